@@ -1,0 +1,28 @@
+export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
+
+/** The first item for each key, in order. */
+export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
+  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+}
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
+  const groups = new Map<K, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** The cached value for `key`, computed on first use. */
+export function cached<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
+  if (!cache.has(key)) cache.set(key, compute());
+  return cache.get(key) as V;
+}
+
+export function lazy<T>(compute: () => T): () => T {
+  const cache = new Map<0, T>();
+  return () => cached(cache, 0, compute);
+}

@@ -1,0 +1,39 @@
+export type Env = Readonly<Record<string, string | undefined>>;
+
+/** All that the library knows of the process it runs in. It is passed down, never read from globals. */
+export interface Runtime {
+  readonly cwd: string;
+  readonly env: Env;
+  /** Wall-clock time in milliseconds. */
+  readonly now: () => number;
+  /** When work must stop, on the monotonic clock. Absent for commands that may take their time. */
+  readonly deadline?: number;
+}
+
+/** The time allowed for a hook ran out. */
+export class DeadlineError extends Error {}
+
+const monotonicMs = (): number => process.uptime() * 1000;
+
+export const processRuntime = (): Runtime => ({ cwd: currentFolder(), env: process.env, now: Date.now });
+
+export const withDeadline = (runtime: Runtime, ms: number): Runtime => ({ ...runtime, deadline: monotonicMs() + ms });
+
+export const timeLeft = ({ deadline }: Runtime): number =>
+  deadline === undefined ? Number.POSITIVE_INFINITY : deadline - monotonicMs();
+
+export function checkDeadline(runtime: Runtime, doing: string): void {
+  if (timeLeft(runtime) <= 0) throw new DeadlineError(`time ran out while ${doing}`);
+}
+
+/** Whether a switch such as COTENANT_DISABLE is on. */
+export const isOn = (value: string | undefined): boolean => /^(1|true|yes|on)$/i.test(value ?? "");
+
+function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    // The folder was removed under us, as happens to a retired worktree.
+    return process.env.PWD ?? "/";
+  }
+}

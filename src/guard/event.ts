@@ -1,0 +1,37 @@
+import type { Call } from "../effects/call.ts";
+import type { Identity } from "../sessions/identity.ts";
+
+/** Something that a client reports, in no client's terms. */
+export interface HookEvent extends Identity {
+  readonly type:
+    | "session-start"
+    | "prompt"
+    | "before-call"
+    | "after-call"
+    | "turn-end"
+    | "subagent-start"
+    | "subagent-stop"
+    | "session-end"
+    /** Any other sign of life, such as a tool that changes no file. */
+    | "heartbeat";
+  /** The folder that the call runs in, or that the session stands in. */
+  readonly cwd: string;
+  /** The client may run the call somewhere else than `cwd` without saying so. */
+  readonly cwdIsGuess?: boolean;
+  readonly prompt?: string;
+  readonly call?: Call;
+  /** Pairs the end of a call with its start. Without one they are paired by what the call says. */
+  readonly callId?: string;
+  /** The call goes on after its end is reported. */
+  readonly background?: boolean;
+  /** The client's own worktree entry or exit has made `cwd` the session's home. */
+  readonly movedHome?: boolean;
+  /** The client can put a question to the person. Where it cannot, `ask` becomes `block`. */
+  readonly canAsk: boolean;
+  /** No person is there, as under `claude -p`: the config's `unattended` says what `ask` becomes. */
+  readonly unattended?: boolean;
+  /** The reply to this event cannot carry text to the model, so notices wait for the next one. */
+  readonly mute?: boolean;
+  /** This turn was itself forced by a hook, or was interrupted, so it must not be held. */
+  readonly cannotHold?: boolean;
+}

@@ -1,0 +1,5 @@
+/** One rule's objection to a call. */
+export interface Finding {
+  readonly rule: string;
+  readonly level: "warn" | "ask" | "block";
+}

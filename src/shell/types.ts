@@ -1,0 +1,35 @@
+export type Dialect = "bash" | "powershell";
+
+/** One argument, after expansion. */
+export interface Word {
+  /** Its value or, when that is not known, its source text. */
+  readonly text: string;
+  readonly known: boolean;
+  /** The part of an unknown word that is known: `src/` in `src/$name`. */
+  readonly prefix?: string;
+  /** It came from a glob or from another command's output, so the caller did not name it singly. */
+  readonly swept?: boolean;
+}
+
+/** One program about to run, with wrappers such as `env`, `xargs` and `sh -c` taken off. */
+export interface Command {
+  /** The program's base name: `git` for `/usr/bin/git` and `git.exe`. */
+  readonly program: string;
+  readonly args: readonly Word[];
+  /** Canonical. Absent when it cannot be worked out, as after `cd "$somewhere"`. */
+  readonly cwd: string | undefined;
+  /** The variables that the line itself exports to this command. */
+  readonly env: ReadonlyMap<string, Word>;
+  /** What it reads on standard input. Absent when nothing is fed to it. */
+  readonly stdin?: Word;
+  /** Its own text in the line. */
+  readonly source: string;
+  /** False when it runs only if something unknown goes one way. */
+  readonly certain: boolean;
+}
+
+/** What can be said of a command without running it. An absent field is not known. */
+export interface Outcome {
+  readonly succeeds?: boolean;
+  readonly stdout?: string;
+}
