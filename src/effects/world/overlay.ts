@@ -1,0 +1,153 @@
+// The real disk with a line's changes laid over it. Real entries are looked at when first asked for, and a moved
+// folder goes on showing the real one that it was.
+import fs from "node:fs";
+import path from "node:path";
+import { cached, unique } from "../../base/collections.ts";
+import { canonicalEntry, fromGitBash, lstat, namesIn, upwards } from "../../base/paths.ts";
+import type { Version } from "./version.ts";
+
+export interface FileNode {
+  readonly kind: "file" | "link";
+  readonly version: Version;
+  /** Where a link points. */
+  readonly target?: string;
+}
+
+export interface FolderNode {
+  readonly kind: "folder";
+  /** The entries seen or changed so far. `undefined` marks one that is not there. */
+  readonly children: Map<string, Node | undefined>;
+  /** The real folder that shows through. */
+  readonly source?: string;
+  /** It shows a copy of `source`, and so holds nobody's work. */
+  readonly copied?: boolean;
+  /** Makes its entries, when they are first needed. */
+  fill?: () => void;
+}
+
+export type Node = FileNode | FolderNode;
+
+const MOST_LINKS = 40;
+
+export const emptyFolder = (): FolderNode => ({ kind: "folder", children: new Map() });
+
+export function copyOf(node: Node): Node {
+  if (node.kind !== "folder") return { ...node, version: { ...node.version, work: [] } };
+  const children = [...filled(node).children].map(([name, child]) => [name, child && copyOf(child)] as const);
+  return { ...node, copied: true, children: new Map(children) };
+}
+
+function filled(folder: FolderNode): FolderNode {
+  const { fill } = folder;
+  folder.fill = undefined;
+  fill?.();
+  return folder;
+}
+
+function split(place: string): { root: string; names: string[] } {
+  const { root } = path.parse(place);
+  const separators = path.sep === "/" ? "/" : /[\\/]/;
+  return { root, names: place.slice(root.length).split(separators).filter(Boolean) };
+}
+
+export class Overlay {
+  /** The places that the line has changed, each with whether a whole folder came or went there. */
+  readonly touched = new Map<string, boolean>();
+  private readonly roots = new Map<string, FolderNode>();
+  private readonly versionOfReal: (file: string) => Version;
+
+  constructor(versionOfReal: (file: string) => Version) {
+    this.versionOfReal = versionOfReal;
+  }
+
+  /** What is at a path, following no symlink. */
+  at(place: string): Node | undefined {
+    const { root, names } = split(place);
+    return this.below(this.root(root), names);
+  }
+
+  below(folder: FolderNode, names: readonly string[]): Node | undefined {
+    let node: Node | undefined = folder;
+    for (const name of names) node = node?.kind === "folder" ? this.child(node, name) : undefined;
+    return node;
+  }
+
+  names(folder: FolderNode): string[] {
+    const { children, source } = filled(folder);
+    const names = unique([...(source ? namesIn(source) : []), ...children.keys()]);
+    return names.filter((name) => !children.has(name) || children.get(name)).sort();
+  }
+
+  /** Puts a node at a path, or takes away what is there. Missing folders above it are made. */
+  set(place: string, node: Node | undefined): void {
+    const wholeFolder = node?.kind === "folder" || this.at(place)?.kind === "folder";
+    this.touched.set(place, wholeFolder || this.touched.get(place) === true);
+    this.attach(place, node);
+  }
+
+  /** Like `set`, for what belongs to the state that a new tree starts in. */
+  attach(place: string, node: Node | undefined): void {
+    const { root, names } = split(place);
+    const last = names.pop();
+    let folder = this.root(root);
+    for (const name of names) {
+      const child = this.child(folder, name);
+      if (child?.kind !== "folder" && !node) return;
+      const next = child?.kind === "folder" ? child : emptyFolder();
+      folder.children.set(name, next);
+      folder = next;
+    }
+    if (last) filled(folder).children.set(last, node);
+  }
+
+  isTouched(place: string): boolean {
+    return this.touched.size > 0 && [...upwards(place)].some((folder) => this.touched.has(folder));
+  }
+
+  /** The canonical path. A `..` steps out of where a link led, as it does for the kernel. */
+  resolve(place: string, followLast: boolean): string {
+    const spelled = fromGitBash(place);
+    const { root, names } = split(path.isAbsolute(spelled) ? spelled : path.resolve(spelled));
+    let current = path.resolve(root);
+    let links = 0;
+    for (let name = names.shift(); name !== undefined; name = names.shift()) {
+      const next = path.join(current, name);
+      const node = this.at(next);
+      const follows = node?.kind === "link" && (followLast || names.length > 0) && links++ < MOST_LINKS;
+      if (follows && node.target !== undefined) {
+        const target = split(node.target);
+        names.unshift(...target.names);
+        if (target.root) current = path.resolve(target.root);
+      } else current = node && process.platform !== "linux" && !this.isTouched(next) ? canonicalEntry(next) : next;
+    }
+    return current;
+  }
+
+  private root(root: string): FolderNode {
+    return cached(this.roots, root, () => ({ ...emptyFolder(), source: root }));
+  }
+
+  private child(folder: FolderNode, name: string): Node | undefined {
+    const { children, source, copied } = filled(folder);
+    return cached(children, name, () => {
+      const node = source === undefined ? undefined : this.real(path.join(source, name));
+      return node && copied ? copyOf(node) : node;
+    });
+  }
+
+  private real(place: string): Node | undefined {
+    const stats = lstat(place);
+    if (!stats) return undefined;
+    if (stats.isDirectory()) return { ...emptyFolder(), source: place };
+    const version = this.versionOfReal(place);
+    return stats.isSymbolicLink() ? { kind: "link", version, target: linkTarget(place) } : { kind: "file", version };
+  }
+}
+
+function linkTarget(link: string): string | undefined {
+  try {
+    return fs.readlinkSync(link);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,91 @@
+// What all trees of a repository share, as it will be: refs, the stash and config.
+import { cached, lazy } from "../../base/collections.ts";
+import { refValue, stashOf } from "../../git/head.ts";
+import { Git } from "../../git/run.ts";
+import { readConfig, readRefs, type Setting } from "../../git/settings.ts";
+import type { Work } from "../effect.ts";
+import { History } from "./history.ts";
+import { Objects } from "./objects.ts";
+import type { World } from "./world.ts";
+
+export interface Stashed {
+  readonly commit: string;
+  /** The step that made it may not run. */
+  readonly doubtful?: boolean;
+}
+
+export class Repository {
+  readonly commonDir: string;
+  /** `made` by the line and known in full, or `unknown`, as a clone of a far remote is. */
+  readonly origin: "real" | "made" | "unknown";
+  readonly objects: Objects;
+  readonly history: History;
+  /** Settings that the line writes. One without a value is unset. */
+  readonly newSettings: Setting[] = [];
+  /** The remotes that the line fetches from and that cannot be looked at, so that their refs may be anything. */
+  readonly fetchedUnseen = new Set<string>();
+  /** The commits of detached HEADs that the line has moved, by git dir. */
+  readonly detached = new Map<string, string | undefined>();
+  /** Top first. */
+  readonly stash: () => Stashed[];
+  private readonly world: World;
+  private readonly changedRefs = new Map<string, string | undefined>();
+  private readonly realRefs: () => Map<string, string>;
+  private readonly realSettings = new Map<string, Setting[]>();
+  private readonly values = new Map<string, string | undefined>();
+
+  constructor(world: World, commonDir: string, origin: Repository["origin"]) {
+    this.world = world;
+    this.commonDir = commonDir;
+    this.origin = origin;
+    this.objects = new Objects(world.runtime, commonDir);
+    this.history = new History(this.objects);
+    this.stash = lazy(() => (origin === "real" ? stashOf(world.runtime, commonDir) : []));
+    this.realRefs = lazy(() => (origin === "real" ? readRefs(this.objects.git) : new Map()));
+  }
+
+  /** The value of a full ref name. */
+  ref(name: string): string | undefined {
+    if (name === "refs/stash") return this.stash()[0]?.commit;
+    return this.changedRefs.has(name) ? this.changedRefs.get(name) : this.refBefore(name);
+  }
+
+  refBefore(name: string): string | undefined {
+    if (this.origin !== "real" || !isRefName(name)) return undefined;
+    return cached(this.values, name, () => refValue(this.world.runtime, this.commonDir, name));
+  }
+
+  setRef(name: string, commit: string | undefined): void {
+    this.changedRefs.set(name, commit);
+    this.world.ledger.changed();
+  }
+
+  hasChanged(name: string): boolean {
+    return this.changedRefs.has(name);
+  }
+
+  /** The refs under a prefix with their commits, but for the stash and symbolic refs. */
+  refs(prefix = "refs/"): Map<string, string> {
+    const all = [...new Map([...this.realRefs(), ...this.changedRefs])];
+    return new Map(all.flatMap(([name, commit]) => (commit && name.startsWith(prefix) ? [[name, commit]] : [])));
+  }
+
+  /** Every setting in the order that git reads them, for one of its git dirs. */
+  settings(gitDir: string): Setting[] {
+    const { runtime } = this.world;
+    const real = this.origin === "real";
+    const read = (): Setting[] =>
+      readConfig(real ? this.objects.gitAt(gitDir) : new Git(runtime, runtime.cwd, { GIT_DIR: this.commonDir }));
+    return [...cached(this.realSettings, gitDir, read), ...this.newSettings];
+  }
+
+  keptWork(): Work[] {
+    const moved = [...this.changedRefs.values(), ...this.detached.values()].filter((tip) => tip !== undefined);
+    const tips = [...moved, ...this.stash().map(({ commit }) => commit)];
+    return this.history.split(tips).made.flatMap((commit) => this.history.workOf(commit));
+  }
+}
+
+/** Git's `check-ref-format`. It also keeps a name from leading out of the git dir. */
+export const isRefName = (name: string): boolean =>
+  !/[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|[./]$|^\/|^@?$/u.test(name);
