@@ -1,0 +1,3 @@
+import type { Command } from "commander";
+
+export const freshnessCommands: readonly ((program: Command) => void)[] = [];

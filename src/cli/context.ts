@@ -1,0 +1,55 @@
+import { UserError } from "../base/errors.ts";
+import { canonical } from "../base/paths.ts";
+import { processRuntime } from "../base/runtime.ts";
+import { shown } from "../base/text.ts";
+import { type Tree, treeAt } from "../git/trees.ts";
+import { isRepository, type Repository, type Scope, scopeAt } from "../repository/repository.ts";
+import { callerOf } from "../sessions/caller.ts";
+import { Sessions } from "../sessions/registry.ts";
+import type { Session } from "../sessions/session.ts";
+import { warn } from "./output.ts";
+
+/** Where a command runs, and for whom. */
+export interface Context<Place extends Scope = Repository> {
+  readonly scope: Place;
+  readonly sessions: Sessions;
+  /** Undefined for the person. */
+  readonly caller: Session | undefined;
+}
+
+export interface AsOption {
+  readonly as?: string;
+}
+
+export const AS_OPTION = ["--as <session>", "act as this session"] as const;
+export const JSON_OPTION = ["--json", "print JSON"] as const;
+export const YES_OPTION = ["-y, --yes", "go ahead without asking"] as const;
+
+/** In a repository or a workspace. Mistakes in the config are named on stderr. */
+export function inScope(options: AsOption = {}): Context<Scope> {
+  const runtime = processRuntime();
+  const scope = scopeAt(runtime);
+  if (!scope) throw notInRepository(runtime.cwd);
+  for (const { file, line, message } of scope.loaded.problems) warn(`${shown(file)}:${line}: ${message}`);
+  const sessions = new Sessions(scope);
+  const caller =
+    options.as === undefined ? callerOf(sessions, process.pid, process.argv.slice(2)) : sessions.named(options.as);
+  return { scope, sessions, caller };
+}
+
+export function inRepository(options?: AsOption): Context {
+  const { scope, ...rest } = inScope(options);
+  if (!isRepository(scope)) throw notInRepository(scope.runtime.cwd);
+  return { scope, ...rest };
+}
+
+export function inTree(options?: AsOption): Context & { readonly tree: Tree } {
+  const context = inRepository(options);
+  const { cwd, env } = context.scope.runtime;
+  const tree = treeAt(canonical(cwd), env);
+  if (!tree) throw new UserError(`${shown(cwd)} is not in a working tree`, "Run this inside a checkout or a worktree.");
+  return { ...context, tree };
+}
+
+const notInRepository = (cwd: string): UserError =>
+  new UserError(`${shown(cwd)} is not in a git repository`, "Run this inside the repository that your agents work in.");

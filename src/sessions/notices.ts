@@ -1,0 +1,34 @@
+// Short messages that wait for a session and are delivered once, with its next hook reply.
+import { freshId, shortHash } from "../base/hash.ts";
+import type { Scope } from "../repository/repository.ts";
+import { shapeOf } from "../state/shape.ts";
+import { noteOf } from "./registry.ts";
+
+export interface Notice {
+  /** Ready for a model: others' words in it are already quoted. */
+  readonly text: string;
+  /** The person should see it too. */
+  readonly toPerson?: boolean;
+}
+
+const isNotice = shapeOf<Notice>({ text: "string" });
+
+export function sendNotice({ registry, runtime }: Scope, sessionId: string, notice: Notice): void {
+  registry.write(noteOf(sessionId, `inbox/${runtime.now()}-${freshId()}.json`), notice);
+}
+
+/** Of two hooks that look at once, the one that removes a notice delivers it. */
+export function takeNotices({ registry }: Scope, sessionId: string): Notice[] {
+  const inbox = noteOf(sessionId, "inbox");
+  return registry.list(inbox).flatMap((name) => {
+    const notice = registry.read(`${inbox}/${name}`, isNotice);
+    registry.damage.delete(registry.path(`${inbox}/${name}`));
+    return registry.remove(`${inbox}/${name}`) && notice ? [notice] : [];
+  });
+}
+
+/** True the first time that it is asked about this topic for this session. */
+export function isFirstMention({ registry }: Scope, sessionId: string, topic: string): boolean {
+  const file = noteOf(sessionId, `said/${shortHash(topic)}.json`);
+  return !registry.has(file) && registry.create(file, {});
+}

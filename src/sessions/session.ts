@@ -1,0 +1,63 @@
+import { shortHash } from "../base/hash.ts";
+import { quoted } from "../base/text.ts";
+import { ago } from "../base/time.ts";
+import type { ProcessId } from "./process.ts";
+
+export type SessionState = "live" | "idle" | "ended" | "dead";
+
+export interface SessionRecord {
+  /** The client's id, with `/AGENT` for a subagent and `~PID` for a second terminal on the same conversation. */
+  readonly id: string;
+  /** The client's id alone, as its shell and its markers know it. */
+  readonly sessionId: string;
+  readonly agentId?: string;
+  readonly name: string;
+  readonly client: string;
+  /** The start of its first prompt. */
+  readonly topic?: string;
+  readonly process?: ProcessId;
+  readonly soleSession?: boolean;
+  /** The session that it is a subagent of, or that spawned its client. */
+  readonly parent?: string;
+  /** The conversation that replaced it and has its work. */
+  readonly heir?: string;
+  /** The root of the tree that it started in. */
+  readonly home?: string;
+  /** That home is an isolated tree. Kept here, since the tree may be gone when it matters. */
+  readonly isolated?: boolean;
+  /** The root and branch of the tree that it last stood in. */
+  readonly tree?: string;
+  readonly branch?: string;
+  /** The trees that it has written in, by root. */
+  readonly writing?: Readonly<Record<string, { readonly since: number; readonly branch?: string }>>;
+  readonly startedAt: number;
+  readonly endedAt?: number;
+}
+
+export interface Session extends SessionRecord {
+  /** Its last heartbeat. */
+  readonly seenAt: number;
+  /** It is known only from pi-checkout-guard's registry, so its work is not recorded. */
+  readonly foreign?: boolean;
+}
+
+const CLIENT_TITLES: Readonly<Record<string, string>> = {
+  "claude-code": "Claude Code",
+  codex: "Codex",
+  copilot: "Copilot CLI",
+  cursor: "Cursor",
+  gemini: "Gemini CLI",
+  opencode: "OpenCode",
+};
+
+export const clientTitle = (client: string): string =>
+  CLIENT_TITLES[client] ?? client.replace(/[^\w .-]/g, "?").slice(0, 30);
+
+/** A session's folder name. Ids come from clients, so they are never used as paths. */
+export const keyOf = (id: string): string => shortHash(id);
+
+/** `"fix-login", Claude Code, active 12 s ago` */
+export function describeSession(session: Session, state: SessionState, now: number): string {
+  const seen = { live: "active", idle: "idle, last active", ended: "ended", dead: "gone, last active" }[state];
+  return `${quoted(session.name)}, ${clientTitle(session.client)}, ${seen} ${ago(session.seenAt, now)}`;
+}
