@@ -8,6 +8,8 @@ export interface Runtime {
   readonly now: () => number;
   /** When work must stop, on the monotonic clock. Absent for commands that may take their time. */
   readonly deadline?: number;
+  /** The command that starts cotenant. Without it, nothing is started in the background. */
+  readonly self?: readonly string[];
 }
 
 /** The time allowed for a hook ran out. */
@@ -15,7 +17,13 @@ export class DeadlineError extends Error {}
 
 const monotonicMs = (): number => process.uptime() * 1000;
 
-export const processRuntime = (): Runtime => ({ cwd: currentFolder(), env: process.env, now: Date.now });
+/** For the front ends. Inside another program, `self` must be replaced. */
+export const processRuntime = (): Runtime => ({
+  cwd: currentFolder(),
+  env: process.env,
+  now: Date.now,
+  self: process.argv.slice(0, 2),
+});
 
 export const withDeadline = (runtime: Runtime, ms: number): Runtime => ({ ...runtime, deadline: monotonicMs() + ms });
 
