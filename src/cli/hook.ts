@@ -1,1 +1,68 @@
-export {};
+// `cotenant hook CLIENT [EVENT]`. It reads and writes the descriptors itself: Node's streams take longer to set up
+// than most calls take to judge.
+import fs from "node:fs";
+import { codeOf, UserError } from "../base/errors.ts";
+import { processRuntime } from "../base/runtime.ts";
+import { decodeText } from "../base/text.ts";
+import { adapterFor, answerFailure, answerHook } from "../clients/hook.ts";
+
+const PAYLOAD_LIMIT_MIB = 128;
+const CHUNK = 64 * 1024;
+const PAUSE_MS = 2;
+/** How long a pipe that does not block may stay silent, or full. */
+const PATIENCE_MS = 5000;
+
+/** Repeats a read or write that a non-blocking pipe is not ready for. */
+function whenReady(transfer: () => number): number {
+  for (let waited = 0; ; waited += PAUSE_MS) {
+    try {
+      return transfer();
+    } catch (error) {
+      // Windows reports the end of a pipe as an error.
+      if (codeOf(error) === "EOF") return 0;
+      if (codeOf(error) !== "EAGAIN" || waited > PATIENCE_MS) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
+    }
+  }
+}
+
+function readPayload(): string {
+  // A terminal or the null device has no payload, and a terminal would wait for one.
+  if (fs.fstatSync(0).isCharacterDevice()) return "";
+  const chunks: Buffer[] = [];
+  for (let total = 0; total <= PAYLOAD_LIMIT_MIB * 2 ** 20; ) {
+    const chunk = Buffer.allocUnsafe(CHUNK);
+    const size = whenReady(() => fs.readSync(0, chunk));
+    if (size === 0) return decodeText(Buffer.concat(chunks));
+    chunks.push(chunk.subarray(0, size));
+    total += size;
+  }
+  throw new UserError(`the hook's payload is larger than ${PAYLOAD_LIMIT_MIB} MiB`);
+}
+
+function writeLine(descriptor: number, text: string): void {
+  const bytes = Buffer.from(`${text}\n`);
+  try {
+    for (let sent = 0; sent < bytes.length; ) sent += whenReady(() => fs.writeSync(descriptor, bytes, sent));
+  } catch {
+    // The client has stopped listening.
+  }
+}
+
+function answer(client = "", eventName?: string): string {
+  const runtime = processRuntime();
+  adapterFor(client || undefined);
+  try {
+    return answerHook(client, readPayload(), runtime, eventName);
+  } catch (error) {
+    return answerFailure(client, error, runtime, eventName);
+  }
+}
+
+try {
+  writeLine(1, answer(process.argv[3], process.argv[4]));
+} catch (error) {
+  if (!(error instanceof UserError)) throw error;
+  writeLine(2, `cotenant: ${error.message}\n${error.hint}`);
+  process.exitCode = 2;
+}

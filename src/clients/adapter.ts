@@ -1,0 +1,76 @@
+// An adapter only translates: a client's payload into an event, and a verdict into that client's reply.
+import type { Runtime } from "../base/runtime.ts";
+import type { Call, Replacement } from "../effects/call.ts";
+import type { HookEvent } from "../guard/event.ts";
+import type { Verdict } from "../guard/verdict.ts";
+import { ancestry } from "../sessions/process.ts";
+import type { Dialect } from "../shell/types.ts";
+import { entryFor, type Fields, textOf } from "./payload.ts";
+
+export interface Adapter {
+  /** `name` is the client's name for the event. Throws a UserError for a payload that lacks what the event needs. */
+  readonly read: (payload: Fields, name: string, runtime: Runtime) => HookEvent;
+  /** The text for stdout. `payload` is empty if it could not be read. */
+  readonly reply: (verdict: Verdict, name: string, payload: Fields) => string;
+}
+
+export type EventTypes = Readonly<Record<string, HookEvent["type"]>>;
+
+/** For each tool that can change a file, what a call of it does. Undefined if this call changes none. */
+export type Tools<Input = Fields> = Readonly<Record<string, (input: Input) => Call | undefined>>;
+
+/** An event that is not known, and a call that changes no file, are only signs of life. */
+export function typeAndCall(
+  types: EventTypes,
+  name: string,
+  readCall: () => Call | undefined,
+): Pick<HookEvent, "type" | "call"> {
+  const type = entryFor(types, name) ?? "heartbeat";
+  if (type !== "before-call" && type !== "after-call") return { type };
+  const call = readCall();
+  return call ? { type, call } : { type: "heartbeat" };
+}
+
+export const shellCall = (command: string, dialect: Dialect = "bash"): Call => ({ kind: "shell", command, dialect });
+
+/** For a client with one shell tool, which is PowerShell on Windows. */
+export const systemShellCall = (command: string): Call =>
+  shellCall(command, process.platform === "win32" ? "powershell" : "bash");
+
+export const writeCall = (path: string, content: unknown): Call => ({
+  kind: "edit",
+  edits: [{ type: "write", path, content: textOf(content) }],
+});
+
+/** Each replacement is `[from, to, all]`. If one of them cannot be read, the result is not known beforehand. */
+export function changeCall(path: string, ...pairs: readonly (readonly unknown[])[]): Call {
+  const replacements = pairs.flatMap(([from, to, all]): Replacement[] =>
+    typeof from === "string" && typeof to === "string" ? [{ from, to, all: all === true }] : [],
+  );
+  const known = replacements.length > 0 && replacements.length === pairs.length;
+  return { kind: "edit", edits: [{ type: "change", path, ...(known ? { replacements } : {}) }] };
+}
+
+/** Only start and end events say how a conversation began or ended. */
+export function sourceOf(type: HookEvent["type"], word: unknown): HookEvent["source"] {
+  if (type !== "session-start" && type !== "session-end") return undefined;
+  return word === "startup" || word === "resume" || word === "clear" ? word : undefined;
+}
+
+const SHELLS = /^-?(sh|ash|bash|dash|zsh|ksh|mksh|fish|t?csh|busybox|pwsh|env|timeout)$/;
+
+/** The program that ran this hook: the nearest process above it that is not a shell. */
+export function hookRunnerPid(): number | undefined {
+  for (const { pid, name } of ancestry(process.ppid)) if (!SHELLS.test(name)) return pid;
+  return undefined;
+}
+
+export const isStopped = ({ level }: Verdict): boolean => level === "ask" || level === "block";
+
+/** The texts that are there, as one. */
+export const together = (...texts: readonly (string | undefined)[]): string | undefined =>
+  texts.filter(Boolean).join("\n\n") || undefined;
+
+/** Why the call is stopped, with the notices that would otherwise wait for a tool result that never comes. */
+export const refusalOf = ({ reason, context }: Verdict): string =>
+  together(reason, context) ?? "cotenant stopped this call.";
