@@ -1,0 +1,41 @@
+// The real Claude Code, as the project pins it.
+import path from "node:path";
+import { startAgent } from "./mock-model.ts";
+import { PROJECT } from "./sandbox.ts";
+
+export const CLAUDE = path.join(PROJECT, "node_modules/.bin/claude");
+
+export const claudeEnv = (box) => ({
+  CLAUDE_CODE_TMPDIR: box.env.TMPDIR,
+  XDG_RUNTIME_DIR: box.env.TMPDIR,
+  ANTHROPIC_API_KEY: "dummy",
+  DISABLE_TELEMETRY: "1",
+  DISABLE_AUTOUPDATER: "1",
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+});
+
+/**
+ * Starts `claude -p` in the sandbox, with whatever hooks are installed there. See mock-model.ts for what the agent can
+ * do. `permissions` replaces the flags that allow the shell and edit tools.
+ */
+export async function startClaude(box, { prompt = "go", args = [], permissions = ALLOW_TOOLS, cwd, env } = {}) {
+  const agent = await startAgent(
+    box,
+    {
+      command: (url) => ({
+        argv: [CLAUDE, "-p", prompt, ...permissions, "--output-format", "json", ...args],
+        env: { ...claudeEnv(box), ANTHROPIC_BASE_URL: url },
+      }),
+      shell: (command) => ["Bash", { command }],
+    },
+    { cwd, env },
+  );
+  // The client refuses to edit a file that its model has not read.
+  agent.edits = async (file, from, to) => {
+    await agent.calls("Read", { file_path: box.path(file) });
+    return agent.calls("Edit", { file_path: box.path(file), old_string: from, new_string: to });
+  };
+  return agent;
+}
+
+const ALLOW_TOOLS = ["--permission-mode", "default", "--allowedTools", "Bash,Edit,Write,Read"];

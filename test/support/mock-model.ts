@@ -1,0 +1,125 @@
+// A real client whose model is the test. Each request waits until the test says what the agent does next, so a story
+// of several clients reads top to bottom and needs no sleep.
+import { spawn, spawnSync } from "node:child_process";
+import { EventEmitter, on, once } from "node:events";
+import fs from "node:fs";
+import net from "node:net";
+import path from "node:path";
+import { pipeline } from "node:stream";
+import { LLMock } from "@copilotkit/aimock";
+import { onTestFinished } from "vitest";
+import { PROJECT } from "./sandbox.ts";
+
+const IN_NAMESPACE = ["-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
+const canUnshare = spawnSync("unshare", [...IN_NAMESPACE, "true"]).status === 0;
+
+const textOf = ({ content }) => (Array.isArray(content) ? content.map((part) => part.text).join("\n") : content);
+
+class Agent {
+  /** All that the client has printed. */
+  output = "";
+  /** The request that waits for an answer, as aimock reads it. */
+  request;
+  #answer;
+  #events = new EventEmitter();
+  #requests = on(this.#events, "request");
+  #exited;
+  #child;
+
+  constructor(client) {
+    this.client = client;
+  }
+
+  /** What the model has been told since it last spoke. */
+  get heard() {
+    const { messages } = this.request;
+    const since = messages.findLastIndex(({ role }) => role === "assistant") + 1;
+    return messages.slice(since).map(textOf).join("\n");
+  }
+
+  /** The model calls a tool. Gives what it hears back. */
+  calls(name, input) {
+    return this.#respond({ toolCalls: [{ name, arguments: JSON.stringify(input) }] });
+  }
+
+  runs(command) {
+    return this.calls(...this.client.shell(command));
+  }
+
+  edits(file, from, to) {
+    return this.calls(...this.client.edit(file, from, to));
+  }
+
+  /** The model ends its turn, and a hook is expected to make it go on. Gives what it hears. */
+  triesToStop() {
+    return this.#respond({ content: "done" });
+  }
+
+  /** The model ends its turn and the client exits. Gives the exit status. */
+  async finishes() {
+    this.#answer({ content: "done" });
+    this.#events.on("request", (_, answer) => answer({ content: "done" }));
+    return (await this.#exited)[0];
+  }
+
+  async crashes() {
+    if (this.#child.exitCode !== null || this.#child.signalCode !== null) return;
+    process.kill(-this.#child.pid, "SIGKILL");
+    await this.#exited;
+  }
+
+  /** Requests that offer no shell tool, such as one for a title, are not the agent's. */
+  receive(request) {
+    const [shellTool] = this.client.shell("");
+    if (!request.tools?.some((tool) => tool.function?.name === shellTool)) return { content: "done" };
+    return new Promise((answer) => this.#events.emit("request", request, answer));
+  }
+
+  async launch([program, ...args], options) {
+    this.#child = spawn(program, args, { ...options, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    this.#exited = once(this.#child, "exit");
+    for (const stream of [this.#child.stdout, this.#child.stderr]) stream.on("data", (text) => (this.output += text));
+    await this.#nextRequest();
+  }
+
+  async #respond(response) {
+    this.#answer(response);
+    await this.#nextRequest();
+    return this.heard;
+  }
+
+  async #nextRequest() {
+    const { value } = await Promise.race([this.#requests.next(), this.#exited.then(() => ({}))]);
+    if (!value) throw new Error(`the client exited without asking its model:\n${this.output}`);
+    [this.request, this.#answer] = value;
+  }
+}
+
+/**
+ * Starts a client and waits for its first request. It is killed when the test ends.
+ *
+ * `client.command(url)` gives its `{ argv, env }`. `client.shell(command)` and `client.edit(file, from, to)` give the
+ * `[tool, input]` of those calls.
+ */
+export async function startAgent(box, client, { cwd = box.repo, env = {} } = {}) {
+  const agent = new Agent(client);
+  const mock = new LLMock({ port: 0, host: "127.0.0.1" });
+  mock.addFixture({ match: {}, response: (request) => agent.receive(request) });
+  await mock.start();
+  const { port } = new URL(mock.url);
+  const socket = path.join(fs.mkdtempSync(path.join(box.base, "m")), "s");
+  const bridge = net.createServer((outer) => pipeline(outer, net.connect(port, "127.0.0.1"), outer, () => {}));
+  await once(bridge.listen(socket), "listening");
+  onTestFinished(async () => {
+    await agent.crashes();
+    bridge.close();
+    await mock.stop();
+  });
+  const command = client.command(mock.url);
+  const sealed = ["unshare", ...IN_NAMESPACE, process.execPath, path.join(PROJECT, "test/support/loopback.mjs")];
+  await agent.launch(canUnshare ? [...sealed, socket, port, ...command.argv] : command.argv, {
+    cwd: box.path(cwd),
+    env: { ...box.env, XDG_RUNTIME_DIR: box.env.TMPDIR, ...command.env, ...env },
+  });
+  return agent;
+}
