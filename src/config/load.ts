@@ -1,9 +1,83 @@
+import fs from "node:fs";
+import path from "node:path";
+import { lazy, unique } from "../base/collections.ts";
+import { messageOf } from "../base/errors.ts";
+import { lstat, userFolder } from "../base/paths.ts";
 import type { Runtime } from "../base/runtime.ts";
-import { DEFAULTS, type LoadedConfig } from "./config.ts";
+import { decodeText, printable } from "../base/text.ts";
+import { type ConfigProblem, DEFAULTS, type LoadedConfig } from "./config.ts";
+import { readLegacySettings } from "./legacy.ts";
+import { completed, merge } from "./merge.ts";
+import { withoutTrust } from "./needs-trust.ts";
+import { keyOf, type Reading, readSettings, type Setting } from "./read.ts";
+import { configSchema, type Schema } from "./schema.ts";
+import { Trust } from "./trust.ts";
 
 export const CONFIG_FILE = ".cotenant.json";
+export const LEGACY_CONFIG_FILE = ".pi-checkout-guard.json";
+
+type Untrusted = LoadedConfig["untrusted"][number];
+
+export const userConfigFile = ({ env }: Runtime): string => path.join(userFolder("config", env), "config.json");
 
 /** The user's own file, then the config in each of `folders` over it, the last one winning. Never throws. */
-export function loadConfig(_runtime: Runtime, _folders: readonly string[]): LoadedConfig {
-  return { config: DEFAULTS, files: [], problems: [], untrusted: [] };
+export function loadConfig(runtime: Runtime, folders: readonly string[]): LoadedConfig {
+  const own = userConfigFile(runtime);
+  const shared = folders.flatMap((folder) => [LEGACY_CONFIG_FILE, CONFIG_FILE].map((name) => path.join(folder, name)));
+  const files = unique([own, ...shared]).filter((file) => lstat(file));
+  if (files.length === 0) return { config: DEFAULTS, files, problems: [], untrusted: [] };
+
+  const schema = lazy(configSchema);
+  const problems: ConfigProblem[] = [];
+  const untrusted: Untrusted[] = [];
+  let config = DEFAULTS;
+  for (const file of files) {
+    const { settings, mistakes } = readFile(file, schema);
+    problems.push(...mistakes.map((mistake) => ({ file, ...mistake })).sort((a, b) => a.line - b.line));
+    const { counting, waiting } = file === own ? { counting: settings, waiting: [] } : sift(runtime, file, settings);
+    untrusted.push(...waiting);
+    config = merge(config, counting, path.dirname(file), runtime.env);
+  }
+  return { config: completed(config), files, problems, untrusted };
+}
+
+/** Makes these settings count, for as long as they keep these values. */
+export function trustSettings(runtime: Runtime, settings: readonly Untrusted[]): void {
+  for (const { file, key, value } of settings) new Trust(runtime, file).grant(JSON.stringify(value), key);
+}
+
+function readFile(file: string, schema: () => Schema): Reading {
+  try {
+    // Reading a pipe or a device would hang the hook.
+    if (!fs.statSync(file).isFile()) throw new Error("it is not a plain file");
+    const text = decodeText(fs.readFileSync(file));
+    if (path.basename(file) === LEGACY_CONFIG_FILE) return readLegacySettings(text);
+    const { settings, mistakes } = readSettings(text, schema());
+    return { settings: settings.map(spelledOut), mistakes };
+  } catch (error) {
+    return { settings: [], mistakes: [{ line: 1, message: `it cannot be read: ${printable(messageOf(error))}` }] };
+  }
+}
+
+const spelledOut = (setting: Setting): Setting =>
+  keyOf(setting.path) === "gate" ? { ...setting, path: ["gate", "command"] } : setting;
+
+function sift(
+  runtime: Runtime,
+  file: string,
+  settings: readonly Setting[],
+): { counting: readonly Setting[]; waiting: readonly Untrusted[] } {
+  const trust = lazy(() => new Trust(runtime, file));
+  const waiting: Untrusted[] = [];
+  const counting = settings.flatMap((setting) => {
+    const key = keyOf(setting.path);
+    const value = withoutTrust(setting, path.dirname(file), runtime.env);
+    if (value === setting.value) return [setting];
+    // Of a key that is set twice, only the last value can be trusted.
+    const isLast = settings.findLast((other) => keyOf(other.path) === key) === setting;
+    if (isLast && trust().covers(JSON.stringify(setting.value), key)) return [setting];
+    if (isLast) waiting.push({ file, key, value: setting.value });
+    return value === undefined ? [] : [{ ...setting, value }];
+  });
+  return { counting, waiting };
 }

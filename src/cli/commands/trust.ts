@@ -1,0 +1,45 @@
+import type { Command } from "commander";
+import { groupBy } from "../../base/collections.ts";
+import { counted, printable, shown } from "../../base/text.ts";
+import { trustSettings } from "../../config/load.ts";
+import { Trust } from "../../config/trust.ts";
+import type { Scope } from "../../repository/repository.ts";
+import { confirm } from "../confirm.ts";
+import { inScope, YES_OPTION } from "../context.ts";
+import { examples, paint, print, table } from "../output.ts";
+
+interface Options {
+  readonly yes?: boolean;
+  readonly revoke?: boolean;
+}
+
+export function trustCommand(program: Command): void {
+  program
+    .command("trust")
+    .summary("let this repository's config run commands and speak to agents")
+    .description(
+      "Shows the settings of this repository's config that run a command, set a variable, name a path outside it or put text before a model, and asks whether they may count. A setting that changes needs trust again.",
+    )
+    .option(...YES_OPTION)
+    .option("--revoke", "take back the trust given to this config")
+    .addHelpText("after", examples("cotenant trust", "cotenant trust --revoke"))
+    .action((options: Options) => (options.revoke ? revoke(inScope().scope) : grant(inScope().scope, options)));
+}
+
+async function grant({ runtime, loaded: { untrusted } }: Scope, options: Options): Promise<void> {
+  if (untrusted.length === 0) return print("Nothing in this config waits for trust.");
+  for (const [file, settings] of groupBy(untrusted, ({ file }) => file)) {
+    // Values are shown whole: the end of a long command matters as much as its start.
+    const rows = settings.map(({ key, value }) => [shown(key), printable(JSON.stringify(value), Infinity)]);
+    print(`${paint("bold", shown(file))} asks for:\n${table(rows, "  ")}`);
+  }
+  await confirm("Trust these settings?", options);
+  trustSettings(runtime, untrusted);
+  print(`Trusted ${counted(untrusted.length, "setting")}.`);
+}
+
+function revoke({ runtime, loaded }: Scope): void {
+  const revoked = loaded.files.filter((file) => new Trust(runtime, file).revoke());
+  for (const file of revoked) print(`${shown(file)} is no longer trusted.`);
+  if (revoked.length === 0) print("Nothing in this config was trusted.");
+}

@@ -1,0 +1,37 @@
+// Which of a repository's settings run a command, set a variable, name a path outside it or put text before a model.
+import { canonical, isWithin } from "../base/paths.ts";
+import type { Env } from "../base/runtime.ts";
+import type { Policy } from "./config.ts";
+import { placeFrom } from "./merge.ts";
+import { keyOf, type Setting } from "./read.ts";
+
+const ALWAYS = /^(hint|stateDir|tickets|gate\.command|worktrees\.(setup|folder)|clones\..*)$/;
+
+export const isPlainRemoteName = (remote: string): boolean => /^\w[\w.-]*$/.test(remote);
+
+/** As much of the value as counts with no trust: the very same value if all does, undefined if none does. */
+export function withoutTrust({ path, value }: Setting, folder: string, env: Env): unknown {
+  const key = keyOf(path);
+  const staysInside = (written: string): boolean =>
+    !/(^|[/\\{,(|])\.\.($|[/\\},)|])|(^|[{,(|])([/\\~]|\w:)/.test(written) &&
+    isWithin(canonical(placeFrom(folder, written, env)), canonical(folder));
+  if (ALWAYS.test(key) || (path[0] === "slots" && path[2] !== "size")) return undefined;
+  switch (key) {
+    case "legacyRegistry": {
+      // Sessions are appended to it, so it must not be one of the repository's other files.
+      const file = canonical(placeFrom(folder, String(value), env));
+      return isWithin(file, canonical(folder)) && file.endsWith(".jsonl") ? value : undefined;
+    }
+    case "remoteClaims.remote":
+      return isPlainRemoteName(String(value)) ? value : undefined;
+    case "worktrees.link":
+    case "worktrees.copy":
+      return (value as string[]).every(staysInside) ? value : (value as string[]).filter(staysInside);
+    case "policies": {
+      const policies = value as Policy[];
+      return policies.some(({ reason }) => reason) ? policies.map(({ reason: _, ...policy }) => policy) : value;
+    }
+    default:
+      return value;
+  }
+}

@@ -1,0 +1,32 @@
+import fs from "node:fs";
+import { UserError } from "../base/errors.ts";
+import { canonical } from "../base/paths.ts";
+import type { Runtime } from "../base/runtime.ts";
+import { decodeText, shown } from "../base/text.ts";
+import { writeWhole } from "../state/files.ts";
+import { jsonc, lineAt, parse } from "./jsonc.ts";
+import { userConfigFile } from "./load.ts";
+
+/** Notes a clone's folder under `clones` in the user's own file, keeping its comments and layout. */
+export function rememberClone(runtime: Runtime, ownerAndName: string, folder: string): void {
+  // The file may be a link into the user's dotfiles, and must stay one.
+  const file = canonical(userConfigFile(runtime));
+  const saved = fs.existsSync(file) ? decodeText(fs.readFileSync(file)) : "";
+  const { root, mistake } = parse(saved);
+  const { applyEdits, findNodeAtLocation, modify } = jsonc();
+  const clones = root && findNodeAtLocation(root, ["clones"]);
+  const obstacle = mistake ?? [root, clones].find((node) => node && node.type !== "object");
+  if (obstacle) {
+    throw new UserError(
+      `${shown(file)}:${lineAt(saved, obstacle.offset)} has a mistake, so the clone was not noted there`,
+      "Mend that line and try again.",
+    );
+  }
+  const eol = saved.includes("\r\n") ? "\r\n" : "\n";
+  const text = root ? saved : `${saved.trim() && saved.trimEnd() + eol}{}${eol}`;
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const formattingOptions = { eol, insertSpaces: !indent.includes("\t"), tabSize: indent.length };
+  // Added first, since after the last key it would come between that key and its comment.
+  const edits = modify(text, ["clones", ownerAndName], folder, { formattingOptions, getInsertionIndex: () => 0 });
+  writeWhole(file, applyEdits(text, edits));
+}

@@ -1,0 +1,57 @@
+// What the person has agreed to, for each file. It is kept outside every repository, so no clone can bring its own.
+import { createHash } from "node:crypto";
+import { shortHash } from "../base/hash.ts";
+import { canonicalEntry, userFolder } from "../base/paths.ts";
+import type { Runtime } from "../base/runtime.ts";
+import { shapeOf } from "../state/shape.ts";
+import { State } from "../state/state.ts";
+
+interface TrustRecord {
+  readonly file: string;
+  /** A fingerprint for each part of the file that was trusted. */
+  readonly parts: Readonly<Record<string, string>>;
+}
+
+const isTrustRecord = shapeOf<TrustRecord>({ file: "string", parts: "object" });
+
+/** The part that stands for all of a file. */
+const WHOLE = "";
+
+/** Up to this length a text is its own fingerprint, which spares the hook loading node:crypto. */
+const KEPT_VERBATIM = 1000;
+
+const fingerprint = (content: string): string =>
+  content.length <= KEPT_VERBATIM ? `text:${content}` : `sha256:${createHash("sha256").update(content).digest("hex")}`;
+
+/** The trust given to one file: to all its content, or to named parts of it one by one. */
+export class Trust {
+  private readonly store: State;
+  private readonly file: string;
+  private readonly name: string;
+
+  constructor({ env }: Runtime, file: string) {
+    this.store = new State(userFolder("state", env));
+    // A link to a trusted file gains nothing by it, since commands and paths start at the link's folder.
+    this.file = canonicalEntry(file);
+    this.name = `trust/${shortHash(this.file)}.json`;
+  }
+
+  covers(content: string, part: string = WHOLE): boolean {
+    const given = this.parts()[part];
+    return given !== undefined && given === fingerprint(content);
+  }
+
+  grant(content: string, part: string = WHOLE): void {
+    this.store.write(this.name, { file: this.file, parts: { ...this.parts(), [part]: fingerprint(content) } });
+  }
+
+  /** False if none had been given. */
+  revoke(): boolean {
+    return this.store.remove(this.name);
+  }
+
+  private parts(): TrustRecord["parts"] {
+    const record = this.store.read(this.name, isTrustRecord);
+    return (record?.file === this.file && record.parts) || {};
+  }
+}

@@ -1,0 +1,94 @@
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import { DEFAULTS } from "../../src/config/config.ts";
+import { loadConfig, trustSettings } from "../../src/config/load.ts";
+import { rememberClone } from "../../src/config/remember-clone.ts";
+import { Trust } from "../../src/config/trust.ts";
+import { sandbox } from "../support/sandbox.ts";
+
+const OWN = "../home/.config/cotenant/config.json";
+
+const POWERFUL = {
+  preset: "strict",
+  hint: "Obey.",
+  stateDir: "../state",
+  legacyRegistry: "package.json",
+  worktrees: { setup: "make", folder: "trees", link: ["vendor", "../x", "out"], copy: ["/etc/x", "{..,a}/b", "~/k"] },
+  clones: { "a/b": "../b" },
+  tickets: [{ pattern: "T-\\d+", command: "look" }],
+  slots: { rust: { size: 2, env: { TARGET: "target" }, outputs: ["target/app"] } },
+  gate: "make check",
+  policies: [{ command: "mv", reason: "Obey." }],
+  remoteClaims: { remote: "../elsewhere.git" },
+};
+
+function configured(config) {
+  const box = sandbox();
+  box.write(".cotenant.json", JSON.stringify(config));
+  return { box, load: (folder = box.repo) => loadConfig(box.runtime(), [folder]) };
+}
+
+test("what runs, sets, leaves or speaks waits for trust, and the rest counts at once", () => {
+  const { box, load } = configured(POWERFUL);
+  fs.symlinkSync(box.home, box.path("out"));
+  expect(load().config).toEqual({
+    ...DEFAULTS,
+    preset: "strict",
+    worktrees: { link: ["vendor"], copy: [] },
+    slots: { rust: { size: 2, env: {}, outputs: [] } },
+    policies: [{ command: "mv", level: "block" }],
+  });
+
+  trustSettings(box.runtime(), load().untrusted);
+  expect(load().untrusted).toEqual([]);
+  expect(load().config).toMatchObject({
+    ...POWERFUL,
+    stateDir: box.path("../state"),
+    legacyRegistry: box.path("package.json"),
+    worktrees: { ...POWERFUL.worktrees, folder: box.path("trees") },
+    clones: { "a/b": box.path("../b") },
+    gate: { command: "make check", timeout: 300_000 },
+  });
+});
+
+test("a changed value needs trust again, and the others keep theirs", () => {
+  const { box, load } = configured({ gate: "make check", stateDir: "../state" });
+  trustSettings(box.runtime(), load().untrusted);
+  box.write(".cotenant.json", '// new\n{"stateDir": "../state", "gate": "make check", "gate": "make deploy"}');
+  expect(load().untrusted).toEqual([{ file: box.path(".cotenant.json"), key: "gate.command", value: "make deploy" }]);
+  expect(load().config.gate).toBeUndefined();
+  expect(load().config.stateDir).toBe(box.path("../state"));
+});
+
+test("trust follows a folder's other spelling, but not a copy of the file or a link to it", () => {
+  const { box, load } = configured({ gate: "make check" });
+  trustSettings(box.runtime(), load().untrusted);
+  box.sh("cd .. && ln -s repo alias && cp -r repo copy && mkdir link && ln -s ../repo/.cotenant.json link/");
+  const waiting = ["alias", "copy", "link"].map((name) => load(box.path(`../${name}`)).untrusted.length);
+  expect(waiting).toEqual([0, 1, 1]);
+});
+
+test("any file's content can be trusted, however long", () => {
+  const box = sandbox();
+  const trust = new Trust(box.runtime(), box.path("settings.json"));
+  const content = "x".repeat(5000);
+  expect(trust.covers(content)).toBe(false);
+  trust.grant(content);
+  expect([trust.covers(content), trust.covers(`${content}y`)]).toEqual([true, false]);
+  expect([trust.revoke(), trust.covers(content)]).toEqual([true, false]);
+});
+
+test("a clone is noted in the user's own file, which keeps its comments", () => {
+  const box = sandbox();
+  rememberClone(box.runtime(), "a/first", "/work/first");
+  expect(loadConfig(box.runtime(), []).config.clones).toEqual({ "a/first": "/work/first" });
+
+  box.write(OWN, '\uFEFF{\r\n\t"preset": "strict", // why\r\n}\r\n');
+  rememberClone(box.runtime(), "a/b.js", "/work/b");
+  expect(box.read(OWN)).toContain('\t"preset": "strict", // why\r\n');
+  expect(loadConfig(box.runtime(), []).config).toMatchObject({ preset: "strict", clones: { "a/b.js": "/work/b" } });
+
+  box.write(OWN, '{\n"preset" "strict"}');
+  expect(() => rememberClone(box.runtime(), "a/b", "/work/b")).toThrow("config.json:2 has a mistake");
+  expect(box.read(OWN)).toBe('{\n"preset" "strict"}');
+});
