@@ -22,7 +22,7 @@ export const gitIn = (runtime: Runtime, tree: Tree): Git =>
 /** Git for what all trees share: refs, objects and config. */
 export const gitOf = (runtime: Runtime, commonDir: string): Git => new Git(runtime, commonDir, { GIT_DIR: commonDir });
 
-const usesReftable = (commonDir: string): boolean => fs.existsSync(path.join(commonDir, "reftable"));
+export const usesReftable = (commonDir: string): boolean => fs.existsSync(path.join(commonDir, "reftable"));
 
 export function headOf(runtime: Runtime, tree: Tree): Head {
   if (usesReftable(tree.commonDir)) {

@@ -36,3 +36,11 @@ export function entriesAt(git: Git, commit: string | undefined, paths?: readonly
   }
   return entries;
 }
+
+/** The sizes of many objects, from one process. A missing one is left out. */
+export function sizesOf(git: Git, ids: readonly string[]): Map<string, number> {
+  const rows = ids.length === 0 ? [] : git.lines(["cat-file", "--batch-check"], { input: `${ids.join("\n")}\n` });
+  return new Map(
+    rows.map((row) => row.split(" ")).flatMap(([id = "", , size]) => (size ? [[id, Number(size)] as const] : [])),
+  );
+}

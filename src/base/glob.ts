@@ -1,0 +1,10 @@
+import picomatch from "picomatch";
+
+/** As in `.gitignore`: a pattern with no slash fits at any depth, and one that names a folder covers what is in it. */
+export function matchesGlob(path: string, patterns: readonly string[]): boolean {
+  return patterns.some((pattern) => {
+    const bare = pattern.replace(/^\.?\//, "").replace(/\/+$/, "");
+    const glob = pattern.replace(/\/+$/, "").includes("/") ? bare : `**/${bare}`;
+    return bare !== "" && picomatch([glob, `${glob}/**`], { dot: true })(path);
+  });
+}

@@ -1,0 +1,51 @@
+import path from "node:path";
+import { lstat, namesIn, readTextIfAny } from "../base/paths.ts";
+import type { Runtime } from "../base/runtime.ts";
+import { gitOf, refValue, usesReftable } from "./head.ts";
+
+/** Every local branch's tip, by its short name. */
+export function branchesOf(runtime: Runtime, commonDir: string): Map<string, string> {
+  const rows = usesReftable(commonDir)
+    ? gitOf(runtime, commonDir).text(["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads"])
+    : [readTextIfAny(path.join(commonDir, "packed-refs")), ...looseRows(commonDir, "refs/heads")].join("\n");
+  return new Map(
+    [...rows.matchAll(/^([0-9a-f]{40,}) refs\/heads\/(.+)$/gm)].map(([, tip = "", name = ""]) => [name, tip]),
+  );
+}
+
+function looseRows(commonDir: string, ref: string): string[] {
+  const place = path.join(commonDir, ref);
+  if (lstat(place)?.isDirectory()) return namesIn(place).flatMap((name) => looseRows(commonDir, `${ref}/${name}`));
+  return ref.endsWith(".lock") ? [] : [`${readTextIfAny(place)?.trim()} ${ref}`];
+}
+
+export interface DefaultBranch {
+  readonly name: string;
+  /** The remote whose default it is. Absent when there is none to go by. */
+  readonly remote?: string;
+  /** The full refs that exist for it here: the remote-tracking one, then the local one. */
+  readonly refs: readonly string[];
+}
+
+/** The default branch as last fetched. It asks no remote. */
+export function defaultBranch(runtime: Runtime, commonDir: string): DefaultBranch | undefined {
+  const config = readTextIfAny(path.join(commonDir, "config")) ?? "";
+  const remotes = [...config.matchAll(/^\s*\[remote "(.+)"\]/gm)].map(([, name]) => name);
+  const remote = remotes.includes("origin") ? "origin" : remotes[0];
+  const named = remote === undefined ? undefined : remoteHead(runtime, commonDir, remote);
+  const candidates = [...(named ? [named] : []), "main", "master", "trunk", "develop"].map((name) => {
+    const refs = [...(remote === undefined ? [] : [`refs/remotes/${remote}/${name}`]), `refs/heads/${name}`];
+    return { name, remote, refs: refs.filter((ref) => refValue(runtime, commonDir, ref) !== undefined) };
+  });
+  return candidates.find(({ refs }) => refs.length > 0);
+}
+
+function remoteHead(runtime: Runtime, commonDir: string, remote: string): string | undefined {
+  const prefix = `refs/remotes/${remote}/`;
+  const target = usesReftable(commonDir)
+    ? gitOf(runtime, commonDir).ask(["symbolic-ref", "-q", `${prefix}HEAD`])
+    : readTextIfAny(path.join(commonDir, prefix, "HEAD"))
+        ?.trim()
+        .replace("ref: ", "");
+  return target?.startsWith(prefix) ? target.slice(prefix.length) : undefined;
+}

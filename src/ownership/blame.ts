@@ -1,0 +1,202 @@
+import path from "node:path";
+import { cached, groupBy, lazy, unique } from "../base/collections.ts";
+import { isUnder, lstat } from "../base/paths.ts";
+import { checkDeadline } from "../base/runtime.ts";
+import { attributesOf, ignoredAs } from "../git/attributes.ts";
+import { gitIn, headOf } from "../git/head.ts";
+import { entriesAt } from "../git/objects.ts";
+import { Statuses } from "../git/status.ts";
+import type { Tree } from "../git/trees.ts";
+import type { Repository } from "../repository/repository.ts";
+import type { Sessions } from "../sessions/registry.ts";
+import { SMALL_IGNORED_FILE } from "../snapshots/capture.ts";
+import { Contents, sameVersion, type Version } from "../snapshots/contents.ts";
+import { historyOf, type PathEntry } from "../snapshots/history.ts";
+import { hasGeneratedName } from "./generated.ts";
+import { linesOf } from "./lines.ts";
+import { type RunningCall, runningCalls, targetFor, watchedIn } from "./open-call.ts";
+import { blobsOf, type Chain, chainFor, type Question, replay, soleMark } from "./replay.ts";
+import { type LineWork, type Mark, owningMarks, type Weave, workIn, workLost } from "./weave.ts";
+
+/** A file's content on disk or in the index, as it is now. */
+export interface Subject {
+  readonly tree: Tree;
+  readonly path: string;
+  readonly layer: "file" | "staged";
+}
+
+const FILTERS = ["filter", "ident", "working-tree-encoding"];
+const GENERATED = "linguist-generated";
+
+/** Who wrote the uncommitted content of a repository. It remembers what it has read, so it describes one moment. */
+export class Blame {
+  readonly repo: Repository;
+  readonly contents: Contents;
+  readonly statuses: Statuses;
+  /** The open calls of sessions that are still there. */
+  readonly running: () => RunningCall[];
+  private readonly histories = new Map<string, PathEntry[]>();
+  private readonly bases = new Map<string, Version | null>();
+  private readonly attributes = new Map<string, ReadonlyMap<string, string>>();
+  private readonly questions = new Map<string, Question>();
+  private readonly weaves = new Map<string, Weave>();
+
+  constructor(repo: Repository, sessions: Sessions, statuses: Statuses = new Statuses(repo.runtime)) {
+    this.repo = repo;
+    this.contents = new Contents(repo);
+    this.statuses = statuses;
+    this.running = lazy(() =>
+      runningCalls(repo).filter((call) => {
+        const session = sessions.find(call.session);
+        return session !== undefined && sessions.isActive(session);
+      }),
+    );
+  }
+
+  history(tree: Tree, file: string): PathEntry[] {
+    return cached(this.histories, keyOf(tree, file), () => historyOf(this.repo, tree.id, file));
+  }
+
+  /** Looks up many subjects with a few git processes in all. Asking one by one gives the same answers, slowly. */
+  prepare(subjects: readonly Subject[]): void {
+    for (const group of groupBy(subjects, ({ tree }) => tree.root).values()) {
+      const paths = unique(group.map((subject) => subject.path));
+      this.loadBases(group[0].tree, paths);
+      if (paths.length > 1) this.loadAttributes(group[0].tree, paths);
+    }
+    const chains = subjects.map((subject) => this.chain(subject));
+    this.contents.prefetch(chains.filter((chain) => chain.steps.length > 0 && !soleMark(chain)).flatMap(blobsOf));
+  }
+
+  /** The marks that make it somebody's work. None for a clean file. It does not ask whether the file counts as work. */
+  marks(subject: Subject): Mark[] {
+    const { content, base } = this.question(subject);
+    if (sameVersion(content, base)) return [];
+    const sole = soleMark(this.chain(subject));
+    // Without a status, line ends or a filter may be all that sets a clean file apart from its blob.
+    const isSurelyDirty = !base || sole?.by.length || this.statuses.peek(subject.tree)?.dirty.has(subject.path);
+    return sole && isSurelyDirty ? [sole] : owningMarks(workIn(this.weave(subject)));
+  }
+
+  /** Its lines, compared with HEAD. */
+  weave(subject: Subject): Weave {
+    return cached(this.weaves, subjectKey(subject), () => this.weaveFor(subject, this.question(subject)));
+  }
+
+  /** The weave for any content and base of a path, such as a stash entry's or a commit's. */
+  weaveFor({ tree, path: file }: Pick<Subject, "tree" | "path">, question: Question): Weave {
+    checkDeadline(this.repo.runtime, "working out who wrote what");
+    return replay(this.contents, chainFor({ ...question, base: this.unfiltered(tree, file, question) }));
+  }
+
+  /** The work that would be gone if `replacement` took its place. */
+  lostTo(subject: Subject, replacement: Version): LineWork[] {
+    return workLost(this.weave(subject), linesOf(this.contents, replacement));
+  }
+
+  /** Generated files, and ignored ones but for the likes of `.env`, belong to nobody. */
+  isWork({ tree, path: file }: Pick<Subject, "tree" | "path">): boolean {
+    if (hasGeneratedName(file, this.repo.config) || this.attributesOf(tree, file).has(GENERATED)) return false;
+    const ignored = this.ignored(tree, file);
+    return !ignored || (ignored === "file" && (lstat(path.join(tree.root, file))?.size ?? 0) <= SMALL_IGNORED_FILE);
+  }
+
+  ignored(tree: Tree, file: string): "file" | "folder" | undefined {
+    const status = this.statuses.peek(tree);
+    if (!status) return this.base(tree, file) ? undefined : ignoredAs(gitIn(this.repo.runtime, tree), file);
+    if (status.dirty.has(file)) return undefined;
+    if (status.ignoredFiles.includes(file)) return "file";
+    return status.ignoredFolders.some((folder) => isUnder(file, folder)) ? "folder" : undefined;
+  }
+
+  /** The history, the present content and HEAD's. */
+  question(subject: Subject): Question {
+    return cached(this.questions, subjectKey(subject), () => {
+      const { tree, path: file, layer } = subject;
+      const dirty = layer === "staged" ? this.statuses.of(tree).dirty.get(file) : undefined;
+      // Staged content that equals the file is judged as the file, whose bytes the history knows unfiltered.
+      if (dirty?.staged && !dirty.unstaged) return this.question({ ...subject, layer: "file" });
+      const [history, base] = [this.history(tree, file), this.base(tree, file)];
+      if (layer === "file") {
+        const content = this.contents.look(path.join(tree.root, file));
+        return { history, base, content, tail: this.inFlight(tree, file) };
+      }
+      const content = dirty?.staged ? (dirty.index ?? null) : base;
+      const staging = history.findLast((entry) => entry.type === "stage");
+      return { history, base, content, tail: staging && sameVersion(staging.after, content) ? staging : undefined };
+    });
+  }
+
+  /** The authors of a change that no entry records yet, because their calls are still running. */
+  inFlight(tree: Tree, file: string): Mark | undefined {
+    const changedAt = lazy(() => changeTime(path.join(tree.root, file)));
+    const calls = this.running().filter((call) => watchedIn(call, tree) && call.clock <= changedAt());
+    const exact = calls.filter((call) => targetFor(watchedIn(call, tree), file));
+    const authors = exact.length > 0 ? exact : calls.filter((call) => watchedIn(call, tree)?.opaque);
+    if (authors.length === 0) return undefined;
+    return { by: unique(authors.map(({ session }) => session)), presumed: true, at: this.repo.runtime.now() };
+  }
+
+  /** The file in HEAD. */
+  base(tree: Tree, file: string): Version | null {
+    this.loadBases(tree, [file]);
+    return this.bases.get(keyOf(tree, file)) ?? null;
+  }
+
+  private chain(subject: Subject): Chain {
+    return chainFor(this.question(subject));
+  }
+
+  private loadBases(tree: Tree, files: readonly string[]): void {
+    const { runtime } = this.repo;
+    const dirty = this.statuses.peek(tree)?.dirty;
+    const missing = files.filter((file) => !this.bases.has(keyOf(tree, file)));
+    const asked = missing.filter((file) => !dirty?.has(file));
+    const entries = asked.length > 0 ? entriesAt(gitIn(runtime, tree), headOf(runtime, tree).commit, asked) : undefined;
+    for (const file of missing) this.bases.set(keyOf(tree, file), dirty?.get(file)?.head ?? entries?.get(file) ?? null);
+  }
+
+  private attributesOf(tree: Tree, file: string): ReadonlyMap<string, string> {
+    this.loadAttributes(tree, [file]);
+    return this.attributes.get(keyOf(tree, file)) ?? new Map();
+  }
+
+  private loadAttributes(tree: Tree, files: readonly string[]): void {
+    const missing = files.filter((file) => !this.attributes.has(keyOf(tree, file)));
+    const asked = missing.filter((file) => mayHaveAttributes(tree, file));
+    const found = attributesOf(gitIn(this.repo.runtime, tree), asked, [...FILTERS, GENERATED]);
+    for (const file of missing) this.attributes.set(keyOf(tree, file), found.get(file) ?? new Map());
+  }
+
+  /** Under a filter such as LFS the disk never equals the blob, so the base is whichever version git would store as that blob. */
+  private unfiltered(tree: Tree, file: string, { history, content, base }: Question): Version | null {
+    if (!base || !FILTERS.some((name) => this.attributesOf(tree, file).has(name))) return base;
+    const known = history.flatMap((entry) => (entry.type === "change" ? [entry.before, entry.after] : []));
+    const candidates = unique(
+      [content, ...known.slice(-4).reverse(), known[0]].flatMap((version) => version?.blob ?? []),
+    );
+    const git = gitIn(this.repo.runtime, tree);
+    const blob = candidates.find((candidate) => {
+      const input = this.contents.read(candidate);
+      return input && git.ask(["hash-object", "--stdin", `--path=${file}`], { input }) === base.blob;
+    });
+    return blob ? { ...base, blob } : base;
+  }
+}
+
+const keyOf = (tree: Tree, file: string): string => `${tree.root}\0${file}`;
+
+const subjectKey = ({ tree, path: file, layer }: Subject): string => `${keyOf(tree, file)}\0${layer}`;
+
+/** When a file last changed or, if it is gone, when the nearest folder above it did. */
+export function changeTime(place: string): number {
+  return lstat(place)?.ctimeMs ?? (place === path.dirname(place) ? 0 : changeTime(path.dirname(place)));
+}
+
+/** Most repositories set no attributes, and then git need not be asked. */
+function mayHaveAttributes(tree: Tree, file: string): boolean {
+  const folders = file
+    .split("/")
+    .map((_, index, parts) => path.join(tree.root, ...parts.slice(0, index), ".gitattributes"));
+  return [...folders, path.join(tree.commonDir, "info/attributes")].some((candidate) => lstat(candidate));
+}

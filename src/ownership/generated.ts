@@ -1,0 +1,12 @@
+import { matchesGlob } from "../base/glob.ts";
+import type { Config } from "../config/config.ts";
+
+const LOCKFILE =
+  /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb?|go\.sum|go\.work\.sum|Package\.resolved|packages\.lock\.json|gradle\.lockfile|\.terraform\.lock\.hcl|(yarn|deno|Cargo|poetry|uv|pdm|pixi|Pipfile|Gemfile|Podfile|composer|flake|mix|pubspec)\.lock)$/;
+const LITTER = /^(\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage|.*\.(pyc|tsbuildinfo))$/;
+
+/** Files that a tool writes belong to nobody. `linguist-generated` is asked of git apart from this. */
+export function hasGeneratedName(path: string, { generated }: Config): boolean {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return LOCKFILE.test(name) || LITTER.test(name) || matchesGlob(path, generated);
+}

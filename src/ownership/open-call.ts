@@ -1,0 +1,89 @@
+// What is noted before a call, so that its changes can be told from everybody else's afterwards.
+import { isUnder } from "../base/paths.ts";
+import type { Tree } from "../git/trees.ts";
+import type { Repository } from "../repository/repository.ts";
+import { LONGEST_CALL, openCallFiles } from "../sessions/open-calls.ts";
+import type { Version } from "../snapshots/contents.ts";
+import type { JournalPosition } from "../state/journal.ts";
+import { shapeOf } from "../state/shape.ts";
+
+export interface OpenCall {
+  /** Also the id of its snapshots. */
+  readonly id: string;
+  readonly session: string;
+  /** The command or edit, with its secrets masked. */
+  readonly what: string;
+  readonly startedAt: number;
+  readonly journal: JournalPosition;
+  readonly trees: readonly WatchedTree[];
+  /** It has a step that can make a stash entry. */
+  readonly stashes?: boolean;
+  /** The stash entries and commits that it was expected to drop. */
+  readonly drops?: readonly string[];
+  /** The roots of the trees that it was expected to make. */
+  readonly makes?: readonly string[];
+  /** For an opaque call, HEAD in each other tree, by the tree's id. */
+  readonly otherHeads?: readonly (readonly [string, string | undefined])[];
+}
+
+export interface WatchedTree {
+  readonly tree: Tree;
+  /** The whole dirty set before a shell call. */
+  readonly manifest?: string;
+  /** The files before an edit. */
+  readonly files?: readonly (readonly [string, Version | null])[];
+  /** Anything here may change, and is then presumed the caller's. */
+  readonly opaque?: boolean;
+  /** What the call was predicted to write. Changes there are exactly the caller's. */
+  readonly targets: readonly Target[];
+  /** The paths whose work it was predicted to destroy or hide. */
+  readonly discards?: readonly string[];
+  /** It has a git step that changes HEAD or the index here. */
+  readonly changesCheckout?: boolean;
+  /** The subjects of the commits that it makes, where all are known. */
+  readonly subjects?: readonly string[];
+}
+
+export interface Target {
+  readonly path: string;
+  readonly folder?: boolean;
+  /** A targeted change, which keeps the rest of the file. */
+  readonly edit?: boolean;
+  /** Written by git. If such a file is clean before and after, nothing of it needs saving. */
+  readonly byGit?: boolean;
+  /** The blob that it should leave, in the store. Whatever else the file then holds is somebody else's. */
+  readonly expected?: string;
+  /** Where the content comes from, when it is only handled. A path is in the tree with that id. */
+  readonly origin?: { readonly tree: string; readonly path: string } | { readonly stash: string };
+}
+
+export interface RunningCall extends OpenCall {
+  readonly file: string;
+  /** When it began by the file system's clock, to compare with files' times. */
+  readonly clock: number;
+}
+
+export const isOpenCall = shapeOf<OpenCall>({
+  id: "string",
+  session: "string",
+  startedAt: "number",
+  journal: "object",
+  trees: "array",
+});
+
+export function readOpenCall({ state }: Repository, file: string): RunningCall | undefined {
+  const call = state.read(file, isOpenCall);
+  return call && { ...call, file, clock: state.modifiedAt(file) ?? 0 };
+}
+
+export const runningCalls = (repo: Repository): RunningCall[] =>
+  openCallFiles(repo)
+    .flatMap((file) => readOpenCall(repo, file) ?? [])
+    .filter(({ startedAt }) => repo.runtime.now() - startedAt < LONGEST_CALL);
+
+export const watchedIn = (call: OpenCall, tree: Tree): WatchedTree | undefined =>
+  call.trees.find((watched) => watched.tree.id === tree.id);
+
+/** The last prediction for a path, which is the one that leaves its content. */
+export const targetFor = (watched: WatchedTree | undefined, path: string): Target | undefined =>
+  watched?.targets.findLast((target) => (target.folder ? isUnder(path, target.path) : target.path === path));

@@ -1,0 +1,36 @@
+import { groupBy } from "../base/collections.ts";
+import type { Sessions } from "../sessions/registry.ts";
+import type { Session } from "../sessions/session.ts";
+import type { Authorship } from "../snapshots/history.ts";
+
+/** Who made a piece of work, as seen by one caller. */
+export interface Owner {
+  /** `kin` is the caller's parent or child. What an ended or dead session left is `unowned`, and still names it. */
+  readonly relation: "caller" | "kin" | "peer" | "unowned";
+  readonly session?: Session;
+  /** All that speaks for this owner is that the change came during its opaque call. */
+  readonly presumed: boolean;
+}
+
+export const UNOWNED: Owner = { relation: "unowned", presumed: false };
+
+/** One owner for each session behind these marks, and one more for whatever nobody recorded. */
+export function ownersFrom(sessions: Sessions, caller: Session | undefined, marks: readonly Authorship[]): Owner[] {
+  const owners = marks.flatMap(({ by, presumed = false }): Owner[] =>
+    by.length === 0
+      ? [UNOWNED]
+      : by.map((id) => {
+          const session = sessions.holderOf(id);
+          return session ? { relation: relationOf(sessions, caller, session), session, presumed } : UNOWNED;
+        }),
+  );
+  return [...groupBy(owners, ({ session }) => session?.id).values()].map(
+    (same) => same.find(({ presumed }) => !presumed) ?? same[0],
+  );
+}
+
+export function relationOf(sessions: Sessions, caller: Session | undefined, session: Session): Owner["relation"] {
+  if (session.id === caller?.id) return "caller";
+  if (!sessions.isActive(session)) return "unowned";
+  return caller && sessions.areKin(caller, session) ? "kin" : "peer";
+}

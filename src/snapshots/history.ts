@@ -1,0 +1,85 @@
+// The journal by file: all that is known of one path in one tree, so that a hook reads only what its call concerns.
+import { shortHash } from "../base/hash.ts";
+import type { Entry } from "../git/status.ts";
+import type { Repository } from "../repository/repository.ts";
+import { type JournalEntry, writeJournal } from "../state/journal.ts";
+import { type Shape, shapeOf } from "../state/shape.ts";
+import type { Version } from "./contents.ts";
+
+interface AboutPath extends JournalEntry {
+  /** The tree's id. */
+  readonly tree: string;
+  readonly path: string;
+}
+
+export interface Authorship {
+  /** Session ids. None means the person, or whoever else left no record. */
+  readonly by: readonly string[];
+  /** It happened during their opaque calls, and nobody saw who did it. */
+  readonly presumed?: boolean;
+}
+
+/** The file went from one version to another. Both are in the store or in the user's repository. */
+export interface ChangeEntry extends AboutPath, Authorship {
+  readonly type: "change";
+  /** When the call began. */
+  readonly since: number;
+  /** The call's id, which is also that of the snapshot before it. */
+  readonly call: string;
+  readonly before: Version | null;
+  readonly after: Version | null;
+  /** A formatter may have made it, so punctuation counts as layout too. */
+  readonly mayBeFormatting?: boolean;
+}
+
+/** The file's lines have the owners that `weave` gives, whatever came before: they were moved here, or handed over. */
+export interface CarryEntry extends AboutPath {
+  readonly type: "carry";
+  readonly after: Version | null;
+  /** A blob in the store. */
+  readonly weave: string;
+}
+
+/** The index was given content that the file never had, as by `rm --cached` or `apply --cached`. */
+export interface StageEntry extends AboutPath, Authorship {
+  readonly type: "stage";
+  readonly after: Entry | null;
+}
+
+/** A snapshot saved a version that the one before it did not hold. */
+export interface SavedEntry extends AboutPath {
+  readonly type: "saved";
+  readonly snapshot: string;
+  readonly layer: "file" | "staged";
+  readonly version: Version;
+}
+
+export type PathEntry = ChangeEntry | CarryEntry | StageEntry | SavedEntry;
+
+export const HISTORY = "history";
+
+const isAboutPath = shapeOf<PathEntry>({ type: "string", at: "number", tree: "string", path: "string" });
+const SHAPES: Readonly<Record<string, Shape<unknown>>> = {
+  change: shapeOf<ChangeEntry>({ by: "array", before: "object", after: "object" }),
+  carry: shapeOf<CarryEntry>({ after: "object", weave: "string" }),
+  stage: shapeOf<StageEntry>({ by: "array", after: "object" }),
+  saved: shapeOf<SavedEntry>({ version: "object" }),
+};
+
+export const isPathEntry = (record: unknown): record is PathEntry =>
+  isAboutPath(record) && (SHAPES[record.type]?.(record) ?? false);
+
+export function historyFile(treeId: string, path: string): string {
+  const hash = shortHash(`${treeId}\0${path}`);
+  return `${HISTORY}/${hash.slice(0, 2)}/${hash.slice(2)}.jsonl`;
+}
+
+/** Oldest first. */
+export const historyOf = ({ state }: Repository, treeId: string, path: string): PathEntry[] =>
+  state.readLog(historyFile(treeId, path), isPathEntry).filter((entry) => entry.tree === treeId && entry.path === path);
+
+/** The journal gets all but `saved` entries, whose snapshots it has. A damaged history can be rebuilt from it. */
+export function record({ state }: Repository, entries: readonly PathEntry[]): void {
+  writeJournal(state, ...entries.filter(({ type }) => type !== "saved"));
+  for (const entry of entries) state.append(historyFile(entry.tree, entry.path), entry);
+}
