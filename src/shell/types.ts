@@ -7,6 +7,8 @@ export interface Word {
   readonly known: boolean;
   /** The part of an unknown word that is known: `src/` in `src/$name`. */
   readonly prefix?: string;
+  /** All that is known of an unknown word, with a `HOLE` for each part that is not. */
+  readonly sketch?: string;
   /** It came from a glob or from another command's output, so the caller did not name it singly. */
   readonly swept?: boolean;
 }
@@ -15,6 +17,8 @@ export interface Word {
 export interface Command {
   /** The program's base name: `git` for `/usr/bin/git` and `git.exe`. */
   readonly program: string;
+  /** It is started by a path outside any `bin` folder, so its name says nothing of what it does. */
+  readonly script?: boolean;
   readonly args: readonly Word[];
   /** Canonical. Absent when it cannot be worked out, as after `cd "$somewhere"`. */
   readonly cwd: string | undefined;

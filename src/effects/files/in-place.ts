@@ -1,0 +1,121 @@
+// Stream editors: filters that can also rewrite the files that they are given.
+import { allTrue } from "../../shell/answers.ts";
+import { readOptions } from "../../shell/options.ts";
+import type { Word } from "../../shell/types.ts";
+import { HOLE, isKnown, joinRecords, recordsOf, sketchOf, wordOf } from "../../shell/words.ts";
+import { contentFrom, textIn } from "../content.ts";
+import { matching, regexOf, regexSource } from "../programs/regex.ts";
+import { each, type Program, type Result, type Run, silent } from "../programs/run.ts";
+import { actsOutside, parseSed, runSed } from "../programs/sed.ts";
+
+/** Past this many files in one run, results are not worked out. */
+const MOST_COMPUTED = 50;
+
+interface Editing {
+  readonly backupSuffix?: string;
+  readonly change?: (text: string) => string;
+}
+
+function editInPlace(run: Run, files: readonly Word[], { backupSuffix, change }: Editing = {}): Result {
+  const { disk } = run;
+  const outcomes = files.map((word, index) => {
+    const file = run.placeOf(word);
+    if (file === undefined) return run.opaque().succeeds;
+    if (disk.kindOf(disk.resolve(file)) !== "file") return run.whenMissing;
+    const old = change && index < MOST_COMPUTED ? textIn(disk.read(file)) : HOLE;
+    const text = change?.(old) ?? HOLE;
+    if (backupSuffix && isKnown(backupSuffix)) disk.copy(file, file + backupSuffix, false);
+    if (text === "" && old !== "") disk.replace(file, !word.swept, contentFrom(text));
+    else if (text !== old || !isKnown(text)) disk.edit(file, contentFrom(text));
+    return true;
+  });
+  return silent(allTrue(outcomes));
+}
+
+/** BSD's `-i ''` and `-i .bak`, as GNU spells them. */
+const withAttachedSuffix = (args: readonly Word[]): Word[] =>
+  args.flatMap((word, at) => {
+    const takesNext = (index: number): boolean =>
+      /^-[nEr]*[iI]$/.test(args[index]?.text ?? "") && /^(\.\w+|~|)$/.test(args[index + 1]?.text ?? "-");
+    return takesNext(at - 1) ? [] : [takesNext(at) ? wordOf(word.text + args[at + 1]?.text) : word];
+  });
+
+const sed: Program = (run) => {
+  const spec = "i|I|in-place=? e|expression= f|file= n|silent|quiet E|r|regexp-extended l|line-length= z|null-data";
+  const options = readOptions(withAttachedSuffix(run.command.args), spec);
+  const scripted = options.has("expression", "file");
+  const files = options.operands.slice(Number(!scripted));
+  const text = (scripted ? options.all("expression") : options.operands.slice(0, 1)).map(sketchOf).join("\n");
+  const script = options.has("file") ? undefined : parseSed(text);
+  const syntax = options.has("regexp-extended") ? "extended" : "basic";
+  const change = (input: string): string =>
+    script && !options.has("null-data") ? runSed(script, input, syntax, options.has("quiet")) : HOLE;
+  const result = options.has("in-place")
+    ? editInPlace(run, files, { backupSuffix: options.text("in-place"), change })
+    : { output: () => change(run.input(files)) };
+  return !script || actsOutside(script) ? run.opaque() : result;
+};
+
+const AWK_ACTS = /system\s*\(|\bprintf?\b[^;{}\n]{0,500}[>|]|\|&?\s*getline/;
+const AWK_COLUMN = /^\s*(?:\/((?:\\.|[^/\\])+)\/)?\s*\{\s*print\s+\$(\d+|NF)\s*;?\s*\}\s*$/;
+
+const awk: Program = (run) => {
+  const options = run.options("F|field-separator= v|assign= f|E|file= i|include= l|load= e|source=", {
+    stopAtOperand: true,
+  });
+  const scripted = options.has("file", "source");
+  const program = (scripted ? options.all("source") : options.operands.slice(0, 1)).map(sketchOf).join("\n");
+  const files = options.operands.slice(Number(!scripted)).filter(({ text }) => !/^\w+=/.test(text));
+  const inPlace = options.text("include")?.startsWith("inplace");
+  const acts =
+    AWK_ACTS.test(program.replace(/"(?:\\.|[^"\\])*"/g, '""')) || options.has("file", "load") || program === HOLE;
+  const result = inPlace
+    ? editInPlace(run, files)
+    : { output: () => column(program, options.text("field-separator"), run.input(files)) };
+  return acts ? run.opaque() : result;
+};
+
+/** The one awk program that often picks file names: `/pattern/ { print $2 }`. */
+function column(program: string, separator: string | undefined, input: string): string {
+  const [, pattern = "", field] = AWK_COLUMN.exec(program) ?? [];
+  if (!field || !isKnown(input + separator) || (separator ?? " ").length !== 1) return HOLE;
+  const pick = (line: string): string => {
+    const fields = separator && separator !== " " ? line.split(separator) : line.trim().split(/\s+/);
+    return field === "0" ? line : (fields.at(field === "NF" ? -1 : Number(field) - 1) ?? "");
+  };
+  return matching(() => {
+    const regex = regexOf(regexSource(pattern, "extended"));
+    return joinRecords(
+      recordsOf(input)
+        .filter((line) => regex.test(line))
+        .map(pick),
+    );
+  });
+}
+
+/** Nothing but substitutions, none of which evaluates code. */
+const SUBSTITUTIONS = /^(?:\s*s([/|#,!])(?:\\.|(?!\1)[^\\])*\1(?:\\.|(?!\1)[^\\])*\1[gimsx]*\s*(?:;|$))+\s*$/s;
+
+const perl: Program = (run) => {
+  const options = run.options("i=? e|E= I= M|m=? F=? C=? x=?", { stopAtOperand: true });
+  const code = options.all("e").map(sketchOf).join(";");
+  const plain = SUBSTITUTIONS.test(code) && !/[@$]\{\s*[[\\]|\(\?\??\{/.test(code) && options.has("p");
+  const files = options.operands.slice(Number(!options.has("e")));
+  const result = options.has("i") ? editInPlace(run, files, { backupSuffix: options.text("i") }) : {};
+  return plain ? result : run.opaque();
+};
+
+const yq: Program = (run) => {
+  const options = run.options("i|in-place|inplace s|split-exp= o|output-format= p|input-format= I|indent=");
+  if (options.has("split-exp")) return run.opaque();
+  return options.has("inplace") ? editInPlace(run, options.operands.slice(-1)) : {};
+};
+
+export const EDITORS: [string, Program][] = [
+  ...Object.entries({ sed, yq }),
+  ...each("awk mawk nawk", awk),
+  ...each("perl ruby", perl),
+  ...each("dos2unix unix2dos", (run) =>
+    run.options("").only("q", "k") ? editInPlace(run, run.options("").operands) : run.opaque(),
+  ),
+];

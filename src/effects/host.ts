@@ -1,0 +1,136 @@
+// Joins the shell to the world: each program that a line starts becomes a step with its effects.
+import type { Runtime } from "../base/runtime.ts";
+import type { Host, Launch } from "../shell/host.ts";
+import { followLine } from "../shell/index.ts";
+import { LIMITS, LimitError } from "../shell/limits.ts";
+import type { Command, Outcome, Word } from "../shell/types.ts";
+import { HOLE } from "../shell/words.ts";
+import { textIn } from "./content.ts";
+import { isDevice, writeTo } from "./files/write.ts";
+import { predictGit } from "./git/index.ts";
+import { reachOf } from "./programs/destructive.ts";
+import { programFor } from "./programs/index.ts";
+import { Run } from "./programs/run.ts";
+import type { World } from "./world/world.ts";
+
+/** Output was left unknown to save time, and the line has turned out to need it. */
+export class OutputNeeded extends Error {}
+
+/** Git aliases that call a shell can call each other for ever. */
+const DEEPEST_GIT_SHELL = 8;
+
+export class LineHost implements Host {
+  readonly runtime: Runtime;
+  readonly files: World;
+  revision = 0;
+  private readonly callCwd: string;
+  /** Files that a redirect has emptied before the command that is now running could read them. */
+  private readonly emptied = new Set<string>();
+  private thrifty: boolean;
+  private withheld = false;
+  private nesting = 0;
+
+  constructor(world: World, callCwd: string, thrifty: boolean) {
+    this.runtime = world.runtime;
+    this.files = world;
+    this.callCwd = callCwd;
+    this.thrifty = thrifty;
+  }
+
+  get sure(): boolean {
+    return this.files.ledger.sure;
+  }
+
+  read(file: string): string {
+    if (file === "/dev/null" || this.emptied.has(this.files.resolve(file))) return "";
+    return this.costly(() => textIn(this.files.read(file)));
+  }
+
+  run(command: Command, launch: Launch, heard: boolean): Outcome {
+    const world = this.files;
+    if (command.program === "git" && !command.script) {
+      const outcome = this.changing(() => predictGit(command, world));
+      const answerable = heard && "stdout" in outcome;
+      return { succeeds: outcome.succeeds, stdout: answerable ? this.costly(() => outcome.stdout) : undefined };
+    }
+    const run = this.begin(command, launch);
+    const program = programFor(command);
+    if (!program) return run.opaque();
+    const { succeeds, stdout, output } = this.changing(() => program(run));
+    return { succeeds, stdout: output && heard ? this.costly(output) : stdout };
+  }
+
+  mention(command: Command): void {
+    this.files.begin({ command });
+  }
+
+  open(command: Command, target: Word, append: boolean): (text: string) => void {
+    const run = new Run(command, this, this.callCwd);
+    const place = run.placeOf(target);
+    if (place !== undefined && isDevice(target.text)) return () => {};
+    this.stopSaving();
+    const file = place === undefined || append ? undefined : this.files.resolve(place);
+    if (file) this.emptied.add(file);
+    return (text) => {
+      if (file) this.emptied.delete(file);
+      const { step } = this.files.ledger;
+      if (step.git || step.command?.source !== command.source) this.mention(command);
+      this.changing(() => writeTo(run, target, text, append));
+    };
+  }
+
+  giveUp(command: Command, why: string): void {
+    this.stopSaving();
+    const run = this.begin(command);
+    const reach = reachOf(command.source);
+    if (reach.length > 0) this.files.note({ kind: "unresolved", why, within: command.cwd ?? this.callCwd, reach });
+    run.opaque();
+  }
+
+  /** Follows a line that git hands to a shell. */
+  followNested(line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>): Outcome {
+    if (this.nesting >= DEEPEST_GIT_SHELL)
+      throw new LimitError(`what aliases nested over ${DEEPEST_GIT_SHELL} deep do`);
+    const { step } = this.files.ledger;
+    this.nesting++;
+    try {
+      return { succeeds: followLine(line, "bash", { cwd, env, certain: step.command?.certain }, this).succeeds };
+    } finally {
+      this.nesting--;
+      this.files.ledger.resume(step);
+    }
+  }
+
+  /** From here on output is worked out. If some was already left out, the line has to be followed again. */
+  stopSaving(): void {
+    if (this.withheld) throw new OutputNeeded();
+    this.thrifty = false;
+  }
+
+  private begin(command: Command, launch?: Launch): Run {
+    const step = { command };
+    this.files.begin(step);
+    const resuming: Launch = (...what) => {
+      const outcome = launch?.(...what) ?? {};
+      this.files.ledger.resume(step);
+      return outcome;
+    };
+    return new Run(command, this, this.callCwd, resuming);
+  }
+
+  private costly(compute: () => string | undefined): string {
+    this.withheld ||= this.thrifty;
+    const text = this.thrifty ? undefined : compute();
+    return text === undefined || text.length > LIMITS.text ? HOLE : text;
+  }
+
+  private changing<T>(act: () => T): T {
+    const world = this.files;
+    const [count, changed] = [world.effects.length, world.changesAnything];
+    const result = act();
+    const added = world.effects.slice(count);
+    if (added.length > 0 || world.changesAnything !== changed) this.stopSaving();
+    if (added.some(({ kind }) => kind !== "opaque")) this.revision++;
+    return result;
+  }
+}

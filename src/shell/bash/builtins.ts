@@ -1,0 +1,122 @@
+import type { Answer } from "../answers.ts";
+import { changeFolder, popFolder, pushFolder } from "../folders.ts";
+import { launch } from "../launch.ts";
+import { readOptions } from "../options.ts";
+import { echoed, formatted } from "../printing.ts";
+import { type Invocation, print } from "../scope.ts";
+import { EXIT_TRAP, ending, type Flow } from "../state.ts";
+import { HOLE, sketchOf, wordOf } from "../words.ts";
+import { joined } from "../wrappers/wrapper.ts";
+import { testArguments } from "./conditions.ts";
+import { parameterText } from "./parameters.ts";
+import { declare, forgetNamed, mapfile, read, set, shift, shopt, unset } from "./variables.ts";
+
+/** Returns whether it succeeds or, when it does more than change its `state`, the states in which it ends. */
+type Builtin = (invocation: Invocation) => Answer | Flow;
+
+const printing =
+  (textOf: (invocation: Invocation) => string): Builtin =>
+  (invocation) => {
+    print(textOf(invocation), invocation);
+    return true;
+  };
+
+const cd: Builtin = (invocation) => {
+  const { args, state, scope } = invocation;
+  const options = readOptions(args, "");
+  const [target, extra] = options.operands.map(sketchOf);
+  if (extra !== undefined) return false;
+  const named = target === undefined || target === "-" ? parameterText(target ? "OLDPWD" : "HOME", state) : target;
+  if (target === "-") print(`${named}\n`, invocation);
+  return changeFolder(named, state, scope, options.last("L", "P") === "P");
+};
+
+const pushd: Builtin = (invocation) => {
+  const target = invocation.args.map(sketchOf).find((text) => text !== "--");
+  print(HOLE, invocation);
+  return pushFolder(/^[-+]/.test(target ?? "") ? HOLE : target, invocation.state, invocation.scope);
+};
+
+const popd: Builtin = (invocation) => {
+  const { args, state, scope } = invocation;
+  print(HOLE, invocation);
+  return args.length > 0 ? changeFolder(HOLE, state, scope) : popFolder(state, scope);
+};
+
+function workingFolder({ args, state: { cwd }, scope }: Invocation): string {
+  return `${cwd === undefined ? HOLE : args[0]?.text === "-P" ? scope.line.host.files.resolve(cwd) : cwd}\n`;
+}
+
+const printf: Builtin = (invocation) => {
+  const options = readOptions(invocation.args, "v=", { stopAtOperand: true });
+  const [text, variable] = [formatted(options.operands.map(sketchOf)), options.text("v")];
+  if (variable === undefined) print(text, invocation);
+  else invocation.state.setText(variable, text);
+  return true;
+};
+
+const statusOf = ({ args: [code], state }: Invocation): Flow =>
+  ending(state, code ? (code.known ? code.text === "0" : undefined) : state.succeeded);
+
+const exit: Builtin = (invocation) => {
+  invocation.scope.exits.push(statusOf(invocation));
+  return {};
+};
+
+const leaveFunction: Builtin = (invocation) => {
+  invocation.scope.call?.returns.push(statusOf(invocation));
+  return invocation.scope.call ? {} : false;
+};
+
+const leaveLoop =
+  (way: "breaks" | "continues"): Builtin =>
+  ({ args: [count], state, scope: { loops } }) => {
+    const loop = loops.at(-Math.min(Math.max(Number(count?.text) || 1, 1), loops.length));
+    loop?.[way].push(state);
+    return loop ? {} : true;
+  };
+
+/** Any trap may fire. All are followed at the end of the shell, where the usual one does. */
+const trap: Builtin = ({ args, state }) => {
+  const [action, ...signals] = readOptions(args, "", { stopAtOperand: true }).operands;
+  if (!action || signals.length === 0) return true;
+  const replaces = signals.some(({ text }) => /^(EXIT|0)$/i.test(text));
+  const kept = replaces ? [] : (state.items(EXIT_TRAP) ?? []);
+  const repeated = kept.some(({ text }) => text === action.text);
+  state.set(EXIT_TRAP, action.text === "-" || repeated ? kept : [...kept, action]);
+  return true;
+};
+
+const source: Builtin = (invocation) => {
+  const { args, state, scope } = invocation;
+  const file = args[0]?.text ?? "";
+  const text = file === "/dev/stdin" ? scope.stdin?.rest : scope.line.pipes.get(file);
+  return text === undefined ? launch(invocation) : scope.line.interpret(text, "bash", state, scope);
+};
+
+const type: Builtin = (invocation) => {
+  const [flag, ...args] = invocation.args;
+  if (/^-[pP]$/.test(flag?.text ?? "")) return launch({ ...invocation, name: wordOf("which"), args });
+  print(HOLE, invocation);
+  return undefined;
+};
+
+const each = (names: string, builtin: Builtin): [string, Builtin][] => names.split(" ").map((name) => [name, builtin]);
+
+export const BUILTINS: ReadonlyMap<string, Builtin> = new Map([
+  ...each(": true", () => true),
+  ...each("false", () => false),
+  ...each("export local declare typeset readonly", declare),
+  ...each("mapfile readarray", mapfile),
+  ...each("let getopts", forgetNamed),
+  ...each("source .", source),
+  ...Object.entries<Builtin>({ cd, pushd, popd, printf, exit, trap, type, read, set, shift, shopt, unset }),
+  ["pwd", printing(workingFolder)],
+  ["echo", printing(({ args }) => echoed(args.map(sketchOf)))],
+  ["test", (invocation) => testArguments(invocation.args.map(sketchOf), invocation)],
+  ["[", (invocation) => testArguments(invocation.args.slice(0, -1).map(sketchOf), invocation)],
+  ["eval", ({ args, state, scope }) => scope.line.interpret(joined(args), "bash", state, scope)],
+  ["return", leaveFunction],
+  ["break", leaveLoop("breaks")],
+  ["continue", leaveLoop("continues")],
+]);

@@ -1,0 +1,164 @@
+// `$name` and `${…}`.
+import { Pattern } from "../pattern.ts";
+import { ARGUMENTS, type State } from "../state.ts";
+import type { Word } from "../types.ts";
+import { bounded, HOLE, isKnown, reworded, sketchOf, wordOf, wordsOf } from "../words.ts";
+import { numberOf } from "./arithmetic.ts";
+import { type Piece, plainText } from "./fields.ts";
+import type { ParameterExpansionPart, WordNode } from "./syntax.ts";
+
+interface Context {
+  readonly state: State;
+  readonly separators: string;
+  pieces(word: WordNode, quoted: boolean): Piece[];
+  text(word: WordNode): string;
+  pattern(word: WordNode): string;
+}
+
+type Parameter = Pick<ParameterExpansionPart, "parameter"> & Partial<ParameterExpansionPart>;
+type Operation = NonNullable<ParameterExpansionPart["operation"]>;
+
+/** Matching a pattern at every position is quadratic. */
+const LONGEST_EDITED = 2_000;
+const UNKNOWN = wordsOf(HOLE);
+
+/** A shell gets these from the client or not at all, so the hook's environment has the last word on them. */
+const INHERITED_ONLY = /^(TMPDIR|TMP|TEMP|XDG_\w+)$/;
+
+function itemsOf(name: string, state: State): readonly Word[] {
+  if (name === "PWD") return wordsOf(state.cwd ?? HOLE);
+  if (name === "?") return state.succeeded ? wordsOf("0") : UNKNOWN;
+  if (name === "_" || name === "RANDOM" || (name === "OLDPWD" && !state.get(name)))
+    return state.get(name)?.items ?? UNKNOWN;
+  if (name === "*") return itemsOf(ARGUMENTS, state);
+  if (name === "#") return [countOf(itemsOf(ARGUMENTS, state))];
+  if (/^[1-9]\d*$/.test(name)) return itemAt(itemsOf(ARGUMENTS, state), Number(name) - 1);
+  return state.items(name) ?? (name === "TMPDIR" ? wordsOf("/tmp") : UNKNOWN);
+}
+
+export const parameterText = (name: string, state: State): string =>
+  itemsOf(name, state).slice(0, 1).map(sketchOf).join("");
+
+const countOf = (items: readonly Word[]): Word => wordOf(items.every(({ known }) => known) ? `${items.length}` : HOLE);
+
+/** An unknown item may be several, which leaves the places of the later ones open. */
+function itemAt(items: readonly Word[], index: number | undefined): readonly Word[] {
+  const item = index === undefined ? undefined : items.at(index);
+  if (item && index !== undefined && index >= 0) return [item];
+  return index === undefined || items.some(({ known }) => !known) ? UNKNOWN : item ? [item] : [];
+}
+
+export function expandParameter(part: Parameter, quoted: boolean, context: Context): Piece[] {
+  const { parameter, prefix, operation } = part;
+  const { state } = context;
+  const index = part.index && context.text(part.index);
+  const list = [parameter, index].find((text) => text === "@" || text === "*");
+  const all = itemsOf(parameter, state);
+  let items = list ? all : itemAt(all, index === undefined ? 0 : numberOf(index, state));
+
+  if (prefix === "#") items = [list ? countOf(items) : lengthOf(items[0])];
+  if (prefix === "!") items = !list && items[0]?.known && !operation ? itemsOf(items[0].text, state) : UNKNOWN;
+  if (operation?.type === "Default") {
+    const absent = INHERITED_ONLY.test(parameter) && !state.items(parameter);
+    const chosen = withDefault(operation, parameter, absent ? [] : items, quoted, context);
+    if (chosen) return quoted ? [{ text: "", kind: "quoted" }, ...chosen] : chosen;
+  } else if (operation?.type === "Slice" && list) {
+    const numbered = parameter === list ? [wordOf(HOLE), ...items] : items;
+    items = (items.every(({ known }) => known) && slice(numbered, operation, context)) || UNKNOWN;
+  } else if (operation) {
+    const edit = editor(operation, context);
+    const editable = (text: string): boolean => isKnown(text) && text.length <= LONGEST_EDITED;
+    items = items.map((item) => reworded(item, (text) => (editable(text) ? bounded(edit([...text])) : HOLE)));
+  }
+
+  const kind = quoted ? "quoted" : "expanded";
+  if (list === "@" || (list && !quoted)) {
+    return items.map((item, at) => ({ text: sketchOf(item), kind, swept: item.swept, apart: at > 0 }));
+  }
+  return [{ text: items.map(sketchOf).join(context.separators.charAt(0)), kind, swept: items[0]?.swept }];
+}
+
+const lengthOf = (item: Word = wordOf("")): Word => wordOf(item.known ? `${[...item.text].length}` : HOLE);
+
+/** Undefined when the parameter's own value stands. */
+function withDefault(
+  { operator, operand }: Operation & { type: "Default" },
+  name: string,
+  items: readonly Word[],
+  quoted: boolean,
+  context: Context,
+): Piece[] | undefined {
+  if (operator.endsWith("?")) return undefined;
+  const text = items.map(sketchOf).join(" ");
+  const fallback = (): Piece[] =>
+    context.pieces(operand, quoted).map((piece) => (piece.kind === "bare" ? { ...piece, kind: "expanded" } : piece));
+  if (text === HOLE) {
+    // The operand's substitutions may run.
+    fallback();
+    return [{ text: HOLE, kind: "quoted" }];
+  }
+  const missing = operator.startsWith(":") ? text === "" : items.length === 0;
+  if (operator.endsWith("+")) return missing ? [] : fallback();
+  if (!missing) return undefined;
+  const pieces = fallback();
+  if (operator.endsWith("=")) context.state.setText(name, plainText(pieces));
+  return pieces;
+}
+
+function slice<T>(items: readonly T[], operation: Operation & { type: "Slice" }, context: Context): T[] | undefined {
+  const number = (word: WordNode): number | undefined =>
+    numberOf(context.text(word).replace(/^\s*\((.*)\)$/, "$1"), context.state);
+  const [offset, length] = [number(operation.offset), operation.length ? number(operation.length) : items.length];
+  if (offset === undefined || length === undefined) return undefined;
+  return offset < -items.length ? [] : items.slice(offset).slice(0, length);
+}
+
+function editor(operation: Operation, context: Context): (chars: string[]) => string {
+  const unknown = (): string => HOLE;
+  switch (operation.type) {
+    case "Slice":
+      return (chars) => slice(chars, operation, context)?.join("") ?? HOLE;
+    case "Remove": {
+      const pattern = context.pattern(operation.operand);
+      return isKnown(pattern) ? (chars) => trimmed(chars, new Pattern(pattern), operation.operator) : unknown;
+    }
+    case "Replace": {
+      const [pattern, text] = [context.pattern(operation.pattern), context.text(operation.replacement)];
+      // Whether `&` stands for the match depends on the version of bash.
+      if (!isKnown(pattern) || text.includes("&")) return unknown;
+      return (chars) => replaced(chars, new Pattern(pattern), text, operation.operator);
+    }
+    case "CaseModification": {
+      const { operator, operand } = operation;
+      const recased = (char: string): string => (operator.startsWith("^") ? char.toUpperCase() : char.toLowerCase());
+      if (operand?.text) return unknown;
+      return (chars) => chars.map((char, at) => (at === 0 || operator.length === 2 ? recased(char) : char)).join("");
+    }
+    default:
+      return unknown;
+  }
+}
+
+const suffixStarts = (chars: string[], pattern: Pattern): number[] =>
+  [...chars.keys(), chars.length].filter((start) => pattern.ends(chars, start).at(-1) === chars.length);
+
+function trimmed(chars: string[], pattern: Pattern, operator: string): string {
+  if (operator.startsWith("#")) return chars.slice(pattern.ends(chars, 0).at(operator === "#" ? 0 : -1)).join("");
+  return chars.slice(0, suffixStarts(chars, pattern).at(operator === "%" ? -1 : 0)).join("");
+}
+
+function replaced(chars: string[], pattern: Pattern, text: string, operator: string): string {
+  if (operator === "/#" || operator === "/%") {
+    const at = operator === "/#" ? pattern.ends(chars, 0).at(-1) : suffixStarts(chars, pattern)[0];
+    if (at === undefined) return chars.join("");
+    return operator === "/#" ? text + chars.slice(at).join("") : chars.slice(0, at).join("") + text;
+  }
+  let result = "";
+  for (let at = 0; at < chars.length; ) {
+    const end = pattern.ends(chars, at).at(-1) ?? at;
+    result += end > at ? text : chars[at];
+    if (end > at && operator === "/") return result + chars.slice(end).join("");
+    at = Math.max(end, at + 1);
+  }
+  return result;
+}

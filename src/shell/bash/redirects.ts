@@ -1,0 +1,72 @@
+import { commandOf, type Feed, type Invocation, type Scope, Sink } from "../scope.ts";
+import type { Flow } from "../state.ts";
+import type { Word } from "../types.ts";
+import { HOLE, sketchOf } from "../words.ts";
+import { textOf } from "../wrappers/wrapper.ts";
+import { Expander } from "./expand.ts";
+import type { Redirection } from "./syntax.ts";
+
+const DEVICES = new Map(Object.entries({ "/dev/stdout": 1, "/dev/stderr": 2, "/dev/fd/1": 1, "/dev/fd/2": 2 }));
+
+/** Runs `body` with its streams redirected. The files are written afterwards, when their content is known. */
+export function redirected(
+  redirects: readonly Redirection[],
+  invocation: Invocation,
+  body: (scope: Scope) => Flow,
+): Flow {
+  const { state, scope } = invocation;
+  if (redirects.length === 0) return body(scope);
+  const expander = new Expander(state, scope);
+  const outputs = new Map(scope.outputs);
+  const closers: (() => void)[] = [];
+  // `exec` leaves its files open for the rest of the line.
+  const lasting = invocation.name.text === "exec" && invocation.args.length === 0;
+  let { stdin } = scope;
+
+  const open = (target: Word, descriptors: number[], append: boolean): void => {
+    const device = DEVICES.get(target.text);
+    const sink = device === undefined ? new Sink(state) : outputs.get(device);
+    const heard = target.text !== "/dev/null" && !lasting;
+    for (const descriptor of descriptors) outputs.set(descriptor, heard ? sink : undefined);
+    if (device !== undefined) return;
+    const close = scope.line.host.open(commandOf(invocation), target, append);
+    closers.push(() => close(sink && descriptors.includes(1) && !lasting ? sink.text : HOLE));
+  };
+
+  for (const redirect of redirects) {
+    const { operator, descriptor } = redirect;
+    const number = descriptor?.type === "FileDescriptor" ? descriptor.value : descriptor && -1;
+    if (redirect.type !== "Redirect") {
+      const feed = inlineFeed(redirect, expander);
+      if (!number) stdin = feed;
+      continue;
+    }
+    const [target, extra] = redirect.target ? expander.fields(redirect.target) : [];
+    if (!target || operator === "<&") continue;
+    if (operator === "<") {
+      if (!number) stdin = { rest: textOf(target, state, scope), source: target.text, swept: true };
+    } else if (operator === ">&" && /^(\d+-?|-)$/.test(target.text)) {
+      outputs.set(number ?? 1, outputs.get(Number.parseInt(target.text, 10)));
+    } else if (!extra) {
+      const descriptors = operator.includes("&") ? [1, 2] : [number ?? (operator === "<>" ? 0 : 1)];
+      open(target, descriptors, operator.endsWith(">>") || operator === "<>");
+    }
+  }
+  if (lasting) for (const [descriptor, sink] of outputs) scope.outputs.set(descriptor, sink);
+  try {
+    return body({ ...scope, stdin, outputs });
+  } finally {
+    for (const close of closers) close();
+  }
+}
+
+function inlineFeed(redirect: Exclude<Redirection, { type: "Redirect" }>, expander: Expander): Feed {
+  if (redirect.type === "HereString") {
+    const word = redirect.target && expander.single(redirect.target);
+    return { rest: `${word ? sketchOf(word) : ""}\n`, source: redirect.target?.text ?? "", swept: word?.swept };
+  }
+  const { body, delimiter, operator } = redirect;
+  const unescaped = (): string => body.text.replace(/\\(?:\n|([$`\\]))/g, "$1");
+  const text = delimiter?.quoted ? body.text : body.parts ? expander.partsText(body.parts) : unescaped();
+  return { rest: operator === "<<-" ? text.replace(/^\t+/gm, "") : text, source: "a here-document" };
+}

@@ -1,0 +1,33 @@
+// The one module that knows which parser is used.
+import type * as Bash from "unbash";
+import { parse } from "unbash";
+
+export type {
+  ArithmeticExpression,
+  ArithmeticFor,
+  Assignment,
+  Case,
+  Command as SimpleCommand,
+  For,
+  If,
+  ParameterExpansionPart,
+  ParsedScript as Script,
+  Pipeline,
+  Redirection,
+  Select,
+  TestExpression,
+  While,
+  Word as WordNode,
+  WordPart,
+} from "unbash";
+
+export type Node = Bash.ParsedScript | Bash.CompoundList | Bash.Statement | Bash.AndOr | Bash.PipelineNode;
+
+export const parseBash = (text: string): Bash.ParsedScript => parse(text);
+
+/** Where the first syntax error is. Each substitution keeps its own errors, and is asked when it runs. */
+export const firstError = (script: Bash.ParsedScript): number | undefined =>
+  script.errors?.length ? script.errors.reduce((first, { pos }) => Math.min(first, pos), script.end) : undefined;
+
+export const textOfNode = ({ pos, end }: { pos: number; end: number }, source: string): string =>
+  source.slice(pos, end);

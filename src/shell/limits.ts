@@ -1,0 +1,26 @@
+/** How far a line is followed. Past a limit the rest is unknown, and a destructive verb in it is `unresolved`. */
+export const LIMITS = {
+  /** Characters in one line, here-documents included. */
+  lineLength: 1_000_000,
+  /** Compound commands, substitutions, functions and shells inside each other. */
+  nesting: 100,
+  /** Commands followed in one line, counting each turn of a loop. */
+  commands: 20_000,
+  /** Turns of a loop over a known list. */
+  turns: 2_000,
+  /** Turns of a loop that only a condition ends. */
+  rounds: 100,
+  /** Values that a variable, or the current folder, may have after branches. */
+  alternatives: 8,
+  /** Words that braces or `seq` make. */
+  words: 10_000,
+  /** Folder entries looked at for one glob or one `find`. */
+  entries: 20_000,
+  /** Files read for one `grep -l`, `tar` or `unzip`. */
+  searched: 2_000,
+  /** Characters in one value, output or file that is followed. */
+  text: 4_000_000,
+} as const;
+
+/** The message completes "cotenant cannot tell …". */
+export class LimitError extends Error {}

@@ -1,0 +1,33 @@
+// What `echo` and `printf` print.
+import { unescaped } from "./escapes.ts";
+import { LIMITS } from "./limits.ts";
+import { HOLE, isKnown } from "./words.ts";
+
+export function echoed(args: readonly string[]): string {
+  const firstText = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
+  const flags = args.slice(0, firstText < 0 ? undefined : firstText);
+  const text = args.slice(flags.length).join(" ");
+  const letters = flags.join("");
+  return (/e[^E]*$/.test(letters) ? unescaped(text) : text) + (letters.includes("n") ? "" : "\n");
+}
+
+export function formatted([format = "", ...args]: readonly string[]): string {
+  const pieces = format.split(/(%[-+ #0]*[\d*]*(?:\.[\d*]*)?.)/s);
+  let used = 0;
+  let output = "";
+  do {
+    for (const [index, piece] of pieces.entries()) {
+      output += index % 2 === 0 ? unescaped(piece) : piece === "%%" ? "%" : converted(piece, args[used++] ?? "");
+    }
+    if (output.length > LIMITS.text) return HOLE;
+  } while (used > 0 && used < args.length);
+  return output;
+}
+
+function converted(directive: string, arg: string): string {
+  const [, flag, width = "", letter] = /^%([-0]?)(\d{0,3})([sbdi])$/.exec(directive) ?? [];
+  const numeric = letter === "d" || letter === "i";
+  if (!letter || (width !== "" && !isKnown(arg)) || (numeric && !/^(0|[1-9]\d*)?$/.test(arg))) return HOLE;
+  const text = letter === "b" ? unescaped(arg) : numeric ? arg || "0" : arg;
+  return flag === "-" ? text.padEnd(Number(width)) : text.padStart(Number(width), flag && numeric ? "0" : " ");
+}

@@ -1,0 +1,38 @@
+// Text that is only partly known is a plain string with a HOLE for each unknown part, so that it can be joined,
+// piped and even parsed again without losing the rest.
+import { LIMITS } from "./limits.ts";
+import type { Word } from "./types.ts";
+
+/** A Unicode noncharacter. It stands for any text: none, or many words and lines. */
+export const HOLE = "\uffff";
+
+export const isKnown = (text: string): boolean => !text.includes(HOLE);
+
+export const ifKnown = (text: string | undefined): string | undefined =>
+  text !== undefined && isKnown(text) ? text : undefined;
+
+export const bounded = (text: string): string => (text.length > LIMITS.text ? HOLE : text);
+
+export function wordOf(sketch: string, { source, swept }: { source?: string; swept?: boolean } = {}): Word {
+  const origin = swept ? { swept } : {};
+  if (isKnown(sketch)) return { text: sketch, known: true, ...origin };
+  const prefix = sketch.slice(0, sketch.indexOf(HOLE));
+  return { text: (source ?? sketch).replaceAll(HOLE, "…"), known: false, prefix, sketch, ...origin };
+}
+
+export const wordsOf = (...texts: string[]): Word[] => texts.map((text) => wordOf(text));
+
+export const sketchOf = (word: Word): string => (word.known ? word.text : (word.sketch ?? (word.prefix ?? "") + HOLE));
+
+/** Another word made from this one, such as the value in `--out=value`. */
+export const reworded = (word: Word, change: (sketch: string) => string): Word =>
+  wordOf(change(sketchOf(word)), { source: word.text, swept: word.swept });
+
+/** The records of a text, without the empty one after the last separator. */
+export function recordsOf(text: string, separator = "\n"): string[] {
+  const records = text.split(separator);
+  return records.at(-1) === "" ? records.slice(0, -1) : records;
+}
+
+export const joinRecords = (records: readonly string[], separator = "\n"): string =>
+  records.map((record) => record + separator).join("");

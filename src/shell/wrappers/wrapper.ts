@@ -1,0 +1,42 @@
+import { placeOf } from "../host.ts";
+import { asShell, type Invocation, type Scope } from "../scope.ts";
+import { ARGUMENTS, CWD, ending, type Flow, optionName, type State } from "../state.ts";
+import type { Dialect, Word } from "../types.ts";
+import { HOLE, sketchOf } from "../words.ts";
+
+export type Start = (invocation: Invocation) => Flow;
+
+/** A program that runs another. It may change its `state`. Undefined leaves the invocation to the host. */
+export type Wrapper = (invocation: Invocation, start: Start) => Flow | undefined;
+
+export const startWith = ([name, ...args]: readonly Word[], invocation: Invocation, start: Start): Flow =>
+  name ? start({ ...invocation, name, args }) : ending(invocation.state, undefined);
+
+export function inFolder(folder: Word | undefined, state: State, { line: { host } }: Scope): State {
+  if (folder) state.setText(CWD, (folder.known ? placeOf(folder.text, state.cwd, host.files) : undefined) ?? HOLE);
+  return state;
+}
+
+export const joined = (words: readonly Word[]): string => words.map(sketchOf).join(" ");
+
+interface NewShell {
+  readonly dialect?: Dialect;
+  /** From `$0` on. */
+  readonly args?: readonly Word[];
+  readonly options?: readonly string[];
+}
+
+export function inNewShell(text: string, { state, scope }: Invocation, shell: NewShell = {}): Flow {
+  const { dialect = "bash", args = [], options = [] } = shell;
+  const child = state.child();
+  if (args[0]) child.set("0", [args[0]]);
+  child.set(ARGUMENTS, args.slice(1));
+  for (const option of options) child.setText(optionName(option), "on");
+  return asShell(child, { ...scope, tested: false }, (...inner) => scope.line.interpret(text, dialect, ...inner));
+}
+
+/** A file's text, a `<(…)` too. */
+export function textOf(file: Word, state: State, { line }: Scope): string {
+  const place = file.known ? placeOf(file.text, state.cwd, line.host.files) : undefined;
+  return line.pipes.get(file.text) ?? (place === undefined ? HOLE : line.host.read(place));
+}
