@@ -1,0 +1,126 @@
+// When Claude Code exits it removes a linked tree that looks clean, and its branch, unless the tree is locked for a
+// reason that it did not write. It does so before it reports the session's end, so the lock must be there from the start.
+// A lock also keeps `git worktree prune` from dropping a tree that it cannot see from a container.
+import fs from "node:fs";
+import path from "node:path";
+import { isWithin, lstat } from "../base/paths.ts";
+import { printable, quoted, shellWord } from "../base/text.ts";
+import { defaultBranch } from "../git/branches.ts";
+import { gitOf } from "../git/head.ts";
+import { commitsOnlyAt, holdingsOf, isPresent } from "../git/holdings.ts";
+import { lockReason, lockTree, unlockTree } from "../git/locks.ts";
+import { mergedInto } from "../git/merged.ts";
+import { GitError } from "../git/run.ts";
+import { primaryTree, type Tree, treesOf } from "../git/trees.ts";
+import { hasGeneratedName } from "../ownership/generated.ts";
+import { type Repository, repositoriesOf } from "../repository/repository.ts";
+import { identifyProcess, pidExists } from "../sessions/process.ts";
+import type { Sessions } from "../sessions/registry.ts";
+import type { Session } from "../sessions/session.ts";
+import { SMALL_IGNORED_FILE } from "../snapshots/capture.ts";
+
+export interface TreeLock {
+  /** `session` is cotenant's own, `keep` a deliberate hold, and `client` Claude Code's. */
+  readonly kind: "session" | "keep" | "client" | "person";
+  readonly reason: string;
+}
+
+const SESSION_LOCK = "cotenant: held for session ";
+const KEEP_LOCK = /^cotenant keep: (.*?)(?: \(to lift it, run: .*)?$/s;
+const CLIENT_LOCK = /^claude (session|agent) .* \(pid (\d+)(?: start (\d+))?\)$/;
+
+export function lockOn(tree: Tree): TreeLock | undefined {
+  const reason = tree.linked ? lockReason(tree) : undefined;
+  if (reason === undefined) return undefined;
+  const kept = KEEP_LOCK.exec(reason)?.[1];
+  if (kept !== undefined) return { kind: "keep", reason: kept };
+  return { kind: reason.startsWith(SESSION_LOCK) ? "session" : CLIENT_LOCK.test(reason) ? "client" : "person", reason };
+}
+
+/** Whether the client that wrote this lock still runs. */
+export function isClientRunning({ reason }: TreeLock): boolean {
+  const [, , pid, started] = CLIENT_LOCK.exec(reason) ?? [];
+  if (!pid || !pidExists(Number(pid))) return false;
+  return !started || process.platform !== "linux" || identifyProcess(Number(pid)).started === started;
+}
+
+/** For a session's start, or its client's entry into a tree. A person's lock and a `keep` stay as they are. */
+export function holdTree(_sessions: Sessions, session: Session, tree: Tree): void {
+  if (!tree.linked) return;
+  const lock = lockOn(tree);
+  // The client makes a subagent's tree afresh, so its clean-up there can take nothing older than the subagent.
+  if (lock && lock.kind !== "session" && CLIENT_LOCK.exec(lock.reason)?.[1] !== "session") return;
+  const root = shellWord(tree.root);
+  const ways = `To remove the tree safely, run: cotenant worktree retire ${root} (or lift this lock: git worktree unlock ${root})`;
+  lockTree(tree, `${SESSION_LOCK}${quoted(session.name)}. ${ways}`, { replace: lock !== undefined });
+}
+
+export function keepTree(tree: Tree, reason: string): void {
+  const way = `cotenant worktree keep --lift ${shellWord(tree.root)}`;
+  lockTree(tree, `cotenant keep: ${printable(reason, 300)} (to lift it, run: ${way})`, { replace: true });
+}
+
+/** For a call that the guard has let through and that removes or moves this tree: cotenant's own lock gives way. */
+export function yieldTree(tree: Tree): void {
+  if (lockOn(tree)?.kind === "session") unlockTree(tree);
+}
+
+/** Lifts cotenant's own locks whose sessions are all over, where the tree holds nothing found nowhere else. */
+export function releaseTrees(sessions: Sessions): void {
+  for (const repo of repositoriesOf(sessions.scope)) {
+    for (const tree of treesOf(repo.commonDir)) {
+      const lock = lockOn(tree);
+      if (lock?.kind !== "session" || sessionsIn(sessions, tree).length > 0) continue;
+      if (isOutOfSight(sessions, tree) || mayHoldWork(repo, tree)) continue;
+      // A session that has started meanwhile has written its own name.
+      if (lockOn(tree)?.reason === lock.reason) unlockTree(tree);
+    }
+  }
+}
+
+const standsIn = ({ home, tree }: Session, { root }: Tree): boolean =>
+  [home, tree].some((place) => place !== undefined && isWithin(place, root));
+
+/** The live and idle sessions that started or stand in a linked tree. */
+export const sessionsIn = (sessions: Sessions, tree: Tree): Session[] =>
+  sessions.active().filter((session) => standsIn(session, tree));
+
+/** Its folder is not here, but it was used from another container or system, where it may well be. */
+export function isOutOfSight(sessions: Sessions, tree: Tree): boolean {
+  if (isPresent(tree)) return false;
+  const { space } = identifyProcess(process.pid);
+  return [...sessions.present(), ...sessions.archived()].some(
+    (session) => standsIn(session, tree) && session.process !== undefined && session.process.space !== space,
+  );
+}
+
+function mayHoldWork(repo: Repository, tree: Tree): boolean {
+  const { runtime, commonDir } = repo;
+  try {
+    const { head, operation, uncommitted, status } = holdingsOf(runtime, tree);
+    if (operation || uncommitted.length > 0 || status?.unreadable.length) return true;
+    if (status?.ignoredFiles.some((file) => isOnlyCopy(repo, tree, file))) return true;
+    const { commit, branch } = head;
+    if (!commit || commitsOnlyAt(gitOf(runtime, commonDir), [commit], branch) === 0) return false;
+    const targets = (defaultBranch(runtime, commonDir)?.refs ?? []).filter((ref) => ref !== `refs/heads/${branch}`);
+    return !targets.some((target) => mergedInto(runtime, commonDir, commit, target) === "merged");
+  } catch (error) {
+    if (error instanceof GitError) return true;
+    throw error;
+  }
+}
+
+/** Whether an ignored file is the likes of `.env` or a database, and not the same as the primary tree's. */
+export function isOnlyCopy({ config, commonDir }: Repository, tree: Tree, file: string): boolean {
+  const own = path.join(tree.root, file);
+  const stats = lstat(own);
+  if (!stats?.isFile() || hasGeneratedName(file, config)) return false;
+  const primary = primaryTree(commonDir);
+  const twin = primary && path.join(primary.root, file);
+  if (!twin || stats.size > SMALL_IGNORED_FILE || lstat(twin)?.size !== stats.size) return true;
+  try {
+    return !fs.readFileSync(own).equals(fs.readFileSync(twin));
+  } catch {
+    return true;
+  }
+}

@@ -1,0 +1,22 @@
+// A linked tree's lock is one file that holds its reason. Writing it here replaces a lock with no unlocked moment.
+import fs from "node:fs";
+import path from "node:path";
+import { codeOf } from "../base/errors.ts";
+import { readTextIfAny } from "../base/paths.ts";
+import type { Tree } from "./trees.ts";
+
+const lockFile = (tree: Tree): string => path.join(tree.gitDir, "locked");
+
+/** Undefined for a tree that is not locked, and empty for a lock with no reason. */
+export const lockReason = (tree: Tree): string | undefined => readTextIfAny(lockFile(tree))?.trim();
+
+/** Without `replace`, a lock that is there stays. */
+export function lockTree(tree: Tree, reason: string, { replace }: { readonly replace: boolean }): void {
+  try {
+    fs.writeFileSync(lockFile(tree), `${reason}\n`, { flag: replace ? "w" : "wx" });
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+  }
+}
+
+export const unlockTree = (tree: Tree): void => fs.rmSync(lockFile(tree), { force: true });
