@@ -1,3 +1,4 @@
 import type { Command } from "commander";
+import { pollUpstreamCommand } from "./poll-upstream.ts";
 
-export const freshnessCommands: readonly ((program: Command) => void)[] = [];
+export const freshnessCommands: readonly ((program: Command) => void)[] = [pollUpstreamCommand];
