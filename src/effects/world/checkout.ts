@@ -118,18 +118,19 @@ export class Checkout {
     const dirty = this.status.dirty.get(file);
     const work: Work[] = [{ tree: this.tree, path: file, layer: "file" }];
     if (node?.kind === "folder") return this.submoduleAt(file) ?? ABSENT;
-    if (!node) return dirty && !this.world.overlay.isTouched(place) ? { ...ABSENT, work } : ABSENT;
     const real = ofRealFile(path.join(this.tree.root, file), work);
-    if (node.version.id !== real.id) return node.version;
+    if (node ? node.version.id !== real.id : this.world.overlay.isTouched(place)) return node?.version ?? ABSENT;
+    if (dirty && !node) return { ...ABSENT, work };
     if (dirty) return dirty.unstaged ? real : ofEntry(this.tree.commonDir, dirty.index, work);
-    const clean = this.repository.history.filesOf(this.start.commit).get(file);
-    return exists(clean) ? clean : real;
+    // A tracked file that is missing and yet clean lies outside a sparse checkout.
+    const clean = this.startFiles.get(file);
+    return exists(clean) || !node ? clean : real;
   }
 
   /** Looks up what `file` and the index need for these paths, with few processes. */
   load(files: readonly string[]): void {
     this.index.files.load(files);
-    this.repository.history.filesOf(this.start.commit).load(files);
+    this.startFiles.load(files);
   }
 
   isTracked(file: string): boolean {

@@ -1,5 +1,6 @@
 // The commit graph: git's own, with the commits that the line makes on top of it.
 import { cached, unique } from "../../base/collections.ts";
+import { shortHash } from "../../base/hash.ts";
 import type { Work } from "../effect.ts";
 import { Listing } from "./listing.ts";
 import type { Objects } from "./objects.ts";
@@ -24,7 +25,7 @@ export class History {
   }
 
   make(parents: readonly (string | undefined)[], files: Listing, work: readonly Work[] = []): string {
-    const id = `made-${this.made.size + 1}`;
+    const id = `made-${shortHash(this.objects.commonDir)}-${this.made.size + 1}`;
     this.made.set(id, { parents: parents.filter((parent) => parent !== undefined), files: files.with(), work });
     return id;
   }
@@ -65,7 +66,7 @@ export class History {
     if (real.length === 0) return made;
     const input = [...real, ...unwanted.real.map((commit) => `^${commit}`)].join("\n");
     const args = ["rev-list", "--parents", "--topo-order", "--ignore-missing", `-${MOST_COMMITS}`, "--stdin"];
-    const rows = (this.objects.ask(args, `${input}\n`) ?? "").split("\n").filter(Boolean);
+    const rows = (this.objects.ask(args, { input: `${input}\n` }) ?? "").split("\n").filter(Boolean);
     const found = rows.map((row) => {
       const [commit = "", ...parents] = row.split(" ");
       this.parents.set(commit, parents);

@@ -1,6 +1,5 @@
 import { unique } from "../../base/collections.ts";
-import { isUnder } from "../../base/paths.ts";
-import { type Objects, withParents } from "./objects.ts";
+import { type Objects, underAny, withParents } from "./objects.ts";
 import { ABSENT, exists, ofEntry, type Version } from "./version.ts";
 
 /** The files of a commit or an index: a real commit and the changes to it, so that its cost follows the changes. */
@@ -37,10 +36,11 @@ export class Listing {
     return new Listing(this.objects, this.base, [...this.changes, ...changes]);
   }
 
-  /** The files at or under a path. */
-  under(folder: string): string[] {
-    const real = this.base ? this.objects.filesUnder(this.base, folder) : [];
-    const changed = [...this.changes.keys()].filter((file) => isUnder(file, folder));
+  /** The files at or under these paths. */
+  under(...folders: string[]): string[] {
+    if (folders.length === 0) return [];
+    const real = this.base ? this.objects.filesUnder(this.base, folders) : [];
+    const changed = [...this.changes.keys()].filter(underAny(folders));
     return unique([...real, ...changed]).filter((file) => this.has(file));
   }
 

@@ -1,7 +1,6 @@
 // Questions about a repository's real objects, each asked once.
 import path from "node:path";
 import { cached } from "../../base/collections.ts";
-import { isUnder } from "../../base/paths.ts";
 import type { Runtime } from "../../base/runtime.ts";
 import { changesBetween, foldersAt } from "../../git/compare.ts";
 import { gitOf } from "../../git/head.ts";
@@ -22,7 +21,7 @@ export class Objects {
   readonly borrowed = new Set<string>();
   /** The real repository that answers: for a clone that the line makes, its source. */
   home: string;
-  private readonly runtime: Runtime;
+  readonly runtime: Runtime;
   private readonly known = new Map<string, Known>();
   private readonly differences = new Map<string, string[]>();
   private readonly blobs = new Map<string, Buffer | undefined>();
@@ -45,8 +44,12 @@ export class Objects {
     return git.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: [...this.borrowed].join(path.delimiter) });
   }
 
-  ask(args: readonly string[], input?: string): string | undefined {
-    return cached(this.answers, `${args.join("\0")}\0${input}`, () => this.git.ask(args, { input }));
+  ask(
+    args: readonly string[],
+    { input, gitDir = this.home }: { input?: string; gitDir?: string } = {},
+  ): string | undefined {
+    const question = [gitDir, this.borrowed.size, input, ...args].join("\0");
+    return cached(this.answers, question, () => this.gitAt(gitDir).ask(args, { input }));
   }
 
   blob(id: string): Buffer | undefined {
@@ -72,9 +75,10 @@ export class Objects {
     );
   }
 
-  filesUnder(commit: string, folder: string): string[] {
-    this.list(commit, [folder]);
-    return [...this.about(commit).entries].flatMap(([file, entry]) => (entry && isUnder(file, folder) ? [file] : []));
+  filesUnder(commit: string, folders: readonly string[]): string[] {
+    this.list(commit, folders);
+    const isWanted = underAny(folders);
+    return [...this.about(commit).entries].flatMap(([file, entry]) => (entry && isWanted(file) ? [file] : []));
   }
 
   /** Those of the paths that are folders in a commit. */
@@ -89,7 +93,7 @@ export class Objects {
   /** The paths on which two commits differ. An absent commit holds nothing. */
   differing(from: string | undefined, to: string | undefined): string[] {
     if (from === to) return [];
-    if (!from || !to) return this.filesUnder(from ?? to ?? "", "");
+    if (!from || !to) return this.filesUnder(from ?? to ?? "", [""]);
     return cached(this.differences, [from, to].sort().join(), () =>
       changesBetween(this.git, from, to).map(({ file, before, after }) => {
         this.learn(from, file, before);
@@ -115,4 +119,10 @@ export class Objects {
 export function withParents(file: string): string[] {
   const names = file.split("/");
   return names.map((_, index) => names.slice(0, index + 1).join("/"));
+}
+
+/** A test for being at or under one of many paths. */
+export function underAny(folders: readonly string[]): (file: string) => boolean {
+  const set = new Set(folders);
+  return (file) => set.has("") || set.has(file) || withParents(file).some((folder) => set.has(folder));
 }

@@ -88,8 +88,12 @@ export class Overlay {
   /** Like `set`, for what belongs to the state that a new tree starts in. */
   attach(place: string, node: Node | undefined): void {
     const { root, names } = split(place);
-    const last = names.pop();
-    let folder = this.root(root);
+    this.attachBelow(this.root(root), names, node);
+  }
+
+  attachBelow(top: FolderNode, parts: readonly string[], node: Node | undefined): void {
+    const [names, last] = [parts.slice(0, -1), parts.at(-1)];
+    let folder = top;
     for (const name of names) {
       const child = this.child(folder, name);
       if (child?.kind !== "folder" && !node) return;

@@ -1,7 +1,11 @@
 // Which tree and repository a folder belongs to, counting those that the line makes, moves and removes.
+
+import { devNull } from "node:os";
 import path from "node:path";
-import { cached } from "../../base/collections.ts";
+import { cached, lazy } from "../../base/collections.ts";
 import { canonical, upwards } from "../../base/paths.ts";
+import { Git } from "../../git/run.ts";
+import { readConfig, type Setting } from "../../git/settings.ts";
 import { gitDirOf, isGitDir, type Tree, treeOf, treesOf } from "../../git/trees.ts";
 import type { Work } from "../effect.ts";
 import { Checkout } from "./checkout.ts";
@@ -22,6 +26,9 @@ export interface Site {
 }
 
 export class Places {
+  /** Settings that the line writes for the user as a whole. */
+  readonly newUserSettings: Setting[] = [];
+  private readonly realUserSettings: () => Setting[];
   private readonly world: World;
   private readonly repositories = new Map<string, Repository>();
   private readonly checkouts = new Map<string, Checkout>();
@@ -32,6 +39,15 @@ export class Places {
 
   constructor(world: World) {
     this.world = world;
+    const { runtime } = world;
+    this.realUserSettings = lazy(() =>
+      readConfig(new Git(runtime, path.parse(runtime.cwd).root, { GIT_DIR: devNull })),
+    );
+  }
+
+  /** The settings that hold outside any repository. */
+  userSettings(): Setting[] {
+    return [...this.realUserSettings(), ...this.newUserSettings];
   }
 
   /** Git's own search upwards from a folder. */

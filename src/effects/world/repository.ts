@@ -1,7 +1,8 @@
 // What all trees of a repository share, as it will be: refs, the stash and config.
+import path from "node:path";
 import { cached, lazy } from "../../base/collections.ts";
+import { lstat } from "../../base/paths.ts";
 import { refValue, stashOf } from "../../git/head.ts";
-import { Git } from "../../git/run.ts";
 import { readConfig, readRefs, type Setting } from "../../git/settings.ts";
 import type { Work } from "../effect.ts";
 import { History } from "./history.ts";
@@ -26,10 +27,15 @@ export class Repository {
   readonly fetchedUnseen = new Set<string>();
   /** The commits of detached HEADs that the line has moved, by git dir. */
   readonly detached = new Map<string, string | undefined>();
+  /** Entries that a rebase or merge of the line holds outside the stash. */
+  readonly autostashes = new Set<string>();
+  /** The refs of each remote that the line has dealt with, as they will be. */
+  readonly remoteRefs = new Map<string, Map<string, string>>();
   /** Top first. */
   readonly stash: () => Stashed[];
   private readonly world: World;
   private readonly changedRefs = new Map<string, string | undefined>();
+  private readonly reflogs = new Map<string, (string | undefined)[]>();
   private readonly realRefs: () => Map<string, string>;
   private readonly realSettings = new Map<string, Setting[]>();
   private readonly values = new Map<string, string | undefined>();
@@ -56,8 +62,20 @@ export class Repository {
   }
 
   setRef(name: string, commit: string | undefined): void {
+    this.reflogs.set(name, [this.ref(name), ...this.earlierValues(name)]);
     this.changedRefs.set(name, commit);
     this.world.ledger.changed();
+  }
+
+  /** What a ref held before each move in the line, latest first. */
+  earlierValues(name: string): (string | undefined)[] {
+    return this.reflogs.get(name) ?? [];
+  }
+
+  /** Makes the commits of another real repository known here, as a fetch or a clone would. */
+  borrowFrom(commonDir: string): void {
+    if (this.origin !== "real" && this.objects.home === this.commonDir) this.objects.home = commonDir;
+    else this.objects.borrowed.add(path.join(commonDir, "objects"));
   }
 
   hasChanged(name: string): boolean {
@@ -72,16 +90,15 @@ export class Repository {
 
   /** Every setting in the order that git reads them, for one of its git dirs. */
   settings(gitDir: string): Setting[] {
-    const { runtime } = this.world;
-    const real = this.origin === "real";
+    const known = lstat(gitDir) ? gitDir : this.commonDir;
     const read = (): Setting[] =>
-      readConfig(real ? this.objects.gitAt(gitDir) : new Git(runtime, runtime.cwd, { GIT_DIR: this.commonDir }));
-    return [...cached(this.realSettings, gitDir, read), ...this.newSettings];
+      this.origin === "real" ? readConfig(this.objects.gitAt(known)) : this.world.places.userSettings();
+    return [...cached(this.realSettings, known, read), ...this.world.places.newUserSettings, ...this.newSettings];
   }
 
   keptWork(): Work[] {
     const moved = [...this.changedRefs.values(), ...this.detached.values()].filter((tip) => tip !== undefined);
-    const tips = [...moved, ...this.stash().map(({ commit }) => commit)];
+    const tips = [...moved, ...this.autostashes, ...this.stash().map(({ commit }) => commit)];
     return this.history.split(tips).made.flatMap((commit) => this.history.workOf(commit));
   }
 }

@@ -1,0 +1,162 @@
+// What git does to the files and the index of a tree, and what that costs in work.
+import path from "node:path";
+import { unique } from "../../base/collections.ts";
+import type { Work, Write } from "../effect.ts";
+import type { Listing } from "../world/listing.ts";
+import { withParents } from "../world/objects.ts";
+import { emptyFolder, type FileNode } from "../world/overlay.ts";
+import { contentOf, exists, isSubmodule, sameFile, type Version, workKey } from "../world/version.ts";
+import type { World } from "../world/world.ts";
+import type { Invocation } from "./invocation.ts";
+import type { Pathspec } from "./pathspec.ts";
+
+export type Changes = ReadonlyMap<string, Version>;
+
+export interface Writing {
+  readonly pathspec?: Pathspec;
+  readonly origin?: Write["origin"];
+  /** Only untracked files are written, so the checkout as git knows it stays the same. */
+  readonly untracked?: boolean;
+}
+
+export function versionsIn(listing: Listing, files: readonly string[]): Map<string, Version> {
+  listing.load(files);
+  return new Map(files.map((file) => [file, listing.get(file)]));
+}
+
+/** Gives files these versions, whatever they hold and whatever stands in their way. */
+export function writeFiles(git: Invocation, changes: Changes, writing: Writing = {}): void {
+  const { checkout } = git;
+  checkout.load([...changes.keys()]);
+  const removed = [...changes].filter(([, version]) => !exists(version));
+  for (const [file, version] of removed) writeFile(git, file, version, writing);
+  removeEmptyFolders(
+    git,
+    removed.map(([file]) => file),
+  );
+  for (const [file, version] of changes) if (exists(version)) writeFile(git, file, version, writing);
+}
+
+function writeFile(git: Invocation, file: string, version: Version, { pathspec, origin, untracked }: Writing): void {
+  const { checkout, world } = git;
+  const { overlay, ledger } = world;
+  const place = checkout.placeOf(file);
+  const old = checkout.file(file);
+  if (isSubmodule(version) && !overlay.at(place)) overlay.set(place, emptyFolder());
+  if (isSubmodule(version) || checkout.same(old, version)) return;
+  if (!exists(version) && overlay.at(place)?.kind === "folder") return;
+  if (exists(version)) for (const obstacle of obstaclesTo(git, file)) world.remove(checkout.placeOf(obstacle), false);
+
+  const content = exists(version) ? contentOf(version) : undefined;
+  const work = version.work.filter(({ layer }) => layer === "file");
+  world.noteWrite(place, { how: exists(version) ? "replace" : "remove", content, origin });
+  ledger.discard(
+    without(old.work, work),
+    pathspec?.names(file) ?? false,
+    exists(version) ? world.knownContent(version) : undefined,
+  );
+  overlay.set(place, exists(version) ? nodeOf(world, { ...version, work }) : undefined);
+  if (!untracked) git.use.changesCheckout = true;
+}
+
+export function nodeOf(world: World, version: Version): FileNode {
+  if (version.entry?.mode !== "120000") return { kind: "file", version };
+  return {
+    kind: "link",
+    version,
+    get target() {
+      return world.bytesOf(version)?.toString();
+    },
+  };
+}
+
+/** A folder where the file must go, or a file where one of its folders must. */
+export function obstaclesTo({ checkout, world }: Invocation, file: string): string[] {
+  return withParents(file).filter((part) => {
+    const kind = world.overlay.at(checkout.placeOf(part))?.kind;
+    return kind !== undefined && (kind === "folder") === (part === file);
+  });
+}
+
+function removeEmptyFolders({ checkout, world, setup }: Invocation, removed: readonly string[]): void {
+  if (!world.ledger.certain) return;
+  const folders = unique(removed.flatMap((file) => withParents(file).slice(0, -1)));
+  for (const place of folders
+    .sort()
+    .reverse()
+    .map((folder) => checkout.placeOf(folder))) {
+    const node = world.overlay.at(place);
+    if (node?.kind !== "folder" || place === setup.cwd || world.overlay.names(node).length > 0) continue;
+    world.overlay.attach(place, undefined);
+  }
+}
+
+/** Gives index entries these versions. Call it after `writeFiles`: staged work that is still on disk is not lost. */
+export function setIndex(git: Invocation, changes: Changes, pathspec?: Pathspec): void {
+  const { checkout, world } = git;
+  const { files, conflicted, intended } = checkout.index;
+  checkout.load([...changes.keys()]);
+  for (const [file, version] of changes) {
+    const old = files.get(file);
+    const wasSpecial = [conflicted.delete(file), intended.delete(file)].includes(true);
+    if (old.id === version.id && !wasSpecial) continue;
+    files.changes.set(file, version);
+    if (checkout.usesOtherIndex) continue;
+    git.use.changesCheckout = true;
+    const lost = without(old.work, version.work).filter(({ layer }) => layer === "staged");
+    if (lost.length === 0) continue;
+    const onDisk = checkout.file(file);
+    if (!checkout.same(onDisk, old))
+      world.ledger.discard(lost, pathspec?.names(file) ?? false, world.knownContent(onDisk));
+    if (checkout.same(onDisk, old) || descends(onDisk, lost)) world.ledger.hide(lost, "unstage");
+  }
+}
+
+/** What these files would be in the index once staged. Staged work lives on in the file that it was edited into. */
+export function stagedVersions({ checkout }: Invocation, files: readonly string[]): Map<string, Version> {
+  checkout.load(files);
+  return new Map(
+    files.map((file) => {
+      const [onDisk, staged] = [checkout.file(file), checkout.index.files.get(file)];
+      if (checkout.same(onDisk, staged)) return [file, staged];
+      const earlier = exists(onDisk) && descends(onDisk, staged.work) ? without(staged.work, onDisk.work) : [];
+      return [file, { ...onDisk, work: [...onDisk.work, ...earlier] }];
+    }),
+  );
+}
+
+export function stageFiles(git: Invocation, files: readonly string[], pathspec?: Pathspec): void {
+  const { checkout, world } = git;
+  const { conflicted } = checkout.index;
+  if (files.length > 0 && files.every((file) => conflicted.has(file))) git.use.wayOut = true;
+  for (const file of checkout.usesOtherIndex ? [] : files) {
+    for (const work of world.survey.confirmed(checkout.file(file).work)) {
+      world.note({ kind: "stage", work, named: pathspec?.names(file) ?? false });
+    }
+  }
+  setIndex(git, stagedVersions(git, files), pathspec);
+}
+
+/** A forced command also destroys the work that an uncertain step before it may have left in place. */
+export function discardLingering(git: Invocation, reaches: (work: Work, untracked: boolean) => boolean): void {
+  const { tree, status } = git.checkout;
+  const here = git.world.ledger.lingering.filter((work) => work.tree.gitDir === tree.gitDir);
+  const reached = here.filter((work) => reaches(work, work.ignored || status.dirty.get(work.path)?.untracked === true));
+  git.world.ledger.discardLingering(reached, false);
+}
+
+/** Runs `act` in each submodule that `--recurse-submodules` or its setting reaches. */
+export function inSubmodules(git: Invocation, act: (inner: Invocation, file: string) => void): void {
+  const { tree } = git.checkout;
+  const submodules = git.world.survey.submodulesOf(tree);
+  if (submodules.length === 0 || !(git.args.flag("recurse-submodules") ?? git.enabled("submodule.recurse"))) return;
+  for (const inner of submodules)
+    act(git.inside(inner), path.relative(tree.root, inner.root).replaceAll(path.sep, "/"));
+}
+
+const descends = (version: Version, work: readonly Work[]): boolean =>
+  version.work.some((held) => work.some((other) => sameFile(held, other)));
+
+function without(work: readonly Work[], others: readonly Work[]): Work[] {
+  return work.filter((each) => !others.some((other) => workKey(other) === workKey(each)));
+}

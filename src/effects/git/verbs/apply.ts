@@ -1,0 +1,194 @@
+// apply and am.
+import path from "node:path";
+import { isUnder } from "../../../base/paths.ts";
+import type { Head } from "../../../git/head.ts";
+import { ABSENT, exists, type Version } from "../../world/version.ts";
+import { known } from "../arguments.ts";
+import { setIndex, stagedVersions } from "../files.ts";
+import { globTest } from "../glob.ts";
+import type { Invocation, Verb } from "../invocation.ts";
+import { type FilePatch, patched, readPatch, reversed } from "../patch.ts";
+import { moveHead, noteMove } from "../refs.ts";
+import { resolve } from "../revisions.ts";
+import { backOutTo } from "../unpack.ts";
+import { makeCommit } from "./commit.ts";
+import { stop } from "./merge.ts";
+
+const PATCHING =
+  "exclude= include= -p= -C= 3,3way whitespace= ignore-space-change ignore-whitespace directory= reject q,quiet";
+
+export const apply: Verb = {
+  options: `${PATCHING} R,reverse no-add stat allow-binary-replacement binary numstat summary check index N,intent-to-add cached
+    unsafe-paths apply ours theirs union build-fake-ancestor= -z unidiff-zero allow-overlap v,verbose inaccurate-eof recount allow-empty`,
+  reach: ["tracked", "untracked"],
+  anywhere: true,
+  readOnly: (args) => args.has("stat", "numstat", "summary", "check") && !args.has("apply"),
+  run(git) {
+    const { args } = git;
+    const patches = patchesOf(git);
+    if (!patches) return args.has("reverse") ? git.unresolved("what the patch for git apply -R holds") : git.opaque();
+    git.doubt();
+    const results = patches.map((patch) => resultOf(git, patch));
+    const isExact = !args.has(
+      "3way",
+      "reject",
+      "recount",
+      "C",
+      "ignore-whitespace",
+      "ignore-space-change",
+      "whitespace",
+      "inaccurate-eof",
+    );
+    // Line ends and filters may let a patch through that does not fit the bytes on disk.
+    if (results.some(({ fits }) => !fits) && isExact && git.sure && !results.some(({ plain }) => !plain)) git.refuse();
+    const toIndex = args.has("index", "cached", "3way");
+    if (toIndex && !args.has("cached"))
+      git.refuseIf(patches.some(({ from }) => from !== undefined && git.checkout.isModified(from)));
+    for (const result of results) {
+      if (args.has("cached")) patchIndex(git, result);
+      else patchFile(git, result);
+    }
+    const files = patches.flatMap(({ from, to }) => [from, to]).filter((file) => file !== undefined);
+    if (toIndex && !args.has("cached")) setIndex(git, stagedVersions(git, files));
+    if (git.ownCheckout && files.length > 0) git.use.changesCheckout = true;
+  },
+};
+
+interface Result {
+  readonly patch: FilePatch;
+  readonly old: Version;
+  readonly bytes: Buffer | undefined;
+  readonly fits: boolean;
+  /** Its file is known, and is text that git reads as it is. */
+  readonly plain: boolean;
+}
+
+const placeOf = (git: Invocation, file: string): string => path.join(git.site?.root ?? git.setup.cwd ?? "", file);
+
+/** With names as the index spells them. Undefined when some input cannot be known. */
+function patchesOf(git: Invocation): FilePatch[] | undefined {
+  const { args } = git;
+  const inputs = (args.operands.length > 0 ? args.operands : [known("-")]).map((word) => git.input(word));
+  if (!git.setup.cwd || inputs.some((input) => !input.known)) return undefined;
+  const prefix = git.ownCheckout ? git.prefix : "";
+  const tests = (name: string): ((file: string) => boolean)[] => args.values(name).map(({ text }) => globTest(text));
+  const [included, excluded] = [tests("include"), tests("exclude")];
+  const isWanted = (file: string): boolean =>
+    isUnder(file, prefix) &&
+    !isUnder(file, "..") &&
+    (included.some((test) => test(file)) || (included.length === 0 && !excluded.some((test) => test(file))));
+  return inputs
+    .flatMap(({ text }) => readPatch(text, Number(args.value("p")?.text ?? 1)))
+    .map((patch) => {
+      const placed = (file?: string): string | undefined =>
+        file && path.posix.join(patch.fromRoot ? "" : prefix, args.value("directory")?.text ?? "", file);
+      const named = { ...patch, from: placed(patch.from), to: placed(patch.to) };
+      return args.has("reverse") ? reversed(named) : named;
+    })
+    .filter(({ from, to }) => isWanted(to ?? from ?? ".."));
+}
+
+function resultOf(git: Invocation, patch: FilePatch): Result {
+  const { world } = git;
+  const versionAt = (file: string | undefined): Version => {
+    if (file && git.args.has("cached")) return git.checkout.index.files.get(file);
+    const node = file ? world.overlay.at(placeOf(git, file)) : undefined;
+    return node && node.kind !== "folder" ? node.version : ABSENT;
+  };
+  const old = versionAt(patch.from);
+  const before = exists(old) ? world.bytesOf(old)?.toString() : "";
+  const text = before === undefined || patch.binary ? undefined : patched(before, patch);
+  const hasRoom = patch.from === patch.to || !exists(versionAt(patch.to));
+  const fits = hasRoom && exists(old) === (patch.from !== undefined) && text !== undefined;
+  const plain = before !== undefined && !patch.binary && !/[\r\uFFFD]/.test(before);
+  return {
+    patch,
+    old,
+    bytes: text === undefined || before?.includes("\uFFFD") ? undefined : Buffer.from(text),
+    fits,
+    plain,
+  };
+}
+
+/** A patch that is taken back removes what somebody wrote, where one that is applied is a targeted edit. */
+function patchFile(git: Invocation, { patch: { from, to, copies }, bytes }: Result): void {
+  const { world } = git;
+  const content = bytes && { bytes };
+  if (from && !to) world.remove(placeOf(git, from), false);
+  if (from && to && from !== to) world[copies ? "copy" : "move"](placeOf(git, from), placeOf(git, to), false);
+  if (!to) return;
+  const node = world.overlay.at(placeOf(git, to));
+  if (git.args.has("reverse") && node?.kind === "file") world.ledger.discard(node.version.work, false, content);
+  world.edit(placeOf(git, to), content);
+}
+
+function patchIndex(git: Invocation, { patch: { from, to, copies }, old, bytes }: Result): void {
+  const { checkout, world } = git;
+  const changes = new Map<string, Version>(from && !copies ? [[from, ABSENT]] : []);
+  if (to) {
+    const version = world.newVersion(bytes && { bytes }, git.args.has("reverse") ? [] : old.work);
+    // A patch that makes the entry equal to the file stages all of that file.
+    const whole = !git.args.has("reverse") && !checkout.usesOtherIndex && checkout.same(version, checkout.file(to));
+    for (const work of whole ? world.survey.confirmed(checkout.file(to).work) : [])
+      world.note({ kind: "stage", work, named: false });
+    changes.set(to, whole ? checkout.file(to) : version);
+  }
+  setIndex(git, changes);
+}
+
+export const am: Verb = {
+  options: `abort continue skip quit ${PATCHING} i,interactive n,no-verify b,binary s,signoff u,utf8 k,keep keep-non-patch m,message-id keep-cr
+    c,scissors quoted-cr= patch-format= resolvemsg= r,resolved show-current-patch? retry allow-empty committer-date-is-author-date
+    ignore-date rerere-autoupdate S,gpg-sign? empty= rebasing`,
+  reach: ["tracked"],
+  readOnly: (args) => args.has("show-current-patch"),
+  run(git) {
+    const { args, checkout, history } = git;
+    if (args.has("abort", "continue", "resolved", "skip", "quit", "retry", "allow-empty")) return endAm(git);
+    git.refuseIf(checkout.stopped?.operation === "am" || checkout.stopped?.operation === "rebase");
+    const patches = patchesOf(git);
+    const from = { branch: checkout.branch, commit: checkout.head };
+    if (checkout.staged().length > 0) return stopAm(git, from);
+    if (!patches) {
+      noteMove(git, "advance");
+      return git.opaque();
+    }
+    git.doubt();
+    checkout.pseudoRefs.set("ORIG_HEAD", from.commit);
+    for (const patch of patches) {
+      const result = resultOf(git, patch);
+      const files = [patch.from, patch.to].filter((file) => file !== undefined);
+      const dirty = patch.from !== undefined && checkout.isModified(patch.from);
+      if (dirty || (!result.fits && result.plain)) return stopAm(git, from);
+      patchFile(git, result);
+      setIndex(git, stagedVersions(git, files));
+    }
+    if (patches.length > 0) moveHead(git, history.make([checkout.head], checkout.index.files), "advance");
+    // One commit stands for all of them.
+    git.loseTrack();
+  },
+};
+
+function stopAm(git: Invocation, from: Head): void {
+  git.fail();
+  stop(git, "am", from);
+}
+
+function endAm(git: Invocation): void {
+  const { args, checkout, history } = git;
+  git.use.wayOut = true;
+  git.refuseIf(checkout.stopped?.operation !== "am");
+  if (args.has("abort", "skip")) {
+    const start = args.has("abort")
+      ? (checkout.stopped?.from?.commit ?? resolve(git, "ORIG_HEAD") ?? checkout.head)
+      : checkout.head;
+    backOutTo(git, history.filesOf(start));
+    moveHead(git, start, "reset");
+  } else if (!args.has("quit")) {
+    git.refuseIf(checkout.index.conflicted.size > 0);
+    if (checkout.staged().length > 0) makeCommit(git, checkout.index.files);
+  }
+  checkout.stopped = undefined;
+  git.use.changesCheckout = true;
+  git.loseTrack();
+}

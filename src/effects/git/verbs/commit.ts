@@ -1,0 +1,92 @@
+import { unique, uniqueBy } from "../../../base/collections.ts";
+import type { Work } from "../../effect.ts";
+import type { Listing } from "../../world/listing.ts";
+import { workKey } from "../../world/version.ts";
+import { type Changes, setIndex, stagedVersions } from "../files.ts";
+import type { Invocation, Verb } from "../invocation.ts";
+import { type Pathspec, pathspecOf } from "../pathspec.ts";
+import { moveHead } from "../refs.ts";
+import { resolve } from "../revisions.ts";
+import { applyAutostash } from "../stashing.ts";
+import { forgetMerge } from "../unpack.ts";
+import { FROM_FILE, PATCH } from "./staging.ts";
+
+export const commit: Verb = {
+  options: `a,all amend q,quiet v,verbose F,file= author= date= m,message= c,reedit-message= C,reuse-message= fixup= squash=
+    reset-author trailer= s,signoff t,template= e,edit cleanup= status S,gpg-sign? i,include interactive ${PATCH} o,only
+    n,no-verify dry-run short branch ahead-behind porcelain long z,null no-post-rewrite u,untracked-files? ${FROM_FILE}
+    allow-empty allow-empty-message`,
+  reach: ["tracked", "commits"],
+  readOnly: (args) => args.has("dry-run", "short", "porcelain", "long"),
+  run(git) {
+    const { args, checkout } = git;
+    const pathspec = pathspecOf(git, args.operands);
+    const interactive = args.has("patch", "interactive");
+    const rewords = args.value("fixup")?.text.startsWith("reword:") === true;
+    const partial = !interactive && !args.has("include") && (!pathspec.isEmpty || args.has("only") || rewords);
+    const operation = checkout.stopped?.operation;
+    const concluding = operation === "merge" || operation === "cherry-pick";
+    if (args.has("all") && (!pathspec.isEmpty || args.has("only", "include"))) git.refuse();
+    if (pathspec.isEmpty && (args.has("include") || (args.has("only") && !args.has("amend", "allow-empty"))))
+      git.refuse();
+    git.refuseIf(concluding && (partial || args.has("amend")), operation === "merge");
+    git.refuseIf(args.has("amend") && !checkout.head);
+
+    const taken = stagedVersions(git, filesTaken(git, pathspec, partial, interactive));
+    git.refuseIf(!partial && [...checkout.index.conflicted].some((file) => !taken.has(file)));
+    const files = (partial ? checkout.headFiles : checkout.index.files).with(taken);
+    const mayBeEmpty = args.has("allow-empty", "amend") || rewords || operation === "merge";
+    git.refuseIf(!mayBeEmpty && files.differing(checkout.headFiles).length === 0);
+    if (
+      interactive ||
+      !args.has("message", "file", "reuse-message", "fixup", "amend") ||
+      git.hasHook("pre-commit", "commit-msg")
+    )
+      git.doubt();
+
+    git.use.wayOut =
+      (concluding || operation === "revert") && [...taken.keys()].every((file) => checkout.index.conflicted.has(file));
+    makeCommit(git, files, { taken, pathspec, amend: args.has("amend") });
+    if (interactive) git.loseTrack();
+  },
+};
+
+/** The files that go into the commit as they are on disk. */
+function filesTaken(git: Invocation, pathspec: Pathspec, partial: boolean, interactive: boolean): string[] {
+  const { args, checkout } = git;
+  if (pathspec.isEmpty) return args.has("all") || interactive ? checkout.unstaged() : [];
+  const files = pathspec.select([...checkout.unstaged(), ...(partial ? checkout.staged() : [])]);
+  git.refuseIf(pathspec.unmatched(files, checkout.index.files).length > 0, partial);
+  return files;
+}
+
+interface Making {
+  /** Staged on the way. */
+  readonly taken?: Changes;
+  readonly pathspec?: Pathspec;
+  readonly amend?: boolean;
+}
+
+/** Commits these files on HEAD, which concludes a merge or pick that is stopped. */
+export function makeCommit(git: Invocation, files: Listing, { taken = new Map(), pathspec, amend }: Making = {}): void {
+  const { checkout, history, world } = git;
+  const { head, stopped } = checkout;
+  const changed = unique([...files.differing(checkout.headFiles), ...taken.keys()]);
+  const work = uniqueBy(world.survey.confirmed(changed.flatMap((file) => files.get(file).work)), workKey);
+  const onDisk = (file: string): readonly Work[] =>
+    checkout.same(checkout.file(file), files.get(file)) ? checkout.file(file).work : [];
+  const merging = stopped?.operation === "merge" ? (stopped.merging ?? resolve(git, "MERGE_HEAD")) : undefined;
+  const parents = amend && head ? history.parentsOf(head) : [head, merging];
+  checkout.load(changed);
+  const made = history.make(parents, files, [
+    ...work,
+    ...changed.flatMap(onDisk),
+    ...(amend ? history.workOf(head) : []),
+  ]);
+
+  setIndex(git, taken, pathspec);
+  world.note({ kind: "commit", tree: checkout.tree, work });
+  moveHead(git, made, undefined, { rewritten: true });
+  forgetMerge(git);
+  if (stopped?.autostash && !checkout.stopped) applyAutostash(git, stopped.autostash);
+}

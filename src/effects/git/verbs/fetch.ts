@@ -1,0 +1,177 @@
+// fetch and pull.
+import type { Word } from "../../../shell/types.ts";
+import { type Invocation, isOff, type Verb } from "../invocation.ts";
+import { holderOf, moveHead, moveRef } from "../refs.ts";
+import {
+  configuredRefspecs,
+  defaultRemote,
+  mapped,
+  type Refspec,
+  type Remote,
+  refspecOf,
+  remoteNamed,
+  remoteNames,
+  upstreamOf,
+} from "../remotes.ts";
+import { resolve } from "../revisions.ts";
+import { advanceUnseen, MERGING, mergeIn } from "./merge.ts";
+import { rebaseOn } from "./rebase.ts";
+
+const FETCHING = `all a,append upload-pack= f,force t,tags p,prune recurse-submodules? dry-run k,keep depth= shallow-since=
+  shallow-exclude= deepen= unshallow update-shallow refmap= o,server-option= 4,ipv4 6,ipv6 negotiation-tip= negotiation-restrict=
+  negotiation-include= show-forced-updates set-upstream`;
+
+export const fetch: Verb = {
+  options: `${FETCHING} v,verbose q,quiet atomic m,multiple -n j,jobs= prefetch P,prune-tags write-fetch-head u,update-head-ok progress
+    refetch submodule-prefix= recurse-submodules-default= negotiate-only filter= auto-maintenance auto-gc write-commit-graph stdin porcelain`,
+  reach: [],
+  run(git) {
+    const { args } = git;
+    if (args.has("dry-run", "negotiate-only", "prefetch")) git.doubt();
+    else if (args.has("all")) fetchAll(git);
+    else if (args.has("multiple")) for (const remote of args.operands) fetchFrom(git, [remote]);
+    else fetchFrom(git, args.operands);
+  },
+};
+
+export const pull: Verb = {
+  options: `r,rebase? ${MERGING} ${FETCHING} j,jobs?`,
+  reach: ["tracked", "commits"],
+  run(git) {
+    const { args, checkout, history } = git;
+    if (args.has("dry-run")) return git.doubt();
+    const { branch, head } = checkout;
+    const configured = git.setting(`branch.${branch}.rebase`) ?? git.setting("pull.rebase");
+    const given =
+      args.flag("rebase") === undefined
+        ? undefined
+        : args.has("rebase")
+          ? (args.value("rebase")?.text ?? "true")
+          : "false";
+    const choice = given ?? configured;
+    const rebases = choice !== undefined && !isOff(choice);
+    git.refuseIf(checkout.index.conflicted.size > 0 || checkout.stopped?.operation === "merge");
+    if (args.flag("autostash") === undefined && git.enabled("pull.autostash")) args.assume("autostash");
+    const autostash = args.flag("autostash") ?? git.enabled(rebases ? "rebase.autostash" : "merge.autostash");
+    if (rebases && !autostash) git.refuseIf(checkout.staged().length + checkout.unstaged().length > 0);
+
+    const tracking = branch && upstreamOf(git, branch)?.tracking;
+    const seenBefore = tracking ? git.repository.ref(tracking) : undefined;
+    const { commits, seen } = fetchFrom(git, args.operands);
+    const [commit] = commits;
+    if (!commit) return seen ? git.refuse() : advanceUnseen(git, autostash);
+    const fastForward = git.setting("pull.ff");
+    const onlyForward =
+      args.has("ff-only") || (fastForward === "only" && given === undefined && args.flag("ff") === undefined);
+    const diverged = head !== undefined && !history.reaches(head, commit) && !history.reaches(commit, head);
+    if (
+      diverged &&
+      (onlyForward || (choice === undefined && fastForward === undefined && args.flag("ff") === undefined))
+    )
+      git.refuse();
+    if (!rebases || !head || (onlyForward && !autostash))
+      return mergeIn(git, commits, fastForward ?? git.setting("merge.ff"), !seen);
+    // After a forced update there, only what was made since the last fetch is replayed.
+    const forked =
+      args.operands.length < 2 &&
+      seenBefore &&
+      history.reaches(head, seenBefore) &&
+      !history.reaches(commit, seenBefore);
+    rebaseOn(git, {
+      upstream: forked ? seenBefore : commit,
+      onto: commit,
+      start: { branch, commit: head },
+      unseen: !seen,
+    });
+  },
+};
+
+export function fetchAll(git: Invocation): void {
+  for (const text of remoteNames(git)) fetchFrom(git, [{ text, known: true }]);
+}
+
+/** Returns the commits that a pull would merge. */
+function fetchFrom(git: Invocation, [word, ...words]: readonly Word[]): { commits: string[]; seen: boolean } {
+  const { repository, ownCheckout } = git;
+  const unknown = words.find((each) => !each.known && /[:+]/.test(each.text));
+  if (unknown) git.unresolved(unknown, ["commits"]);
+  if (word?.known === false || words.some((each) => !each.known)) {
+    repository.fetchedUnseen.add(word?.text ?? "");
+    git.doubt();
+    return { commits: [], seen: false };
+  }
+  const remote = remoteNamed(git, word?.text ?? defaultRemote(git, "fetch"), "fetch");
+  if (!remote.seen) repository.fetchedUnseen.add(remote.name);
+  const usual = configuredRefspecs(git, remote.name, "fetch");
+  const given = words
+    .filter(({ text }, index) => !text.startsWith("^") && text !== "tag" && words[index - 1]?.text !== "tag")
+    .map(({ text }) => refspecOf(text));
+  const updates = (given.length > 0 ? given : usual).flatMap((refspec) => expand(git, remote, refspec));
+  const sources = new Set(updates.map(({ source }) => source));
+  const alongside =
+    given.length > 0
+      ? usual.flatMap((refspec) => (refspec.source.includes("*") ? expand(git, remote, refspec) : []))
+      : [];
+  const checkedOut = ({ target }: Update): boolean =>
+    target?.startsWith("refs/heads/") === true && holderOf(git, target.slice("refs/heads/".length)) !== undefined;
+  if (!git.args.has("update-head-ok") && git.use.verb !== "pull") git.refuseIf(updates.some(checkedOut));
+  for (const update of [...updates, ...alongside.filter(({ source }) => sources.has(source))])
+    store(git, remote, update);
+  if (git.args.has("prune")) prune(git, remote, given.length > 0 ? given : usual);
+
+  const upstream = ownCheckout?.branch ? upstreamOf(git, ownCheckout.branch) : undefined;
+  const merged = upstream?.remote === remote.name ? remote.refs.get(upstream.ref) : undefined;
+  const commits = (given.length > 0 ? updates.map(({ commit }) => commit) : [merged]).filter(
+    (commit) => commit !== undefined,
+  );
+  ownCheckout?.pseudoRefs.set("FETCH_HEAD", commits[0]);
+  return { commits, seen: remote.seen };
+}
+
+interface Update extends Refspec {
+  readonly commit: string | undefined;
+}
+
+function expand(git: Invocation, remote: Remote, { force, source, target }: Refspec): Update[] {
+  if (source.includes("*")) {
+    return [...remote.refs].flatMap(([ref, commit]) => {
+      const local = mapped(ref, source, target ?? "");
+      return local ? [{ force, source: ref, target: local, commit }] : [];
+    });
+  }
+  const ref = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"]
+    .map((prefix) => prefix + source)
+    .find((name) => remote.refs.has(name));
+  const commit = ref ? remote.refs.get(ref) : remote.self ? resolve(git, source || "HEAD") : undefined;
+  if (!commit) git.refuseIf(true, remote.seen && !/^(HEAD|[0-9a-f]{40,}|)$/.test(source));
+  const local =
+    !target || target.startsWith("refs/")
+      ? target
+      : /^(heads|tags|remotes)\//.test(target)
+        ? `refs/${target}`
+        : `refs/heads/${target}`;
+  return [{ force, source: ref ?? source, target: local, commit }];
+}
+
+function store(git: Invocation, remote: Remote, { force, target, commit }: Update): void {
+  const { repository, history } = git;
+  if (!target) return;
+  const old = repository.ref(target);
+  const forced = force || git.args.has("force");
+  if (target.startsWith("refs/remotes/")) return void (commit !== old && repository.setRef(target, commit));
+  if (!commit) {
+    if (forced && old) git.unresolved(`what ${remote.name} holds for ${target}`, ["commits"]);
+  } else if (old && old !== commit && !forced && (target.startsWith("refs/tags/") || !history.reaches(commit, old)))
+    git.fail();
+  else if (target === `refs/heads/${git.ownCheckout?.branch}`) moveHead(git, commit, "reset");
+  else moveRef(git, target, commit);
+}
+
+function prune(git: Invocation, remote: Remote, refspecs: readonly Refspec[]): void {
+  for (const ref of remote.seen ? git.repository.refs().keys() : []) {
+    const there = refspecs.map(({ source, target }) => target && mapped(ref, target, source)).find(Boolean);
+    if (!there?.startsWith("refs/") || remote.refs.has(there)) continue;
+    if (ref.startsWith("refs/remotes/")) git.repository.setRef(ref, undefined);
+    else moveRef(git, ref, undefined);
+  }
+}

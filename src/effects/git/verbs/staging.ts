@@ -1,0 +1,158 @@
+// add, rm and mv.
+import path from "node:path";
+import { isUnder } from "../../../base/paths.ts";
+import { ABSENT, exists, isSubmodule, isUnforeseen, type Version } from "../../world/version.ts";
+import { discardLingering, setIndex, stageFiles, writeFiles } from "../files.ts";
+import { ignoreTest } from "../ignore.ts";
+import type { Invocation, Verb } from "../invocation.ts";
+import { inTree, pathspecOf } from "../pathspec.ts";
+
+export const FROM_FILE = "pathspec-from-file= pathspec-file-nul";
+export const PATCH = "p,patch auto-advance U,unified= inter-hunk-context=";
+
+export const add: Verb = {
+  options: `n,dry-run v,verbose i,interactive ${PATCH} e,edit f,force u,update renormalize N,intent-to-add A,all
+    ignore-removal refresh ignore-errors ignore-missing sparse chmod= warn-embedded-repo ${FROM_FILE}`,
+  reach: ["tracked", "untracked"],
+  readOnly: (args) => args.has("dry-run"),
+  run(git) {
+    const { args, checkout, world } = git;
+    const pathspec = pathspecOf(git, args.operands);
+    const interactive = args.has("interactive", "patch", "edit");
+    const trackedOnly = args.has("update", "renormalize", "patch", "edit");
+    if (args.has("all") && args.has("update")) git.refuse();
+    if (args.has("refresh") || (pathspec.isEmpty && !trackedOnly && !args.has("all", "interactive"))) return;
+    if (interactive || (trackedOnly && !pathspec.isEmpty)) git.doubt();
+
+    const isIgnored = ignoreTest(git);
+    const keepsDeleted = args.has("ignore-removal") || args.flag("all") === false;
+    const changed = pathspec.select(checkout.unstaged());
+    const untracked = pathspec.select(checkout.untracked());
+    const missing = pathspec
+      .unmatched([...changed, ...untracked])
+      .filter(({ pattern }) => !world.kindOf(checkout.placeOf(pattern)));
+    if (!interactive && missing.length > 0)
+      git.refuseIf(
+        pathspec.unmatched([...changed, ...untracked], checkout.index.files).some((item) => missing.includes(item)),
+      );
+
+    const added = trackedOnly ? [] : untracked.filter((file) => args.has("force") || !isIgnored(file));
+    const { nested, ignoredFolders } = checkout.status;
+    const reaches = (folder: string): boolean =>
+      pathspec.matches(folder) || pathspec.included.some(({ base }) => isUnder(base, folder));
+    if (nested.some(reaches) || (args.has("force") && ignoredFolders.some(reaches)) || args.has("chmod", "renormalize"))
+      git.loseTrack();
+    const namesIgnored = pathspec.included.some(
+      ({ pattern, wild }) =>
+        !wild && pattern !== "" && isIgnored(pattern, world.kindOf(checkout.placeOf(pattern)) === "folder"),
+    );
+    if (namesIgnored && !args.has("force")) git.doubt();
+
+    if (args.has("intent-to-add")) for (const file of added) checkout.index.intended.add(file);
+    else
+      stageFiles(git, [...changed.filter((file) => !keepsDeleted || exists(checkout.file(file))), ...added], pathspec);
+    if (interactive) git.loseTrack();
+  },
+};
+
+export const rm: Verb = {
+  options: `n,dry-run q,quiet cached f,force -r ignore-unmatch sparse ${FROM_FILE}`,
+  reach: ["tracked"],
+  readOnly: (args) => args.has("dry-run"),
+  run(git) {
+    const { args, checkout, world } = git;
+    const pathspec = pathspecOf(git, args.operands, true);
+    if (pathspec.isEmpty) git.refuse();
+    const { files: index, conflicted, intended } = checkout.index;
+    const files = pathspec.select([...pathspec.selectIn(index), ...conflicted, ...intended]);
+    git.refuseIf(!args.has("ignore-unmatch") && pathspec.unmatched(files).length > 0);
+    const namesFolder = pathspec.included.some(
+      ({ pattern, wild }) => !wild && !files.includes(pattern) && files.some((file) => isUnder(file, pattern)),
+    );
+    if (namesFolder && !args.has("r")) git.refuse();
+    checkout.load(files);
+    checkout.headFiles.load(files);
+    const changed = args.has("force") ? [] : files.filter((file) => wouldLoseChanges(git, file));
+    git.refuseIf(
+      changed.length > 0,
+      changed.some((file) => !isUnforeseen(checkout.file(file))),
+    );
+
+    const removed = new Map(files.filter((file) => !changed.includes(file)).map((file) => [file, ABSENT]));
+    git.use.wayOut = files.length > 0 && files.every((file) => conflicted.has(file));
+    if (!args.has("cached")) {
+      for (const file of removed.keys()) if (isSubmodule(index.get(file))) world.remove(checkout.placeOf(file), false);
+      if (args.has("force")) discardLingering(git, (work, untracked) => !untracked && pathspec.matches(work.path));
+      writeFiles(git, removed, { pathspec });
+    }
+    setIndex(git, removed, pathspec);
+  },
+};
+
+function wouldLoseChanges({ args, checkout }: Invocation, file: string): boolean {
+  const { files, conflicted, intended } = checkout.index;
+  if (conflicted.has(file) || !exists(checkout.file(file))) return false;
+  if (intended.has(file)) return !args.has("cached");
+  const [modified, staged] = [checkout.isModified(file), !checkout.same(files.get(file), checkout.headFiles.get(file))];
+  return args.has("cached") ? modified && staged : modified || staged;
+}
+
+export const mv: Verb = {
+  options: "v,verbose n,dry-run f,force -k sparse",
+  reach: ["tracked", "untracked"],
+  readOnly: (args) => args.has("dry-run"),
+  run(git) {
+    const { args, checkout, world } = git;
+    const unknown = args.operands.find((word) => !word.known);
+    if (unknown) return git.unresolved(unknown);
+    const sources = args.operands.map((word) => inTree(git, word.text, git.prefix) ?? git.refuse());
+    const target = sources.pop() ?? git.refuse();
+    const into = world.kindOf(checkout.placeOf(target)) === "folder";
+    if (sources.length === 0 || (sources.length > 1 && !into)) git.refuse();
+    const moves = sources.map((from) => ({
+      from,
+      to: into ? path.posix.join(target, path.posix.basename(from)) : target,
+    }));
+    const possible = moves.filter(({ from, to }) => canMove(git, from, to));
+    git.refuseIf(possible.length < moves.length && !args.has("k"));
+    const slashed = !into && args.operands.at(-1)?.text.endsWith("/");
+    for (const { from, to } of possible) {
+      git.refuseIf(world.kindOf(path.dirname(checkout.placeOf(to))) !== "folder");
+      git.refuseIf(slashed === true && world.kindOf(checkout.placeOf(from)) !== "folder");
+      moveTracked(git, from, to);
+    }
+    git.use.namesFiles = possible.every(({ to }) => world.kindOf(checkout.placeOf(to)) !== "folder");
+  },
+};
+
+function canMove({ args, checkout, world }: Invocation, from: string, to: string): boolean {
+  const [source, target] = [from, to].map((file) => world.kindOf(checkout.placeOf(file)));
+  const { files, conflicted } = checkout.index;
+  if (!source || isUnder(to, from) || [...conflicted].some((file) => isUnder(file, from))) return false;
+  if (source === "folder") return !target && files.under(from).length > 0;
+  return checkout.isTracked(from) && (!target || (args.has("force") && target !== "folder"));
+}
+
+function moveTracked(git: Invocation, from: string, to: string): void {
+  const { checkout, world } = git;
+  const { files, intended } = checkout.index;
+  const renamed = (file: string): string => to + file.slice(from.length);
+  const tracked = files.under(from);
+  const planned = [...intended].filter((file) => isUnder(file, from));
+  const changes = new Map<string, Version>(tracked.map((file) => [renamed(file), files.get(file)]));
+  // Under its new name, a clean file must still be known to equal its entry.
+  checkout.load(tracked);
+  for (const file of tracked) {
+    const node = world.overlay.at(checkout.placeOf(file));
+    if (node?.kind === "file") world.overlay.attach(checkout.placeOf(file), { ...node, version: checkout.file(file) });
+  }
+  world.move(checkout.placeOf(from), checkout.placeOf(to), true);
+  world.ledger.hide(
+    tracked.flatMap((file) => files.get(file).work),
+    "move",
+  );
+  for (const file of tracked) files.changes.set(file, ABSENT);
+  setIndex(git, changes);
+  for (const file of planned) if (intended.delete(file)) intended.add(renamed(file));
+  git.use.changesCheckout = true;
+}
