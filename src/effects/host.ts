@@ -55,6 +55,7 @@ export class LineHost implements Host {
     }
     const run = this.begin(command, launch);
     const program = programFor(command);
+    if (!program && command.cwd === undefined) this.stopSaving();
     if (!program) return run.opaque();
     const { succeeds, stdout, output } = this.changing(() => program(run));
     return { succeeds, stdout: output && heard ? this.costly(output) : stdout };

@@ -1,10 +1,10 @@
 // Stream editors: filters that can also rewrite the files that they are given.
 import { allTrue } from "../../shell/answers.ts";
 import { readOptions } from "../../shell/options.ts";
+import { matching, regexOf, regexSource } from "../../shell/regex.ts";
 import type { Word } from "../../shell/types.ts";
 import { HOLE, isKnown, joinRecords, recordsOf, sketchOf, wordOf } from "../../shell/words.ts";
 import { contentFrom, textIn } from "../content.ts";
-import { matching, regexOf, regexSource } from "../programs/regex.ts";
 import { each, type Program, type Result, type Run, silent } from "../programs/run.ts";
 import { actsOutside, parseSed, runSed } from "../programs/sed.ts";
 

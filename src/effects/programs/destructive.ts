@@ -10,6 +10,8 @@ const FILE_VERBS = verbs(
   "rm|rmdir|unlink|mv|shred|truncate|rimraf|del|erase|rd|ri|-delete|--delete|(?:remove|move|rename)-item|(?:set|clear)-content",
 );
 
+const DOT_NET_VERBS = /(::|\.)(Delete|Move|MoveTo)\(/i;
+
 /** These count only beside the word git, or after an expansion that may stand for it. */
 const GIT_VERBS: readonly (readonly [RegExp, Reach])[] = [
   [verbs("checkout|checkout-index|restore|switch|read-tree|apply"), ["tracked"]],
@@ -22,7 +24,7 @@ const GIT_VERBS: readonly (readonly [RegExp, Reach])[] = [
 
 /** What the destructive verbs in a text could harm. Empty when it holds none. */
 export function reachOf(text: string): Reach {
-  const files: Reach = FILE_VERBS.test(text) ? ["tracked", "untracked", "trees"] : [];
+  const files: Reach = FILE_VERBS.test(text) || DOT_NET_VERBS.test(text) ? ["tracked", "untracked", "trees"] : [];
   const maybeGit = /git(?![a-z])|--hard|checkout +--|clean +-\w*f/i.test(text);
   return unique([...files, ...GIT_VERBS.flatMap(([verb, reach]) => (maybeGit && verb.test(text) ? reach : []))]);
 }

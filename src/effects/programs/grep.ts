@@ -2,9 +2,9 @@ import path from "node:path";
 import { LIMITS } from "../../shell/limits.ts";
 import type { Options } from "../../shell/options.ts";
 import { Pattern } from "../../shell/pattern.ts";
+import { matching, regexOf, regexSource } from "../../shell/regex.ts";
 import type { Word } from "../../shell/types.ts";
 import { HOLE, isKnown, joinRecords, recordsOf, sketchOf, wordOf } from "../../shell/words.ts";
-import { matching, regexOf, regexSource } from "./regex.ts";
 import type { Program, Run } from "./run.ts";
 
 const SPEC = `e|regexp= f|file= m|max-count= A= B= C= v|invert-match i|ignore-case x|line-regexp w|word-regexp

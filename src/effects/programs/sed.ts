@@ -1,6 +1,7 @@
 // Reads a sed script, and runs the common ones.
+
+import { matching, regexOf, regexSource, type Syntax } from "../../shell/regex.ts";
 import { HOLE, isKnown, recordsOf } from "../../shell/words.ts";
-import { matching, regexOf, regexSource, type Syntax } from "./regex.ts";
 
 interface Instruction {
   readonly from?: string;

@@ -36,7 +36,7 @@ export class Expander {
   fields(word: WordNode): Word[] {
     const atoms = atomsOf(word);
     const hasBraces = word.parts?.some(({ type }) => type === "BraceExpansion");
-    return (hasBraces ? expandBraces(atoms) : [atoms])
+    return (hasBraces ? expandBraces(atoms).map(withNamesJoined) : [atoms])
       .flatMap((choice) => splitFields(this.expandAtoms(choice), this.separators))
       .flatMap((field) => this.matched(field, word.text));
   }
@@ -163,6 +163,21 @@ function atomsOfPart(part: WordPart): Atom[] {
   if (!part.parts || !first || !last) return unquotedAtoms(part.text);
   const [opening, closing] = [part.text.slice(0, first.pos - part.pos), part.text.slice(last.end - part.pos)];
   return [opening, ...part.parts.flatMap(atomsOfPart), closing];
+}
+
+/** Braces come before variables, so `$a{b,c}` is `$ab $ac`. */
+function withNamesJoined(atoms: readonly Atom[]): Atom[] {
+  const joined: Atom[] = [];
+  for (const atom of atoms) {
+    const last = joined.at(-1);
+    const isName = typeof last === "object" && last.type === "SimpleExpansion" && /^\$[a-z_]/i.test(last.text);
+    if (!isName || typeof atom !== "string") joined.push(atom);
+    else {
+      const [more = ""] = /^\w*/.exec(atom) ?? [];
+      joined.splice(-1, 1, { ...last, text: last.text + more }, ...[atom.slice(more.length)].filter(Boolean));
+    }
+  }
+  return joined;
 }
 
 const unquotedAtoms = (text: string): Atom[] =>

@@ -1,7 +1,7 @@
 // POSIX regular expressions, as JavaScript's.
 import vm from "node:vm";
-import { bracketSource } from "../../shell/pattern.ts";
-import { HOLE, isKnown } from "../../shell/words.ts";
+import { bracketSource } from "./pattern.ts";
+import { HOLE, isKnown } from "./words.ts";
 
 const LONGEST_MATCHING_MS = 500;
 const TOKEN = /\\.|\[\^?\]?(?:\[:\w+:\]|[^\]]){0,200}\]|./gsu;

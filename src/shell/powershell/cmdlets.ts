@@ -1,0 +1,229 @@
+// Cmdlets, each as the POSIX command that does the same, so that both dialects get the same verdicts.
+import path from "node:path";
+import { allTrue } from "../answers.ts";
+import { unaryTest } from "../bash/conditions.ts";
+import { changeFolder, popFolder, pushFolder } from "../folders.ts";
+import { glob } from "../glob.ts";
+import { isFolder, placeOf } from "../host.ts";
+import { launch } from "../launch.ts";
+import { escapePattern, hasWildcard } from "../pattern.ts";
+import { print, writingTo } from "../scope.ts";
+import { ending, type Flow, successOf } from "../state.ts";
+import type { Word } from "../types.ts";
+import { HOLE, joinRecords, reworded, sketchOf, wordOf, wordsOf } from "../words.ts";
+import { splitItems } from "../wrappers/batches.ts";
+import { inFolder, textOf } from "../wrappers/wrapper.ts";
+import type { Arguments } from "./arguments.ts";
+import { truthValue } from "./values.ts";
+
+interface Cmdlet {
+  readonly positional: readonly string[];
+  readonly switches?: readonly string[];
+  /** Returns what it puts out or, when it does more than that, the states in which it ends. */
+  run(args: Arguments, source: string): readonly Word[] | Flow;
+}
+
+function posix(argv: string, operands: readonly Word[], { frame }: Arguments, source: string, input?: string): Flow {
+  const [name = wordOf(""), ...flags] = wordsOf(...argv.split(" "), "--");
+  const scope = {
+    ...writingTo(undefined, frame.scope),
+    stdin: input === undefined ? undefined : { rest: input, source },
+  };
+  return launch({ name, args: [...flags, ...operands], source, state: frame.state, scope });
+}
+
+const allOf = (flows: readonly Flow[], { frame }: Arguments): Flow =>
+  ending(frame.state, allTrue(flows.map(successOf)));
+
+const placeIn = ({ frame: { state, scope } }: Arguments, word: Word): string | undefined =>
+  word.known ? placeOf(word.text, state.cwd, scope.line.host.files) : undefined;
+
+/** The items in the folders named, or the files named, by their absolute paths. */
+function children(args: Arguments, deep: boolean): Word[] {
+  const { files } = args.frame.scope.line.host;
+  const [given] = args.literal("path");
+  // With -Recurse, the last part of a path is looked for in every folder.
+  const searches =
+    deep && given?.known && args.all("path")?.length === 1 && hasWildcard(path.posix.basename(given.text));
+  const starts = searches
+    ? wordsOf(path.posix.dirname(given.text))
+    : given || args.all("literalpath")
+      ? args.paths()
+      : wordsOf(".");
+  const found = starts.flatMap((start) => {
+    const place = placeIn(args, start)?.split(path.sep).join("/");
+    if (place === undefined) return [sketchOf(start) + HOLE];
+    if (!isFolder(place, files) || (start.swept && !deep)) return files.kindOf(place) ? [place] : [];
+    const pattern = `${escapePattern(place)}/${deep ? "**/" : ""}${searches ? path.posix.basename(given.text) : "*"}`;
+    return glob(pattern, undefined, files, { globstar: true, nocaseglob: true, dotglob: args.isOn("force") });
+  });
+  const unwanted = args.isOn("file") ? "folder" : args.isOn("directory") ? "file" : "none";
+  return found
+    .filter((place) => files.kindOf(place) !== unwanted)
+    .map((place) => wordOf(place, { swept: true }))
+    .filter((item) => args.admits(item));
+}
+
+const removeItem: Cmdlet = {
+  positional: ["path"],
+  run(args, source) {
+    const paths = args.paths();
+    const variables = paths.flatMap(({ text }) => /^env:\/?(\w+)$/i.exec(text)?.[1] ?? []);
+    for (const name of variables) args.frame.state.set(name, []);
+    if (variables.length > 0) return [];
+    const filtered = args.isOn("recurse") && (args.all("include") ?? args.all("filter"));
+    const targets = filtered && args.all("path") ? children(args, true) : paths.filter((item) => args.admits(item));
+    return posix(args.isOn("recurse") ? "rm -r" : "rm -d", targets, args, source);
+  },
+};
+
+const destination = (args: Arguments): Word => args.literal("destination")[0] ?? wordOf(".");
+
+const transfer = (argvOf: (args: Arguments) => string): Cmdlet => ({
+  positional: ["path", "destination"],
+  run: (args, source) =>
+    posix(argvOf(args), [...args.paths().filter((item) => args.admits(item)), destination(args)], args, source),
+});
+
+const renameItem: Cmdlet = {
+  positional: ["path", "newname"],
+  run(args, source) {
+    const name = path.posix.basename(args.literal("newname").map(sketchOf)[0] ?? HOLE);
+    const renamed = (item: Word): Word => reworded(item, (text) => path.posix.join(path.posix.dirname(text), name));
+    return allOf(
+      args.paths().map((item) => posix("mv -nT", [item, renamed(item)], args, source)),
+      args,
+    );
+  },
+};
+
+const writer = (positional: string[], appends = false): Cmdlet => ({
+  positional,
+  run(args, source) {
+    const given = args.all("value") ?? args.all("inputobject");
+    const lines = given ? joinRecords(given.map(sketchOf)) : (args.frame.scope.stdin?.rest ?? "");
+    const text = args.isOn("nonewline") ? lines.replace(/\n$/, "") : lines;
+    const keeps = appends || args.isOn("append") || args.isOn("noclobber");
+    return posix(
+      keeps ? "tee -a" : "tee",
+      args.all("path") || args.all("literalpath") ? args.paths() : [],
+      args,
+      source,
+      text,
+    );
+  },
+});
+
+const newItem = (defaultType: string): Cmdlet => ({
+  positional: ["path", "value", "target"],
+  run(args, source) {
+    const [name, type] = [args.text("name"), (args.text("itemtype") ?? defaultType).toLowerCase()];
+    const folders = args.all("path") ? args.literal("path") : wordsOf(".");
+    const targets = folders.map((item) => (name ? reworded(item, (text) => `${text}/${name}`) : item));
+    print(joinRecords(targets.map((item) => placeIn(args, item) ?? HOLE)), args.frame);
+    if (type.startsWith("d")) return posix("mkdir -p", targets, args, source);
+    const linked = [...args.literal("target"), ...args.literal("value")].slice(0, 1);
+    if (!type.startsWith("f"))
+      return posix(args.isOn("force") ? "ln -sfn" : "ln -sn", [...linked, ...targets], args, source);
+    return posix(args.isOn("force") ? "tee" : "tee -a", targets, args, source, args.text("value") ?? "");
+  },
+});
+
+const located = (args: Arguments): string | undefined => args.paths().map(sketchOf)[0];
+
+const startProcess: Cmdlet = {
+  positional: ["filepath", "argumentlist"],
+  run(args, source) {
+    const { state, scope } = args.frame;
+    const name = args.all("path")?.[0] ?? wordOf(HOLE);
+    const words = wordsOf(...splitItems(args.text("argumentlist")?.replaceAll("\\", "/") ?? ""));
+    launch({
+      name,
+      args: words,
+      source,
+      state: inFolder(args.literal("workingdirectory")[0], state.copy(), scope),
+      scope,
+    });
+    return [];
+  },
+};
+
+const cmdlet = (positional: string, run: Cmdlet["run"]): Cmdlet => ({ positional: positional.split(" "), run });
+
+const piped = ({ frame }: Arguments): Word[] =>
+  frame.scope.stdin?.rest ? wordsOf(frame.scope.stdin.rest.replace(/\n$/, "")) : [];
+
+const TABLE: Readonly<Record<string, Cmdlet>> = {
+  "remove-item rm ri del erase rd rmdir": removeItem,
+  "move-item mv mi move": transfer((args) => (args.isOn("force") ? "mv" : "mv -n")),
+  "copy-item cp cpi copy": transfer((args) => (args.isOn("recurse") ? "cp -r" : "cp")),
+  "rename-item ren rni": renameItem,
+  "set-content sc": writer(["path", "value"]),
+  "add-content ac": writer(["path", "value"], true),
+  "out-file tee-object tee": writer(["filepath", "encoding", "inputobject"]),
+  "clear-content clc": cmdlet("path", (args, source) => posix("truncate -cs0", args.paths(), args, source)),
+  "new-item ni": newItem("file"),
+  "mkdir md": newItem("directory"),
+  "start-process saps start": startProcess,
+  "set-location cd sl chdir": cmdlet("path", (args) => {
+    const { state, scope } = args.frame;
+    const target = located(args) ?? HOLE;
+    return changeFolder(target === "-" ? (state.text("OLDPWD") ?? HOLE) : target, state, scope);
+  }),
+  "push-location pushd": cmdlet("path", (args) => pushFolder(located(args) ?? ".", args.frame.state, args.frame.scope)),
+  "pop-location popd": cmdlet("", ({ frame }) => popFolder(frame.state, frame.scope)),
+  "invoke-expression iex": cmdlet("command", (args) => {
+    const { state, scope } = args.frame;
+    return scope.line.interpret(args.text("command") ?? scope.stdin?.rest ?? "", "powershell", state, {
+      ...scope,
+      stdin: undefined,
+    });
+  }),
+  "get-childitem gci ls dir": {
+    ...cmdlet("path filter", (args) =>
+      children(args, args.isOn("recurse") || args.isOn("depth")).map((item) =>
+        args.isOn("name") ? wordOf(args.isOn("recurse") ? HOLE : path.basename(sketchOf(item))) : item,
+      ),
+    ),
+    switches: ["name"],
+  },
+  "get-item gi resolve-path rvpa convert-path": cmdlet("path", (args) =>
+    args.paths().map((item) => wordOf(placeIn(args, item) ?? HOLE)),
+  ),
+  "get-content gc cat type": cmdlet("path", (args) => {
+    const text = args
+      .paths()
+      .map((file) => textOf(file, args.frame.state, args.frame.scope))
+      .join("");
+    return wordsOf(
+      args.all("totalcount") || args.all("tail") ? HOLE : text.replace(/\r(?=\n)/g, "").replace(/\n$/, ""),
+    );
+  }),
+  "get-location gl pwd": cmdlet("", ({ frame }) => wordsOf(frame.state.cwd ?? HOLE)),
+  "test-path": cmdlet("path pathtype", (args) => {
+    const operator = /^c/i.test(args.text("pathtype") ?? "") ? "-d" : args.all("pathtype") ? "-f" : "-e";
+    return truthValue(unaryTest(operator, located(args) ?? "", args.frame));
+  }),
+  "join-path": cmdlet("path childpath", (args) =>
+    wordsOf([...args.literal("path"), ...args.literal("childpath")].map(sketchOf).join("/")),
+  ),
+  "split-path": cmdlet("path", (args) =>
+    args
+      .paths()
+      .map((item) => wordOf(item.known ? path.posix[args.isOn("leaf") ? "basename" : "dirname"](item.text) : HOLE)),
+  ),
+  "write-output echo write": cmdlet("inputobject", (args) => args.all("inputobject") ?? piped(args)),
+  "sort-object sort out-string": cmdlet("", piped),
+  "select-object select": cmdlet("property", (args) => (args.all("property") ? wordsOf(HOLE) : piped(args))),
+  "out-null out-host start-sleep sleep clear-host cls set-strictmode": cmdlet("", () => []),
+};
+
+const CMDLETS = new Map(
+  Object.entries(TABLE).flatMap(([names, found]) => names.split(" ").map((name) => [name, found])),
+);
+
+const READS =
+  /^((get|test|format|measure|select|compare|group|convertto|convertfrom|write)-\w+|sls|gcm|gm|gps|ft|fl|measure|findstr|where\.exe)$/;
+
+export const cmdletNamed = (name: string): Cmdlet | undefined =>
+  CMDLETS.get(name) ?? (READS.test(name) ? cmdlet("", () => wordsOf(HOLE)) : undefined);
