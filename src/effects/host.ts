@@ -4,7 +4,7 @@ import type { Host, Launch } from "../shell/host.ts";
 import { followLine } from "../shell/index.ts";
 import { LIMITS, LimitError } from "../shell/limits.ts";
 import type { Command, Outcome, Word } from "../shell/types.ts";
-import { HOLE } from "../shell/words.ts";
+import { HOLE, ifKnown } from "../shell/words.ts";
 import { textIn } from "./content.ts";
 import { isDevice, writeTo } from "./files/write.ts";
 import { predictGit } from "./git/index.ts";
@@ -47,12 +47,7 @@ export class LineHost implements Host {
   }
 
   run(command: Command, launch: Launch, heard: boolean): Outcome {
-    const world = this.files;
-    if (command.program === "git" && !command.script) {
-      const outcome = this.changing(() => predictGit(command, world));
-      const answerable = heard && "stdout" in outcome;
-      return { succeeds: outcome.succeeds, stdout: answerable ? this.costly(() => outcome.stdout) : undefined };
-    }
+    if (command.program === "git" && !command.script) return this.runGit(command, heard);
     const run = this.begin(command, launch);
     const program = programFor(command);
     if (!program && command.cwd === undefined) this.stopSaving();
@@ -84,7 +79,10 @@ export class LineHost implements Host {
     this.stopSaving();
     const run = this.begin(command);
     const reach = reachOf(command.source);
-    if (reach.length > 0) this.files.note({ kind: "unresolved", why, within: command.cwd ?? this.callCwd, reach });
+    const cwd = command.cwd ?? this.callCwd;
+    if (reach.length > 0) {
+      this.files.note({ kind: "unresolved", why, within: this.files.places.siteAt(cwd)?.root ?? cwd, reach });
+    }
     run.opaque();
   }
 
@@ -106,6 +104,16 @@ export class LineHost implements Host {
   stopSaving(): void {
     if (this.withheld) throw new OutputNeeded();
     this.thrifty = false;
+  }
+
+  private runGit(command: Command, heard: boolean): Outcome {
+    const outcome = this.changing(() => predictGit(command, this.files));
+    if (this.files.ledger.step.git) this.stopSaving();
+    if (!heard || !("stdout" in outcome)) return { succeeds: outcome.succeeds };
+    // The tree's root is found without starting git, and many read-only lines begin by going there.
+    const isFree = command.args.some(({ text }) => text === "--show-toplevel");
+    const stdout = isFree ? outcome.stdout : this.costly(() => outcome.stdout);
+    return { succeeds: outcome.succeeds ?? (ifKnown(stdout) ? true : undefined), stdout };
   }
 
   private begin(command: Command, launch?: Launch): Run {

@@ -4,7 +4,7 @@ import type { Host } from "./host.ts";
 import { LIMITS, LimitError } from "./limits.ts";
 import { runPowerShell } from "./powershell/run.ts";
 import { asShell, deeper, giveUp, type Line, type Scope } from "./scope.ts";
-import { CWD, either, type Flow, State, successOf } from "./state.ts";
+import { CWD, either, type Flow, optionName, State, successOf } from "./state.ts";
 import type { Dialect, Word } from "./types.ts";
 import { HOLE } from "./words.ts";
 
@@ -26,6 +26,8 @@ export function followLine(text: string, dialect: Dialect, start: Start, host: H
   const state = new State(host.runtime.env);
   if (start.certain === false) state.share /= 2;
   state.setText(CWD, start.cwd ?? HOLE);
+  // Clients run the user's own shell, and in zsh `**` always goes down into folders.
+  if (host.runtime.env.SHELL?.endsWith("zsh")) state.setText(optionName("globstar"), "on");
   for (const [name, value] of start.env ?? []) state.set(name, [value], true);
   try {
     const flow = asShell(state, scope, (...shell) => interpret(text, dialect, ...shell));

@@ -1,4 +1,7 @@
 // Shell patterns, matched on sets of positions so that no pattern can take exponential time.
+import { LimitError } from "./limits.ts";
+
+const MOST_STEPS = 20_000_000;
 
 type Token =
   | { readonly type: "star" }
@@ -49,6 +52,7 @@ export class Pattern {
 
   /** Every position, ascending, at which a match that begins at `start` can end. */
   ends(chars: readonly string[], start: number): number[] {
+    if (this.tokens.length * chars.length > MOST_STEPS) throw new LimitError("what so long a pattern matches");
     return advance(this.tokens, chars, [start]);
   }
 }

@@ -62,7 +62,10 @@ export class State {
 
   set(name: string, items: readonly Word[], exported?: boolean): void {
     const already = this.variables.get(name)?.exported ?? Object.hasOwn(this.inherited, name);
-    this.put(name, { items: items.length > LIMITS.entries ? UNKNOWN : items, exported: exported ?? (already || (/^\w/.test(name) && this.isOn("allexport"))) });
+    this.put(name, {
+      items: items.length > LIMITS.entries ? UNKNOWN : items,
+      exported: exported ?? (already || (/^\w/.test(name) && this.isOn("allexport"))),
+    });
   }
 
   setText(name: string, text: string): void {

@@ -106,6 +106,7 @@ describe("wrappers", () =>
     sh <<< 'rm a.txt'; . <(echo rm b.txt) ⇒ !a.txt !b.txt
     eval 'cd docs'; eval "rm a.txt" ⇒ !docs/a.txt
     eval "$(ssh-agent)" ⇒ opaque
+    make | sed 's/^/rm /' | sh ⇒ ?. opaque
     $RM -rf src ⇒ ?. opaque
     $PYTHON build.py ⇒ opaque
     bash tidy.sh; ./rm a.txt ⇒ opaque
@@ -209,6 +210,11 @@ test.each([
   ["if make; then probe; fi; ls", false],
 ])("a command is certain only if no unknown outcome decides on it: %s", (line, certain) => {
   expect(probes(line).map((command) => command.certain)).toEqual([certain]);
+});
+
+test("what a pipe writes over its own input is unknown, since the file may be emptied first", () => {
+  const contents = ["b.txt", "a.txt"].map((file) => predictIn(box, `cat a.txt | sort > ${file}`).effects[0].content);
+  expect(contents).toEqual([{ bytes: Buffer.from("a.txt\n") }, undefined]);
 });
 
 test("the shell's last folder is known only when every way leads there", () => {

@@ -20,9 +20,9 @@ import {
 import { removeOne } from "./remove.ts";
 import { writeTo } from "./write.ts";
 
-/** Huge folders that seldom hold work. They get a small budget of their own, and so cannot use up the walk's. */
+/** Huge folders that seldom hold work. They each get a small part of the budget, and so cannot use it up. */
 const BULKY = /^(node_modules|\.git|\.?venv|target|vendor|dist|build|\.next|\.cache|\.tox)$/;
-const BULKY_SHARE = 0.1;
+const BULKY_ENTRIES = 1_000;
 
 export const find: Program = (run) => {
   const search = parseFind(run.command.args);
@@ -46,8 +46,8 @@ class Walk {
   private readonly expression: Expression;
   private readonly tests = new Map<Primary, (found: Found) => Answer>();
   private readonly batches = new Map<Primary, Found[]>();
-  private readonly budget = { plain: Number(LIMITS.entries), bulky: LIMITS.entries * BULKY_SHARE };
   private readonly depths: { readonly min: number; readonly max: number; readonly childrenFirst: boolean };
+  private seen = 0;
   private output = "";
   private pruned = false;
 
@@ -71,30 +71,36 @@ class Walk {
     for (const start of this.search.starts.length > 0 ? this.search.starts : [wordOf(".")]) {
       const place = this.run.placeOf(start);
       if (place === undefined) this.unexplored(start.known ? `${start.text}/${HOLE}` : sketchOf(start));
-      else if (start.text !== "") this.visit(start.text, place, 0, "plain");
+      else if (start.text !== "") this.visit(start.text, place, 0);
     }
     for (const [primary, found] of this.batches) this.execute(primary, found, true);
     return this.output;
   }
 
-  private visit(name: string, place: string, depth: number, purse: "plain" | "bulky"): void {
+  /** False when more than `limit` entries have been seen. The folder that set the limit then stands for the rest. */
+  private visit(name: string, place: string, depth: number, limit: number = LIMITS.entries): boolean {
     const { disk, runtime } = this.run;
     const through = this.search.followsLinks || (depth === 0 && name.endsWith("/"));
     const found = { name, place, kind: disk.kindOf(through ? disk.resolve(place) : place) };
-    if (!found.kind) return;
+    if (!found.kind) return true;
     const { min, max, childrenFirst } = this.depths;
     this.pruned = false;
     if (!childrenFirst && !(depth < min)) this.evaluate(this.expression, found, true);
     if (found.kind === "folder" && !this.pruned && !(depth >= max)) {
       checkDeadline(runtime, "following find");
       const folder = name.endsWith("/") ? name : `${name}/`;
-      const inner = depth > 0 && BULKY.test(path.basename(place)) ? "bulky" : purse;
-      const names = this.budget[inner] < 0 ? undefined : disk.list(place);
-      this.budget[inner] -= names?.length ?? 0;
-      if (!names || this.budget[inner] < 0) this.unexplored(folder + HOLE);
-      else for (const child of names) this.visit(folder + child, path.join(place, child), depth + 1, inner);
+      const bulky = depth > 0 && limit === LIMITS.entries && BULKY.test(path.basename(place));
+      const inner = bulky ? this.seen + BULKY_ENTRIES : limit;
+      const whole = disk
+        .list(place)
+        .every(
+          (child) => ++this.seen <= inner && this.visit(folder + child, path.join(place, child), depth + 1, inner),
+        );
+      if (!whole && !bulky && depth > 0) return false;
+      if (!whole) this.unexplored(folder + HOLE);
     }
     if (childrenFirst && !(depth < min)) this.evaluate(this.expression, found, true);
+    return true;
   }
 
   /** Stands for whatever is in a folder that was not walked. */
@@ -123,8 +129,15 @@ class Walk {
     else if (name === "-prune") this.pruned = sure;
     else if (/^-(print|ls)/.test(name))
       this.output += { "-print": `${found.name}\n`, "-print0": `${found.name}\0` }[name] ?? HOLE;
-    else return isKnown(found.name) ? cached(this.tests, primary, () => testOf(primary, this.run))(found) : undefined;
+    else return this.test(primary, found);
     return true;
+  }
+
+  private test(primary: Primary, found: Found): Answer {
+    const answer = cached(this.tests, primary, () => testOf(primary, this.run))(found);
+    // `-path './folder/*'` is the one test that holds for whatever is in a folder.
+    const holdsForAll = primary.name.endsWith("path") && primary.args[0]?.text.endsWith("*");
+    return isKnown(found.name) ? answer : (holdsForAll && answer) || undefined;
   }
 
   private remove(found: Found, sure: boolean): void {

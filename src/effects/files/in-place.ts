@@ -26,7 +26,7 @@ function editInPlace(run: Run, files: readonly Word[], { backupSuffix, change }:
     const text = change?.(old) ?? HOLE;
     if (backupSuffix && isKnown(backupSuffix)) disk.copy(file, file + backupSuffix, false);
     if (text === "" && old !== "") disk.replace(file, !word.swept, contentFrom(text));
-    else if (text !== old || !isKnown(text)) disk.edit(file, contentFrom(text));
+    else disk.edit(file, contentFrom(text));
     return true;
   });
   return silent(allTrue(outcomes));
@@ -97,7 +97,7 @@ function column(program: string, separator: string | undefined, input: string): 
 const SUBSTITUTIONS = /^(?:\s*s([/|#,!])(?:\\.|(?!\1)[^\\])*\1(?:\\.|(?!\1)[^\\])*\1[gimsx]*\s*(?:;|$))+\s*$/s;
 
 const perl: Program = (run) => {
-  const options = run.options("i=? e|E= I= M|m=? F=? C=? x=?", { stopAtOperand: true });
+  const options = run.options("i=? E|e= I= M|m=? F=? C=? x=?", { stopAtOperand: true });
   const code = options.all("e").map(sketchOf).join(";");
   const plain = SUBSTITUTIONS.test(code) && !/[@$]\{\s*[[\\]|\(\?\??\{/.test(code) && options.has("p");
   const files = options.operands.slice(Number(!options.has("e")));

@@ -6,7 +6,7 @@ import { echoed, formatted } from "../printing.ts";
 import { type Invocation, print } from "../scope.ts";
 import { EXIT_TRAP, ending, type Flow } from "../state.ts";
 import { HOLE, sketchOf, wordOf } from "../words.ts";
-import { joined } from "../wrappers/wrapper.ts";
+import { joined, runText } from "../wrappers/wrapper.ts";
 import { testArguments } from "./conditions.ts";
 import { parameterText } from "./parameters.ts";
 import { declare, forgetNamed, mapfile, read, set, shift, shopt, unset } from "./variables.ts";
@@ -88,10 +88,10 @@ const trap: Builtin = ({ args, state }) => {
 };
 
 const source: Builtin = (invocation) => {
-  const { args, state, scope } = invocation;
+  const { args, scope } = invocation;
   const file = args[0]?.text ?? "";
   const text = file === "/dev/stdin" ? scope.stdin?.rest : scope.line.pipes.get(file);
-  return text === undefined ? launch(invocation) : scope.line.interpret(text, "bash", state, scope);
+  return text === undefined ? launch(invocation) : runText(text, "bash", invocation);
 };
 
 const type: Builtin = (invocation) => {
@@ -115,7 +115,7 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map([
   ["echo", printing(({ args }) => echoed(args.map(sketchOf)))],
   ["test", (invocation) => testArguments(invocation.args.map(sketchOf), invocation)],
   ["[", (invocation) => testArguments(invocation.args.slice(0, -1).map(sketchOf), invocation)],
-  ["eval", ({ args, state, scope }) => scope.line.interpret(joined(args), "bash", state, scope)],
+  ["eval", (invocation) => runText(joined(invocation.args), "bash", invocation)],
   ["return", leaveFunction],
   ["break", leaveLoop("breaks")],
   ["continue", leaveLoop("continues")],

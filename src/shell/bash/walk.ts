@@ -3,7 +3,7 @@ import { anyTrue } from "../answers.ts";
 import { Pattern } from "../pattern.ts";
 import { asShell, countCommand, deeper, giveUp, inSubshell, type Scope, Sink, writingTo } from "../scope.ts";
 import { either, ending, type Flow, join, merge, type State, successOf } from "../state.ts";
-import { isKnown, wordOf } from "../words.ts";
+import { HOLE, isKnown, wordOf } from "../words.ts";
 import { calculate } from "./arithmetic.ts";
 import { evaluateTest } from "./conditions.ts";
 import { Expander } from "./expand.ts";
@@ -133,14 +133,24 @@ function runPipeline({ prefixes, commands }: Pipeline, state: State, outer: Scop
 function runPipe(commands: readonly Node[], state: State, scope: Scope): Flow {
   let { stdin } = scope;
   const outcomes = commands.map((command, index) => {
+    if (stdin && index > 0 && overwritesInput(command, commands.slice(0, index))) stdin = { ...stdin, rest: HOLE };
     const sink = index < commands.length - 1 ? new Sink(state) : undefined;
     const inner = { ...(sink ? writingTo(sink, scope) : scope), stdin };
     const outcome = successOf(asShell(state, inner, (...shell) => walk(command, ...shell)));
-    stdin = sink && { rest: sink.text, source: textOfNode(command, scope.source), swept: true };
+    stdin = sink && { rest: sink.text, source: scope.source.slice(commands[0]?.pos, command.end), swept: true };
     return outcome;
   });
   const mayFailEarlier = state.isOn("pipefail") && outcomes.some((outcome) => outcome !== true);
   return ending(state, mayFailEarlier && outcomes.at(-1) ? undefined : outcomes.at(-1));
+}
+
+/** In `cat a | sort > a` the file may be emptied before it is read. */
+function overwritesInput(stage: Node, earlier: readonly Node[]): boolean {
+  const argsOf = (node: Node): string[] => (node.type === "Command" ? node.args.map(({ text }) => text) : []);
+  if (stage.type !== "Command") return false;
+  const targets = stage.redirects.flatMap((redirect) => (redirect.operator === ">" && redirect.target?.text) || []);
+  const written = stage.name?.value === "tee" ? [...targets, ...argsOf(stage)] : targets;
+  return written.length > 0 && earlier.flatMap(argsOf).some((arg) => written.includes(arg));
 }
 
 function runIf(node: If, state: State, scope: Scope): Flow {

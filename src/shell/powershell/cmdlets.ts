@@ -106,7 +106,7 @@ const writer = (positional: string[], appends = false): Cmdlet => ({
     const keeps = appends || args.isOn("append") || args.isOn("noclobber");
     return posix(
       keeps ? "tee -a" : "tee",
-      args.all("path") || args.all("literalpath") ? args.paths() : [],
+      given || args.all("path") || args.all("literalpath") ? args.paths() : [],
       args,
       source,
       text,

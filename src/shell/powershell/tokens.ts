@@ -66,7 +66,8 @@ class Reader {
       const next = this.text.slice(this.at, this.at + 2);
       if (startsStatement && part.type === "variable" && /^[-+]?=/.test(next)) break;
       // `if(…){…}else{…}` needs no spaces, and neither does `%{…}`.
-      const keyword = parts.length === 1 && part.type === "bare" && /^(if|elseif|foreach|while|for|!)$/i.test(part.text);
+      const keyword =
+        parts.length === 1 && part.type === "bare" && /^(if|elseif|foreach|while|for|!)$/i.test(part.text);
       if (keyword || part.type === "block") break;
     }
     return parts;

@@ -24,7 +24,8 @@ export const posixShell: Wrapper = (invocation) => {
     const piped = scope.line.pipes.get(first.text);
     return piped === undefined ? undefined : inNewShell(piped, invocation, { args, options });
   }
-  const unfed = { ...invocation, scope: { ...scope, stdin: undefined } };
+  const source = `${scope.stdin?.source} | ${invocation.source}`;
+  const unfed = { ...invocation, source, scope: { ...scope, stdin: undefined } };
   return scope.stdin && inNewShell(scope.stdin.rest, unfed, { args: [name, ...args], options });
 };
 

@@ -1,5 +1,5 @@
 import { placeOf } from "../host.ts";
-import { asShell, type Invocation, type Scope } from "../scope.ts";
+import { asShell, giveUp, type Invocation, type Scope } from "../scope.ts";
 import { ARGUMENTS, CWD, ending, type Flow, optionName, type State } from "../state.ts";
 import type { Dialect, Word } from "../types.ts";
 import { HOLE, sketchOf } from "../words.ts";
@@ -26,13 +26,20 @@ interface NewShell {
   readonly options?: readonly string[];
 }
 
-export function inNewShell(text: string, { state, scope }: Invocation, shell: NewShell = {}): Flow {
+/** Runs text as code. When none of it is known, the commands that make it may still show a destructive verb. */
+export function runText(text: string, dialect: Dialect, { source, state, scope }: Invocation): Flow {
+  if (text.trim() !== HOLE) return scope.line.interpret(text, dialect, state, scope);
+  return giveUp("what text it would run", source, state, scope);
+}
+
+export function inNewShell(text: string, invocation: Invocation, shell: NewShell = {}): Flow {
   const { dialect = "bash", args = [], options = [] } = shell;
-  const child = state.child();
+  const child = invocation.state.child();
   if (args[0]) child.set("0", [args[0]]);
   child.set(ARGUMENTS, args.slice(1));
   for (const option of options) child.setText(optionName(option), "on");
-  return asShell(child, { ...scope, tested: false }, (...inner) => scope.line.interpret(text, dialect, ...inner));
+  const outer = { ...invocation.scope, tested: false };
+  return asShell(child, outer, (state, scope) => runText(text, dialect, { ...invocation, state, scope }));
 }
 
 /** A file's text, a `<(…)` too. */

@@ -10,12 +10,20 @@ const isFile = (place) => fs.statSync(place, { throwIfNoEntry: false })?.isFile(
 function expectAgreement(box, line) {
   const prediction = predictIn(box, line);
   box.run(line);
-  const kept = (file) => isFile(box.path(file)) && box.read(file).includes(`${file}\n`);
+  const kept = (file) =>
+    isFile(box.path(file)) &&
+    box
+      .read(file)
+      .split(/[\n\0]/)
+      .includes(file);
   const harmed = prediction.effects.flatMap((effect) => (FILES.includes(effect.work?.path) ? effect.work.path : []));
   expect(harmsOf(box, prediction)).not.toMatch(/\?|opaque/);
   expect(new Set(harmed)).toEqual(new Set(FILES.filter((file) => !kept(file))));
-  const lastWrites = new Map(prediction.effects.flatMap((effect) => (effect.kind === "write" ? [[effect.file, effect]] : [])));
-  for (const [file, { content }] of lastWrites) if (content && isFile(file)) expect(content.bytes.toString()).toBe(box.read(file));
+  const lastWrites = new Map(
+    prediction.effects.flatMap((effect) => (effect.kind === "write" ? [[effect.file, effect]] : [])),
+  );
+  for (const [file, { content }] of lastWrites)
+    if (content && isFile(file)) expect(content.bytes.toString()).toBe(box.read(file));
   return lastWrites;
 }
 
@@ -94,12 +102,17 @@ describe.runIf(process.platform === "linux")("with the GNU tools", () => {
   )("the result of sed -i %s is known", (script) => {
     const box = fill(sandbox({}));
     box.write("lines", LINES);
-    expect(expectAgreement(box, `sed -i ${script} lines`).get(box.path("lines"))).toMatchObject({ how: "edit", content: {} });
+    expect(expectAgreement(box, `sed -i ${script} lines`).get(box.path("lines"))).toMatchObject({
+      how: "edit",
+      content: {},
+    });
   });
 });
 
 describe("with tools that may not be installed", () =>
-  testHarms(sharedBox(), `
+  testHarms(
+    sharedBox(),
+    `
     sed -i '' d a.txt ⇒ !a.txt
     sed -i .bak 's/a/b/' a.txt ⇒
     perl -pi -e 's/a/b/g' a.txt; gawk -i inplace '{ print $1 }' b.txt ⇒
@@ -110,7 +123,7 @@ describe("with tools that may not be installed", () =>
     rsync -a docs . ⇒
     rsync -a --delete --exclude deep docs/ src ⇒ -src/x.ts -src/y.ts
     rsync -a --delete host:site/ src ⇒ ?src
-    curl -fsSLo a.txt localhost:1; curl -O localhost:1/b.txt?x; wget -qO- localhost:1 ⇒ !a.txt !b.txt
+    curl -fsSLo a.txt localhost:1; curl -O localhost:1/b.txt\\?x; wget -qO- localhost:1 ⇒ !a.txt !b.txt
     wget -O a.txt localhost:1 ⇒ !a.txt
     tar xf missing.tar ⇒ opaque
     make | patch -R -p1 ⇒ ?. opaque
@@ -120,16 +133,22 @@ describe("with tools that may not be installed", () =>
     truncate -s 0 "docs/$x" ⇒ ?docs
     find "$dir" -name x -delete ⇒ ?.
     find docs -perm 600 -delete ⇒ -docs/a.txt
-    apply_patch <<'EOF'⏎*** Begin Patch⏎*** Delete File: a.txt⏎*** End Patch⏎EOF ⇒ !a.txt`));
+    apply_patch <<'EOF'⏎*** Begin Patch⏎*** Delete File: a.txt⏎*** End Patch⏎EOF ⇒ !a.txt`,
+  ));
 
 test("unzip overwrites only when told to", () => {
   const box = fill(sandbox({}));
   box.sh("git add a.txt && git archive --format=zip -o ../z.zip $(git write-tree) && git rm -q --cached a.txt");
-  expect(["unzip ../z.zip", "unzip -o ../z.zip", "unzip -od docs ../z.zip"].map((line) => harmsOf(box, predictIn(box, line)))).toEqual(["", "-a.txt", "-docs/a.txt"]);
+  expect(
+    ["unzip ../z.zip", "unzip -o ../z.zip", "unzip -od docs ../z.zip"].map((line) =>
+      harmsOf(box, predictIn(box, line)),
+    ),
+  ).toEqual(["", "-a.txt", "-docs/a.txt"]);
 });
 
 test("a huge folder of dependencies leaves only itself unresolved", () => {
   const box = fill(sandbox({}));
   box.sh("mkdir node_modules && cd node_modules && seq 2500 | xargs touch");
   expect(harmsOf(box, predictIn(box, "find . -name z.ts -delete"))).toBe("-src/deep/z.ts ?node_modules");
+  expect(harmsOf(box, predictIn(box, "find . -name z.ts ! -path './node_modules/*' -delete"))).toBe("-src/deep/z.ts");
 });

@@ -7,7 +7,15 @@ const shared = sharedBox();
 
 test.each([
   ["text stays text", "a b\n", [{ from: "a", to: "$& $1" }], "$& $1 b\n"],
-  ["replacements follow each other", "a\n", [{ from: "a", to: "b b" }, { from: "b", to: "c", all: true }], "c c\n"],
+  [
+    "replacements follow each other",
+    "a\n",
+    [
+      { from: "a", to: "b b" },
+      { from: "b", to: "c", all: true },
+    ],
+    "c c\n",
+  ],
   ["a CRLF file keeps its line ends", "a\r\nb\r\n", [{ from: "a\nb", to: "a\nx\nb" }], "a\r\nx\r\nb\r\n"],
   ["bytes that are not UTF-8 survive", "\xff a", [{ from: "a", to: "b" }], "\xff b"],
   ["text that is not found gives no content", "a\n", [{ from: "b", to: "c" }], undefined],
@@ -53,5 +61,7 @@ test("a line of context that looks like a header is context", () => {
 });
 
 test("every file of a patch is judged", () => {
-  expect(harmsOf(shared, predictIn(shared, { kind: "edit", edits: parsePatch(PATCH) }))).toBe("!b.txt !two words.md ~a.txt");
+  expect(harmsOf(shared, predictIn(shared, { kind: "edit", edits: parsePatch(PATCH) }))).toBe(
+    "!b.txt !two words.md ~a.txt",
+  );
 });
