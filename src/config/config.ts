@@ -51,7 +51,13 @@ export interface Config {
   readonly watchUpstream: boolean;
   /** Look-ups for `verify`: the command gets the id as its last argument. */
   readonly tickets: readonly { readonly pattern: string; readonly command: string }[];
-  readonly remoteClaims: { readonly remote: string; readonly lease: number; readonly skew: number };
+  readonly remoteClaims: {
+    readonly remote: string;
+    readonly lease: number;
+    readonly skew: number;
+    /** Look for other machines' leases even before one has been seen. */
+    readonly watch: boolean;
+  };
   readonly slots: Readonly<Record<string, SlotPool>>;
   readonly gate?: { readonly command: string; readonly timeout: number };
 }
@@ -94,7 +100,7 @@ export const DEFAULTS: Config = {
   clones: {},
   watchUpstream: true,
   tickets: [],
-  remoteClaims: { remote: "origin", lease: 15 * MINUTE, skew: 2 * MINUTE },
+  remoteClaims: { remote: "origin", lease: 15 * MINUTE, skew: 2 * MINUTE, watch: false },
   slots: {},
 };
 

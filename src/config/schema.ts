@@ -114,6 +114,7 @@ const remoteClaims = (): Schema =>
     remote: described("The remote that holds the leases. The default is origin. A URL or path needs trust.", text()),
     lease: described('How long a lease lasts unless it is renewed. The default is "15m".', duration()),
     skew: described('How far the clocks of two machines may differ. The default is "2m".', duration(0)),
+    watch: described("Look for other machines' leases even before one has been seen.", v.boolean("true or false")),
   });
 
 const slotPool = (): Schema =>

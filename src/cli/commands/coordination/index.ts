@@ -1,3 +1,12 @@
 import type { Command } from "commander";
+import { claimCommand } from "./claim.ts";
+import { gateCommand } from "./gate.ts";
+import { keepLeasesCommand } from "./keep-leases.ts";
+import { releaseCommand } from "./release.ts";
 
-export const coordinationCommands: readonly ((program: Command) => void)[] = [];
+export const coordinationCommands: readonly ((program: Command) => void)[] = [
+  claimCommand,
+  releaseCommand,
+  gateCommand,
+  keepLeasesCommand,
+];

@@ -1,0 +1,55 @@
+import type { Command } from "commander";
+import { UserError } from "../../../base/errors.ts";
+import { quoted } from "../../../base/text.ts";
+import { awaitsTrust, setExempt } from "../../../coordination/gate.ts";
+import { checkTree } from "../../../coordination/gate-check.ts";
+import { AS_OPTION, type AsOption, inScope, inTree, JSON_OPTION } from "../../context.ts";
+import { examples, print, printJson, remark } from "../../output.ts";
+
+const EXIT_STATUS = { passed: 0, failed: 1, unrun: 2 } as const;
+
+export function gateCommand(program: Command): void {
+  const gate = program
+    .command("gate")
+    .summary("run the stop gate's check now, or excuse a session from it")
+    .description(
+      'The stop gate is the config\'s "gate": a check that runs when a session that changed files ends its turn.',
+    )
+    .addHelpText("after", examples("cotenant gate", "cotenant gate exempt"));
+  gate
+    .command("run", { isDefault: true })
+    .description("run the check in this tree; exit 1 if it fails, 2 if it cannot run")
+    .option(...JSON_OPTION)
+    .addHelpText("after", examples("cotenant gate run --json"))
+    .action(runByHand);
+  gate
+    .command("exempt")
+    .description("excuse a session from the gate for as long as it lasts")
+    .argument("[session]", "by default, the session that runs this")
+    .option("--revoke", "take the excuse back")
+    .option(...AS_OPTION)
+    .addHelpText("after", examples("cotenant gate exempt", "cotenant gate exempt fix-login --revoke"))
+    .action(exempt);
+}
+
+function runByHand({ json }: { readonly json?: boolean }): void {
+  const { scope, tree } = inTree();
+  const { gate } = scope.config;
+  if (awaitsTrust(scope)) throw new UserError("the gate's command is not trusted", "Review it with `cotenant trust`.");
+  if (!gate) throw new UserError("no gate is configured", 'Put one in .cotenant.json: {"gate": "npm test"}');
+  const check = checkTree(scope, gate, tree.root, !json);
+  process.exitCode = EXIT_STATUS[check.outcome];
+  if (json) printJson({ command: gate.command, tree: tree.root, ...check });
+  else if (check.outcome === "passed") print("The gate passed.");
+  else remark(`The gate ${check.outcome === "failed" ? "failed" : "could not run"}: ${check.detail}.`);
+}
+
+function exempt(named: string | undefined, options: AsOption & { readonly revoke?: boolean }): void {
+  const { scope, sessions, caller } = inScope(options);
+  const session = named === undefined ? caller : sessions.named(named);
+  if (!session) {
+    throw new UserError("this is not an agent's shell, so name the session to excuse", "`cotenant status` lists them.");
+  }
+  setExempt(scope, session, !options.revoke, caller);
+  print(`${quoted(session.name)} is ${options.revoke ? "no longer " : ""}excused from the gate.`);
+}

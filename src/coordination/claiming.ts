@@ -1,0 +1,184 @@
+// Taking and releasing a claim. The network is used only for a name that is, or is to be, a lease.
+import { hostname } from "node:os";
+import { UserError } from "../base/errors.ts";
+import { freshId } from "../base/hash.ts";
+import { quoted } from "../base/text.ts";
+import { duration } from "../base/time.ts";
+import { RemoteError } from "../git/remote-records.ts";
+import { isRepository, type Repository, type Scope } from "../repository/repository.ts";
+import { Sessions } from "../sessions/registry.ts";
+import type { Session } from "../sessions/session.ts";
+import { type Claim, type ClaimTerms, THE_PERSON } from "./claim.ts";
+import { type ClaimRequest, claimName, termsOf } from "./claim-terms.ts";
+import { withBoard } from "./leases/board.ts";
+import { giveBack, startKeeper } from "./leases/keeper.ts";
+import { asClaim, isHonoured, type Lease, lastView, ownLeases, saveOwn } from "./leases/lease.ts";
+import {
+  baseOf,
+  type ClaimRecord,
+  claimIn,
+  clearStale,
+  type LocalClaim,
+  lapse,
+  seatFor,
+  seenFrom,
+} from "./local-claims.ts";
+import { log } from "./log.ts";
+
+export interface ClaimOutcome {
+  readonly granted: boolean;
+  /** The claim that stands: the caller's, or the one in its way. */
+  readonly claim: Claim;
+}
+
+export interface ReleaseOutcome {
+  readonly released: boolean;
+  /** The claim that was released, or that is somebody else's. Absent if nobody held the name. */
+  readonly claim?: Claim;
+}
+
+export interface ReleaseOptions {
+  /** Look on the remote too. A lease taken in this clone is given back without it. */
+  readonly remote?: boolean;
+  /** Release it even if it is somebody else's. */
+  readonly force?: boolean;
+}
+
+/** A try fails with no holder to name only if one came and went meanwhile. */
+const TRIES = 50;
+
+/**
+ * A session may claim its own name again, to add to its terms. The person may not: two terminals or scripts of theirs
+ * cannot be told apart, and only one may win.
+ */
+export function claim({ scope }: Sessions, caller: Session | undefined, request: ClaimRequest): ClaimOutcome {
+  const terms = termsOf(scope, request);
+  const seat = seatFor(scope, terms.name);
+  if (caller && !new Sessions(scope).isActive(caller)) {
+    throw new UserError(`the session ${quoted(caller.name)} has stopped, so it cannot hold a claim`);
+  }
+  for (let tries = 0; tries < TRIES; tries++) {
+    const held = standingClaim(scope, terms.name);
+    if (held && !(caller && held.holder?.id === caller.id)) return { granted: false, claim: seenFrom(scope, held) };
+    const token = held?.token ?? freshId();
+    const record = recordOf(
+      scope,
+      caller,
+      held ? extended(held.record, terms) : terms,
+      request.remote || held?.record.remote,
+    );
+    const lease = record.remote
+      ? takeLease(repositoryOf(scope), token, record, caller)
+      : foreignLease(scope, terms.name);
+    if (lease && lease.token !== token) return { granted: false, claim: asClaim(lease) };
+    const granted = held ? seat.amend(token, record) : seat.take(token, record);
+    // Also after a lost race, since the keeper then gives the lease back.
+    if (lease) keep(repositoryOf(scope), lease);
+    if (!granted) continue;
+    log(scope, "claim", caller, `claimed ${quoted(terms.name)}`);
+    return { granted, claim: { ...seenFrom(scope, { record, holder: caller }), expiresAt: lease?.expiresAt } };
+  }
+  throw new UserError(`the claim ${quoted(terms.name)} cannot be read`, "A newer cotenant may have made it.");
+}
+
+export function release(
+  { scope }: Sessions,
+  caller: Session | undefined,
+  written: string,
+  { remote, force }: ReleaseOptions = {},
+): ReleaseOutcome {
+  const name = claimName(written);
+  const held = standingClaim(scope, name);
+  if (!held) return releaseLease(scope, name, { remote, force });
+  const claim = seenFrom(scope, held);
+  if (held.holder?.id === caller?.id) {
+    if (held.seat.vacate(held.token)) log(scope, "claim", caller, `released ${quoted(name)}`);
+  } else if (force) lapse(scope, held, `${caller ? quoted(caller.name) : THE_PERSON} released it`);
+  else return { released: false, claim };
+  returnLeases(scope, name);
+  return { released: true, claim };
+}
+
+/** Sessions are read anew, since a racer's may be younger than what this process has seen. */
+function standingClaim(scope: Scope, name: string): LocalClaim | undefined {
+  const found = claimIn(new Sessions(scope), seatFor(scope, name));
+  if (found?.stale) clearStale(scope, found);
+  return found?.stale ? undefined : found;
+}
+
+const recordOf = (scope: Scope, caller: Session | undefined, terms: ClaimTerms, remote = false): ClaimRecord => ({
+  ...terms,
+  session: caller?.id,
+  process: caller?.process,
+  base: baseOf(scope),
+  remote,
+});
+
+const extended = (earlier: ClaimTerms, terms: ClaimTerms): ClaimTerms => ({
+  name: earlier.name,
+  at: earlier.at,
+  note: terms.note ?? earlier.note,
+  branch: terms.branch ?? earlier.branch,
+  paths: [...new Set([...earlier.paths, ...terms.paths])],
+});
+
+function repositoryOf(scope: Scope): Repository {
+  if (isRepository(scope)) return scope;
+  throw new UserError("a workspace has no remote", "Run this inside one of its repositories.");
+}
+
+function takeLease(repo: Repository, token: string, terms: ClaimTerms, caller: Session | undefined): Lease {
+  const { name, note, paths, branch, at } = terms;
+  // One that a dead holder here left behind would stand in the way until it expired.
+  for (const left of ownLeases(repo)) {
+    if (left.name === name && left.token !== standingClaim(repo, name)?.token) giveBack(repo, left);
+  }
+  const expiresAt = repo.runtime.now() + repo.config.remoteClaims.lease;
+  const holder = { holderName: caller?.name ?? THE_PERSON, host: hostname() };
+  return withBoard(repo, (board) => board.take({ name, note, paths, branch, at, token, ...holder, expiresAt }));
+}
+
+function keep(repo: Repository, lease: Lease): void {
+  saveOwn(repo, lease);
+  startKeeper(repo, 0);
+}
+
+/** Another clone's lease on the name, if one was seen earlier and the remote does not say that it has ended. */
+function foreignLease(scope: Scope, name: string): Lease | undefined {
+  if (!isRepository(scope)) return undefined;
+  const own = ownLeases(scope).map(({ token }) => token);
+  const isRival = (lease: Lease): boolean => lease.name === name && !own.includes(lease.token);
+  const seen = lastView(scope).find(({ lease }) => isRival(lease))?.lease;
+  try {
+    return seen && withBoard(scope, (board) => board.refresh()).find(isRival);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return seen && isHonoured(scope, seen) ? seen : undefined;
+  }
+}
+
+/** For a name that nobody holds in this clone. */
+function releaseLease(scope: Scope, name: string, { remote, force }: ReleaseOptions): ReleaseOutcome {
+  returnLeases(scope, name);
+  const lease = remote
+    ? withBoard(repositoryOf(scope), (board) => board.refresh()).find((lease) => lease.name === name)
+    : foreignLease(scope, name);
+  if (!lease) return { released: false };
+  if (force) giveBack(repositoryOf(scope), lease);
+  return { released: Boolean(force), claim: asClaim(lease) };
+}
+
+function returnLeases(scope: Scope, name: string): void {
+  if (!isRepository(scope)) return;
+  for (const lease of ownLeases(scope).filter((lease) => lease.name === name)) {
+    if (lease.token === standingClaim(scope, name)?.token) continue;
+    try {
+      giveBack(scope, lease);
+    } catch (error) {
+      if (!(error instanceof RemoteError)) throw error;
+      const left = duration(lease.expiresAt + scope.config.remoteClaims.skew - scope.runtime.now());
+      const hint = `The lease is given back when the remote answers again, and otherwise ends in ${left}.`;
+      throw new UserError(`${quoted(name)} is released in this clone, but ${error.message}`, hint);
+    }
+  }
+}

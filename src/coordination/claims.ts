@@ -1,0 +1,39 @@
+// Claims order work and forbid nothing. This is what the layers above use of them.
+import { isRepository, type Repository } from "../repository/repository.ts";
+import { Sessions } from "../sessions/registry.ts";
+import type { Claim } from "./claim.ts";
+import { withBoard } from "./leases/board.ts";
+import { asClaim, isHonoured, lastView, ownLeases } from "./leases/lease.ts";
+import { claimSeats, clearStale, localClaims, seenFrom } from "./local-claims.ts";
+
+export { probeAtomicity } from "../state/atomicity.ts";
+export { type Claim, claimAsJson, claimCovers, describeClaim } from "./claim.ts";
+export { claim, release } from "./claiming.ts";
+
+/** Those made here and the leases last seen on the remote, oldest first. It changes nothing and uses no network. */
+export function heldClaims(sessions: Sessions): Claim[] {
+  const { scope } = sessions;
+  const local = localClaims(sessions).filter(({ stale }) => !stale);
+  const seen = isRepository(scope) ? lastView(scope).filter(({ lease }) => isHonoured(scope, lease)) : [];
+  const own = isRepository(scope) && seen.length > 0 ? ownLeases(scope) : [];
+  const isOwn = (token: string): boolean => [...local, ...own].some((held) => held.token === token);
+  return [
+    ...local.map((held) => ({
+      ...seenFrom(scope, held),
+      expiresAt: own.find(({ token }) => token === held.token)?.expiresAt,
+    })),
+    ...seen.filter(({ lease }) => !isOwn(lease.token)).map(({ lease }) => asClaim(lease)),
+  ].sort((a, b) => a.at - b.at);
+}
+
+/** Asks the remote for its leases, which `heldClaims` has from then on. Throws `UserError` if it does not answer. */
+export function remoteLeases(repo: Repository): Claim[] {
+  withBoard(repo, (board) => board.refresh());
+  return heldClaims(new Sessions(repo)).filter(({ remote }) => remote);
+}
+
+/** Clears away the claims of holders that are gone, who are told if they return. Returns how many. */
+export function collectStaleClaims(sessions: Sessions): number {
+  for (const seat of claimSeats(sessions.scope)) seat.sweep();
+  return localClaims(sessions).filter((held) => held.stale && clearStale(sessions.scope, held)).length;
+}

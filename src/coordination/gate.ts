@@ -1,0 +1,114 @@
+// The stop gate: when a session that changed files ends its turn, the configured check runs where it wrote.
+import { shortHash } from "../base/hash.ts";
+import { lstat } from "../base/paths.ts";
+import { isOn } from "../base/runtime.ts";
+import { maskSecrets } from "../base/secrets.ts";
+import { quoted, shown } from "../base/text.ts";
+import { type Scope, scopeAt } from "../repository/repository.ts";
+import { type LastChange, lastChanges } from "../sessions/activity.ts";
+import { isFirstMention } from "../sessions/notices.ts";
+import { noteOf, type Sessions } from "../sessions/registry.ts";
+import type { Session } from "../sessions/session.ts";
+import { shapeOf } from "../state/shape.ts";
+import { State } from "../state/state.ts";
+import { checkTree, type Gate, type GateCheck, INSIDE_GATE, lastPass } from "./gate-check.ts";
+import { log } from "./log.ts";
+
+export interface GateVerdict {
+  /** The agent must go on, and this is why. */
+  readonly holdTurn?: string;
+  readonly toPerson?: string;
+}
+
+/** The last run for one session in one tree. */
+interface Attempt {
+  /** The time of the change that it checked. */
+  readonly change: number;
+  /** `running` is left behind only by a hook that its client killed. */
+  readonly state: "running" | "held" | "over";
+  /** How many turns in a row have been held. */
+  readonly holds: number;
+}
+
+const isAttempt = shapeOf<Attempt>({ change: "number", state: "string", holds: "number" });
+
+const MOST_HOLDS = 3;
+const EXEMPT = "gate/exempt.json";
+
+/** It takes as long as the command does, up to the gate's own time limit and whatever the runtime's deadline. */
+export function runGate({ scope }: Sessions, session: Session): GateVerdict {
+  const mayHaveGate = scope.config.gate || scope.workspace || awaitsTrust(scope);
+  if (!mayHaveGate || isOn(scope.runtime.env[INSIDE_GATE]) || isExempt(scope, session)) return {};
+  const verdicts = lastChanges(scope, session.id)
+    .filter(({ root, at }) => at >= lastPass(scope, root) && lstat(root))
+    .map((change) =>
+      gateTree(scope.workspace ? (scopeAt(scope.runtime, change.root) ?? scope) : scope, session, change),
+    );
+  const joined = (key: keyof GateVerdict): string | undefined =>
+    verdicts.flatMap((verdict) => verdict[key] ?? []).join("\n") || undefined;
+  return { holdTurn: joined("holdTurn"), toPerson: joined("toPerson") };
+}
+
+export const awaitsTrust = ({ loaded }: Scope): boolean => loaded.untrusted.some(({ key }) => key === "gate.command");
+
+/** Excuses a session from the gate for the rest of its life, or takes that back. `by` is undefined for the person. */
+export function setExempt(scope: Scope, session: Session, exempt: boolean, by: Session | undefined): void {
+  if (exempt) scope.registry.write(noteOf(session.id, EXEMPT), {});
+  else scope.registry.remove(noteOf(session.id, EXEMPT));
+  log(scope, "gate", by, `${exempt ? "excused" : "no longer excused"} ${quoted(session.name)} from the gate`);
+}
+
+const isExempt = ({ registry }: Scope, { id }: Session): boolean => registry.has(noteOf(id, EXEMPT));
+
+function gateTree(scope: Scope, session: Session, change: LastChange): GateVerdict {
+  if (!awaitsTrust(scope)) return scope.config.gate ? attempt(scope, scope.config.gate, session, change) : {};
+  const toPerson = "cotenant: the stop gate did not run, since its command waits for `cotenant trust`.";
+  return isFirstMention(scope, session.id, "untrusted gate") ? { toPerson } : {};
+}
+
+function attempt(scope: Scope, gate: Gate, session: Session, { root, at }: LastChange): GateVerdict {
+  // A damaged record costs one more run, and is no reason to stop the guard.
+  const notes = new State(scope.registry.root);
+  const file = noteOf(session.id, `gate/${shortHash(root)}.json`);
+  const last = notes.read(file, isAttempt);
+  const save = (state: Attempt["state"], holds = 0): void => notes.write(file, { change: at, state, holds });
+  const subject = `the stop gate ${quoted(maskSecrets(gate.command), 120)} in ${shown(root)}`;
+  if (last?.state === "over" && last.change === at) return {};
+  if (last?.state === "running") {
+    save("over");
+    return {
+      toPerson: `cotenant: ${subject} was cut off last time, perhaps by the client's time limit for hooks. Nothing was checked; \`cotenant gate\` runs it.`,
+    };
+  }
+
+  save("running");
+  const check = checkTree(scope, gate, root);
+  log(
+    scope,
+    "gate",
+    session,
+    `${subject} ${check.outcome === "unrun" ? "could not run" : check.outcome}: ${check.detail}`,
+  );
+  const holds = last?.holds ?? 0;
+  // An agent that stops again without changing anything has given its answer.
+  const mayHold = last?.change !== at && holds < MOST_HOLDS;
+  if (check.outcome === "failed" && mayHold) {
+    save("held", holds + 1);
+    return { holdTurn: failureForAgent(subject, check) };
+  }
+  save("over");
+  return check.outcome === "passed" ? {} : { toPerson: failureForPerson(subject, check) };
+}
+
+const failureForAgent = (subject: string, { detail, output }: GateCheck): string =>
+  [
+    `cotenant: ${subject} failed (${detail}).`,
+    ...output.map((line) => `  | ${line}`),
+    "Mend what your changes broke before you finish. If the cause is somebody else's work, leave it and tell the person.",
+  ].join("\n");
+
+function failureForPerson(subject: string, { outcome, detail, output }: GateCheck): string {
+  if (outcome === "failed") return `cotenant: ${subject} still fails (${detail}). \`cotenant gate\` shows why.`;
+  const lastWords = output.at(-1);
+  return `cotenant: ${subject} could not run, so nothing was checked: ${detail}${lastWords ? ` (${quoted(lastWords, 200)})` : ""}.`;
+}

@@ -1,0 +1,109 @@
+// The leases on the remote: one ref for each name, changed only by compare-and-swap.
+import { freshId, shortHash } from "../../base/hash.ts";
+import { quoted } from "../../base/text.ts";
+import { isPlainRemoteName } from "../../config/needs-trust.ts";
+import { RemoteError, RemoteRecords } from "../../git/remote-records.ts";
+import type { Repository } from "../../repository/repository.ts";
+import { makeFolder, TEMPORARY_SUFFIX } from "../../state/files.ts";
+import { FORMAT_VERSION } from "../../state/state.ts";
+import { isHonoured, isLease, LEASES, type Lease, lastView, type Posted, saveView } from "./lease.ts";
+
+const PREFIX = "refs/cotenant/claims/";
+
+/** Each try that fails means that somebody else got on, so a few are enough. */
+const TRIES = 6;
+
+/** Readable in `git ls-remote`, and a valid ref on any file system whatever the name holds. */
+const refOf = (name: string): string =>
+  `${PREFIX}${name
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .slice(0, 40)}-${shortHash(name)}`;
+
+export function withBoard<T>(repo: Repository, use: (board: Board) => T): T {
+  const scratch = `${LEASES}/objects.${freshId()}${TEMPORARY_SUFFIX}`;
+  const objects = repo.state.path(scratch);
+  const { remote } = repo.config.remoteClaims;
+  try {
+    makeFolder(objects);
+    return use(
+      new Board(repo, new RemoteRecords(repo.runtime, repo.commonDir, objects, remote, isPlainRemoteName(remote))),
+    );
+  } finally {
+    repo.state.removeFolder(scratch);
+  }
+}
+
+export class Board {
+  private readonly repo: Repository;
+  private readonly records: RemoteRecords;
+  private refs: ReadonlyMap<string, string> = new Map();
+  private posted: readonly Posted[];
+
+  constructor(repo: Repository, records: RemoteRecords) {
+    this.repo = repo;
+    this.records = records;
+    this.posted = lastView(repo);
+  }
+
+  /** The leases that are honoured now. They become the view that hooks go by. */
+  refresh(): Lease[] {
+    for (let tries = 0; tries < TRIES; tries++) {
+      this.refs = this.records.list(PREFIX);
+      const known = this.posted.filter(({ id, lease }) => this.refs.get(refOf(lease.name)) === id);
+      const unread = new Map([...this.refs].filter(([, id]) => !known.some((entry) => entry.id === id)));
+      const texts = this.records.read(unread);
+      if (!texts) continue;
+      const fetched = [...unread].flatMap(([ref, id]) => postedIn(ref, id, texts.get(id) ?? ""));
+      return this.remember([...known, ...fetched]);
+    }
+    throw new RemoteError("the leases on the remote could not be fetched", "Try again in a moment.");
+  }
+
+  /** Posts the lease unless another is honoured under its name. Returns the one that stands. */
+  take(lease: Lease): Lease {
+    const yields = (found?: Lease): boolean => !found || found.token === lease.token || !isHonoured(this.repo, found);
+    return this.change(lease.name, yields, lease) ?? lease;
+  }
+
+  /** Replaces the lease with this newer one if it is still there, expired or not. Returns the one that stands. */
+  renew(lease: Lease): Lease | undefined {
+    return this.change(lease.name, (found) => found?.token === lease.token, lease);
+  }
+
+  giveBack({ name, token }: Lease): void {
+    this.change(name, (found) => found?.token === token, undefined);
+  }
+
+  private change(name: string, may: (found?: Lease) => boolean, next: Lease | undefined): Lease | undefined {
+    const ref = refOf(name);
+    for (let tries = 0; tries < TRIES; tries++) {
+      this.refresh();
+      const found = this.posted.find(({ lease }) => lease.name === name)?.lease;
+      if (!may(found)) return found;
+      const id = this.records.swap(ref, this.refs.get(ref), next && JSON.stringify({ v: FORMAT_VERSION, ...next }));
+      if (id === undefined) continue;
+      const others = this.posted.filter(({ lease }) => lease.name !== name);
+      this.remember(next ? [...others, { id, lease: next }] : others);
+      return next;
+    }
+    throw new RemoteError(`the lease ${quoted(name)} keeps changing on the remote`, "Try again in a moment.");
+  }
+
+  private remember(posted: readonly Posted[]): Lease[] {
+    this.posted = posted;
+    const honoured = posted.filter(({ lease }) => isHonoured(this.repo, lease));
+    saveView(this.repo, honoured);
+    return honoured.map(({ lease }) => lease);
+  }
+}
+
+/** Nothing for a ref that holds no lease, which leaves its name free. */
+function postedIn(ref: string, id: string, text: string): Posted[] {
+  try {
+    const lease: unknown = JSON.parse(text);
+    return isLease(lease) && refOf(lease.name) === ref ? [{ id, lease }] : [];
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,100 @@
+// Renews this clone's leases while their holders live, and gives them back afterwards. A silent holder fires no hook,
+// so this is a process of its own: one for each repository, which ends with the last lease.
+import { messageOf, UserError } from "../../base/errors.ts";
+import { freshId } from "../../base/hash.ts";
+import { quoted } from "../../base/text.ts";
+import { openRepository, type Repository } from "../../repository/repository.ts";
+import { isFirstMention, sendNotice } from "../../sessions/notices.ts";
+import { identifyProcess } from "../../sessions/process.ts";
+import { Sessions } from "../../sessions/registry.ts";
+import { startIfDue } from "../../state/background.ts";
+import { Seat } from "../../state/seat.ts";
+import { shapeOf } from "../../state/shape.ts";
+import { claimIn, type LocalClaim, lapse, seatFor } from "../local-claims.ts";
+import { HEARTBEAT, type HeldByProcess, isAbandoned, pause } from "../occupancy.ts";
+import { withBoard } from "./board.ts";
+import { forgetOwn, isHonoured, LEASES, type Lease, ownLeases, saveOwn } from "./lease.ts";
+
+/** The hidden command that runs `keepLeases`. */
+export const KEEPER_COMMAND = "keep-leases";
+
+const keeperSeat = ({ state }: Repository): Seat<HeldByProcess> =>
+  new Seat(state, `${LEASES}/keeper`, shapeOf<HeldByProcess>({ process: "object" }));
+
+/** A keeper that finds another at work only refreshes the view. */
+export function startKeeper({ state, runtime, commonDir }: Repository, every: number): void {
+  startIfDue(state, runtime, { name: LEASES, every, cwd: commonDir, args: [KEEPER_COMMAND] });
+}
+
+export function hasKeeper(repo: Repository): boolean {
+  const occupant = keeperSeat(repo).occupant();
+  return occupant !== undefined && !isAbandoned(occupant, repo.runtime.now());
+}
+
+export async function keepLeases(repo: Repository): Promise<void> {
+  const { runtime, commonDir, config } = repo;
+  const seat = keeperSeat(repo);
+  const token = freshId();
+  const record = { process: identifyProcess(process.pid) };
+  const previous = seat.occupant();
+  if (previous && isAbandoned(previous, runtime.now())) seat.vacate(previous.token);
+  // The outer loop catches a lease that was taken just as this keeper left, whose own keeper found the seat full.
+  while (ownLeases(repo).length > 0 && seat.take(token, record)) {
+    while (ownLeases(repo).length > 0 && seat.occupant()?.token === token) {
+      seat.beat(token, runtime.now());
+      const reached = tendLeases(openRepository(runtime, commonDir));
+      await pause(Math.min(config.remoteClaims.lease / 6, reached ? HEARTBEAT : 6 * HEARTBEAT));
+    }
+    seat.vacate(token);
+  }
+}
+
+/** One round over this clone's leases. False if the remote failed. */
+export function tendLeases(repo: Repository): boolean {
+  const sessions = new Sessions(repo);
+  const outcomes = ownLeases(repo).map((lease) => {
+    const local = claimIn(sessions, seatFor(repo, lease.name));
+    const held = local?.token === lease.token && !local.stale ? local : undefined;
+    try {
+      if (held) renewIfDue(repo, lease, held);
+      else if (!local?.holder || !mayBeReplaced(repo, local)) giveBack(repo, lease);
+      return true;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      if (held) warnIfExpired(repo, lease, held, messageOf(error));
+      else if (!isHonoured(repo, lease)) forgetOwn(repo, lease);
+      return false;
+    }
+  });
+  return outcomes.every(Boolean);
+}
+
+export function giveBack(repo: Repository, lease: Lease): void {
+  withBoard(repo, (board) => board.giveBack(lease));
+  forgetOwn(repo, lease);
+}
+
+/** `/clear` ends a session a moment before its heir arrives. */
+const mayBeReplaced = ({ runtime }: Repository, { holder }: LocalClaim): boolean =>
+  runtime.now() - (holder?.endedAt ?? 0) < HEARTBEAT;
+
+function renewIfDue(repo: Repository, lease: Lease, claim: LocalClaim): void {
+  const now = repo.runtime.now();
+  const length = repo.config.remoteClaims.lease;
+  // A third of the way through, which leaves time for many tries.
+  if (Math.abs(now + length - lease.expiresAt) < length / 3) return;
+  const renewed = { ...lease, holderName: claim.holder?.name ?? lease.holderName, expiresAt: now + length };
+  const standing = withBoard(repo, (board) => board.renew(renewed));
+  if (standing?.token === lease.token) saveOwn(repo, renewed);
+  else {
+    const taker = standing && `${quoted(standing.holderName)} on ${quoted(standing.host)} has taken the lease`;
+    lapse(repo, claim, taker ?? "the lease was removed from the remote");
+    forgetOwn(repo, lease);
+  }
+}
+
+function warnIfExpired(repo: Repository, { name, token, expiresAt }: Lease, { holder }: LocalClaim, why: string): void {
+  if (!holder || repo.runtime.now() <= expiresAt || !isFirstMention(repo, holder.id, `${token} ${expiresAt}`)) return;
+  const text = `Your lease ${quoted(name)} has lapsed on the remote, so another machine may take it. Renewing it failed: ${quoted(why, 200)}.`;
+  sendNotice(repo, holder.id, { text, toPerson: true });
+}

@@ -1,0 +1,75 @@
+// A claim across machines, and what this clone remembers of them. Nothing here uses the network.
+import type { Repository } from "../../repository/repository.ts";
+import { shapeOf } from "../../state/shape.ts";
+import { State } from "../../state/state.ts";
+import type { Claim, ClaimTerms } from "../claim.ts";
+
+/** All that is published. */
+export interface Lease extends ClaimTerms {
+  /** The token of the claim in its holder's clone. */
+  readonly token: string;
+  readonly holderName: string;
+  readonly host: string;
+  /** By its holder's clock. */
+  readonly expiresAt: number;
+}
+
+/** A lease with the commit that holds it. */
+export interface Posted {
+  readonly id: string;
+  readonly lease: Lease;
+}
+
+export const LEASES = "leases";
+const VIEW = "view.json";
+const OWN = "own";
+
+const hasLeaseFields = shapeOf<Lease>({
+  name: "string",
+  token: "string",
+  holderName: "string",
+  host: "string",
+  paths: "array",
+  at: "number",
+  expiresAt: "number",
+});
+
+/** Strict, since anybody who can push may have written it. */
+export const isLease = (record: unknown): record is Lease =>
+  hasLeaseFields(record) &&
+  [record.note ?? "", record.branch ?? "", ...record.paths].every(
+    (text) => typeof text === "string" && text.length <= 1000,
+  );
+
+/** These records can be had again from the remote, so damage to one is kept out of what stops the guard. */
+const storeOf = ({ state }: Repository): State => new State(state.path(LEASES));
+
+/** Others honour a lease for a while past its end, in case their clock runs ahead of its holder's. */
+export const isHonoured = ({ runtime, config }: Repository, { expiresAt }: Lease): boolean =>
+  runtime.now() <= expiresAt + config.remoteClaims.skew;
+
+export function asClaim({ name, note, paths, branch, at, holderName, host, expiresAt }: Lease): Claim {
+  return { name, note, paths, branch, at, holderName, host, expiresAt, remote: true };
+}
+
+/** The leases on the remote when it was last asked. */
+export const lastView = (repo: Repository): readonly Posted[] =>
+  storeOf(repo)
+    .read(VIEW, shapeOf<{ posted: Posted[] }>({ posted: "array" }))
+    ?.posted.filter((entry) => isLease(entry?.lease)) ?? [];
+
+export function saveView(repo: Repository, posted: readonly Posted[]): void {
+  if (posted.length > 0) storeOf(repo).write(VIEW, { posted });
+  else storeOf(repo).remove(VIEW);
+}
+
+/** The leases that this clone has taken and not yet given back. */
+export function ownLeases(repo: Repository): Lease[] {
+  const store = storeOf(repo);
+  return store.list(OWN).flatMap((name) => store.read(`${OWN}/${name}`, isLease) ?? []);
+}
+
+export const saveOwn = (repo: Repository, lease: Lease): void =>
+  storeOf(repo).write(`${OWN}/${lease.token}.json`, lease);
+
+export const forgetOwn = (repo: Repository, { token }: Lease): boolean => storeOf(repo).remove(`${OWN}/${token}.json`);

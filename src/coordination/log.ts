@@ -1,0 +1,8 @@
+import { isRepository, type Scope } from "../repository/repository.ts";
+import type { Session } from "../sessions/session.ts";
+import { writeJournal } from "../state/journal.ts";
+
+/** A line for `cotenant log`. A workspace has no journal. */
+export function log(scope: Scope, type: "claim" | "gate", actor: Session | undefined, summary: string): void {
+  if (isRepository(scope)) writeJournal(scope.state, { type, at: scope.runtime.now(), session: actor?.id, summary });
+}

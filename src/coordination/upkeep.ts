@@ -1,0 +1,43 @@
+// What hooks do for claims. Whatever needs the network is left to the keeper's process.
+import { MINUTE, SECOND } from "../base/time.ts";
+import { isRepository, type Scope } from "../repository/repository.ts";
+import type { Sessions } from "../sessions/registry.ts";
+import type { Session } from "../sessions/session.ts";
+import { hasKeeper, startKeeper } from "./leases/keeper.ts";
+import { lastView, ownLeases } from "./leases/lease.ts";
+import { clearStale, lapse, localClaims } from "./local-claims.ts";
+
+export { remoteLeases } from "./claims.ts";
+
+const REFRESH_EVERY = 3 * MINUTE;
+const RESTART_EVERY = 10 * SECOND;
+
+/** Tells a session that has come back of the claims that ended meanwhile, and keeps leases renewed and in view. */
+export function tendClaims(sessions: Sessions, session: Session): void {
+  for (const held of localClaims(sessions)) {
+    if (held.stale && held.holder?.id === session.id) clearStale(sessions.scope, held);
+  }
+  tendRemote(sessions.scope);
+}
+
+/**
+ * For a session's end, before or after it is marked as ended. Not for one that `/clear` replaces, whose heir takes
+ * its claims over. What a subagent or a spawned client holds passes to a parent that goes on.
+ */
+export function releaseClaimsOf(sessions: Sessions, session: Session): void {
+  const parent = session.parent === undefined ? undefined : sessions.holderOf(session.parent);
+  if (parent && sessions.isActive(parent)) return;
+  for (const held of localClaims(sessions)) {
+    if (held.holder?.id === session.id) lapse(sessions.scope, held, "its session had ended");
+  }
+  tendRemote(sessions.scope);
+}
+
+function tendRemote(scope: Scope): void {
+  if (!isRepository(scope)) return;
+  const holdsLeases = ownLeases(scope).length > 0;
+  if (holdsLeases && !hasKeeper(scope)) startKeeper(scope, RESTART_EVERY);
+  else if (holdsLeases || scope.config.remoteClaims.watch || lastView(scope).length > 0) {
+    startKeeper(scope, REFRESH_EVERY);
+  }
+}

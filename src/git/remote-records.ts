@@ -1,0 +1,103 @@
+// Small records kept as refs on a remote, each the message of a commit with no files and no parent.
+// Git runs in the user's repository, so that its credentials, proxies and URL rewrites apply. It gets an object folder
+// of its own and a URL in place of the remote's name, so it leaves no object, ref or FETCH_HEAD there.
+import fs from "node:fs";
+import path from "node:path";
+import { UserError } from "../base/errors.ts";
+import { DeadlineError, type Runtime } from "../base/runtime.ts";
+import { maskSecrets } from "../base/secrets.ts";
+import { printable, shown } from "../base/text.ts";
+import { SECOND } from "../base/time.ts";
+import { Git, type GitResult } from "./run.ts";
+import { primaryTree } from "./trees.ts";
+
+export class RemoteError extends UserError {}
+
+const PATIENCE = 20 * SECOND;
+const NO_PROMPT = { GIT_ASKPASS: "", GCM_INTERACTIVE: "never", SSH_ASKPASS_REQUIRE: "never" };
+const LEAVE_NO_TRACE = ["--no-tags", "--no-prune", "--no-write-fetch-head", "--no-write-commit-graph", "--no-auto-gc"];
+const AUTHOR = "cotenant <cotenant@localhost>";
+
+export class RemoteRecords {
+  private readonly git: Git;
+  private readonly remote: string;
+  private readonly url: string;
+
+  /** `objects` is an empty scratch folder. `isName` says that `remote` must be one of the repository's remotes. */
+  constructor(runtime: Runtime, commonDir: string, objects: string, remote: string, isName: boolean) {
+    fs.mkdirSync(path.join(objects, "info"));
+    fs.writeFileSync(path.join(objects, "info/alternates"), `${path.join(commonDir, "objects")}\n`);
+    const env = { ...NO_PROMPT, GIT_DIR: commonDir, GIT_OBJECT_DIRECTORY: objects };
+    this.git = new Git(runtime, primaryTree(commonDir)?.root ?? commonDir, env);
+    this.remote = shown(maskSecrets(remote));
+    // Records are read where they are written, which in a fork may not be where branches are fetched.
+    const url = this.git.ask(["remote", "get-url", "--push", "--", remote]) ?? (isName ? undefined : remote);
+    if (url === undefined) {
+      const hint = 'Add it with `git remote add`, or name another under "remoteClaims" in the config.';
+      throw new UserError(`this repository has no remote called ${this.remote}`, hint);
+    }
+    this.url = url;
+  }
+
+  /** The id of each ref whose name starts with `prefix`. */
+  list(prefix: string): Map<string, string> {
+    const answer = this.ask(["ls-remote", "--refs", "--", this.url, `${prefix}*`]);
+    if (answer.status !== 0) throw this.failure("could not be reached", answer);
+    const rows = answer.stdout.toString().split("\n");
+    const pairs = rows.map((row) => row.split("\t")).map(([id = "", ref = ""]) => [ref, id] as const);
+    return new Map(pairs.filter(([ref]) => ref.startsWith(prefix)));
+  }
+
+  /** The text for each id. Undefined if one of the refs has moved since it was listed. */
+  read(refs: ReadonlyMap<string, string>): Map<string, string> | undefined {
+    if (refs.size === 0) return new Map();
+    const fetch = ["-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-recurse-submodules"];
+    this.ask([...fetch, ...LEAVE_NO_TRACE, "--", this.url, ...refs.keys()]);
+    const texts = new Map<string, string>();
+    for (const id of refs.values()) {
+      const object = this.git.ask(["cat-file", "-p", id]);
+      if (object === undefined) return undefined;
+      texts.set(id, object.slice(object.indexOf("\n\n") + 2));
+    }
+    return texts;
+  }
+
+  /**
+   * Puts `text` there, or with none deletes the ref, if the ref is still at `expected` (undefined: absent).
+   * Returns the new id, "" after a deletion, and undefined if somebody else came first.
+   */
+  swap(ref: string, expected: string | undefined, text?: string): string | undefined {
+    const id = text === undefined ? "" : this.commitOf(text);
+    const push = ["push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
+    const answer = this.ask([...push, `--force-with-lease=${ref}:${expected ?? ""}`, "--", this.url, `${id}:${ref}`]);
+    if (answer.status === 0) return id;
+    // A lost race, a lost reply and a server that refuses the ref all look alike. The ref itself tells them apart.
+    const found = this.list(ref).get(ref);
+    if ((found ?? "") === id) return id;
+    if (found !== expected || answer.stdout.includes("(stale info)")) return undefined;
+    throw this.failure(`did not accept ${ref}`, answer);
+  }
+
+  private commitOf(text: string): string {
+    const store = (type: string, input: string): string =>
+      this.git.text(["hash-object", "-w", "-t", type, "--stdin"], { input });
+    const stamp = `${AUTHOR} ${Math.floor(this.git.runtime.now() / SECOND)} +0000`;
+    return store("commit", `tree ${store("tree", "")}\nauthor ${stamp}\ncommitter ${stamp}\n\n${text}\n`);
+  }
+
+  private ask(args: readonly string[]): GitResult {
+    try {
+      return this.git.run(args, { timeout: PATIENCE });
+    } catch (error) {
+      throw error instanceof DeadlineError
+        ? new RemoteError(`the remote ${this.remote} did not answer in time`)
+        : error;
+    }
+  }
+
+  private failure(what: string, { stdout, stderr }: GitResult): RemoteError {
+    const rejection = /^!\t[^\t]*\t(.*)/m.exec(stdout.toString())?.[1];
+    const why = printable(maskSecrets(rejection ?? stderr.trim()), 300);
+    return new RemoteError(`the remote ${this.remote} ${what}: ${why}`);
+  }
+}
