@@ -6,14 +6,16 @@ import { LEVELS, PRESETS, RULE_NAMES, RULES } from "./rule-table.ts";
 
 export type Schema = v.GenericSchema<unknown, unknown>;
 
+export const POOL_NAME = /^\w[\w.-]{0,63}$/;
+
 const SIZE = /^\s*(\d+(?:\.\d+)?)\s*(?:([kKmMgGtT])i?[bB]?|[bB])\s*$/;
 
 // Each message completes "… must be".
-export const described = (description: string, schema: Schema): Schema =>
+const described = (description: string, schema: Schema): Schema =>
   v.optional(v.pipe(schema, v.description(description)));
 
 const matching = (pattern: RegExp, what: string): Schema => v.pipe(v.string(what), v.regex(pattern, what));
-export const text = (): Schema => matching(/\S/, "some text");
+const text = (): Schema => matching(/\S/, "some text");
 export const listOf = (item: Schema): Schema => v.array(item, "a list");
 const section = (entries: Record<string, Schema>): Schema => v.strictObject(entries, "an object");
 const table = (key: Schema, value: Schema): Schema => v.record(key as v.GenericSchema<string>, value, "an object");
@@ -166,7 +168,7 @@ export const configSchema = (): Schema =>
     remoteClaims: described("Leases made by `cotenant claim --remote`.", remoteClaims()),
     slots: described(
       "Pools for `cotenant slot`, by name.",
-      table(matching(/^\w[\w.-]{0,63}$/, "a word of letters, digits, dots and dashes"), slotPool()),
+      table(matching(POOL_NAME, "a word of letters, digits, dots and dashes"), slotPool()),
     ),
     gate: described("A check that runs when a session that changed files ends its turn. Needs trust.", gate()),
   });

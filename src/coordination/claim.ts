@@ -1,5 +1,5 @@
 // What a claim is, and how it is put into words.
-import type picomatch from "picomatch";
+import { matchesGlob } from "../base/glob.ts";
 import { isUnder } from "../base/paths.ts";
 import { listed, quoted, shown } from "../base/text.ts";
 import { ago } from "../base/time.ts";
@@ -30,15 +30,10 @@ export interface Claim extends ClaimTerms {
 
 export const THE_PERSON = "the person";
 
-/** `file` is spelled as git does, from its tree's root. A path or glob that fits a folder covers all inside it. */
+/** `file` is spelled as git does, from its tree's root. A folder covers all inside it, and `*.sql` fits at any depth. */
 export function claimCovers({ paths }: Claim, file: string): boolean {
-  return paths.some((claimed) => claimed === "." || isUnder(file, claimed) || fitsGlob(file, claimed));
-}
-
-function fitsGlob(file: string, glob: string): boolean {
-  if (!/[*?[{]/.test(glob)) return false;
-  const { isMatch }: typeof picomatch = require("picomatch");
-  return isMatch(file, [glob, `${glob}/**`], { dot: true, nonegate: true, noextglob: true });
+  const globs = paths.filter((claimed) => /[*?[{]/.test(claimed));
+  return paths.some((claimed) => claimed === "." || isUnder(file, claimed)) || matchesGlob(file, globs);
 }
 
 function holderWords({ holder, holderName, host }: Claim): string {

@@ -1,5 +1,4 @@
 // Taking and releasing a claim. The network is used only for a name that is, or is to be, a lease.
-import { hostname } from "node:os";
 import { UserError } from "../base/errors.ts";
 import { freshId } from "../base/hash.ts";
 import { quoted } from "../base/text.ts";
@@ -12,7 +11,7 @@ import { type Claim, type ClaimTerms, THE_PERSON } from "./claim.ts";
 import { type ClaimRequest, claimName, termsOf } from "./claim-terms.ts";
 import { withBoard } from "./leases/board.ts";
 import { giveBack, startKeeper } from "./leases/keeper.ts";
-import { asClaim, isHonoured, type Lease, lastView, ownLeases, saveOwn } from "./leases/lease.ts";
+import { asClaim, isHonoured, type Lease, lastView, leaseFor, ownLeases, saveOwn } from "./leases/lease.ts";
 import {
   baseOf,
   type ClaimRecord,
@@ -68,7 +67,7 @@ export function claim({ scope }: Sessions, caller: Session | undefined, request:
       request.remote || held?.record.remote,
     );
     const lease = record.remote
-      ? takeLease(repositoryOf(scope), token, record, caller)
+      ? takeLease(repositoryOf(scope), { token, record, holder: caller })
       : foreignLease(scope, terms.name);
     if (lease && lease.token !== token) return { granted: false, claim: asClaim(lease) };
     const granted = held ? seat.amend(token, record) : seat.take(token, record);
@@ -127,16 +126,15 @@ function repositoryOf(scope: Scope): Repository {
   throw new UserError("a workspace has no remote", "Run this inside one of its repositories.");
 }
 
-function takeLease(repo: Repository, token: string, terms: ClaimTerms, caller: Session | undefined): Lease {
-  const { name, note, paths, branch, at } = terms;
+function takeLease(repo: Repository, wanted: Pick<LocalClaim, "token" | "record" | "holder">): Lease {
   // One that a dead holder here left behind would stand in the way until it expired.
-  for (const left of ownLeases(repo)) {
-    if (left.name === name && left.token !== standingClaim(repo, name)?.token) giveBack(repo, left);
-  }
-  const expiresAt = repo.runtime.now() + repo.config.remoteClaims.lease;
-  const holder = { holderName: caller?.name ?? THE_PERSON, host: hostname() };
-  return withBoard(repo, (board) => board.take({ name, note, paths, branch, at, token, ...holder, expiresAt }));
+  for (const lease of leftBehind(repo, wanted.record.name)) giveBack(repo, lease);
+  return withBoard(repo, (board) => board.take(leaseFor(repo, wanted)));
 }
+
+/** This clone's leases on the name whose claim has ended. */
+const leftBehind = (repo: Repository, name: string): Lease[] =>
+  ownLeases(repo).filter((lease) => lease.name === name && lease.token !== standingClaim(repo, name)?.token);
 
 function keep(repo: Repository, lease: Lease): void {
   saveOwn(repo, lease);
@@ -170,8 +168,7 @@ function releaseLease(scope: Scope, name: string, { remote, force }: ReleaseOpti
 
 function returnLeases(scope: Scope, name: string): void {
   if (!isRepository(scope)) return;
-  for (const lease of ownLeases(scope).filter((lease) => lease.name === name)) {
-    if (lease.token === standingClaim(scope, name)?.token) continue;
+  for (const lease of leftBehind(scope, name)) {
     try {
       giveBack(scope, lease);
     } catch (error) {

@@ -1,14 +1,13 @@
 // Small records kept as refs on a remote, each the message of a commit with no files and no parent.
 // Git runs in the user's repository, so that its credentials, proxies and URL rewrites apply. It gets an object folder
 // of its own and a URL in place of the remote's name, so it leaves no object, ref or FETCH_HEAD there.
-import fs from "node:fs";
-import path from "node:path";
 import { UserError } from "../base/errors.ts";
 import { DeadlineError, type Runtime } from "../base/runtime.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { printable, shown } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
 import { Git, type GitResult } from "./run.ts";
+import { withScratchObjects } from "./scratch.ts";
 import { primaryTree } from "./trees.ts";
 
 export class RemoteError extends UserError {}
@@ -18,25 +17,33 @@ const NO_PROMPT = { GIT_ASKPASS: "", GCM_INTERACTIVE: "never", SSH_ASKPASS_REQUI
 const LEAVE_NO_TRACE = ["--no-tags", "--no-prune", "--no-write-fetch-head", "--no-write-commit-graph", "--no-auto-gc"];
 const AUTHOR = "cotenant <cotenant@localhost>";
 
+/** `isName` says that `remote` must be one of the repository's remotes, and may not be taken for a path. */
+export function withRemoteRecords<T>(
+  { runtime, commonDir }: { readonly runtime: Runtime; readonly commonDir: string },
+  remote: string,
+  isName: boolean,
+  use: (records: RemoteRecords) => T,
+): T {
+  const git = new Git(runtime, primaryTree(commonDir)?.root ?? commonDir, { ...NO_PROMPT, GIT_DIR: commonDir });
+  const title = shown(maskSecrets(remote));
+  // Records are read where they are written, which in a fork may not be where branches are fetched.
+  const url = git.ask(["remote", "get-url", "--push", "--", remote]) ?? (isName ? undefined : remote);
+  if (url === undefined) {
+    const hint = 'Add it with `git remote add`, or name another under "remoteClaims" in the config.';
+    throw new UserError(`this repository has no remote called ${title}`, hint);
+  }
+  return withScratchObjects(git, commonDir, (scratch) => use(new RemoteRecords(scratch, url, title)));
+}
+
 export class RemoteRecords {
   private readonly git: Git;
-  private readonly remote: string;
   private readonly url: string;
+  private readonly title: string;
 
-  /** `objects` is an empty scratch folder. `isName` says that `remote` must be one of the repository's remotes. */
-  constructor(runtime: Runtime, commonDir: string, objects: string, remote: string, isName: boolean) {
-    fs.mkdirSync(path.join(objects, "info"));
-    fs.writeFileSync(path.join(objects, "info/alternates"), `${path.join(commonDir, "objects")}\n`);
-    const env = { ...NO_PROMPT, GIT_DIR: commonDir, GIT_OBJECT_DIRECTORY: objects };
-    this.git = new Git(runtime, primaryTree(commonDir)?.root ?? commonDir, env);
-    this.remote = shown(maskSecrets(remote));
-    // Records are read where they are written, which in a fork may not be where branches are fetched.
-    const url = this.git.ask(["remote", "get-url", "--push", "--", remote]) ?? (isName ? undefined : remote);
-    if (url === undefined) {
-      const hint = 'Add it with `git remote add`, or name another under "remoteClaims" in the config.';
-      throw new UserError(`this repository has no remote called ${this.remote}`, hint);
-    }
+  constructor(git: Git, url: string, title: string) {
+    this.git = git;
     this.url = url;
+    this.title = title;
   }
 
   /** The id of each ref whose name starts with `prefix`. */
@@ -89,15 +96,13 @@ export class RemoteRecords {
     try {
       return this.git.run(args, { timeout: PATIENCE });
     } catch (error) {
-      throw error instanceof DeadlineError
-        ? new RemoteError(`the remote ${this.remote} did not answer in time`)
-        : error;
+      throw error instanceof DeadlineError ? new RemoteError(`the remote ${this.title} did not answer in time`) : error;
     }
   }
 
   private failure(what: string, { stdout, stderr }: GitResult): RemoteError {
     const rejection = /^!\t[^\t]*\t(.*)/m.exec(stdout.toString())?.[1];
     const why = printable(maskSecrets(rejection ?? stderr.trim()), 300);
-    return new RemoteError(`the remote ${this.remote} ${what}: ${why}`);
+    return new RemoteError(`the remote ${this.title} ${what}: ${why}`);
   }
 }

@@ -1,12 +1,11 @@
 // The leases on the remote: one ref for each name, changed only by compare-and-swap.
-import { freshId, shortHash } from "../../base/hash.ts";
+import { shortHash } from "../../base/hash.ts";
 import { quoted } from "../../base/text.ts";
 import { isPlainRemoteName } from "../../config/needs-trust.ts";
-import { RemoteError, RemoteRecords } from "../../git/remote-records.ts";
+import { RemoteError, type RemoteRecords, withRemoteRecords } from "../../git/remote-records.ts";
 import type { Repository } from "../../repository/repository.ts";
-import { makeFolder, TEMPORARY_SUFFIX } from "../../state/files.ts";
 import { FORMAT_VERSION } from "../../state/state.ts";
-import { isHonoured, isLease, LEASES, type Lease, lastView, type Posted, saveView } from "./lease.ts";
+import { isHonoured, isLease, type Lease, lastView, type Posted, saveView } from "./lease.ts";
 
 const PREFIX = "refs/cotenant/claims/";
 
@@ -21,17 +20,8 @@ const refOf = (name: string): string =>
     .slice(0, 40)}-${shortHash(name)}`;
 
 export function withBoard<T>(repo: Repository, use: (board: Board) => T): T {
-  const scratch = `${LEASES}/objects.${freshId()}${TEMPORARY_SUFFIX}`;
-  const objects = repo.state.path(scratch);
   const { remote } = repo.config.remoteClaims;
-  try {
-    makeFolder(objects);
-    return use(
-      new Board(repo, new RemoteRecords(repo.runtime, repo.commonDir, objects, remote, isPlainRemoteName(remote))),
-    );
-  } finally {
-    repo.state.removeFolder(scratch);
-  }
+  return withRemoteRecords(repo, remote, isPlainRemoteName(remote), (records) => use(new Board(repo, records)));
 }
 
 export class Board {

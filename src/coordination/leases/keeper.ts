@@ -13,7 +13,7 @@ import { shapeOf } from "../../state/shape.ts";
 import { claimIn, type LocalClaim, lapse, seatFor } from "../local-claims.ts";
 import { HEARTBEAT, type HeldByProcess, isAbandoned, pause } from "../occupancy.ts";
 import { withBoard } from "./board.ts";
-import { forgetOwn, isHonoured, LEASES, type Lease, ownLeases, saveOwn } from "./lease.ts";
+import { forgetOwn, isHonoured, LEASES, type Lease, leaseFor, ownLeases, saveOwn } from "./lease.ts";
 
 /** The hidden command that runs `keepLeases`. */
 export const KEEPER_COMMAND = "keep-leases";
@@ -83,7 +83,7 @@ function renewIfDue(repo: Repository, lease: Lease, claim: LocalClaim): void {
   const length = repo.config.remoteClaims.lease;
   // A third of the way through, which leaves time for many tries.
   if (Math.abs(now + length - lease.expiresAt) < length / 3) return;
-  const renewed = { ...lease, holderName: claim.holder?.name ?? lease.holderName, expiresAt: now + length };
+  const renewed = leaseFor(repo, claim);
   const standing = withBoard(repo, (board) => board.renew(renewed));
   if (standing?.token === lease.token) saveOwn(repo, renewed);
   else {

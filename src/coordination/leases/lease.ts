@@ -1,8 +1,10 @@
 // A claim across machines, and what this clone remembers of them. Nothing here uses the network.
+import { hostname } from "node:os";
 import type { Repository } from "../../repository/repository.ts";
 import { shapeOf } from "../../state/shape.ts";
 import { State } from "../../state/state.ts";
-import type { Claim, ClaimTerms } from "../claim.ts";
+import { type Claim, type ClaimTerms, THE_PERSON } from "../claim.ts";
+import type { LocalClaim } from "../local-claims.ts";
 
 /** All that is published. */
 export interface Lease extends ClaimTerms {
@@ -47,6 +49,16 @@ const storeOf = ({ state }: Repository): State => new State(state.path(LEASES));
 /** Others honour a lease for a while past its end, in case their clock runs ahead of its holder's. */
 export const isHonoured = ({ runtime, config }: Repository, { expiresAt }: Lease): boolean =>
   runtime.now() <= expiresAt + config.remoteClaims.skew;
+
+/** A full term for a claim of this clone's, starting now. */
+export function leaseFor(
+  { runtime, config }: Repository,
+  { token, record, holder }: Pick<LocalClaim, "token" | "record" | "holder">,
+): Lease {
+  const { name, note, paths, branch, at } = record;
+  const expiresAt = runtime.now() + config.remoteClaims.lease;
+  return { name, note, paths, branch, at, token, holderName: holder?.name ?? THE_PERSON, host: hostname(), expiresAt };
+}
 
 export function asClaim({ name, note, paths, branch, at, holderName, host, expiresAt }: Lease): Claim {
   return { name, note, paths, branch, at, holderName, host, expiresAt, remote: true };

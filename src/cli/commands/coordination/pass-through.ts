@@ -1,0 +1,55 @@
+// Runs a command as if cotenant were not in between: the terminal, signals and exit status are its own.
+import { type ChildProcess, spawn } from "node:child_process";
+import { constants } from "node:os";
+import { isatty } from "node:tty";
+import { codeOf, messageOf } from "../../../base/errors.ts";
+import type { Env } from "../../../base/runtime.ts";
+import { shown } from "../../../base/text.ts";
+import type { Ending } from "../../../coordination/slots/run.ts";
+import { remark } from "../../output.ts";
+
+const PASSED_ON = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;
+
+/** A terminal sends these to the command itself, and many take a second one as an order to skip their clean-up. */
+const FROM_KEYBOARD: readonly string[] = ["SIGINT", "SIGQUIT"];
+
+export function passThrough(
+  [program, ...args]: readonly [string, ...string[]],
+  env: Env,
+  onStart: (pid: number) => void,
+): Promise<Ending> {
+  const passOn = (signal: NodeJS.Signals): void => {
+    if (!(isatty(0) && FROM_KEYBOARD.includes(signal))) child.kill(signal);
+  };
+  for (const signal of PASSED_ON) process.on(signal, passOn);
+  const child = start(program, args, env);
+  if (child.pid) onStart(child.pid);
+  return new Promise<Ending>((resolve) => {
+    child.on("exit", (status, signal) => resolve(signal ? { signal } : { status: status ?? 1 }));
+    child.on("error", (error) => {
+      // With a process, the error is only about a signal that could not be sent.
+      if (child.pid) return;
+      const missing = codeOf(error) === "ENOENT";
+      remark(`cotenant: ${shown(program)} ${missing ? "was not found" : `cannot be run: ${messageOf(error)}`}`);
+      resolve({ status: missing ? 127 : 126 });
+    });
+  }).finally(() => {
+    for (const signal of PASSED_ON) process.off(signal, passOn);
+  });
+}
+
+/** Ends this process as the command ended. */
+export function endLike(ending: Ending): void {
+  process.exitCode = "status" in ending ? ending.status : 128 + constants.signals[ending.signal];
+  // Any other signal would make Node dump its own core, start its debugger, or do nothing.
+  if ("signal" in ending && /^SIG(INT|TERM|HUP|KILL)$/.test(ending.signal)) process.kill(process.pid, ending.signal);
+}
+
+/** On Windows `npm` and its like are batch files, which only a shell can start. */
+function start(program: string, args: readonly string[], env: Env): ChildProcess {
+  if (process.platform !== "win32") return spawn(program, args, { env, stdio: "inherit" });
+  const words = [program, ...args].map((word) =>
+    /^[\w./\\:=-]+$/.test(word) ? word : `"${word.replaceAll('"', '""')}"`,
+  );
+  return spawn(words.join(" "), { env, stdio: "inherit", shell: true });
+}

@@ -1,0 +1,117 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { processRuntime, type Runtime } from "../../../base/runtime.ts";
+import { listed, nearest, printable, quoted, shown } from "../../../base/text.ts";
+import { duration, SECOND } from "../../../base/time.ts";
+import { planSlot, type SlotPlan, type SlotRequest } from "../../../coordination/slots/plan.ts";
+import { Pool, poolNames } from "../../../coordination/slots/pool.ts";
+import { type Progress, queueOf } from "../../../coordination/slots/queue.ts";
+import { runInSlot } from "../../../coordination/slots/run.ts";
+import { JSON_OPTION } from "../../context.ts";
+import { examples, print, printJson, remark, table, warn } from "../../output.ts";
+import { endLike, passThrough } from "./pass-through.ts";
+
+interface Options extends Omit<SlotRequest, "command"> {
+  readonly list?: boolean;
+  readonly json?: boolean;
+}
+
+const LARGEST_POOL = 1024;
+const REMIND_EVERY = 30 * SECOND;
+
+export function slotCommand(program: Command): void {
+  program
+    .command("slot")
+    .summary("run a heavy build in one of a few shared slots")
+    .description(
+      "Runs a command when one of the pool's slots is free. Pools are shared by the whole machine, first come first served. The slot's lasting cache folder is given as COTENANT_SLOT_DIR. Exit status and signals pass through.",
+    )
+    .usage("[options] -- <command...>")
+    .argument("[command...]", "the program and its arguments")
+    .option("--pool <name>", 'which pool (default: "default")')
+    .option("--size <n>", "how many slots it has (default: the config's, else one for four cores)", asSize)
+    .option(
+      "--tree <folder>",
+      "the tree that the command runs for (default: by its --manifest-path or -C, else this one)",
+    )
+    .option("--list", "show what runs and waits")
+    .option(...JSON_OPTION)
+    .passThroughOptions()
+    .addHelpText(
+      "after",
+      examples("cotenant slot -- npm run build", "cotenant slot --pool cargo --size 2 -- cargo test"),
+    )
+    .action(([first, ...rest]: string[], options: Options, command: Command) => {
+      const reports = options.list || options.json;
+      if (reports && first !== undefined) command.error("error: --list and --json take no command");
+      if (reports) return list(processRuntime(), options);
+      if (!first) return command.error("error: missing the command to run, after --");
+      return run(processRuntime(), { ...options, command: [first, ...rest] });
+    });
+}
+
+function asSize(written: string): number {
+  const size = Number(written);
+  if (Number.isInteger(size) && size >= 1 && size <= LARGEST_POOL) return size;
+  throw new InvalidArgumentError(`Give a whole number from 1 to ${LARGEST_POOL}.`);
+}
+
+async function run(runtime: Runtime, request: SlotRequest): Promise<void> {
+  const plan = planSlot(runtime, request);
+  warnOfConfig(plan);
+  const { ending, missing } = await runInSlot(runtime, plan, {
+    onWait: reporter(runtime, plan),
+    run: (env, onStart) => passThrough(plan.command, env, onStart),
+  });
+  if (missing.length > 0) warn(`the command left no ${listed(missing.map(shown))} in its slot`);
+  endLike(ending);
+}
+
+function warnOfConfig({ pool, loaded: { config, problems, untrusted } }: SlotPlan): void {
+  for (const { file, line, message } of problems) warn(`${shown(file)}:${line}: ${message}`);
+  const waiting = untrusted.filter(({ key }) => key.startsWith(`slots.${pool}.`)).map(({ key }) => shown(key));
+  if (waiting.length > 0) warn(`left out until \`cotenant trust\`: ${listed(waiting)}`);
+  const meant = waiting.length > 0 ? pool : nearest(pool, Object.keys(config.slots));
+  if (meant && meant !== pool) warn(`the config has no pool ${quoted(pool)}; did you mean ${quoted(meant)}?`);
+}
+
+/** A line when the queue moves and now and then, but not so many that they fill an agent's context. */
+function reporter({ now }: Runtime, { pool }: SlotPlan): (progress: Progress) => void {
+  const start = now();
+  let last = { ahead: Number.POSITIVE_INFINITY, at: start };
+  return ({ ahead, running }) => {
+    if (ahead >= last.ahead && now() - last.at < REMIND_EVERY) return;
+    last = { ahead, at: now() };
+    const jobs = running.map(({ command, tree }) => `${quoted(command, 60)} in ${shown(tree)}`);
+    const place = `${ahead === 0 ? "next in line" : `${ahead} ahead`}, ${duration(now() - start)} so far`;
+    remark(
+      `cotenant: waiting for a slot in pool ${pool} (${place}).${jobs.length > 0 ? ` Running: ${listed(jobs)}.` : ""}`,
+    );
+  };
+}
+
+function list(runtime: Runtime, { pool: only, json }: Options): void {
+  const jobs = poolNames(runtime)
+    .filter((name) => only === undefined || name === only)
+    .map((name) => new Pool(runtime, name))
+    .flatMap((pool) =>
+      [...pool.running(), ...queueOf(pool).map(({ job }) => ({ ...job, slot: null }))].map(
+        ({ slot, command, tree, since, process }) => ({
+          pool: pool.name,
+          slot,
+          command,
+          tree,
+          since,
+          pid: process.pid,
+        }),
+      ),
+    );
+  const rows = jobs.map(({ pool, slot, command, tree, since }) => [
+    shown(pool),
+    slot === null ? "waiting" : `slot ${slot}`,
+    duration(runtime.now() - since),
+    shown(tree),
+    printable(command, 80),
+  ]);
+  if (json) printJson({ jobs });
+  else print(table(rows) || "No slot is in use.");
+}
