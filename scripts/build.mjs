@@ -1,6 +1,9 @@
 // Bundles the product into dist/, which then needs no other package at run time.
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { createRequire } from "node:module";
+import path from "node:path";
+import { promisify } from "node:util";
 import { build } from "esbuild";
 
 const require = createRequire(import.meta.url);
@@ -9,12 +12,12 @@ const require = createRequire(import.meta.url);
 const lazyBuiltins = {
   name: "lazy-builtins",
   setup(bundler) {
-    bundler.onResolve({ filter: /^node:(child_process|crypto|zlib|os)$/ }, ({ path, namespace }) =>
-      namespace === "lazy" ? { path, external: true } : { path, namespace: "lazy" },
+    bundler.onResolve({ filter: /^node:(child_process|crypto|zlib|os)$/ }, ({ path: name, namespace }) =>
+      namespace === "lazy" ? { path: name, external: true } : { path: name, namespace: "lazy" },
     );
-    bundler.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
-      contents: `for (const name of ${JSON.stringify(Object.keys(require(path)))})
-        Object.defineProperty(exports, name, { enumerable: true, get: () => require("${path}")[name] });`,
+    bundler.onLoad({ filter: /./, namespace: "lazy" }, ({ path: builtin }) => ({
+      contents: `for (const name of ${JSON.stringify(Object.keys(require(builtin)))})
+        Object.defineProperty(exports, name, { enumerable: true, get: () => require("${builtin}")[name] });`,
     }));
   },
 };
@@ -25,16 +28,58 @@ const shared = {
   target: "node20",
   mainFields: ["module", "main"],
   logLevel: "warning",
+  metafile: true,
 };
 const commonJs = (entry, outfile, extra) =>
   build({ ...shared, format: "cjs", entryPoints: [entry], outfile, ...extra });
 
+/** What other programs import. They share their code, in chunks beside cli.js. */
+async function modules(entryPoints) {
+  const result = await build({
+    ...shared,
+    format: "esm",
+    entryPoints,
+    splitting: true,
+    outdir: "dist",
+    outExtension: { ".js": ".mjs" },
+    banner: { js: 'import { createRequire as makeRequire } from "node:module";\nconst require = makeRequire(import.meta.url);' },
+  });
+  const isStale = (name) => name.startsWith("chunk-") && !result.metafile.outputs[`dist/${name}`];
+  for (const name of fs.readdirSync("dist").filter(isStale)) fs.rmSync(`dist/${name}`);
+  return result;
+}
+
+/** The library's types, and the files that they refer to. */
+const PUBLIC_TYPES = ["index", "clients/protocol", "guard/event", "effects/call", "sessions/identity", "shell/types"];
+
+async function declarations() {
+  const tsc = path.join(require.resolve("typescript/package.json"), "../bin/tsc");
+  const options = "--ignoreConfig --declaration --emitDeclarationOnly --noCheck --noResolve --rootDir src --outDir dist/types";
+  await promisify(execFile)(process.execPath, [tsc, ...options.split(" "), ...PUBLIC_TYPES.map((name) => `src/${name}.ts`)]);
+  fs.writeFileSync("dist/types/package.json", '{ "type": "module" }\n');
+}
+
+function licenceNotices(results) {
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+  const notices = [...folders].map((folder) => {
+    const { name, version, license } = JSON.parse(fs.readFileSync(`${folder}/package.json`, "utf8"));
+    const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
+    const texts = files.map((file) => fs.readFileSync(`${folder}/${file}`, "utf8").trim());
+    return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+  });
+  return `${["cotenant bundles these packages.", ...notices.sort()].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
+}
+
 fs.mkdirSync("dist", { recursive: true });
 // CommonJS starts faster than an ES module.
 fs.writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
-await Promise.all([
+const [, ...results] = await Promise.all([
+  declarations(),
   commonJs("src/cli/start.ts", "dist/cli.js", { external: ["./hook.js", "./main.js"] }),
   commonJs("src/cli/hook.ts", "dist/hook.js", { plugins: [lazyBuiltins] }),
   commonJs("src/cli/main.ts", "dist/main.js"),
+  modules({ index: "src/index.ts", pi: "src/clients/in-process/pi.ts", opencode: "src/clients/in-process/opencode.ts" }),
 ]);
+fs.writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(results));
 fs.chmodSync("dist/cli.js", 0o755);

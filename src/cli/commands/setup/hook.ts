@@ -1,0 +1,18 @@
+import type { Command } from "commander";
+import { HOOK_CLIENTS } from "../../../clients/hook.ts";
+import { examples } from "../../output.ts";
+
+/** Only its help: start.ts hands a real call to the hook's own bundle. */
+export function addHook(program: Command): void {
+  program
+    .command("hook")
+    .summary("answer one hook call of a client")
+    .description("Answer one hook call: the payload on stdin, the reply on stdout. `install` registers this for you.")
+    .argument("<client>", HOOK_CLIENTS.join(", "))
+    .argument("[event]", "the event, for a payload that names none")
+    .addHelpText(
+      "after",
+      examples("cotenant hook claude-code < payload.json", "cotenant hook copilot preToolUse < payload.json"),
+    )
+    .action((_client, _event, _options, command: Command) => command.help());
+}

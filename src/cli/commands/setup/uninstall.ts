@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import { listed, shown } from "../../../base/text.ts";
+import { CLIENTS } from "../../../clients/registration/catalog.ts";
+import { planUninstall } from "../../../clients/registration/plan.ts";
+import { examples } from "../../output.ts";
+import { carryOut, type Options, requestFor, withOptions } from "./registration.ts";
+
+export function addUninstall(program: Command): void {
+  withOptions(program.command("uninstall"))
+    .summary("take the registration out again")
+    .description(
+      "Take cotenant out of the clients named, or of all. Snapshots stay in each repository's .git/cotenant.",
+    )
+    .addHelpText("after", examples("cotenant uninstall", "cotenant uninstall codex --project"))
+    .action(async (names: string[], options: Options) => {
+      const request = requestFor(names, options, () => CLIENTS);
+      const plan = planUninstall(request);
+      const rest = Object.keys(plan.registered).map(shown);
+      await carryOut(plan, request, options, {
+        done: "Uninstalled. Restart running sessions.",
+        nothingToDo: `Nothing is registered ${request.treeRoot ? "in this project" : "for this user"}.`,
+        notes: rest.length > 0 ? [`Still registered in ${listed(rest)}.`] : [],
+      });
+    });
+}

@@ -1,0 +1,63 @@
+// The parts of Claude Code's payload and reply that other clients have copied.
+import type { Call } from "../../effects/call.ts";
+import type { HookEvent } from "../../guard/event.ts";
+import type { Verdict } from "../../guard/verdict.ts";
+import { type EventTypes, isStopped, refusalOf, sourceOf, typeAndCall } from "../adapter.ts";
+import { type Fields, nameOf, requiredName, textOf } from "../payload.ts";
+
+export const CLAUDE_EVENTS: EventTypes = {
+  SessionStart: "session-start",
+  UserPromptSubmit: "prompt",
+  PreToolUse: "before-call",
+  PostToolUse: "after-call",
+  PostToolUseFailure: "after-call",
+  SubagentStart: "subagent-start",
+  SubagentStop: "subagent-stop",
+  Stop: "turn-end",
+  SessionEnd: "session-end",
+};
+
+/** The events whose reply can carry text to the model. */
+const HEARD = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "SubagentStart"];
+
+type Step = Pick<
+  HookEvent,
+  "type" | "call" | "callId" | "sessionId" | "agentId" | "agentType" | "source" | "prompt" | "cannotHold" | "mute"
+>;
+
+export function claudeStyleStep(
+  types: EventTypes,
+  payload: Fields,
+  name: string,
+  readCall: () => Call | undefined,
+): Step {
+  // A compaction reports a start, but the conversation goes on.
+  const step = typeAndCall(payload.source === "compact" ? {} : types, name, readCall);
+  return {
+    ...step,
+    sessionId: requiredName(payload, "session_id"),
+    agentId: nameOf(payload.agent_id),
+    agentType: nameOf(payload.agent_type),
+    source: sourceOf(step.type, payload.source ?? payload.reason),
+    prompt: step.type === "prompt" ? textOf(payload.prompt) : undefined,
+    callId: nameOf(payload.tool_use_id),
+    cannotHold: payload.stop_hook_active === true,
+    mute: !HEARD.includes(name),
+  };
+}
+
+/** Never `allow`, which would skip the person's own permission prompt. */
+export function claudeStyleReply(verdict: Verdict, name: string): string {
+  const { level, reason, context, toPerson, holdTurn } = verdict;
+  const specific =
+    name === "PreToolUse" && isStopped(verdict)
+      ? level === "ask"
+        ? { permissionDecision: "ask", permissionDecisionReason: reason, additionalContext: context }
+        : { permissionDecision: "deny", permissionDecisionReason: refusalOf(verdict) }
+      : context && HEARD.includes(name) && { additionalContext: context };
+  return JSON.stringify({
+    ...(holdTurn ? { decision: "block", reason: holdTurn } : {}),
+    systemMessage: toPerson,
+    ...(specific ? { hookSpecificOutput: { hookEventName: name, ...specific } } : {}),
+  });
+}

@@ -1,0 +1,98 @@
+// Written from Cursor's documentation and never run against it. The arguments of its file tools are not documented,
+// so the usual spellings are all read.
+import type { Runtime } from "../../base/runtime.ts";
+import type { Call } from "../../effects/call.ts";
+import type { HookEvent } from "../../guard/event.ts";
+import type { Verdict } from "../../guard/verdict.ts";
+import {
+  type Adapter,
+  changeCall,
+  type EventTypes,
+  isPipeline,
+  isStopped,
+  placeOf,
+  refusalOf,
+  sourceOf,
+  systemShellCall,
+  type Tools,
+  typeAndCall,
+  writeCall,
+} from "../adapter.ts";
+import { entryFor, type Fields, fieldsOf, nameOf, required, requiredName, textOf } from "../payload.ts";
+import { CLAUDE_EVENTS } from "./claude-style.ts";
+
+const EVENTS: EventTypes = {
+  sessionStart: "session-start",
+  beforeSubmitPrompt: "prompt",
+  preToolUse: "before-call",
+  postToolUse: "after-call",
+  stop: "turn-end",
+  sessionEnd: "session-end",
+};
+
+/** Also those that people register by hand, and Claude Code's, whose hooks Cursor can run. */
+const UNDERSTOOD: EventTypes = {
+  ...EVENTS,
+  ...CLAUDE_EVENTS,
+  beforeShellExecution: "before-call",
+  afterShellExecution: "after-call",
+  postToolUseFailure: "after-call",
+};
+
+const fileIn = (input: Fields): string => requiredName(input, "path" in input ? "path" : "file_path");
+
+const TOOLS: Tools = {
+  Shell: (input) => systemShellCall(required(input, "command")),
+  Write: (input): Call => {
+    const content = input.content ?? input.contents;
+    return content === undefined
+      ? changeCall(fileIn(input), [input.old_string, input.new_string, input.replace_all])
+      : writeCall(fileIn(input), content);
+  },
+  Delete: (input) => ({ kind: "edit", edits: [{ type: "delete", path: fileIn(input) }] }),
+};
+
+function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
+  const isShellEvent = name.endsWith("ShellExecution");
+  const input = isShellEvent ? payload : fieldsOf(payload.tool_input);
+  const step = typeAndCall(UNDERSTOOD, name, () =>
+    entryFor(TOOLS, isShellEvent ? "Shell" : payload.tool_name)?.(input),
+  );
+  const place = placeOf(runtime, nameOf(payload.cwd) ?? workspaceOf(payload, runtime), input.working_directory);
+  return {
+    ...step,
+    cwd: place.cwd,
+    // Its terminal keeps the folder that an earlier `cd` left it in.
+    cwdIsGuess: step.call?.kind === "shell" && !nameOf(input.working_directory) && !nameOf(payload.cwd),
+    client: "cursor",
+    sessionId: requiredName(payload, "conversation_id" in payload ? "conversation_id" : "session_id"),
+    source: sourceOf(step.type, payload.source),
+    prompt: step.type === "prompt" ? textOf(payload.prompt) : undefined,
+    callId: nameOf(payload.tool_use_id),
+    // Elsewhere `ask` is accepted but not enforced.
+    canAsk: name === "beforeShellExecution",
+    unattended: isPipeline(runtime.env),
+    mute: !/^(sessionStart|postToolUse)$/i.test(name),
+    cannotHold: Number(payload.loop_count) > 0 || (payload.status ?? "completed") !== "completed",
+  };
+}
+
+/** A user's hooks run in Cursor's own folder, so the hook's directory says nothing. */
+const workspaceOf = ({ workspace_roots: roots }: Fields, { env }: Runtime): unknown =>
+  (Array.isArray(roots) ? roots[0] : undefined) ?? env.CURSOR_PROJECT_DIR;
+
+function reply(verdict: Verdict, name: string): string {
+  const { level, reason, context, toPerson, holdTurn } = verdict;
+  if (isStopped(verdict)) {
+    const permission = level === "ask" && name === "beforeShellExecution" ? "ask" : "deny";
+    return JSON.stringify({ permission, user_message: reason, agent_message: refusalOf(verdict) });
+  }
+  return JSON.stringify({
+    ...(name === "beforeSubmitPrompt" ? { continue: true } : {}),
+    user_message: toPerson,
+    additional_context: context,
+    followup_message: holdTurn,
+  });
+}
+
+export const cursor: Adapter = { events: EVENTS, tools: Object.keys(TOOLS), read, reply };

@@ -1,0 +1,69 @@
+import type { Runtime } from "../../base/runtime.ts";
+import type { HookEvent } from "../../guard/event.ts";
+import type { Verdict } from "../../guard/verdict.ts";
+import {
+  type Adapter,
+  type EventTypes,
+  hookRunnerPid,
+  isPipeline,
+  isStopped,
+  placeOf,
+  refusalOf,
+  replaceCall,
+  systemShellCall,
+  type Tools,
+  writeCall,
+} from "../adapter.ts";
+import { entryFor, type Fields, fieldsOf, required, requiredName } from "../payload.ts";
+import { claudeStyleStep } from "./claude-style.ts";
+
+const EVENTS: EventTypes = {
+  SessionStart: "session-start",
+  BeforeAgent: "prompt",
+  BeforeTool: "before-call",
+  AfterTool: "after-call",
+  AfterAgent: "turn-end",
+  SessionEnd: "session-end",
+};
+
+const TOOLS: Tools = {
+  run_shell_command: (input) => systemShellCall(required(input, "command")),
+  write_file: (input) => writeCall(requiredName(input, "file_path"), input.content),
+  replace: (input) =>
+    replaceCall(requiredName(input, "file_path"), input.old_string, input.new_string, input.allow_multiple),
+};
+
+/** The events whose reply can carry text to the model. */
+const HEARD = ["SessionStart", "BeforeAgent", "AfterTool"];
+
+function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
+  const input = fieldsOf(payload.tool_input);
+  const step = claudeStyleStep(EVENTS, payload, name, () => entryFor(TOOLS, payload.tool_name)?.(input));
+  return {
+    ...step,
+    ...placeOf(runtime, payload.cwd, step.call && input.dir_path),
+    client: "gemini",
+    pid: hookRunnerPid(),
+    // Only the client itself sets the variable, so the process above the hook is then surely the client.
+    soleSession: runtime.env.GEMINI_SESSION_ID === step.sessionId,
+    background: input.is_background === true,
+    // Nothing tells a headless run, and there a question waits for ever.
+    canAsk: false,
+    unattended: isPipeline(runtime.env),
+    mute: !HEARD.includes(name),
+  };
+}
+
+function reply(verdict: Verdict, name: string): string {
+  const { context, toPerson, holdTurn } = verdict;
+  const reason = name === "BeforeTool" && isStopped(verdict) ? refusalOf(verdict) : holdTurn;
+  return JSON.stringify({
+    ...(reason ? { decision: "deny", reason } : {}),
+    systemMessage: toPerson,
+    ...(context && HEARD.includes(name)
+      ? { hookSpecificOutput: { hookEventName: name, additionalContext: context } }
+      : {}),
+  });
+}
+
+export const gemini: Adapter = { events: EVENTS, tools: Object.keys(TOOLS), read, reply };

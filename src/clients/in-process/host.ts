@@ -1,0 +1,45 @@
+// The guard inside another program, where a throw blocks a call or ends the client.
+import { execFile } from "node:child_process";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { processRuntime, type Runtime } from "../../base/runtime.ts";
+import type { HookEvent } from "../../guard/event.ts";
+import { handleEvent, handleFailure } from "../../guard/pipeline.ts";
+import type { Verdict } from "../../guard/verdict.ts";
+import { findProgram, launcherFile } from "../registration/places.ts";
+
+/** This module is bundled into a file beside cli.js. */
+export function hostRuntime(cwd: string): Runtime {
+  const runtime = processRuntime();
+  // The host may be a single binary that runs no script, as OpenCode is.
+  const node = /^node/i.test(path.basename(process.execPath)) ? process.execPath : findProgram("node", runtime.env);
+  const self = node ? [node, fileURLToPath(new URL("cli.js", import.meta.url))] : [launcherFile(runtime.env)];
+  return { ...runtime, cwd, self };
+}
+
+/** Never throws, even if the event cannot be read. */
+export function judgeIn(cwd: string, readEvent: (runtime: Runtime) => HookEvent): Verdict {
+  const runtime = hostRuntime(cwd);
+  try {
+    return handleEvent(readEvent(runtime), runtime);
+  } catch (error) {
+    return handleFailure(error, runtime);
+  }
+}
+
+export interface Output {
+  readonly ok: boolean;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** Runs a cotenant command without holding up the host. Never rejects. */
+export function runCotenant({ self = [], cwd, env }: Runtime, args: readonly string[], input = ""): Promise<Output> {
+  const [program = "cotenant", ...start] = self;
+  return new Promise<Output>((resolve) => {
+    const child = execFile(program, [...start, ...args], { cwd, env, windowsHide: true }, (error, stdout, stderr) =>
+      resolve({ ok: !error, stdout, stderr: stderr || (error?.message ?? "") }),
+    );
+    child.stdin?.on("error", () => undefined).end(input);
+  }).catch((error: unknown) => ({ ok: false, stdout: "", stderr: String(error) }));
+}

@@ -1,0 +1,63 @@
+// What is registered now.
+import fs from "node:fs";
+import { messageOf } from "../../base/errors.ts";
+import type { Env } from "../../base/runtime.ts";
+import { printable } from "../../base/text.ts";
+import { CLIENTS, type Client, filesOf, type InstallScope } from "./catalog.ts";
+import type { Hook } from "./hooks.ts";
+import { JsonMistake } from "./json-text.ts";
+import { MARK } from "./launcher.ts";
+import { findProgram } from "./places.ts";
+import { hooksIn } from "./settings.ts";
+import { readTextFile } from "./text-file.ts";
+
+export interface Registration {
+  readonly scope: InstallScope;
+  readonly file: string;
+  /** Ours alone, to compare with `expectedHooks`. None for a client that loads a module. */
+  readonly hooks: readonly Hook[];
+}
+
+export interface FileProblem {
+  readonly file: string;
+  readonly line?: number;
+  readonly message: string;
+}
+
+export const problemWith = (file: string, error: unknown): FileProblem => ({
+  file,
+  line: error instanceof JsonMistake ? error.line : undefined,
+  message: printable(messageOf(error), 300),
+});
+
+export const clientsOnMachine = (env: Env): Client[] =>
+  CLIENTS.filter(
+    (client) => fs.existsSync(client.userFolder(env)) || client.programs.some((name) => findProgram(name, env)),
+  );
+
+/** The files of one scope in which this client can have a registration of ours. */
+export const hookFilesOf = (client: Client, env: Env, treeRoot?: string): string[] =>
+  filesOf(client, env, treeRoot).filter((file, index) => index === 0 || (client.format && file.endsWith(".json")));
+
+/** The user's registrations with one client and, given the root of a tree, the project's too. */
+export function registrationsOf(
+  client: Client,
+  env: Env,
+  treeRoot?: string,
+): { found: Registration[]; problems: FileProblem[] } {
+  const found: Registration[] = [];
+  const problems: FileProblem[] = [];
+  for (const root of new Set([undefined, treeRoot])) {
+    for (const file of hookFilesOf(client, env, root)) {
+      try {
+        const text = readTextFile(file).text ?? "";
+        const hooks = client.format ? hooksIn(text, client.format) : [];
+        if (client.format ? hooks.length > 0 : text.includes(MARK))
+          found.push({ scope: root ? "project" : "user", file, hooks });
+      } catch (error) {
+        problems.push(problemWith(file, error));
+      }
+    }
+  }
+  return { found, problems };
+}

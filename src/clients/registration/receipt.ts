@@ -1,0 +1,27 @@
+// What `install` found and made, so that `uninstall` can leave things as they were.
+import { readTextIfAny } from "../../base/paths.ts";
+import type { Env } from "../../base/runtime.ts";
+import { shapeOf } from "../../state/shape.ts";
+import { receiptFile } from "./places.ts";
+import type { Former } from "./settings.ts";
+
+export interface Receipt {
+  readonly format: 1;
+  /** Each file that holds a registration. */
+  readonly files: Readonly<Record<string, Former>>;
+  /** The folders that `install` made. */
+  readonly folders: readonly string[];
+}
+
+const isReceipt = shapeOf<Receipt>({ format: "number", files: "object", folders: "array" });
+
+/** Without a receipt `uninstall` still takes every hook out, and only cannot tell which empty things were there before. */
+export function readReceipt(env: Env): Receipt {
+  try {
+    const receipt: unknown = JSON.parse(readTextIfAny(receiptFile(env)) ?? "");
+    if (isReceipt(receipt) && receipt.files !== null) return receipt;
+  } catch {
+    // Missing or damaged.
+  }
+  return { format: 1, files: {}, folders: [] };
+}

@@ -1,0 +1,1 @@
+export type { GenericEvent, GenericReply } from "./clients/protocol.ts";

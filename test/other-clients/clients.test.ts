@@ -1,0 +1,99 @@
+import { describe, expect, test } from "vitest";
+import { startClaude } from "../support/claude.ts";
+import { startAgent } from "../support/mock-model.ts";
+import { installPacked } from "../support/packed.ts";
+import { LINES, sandbox } from "../support/sandbox.ts";
+import { codex, copilot, gemini, opencode, opencode2, PI, pi } from "./clients.ts";
+
+const sessionsIn = (box) => JSON.parse(box.sh("cotenant status --json")).sessions;
+const filesOf = (box, client) => JSON.stringify(sessionsIn(box).filter((each) => each.client === client).map(({ files }) => files));
+
+/** A live session of no real client, which has changed theirs.txt and line 2 of both.txt. */
+function boxWithPeer() {
+  const box = sandbox({ "mine.txt": LINES, "theirs.txt": LINES, "both.txt": LINES });
+  for (const file of ["theirs.txt", "both.txt"]) {
+    const content = LINES.replace("line 2\n", "the peer's\n");
+    const call = { kind: "edit", edits: [{ type: "write", path: file, content }] };
+    const report = (type) => box.sh("cotenant hook generic", { input: JSON.stringify({ type, sessionId: "peer", cwd: box.repo, call }) });
+    report("before-call");
+    box.write(file, content);
+    report("after-call");
+  }
+  return box;
+}
+
+describe.each([
+  ["pi", "pi", (box) => pi(box, ["--approve"])],
+  ["Codex", "codex", codex],
+  ["Gemini CLI", "gemini", gemini],
+  ["Copilot CLI", "copilot", copilot],
+  ["OpenCode 1", "opencode", opencode],
+  ["OpenCode 2", "opencode", opencode2],
+])("%s", (_, id, client) => {
+  test.each(["user", "project"])("installed for the %s, it is seen, credited, warned and refused", async (scope) => {
+    const box = boxWithPeer();
+    installPacked(box);
+    box.sh(`cotenant install ${id} --yes ${scope === "project" ? "--project" : ""}`);
+    const agent = await startAgent(box, client(box));
+    expect(JSON.stringify(agent.request), "the skill is offered").toMatch(/cotenant\/SKILL\.md|<(name|id)>cotenant</);
+
+    await agent.edits("mine.txt", "line 12", "my line");
+    expect(box.read("mine.txt")).toContain("my line");
+    expect(sessionsIn(box).filter((each) => each.client === id)).toMatchObject([{ state: "live" }]);
+    expect(filesOf(box, id)).toContain("mine.txt");
+    expect(filesOf(box, id)).not.toContain("theirs.txt");
+
+    expect(await agent.runs("git reset --hard")).toMatch(/cotenant blocked `git reset --hard`.*theirs\.txt/s);
+    expect(box.read("theirs.txt")).toContain("the peer's");
+    await agent.runs("git restore mine.txt");
+    expect(box.read("mine.txt")).toBe(LINES);
+
+    expect(await agent.edits("both.txt", "line 18", "mine too")).toContain("same-file");
+    await agent.runs("cotenant claim the-api");
+    const { name } = sessionsIn(box).find((each) => each.client === id);
+    expect(box.run("cotenant claim the-api")).toMatchObject({ status: 1, stderr: expect.stringContaining(name) });
+    expect(await agent.finishes()).toBe(0);
+  });
+});
+
+test("pi and Claude Code protect each other, in the same words", async () => {
+  const box = sandbox({ "a.txt": LINES, "b.txt": LINES });
+  box.sh("cotenant install pi claude-code --yes");
+  const agents = await Promise.all([startAgent(box, pi(box)), startClaude(box)]);
+  await agents[0].edits("a.txt", "line 12", "by pi");
+  await agents[1].edits("b.txt", "line 12", "by Claude Code");
+  const [toPi, toClaude] = [await agents[0].runs("git checkout ."), await agents[1].runs("git checkout .")];
+  expect(toPi).toMatch(/b\.txt.*Claude Code/);
+  expect(toClaude).toMatch(/a\.txt.*, pi,/);
+  expect(toClaude).toContain(toPi.split("\n")[0]);
+  expect(box.sh("git diff --name-only")).toBe("a.txt\nb.txt");
+});
+
+test("the npm package is a pi package, with /sessions and /sessions claim", async () => {
+  const box = boxWithPeer();
+  const runPi = (args) => box.sh(`${PI.map((word) => `'${word}'`).join(" ")} ${args} 2>&1`, { env: { PI_OFFLINE: "1" } });
+  runPi(`install '${installPacked(box)}'`);
+  const agent = await startAgent(box, pi(box, [], ["/sessions claim the login page", "/sessions", "go"]));
+  expect(await agent.runs("git stash")).toContain("cotenant blocked");
+  expect(agent.output).toMatch(/theirs\.txt.*the login page/s);
+  expect(box.run("cotenant claim 'the login page'").status).toBe(1);
+});
+
+test("Copilot CLI, which also runs the project's Claude Code hooks, is one session and is warned once", async () => {
+  const box = boxWithPeer();
+  box.sh("cotenant install copilot claude-code --project --yes");
+  const agent = await startAgent(box, copilot(box));
+  expect((await agent.edits("both.txt", "line 18", "mine too")).match(/same-file/g)).toHaveLength(1);
+  expect(sessionsIn(box).map(({ client }) => client)).toEqual(["generic", "copilot"]);
+});
+
+test("in Codex's sandbox, reading commands work and one that writes asks for approval to leave it", async ({ skip }) => {
+  const box = boxWithPeer();
+  box.sh("cotenant install codex --yes");
+  const agent = await startAgent(box, codex(box, "workspace-write"));
+  const attempt = await agent.runs("echo $((6 * 7)); touch .git/probe");
+  skip(!attempt.includes("Read-only file system"), `Codex's sandbox does not run here: ${attempt}`);
+  expect(await agent.runs("cotenant status")).toMatch(/exited with code 0.*theirs\.txt/s);
+  expect(await agent.runs("cotenant explain 'git reset --hard'")).toContain("discard-peer-work");
+  expect(await agent.runs("cotenant claim the-api")).toContain("needs the client's approval");
+});
