@@ -42,7 +42,9 @@ async function modules(entryPoints) {
     splitting: true,
     outdir: "dist",
     outExtension: { ".js": ".mjs" },
-    banner: { js: 'import { createRequire as makeRequire } from "node:module";\nconst require = makeRequire(import.meta.url);' },
+    banner: {
+      js: 'import { createRequire as makeRequire } from "node:module";\nconst require = makeRequire(import.meta.url);',
+    },
   });
   const isStale = (name) => name.startsWith("chunk-") && !result.metafile.outputs[`dist/${name}`];
   for (const name of fs.readdirSync("dist").filter(isStale)) fs.rmSync(`dist/${name}`);
@@ -54,8 +56,13 @@ const PUBLIC_TYPES = ["index", "clients/protocol", "guard/event", "effects/call"
 
 async function declarations() {
   const tsc = path.join(require.resolve("typescript/package.json"), "../bin/tsc");
-  const options = "--ignoreConfig --declaration --emitDeclarationOnly --noCheck --noResolve --rootDir src --outDir dist/types";
-  await promisify(execFile)(process.execPath, [tsc, ...options.split(" "), ...PUBLIC_TYPES.map((name) => `src/${name}.ts`)]);
+  const options =
+    "--ignoreConfig --declaration --emitDeclarationOnly --noCheck --noResolve --rootDir src --outDir dist/types";
+  await promisify(execFile)(process.execPath, [
+    tsc,
+    ...options.split(" "),
+    ...PUBLIC_TYPES.map((name) => `src/${name}.ts`),
+  ]);
   fs.writeFileSync("dist/types/package.json", '{ "type": "module" }\n');
 }
 
@@ -79,7 +86,11 @@ const [, ...results] = await Promise.all([
   commonJs("src/cli/start.ts", "dist/cli.js", { external: ["./hook.js", "./main.js"] }),
   commonJs("src/cli/hook.ts", "dist/hook.js", { plugins: [lazyBuiltins] }),
   commonJs("src/cli/main.ts", "dist/main.js"),
-  modules({ index: "src/index.ts", pi: "src/clients/in-process/pi.ts", opencode: "src/clients/in-process/opencode.ts" }),
+  modules({
+    index: "src/index.ts",
+    pi: "src/clients/in-process/pi.ts",
+    opencode: "src/clients/in-process/opencode.ts",
+  }),
 ]);
 fs.writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(results));
 fs.chmodSync("dist/cli.js", 0o755);

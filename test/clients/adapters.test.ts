@@ -14,7 +14,8 @@ const shell = (command, dialect = "bash") => ({ kind: "shell", command, dialect 
 const edit = (fields) => ({ kind: "edit", edits: [fields] });
 const changeOf = (path, all = false) => edit({ type: "change", path, replacements: [{ from: "a", to: "b", all }] });
 
-const PATCH = "*** Begin Patch\n*** Add File: new.txt\n+hi\n*** Update File: a\n*** Move to: b\n*** Delete File: old\n*** End Patch\n";
+const PATCH =
+  "*** Begin Patch\n*** Add File: new.txt\n+hi\n*** Update File: a\n*** Move to: b\n*** Delete File: old\n*** End Patch\n";
 const BLOCK = { level: "block", findings: [{ rule: "move-head" }], reason: "No." };
 const ASK = { ...BLOCK, level: "ask" };
 const WARN = { level: "warn", findings: [], context: "Mind.", toPerson: "Look." };
@@ -32,7 +33,10 @@ describe("Claude Code", () => {
     ["NotebookEdit", { notebook_path: "/n", new_source: "x" }, edit({ type: "change", path: "/n" })],
   ])("%s is a call", (name, input, call) => {
     expect(read("claude-code", tool(name, input)).call).toEqual(call);
-    expect(read("claude-code", tool(name, input, "PostToolUseFailure"))).toMatchObject({ type: "after-call", callId: "c1" });
+    expect(read("claude-code", tool(name, input, "PostToolUseFailure"))).toMatchObject({
+      type: "after-call",
+      callId: "c1",
+    });
   });
 
   test("S44: the PowerShell tool is read as PowerShell", () => {
@@ -43,7 +47,10 @@ describe("Claude Code", () => {
     [event("SessionStart", { source: "resume" }), { type: "session-start", source: "resume" }],
     [event("SessionStart", { source: "compact" }), { type: "heartbeat", source: undefined, mute: false }],
     [event("SessionEnd", { reason: "clear" }), { type: "session-end", source: "clear", mute: true }],
-    [event("UserPromptSubmit", { prompt: "Tidy", source: "resume" }), { type: "prompt", prompt: "Tidy", source: undefined }],
+    [
+      event("UserPromptSubmit", { prompt: "Tidy", source: "resume" }),
+      { type: "prompt", prompt: "Tidy", source: undefined },
+    ],
     [event("Stop", { stop_hook_active: true }), { type: "turn-end", cannotHold: true, mute: true }],
     [event("SubagentStart", { agent_id: "a1", agent_type: "plan" }), { agentId: "a1", agentType: "plan" }],
     [event("constructor"), { type: "heartbeat", mute: true }],
@@ -56,7 +63,11 @@ describe("Claude Code", () => {
   test("its process is the one that its variable names, and only then holds one conversation", () => {
     const env = { CLAUDE_PID: "77", CLAUDE_CODE_SESSION_ATTENDED: "0" };
     expect(read("claude-code", event("Stop"), { env })).toMatchObject({ pid: 77, soleSession: true, unattended: true });
-    expect(read("claude-code", event("Stop"))).toMatchObject({ pid: process.ppid, soleSession: false, unattended: false });
+    expect(read("claude-code", event("Stop"))).toMatchObject({
+      pid: process.ppid,
+      soleSession: false,
+      unattended: false,
+    });
   });
 
   test("leaving a worktree with remove is its removal", () => {
@@ -83,7 +94,9 @@ describe("Claude Code", () => {
 
 test("Codex: a patch names every file, an interrupted turn is not held, and there is no process", () => {
   const { call, pid, canAsk } = read("codex", tool("apply_patch", { command: PATCH }), { env: { CLAUDE_PID: "77" } });
-  expect(new Set(call.edits.flatMap(({ path, to }) => [path, to ?? path]))).toEqual(new Set(["new.txt", "a", "b", "old"]));
+  expect(new Set(call.edits.flatMap(({ path, to }) => [path, to ?? path]))).toEqual(
+    new Set(["new.txt", "a", "b", "old"]),
+  );
   expect([pid, canAsk]).toEqual([undefined, false]);
   expect(read("codex", event("Interrupt"))).toMatchObject({ type: "turn-end", cannotHold: true });
 });
@@ -92,7 +105,11 @@ test("Gemini CLI: a call runs in its dir_path, and is refused in Gemini's own wo
   const call = read("gemini", tool("run_shell_command", { command: "ls", dir_path: "../other" }, "BeforeTool"));
   expect(call).toMatchObject({ cwd: "/other", cwdIsGuess: false, canAsk: false, mute: true, soleSession: false });
   const replace = tool("replace", { file_path: "f", old_string: "a", new_string: "b" }, "AfterTool");
-  expect(read("gemini", replace, { env: { GEMINI_SESSION_ID: "s1" } })).toMatchObject({ call: changeOf("f"), mute: false, soleSession: true });
+  expect(read("gemini", replace, { env: { GEMINI_SESSION_ID: "s1" } })).toMatchObject({
+    call: changeOf("f"),
+    mute: false,
+    soleSession: true,
+  });
   expect(reply("gemini", ASK, "BeforeTool")).toEqual({ decision: "deny", reason: "No." });
 });
 
@@ -116,11 +133,16 @@ describe("Copilot CLI", () => {
   });
 
   test("a call is judged even if the registration names no event", () => {
-    expect(read("copilot", native("bash", '{"command":"ls"}'), { name: "" })).toMatchObject({ type: "before-call", call: shell("ls") });
+    expect(read("copilot", native("bash", '{"command":"ls"}'), { name: "" })).toMatchObject({
+      type: "before-call",
+      call: shell("ls"),
+    });
   });
 
   test("a line for the person comes before the reply", () => {
-    expect(adapterFor("copilot").reply(WARN, "preToolUse")).toBe('{"type":"progress","message":"Look."}\n{"additionalContext":"Mind."}');
+    expect(adapterFor("copilot").reply(WARN, "preToolUse")).toBe(
+      '{"type":"progress","message":"Look."}\n{"additionalContext":"Mind."}',
+    );
   });
 });
 
@@ -136,12 +158,19 @@ describe("Cursor", () => {
 
   test("S18: a call that does not say where it runs is marked as a guess", () => {
     expect(read("cursor", payload())).toMatchObject({ cwd: "/repo", cwdIsGuess: true });
-    expect(read("cursor", payload({ working_directory: "sub" }))).toMatchObject({ cwd: "/repo/sub", cwdIsGuess: false });
+    expect(read("cursor", payload({ working_directory: "sub" }))).toMatchObject({
+      cwd: "/repo/sub",
+      cwdIsGuess: false,
+    });
   });
 
   test("through Claude Code's hook it is the same event, and it asks only where that is enforced", () => {
     expect(read("claude-code", payload())).toEqual(read("cursor", payload()));
-    expect(reply("cursor", ASK, "preToolUse")).toEqual({ permission: "deny", user_message: "No.", agent_message: "No." });
+    expect(reply("cursor", ASK, "preToolUse")).toEqual({
+      permission: "deny",
+      user_message: "No.",
+      agent_message: "No.",
+    });
     expect(reply("cursor", ASK, "beforeShellExecution").permission).toBe("ask");
   });
 });

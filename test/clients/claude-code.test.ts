@@ -9,7 +9,9 @@ const sessionsIn = (box) => JSON.parse(box.sh("cotenant status --json")).session
 const INSTALLS = {
   "cotenant install": (box) => box.sh("cotenant install claude-code --yes"),
   "the plugin": (box, folder) =>
-    box.sh(`'${CLAUDE}' plugin marketplace add '${folder}' && '${CLAUDE}' plugin install cotenant@cotenant`, { env: claudeEnv(box) }),
+    box.sh(`'${CLAUDE}' plugin marketplace add '${folder}' && '${CLAUDE}' plugin install cotenant@cotenant`, {
+      env: claudeEnv(box),
+    }),
 };
 
 test.each(Object.keys(INSTALLS))("with %s, two sessions in one checkout cannot wreck each other", async (way) => {
@@ -19,7 +21,10 @@ test.each(Object.keys(INSTALLS))("with %s, two sessions in one checkout cannot w
   expect(JSON.stringify(one.request.messages)).toMatch(/- (cotenant:)?cotenant: /);
   await one.edits("auth.ts", "line 2\n", "half done\n");
   await two.edits("cart.ts", "line 2\n", "a dead end\n");
-  expect(sessionsIn(box)).toMatchObject([{ client: "claude-code", state: "live" }, { client: "claude-code", state: "live" }]);
+  expect(sessionsIn(box)).toMatchObject([
+    { client: "claude-code", state: "live" },
+    { client: "claude-code", state: "live" },
+  ]);
 
   const refusal = await two.runs("git reset --hard");
   expect(refusal).toContain("cotenant blocked `git reset --hard`");

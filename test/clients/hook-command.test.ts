@@ -5,7 +5,10 @@ function withUnsavedWork() {
   const box = sandbox({ "a.txt": LINES });
   box.write("a.txt", "the person's\n");
   const call = { kind: "shell", command: "git reset --hard" };
-  box.write("../payload", JSON.stringify({ type: "before-call", sessionId: "s1", cwd: box.repo, call, prompt: "é".repeat(200_000) }));
+  box.write(
+    "../payload",
+    JSON.stringify({ type: "before-call", sessionId: "s1", cwd: box.repo, call, prompt: "é".repeat(200_000) }),
+  );
   return box;
 }
 
@@ -25,6 +28,10 @@ test("no input, and input without end, get a valid reply that tells the person",
 
 test("an unknown client is a usage error, and --help has an example", () => {
   const box = sandbox();
-  expect(box.run("cotenant hook claud")).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining("claude-code, codex") });
+  expect(box.run("cotenant hook claud")).toMatchObject({
+    status: 2,
+    stdout: "",
+    stderr: expect.stringContaining("claude-code, codex"),
+  });
   expect(box.sh("cotenant hook --help")).toContain("Examples:");
 });

@@ -36,7 +36,11 @@ function fire(box, id, { scope = "user", event, command = "ls", env, cwd = box.r
   const { handler } = hooks.find((hook) => hook.event === (event ?? probe.event));
   const line = handler[commandKey ?? client.format.commandKey];
   const variables = Object.entries(env ?? {}).map(([name, value]) => `${name}='${value}'`);
-  const result = box.run(`env ${variables.join(" ")} /bin/sh -c "$LINE"`, { cwd, env: { LINE: line }, input: probe.payload });
+  const result = box.run(`env ${variables.join(" ")} /bin/sh -c "$LINE"`, {
+    cwd,
+    env: { LINE: line },
+    input: probe.payload,
+  });
   return { ...result, refusal: probe.refusalIn(result.stdout) };
 }
 
@@ -57,7 +61,12 @@ test("without --yes and a terminal, or with --dry-run, it shows the plan and cha
   expect(unasked.stdout).toMatch(/Claude Code +hooks +create +~\/.claude\/settings.json/);
   const dry = JSON.parse(box.sh("cotenant install codex --dry-run --yes --json"));
   expect(dry).toMatchObject({ applied: false, clients: ["codex"] });
-  expect(dry.changes).toContainEqual({ client: "codex", what: "hooks", action: "create", file: `${box.home}/.codex/hooks.json` });
+  expect(dry.changes).toContainEqual({
+    client: "codex",
+    what: "hooks",
+    action: "create",
+    file: `${box.home}/.codex/hooks.json`,
+  });
   expect(imageOf(box.home)).toEqual(before);
 });
 
@@ -66,7 +75,10 @@ test("it finds clients by their folder or their program, and a wrong call gets a
   const install = (args) => box.run(`PATH='${box.bin}' cotenant install ${args}`, { cwd: box.home });
   expect(install("--yes")).toMatchObject({ status: 2, stderr: expect.stringContaining("no coding agent was found") });
   expect(install("codx")).toMatchObject({ status: 2, stderr: expect.stringContaining("Did you mean codex?") });
-  expect(install("pi --project")).toMatchObject({ status: 2, stderr: expect.stringContaining("not in a git working tree") });
+  expect(install("pi --project")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("not in a git working tree"),
+  });
   fs.mkdirSync(`${box.home}/.gemini`);
   box.program("codex", "exit 1");
   const { clients, notes } = JSON.parse(install("--yes --json").stdout);
@@ -138,13 +150,15 @@ test("run from npx, the hooks outlive the cache and need neither node nor cotena
   expect(output).toContain("`cotenant` is not on the PATH");
   expect(box.run('grep -rl "$CACHE" "$HOME"', { env: { CACHE: cache } }).stdout).toBe("");
   fs.rmSync(cache, { recursive: true });
-  for (const { id } of HOOKED) expect(fire(box, id, { command: "git reset --hard", env: box.bare }).refusal).toContain("a.txt");
+  for (const { id } of HOOKED)
+    expect(fire(box, id, { command: "git reset --hard", env: box.bare }).refusal).toContain("a.txt");
 });
 
 test("when the Node that installed it is removed with its packages, the hooks find another that is new enough", () => {
   const box = guardedBox();
   const versions = path.join(box.home, ".nvm/versions/node");
-  for (const version of ["v16.0.0", "v20.0.0", "v22.0.0"]) fs.mkdirSync(`${versions}/${version}/bin`, { recursive: true });
+  for (const version of ["v16.0.0", "v20.0.0", "v22.0.0"])
+    fs.mkdirSync(`${versions}/${version}/bin`, { recursive: true });
   fs.writeFileSync(`${versions}/v16.0.0/bin/node`, "#!/bin/sh\necho v16.0.0\n", { mode: 0o755 });
   fs.copyFileSync(process.execPath, `${versions}/v20.0.0/bin/node`, fs.constants.COPYFILE_FICLONE);
   fs.symlinkSync(process.execPath, `${versions}/v22.0.0/bin/node`);
@@ -160,14 +174,19 @@ test("with cotenant gone, no hook blocks its client, and the user who installed 
   fs.rmSync(`${box.home}/.local`, { recursive: true });
   for (const { id } of HOOKED) expect(fire(box, id)).toMatchObject({ status: 0, stdout: "{}\n" });
   expect(JSON.parse(fire(box, "claude-code", { event: "SessionStart" }).stdout).systemMessage).toContain("not guarded");
-  expect(fire(box, "copilot", { event: "sessionStart" }).stdout).toMatch(/^\{"type":"progress".*not guarded.*\n\{\}\n$/);
+  expect(fire(box, "copilot", { event: "sessionStart" }).stdout).toMatch(
+    /^\{"type":"progress".*not guarded.*\n\{\}\n$/,
+  );
 });
 
 test("a project's registration has no machine path, works in a worktree, and is silent for a teammate", async () => {
   const box = guardedBox();
-  box.sh(`cotenant install ${ALL} --project --yes && git add -A ':!a.txt' && git commit -qm hooks && git worktree add -q ../tree`);
+  box.sh(
+    `cotenant install ${ALL} --project --yes && git add -A ':!a.txt' && git commit -qm hooks && git worktree add -q ../tree`,
+  );
   const committed = box.sh("git show HEAD");
-  for (const place of [box.base, path.dirname(CLI), path.dirname(process.execPath)]) expect(committed).not.toContain(place);
+  for (const place of [box.base, path.dirname(CLI), path.dirname(process.execPath)])
+    expect(committed).not.toContain(place);
   box.write("../tree/a.txt", "the person's\n");
   const call = { scope: "project", cwd: box.path("../tree"), command: "git reset --hard" };
   for (const { id } of HOOKED) {
@@ -184,8 +203,11 @@ test("a project's registration has no machine path, works in a worktree, and is 
 test("S44: a Windows registration is one line for Git Bash and PowerShell, and ends well without cotenant", () => {
   const box = sandbox();
   const lineFor = (home) =>
-    expectedHooks(clientNamed("claude-code"), { scope: "user", env: { HOME: home }, platform: "win32" })[0].handler.command;
-  expect(lineFor("C:\\Users\\Two Words")).toBe("C:/Users/'Two Words'/.local/share/cotenant/bin/cotenant.cmd hook claude-code ; exit 0");
+    expectedHooks(clientNamed("claude-code"), { scope: "user", env: { HOME: home }, platform: "win32" })[0].handler
+      .command;
+  expect(lineFor("C:\\Users\\Two Words")).toBe(
+    "C:/Users/'Two Words'/.local/share/cotenant/bin/cotenant.cmd hook claude-code ; exit 0",
+  );
   const home = box.path("../it's mine");
   expect(box.run(lineFor(home)).status).toBe(0);
   box.write(`${home}/.local/share/cotenant/bin/cotenant.cmd`, '#!/bin/sh\necho "$@"\n');
@@ -196,7 +218,11 @@ test("S44: a Windows registration is one line for Git Bash and PowerShell, and e
 test("the Claude Code plugin registers what install does, under the package's version", () => {
   const json = (file) => JSON.parse(fs.readFileSync(path.join(PROJECT, file), "utf8"));
   const expected = expectedHooks(clientNamed("claude-code"), { scope: "project", env: {}, platform: "linux" });
-  const inPlugin = Object.entries(json("plugin/hooks.json").hooks).map(([event, [group]]) => [event, group.matcher, group.hooks[0].timeout]);
+  const inPlugin = Object.entries(json("plugin/hooks.json").hooks).map(([event, [group]]) => [
+    event,
+    group.matcher,
+    group.hooks[0].timeout,
+  ]);
   expect(inPlugin).toEqual(expected.map(({ event, matcher, handler }) => [event, matcher, handler.timeout]));
   expect(json(".claude-plugin/plugin.json").version).toBe(json("package.json").version);
 });

@@ -56,11 +56,16 @@ test("any layout of blanks, comments and trailing commas comes back byte for byt
       return open + inner + (trailing && list.length > 0 ? "," : "") + next() + close;
     });
   const some = (members) =>
-    fc.shuffledSubarray(Object.keys(members)).chain((keys) => fc.tuple(...keys.map((key) => members[key].map((value) => `"${key}": ${value}`))));
+    fc
+      .shuffledSubarray(Object.keys(members))
+      .chain((keys) => fc.tuple(...keys.map((key) => members[key].map((value) => `"${key}": ${value}`))));
   const list = container("[", fc.array(fc.constant('{"hooks":[{"command":"fmt // x"}]}'), { maxLength: 2 }), "]");
   const hooks = container("{", some({ Stop: list, stop: list, Other: list }), "}");
   const file = container("{", some({ hooks, version: fc.constant("1"), model: fc.constant('"a//b"') }), "}");
-  fc.assert(fc.property(file, fc.constantFrom("claude-code", "cursor"), (text, id) => expectRoundTrip(id, text)), { seed: 1, numRuns: 200 });
+  fc.assert(
+    fc.property(file, fc.constantFrom("claude-code", "cursor"), (text, id) => expectRoundTrip(id, text)),
+    { seed: 1, numRuns: 200 },
+  );
 });
 
 test("what is added is laid out like the rest of the file", () => {

@@ -6,7 +6,12 @@ import { LINES, sandbox } from "../support/sandbox.ts";
 import { codex, copilot, gemini, opencode, opencode2, PI, pi } from "./clients.ts";
 
 const sessionsIn = (box) => JSON.parse(box.sh("cotenant status --json")).sessions;
-const filesOf = (box, client) => JSON.stringify(sessionsIn(box).filter((each) => each.client === client).map(({ files }) => files));
+const filesOf = (box, client) =>
+  JSON.stringify(
+    sessionsIn(box)
+      .filter((each) => each.client === client)
+      .map(({ files }) => files),
+  );
 
 /** A live session of no real client, which has changed theirs.txt and line 2 of both.txt. */
 function boxWithPeer() {
@@ -14,7 +19,8 @@ function boxWithPeer() {
   for (const file of ["theirs.txt", "both.txt"]) {
     const content = LINES.replace("line 2\n", "the peer's\n");
     const call = { kind: "edit", edits: [{ type: "write", path: file, content }] };
-    const report = (type) => box.sh("cotenant hook generic", { input: JSON.stringify({ type, sessionId: "peer", cwd: box.repo, call }) });
+    const report = (type) =>
+      box.sh("cotenant hook generic", { input: JSON.stringify({ type, sessionId: "peer", cwd: box.repo, call }) });
     report("before-call");
     box.write(file, content);
     report("after-call");
@@ -71,7 +77,8 @@ test("pi and Claude Code protect each other, in the same words", async () => {
 
 test("the npm package is a pi package, with /sessions and /sessions claim", async () => {
   const box = boxWithPeer();
-  const runPi = (args) => box.sh(`${PI.map((word) => `'${word}'`).join(" ")} ${args} 2>&1`, { env: { PI_OFFLINE: "1" } });
+  const runPi = (args) =>
+    box.sh(`${PI.map((word) => `'${word}'`).join(" ")} ${args} 2>&1`, { env: { PI_OFFLINE: "1" } });
   runPi(`install '${installPacked(box)}'`);
   const agent = await startAgent(box, pi(box, [], ["/sessions claim the login page", "/sessions", "go"]));
   expect(await agent.runs("git stash")).toContain("cotenant blocked");
@@ -87,7 +94,9 @@ test("Copilot CLI, which also runs the project's Claude Code hooks, is one sessi
   expect(sessionsIn(box).map(({ client }) => client)).toEqual(["generic", "copilot"]);
 });
 
-test("in Codex's sandbox, reading commands work and one that writes asks for approval to leave it", async ({ skip }) => {
+test("in Codex's sandbox, reading commands work and one that writes asks for approval to leave it", async ({
+  skip,
+}) => {
   const box = boxWithPeer();
   box.sh("cotenant install codex --yes");
   const agent = await startAgent(box, codex(box, "workspace-write"));

@@ -38,7 +38,10 @@ export const codex = (box, sandbox = "danger-full-access") => ({
     ];
     box.write(path.join(box.home, ".codex/config.toml"), settings.join("\n"));
     // The flag stands for the person's approval of the hooks, which only the interactive client can ask for.
-    return { argv: [CODEX, "exec", "--dangerously-bypass-hook-trust", "-s", sandbox, "go"], env: { MOCK_KEY: "dummy" } };
+    return {
+      argv: [CODEX, "exec", "--dangerously-bypass-hook-trust", "-s", sandbox, "go"],
+      env: { MOCK_KEY: "dummy" },
+    };
   },
   shell: (cmd) => ["exec_command", { cmd, login: false }],
   edit(file, from, to) {

@@ -12,5 +12,7 @@ export default function fetchNode22() {
   if (fs.existsSync(NODE_22)) return;
   spawnSync("micromamba", ["create", "-qy", "-p", folder, "-c", "conda-forge", "nodejs=22"], { stdio: "inherit" });
   if (!fs.existsSync(NODE_22))
-    throw new Error("pi needs Node 22.19 or later. Run these tests on it, or install micromamba so that they fetch it.");
+    throw new Error(
+      "pi needs Node 22.19 or later. Run these tests on it, or install micromamba so that they fetch it.",
+    );
 }

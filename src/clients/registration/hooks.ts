@@ -54,7 +54,7 @@ export const entryOf = ({ matcher, handler }: Hook, { grouped }: HookFormat): Fi
 
 /** A command line that starts cotenant's hook and nothing else first, whoever wrote it. */
 export const isOurCommand = (command: string): boolean =>
-  /^(?:[^;&|"']|"[^"]*"|'[^']*')*?(?:["'][^"']*)?\bcotenant(?:\.cmd|[\\/]dist[\\/]cli\.js)?["']? hook [a-z]/.test(
+  /^(?:[^;&|"']|"[^"]*"|'[^']*')*?(?:["'][^"']*)?(?<![\w-])cotenant(?:\.cmd|[\\/]dist[\\/]cli\.js)?["']? hook [a-z]/.test(
     command,
   );
 

@@ -82,8 +82,7 @@ export function withoutHooks(original: string, format: HookFormat, former: Forme
   if (text === original) return text;
   text = tidied(text, ["hooks"], known);
   const version = format.grouped || keyOf(["version"]) in known ? undefined : nodeAt(text, ["version"]);
-  if (version && (FILE in known ? !nodeAt(text, ["hooks"])?.children?.length : parsed(text)?.children?.length === 1))
-    text = removed(text, version);
+  if (version && (FILE in known || parsed(text)?.children?.length === 1)) text = removed(text, version);
   const root = parsed(text);
   if (!root || !/^\{\s*\}$/.test(sourceOf(text, root)) || keyOf([]) in known) return tidied(text, [], known);
   const rest =
