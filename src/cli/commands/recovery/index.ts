@@ -1,3 +1,5 @@
 import type { Command } from "commander";
+import { restoreCommand } from "./restore.ts";
+import { snapshotsCommand } from "./snapshots.ts";
 
-export const recoveryCommands: readonly ((program: Command) => void)[] = [];
+export const recoveryCommands: readonly ((program: Command) => void)[] = [restoreCommand, snapshotsCommand];

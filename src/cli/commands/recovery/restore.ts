@@ -1,0 +1,178 @@
+import type { Command } from "commander";
+import { unique } from "../../../base/collections.ts";
+import { Refusal } from "../../../base/errors.ts";
+import { counted, listed, quoted, shown } from "../../../base/text.ts";
+import { ago } from "../../../base/time.ts";
+import { ownerTitle } from "../../../recovery/requester.ts";
+import type { RestoreRequest } from "../../../recovery/restore/find.ts";
+import { type Loss, recentLosses } from "../../../recovery/restore/offers.ts";
+import type { RestorePlan } from "../../../recovery/restore/plan.ts";
+import { prepareRestore, type Restore } from "../../../recovery/restore/restore.ts";
+import type { Origin } from "../../../recovery/saved/found.ts";
+import { refTitle } from "../../../recovery/saved/refs.ts";
+import { confirm, hasTerminal } from "../../confirm.ts";
+import {
+  AS_OPTION,
+  type AsOption,
+  type Context,
+  inRepository,
+  inTree,
+  JSON_OPTION,
+  YES_OPTION,
+} from "../../context.ts";
+import { examples, paint, print, printJson, warn } from "../../output.ts";
+import { actorTitle, callTitle, diffPrinter, PLAN_LINES } from "./show.ts";
+
+interface Options extends AsOption, Omit<RestoreRequest, "paths"> {
+  readonly yes?: boolean;
+  readonly json?: boolean;
+  readonly dryRun?: boolean;
+}
+
+export function restoreCommand(program: Command): void {
+  program
+    .command("restore")
+    .summary("bring back lost files, a stash entry, a branch or a worktree")
+    .description(
+      "Shows the diff, asks, and puts back the newest saved version that differs from each file. For a folder it brings back what was lost there last. With no arguments it offers the latest losses. A restore is saved first, so it can be taken back too.",
+    )
+    .argument("[path...]", "files, folders, or the folder of a removed worktree")
+    .option(
+      "--from <id|time|commit>",
+      "a snapshot's id, a time such as 10m, or a commit; alone, all that the call lost",
+    )
+    .option("--staged", "put the version that was staged back into the index")
+    .option("--stash", "bring back the stash entry that was dropped last")
+    .option("--branch <name>", "bring back a deleted branch")
+    .option("-n, --dry-run", "only show the plan")
+    .option(...YES_OPTION)
+    .option(...JSON_OPTION)
+    .option(...AS_OPTION)
+    .addHelpText(
+      "after",
+      examples(
+        "cotenant restore",
+        "cotenant restore src/cart.ts",
+        "cotenant restore --from 10m src",
+        "cotenant restore --branch fix-login",
+      ),
+    )
+    .action(restore);
+}
+
+async function restore(paths: string[], options: Options): Promise<void> {
+  const context = inRepository(options);
+  const request = { ...options, paths, showIgnored: hasTerminal() };
+  const isOpen =
+    paths.length === 0 &&
+    options.from === undefined &&
+    options.branch === undefined &&
+    !options.stash &&
+    !options.staged;
+  const prepared = isOpen ? (await chooseLoss(options)).prepare(request) : prepareRestore(context, request);
+  const { plan } = prepared;
+  const count = plan.files.length + plan.refs.length + plan.trees.length;
+  if (!options.json) printPlan(context, plan);
+  if (count > 0 && !options.dryRun) return carryOut(prepared, options);
+  if (options.json) printJson({ restored: false, ...planAsJson(plan) });
+  else if (count + plan.skipped.length === 0) print("Nothing to restore: it is all there already.");
+  if (plan.skipped.length > 0) process.exitCode = 1;
+}
+
+async function carryOut({ plan, refusal, apply }: Restore, options: Options): Promise<void> {
+  if (options.json && (refusal || !options.yes)) printJson({ restored: false, ...planAsJson(plan) });
+  if (refusal) throw refusal;
+  await confirm("Restore this?", options);
+  const { id, skipped } = apply();
+  if (skipped.length > 0) process.exitCode = 1;
+  if (options.json) return printJson({ restored: true, id, ...planAsJson({ ...plan, skipped }) });
+  printSkipped(skipped.slice(plan.skipped.length));
+  const files = unique(plan.files.map(({ tree, path }) => `${tree.root}/${path}`)).length;
+  const all = [
+    ...(files > 0 ? [counted(files, "file")] : []),
+    ...plan.refs.map(refTitle),
+    ...plan.trees.map(({ root }) => shown(root)),
+  ];
+  const staged = options.staged ? " --staged" : "";
+  print(`Restored ${listed(all)}.${files > 0 ? ` To take it back: cotenant restore${staged} --from ${id}` : ""}`);
+}
+
+async function chooseLoss(options: Options): Promise<Loss> {
+  const context = inTree(options);
+  const losses = recentLosses(context, context.tree);
+  const [latest] = losses;
+  if (!latest)
+    throw new Refusal("no loss is on record here", "Name the file, and git's stash and reflog are searched too.");
+  const cause = ({ call, at }: Loss): string =>
+    call
+      ? `${callTitle(call.what)} by ${actorTitle(context.sessions, call.session)}, ${ago(at, context.scope.runtime.now())}`
+      : `no call that cotenant saw; last saved ${ago(at, context.scope.runtime.now())}`;
+  if (!hasTerminal() || options.yes || options.json) {
+    if (!options.json) print(`Lost last, to ${cause(latest)}:`);
+    return latest;
+  }
+  const prompts = await import("@clack/prompts");
+  const choices = losses.map((loss, value) => ({
+    value,
+    label: `${listed(loss.lost)}  ${paint("dim", `lost to ${cause(loss)}`)}`,
+  }));
+  const choice = await prompts.select({ message: "What should come back?", options: choices });
+  const chosen = typeof choice === "number" ? losses[choice] : undefined;
+  if (!chosen) throw new Refusal("nothing was changed");
+  return chosen;
+}
+
+function printPlan(context: Context, { files, refs, trees, skipped, alternatives }: RestorePlan): void {
+  const printDiff = diffPrinter(PLAN_LINES);
+  let heading = "";
+  for (const { tree, origin, diff, layer, overwrites } of files) {
+    const next = `${tree.linked ? `In ${shown(tree.root)}, from` : "From"} ${originTitle(context, origin)}:`;
+    if (next !== heading) print(next);
+    heading = next;
+    const harm = overwrites.length > 0 && paint("yellow", `takes out lines of ${listed(overwrites.map(ownerTitle))}`);
+    printDiff(diff, [layer === "staged" && "in the index", harm].filter(Boolean).join(", "));
+  }
+  for (const ref of refs) print(`${paint("bold", refTitle(ref))}, from ${originTitle(context, ref.origin)}`);
+  for (const { root, branch, commit, snapshot } of trees) {
+    const head = branch === undefined ? `detached at ${commit.slice(0, 7)}` : `on branch ${shown(branch)}`;
+    print(`${paint("bold", `tree ${shown(root)}`)}, ${head}, with the uncommitted files of snapshot ${snapshot.id}`);
+  }
+  if (alternatives.length > 0) print("Other versions, for --from:");
+  for (const { path, origin } of alternatives.slice(0, 10)) print(`  ${shown(path)}: ${originTitle(context, origin)}`);
+  printSkipped(skipped);
+}
+
+function printSkipped(skipped: RestorePlan["skipped"]): void {
+  for (const { path, why } of skipped) warn(`${shown(path)} cannot be restored, since it was skipped: ${why}`);
+}
+
+const PLACES = {
+  snapshot: "snapshot",
+  stash: "stash entry",
+  reflog: "reflog commit",
+  dangling: "dangling object",
+  commit: "commit",
+  index: "the index, blob",
+} as const;
+
+function originTitle({ sessions, scope }: Context, { kind, id, at, what, when, session }: Origin): string {
+  const about =
+    what && (kind === "snapshot" ? `${when} ${callTitle(what)} by ${actorTitle(sessions, session)}` : quoted(what));
+  return [`${PLACES[kind]} ${id}`, about, at !== undefined && ago(at, scope.runtime.now())].filter(Boolean).join(", ");
+}
+
+function planAsJson({ files, refs, trees, skipped, alternatives }: RestorePlan): object {
+  return {
+    files: files.map(({ tree, layer, origin, diff, overwrites }) => ({
+      ...diff,
+      tree: tree.root,
+      layer,
+      origin,
+      overwrites,
+    })),
+    refs,
+    trees: trees.map(({ root, branch, commit }) => ({ root, branch, commit })),
+    skipped,
+    alternatives: alternatives.map(({ path, origin }) => ({ path, origin })),
+  };
+}

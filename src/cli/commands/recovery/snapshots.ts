@@ -1,0 +1,71 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { counted, listed, shown } from "../../../base/text.ts";
+import { ago } from "../../../base/time.ts";
+import { listSnapshots, type SnapshotListing } from "../../../recovery/snapshots.ts";
+import { inRepository, JSON_OPTION } from "../../context.ts";
+import { examples, paint, print, printJson, table } from "../../output.ts";
+import { actorTitle, callTitle } from "./show.ts";
+
+interface Options {
+  readonly limit: number;
+  readonly json?: boolean;
+}
+
+export function snapshotsCommand(program: Command): void {
+  program
+    .command("snapshots")
+    .summary("list what can be brought back")
+    .description(
+      "Lists snapshots, newest first, each with the call that followed it. For a file it lists each saved version.",
+    )
+    .argument("[path]", "a file or folder")
+    .option("-n, --limit <count>", "list at most this many", positive, 30)
+    .option(...JSON_OPTION)
+    .addHelpText("after", examples("cotenant snapshots", "cotenant snapshots src/cart.ts"))
+    .action(snapshots);
+}
+
+function positive(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above 0.");
+  return Number(text);
+}
+
+function snapshots(path: string | undefined, { limit, json }: Options): void {
+  const context = inRepository();
+  const found = listSnapshots(context, { path, limit: limit + 1 });
+  const listings = found.slice(0, limit);
+  if (json) printJson({ snapshots: listings, more: found.length > limit });
+  else if (listings.length === 0)
+    print(path === undefined ? "No snapshot has been taken here yet." : `No snapshot holds ${shown(path)}.`);
+  else {
+    const rows = listings.map((listing) => [
+      paint("yellow", listing.id),
+      ago(listing.at, context.scope.runtime.now()),
+      actorTitle(context.sessions, listing.session),
+      `${listing.when} ${callTitle(listing.call)}`,
+      contentsOf(listing),
+    ]);
+    print(table(rows));
+    const more = found.length > limit ? "--limit lists older ones. " : "";
+    print(
+      paint("dim", `${more}To bring one back: cotenant restore --from ID${path === undefined ? " [PATH…]" : " PATH"}`),
+    );
+  }
+}
+
+function contentsOf({ files, changed, refs, skipped, version }: SnapshotListing): string {
+  const gaps =
+    skipped.length > 0 &&
+    paint("yellow", `skipped ${listed(skipped.map(({ path, why }) => `${shown(path)} (${why})`))}`);
+  const parts = version
+    ? [
+        version.staged && "staged",
+        !gaps && (version.current ? "as it is now" : `+${version.added} -${version.removed}`),
+      ]
+    : [
+        counted(files.length, "file"),
+        ...refs.map(shown),
+        changed.length > 0 && `then changed ${listed(changed.map(shown))}`,
+      ];
+  return [...parts, gaps].filter(Boolean).join("; ");
+}

@@ -1,0 +1,65 @@
+// What git still holds after it has left every branch: reflog entries, and objects that nothing points at.
+import type { Git } from "./run.ts";
+
+export interface CommitNote {
+  readonly commit: string;
+  readonly at: number;
+  readonly subject: string;
+  readonly parents: readonly string[];
+}
+
+const MOST_COMMITS = "--max-count=500";
+
+/** The commits that `git log` finds for these arguments, newest first. */
+export function commitNotes(git: Git, args: readonly string[], input?: string): CommitNote[] {
+  const rows = git.ask(["log", "--no-show-signature", MOST_COMMITS, "--format=%H%x09%ct%x09%P%x09%s", ...args], {
+    input,
+    env: { GIT_LITERAL_PATHSPECS: "1" },
+  });
+  return (rows ? rows.split("\n") : []).map((row) => {
+    const [commit = "", seconds, parents = "", ...subject] = row.split("\t");
+    return {
+      commit,
+      at: Number(seconds) * 1000,
+      parents: parents.split(" ").filter(Boolean),
+      subject: subject.join(" "),
+    };
+  });
+}
+
+export const notesOn = (git: Git, commits: readonly string[]): CommitNote[] =>
+  commits.length === 0 ? [] : commitNotes(git, ["--no-walk", "--stdin"], `${commits.join("\n")}\n`);
+
+export function danglingObjects(git: Git): { commits: string[]; blobs: string[] } {
+  const report = git.run(["fsck", "--connectivity-only", "--dangling", "--no-progress"]).stdout.toString();
+  const ofKind = (kind: string): string[] =>
+    [...report.matchAll(new RegExp(`^dangling ${kind} (\\w+)$`, "gm"))].map(([, id = ""]) => id);
+  return { commits: ofKind("commit"), blobs: ofKind("blob") };
+}
+
+/** Whether it has the shape of a stash entry. */
+export const isStashCommit = ({ parents, subject }: CommitNote): boolean =>
+  parents.length > 1 && /^(WIP on|On) \S.*: /.test(subject);
+
+/** Where a branch stood when HEAD last left it. */
+export function lastSeenTip(git: Git, branch: string): string | undefined {
+  const rows = (git.ask(["log", "-g", "--no-show-signature", "--format=%H %gs", "HEAD", "--"]) ?? "").split("\n");
+  const left = rows.findIndex((row) => row.includes(` checkout: moving from ${branch} to `));
+  return left < 0 ? undefined : rows[left + 1]?.split(" ")[0];
+}
+
+/** The blobs that commits on any branch have brought in since a time. */
+export function blobsCommittedSince(git: Git, since: number): Set<string> {
+  const args = ["--branches", "--ignore-missing", "HEAD", `--max-age=${Math.floor(since / 1000) - 1}`];
+  const raw = git.ask([
+    "log",
+    "--no-show-signature",
+    "--raw",
+    "--no-abbrev",
+    "--no-renames",
+    "--format=",
+    ...args,
+    "--",
+  ]);
+  return new Set([...(raw ?? "").matchAll(/^:\d+ \d+ \w+ (\w+) /gm)].map(([, blob = ""]) => blob));
+}

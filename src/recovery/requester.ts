@@ -1,0 +1,60 @@
+import path from "node:path";
+import { UserError } from "../base/errors.ts";
+import { canonicalEntry, isUnder, isWithin, relativeTo } from "../base/paths.ts";
+import { quoted, shown } from "../base/text.ts";
+import type { Tree } from "../git/trees.ts";
+import type { Owner } from "../ownership/owner.ts";
+import type { Mark } from "../ownership/weave.ts";
+import type { Repository } from "../repository/repository.ts";
+import type { Sessions } from "../sessions/registry.ts";
+import type { Session } from "../sessions/session.ts";
+
+/** Who asks, and in which repository. Relative paths start at the runtime's folder. */
+export interface Requester {
+  readonly scope: Repository;
+  readonly sessions: Sessions;
+  /** Undefined for the person. */
+  readonly caller: Session | undefined;
+}
+
+export const markOf = ({ scope, caller }: Requester): Mark => ({
+  by: caller ? [caller.id] : [],
+  at: scope.runtime.now(),
+});
+
+/** The subject of a sentence that tells a session what the requester did. */
+export const titleOf = ({ caller }: Requester): string => (caller ? `session ${quoted(caller.name)}` : "the person");
+
+/** An owner as plain data. With no `session` the work is unowned, and may be the person's. */
+export interface NamedOwner {
+  readonly relation: Owner["relation"];
+  readonly session?: string;
+  readonly name?: string;
+  readonly presumed: boolean;
+}
+
+export const named = ({ relation, session, presumed }: Owner): NamedOwner => ({
+  relation,
+  session: session?.id,
+  name: session?.name,
+  presumed,
+});
+
+export const ownerTitle = ({ name }: NamedOwner): string => (name === undefined ? "the person" : quoted(name));
+
+export const placeOf = ({ runtime }: Repository, given: string): string =>
+  canonicalEntry(path.resolve(runtime.cwd, given));
+
+/** Paths as the user gave them, spelled as git does. */
+export function pathsIn(repo: Repository, tree: Tree, given: readonly string[] = []): string[] {
+  return given.map((name) => {
+    const place = placeOf(repo, name);
+    if (name === "") throw new UserError("a path is empty", "Write . for the whole folder.");
+    if (!isWithin(place, tree.root)) throw new UserError(`${shown(name)} lies outside ${shown(tree.root)}`);
+    return relativeTo(tree.root, place);
+  });
+}
+
+/** Naming no path selects every file. */
+export const isSelected = (file: string, paths: readonly string[]): boolean =>
+  paths.length === 0 || paths.some((folder) => isUnder(file, folder));

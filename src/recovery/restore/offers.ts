@@ -1,0 +1,54 @@
+// What to offer somebody who does not know what was lost.
+import { shown } from "../../base/text.ts";
+import type { Tree } from "../../git/trees.ts";
+import { Blame } from "../../ownership/blame.ts";
+import type { Requester } from "../requester.ts";
+import { refsLostBy, refTitle } from "../saved/refs.ts";
+import { removedTrees } from "../saved/trees.ts";
+import { Finder, type Finding } from "./find.ts";
+import type { PlanOptions } from "./plan.ts";
+import { type Restore, restoreOf } from "./restore.ts";
+
+export interface Loss {
+  readonly at: number;
+  /** The call that lost it. Absent when no hook saw it happen. */
+  readonly call?: { readonly id: string; readonly what: string; readonly session?: string };
+  /** Its files, refs and trees, ready to print. */
+  readonly lost: readonly string[];
+  readonly prepare: (options?: PlanOptions) => Restore;
+}
+
+const MOST_OFFERED = 10;
+
+/** The tree's lost files, and the repository's lost refs and trees, newest first. */
+export function recentLosses(who: Requester, tree: Tree): Loss[] {
+  const blame = new Blame(who.scope, who.sessions);
+  const { saved, losses } = new Finder(blame);
+  const fileLosses = losses.under(tree, "");
+  const trees = removedTrees(saved);
+  const offer = (at: number, call: Loss["call"], finding: Required<Omit<Finding, "alternatives">>): Loss => ({
+    at,
+    call: call && { id: call.id, what: call.what, session: call.session },
+    lost: [
+      ...finding.trees.map(({ root }) => `tree ${shown(root)}`),
+      ...finding.files.map(({ path }) => shown(path)),
+      ...finding.refs.map(refTitle),
+    ],
+    prepare: (options = {}) => restoreOf(who, blame, [finding], options),
+  });
+  const byCalls = saved.calls().map((call) => {
+    const removed = trees.filter(({ snapshot }) => snapshot.id === call.id);
+    return offer(call.at, call, {
+      files: fileLosses.find((loss) => loss.call === call)?.files ?? [],
+      refs: refsLostBy(saved, call).filter(({ name }) => !removed.some(({ branch }) => branch === name)),
+      trees: removed,
+    });
+  });
+  const unseen = fileLosses.flatMap(({ at, call, files }) =>
+    call ? [] : offer(at, undefined, { files, refs: [], trees: [] }),
+  );
+  return [...unseen, ...byCalls]
+    .filter(({ lost }) => lost.length > 0)
+    .sort((a, b) => b.at - a.at)
+    .slice(0, MOST_OFFERED);
+}

@@ -1,0 +1,70 @@
+// How every command here changes files: save, write, and record so that each line keeps its owner.
+import { Refusal } from "../base/errors.ts";
+import { shown } from "../base/text.ts";
+import type { Tree } from "../git/trees.ts";
+import { storeWeave } from "../ownership/replay.ts";
+import type { Mark, Weave } from "../ownership/weave.ts";
+import { noteActivity } from "../sessions/activity.ts";
+import type { Contents, Version } from "../snapshots/contents.ts";
+import { type CarryEntry, type ChangeEntry, record } from "../snapshots/history.ts";
+import { type Occasion, snapshotFiles } from "../snapshots/snapshot.ts";
+import { writeVersions } from "../snapshots/write.ts";
+import { markOf, type Requester } from "./requester.ts";
+
+export interface Rewrite {
+  readonly path: string;
+  readonly from: Version | null;
+  readonly to: Version | null;
+  /** The lines of `to`, with their owners. */
+  readonly weave: Weave;
+}
+
+/** A change by one of these commands. Taking it back may mean deleting the file, which no other restore does unasked. */
+export interface RewriteEntry extends ChangeEntry {
+  readonly rewrite: true;
+}
+
+export const isRewrite = (entry: ChangeEntry): entry is RewriteEntry => "rewrite" in entry;
+
+export function rewriteFiles(
+  who: Requester,
+  contents: Contents,
+  tree: Tree,
+  why: Occasion,
+  rewrites: readonly Rewrite[],
+): void {
+  if (rewrites.length === 0) return;
+  const { scope, caller } = who;
+  const since = scope.runtime.now();
+  const paths = rewrites.map(({ path }) => path);
+  for (const [path, version] of snapshotFiles(contents, tree, why, paths)) {
+    if (!version?.skipped) continue;
+    throw new Refusal(
+      `no file was changed, since ${shown(path)} cannot be saved first: it is ${version.skipped}`,
+      "Move it away, and run the command again.",
+    );
+  }
+  writeVersions(contents, tree.root, rewrites);
+  const mark = markOf(who);
+  const entries = rewrites.flatMap(({ path, from, to, weave }) => {
+    const bytes = to && contents.read(to.blob);
+    if (bytes) contents.put(bytes);
+    const after = to && { ...to, perm: to.perm ?? contents.look(`${tree.root}/${path}`)?.perm };
+    const about = { ...mark, session: caller?.id, tree: tree.id, path, since, call: why.id };
+    const change: RewriteEntry = { ...about, type: "change", before: from, after, rewrite: true };
+    return [change, carryEntry(contents, tree, { path, after, weave }, mark)];
+  });
+  record(scope, entries);
+  if (caller) noteActivity(scope, caller.id, tree.root, paths);
+}
+
+/** Says that the file's lines have these owners from now on. */
+export function carryEntry(
+  contents: Contents,
+  tree: Tree,
+  { path, after, weave }: Pick<CarryEntry, "path" | "after"> & { readonly weave: Weave },
+  handler: Mark,
+): CarryEntry {
+  const stored = storeWeave(contents, weave, handler);
+  return { type: "carry", at: handler.at, session: handler.by[0], tree: tree.id, path, after, weave: stored };
+}

@@ -1,0 +1,92 @@
+// What has been lost: uncommitted content that a call, or somebody outside any call, took off the disk for good.
+import { cached, groupBy } from "../../base/collections.ts";
+import { isUnder } from "../../base/paths.ts";
+import { gitIn } from "../../git/head.ts";
+import { blobsCommittedSince } from "../../git/leftovers.ts";
+import type { Tree } from "../../git/trees.ts";
+import type { Blame } from "../../ownership/blame.ts";
+import { linesOf, withoutSpace } from "../../ownership/lines.ts";
+import { sameVersion, type Version } from "../../snapshots/contents.ts";
+import { type Found, onDisk, originIn } from "./found.ts";
+import type { Saved, SavedCall } from "./saved.ts";
+
+export interface FileLoss {
+  readonly at: number;
+  /** Absent when no hook saw it happen. */
+  readonly call?: SavedCall;
+  readonly files: readonly Found[];
+}
+
+/** Older calls are still reached by their id. */
+const CALLS_SEARCHED = 300;
+
+export class Losses {
+  private readonly saved: Saved;
+  private readonly blame: Blame;
+  private readonly committed = new Map<string, Set<string>>();
+
+  constructor(saved: Saved, blame: Blame) {
+    this.saved = saved;
+    this.blame = blame;
+  }
+
+  /** Newest first. */
+  under(tree: Tree, folder: string): FileLoss[] {
+    this.blame.prepare(this.saved.pathsUnder(tree.id, folder).map((path) => ({ tree, path, layer: "file" })));
+    const byCalls = this.saved
+      .calls()
+      .filter(({ changes }) => changes.some((change) => change.tree === tree.id && isUnder(change.path, folder)))
+      .slice(0, CALLS_SEARCHED)
+      .map((call) => ({ at: call.at, call, files: this.lostBy(call, tree, folder) }));
+    const unseen = this.lostUnseen(tree, folder);
+    const at = unseen.reduce((latest, { origin }) => Math.max(latest, origin.at ?? 0), 0);
+    return [{ at, files: unseen }, ...byCalls].filter(({ files }) => files.length > 0).sort((a, b) => b.at - a.at);
+  }
+
+  /** Whether the file has been deleted or reverted since it held this version, which no commit has. */
+  isGone({ tree, path, version }: Found): boolean {
+    const now = onDisk(this.blame.contents, { tree, path });
+    if (!version || sameVersion(version, now) || this.isCommitted(tree, version)) return false;
+    return !now || (!this.blame.statuses.of(tree).dirty.has(path) && this.dropsWork({ tree, path }, version, now));
+  }
+
+  isCommitted(tree: Tree, { blob }: Version): boolean {
+    const since = this.saved.calls().at(-1)?.at ?? 0;
+    return cached(this.committed, tree.id, () => blobsCommittedSince(gitIn(this.saved.repo.runtime, tree), since)).has(
+      blob,
+    );
+  }
+
+  private lostBy(call: SavedCall, tree: Tree, folder: string): Found[] {
+    const changes = call.changes.filter((change) => change.tree === tree.id && isUnder(change.path, folder));
+    const arrived = new Set(call.changes.map(({ after }) => after?.blob));
+    return [...groupBy(changes, ({ path }) => path)].flatMap(([path, [{ before, after }]]) => {
+      // What turns up under another name in the same call was only moved.
+      if (!before || arrived.has(before.blob)) return [];
+      const file = { tree, path };
+      const now = onDisk(this.blame.contents, file);
+      const isDeleted = !after && !now && this.blame.base(tree, path) !== null;
+      const isDropped = (): boolean =>
+        !this.isCommitted(tree, before) && [after, now].every((left) => this.dropsWork(file, before, left));
+      return isDeleted || isDropped() ? [{ ...file, version: before, origin: originIn(this.saved, call.id) }] : [];
+    });
+  }
+
+  private lostUnseen(tree: Tree, folder: string): Found[] {
+    return this.saved.pathsUnder(tree.id, folder).flatMap((path) => {
+      const last = this.saved.sightings(tree.id, path).findLast(({ staged }) => !staged);
+      if (!last) return [];
+      const found = { tree, path, version: last.version, origin: originIn(this.saved, last.call, last.when, last.at) };
+      return this.isGone(found) ? [found] : [];
+    });
+  }
+
+  /** Whether `left` lacks most of what `version` has beyond HEAD. An ordinary edit does not. */
+  private dropsWork({ tree, path }: Pick<Found, "tree" | "path">, version: Version, left: Version | null): boolean {
+    const linesIn = (of: Version | null): string[] => linesOf(this.blame.contents, of).map(withoutSpace);
+    const committed = new Set(linesIn(this.blame.base(tree, path)));
+    const kept = new Set(linesIn(left));
+    const work = linesIn(version).filter((line, index) => !committed.has(line) && (index > 0 || !left));
+    return work.length > 0 && work.filter((line) => !kept.has(line)).length * 2 > work.length;
+  }
+}

@@ -1,0 +1,109 @@
+// Stash entries and branches that are gone, and how they come back. No branch is ever moved.
+import fs from "node:fs";
+import { uniqueBy } from "../../base/collections.ts";
+import { Refusal } from "../../base/errors.ts";
+import { quoted, shown } from "../../base/text.ts";
+import { branchesOf } from "../../git/branches.ts";
+import { gitOf, stashOf } from "../../git/head.ts";
+import { danglingObjects, isStashCommit, lastSeenTip, notesOn } from "../../git/leftovers.ts";
+import type { Repository } from "../../repository/repository.ts";
+import { type DroppedRef, PACKS } from "../../snapshots/commits.ts";
+import { type Origin, originIn } from "./found.ts";
+import type { Saved, SavedCall } from "./saved.ts";
+
+export interface LostRef {
+  readonly kind: "stash" | "branch";
+  /** The stash entry's message, or the branch to make. Where the old name is taken, it is a new one. */
+  readonly name: string;
+  readonly tip: string;
+  readonly origin: Origin;
+}
+
+const STASH = "refs/stash";
+
+export const refTitle = ({ kind, name, tip }: LostRef): string =>
+  kind === "stash" ? `stash entry ${quoted(name)}` : `branch ${shown(name)} at ${tip.slice(0, 7)}`;
+
+/** Those that the call dropped and that have not come back. A removed tree's HEAD comes back with the tree. */
+export const refsLostBy = (saved: Saved, call: SavedCall): LostRef[] =>
+  uniqueBy(call.refs, ({ ref, tip }) => `${ref} ${tip}`).flatMap((dropped) =>
+    dropped.root ? [] : (stillLost(saved.repo, dropped, originIn(saved, call.id)) ?? []),
+  );
+
+/** The stash entry that was dropped last. */
+export function droppedStash(saved: Saved): LostRef | undefined {
+  const { runtime, commonDir } = saved.repo;
+  const git = gitOf(runtime, commonDir);
+  const seen = lastSeen(
+    saved,
+    STASH,
+    (lost) => saved.repo.state.has(packOf(lost.tip)) || notesOn(git, [lost.tip]).length > 0,
+  );
+  const dangling = seen ? undefined : notesOn(git, danglingObjects(git).commits).find(isStashCommit);
+  if (!dangling) return seen;
+  const { commit, subject, at } = dangling;
+  return { kind: "stash", name: subject, tip: commit, origin: { kind: "dangling", id: commit.slice(0, 12), at } };
+}
+
+export function deletedBranch(saved: Saved, name: string): LostRef | undefined {
+  const { runtime, commonDir } = saved.repo;
+  if (branchesOf(runtime, commonDir).has(name)) return undefined;
+  const seen = lastSeen(saved, `refs/heads/${name}`, () => true);
+  const git = gitOf(runtime, commonDir);
+  const tip = lastSeenTip(git, name);
+  // The person may have committed on it after the last snapshot.
+  const isNewer =
+    tip && (!seen || (tip !== seen.tip && git.run(["merge-base", "--is-ancestor", seen.tip, tip]).status === 0));
+  return isNewer ? { kind: "branch", name, tip, origin: { kind: "reflog", id: tip.slice(0, 12) } } : seen;
+}
+
+/** Puts the commits back into the repository, should `git gc` have taken them. */
+export function unpack({ runtime, commonDir, state }: Repository, tip: string): void {
+  const git = gitOf(runtime, commonDir);
+  if (state.has(packOf(tip))) git.bytes(["unpack-objects", "-q"], { input: fs.readFileSync(state.path(packOf(tip))) });
+  if (git.run(["rev-list", "--objects", "--quiet", tip, "--not", "--all"]).status !== 0) {
+    throw new Refusal(`commit ${tip.slice(0, 12)} is no longer kept, by git or by cotenant`);
+  }
+}
+
+export function bringBack(repo: Repository, { kind, name, tip }: LostRef): void {
+  const git = gitOf(repo.runtime, repo.commonDir);
+  if (kind === "branch") git.bytes(["update-ref", "-m", "cotenant restore", `refs/heads/${name}`, tip, ""]);
+  else git.bytes(["update-ref", "--create-reflog", "-m", name, STASH, tip]);
+}
+
+const packOf = (tip: string): string => `${PACKS}/${tip}.pack`;
+
+/** From what calls were about to drop, and from the refs that each snapshot lists. */
+function lastSeen(saved: Saved, ref: string, isKept: (lost: LostRef) => boolean): LostRef | undefined {
+  const tried = new Set<string>();
+  for (const call of saved.calls()) {
+    const listed = call.snapshots.flatMap((snapshot) => {
+      const manifest = saved.manifest(snapshot);
+      return (ref === STASH ? manifest?.stash : manifest?.branches.get(ref.replace("refs/heads/", ""))) ?? [];
+    });
+    for (const dropped of [...call.refs.filter((entry) => entry.ref === ref), ...listed.map((tip) => ({ ref, tip }))]) {
+      if (tried.has(dropped.tip)) continue;
+      tried.add(dropped.tip);
+      const lost = stillLost(saved.repo, dropped, originIn(saved, call.id));
+      if (lost && isKept(lost)) return lost;
+    }
+  }
+  return undefined;
+}
+
+function stillLost(
+  { runtime, commonDir }: Repository,
+  { ref, tip, message }: DroppedRef,
+  origin: Origin,
+): LostRef | undefined {
+  const git = gitOf(runtime, commonDir);
+  if (ref === STASH) {
+    if (stashOf(runtime, commonDir).some(({ commit }) => commit === tip)) return undefined;
+    return { kind: "stash", name: message || (notesOn(git, [tip])[0]?.subject ?? "restored"), tip, origin };
+  }
+  const branch = /^refs\/heads\/(.+)/.exec(ref)?.[1];
+  if (branch && !branchesOf(runtime, commonDir).has(branch)) return { kind: "branch", name: branch, tip, origin };
+  if (git.ask(["for-each-ref", "--count=1", `--contains=${tip}`, "refs/heads"])) return undefined;
+  return { kind: "branch", name: `${branch ? `${branch}-` : ""}restored-${tip.slice(0, 7)}`, tip, origin };
+}

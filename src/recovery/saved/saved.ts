@@ -1,0 +1,114 @@
+// The journal, read as what can be brought back.
+import { cached, groupBy, lazy, unique } from "../../base/collections.ts";
+import { isUnder } from "../../base/paths.ts";
+import type { Repository } from "../../repository/repository.ts";
+import type { RefSnapshotEntry } from "../../snapshots/commits.ts";
+import type { Contents, Version } from "../../snapshots/contents.ts";
+import { type ChangeEntry, historyOf, isPathEntry, type PathEntry } from "../../snapshots/history.ts";
+import { type Manifest, readManifest } from "../../snapshots/manifest.ts";
+import type { SnapshotEntry } from "../../snapshots/snapshot.ts";
+import { ofType, readJournal } from "../../state/journal.ts";
+import { isRewrite } from "../rewrite.ts";
+
+/** One call, with all that was saved before it and all that it changed. */
+export interface SavedCall {
+  readonly id: string;
+  readonly at: number;
+  readonly session?: string;
+  /** The command or edit. */
+  readonly what: string;
+  readonly snapshots: readonly SnapshotEntry[];
+  readonly changes: readonly ChangeEntry[];
+  readonly refs: readonly RefSnapshotEntry[];
+}
+
+/** What a path was seen to hold at one moment. */
+export interface Sighting {
+  readonly version: Version | null;
+  readonly at: number;
+  readonly call: string;
+  readonly when: "before" | "after";
+  readonly staged?: boolean;
+  /** A restore or an undo replaced it. */
+  readonly rewritten?: boolean;
+}
+
+export class Saved {
+  readonly repo: Repository;
+  readonly contents: Contents;
+  /** Newest first. */
+  readonly calls: () => SavedCall[];
+  private readonly byId: () => Map<string, SavedCall>;
+  private readonly manifests = new Map<string, Manifest | undefined>();
+
+  constructor(contents: Contents) {
+    this.repo = contents.repo;
+    this.contents = contents;
+    this.calls = lazy(() => readCalls(this.repo));
+    this.byId = lazy(() => new Map(this.calls().map((call) => [call.id, call])));
+  }
+
+  call(id: string): SavedCall | undefined {
+    return this.byId().get(id);
+  }
+
+  manifest({ manifest }: SnapshotEntry): Manifest | undefined {
+    return manifest === undefined
+      ? undefined
+      : cached(this.manifests, manifest, () => readManifest(this.contents, manifest));
+  }
+
+  /** Those that hold a whole dirty set, newest first. */
+  treeSnapshots(): SnapshotEntry[] {
+    return this.calls().flatMap(({ snapshots }) => snapshots.filter(({ manifest }) => manifest));
+  }
+
+  /** Oldest first. */
+  sightings(treeId: string, path: string): Sighting[] {
+    return historyOf(this.repo, treeId, path).flatMap(sightingsIn);
+  }
+
+  /** The files in a folder that a call has changed, or that one of the tree's recent snapshots holds. */
+  pathsUnder(treeId: string, folder: string): string[] {
+    const changed = this.calls().flatMap(({ changes }) => changes.filter(({ tree }) => tree === treeId));
+    const held = this.treeSnapshots()
+      .filter(({ tree }) => tree === treeId)
+      .slice(0, RECENT_SNAPSHOTS)
+      .flatMap((snapshot) => [...(this.manifest(snapshot)?.files.keys() ?? [])]);
+    return unique([...changed.map(({ path }) => path), ...held]).filter((path) => isUnder(path, folder));
+  }
+}
+
+const RECENT_SNAPSHOTS = 200;
+
+function sightingsIn(entry: PathEntry): Sighting[] {
+  if (entry.type === "saved") {
+    const staged = entry.layer === "staged";
+    return [{ version: entry.version, at: entry.at, call: entry.snapshot, when: "before", staged }];
+  }
+  if (entry.type !== "change") return [];
+  return [
+    { version: entry.before, at: entry.since, call: entry.call, when: "before", rewritten: isRewrite(entry) },
+    { version: entry.after, at: entry.at, call: entry.call, when: "after" },
+  ];
+}
+
+function readCalls({ state }: Repository): SavedCall[] {
+  const entries = readJournal(state).filter((entry): entry is SnapshotEntry | RefSnapshotEntry | ChangeEntry =>
+    entry.type === "change" ? isPathEntry(entry) : /^(ref-)?snapshot$/.test(entry.type) && "id" in entry,
+  );
+  return [...groupBy(entries, (entry) => (entry.type === "change" ? entry.call : entry.id))]
+    .map(([id, group]): SavedCall => {
+      const [first] = group;
+      return {
+        id,
+        at: first.at,
+        session: first.session,
+        what: first.type === "change" ? "a call" : first.before,
+        snapshots: ofType<SnapshotEntry>(group, "snapshot"),
+        changes: ofType<ChangeEntry>(group, "change"),
+        refs: ofType<RefSnapshotEntry>(group, "ref-snapshot"),
+      };
+    })
+    .reverse();
+}
