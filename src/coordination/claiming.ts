@@ -1,9 +1,10 @@
 // Taking and releasing a claim. The network is used only for a name that is, or is to be, a lease.
+import { unique } from "../base/collections.ts";
 import { UserError } from "../base/errors.ts";
 import { freshId } from "../base/hash.ts";
 import { quoted } from "../base/text.ts";
 import { duration } from "../base/time.ts";
-import { RemoteError } from "../git/remote-records.ts";
+import { RemoteError, UnconfirmedError } from "../git/remote-records.ts";
 import { isRepository, type Repository, type Scope } from "../repository/repository.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
@@ -118,7 +119,7 @@ const extended = (earlier: ClaimTerms, terms: ClaimTerms): ClaimTerms => ({
   at: earlier.at,
   note: terms.note ?? earlier.note,
   branch: terms.branch ?? earlier.branch,
-  paths: [...new Set([...earlier.paths, ...terms.paths])],
+  paths: unique([...earlier.paths, ...terms.paths]),
 });
 
 function repositoryOf(scope: Scope): Repository {
@@ -129,7 +130,14 @@ function repositoryOf(scope: Scope): Repository {
 function takeLease(repo: Repository, wanted: Pick<LocalClaim, "token" | "record" | "holder">): Lease {
   // One that a dead holder here left behind would stand in the way until it expired.
   for (const lease of leftBehind(repo, wanted.record.name)) giveBack(repo, lease);
-  return withBoard(repo, (board) => board.take(leaseFor(repo, wanted)));
+  const lease = leaseFor(repo, wanted);
+  try {
+    return withBoard(repo, (board) => board.take(lease));
+  } catch (error) {
+    // If it did land it belongs to no claim, so the keeper takes it down.
+    if (error instanceof UnconfirmedError) keep(repo, lease);
+    throw error;
+  }
 }
 
 /** This clone's leases on the name whose claim has ended. */

@@ -12,6 +12,9 @@ import { primaryTree } from "./trees.ts";
 
 export class RemoteError extends UserError {}
 
+/** The remote went away during a push, which may or may not have landed. */
+export class UnconfirmedError extends RemoteError {}
+
 const PATIENCE = 20 * SECOND;
 const NO_PROMPT = { GIT_ASKPASS: "", GCM_INTERACTIVE: "never", SSH_ASKPASS_REQUIRE: "never" };
 const LEAVE_NO_TRACE = ["--no-tags", "--no-prune", "--no-write-fetch-head", "--no-write-commit-graph", "--no-auto-gc"];
@@ -76,10 +79,11 @@ export class RemoteRecords {
   swap(ref: string, expected: string | undefined, text?: string): string | undefined {
     const id = text === undefined ? "" : this.commitOf(text);
     const push = ["push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
-    const answer = this.ask([...push, `--force-with-lease=${ref}:${expected ?? ""}`, "--", this.url, `${id}:${ref}`]);
+    const lease = `--force-with-lease=${ref}:${expected ?? ""}`;
+    const answer = unconfirmed(() => this.ask([...push, lease, "--", this.url, `${id}:${ref}`]));
     if (answer.status === 0) return id;
     // A lost race, a lost reply and a server that refuses the ref all look alike. The ref itself tells them apart.
-    const found = this.list(ref).get(ref);
+    const found = unconfirmed(() => this.list(ref).get(ref));
     if ((found ?? "") === id) return id;
     if (found !== expected || answer.stdout.includes("(stale info)")) return undefined;
     throw this.failure(`did not accept ${ref}`, answer);
@@ -104,5 +108,13 @@ export class RemoteRecords {
     const rejection = /^!\t[^\t]*\t(.*)/m.exec(stdout.toString())?.[1];
     const why = printable(maskSecrets(rejection ?? stderr.trim()), 300);
     return new RemoteError(`the remote ${this.title} ${what}: ${why}`);
+  }
+}
+
+function unconfirmed<T>(step: () => T): T {
+  try {
+    return step();
+  } catch (error) {
+    throw error instanceof RemoteError ? new UnconfirmedError(error.message) : error;
   }
 }
