@@ -5,12 +5,13 @@ import { messageOf } from "../base/errors.ts";
 import { lstat, userFolder } from "../base/paths.ts";
 import type { Runtime } from "../base/runtime.ts";
 import { decodeText, printable } from "../base/text.ts";
+import { cachedReading } from "./cache.ts";
 import { type ConfigProblem, DEFAULTS, type LoadedConfig } from "./config.ts";
 import { readLegacySettings } from "./legacy.ts";
 import { completed, merge } from "./merge.ts";
 import { withoutTrust } from "./needs-trust.ts";
 import { keyOf, type Reading, readSettings, type Setting } from "./read.ts";
-import { configSchema, type Schema } from "./schema.ts";
+import { configSchema } from "./schema.ts";
 import { Trust } from "./trust.ts";
 
 export const CONFIG_FILE = ".cotenant.json";
@@ -27,12 +28,11 @@ export function loadConfig(runtime: Runtime, folders: readonly string[]): Loaded
   const files = unique([own, ...shared]).filter((file) => lstat(file));
   if (files.length === 0) return { config: DEFAULTS, files, problems: [], untrusted: [] };
 
-  const schema = lazy(configSchema);
   const problems: ConfigProblem[] = [];
   const untrusted: Untrusted[] = [];
   let config = DEFAULTS;
   for (const file of files) {
-    const { settings, mistakes } = readFile(file, schema);
+    const { settings, mistakes } = readFile(runtime, file);
     problems.push(...mistakes.map((mistake) => ({ file, ...mistake })).sort((a, b) => a.line - b.line));
     const { counting, waiting } = file === own ? { counting: settings, waiting: [] } : sift(runtime, file, settings);
     untrusted.push(...waiting);
@@ -46,21 +46,24 @@ export function trustSettings(runtime: Runtime, settings: readonly Untrusted[]):
   for (const { file, key, value } of settings) new Trust(runtime, file).grant(JSON.stringify(value), key);
 }
 
-function readFile(file: string, schema: () => Schema): Reading {
+function readFile({ env }: Runtime, file: string): Reading {
   try {
     // Reading a pipe or a device would hang the hook.
     if (!fs.statSync(file).isFile()) throw new Error("it is not a plain file");
     const text = decodeText(fs.readFileSync(file));
-    if (path.basename(file) === LEGACY_CONFIG_FILE) return readLegacySettings(text);
-    const { settings, mistakes } = readSettings(text, schema());
-    return { settings: settings.map(spelledOut), mistakes };
+    const read = path.basename(file) === LEGACY_CONFIG_FILE ? readLegacySettings : readOwnFormat;
+    return cachedReading(env, file, text, () => read(text));
   } catch (error) {
     return { settings: [], mistakes: [{ line: 1, message: `it cannot be read: ${printable(messageOf(error))}` }] };
   }
 }
 
-const spelledOut = (setting: Setting): Setting =>
-  keyOf(setting.path) === "gate" ? { ...setting, path: ["gate", "command"] } : setting;
+function readOwnFormat(text: string): Reading {
+  const { settings, mistakes } = readSettings(text, configSchema());
+  const spelledOut = (setting: Setting): Setting =>
+    keyOf(setting.path) === "gate" ? { ...setting, path: ["gate", "command"] } : setting;
+  return { settings: settings.map(spelledOut), mistakes };
+}
 
 function sift(
   runtime: Runtime,

@@ -85,7 +85,7 @@ class Reader implements Reading {
       return items.filter((value) => value !== undefined);
     }
     const isRecord = node.type === "object" && isSection(schema);
-    const written = isRecord ? this.recordOf(node, schema, path) : jsonc().getNodeValue(node);
+    const written = isRecord ? this.recordOf(node, schema, path) : plainValue(node, schema);
     // Valibot would take a list for an object.
     const result = v.safeParse(schema, node.type === "array" ? null : written, { abortEarly: true });
     if (result.success) return result.output;
@@ -120,6 +120,10 @@ class Reader implements Reading {
     }
   }
 }
+
+/** One of a fixed set of words is the same word in capitals or with spaces round it. */
+const plainValue = (node: Node, schema: Schema): unknown =>
+  node.type === "string" && schema.type === "picklist" ? node.value.trim().toLowerCase() : jsonc().getNodeValue(node);
 
 const layoutOf = (schema: Schema): Layout => schema as Layout;
 

@@ -36,6 +36,7 @@ test.each([
   ["with CRLF", CLEAN.replaceAll("\n", "\r\n")],
   ["as UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le")],
   ["with comments and trailing commas", CLEAN.replace("{", '{ // say "why\n/* and */').replace('"}\n', '",},\n')],
+  ["with a word in capitals", CLEAN.replace("strict", " Strict")],
   ["with no-break spaces", CLEAN.replaceAll("  ", "\u00a0\u00a0")],
 ])("a file saved %s reads the same", (_, content) => {
   const { config, said } = loadText(content);
@@ -81,6 +82,22 @@ test("sections merge key by key, lists are replaced and policies add up", () => 
     stateDir: path.join(box.home, "state"),
     slots: { rust: { size: 2, env: { CARGO_TARGET_DIR: "target" }, outputs: [] } },
   });
+});
+
+test("the cache follows the file's text, and the file counts when the cache is damaged or cannot be written", () => {
+  const { box, config } = loadText({ preset: "observe", gate: "make" });
+  const again = () => loadConfig(box.runtime(), [box.repo]);
+  expect(box.sh("ls ~/.cache/cotenant/config")).toMatch(/^\w+\.json$/);
+  expect(again()).toMatchObject({ config, untrusted: [{ key: "gate.command" }] });
+  box.write(".cotenant.json", '{"preset": "strict"}');
+  expect(again().config.preset).toBe("strict");
+  for (const harm of [
+    'for f in ~/.cache/cotenant/config/*; do echo "{" > "$f"; done',
+    "rm -r ~/.cache; touch ~/.cache",
+  ]) {
+    box.sh(harm);
+    expect(again()).toMatchObject({ config: { preset: "strict" }, problems: [] });
+  }
 });
 
 test("each mistake is named with its line, and the rest counts", () => {

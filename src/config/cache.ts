@@ -1,0 +1,30 @@
+// Parsing and checking a file cold takes longer than all else that a read-only hook call does, so the result is kept
+// beside the text that it came from. Trust is applied afterwards and is never cached.
+import { version } from "../../package.json";
+import { shortHash } from "../base/hash.ts";
+import { userFolder } from "../base/paths.ts";
+import type { Env } from "../base/runtime.ts";
+import { shapeOf } from "../state/shape.ts";
+import { State } from "../state/state.ts";
+import type { Reading } from "./read.ts";
+
+interface Entry extends Pick<Reading, "settings"> {
+  readonly version: string;
+  readonly text: string;
+}
+
+const isEntry = shapeOf<Entry>({ version: "string", text: "string", settings: "array" });
+
+export function cachedReading(env: Env, file: string, text: string, read: () => Reading): Reading {
+  const cache = new State(userFolder("cache", env));
+  const name = `config/${shortHash(file)}.json`;
+  const entry = cache.read(name, isEntry);
+  if (entry?.version === version && entry.text === text) return { settings: entry.settings, mistakes: [] };
+  const reading = read();
+  try {
+    if (reading.mistakes.length === 0) cache.write(name, { version, text, settings: reading.settings });
+  } catch {
+    // A home that cannot be written to only costs time.
+  }
+  return reading;
+}
