@@ -1,12 +1,13 @@
 // What would go with a linked tree. `git worktree remove` looks at `git status` alone, which misses several of these.
 import fs from "node:fs";
 import path from "node:path";
-import { lstat, namesIn } from "../base/paths.ts";
+import { canonical, isWithin, lstat, namesIn, relativeTo } from "../base/paths.ts";
 import type { Runtime } from "../base/runtime.ts";
+import { ignoredAs } from "./attributes.ts";
 import { gitIn, gitOf, type Head, headOf, type Operation, operationIn } from "./head.ts";
 import type { Git } from "./run.ts";
 import { readStatus, type Status } from "./status.ts";
-import { gitDirOf, type Tree } from "./trees.ts";
+import { gitDirOf, primaryTree, type Tree } from "./trees.ts";
 
 export interface Holdings {
   readonly head: Head;
@@ -24,8 +25,19 @@ export function holdingsOf(runtime: Runtime, tree: Tree): Holdings {
   const operation = operationIn(runtime, tree);
   if (!isPresent(tree)) return { head, operation, uncommitted: stagedPaths(gitOf(runtime, tree.gitDir), head, tree) };
   const status = readStatus(runtime, tree);
-  const uncommitted = [...status.dirty.keys(), ...status.nested, ...overlookedEdits(gitIn(runtime, tree), tree)];
+  const dirty = [...status.dirty.values()]
+    .filter((entry) => !(entry.untracked && !entry.staged && isLinkToIgnored(runtime, tree, entry.path)))
+    .map((entry) => entry.path);
+  const uncommitted = [...dirty, ...status.nested, ...overlookedEdits(gitIn(runtime, tree), tree)];
   return { head, operation, status, uncommitted };
+}
+
+/** The pattern `node_modules/` fits no link, so git shows one into the primary tree as untracked. It is nobody's work. */
+function isLinkToIgnored(runtime: Runtime, tree: Tree, name: string): boolean {
+  const link = path.join(tree.root, name);
+  const primary = lstat(link)?.isSymbolicLink() ? primaryTree(tree.commonDir) : undefined;
+  if (!primary || !isWithin(canonical(link), primary.root)) return false;
+  return ignoredAs(gitIn(runtime, primary), relativeTo(primary.root, canonical(link))) !== undefined;
 }
 
 function stagedPaths(git: Git, { commit }: Head, tree: Tree): string[] {

@@ -10,18 +10,42 @@ export type Merged = "merged" | "unmerged" | "unknown";
 /** How many of the target's commits are tried as the place where the branch landed. */
 const LANDINGS_TRIED = 30;
 
-/** `tip` and `target` are commit ids or full refs. A branch with no net change counts as merged. */
+/** How many of the branch's last commits may have come after it landed. */
+const LATE_COMMITS_TRIED = 10;
+
+const SCRATCH_AUTHOR = ["-c", "user.name=cotenant", "-c", "user.email=cotenant@invalid"];
+
+/** `tip` and `target` are commit ids or full refs. Commits with no net change leave no content to find, and are unmerged. */
 export function mergedInto(runtime: Runtime, commonDir: string, tip: string, target: string): Merged {
   const plain = gitOf(runtime, commonDir);
   if (plain.run(["merge-base", "--is-ancestor", tip, target]).status === 0) return "merged";
   const base = plain.ask(["merge-base", tip, target]);
-  if (!base) return "unmerged";
+  const files = base ? plain.fields(["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, tip]) : [];
+  if (!base || files.length === 0) return "unmerged";
   return withScratchObjects(plain, commonDir, (git) => {
     const now = addsTo(git, tip, target);
-    if (now === "nothing") return "merged";
     // The target may have changed the same lines since the branch landed.
-    if (landings(git, base, tip, target).some((commit) => addsTo(git, tip, commit) === "nothing")) return "merged";
-    return now === "conflict" ? "unknown" : "unmerged";
+    const landing =
+      now === "nothing"
+        ? target
+        : landings(git, { base, tip, target }, files).find((commit) => addsTo(git, tip, commit) === "nothing");
+    if (landing === undefined) return now === "conflict" ? "unknown" : "unmerged";
+    return tookBackSince(git, { base, tip, target: landing }) ? "unmerged" : "merged";
+  });
+}
+
+interface Fork {
+  readonly base: string;
+  readonly tip: string;
+  readonly target: string;
+}
+
+/** A commit made after a squash that only takes part of it back makes the branch's net change smaller, and so hides. */
+function tookBackSince(git: Git, { base, tip, target }: Fork): boolean {
+  const range = ["--first-parent", "--skip=1", `-${LATE_COMMITS_TRIED}`, `${base}..${tip}`, "--"];
+  return git.lines(["rev-list", ...range]).some((earlier) => {
+    const landedThen = git.text([...SCRATCH_AUTHOR, "commit-tree", "-m", "-", "-p", earlier, `${target}^{tree}`]);
+    return addsTo(git, tip, landedThen) === "something";
   });
 }
 
@@ -32,10 +56,8 @@ function addsTo(git: Git, tip: string, commit: string): "nothing" | "something" 
 }
 
 /** The target's commits that touch the branch's files: first any that is its very patch, then the oldest. */
-function landings(git: Git, base: string, tip: string, target: string): string[] {
-  const files = git
-    .fields(["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, tip])
-    .filter((file) => !file.includes("\n"));
+function landings(git: Git, { base, tip, target }: Fork, changed: readonly string[]): string[] {
+  const files = changed.filter((file) => !file.includes("\n"));
   const commits = git.lines(["rev-list", "--reverse", "--stdin"], {
     input: [`${base}..${target}`, "--", ...files, ""].join("\n"),
     env: { GIT_LITERAL_PATHSPECS: "1" },

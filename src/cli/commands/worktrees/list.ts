@@ -1,0 +1,47 @@
+import type { Command } from "commander";
+import { counted, printable } from "../../../base/text.ts";
+import { type ListedTree, listTrees } from "../../../worktrees/list.ts";
+import { inRepository, JSON_OPTION } from "../../context.ts";
+import { examples, paint, print, printJson, table } from "../../output.ts";
+import { branchOf, placeOf, verdictJson, verdictText } from "./verdicts.ts";
+
+const HEADINGS = ["TREE", "BRANCH", "OWNER", "UNCOMMITTED", "AHEAD", "BEHIND", "VERDICT"];
+
+export function listCommand(worktree: Command): void {
+  worktree
+    .command("list")
+    .alias("ls")
+    .summary("show each tree, who has it, and whether it can go")
+    .description(
+      "Shows each tree with its owner, its uncommitted files, how far it is ahead of and behind the default branch as last fetched, and what `worktree retire` would do with it.",
+    )
+    .option(...JSON_OPTION)
+    .addHelpText("after", examples("cotenant worktree list"))
+    .action(list);
+}
+
+function list({ json }: { readonly json?: boolean }): void {
+  const { scope, sessions, caller } = inRepository();
+  const trees = listTrees(scope, sessions, caller);
+  if (json) printJson({ trees: trees.map(asJson) });
+  else print(table([HEADINGS.map((text) => paint("dim", text)), ...trees.map((tree) => row(tree, scope.runtime.cwd))]));
+}
+
+function row(listed: ListedTree, cwd: string): string[] {
+  const { tree, owner, holdings, ahead, behind } = listed;
+  return [
+    placeOf(listed, cwd),
+    branchOf(listed),
+    owner ? `${printable(owner.session.name, 40)} (${owner.state})` : "-",
+    holdings?.uncommitted.length ? counted(holdings.uncommitted.length, "file") : holdings ? "-" : "?",
+    String(ahead ?? "?"),
+    String(behind ?? "?"),
+    tree.linked ? verdictText(listed) : paint("dim", "primary"),
+  ];
+}
+
+function asJson(listed: ListedTree): object {
+  const { owner, ahead = null, behind = null } = listed;
+  const { id, name, client } = owner?.session ?? {};
+  return { ...verdictJson(listed), owner: owner ? { id, name, client, state: owner.state } : null, ahead, behind };
+}

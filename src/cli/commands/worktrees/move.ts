@@ -1,0 +1,49 @@
+import type { Command } from "commander";
+import { listed, shellLine, shown } from "../../../base/text.ts";
+import { type Move, type MovedFile, moveToNewTree } from "../../../worktrees/move.ts";
+import { AS_OPTION, type AsOption, inTree, JSON_OPTION } from "../../context.ts";
+import { examples, print, printJson, remark, warn } from "../../output.ts";
+import { interruptibly, NO_SETUP_OPTION, newTreeJson, PATH_OPTION, reportNewTree } from "./shared.ts";
+
+interface Options extends AsOption {
+  readonly path?: string;
+  readonly setup: boolean;
+  readonly json?: boolean;
+}
+
+export function moveCommand(worktree: Command): void {
+  worktree
+    .command("move <branch>")
+    .summary("take your uncommitted changes to a new tree, and leave everybody else's")
+    .description(
+      "Makes a tree with a new branch at this tree's HEAD, and moves your uncommitted changes into it, by line where a file is shared. Everybody else's stay. The last line of output is the tree's path.",
+    )
+    .option(...PATH_OPTION)
+    .option(...NO_SETUP_OPTION)
+    .option(...JSON_OPTION)
+    .option(...AS_OPTION)
+    .addHelpText("after", examples('cd "$(cotenant worktree move feature/cart)"'))
+    .action(moveOut);
+}
+
+async function moveOut(branch: string, options: Options): Promise<void> {
+  const { scope: repo, ...context } = inTree(options);
+  await interruptibly(async (interruption) => {
+    const move = await moveToNewTree({ repo, ...context }, { ...options, branch, interruption });
+    if (options.json) return printJson({ ...newTreeJson(move), moved: move.moved, stuck: move.stuck });
+    reportNewTree(move);
+    reportFiles(move);
+    remark(`Work there from now on: ${shellLine(["cd", move.tree.root])}`);
+    print(move.tree.root);
+  });
+}
+
+function reportFiles({ moved, stuck }: Move): void {
+  const names = (files: readonly MovedFile[]): string =>
+    listed(files.map(({ path, shared }) => shown(path) + (shared ? " (your lines)" : "")));
+  const [sure, presumed] = [moved.filter((file) => !file.presumed), moved.filter((file) => file.presumed)];
+  if (sure.length > 0) remark(`Moved ${names(sure)}.`);
+  if (presumed.length > 0) remark(`Moved what changed while a command of yours ran: ${names(presumed)}.`);
+  if (moved.length + stuck.length === 0) remark("You had no uncommitted changes to move.");
+  for (const { path, why } of stuck) warn(`${shown(path)} stays where it was, since ${why}`);
+}

@@ -1,0 +1,130 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { uniqueBy } from "../../../base/collections.ts";
+import { messageOf } from "../../../base/errors.ts";
+import { counted, listed, printable, shown } from "../../../base/text.ts";
+import { duration, parseDuration } from "../../../base/time.ts";
+import { treesOf } from "../../../git/trees.ts";
+import { treeNamed } from "../../../worktrees/names.ts";
+import { losesBranch, type Retirement, type RetireOptions, retireTree } from "../../../worktrees/retire.ts";
+import { restoreLine } from "../../../worktrees/save.ts";
+import { type Reason, TreeJudge, type TreeVerdict } from "../../../worktrees/verdict.ts";
+import { confirm } from "../../confirm.ts";
+import { AS_OPTION, type AsOption, type Context, inRepository, JSON_OPTION, YES_OPTION } from "../../context.ts";
+import { examples, paint, print, printJson, table } from "../../output.ts";
+import { branchOf, placeOf, verdictJson, verdictText } from "./verdicts.ts";
+
+interface Options extends RetireOptions, AsOption {
+  readonly yes?: boolean;
+  readonly json?: boolean;
+  readonly dryRun?: boolean;
+}
+
+const WAYS_ROUND: Partial<Record<Reason["code"], string>> = {
+  unused: "A tree that never had a commit goes when you name it, or with --abandoned AGE.",
+  ignored: "To let ignored files go unsaved, add --drop-ignored.",
+  kept: "To end a hold, run: cotenant worktree keep --lift TREE",
+};
+
+export function retireCommand(worktree: Command): void {
+  worktree
+    .command("retire [trees...]")
+    .summary("remove the trees whose work has landed, and their branches")
+    .description(
+      "Shows each linked tree, or those named by path or branch, with `retire` or the reason that it stays, and asks before it removes any. Ignored files such as .env are saved first, and `cotenant restore` brings a tree back.",
+    )
+    .option("--abandoned <age>", "also retire trees that never had a commit and have lain untouched this long", age)
+    .option("--keep-branch", "delete no branch")
+    .option("--drop-ignored", "go ahead where ignored files are too large or too many to save")
+    .option("-n, --dry-run", "show the plan and stop")
+    .option(...YES_OPTION)
+    .option(...JSON_OPTION)
+    .option(...AS_OPTION)
+    .addHelpText(
+      "after",
+      examples(
+        "cotenant worktree retire",
+        "cotenant worktree retire feature/cart --yes",
+        "cotenant worktree retire --abandoned 14d --yes",
+      ),
+    )
+    .action(retire);
+}
+
+function age(text: string): number {
+  const ms = text === "0" ? 0 : parseDuration(text);
+  if (ms === undefined) throw new InvalidArgumentError("Give an age such as 12h or 14d.");
+  return ms;
+}
+
+async function retire(words: readonly string[], given: Options): Promise<void> {
+  const context = inRepository(given);
+  const { scope, sessions, caller } = context;
+  const options = { ...given, named: words.length > 0 };
+  const trees = options.named ? words.map((word) => treeNamed(scope, word)) : treesOf(scope.commonDir);
+  const judge = new TreeJudge(scope, sessions, caller);
+  const linked = uniqueBy(trees, ({ id }) => id).filter((tree) => tree.linked);
+  const verdicts = linked.map((tree) => judge.judge(tree, options));
+  const going = verdicts.filter(({ reasons }) => reasons.length === 0);
+  const outcomes = new Map<TreeVerdict, Retirement>();
+  if (!options.json) showPlan(verdicts, judge, options, scope.runtime.cwd);
+  try {
+    if (going.length > 0 && !options.dryRun) {
+      await confirm(`Retire ${counted(going.length, "tree")}?`, options);
+      for (const verdict of going) outcomes.set(verdict, attempt(context, verdict, options));
+    }
+  } finally {
+    if (options.json) printJson({ trees: verdicts.map((verdict) => asJson(verdict, outcomes.get(verdict))) });
+    else showOutcomes(context, outcomes);
+  }
+  const hasFailed = [...outcomes.values()].some(({ retired }) => !retired);
+  if (hasFailed || (options.named && going.length < verdicts.length)) process.exitCode = 1;
+}
+
+/** One tree that cannot be removed must not keep the others, nor hide which have gone. */
+function attempt({ scope, caller }: Context, verdict: TreeVerdict, options: Options): Retirement {
+  try {
+    return retireTree(scope, caller, verdict, options);
+  } catch (error) {
+    return { retired: false, reasons: [{ code: "unknown", text: printable(messageOf(error), 400) }] };
+  }
+}
+
+function showPlan(verdicts: readonly TreeVerdict[], judge: TreeJudge, options: Options, cwd: string): void {
+  const details = (verdict: TreeVerdict): string[] => {
+    const { reasons, ignored, branch } = verdict;
+    if (reasons.length > 0) return reasons.slice(1).map(({ text }) => `and ${text}`);
+    const unsaved = [
+      ...(ignored?.rebuildable ?? []).map((folder) => shown(`${folder}/`)),
+      ...(ignored?.unsavable ?? []),
+    ];
+    return [
+      ...(ignored?.toSave.length ? [`saved first: ${listed(ignored.toSave.map(shown))}`] : []),
+      ...(unsaved.length > 0 ? [`not saved: ${listed(unsaved)}`] : []),
+      ...(branch === undefined || losesBranch(judge, verdict, options) ? [] : ["its branch is not deleted"]),
+    ];
+  };
+  const rows = verdicts.flatMap((verdict) => [
+    [placeOf(verdict, cwd), branchOf(verdict), verdictText(verdict)],
+    ...details(verdict).map((text) => ["", "", paint("dim", `  ${text}`)]),
+  ]);
+  print(rows.length > 0 ? table(rows) : "There are no linked trees.");
+  for (const [code, way] of Object.entries(WAYS_ROUND)) {
+    if (verdicts.some(({ reasons }) => reasons.length === 1 && reasons[0]?.code === code)) print(paint("dim", way));
+  }
+}
+
+function showOutcomes({ scope }: Context, outcomes: ReadonlyMap<TreeVerdict, Retirement>): void {
+  for (const [verdict, outcome] of outcomes) {
+    const place = placeOf(verdict, scope.runtime.cwd);
+    if (outcome.retired) {
+      const way = restoreLine(verdict.tree, outcome.snapshot);
+      print(`Retired ${place}${outcome.branchDeleted ? " and its branch" : ""}.`);
+      print(paint("dim", `  For ${duration(scope.config.snapshots.keep)} this brings it back: ${way}`));
+    } else print(`${place} stays after all: ${outcome.reasons.map(({ text }) => text).join("; ")}`);
+  }
+}
+
+function asJson(verdict: TreeVerdict, outcome: Retirement | undefined): object {
+  const latest = outcome?.retired === false ? { ...verdict, reasons: outcome.reasons } : verdict;
+  return { ...verdictJson(latest), retired: false, ...outcome };
+}

@@ -1,0 +1,57 @@
+import { type Command, Option } from "commander";
+import { listed, printable, shown } from "../../../base/text.ts";
+import { type RunEvent, runInTree } from "../../../worktrees/run.ts";
+import { AS_OPTION } from "../../context.ts";
+import { examples, print, remark, warn } from "../../output.ts";
+import { inClone, interruptibly, reportNewTree, type StartOptions, withStartOptions } from "./shared.ts";
+
+interface Options extends StartOptions {
+  readonly push?: boolean;
+  readonly pr?: boolean;
+  readonly title?: string;
+  readonly body?: string;
+  readonly draft?: boolean;
+}
+
+const forPull = (flags: string, description: string): Option => new Option(flags, description).implies({ pr: true });
+
+export function runCommand(worktree: Command): void {
+  withStartOptions(worktree.command("run <branch> <command...>"))
+    .usage("[options] <branch> -- <command...>")
+    .summary("run a command in a temporary tree")
+    .description(
+      "Runs a command in a temporary tree with a new branch, and exits as the command did. The tree is removed however it ends. Uncommitted leftovers are saved first, and a branch with commits is kept.",
+    )
+    .option("--push", "push the branch if the command succeeds")
+    .option("--pr", "push, then open a pull request with gh")
+    .addOption(forPull("--title <text>", "the pull request's title; by default from the commits"))
+    .addOption(forPull("--body <text>", "the pull request's text"))
+    .addOption(forPull("--draft", "open it as a draft"))
+    .option(...AS_OPTION)
+    .addHelpText(
+      "after",
+      examples(
+        "cotenant worktree run chore/check -- npm test",
+        "cotenant worktree run chore/deps --repo acme/shop --pr -- sh -c 'npm update && git commit -am Update'",
+      ),
+    )
+    .action(run);
+}
+
+async function run(branch: string, command: string[], options: Options): Promise<void> {
+  const { scope, caller } = await inClone(options);
+  await interruptibly(async (interruption) => {
+    const request = { ...options, branch, command, interruption, pr: options.pr ? options : undefined };
+    process.exitCode = await runInTree(scope, caller, request, (event) => report(shown(branch), event));
+  });
+}
+
+function report(branch: string, event: RunEvent): void {
+  if (event.kind === "made") reportNewTree(event.made);
+  else if (event.kind === "pull-request") print(printable(event.url, 400));
+  else if (event.kind === "tree-left") warn(`${shown(event.root)} was not removed, since ${event.why}`);
+  else if (event.kind === "no-commits") remark("The command made no commit, so nothing was pushed.");
+  else if (event.kind === "pushed") remark(`Pushed ${branch} to ${shown(event.remote)}.`);
+  else if (event.kind === "saved") remark(`Saved ${listed(event.what)}. To bring it back, run: ${event.restore}`);
+  else remark(event.branchKept ? `Removed the tree, and kept ${branch}.` : "Removed the tree and its unused branch.");
+}

@@ -1,0 +1,101 @@
+// What has become of a tree's commits: merged, only here, or never made.
+import { shown } from "../base/text.ts";
+import { type DefaultBranch, defaultBranch } from "../git/branches.ts";
+import { ghJson } from "../git/gh.ts";
+import { gitOf } from "../git/head.ts";
+import { commitsOnlyAt } from "../git/holdings.ts";
+import { mergedInto } from "../git/merged.ts";
+import type { Git } from "../git/run.ts";
+import type { Tree } from "../git/trees.ts";
+import type { Repository } from "../repository/repository.ts";
+import { shapeOf } from "../state/shape.ts";
+import { networkGit } from "./start.ts";
+
+export type Landing =
+  | { readonly state: "merged"; readonly how: string }
+  /** It never had a commit of its own. */
+  | { readonly state: "unused" }
+  /** `unsure` is a branch that conflicts with the default one, which may have rewritten what it took. */
+  | { readonly state: "unmerged"; readonly onlyHere: number; readonly unsure: boolean };
+
+interface PullRequest {
+  readonly number: number;
+  readonly headRefOid: string;
+}
+
+const isPullRequest = shapeOf<PullRequest>({ number: "number", headRefOid: "string" });
+const isCommitList = shapeOf<{ commits: readonly { oid?: string }[] }>({ commits: "array" });
+
+const MADE_A_COMMIT = /^(commit|cherry-pick|revert|am)\b|^(merge|pull)\b.*: Merge made/;
+
+export class Landings {
+  readonly base: DefaultBranch | undefined;
+  private readonly repo: Repository;
+  private readonly git: Git;
+  private hasGh = true;
+
+  constructor(repo: Repository) {
+    this.repo = repo;
+    this.git = gitOf(repo.runtime, repo.commonDir);
+    this.base = defaultBranch(repo.runtime, repo.commonDir);
+  }
+
+  of(tree: Tree, tip: string | undefined, branch: string | undefined): Landing {
+    if (!tip) return { state: "unused" };
+    const { runtime, commonDir } = this.repo;
+    const targets = this.base?.refs ?? [];
+    if (!this.hasCommitted(tree, branch) && this.isAnothersTip(tip, branch)) return { state: "unused" };
+    let unsure = false;
+    for (const target of targets) {
+      const answer = mergedInto(runtime, commonDir, tip, target);
+      if (answer === "merged") return { state: "merged", how: `merged into ${shortName(target)}` };
+      unsure ||= answer === "unknown";
+    }
+    const pull = branch === undefined ? undefined : this.mergedPull(branch, tip);
+    if (pull) return { state: "merged", how: `merged in pull request #${pull.number}` };
+    return { state: "unmerged", onlyHere: commitsOnlyAt(this.git, [tip], branch), unsure };
+  }
+
+  /** A fast-forwarded branch and a fresh one look alike but for their reflogs. A remote's branch came with its commits. */
+  private hasCommitted(tree: Tree, branch: string | undefined): boolean {
+    const reflog = (git: Git, ref: string): string[] =>
+      git.ask(["reflog", "show", "--format=%gs", ref, "--"])?.split("\n") ?? [];
+    const inTree = reflog(gitOf(this.repo.runtime, tree.gitDir), "HEAD");
+    const arrival = inTree.findIndex((entry) => entry.startsWith("checkout: "));
+    const onBranch = branch === undefined ? [] : reflog(this.git, `refs/heads/${branch}`);
+    const source = /^branch: Created from (?:refs\/remotes\/)?[^/]+\/(.+)$/.exec(onBranch.at(-1) ?? "")?.[1];
+    if (branch !== undefined && source === branch) return true;
+    return [...(arrival < 0 ? inTree : inTree.slice(0, arrival)), ...onBranch].some((entry) =>
+      MADE_A_COMMIT.test(entry),
+    );
+  }
+
+  /** All that it holds is the default branch's, or another local branch's. */
+  private isAnothersTip(tip: string, branch: string | undefined): boolean {
+    const others = [...(this.base?.refs ?? []), ...(branch ? [`--exclude=${branch}`] : []), "--branches"];
+    return this.git.text(["rev-list", "-1", tip, "--not", ...others, "--"]) === "";
+  }
+
+  private mergedPull(branch: string, tip: string): PullRequest | undefined {
+    if (this.base?.remote === undefined) return undefined;
+    const pulls = this.askGh(["pr", "list", "--head", branch, "--state", "merged", "--json", "number,headRefOid"]);
+    return (Array.isArray(pulls) ? pulls.filter(isPullRequest) : []).find((pull) => this.contains(pull, tip));
+  }
+
+  private contains({ number, headRefOid }: PullRequest, tip: string): boolean {
+    const { status } = this.git.run(["merge-base", "--is-ancestor", "--", tip, headRefOid]);
+    if (status <= 1) return status === 0;
+    // Its head was never fetched, as when a reviewer added a commit.
+    const view = this.askGh(["pr", "view", String(number), "--json", "commits"]);
+    return isCommitList(view) && view.commits.some((commit) => commit?.oid === tip);
+  }
+
+  private askGh(args: readonly string[]): unknown {
+    const answer = this.hasGh ? ghJson(this.repo.runtime, networkGit(this.repo).cwd, args) : undefined;
+    if (answer?.ok) return answer.value;
+    if (answer?.kind === "unavailable") this.hasGh = false;
+    return undefined;
+  }
+}
+
+export const shortName = (ref: string): string => shown(ref.replace(/^refs\/(heads|remotes)\//, ""));

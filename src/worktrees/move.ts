@@ -1,0 +1,85 @@
+// The way out of a crowded checkout: a new tree at HEAD that takes the caller's uncommitted changes and no others.
+import { Refusal } from "../base/errors.ts";
+import { shellLine } from "../base/text.ts";
+import { holdTree } from "../coordination/tree-locks.ts";
+import { headOf, operationIn } from "../git/head.ts";
+import type { Tree } from "../git/trees.ts";
+import { Blame } from "../ownership/blame.ts";
+import type { Repository } from "../repository/repository.ts";
+import { noteActivity } from "../sessions/activity.ts";
+import { moveHome } from "../sessions/presence.ts";
+import type { Sessions } from "../sessions/registry.ts";
+import type { Session } from "../sessions/session.ts";
+import { occasion, snapshotTree } from "../snapshots/snapshot.ts";
+import { carryOver } from "./carry.ts";
+import { createTreeAnd, type NewTree, type TreeRequest } from "./create.ts";
+import { choiceOf, type Parting, planParting, type Stuck } from "./parting.ts";
+import { noCommitYet } from "./start.ts";
+
+export interface Mover {
+  readonly repo: Repository;
+  readonly sessions: Sessions;
+  readonly caller: Session | undefined;
+  /** The tree to leave. */
+  readonly tree: Tree;
+}
+
+export interface MovedFile {
+  readonly path: string;
+  /** Somebody else's lines of it stayed. */
+  readonly shared: boolean;
+  readonly presumed: boolean;
+}
+
+export interface Move extends NewTree {
+  readonly moved: readonly MovedFile[];
+  /** Files with changes of the caller's that had to stay. */
+  readonly stuck: readonly Stuck[];
+}
+
+export async function moveToNewTree(mover: Mover, request: Omit<TreeRequest, "base" | "existing">): Promise<Move> {
+  const { repo, sessions, caller, tree } = mover;
+  const { commit } = headOf(repo.runtime, tree);
+  if (!commit) throw noCommitYet();
+  const move = await createTreeAnd(repo, caller, { ...request, base: commit }, (made) => {
+    const blame = new Blame(repo, sessions);
+    const { partings, stuck } = planParting(blame, tree, choiceOf(sessions, caller));
+    if (partings.length > 0) {
+      checkSettled(mover, commit, request.branch);
+      const why = occasion(shellLine(["cotenant", "worktree", "move", request.branch]), caller?.id);
+      snapshotTree(blame.contents, tree, why, { first: partings.map(({ entry }) => entry.path) });
+      carryOver(blame, { from: tree, to: made.tree, why }, partings);
+    }
+    return { ...made, stuck, moved: partings.map(describe) };
+  });
+  if (caller) resettle(mover, caller, move);
+  return move;
+}
+
+const describe = ({ entry, file, staged, presumed }: Parting): MovedFile => ({
+  path: entry.path,
+  shared: Boolean(file?.staying ?? staged?.staying),
+  presumed,
+});
+
+function checkSettled({ repo, tree }: Mover, commit: string, branch: string): void {
+  const operation = operationIn(repo.runtime, tree);
+  if (operation && operation !== "bisect") {
+    throw new Refusal(
+      `nothing was moved, since a ${operation} is stopped in this tree and the changes may be part of it`,
+      `Finish it first, or start afresh with: ${shellLine(["cotenant", "worktree", "new", branch])}`,
+    );
+  }
+  if (headOf(repo.runtime, tree).commit !== commit) {
+    throw new Refusal("nothing was moved, since HEAD has changed meanwhile", "Run the command again.");
+  }
+}
+
+/** The new tree is the session's home from now on, and it no longer counts as a writer in the old one. */
+function resettle({ repo, sessions, tree: old }: Mover, caller: Session, { tree, moved }: Move): void {
+  const writing = Object.entries(caller.writing ?? {}).filter(([root]) => root !== old.root);
+  const session = sessions.update(moveHome(sessions, caller, tree.root), { writing: Object.fromEntries(writing) });
+  holdTree(sessions, session, tree);
+  const paths = moved.map(({ path }) => path);
+  if (paths.length > 0) noteActivity(repo, caller.id, tree.root, paths);
+}

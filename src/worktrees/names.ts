@@ -1,0 +1,87 @@
+import path from "node:path";
+import { Refusal, UserError } from "../base/errors.ts";
+import { canonical } from "../base/paths.ts";
+import { quoted, shellLine, shown } from "../base/text.ts";
+import type { Config } from "../config/config.ts";
+import { branchesOf } from "../git/branches.ts";
+import { branchHeldBy, gitOf } from "../git/head.ts";
+import { primaryTree, type Tree, treesOf } from "../git/trees.ts";
+import type { Repository } from "../repository/repository.ts";
+
+const STRICT_TYPES = ["feature", "bug", "hotfix", "infra", "chore", "refactor", "docs", "proposal"];
+
+export const slugOf = (name: string): string =>
+  name
+    .replace(/[^\p{L}\p{N}_.]+/gu, "-")
+    .slice(0, 60)
+    .replace(/^[-.]+|[-.]+$/g, "") || "tree";
+
+export function checkSpelling({ runtime, commonDir }: Repository, branch: string): void {
+  const isRef = gitOf(runtime, commonDir).run(["check-ref-format", `refs/heads/${branch}`]).status === 0;
+  if (isRef && !/^(-|HEAD$|@$|refs\/)/.test(branch)) return;
+  throw new UserError(`${quoted(branch)} cannot be a branch's name`, `Try ${shown(slugOf(branch.toLowerCase()))}.`);
+}
+
+export function checkConvention({ worktrees, preset }: Config, branch: string): void {
+  const types = worktrees.types ?? (preset === "strict" ? STRICT_TYPES : []);
+  const [type = "", ...rest] = branch.split("/");
+  if (types.length === 0 || (types.includes(type) && rest.length === 1)) return;
+  const example = `${types.includes(type) ? type : types[0]}/${slugOf(rest.join("-") || type)}`;
+  throw new Refusal(
+    `${shown(branch)} is not of the form TYPE/SLUG, with one slash, that this repository asks for`,
+    `The types are ${types.join(", ")}. Try ${shown(example)}.`,
+  );
+}
+
+/** `remote` has these branches. Git keeps `a` and `a/b` as a file and a folder, so they rule each other out too. */
+export function checkUnused(repo: Repository, branch: string, remote?: { name: string; branches: string[] }): void {
+  const places = [
+    { where: "here", names: [...branchesOf(repo.runtime, repo.commonDir).keys()] },
+    { where: `on ${shown(remote?.name ?? "")}`, names: remote?.branches ?? [] },
+  ];
+  for (const { where, names } of places) {
+    if (names.includes(branch)) throw taken(repo, branch, where);
+    const clash = names.find((name) => name.startsWith(`${branch}/`) || branch.startsWith(`${name}/`));
+    if (clash) throw new Refusal(`${shown(branch)} clashes with the branch ${shown(clash)} ${where}`, ANOTHER_NAME);
+  }
+}
+
+const ANOTHER_NAME = "Choose another name.";
+
+export function taken(repo: Repository, branch: string, where: string): Refusal {
+  const holder = treeOnBranch(repo, branch);
+  const attach = shellLine(["cotenant", "worktree", "new", "--existing", branch]);
+  return new Refusal(
+    `the branch ${shown(branch)} already exists ${where}`,
+    `${ANOTHER_NAME} ${holder ? `That one is checked out in ${shown(holder.root)}.` : `To work on that one, run: ${attach}`}`,
+  );
+}
+
+export const treeOnBranch = ({ runtime, commonDir }: Repository, branch: string): Tree | undefined =>
+  treesOf(commonDir).find((tree) => branchHeldBy(runtime, tree) === branch);
+
+/** The linked tree that a person means by its path, its branch or its folder's name. */
+export function treeNamed(repo: Repository, word: string): Tree {
+  const trees = treesOf(repo.commonDir);
+  const place = canonical(path.resolve(repo.runtime.cwd, word));
+  const byFolder = trees.filter(({ root }) => path.basename(root) === word);
+  const tree =
+    trees.find(({ root }) => root === place) ??
+    treeOnBranch(repo, word) ??
+    (byFolder.length === 1 ? byFolder[0] : undefined);
+  const hint = "Give a tree's path or branch. `cotenant worktree list` shows them.";
+  if (!tree) throw new UserError(`${quoted(word)} names ${byFolder.length > 1 ? "several trees" : "no tree"}`, hint);
+  if (!tree.linked) throw new UserError(`${shown(tree.root)} is the primary tree, which always stays`, hint);
+  return tree;
+}
+
+/** Where a branch's tree goes: `shop-fix-cart` beside `shop`, so that paths such as `../lib` mean the same in both. */
+export function folderFor({ config, commonDir }: Repository, branch: string): string {
+  const slug = slugOf(branch);
+  if (config.worktrees.folder) return path.join(canonical(config.worktrees.folder), slug);
+  const home = primaryTree(commonDir)?.root ?? commonDir;
+  const name = path.basename(home).replace(/\.git$|^\.bare$/, "");
+  // Beside a submodule would be inside its parent's checkout.
+  const [, outermost = home] = /^(.*?)[\\/]\.git[\\/](?:worktrees[\\/][^\\/]+[\\/])?modules[\\/]/.exec(commonDir) ?? [];
+  return path.join(path.dirname(outermost), name ? `${name}-${slug}` : slug);
+}

@@ -1,0 +1,134 @@
+// Where a new tree's branch starts, and whether its name is free.
+import { Refusal, UserError } from "../base/errors.ts";
+import { quoted, shown } from "../base/text.ts";
+import { MINUTE, SECOND } from "../base/time.ts";
+import { defaultBranch } from "../git/branches.ts";
+import { despiteContention } from "../git/contention.ts";
+import { gitOf, refValue } from "../git/head.ts";
+import { askRemote, fetchBranch, mainRemote, type RemoteBranches, remotesOf } from "../git/remote-branches.ts";
+import { Git } from "../git/run.ts";
+import { readRefs } from "../git/settings.ts";
+import { primaryTree } from "../git/trees.ts";
+import type { Repository } from "../repository/repository.ts";
+import { checkConvention, checkSpelling, checkUnused, treeOnBranch } from "./names.ts";
+
+export interface StartRequest {
+  readonly branch: string;
+  /** Any commit's name. Without it, the remote's default branch as it is now. */
+  readonly base?: string;
+  /** Use a branch that exists, here or on the remote. */
+  readonly existing?: boolean;
+}
+
+export interface Start {
+  readonly commit: string;
+  /** For people: "origin/main". */
+  readonly from: string;
+  /** The local branch is there already. */
+  readonly attach?: boolean;
+  /** The branch is the local twin of this remote's. */
+  readonly tracks?: string;
+  /** The remote's branch that it starts from, which is where a pull request should go. */
+  readonly target?: string;
+  readonly notes: readonly string[];
+}
+
+interface Remote {
+  readonly name: string;
+  readonly branches: string[];
+  /** Absent when it could not be asked. `branches` are then those last fetched. */
+  readonly now?: RemoteBranches;
+  readonly why?: string;
+}
+
+/** A remote that only has to vouch for the name is not waited for long. */
+const PATIENCE = { needed: MINUTE, optional: 5 * SECOND };
+
+export function findStart(repo: Repository, { branch, base, existing }: StartRequest): Start {
+  checkSpelling(repo, branch);
+  if (existing) return existingBranch(repo, branch);
+  checkConvention(repo.config, branch);
+  checkUnused(repo, branch);
+  const remote = surveyRemote(repo, base === undefined ? PATIENCE.needed : PATIENCE.optional);
+  checkUnused(repo, branch, remote);
+  return base === undefined ? freshDefault(repo, remote) : chosenBase(repo, base, remote);
+}
+
+/** In the primary tree, from which a remote's relative path is meant. */
+export function networkGit({ runtime, commonDir }: Repository): Git {
+  const primary = primaryTree(commonDir);
+  return primary ? new Git(runtime, primary.root) : gitOf(runtime, commonDir);
+}
+
+function surveyRemote(repo: Repository, patience: number): Remote | undefined {
+  const git = networkGit(repo);
+  const name = mainRemote(remotesOf(git));
+  if (name === undefined) return undefined;
+  const answer = askRemote(git, name, patience);
+  if ("tips" in answer) return { name, branches: [...answer.tips.keys()], now: answer };
+  const prefix = `refs/remotes/${name}/`;
+  const branches = [...readRefs(git).keys()].flatMap((ref) => (ref.startsWith(prefix) ? ref.slice(prefix.length) : []));
+  return { name, branches, why: answer.why };
+}
+
+function freshDefault(repo: Repository, remote: Remote | undefined): Start {
+  const { runtime, commonDir } = repo;
+  const known = defaultBranch(runtime, commonDir)?.name;
+  if (remote && !remote.now) {
+    throw new UserError(
+      `${shown(remote.name)} could not be asked for its default branch: ${remote.why}`,
+      `To start from what was last fetched, add --base ${shown(`${remote.name}/${known ?? "main"}`)}`,
+    );
+  }
+  const name = remote?.now?.head ?? remote?.branches.find((branch) => branch === known);
+  if (remote && name !== undefined) return { ...fetched(repo, remote, name), target: name, notes: [] };
+  const hint = "Name a commit with --base.";
+  if (remote?.branches.length) throw new UserError(`${shown(remote.name)} names no default branch`, hint);
+  const commit = known && refValue(runtime, commonDir, `refs/heads/${known}`);
+  if (!known || !commit) {
+    const isEmpty = readRefs(gitOf(runtime, commonDir)).size === 0;
+    throw isEmpty ? noCommitYet() : new UserError("there is no remote, and no branch called main or master", hint);
+  }
+  const lack = remote ? `${shown(remote.name)} is empty` : "there is no remote";
+  return { commit, from: known, notes: [`${lack}, so the tree starts from the local ${shown(known)}`] };
+}
+
+export const noCommitYet = (): UserError =>
+  new UserError("there is no commit yet for a tree to start from", "Make a first commit.");
+
+function chosenBase(repo: Repository, base: string, remote: Remote | undefined): Start {
+  const notes = remote?.why ? [`${shown(remote.name)} did not answer, so it was judged by its last fetch`] : [];
+  const tracked = remote?.branches.find((name) => `${remote.name}/${name}` === base);
+  if (remote && tracked) return { ...fetched(repo, remote, tracked), target: tracked, notes };
+  const target = remote?.branches.find((name) => name === base);
+  // HEAD means that of the tree where the command runs.
+  const here = new Git(repo.runtime, repo.runtime.cwd);
+  const commit = here.ask(["rev-parse", "-q", "--verify", "--end-of-options", `${base}^{commit}`]);
+  if (commit) return { commit, from: base, target, notes };
+  if (remote && target) return { ...fetched(repo, remote, target), target, notes };
+  throw new UserError(`${quoted(base)} names no commit`, "Give --base a branch, a tag or a commit's id.");
+}
+
+function existingBranch(repo: Repository, branch: string): Start {
+  const holder = treeOnBranch(repo, branch);
+  if (holder) throw new Refusal(`${shown(branch)} is checked out in ${shown(holder.root)} already`, "Work there.");
+  const commit = refValue(repo.runtime, repo.commonDir, `refs/heads/${branch}`);
+  if (commit) return { commit, from: branch, attach: true, notes: [] };
+  const remote = surveyRemote(repo, PATIENCE.needed);
+  if (!remote?.branches.includes(branch)) {
+    throw new UserError(`there is no branch called ${shown(branch)}`, "Leave out --existing to make it.");
+  }
+  const notes = remote.why ? [`${shown(remote.name)} did not answer, so this is the branch as last fetched`] : [];
+  return { ...fetched(repo, remote, branch), tracks: remote.name, notes };
+}
+
+function fetched(repo: Repository, remote: Remote, branch: string): Pick<Start, "commit" | "from"> {
+  const from = `${remote.name}/${branch}`;
+  const tip = (): string | undefined => refValue(repo.runtime, repo.commonDir, `refs/remotes/${from}`);
+  despiteContention(() => {
+    if (remote.now && tip() !== remote.now.tips.get(branch)) fetchBranch(networkGit(repo), remote.name, branch);
+  });
+  const commit = tip();
+  if (!commit) throw new UserError(`${shown(from)} was fetched but is not here`, "Run the command again.");
+  return { commit, from };
+}
