@@ -4,7 +4,7 @@ import type { Host, Launch } from "../shell/host.ts";
 import { followLine } from "../shell/index.ts";
 import { LIMITS, LimitError } from "../shell/limits.ts";
 import type { Command, Outcome, Word } from "../shell/types.ts";
-import { HOLE, ifKnown } from "../shell/words.ts";
+import { HOLE, ifKnown, isKnown } from "../shell/words.ts";
 import { textIn } from "./content.ts";
 import { isDevice, writeTo } from "./files/write.ts";
 import { predictGit } from "./git/index.ts";
@@ -26,8 +26,9 @@ export class LineHost implements Host {
   private readonly callCwd: string;
   /** Files that a redirect has emptied before the command that is now running could read them. */
   private readonly emptied = new Set<string>();
-  private thrifty: boolean;
-  private withheld = false;
+  private readonly thrifty: boolean;
+  /** How many outputs have been left unknown. */
+  private withheld = 0;
   private nesting = 0;
 
   constructor(world: World, callCwd: string, thrifty: boolean) {
@@ -50,9 +51,9 @@ export class LineHost implements Host {
     if (command.program === "git" && !command.script) return this.runGit(command, heard);
     const run = this.begin(command, launch);
     const program = programFor(command);
-    if (!program && command.cwd === undefined) this.stopSaving();
+    if (!program && command.cwd === undefined) this.needOutput();
     if (!program) return run.opaque();
-    const { succeeds, stdout, output } = this.changing(() => program(run));
+    const { succeeds, stdout, output } = this.changing(command, () => program(run));
     return { succeeds, stdout: output && heard ? this.costly(output) : stdout };
   }
 
@@ -64,19 +65,19 @@ export class LineHost implements Host {
     const run = new Run(command, this, this.callCwd);
     const place = run.placeOf(target);
     if (place !== undefined && isDevice(target.text)) return () => {};
-    this.stopSaving();
     const file = place === undefined || append ? undefined : this.files.resolve(place);
     if (file) this.emptied.add(file);
     return (text) => {
       if (file) this.emptied.delete(file);
       const { step } = this.files.ledger;
       if (step.git || step.command?.source !== command.source) this.mention(command);
-      this.changing(() => writeTo(run, target, text, append));
+      if (!isKnown(text) || !target.known) this.needOutput();
+      this.changing(command, () => writeTo(run, target, text, append));
     };
   }
 
   giveUp(command: Command, why: string): void {
-    this.stopSaving();
+    this.needOutput();
     const run = this.begin(command);
     const reach = reachOf(command.source);
     const cwd = command.cwd ?? this.callCwd;
@@ -100,15 +101,13 @@ export class LineHost implements Host {
     }
   }
 
-  /** From here on output is worked out. If some was already left out, the line has to be followed again. */
-  stopSaving(): void {
-    if (this.withheld) throw new OutputNeeded();
-    this.thrifty = false;
+  /** Something that matters is unknown. If output was left out, that may be why, and the line is followed again. */
+  needOutput(): void {
+    if (this.withheld > 0) throw new OutputNeeded();
   }
 
   private runGit(command: Command, heard: boolean): Outcome {
-    const outcome = this.changing(() => predictGit(command, this.files));
-    if (this.files.ledger.step.git) this.stopSaving();
+    const outcome = this.changing(command, () => predictGit(command, this.files));
     if (!heard || !("stdout" in outcome)) return { succeeds: outcome.succeeds };
     // The tree's root is found without starting git, and many read-only lines begin by going there.
     const isFree = command.args.some(({ text }) => text === "--show-toplevel");
@@ -128,18 +127,22 @@ export class LineHost implements Host {
   }
 
   private costly(compute: () => string | undefined): string {
-    this.withheld ||= this.thrifty;
+    if (this.thrifty) this.withheld++;
     const text = this.thrifty ? undefined : compute();
     return text === undefined || text.length > LIMITS.text ? HOLE : text;
   }
 
-  private changing<T>(act: () => T): T {
-    const world = this.files;
-    const [count, changed] = [world.effects.length, world.changesAnything];
+  private changing<T>(command: Command, act: () => T): T {
+    const { ledger } = this.files;
+    const before = { effects: ledger.effects.length, changes: ledger.changesAnything, withheld: this.withheld };
     const result = act();
-    const added = world.effects.slice(count);
-    if (added.length > 0 || world.changesAnything !== changed) this.stopSaving();
+    const added = ledger.effects.slice(before.effects);
+    const changes = added.length > 0 || ledger.changesAnything !== before.changes || ledger.step.git;
+    if (changes && (this.withheld > before.withheld || !isSettled(command))) this.needOutput();
     if (added.some(({ kind }) => kind !== "opaque")) this.revision++;
     return result;
   }
 }
+
+const isSettled = ({ args, cwd, env, stdin, certain }: Command): boolean =>
+  certain && cwd !== undefined && [...args, ...env.values(), stdin].every((word) => word?.known ?? true);

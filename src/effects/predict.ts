@@ -35,7 +35,7 @@ function predictLine({ command, dialect }: ShellCall, context: Context): Predict
     const host = new LineHost(world, context.cwd, thrifty);
     world.runLine = (line, cwd, env) => host.followNested(line, cwd, env);
     const { cwd } = followLine(command, dialect, { cwd: context.cwd }, host);
-    if (cwd === undefined) host.stopSaving();
+    if (cwd === undefined) host.needOutput();
     return predictionOf(world, cwd);
   };
   try {

@@ -15,7 +15,7 @@ export const LIMITS = {
   /** Words that braces or `seq` make. */
   words: 10_000,
   /** Folder entries looked at for one glob or one `find`. */
-  entries: 20_000,
+  entries: 50_000,
   /** Files read for one `grep -l`, `tar` or `unzip`. */
   searched: 2_000,
   /** Characters in one value, output or file that is followed. */

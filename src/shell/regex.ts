@@ -29,7 +29,7 @@ export function regexSource(pattern: string, syntax: Syntax): string {
   });
 }
 
-/** Throws on a pattern that is unknown or that JavaScript reads differently, so it belongs inside `matching`. */
+/** Throws on a pattern that is unknown or that JavaScript cannot read. */
 export function regexOf(source: string, flags = ""): RegExp {
   if (!isKnown(source)) throw new SyntaxError("the pattern is not known");
   return new RegExp(source, `su${flags}`);

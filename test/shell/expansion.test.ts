@@ -18,8 +18,8 @@ function bothWays(lines) {
       .map((call) => call.split("\0").slice(0, -1)),
   );
   return lines.map((line, index) => {
-    // Output is only worked out in a line that changes something.
-    const commands = predictIn(box, `mkdir ~/new; ${SET_UP}; ${line}`).steps.map(({ command }) => command);
+    // Output is only worked out when a change depends on it.
+    const commands = predictIn(box, `${SET_UP}; ${line}\ncd "$unknown"`).steps.map(({ command }) => command);
     const calls = commands.filter(({ program }) => program === "probe");
     return [line, calls.map(({ args }) => args.map((word) => (word.known ? word.text : undefined))), real[index]];
   });

@@ -122,6 +122,17 @@ describe("wrappers", () =>
     cotenant worktree run topic -- rm a.txt ⇒`,
   ));
 
+describe("with git", () =>
+  testHarms(
+    box,
+    `
+    git ls-files --others --exclude-standard -z docs | xargs -0 rm ⇒ -docs/a.txt
+    cd src; root=$(git rev-parse --show-toplevel 2>/dev/null || pwd); rm "$root/a.txt" ⇒ !a.txt
+    cd src; git -c alias.x='!rm' x a.txt ⇒ !a.txt
+    git -c alias.x='!git -c alias.x=log x; rm a.txt' x ⇒ !a.txt
+    git archive HEAD | tar x ⇒ ?. opaque`,
+  ));
+
 describe("redirects", () =>
   testHarms(
     box,
@@ -161,6 +172,7 @@ test.each(
     sed -n '1,5p' a.txt; sed -n "\${n}p" a.txt; awk '$1 > 5 { print $2 }' a.txt
     find . -name '*.ts' -exec grep -l x {} +
     find src -type f | xargs wc -l
+    cd "$(git rev-parse --show-toplevel)" && git ls-files | wc -l
     git diff --name-only | wc -l; echo "$(git ls-files)"
     for f in $(git ls-files); do head -1 "$f"; done
     node --version; npm ls; gh pr view 3; curl -sS localhost:1 | jq .

@@ -20,6 +20,7 @@ interface Transfer {
 }
 
 function transfersOf(run: Run, options: Options, operands: readonly Word[] = options.operands): Transfer[] {
+  run.meansToChange();
   const folder = options.word("target-directory");
   const [sources, target] = folder ? [operands, folder] : [operands.slice(0, -1), operands.at(-1)];
   if (!target || target.text === "" || isDevice(target.text)) return [];

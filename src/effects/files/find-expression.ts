@@ -4,6 +4,7 @@ import { lstat } from "../../base/paths.ts";
 import { DAY, MINUTE } from "../../base/time.ts";
 import type { Answer } from "../../shell/answers.ts";
 import { Pattern } from "../../shell/pattern.ts";
+import { regexOf, regexSource } from "../../shell/regex.ts";
 import type { Word } from "../../shell/types.ts";
 import type { Run } from "../programs/run.ts";
 
@@ -100,6 +101,7 @@ export function testOf({ name, args: [arg] }: Primary, run: Run): (found: Found)
     const pattern = new Pattern(fold(value));
     return (found) => pattern.matches(fold(subject === "name" ? path.posix.basename(found.name) : found.name));
   }
+  if (/^-i?regex$/.test(name)) return regexTest(value, name === "-iregex" ? "i" : "", run);
   const age = (place: string, unit: number): number => (run.runtime.now() - modified(place)) / unit;
   switch (name) {
     case "-type":
@@ -120,6 +122,24 @@ export function testOf({ name, args: [arg] }: Primary, run: Run): (found: Found)
       return () => false;
     default:
       return () => /^-(true|m(ax|in)depth|d|depth|xdev|mount|follow|regextype|noleaf|ls)$/.test(name) || undefined;
+  }
+}
+
+/** A repeat inside a repeat, or many of them, could take for ever. */
+const RISKY_REGEX = /[*+}][^(]*\)[*+{]|([*+][^*+]*){5}/;
+
+function regexTest(pattern: string, flags: string, { command: { args } }: Run): (found: Found) => Answer {
+  const extended = args.some(({ text }) => /^(-E|(posix-)?(extended|egrep|awk))$/.test(text));
+  // GNU's default syntax is the basic one, except that `+` and `?` need no backslash.
+  const basic = pattern.replace(/\\?[+?]|\\.|\[[^\]]+\]/g, (token) =>
+    /^\\?[+?]$/.test(token) ? `\\${token.at(-1)}` : token,
+  );
+  const source = extended ? regexSource(pattern, "extended") : regexSource(basic, "basic");
+  try {
+    const regex = RISKY_REGEX.test(source) ? undefined : regexOf(`^(?:${source})$`, flags);
+    return ({ name }) => regex?.test(name);
+  } catch {
+    return () => undefined;
   }
 }
 

@@ -31,6 +31,7 @@ export const find: Program = (run) => {
     args: [file],
   } of search.primaries)
     if (file && /^-f(print|ls)/.test(name)) writeTo(run, file, HOLE);
+  if (search.primaries.some(({ name }) => name === "-delete")) run.meansToChange();
   if (!search.primaries.some(mayChange)) return { output: () => new Walk(run, search).finish() };
   return { stdout: new Walk(run, search).finish() };
 };

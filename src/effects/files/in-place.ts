@@ -2,10 +2,11 @@
 import { allTrue } from "../../shell/answers.ts";
 import { readOptions } from "../../shell/options.ts";
 import { matching, regexOf, regexSource } from "../../shell/regex.ts";
+import { each } from "../../shell/table.ts";
 import type { Word } from "../../shell/types.ts";
 import { HOLE, isKnown, joinRecords, recordsOf, sketchOf, wordOf } from "../../shell/words.ts";
 import { contentFrom, textIn } from "../content.ts";
-import { each, type Program, type Result, type Run, silent } from "../programs/run.ts";
+import { type Program, type Result, type Run, silent } from "../programs/run.ts";
 import { actsOutside, parseSed, runSed } from "../programs/sed.ts";
 
 /** Past this many files in one run, results are not worked out. */
@@ -18,6 +19,7 @@ interface Editing {
 
 function editInPlace(run: Run, files: readonly Word[], { backupSuffix, change }: Editing = {}): Result {
   const { disk } = run;
+  run.meansToChange();
   const outcomes = files.map((word, index) => {
     const file = run.placeOf(word);
     if (file === undefined) return run.opaque().succeeds;
@@ -115,7 +117,7 @@ export const EDITORS: [string, Program][] = [
   ...Object.entries({ sed, yq }),
   ...each("awk mawk nawk", awk),
   ...each("perl ruby", perl),
-  ...each("dos2unix unix2dos", (run) =>
+  ...each<Program>("dos2unix unix2dos", (run) =>
     run.options("").only("q", "k") ? editInPlace(run, run.options("").operands) : run.opaque(),
   ),
 ];

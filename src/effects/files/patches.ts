@@ -1,10 +1,11 @@
 import path from "node:path";
 import type { Options } from "../../shell/options.ts";
+import { each } from "../../shell/table.ts";
 import { isKnown, sketchOf, wordOf } from "../../shell/words.ts";
 import type { FileEdit } from "../call.ts";
 import { applyEdits, replacedIn } from "../edits.ts";
 import { parsePatch, replacementsIn } from "../patch.ts";
-import { each, type Program, type Run, somethingIn } from "../programs/run.ts";
+import { type Program, type Run, somethingIn } from "../programs/run.ts";
 
 const applyPatch: Program = (run) => {
   const { args, cwd } = run.command;

@@ -2,9 +2,10 @@ import path from "node:path";
 import { type Answer, allTrue } from "../../shell/answers.ts";
 import { glob } from "../../shell/glob.ts";
 import { hasWildcard } from "../../shell/pattern.ts";
+import { each } from "../../shell/table.ts";
 import type { Word } from "../../shell/types.ts";
 import { wordOf } from "../../shell/words.ts";
-import { each, type Program, type Run, silent } from "../programs/run.ts";
+import { type Program, type Run, silent } from "../programs/run.ts";
 
 interface Removal {
   readonly folders: "never" | "empty" | "whole";
@@ -14,6 +15,7 @@ interface Removal {
 
 export function removeOne(run: Run, target: Word, { folders, force }: Removal): Answer {
   const { disk } = run;
+  run.meansToChange();
   const place = run.placeOf(target);
   if (place === undefined) return run.unresolved(target, folders === "whole" ? undefined : ["tracked", "untracked"]);
   const kind = target.text === "" ? undefined : disk.kindOf(place);
@@ -55,6 +57,7 @@ const unlink: Program = (run) =>
 const rimraf: Program = (run) => {
   const options = run.options("d|dry-run");
   if (options.has("dry-run") && run.command.program === "del") return {};
+  run.meansToChange();
   const matches = (word: Word): Word[] =>
     glob(word.text, run.command.cwd, run.disk, { globstar: true }).map((name) => wordOf(name, { swept: true }));
   const targets = options.operands.flatMap((word) => (word.known && hasWildcard(word.text) ? matches(word) : [word]));

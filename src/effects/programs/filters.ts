@@ -2,9 +2,10 @@
 import { unique } from "../../base/collections.ts";
 import { unescaped } from "../../shell/escapes.ts";
 import { readOptions } from "../../shell/options.ts";
+import { each } from "../../shell/table.ts";
 import { HOLE, isKnown, joinRecords, recordsOf, reworded, sketchOf } from "../../shell/words.ts";
 import { writeTo } from "../files/write.ts";
-import { each, type Program, type Result } from "./run.ts";
+import type { Program, Result } from "./run.ts";
 
 /** For filters that only pick and order lines. What they leave of partly known text is at most all of it. */
 const picked = (text: string, pick: (lines: string[]) => string[]): string =>
@@ -14,6 +15,7 @@ const cat: Program = (run) => {
   const options = run.options("");
   const places = options.operands.map((word) => run.placeOf(word));
   const succeeds = places.every((place) => place !== undefined && run.disk.kindOf(place) === "file") || undefined;
+  if (run.command.args.length === 0) return { succeeds, stdout: run.stdin };
   return options.only("u") ? { succeeds, output: () => run.input(options.operands) } : {};
 };
 

@@ -2,9 +2,10 @@
 import path from "node:path";
 import { LIMITS } from "../../shell/limits.ts";
 import { echoed, formatted } from "../../shell/printing.ts";
+import { each } from "../../shell/table.ts";
 import type { Word } from "../../shell/types.ts";
 import { HOLE, joinRecords, sketchOf, wordOf } from "../../shell/words.ts";
-import { each, type Program, type Result, type Run } from "./run.ts";
+import type { Program, Result, Run } from "./run.ts";
 
 const printed = (lines: readonly string[]): Result => ({ succeeds: true, stdout: joinRecords(lines) });
 

@@ -1,5 +1,6 @@
 // Programs that change no file, and those that change none unless told to.
-import { each, type Program } from "./run.ts";
+import { each } from "../../shell/table.ts";
+import type { Program } from "./run.ts";
 
 const NEVER_WRITE = `
   alias unalias arch b2sum base32 bat batcat bc cal cksum cmp column comm compgen df diff diff3 dig dirs disown du expand
@@ -34,7 +35,7 @@ export const READERS: [string, Program][] = [
   ...each("tree less base64 shuf iconv", unless(/^-[a-zA-Z]*[oO]|^--(output|log-file)/)),
   ...each("file", unless(/^-[a-z]*C|^--compile/)),
   ...each("man", unless(/^-[a-z]*[PH]|^--(pager|html)/)),
-  ...each("xxd", (run) => (run.options("c= g= l= o= s= n=").operands.length > 1 ? run.opaque() : {})),
+  ...each<Program>("xxd", (run) => (run.options("c= g= l= o= s= n=").operands.length > 1 ? run.opaque() : {})),
   ...each("docker podman", onlyAs(/^(ps|images|logs|inspect|version|info|compose (ps|logs)) /)),
   ...each("kubectl", onlyAs(/^(get|describe|logs|version) /)),
   ...each("pip pip3", onlyAs(/^(list|show|freeze) /)),

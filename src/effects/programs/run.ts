@@ -6,6 +6,7 @@ import type { Command, Outcome, Word } from "../../shell/types.ts";
 import { HOLE, sketchOf, wordOf } from "../../shell/words.ts";
 import type { Disk } from "../disk.ts";
 import type { Unresolved } from "../effect.ts";
+import type { World } from "../world/world.ts";
 
 export interface Result extends Outcome {
   /** In place of `stdout`, where that takes work. It is called only when something depends on it. */
@@ -14,9 +15,6 @@ export interface Result extends Outcome {
 
 /** The model of a program: it notes the effects of one run. */
 export type Program = (run: Run) => Result;
-
-export const each = (names: string, program: Program): [string, Program][] =>
-  names.split(/\s+/).map((name) => [name, program]);
 
 export const silent = (succeeds: boolean | undefined): Result => ({ succeeds, stdout: "" });
 
@@ -27,16 +25,18 @@ export const somethingIn = (folder: Word, source: string): Word =>
 /** A word that may begin with this many entries of a folder is taken to reach all of it. */
 const MOST_CANDIDATES = 20;
 
+type WorldHost = Host & { readonly files: World };
+
 /** One run of a program, with all that its model may ask and do. */
 export class Run {
   readonly command: Command;
   readonly disk: Disk;
   readonly runtime: Runtime;
   readonly launch: Launch;
-  private readonly host: Host;
+  private readonly host: WorldHost;
   private readonly callCwd: string;
 
-  constructor(command: Command, host: Host & { files: Disk }, callCwd: string, launch: Launch = () => ({})) {
+  constructor(command: Command, host: WorldHost, callCwd: string, launch: Launch = () => ({})) {
     this.command = command;
     this.disk = host.files;
     this.runtime = host.runtime;
@@ -75,6 +75,11 @@ export class Run {
   /** The files one after another or, with none, standard input. */
   input(files: readonly Word[]): string {
     return files.length > 0 ? files.map((file) => this.read(file)).join("") : this.stdin;
+  }
+
+  /** The call is not read-only even if it finds nothing to do now: a file may appear before it runs. */
+  meansToChange(): void {
+    this.host.files.ledger.changed();
   }
 
   opaque(): Result {

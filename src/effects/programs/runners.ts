@@ -1,9 +1,10 @@
 // Package managers and other programs that mostly start something else, and cotenant itself.
 
 import { readOptions } from "../../shell/options.ts";
+import { each } from "../../shell/table.ts";
 import type { Word } from "../../shell/types.ts";
-import { reworded, wordsOf } from "../../shell/words.ts";
-import { each, type Program, type Result, type Run } from "./run.ts";
+import { reworded, wordOf, wordsOf } from "../../shell/words.ts";
+import { type Program, type Result, type Run, somethingIn } from "./run.ts";
 
 const LEADING = { stopAtOperand: true };
 const OWN_READING = /^(status|explain|log|snapshots|diff|conflicts|verify|audit|help|worktree list) /;
@@ -57,6 +58,21 @@ const environment: Program = (run) => {
   return run.opaque();
 };
 
+/** Which files it finds depends on ignore rules of its own, so they stay unknown. */
+const fd: Program = (run) => {
+  const { args } = run.command;
+  const at = args.findIndex(({ text }) => /^(-[a-zA-Z]*[xX]|--exec(-batch)?)$/.test(text));
+  if (at < 0) return {};
+  const [, folder, other] = readOptions(args.slice(0, at), "e|extension= t|type= d|max-depth= E|exclude=").operands;
+  const found = somethingIn(folder && !other ? folder : wordOf("."), "the list of files that fd finds");
+  const end = args.findIndex(({ text }) => text === ";");
+  const template = args.slice(at + 1, end < 0 ? undefined : end);
+  const argv = template.map((word) =>
+    /\{[./]*\}/.test(word.text) ? reworded(found, (name) => word.text.replace(/\{[./]*\}/g, () => name)) : word,
+  );
+  return run.launch(argv.some((word, index) => word !== template[index]) ? argv : [...argv, found]);
+};
+
 const gh: Program = (run) => {
   const words = `${run.command.args.map(({ text }) => text).join(" ")} `;
   if (/^(\w+ (view|list|status|diff|checks|watch)|search|status|api) /.test(words)) return {};
@@ -66,9 +82,9 @@ const gh: Program = (run) => {
 };
 
 export const RUNNERS: [string, Program][] = [
-  ...Object.entries({ cotenant, node, gh }),
-  ...each("npx pnpx bunx", (run) => runPackage(run, run.command.args)),
+  ...Object.entries({ cotenant, node, gh, fd, fdfind: fd }),
+  ...each<Program>("npx pnpx bunx", (run) => runPackage(run, run.command.args)),
   ...each("npm pnpm yarn bun", packageManager),
   ...each("uv poetry pipenv pdm bundle mise", environment),
-  ...each("shx", (run) => run.launch(run.command.args)),
+  ...each<Program>("shx", (run) => run.launch(run.command.args)),
 ];

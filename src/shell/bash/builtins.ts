@@ -5,6 +5,7 @@ import { readOptions } from "../options.ts";
 import { echoed, formatted } from "../printing.ts";
 import { type Invocation, print } from "../scope.ts";
 import { EXIT_TRAP, ending, type Flow } from "../state.ts";
+import { each } from "../table.ts";
 import { HOLE, sketchOf, wordOf } from "../words.ts";
 import { joined, runText } from "../wrappers/wrapper.ts";
 import { testArguments } from "./conditions.ts";
@@ -100,8 +101,6 @@ const type: Builtin = (invocation) => {
   print(HOLE, invocation);
   return undefined;
 };
-
-const each = (names: string, builtin: Builtin): [string, Builtin][] => names.split(" ").map((name) => [name, builtin]);
 
 export const BUILTINS: ReadonlyMap<string, Builtin> = new Map([
   ...each(": true", () => true),

@@ -2,7 +2,7 @@
 import { anyTrue } from "../answers.ts";
 import { Pattern } from "../pattern.ts";
 import { asShell, countCommand, deeper, giveUp, inSubshell, type Scope, Sink, writingTo } from "../scope.ts";
-import { either, ending, type Flow, join, merge, type State, successOf } from "../state.ts";
+import { either, ending, type Flow, join, merge, optionName, type State, successOf } from "../state.ts";
 import { HOLE, isKnown, wordOf } from "../words.ts";
 import { calculate } from "./arithmetic.ts";
 import { evaluateTest } from "./conditions.ts";
@@ -105,9 +105,11 @@ function runList(statements: readonly Node[], state: State, scope: Scope): Flow 
 }
 
 function exitOnFailure(flow: Flow, scope: Scope): Flow {
-  if (scope.tested || !flow.failed?.isOn("errexit")) return flow;
-  scope.exits.push({ failed: flow.failed });
-  return { ok: flow.ok };
+  const errexit = flow.failed?.text(optionName("errexit"));
+  if (scope.tested || errexit === undefined) return flow;
+  const { ok: exits, failed: goesOn } = ending(flow.failed, isKnown(errexit) || undefined);
+  scope.exits.push(ending(exits, false));
+  return { ok: flow.ok, failed: goesOn };
 }
 
 function runAndOr(commands: readonly Node[], operators: readonly string[], state: State, scope: Scope): Flow {

@@ -9,6 +9,7 @@ import { launch } from "../launch.ts";
 import { escapePattern, hasWildcard } from "../pattern.ts";
 import { print, writingTo } from "../scope.ts";
 import { ending, type Flow, successOf } from "../state.ts";
+import { each } from "../table.ts";
 import type { Word } from "../types.ts";
 import { HOLE, joinRecords, reworded, sketchOf, wordOf, wordsOf } from "../words.ts";
 import { splitItems } from "../wrappers/batches.ts";
@@ -214,13 +215,13 @@ const TABLE: Readonly<Record<string, Cmdlet>> = {
   ),
   "write-output echo write": cmdlet("inputobject", (args) => args.all("inputobject") ?? piped(args)),
   "sort-object sort out-string": cmdlet("", piped),
-  "select-object select": cmdlet("property", (args) => (args.all("property") ? wordsOf(HOLE) : piped(args))),
+  "select-object select": cmdlet("property", (args) =>
+    /^(fullname|path|)$/i.test(args.text("property") ?? "") ? piped(args) : wordsOf(HOLE),
+  ),
   "out-null out-host start-sleep sleep clear-host cls set-strictmode": cmdlet("", () => []),
 };
 
-const CMDLETS = new Map(
-  Object.entries(TABLE).flatMap(([names, found]) => names.split(" ").map((name) => [name, found])),
-);
+const CMDLETS = new Map(Object.entries(TABLE).flatMap(([names, found]) => each(names, found)));
 
 const READS =
   /^((get|test|format|measure|select|compare|group|convertto|convertfrom|write)-\w+|sls|gcm|gm|gps|ft|fl|measure|findstr|where\.exe)$/;

@@ -1,6 +1,7 @@
 import { readOptions } from "../options.ts";
 import type { Invocation } from "../scope.ts";
 import { ending, type Flow } from "../state.ts";
+import { each } from "../table.ts";
 import type { Word } from "../types.ts";
 import { reworded, sketchOf, wordsOf } from "../words.ts";
 import { parallel, splitItems, xargs } from "./batches.ts";
@@ -74,8 +75,6 @@ const rtk: Wrapper = (invocation, start) => {
   if (verb.text === "read") return startWith([...wordsOf("cat"), ...rest], invocation, start);
   return startWith(["proxy", "err", "test", "summary"].includes(verb.text) ? rest : [verb, ...rest], invocation, start);
 };
-
-const each = (names: string, wrapper: Wrapper): [string, Wrapper][] => names.split(" ").map((name) => [name, wrapper]);
 
 export const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map([
   ...each("nohup setsid busybox toybox chronic unbuffer noglob nocorrect winpty command", plain()),

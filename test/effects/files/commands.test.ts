@@ -67,6 +67,7 @@ describe.runIf(process.platform === "linux")("with the GNU tools", () => {
       sed -i d a.txt; sed -ni s/x/y/ b.txt
       gzip a.txt; gzip -k b.txt; gzip -c .hidden
       find . -name '*.txt' -not -path './docs/*' -delete
+      find . -regex '.*/[xy]+\\.\\(ts\\|js\\)' -delete
       find src -mindepth 2 -delete
       find . -path ./src -prune -o \\( -name '*.ts' -o -name '*.md' \\) -exec rm {} +
       find . -maxdepth 1 -type d -name 'd*' -exec rm -r {} \\;
@@ -132,9 +133,15 @@ describe("with tools that may not be installed", () =>
     cp a.txt "$to" ⇒ opaque
     truncate -s 0 "docs/$x" ⇒ ?docs
     find "$dir" -name x -delete ⇒ ?.
+    fd -e ts . src -x rm ⇒ ?src
     find docs -perm 600 -delete ⇒ -docs/a.txt
     apply_patch <<'EOF'⏎*** Begin Patch⏎*** Delete File: a.txt⏎*** End Patch⏎EOF ⇒ !a.txt`,
   ));
+
+test("a verb that finds nothing to remove is still not read-only", () => {
+  const box = sandbox({});
+  expect(predictIn(box, "rm -rf dist")).toMatchObject({ kind: "understood", effects: [] });
+});
 
 test("unzip overwrites only when told to", () => {
   const box = fill(sandbox({}));
