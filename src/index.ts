@@ -1,1 +1,92 @@
-export type { GenericEvent, GenericReply } from "./clients/protocol.ts";
+// The library for other tools. It prints nothing and every function is synchronous.
+import path from "node:path";
+import { unique } from "./base/collections.ts";
+import { Refusal, UserError } from "./base/errors.ts";
+import { canonical } from "./base/paths.ts";
+import { listed, shown } from "./base/text.ts";
+import { generic, genericReply } from "./clients/adapters/generic.ts";
+import { hostRuntime, judgeIn } from "./clients/in-process/host.ts";
+import { fieldsOf } from "./clients/payload.ts";
+import type { GenericEvent, GenericReply } from "./clients/protocol.ts";
+import { type Tree, treeAt } from "./git/trees.ts";
+import type { Requester } from "./recovery/requester.ts";
+import { prepareRestore } from "./recovery/restore/restore.ts";
+import { openRepository, scopeAt } from "./repository/repository.ts";
+import { Sessions } from "./sessions/registry.ts";
+import { Contents } from "./snapshots/contents.ts";
+import { occasion, snapshotTree } from "./snapshots/snapshot.ts";
+
+export type { GenericEvent, GenericReply };
+
+/** Where to act. Both default to the process's own. */
+export interface Options {
+  readonly cwd?: string;
+  readonly env?: Readonly<Record<string, string | undefined>>;
+}
+
+export interface SessionInfo {
+  readonly id: string;
+  readonly name: string;
+  readonly client: string;
+  readonly state: "live" | "idle" | "ended" | "dead";
+  /** The root of the tree that it last stood in. */
+  readonly tree?: string;
+  readonly branch?: string;
+  /** Its last sign of life, in milliseconds since 1970. */
+  readonly seenAt: number;
+}
+
+export interface RestoreOptions extends Options {
+  /** A snapshot's id, a time such as "10m", or a commit. Without it, the newest version that differs from the file. */
+  readonly from?: string;
+  /** The session to act as, which may not overwrite a peer's lines. Without it, the person. */
+  readonly as?: string;
+}
+
+export interface Restored {
+  /** The absolute paths that were written or removed. */
+  readonly files: readonly string[];
+  /** The snapshot that takes this restore back. Absent if nothing had to change. */
+  readonly undo?: string;
+}
+
+/** Reports an event as a hook does, with its snapshots and records, and gives the verdict. Never throws. */
+export const judge = (event: GenericEvent, { cwd, env }: Options = {}): GenericReply =>
+  genericReply(judgeIn(hostRuntime(cwd, env), (runtime) => generic.read(fieldsOf(event), "", runtime)));
+
+/** The live and idle sessions of the repository or workspace. None outside one. */
+export function listSessions({ cwd, env }: Options = {}): SessionInfo[] {
+  const scope = scopeAt(hostRuntime(cwd, env));
+  if (!scope) return [];
+  const sessions = new Sessions(scope);
+  return sessions.active().map((session) => {
+    const { id, name, client, tree, branch, seenAt } = session;
+    return { id, name, client, state: sessions.stateOf(session), tree, branch, seenAt };
+  });
+}
+
+/** Saves the tree's uncommitted and staged files. Gives the id for `restore`. */
+export function snapshot(options: Options = {}): string {
+  const { scope, tree } = open(options);
+  const why = occasion("a call of the library's snapshot");
+  snapshotTree(new Contents(scope), tree, why);
+  return why.id;
+}
+
+/** Brings files or folders back without asking. If any of them cannot come back, it throws and changes nothing. */
+export function restore(paths: readonly string[], options: RestoreOptions = {}): Restored {
+  const { plan, apply } = prepareRestore(open(options), { paths, from: options.from });
+  if (plan.skipped.length > 0)
+    throw new Refusal(`cannot restore ${listed(plan.skipped.map((file) => `${shown(file.path)} (${file.why})`))}`);
+  const files = unique(plan.files.map((file) => path.join(file.tree.root, file.path)));
+  return files.length + plan.refs.length + plan.trees.length > 0 ? { files, undo: apply().id } : { files };
+}
+
+function open({ cwd, env, as }: RestoreOptions): Requester & { readonly tree: Tree } {
+  const runtime = hostRuntime(cwd, env);
+  const tree = treeAt(canonical(runtime.cwd), runtime.env);
+  if (!tree) throw new UserError(`${shown(runtime.cwd)} is not in a git working tree`);
+  const scope = openRepository(runtime, tree.commonDir);
+  const sessions = new Sessions(scope);
+  return { scope, sessions, tree, caller: as === undefined ? undefined : sessions.named(as) };
+}

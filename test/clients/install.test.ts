@@ -111,7 +111,9 @@ test("S9: installed twice, upgraded from a new path and removed, the user's link
   fs.symlinkSync("../dotfiles/claude.json", box.path(SETTINGS));
   const before = imageOf(box.home);
 
-  expect(box.sh("cotenant install claude-code --yes")).toContain("restore.md is your own");
+  const warnings = box.sh("cotenant install claude-code --yes 2>&1");
+  expect(warnings).toContain("restore.md: this is your own");
+  expect(warnings).toContain("Claude Code skips this whole file, hooks included, as long as it holds comments");
   const installed = box.read(SETTINGS);
   expect(installed).toContain("// Formats what the agent writes.\r\n");
   expect(installed).not.toMatch(/[^\r]\n/);

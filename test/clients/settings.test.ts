@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { clientNamed } from "../../src/clients/registration/catalog.ts";
+import { whyClientSkips } from "../../src/clients/registration/find.ts";
 import { expectedHooks, isOurCommand } from "../../src/clients/registration/hooks.ts";
 import { formerOf, hooksIn, withHooks, withoutHooks } from "../../src/clients/registration/settings.ts";
 import { readTextFile } from "../../src/clients/registration/text-file.ts";
@@ -122,4 +123,14 @@ test("a file is written back in the encoding that it came in", () => {
     const file = readTextFile(box.path("file"));
     expect([file.text, file.encode(text)]).toEqual([text, bytes]);
   }
+});
+
+test.each([
+  ["claude-code", '\uFEFF{"url": "a//b"}', undefined],
+  ["gemini", "// why\n{}", undefined],
+  ["gemini", '{"a": 1,}', "not plain JSON"],
+  ["codex", "\uFEFF{}", "byte order mark"],
+  ["copilot", "{} // why", "comments"],
+])("%s skips %j: %s", (id, text, why) => {
+  expect(whyClientSkips(Buffer.from(text), clientNamed(id).format)).toEqual(why && expect.stringContaining(why));
 });

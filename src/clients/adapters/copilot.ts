@@ -34,6 +34,9 @@ const EVENTS: EventTypes = {
   sessionEnd: "session-end",
 };
 
+/** A subagent reports its start and stop as a prompt and the end of a turn. */
+const IN_SUBAGENT: Partial<EventTypes> = { prompt: "subagent-start", "turn-end": "subagent-stop" };
+
 const create = (input: Fields): Call => writeCall(requiredName(input, "path"), input.file_text);
 
 const edit = (input: Fields): Call =>
@@ -58,15 +61,17 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
   const events = { ...EVENTS, ...CLAUDE_EVENTS };
   const input = argumentsOf(payload.toolArgs ?? payload.tool_input);
   const tool = entryFor({ ...TOOLS, ...CLAUDE_TOOLS }, payload.toolName ?? payload.tool_name);
+  const parent = nameOf(payload.parentAgentId ?? payload.parent_agent_id);
   const step = typeAndCall(events, name || eventShownBy(payload), () => tool?.(input));
   const own = requiredName(payload, "session_id" in payload ? "session_id" : "sessionId");
-  const parent = nameOf(payload.parentAgentId ?? payload.parent_agent_id);
   return {
     ...step,
+    type: (parent && IN_SUBAGENT[step.type]) || step.type,
     ...placeOf(runtime, payload.cwd),
     client: "copilot",
     sessionId: parent ?? own,
-    agentId: parent && own,
+    agentId: parent && (nameOf(payload.agent_id) ?? own),
+    agentType: nameOf(payload.agentType ?? payload.agent_type),
     pid: hookRunnerPid(),
     source: sourceOf(step.type, payload.source === "new" ? "startup" : payload.source),
     prompt: step.type === "prompt" ? textOf(payload.prompt) : undefined,

@@ -2,24 +2,24 @@
 import { execFile } from "node:child_process";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { processRuntime, type Runtime } from "../../base/runtime.ts";
+import { type Env, processRuntime, type Runtime } from "../../base/runtime.ts";
 import type { HookEvent } from "../../guard/event.ts";
 import { handleEvent, handleFailure } from "../../guard/pipeline.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import { findProgram, launcherFile } from "../registration/places.ts";
 
 /** This module is bundled into a file beside cli.js. */
-export function hostRuntime(cwd: string): Runtime {
-  const runtime = processRuntime();
+export function hostRuntime(cwd?: string, env?: Env): Runtime {
+  const own = processRuntime();
+  const runtime = { ...own, cwd: path.resolve(own.cwd, cwd ?? ""), env: env ?? own.env };
   // The host may be a single binary that runs no script, as OpenCode is.
   const node = /^node/i.test(path.basename(process.execPath)) ? process.execPath : findProgram("node", runtime.env);
   const self = node ? [node, fileURLToPath(new URL("cli.js", import.meta.url))] : [launcherFile(runtime.env)];
-  return { ...runtime, cwd, self };
+  return { ...runtime, self };
 }
 
 /** Never throws, even if the event cannot be read. */
-export function judgeIn(cwd: string, readEvent: (runtime: Runtime) => HookEvent): Verdict {
-  const runtime = hostRuntime(cwd);
+export function judgeIn(runtime: Runtime, readEvent: (runtime: Runtime) => HookEvent): Verdict {
   try {
     return handleEvent(readEvent(runtime), runtime);
   } catch (error) {

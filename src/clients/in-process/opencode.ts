@@ -15,7 +15,7 @@ import {
   writeCall,
 } from "../adapter.ts";
 import { entryFor, type Fields, fieldsOf, listOf, nameOf, required, requiredName, textOf } from "../payload.ts";
-import { judgeIn } from "./host.ts";
+import { hostRuntime, judgeIn } from "./host.ts";
 
 const fileIn = (input: Fields): string => requiredName(input, "filePath" in input ? "filePath" : "path");
 const shell = (input: Fields): Call => systemShellCall(required(input, "command"));
@@ -111,7 +111,7 @@ class Conversations {
   private judge(id: string, readStep: () => Step, workdir?: unknown): Verdict {
     if (!this.knows(id)) this.meet(id, undefined);
     const top = this.topOf(id);
-    const verdict = judgeIn(this.directory, (runtime) => ({
+    const verdict = judgeIn(hostRuntime(this.directory), (runtime) => ({
       client: "opencode",
       sessionId: top,
       agentId: top === id ? undefined : id,

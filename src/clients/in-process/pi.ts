@@ -104,7 +104,7 @@ const eventOf = (context: Context, step: Step): HookEvent => ({
 });
 
 function judge(context: Context, readStep: (runtime: Runtime) => Step): Verdict {
-  const verdict = judgeIn(context.cwd, (runtime) => eventOf(context, readStep(runtime)));
+  const verdict = judgeIn(hostRuntime(context.cwd), (runtime) => eventOf(context, readStep(runtime)));
   if (verdict.toPerson) tell(context, verdict.toPerson, "warning");
   return verdict;
 }

@@ -19,19 +19,19 @@ export interface HookFormat {
   readonly timeoutScale: number;
   /** The payload does not name its event, so the command does. */
   readonly namesEvent?: boolean;
+  /** What the client puts up with beyond plain JSON. On anything else it skips the file, often without a word. */
+  readonly tolerates?: "comments" | "byte order mark";
 }
 
 /** File names are relative to the client's folder in a scope. */
-export interface Client {
+interface ClientFacts {
   readonly id: string;
   /** Any of these on the PATH, or the user's folder, shows that the client is on this machine. */
   readonly programs: readonly string[];
   readonly userFolder: (env: Env) => string;
   readonly projectFolder: string;
-  /** The file that holds the registration: settings with hooks or, with no `format`, a module that loads `bundle`. */
+  /** The file that holds the registration. */
   readonly file: string;
-  readonly format?: HookFormat;
-  readonly bundle?: string;
   /** Other files in which hooks can be registered, trusted or switched off. */
   readonly otherFiles: readonly string[];
   readonly hasCommands?: boolean;
@@ -39,6 +39,9 @@ export interface Client {
   readonly afterwards: string;
   readonly afterwardsInProject?: string;
 }
+
+/** Its file is either settings with hooks, or a module that loads one of cotenant's bundles. */
+export type Client = ClientFacts & ({ readonly format: HookFormat } | { readonly format?: undefined; readonly bundle: string });
 
 const inHome = (env: Env, folder: string): string => path.join(homeFolder(env), folder);
 
@@ -51,7 +54,7 @@ export const CLIENTS: readonly Client[] = [
     userFolder: (env) => env.CLAUDE_CONFIG_DIR || inHome(env, ".claude"),
     projectFolder: ".claude",
     file: "settings.json",
-    format: GROUPED,
+    format: { ...GROUPED, tolerates: "byte order mark" },
     otherFiles: ["settings.local.json"],
     hasCommands: true,
     afterwards: "Restart running sessions.",
@@ -74,7 +77,7 @@ export const CLIENTS: readonly Client[] = [
     userFolder: (env) => path.join(env.GEMINI_CLI_HOME || homeFolder(env), ".gemini"),
     projectFolder: ".gemini",
     file: "settings.json",
-    format: { ...GROUPED, timeoutScale: 1000 },
+    format: { ...GROUPED, timeoutScale: 1000, tolerates: "comments" },
     otherFiles: [],
     afterwards: "Restart running sessions. No hook runs in a folder that it does not trust.",
     afterwardsInProject: "It reads a project's hooks only when started at the root of the tree.",

@@ -3,7 +3,8 @@ import fs from "node:fs";
 import { messageOf } from "../../base/errors.ts";
 import type { Env } from "../../base/runtime.ts";
 import { printable } from "../../base/text.ts";
-import { CLIENTS, type Client, filesOf, type InstallScope } from "./catalog.ts";
+import { jsonc } from "../../config/jsonc.ts";
+import { CLIENTS, type Client, filesOf, type HookFormat, type InstallScope } from "./catalog.ts";
 import type { Hook } from "./hooks.ts";
 import { JsonMistake } from "./json-text.ts";
 import { MARK } from "./launcher.ts";
@@ -29,6 +30,22 @@ export const problemWith = (file: string, error: unknown): FileProblem => ({
   line: error instanceof JsonMistake ? error.line : undefined,
   message: printable(messageOf(error), 300),
 });
+
+/** Why the client will skip settings that cotenant itself can read, if it will. */
+export function whyClientSkips(bytes: Buffer, { tolerates }: HookFormat): string | undefined {
+  const text = bytes.toString();
+  if (text.includes("\0")) return "it is not saved as UTF-8";
+  if (text.startsWith("\uFEFF") && tolerates !== "byte order mark") return "it starts with a byte order mark";
+  const json = text.replace(/^\uFEFF/, "");
+  const plain = jsonc().stripComments(json);
+  if (plain !== json && tolerates !== "comments") return "it holds comments";
+  try {
+    JSON.parse(plain);
+    return undefined;
+  } catch {
+    return "it is not plain JSON, as with a comma after the last item";
+  }
+}
 
 export const clientsOnMachine = (env: Env): Client[] =>
   CLIENTS.filter(

@@ -6,6 +6,9 @@ import { endOf, jsonc, lineAt, parse } from "../../config/jsonc.ts";
 export type { Node };
 export type JsonPath = readonly (string | number)[];
 
+const COMMENTS = /\/\/[^\r\n]*|\/\*[\s\S]*?\*\//g;
+const BLANKS_AND_COMMENTS = new RegExp(`^(?:[\\s\\u200b]|${COMMENTS.source})*`);
+
 export class JsonMistake extends Error {
   readonly line: number;
 
@@ -66,10 +69,9 @@ export function removed(text: string, value: Node): string {
   const after = commaAfter(text, item);
   const end = after === endOf(item) ? after + 1 : endOf(item);
   const before = text.slice(0, item.offset).trimEnd();
+  const lastComment = before.slice(previous ? endOf(previous) : item.parent?.offset).match(COMMENTS)?.at(-1);
   // What is left of the item's line must not slide into a comment on the line above.
-  const keepsLine =
-    /\/\/[^\r\n]*$/.test(before.slice(previous ? endOf(previous) : item.parent?.offset)) &&
-    !/^[ \t]*[\r\n]/.test(text.slice(end));
+  const keepsLine = lastComment?.startsWith("//") && !/^[ \t]*[\r\n]/.test(text.slice(end));
   const start = keepsLine ? item.offset : before.length;
   if (after !== undefined) return spliced(spliced(text, after, after + 1, ""), start, endOf(item), "");
   const rest = spliced(text, start, end, "");
@@ -87,8 +89,6 @@ const indentAt = (text: string, offset: number): string =>
       .split(/[\r\n]/)
       .at(-1) ?? "",
   )?.[0] ?? "";
-
-const BLANKS_AND_COMMENTS = /^(?:[\s\u200b]|\/\/[^\r\n]*|\/\*[\s\S]*?\*\/)*/;
 
 function commaAfter(text: string, node: Node): number | undefined {
   const next = endOf(node) + (BLANKS_AND_COMMENTS.exec(text.slice(endOf(node)))?.[0].length ?? 0);

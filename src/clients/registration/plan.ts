@@ -3,8 +3,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { canonical, namesIn } from "../../base/paths.ts";
 import type { Env } from "../../base/runtime.ts";
-import { CLIENTS, type Client, folderOf } from "./catalog.ts";
-import { type FileProblem, hookFilesOf, problemWith, registrationsOf } from "./find.ts";
+import { clientTitle } from "../../sessions/session.ts";
+import { CLIENTS, type Client, folderOf, type HookFormat } from "./catalog.ts";
+import { type FileProblem, hookFilesOf, problemWith, registrationsOf, whyClientSkips } from "./find.ts";
 import { expectedHooks } from "./hooks.ts";
 import { type Installation, MARK, moduleLoader, shellLauncher, windowsLauncher } from "./launcher.ts";
 import { copyFolder, findProgram, launcherFile } from "./places.ts";
@@ -37,8 +38,8 @@ export interface Plan {
   readonly changes: readonly Change[];
   /** Files that could not be read or changed. Their client is left as it is. */
   readonly problems: readonly FileProblem[];
-  /** The user's own files, which have the name of a skill or command of ours. */
-  readonly kept: readonly string[];
+  /** What does not stop the plan, but keeps a part of it from working. */
+  readonly warnings: readonly FileProblem[];
   /** The receipt's files once the plan is carried out. */
   readonly registered: Receipt["files"];
 }
@@ -52,15 +53,15 @@ export function planInstall(request: Request): Plan {
   const installation = installationOf(request);
   const changes: Change[] = [];
   const problems: FileProblem[] = [];
-  const kept: string[] = [];
+  const warnings: FileProblem[] = [];
   for (const client of clients) {
     const file = path.join(folderOf(client, env, treeRoot), client.file);
     try {
-      const { change, former } = client.bundle
-        ? loaderChange(file, moduleLoader(client.bundle, treeRoot ? undefined : installation))
-        : settingsChange(client, file, request, registered[file]);
+      const { change, former } = client.format
+ ? settingsChange(client, file, request, registered[file])
+ : loaderChange(file, moduleLoader(client.bundle, treeRoot ? undefined : installation));
       const extras = extrasOf(client, request);
-      kept.push(...extras.filter(isForeign).map((extra) => extra.file));
+      warnings.push(...warningsOn(client, change, extras));
       changes.push(
         ...[change, ...extras.filter((extra) => !isForeign(extra))].map((each) => ({ ...each, client: client.id })),
       );
@@ -70,7 +71,7 @@ export function planInstall(request: Request): Plan {
     }
   }
   const own = changes.length > 0 ? ownFiles(request, installation) : [];
-  return { changes: [...own, ...changes].filter(differs), problems, kept, registered };
+  return { changes: [...own, ...changes].filter(differs), problems, warnings, registered };
 }
 
 export function planUninstall(request: Request): Plan {
@@ -96,7 +97,15 @@ export function planUninstall(request: Request): Plan {
     Object.keys(registered).length > 0 || others.some((client) => registrationsOf(client, env).found.length > 0);
   if (!stillUsed)
     changes.push(...ownFiles(request, installationOf(request)).map((own) => ({ ...own, after: undefined })));
-  return { changes: changes.filter(differs), problems, kept: [], registered };
+  return { changes: changes.filter(differs), problems, warnings: [], registered };
+}
+
+function warningsOn({ id, format }: Client, { file, after }: Change, extras: readonly Change[]): FileProblem[] {
+  const why = format && after && whyClientSkips(after, format);
+  return [
+    ...(why ? [{ file, message: `${clientTitle(id)} skips this whole file, hooks included, as long as ${why}` }] : []),
+    ...extras.filter(isForeign).map((extra) => ({ file: extra.file, message: "this is your own, so it stays in place of cotenant's" })),
+  ];
 }
 
 const differs = ({ before, after }: Change): boolean => (before && after ? !before.equals(after) : before !== after);
@@ -110,14 +119,12 @@ const writing = (what: Change["what"], file: string, content: string | Buffer | 
   after: content === undefined ? undefined : Buffer.from(content),
 });
 
-function settingsChange(
-  client: Client,
+function settingsChange(client: Client & { readonly format: HookFormat },
   file: string,
   request: Request,
   earlier?: Former,
 ): { change: Change; former: Former } {
   const { format } = client;
-  if (!format) throw new Error(`${client.id} has no hooks`);
   const { text, encode } = readTextFile(file);
   const isRegistered = hooksIn(text ?? "", format).length > 0;
   const former = isRegistered ? (earlier ?? {}) : formerOf(text);

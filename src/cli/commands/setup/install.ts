@@ -35,12 +35,11 @@ function foundClients(): Client[] {
   );
 }
 
-function notesOn({ changes, kept, problems }: Plan, { clients, env, treeRoot, platform }: Request): string[] {
+function notesOn({ changes, problems }: Plan, { clients, env, treeRoot, platform }: Request): string[] {
   const changed = clients.filter(({ id }) => changes.some(({ client }) => client === id));
   const notes = changed.map(({ id, afterwards, afterwardsInProject }) =>
     [`${clientTitle(id)}:`, afterwards, ...(treeRoot && afterwardsInProject ? [afterwardsInProject] : [])].join(" "),
   );
-  notes.push(...kept.map((file) => `${shown(file)} is your own, so it was kept in place of cotenant's.`));
   if (treeRoot && changed.length > 0) {
     const folders = changed.map((client) => path.basename(folderOf(client, env, treeRoot))).join(", ");
     notes.push(`Commit the changes in ${folders}, so that every worktree and teammate has them.`);

@@ -8,13 +8,14 @@ import { processRuntime } from "../../../base/runtime.ts";
 import { printable, shown } from "../../../base/text.ts";
 import { applyPlan } from "../../../clients/registration/apply.ts";
 import { CLIENTS, type Client, clientNamed } from "../../../clients/registration/catalog.ts";
+import type { FileProblem } from "../../../clients/registration/find.ts";
 import { copyFolder } from "../../../clients/registration/places.ts";
 import type { Change, Plan, Request } from "../../../clients/registration/plan.ts";
 import { treeAt } from "../../../git/trees.ts";
 import { clientTitle } from "../../../sessions/session.ts";
 import { confirm } from "../../confirm.ts";
 import { JSON_OPTION, YES_OPTION } from "../../context.ts";
-import { paint, print, printJson, remark, table } from "../../output.ts";
+import { paint, print, printJson, remark, table, warn } from "../../output.ts";
 
 export interface Options {
   readonly project?: boolean;
@@ -74,7 +75,7 @@ export async function carryOut(plan: Plan, request: Request, options: Options, w
     await confirm("Make these changes?", options);
     applyPlan(plan, request.env);
   }
-  const { problems } = plan;
+  const { problems, warnings } = plan;
   if (options.json) {
     const scope = request.treeRoot ? "project" : "user";
     printJson({
@@ -83,17 +84,18 @@ export async function carryOut(plan: Plan, request: Request, options: Options, w
       applied: goesAhead,
       changes: steps,
       problems,
+      warnings,
       notes: wording.notes,
     });
   } else if (steps.length > 0) print(`\n${goesAhead ? wording.done : "Nothing was changed, since this is a dry run."}`);
   else if (problems.length === 0) print(wording.nothingToDo);
   if (!options.json && !options.dryRun) for (const note of wording.notes) print(`- ${note}`);
+  for (const warning of warnings) warn(lineOf(warning));
   if (problems.length === 0) return;
-  const lines = problems.map(
-    ({ file, line, message }) => `${printable(file, 400)}${line ? `:${line}` : ""}: ${message}`,
-  );
-  throw new Refusal(`left untouched: ${lines.join("\n  and ")}`, "Mend that, and run this again.");
+  throw new Refusal(`left untouched: ${problems.map(lineOf).join("\n  and ")}`, "Mend that, and run this again.");
 }
+
+const lineOf = ({ file, line, message }: FileProblem): string => `${printable(file, 400)}${line ? `:${line}` : ""}: ${message}`;
 
 interface Step extends Pick<Change, "client" | "what" | "file"> {
   readonly action: "create" | "change" | "remove";
