@@ -130,7 +130,11 @@ describe("Copilot CLI", () => {
 
   test("a subagent belongs to its parent, and the end of its turn is its stop", () => {
     const payload = { sessionId: "a1", cwd: "/repo", agentId: "a1", agentType: "explore", parentAgentId: "s1" };
-    expect(read("copilot", payload, { name: "agentStop" })).toMatchObject({ type: "subagent-stop", sessionId: "s1", agentId: "a1" });
+    expect(read("copilot", payload, { name: "agentStop" })).toMatchObject({
+      type: "subagent-stop",
+      sessionId: "s1",
+      agentId: "a1",
+    });
   });
 
   test("a Claude Code that was started from its shell is still Claude Code", () => {

@@ -21,7 +21,9 @@ test("from npm pack, the demo and the hook work, and the package is well formed"
   const folder = installPacked(box);
   expectWorkingInstall(box);
   expect((await publint({ pkgDir: folder, pack: false, strict: true })).messages).toEqual([]);
-  expect(fs.readFileSync(`${folder}/dist/THIRD-PARTY-NOTICES.txt`, "utf8")).toMatch(/commander [\d.]+ \(MIT\).*?Copyright/s);
+  expect(fs.readFileSync(`${folder}/dist/THIRD-PARTY-NOTICES.txt`, "utf8")).toMatch(
+    /commander [\d.]+ \(MIT\).*?Copyright/s,
+  );
 });
 
 test("the library lists sessions, snapshots, restores and takes a restore back", () => {

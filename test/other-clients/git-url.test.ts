@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "vitest";
@@ -13,7 +14,14 @@ test("installed from a git URL, which builds it first, the demo and the hook wor
   box.sh("git init -q && git add -A && git commit -qm source", { cwd: source });
   box.write("../app/package.json", "{}");
   // npm fetches the build's tools, so it keeps the user's own registry settings and cache.
-  box.sh(`npm install --no-audit --no-fund 'git+file://${source}'`, { cwd: "../app", env: process.env });
+  const setting = (name) => execFileSync("npm", ["config", "get", name], { encoding: "utf8" }).trim();
+  const env = {
+    ...process.env,
+    ...box.env,
+    npm_config_userconfig: setting("userconfig"),
+    npm_config_cache: setting("cache"),
+  };
+  box.sh(`npm install --no-audit --no-fund 'git+file://${source}'`, { cwd: "../app", env });
   box.program("cotenant", `exec '${box.base}/app/node_modules/.bin/cotenant' "$@"`);
   expectWorkingInstall(box);
 });

@@ -41,7 +41,8 @@ interface ClientFacts {
 }
 
 /** Its file is either settings with hooks, or a module that loads one of cotenant's bundles. */
-export type Client = ClientFacts & ({ readonly format: HookFormat } | { readonly format?: undefined; readonly bundle: string });
+export type Client = ClientFacts &
+  ({ readonly format: HookFormat } | { readonly format?: undefined; readonly bundle: string });
 
 const inHome = (env: Env, folder: string): string => path.join(homeFolder(env), folder);
 

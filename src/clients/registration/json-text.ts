@@ -69,9 +69,13 @@ export function removed(text: string, value: Node): string {
   const after = commaAfter(text, item);
   const end = after === endOf(item) ? after + 1 : endOf(item);
   const before = text.slice(0, item.offset).trimEnd();
-  const lastComment = before.slice(previous ? endOf(previous) : item.parent?.offset).match(COMMENTS)?.at(-1);
+  const lastComment = before
+    .slice(previous ? endOf(previous) : item.parent?.offset)
+    .match(COMMENTS)
+    ?.at(-1);
   // What is left of the item's line must not slide into a comment on the line above.
-  const keepsLine = lastComment?.startsWith("//") && !/^[ \t]*[\r\n]/.test(text.slice(end));
+  const keepsLine =
+    lastComment?.startsWith("//") && before.endsWith(lastComment) && !/^[ \t]*[\r\n]/.test(text.slice(end));
   const start = keepsLine ? item.offset : before.length;
   if (after !== undefined) return spliced(spliced(text, after, after + 1, ""), start, endOf(item), "");
   const rest = spliced(text, start, end, "");

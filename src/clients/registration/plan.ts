@@ -58,8 +58,8 @@ export function planInstall(request: Request): Plan {
     const file = path.join(folderOf(client, env, treeRoot), client.file);
     try {
       const { change, former } = client.format
- ? settingsChange(client, file, request, registered[file])
- : loaderChange(file, moduleLoader(client.bundle, treeRoot ? undefined : installation));
+        ? settingsChange(client, file, request, registered[file])
+        : loaderChange(file, moduleLoader(client.bundle, treeRoot ? undefined : installation));
       const extras = extrasOf(client, request);
       warnings.push(...warningsOn(client, change, extras));
       changes.push(
@@ -104,7 +104,9 @@ function warningsOn({ id, format }: Client, { file, after }: Change, extras: rea
   const why = format && after && whyClientSkips(after, format);
   return [
     ...(why ? [{ file, message: `${clientTitle(id)} skips this whole file, hooks included, as long as ${why}` }] : []),
-    ...extras.filter(isForeign).map((extra) => ({ file: extra.file, message: "this is your own, so it stays in place of cotenant's" })),
+    ...extras
+      .filter(isForeign)
+      .map((extra) => ({ file: extra.file, message: "this is your own, so it stays in place of cotenant's" })),
   ];
 }
 
@@ -119,7 +121,8 @@ const writing = (what: Change["what"], file: string, content: string | Buffer | 
   after: content === undefined ? undefined : Buffer.from(content),
 });
 
-function settingsChange(client: Client & { readonly format: HookFormat },
+function settingsChange(
+  client: Client & { readonly format: HookFormat },
   file: string,
   request: Request,
   earlier?: Former,

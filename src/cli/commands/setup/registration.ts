@@ -95,7 +95,8 @@ export async function carryOut(plan: Plan, request: Request, options: Options, w
   throw new Refusal(`left untouched: ${problems.map(lineOf).join("\n  and ")}`, "Mend that, and run this again.");
 }
 
-const lineOf = ({ file, line, message }: FileProblem): string => `${printable(file, 400)}${line ? `:${line}` : ""}: ${message}`;
+const lineOf = ({ file, line, message }: FileProblem): string =>
+  `${printable(file, 400)}${line ? `:${line}` : ""}: ${message}`;
 
 interface Step extends Pick<Change, "client" | "what" | "file"> {
   readonly action: "create" | "change" | "remove";
