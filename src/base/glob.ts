@@ -8,3 +8,10 @@ export function matchesGlob(path: string, patterns: readonly string[]): boolean 
     return bare !== "" && picomatch([glob, `${glob}/**`], { dot: true })(path);
   });
 }
+
+/** Branch names are matched whole: `main` is not `feature/main`. */
+export const matchesBranch = (branch: string | undefined, patterns: readonly string[]): boolean =>
+  branch !== undefined &&
+  patterns.some(
+    (pattern) => pattern === branch || (/[*?[{]/.test(pattern) && picomatch(pattern, { dot: true })(branch)),
+  );

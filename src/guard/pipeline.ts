@@ -1,13 +1,91 @@
-import type { Runtime } from "../base/runtime.ts";
+// client payload → Event → commands → effects → owners → rules → Verdict → client reply
+//                                                          └→ snapshot before, attribution after
+import { isOn, type Runtime } from "../base/runtime.ts";
+import { scopeAt } from "../repository/repository.ts";
+import { sendNotice, takeNotices } from "../sessions/notices.ts";
+import { arrive, recognise } from "../sessions/presence.ts";
+import { beforeCall } from "./before-call.ts";
 import type { HookEvent } from "./event.ts";
+import { reportTroubles } from "./failure.ts";
+import { catchUp, closeCalls, endSession, endTurn, type Moment, rehouse, startTurn, welcome } from "./lifecycle.ts";
+import { Reply } from "./reply.ts";
 import { SILENT, type Verdict } from "./verdict.ts";
+import { Visits } from "./visit.ts";
+
+export const isSwitchedOff = ({ env }: Runtime): boolean =>
+  isOn(env.COTENANT_DISABLE) || isOn(env.CHECKOUT_GUARD_DISABLE);
 
 /** Answers one event. It never throws, and keeps the configured deadline. */
-export function handleEvent(_event: HookEvent, _runtime: Runtime): Verdict {
-  return SILENT;
+export function handleEvent(event: HookEvent, runtime: Runtime): Verdict {
+  if (isSwitchedOff(runtime)) return SILENT;
+  const reply = new Reply();
+  const visits = reply.attempt("find the repository", () => checkIn(event, runtime, reply));
+  if (visits) {
+    reply.attempt("handle this event", () => respond(event, visits, reply));
+    reply.attempt("deliver notices", () => deliverNotices(event, visits, reply));
+  }
+  const visited = visits?.all() ?? [];
+  reportTroubles(reply, visited[0]?.scope, visited[0]?.session?.id);
+  return reply.verdict();
 }
 
 /** Logs a failure outside the pipeline, such as a payload that cannot be read, and words it for the person. Never throws. */
-export function handleFailure(_error: unknown, _runtime: Runtime): Verdict {
-  return SILENT;
+export function handleFailure(error: unknown, runtime: Runtime): Verdict {
+  if (isSwitchedOff(runtime)) return SILENT;
+  const reply = new Reply();
+  reply.failures.push({ doing: "read what the client sent, so nothing was checked", error });
+  reportTroubles(
+    reply,
+    reply.attempt("find the repository", () => scopeAt(runtime)),
+    undefined,
+  );
+  return reply.verdict();
+}
+
+/** Any event is a sign of life, in each repository that it concerns. */
+function checkIn(event: HookEvent, runtime: Runtime, reply: Reply): Visits {
+  return new Visits(runtime, event.cwd, (sessions, cwd) => {
+    const arrival = reply.attempt("record this session", () => arrive(sessions, event, cwd));
+    return { arrival, session: arrival?.session ?? recognise(sessions, event) };
+  });
+}
+
+function respond(event: HookEvent, visits: Visits, reply: Reply): void {
+  const { type, call } = event;
+  const isLeaving = type === "session-end" || type === "subagent-stop";
+  const stage = (doing: string, act: (moment: Moment) => void): void => {
+    const { scope, sessions, session } = visits.here ?? {};
+    if (scope && sessions && session) reply.attempt(doing, () => act({ event, visits, scope, sessions, session }));
+  };
+  const { isNew = false, silence = 0 } = visits.here?.arrival ?? {};
+
+  if (!isLeaving) {
+    stage("follow the session to its tree", rehouse);
+    if (isNew || type === "session-start") stage("brief the session", welcome);
+    else if (type !== "prompt" && silence > (visits.here?.scope.config.idleAfter ?? 0))
+      stage("check what has moved", catchUp);
+  }
+  if (type === "before-call" && call) beforeCall(event, call, visits, reply);
+  else if (type !== "heartbeat" && type !== "subagent-start")
+    reply.attempt("record what the call changed", () => closeCalls(event, visits, reply));
+
+  if (type === "prompt") stage("check what has moved", startTurn);
+  if (type === "turn-end") stage("run the stop gate", (moment) => endTurn(moment, reply));
+  if (isLeaving) stage("end the session", endSession);
+}
+
+function deliverNotices(event: HookEvent, visits: Visits, reply: Reply): void {
+  const { here } = visits;
+  const isLeaving = event.type === "session-end" || event.type === "subagent-stop";
+  // If the person says no, the model never sees what came with the question.
+  if (event.mute || isLeaving || reply.level === "ask") {
+    if (here?.session && reply.toModel.length > 0)
+      sendNotice(here.scope, here.session.id, { text: reply.toModel.splice(0).join("\n") });
+    return;
+  }
+  for (const { scope, session } of visits.all()) {
+    const notices = session ? takeNotices(scope, session.id) : [];
+    reply.toModel.unshift(...notices.map(({ text }) => text));
+    reply.toPerson.push(...notices.filter(({ toPerson }) => toPerson).map(({ text }) => text));
+  }
 }

@@ -3,7 +3,7 @@ import { cached, groupBy, lazy, unique } from "../base/collections.ts";
 import { isUnder, lstat } from "../base/paths.ts";
 import { checkDeadline } from "../base/runtime.ts";
 import { attributesOf, ignoredAs } from "../git/attributes.ts";
-import { gitIn, headOf } from "../git/head.ts";
+import { gitIn, gitOf, headOf } from "../git/head.ts";
 import { entriesAt } from "../git/objects.ts";
 import { Statuses } from "../git/status.ts";
 import type { Tree } from "../git/trees.ts";
@@ -61,7 +61,7 @@ export class Blame {
   prepare(subjects: readonly Subject[]): void {
     for (const group of groupBy(subjects, ({ tree }) => tree.root).values()) {
       const paths = unique(group.map((subject) => subject.path));
-      this.loadBases(group[0].tree, paths);
+      this.prepareBases(group[0].tree, paths);
       if (paths.length > 1) this.loadAttributes(group[0].tree, paths);
     }
     const chains = subjects.map((subject) => this.chain(subject));
@@ -97,7 +97,7 @@ export class Blame {
   /** Generated files, and ignored ones but for the likes of `.env`, belong to nobody. */
   isWork({ tree, path: file }: Pick<Subject, "tree" | "path">): boolean {
     if (hasGeneratedName(file, this.repo.config) || this.attributesOf(tree, file).has(GENERATED)) return false;
-    const ignored = this.ignored(tree, file);
+    const ignored = lstat(tree.root) ? this.ignored(tree, file) : undefined;
     return !ignored || (ignored === "file" && (lstat(path.join(tree.root, file))?.size ?? 0) <= SMALL_IGNORED_FILE);
   }
 
@@ -139,7 +139,7 @@ export class Blame {
 
   /** The file in HEAD. */
   base(tree: Tree, file: string): Version | null {
-    this.loadBases(tree, [file]);
+    this.prepareBases(tree, [file]);
     return this.bases.get(keyOf(tree, file)) ?? null;
   }
 
@@ -147,12 +147,14 @@ export class Blame {
     return chainFor(this.question(subject));
   }
 
-  private loadBases(tree: Tree, files: readonly string[]): void {
+  /** Looks up many files in HEAD at once. */
+  prepareBases(tree: Tree, files: readonly string[]): void {
     const { runtime } = this.repo;
     const dirty = this.statuses.peek(tree)?.dirty;
     const missing = files.filter((file) => !this.bases.has(keyOf(tree, file)));
     const asked = missing.filter((file) => !dirty?.has(file));
-    const entries = asked.length > 0 ? entriesAt(gitIn(runtime, tree), headOf(runtime, tree).commit, asked) : undefined;
+    const entries =
+      asked.length > 0 ? entriesAt(gitOf(runtime, tree.commonDir), headOf(runtime, tree).commit, asked) : undefined;
     for (const file of missing) this.bases.set(keyOf(tree, file), dirty?.get(file)?.head ?? entries?.get(file) ?? null);
   }
 

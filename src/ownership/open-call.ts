@@ -1,9 +1,11 @@
 // What is noted before a call, so that its changes can be told from everybody else's afterwards.
+import { unique } from "../base/collections.ts";
 import { isUnder } from "../base/paths.ts";
 import type { Tree } from "../git/trees.ts";
 import type { Repository } from "../repository/repository.ts";
 import { LONGEST_CALL, openCallFiles } from "../sessions/open-calls.ts";
 import type { Version } from "../snapshots/contents.ts";
+import type { Authorship } from "../snapshots/history.ts";
 import type { JournalPosition } from "../state/journal.ts";
 import { shapeOf } from "../state/shape.ts";
 
@@ -16,6 +18,7 @@ export interface OpenCall {
   readonly startedAt: number;
   readonly journal: JournalPosition;
   readonly trees: readonly WatchedTree[];
+  readonly opaque?: boolean;
   /** It has a step that can make a stash entry. */
   readonly stashes?: boolean;
   /** The stash entries and commits that it was expected to drop. */
@@ -36,10 +39,14 @@ export interface WatchedTree {
   readonly opaque?: boolean;
   /** What the call was predicted to write. Changes there are exactly the caller's. */
   readonly targets: readonly Target[];
-  /** The paths whose work it was predicted to destroy or hide. */
+  /** The paths whose work it was predicted to destroy or hide. The rules have spoken on those. */
   readonly discards?: readonly string[];
   /** It has a git step that changes HEAD or the index here. */
   readonly changesCheckout?: boolean;
+  /** It has a git step that can make commits here. */
+  readonly commits?: boolean;
+  /** The size of HEAD's reflog, from which the commits made since are read. */
+  readonly reflog?: number;
   /** The subjects of the commits that it makes, where all are known. */
   readonly subjects?: readonly string[];
 }
@@ -87,3 +94,10 @@ export const watchedIn = (call: OpenCall, tree: Tree): WatchedTree | undefined =
 /** The last prediction for a path, which is the one that leaves its content. */
 export const targetFor = (watched: WatchedTree | undefined, path: string): Target | undefined =>
   watched?.targets.findLast((target) => (target.folder ? isUnder(path, target.path) : target.path === path));
+
+/** This call's session and, for a presumption, every other whose opaque call is running in the tree. */
+export function authorsIn(call: OpenCall, others: readonly OpenCall[], tree: Tree, exact: boolean): Authorship {
+  if (exact) return { by: [call.session] };
+  const alongside = others.filter((other) => watchedIn(other, tree)?.opaque);
+  return { by: unique([call, ...alongside].map(({ session }) => session)).sort(), presumed: true };
+}

@@ -1,5 +1,37 @@
-/** One rule's objection to a call. */
+import type { RuleName } from "../config/rule-table.ts";
+import type { SessionState } from "../sessions/session.ts";
+
+/** One rule's objection to one command of a call. It is plain data: the hook, `explain` and the log all word it. */
 export interface Finding {
-  readonly rule: string;
+  /** `policy` is one of the user's own rules. */
+  readonly rule: RuleName | "policy";
   readonly level: "warn" | "ask" | "block";
+  /** The command or edit that it objects to. */
+  readonly subject: string;
+  /** A sentence without its full stop: "it would discard uncommitted work of another live session". */
+  readonly harm: string;
+  readonly evidence: readonly Evidence[];
+  /** A command that does the caller's part and passes the guard. */
+  readonly advice?: string;
+  /** Another way forward, in words. */
+  readonly hint?: string;
+  /** An override lifted it. */
+  readonly overridden?: boolean;
+}
+
+export interface Evidence {
+  /** Ready to print: "src/auth.ts (+41 -3)", "commit 1a2b3c4". Empty when the session itself is the point. */
+  readonly what: string;
+  /** Absent for what is nobody's in particular, such as a tree. */
+  readonly owner?: NamedOwner | "unowned";
+}
+
+export interface NamedOwner {
+  readonly id: string;
+  readonly name: string;
+  readonly client: string;
+  readonly state: SessionState;
+  /** `"fix-login", Claude Code, active 12 s ago` */
+  readonly description: string;
+  readonly presumed?: boolean;
 }

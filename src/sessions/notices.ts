@@ -27,8 +27,11 @@ export function takeNotices({ registry }: Scope, sessionId: string): Notice[] {
   });
 }
 
+const mentionOf = (sessionId: string, topic: string): string => noteOf(sessionId, `said/${shortHash(topic)}.json`);
+
+export const hasBeenTold = ({ registry }: Scope, sessionId: string, topic: string): boolean =>
+  registry.has(mentionOf(sessionId, topic));
+
 /** True the first time that it is asked about this topic for this session. */
-export function isFirstMention({ registry }: Scope, sessionId: string, topic: string): boolean {
-  const file = noteOf(sessionId, `said/${shortHash(topic)}.json`);
-  return !registry.has(file) && registry.create(file, {});
-}
+export const isFirstMention = (scope: Scope, sessionId: string, topic: string): boolean =>
+  !hasBeenTold(scope, sessionId, topic) && scope.registry.create(mentionOf(sessionId, topic), {});

@@ -80,6 +80,11 @@ export class State {
     return lstat(this.path(name))?.mtimeMs;
   }
 
+  /** When the folder was made, where the file system keeps that. */
+  createdAt(): number | undefined {
+    return lstat(this.root)?.birthtimeMs;
+  }
+
   touch(name: string, at: number): void {
     try {
       fs.utimesSync(this.path(name), at / 1000, at / 1000);

@@ -1,0 +1,107 @@
+import { unique } from "../base/collections.ts";
+import { freshId } from "../base/hash.ts";
+import { lstat, relativeTo } from "../base/paths.ts";
+import { DeadlineError } from "../base/runtime.ts";
+import { listed, shown } from "../base/text.ts";
+import { SECOND } from "../base/time.ts";
+import { tendClaims } from "../coordination/upkeep.ts";
+import type { Call } from "../effects/call.ts";
+import { driftOf } from "../freshness/drift.ts";
+import { commonDirAt, treeAt } from "../git/trees.ts";
+import { readOpenCall } from "../ownership/open-call.ts";
+import { effectsOf } from "../rules/facts.ts";
+import { announceCommands } from "../sessions/caller.ts";
+import { openCallFile } from "../sessions/open-calls.ts";
+import { announce } from "./announce.ts";
+import { type Assessment, assess, inquiryFor, subjectOf } from "./assess.ts";
+import { callKey, noteCallPlaces } from "./call-places.ts";
+import { closeCall } from "./close-call.ts";
+import { decide } from "./decide.ts";
+import type { HookEvent } from "./event.ts";
+import type { Share } from "./facts/index.ts";
+import { openCall, saveTreeIfDue } from "./open-call.ts";
+import { outOfTime } from "./out-of-time.ts";
+import { useGrants } from "./overrides.ts";
+import type { Reply } from "./reply.ts";
+import type { Visits } from "./visit.ts";
+
+/** A client that runs two registrations fires them within moments. */
+const SAME_FIRING = 5 * SECOND;
+
+export function beforeCall(event: HookEvent, call: Call, visits: Visits, reply: Reply): void {
+  const inquiry = inquiryFor(visits, event.cwdIsGuess);
+  let assessment: Assessment;
+  try {
+    assessment = assess(call, inquiry);
+  } catch (error) {
+    reply.failures.push({ doing: "judge this call", error });
+    if (error instanceof DeadlineError) announce(outOfTime(call, visits, error), event, call, visits, reply);
+    return;
+  }
+  const rulings = decide(call, assessment, inquiry, {
+    ...event,
+    isAllowed: ({ visit }, files) =>
+      reply.attempt("read `cotenant allow`", () => useGrants(visit.scope, files, visit.session?.id, event.callId)) ??
+      false,
+  });
+  announce(rulings, event, call, visits, reply);
+  if (reply.level === "block" || assessment.prediction.kind === "read-only") return;
+
+  const id = freshId();
+  for (const share of assessment.shares) {
+    reply.attempt("check what has moved", () => tellDrift(share, call, reply));
+    reply.attempt("save a snapshot before this call", () => open(share, { event, call, visits, id }, reply));
+  }
+  reply.attempt("note where this call acts", () => notePlaces(event, assessment, visits));
+}
+
+function tellDrift(share: Share, call: Call, reply: Reply): void {
+  const { sessions, session } = share.visit;
+  if (!session) return;
+  tendClaims(sessions, session);
+  const commands = effectsOf(share, "cotenant");
+  const committing =
+    effectsOf(share, "commit")[0]?.tree ??
+    (commands.some(({ args }) => args[0] === "commit") ? treeAt(commands[0]?.cwd ?? "") : undefined);
+  const writes = effectsOf(share, "write").filter(({ step, tree }) => tree && !step.git);
+  const tree = committing ?? writes[0]?.tree;
+  if (!tree || (call.kind === "shell" && !lstat(tree.gitDir))) return;
+  const paths = writes.filter((write) => write.tree?.root === tree.root).map(({ file }) => relativeTo(tree.root, file));
+  reply.toModel.push(...driftOf(sessions, session, tree, committing ? "commit" : "edit", paths));
+}
+
+interface Opening {
+  readonly event: HookEvent;
+  readonly call: Call;
+  readonly visits: Visits;
+  readonly id: string;
+}
+
+function open(share: Share, { event, call, visits, id }: Opening, reply: Reply): void {
+  const { scope, session } = share.visit;
+  if (!session) return;
+  const file = openCallFile(session.id, callKey(event));
+  const why = { id, session: session.id, before: subjectOf(call, visits.cwd) };
+  const earlier = readOpenCall(scope, file);
+  if (earlier?.what === why.before && scope.runtime.now() - earlier.startedAt < SAME_FIRING) return;
+  if (earlier) closeCall(share.visit, earlier, visits, reply, { unreported: true });
+
+  const commands = effectsOf(share, "cotenant").map(({ args }) => args);
+  if (commands.length > 0) announceCommands(scope, session, callKey(event), commands);
+  const opened = openCall(share, visits, why, call.kind === "edit");
+  if (opened.call.trees.length > 0 || opened.call.makes?.length) scope.state.write(file, opened.call);
+  if (opened.unsaved.length > 0) {
+    const files = listed(opened.unsaved.map(({ file: name, why: reason }) => `${shown(name)} (${reason})`));
+    const warning = `cotenant has no snapshot of ${files}, so what \`${why.before}\` destroys there cannot be brought back.`;
+    reply.toModel.push(warning);
+    reply.toPerson.push(warning);
+  }
+  if (call.kind === "edit") for (const { tree } of opened.call.trees) saveTreeIfDue(share, tree, why);
+}
+
+function notePlaces(event: HookEvent, { shares, prediction }: Assessment, { runtime, cwd }: Visits): void {
+  const commonDirs = shares.map(({ visit }) => visit.scope.commonDir);
+  const reportedFrom = unique([cwd, prediction.finalCwd].map((place) => place && commonDirAt(place, runtime.env)));
+  if (commonDirs.some((commonDir) => reportedFrom.some((other) => other !== commonDir)))
+    noteCallPlaces(runtime, event, commonDirs);
+}

@@ -1,0 +1,104 @@
+// After a call: whose is what it changed, and did it destroy anybody's work?
+import { lstat } from "../base/paths.ts";
+import { ownMove } from "../freshness/drift.ts";
+import { headOf } from "../git/head.ts";
+import { gitDirOf, type Tree, treeAt } from "../git/trees.ts";
+import { type Aftermath, aftermathOf, type Ending } from "../ownership/aftermath.ts";
+import { attributeFiles, attributeStaging } from "../ownership/attribute-files.ts";
+import { attributeHistory, attributeNewTree } from "../ownership/attribute-history.ts";
+import { Blame } from "../ownership/blame.ts";
+import { type Loss, lossesElsewhere, lossesIn } from "../ownership/losses.ts";
+import { Makers, recordMade } from "../ownership/makers.ts";
+import type { RunningCall } from "../ownership/open-call.ts";
+import { noteActivity } from "../sessions/activity.ts";
+import type { Session } from "../sessions/session.ts";
+import { record } from "../snapshots/history.ts";
+import { readJournal } from "../state/journal.ts";
+import { reportDroppedRefs } from "./dropped-refs.ts";
+import type { Reply } from "./reply.ts";
+import { reportLosses } from "./report-losses.ts";
+import type { Visit, Visits } from "./visit.ts";
+
+interface How {
+  readonly unreported?: boolean;
+}
+
+export function closeCall(
+  visit: Visit,
+  call: RunningCall,
+  visits: Visits,
+  reply: Reply,
+  { unreported = false }: How = {},
+): void {
+  const { scope, sessions } = visit;
+  const blame = new Blame(scope, sessions);
+  const others = blame.running().filter(({ file }) => file !== call.file);
+  const ending: Ending = { blame, call, others, unreported, meanwhile: readJournal(scope.state, call.journal) };
+  try {
+    const standing = call.trees.filter(
+      ({ tree }) => lstat(tree.gitDir) && (tree.linked ? gitDirOf(tree.root) : lstat(tree.root)),
+    );
+    const aftermaths = standing.flatMap((watched) => aftermathOf(ending, watched) ?? []);
+    const elsewhere = lossesElsewhere(ending, sessions);
+    const losses = [...aftermaths.flatMap((aftermath) => settle(visit, ending, aftermath)), ...elsewhere.losses];
+    record(scope, elsewhere.entries);
+    reportLosses(visit, call, losses, reply);
+    if (aftermaths[0]) reportDroppedRefs(visit, ending, aftermaths[0], reply);
+    for (const root of call.makes ?? []) claimNewTree(visits, call, root);
+  } finally {
+    // Last, so that whoever looks meanwhile still sees that this call may be behind a change.
+    scope.state.remove(call.file);
+  }
+}
+
+function settle(visit: Visit, ending: Ending, aftermath: Aftermath): Loss[] {
+  const { scope, sessions, session } = visit;
+  const { blame, call } = ending;
+  const { tree, watched, before, after } = aftermath;
+  const files = attributeFiles(ending, new Makers(scope), aftermath);
+  const own = files.filter(({ authors }) => authors.by.includes(call.session));
+  const isRepeat = (path: string): boolean =>
+    blame
+      .history(tree, path)
+      .findLast((entry) => entry.type === "change")
+      ?.by.includes(call.session) === true;
+  const newlyTouched = own.map(({ path }) => path).filter((path) => !isRepeat(path));
+  // The histories are read by now, so the losses are worked out on them as they were.
+  for (const { path } of files) blame.history(tree, path);
+  record(scope, [...files.flatMap(({ entries }) => entries), ...attributeStaging(ending, aftermath)]);
+  const made = attributeHistory(ending, aftermath);
+  recordMade(scope, made);
+  if (session && own.length > 0) {
+    noteActivity(scope, session.id, tree.root, newlyTouched);
+    if (own.some(({ path, authors }) => !authors.presumed || blame.statuses.of(tree).dirty.has(path)))
+      noteWriter(visit, session, tree);
+  }
+  const moved =
+    before && after && (before.head.commit !== after.head.commit || before.head.branch !== after.head.branch);
+  if (session && moved && (watched.changesCheckout || made.some(({ what }) => what === "commit")))
+    ownMove(sessions, session, tree, before.head, after.head);
+  return lossesIn(ending, sessions, aftermath, files);
+}
+
+function noteWriter({ scope, sessions }: Visit, session: Session, tree: Tree): void {
+  const { branch } = headOf(scope.runtime, tree);
+  const { writing } = sessions.find(session.id) ?? session;
+  if (writing?.[tree.root] && writing[tree.root]?.branch === branch) return;
+  sessions.update(session, { writing: { ...writing, [tree.root]: { since: scope.runtime.now(), branch } } });
+}
+
+function claimNewTree(visits: Visits, call: RunningCall, root: string): void {
+  const tree = treeAt(root, visits.runtime.env);
+  if (tree?.root !== root) return;
+  const { scope, sessions } = visits.to(tree.commonDir);
+  const { made, changes } = attributeNewTree(new Blame(scope, sessions), call, tree);
+  recordMade(scope, made);
+  record(scope, changes);
+  if (changes.length > 0)
+    noteActivity(
+      scope,
+      call.session,
+      root,
+      changes.map(({ path }) => path),
+    );
+}

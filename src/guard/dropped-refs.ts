@@ -1,0 +1,59 @@
+// Stash entries and commits that a script has dropped. They still lie in the repository, and are saved from its `gc`.
+import { quoted, shown } from "../base/text.ts";
+import { gitOf } from "../git/head.ts";
+import type { Aftermath, Ending } from "../ownership/aftermath.ts";
+import { marksOfCommits, marksOfStash } from "../ownership/commits.ts";
+import { Makers } from "../ownership/makers.ts";
+import { ownersFrom } from "../ownership/owner.ts";
+import { isPeerOrKin } from "../rules/rule.ts";
+import { sendNotice } from "../sessions/notices.ts";
+import { type DroppedRef, type RefSnapshotEntry, snapshotRef } from "../snapshots/commits.ts";
+import { ofType } from "../state/journal.ts";
+import type { Reply } from "./reply.ts";
+import { logLoss } from "./report-losses.ts";
+import type { Visit } from "./visit.ts";
+
+export function reportDroppedRefs(visit: Visit, ending: Ending, { before, after }: Aftermath, reply: Reply): void {
+  const { scope, sessions, session } = visit;
+  const { blame, call, others, meanwhile } = ending;
+  if (!call.opaque || !before || !after) return;
+  const foreseen = [
+    ...[call, ...others].flatMap(({ drops }) => drops ?? []),
+    ...ofType<RefSnapshotEntry>(meanwhile, "ref-snapshot").map(({ tip }) => tip),
+  ];
+  const candidates: DroppedRef[] = [
+    ...before.stash.filter((tip) => !after.stash.includes(tip)).map((tip) => ({ ref: "refs/stash", tip })),
+    ...[...before.branches]
+      .filter(([name, tip]) => after.branches.get(name) !== tip)
+      .map(([name, tip]) => ({ ref: `refs/heads/${name}`, tip })),
+  ];
+  const makers = new Makers(scope);
+  for (const dropped of candidates.filter(({ tip }) => !foreseen.includes(tip))) {
+    const isStash = dropped.ref === "refs/stash";
+    const orphans = isStash
+      ? []
+      : (gitOf(scope.runtime, scope.commonDir).ask(["rev-list", dropped.tip, "--not", "--all"]) ?? "")
+          .split("\n")
+          .filter(Boolean);
+    if (!isStash && orphans.length === 0) continue;
+    snapshotRef(scope, { id: call.id, session: call.session, before: call.what }, dropped, [
+      isStash ? `${dropped.tip}^1` : `${orphans.at(-1)}^@`,
+    ]);
+    const marks = isStash
+      ? marksOfStash(blame, makers, dropped.tip)
+      : [...marksOfCommits(blame, makers, orphans).values()].flat();
+    const what = isStash
+      ? `stash entry ${dropped.tip.slice(0, 7)}`
+      : `commits on ${shown(dropped.ref.slice("refs/heads/".length))}`;
+    const restore = `To bring that back, run \`cotenant restore --yes --from ${call.id}\``;
+    for (const { session: victim } of ownersFrom(sessions, session, marks).filter(isPeerOrKin)) {
+      if (!victim) continue;
+      const text = `cotenant: your ${what} went while ${quoted(session?.name ?? "another session")} ran \`${call.what}\`. ${restore}`;
+      sendNotice(scope, victim.id, { text, toPerson: true });
+      reply.toModel.push(
+        `cotenant: \`${call.what}\` dropped ${quoted(victim.name)}'s ${what}. It has been told. ${restore}`,
+      );
+      logLoss(visit, call, victim.id, [dropped.ref]);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { cached, lazy, unique } from "../../base/collections.ts";
+import { branchesOf, defaultBranch } from "../../git/branches.ts";
+import { branchHeldBy, gitOf, headOf, operationIn, stashOf } from "../../git/head.ts";
+import { mergedInto } from "../../git/merged.ts";
+import type { Blame } from "../../ownership/blame.ts";
+import { marksOfCommits, marksOfStash, operationKey } from "../../ownership/commits.ts";
+import type { Makers } from "../../ownership/makers.ts";
+import { type Owner, ownersFrom, UNOWNED } from "../../ownership/owner.ts";
+import { undoneCommits } from "../../ownership/stale-index.ts";
+import type { HistoryFacts } from "../../rules/facts.ts";
+import type { Visit } from "../visit.ts";
+
+const RECENT_UNPUSHED = 200;
+
+export function historyFacts({ scope, sessions, session: caller }: Visit, blame: Blame, makers: Makers): HistoryFacts {
+  const { runtime, commonDir } = scope;
+  const [commits, stashes] = [new Map<string, Owner[]>(), new Map<string, Owner[]>()];
+  const heads = new Map<string, string | undefined>();
+  const branches = lazy(() => branchesOf(runtime, commonDir));
+  return {
+    ownersOfCommits: (wanted) => {
+      const marks = marksOfCommits(
+        blame,
+        makers,
+        unique(wanted).filter((commit) => !commits.has(commit)),
+      );
+      for (const [commit, ofCommit] of marks) commits.set(commit, ownersFrom(sessions, caller, ofCommit));
+      return new Map(wanted.map((commit) => [commit, commits.get(commit) ?? []]));
+    },
+    ownersOfStash: (commit) =>
+      cached(stashes, commit, () => ownersFrom(sessions, caller, marksOfStash(blame, makers, commit))),
+    stash: lazy(() => stashOf(runtime, commonDir).map(({ commit }) => commit)),
+    unpushed: lazy(() =>
+      gitOf(runtime, commonDir).lines(["rev-list", `-${RECENT_UNPUSHED}`, "--branches", "--not", "--remotes"]),
+    ),
+    haveLanded: ({ ref, tip, remote }) => {
+      const main = defaultBranch(runtime, commonDir);
+      // The default branch cannot vouch for what is being taken off it.
+      const targets = ref === `refs/heads/${main?.name}` ? [] : (main?.refs ?? []);
+      const holders = remote === undefined ? targets : targets.filter((target) => target.startsWith("refs/remotes/"));
+      return holders.some((target) => mergedInto(runtime, commonDir, tip, target) === "merged");
+    },
+    undoneBy: (tree, work) => undoneCommits(blame, makers, tree, work),
+    operationIn: (tree) => {
+      const name = operationIn(runtime, tree);
+      if (!name) return undefined;
+      const owners = ownersFrom(sessions, caller, makers.of("operation", operationKey(tree, name)));
+      return { name, owners: owners.length > 0 ? owners : [UNOWNED] };
+    },
+    branchOf: (tree) => cached(heads, tree.gitDir, () => headOf(runtime, tree).branch),
+    branchHeldBy: (tree) => branchHeldBy(runtime, tree),
+    hasBranch: (name) => branches().has(name),
+  };
+}

@@ -1,0 +1,42 @@
+import { cached, lazy } from "../../base/collections.ts";
+import { isWithin } from "../../base/paths.ts";
+import { isHomeGone } from "../../freshness/drift.ts";
+import { commonDirAt, treeAt, treesOf } from "../../git/trees.ts";
+import type { Makers } from "../../ownership/makers.ts";
+import { ownersFrom } from "../../ownership/owner.ts";
+import { markerNames, type Zone, zoneAt } from "../../repository/zones.ts";
+import type { PlaceFacts } from "../../rules/facts.ts";
+import type { Visit } from "../visit.ts";
+import { tamperedBy } from "./own-files.ts";
+
+export function placeFacts({ scope, sessions, session: caller }: Visit, makers: Makers): PlaceFacts {
+  const { env } = scope.runtime;
+  const zones = new Map<string, Zone | undefined>();
+  const homeIsHere = lazy(() => {
+    const home = caller?.home;
+    if (home === undefined) return false;
+    const sharesWorkspace =
+      caller?.isolated === true && scope.workspace !== undefined && isWithin(home, scope.workspace);
+    return sharesWorkspace || commonDirAt(home, env) === scope.commonDir;
+  });
+  const wasMadeByCaller = ({ root }: Zone): boolean =>
+    ownersFrom(sessions, caller, makers.of("tree", root)).some(
+      ({ relation }) => relation === "caller" || relation === "kin",
+    );
+  return {
+    trees: lazy(() => treesOf(scope.commonDir)),
+    treeOf: (place) => treeAt(place, env),
+    zoneOf: (place) => cached(zones, place, () => zoneAt(scope, place)),
+    homeIsHere,
+    homeIsGone: () => caller !== undefined && isHomeGone(scope, caller),
+    isCallers: (zone) =>
+      caller !== undefined &&
+      (zone.root === caller.home || markerNames(zone, caller.sessionId) || wasMadeByCaller(zone)),
+    tamperedBy: (write) => tamperedBy(scope, write, homeIsHere()),
+    damage: () => {
+      // A session whose record is damaged would pass for nobody.
+      sessions.present();
+      return [...new Map([...scope.registry.damage, ...scope.state.damage]).values()];
+    },
+  };
+}

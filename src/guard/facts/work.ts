@@ -1,0 +1,108 @@
+import path from "node:path";
+import { cached, lazy } from "../../base/collections.ts";
+import { lstat } from "../../base/paths.ts";
+import { isOnlyCopy } from "../../coordination/tree-locks.ts";
+import type { Content, Effect, Work } from "../../effects/effect.ts";
+import { editConflicts } from "../../freshness/conflicts.ts";
+import { isPresent } from "../../git/holdings.ts";
+import { type Tree, treesOf } from "../../git/trees.ts";
+import type { Blame } from "../../ownership/blame.ts";
+import { dirtySubjects } from "../../ownership/dirty.ts";
+import { isText } from "../../ownership/lines.ts";
+import { type Owner, ownersFrom, relationOf } from "../../ownership/owner.ts";
+import { workIn } from "../../ownership/weave.ts";
+import type { WorkFacts } from "../../rules/facts.ts";
+import { isCaller, isPeer, isUnowned } from "../../rules/rule.ts";
+import type { Version } from "../../snapshots/contents.ts";
+import type { Authorship } from "../../snapshots/history.ts";
+import type { Visit } from "../visit.ts";
+
+export function workFacts(
+  { scope, sessions, session: caller }: Visit,
+  blame: Blame,
+  effects: readonly Effect[],
+): WorkFacts {
+  const known = new Map<string, readonly Owner[]>();
+  const listed = new Map<string, Work[]>();
+  const prepare = lazy(() => blame.prepare(effects.flatMap((effect) => ("work" in effect ? effect.work : []))));
+
+  /** pi-checkout-guard's sessions record nothing, so any unowned work in their tree may be theirs. */
+  const withForeign = (tree: Tree, owners: Owner[]): Owner[] => {
+    const foreign = owners.some(isUnowned)
+      ? sessions.present().filter((session) => session.foreign && session.home === tree.root)
+      : [];
+    return [...owners, ...foreign.map((session): Owner => ({ relation: "peer", session, presumed: true }))];
+  };
+  const ownersBehind = (work: Work, marks: readonly Authorship[]): Owner[] =>
+    withForeign(work.tree, ownersFrom(sessions, caller, marks));
+
+  const ownersOf = (work: Work): readonly Owner[] =>
+    cached(known, `${work.tree.root}\0${work.path}\0${work.layer}`, () => {
+      prepare();
+      const owners = ownersBehind(work, blame.marks(work));
+      // Asking whether it counts as work may take git, and changes nothing for what is surely the caller's.
+      if (owners.every((owner) => isCaller(owner) && !owner.presumed)) return owners;
+      const isCopiedSetting = work.ignored && work.tree.linked && !isOnlyCopy(scope, work.tree, work.path);
+      return blame.isWork(work) && !isCopiedSetting ? owners : [];
+    });
+
+  const peersIn = (tree: Tree, file: string): Owner[] => {
+    const history = blame.history(tree, file);
+    const authors = new Set(history.flatMap((entry) => (entry.type === "change" ? entry.by : [])));
+    const isPeers = (id: string): boolean => {
+      const holder = id === caller?.id ? undefined : sessions.holderOf(id);
+      return holder !== undefined && relationOf(sessions, caller, holder) === "peer";
+    };
+    const mayHave = [...authors].some(isPeers) || history.some(({ type }) => type === "carry");
+    return mayHave ? ownersOf({ tree, path: file, layer: "file" }).filter(isPeer) : [];
+  };
+
+  const asVersion = (work: Work, content: Content): Version => ({
+    blob: "blob" in content ? content.blob : blame.contents.hold(content.bytes),
+    // git sets the mode along with the content; a write leaves it.
+    mode: ("blob" in content ? blame.base(work.tree, work.path) : blame.question(work).content)?.mode ?? "100644",
+  });
+
+  return {
+    ownersOf,
+    losersBy: ({ work, replacement }) => {
+      const owners = ownersOf(work);
+      const isPlain = !replacement || owners.every((owner) => isCaller(owner) && !owner.presumed);
+      if (isPlain || ("blob" in replacement && replacement.blob === blame.base(work.tree, work.path)?.blob))
+        return owners;
+      return ownersBehind(
+        work,
+        blame.lostTo(work, asVersion(work, replacement)).map(({ mark }) => mark),
+      );
+    },
+    peersIn,
+    clashesWith: (tree, file, content) =>
+      treesOf(scope.commonDir)
+        .filter((other) => other.id !== tree.id && blame.history(other, file).length > 0 && isPresent(other))
+        .flatMap((other) => {
+          const authors = blame
+            .history(other, file)
+            .flatMap((entry) => (entry.type === "change" && entry.by.length > 0 ? [entry] : []));
+          const peers = ownersFrom(sessions, caller, authors).filter(isPeer);
+          return peers.length > 0 && editConflicts(blame, tree, file, content, other) ? peers : [];
+        }),
+    dirtyIn: (tree) =>
+      cached(listed, tree.root, () => {
+        const subjects = lstat(tree.root) ? dirtySubjects(blame, tree) : [];
+        blame.prepare(subjects);
+        return subjects;
+      }),
+    stateOf: ({ tree, path: file }) => blame.statuses.of(tree).dirty.get(file),
+    sizeOf: (work) => {
+      const { base, content } = blame.question(work);
+      if (!base || !content) return content ? "new" : "deleted";
+      const weave = blame.weave(work);
+      const changes = workIn(weave).filter(({ index }) => isText(weave[index]?.text ?? ""));
+      const without = (how: string): number => changes.filter((change) => change.how !== how).length;
+      return changes.length > 0 ? `+${without("removed")} -${without("added")}` : "changed";
+    },
+    ignored: (tree, file) => blame.ignored(tree, file),
+    cannotBeSaved: ({ tree, path: file, layer }) =>
+      layer === "file" && (lstat(path.join(tree.root, file))?.size ?? 0) > scope.config.snapshots.maxFileSize,
+  };
+}

@@ -1,0 +1,117 @@
+// Tells the caller and the victims what a call took away, and how to bring it back.
+import path from "node:path";
+import { groupBy } from "../base/collections.ts";
+import { counted, listed, quoted, shellLine, shown } from "../base/text.ts";
+import { type Loss, MUCH } from "../ownership/losses.ts";
+import { type OpenCall, targetFor, watchedIn } from "../ownership/open-call.ts";
+import { sendNotice } from "../sessions/notices.ts";
+import type { Session } from "../sessions/session.ts";
+import { writeJournal } from "../state/journal.ts";
+import type { LossEntry } from "./log-entries.ts";
+import type { Reply } from "./reply.ts";
+import type { Visit } from "./visit.ts";
+
+const MOST_PATHS = 5;
+
+export function reportLosses(visit: Visit, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
+  for (const [victimId, own] of groupBy(losses, ({ victim }) => victim)) {
+    const victim = victimId === undefined ? undefined : visit.sessions.find(victimId);
+    if (victimId === call.session) tellOfSlip(call, own, reply);
+    else if (victim && visit.sessions.isActive(victim)) tellVictim(visit, call, victim, own, reply);
+    else tellOfUnowned(visit, call, own, reply);
+  }
+}
+
+const targetOf = (call: OpenCall, loss: Loss): ReturnType<typeof targetFor> =>
+  targetFor(watchedIn(call, loss.tree), loss.path);
+
+/** An understood call that was not near the file has only been running at the time. */
+function mayBeCause(call: OpenCall, loss: Loss): boolean {
+  const watched = watchedIn(call, loss.tree);
+  return call.opaque === true || watched?.changesCheckout === true || targetFor(watched, loss.path) !== undefined;
+}
+
+function tellOfSlip(call: OpenCall, losses: readonly Loss[], reply: Reply): void {
+  const slips = losses.filter((loss) => {
+    const target = targetOf(call, loss);
+    return loss.lines >= MUCH && target !== undefined && !target.edit && !target.byGit;
+  });
+  if (slips.length === 0) return;
+  const lines = counted(
+    slips.reduce((sum, loss) => sum + loss.lines, 0),
+    "uncommitted line",
+  );
+  reply.toModel.push(
+    `cotenant: that write dropped ${lines} of ${names(slips)}. If you did not mean to, run \`${restoreCommand(call, slips)}\``,
+  );
+}
+
+function tellVictim(visit: Visit, call: OpenCall, victim: Session, losses: readonly Loss[], reply: Reply): void {
+  const actor = `${quoted(visit.session?.name ?? "another session")} ran \`${call.what}\``;
+  const [gone, changed] = [true, false].map((isGone) =>
+    losses.filter((loss) => (loss.total && !targetOf(call, loss)?.edit) === isGone),
+  );
+  if (changed?.length) {
+    const text = `cotenant: some of your uncommitted lines in ${names(changed)} changed while ${actor}. Read the file again before you rely on it. The version before is in snapshot ${call.id}.`;
+    sendNotice(visit.scope, victim.id, { text });
+  }
+  if (!gone?.length) return;
+  const restore = `To bring it back, run \`${restoreCommand(call, gone)}\``;
+  sendNotice(visit.scope, victim.id, {
+    text: `cotenant: your uncommitted work in ${names(gone)} was wiped out while ${actor}. ${restore}`,
+    toPerson: true,
+  });
+  logLoss(visit, call, victim.id, gone.map(fileOf));
+  if (!gone.some((loss) => mayBeCause(call, loss))) return;
+  const text = `cotenant: \`${call.what}\` wiped out uncommitted work of ${quoted(victim.name)} in ${names(gone)}. It has been told. ${restore}`;
+  reply.toModel.push(text);
+  reply.toPerson.push(text);
+}
+
+function tellOfUnowned(visit: Visit, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
+  const wasWeighed = (loss: Loss): boolean => watchedIn(call, loss.tree)?.discards?.includes(loss.path) === true;
+  tellOfSlip(call, losses.filter(wasWeighed), reply);
+  const gone = losses.filter(
+    (loss) => loss.total && !wasWeighed(loss) && !targetOf(call, loss)?.edit && mayBeCause(call, loss),
+  );
+  if (gone.length === 0) return;
+  const text = `cotenant: uncommitted work that was not yours, in ${names(gone)}, was wiped out while \`${call.what}\` ran. To bring it back, run \`${restoreCommand(call, gone)}\``;
+  reply.toModel.push(text);
+  reply.toPerson.push(text);
+  logLoss(visit, call, undefined, gone.map(fileOf));
+}
+
+export function logLoss({ scope }: Visit, call: OpenCall, victim: string | undefined, lost: readonly string[]): void {
+  const summary = `${call.what} lost ${listed(lost.map(shown))} (restore --from ${call.id})`;
+  const entry: LossEntry = {
+    type: "loss",
+    at: scope.runtime.now(),
+    session: call.session,
+    snapshot: call.id,
+    call: call.what,
+    victim,
+    lost,
+    summary,
+  };
+  writeJournal(scope.state, entry);
+}
+
+const fileOf = ({ tree, path: name }: Loss): string => path.join(tree.root, name);
+
+const names = (losses: readonly Loss[]): string => listed([...new Set(losses.map((loss) => shown(loss.path)))]);
+
+/** With absolute paths, since the reader may stand anywhere. With none, it brings back all that the call lost. */
+function restoreCommand({ id }: OpenCall, losses: readonly Loss[]): string {
+  const inFiles = losses.filter(({ layer }) => layer === "file");
+  const files = (inFiles.length > 0 ? inFiles : losses).map(fileOf);
+  const staged = inFiles.length > 0 ? [] : ["--staged"];
+  return shellLine([
+    "cotenant",
+    "restore",
+    "--yes",
+    "--from",
+    id,
+    ...staged,
+    ...(files.length <= MOST_PATHS ? ["--", ...files] : []),
+  ]);
+}

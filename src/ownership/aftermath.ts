@@ -1,0 +1,124 @@
+// One tree before and after a call, side by side.
+import path from "node:path";
+import { lazy, unique } from "../base/collections.ts";
+import { gitIn } from "../git/head.ts";
+import { entriesAt } from "../git/objects.ts";
+import type { Tree } from "../git/trees.ts";
+import { sameVersion, type Version } from "../snapshots/contents.ts";
+import type { CarryEntry, ChangeEntry } from "../snapshots/history.ts";
+import { type Manifest, readManifest, type SavedFile } from "../snapshots/manifest.ts";
+import { plainVersion, snapshotTree } from "../snapshots/snapshot.ts";
+import type { JournalEntry } from "../state/journal.ts";
+import { type Blame, changeTime } from "./blame.ts";
+import { type RunningCall, type Target, targetFor, type WatchedTree } from "./open-call.ts";
+
+/** A call that is being closed. */
+export interface Ending {
+  readonly blame: Blame;
+  readonly call: RunningCall;
+  /** Other sessions' calls that are still running. */
+  readonly others: readonly RunningCall[];
+  /** What the journal has gained since the call began. */
+  readonly meanwhile: readonly JournalEntry[];
+  /** Its end was never reported, so it may have been denied and never run. */
+  readonly unreported: boolean;
+}
+
+export interface Aftermath {
+  readonly watched: WatchedTree;
+  readonly tree: Tree;
+  /** Absent for an edit, which looks at its own files alone. */
+  readonly before?: Manifest;
+  readonly after?: Manifest;
+  readonly files: readonly ChangedFile[];
+}
+
+export interface ChangedFile {
+  readonly path: string;
+  readonly target?: Target;
+  /** When the call began. */
+  readonly atStart: Version | null;
+  /** What another call recorded of it since. */
+  readonly recorded?: ChangeEntry | CarryEntry;
+  /** The last version that is known to be none of this call's doing. */
+  readonly was: Version | null;
+  readonly now: Version | null;
+}
+
+/** Undefined if the snapshot from before the call is gone, since nothing can then be told. */
+export function aftermathOf(ending: Ending, watched: WatchedTree): Aftermath | undefined {
+  const { contents, statuses } = ending.blame;
+  const { tree, manifest, targets } = watched;
+  if (manifest === undefined) return { watched, tree, files: changedFiles(ending, watched, new Map(watched.files)) };
+  const before = readManifest(contents, manifest);
+  if (!before) return undefined;
+  const { id, session, what } = ending.call;
+  const { manifest: after } = snapshotTree(
+    contents,
+    tree,
+    { id: `${id}-end`, session, before: `the end of ${what}` },
+    {
+      status: statuses.of(tree),
+      first: savedFirst(targets),
+      onlyIfNew: true,
+    },
+  );
+  return { watched, tree, before, after, files: changedFiles(ending, watched, before.files, { before, after }) };
+}
+
+/** Enough for any command that names its files. */
+const MOST_SAVED_FIRST = 2000;
+
+/** The files that a call writes itself. They may be clean or ignored, and so in no dirty set. */
+export const savedFirst = (targets: readonly Target[]): string[] =>
+  unique(targets.filter(({ folder, byGit }) => !folder && !byGit).map((target) => target.path)).slice(
+    0,
+    MOST_SAVED_FIRST,
+  );
+
+function changedFiles(
+  { blame, call, meanwhile }: Ending,
+  watched: WatchedTree,
+  started: Manifest["files"],
+  whole?: { before: Manifest; after: Manifest },
+): ChangedFile[] {
+  const { tree } = watched;
+  const links = meanwhile.filter(
+    (entry): entry is ChangeEntry | CarryEntry => entry.type === "change" || entry.type === "carry",
+  );
+  const recorded = new Map(links.filter((entry) => entry.tree === tree.id).map((entry) => [entry.path, entry]));
+  const names = unique([...started.keys(), ...(whole ? [...whole.after.files.keys(), ...recorded.keys()] : [])]);
+  const oldHead = lazy(() =>
+    entriesAt(
+      gitIn(blame.repo.runtime, tree),
+      whole?.before.head.commit,
+      names.filter((name) => !started.has(name)),
+    ),
+  );
+  const wasClean = (name: string): Version | null => {
+    const dirty =
+      whole?.before.head.commit === whole?.after.head.commit ? blame.statuses.of(tree).dirty.get(name) : undefined;
+    return (dirty ? dirty.head : oldHead().get(name)) ?? null;
+  };
+  return names.flatMap((name): ChangedFile[] => {
+    const file = path.join(tree.root, name);
+    const current = whole?.after.files.has(name) ? (whole.after.files.get(name) ?? null) : blame.contents.save(file);
+    const entry = recorded.get(name);
+    if (!entry && started.has(name) && isUnchanged(started.get(name), current)) return [];
+    const target = targetFor(watched, name);
+    // A file can turn dirty with no write, when HEAD, the index or the ignore rules change around it.
+    if (!entry && !target && !started.has(name) && changeTime(file) < call.clock) return [];
+    const atStart = started.has(name)
+      ? plainVersion(started.get(name))
+      : entry?.type === "change"
+        ? entry.before
+        : wasClean(name);
+    const [was, now] = [entry ? entry.after : atStart, plainVersion(current)];
+    const mayBeOwn = target !== undefined && !sameVersion(atStart, now);
+    return sameVersion(was, now) && !mayBeOwn ? [] : [{ path: name, target, atStart, recorded: entry, was, now }];
+  });
+}
+
+/** One of the two may have been skipped, and is then known by its size and times alone. */
+const isUnchanged = (a: SavedFile | null | undefined, b: SavedFile | null): boolean =>
+  sameVersion(a, b) || (a?.stat !== undefined && a.stat === b?.stat);

@@ -1,0 +1,146 @@
+// Turns what changed during a call into history entries: exact where the call was predicted to write, presumed where
+// it was opaque, and nobody's otherwise.
+import { treesOf } from "../git/trees.ts";
+import { sameVersion, type Version } from "../snapshots/contents.ts";
+import type { Authorship, ChangeEntry, PathEntry } from "../snapshots/history.ts";
+import { readManifest } from "../snapshots/manifest.ts";
+import type { Aftermath, ChangedFile, Ending } from "./aftermath.ts";
+import { changesInStash, questionFor } from "./commits.ts";
+import { linesOf } from "./lines.ts";
+import type { Makers } from "./makers.ts";
+import { authorsIn, targetFor, watchedIn } from "./open-call.ts";
+import { storeWeave } from "./replay.ts";
+import { type Weave, weaveIn } from "./weave.ts";
+
+export interface Attributed extends ChangedFile {
+  readonly authors: Authorship;
+  readonly entries: readonly PathEntry[];
+}
+
+const UNSEEN: Authorship = { by: [] };
+
+/** Files that another running call will account for are left to it. */
+export function attributeFiles(ending: Ending, makers: Makers, aftermath: Aftermath): Attributed[] {
+  return aftermath.files.flatMap((file) => {
+    const authors = authorsOf(ending, aftermath, file);
+    if (!authors) return [];
+    const entries = carried(ending, makers, aftermath, file, authors) ?? changes(ending, aftermath, file, authors);
+    return entries.length > 0 ? [{ ...file, authors, entries }] : [];
+  });
+}
+
+function authorsOf(
+  { blame, call, others, unreported }: Ending,
+  { watched, tree }: Aftermath,
+  file: ChangedFile,
+): Authorship | undefined {
+  const { target, now, path } = file;
+  if (target?.expected !== undefined && target.expected === now?.blob) return authorsIn(call, others, tree, true);
+  if (target && !unreported) return authorsIn(call, others, tree, true);
+  if (others.some((other) => targetFor(watchedIn(other, tree), path))) return undefined;
+  // What a merge or rebase leaves in the index cannot be an editor's save.
+  const dirty = watched.changesCheckout ? blame.statuses.peek(tree)?.dirty.get(path) : undefined;
+  if (dirty?.conflicted || (dirty?.staged && !dirty.unstaged && watched.commits))
+    return authorsIn(call, others, tree, !unreported);
+  if (watched.opaque || (target && target.expected === undefined)) return authorsIn(call, others, tree, false);
+  return others.some((other) => watchedIn(other, tree)?.opaque) ? undefined : UNSEEN;
+}
+
+function changes(
+  { blame, call, others }: Ending,
+  { watched, tree }: Aftermath,
+  file: ChangedFile,
+  authors: Authorship,
+): ChangeEntry[] {
+  const { path, target, atStart, recorded, was, now } = file;
+  const shared = {
+    type: "change",
+    at: blame.repo.runtime.now(),
+    since: call.startedAt,
+    call: call.id,
+    tree: tree.id,
+    path,
+  } as const;
+  const step = (before: Version | null, after: Version | null, who: Authorship): ChangeEntry[] => {
+    const mayBeFormatting = who.presumed || who.by.length === 0 || undefined;
+    return sameVersion(before, after) ? [] : [{ ...shared, ...who, before, after, mayBeFormatting }];
+  };
+  const own = isExact(authors) ? ownResult(file) : undefined;
+  if (own === undefined) {
+    // A call that ended first may have presumed what this one is known to have done.
+    const overrules =
+      isExact(authors) && target && recorded?.type === "change" && !isExact(recorded) && sameVersion(was, now);
+    return step(overrules ? atStart : was, now, authors);
+  }
+  return [
+    ...step(atStart, own, authors),
+    ...step(own, now, watched.opaque ? authorsIn(call, others, tree, false) : UNSEEN),
+  ];
+}
+
+const isExact = ({ by, presumed }: Authorship): boolean => by.length > 0 && !presumed;
+
+/** What a targeted edit alone made of the file, when somebody else has changed it as well. */
+function ownResult({ target, recorded, was, now }: ChangedFile): Version | null | undefined {
+  if (!target?.edit || !now || target.expected === now.blob) return undefined;
+  if (target.expected !== undefined) return { ...now, blob: target.expected };
+  return recorded?.type === "change" && isExact(recorded) && sameVersion(was, now) ? recorded.before : undefined;
+}
+
+/** Handling somebody's work does not make it yours: moved and unstashed lines keep their marks. */
+function carried(
+  ending: Ending,
+  makers: Makers,
+  { tree }: Aftermath,
+  file: ChangedFile,
+  authors: Authorship,
+): PathEntry[] | undefined {
+  const { contents, repo } = ending.blame;
+  const source = sourceWeave(ending, makers, file);
+  if (!source) return undefined;
+  const at = repo.runtime.now();
+  const handler = { ...authors, at };
+  const weave = storeWeave(contents, weaveIn(source, linesOf(contents, file.now), handler), handler);
+  return [{ type: "carry", at, session: ending.call.session, tree: tree.id, path: file.path, after: file.now, weave }];
+}
+
+function sourceWeave({ blame, call }: Ending, makers: Makers, { path, target }: ChangedFile): Weave | undefined {
+  const origin = target?.origin;
+  if (!target || !origin) return undefined;
+  const trees = treesOf(blame.repo.commonDir);
+  if ("stash" in origin) {
+    const [made] = makers.of("stash", origin.stash);
+    const change = changesInStash(blame, origin.stash).find((entry) => entry.path === path);
+    const tree = trees.find(({ id }) => id === made?.tree) ?? call.trees[0]?.tree;
+    if (!change || !tree) return undefined;
+    const question = questionFor(blame, tree, change, made);
+    return blame.weaveFor({ tree, path }, made?.adopted ? { ...question, history: [], tail: made } : question);
+  }
+  const watched = call.trees.find(({ tree }) => tree.id === origin.tree);
+  const from = origin.path + path.slice(target.path.length);
+  const files =
+    watched?.manifest === undefined ? new Map(watched?.files) : readManifest(blame.contents, watched.manifest)?.files;
+  const content = files?.get(from);
+  if (!watched || !content) return undefined;
+  const { tree } = watched;
+  return blame.weaveFor(
+    { tree, path: from },
+    { history: blame.history(tree, from), content, base: blame.base(tree, from) },
+  );
+}
+
+/** Index entries that the call set to something that the file does not hold. */
+export function attributeStaging(
+  { blame, call, others, unreported }: Ending,
+  { watched, tree, before, after }: Aftermath,
+): PathEntry[] {
+  if (!before || !after || before.head.commit !== after.head.commit || !(watched.changesCheckout || watched.opaque))
+    return [];
+  const authors = authorsIn(call, others, tree, watched.changesCheckout === true && !unreported);
+  return [...after.staged].flatMap(([path, entry]): PathEntry[] => {
+    const isNew = !before.staged.has(path) || !sameVersion(before.staged.get(path), entry);
+    const wasOnDisk = before.files.has(path) && sameVersion(before.files.get(path), entry);
+    if (!isNew || wasOnDisk || !blame.statuses.of(tree).dirty.get(path)?.unstaged) return [];
+    return [{ type: "stage", at: blame.repo.runtime.now(), tree: tree.id, path, ...authors, after: entry }];
+  });
+}

@@ -1,0 +1,202 @@
+// Whose uncommitted work a finished call has taken away.
+import path from "node:path";
+import { groupBy } from "../base/collections.ts";
+import { isUnder } from "../base/paths.ts";
+import { gitIn, headOf } from "../git/head.ts";
+import { entriesAt } from "../git/objects.ts";
+import { type Tree, treesOf } from "../git/trees.ts";
+import { touchedFiles } from "../sessions/activity.ts";
+import type { Sessions } from "../sessions/registry.ts";
+import { sameVersion, type Version } from "../snapshots/contents.ts";
+import type { ChangeEntry, PathEntry } from "../snapshots/history.ts";
+import type { Aftermath, Ending } from "./aftermath.ts";
+import type { Attributed } from "./attribute-files.ts";
+import { type Blame, changeTime } from "./blame.ts";
+import { isText, linesOf } from "./lines.ts";
+import { watchedIn } from "./open-call.ts";
+import { type LineWork, workIn, workLost } from "./weave.ts";
+
+export interface Loss {
+  readonly tree: Tree;
+  readonly path: string;
+  readonly layer: "file" | "staged";
+  /** The session that has the work now. Undefined for what nobody recorded. */
+  readonly victim: string | undefined;
+  /** Nothing of the victim's is left in the file. */
+  readonly total: boolean;
+  readonly lines: number;
+}
+
+interface Transition {
+  readonly tree: Tree;
+  readonly path: string;
+  readonly layer?: Loss["layer"];
+  readonly was: Version | null;
+  readonly now: Version | null;
+  readonly base: Version | null;
+  readonly mayBeFormatting: boolean;
+}
+
+/** A whole-file write that drops this many uncommitted lines may be a slip, even if they were the writer's own. */
+export const MUCH = 15;
+
+export function lossesIn(
+  ending: Ending,
+  sessions: Sessions,
+  aftermath: Aftermath,
+  files: readonly Attributed[],
+): Loss[] {
+  const { blame, call } = ending;
+  const { tree, before, after } = aftermath;
+  const origins = call.trees.flatMap(({ targets }) =>
+    targets.flatMap(({ origin }) => (origin && "path" in origin && origin.tree === tree.id ? [origin.path] : [])),
+  );
+  const suspects = files.filter(
+    (file) => !origins.some((origin) => isUnder(file.path, origin)) && mayHaveLostWork(ending, aftermath, file),
+  );
+  const names = suspects.map((file) => file.path);
+  const oldHead =
+    before && before.head.commit !== after?.head.commit
+      ? entriesAt(gitIn(blame.repo.runtime, tree), before.head.commit, names)
+      : undefined;
+  blame.prepareBases(tree, names);
+  const inFiles = suspects.flatMap(({ path: name, was, now, authors }) => {
+    const transition = {
+      tree,
+      path: name,
+      was,
+      now,
+      mayBeFormatting: authors.presumed === true || authors.by.length === 0,
+    };
+    const losses = lossesBy(blame, sessions, { ...transition, base: blame.base(tree, name) });
+    // What was committed before the call or during it is not lost, so both heads must agree.
+    const underOld =
+      oldHead && losses.length > 0
+        ? lossesBy(blame, sessions, { ...transition, base: oldHead.get(name) ?? null })
+        : losses;
+    return underOld.filter(({ victim }) => losses.some((loss) => loss.victim === victim));
+  });
+  return [...inFiles, ...stagedLosses(ending, sessions, aftermath)];
+}
+
+/** Rules out most files without comparing their lines. */
+function mayHaveLostWork(
+  { blame, call }: Ending,
+  { watched, tree, before, after }: Aftermath,
+  file: Attributed,
+): boolean {
+  const { path: name, was, now, target, recorded } = file;
+  const wasClean = before !== undefined && !before.files.has(name) && !recorded;
+  if (wasClean || sameVersion(was, now)) return false;
+  const isOthers = (entry: PathEntry): boolean =>
+    entry.type === "carry" || (entry.type === "change" && entry.by.some((id) => id !== call.session));
+  if (blame.history(tree, name).some(isOthers)) return true;
+  if (watched.opaque && (now === null || !after?.files.has(name))) return true;
+  if (!target || target.edit || target.byGit || now === null) return false;
+  const kept = new Set(linesOf(blame.contents, now));
+  return linesOf(blame.contents, was).filter((line) => !kept.has(line)).length >= MUCH;
+}
+
+/** Staged content that a script has dropped and that the file never held. */
+function stagedLosses({ blame }: Ending, sessions: Sessions, { watched, tree, before, after }: Aftermath): Loss[] {
+  if (!watched.opaque || !before || !after || before.head.commit !== after.head.commit) return [];
+  return [...before.staged]
+    .filter(([name, staged]) => staged && !after.staged.has(name) && !sameVersion(staged, before.files.get(name)))
+    .flatMap(([name, was]) => {
+      const now = blame.contents.look(path.join(tree.root, name));
+      return lossesBy(blame, sessions, {
+        tree,
+        path: name,
+        layer: "staged",
+        was,
+        now,
+        base: blame.base(tree, name),
+        mayBeFormatting: true,
+      });
+    });
+}
+
+function lossesBy(blame: Blame, sessions: Sessions, transition: Transition): Loss[] {
+  const { tree, path: name, layer = "file", was, now, base, mayBeFormatting } = transition;
+  if (sameVersion(was, base)) return [];
+  const weave = blame.weaveFor({ tree, path: name }, { history: blame.history(tree, name), content: was, base });
+  const lost = workLost(weave, linesOf(blame.contents, now), mayBeFormatting);
+  if (lost.length === 0 || !blame.isWork({ tree, path: name })) return [];
+  const byVictim = (work: readonly LineWork[]): Map<string | undefined, { piece: LineWork }[]> =>
+    groupBy(
+      work.flatMap((piece) =>
+        (piece.mark.by.length > 0 ? piece.mark.by : [""]).map((id) => ({ piece, victim: sessions.holderOf(id)?.id })),
+      ),
+      ({ victim }) => victim,
+    );
+  const hasText = ({ piece }: { piece: LineWork }): boolean =>
+    piece.how === "added" && isText(weave[piece.index]?.text ?? "");
+  const had = byVictim(workIn(weave).filter(({ mark }) => !mark.cosmetic));
+  return [...byVictim(lost)].map(([victim, pieces]) => {
+    const all = had.get(victim) ?? [];
+    const lines = pieces.filter(hasText).length;
+    return {
+      tree,
+      path: name,
+      layer,
+      victim,
+      lines,
+      total: all.some(hasText) ? lines >= all.filter(hasText).length : pieces.length >= all.length,
+    };
+  });
+}
+
+/**
+ * A script can reach into any tree. Those that it was not watched in are checked cheaply: only the files that live
+ * sessions have touched there, and only if their times have changed.
+ */
+export function lossesElsewhere(
+  { blame, call, others }: Ending,
+  sessions: Sessions,
+): { losses: Loss[]; entries: ChangeEntry[] } {
+  const { runtime, commonDir } = blame.repo;
+  const heads = new Map(call.otherHeads);
+  const trees = (heads.size > 0 ? treesOf(commonDir) : []).filter(
+    (tree) =>
+      heads.has(tree.id) &&
+      heads.get(tree.id) === headOf(runtime, tree).commit &&
+      !others.some((other) => watchedIn(other, tree)),
+  );
+  const touched =
+    trees.length > 0
+      ? sessions.active().flatMap(({ id }) => (id === call.session ? [] : touchedFiles(blame.repo, id)))
+      : [];
+  const found = trees.flatMap((tree) =>
+    [...new Set(touched.filter(({ root }) => root === tree.root).map((file) => file.path))].flatMap((name) => {
+      const file = path.join(tree.root, name);
+      const last =
+        changeTime(file) >= call.clock
+          ? blame.history(tree, name).findLast((entry) => entry.type === "change" || entry.type === "carry")
+          : undefined;
+      const now = last ? blame.contents.save(file) : null;
+      if (!last || sameVersion(last.after, now)) return [];
+      const base = blame.base(tree, name);
+      const losses = lossesBy(blame, sessions, {
+        tree,
+        path: name,
+        was: last.after,
+        now,
+        base,
+        mayBeFormatting: true,
+      }).filter(({ total }) => total);
+      const entry: ChangeEntry = {
+        type: "change",
+        at: runtime.now(),
+        since: call.startedAt,
+        call: call.id,
+        tree: tree.id,
+        path: name,
+        by: [],
+        before: last.after,
+        after: now,
+      };
+      return losses.length > 0 ? [{ losses, entry }] : [];
+    }),
+  );
+  return { losses: found.flatMap(({ losses }) => losses), entries: found.map(({ entry }) => entry) };
+}

@@ -1,0 +1,53 @@
+// Rules about the one HEAD and index that a tree has.
+import { shown } from "../base/text.ts";
+import type { MoveHead, Step } from "../effects/effect.ts";
+import { freshTree, ownTree, treeFor } from "./advice.ts";
+import { effectsOf, type Facts } from "./facts.ts";
+import { isPeer, isUnowned, itemsFor, objection, type Rule } from "./rule.ts";
+
+const DISTURBING: Readonly<Partial<Record<MoveHead["how"], string>>> = {
+  switch: "change the branch",
+  detach: "detach HEAD",
+  rebase: "rebase",
+  bisect: "bisect",
+  conflict: "stop in a conflict",
+};
+
+export const moveHead: Rule = (act, facts) => {
+  const move = effectsOf(act, "move-head").find(({ how }) => DISTURBING[how]);
+  if (!move || act.step.git?.wayOut) return undefined;
+  const { tree, how, branch } = move;
+  return objection(itemsFor("", facts.people.workingIn(tree)), {
+    harm: `it would ${DISTURBING[how]} in a tree where another live session works`,
+    advice: () => [
+      branch !== undefined && facts.history.hasBranch(branch) ? treeFor(facts, branch) : undefined,
+      ownTree(facts, tree, branch),
+    ],
+  });
+};
+
+export const inFlight: Rule = ({ step }, facts) => {
+  const { git } = step;
+  const operation = git?.tree && git.changesCheckout ? facts.history.operationIn(git.tree) : undefined;
+  if (!git || !operation || operation.owners.some((owner) => !isPeer(owner) && !isUnowned(owner))) return undefined;
+  const isAttended = operation.owners.some(isPeer);
+  if (!isAttended && (git.wayOut || hasLeftBefore(step, facts))) return undefined;
+  const wayOut = operation.name === "bisect" ? "git bisect reset" : `git ${operation.name} --abort`;
+  return objection(itemsFor(`the ${operation.name} in ${shown(git.tree?.root ?? "")}`, operation.owners), {
+    harm: `a ${operation.name} that you did not start is stopped half-way in this tree`,
+    advice: () => [freshTree(facts)],
+    hint: isAttended
+      ? "Wait until it is finished."
+      : `Nobody is at it now. Ask the person whether to finish it, or to end it with \`${wayOut}\`.`,
+  });
+};
+
+/** An earlier command of the line has ended the operation. */
+function hasLeftBefore(step: Step, { steps }: Facts): boolean {
+  const ends = ({ git }: Step): boolean =>
+    git?.wayOut === true &&
+    git.tree?.root === step.git?.tree?.root &&
+    (["commit", "bisect reset"].includes(git.verb) ||
+      ["abort", "quit", "continue", "skip"].some((name) => git.options.has(name)));
+  return steps.slice(0, steps.indexOf(step)).some(ends);
+}

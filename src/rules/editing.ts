@@ -1,0 +1,118 @@
+// Rules about writing where somebody else writes too. They concern what the caller writes itself, not what git checks out.
+import { uniqueBy } from "../base/collections.ts";
+import { matchesBranch } from "../base/glob.ts";
+import { relativeTo } from "../base/paths.ts";
+import { quoted, shown } from "../base/text.ts";
+import type { EffectOf, Work } from "../effects/effect.ts";
+import { ownTree } from "./advice.ts";
+import { type Act, effectsOf, type Facts } from "./facts.ts";
+import { type Item, isPeer, itemsFor, objection, type Rule, topicOf } from "./rule.ts";
+
+interface Edit extends Work {
+  readonly write: EffectOf<"write">;
+}
+
+const editsOf = (act: Act): Edit[] =>
+  effectsOf(act, "write").flatMap((write): Edit[] =>
+    write.tree && !act.step.git
+      ? [{ write, tree: write.tree, path: relativeTo(write.tree.root, write.file), layer: "file" }]
+      : [],
+  );
+
+/** The first edit in each tree that passes the test and is not to an ignored file, which is asked last since it takes git. */
+const firstInEachTree = (act: Act, facts: Facts, test: (edit: Edit) => boolean): Edit[] =>
+  uniqueBy(editsOf(act), ({ tree }) => tree.root)
+    .filter(test)
+    .flatMap(
+      ({ tree }) =>
+        editsOf(act).find(
+          (edit) => edit.tree.root === tree.root && edit.path !== "" && !facts.work.ignored(tree, edit.path),
+        ) ?? [],
+    );
+
+export const sameFile: Rule = (act, facts) => {
+  const edits = editsOf(act).filter(
+    (edit) => !edit.write.folder && !facts.people.hasHeard("same-file", topicOf({ what: edit })),
+  );
+  const here = edits.flatMap((edit) =>
+    edit.write.how === "remove" ? [] : itemsFor(edit, facts.work.peersIn(edit.tree, edit.path)),
+  );
+  const elsewhere = edits.flatMap((edit) => {
+    const { content } = edit.write;
+    const owners = content && "bytes" in content ? facts.work.clashesWith(edit.tree, edit.path, content.bytes) : [];
+    return owners.map((owner) => ({ what: shown(edit.path), topic: topicOf({ what: edit }), owner }));
+  });
+  return objection([...here, ...elsewhere], {
+    harm:
+      here.length > 0
+        ? "another live session has uncommitted changes in the same file"
+        : "it makes the file conflict with another live session's version in another tree",
+    hint:
+      here.length > 0
+        ? "Leave their lines as they are, and commit with `cotenant commit -m MESSAGE`, which takes only yours."
+        : undefined,
+  });
+};
+
+export const oneWriter: Rule = (act, facts) => {
+  const { people } = facts;
+  const crowded = firstInEachTree(
+    act,
+    facts,
+    ({ tree }) => !people.hasHeard("one-writer", tree.root) && people.earlierWriters(tree).length > 0,
+  );
+  const items = crowded.flatMap(({ tree }) =>
+    people.earlierWriters(tree).map((owner) => ({ what: "", topic: tree.root, owner })),
+  );
+  return objection(items, {
+    harm: "another live session was already writing in this tree, on this branch",
+    advice: () => [ownTree(facts, crowded[0]?.tree)],
+  });
+};
+
+export const claimedPath: Rule = (act, facts) => {
+  const edits = editsOf(act);
+  const claims = edits.length > 0 ? facts.people.claims().filter(({ owner }) => !owner || isPeer(owner)) : [];
+  const items = edits.flatMap(({ path }) =>
+    claims
+      .filter((claim) => claim.covers(path))
+      .map(({ name, note, holderName, owner }): Item => {
+        const about = [
+          `claim ${quoted(name)}`,
+          ...(note ? [quoted(note)] : []),
+          ...(owner ? [] : [`held by ${quoted(holderName)}`]),
+        ];
+        return { what: `${shown(path)} (${about.join(", ")})`, owner };
+      }),
+  );
+  return objection(items, { harm: "somebody else has claimed that path" });
+};
+
+export const branchIntent: Rule = (act, facts) => {
+  const claims = editsOf(act).length > 0 ? facts.people.claims() : [];
+  const declared = claims.flatMap(({ owner, branch }) => (owner?.relation === "caller" && branch ? [branch] : []));
+  const strayed = firstInEachTree(act, facts, ({ tree }) => {
+    const branch = declared.length > 0 && !tree.linked ? facts.history.branchOf(tree) : undefined;
+    return branch !== undefined && !declared.includes(branch);
+  });
+  return objection(
+    strayed.map(({ tree }) => ({ what: `branch ${shown(facts.history.branchOf(tree) ?? "")}` })),
+    {
+      harm: `you declared branch ${shown(declared[0] ?? "")}, but the primary tree is on another`,
+      advice: () => [ownTree(facts, strayed[0]?.tree, declared[0])],
+    },
+  );
+};
+
+export const protectedBranch: Rule = (act, facts) => {
+  const edits = firstInEachTree(act, facts, ({ tree }) =>
+    matchesBranch(facts.history.branchOf(tree), facts.config.protectedBranches),
+  );
+  return objection(
+    edits.map(({ tree, path }) => ({ what: `${shown(path)} on ${shown(facts.history.branchOf(tree) ?? "")}` })),
+    {
+      harm: "it would edit a file whose tree is on a protected branch",
+      advice: () => [ownTree(facts, edits[0]?.tree)],
+    },
+  );
+};

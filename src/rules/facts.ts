@@ -1,0 +1,121 @@
+// All that a rule may know. Rules run no git and read no file: they ask here, and the guard looks up only what is asked.
+import type { Config } from "../config/config.ts";
+import type { RuleName } from "../config/rule-table.ts";
+import type { Discard, DropCommits, Effect, EffectOf, Step, Work } from "../effects/effect.ts";
+import type { Operation } from "../git/head.ts";
+import type { Tree } from "../git/trees.ts";
+import type { Owner } from "../ownership/owner.ts";
+import type { Zone } from "../repository/zones.ts";
+import type { Session, SessionState } from "../sessions/session.ts";
+
+export interface Facts {
+  readonly config: Config;
+  /** The folder that the call starts in. Advice is written to run there. */
+  readonly cwd: string;
+  /** The whole call's effects on this repository. */
+  readonly effects: readonly Effect[];
+  /** The commands that concern this repository, in order. */
+  readonly steps: readonly Step[];
+  readonly people: PeopleFacts;
+  readonly work: WorkFacts;
+  readonly history: HistoryFacts;
+  readonly places: PlaceFacts;
+}
+
+export interface PeopleFacts {
+  /** Undefined when the person asks what a new session would be told. */
+  readonly caller: Session | undefined;
+  /** Live or idle, and neither the caller nor its kin. */
+  peers(): readonly Session[];
+  /** Any other session is active, kin included. */
+  hasCompany(): boolean;
+  stateOf(session: Session): SessionState;
+  describe(session: Session): string;
+  /** The peers that work in a tree. An idle one that owns nothing there stops nobody, and is left out. */
+  workingIn(tree: Tree): Owner[];
+  /** The same with the caller's kin, for what would pull the tree from under them. */
+  dependingOn(tree: Tree): Owner[];
+  /** Live peers that began to write in this tree, on its present branch, before the caller did. */
+  earlierWriters(tree: Tree): Owner[];
+  /** The session that a command's argument names, as the caller sees it. */
+  named(word: string): Owner | undefined;
+  claims(): readonly ClaimFact[];
+  /** The rule only warns, and the caller has had that warning, so it need not be worked out again. */
+  hasHeard(rule: RuleName, topic: string): boolean;
+}
+
+export interface ClaimFact {
+  readonly name: string;
+  readonly note?: string;
+  readonly branch?: string;
+  readonly holderName: string;
+  /** Absent for the person's claim, and for one from another machine. */
+  readonly owner?: Owner;
+  covers(path: string): boolean;
+}
+
+export interface WorkFacts {
+  /** None for a clean file, or one that belongs to nobody. */
+  ownersOf(work: Work): readonly Owner[];
+  /** Those whose lines would really go. */
+  losersBy(discard: Discard): readonly Owner[];
+  /** The peers with uncommitted lines in a file. Quick when no peer has ever touched it. */
+  peersIn(tree: Tree, path: string): readonly Owner[];
+  /** The peers in other trees whose version of the file this content would conflict with. */
+  clashesWith(tree: Tree, path: string, content: Buffer): readonly Owner[];
+  dirtyIn(tree: Tree): readonly Work[];
+  /** Present for a path that git's status lists. */
+  stateOf(
+    work: Work,
+  ): { readonly untracked: boolean; readonly staged: boolean; readonly conflicted: boolean } | undefined;
+  /** "+41 -3", "new", "deleted", "binary". */
+  sizeOf(work: Work): string;
+  /** Ignored by a pattern for the file itself, or as part of a folder. */
+  ignored(tree: Tree, path: string): "file" | "folder" | undefined;
+  /** It is too large for a snapshot. */
+  cannotBeSaved(work: Work): boolean;
+}
+
+export interface HistoryFacts {
+  ownersOfCommits(commits: readonly string[]): ReadonlyMap<string, readonly Owner[]>;
+  ownersOfStash(commit: string): readonly Owner[];
+  /** Top first. */
+  stash(): readonly string[];
+  /** Commits of others that no remote has. */
+  unpushed(): readonly string[];
+  /** Their content has reached the default branch, so they are work no more. */
+  haveLanded(dropped: DropCommits): boolean;
+  /** Commits that reached the branch behind the index's back, and that committing this work would undo. */
+  undoneBy(tree: Tree, work: readonly Work[]): readonly { readonly commit: string; readonly work: Work }[];
+  operationIn(tree: Tree): { readonly name: Operation; readonly owners: readonly Owner[] } | undefined;
+  branchOf(tree: Tree): string | undefined;
+  /** Also during a rebase or bisect, when HEAD is detached. */
+  branchHeldBy(tree: Tree): string | undefined;
+  hasBranch(name: string): boolean;
+}
+
+export interface PlaceFacts {
+  trees(): readonly Tree[];
+  treeOf(place: string): Tree | undefined;
+  zoneOf(place: string): Zone | undefined;
+  /** The caller's home is a tree of this repository, or a lane of the same workspace. */
+  homeIsHere(): boolean;
+  homeIsGone(): boolean;
+  /** It is the caller's home, the caller or its kin made it, or its marker names the caller. */
+  isCallers(zone: Zone): boolean;
+  /** What of cotenant's own a write would damage: "records", "config" or "hooks". */
+  tamperedBy(write: EffectOf<"write">): string | undefined;
+  /** The records that could not be read while judging. */
+  damage(): readonly { readonly file: string; readonly why: string; readonly newer: boolean }[];
+}
+
+/** One command of the call, with its effects on this repository. */
+export interface Act {
+  readonly step: Step;
+  readonly effects: readonly Effect[];
+}
+
+export const effectsOf = <Kind extends Effect["kind"]>(
+  { effects }: Pick<Act, "effects">,
+  ...kinds: Kind[]
+): EffectOf<Kind>[] => effects.filter((effect): effect is EffectOf<Kind> => kinds.includes(effect.kind as Kind));

@@ -1,0 +1,116 @@
+// Rules about commits, branches and the stash.
+import { shown } from "../base/text.ts";
+import type { DropCommits } from "../effects/effect.ts";
+import type { Tree } from "../git/trees.ts";
+import { ownPartOfCommit, ownTree } from "./advice.ts";
+import { type Act, effectsOf, type Facts } from "./facts.ts";
+import {
+  type Argv,
+  commitName,
+  type Item,
+  isCaller,
+  isPeer,
+  isPeerOrKin,
+  isUnowned,
+  itemsFor,
+  objection,
+  type Rule,
+} from "./rule.ts";
+import { stashName } from "./work.ts";
+
+export const staleCommit: Rule = (act, facts) => {
+  const undone = effectsOf(act, "commit").flatMap(({ tree, work }) => facts.history.undoneBy(tree, work));
+  const owners = facts.history.ownersOfCommits(undone.map(({ commit }) => commit));
+  const items = undone.flatMap(({ commit, work }) =>
+    itemsFor(
+      `${shown(work.path)} (${commitName(commit)})`,
+      (owners.get(commit) ?? []).filter((owner) => !isCaller(owner)),
+    ),
+  );
+  return objection(items, {
+    harm: "the branch has moved and the index has not, so it would silently undo commits that are not yours",
+    advice: () => ownPartOfCommit(act, facts),
+    hint: "To catch up, run `git restore --staged --worktree` on those of the files that you have not changed.",
+  });
+};
+
+export const dropPeerCommits: Rule = (act, facts) => {
+  const dropped = effectsOf(act, "drop-commits").flatMap((drop) => droppedOfPeers(drop, facts));
+  const remote = effectsOf(act, "drop-commits").find((drop) => drop.remote !== undefined);
+  return objection([...dropped, ...movedBranches(act, facts)], {
+    harm:
+      dropped.length > 0
+        ? `it would drop or rewrite commits of another live session${remote ? " on the remote" : ""}`
+        : "it would move the branch that another live session has checked out",
+    advice: () => {
+      if (act.step.git?.verb === "commit") return ownPartOfCommit(act, facts);
+      return effectsOf(act, "move-head").map(({ tree }) => ownTree(facts, tree));
+    },
+  });
+};
+
+function droppedOfPeers(drop: DropCommits, facts: Facts): Item[] {
+  if (!facts.people.hasCompany()) return [];
+  // A copy elsewhere is no comfort to a peer that goes on working from this branch.
+  const holders =
+    drop.remote === undefined ? treesOn(drop.ref, facts).flatMap((tree) => facts.people.workingIn(tree)) : [];
+  const owners = facts.history.ownersOfCommits(holders.length > 0 ? drop.commits : drop.orphaned);
+  const items = [...owners].flatMap(([commit, all]) => {
+    const isHeld = (id?: string): boolean =>
+      drop.orphaned.includes(commit) || holders.some(({ session }) => session?.id === id);
+    return itemsFor(
+      commitName(commit),
+      all.filter(drop.rewritten ? isPeer : isPeerOrKin).filter(({ session }) => isHeld(session?.id)),
+    );
+  });
+  return items.length > 0 && facts.history.haveLanded(drop) ? [] : items;
+}
+
+/** A branch moved by name, or through the HEAD of a tree that is somebody else's home. */
+function movedBranches(act: Act, facts: Facts): Item[] {
+  const byName = effectsOf(act, "move-ref").flatMap(({ ref }) => treesOn(ref, facts));
+  const isOthersHome = (tree: Tree): boolean => {
+    const zone = facts.places.zoneOf(tree.root);
+    return facts.places.homeIsHere() && zone !== undefined && !facts.places.isCallers(zone);
+  };
+  const byHead = effectsOf(act, "move-head", "commit").flatMap(({ tree }) => (isOthersHome(tree) ? [tree] : []));
+  return [...byName, ...byHead].flatMap((tree) =>
+    itemsFor(`branch ${shown(facts.history.branchHeldBy(tree) ?? "HEAD")}`, facts.people.workingIn(tree)),
+  );
+}
+
+const treesOn = (ref: string, { places, history }: Facts): Tree[] =>
+  places.trees().filter((tree) => `refs/heads/${history.branchHeldBy(tree)}` === ref);
+
+export const peerStash: Rule = (act, facts) => {
+  const taken = effectsOf(act, "take-stash").filter(({ how }) => how !== "apply");
+  const items = taken.flatMap(({ commit, how }) => {
+    const owners = facts.history.ownersOfStash(commit);
+    // An entry of unknown origin may be a peer's tool at work, as lint-staged is during a commit.
+    const mayBePeers =
+      owners.some(isUnowned) && facts.people.peers().some((peer) => facts.people.stateOf(peer) === "live");
+    return itemsFor(
+      stashName(facts, commit),
+      owners.filter(
+        (owner) => (how === "drop" ? isPeerOrKin(owner) : isPeer(owner)) || (mayBePeers && isUnowned(owner)),
+      ),
+    );
+  });
+  const own = (): string | undefined =>
+    facts.history.stash().find((commit) => facts.history.ownersOfStash(commit).every(isCaller));
+  const advice = (): Argv[] => {
+    const commit = own();
+    return commit ? [["git", "stash", taken[0]?.how ?? "pop", stashName(facts, commit)]] : [];
+  };
+  return objection(items, {
+    harm: "it would take a stash entry that is not yours, from the one stash that all trees share",
+    advice,
+  });
+};
+
+export const pushPeerCommits: Rule = (act, facts) => {
+  const commits = effectsOf(act, "push").flatMap((push) => push.commits);
+  const owners = commits.length > 0 && facts.people.hasCompany() ? facts.history.ownersOfCommits(commits) : [];
+  const items = [...owners].flatMap(([commit, all]) => itemsFor(commitName(commit), all.filter(isPeer)));
+  return objection(items, { harm: "it would publish commits that another live session has not pushed" });
+};

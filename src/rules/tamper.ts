@@ -1,0 +1,92 @@
+import path from "node:path";
+import { isWithin } from "../base/paths.ts";
+import { quoted, shown } from "../base/text.ts";
+import type { OwnCommand } from "../effects/effect.ts";
+import { type Act, effectsOf, type Facts } from "./facts.ts";
+import { type Item, isCaller, itemsFor, type Objection, type Rule } from "./rule.ts";
+
+export const tamper: Rule = (act, facts) =>
+  onOwnFiles(act, facts) ?? effectsOf(act, "cotenant").map((command) => onOwnCommand(command, facts))[0];
+
+function onOwnFiles(act: Act, { places }: Facts): Objection | undefined {
+  // A checkout that brings another committed config is the repository's doing.
+  const writes = act.step.git ? [] : effectsOf(act, "write");
+  const hit = writes.map((write) => ({ file: write.file, part: places.tamperedBy(write) })).find(({ part }) => part);
+  return hit && { harm: `it would change cotenant's own ${hit.part}`, items: [{ what: shown(hit.file) }] };
+}
+
+const because = (harm: string, items: readonly Item[] = []): Objection => ({
+  harm,
+  items: items.length > 0 ? items : [{ what: "" }],
+});
+
+const VALUED_OPTIONS = [
+  "--as",
+  "--since",
+  "--from",
+  "-m",
+  "--message",
+  "-F",
+  "--file",
+  "--note",
+  "--path",
+  "--branch",
+  "--forget",
+];
+
+function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): Objection | undefined {
+  const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  const free = own.filter((_, index) => !VALUED_OPTIONS.includes(own[index - 1] ?? ""));
+  const [name, ...operands] = free.filter((word) => !word.startsWith("-"));
+  const has = (option: string): boolean => free.some((word) => word === option || word.startsWith(`${option}=`));
+  const others = (words: readonly string[]): Item[] =>
+    words.flatMap((word) => {
+      const owner = facts.people.named(word);
+      return owner && !isCaller(owner) ? [{ what: "", owner }] : [];
+    });
+  if (has("--dry-run") || has("--help")) return undefined;
+  const actor = own.flatMap((word, index) =>
+    word === "--as" ? (own[index + 1] ?? []) : word.startsWith("--as=") ? word.slice(5) : [],
+  );
+  if (others(actor).length > 0) return because("it would act in the name of another session", others(actor));
+  switch (name) {
+    case "undo":
+      return others(operands.slice(0, 1)).length > 0
+        ? because("it would take out another session's changes", others(operands.slice(0, 1)))
+        : undefined;
+    case "adopt":
+      return because("it would take over work that is not yours", [
+        ...others(operands),
+        ...othersWork(facts, cwd, args.slice(1)),
+      ]);
+    case "commit":
+      return (has("--all") || has("-a")) && othersWork(facts, cwd).length > 0
+        ? because("it would commit work that is not yours", othersWork(facts, cwd))
+        : undefined;
+    case "trust":
+      return has("--revoke") ? undefined : because("only the person can trust what the repository's config runs");
+    case "uninstall":
+      return because("it would take cotenant's hooks out");
+    case "gc":
+      return has("--forget") ? because("it would purge saved versions for good") : undefined;
+    case "allow":
+      return facts.config.override.policy === "ask"
+        ? because(`it would lift the guard for ${quoted(operands.join(" "))}`)
+        : undefined;
+    default:
+      return undefined;
+  }
+}
+
+/** Others' dirty files in the tree at `cwd`: all, or those at or under the given paths. */
+function othersWork({ places, work, cwd: start }: Facts, cwd: string = start, paths?: readonly string[]): Item[] {
+  const tree = places.treeOf(cwd);
+  const isNamed = (file: string): boolean => !paths || paths.some((name) => isWithin(file, path.resolve(cwd, name)));
+  const pieces = tree ? work.dirtyIn(tree).filter((piece) => isNamed(path.join(tree.root, piece.path))) : [];
+  return pieces.flatMap((piece) =>
+    itemsFor(
+      piece,
+      work.ownersOf(piece).filter((owner) => !isCaller(owner)),
+    ),
+  );
+}

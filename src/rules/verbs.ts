@@ -1,0 +1,93 @@
+// Rules that go by what a command is rather than by what it would do: a team's habits, and the user's own policies.
+import { matchesGlob } from "../base/glob.ts";
+import { relativeTo } from "../base/paths.ts";
+import { quoted, shown } from "../base/text.ts";
+import type { Policy } from "../config/config.ts";
+import type { GitUse, Step } from "../effects/effect.ts";
+import { ownTree } from "./advice.ts";
+import { type Act, effectsOf } from "./facts.ts";
+import { itemsFor, type Objection, objection, type Rule } from "./rule.ts";
+
+export const primaryTree: Rule = (act, facts) => {
+  const { tree, verb = "" } = act.step.git ?? {};
+  if (!tree || facts.places.zoneOf(tree.root)?.isolated || verb.startsWith("worktree")) return undefined;
+  const makesBranch =
+    effectsOf(act, "move-ref").some(({ how, ref }) => how === "create" && ref.startsWith("refs/heads/")) ||
+    effectsOf(act, "move-head").some(({ branch }) => branch !== undefined && !facts.history.hasBranch(branch));
+  const acts = makesBranch || verb === "push" || effectsOf(act, "commit").length > 0;
+  if (!acts || !facts.places.trees().some(({ linked }) => linked)) return undefined;
+  return {
+    harm: "it works in the primary tree although this repository has linked trees",
+    items: [{ what: shown(tree.root) }],
+  };
+};
+
+const hasAny = ({ options }: GitUse, ...names: string[]): boolean => names.some((name) => options.has(name));
+
+const isAlwaysRisky = (git: GitUse): boolean =>
+  (git.verb === "reset" && hasAny(git, "hard", "keep")) || (git.verb === "commit" && hasAny(git, "amend"));
+
+function isRiskyWithPeers(git: GitUse): boolean {
+  const { verb } = git;
+  if (verb.startsWith("stash")) return !["stash list", "stash show", "stash create"].includes(verb);
+  if (verb === "checkout")
+    return git.revisions.length > 0 || hasAny(git, "b", "B", "orphan", "detach", "force") || !git.namesFiles;
+  if (verb === "clean") return hasAny(git, "force") && !hasAny(git, "dry-run");
+  if (verb === "branch") return hasAny(git, "delete", "D");
+  if (verb === "add") return !git.namesFiles && !hasAny(git, "dry-run");
+  return ["reset", "switch", "restore", "rebase", "merge", "push", "worktree remove", "worktree prune"].includes(verb);
+}
+
+export const riskyVerb: Rule = ({ step: { git } }, facts) => {
+  if (!git?.tree || git.wayOut || facts.places.zoneOf(git.tree.root)?.isolated) return undefined;
+  const live = isRiskyWithPeers(git)
+    ? facts.people.peers().filter((peer) => facts.people.stateOf(peer) === "live")
+    : [];
+  const company = itemsFor(
+    "",
+    live.map((session) => ({ relation: "peer", session, presumed: false })),
+  );
+  return objection(isAlwaysRisky(git) ? [{ what: shown(git.tree.root) }] : company, {
+    harm: `this repository allows such a \`git ${git.verb}\` only in a tree of one's own`,
+    advice: () => [ownTree(facts, git.tree)],
+  });
+};
+
+export function objectionBy(policy: Policy, act: Act): Objection | undefined {
+  const { command, path, reason } = policy;
+  const files = effectsOf(act, "write").map(({ file, tree }) => (tree ? relativeTo(tree.root, file) : file));
+  const written = path === undefined ? [] : files.filter((file) => matchesGlob(file, [path]));
+  const fits = (command === undefined || runs(act.step, command)) && (path === undefined || written.length > 0);
+  if (!fits) return undefined;
+  return {
+    harm: `a rule in the config covers it${reason ? `: ${quoted(reason, 300)}` : ""}`,
+    items: written.length > 0 ? written.map((file) => ({ what: shown(file) })) : [{ what: "", topic: command }],
+  };
+}
+
+/** A git command is also read without its global options and with its alias expanded. */
+function runs({ command, git }: Step, pattern: string): boolean {
+  if (!command) return false;
+  const args = command.args.map(({ text }) => text);
+  const verb = git?.verb.split(" ")[0];
+  const flags = [...(git?.options.keys() ?? [])].map((name) => (name.length > 1 ? `--${name}` : `-${name}`));
+  const readings = [
+    [command.program, ...args],
+    ...(verb && args.includes(verb) ? [["git", ...args.slice(args.indexOf(verb))]] : []),
+    ...(git ? [["git", git.verb, ...flags, ...git.revisions]] : []),
+  ];
+  return readings.some((words) =>
+    startsLike(`${words.join(" ")} `, `${pattern.trim().split(/\s+/).join(" ")} `.split("*")),
+  );
+}
+
+/** Whether `text` starts with the first part, and holds the others after it in order. */
+function startsLike(text: string, [first = "", ...rest]: readonly string[]): boolean {
+  let from = text.startsWith(first) ? first.length : -1;
+  for (const part of rest) {
+    // A `*` between two spaces may stand for no word at all.
+    const found = from < 0 ? -1 : text.indexOf(part, text[from - 1] === " " && part.startsWith(" ") ? from - 1 : from);
+    from = found < 0 ? -1 : found + part.length;
+  }
+  return from >= 0;
+}

@@ -1,0 +1,115 @@
+// Rules about uncommitted work.
+import type { Discard, Work } from "../effects/effect.ts";
+import { ownPartOfCommit, ownPartOfDiscard } from "./advice.ts";
+import { type Act, effectsOf, type Facts } from "./facts.ts";
+import {
+  commitName,
+  type Item,
+  isCaller,
+  isPeer,
+  isPeerOrKin,
+  isUnowned,
+  itemsFor,
+  objection,
+  type Rule,
+} from "./rule.ts";
+
+const HIDING = { stash: "stash away", move: "move", unstage: "unstage" } as const;
+
+export const discardPeerWork: Rule = (act, facts) => {
+  const lost = discardsOf(act, facts).flatMap((discard) =>
+    itemsFor(discard.work, facts.work.losersBy(discard).filter(isPeerOrKin)),
+  );
+  const hides = effectsOf(act, "hide").filter(({ work }) => !endsOperation(act, facts, work));
+  const hidden = hides.flatMap(({ work }) => itemsFor(work, facts.work.ownersOf(work).filter(isPeerOrKin)));
+  const overwrites = !act.step.git && effectsOf(act, "write").some(({ how, origin }) => how === "replace" && !origin);
+  const verb = lost.length > 0 ? (overwrites ? "overwrite" : "discard") : HIDING[hides[0]?.how ?? "move"];
+  return objection([...lost, ...hidden], {
+    harm: `it would ${verb} uncommitted work of another live session`,
+    advice: () => ownPartOfDiscard(act, facts),
+    hint: overwrites ? "Read the file again and change only your part of it." : undefined,
+  });
+};
+
+export const discardUnownedWork: Rule = (act, facts) => {
+  const discards = discardsOf(act, facts).filter((discard) => isWholesale(discard, act, facts));
+  const lost = discards.flatMap((discard) => itemsFor(discard.work, facts.work.losersBy(discard).filter(isUnowned)));
+  const entries = effectsOf(act, "take-stash").filter(({ how }) => how === "drop");
+  const dropped = entries.flatMap(({ commit }) =>
+    itemsFor(stashName(facts, commit), facts.history.ownersOfStash(commit).filter(isUnowned)),
+  );
+  const isBeyondSaving = lost.some(({ what }) => typeof what !== "string" && facts.work.cannotBeSaved(what));
+  return objection([...lost, ...dropped], {
+    harm: `it would destroy uncommitted work that is not yours${isBeyondSaving ? ", some of it too large for a snapshot" : ""}`,
+    advice: () => ownPartOfDiscard(act, facts),
+  });
+};
+
+export const touchUnownedWork: Rule = (act, facts) => {
+  const unowned = (work: Work): Item[] => itemsFor(work, facts.work.ownersOf(work).filter(isUnowned));
+  const destroyed = effectsOf(act, "discard").flatMap((discard) => {
+    const losers = facts.work.losersBy(discard);
+    const isNamed = endsOperation(act, facts, discard.work) || !isWholesale(discard, act, facts);
+    // The person may have saved the file during the caller's script.
+    return itemsFor(
+      discard.work,
+      losers.filter((owner) => (isUnowned(owner) && isNamed) || (isCaller(owner) && owner.presumed)),
+    );
+  });
+  const stashed = effectsOf(act, "hide").flatMap(({ work, how }) => (how === "stash" ? unowned(work) : []));
+  const swept = act.step.git?.wayOut ? [] : takenBy(act).flatMap(unowned);
+  const popped = effectsOf(act, "take-stash").flatMap(({ commit, how }) =>
+    how === "pop" ? itemsFor(stashName(facts, commit), facts.history.ownersOfStash(commit).filter(isUnowned)) : [],
+  );
+  const dropped = effectsOf(act, "drop-commits").flatMap((drop) => {
+    const owners = facts.history.ownersOfCommits(drop.orphaned);
+    const items = drop.orphaned.flatMap((commit) =>
+      itemsFor(commitName(commit), (owners.get(commit) ?? []).filter(isUnowned)),
+    );
+    return items.length === 0 || act.step.git?.wayOut || facts.history.haveLanded(drop) ? [] : items;
+  });
+  const deeds = { destroy: destroyed, stash: stashed, "take in": swept, pop: popped, "drop or rewrite": dropped };
+  const verb = Object.entries(deeds).find(([, items]) => items.length > 0)?.[0];
+  const items = Object.values(deeds).flat();
+  return objection(items, {
+    harm: `it would ${verb} work that ${items.every(({ owner }) => owner?.presumed) ? "may not be" : "is not"} yours`,
+    advice: () => (swept.length > 0 ? ownPartOfCommit(act, facts) : ownPartOfDiscard(act, facts)),
+    warnOnly: act.step.git?.wayOut,
+  });
+};
+
+export const takePeerWork: Rule = (act, facts) => {
+  const items = takenBy(act).flatMap((work) => itemsFor(work, facts.work.ownersOf(work).filter(isPeer)));
+  return objection(items, {
+    harm: `it would ${effectsOf(act, "commit").length > 0 ? "commit" : "stage"} uncommitted work of another live session`,
+    advice: () => ownPartOfCommit(act, facts),
+    hint: "`cotenant commit -m MESSAGE` commits only your own lines, even of a shared file. If you were asked to commit theirs, `cotenant adopt SESSION` takes it over.",
+  });
+};
+
+export function stashName(facts: Facts, commit: string): string {
+  const position = facts.history.stash().indexOf(commit);
+  return position < 0 ? `stash entry ${commit.slice(0, 7)}` : `stash@{${position}}`;
+}
+
+const takenBy = (act: Act): Work[] => effectsOf(act, "stage", "commit").flatMap(({ work }) => work);
+
+const discardsOf = (act: Act, facts: Facts): Discard[] =>
+  effectsOf(act, "discard").filter(({ work }) => !endsOperation(act, facts, work));
+
+/** The way out of a stopped operation takes the operation's own files with it. `in-flight` decides who may go that way. */
+function endsOperation({ step }: Act, facts: Facts, work: Work): boolean {
+  const state = step.git?.wayOut ? facts.work.stateOf(work) : undefined;
+  if (!state) return false;
+  const starters = facts.history.operationIn(work.tree)?.owners.map(({ session }) => session?.id) ?? [];
+  const isBystanders = facts.work
+    .ownersOf(work)
+    .some((owner) => isPeerOrKin(owner) && !starters.includes(owner.session?.id));
+  return (state.conflicted || state.staged) && !isBystanders;
+}
+
+/** Naming a file shows that the caller means it, unless it thinks that it is reverting only changes of its own. */
+function isWholesale(discard: Discard, { step }: Act, facts: Facts): boolean {
+  if (!discard.named || facts.work.cannotBeSaved(discard.work)) return true;
+  return step.git !== undefined && facts.work.losersBy(discard).some(isCaller);
+}
