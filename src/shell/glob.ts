@@ -3,7 +3,7 @@ import { LIMITS } from "./limits.ts";
 import { hasWildcard, Pattern, unescapePattern } from "./pattern.ts";
 import { HOLE } from "./words.ts";
 
-export interface GlobRules {
+interface GlobRules {
   readonly dotglob?: boolean;
   readonly globstar?: boolean;
   readonly nocaseglob?: boolean;

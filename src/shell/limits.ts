@@ -16,7 +16,7 @@ export const LIMITS = {
   words: 10_000,
   /** Folder entries looked at for one glob or one `find`. */
   entries: 50_000,
-  /** Files read for one `grep -l`, `tar` or `unzip`. */
+  /** Files followed for one `grep -l`, or in one archive. */
   searched: 2_000,
   /** Characters in one value, output or file that is followed. */
   text: 4_000_000,

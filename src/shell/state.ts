@@ -6,7 +6,7 @@ import { LIMITS } from "./limits.ts";
 import type { Word } from "./types.ts";
 import { HOLE, ifKnown, sketchOf, wordOf } from "./words.ts";
 
-export interface Variable {
+interface Variable {
   /** One item for a plain variable, and none for one that is surely unset. */
   readonly items: readonly Word[];
   readonly exported?: boolean;

@@ -2,7 +2,7 @@ import type { State } from "../state.ts";
 import { HOLE } from "../words.ts";
 import type { ArithmeticExpression, Script, WordPart } from "./syntax.ts";
 
-export interface Operands {
+interface Operands {
   readonly state: State;
   partsText(parts: readonly WordPart[]): string;
   substitute(script: Script | undefined): string;
