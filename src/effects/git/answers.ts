@@ -144,7 +144,9 @@ function patchText(
   paths: readonly string[],
 ): string | undefined {
   const { checkout, world } = git;
-  const untouched = world.effects.every((effect) => effect.kind === "write" && effect.tree === undefined);
+  const untouched =
+    !world.steps.some((step) => step.git?.changesCheckout) &&
+    !world.effects.some((effect) => effect.kind === "write" && effect.tree?.root === checkout.root);
   if (!untouched || !checkout.real || commit === "" || git.args.has("diff-filter")) return undefined;
   const which = cached || commit ? ["diff-index", ...(cached ? ["--cached"] : []), commit ?? "HEAD"] : ["diff-files"];
   const specs = paths.map((text) => (text.startsWith(":") ? undefined : inTree(git, text, git.prefix)));

@@ -57,6 +57,11 @@ export function applyStash(git: Invocation, commit: string, withIndex = false): 
   const [base, before] = [history.filesOf(parent), checkout.index.files.with()];
   const staged = withIndex ? threeWay(git, base, before, history.filesOf(indexCommit)) : undefined;
   git.refuseIf(staged !== undefined && staged.conflicts.length > 0);
+  if (staged && staged.files.differing(before).length > 0 && checkout.staged().length > 0) {
+    // Git resets the index on the way, and then takes what was staged for local changes that are in the way.
+    setIndex(git, versionsIn(checkout.headFiles, checkout.staged()));
+    git.loseTrack();
+  }
   const { files, conflicts } = threeWay(git, base, before, history.filesOf(commit));
   const plan = planSwitch(git, before, files);
   const untracked = history.filesOf(untrackedCommit);
