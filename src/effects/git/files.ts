@@ -125,6 +125,17 @@ export function stagedVersions({ checkout }: Invocation, files: readonly string[
   );
 }
 
+/** Where a file on disk equals its version in `files`, that version holds the file's work too. */
+export function withWorkOnDisk({ checkout }: Invocation, files: Listing, paths: readonly string[]): Listing {
+  checkout.load(paths);
+  const joined = paths.flatMap((file) => {
+    const [onDisk, version] = [checkout.file(file), files.get(file)];
+    const work = [...version.work, ...without(onDisk.work, version.work)];
+    return checkout.same(onDisk, version) ? [[file, { ...version, work }] as const] : [];
+  });
+  return files.with(joined);
+}
+
 export function stageFiles(git: Invocation, files: readonly string[], pathspec?: Pathspec): void {
   const { checkout, world } = git;
   const { conflicted } = checkout.index;
@@ -137,12 +148,16 @@ export function stageFiles(git: Invocation, files: readonly string[], pathspec?:
   setIndex(git, stagedVersions(git, files), pathspec);
 }
 
-/** A forced command also destroys the work that an uncertain step before it may have left in place. */
-export function discardLingering(git: Invocation, reaches: (work: Work, untracked: boolean) => boolean): void {
-  const { tree, status } = git.checkout;
-  const here = git.world.ledger.lingering.filter((work) => work.tree.gitDir === tree.gitDir);
-  const reached = here.filter((work) => reaches(work, work.ignored || status.dirty.get(work.path)?.untracked === true));
-  git.world.ledger.discardLingering(reached, false);
+type Reaches = (work: Work, untracked: boolean) => boolean;
+
+/** The work in this tree that an uncertain step may have left in place, and that a command reaches. */
+export function lingeringIn({ checkout, world }: Invocation, reaches: Reaches): Work[] {
+  const here = world.ledger.lingering.filter((work) => work.tree.gitDir === checkout.tree.gitDir);
+  return here.filter((work) => reaches(work, work.ignored || checkout.status.dirty.get(work.path)?.untracked === true));
+}
+
+export function discardLingering(git: Invocation, reaches: Reaches): void {
+  git.world.ledger.discardLingering(lingeringIn(git, reaches), false);
 }
 
 /** Runs `act` in each submodule that `--recurse-submodules` or its setting reaches. */

@@ -2,7 +2,7 @@
 import { unique } from "../../base/collections.ts";
 import type { Work } from "../effect.ts";
 import { ABSENT, exists } from "../world/version.ts";
-import { setIndex, stagedVersions, versionsIn, writeFiles } from "./files.ts";
+import { lingeringIn, setIndex, stagedVersions, versionsIn, withWorkOnDisk, writeFiles } from "./files.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Pathspec } from "./pathspec.ts";
 import { threeWay } from "./three-way.ts";
@@ -28,6 +28,11 @@ export function stashAway(git: Invocation, keep: (commit: string) => void, takin
     leave === "unstaged"
       ? []
       : unique([...select(checkout.unstaged()), ...staged.filter((file) => checkout.isModified(file))]);
+  const lingering = lingeringIn(
+    git,
+    (work, isUntracked) => (!isUntracked || taking.untracked !== undefined) && select([work.path]).length > 0,
+  );
+  world.ledger.hide(lingering, "stash");
   if (staged.length + unstaged.length + untracked.length === 0) return undefined;
 
   const reverted = leave === "staged" ? unstaged : unique([...staged, ...unstaged]);
@@ -38,7 +43,7 @@ export function stashAway(git: Invocation, keep: (commit: string) => void, takin
   const parents = [head, history.make([head], index)];
   if (untracked.length > 0)
     parents.push(history.make([], history.filesOf(undefined).with(stagedVersions(git, untracked))));
-  const commit = history.make(parents, index.with(stagedVersions(git, unstaged)), work);
+  const commit = history.make(parents, withWorkOnDisk(git, index.with(stagedVersions(git, unstaged)), staged), work);
   keep(commit);
   world.ledger.hide(work, "stash");
 

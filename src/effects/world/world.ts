@@ -214,7 +214,8 @@ export class World implements Disk {
     this.ledger.discard(work, singly, replacement);
     const gone = [...trees, ...this.treesKeptIn(place)];
     for (const tree of gone) this.note({ kind: "remove-tree", tree, how: "remove" });
-    for (const tree of [...gone, ...this.treesIndexedBy(place)]) this.places.checkout(tree).loseIndex();
+    const unindexed = gone.filter((tree) => isWithin(tree.gitDir, place));
+    for (const tree of [...unindexed, ...this.treesIndexedBy(place)]) this.places.checkout(tree).loseIndex();
   }
 
   /** The trees that cannot go on without this part of a git dir. */

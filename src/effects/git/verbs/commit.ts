@@ -1,8 +1,7 @@
 import { unique, uniqueBy } from "../../../base/collections.ts";
-import type { Work } from "../../effect.ts";
 import type { Listing } from "../../world/listing.ts";
 import { workKey } from "../../world/version.ts";
-import { type Changes, setIndex, stagedVersions } from "../files.ts";
+import { type Changes, setIndex, stagedVersions, withWorkOnDisk } from "../files.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { type Pathspec, pathspecOf } from "../pathspec.ts";
 import { moveHead } from "../refs.ts";
@@ -29,7 +28,9 @@ export const commit: Verb = {
     if (args.has("all") && (!pathspec.isEmpty || args.has("only", "include"))) git.refuse();
     if (pathspec.isEmpty && (args.has("include") || (args.has("only") && !args.has("amend", "allow-empty"))))
       git.refuse();
-    git.refuseIf(concluding && (partial || args.has("amend")), operation === "merge");
+    // Between two picks of a series, any commit is allowed.
+    const between = operation === "cherry-pick" && !checkout.stopped?.from && !resolve(git, "CHERRY_PICK_HEAD");
+    git.refuseIf(concluding && !between && (partial || args.has("amend")));
     git.refuseIf(args.has("amend") && !checkout.head);
 
     const taken = stagedVersions(git, filesTaken(git, pathspec, partial, interactive));
@@ -73,14 +74,11 @@ export function makeCommit(git: Invocation, files: Listing, { taken = new Map(),
   const { head, stopped } = checkout;
   const changed = unique([...files.differing(checkout.headFiles), ...taken.keys()]);
   const work = uniqueBy(world.survey.confirmed(changed.flatMap((file) => files.get(file).work)), workKey);
-  const onDisk = (file: string): readonly Work[] =>
-    checkout.same(checkout.file(file), files.get(file)) ? checkout.file(file).work : [];
+  const held = withWorkOnDisk(git, files, changed);
   const merging = stopped?.operation === "merge" ? (stopped.merging ?? resolve(git, "MERGE_HEAD")) : undefined;
   const parents = amend && head ? history.parentsOf(head) : [head, merging];
-  checkout.load(changed);
-  const made = history.make(parents, files, [
-    ...work,
-    ...changed.flatMap(onDisk),
+  const made = history.make(parents, held, [
+    ...changed.flatMap((file) => held.get(file).work),
     ...(amend ? history.workOf(head) : []),
   ]);
 

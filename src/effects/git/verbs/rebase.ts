@@ -57,7 +57,13 @@ interface Rebasing {
 export function rebaseOn(git: Invocation, rebasing: Rebasing, instead?: () => void): void {
   const { args, checkout } = git;
   git.refuseIf(checkout.stopped?.operation === "rebase" || checkout.stopped?.operation === "am");
-  withAutostash(git, args.flag("autostash") ?? git.enabled("rebase.autostash"), () => {
+  const autostash = args.flag("autostash") ?? git.enabled("rebase.autostash");
+  // Git cannot stash a file that has left the index but not the disk, and gives up with the rebase begun.
+  if (autostash && checkout.staged().some((file) => !checkout.isTracked(file) && checkout.isModified(file))) {
+    stop(git, "rebase", rebasing.start);
+    git.refuseIf(true);
+  }
+  withAutostash(git, autostash, () => {
     requireClean(git);
     if (!instead) return replay(git, rebasing);
     noteMove(git, "rebase");

@@ -48,7 +48,7 @@ function push(git: Invocation, paths: readonly Word[]): void {
   const isIgnored = ignoreTest(git);
   const untracked = takesUntracked
     ? pathspec.select(checkout.untracked()).filter((file) => everything || !isIgnored(file))
-    : [];
+    : undefined;
   const leave = args.has("staged") ? "unstaged" : (args.flag("keep-index") ?? args.has("patch")) ? "staged" : undefined;
   // Git takes staged changes out of a file as a patch, which other changes to it may or may not upset.
   if (args.has("patch") || (args.has("staged") && checkout.staged().some((file) => checkout.isModified(file))))

@@ -65,7 +65,8 @@ export function switchTo(git: Invocation, request: Request, emptiesOrphan = fals
 
   const files = git.history.filesOf(orphan && emptiesOrphan ? undefined : (commit ?? checkout.head));
   // Only `switch` and the bare `checkout -b NAME` make a branch without looking at the index.
-  const onlyNames = made && !target && !orphan && (git.use.verb === "switch" || (args.has("b") && git.words.length === 2));
+  const onlyNames =
+    made && !target && !orphan && (git.use.verb === "switch" || (args.has("b") && git.words.length === 2));
   if (!onlyNames || args.has("force", "discard-changes")) bringFiles(git, files);
   if (target && !commit) {
     git.loseTrack();
