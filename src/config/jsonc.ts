@@ -3,7 +3,7 @@ import type * as Jsonc from "jsonc-parser";
 /** The library builds tables as it loads, so it is loaded by the first call that has a file to read. */
 export const jsonc = (): typeof Jsonc => require("jsonc-parser");
 
-export interface SyntaxMistake {
+interface SyntaxMistake {
   readonly offset: number;
   readonly message: string;
 }

@@ -1,8 +1,7 @@
 // Claims order work and forbid nothing. This is what the layers above use of them.
-import { isRepository, type Repository } from "../repository/repository.ts";
-import { Sessions } from "../sessions/registry.ts";
+import { isRepository } from "../repository/repository.ts";
+import type { Sessions } from "../sessions/registry.ts";
 import type { Claim } from "./claim.ts";
-import { withBoard } from "./leases/board.ts";
 import { asClaim, isHonoured, lastView, ownLeases } from "./leases/lease.ts";
 import { claimSeats, clearStale, localClaims, seenFrom } from "./local-claims.ts";
 
@@ -24,12 +23,6 @@ export function heldClaims(sessions: Sessions): Claim[] {
     })),
     ...seen.filter(({ lease }) => !isOwn(lease.token)).map(({ lease }) => asClaim(lease)),
   ].sort((a, b) => a.at - b.at);
-}
-
-/** Asks the remote for its leases, which `heldClaims` has from then on. Throws `UserError` if it does not answer. */
-export function remoteLeases(repo: Repository): Claim[] {
-  withBoard(repo, (board) => board.refresh());
-  return heldClaims(new Sessions(repo)).filter(({ remote }) => remote);
 }
 
 /** Clears away the claims of holders that are gone, who are told if they return. Returns how many. */

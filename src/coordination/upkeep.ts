@@ -1,13 +1,13 @@
-// What hooks do for claims. Whatever needs the network is left to the keeper's process.
+// Keeps claims current. In a hook, whatever needs the network is left to the keeper's process.
 import { MINUTE, SECOND } from "../base/time.ts";
-import { isRepository, type Scope } from "../repository/repository.ts";
-import type { Sessions } from "../sessions/registry.ts";
+import { isRepository, type Repository, type Scope } from "../repository/repository.ts";
+import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
+import { type Claim, heldClaims } from "./claims.ts";
+import { withBoard } from "./leases/board.ts";
 import { hasKeeper, startKeeper } from "./leases/keeper.ts";
 import { lastView, ownLeases } from "./leases/lease.ts";
 import { clearStale, lapse, localClaims } from "./local-claims.ts";
-
-export { remoteLeases } from "./claims.ts";
 
 const REFRESH_EVERY = 3 * MINUTE;
 const RESTART_EVERY = 10 * SECOND;
@@ -31,6 +31,12 @@ export function releaseClaimsOf(sessions: Sessions, session: Session): void {
     if (held.holder?.id === session.id) lapse(sessions.scope, held, "its session had ended");
   }
   tendRemote(sessions.scope);
+}
+
+/** Asks the remote for its leases, which `heldClaims` has from then on. Throws `UserError` if it does not answer. */
+export function remoteLeases(repo: Repository): Claim[] {
+  withBoard(repo, (board) => board.refresh());
+  return heldClaims(new Sessions(repo)).filter(({ remote }) => remote);
 }
 
 function tendRemote(scope: Scope): void {

@@ -1,12 +1,13 @@
 // Sessions with real processes behind them, and commands that run beside the test.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { buildSync } from "esbuild";
 import { onTestFinished, vi } from "vitest";
 import { scopeAt } from "../../src/repository/repository.ts";
 import { takeNotices } from "../../src/sessions/notices.ts";
 import { arrive } from "../../src/sessions/presence.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
-import { CLI } from "../support/sandbox.ts";
+import { CLI, PROJECT } from "../support/sandbox.ts";
 
 export const sessionsIn = (box, cwd = ".", env = {}) => new Sessions(scopeAt(box.runtime(cwd, env)));
 
@@ -40,6 +41,14 @@ export function start(box, [program, ...args], { cwd = ".", env = {} } = {}) {
 }
 
 export const startCli = (box, args, options) => start(box, [process.execPath, CLI, ...args], options);
+
+/** A program of the test's own that imports from src/, for what must happen in another process. */
+export function bundled(box, contents) {
+  const outfile = box.path("../program.cjs");
+  const stdin = { contents, resolveDir: `${PROJECT}/src` };
+  buildSync({ stdin, outfile, bundle: true, platform: "node", mainFields: ["module", "main"] });
+  return outfile;
+}
 
 export function agent(box, name, { cwd = ".", ...identity } = {}) {
   const client = start(box, ["sleep", "600"]);

@@ -5,7 +5,7 @@ import { noteActivity } from "../../src/sessions/activity.ts";
 import { arrive, leave } from "../../src/sessions/presence.ts";
 import { identifyProcess, livenessOf } from "../../src/sessions/process.ts";
 import { sandbox } from "../support/sandbox.ts";
-import { agent, eventually, sessionsIn } from "./cast.ts";
+import { agent, bundled, eventually, sessionsIn } from "./cast.ts";
 
 const CHECK = 'pwd >> "$HOME/runs"; if [ -e broken ]; then echo "a.ts:3: type error" >&2; exit 1; fi';
 
@@ -70,6 +70,19 @@ test("a gate that cannot run says so once and holds nobody", async () => {
   }
   const left = identifyProcess(Number(cases[2][0].box.read("pid")));
   await eventually(() => expect(livenessOf(left)).toBe("dead"));
+});
+
+test("a run that the client cut off is not taken for a pass", () => {
+  const { box, edits, stops } = gated("kill -9 $PPID");
+  const hook = `import { runGate } from "./coordination/gate.ts";
+    import { processRuntime } from "./base/runtime.ts";
+    import { scopeAt } from "./repository/repository.ts";
+    import { Sessions } from "./sessions/registry.ts";
+    const sessions = new Sessions(scopeAt(processRuntime()));
+    runGate(sessions, sessions.find("ana"));`;
+  edits();
+  expect(box.run(`node '${bundled(box, hook)}'; echo $?`).stdout).toBe("137\n");
+  expect(stops().toPerson).toMatch(/was cut off.*Nothing was checked/);
 });
 
 test("long output keeps both its ends, with no colour and no secret", () => {

@@ -42,7 +42,9 @@ export async function keepLeases(repo: Repository): Promise<void> {
   while (ownLeases(repo).length > 0 && seat.take(token, record)) {
     while (ownLeases(repo).length > 0 && seat.occupant()?.token === token) {
       seat.beat(token, runtime.now());
-      const reached = tendLeases(openRepository(runtime, commonDir));
+      const current = openRepository(runtime, commonDir);
+      if (current.state.root !== repo.state.root) return;
+      const reached = tendLeases(current);
       await pause(Math.min(config.remoteClaims.lease / 6, reached ? HEARTBEAT : 6 * HEARTBEAT));
     }
     seat.vacate(token);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { remoteLeases } from "../../../coordination/claims.ts";
 import { KEEPER_COMMAND, keepLeases } from "../../../coordination/leases/keeper.ts";
+import { remoteLeases } from "../../../coordination/upkeep.ts";
 import { inRepository } from "../../context.ts";
 import { reportFailure } from "../../failure.ts";
 import { examples } from "../../output.ts";
