@@ -2,6 +2,7 @@
 import { groupBy } from "../base/collections.ts";
 import { lstat } from "../base/paths.ts";
 import { listed, quoted, shown } from "../base/text.ts";
+import { describeClaim, heldClaims } from "../coordination/claims.ts";
 import { headOf, operationIn } from "../git/head.ts";
 import { type Tree, treesOf } from "../git/trees.ts";
 import { Blame } from "../ownership/blame.ts";
@@ -17,7 +18,12 @@ import { type Lookout, placeOf } from "./moves.ts";
 
 /** Lines for the model: one alone in a quiet repository. It also sets the session's baseline, if there is none. */
 export function briefing(sessions: Sessions, session: Session, tree: Tree | undefined): string[] {
-  const lines = [greeting(sessions, session), ...section("Other sessions here:", peerLines(sessions, session, tree))];
+  const claims = heldClaims(sessions).map((claim) => describeClaim(claim, sessions.scope.runtime.now()));
+  const lines = [
+    greeting(sessions, session),
+    ...section("Other sessions here:", peerLines(sessions, session, tree)),
+    ...section("Claims:", claims),
+  ];
   if (!tree) return lines;
   const lookout = { sessions, session, tree, repo: repositoryFor(sessions.scope, tree) };
   baselineIn(lookout.repo, session, tree);

@@ -7,6 +7,7 @@ export interface Commit {
 
 /** How far back a tree's own past is searched. */
 const RECENT_HEADS = 100;
+const LITERAL = { GIT_LITERAL_PATHSPECS: "1" };
 
 export const shortId = (commit: string): string => commit.slice(0, 7);
 
@@ -18,7 +19,7 @@ export function commitsBeyond(git: Git, base: string | undefined, tip: string | 
     .ask(["rev-list", "--no-commit-header", "--format=%H %s", ...range, "--"])
     ?.split("\n")
     .filter(Boolean)
-    .map((row) => ({ id: row.slice(0, row.indexOf(" ")), subject: row.slice(row.indexOf(" ") + 1) }));
+    .map(commitIn);
 }
 
 /** False too if either is not there. */
@@ -35,4 +36,47 @@ export function anyHolds(git: Git, commits: readonly string[], file: string, blo
   if (commits.length === 0 || /[\r\n]/.test(file)) return false;
   const input = commits.map((commit) => `${commit}:${file}\n`).join("");
   return git.lines(["cat-file", "--batch-check=%(objectname)"], { input }).includes(blob);
+}
+
+/** The commits that `tip` has, `base` lacks, and that change one path. */
+export const commitsTouching = (git: Git, base: string | undefined, tip: string, file: string): string[] =>
+  git.lines(["rev-list", "--no-merges", tip, ...(base ? [`^${base}`] : []), "--", file], { env: LITERAL });
+
+export interface Removal extends Commit {
+  readonly renamedTo?: string;
+}
+
+/** The last commit behind HEAD that took a file or folder away. */
+export function removalOf(git: Git, file: string): Removal | undefined {
+  const args = ["rev-list", "-1", "--no-commit-header", "--format=%H %s", "HEAD", "--", file];
+  const row = git.ask(args, { env: LITERAL });
+  if (!row) return undefined;
+  const commit = commitIn(row);
+  const changes = git.fields([
+    "diff-tree",
+    "-r",
+    "-z",
+    "-M",
+    "--diff-filter=R",
+    "--no-commit-id",
+    "--name-status",
+    commit.id,
+  ]);
+  const at = changes.findIndex((name, index) => index % 3 === 1 && name === file);
+  return { ...commit, renamedTo: at < 0 ? undefined : changes[at + 1] };
+}
+
+/** Whether a commit was ever made on a local branch, by its reflog. Undefined if that does not reach its creation. */
+export function wasCommittedOn(git: Git, branch: string): boolean | undefined {
+  const reasons =
+    git.ask(["log", "-g", "--no-show-signature", "--format=%gs", `refs/heads/${branch}`, "--"])?.split("\n") ?? [];
+  if (reasons.some((reason) => /^(commit|cherry-pick|revert|am)\b/.test(reason))) return true;
+  const start = /^branch: Created from (.*)/.exec(reasons.at(-1) ?? "")?.[1];
+  // One that was checked out from the remote's branch of that name began with its commits.
+  return start === undefined || start.endsWith(`/${branch}`) ? undefined : false;
+}
+
+function commitIn(row: string): Commit {
+  const [id = "", ...words] = row.split(" ");
+  return { id, subject: words.join(" ") };
 }

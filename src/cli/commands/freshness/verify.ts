@@ -1,0 +1,56 @@
+import type { Command } from "commander";
+import { UserError } from "../../../base/errors.ts";
+import { shown } from "../../../base/text.ts";
+import { readNote, type Verified, verify } from "../../../freshness/verify/verify.ts";
+import { inTree, JSON_OPTION } from "../../context.ts";
+import { examples, paint, print, printJson, table } from "../../output.ts";
+
+interface Options {
+  readonly file?: readonly string[];
+  readonly json?: boolean;
+}
+
+const COLOURS = { ok: "green", drift: "red", unchecked: "yellow" } as const;
+
+export function verifyCommand(program: Command): void {
+  program
+    .command("verify")
+    .summary("check that PRs, branches, files and tickets are still as a note says")
+    .description(
+      "Checks references, and what is said of them, against git, GitHub (through gh) and the configured ticket look-ups. Exits 1 on drift, and 2 if there is none but something could not be checked.",
+    )
+    .argument("[ref...]", "a PR, issue, branch, commit, path or ticket id, or a sentence about some")
+    .option(
+      "-f, --file <notes>",
+      "check the references in a memory or hand-off file (- for stdin); can be repeated",
+      (file: string, files: readonly string[] = []) => [...files, file],
+    )
+    .option(...JSON_OPTION)
+    .addHelpText(
+      "after",
+      examples('cotenant verify "PR #23 is open" "branch fix-login" src/auth.ts', "cotenant verify --file HANDOFF.md"),
+    )
+    .action(run);
+}
+
+async function run(references: readonly string[], { file: files = [], json }: Options): Promise<void> {
+  if (references.length + files.length === 0)
+    throw new UserError(
+      "there is nothing to verify",
+      'Name a reference, in quotes if it has a #: "PR #23". Or give --file NOTES.',
+    );
+  const { scope, tree } = inTree();
+  const notes = files.map((file) => (file === "-" ? readNote("stdin", 0) : readNote(file, file)));
+  const results = await verify(scope, tree, { references, notes });
+  const count = (wanted: Verified["status"]): number => results.filter(({ status }) => status === wanted).length;
+  if (json) printJson({ results, drift: count("drift"), unchecked: count("unchecked") });
+  else if (results.length === 0)
+    print("Nothing was checked: no PR, issue, branch, commit, file or ticket is named there.");
+  else print(table(results.map(row)));
+  process.exitCode = count("drift") > 0 ? 1 : count("unchecked") > 0 ? 2 : 0;
+}
+
+const row = ({ status, message, file, line }: Verified): string[] => [
+  paint(COLOURS[status], status),
+  file === undefined ? message : `${message} ${paint("dim", `(${shown(file)}:${line})`)}`,
+];

@@ -1,0 +1,179 @@
+// Which trees would conflict with each other or with the default branch, if all their work were committed now.
+import { cached, uniqueBy } from "../base/collections.ts";
+import { defaultBranch } from "../git/branches.ts";
+import { branchHeldBy, gitIn, gitOf, headOf, operationIn, refValue } from "../git/head.ts";
+import { isPresent } from "../git/holdings.ts";
+import { commitsTouching, isAncestor } from "../git/log.ts";
+import { mergedInto } from "../git/merged.ts";
+import { type Git, GitError } from "../git/run.ts";
+import { withScratchObjects } from "../git/scratch.ts";
+import { type Tree, treesOf } from "../git/trees.ts";
+import { commitOfWork, conflictingPaths, tracelessEnv } from "../git/work-in-progress.ts";
+import { Blame } from "../ownership/blame.ts";
+import { Makers } from "../ownership/makers.ts";
+import { ownersFrom } from "../ownership/owner.ts";
+import type { Repository } from "../repository/repository.ts";
+import type { Sessions } from "../sessions/registry.ts";
+import type { Authorship } from "../snapshots/history.ts";
+
+export interface Side {
+  /** The tree's root. Absent for the default branch. */
+  readonly tree?: string;
+  readonly branch?: string;
+}
+
+/** What one side has done to a file. */
+export interface Share {
+  readonly uncommitted: boolean;
+  /** The names of sessions. */
+  readonly owners: readonly string[];
+  /** Some of it was made by no session. */
+  readonly unowned: boolean;
+}
+
+export interface Conflict {
+  readonly sides: readonly [Side, Side];
+  /** `shares` are in the order of `sides`. */
+  readonly files: readonly { readonly path: string; readonly shares: readonly [Share, Share] }[];
+}
+
+export interface ConflictReport {
+  readonly compared: readonly Side[];
+  readonly conflicts: readonly Conflict[];
+  readonly unchecked: readonly { readonly tree: string; readonly why: string }[];
+}
+
+interface Candidate {
+  readonly side: Side;
+  readonly tree?: Tree;
+  readonly head: string | undefined;
+  /** `head` with the uncommitted work on top. */
+  readonly commit: string;
+}
+
+/** Past this many in one pair, files are listed without looking up who committed them. */
+const MOST_FILES_TRACED = 200;
+
+export function predictConflicts(repo: Repository, sessions: Sessions): ConflictReport {
+  return withScratchObjects(gitOf(repo.runtime, repo.commonDir), repo.commonDir, (git, folder) => {
+    const runtime = { ...repo.runtime, env: tracelessEnv(repo.runtime.env, folder) };
+    return new Prediction({ ...repo, runtime }, sessions, git, folder).report();
+  });
+}
+
+class Prediction {
+  private readonly blame: Blame;
+  private readonly makers: Makers;
+  private readonly unchecked: { tree: string; why: string }[] = [];
+  private readonly landed = new Map<Candidate, boolean>();
+  private readonly defaults: Candidate[];
+  private readonly repo: Repository;
+  private readonly sessions: Sessions;
+  private readonly scratch: Git;
+  private readonly folder: string;
+
+  constructor(repo: Repository, sessions: Sessions, scratch: Git, folder: string) {
+    this.repo = repo;
+    this.sessions = sessions;
+    this.scratch = scratch;
+    this.folder = folder;
+    this.blame = new Blame(repo, sessions);
+    this.makers = new Makers(repo);
+    this.defaults = this.defaultTips();
+  }
+
+  report(): ConflictReport {
+    const trees = treesOf(this.repo.commonDir).flatMap((tree) => this.candidate(tree) ?? []);
+    // A clean checkout of the default branch stands for it.
+    const standsFor = (tip: Candidate): boolean =>
+      trees.some(({ commit, side }) => commit === tip.commit && `/${tip.side.branch}`.endsWith(`/${side.branch}`));
+    const all = [...trees, ...this.defaults.filter((tip) => !standsFor(tip))];
+    const conflicts = trees.flatMap((one, index) =>
+      all.slice(index + 1).flatMap((two) => this.between(one, two) ?? []),
+    );
+    return { compared: all.map(({ side }) => side), conflicts, unchecked: this.unchecked };
+  }
+
+  /** The local and the fetched default branch, or only the later where one holds the other. */
+  private defaultTips(): Candidate[] {
+    const { runtime, commonDir } = this.repo;
+    const named = (defaultBranch(runtime, commonDir)?.refs ?? []).toReversed().flatMap((ref) => {
+      const commit = refValue(runtime, commonDir, ref);
+      return commit ? [{ side: { branch: ref.replace(/^refs\/\w+\//, "") }, head: commit, commit }] : [];
+    });
+    const tips = uniqueBy(named, ({ commit }) => commit);
+    return tips.filter(
+      (tip) => !tips.some((other) => other !== tip && isAncestor(this.scratch, tip.commit, other.commit)),
+    );
+  }
+
+  private candidate(tree: Tree): Candidate | undefined {
+    const { runtime, config } = this.repo;
+    const head = headOf(runtime, tree).commit;
+    const known = { side: { tree: tree.root, branch: branchHeldBy(runtime, tree) }, tree, head };
+    const committedOnly = (why: string): Candidate | undefined => {
+      this.unchecked.push({ tree: tree.root, why: `${why}, so only its commits were compared` });
+      return head ? { ...known, tree: undefined, commit: head } : undefined;
+    };
+    if (!isPresent(tree)) return committedOnly("its folder is missing");
+    try {
+      const dirty = [...this.blame.statuses.of(tree).dirty.values()];
+      if (dirty.some(({ conflicted }) => conflicted))
+        return committedOnly(`its ${operationIn(runtime, tree) ?? "index"} has conflicts still to resolve`);
+      if (dirty.length === 0) return head ? { ...known, commit: head } : undefined;
+      const work = { head, dirty, maxFileSize: config.snapshots.maxFileSize };
+      return { ...known, commit: commitOfWork(this.gitIn(tree), this.folder, work) };
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      return committedOnly(error.message);
+    }
+  }
+
+  private between(one: Candidate, two: Candidate): Conflict | undefined {
+    if (one.commit === two.commit) return undefined;
+    // A tree's attributes say how its files are merged.
+    const tree = one.tree ?? two.tree;
+    const paths = conflictingPaths(tree ? this.gitIn(tree) : this.scratch, one.commit, two.commit);
+    if (!paths?.length || this.hasLanded(one) || this.hasLanded(two)) return undefined;
+    const files = paths.map((file, index) => {
+      const traced = index < MOST_FILES_TRACED;
+      return { path: file, shares: [this.share(one, two, file, traced), this.share(two, one, file, traced)] as const };
+    });
+    return { sides: [one.side, two.side], files };
+  }
+
+  /** A squashed branch conflicts with whatever changed its lines afterwards, but will never be merged again. */
+  private hasLanded(candidate: Candidate): boolean {
+    const { runtime, commonDir } = this.repo;
+    const { commit, head, side } = candidate;
+    const isSquashedInto = (tip: Candidate): boolean =>
+      !isAncestor(this.scratch, commit, tip.commit) && mergedInto(runtime, commonDir, commit, tip.commit) === "merged";
+    return (
+      side.tree !== undefined &&
+      commit === head &&
+      cached(this.landed, candidate, () => this.defaults.some(isSquashedInto))
+    );
+  }
+
+  private share({ tree, head }: Candidate, other: Candidate, file: string, traced: boolean): Share {
+    const uncommitted = tree !== undefined && this.blame.statuses.of(tree).dirty.has(file);
+    const commits = head && traced ? commitsTouching(this.scratch, other.head, head, file) : [];
+    const marks = [
+      ...(uncommitted ? this.blame.marks({ tree, path: file, layer: "file" }) : []),
+      ...commits.flatMap((commit): Authorship[] => {
+        const made = this.makers.of("commit", commit);
+        return made.length > 0 ? made : [{ by: [] }];
+      }),
+    ];
+    const owners = ownersFrom(this.sessions, undefined, marks);
+    return {
+      uncommitted,
+      owners: owners.flatMap(({ session }) => session?.name ?? []),
+      unowned: owners.some(({ session }) => !session),
+    };
+  }
+
+  private gitIn(tree: Tree): Git {
+    return gitIn(this.repo.runtime, tree).with({ GIT_OBJECT_DIRECTORY: `${this.folder}/objects` });
+  }
+}

@@ -1,0 +1,183 @@
+// Branches and commits: whether they are here, on the remote, and merged. Nothing is fetched.
+import { cached } from "../../base/collections.ts";
+import { counted, quoted, shown } from "../../base/text.ts";
+import { type DefaultBranch, defaultBranch } from "../../git/branches.ts";
+import { gitOf, headOf } from "../../git/head.ts";
+import { commitsBeyond, isAncestor, wasCommittedOn } from "../../git/log.ts";
+import { type RemoteAnswer, remoteRefs } from "../../git/ls-remote.ts";
+import { mergedInto } from "../../git/merged.ts";
+import type { Git } from "../../git/run.ts";
+import { readRefs } from "../../git/settings.ts";
+import { treesOf } from "../../git/trees.ts";
+import type { Repository } from "../../repository/repository.ts";
+import type { GitHub } from "./github.ts";
+import { type Facts, unknowable } from "./reference.ts";
+
+/** Whether a tip is merged, in words that follow "and". `merged` is absent where that cannot be told. */
+interface Landing {
+  readonly merged?: boolean;
+  readonly words?: string;
+}
+
+export class History {
+  private readonly git: Git;
+  private readonly refs: ReadonlyMap<string, string>;
+  private readonly trunk: DefaultBranch | undefined;
+  private readonly remotes: readonly string[];
+  private readonly answers = new Map<string, Promise<RemoteAnswer>>();
+  private readonly repo: Repository;
+  private readonly github: GitHub;
+
+  constructor(repo: Repository, github: GitHub) {
+    this.repo = repo;
+    this.github = github;
+    this.git = gitOf(repo.runtime, repo.commonDir);
+    this.refs = readRefs(this.git);
+    this.trunk = defaultBranch(repo.runtime, repo.commonDir);
+    this.remotes = this.git.lines(["remote"]);
+  }
+
+  /** Local branches, and fetched ones with and without their remote's name. */
+  branchNames(): Set<string> {
+    const names = [...this.refs.keys()].flatMap((ref) => {
+      const [, space, name = ""] = /^refs\/(heads|remotes)\/(.+)/.exec(ref) ?? [];
+      return space === "remotes" ? [name, name.slice(name.indexOf("/") + 1)] : space ? [name] : [];
+    });
+    return new Set(names);
+  }
+
+  async branch(written: string): Promise<Facts> {
+    const { name, remote, isRemoteOnly } = this.locate(written);
+    const local = isRemoteOnly ? undefined : this.refs.get(`refs/heads/${name}`);
+    const answer = remote === undefined ? undefined : await this.ask(remote);
+    const heads = answer && "refs" in answer ? answer.refs : undefined;
+    const gap =
+      answer && "failure" in answer ? `${shown(remote ?? "")} could not be asked (${answer.failure})` : undefined;
+    const published = heads?.get(`refs/heads/${name}`);
+    const fetched = this.refs.get(`refs/remotes/${remote}/${name}`);
+    const there = shown(remote ?? "");
+    if (!local && !published) {
+      if (gap) return unknowable(`it is not here, and ${gap}`);
+      const { merged, words } = fetched ? this.landing(name, fetched, heads) : this.landingByPr(name);
+      const summary = `does not exist${remote ? ` here or on ${there}` : ""}${merged ? `, and ${words}` : ""}`;
+      return {
+        kind: "branch",
+        summary,
+        states: { exists: false, merged: merged || undefined },
+        neverSeen: !fetched && !merged,
+      };
+    }
+    const unpushed = local && published ? commitsBeyond(this.git, published, local)?.length : undefined;
+    const isBehind = local && published && local !== published && !isAncestor(this.git, published, local);
+    const place = !local
+      ? `on ${there} only`
+      : published
+        ? `here and on ${there}`
+        : heads
+          ? `here but not on ${there}`
+          : "here";
+    const { merged, words } = this.landing(name, (isBehind && !unpushed ? published : local) ?? published ?? "", heads);
+    const parts = [
+      `exists ${place}`,
+      unpushed ? `has ${counted(unpushed, "unpushed commit")}` : undefined,
+      isBehind ? `has newer commits on ${there}` : undefined,
+      words,
+    ];
+    const pushed = gap
+      ? undefined
+      : published !== undefined &&
+        (!local || (unpushed === undefined ? local === fetched || undefined : unpushed === 0));
+    return { kind: "branch", summary: sentence(parts), states: { exists: true, merged, pushed }, gap };
+  }
+
+  async commit(id: string): Promise<Facts> {
+    if (!/^[0-9a-f]{4,64}$/i.test(id)) return unknowable("that is not a commit id");
+    const commit = this.git.ask(["rev-parse", "-q", "--verify", `${id}^{commit}`]);
+    if (!commit) {
+      if (this.git.lines(["rev-parse", `--disambiguate=${id}`]).length > 1) return unknowable("the id is ambiguous");
+      if (this.git.ask(["rev-parse", "--is-shallow-repository"]) === "true")
+        return { ...unknowable("it is not in this shallow clone"), neverSeen: true };
+      return { kind: "commit", summary: "is not in this clone", states: { exists: false }, neverSeen: true };
+    }
+    const holders = this.git.lines(["for-each-ref", "--format=%(refname)", "--contains", commit]);
+    const isCheckedOut = (): boolean =>
+      treesOf(this.repo.commonDir).some((tree) =>
+        isAncestor(this.git, commit, headOf(this.repo.runtime, tree).commit ?? commit),
+      );
+    const exists = holders.length > 0 || isCheckedOut();
+    const answer = this.trunk?.remote === undefined ? undefined : await this.ask(this.trunk.remote);
+    const { merged, words } = this.mergedState(commit, answer && "refs" in answer ? answer.refs : undefined);
+    const subject = quoted(this.git.text(["rev-list", "-1", "--no-commit-header", "--format=%s", commit]), 60);
+    const pushed = holders.some((ref) => ref.startsWith("refs/remotes/"));
+    const parts = [
+      exists ? `exists as ${subject}` : "is on no branch any more",
+      exists && !pushed && this.remotes.length > 0 ? "is not pushed" : undefined,
+      words,
+    ];
+    return { kind: "commit", summary: sentence(parts), states: { exists, merged, pushed } };
+  }
+
+  private locate(written: string): { name: string; remote?: string; isRemoteOnly?: boolean } {
+    const name = written.replace(/^refs\/(heads|remotes)\//, "");
+    const prefix = this.refs.has(`refs/heads/${name}`)
+      ? undefined
+      : this.remotes.find((remote) => name.startsWith(`${remote}/`));
+    if (prefix) return { name: name.slice(prefix.length + 1), remote: prefix, isRemoteOnly: true };
+    const usual = [this.trunk?.remote ?? [], this.remotes].flat();
+    return { name, remote: usual.find((remote) => this.refs.has(`refs/remotes/${remote}/${name}`)) ?? usual[0] };
+  }
+
+  private ask(remote: string): Promise<RemoteAnswer> {
+    return cached(this.answers, remote, () =>
+      remoteRefs(this.repo.runtime, this.repo.commonDir, remote, ["refs/heads/*"]),
+    );
+  }
+
+  private landing(name: string, tip: string, heads: ReadonlyMap<string, string> | undefined): Landing {
+    if (name === this.trunk?.name) return { merged: false, words: "is the default branch" };
+    const found = this.mergedState(tip, heads);
+    // A branch that was never used is contained in the default branch too.
+    const isUnused =
+      found.merged &&
+      this.trunk?.refs.some((ref) => isAncestor(this.git, tip, ref)) &&
+      wasCommittedOn(this.git, name) === false;
+    if (isUnused) return { merged: false, words: "has no commits of its own" };
+    const byPr = found.merged === undefined ? this.landingByPr(name, tip) : undefined;
+    return byPr?.merged === undefined ? found : byPr;
+  }
+
+  private mergedState(tip: string, heads: ReadonlyMap<string, string> | undefined): Landing {
+    const { runtime, commonDir } = this.repo;
+    if (!this.trunk) return {};
+    const { name, remote, refs } = this.trunk;
+    if (!this.has(tip)) return { words: "has not been fetched" };
+    const latest = heads?.get(`refs/heads/${name}`);
+    const results = [...refs, ...(latest && this.has(latest) ? [latest] : [])].map((target) =>
+      mergedInto(runtime, commonDir, tip, target),
+    );
+    if (results.includes("merged")) return { merged: true, words: `was merged into ${shown(name)}` };
+    if (remote !== undefined && (!heads || (latest && !this.has(latest))))
+      return { words: `was not merged into ${shown(name)} as of the last fetch` };
+    if (results.includes("unknown"))
+      return { merged: false, words: `is not merged into ${shown(name)}, which it conflicts with` };
+    return { merged: false, words: `is not merged into ${shown(name)}` };
+  }
+
+  /** GitHub knows of a merge that has not been fetched, and of a branch that has been deleted since. */
+  private landingByPr(name: string, tip?: string): Landing {
+    const answer = this.remotes.length > 0 ? this.github.mergedFrom(name) : undefined;
+    const pr = answer?.ok ? answer.value : undefined;
+    return pr && (tip === undefined || pr.headRefOid === tip)
+      ? { merged: true, words: `was merged as PR #${Number(pr.number)}` }
+      : {};
+  }
+
+  private has(commit: string): boolean {
+    return this.git.run(["cat-file", "-e", commit]).status === 0;
+  }
+}
+
+function sentence(parts: readonly (string | undefined)[]): string {
+  const said = parts.filter(Boolean);
+  return said.length < 2 ? said.join("") : `${said.slice(0, -1).join(", ")}, and ${said.at(-1)}`;
+}
