@@ -110,9 +110,7 @@ export class Setup {
 
   private enter(folder: Word): void {
     this.cwd = this.place(folder);
-    if (!this.cwd || this.world.kindOf(this.cwd) === "folder") return;
-    if (this.world.ledger.sure) this.lost = true;
-    else this.cwd = undefined;
+    this.lost ||= this.cwd !== undefined && this.world.ledger.sure && this.world.kindOf(this.cwd) !== "folder";
   }
 
   private override(key: string, value: Word | undefined): void {

@@ -1,10 +1,10 @@
 // One tree as it will be: its HEAD, index, files and stopped operation.
 import path from "node:path";
 import { lazy, unique } from "../../base/collections.ts";
-import { isWithin, relativeTo } from "../../base/paths.ts";
+import { isWithin, lstat, relativeTo } from "../../base/paths.ts";
 import { type Head, headOf, type Operation, operationIn } from "../../git/head.ts";
 import type { Status } from "../../git/status.ts";
-import type { Tree } from "../../git/trees.ts";
+import { gitDirOf, type Tree, treesOf } from "../../git/trees.ts";
 import type { Work } from "../effect.ts";
 import type { Listing } from "./listing.ts";
 import type { Repository } from "./repository.ts";
@@ -50,6 +50,7 @@ export class Checkout {
   start: Head;
   private readonly world: World;
   private operation: { stopped: Stopped | undefined } | undefined;
+  private readonly isOnDisk: () => boolean;
   private readonly ownIndex: () => Index;
   private readonly otherIndexes = new Map<string, Index>();
   private indexFile: string | undefined;
@@ -62,6 +63,7 @@ export class Checkout {
     this.root = tree.root;
     this.start = real ? headOf(world.runtime, tree) : {};
     this.branch = this.start.branch;
+    this.isOnDisk = lazy(() => real && lstat(tree.root) !== undefined);
     this.ownIndex = lazy(() => this.readIndex());
   }
 
@@ -87,7 +89,7 @@ export class Checkout {
   }
 
   get status(): Status {
-    return this.real ? this.world.statuses.of(this.tree) : CLEAN;
+    return this.isOnDisk() ? this.world.statuses.of(this.tree) : CLEAN;
   }
 
   get index(): Index {
@@ -116,8 +118,8 @@ export class Checkout {
     const place = this.placeOf(file);
     const node = this.world.overlay.at(place);
     const dirty = this.status.dirty.get(file);
-    const work: Work[] = [{ tree: this.tree, path: file, layer: "file" }];
     if (node?.kind === "folder") return this.submoduleAt(file) ?? ABSENT;
+    const work = node?.version.work ?? [{ tree: this.tree, path: file, layer: "file" }];
     const real = ofRealFile(path.join(this.tree.root, file), work);
     if (node ? node.version.id !== real.id : this.world.overlay.isTouched(place)) return node?.version ?? ABSENT;
     if (dirty && !node) return { ...ABSENT, work };
@@ -169,7 +171,7 @@ export class Checkout {
   }
 
   holds(work: Work): boolean {
-    if (this.real && !this.world.statuses.peek(this.tree)) return false;
+    if (this.isOnDisk() && !this.world.statuses.peek(this.tree)) return false;
     const versions = [this.file(work.path), this.index.files.get(work.path)];
     return versions.some((version) => version.work.some((held) => sameFile(held, work)));
   }
@@ -230,17 +232,21 @@ export class Checkout {
   }
 
   private readIndex(): Index {
-    const { tree, start, repository } = this;
+    const { start, repository, world } = this;
+    // With `--work-tree`, the index is still that of the git dir's own tree.
+    const isUsual = !this.real || gitDirOf(this.tree.root) === this.tree.gitDir;
+    const owner = isUsual ? undefined : treesOf(repository.commonDir).find(({ gitDir }) => gitDir === this.tree.gitDir);
+    const { tree, status } = owner ? world.places.checkout(owner) : this;
     const index: Index = { files: this.startFiles, conflicted: new Set(), intended: new Set() };
-    for (const dirty of this.status.dirty.values()) {
+    for (const dirty of status.dirty.values()) {
       const work: Work[] = [{ tree, path: dirty.path, layer: "staged" }];
       if (start.commit && !dirty.intentToAdd) repository.objects.learn(start.commit, dirty.path, dirty.head);
       if (dirty.conflicted) index.conflicted.add(dirty.path);
       if (dirty.intentToAdd) index.intended.add(dirty.path);
       if (dirty.staged) index.files.changes.set(dirty.path, ofEntry(tree.commonDir, dirty.index, work));
     }
-    for (const file of start.commit ? this.status.ignoredFiles : []) {
-      if (!this.status.dirty.has(file)) repository.objects.learn(start.commit ?? "", file, undefined);
+    for (const file of start.commit ? status.ignoredFiles : []) {
+      if (!status.dirty.has(file)) repository.objects.learn(start.commit ?? "", file, undefined);
     }
     return index;
   }

@@ -30,6 +30,10 @@ export class History {
     return id;
   }
 
+  get hasMade(): boolean {
+    return this.made.size > 0;
+  }
+
   isMade(commit: string): boolean {
     return this.made.has(commit);
   }

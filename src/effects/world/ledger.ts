@@ -1,5 +1,6 @@
 // The effects of a line, step by step, and how far the model can be trusted by now.
 import path from "node:path";
+import { uniqueBy } from "../../base/collections.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Change, Content, Effect, Hide, Step, Work } from "../effect.ts";
 import type { Survey } from "./survey.ts";
@@ -37,7 +38,7 @@ export class Ledger {
   /** Goes on with a step after the commands that it ran. */
   resume(step: Step): void {
     this.step = step;
-    this.lingering = this.lingering.concat(this.leaving);
+    if (this.leaving.length > 0) this.lingering = uniqueBy([...this.lingering, ...this.leaving], workKey);
     this.leaving = [];
     this.noted = new Set();
   }

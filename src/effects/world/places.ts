@@ -31,6 +31,7 @@ export class Places {
   private readonly realUserSettings: () => Setting[];
   private readonly world: World;
   private readonly repositories = new Map<string, Repository>();
+  private readonly kept = new Map<string, Map<string, Work>>();
   private readonly checkouts = new Map<string, Checkout>();
   /** By the node of its `.git`, or of its folder if it is bare, so that it follows moves and removals. */
   private readonly sites = new Map<Node, Site | undefined>();
@@ -132,9 +133,13 @@ export class Places {
   }
 
   /** The work that lives on in commits and stash entries made by the line, by key. */
-  keptWork(): Map<string, Work> {
-    const kept = [...this.repositories.values()].flatMap((repository) => repository.keptWork());
-    return new Map(kept.map((work) => [workKey(work), work]));
+  keptWork(): ReadonlyMap<string, Work> {
+    const kept = [...this.repositories.values()].flatMap((repository) =>
+      repository.keptCommits().map((commit) => ({ commit, work: repository.history.workOf(commit) })),
+    );
+    const byKey = (): Map<string, Work> =>
+      new Map(kept.flatMap(({ work }) => work.map((each) => [workKey(each), each])));
+    return cached(this.kept, kept.map(({ commit }) => commit).join(), byKey);
   }
 
   /** Whether a piece of work is still in a file or an index that the line has looked at. */

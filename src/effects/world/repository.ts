@@ -4,7 +4,6 @@ import { cached, lazy } from "../../base/collections.ts";
 import { lstat } from "../../base/paths.ts";
 import { refValue, stashOf } from "../../git/head.ts";
 import { readConfig, readRefs, type Setting } from "../../git/settings.ts";
-import type { Work } from "../effect.ts";
 import { History } from "./history.ts";
 import { Objects } from "./objects.ts";
 import type { World } from "./world.ts";
@@ -96,10 +95,11 @@ export class Repository {
     return [...cached(this.realSettings, known, read), ...this.world.places.newUserSettings, ...this.newSettings];
   }
 
-  keptWork(): Work[] {
+  /** The commits made by the line that something still holds. */
+  keptCommits(): string[] {
+    if (!this.history.hasMade) return [];
     const moved = [...this.changedRefs.values(), ...this.detached.values()].filter((tip) => tip !== undefined);
-    const tips = [...moved, ...this.autostashes, ...this.stash().map(({ commit }) => commit)];
-    return this.history.split(tips).made.flatMap((commit) => this.history.workOf(commit));
+    return this.history.split([...moved, ...this.autostashes, ...this.stash().map(({ commit }) => commit)]).made;
   }
 }
 

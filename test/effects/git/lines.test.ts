@@ -75,6 +75,7 @@ test("S37: aliases, slips and global options lead to the same verb", () => {
     "git status": "",
     "cd .. && git --git-dir=repo/.git --work-tree repo reset --hard": HARD,
     "cd .. && GIT_DIR=repo/.git GIT_WORK_TREE=repo git reset --hard": HARD,
+    "mkdir ../out && git --work-tree=../out checkout HEAD -- b": "discard b[staged] (named)",
     "GIT_INDEX_FILE=../private git add -A": "",
     "git --literal-pathspecs restore '*'": "",
     "git -C src restore ':/a' ':(icase,top)B'": "discard a (named)",

@@ -44,7 +44,10 @@ export const add: Verb = {
       git.loseTrack();
     const namesIgnored = pathspec.included.some(
       ({ pattern, wild }) =>
-        !wild && pattern !== "" && isIgnored(pattern, world.kindOf(checkout.placeOf(pattern)) === "folder"),
+        !wild &&
+        pattern !== "" &&
+        !changed.includes(pattern) &&
+        isIgnored(pattern, world.kindOf(checkout.placeOf(pattern)) === "folder"),
     );
     if (namesIgnored && !args.has("force")) git.doubt();
 

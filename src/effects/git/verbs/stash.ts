@@ -60,7 +60,6 @@ function push(git: Invocation, paths: readonly Word[]): void {
     leave,
   });
   if (!made && args.has("staged")) git.doubt();
-  if (!made && !git.sure) repository.stash().unshift({ commit: emptyEntry(git), doubtful: true });
   if (takesUntracked && !pathspec.isEmpty) git.doubt();
   for (const folder of everything ? pathspec.select(checkout.status.ignoredFolders) : []) {
     if (world.survey.treesUnder(checkout.placeOf(folder)).length === 0) world.remove(checkout.placeOf(folder), false);

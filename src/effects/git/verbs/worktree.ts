@@ -1,5 +1,4 @@
 import path from "node:path";
-import { lstat } from "../../../base/paths.ts";
 import type { Word } from "../../../shell/types.ts";
 import type { Checkout } from "../../world/checkout.ts";
 import { isRefName } from "../../world/repository.ts";
@@ -103,7 +102,13 @@ function remove(git: Invocation, checkout: Checkout): void {
   git.refuseIf(isLocked(git, checkout) && args.count("force") < 2);
   if (world.kindOf(checkout.root)) {
     git.refuseIf(!world.kindOf(checkout.placeOf(".git")));
-    if (!args.has("force") && isDirty(git.inside(checkout.tree))) git.refuse();
+    const refused = !args.has("force") && isDirty(git.inside(checkout.tree));
+    git.refuseIf(refused);
+    if (refused) {
+      // If it goes, an earlier step has cleaned it.
+      if (checkout.real) world.note({ kind: "remove-tree", tree: checkout.tree, how: "remove" });
+      return;
+    }
     world.remove(checkout.root, false);
   }
   forget(git, checkout, "remove");
@@ -122,7 +127,7 @@ function isDirty(git: Invocation): boolean {
 function forget(git: Invocation, checkout: Checkout, how: "remove" | "prune"): void {
   const { head, branch, real, tree } = checkout;
   if (real) git.world.note({ kind: "remove-tree", tree, how });
-  if (real && lstat(tree.root)) checkout.loseIndex();
+  if (real) checkout.loseIndex();
   git.world.places.unregister(checkout);
   if (!branch) noteAbandoned(git, head);
 }
