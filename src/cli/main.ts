@@ -2,17 +2,20 @@ import { Command } from "commander";
 import { version } from "../../package.json";
 import { codeOf } from "../base/errors.ts";
 import { checkupCommands } from "./commands/checkup/index.ts";
+import { addCompletion } from "./commands/completion.ts";
 import { coordinationCommands } from "./commands/coordination/index.ts";
+import { addDemo } from "./commands/demo.ts";
 import { freshnessCommands } from "./commands/freshness/index.ts";
 import { guardCommands } from "./commands/guard/index.ts";
 import { recoveryCommands } from "./commands/recovery/index.ts";
 import { setupCommands } from "./commands/setup/index.ts";
+import { trustCommand } from "./commands/trust.ts";
 import { worktreeCommands } from "./commands/worktrees/index.ts";
 import { reportFailure } from "./failure.ts";
 import { examples } from "./output.ts";
 
 const GROUPS = {
-  "Set up:": setupCommands,
+  "Set up:": [addDemo, ...setupCommands, trustCommand, addCompletion],
   "See what goes on:": guardCommands,
   "Share a tree, and get work back:": recoveryCommands,
   "Work apart:": worktreeCommands,

@@ -18,18 +18,16 @@ import { wordRefusal, wordWarning } from "./wording.ts";
 const LOGGED_EVIDENCE = 20;
 
 export function announce(rulings: readonly Ruling[], event: HookEvent, call: Call, visits: Visits, reply: Reply): void {
-  const [lead, ...rest] = rulings.filter(({ finding }) => finding.level !== "warn");
+  const stopping = rulings.filter(({ finding }) => finding.level !== "warn");
   // A warning about a call that does not run would be used up for nothing.
-  const said = lead
-    ? [lead, ...rest]
-    : rulings.filter((ruling) => reply.attempt("note a warning", () => isFresh(ruling)) ?? true);
+  const said =
+    stopping.length > 0
+      ? stopping
+      : rulings.filter((ruling) => reply.attempt("note a warning", () => isFresh(ruling)) ?? true);
   reply.level = levelOfAll(said);
   reply.findings = said.map(({ finding }) => finding);
-  if (lead) {
-    const { scope, sessions, session } = lead.charge.visit;
-    const setting = { config: scope.config, isEdit: call.kind === "edit", peerCount: sessions.peersOf(session).length };
-    reply.reason = wordRefusal([lead.finding, ...rest.map(({ finding }) => finding)], setting);
-  } else {
+  reply.reason = wordRefusal(stopping, call);
+  if (stopping.length === 0) {
     reply.toModel.push(...reply.findings.map(wordWarning));
     reply.toPerson.push(...reply.findings.filter(concernsPerson).map(wordWarning));
   }

@@ -2,20 +2,27 @@
 import { groupBy, uniqueBy } from "../base/collections.ts";
 import { listed, printable } from "../base/text.ts";
 import type { Config } from "../config/config.ts";
+import type { Call } from "../effects/call.ts";
 import type { Evidence, Finding } from "../rules/finding.ts";
+import type { Ruling } from "./decide.ts";
 
 const LISTED_AT_MOST = 5;
 /** With more peers than this, writing to each is no longer practical. */
 const CROWD = 5;
 
-export interface RefusalSetting {
+interface RefusalSetting {
   readonly config: Config;
   readonly isEdit: boolean;
   readonly peerCount: number;
 }
 
-/** `findings` are those that stop the call, gravest first. */
-export function wordRefusal([lead, ...rest]: readonly [Finding, ...Finding[]], setting: RefusalSetting): string {
+/** Undefined when nothing stops the call. The rulings come gravest first. */
+export function wordRefusal(rulings: readonly Ruling[], call: Call): string | undefined {
+  const [lead, ...rest] = rulings.map(({ finding }) => finding).filter(({ level }) => level !== "warn");
+  const visit = rulings[0]?.charge.visit;
+  if (!lead || !visit) return undefined;
+  const peerCount = visit.sessions.peersOf(visit.session).length;
+  const setting: RefusalSetting = { config: visit.scope.config, isEdit: call.kind === "edit", peerCount };
   const others = uniqueBy(rest, ({ rule }) => rule).filter(({ rule }) => rule !== lead.rule);
   // Advice that suits one objection has been judged against all the rules.
   const advice = [lead, ...rest].find((finding) => finding.advice)?.advice;
@@ -36,7 +43,7 @@ export function wordWarning({ subject, harm, evidence, hint, rule, overridden }:
 }
 
 /** One line to an owner, five things in all, then a count. */
-export function evidenceLines(evidence: readonly Evidence[]): string[] {
+function evidenceLines(evidence: readonly Evidence[]): string[] {
   const telling = evidence.filter(({ what, owner }) => what !== "" || owner !== undefined);
   const lines = [...groupBy(telling.slice(0, LISTED_AT_MOST), ({ owner }) => ownerText(owner))].map(([owner, items]) =>
     [listed(items.map(({ what }) => what).filter(Boolean)), owner].filter(Boolean).join(": "),

@@ -4,7 +4,7 @@ import { shortHash } from "../base/hash.ts";
 import { canonical, namesIn, upwards } from "../base/paths.ts";
 import type { Runtime } from "../base/runtime.ts";
 import type { Config, LoadedConfig } from "../config/config.ts";
-import { CONFIG_FILE, loadConfig } from "../config/load.ts";
+import { CONFIG_FILE, LEGACY_CONFIG_FILE, loadConfig } from "../config/load.ts";
 import { commonDirAt, gitDirOf, primaryTree, treesOf } from "../git/trees.ts";
 import { State } from "../state/state.ts";
 
@@ -79,7 +79,8 @@ function configFolder(commonDir: string): string {
   return tree?.root ?? commonDir;
 }
 
-const hasConfig = (folder: string): boolean => fs.existsSync(path.join(folder, CONFIG_FILE));
+const hasConfig = (folder: string): boolean =>
+  [CONFIG_FILE, LEGACY_CONFIG_FILE].some((name) => fs.existsSync(path.join(folder, name)));
 
 /** A config in a checkout is that repository's own, and makes no workspace for what is nested in it. */
 function workspaceAbove(place: string): string | undefined {

@@ -67,6 +67,12 @@ function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): Objection | unde
       return has("--revoke") ? undefined : because("only the person can trust what the repository's config runs");
     case "uninstall":
       return because("it would take cotenant's hooks out");
+    case "release":
+      return has("--force") ? because("it would release a claim whoever holds it") : undefined;
+    case "gate":
+      return others(operands.slice(1)).length > 0
+        ? because("it would excuse another session from the gate", others(operands.slice(1)))
+        : undefined;
     case "gc":
       return has("--forget") ? because("it would purge saved versions for good") : undefined;
     case "allow":

@@ -49,3 +49,6 @@ export function readJournal(state: State, from?: JournalPosition): JournalEntry[
 
 export const ofType = <Entry extends JournalEntry>(entries: readonly JournalEntry[], type: Entry["type"]): Entry[] =>
   entries.filter((entry): entry is Entry => entry.type === type);
+
+/** The start of the day that holds this time. */
+export const journalFrom = (at: number): JournalPosition => ({ file: fileFor(at), offset: 0 });

@@ -1,12 +1,13 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { quoted, shellWord } from "../../../base/text.ts";
-import { duration, parseDuration, SECOND } from "../../../base/time.ts";
+import { duration, SECOND } from "../../../base/time.ts";
 import type { ClaimRequest } from "../../../coordination/claim-terms.ts";
 import type { ClaimOutcome } from "../../../coordination/claiming.ts";
 import { claim, claimAsJson, describeClaim, heldClaims } from "../../../coordination/claims.ts";
 import { pause } from "../../../coordination/occupancy.ts";
 import { RemoteError } from "../../../git/remote-records.ts";
 import type { Scope } from "../../../repository/repository.ts";
+import { asTime } from "../../arguments.ts";
 import { AS_OPTION, type AsOption, type Context, inScope, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson, remark } from "../../output.ts";
 
@@ -54,12 +55,6 @@ export function claimCommand(program: Command): void {
 }
 
 const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
-
-function asTime(written: string): number {
-  const time = parseDuration(/^[\d.]+$/.test(written) ? `${written}s` : written);
-  if (time === undefined) throw new InvalidArgumentError("Give a time such as 90s or 10m.");
-  return time;
-}
 
 function list({ json }: Options): void {
   const { scope, sessions } = inScope();

@@ -1,0 +1,34 @@
+import path from "node:path";
+import type { Command } from "commander";
+import { UserError } from "../../../base/errors.ts";
+import { canonical, lstat } from "../../../base/paths.ts";
+import { shown } from "../../../base/text.ts";
+import { duration } from "../../../base/time.ts";
+import { GRANT_LASTS, grantEdit } from "../../../guard/overrides.ts";
+import { scopeAt } from "../../../repository/repository.ts";
+import { AS_OPTION, type AsOption, inScope } from "../../context.ts";
+import { examples, print } from "../../output.ts";
+
+export function addAllow(program: Command): void {
+  program
+    .command("allow")
+    .summary("let one refused edit through")
+    .description(
+      "Lets the next edit of a file through, whatever the rules say. The file is saved first, the edit is logged, and the owner is told. Run by a session it holds for that session; run by you, for any.",
+    )
+    .argument("<path...>", "the file")
+    .option(...AS_OPTION)
+    .addHelpText("after", examples("cotenant allow src/auth.ts"))
+    .action((names: string[], options: AsOption) => {
+      const { scope, caller } = inScope(options);
+      const files = names.map((name) => canonical(path.resolve(scope.runtime.cwd, name)));
+      const folder = files.find((file) => lstat(file)?.isDirectory());
+      if (folder) throw new UserError(`${shown(folder)} is a folder`, "Name the file that is to be edited.");
+      for (const file of files) {
+        grantEdit(scopeAt(scope.runtime, file) ?? scope, file, caller?.id);
+        print(
+          `One edit of ${shown(path.relative(scope.runtime.cwd, file))} may go through in the next ${duration(GRANT_LASTS)}.`,
+        );
+      }
+    });
+}

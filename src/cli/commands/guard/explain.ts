@@ -1,0 +1,74 @@
+import type { Command } from "commander";
+import { groupBy, unique } from "../../../base/collections.ts";
+import { UserError } from "../../../base/errors.ts";
+import { listed, printable, shellLine, shown } from "../../../base/text.ts";
+import type { Call } from "../../../effects/call.ts";
+import { type EffectReport, type Explanation, explain } from "../../../reports/explain.ts";
+import { AS_OPTION, type AsOption, inScope, JSON_OPTION } from "../../context.ts";
+import { examples, paint, print, printJson, table } from "../../output.ts";
+
+interface Options extends AsOption {
+  readonly json?: boolean;
+  readonly powershell?: boolean;
+  readonly edit?: string;
+}
+
+const KINDS: Readonly<Record<Explanation["kind"], string>> = {
+  "read-only": "It only reads.",
+  understood: "Its effects can be worked out.",
+  opaque: "It runs a program whose effects cannot be foreseen, so the tree is saved before and checked after.",
+};
+
+const COLOURS = { allow: "green", warn: "yellow", ask: "yellow", block: "red" } as const;
+
+export function addExplain(program: Command): void {
+  program
+    .command("explain")
+    .summary("say what the guard would do with a command, and why")
+    .description(
+      "Gives the verdict on a command and its reasons, and runs and changes nothing. From your own terminal it judges as for a session that has just arrived. Exits 1 if the command would be stopped.",
+    )
+    .argument("[command...]", "the command line: in quotes, or after --")
+    .option("--edit <path>", "judge an edit of this file instead")
+    .option("--powershell", "read the command as PowerShell")
+    .option(...JSON_OPTION)
+    .option(...AS_OPTION)
+    .addHelpText(
+      "after",
+      examples("cotenant explain 'git reset --hard'", "cotenant explain --as fix-login -- git clean -fd"),
+    )
+    .action((words: string[], options: Options) => {
+      const call = callOf(words, options);
+      const { scope, caller } = inScope(options);
+      const explanation = explain(call, scope.runtime, caller?.id);
+      if (explanation.level === "block" || explanation.level === "ask") process.exitCode = 1;
+      if (options.json) printJson(explanation);
+      else show(explanation);
+    });
+}
+
+function callOf(words: readonly string[], { edit, powershell }: Options): Call {
+  if (edit !== undefined) return { kind: "edit", edits: [{ type: "change", path: edit }] };
+  const command = words.length === 1 ? words[0] : shellLine(words);
+  if (!command?.trim())
+    throw new UserError("`explain` needs a command", "For example: cotenant explain 'git reset --hard'");
+  return { kind: "shell", command, dialect: powershell ? "powershell" : "bash" };
+}
+
+function show({ level, kind, effects, message }: Explanation): void {
+  print(`${paint(COLOURS[level], level)}: ${KINDS[kind]}`);
+  for (const [command, own] of groupBy(effects, (effect) => effect.command)) {
+    const groups = groupBy(own, (effect) => (effect.how ? `${effect.kind} (${effect.how})` : effect.kind));
+    print(`\n${paint("bold", command)}`);
+    print(
+      table(
+        [...groups].map(([name, same]) => [name, listed(unique(same.flatMap(subjectsOf)))]),
+        "  ",
+      ),
+    );
+  }
+  if (message) print(`\n${message}`);
+}
+
+const subjectsOf = ({ paths, detail }: EffectReport): string[] =>
+  paths.length > 0 ? paths.map((file) => shown(file) + (detail ? ` (${detail})` : "")) : [printable(detail ?? "")];

@@ -1,0 +1,53 @@
+import type { Command } from "commander";
+import { printable } from "../../../base/text.ts";
+import { ago } from "../../../base/time.ts";
+import { type LogLine, readLog } from "../../../reports/log.ts";
+import { asCount, asTime } from "../../arguments.ts";
+import { inScope, JSON_OPTION } from "../../context.ts";
+import { examples, paint, print, printJson, table } from "../../output.ts";
+
+interface Options {
+  readonly limit: number;
+  readonly since?: number;
+  readonly session?: string;
+  readonly json?: boolean;
+}
+
+export function addLog(program: Command): void {
+  program
+    .command("log")
+    .summary("list what sessions changed, and what the guard said")
+    .description(
+      "Lists changes, commits, refusals, overrides, losses and internal errors, newest first. Secrets in commands are masked.",
+    )
+    .option("-n, --limit <count>", "how many lines", asCount, 50)
+    .option("--since <time>", "only the last 10m, 2h, 3d …", asTime)
+    .option("--session <session>", "only this session's")
+    .option(...JSON_OPTION)
+    .addHelpText("after", examples("cotenant log", "cotenant log --session fix-login --since 1h --json"))
+    .action((options: Options) => {
+      const { scope, sessions } = inScope();
+      const now = scope.runtime.now();
+      const session = options.session === undefined ? undefined : sessions.named(options.session).id;
+      const since = options.since === undefined ? undefined : now - options.since;
+      const entries = readLog(sessions, { since, session }).slice(0, options.limit);
+      if (options.json) printJson({ entries });
+      else
+        print(
+          entries.length > 0 ? table(entries.map((entry) => logRow(entry, now))) : "Nothing has happened here yet.",
+        );
+    });
+}
+
+const ALARMING = ["block", "loss", "error"];
+const NOTABLE = ["ask", "warn", "override"];
+
+export function logRow({ at, kind, name, summary }: LogLine, now: number): string[] {
+  const label = printable(kind, 12);
+  const painted = ALARMING.includes(kind)
+    ? paint("red", label)
+    : NOTABLE.includes(kind)
+      ? paint("yellow", label)
+      : label;
+  return [paint("dim", ago(at, now)), printable(name ?? "-", 30), painted, printable(summary, 400)];
+}

@@ -1,0 +1,84 @@
+import { setTimeout as pause } from "node:timers/promises";
+import type { Command } from "commander";
+import { processRuntime } from "../../../base/runtime.ts";
+import { SECOND } from "../../../base/time.ts";
+import { claimAsJson } from "../../../coordination/claims.ts";
+import { remoteLeases } from "../../../coordination/upkeep.ts";
+import { statusOf } from "../../../reports/status.ts";
+import { repositoriesOf, scopeAt } from "../../../repository/repository.ts";
+import { Sessions } from "../../../sessions/registry.ts";
+import { AS_OPTION, type AsOption, inScope, JSON_OPTION } from "../../context.ts";
+import { examples, print, remark } from "../../output.ts";
+import { statusLine, statusPage } from "./status-page.ts";
+
+interface Options extends AsOption {
+  readonly json?: boolean;
+  readonly watch?: boolean;
+  readonly line?: boolean;
+  readonly all?: boolean;
+  readonly remote?: boolean;
+}
+
+const REDRAW_EVERY = 2 * SECOND;
+const [HOME, CLEAR_LINE, CLEAR_BELOW] = ["\x1b[H", "\x1b[K", "\x1b[J"];
+const [OWN_SCREEN, OLD_SCREEN] = ["\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"];
+
+export function addStatus(program: Command): void {
+  program
+    .command("status")
+    .summary("show who is here, where, and owning what")
+    .description(
+      "Shows the trees, the sessions in them, who owns each uncommitted file, claims, recent refusals and the guard's health.",
+    )
+    .option("--watch", "keep the page up to date until Ctrl-C")
+    .option("--line", "one line, for a status bar")
+    .option("--all", "list every file, and the sessions that are over")
+    .option("--remote", "ask the remote for its leases first")
+    .option(...JSON_OPTION)
+    .option(...AS_OPTION)
+    .addHelpText("after", examples("cotenant status --watch", "cotenant status --json"))
+    .action(async (options: Options) => {
+      // A status bar runs this in every folder, and has no room for an error.
+      if (options.line && !scopeAt(processRuntime())) return;
+      const { scope, caller } = inScope(options);
+      if (options.remote) {
+        if (process.stderr.isTTY) remark("Asking the remote…");
+        for (const repo of repositoriesOf(scope)) remoteLeases(repo);
+      }
+      const render = (): string => rendered(new Sessions(scopeAt(scope.runtime) ?? scope), caller?.id, options);
+      if (options.watch) await watch(render, Boolean(process.stdout.isTTY) && !options.json && !options.line);
+      else print(render());
+    });
+}
+
+function rendered(
+  sessions: Sessions,
+  caller: string | undefined,
+  { json, line, all, watch: compact }: Options,
+): string {
+  const report = statusOf(sessions, { all });
+  if (json)
+    return JSON.stringify(
+      { ...report, claims: report.claims.map(claimAsJson), caller: caller ?? null },
+      undefined,
+      compact ? 0 : 2,
+    );
+  if (line) return statusLine(report);
+  return statusPage(report, { runtime: sessions.scope.runtime, caller, all, width: process.stdout.columns || 80 });
+}
+
+/** On a terminal the page is redrawn in place. Into a pipe it is printed again whenever it changes. */
+async function watch(render: () => string, inPlace: boolean): Promise<never> {
+  if (inPlace) {
+    process.stdout.write(OWN_SCREEN);
+    process.on("exit", () => process.stdout.write(OLD_SCREEN));
+  }
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));
+  for (let last = ""; ; await pause(REDRAW_EVERY)) {
+    const page = render();
+    const fitting = page.split("\n").slice(0, process.stdout.rows);
+    if (inPlace) process.stdout.write(HOME + fitting.join(`${CLEAR_LINE}\n`) + CLEAR_BELOW);
+    else if (page !== last) print(page);
+    last = page;
+  }
+}
