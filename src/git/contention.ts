@@ -1,4 +1,5 @@
 import { messageOf } from "../base/errors.ts";
+import { pause } from "../base/pause.ts";
 import { GitError } from "./run.ts";
 
 /** What git says when another git holds a lock, has just moved a ref, or is half-way through adding a tree. */
@@ -13,7 +14,7 @@ export function despiteContention<T>(step: () => T): T {
       return step();
     } catch (error) {
       if (attempt === ATTEMPTS || !(error instanceof GitError) || !CONTENDED.test(messageOf(error))) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, attempt * (30 + Math.random() * 60));
+      pause(attempt * (30 + Math.random() * 60));
     }
   }
 }

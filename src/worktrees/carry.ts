@@ -1,15 +1,18 @@
 // Carries parted changes from one tree to another, with their staged state and their owners.
-import { despiteContention } from "../git/contention.ts";
+import path from "node:path";
 import { gitIn } from "../git/head.ts";
+import { setEntries, writeIndex } from "../git/index-file.ts";
 import type { Git } from "../git/run.ts";
 import type { DirtyPath, Entry } from "../git/status.ts";
-import { objectFormat, type Tree } from "../git/trees.ts";
-import type { Blame } from "../ownership/blame.ts";
-import { storeWeave } from "../ownership/replay.ts";
-import { type Contents, sameVersion, type Version } from "../snapshots/contents.ts";
-import { type PathEntry, record } from "../snapshots/history.ts";
+import type { Tree } from "../git/trees.ts";
+import { linesOf } from "../ownership/lines.ts";
+import { startWeave } from "../ownership/weave.ts";
+import { markOf, type Requester } from "../recovery/requester.ts";
+import { type Rewrite, rewriteFiles } from "../recovery/rewrite.ts";
+import { inDiskForm } from "../recovery/saved/found.ts";
+import { type Contents, sameVersion } from "../snapshots/contents.ts";
+import { record, type StageEntry } from "../snapshots/history.ts";
 import type { Occasion } from "../snapshots/snapshot.ts";
-import { writeVersions } from "../snapshots/write.ts";
 import type { Halves, Parting, Side } from "./parting.ts";
 
 export interface Route {
@@ -19,55 +22,75 @@ export interface Route {
   readonly why: Occasion;
 }
 
-interface FileMove extends Halves {
-  readonly path: string;
-  /** What the old tree is left with. */
-  readonly left: Version | null;
-}
-
 interface IndexMove {
-  readonly path: string;
+  readonly entry: DirtyPath;
   readonly going: Entry | null;
   readonly left: Entry | null;
 }
 
 /** The new tree is filled before the old one is touched, so that a kill in between leaves two copies and never none. */
-export function carryOver({ contents, repo }: Blame, route: Route, partings: readonly Parting[]): void {
-  const { from, to } = route;
-  const [oldGit, newGit] = [gitIn(repo.runtime, from), gitIn(repo.runtime, to)];
-  const files = partings.flatMap(({ entry, file }): FileMove[] => {
-    if (!file) return [];
-    const left = file.staying ? file.staying.version : checkedOut(contents, oldGit, entry);
-    return [{ ...file, path: entry.path, left }];
-  });
-  const staged = partings.flatMap(({ entry, staged }) => (staged ? [indexMove(contents, oldGit, entry, staged)] : []));
-  const intended = partings.filter(({ entry, file }) => entry.intentToAdd && file);
-  const write = (tree: Tree, pick: (file: FileMove) => { to: Version | null; from?: Version | null }): void =>
-    writeVersions(
-      contents,
-      tree.root,
-      files.map((file) => ({ path: file.path, ...pick(file) })),
-    );
-
-  write(to, ({ going }) => ({ to: going.version }));
-  setIndex(newGit, to, new Map(staged.map(({ path, going }) => [path, going])));
-  markIntended(newGit, intended);
-  write(from, ({ before, left }) => ({ from: before, to: left }));
+export function carryOver(who: Requester, contents: Contents, route: Route, partings: readonly Parting[]): void {
+  const git = gitIn(who.scope.runtime, route.from);
+  const staged = partings.flatMap(({ entry, staged }) => (staged ? [indexMove(contents, git, entry, staged)] : []));
+  fill(who, contents, route, partings, staged);
+  const forgotten = partings.flatMap(({ entry, file }) =>
+    entry.intentToAdd && file && !file.staying ? [{ entry, going: null, left: null }] : [],
+  );
+  // The index goes first, since another git's lock is the likelier failure and a file is the harder to put back.
+  const setIndex = (pick: (move: IndexMove) => Entry | null): void =>
+    setEntries(git, new Map([...staged, ...forgotten].map((move) => [move.entry.path, pick(move)])));
+  setIndex(({ left }) => left);
   try {
-    const forgotten = intended.flatMap(({ entry, file }) => (file?.staying ? [] : [[entry.path, null] as const]));
-    setIndex(oldGit, from, new Map([...staged.map(({ path, left }) => [path, left] as const), ...forgotten]));
+    rewriteFiles(who, contents, route.from, route.why, departures(contents, route.from, partings));
   } catch (error) {
-    write(from, ({ before }) => ({ to: before }));
+    setIndex(({ entry }) => entry.index ?? null);
+    markIntended(git, forgotten);
     throw error;
   }
-  record(repo, entriesFor(contents, route, files, staged));
 }
 
-/** HEAD's file as a checkout would write it, with its line ends and filters. */
-function checkedOut(contents: Contents, git: Git, { path, head }: DirtyPath): Version | null {
-  if (!head) return null;
-  const how = head.mode === "120000" ? ["blob"] : ["--filters", `--path=${path}`];
-  return { mode: head.mode, blob: contents.put(git.bytes(["cat-file", ...how, head.blob])) };
+function fill(
+  who: Requester,
+  contents: Contents,
+  { to, why }: Route,
+  partings: readonly Parting[],
+  staged: readonly IndexMove[],
+): void {
+  const git = gitIn(who.scope.runtime, to);
+  const arrivals = partings.flatMap(({ entry: { path: name }, file }): Rewrite[] => {
+    if (!file) return [];
+    return [
+      { path: name, from: contents.look(path.join(to.root, name)), to: file.going.version, weave: file.going.weave },
+    ];
+  });
+  rewriteFiles(who, contents, to, why, arrivals);
+  setEntries(git, new Map(staged.map(({ entry, going }) => [entry.path, going])));
+  markIntended(
+    git,
+    partings.filter(({ entry, file }) => entry.intentToAdd && file?.going.version),
+  );
+  const about = { type: "stage", ...markOf(who), session: why.session, tree: to.id } as const;
+  record(
+    who.scope,
+    staged.map(({ entry, going }): StageEntry => ({ ...about, path: entry.path, after: going })),
+  );
+}
+
+/** A file with nothing left in it becomes HEAD's, as a checkout would write it. */
+function departures(contents: Contents, tree: Tree, partings: readonly Parting[]): Rewrite[] {
+  const files = partings.flatMap(({ entry, file }) => (file ? [{ ...file, path: entry.path, head: entry.head }] : []));
+  const emptied = files.flatMap((file) => (file.staying ? [] : [{ ...file, version: file.head ?? null }]));
+  return [
+    ...files.flatMap(({ path: name, before, staying }) =>
+      staying ? [{ path: name, from: before, to: staying.version, weave: staying.weave }] : [],
+    ),
+    ...inDiskForm(contents, tree, emptied).map(({ path: name, before, version }) => ({
+      path: name,
+      from: before,
+      to: version,
+      weave: startWeave(linesOf(contents, version)),
+    })),
+  ];
 }
 
 function indexMove(contents: Contents, git: Git, entry: DirtyPath, { before, going, staying }: Halves): IndexMove {
@@ -79,51 +102,11 @@ function indexMove(contents: Contents, git: Git, entry: DirtyPath, { before, goi
     const blob = git.text(["hash-object", "-w", "--stdin", how], { input: contents.read(version.blob) });
     return { mode: version.mode, blob };
   };
-  return { path: entry.path, going: entryOf(going), left: staying ? entryOf(staying) : (entry.head ?? null) };
+  return { entry, going: entryOf(going), left: staying ? entryOf(staying) : (entry.head ?? null) };
 }
 
-function setIndex(git: Git, tree: Tree, entries: ReadonlyMap<string, Entry | null>): void {
-  if (entries.size === 0) return;
-  const none = { mode: "0", blob: "0".repeat(objectFormat(tree.commonDir) === "sha1" ? 40 : 64) };
-  const input = [...entries].map(([path, entry]) => `${(entry ?? none).mode} ${(entry ?? none).blob}\t${path}\0`);
-  despiteContention(() => git.text(["update-index", "-z", "--index-info"], { input: input.join("") }));
-}
-
-function markIntended(git: Git, partings: readonly Parting[]): void {
-  const input = partings.map(({ entry }) => `${entry.path}\0`).join("");
-  const args = ["add", "-N", "-f", "--pathspec-from-file=-", "--pathspec-file-nul"];
-  if (input) git.text(args, { input, env: { GIT_LITERAL_PATHSPECS: "1" } });
-}
-
-function entriesFor(
-  contents: Contents,
-  { from, to, why }: Route,
-  files: readonly FileMove[],
-  staged: readonly IndexMove[],
-): PathEntry[] {
-  const handler = { by: why.session === undefined ? [] : [why.session], at: contents.repo.runtime.now() };
-  const about = ({ id }: Tree, path: string) => ({ at: handler.at, session: why.session, tree: id, path });
-  const carry = (tree: Tree, path: string, { version, weave }: Side): PathEntry => {
-    const bytes = version && contents.read(version.blob);
-    if (bytes) contents.put(bytes);
-    return { type: "carry", ...about(tree, path), after: version, weave: storeWeave(contents, weave, handler) };
-  };
-  const cleaning = ({ path, before, left }: FileMove): PathEntry => ({
-    type: "change",
-    ...about(from, path),
-    by: handler.by,
-    since: handler.at,
-    call: why.id,
-    before,
-    after: left,
-  });
-  return [
-    ...files.flatMap((file) => [
-      carry(to, file.path, file.going),
-      file.staying ? carry(from, file.path, file.staying) : cleaning(file),
-    ]),
-    ...staged.map(
-      ({ path, going }): PathEntry => ({ type: "stage", ...about(to, path), by: handler.by, after: going }),
-    ),
-  ];
+function markIntended(git: Git, files: readonly { readonly entry: DirtyPath }[]): void {
+  const input = files.map(({ entry }) => `${entry.path}\0`).join("");
+  const add = ["add", "-N", "-f", "--pathspec-from-file=-", "--pathspec-file-nul"];
+  if (input) writeIndex(git.with({ GIT_LITERAL_PATHSPECS: "1" }), add, input);
 }

@@ -11,7 +11,7 @@ import { gitIn } from "../git/head.ts";
 import { readStatus } from "../git/status.ts";
 import { primaryTree, type Tree } from "../git/trees.ts";
 import type { Repository } from "../repository/repository.ts";
-import { checkInterruption, runCommand } from "./command.ts";
+import { checkInterruption, runAside } from "./command.ts";
 
 export interface Furnishing {
   readonly linked: readonly string[];
@@ -80,7 +80,7 @@ async function runSetup(repo: Repository, tree: Tree, source?: Tree, interruptio
   await checkInterruption(interruption);
   if (!setup) return;
   const env = { ...repo.runtime.env, COTENANT_TREE: tree.root, COTENANT_PRIMARY_TREE: source?.root };
-  const status = await runCommand(setup, { cwd: tree.root, env, interruption, aside: true });
+  const status = await runAside(setup, tree.root, env, interruption);
   await checkInterruption(interruption);
   if (status === 0) return;
   throw new UserError(

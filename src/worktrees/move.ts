@@ -5,10 +5,8 @@ import { holdTree } from "../coordination/tree-locks.ts";
 import { headOf, operationIn } from "../git/head.ts";
 import type { Tree } from "../git/trees.ts";
 import { Blame } from "../ownership/blame.ts";
-import type { Repository } from "../repository/repository.ts";
-import { noteActivity } from "../sessions/activity.ts";
+import type { Requester } from "../recovery/requester.ts";
 import { moveHome } from "../sessions/presence.ts";
-import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { occasion, snapshotTree } from "../snapshots/snapshot.ts";
 import { carryOver } from "./carry.ts";
@@ -16,10 +14,7 @@ import { createTreeAnd, type NewTree, type TreeRequest } from "./create.ts";
 import { choiceOf, type Parting, planParting, type Stuck } from "./parting.ts";
 import { noCommitYet } from "./start.ts";
 
-export interface Mover {
-  readonly repo: Repository;
-  readonly sessions: Sessions;
-  readonly caller: Session | undefined;
+export interface Mover extends Requester {
   /** The tree to leave. */
   readonly tree: Tree;
 }
@@ -38,7 +33,7 @@ export interface Move extends NewTree {
 }
 
 export async function moveToNewTree(mover: Mover, request: Omit<TreeRequest, "base" | "existing">): Promise<Move> {
-  const { repo, sessions, caller, tree } = mover;
+  const { scope: repo, sessions, caller, tree } = mover;
   const { commit } = headOf(repo.runtime, tree);
   if (!commit) throw noCommitYet();
   const move = await createTreeAnd(repo, caller, { ...request, base: commit }, (made) => {
@@ -47,12 +42,12 @@ export async function moveToNewTree(mover: Mover, request: Omit<TreeRequest, "ba
     if (partings.length > 0) {
       checkSettled(mover, commit, request.branch);
       const why = occasion(shellLine(["cotenant", "worktree", "move", request.branch]), caller?.id);
-      snapshotTree(blame.contents, tree, why, { first: partings.map(({ entry }) => entry.path) });
-      carryOver(blame, { from: tree, to: made.tree, why }, partings);
+      snapshotTree(blame.contents, tree, why, { status: blame.statuses.of(tree) });
+      carryOver(mover, blame.contents, { from: tree, to: made.tree, why }, partings);
     }
     return { ...made, stuck, moved: partings.map(describe) };
   });
-  if (caller) resettle(mover, caller, move);
+  if (caller) resettle(mover, caller, move.tree);
   return move;
 }
 
@@ -62,7 +57,7 @@ const describe = ({ entry, file, staged, presumed }: Parting): MovedFile => ({
   presumed,
 });
 
-function checkSettled({ repo, tree }: Mover, commit: string, branch: string): void {
+function checkSettled({ scope: repo, tree }: Mover, commit: string, branch: string): void {
   const operation = operationIn(repo.runtime, tree);
   if (operation && operation !== "bisect") {
     throw new Refusal(
@@ -76,10 +71,8 @@ function checkSettled({ repo, tree }: Mover, commit: string, branch: string): vo
 }
 
 /** The new tree is the session's home from now on, and it no longer counts as a writer in the old one. */
-function resettle({ repo, sessions, tree: old }: Mover, caller: Session, { tree, moved }: Move): void {
+function resettle({ sessions, tree: old }: Mover, caller: Session, tree: Tree): void {
   const writing = Object.entries(caller.writing ?? {}).filter(([root]) => root !== old.root);
   const session = sessions.update(moveHome(sessions, caller, tree.root), { writing: Object.fromEntries(writing) });
   holdTree(sessions, session, tree);
-  const paths = moved.map(({ path }) => path);
-  if (paths.length > 0) noteActivity(repo, caller.id, tree.root, paths);
 }

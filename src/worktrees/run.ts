@@ -4,8 +4,10 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { UserError } from "../base/errors.ts";
 import { canonical, isUnder } from "../base/paths.ts";
+import type { Env } from "../base/runtime.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { listed, shellLine, shown } from "../base/text.ts";
+import type { Ending } from "../coordination/slots/run.ts";
 import { lockOn } from "../coordination/tree-locks.ts";
 import { ghText } from "../git/gh.ts";
 import { gitOf, refValue } from "../git/head.ts";
@@ -17,7 +19,7 @@ import type { Repository } from "../repository/repository.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { occasion } from "../snapshots/snapshot.ts";
-import { checkInterruption, runCommand } from "./command.ts";
+import { checkInterruption, envFor } from "./command.ts";
 import { createTree, type NewTree, type TreeRequest } from "./create.ts";
 import { deleteBranch, eraseTree } from "./erase.ts";
 import { ignoredFilesOf } from "./ignored.ts";
@@ -28,6 +30,8 @@ import { TreeJudge } from "./verdict.ts";
 
 export interface RunRequest extends Omit<TreeRequest, "path"> {
   readonly command: readonly string[];
+  /** Runs the command. The front end does it, since the terminal and the signals are its. */
+  readonly execute: (root: string, env: Env) => Promise<Ending>;
   readonly push?: boolean;
   /** Pushes too. */
   readonly pr?: { readonly title?: string; readonly body?: string; readonly draft?: boolean };
@@ -44,13 +48,12 @@ export type RunEvent =
 
 type Report = (event: RunEvent) => void;
 
-/** Gives the command's exit status. */
 export async function runInTree(
   repo: Repository,
   caller: Session | undefined,
   request: RunRequest,
   report: Report,
-): Promise<number> {
+): Promise<Ending> {
   const { runtime } = repo;
   const { interruption, branch } = request;
   const remote = request.push || request.pr ? remoteToPublishTo(repo, request) : undefined;
@@ -62,10 +65,12 @@ export async function runInTree(
   try {
     report({ kind: "made", made });
     await checkInterruption(interruption);
-    const status = await runCommand(request.command, { cwd: folder, env: runtime.env, interruption });
-    if (status === 0) await checkInterruption(interruption);
-    if (status === 0 && remote) publish(repo, made, remote, request, report);
-    return status;
+    const ending = await request.execute(folder, envFor(folder, runtime.env));
+    if (remote && "status" in ending && ending.status === 0) {
+      await checkInterruption(interruption);
+      publish(repo, made, remote, request, report);
+    }
+    return ending;
   } finally {
     clearAway(repo, caller, made, request, report);
   }

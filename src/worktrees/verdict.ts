@@ -1,7 +1,7 @@
 // Whether a linked tree may be retired, and every reason why not. What cannot be told counts as a reason.
 import path from "node:path";
 import { lazy } from "../base/collections.ts";
-import { matchesGlob } from "../base/glob.ts";
+import { matchesBranch } from "../base/glob.ts";
 import { isWithin, lstat, namesIn } from "../base/paths.ts";
 import { counted, listed, printable, quoted, shown } from "../base/text.ts";
 import { ago } from "../base/time.ts";
@@ -181,10 +181,4 @@ const onlyHere = ({ onlyHere: count, unsure }: Landing & { state: "unmerged" }):
     true,
     "unmerged",
     `it holds ${counted(count, "commit")} found nowhere else${unsure ? ", in conflict with the default branch" : ""}`,
-  );
-
-const matchesBranch = (branch: string, patterns: readonly string[]): boolean =>
-  matchesGlob(
-    branch,
-    patterns.map((pattern) => `/${pattern}`),
   );

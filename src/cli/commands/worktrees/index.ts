@@ -4,6 +4,7 @@ import { keepCommand } from "./keep.ts";
 import { listCommand } from "./list.ts";
 import { moveCommand } from "./move.ts";
 import { newCommand } from "./new.ts";
+import { releaseCommand } from "./release.ts";
 import { retireCommand } from "./retire.ts";
 import { runCommand } from "./run.ts";
 
@@ -15,7 +16,8 @@ function worktreeCommand(program: Command): void {
       "after",
       examples("cotenant worktree new feature/cart", "cotenant worktree move feature/cart", "cotenant worktree retire"),
     );
-  for (const add of [newCommand, moveCommand, runCommand, keepCommand, listCommand, retireCommand]) add(worktree);
+  for (const add of [newCommand, moveCommand, runCommand, keepCommand, listCommand, retireCommand, releaseCommand])
+    add(worktree);
 }
 
 export const worktreeCommands: readonly ((program: Command) => void)[] = [worktreeCommand];

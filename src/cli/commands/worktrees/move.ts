@@ -27,9 +27,9 @@ export function moveCommand(worktree: Command): void {
 }
 
 async function moveOut(branch: string, options: Options): Promise<void> {
-  const { scope: repo, ...context } = inTree(options);
+  const mover = inTree(options);
   await interruptibly(async (interruption) => {
-    const move = await moveToNewTree({ repo, ...context }, { ...options, branch, interruption });
+    const move = await moveToNewTree(mover, { ...options, branch, interruption });
     if (options.json) return printJson({ ...newTreeJson(move), moved: move.moved, stuck: move.stuck });
     reportNewTree(move);
     reportFiles(move);

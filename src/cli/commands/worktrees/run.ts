@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
 import { listed, printable, shown } from "../../../base/text.ts";
-import { type RunEvent, runInTree } from "../../../worktrees/run.ts";
+import { type RunEvent, type RunRequest, runInTree } from "../../../worktrees/run.ts";
 import { AS_OPTION } from "../../context.ts";
 import { examples, print, remark, warn } from "../../output.ts";
+import { endLike, passThrough } from "../coordination/pass-through.ts";
 import { inClone, interruptibly, reportNewTree, type StartOptions, withStartOptions } from "./shared.ts";
 
 interface Options extends StartOptions {
@@ -38,12 +39,17 @@ export function runCommand(worktree: Command): void {
     .action(run);
 }
 
-async function run(branch: string, command: string[], options: Options): Promise<void> {
+async function run(branch: string, command: [string, ...string[]], options: Options): Promise<void> {
   const { scope, caller } = await inClone(options);
-  await interruptibly(async (interruption) => {
-    const request = { ...options, branch, command, interruption, pr: options.pr ? options : undefined };
-    process.exitCode = await runInTree(scope, caller, request, (event) => report(shown(branch), event));
-  });
+  const execute: RunRequest["execute"] = (root, env) => {
+    process.chdir(root);
+    return passThrough(command, env, () => undefined).finally(() => process.chdir(scope.commonDir));
+  };
+  const request = { ...options, branch, command, execute, pr: options.pr ? options : undefined };
+  const ending = await interruptibly((interruption) =>
+    runInTree(scope, caller, { ...request, interruption }, (event) => report(shown(branch), event)),
+  );
+  if (ending) endLike(ending);
 }
 
 function report(branch: string, event: RunEvent): void {

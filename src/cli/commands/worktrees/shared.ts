@@ -8,7 +8,7 @@ import { listed, shown } from "../../../base/text.ts";
 import { userConfigFile } from "../../../config/load.ts";
 import { rememberClone } from "../../../config/remember-clone.ts";
 import { findClone, isCloneOf } from "../../../worktrees/clones.ts";
-import { CannotStart, Interrupted } from "../../../worktrees/command.ts";
+import { Interrupted } from "../../../worktrees/command.ts";
 import type { NewTree } from "../../../worktrees/create.ts";
 import { hasTerminal } from "../../confirm.ts";
 import { type AsOption, type Context, inRepository } from "../../context.ts";
@@ -64,7 +64,7 @@ async function askForClone(runtime: Runtime, repository: string): Promise<string
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** A signal does not end the process while `work` runs, so that it can clear up first. */
-export async function interruptibly(work: (interruption: AbortSignal) => Promise<void>): Promise<void> {
+export async function interruptibly<T>(work: (interruption: AbortSignal) => Promise<T>): Promise<T | undefined> {
   const controller = new AbortController();
   const abort = (signal: NodeJS.Signals): void => {
     // Asked a second time, the command is sent the signal again.
@@ -73,11 +73,12 @@ export async function interruptibly(work: (interruption: AbortSignal) => Promise
   };
   for (const signal of SIGNALS) process.on(signal, abort);
   try {
-    await work(controller.signal);
+    return await work(controller.signal);
   } catch (error) {
-    if (!(error instanceof Interrupted || error instanceof CannotStart)) throw error;
+    if (!(error instanceof Interrupted)) throw error;
     reportFailure(error);
     process.exitCode = error.status;
+    return undefined;
   } finally {
     for (const signal of SIGNALS) process.off(signal, abort);
   }
