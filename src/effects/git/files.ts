@@ -103,7 +103,12 @@ export function setIndex(git: Invocation, changes: Changes, pathspec?: Pathspec)
     files.changes.set(file, version);
     if (checkout.usesOtherIndex) continue;
     git.use.changesCheckout = true;
-    const lost = without(old.work, version.work).filter(({ layer }) => layer === "staged");
+    const staged = old.work.filter(({ layer }) => layer === "staged");
+    const lost = without(staged, version.work);
+    // Staging a file again loses those lines of the earlier version that the file no longer has.
+    if (lost.length < staged.length && exists(old) && version.file) {
+      world.ledger.discard(staged, pathspec?.names(file) ?? false, world.knownContent(version));
+    }
     if (lost.length === 0) continue;
     const onDisk = checkout.file(file);
     if (!checkout.same(onDisk, old))

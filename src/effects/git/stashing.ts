@@ -62,11 +62,9 @@ export function applyStash(git: Invocation, commit: string, withIndex = false): 
   const [base, before] = [history.filesOf(parent), checkout.index.files.with()];
   const staged = withIndex ? threeWay(git, base, before, history.filesOf(indexCommit)) : undefined;
   git.refuseIf(staged !== undefined && staged.conflicts.length > 0);
-  if (staged && staged.files.differing(before).length > 0 && checkout.staged().length > 0) {
-    // Git resets the index on the way, and then takes what was staged for local changes that are in the way.
-    setIndex(git, versionsIn(checkout.headFiles, checkout.staged()));
-    git.loseTrack();
-  }
+  // Git resets the index on the way, and then takes what was staged for local changes that are in the way.
+  const upset = staged !== undefined && staged.files.differing(before).length > 0 && checkout.staged().length > 0;
+  if (upset) setIndex(git, versionsIn(checkout.headFiles, checkout.staged()));
   const { files, conflicts } = threeWay(git, base, before, history.filesOf(commit));
   const plan = planSwitch(git, before, files);
   const untracked = history.filesOf(untrackedCommit);
@@ -74,7 +72,7 @@ export function applyStash(git: Invocation, commit: string, withIndex = false): 
   checkout.load(names);
   const origin = history.isMade(commit) ? undefined : { stash: commit };
   // Untracked files come back even when the rest is turned down.
-  const blocked = plan.blocked.length > 0 && git.sure && names.length > 0;
+  const blocked = git.sure && (upset || (plan.blocked.length > 0 && names.length > 0));
   const changes = blocked ? new Map() : checked(git, plan);
   writeFiles(git, changes, { origin });
 

@@ -82,7 +82,8 @@ export function switchFiles(git: Invocation, from: Listing, to: Listing): void {
 
 /** `reset --merge`: staged changes and conflicts go, and other local changes stay. */
 export function backOutTo(git: Invocation, target: Listing): void {
-  const { files, conflicted } = git.checkout.index;
+  const { files, conflicted, intended } = git.checkout.index;
+  git.refuseIf([...intended].some((file) => exists(git.checkout.file(file))));
   const changes = new Map([...checked(git, planSwitch(git, files, target)), ...versionsIn(target, [...conflicted])]);
   writeFiles(git, changes);
   setIndex(git, changes);

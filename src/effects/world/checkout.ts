@@ -120,7 +120,7 @@ export class Checkout {
     const dirty = this.status.dirty.get(file);
     if (node?.kind === "folder") return this.submoduleAt(file) ?? ABSENT;
     const work = node?.version.work ?? [{ tree: this.tree, path: file, layer: "file" }];
-    const real = ofRealFile(path.join(this.tree.root, file), work);
+    const real = ofRealFile(this.root === this.tree.root ? place : path.join(this.tree.root, file), work);
     if (node ? node.version.id !== real.id : this.world.overlay.isTouched(place)) return node?.version ?? ABSENT;
     if (dirty && !node) return { ...ABSENT, work };
     if (dirty) return dirty.unstaged ? real : ofEntry(this.tree.commonDir, dirty.index, work);
@@ -173,7 +173,9 @@ export class Checkout {
   holds(work: Work): boolean {
     if (this.isOnDisk() && !this.world.statuses.peek(this.tree)) return false;
     const versions = [this.file(work.path), this.index.files.get(work.path)];
-    return versions.some((version) => version.work.some((held) => sameFile(held, work)));
+    return versions.some((version) =>
+      version.work.some((held) => sameFile(held, work) && (work.layer === "staged" || held.layer === "file")),
+    );
   }
 
   /** The index file goes away. */

@@ -54,6 +54,8 @@ export class Overlay {
   /** The places that the line has changed, each with whether a whole folder came or went there. */
   readonly touched = new Map<string, boolean>();
   private readonly roots = new Map<string, FolderNode>();
+  /** A short cut to the folders that were walked through. It is emptied when a folder comes or goes. */
+  private readonly folders = new Map<string, Node | undefined>();
   private readonly versionOfReal: (file: string) => Version;
 
   constructor(versionOfReal: (file: string) => Version) {
@@ -62,8 +64,10 @@ export class Overlay {
 
   /** What is at a path, following no symlink. */
   at(place: string): Node | undefined {
-    const { root, names } = split(place);
-    return this.below(this.root(root), names);
+    const above = path.dirname(place);
+    if (above === place) return this.root(place);
+    const folder = cached(this.folders, above, () => this.at(above));
+    return folder?.kind === "folder" ? this.child(folder, path.basename(place)) : undefined;
   }
 
   below(folder: FolderNode, names: readonly string[]): Node | undefined {
@@ -98,14 +102,16 @@ export class Overlay {
       const child = this.child(folder, name);
       if (child?.kind !== "folder" && !node) return;
       const next = child?.kind === "folder" ? child : emptyFolder();
-      folder.children.set(name, next);
+      if (next !== child) this.link(folder, name, next);
       folder = next;
     }
-    if (last) filled(folder).children.set(last, node);
+    if (last) this.link(filled(folder), last, node);
   }
 
   isTouched(place: string): boolean {
-    return this.touched.size > 0 && [...upwards(place)].some((folder) => this.touched.has(folder));
+    if (this.touched.size === 0) return false;
+    for (const folder of upwards(place)) if (this.touched.has(folder)) return true;
+    return false;
   }
 
   /** The canonical path. A `..` steps out of where a link led, as it does for the kernel. */
@@ -127,16 +133,22 @@ export class Overlay {
     return current;
   }
 
+  private link({ children }: FolderNode, name: string, node: Node | undefined): void {
+    if (node?.kind === "folder" || children.get(name)?.kind === "folder") this.folders.clear();
+    children.set(name, node);
+  }
+
   private root(root: string): FolderNode {
     return cached(this.roots, root, () => ({ ...emptyFolder(), source: root }));
   }
 
   private child(folder: FolderNode, name: string): Node | undefined {
     const { children, source, copied } = filled(folder);
-    return cached(children, name, () => {
-      const node = source === undefined ? undefined : this.real(path.join(source, name));
-      return node && copied ? copyOf(node) : node;
-    });
+    if (source !== undefined && !children.has(name)) {
+      const node = this.real(source.endsWith(path.sep) ? source + name : source + path.sep + name);
+      children.set(name, node && copied ? copyOf(node) : node);
+    }
+    return children.get(name);
   }
 
   private real(place: string): Node | undefined {

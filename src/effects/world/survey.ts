@@ -13,13 +13,14 @@ const LARGEST_IGNORED_WORK = 2 ** 20;
 const SEARCH = { depth: 4, folders: 2000 };
 
 export const isInGitDir = (tree: Tree, place: string): boolean =>
-  relativeTo(tree.root, place).split("/").includes(".git") ||
+  /[\\/]\.git([\\/]|$)/.test(place.slice(tree.root.length)) ||
   (isWithin(place, tree.commonDir) && !isWithin(tree.root, tree.commonDir));
 
 export class Survey {
   private readonly runtime: Runtime;
   private readonly statuses: Statuses;
   private readonly trees = new Map<string, Tree | undefined>();
+  private readonly prefixes = new Map<string, string>();
   private readonly ignored = new Map<Status, Set<string>>();
 
   constructor(runtime: Runtime, statuses: Statuses) {
@@ -29,8 +30,11 @@ export class Survey {
 
   /** The work that a real file would be if it were dirty. Finding out is left to `confirmed`. */
   workAt(file: string): Work[] {
-    const tree = this.treeAround(path.dirname(file));
-    return tree && !isInGitDir(tree, file) ? [{ tree, path: relativeTo(tree.root, file), layer: "file" }] : [];
+    const folder = path.dirname(file);
+    const tree = this.treeAround(folder);
+    if (!tree || isInGitDir(tree, file)) return [];
+    const prefix = cached(this.prefixes, folder, () => relativeTo(tree.root, folder));
+    return [{ tree, path: (prefix && `${prefix}/`) + path.basename(file), layer: "file" }];
   }
 
   /** Without what is known by now to be clean or ignored. It starts no process. */

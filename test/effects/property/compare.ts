@@ -20,7 +20,10 @@ function claimsOf(effect, { top, before, bytesOf }) {
     case "discard": {
       const loses = marksOf(work).some((mark) => !bytesOf(effect.replacement).includes(mark));
       if (work.layer === "staged")
-        return { allows: facts(fileOf(work), "unstaged"), needs: loses && facts(fileOf(work), "unstaged") };
+        return {
+          allows: loses ? facts(fileOf(work), "unstaged") : [],
+          needs: loses && facts(fileOf(work), "unstaged"),
+        };
       return {
         allows: loses ? facts(fileOf(work), "destroyed", "displaced") : [],
         needs: loses && facts(fileOf(work), "displaced"),
@@ -56,14 +59,18 @@ function claimsOf(effect, { top, before, bytesOf }) {
     case "move-head": {
       const tree = name(effect.tree.root);
       const kinds =
-        { switch: ["switched"], detach: ["switched"], conflict: ["stopped"], rebase: ["switched", "stopped"] }[
-          effect.how
-        ] ?? [];
+        {
+          switch: ["switched"],
+          detach: ["switched"],
+          conflict: ["stopped"],
+          rebase: ["switched", "stopped"],
+          bisect: ["switched"],
+        }[effect.how] ?? [];
       const allows = facts(tree, ...kinds, "advanced");
       const leavesNoState =
         effect.how === "conflict" &&
         (step.git.options.has("squash") || step.git.options.has("no-commit") || before.trees.get(tree)?.stopped);
-      return { allows, needs: !leavesNoState && allows, movesBranch: true };
+      return { allows, needs: !leavesNoState && effect.how !== "bisect" && allows, movesBranch: true };
     }
     case "move-ref":
       return {

@@ -59,7 +59,10 @@ function tryLine(box, top, before, commands) {
   // From the first step that may not run, the model errs on the side of harm.
   const firstUnsure = prediction.steps.findIndex(({ command }) => !command.certain);
   const isSure = (step) => firstUnsure < 0 || prediction.steps.indexOf(step) < firstUnsure;
-  const inDoubt = prediction.effects.some(({ kind, step }) => kind !== "write" && !step.command.certain);
+  // Nor does it tell which clean files a bisect, or the rest of a rebase, checks out.
+  const inDoubt =
+    /bisect|rebase --(skip|continue)/.test(line) ||
+    prediction.effects.some(({ kind, step }) => kind !== "write" && !step.command.certain);
   return disagreements(prediction, facts, { top, before, bytesOf, isSure, inDoubt });
 }
 

@@ -53,6 +53,10 @@ const GRAMMAR = {
     branch {-m|-M|-C} {|<branch>} <branch>
     tag {v2|-f v1|-d v1}
     update-ref {refs/heads/<branch> <rev>|-d refs/heads/lone|HEAD <rev>|-d refs/stash}
+    apply {|-R|--index|--cached} ../{far|clash|lone}.patch
+    am {../far.patch|../clash.patch|../lone.patch|--abort}
+    bisect {start HEAD HEAD~2|reset}
+    checkout -q -m <branch>
     symbolic-ref HEAD refs/heads/{other|old}
     reflog delete --updateref --rewrite 'stash@{0}'
     reflog expire --expire=now --all

@@ -17,9 +17,11 @@ export const PROJECT = `set -e
   git rm -q docs/f.md; change a.txt 10 other
   git switch -qc clash old; change src/d.ts 10 clash
   git switch -qc far main; change src/c.ts 14 far
+  git format-patch -1 --stdout far > ../far.patch; git format-patch -1 --stdout clash > ../clash.patch
   git push -q origin main other clash far; git switch -q main; git branch -qu origin/main; git branch -qD far
   git switch -q --detach; change src/deep/e.ts 14 ahead; git push -q ../origin.git HEAD:refs/heads/ahead
   git switch -qc lone main; change docs/f.md 14 lone; git switch -q main
+  git format-patch -1 --stdout lone > ../lone.patch
   git config alias.nuke 'reset --hard'; git config alias.boom nuke; git config alias.wipe '!git checkout -- .'
   git config alias.undo '!f() { git restore "$@"; }; f'`;
 
@@ -37,7 +39,7 @@ const SET_UP = {
     "git worktree add -q {-b side|--detach} ../side; cd ../side; edit <tracked>; {git commit -qam side|make <untracked>|git add -u|make .env; git checkout -q .}",
     "git config {rebase.autoStash true|merge.autoStash true|pull.rebase true|pull.rebase false|push.default current|clean.requireForce false}",
   ],
-  stop: ["git {merge|rebase|cherry-pick} clash"],
+  stop: ["git {merge|rebase|cherry-pick} clash", "git {merge clash|revert --no-edit clash|am ../clash.patch}"],
   work: [
     "edit <tracked>",
     "edit <tracked>",
@@ -47,6 +49,7 @@ const SET_UP = {
     "make <untracked>",
     "f=<untracked>; make $f; git add {|-N} $f",
     "make <ignored>",
+    'f=<tracked>; edit "$f"; git add "$f"; git show "HEAD:$f" > "$f"; edit "$f"',
     "mkdir -p dist; echo built > dist/out.js",
     "{rm|git rm -q|git rm -q --cached} <tracked>",
   ],

@@ -4,7 +4,7 @@ import { known } from "../arguments.ts";
 import { setIndex, writeFiles } from "../files.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { moveHead, noteMove } from "../refs.ts";
-import { commitNamed } from "../revisions.ts";
+import { commitNamed, resolve } from "../revisions.ts";
 import { applyAutostash, withAutostash } from "../stashing.ts";
 import { type Merged, threeWay } from "../three-way.ts";
 import { backOutTo, checked, planSwitch, switchFiles } from "../unpack.ts";
@@ -36,7 +36,8 @@ export function endStopped(git: Invocation, operations: readonly Operation[], st
   if (!stopped || !operations.includes(stopped.operation)) {
     if (args.has("quit")) return;
     // A merge or pick can be stopped inside a rebase or a bisect.
-    git.refuseIf(true, !stopped);
+    const heads = operations.map((operation) => `${operation.toUpperCase().replace("-", "_")}_HEAD`);
+    git.refuseIf(!stopped || !heads.some((name) => resolve(git, name)));
   }
   if (args.has("continue")) {
     git.refuseIf(checkout.index.conflicted.size > 0);

@@ -59,7 +59,8 @@ export function rebaseOn(git: Invocation, rebasing: Rebasing, instead?: () => vo
   git.refuseIf(checkout.stopped?.operation === "rebase" || checkout.stopped?.operation === "am");
   const autostash = args.flag("autostash") ?? git.enabled("rebase.autostash");
   // Git cannot stash a file that has left the index but not the disk, and gives up with the rebase begun.
-  if (autostash && checkout.staged().some((file) => !checkout.isTracked(file) && checkout.isModified(file))) {
+  const hasLeft = (file: string): boolean => !checkout.isTracked(file) && checkout.isModified(file);
+  if (autostash && git.use.verb === "rebase" && checkout.staged().some(hasLeft)) {
     stop(git, "rebase", rebasing.start);
     git.refuseIf(true);
   }

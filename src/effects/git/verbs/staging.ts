@@ -131,17 +131,16 @@ export const mv: Verb = {
 function canMove({ args, checkout, world }: Invocation, from: string, to: string): boolean {
   const [source, target] = [from, to].map((file) => world.kindOf(checkout.placeOf(file)));
   const { files, conflicted } = checkout.index;
-  if (!source || isUnder(to, from) || [...conflicted].some((file) => isUnder(file, from))) return false;
+  if (!source || isUnder(to, from) || conflicted.has(from)) return false;
   if (source === "folder") return !target && files.under(from).length > 0;
   return checkout.isTracked(from) && (!target || (args.has("force") && target !== "folder"));
 }
 
 function moveTracked(git: Invocation, from: string, to: string): void {
   const { checkout, world } = git;
-  const { files, intended } = checkout.index;
+  const { files, intended, conflicted } = checkout.index;
   const renamed = (file: string): string => to + file.slice(from.length);
   const tracked = files.under(from);
-  const planned = [...intended].filter((file) => isUnder(file, from));
   const changes = new Map<string, Version>(tracked.map((file) => [renamed(file), files.get(file)]));
   // Under its new name, a clean file must still be known to equal its entry.
   checkout.load(tracked);
@@ -156,6 +155,8 @@ function moveTracked(git: Invocation, from: string, to: string): void {
   );
   for (const file of tracked) files.changes.set(file, ABSENT);
   setIndex(git, changes);
-  for (const file of planned) if (intended.delete(file)) intended.add(renamed(file));
+  for (const marked of [intended, conflicted]) {
+    for (const file of [...marked]) if (isUnder(file, from) && marked.delete(file)) marked.add(renamed(file));
+  }
   git.use.changesCheckout = true;
 }

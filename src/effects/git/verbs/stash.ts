@@ -40,7 +40,9 @@ function push(git: Invocation, paths: readonly Word[]): void {
   const pathspec = pathspecOf(git, paths, true);
   const takesUntracked = args.has("include-untracked", "all");
   if (takesUntracked && args.has("patch", "staged")) git.refuse();
-  git.refuseIf(!checkout.head || checkout.index.conflicted.size > 0 || checkout.index.intended.size > 0);
+  const { conflicted, intended } = checkout.index;
+  git.refuseIf(!checkout.head || conflicted.size > 0);
+  git.refuseIf(intended.size > 0, pathspec.isEmpty && !args.has("staged", "patch"));
   if (!takesUntracked && !pathspec.isEmpty)
     git.refuseIf(pathspec.unmatched(checkout.unstaged(), checkout.index.files).length > 0);
 
