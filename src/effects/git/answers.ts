@@ -156,6 +156,7 @@ function patchText(
     "-p",
     "--no-ext-diff",
     "--no-textconv",
+    "--ita-invisible-in-index",
     "--",
     ...specs.map((spec) => spec || "."),
   ]);

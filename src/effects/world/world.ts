@@ -147,17 +147,6 @@ export class World implements Disk {
     if (this.ledger.certain) this.overlay.set(source, undefined);
   }
 
-  /** Git moves a tree with all that is in it, and the tree goes on working. */
-  moveTree(from: string, to: string): void {
-    const node = this.overlay.at(from);
-    const trees = node ? contentsOf(node, this.overlay, this.survey).trees : [];
-    for (const tree of trees) this.note({ kind: "remove-tree", tree, how: "move" });
-    this.noteWrite(from, { how: "remove", folder: true });
-    this.noteWrite(to, { how: "replace", folder: true });
-    this.overlay.set(from, undefined);
-    this.overlay.set(to, node);
-  }
-
   copy(from: string, to: string, named: boolean): void {
     const source = this.resolve(from);
     const node = this.overlay.at(source);

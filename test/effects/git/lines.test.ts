@@ -158,6 +158,7 @@ test("a remote that cannot be looked at may have moved", () => {
     "git push": "push local",
     "git push origin clash:main": "",
     "git push origin +clash:main": "drop-commits origin second; push clash",
+    "git fetch && git checkout -b clash": "move-head switch",
     "git fetch && git switch unseen": "move-head switch",
   });
 });

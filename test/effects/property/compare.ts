@@ -82,7 +82,10 @@ function claimsOf(effect, { top, before, bytesOf }) {
       const lost = effect.orphaned.map((id) => `${effect.remote ? "unpushed" : "dropped"} ${id}`);
       // A rebase that stops has dropped nothing yet, and a pushed commit is also held by its remote-tracking ref.
       const pending = verb === "rebase" || verb === "pull";
-      return { allows: [...lost, ...effect.commits.map((id) => `dropped ${id}`)], needsAll: pending ? [] : lost };
+      return {
+        allows: [...lost, ...effect.commits.map((id) => `dropped ${id}`)],
+        needsAll: pending ? [] : lost.filter((fact) => !effect.remote || before.pushed.has(fact.split(" ")[1])),
+      };
     }
     case "take-stash":
       return effect.how === "apply"

@@ -56,8 +56,10 @@ function tryLine(box, top, before, commands) {
 
   const bytesOf = (content) =>
     content?.bytes?.toString() ?? (content ? box.run(`git cat-file blob ${content.blob}`, { cwd }).stdout : "");
-  // From the first step that may not run, the model errs on the side of harm.
-  const firstUnsure = prediction.steps.findIndex(({ command }) => !command.certain);
+  // The model errs on the side of harm from the first step that may not run, or whose outcome it does not work out.
+  const firstUnsure = prediction.steps.findIndex(
+    ({ command }) => !command.certain || /bisect|checkout -q -m/.test(command.source),
+  );
   const isSure = (step) => firstUnsure < 0 || prediction.steps.indexOf(step) < firstUnsure;
   // Nor does it tell which clean files a bisect, or the rest of a rebase, checks out.
   const inDoubt =

@@ -78,7 +78,7 @@ const GRAMMAR = {
   files: each(`
     rm {|-f} <file>
     rm -rf {<folder>|../side}
-    mv {<file>|<folder>} {<file>|moved}
+    mv {<file> <file>|<file> moved|<folder> moved}
     cp {a.txt src/c.ts|b.txt new.txt|src/d.ts .env|a.txt b.txt}
     echo x {>|>>} {a.txt|b.txt|new.txt|.env|only-other.txt}
     echo '{tmp/|*.ts}' {>|>>} .gitignore

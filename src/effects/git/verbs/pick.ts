@@ -6,6 +6,7 @@ import type { Invocation, Verb } from "../invocation.ts";
 import { moveHead } from "../refs.ts";
 import { commitsIn } from "../revisions.ts";
 import { type Merged, threeWay } from "../three-way.ts";
+import { indexDiffering } from "../unpack.ts";
 import { advanceUnseen, checkOutMerged, endStopped, stop } from "./merge.ts";
 
 const PICKING = `abort continue skip quit cleanup= n,no-commit e,edit -r s,signoff m,mainline= rerere-autoupdate strategy=
@@ -35,7 +36,10 @@ function run(git: Invocation, operation: "cherry-pick" | "revert"): void {
     return;
   }
   if (args.operands.length === 0) git.refuse();
-  git.refuseIf(checkout.index.conflicted.size > 0 || (!args.has("no-commit") && checkout.staged().length > 0));
+  git.refuseIf(
+    checkout.index.conflicted.size > 0 ||
+      (!args.has("no-commit") && indexDiffering(git, checkout.headFiles).length > 0),
+  );
   const commits = commitsIn(git, args.operands);
   if (!commits) {
     advanceUnseen(git, false);

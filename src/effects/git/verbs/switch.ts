@@ -72,13 +72,14 @@ export function switchTo(git: Invocation, request: Request, emptiesOrphan = fals
     git.loseTrack();
     if (resets) git.unresolved(target, ["commits"]);
     noteMove(git, branch ? "switch" : "detach", made?.known ? made.text : name);
-    if (branch) repository.setRef(ref, checkout.head);
+    if (branch && !repository.ref(ref)) repository.setRef(ref, checkout.head);
     checkout.branch = branch;
     return;
   }
   if (made && !made.known && resets) git.unresolved(made, ["commits"]);
-  if (made && !orphan && branch === checkout.branch) moveHead(git, commit, "reset");
-  else if (made && !orphan) moveRef(git, ref, commit);
+  const setsRef = made && !orphan && (resets || !repository.ref(ref));
+  if (setsRef && branch === checkout.branch) moveHead(git, commit, "reset");
+  else if (setsRef) moveRef(git, ref, commit);
   if (newBranch && name && args.flag("track") !== false)
     track(git, newBranch.text, refNamed(git, name), args.has("track"));
   pointHead(git, { branch, commit });

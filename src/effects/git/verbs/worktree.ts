@@ -44,7 +44,7 @@ function add(git: Invocation): void {
     git.refuseIf(!isRefName(branch.text) || (makes && !args.has("B") && repository.ref(ref) !== undefined));
     git.refuseIf(holderOf(git, branch.text) !== undefined && (makes || !args.has("force")));
   } else if (branch && args.has("B")) git.unresolved(branch, ["commits"]);
-  if (branch && makes) {
+  if (branch && makes && (args.has("B") || !repository.ref(ref))) {
     moveRef(git, ref, commit);
     if (args.flag("track") !== false) track(git, branch.text, refNamed(git, start.text), args.has("track"));
   }
@@ -144,7 +144,7 @@ function move(git: Invocation, checkout: Checkout): void {
   }
   const target = world.kindOf(place) === "folder" ? path.join(place, path.basename(checkout.root)) : place;
   git.refuseIf(!isVacant(git, target) || world.kindOf(path.dirname(target)) !== "folder");
-  world.moveTree(checkout.root, target);
+  world.move(checkout.root, target, false);
   checkout.root = target;
 }
 
