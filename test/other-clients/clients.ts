@@ -23,7 +23,7 @@ export const pi = (box, args = [], prompts = ["go"]) => ({
   edit: (file, oldText, newText) => ["edit", { path: file, edits: [{ oldText, newText }] }],
 });
 
-export const CODEX = installed(".bin/codex");
+const CODEX = installed(".bin/codex");
 
 export const codex = (box, sandbox = "danger-full-access") => ({
   command(url) {

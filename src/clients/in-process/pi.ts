@@ -110,8 +110,12 @@ function judge(context: Context, readStep: (runtime: Runtime) => Step): Verdict 
 }
 
 function tell(context: Context, text: string, level: "info" | "warning"): void {
-  if (context.hasUI) context.ui.notify(text, level);
-  else process.stderr.write(`${text}\n`);
+  try {
+    if (context.hasUI) context.ui.notify(text, level);
+    else process.stderr.write(`${text}\n`);
+  } catch {
+    // A line that cannot be shown must not take the verdict with it.
+  }
 }
 
 function callStep(type: "before-call" | "after-call", event: Fields, env: Env): Step {
