@@ -1,6 +1,8 @@
 // Real Claude Code processes, with the packed product in a throwaway home.
 import { expect, test } from "vitest";
+import { shellLine } from "../../src/base/text.ts";
 import { CLAUDE, claudeEnv, startClaude } from "../support/claude.ts";
+import { offline } from "../support/mock-model.ts";
 import { installPacked } from "../support/packed.ts";
 import { LINES, sandbox } from "../support/sandbox.ts";
 
@@ -8,10 +10,11 @@ const sessionsIn = (box) => JSON.parse(box.sh("cotenant status --json")).session
 
 const INSTALLS = {
   "cotenant install": (box) => box.sh("cotenant install claude-code --yes"),
-  "the plugin": (box, folder) =>
-    box.sh(`'${CLAUDE}' plugin marketplace add '${folder}' && '${CLAUDE}' plugin install cotenant@cotenant`, {
-      env: claudeEnv(box),
-    }),
+  "the plugin": (box, folder) => {
+    const plugin = (...args) => box.sh(shellLine(offline([CLAUDE, "plugin", ...args])), { env: claudeEnv(box) });
+    plugin("marketplace", "add", folder);
+    plugin("install", "cotenant@cotenant");
+  },
 };
 
 test.each(Object.keys(INSTALLS))("with %s, two sessions in one checkout cannot wreck each other", async (way) => {

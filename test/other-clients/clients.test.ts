@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { shellLine } from "../../src/base/text.ts";
 import { startClaude } from "../support/claude.ts";
-import { startAgent } from "../support/mock-model.ts";
+import { offline, startAgent } from "../support/mock-model.ts";
 import { installPacked } from "../support/packed.ts";
 import { LINES, sandbox } from "../support/sandbox.ts";
 import { codex, copilot, gemini, opencode, opencode2, PI, pi } from "./clients.ts";
@@ -77,9 +78,7 @@ test("pi and Claude Code protect each other, in the same words", async () => {
 
 test("the npm package is a pi package, with /sessions and /sessions claim", async () => {
   const box = boxWithPeer();
-  const runPi = (args) =>
-    box.sh(`${PI.map((word) => `'${word}'`).join(" ")} ${args} 2>&1`, { env: { PI_OFFLINE: "1" } });
-  runPi(`install '${installPacked(box)}'`);
+  box.sh(shellLine(offline([...PI, "install", installPacked(box)])), { env: { PI_OFFLINE: "1" } });
   const agent = await startAgent(box, pi(box, [], ["/sessions claim the login page", "/sessions", "go"]));
   expect(await agent.runs("git stash")).toContain("cotenant blocked");
   expect(agent.output).toMatch(/theirs\.txt.*the login page/s);

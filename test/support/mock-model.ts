@@ -13,6 +13,9 @@ import { PROJECT } from "./sandbox.ts";
 const IN_NAMESPACE = ["-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
 const canUnshare = spawnSync("unshare", [...IN_NAMESPACE, "true"]).status === 0;
 
+/** A command line with no network but loopback, where the system allows that. */
+export const offline = (argv) => (canUnshare ? ["unshare", ...IN_NAMESPACE, ...argv] : argv);
+
 const textOf = ({ content }) => (Array.isArray(content) ? content.map((part) => part.text).join("\n") : content);
 
 class Agent {
@@ -116,8 +119,8 @@ export async function startAgent(box, client, { cwd = box.repo, env = {} } = {})
     await mock.stop();
   });
   const command = client.command(mock.url);
-  const sealed = ["unshare", ...IN_NAMESPACE, process.execPath, path.join(PROJECT, "test/support/loopback.mjs")];
-  await agent.launch(canUnshare ? [...sealed, socket, port, ...command.argv] : command.argv, {
+  const bridged = [process.execPath, path.join(PROJECT, "test/support/loopback.mjs"), socket, port, ...command.argv];
+  await agent.launch(canUnshare ? offline(bridged) : command.argv, {
     cwd: box.path(cwd),
     env: { ...box.env, XDG_RUNTIME_DIR: box.env.TMPDIR, ...command.env, ...env },
   });
