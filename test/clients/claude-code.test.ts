@@ -86,3 +86,16 @@ test("its own worktree entry moves its home, and it may remove its own tree", as
   await agent.edits("a.txt", "line 2\n", "back home\n");
   expect(box.read("a.txt")).toContain("back home");
 });
+
+test("a failing gate holds the turn once", async () => {
+  const box = sandbox({ "a.txt": LINES });
+  box.sh("cotenant install claude-code --yes");
+  box.write(
+    "../home/.config/cotenant/config.json",
+    JSON.stringify({ gate: { command: "echo two tests fail; false" } }),
+  );
+  const agent = await startClaude(box);
+  await agent.edits("a.txt", "line 2\n", "broken\n");
+  expect(await agent.triesToStop()).toContain("two tests fail");
+  expect(await agent.finishes()).toBe(0);
+});

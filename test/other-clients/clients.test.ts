@@ -63,6 +63,19 @@ describe.each([
   });
 });
 
+test.each(Object.entries({ pi, codex, gemini, copilot }))("a failing gate holds the turn of %s", async (id, client) => {
+  const box = sandbox({ "a.txt": LINES });
+  box.sh(`cotenant install ${id} --yes`);
+  box.write(
+    "../home/.config/cotenant/config.json",
+    JSON.stringify({ gate: { command: "echo two tests fail; false" } }),
+  );
+  const agent = await startAgent(box, client(box));
+  await agent.edits("a.txt", "line 12", "broken");
+  expect(await agent.triesToStop()).toContain("two tests fail");
+  expect(await agent.finishes()).toBe(0);
+});
+
 test("pi and Claude Code protect each other, in the same words", async () => {
   const box = sandbox({ "a.txt": LINES, "b.txt": LINES });
   box.sh("cotenant install pi claude-code --yes");

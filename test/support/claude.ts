@@ -8,7 +8,6 @@ export const CLAUDE = path.join(PROJECT, "node_modules/.bin/claude");
 export const claudeEnv = (box) => ({
   CLAUDE_CODE_TMPDIR: box.env.TMPDIR,
   XDG_RUNTIME_DIR: box.env.TMPDIR,
-  ANTHROPIC_API_KEY: "dummy",
   DISABLE_TELEMETRY: "1",
   DISABLE_AUTOUPDATER: "1",
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
@@ -24,7 +23,7 @@ export async function startClaude(box, { prompt = "go", args = [], permissions =
     {
       command: (url) => ({
         argv: [CLAUDE, "-p", prompt, ...permissions, "--output-format", "json", ...args],
-        env: { ...claudeEnv(box), ANTHROPIC_BASE_URL: url },
+        env: { ...claudeEnv(box), ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "dummy" },
       }),
       shell: (command) => ["Bash", { command }],
     },

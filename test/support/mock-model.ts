@@ -3,9 +3,10 @@
 import { spawn, spawnSync } from "node:child_process";
 import { EventEmitter, on, once } from "node:events";
 import fs from "node:fs";
-import net from "node:net";
+import http from "node:http";
 import path from "node:path";
 import { pipeline } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import { LLMock } from "@copilotkit/aimock";
 import { onTestFinished } from "vitest";
 import { PROJECT } from "./sandbox.ts";
@@ -98,6 +99,22 @@ class Agent {
   }
 }
 
+/** Passes requests on to aimock, which would drop the system messages in which Claude Code puts what hooks say. */
+function relayTo(url) {
+  return http.createServer(async (request, response) => {
+    const sent = await buffer(request).catch(() => Buffer.alloc(0));
+    const isClaude = request.url.startsWith("/v1/messages");
+    const body = isClaude ? Buffer.from(sent.toString().replaceAll('"role":"system"', '"role":"user"')) : sent;
+    const { "transfer-encoding": _, ...headers } = { ...request.headers, "content-length": body.length };
+    http
+      .request(url + request.url, { method: request.method, headers, agent: false }, (reply) =>
+        pipeline(reply, response.writeHead(reply.statusCode, reply.headers), () => {}),
+      )
+      .on("error", () => response.destroy())
+      .end(body);
+  });
+}
+
 /**
  * Starts a client and waits for its first request. It is killed when the test ends.
  *
@@ -109,16 +126,17 @@ export async function startAgent(box, client, { cwd = box.repo, env = {} } = {})
   const mock = new LLMock({ port: 0, host: "127.0.0.1" });
   mock.addFixture({ match: {}, response: (request) => agent.receive(request) });
   await mock.start();
-  const { port } = new URL(mock.url);
   const socket = path.join(fs.mkdtempSync(path.join(box.base, "m")), "s");
-  const bridge = net.createServer((outer) => pipeline(outer, net.connect(port, "127.0.0.1"), outer, () => {}));
-  await once(bridge.listen(socket), "listening");
+  const relay = relayTo(mock.url);
+  await once(relay.listen(canUnshare ? { path: socket } : { port: 0, host: "127.0.0.1" }), "listening");
+  // Any port is free in a namespace of its own.
+  const port = String(relay.address().port ?? 4010);
   onTestFinished(async () => {
     await agent.crashes();
-    bridge.close();
+    relay.close();
     await mock.stop();
   });
-  const command = client.command(mock.url);
+  const command = client.command(`http://127.0.0.1:${port}`);
   const bridged = [process.execPath, path.join(PROJECT, "test/support/loopback.mjs"), socket, port, ...command.argv];
   await agent.launch(canUnshare ? offline(bridged) : command.argv, {
     cwd: box.path(cwd),
