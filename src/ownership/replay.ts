@@ -94,14 +94,26 @@ export const blobsOf = ({ start, steps, base }: Chain): string[] =>
 export function replay(contents: Contents, chain: Chain): Weave {
   const { start, steps, base } = chain;
   contents.prefetch(blobsOf(chain));
-  const first = isCarry(start) ? readWeave(contents, start) : startWeave(linesOf(contents, start));
-  const beganClean = !isCarry(start) && sameVersion(start, base);
+  const first = isCarry(start) ? readWeave(contents, start) : cleanWeave(contents, start);
   const weave = steps.reduce(
     (woven, { to, mark, mayBeFormatting }) => weaveIn(woven, linesOf(contents, to), mark, mayBeFormatting),
-    beganClean ? first.map((line) => ({ ...line, committed: line.text })) : first,
+    first.lines,
   );
-  return beganClean ? weave : compareWith(weave, linesOf(contents, base));
+  return first.base !== undefined && sameVersion(first.base, base)
+    ? weave
+    : compareWith(weave, linesOf(contents, base));
 }
+
+interface Beginning {
+  readonly lines: Weave;
+  /** What the lines have been compared with, if anything. */
+  readonly base?: Version | null;
+}
+
+const cleanWeave = (contents: Contents, base: Version | null): Beginning => ({
+  lines: startWeave(linesOf(contents, base)).map((line) => ({ ...line, committed: line.text })),
+  base,
+});
 
 /** Stores a weave for a `carry` entry. Unowned lines stay so, and committed ones are `handler`'s where they turn out new. */
 export function storeWeave(contents: Contents, weave: Weave, handler: Mark): string {
@@ -109,10 +121,17 @@ export function storeWeave(contents: Contents, weave: Weave, handler: Mark): str
     ...line,
     added: added ?? (committed === undefined ? NOBODY : handler),
   }));
-  return contents.put(Buffer.from(JSON.stringify({ v: FORMAT_VERSION, lines })));
+  return store(contents, { lines });
 }
 
-function readWeave(contents: Contents, { weave, after }: CarryEntry): Weave {
+/** For a file that stays in its place. For as long as HEAD has `base`, which lines are committed is not worked out again. */
+export const storeComparedWeave = (contents: Contents, lines: Weave, base: Version | null): string =>
+  store(contents, { lines, base });
+
+const store = (contents: Contents, beginning: Beginning): string =>
+  contents.put(Buffer.from(JSON.stringify({ v: FORMAT_VERSION, ...beginning })));
+
+function readWeave(contents: Contents, { weave, after }: CarryEntry): Beginning {
   const bytes = contents.read(weave);
-  return bytes ? JSON.parse(bytes.toString()).lines : startWeave(linesOf(contents, after));
+  return bytes ? JSON.parse(bytes.toString()) : { lines: startWeave(linesOf(contents, after)) };
 }

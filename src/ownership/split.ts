@@ -3,7 +3,7 @@
 import { unique } from "../base/collections.ts";
 import type { Contents, Version } from "../snapshots/contents.ts";
 import { isText, versionFrom } from "./lines.ts";
-import { type Line, liveLines, type Mark, NOBODY, type Weave, workIn } from "./weave.ts";
+import { type Line, liveLines, type Mark, NOBODY, stepOf, type Weave, workIn } from "./weave.ts";
 
 export type IsChosen = (mark: Mark) => boolean;
 
@@ -59,8 +59,17 @@ export function withoutWorkOf(contents: Contents, weave: Weave, isChosen: IsChos
   return finish(contents, { weave, parted, tangled, isChosen });
 }
 
+/** The weave compared with a commit of `part`, which `onlyWorkOf` made of it. */
+export const afterCommit = (weave: Weave, part: Weave): Weave =>
+  weave.flatMap((line, index): Line[] => {
+    const taken = part[index];
+    if (taken?.live)
+      return [{ ...line, committed: taken.text, restyled: taken.text === line.text ? undefined : line.restyled }];
+    return line.live || line.committed === undefined ? [line] : [];
+  });
+
 function undone(line: Line, isChosen: IsChosen, asOnDisk: (text: string) => string): Line {
-  const { live, added, removed, restyled, committed, revivedBy } = line;
+  const { live, added, removed, restyled, committed, revived } = line;
   const isChosenAddition = committed === undefined && isChosen(added ?? NOBODY);
   if (!live) {
     // With no record of who added it, a line that the commit lacks may be one whose removal has been committed.
@@ -70,11 +79,9 @@ function undone(line: Line, isChosen: IsChosen, asOnDisk: (text: string) => stri
     const back = { ...line, text: line.text === committed ? asOnDisk(committed) : line.text, live: true };
     return undone({ ...back, removed: undefined }, isChosen, asOnDisk);
   }
-  if (isChosenAddition) return { ...line, live: false, removed: added, revivedBy: undefined };
-  const revival =
-    revivedBy === undefined ? undefined : { by: revivedBy.split(" ").filter(Boolean), at: removed?.at ?? 0 };
-  if (revival && isChosen(revival) && removed && !isChosen(removed))
-    return { ...line, live: false, revivedBy: undefined };
+  if (isChosenAddition) return { ...line, live: false, removed: added, revived: undefined };
+  if (revived && isChosen(revived) && removed && !isChosen(removed))
+    return { ...line, live: false, revived: undefined };
   return restyled && isChosen(restyled) ? { ...line, text: restyled.from, restyled: undefined } : line;
 }
 
@@ -102,8 +109,6 @@ function hunksOf(weave: Weave): Hunk[] {
   }
   return hunks;
 }
-
-const stepOf = ({ by, at }: Mark): string => `${by} ${at}`;
 
 /** Uncommitted lines that went in a step which also wrote something in their place, or deleted the file. */
 function overwritten(hunk: Weave): { added: Mark; removed: Mark }[] {

@@ -4,6 +4,7 @@ import { unique } from "../base/collections.ts";
 import type { Authorship } from "../snapshots/history.ts";
 import { align, alignLoosely, type Match } from "./align.ts";
 import { isText, withoutCarriageReturn, withoutLayout, withoutSpace } from "./lines.ts";
+import { type Run, slide } from "./slide.ts";
 
 export interface Mark extends Authorship {
   readonly at: number;
@@ -20,7 +21,7 @@ export interface Line {
   /** Its last removal. It stays on a line that came back. */
   readonly removed?: Mark;
   /** Who brought it back. Should they remove it again, they have only undone that. */
-  readonly revivedBy?: string;
+  readonly revived?: Mark;
   /** The last change to its whitespace, and the text before the first. */
   readonly restyled?: Mark & { readonly from: string };
   /** Its text in the commit that the weave is compared with. Absent if it is not in there. */
@@ -39,7 +40,9 @@ export const liveLines = (weave: Weave): string[] => weave.filter(({ live }) => 
 export function weaveIn(weave: Weave, next: readonly string[], mark: Mark, mayBeFormatting = false): Weave {
   const loosen = mayBeFormatting ? withoutLayout : withoutSpace;
   const places = weave.flatMap((line, index) => (line.live ? [index] : []));
-  const matches = alignLoosely(liveLines(weave).map(withoutCarriageReturn), next.map(withoutCarriageReturn), loosen);
+  const keys = [liveLines(weave).map(withoutCarriageReturn), next.map(withoutCarriageReturn)] as const;
+  const authors = weave.filter(({ live }) => live).map(({ added }) => added);
+  const matches = slide(alignLoosely(...keys, loosen), keys, (run) => awkwardness(run, authors, mark));
   const woven: Line[] = [];
   let [from, nextFrom] = [0, 0];
   for (const [i, j] of [...matches, [places.length, next.length] as const]) {
@@ -54,13 +57,30 @@ export function weaveIn(weave: Weave, next: readonly string[], mark: Mark, mayBe
   return woven;
 }
 
+/** People insert between others' blocks rather than into them, and delete whole blocks, most often their own. */
+function awkwardness(
+  { side, start, end, opposite, replaced }: Run,
+  authors: readonly (Mark | undefined)[],
+  mark: Mark,
+): number {
+  if (replaced) return 0;
+  const isSameStep = (a?: Mark, b?: Mark): boolean => (a && stepOf(a)) === (b && stepOf(b));
+  const cuts = (at: number): number => Number(authors[at] !== undefined && isSameStep(authors[at - 1], authors[at]));
+  if (side === 1) return cuts(opposite);
+  const deleted = authors.slice(start, end);
+  const seams = deleted.filter((author, index) => index > 0 && !isSameStep(author, deleted[index - 1])).length;
+  const isOwn = deleted.every((author) => author !== undefined && actorOf(author) === actorOf(mark));
+  return 2 * (seams + cuts(start) + cuts(end)) + Number(!isOwn);
+}
+
 /** Replaces the live lines of a stretch by `incoming`. */
 function weaveGap(stretch: Weave, incoming: readonly string[], mark: Mark, loosen: (line: string) => string): Line[] {
   const outgoing = stretch.filter(({ live }) => live);
   const essence = (lines: readonly string[]): string => lines.map(loosen).join("");
   const isRewrap = essence(outgoing.map(({ text }) => text)) === essence(incoming);
-  const removal = isRewrap ? { ...mark, cosmetic: true } : mark;
-  const added = (isRewrap ? inherited(outgoing) : undefined) ?? removal;
+  const added = isRewrap ? (inherited(outgoing) ?? { ...mark, cosmetic: true }) : mark;
+  // The old wrapping goes in the name of whoever has the new one, so that the two are committed or undone together.
+  const removal = isRewrap ? { ...added, cosmetic: true } : mark;
   const returning = new Map(revivals(stretch, incoming));
   const woven: Line[] = [];
   let next = 0;
@@ -68,7 +88,9 @@ function weaveGap(stretch: Weave, incoming: readonly string[], mark: Mark, loose
     for (const text of incoming.slice(next, end)) woven.push({ text, live: true, added });
     next = end;
   };
-  for (const [index, line] of stretch.entries()) {
+  // A removed line stands right before what replaced it, so new lines go no further down than they must.
+  const settled = stretch.findLastIndex(({ live }, index) => live || returning.has(index)) + 1;
+  for (const [index, line] of stretch.slice(0, settled).entries()) {
     const place = returning.get(index);
     if (place === undefined) woven.push(line.live ? remove(line, removal) : line);
     else {
@@ -77,7 +99,7 @@ function weaveGap(stretch: Weave, incoming: readonly string[], mark: Mark, loose
     }
   }
   addUpTo(incoming.length);
-  return woven;
+  return woven.concat(stretch.slice(settled));
 }
 
 /** Removed lines that come back. A lone brace or blank line among new ones is a coincidence, not a return. */
@@ -97,16 +119,19 @@ function revivals(stretch: Weave, incoming: readonly string[]): Match[] {
 
 const actorOf = ({ by }: Mark): string => by.join(" ");
 
+/** Marks are copied when a weave is stored, so this is what tells that two stand for one change. */
+export const stepOf = (mark: Mark): string => `${actorOf(mark)} ${mark.at}`;
+
 function remove(line: Line, mark: Mark): Line {
-  const undoesRevival = line.removed && line.revivedBy === actorOf(mark);
-  return { ...line, live: false, removed: undoesRevival ? line.removed : mark, revivedBy: undefined };
+  const undoesRevival = line.removed && line.revived && actorOf(line.revived) === actorOf(mark);
+  return { ...line, live: false, removed: undoesRevival ? line.removed : mark, revived: undefined };
 }
 
 /** Whoever removed a line and puts it back has only handled it. Anybody else has written it anew. */
 function revive(line: Line, text: string, mark: Mark, added: Mark): Line {
   const isUndo = line.removed !== undefined && actorOf(line.removed) === actorOf(mark);
   if (isUndo) return { ...line, text, live: true, removed: undefined };
-  return { ...line, text, live: true, revivedBy: actorOf(mark), added: line.added && added };
+  return { ...line, text, live: true, revived: mark, added: line.added && added };
 }
 
 function restyle(line: Line, text: string, mark: Mark): Line {
@@ -153,7 +178,7 @@ export function owningMarks(work: readonly LineWork[]): Mark[] {
 export function workLost(weave: Weave, next: readonly string[], mayBeFormatting = false): LineWork[] {
   const loosen = mayBeFormatting ? withoutLayout : withoutSpace;
   const probe: Mark = { by: ["\0"], at: 0 };
-  const tagged = weave.map((line, index) => ({ ...line, index, revivedBy: undefined }));
+  const tagged = weave.map((line, index) => ({ ...line, index, revived: undefined }));
   const after = weaveIn(tagged, next, probe, mayBeFormatting) as readonly (Line & { index?: number })[];
   const fates = new Map(after.map((line) => [line.index, line]));
   const arrivals = new Set(

@@ -8,6 +8,7 @@ import type { Mark } from "../ownership/weave.ts";
 import type { Repository } from "../repository/repository.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
+import { writeJournal } from "../state/journal.ts";
 
 /** Who asks, and in which repository. Relative paths start at the runtime's folder. */
 export interface Requester {
@@ -24,6 +25,11 @@ export const markOf = ({ scope, caller }: Requester): Mark => ({
 
 /** The subject of a sentence that tells a session what the requester did. */
 export const titleOf = ({ caller }: Requester): string => (caller ? `session ${quoted(caller.name)}` : "the person");
+
+/** Adds a line to `cotenant log`. */
+export function logAct({ scope, caller }: Requester, type: string, summary: string): void {
+  writeJournal(scope.state, { type, at: scope.runtime.now(), session: caller?.id, summary });
+}
 
 /** An owner as plain data. With no `session` the work is unowned, and may be the person's. */
 export interface NamedOwner {

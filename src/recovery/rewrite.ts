@@ -2,8 +2,9 @@
 import { Refusal } from "../base/errors.ts";
 import { shown } from "../base/text.ts";
 import type { Tree } from "../git/trees.ts";
-import { storeWeave } from "../ownership/replay.ts";
-import type { Mark, Weave } from "../ownership/weave.ts";
+import type { Blame } from "../ownership/blame.ts";
+import { storeComparedWeave } from "../ownership/replay.ts";
+import type { Weave } from "../ownership/weave.ts";
 import { noteActivity } from "../sessions/activity.ts";
 import type { Contents, Version } from "../snapshots/contents.ts";
 import { type CarryEntry, type ChangeEntry, record } from "../snapshots/history.ts";
@@ -26,14 +27,16 @@ export interface RewriteEntry extends ChangeEntry {
 
 export const isRewrite = (entry: ChangeEntry): entry is RewriteEntry => "rewrite" in entry;
 
+/** All or nothing. Returns the way back, for a command that has more to do and may yet fail. */
 export function rewriteFiles(
   who: Requester,
-  contents: Contents,
+  blame: Blame,
   tree: Tree,
   why: Occasion,
   rewrites: readonly Rewrite[],
-): void {
-  if (rewrites.length === 0) return;
+): () => void {
+  if (rewrites.length === 0) return () => {};
+  const { contents } = blame;
   const { scope, caller } = who;
   const since = scope.runtime.now();
   const paths = rewrites.map(({ path }) => path);
@@ -52,19 +55,34 @@ export function rewriteFiles(
     const after = to && { ...to, perm: to.perm ?? contents.look(`${tree.root}/${path}`)?.perm };
     const about = { ...mark, session: caller?.id, tree: tree.id, path, since, call: why.id };
     const change: RewriteEntry = { ...about, type: "change", before: from, after, rewrite: true };
-    return [change, carryEntry(contents, tree, { path, after, weave }, mark)];
+    return [change, carryEntry(contents, tree, { path, after, weave, base: blame.base(tree, path) }, who)];
   });
   record(scope, entries);
   if (caller) noteActivity(scope, caller.id, tree.root, paths);
+  return () => {
+    const reversed = rewrites.map(({ path, from, to }) => ({
+      path,
+      from: to,
+      to: from,
+      weave: blame.weave({ tree, path, layer: "file" }),
+    }));
+    rewriteFiles(who, blame, tree, why, reversed);
+  };
+}
+
+interface Carried extends Pick<CarryEntry, "path" | "after"> {
+  readonly weave: Weave;
+  /** What `weave` has been compared with. */
+  readonly base: Version | null;
 }
 
 /** Says that the file's lines have these owners from now on. */
 export function carryEntry(
   contents: Contents,
   tree: Tree,
-  { path, after, weave }: Pick<CarryEntry, "path" | "after"> & { readonly weave: Weave },
-  handler: Mark,
+  { path, after, weave, base }: Carried,
+  { scope, caller }: Requester,
 ): CarryEntry {
-  const stored = storeWeave(contents, weave, handler);
-  return { type: "carry", at: handler.at, session: handler.by[0], tree: tree.id, path, after, weave: stored };
+  const stored = storeComparedWeave(contents, weave, base);
+  return { type: "carry", at: scope.runtime.now(), session: caller?.id, tree: tree.id, path, after, weave: stored };
 }

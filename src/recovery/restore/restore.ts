@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { isOn } from "../../base/runtime.ts";
-import { listed, shellLine, shown } from "../../base/text.ts";
+import { listed, shown } from "../../base/text.ts";
 import { ensureBlobs } from "../../git/convert.ts";
 import { gitIn } from "../../git/head.ts";
 import { setEntries } from "../../git/index-file.ts";
@@ -9,17 +9,16 @@ import type { Tree } from "../../git/trees.ts";
 import { Blame } from "../../ownership/blame.ts";
 import { recordMade } from "../../ownership/makers.ts";
 import { owningMarks, type Weave, workIn } from "../../ownership/weave.ts";
-import { sendNotice } from "../../sessions/notices.ts";
 import { sameVersion } from "../../snapshots/contents.ts";
 import { type PathEntry, record } from "../../snapshots/history.ts";
 import { type Occasion, occasion, snapshotTree } from "../../snapshots/snapshot.ts";
-import { writeJournal } from "../../state/journal.ts";
-import { markOf, type NamedOwner, ownerTitle, type Requester, titleOf } from "../requester.ts";
+import { logAct, markOf, type NamedOwner, ownerTitle, type Requester, titleOf } from "../requester.ts";
 import { rewriteFiles } from "../rewrite.ts";
 import type { Found } from "../saved/found.ts";
 import { heldBy, leftBy, stagedBefore } from "../saved/moments.ts";
 import { bringBack, refTitle, unpack } from "../saved/refs.ts";
 import { addAgain, type RemovedTree } from "../saved/trees.ts";
+import { tellOwners } from "../tell.ts";
 import { Finder, type Finding, type RestoreRequest } from "./find.ts";
 import { type FileStep, type PlanOptions, planFor, type RestorePlan } from "./plan.ts";
 
@@ -79,9 +78,13 @@ function carryOut(who: Requester, blame: Blame, plan: RestorePlan): Restored {
     ...plan.refs.map(refTitle),
     ...plan.trees.map(({ root }) => shown(root)),
   ];
-  const summary = `restored ${listed(unique(all))}`;
-  writeJournal(scope.state, { type: "restore", at: scope.runtime.now(), session: caller?.id, summary });
-  tellOwners(who, why, plan.files);
+  logAct(who, "restore", `restored ${listed(unique(all))}`);
+  tellOwners(
+    who,
+    plan.files.map(({ path, overwrites }) => ({ path, owners: overwrites.filter(isActive) })),
+    (names) =>
+      `${titleOf(who)} restored another version of ${names}, which took out uncommitted lines of yours. Read it again before you edit. \`cotenant restore --from ${why.id}\` shows what went.`,
+  );
   return { id: why.id, skipped: [...plan.skipped, ...skipped] };
 }
 
@@ -93,7 +96,7 @@ function writeFiles(who: Requester, blame: Blame, why: Occasion, steps: readonly
     const rewrites = group
       .filter(({ layer }) => layer === "file")
       .map((step) => ({ path: step.path, from: step.from, to: step.version, weave: weaveThen(blame, step, formerId) }));
-    rewriteFiles(who, blame.contents, tree, why, rewrites);
+    rewriteFiles(who, blame, tree, why, rewrites);
     stage(blame, tree, staged, formerId);
   }
 }
@@ -162,16 +165,4 @@ function reviveTree(who: Requester, why: Occasion, removed: RemovedTree): Restor
     ...put([...later, ...heldBy(saved, last, former)], {}),
     ...put(stagedBefore(saved, last, former), { staged: true }),
   ];
-}
-
-function tellOwners(who: Requester, why: Occasion, files: readonly FileStep[]): void {
-  const losses = files.flatMap((step) =>
-    step.overwrites.filter(isActive).map(({ session = "" }) => ({ session, step })),
-  );
-  for (const [session, lost] of groupBy(losses, (loss) => loss.session)) {
-    const names = listed(unique(lost.map(({ step }) => shown(step.path))));
-    const command = shellLine(["cotenant", "restore", "--from", why.id]);
-    const text = `cotenant: ${titleOf(who)} restored an earlier version of ${names}, which took out uncommitted lines of yours. Read it again before you edit. \`${command}\` shows what went.`;
-    sendNotice(who.scope, session, { text });
-  }
 }

@@ -1,5 +1,7 @@
-import { printable, quoted } from "../../../base/text.ts";
+import { listed, printable, quoted, shown } from "../../../base/text.ts";
+import type { ChangedFile } from "../../../recovery/diff.ts";
 import { diffSummary, type FileDiff } from "../../../recovery/patch.ts";
+import { type NamedOwner, ownerTitle } from "../../../recovery/requester.ts";
 import type { Sessions } from "../../../sessions/registry.ts";
 import { paint, print } from "../../output.ts";
 
@@ -8,8 +10,10 @@ const STYLES = { "+": "green", "-": "red", "@": "cyan" } as const;
 /** A plan is read before answering, and by a model that pays for each line. */
 export const PLAN_LINES = 400;
 
+type DiffPrinter = (diff: FileDiff, remark?: string) => void;
+
 /** Prints diffs until `budget` lines are used up, and from then on only their summaries. */
-export function diffPrinter(budget: number = Number.POSITIVE_INFINITY): (diff: FileDiff, remark?: string) => void {
+export function diffPrinter(budget: number = Number.POSITIVE_INFINITY): DiffPrinter {
   let left = budget;
   return (diff, remark) => {
     print([paint("bold", diffSummary(diff)), remark].filter(Boolean).join("  "));
@@ -27,3 +31,24 @@ export const callTitle = (what: string): string => `\`${printable(what, 70).repl
 
 export const actorTitle = (sessions: Sessions, id: string | undefined): string =>
   id === undefined ? "the person" : quoted(sessions.find(id)?.name ?? id);
+
+/** What is only presumed to be the session's comes last, under a heading of its own. */
+export function printChanges(files: readonly ChangedFile[], printDiff: DiffPrinter, here: string): void {
+  const printAll = (presumed: boolean): void => {
+    for (const file of files.filter((each) => each.presumed === presumed)) printDiff(file, remarkOn(file, here));
+  };
+  printAll(false);
+  if (files.some(({ presumed }) => presumed)) print(paint("yellow", PRESUMED));
+  printAll(true);
+}
+
+const PRESUMED = "Presumed, since they changed while one of its commands ran. The person may have saved them:";
+
+function remarkOn({ tree, sharedWith, tangled }: ChangedFile, here: string): string {
+  const others = listed(sharedWith.map(ownerTitle));
+  const sharing = tangled ? `with lines of ${others} that cannot be told apart` : others && `shared with ${others}`;
+  return [tree !== here && `in ${shown(tree)}`, sharing].filter(Boolean).join(", ");
+}
+
+export const ownedTitle = (what: string, owners: readonly NamedOwner[]): string =>
+  `${what} (${listed(owners.map(ownerTitle))})`;

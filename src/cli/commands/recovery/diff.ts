@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { quoted } from "../../../base/text.ts";
+import { diffSession } from "../../../recovery/diff.ts";
+import { AS_OPTION, type AsOption, inTree, JSON_OPTION } from "../../context.ts";
+import { examples, print, printJson } from "../../output.ts";
+import { diffPrinter, printChanges } from "./show.ts";
+
+interface Options extends AsOption {
+  readonly stat?: boolean;
+  readonly json?: boolean;
+}
+
+export function diffCommand(program: Command): void {
+  program
+    .command("diff")
+    .summary("show one session's uncommitted changes")
+    .description(
+      "Shows a session's uncommitted changes against HEAD, without anybody else's. With no session, it shows your own.",
+    )
+    .argument("[session]", "its name or id")
+    .argument("[path...]", "only the changes in these")
+    .option("--stat", "only list the files")
+    .option(...JSON_OPTION)
+    .option(...AS_OPTION)
+    .addHelpText("after", examples("cotenant diff", "cotenant diff fix-login src/", "cotenant diff -- src/cart.ts"))
+    .action(diff);
+}
+
+function diff(first: string | undefined, rest: string[], options: Options): void {
+  const context = inTree(options);
+  const words = first === undefined ? [] : [first, ...rest];
+  const divider = process.argv.indexOf("--");
+  const isAllPaths = divider >= 0 && process.argv.length - divider - 1 === words.length;
+  const [session, paths] = isAllPaths ? [undefined, words] : [first, rest];
+  const files = diffSession(context, context.tree, { session, paths });
+  if (options.json) printJson({ files });
+  else if (files.length > 0) printChanges(files, diffPrinter(options.stat ? 0 : undefined), context.tree.root);
+  else if (session !== undefined) print(`${quoted(session)} has no uncommitted changes here.`);
+  else print("You have no uncommitted changes here. `cotenant status` shows who has.");
+}

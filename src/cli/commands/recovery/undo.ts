@@ -1,0 +1,59 @@
+import type { Command } from "commander";
+import { counted, listed, quoted, shown } from "../../../base/text.ts";
+import { prepareUndo } from "../../../recovery/undo.ts";
+import { confirm } from "../../confirm.ts";
+import { AS_OPTION, type AsOption, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
+import { examples, print, printJson } from "../../output.ts";
+import { diffPrinter, PLAN_LINES, printChanges } from "./show.ts";
+
+interface Options extends AsOption {
+  readonly since?: string;
+  readonly dryRun?: boolean;
+  readonly yes?: boolean;
+  readonly json?: boolean;
+}
+
+export function undoCommand(program: Command): void {
+  program
+    .command("undo")
+    .summary("take out one session's uncommitted changes")
+    .description(
+      "Shows the plan, asks, and takes out a session's uncommitted changes, keeping everybody else's, even in the same file. It is all or nothing, and can be taken back.",
+    )
+    .argument("<session>", "its name or id; it may have ended")
+    .argument("[path...]", "only the changes in these")
+    .option("--since <time>", "only the changes since a time, such as 10m")
+    .option("-n, --dry-run", "only show the plan")
+    .option(...YES_OPTION)
+    .option(...JSON_OPTION)
+    .option(...AS_OPTION)
+    .addHelpText("after", examples("cotenant undo fix-login", "cotenant undo fix-login --since 10m src/"))
+    .action(undo);
+}
+
+async function undo(name: string, paths: string[], options: Options): Promise<void> {
+  const context = inTree(options);
+  const { session, files, unstages, apply } = prepareUndo(context, context.tree, {
+    session: name,
+    since: options.since,
+    paths,
+  });
+  const plan = { session: session.id, name: session.name, files, unstages };
+  const isEmpty = files.length + unstages.length === 0;
+  if (options.json) {
+    if (isEmpty || options.dryRun || !options.yes) printJson({ undone: false, ...plan });
+  } else if (isEmpty) print(`Nothing to undo: ${quoted(session.name)} has no such uncommitted changes.`);
+  else {
+    print(`Without the changes of ${context.sessions.describe(session)}:`);
+    printChanges(files, diffPrinter(PLAN_LINES), context.tree.root);
+    if (unstages.length > 0) print(`Taken out of the index too: ${listed(unstages.map(shown))}`);
+  }
+  if (isEmpty || options.dryRun) return;
+  await confirm("Take these changes out?", options);
+  const id = apply();
+  if (options.json) return printJson({ undone: true, id, ...plan });
+  const staged = unstages.length > 0 ? ", and again with --staged" : "";
+  print(
+    `Undid its changes to ${counted(new Set([...files.map(({ path }) => path), ...unstages]).size, "file")}. To take it back: cotenant restore --from ${id}${staged}`,
+  );
+}

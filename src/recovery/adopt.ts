@@ -1,0 +1,187 @@
+// Takes over somebody's work. It changes no file, only who is on record for it.
+import { lstat } from "../base/paths.ts";
+import { listed, quoted, shown } from "../base/text.ts";
+import { gitIn, operationIn, stashOf } from "../git/head.ts";
+import { commitNotes } from "../git/leftovers.ts";
+import type { Tree } from "../git/trees.ts";
+import { Blame } from "../ownership/blame.ts";
+import { marksOfCommits, marksOfStash, operationKey } from "../ownership/commits.ts";
+import { type MadeEntry, Makers, recordMade } from "../ownership/makers.ts";
+import { type Mark, NOBODY, type Weave } from "../ownership/weave.ts";
+import { noteActivity } from "../sessions/activity.ts";
+import type { Session } from "../sessions/session.ts";
+import { type Authorship, type PathEntry, record } from "../snapshots/history.ts";
+import { treesWorkedIn } from "./diff.ts";
+import { indexEntry } from "./entries.ts";
+import { isSelected, logAct, markOf, type NamedOwner, pathsIn, placeOf, type Requester, titleOf } from "./requester.ts";
+import { carryEntry } from "./rewrite.ts";
+import { tellOwners } from "./tell.ts";
+import { dirtyIn, ownersOf, workOf } from "./work.ts";
+
+export interface Adopted {
+  readonly what: "file" | MadeEntry["what"];
+  /** A path, a commit's id, or a tree's root. */
+  readonly key: string;
+  /** Ready to print. */
+  readonly title: string;
+  /** Whose it was. */
+  readonly owners: readonly NamedOwner[];
+}
+
+export interface Adoption {
+  readonly items: readonly Adopted[];
+  readonly apply: () => void;
+}
+
+/** One thing to take over, and how. */
+interface Handover extends Adopted {
+  readonly apply: () => void;
+}
+
+/** Who is left on a mark once the caller has taken its part. Undefined if none of it is taken. */
+type Heirs = (mark: Authorship) => string[] | undefined;
+
+const MOST_COMMITS = 200;
+
+/** Each word is a session, whose files, commits, stash entries and stopped operation are taken, or else a path. */
+export function prepareAdoption(who: Requester, here: Tree, words: readonly string[]): Adoption {
+  const { scope, sessions, caller } = who;
+  const blame = new Blame(scope, sessions);
+  const known = [...sessions.present(), ...sessions.archived()];
+  const isPath = (word: string): boolean =>
+    !known.some(({ id, name }) => word === id || word === name) &&
+    (lstat(placeOf(scope, word)) !== undefined ||
+      word.includes("/") ||
+      blame.statuses.of(here).dirty.has(pathsIn(scope, here, [word])[0] ?? ""));
+  const paths = pathsIn(scope, here, words.filter(isPath));
+  const givers = words.filter((word) => !isPath(word)).map((word) => sessions.named(word));
+  const own = markOf(who).by;
+  const isOwn = workOf(sessions, caller);
+  const isGiven = (id: string): boolean =>
+    givers.some((giver) => [id, sessions.holderOf(id)?.id].includes(giver.id) && giver.id !== caller?.id);
+  const fromGivers: Heirs = ({ by }) =>
+    by.some(isGiven) ? [...new Set([...by.filter((id) => !isGiven(id)), ...own])] : undefined;
+  const fromAll: Heirs = (mark) => (isOwn({ ...mark, at: 0 }) && !mark.presumed ? undefined : [...own]);
+  const trees = [
+    ...new Map(
+      givers
+        .flatMap((giver) => treesWorkedIn(who, here, giver))
+        .concat(here)
+        .map((tree) => [tree.root, tree]),
+    ).values(),
+  ];
+  // With sessions and paths together, it is those sessions' work in those paths.
+  const handovers =
+    paths.length > 0
+      ? filesIn(who, blame, here, paths, givers.length > 0 ? fromGivers : fromAll)
+      : [
+          ...trees.flatMap((tree) => filesIn(who, blame, tree, [], fromGivers)),
+          ...madeThings(who, blame, trees, fromGivers),
+        ];
+  return { items: handovers.map(({ apply: _, ...item }) => item), apply: () => handOver(who, handovers, givers) };
+}
+
+function handOver(who: Requester, handovers: readonly Handover[], givers: readonly Session[]): void {
+  if (handovers.length === 0) return;
+  for (const { apply } of handovers) apply();
+  const from = givers.length > 0 ? ` from ${listed(givers.map(({ name }) => quoted(name)))}` : "";
+  logAct(who, "adopt", `adopted ${listed(handovers.map(({ title }) => title))}${from}`);
+  const named = handovers.map(({ what, key, owners }) => ({
+    path: what === "file" || what === "tree" ? key : `${what}:${key.slice(0, 7)}`,
+    owners,
+  }));
+  tellOwners(
+    who,
+    named,
+    (names) => `${titleOf(who)} has taken over your work in ${names}. It is no longer yours to commit or discard.`,
+  );
+}
+
+function filesIn(who: Requester, blame: Blame, tree: Tree, paths: readonly string[], heirs: Heirs): Handover[] {
+  const dirty = dirtyIn(blame, tree, paths).filter(({ submodule }) => !submodule);
+  const ignored = blame.statuses
+    .of(tree)
+    .ignoredFiles.filter(
+      (path) =>
+        isSelected(path, paths) &&
+        (paths.includes(path) || blame.history(tree, path).some(({ type }) => type === "change")),
+    );
+  return [...dirty.map(({ path }) => path), ...ignored].flatMap((path) => {
+    const marks = (["file", "staged"] as const).flatMap((layer) => blame.marks({ tree, path, layer })).filter(heirs);
+    if (marks.length === 0) return [];
+    const apply = (): void => {
+      record(who.scope, handedOver(who, blame, tree, path, heirs));
+      if (who.caller) noteActivity(who.scope, who.caller.id, tree.root, [path]);
+    };
+    return [{ what: "file" as const, key: path, title: shown(path), owners: ownersOf(who, marks), apply }];
+  });
+}
+
+function handedOver(who: Requester, blame: Blame, tree: Tree, path: string, heirs: Heirs): PathEntry[] {
+  const { contents } = blame;
+  const subject = { tree, path, layer: "file" } as const;
+  const { content: after, base } = blame.question(subject);
+  const bytes = after && contents.read(after.blob);
+  if (bytes) contents.put(bytes);
+  const carry = carryEntry(contents, tree, { path, after, base, weave: remarked(blame.weave(subject), heirs) }, who);
+  const dirty = blame.statuses.of(tree).dirty.get(path);
+  const staged = dirty?.staged && dirty.unstaged ? blame.marks({ ...subject, layer: "staged" }) : [];
+  if (!staged.some(heirs)) return [carry];
+  const by = [...new Set(staged.flatMap((mark) => heirs(mark) ?? mark.by))];
+  return [carry, { type: "stage", at: carry.at, tree: tree.id, path, after: indexEntry(dirty, base), by }];
+}
+
+function remarked(weave: Weave, heirs: Heirs): Weave {
+  const passed = <T extends Mark>(mark: T): T => {
+    const by = heirs(mark);
+    return by ? { ...mark, by, presumed: (by.length > 1 && mark.presumed) || undefined } : mark;
+  };
+  return weave.map((line) => {
+    const { live, committed, added, removed, restyled } = line;
+    const isNew = live && committed === undefined;
+    const isGone = !live && committed !== undefined;
+    return {
+      ...line,
+      added: isNew ? passed(added ?? NOBODY) : added && committed === undefined ? passed(added) : added,
+      removed: isGone ? passed(removed ?? NOBODY) : removed && passed(removed),
+      restyled: restyled && passed(restyled),
+    };
+  });
+}
+
+function madeThings(who: Requester, blame: Blame, trees: readonly Tree[], heirs: Heirs): Handover[] {
+  const { runtime, commonDir } = who.scope;
+  const makers = new Makers(who.scope);
+  const thing = (what: MadeEntry["what"], key: string, title: string, marks: readonly Authorship[]): Handover[] => {
+    if (!marks.some(heirs)) return [];
+    const by = [...new Set(marks.flatMap((mark) => heirs(mark) ?? mark.by))];
+    const made = { what, key, by, adopted: true, tree: makers.of(what, key)[0]?.tree, session: who.caller?.id };
+    return [
+      { what, key, title, owners: ownersOf(who, marks.filter(heirs)), apply: () => recordMade(who.scope, [made]) },
+    ];
+  };
+  const recorded = (commit: string): boolean => makers.of("commit", commit).length > 0;
+  const unpushed = trees.flatMap((tree) =>
+    commitNotes(gitIn(runtime, tree), ["--branches", "--ignore-missing", "HEAD", "--not", "--remotes", "--"]),
+  );
+  const commits = new Map(
+    unpushed
+      .filter(({ commit }) => recorded(commit))
+      .slice(0, MOST_COMMITS)
+      .map(({ commit, subject }) => [commit, subject]),
+  );
+  return [
+    ...[...marksOfCommits(blame, makers, [...commits.keys()])].flatMap(([commit, marks]) =>
+      thing("commit", commit, `commit ${commit.slice(0, 7)} ${quoted(commits.get(commit) ?? "")}`, marks),
+    ),
+    ...stashOf(runtime, commonDir).flatMap(({ commit, message }) =>
+      thing("stash", commit, `stash entry ${quoted(message)}`, marksOfStash(blame, makers, commit)),
+    ),
+    ...trees.flatMap((tree) => {
+      const operation = operationIn(runtime, tree);
+      const key = operation && operationKey(tree, operation);
+      return key ? thing("operation", key, `the stopped ${operation}`, makers.of("operation", key)) : [];
+    }),
+    ...trees.flatMap(({ root }) => thing("tree", root, `tree ${shown(root)}`, makers.of("tree", root))),
+  ];
+}

@@ -1,0 +1,94 @@
+// What a commit of somebody's work alone would hold.
+import { isUnder } from "../../base/paths.ts";
+import { type Head, headOf } from "../../git/head.ts";
+import type { DirtyPath } from "../../git/status.ts";
+import type { Tree } from "../../git/trees.ts";
+import type { Blame, Subject } from "../../ownership/blame.ts";
+import { type IsChosen, onlyWorkOf } from "../../ownership/split.ts";
+import type { Mark } from "../../ownership/weave.ts";
+import type { Version } from "../../snapshots/contents.ts";
+import type { NamedOwner, Requester } from "../requester.ts";
+import { allMarks, dirtyIn, type NamedTangle, namedTangles, ownersOf } from "../work.ts";
+
+export interface Selection {
+  /** With none, the whole tree. */
+  readonly paths: readonly string[];
+  readonly isChosen: IsChosen;
+  /** Everybody's work is chosen. */
+  readonly all?: boolean;
+}
+
+export interface PlannedFile {
+  readonly path: string;
+  readonly base: Version | null;
+  /** What the commit gets. For a tangled file it is the whole, for showing only. */
+  readonly version: Version | null;
+  /** The file as it stands, some of its lines, what the index has, or a submodule's HEAD. */
+  readonly source: "file" | "lines" | "index" | "submodule";
+  readonly marks: readonly Mark[];
+  readonly presumed: boolean;
+  readonly sharedWith: readonly NamedOwner[];
+  readonly tangles: readonly NamedTangle[];
+}
+
+export interface CommitPlan {
+  readonly tree: Tree;
+  readonly head: Head;
+  readonly files: readonly PlannedFile[];
+  /** The selected files in which nothing is chosen. */
+  readonly left: readonly { readonly path: string; readonly owners: readonly NamedOwner[] }[];
+}
+
+export function planCommit(who: Requester, blame: Blame, tree: Tree, selection: Selection): CommitPlan {
+  const head = headOf(who.scope.runtime, tree);
+  const dirty = dirtyIn(blame, tree, selection.paths);
+  const files = dirty.flatMap((entry) => planFile(who, blame, tree, entry, selection) ?? []);
+  const planned = new Set(files.map(({ path }) => path));
+  const left = dirty
+    .filter(({ path, submodule }) => !submodule && !planned.has(path) && blame.isWork({ tree, path }))
+    .map(({ path }) => ({
+      path,
+      owners: ownersOf(
+        who,
+        (["file", "staged"] as const).flatMap((layer) => blame.marks({ tree, path, layer })),
+      ),
+    }));
+  return { tree, head, files, left: left.filter(({ owners }) => owners.length > 0) };
+}
+
+function planFile(
+  who: Requester,
+  blame: Blame,
+  tree: Tree,
+  entry: DirtyPath,
+  { isChosen, paths, all }: Selection,
+): PlannedFile | undefined {
+  const { path } = entry;
+  const plain = { path, base: entry.head ?? null, marks: [], presumed: false, sharedWith: [], tangles: [] };
+  // Nothing records who moved a submodule, so it goes along only when asked for.
+  if (entry.submodule) {
+    const isAsked = all || paths.some((folder) => isUnder(folder, path));
+    return isAsked ? { ...plain, version: entry.index ?? null, source: "submodule" } : undefined;
+  }
+  const subject = (["file", "staged"] as const)
+    .map((layer): Subject => ({ tree, path, layer }))
+    .find((candidate) => blame.marks(candidate).some(isChosen));
+  if (!subject) return undefined;
+  const marks = blame.marks(subject).filter(isChosen);
+  const source = subject.layer === "file" ? "file" : "index";
+  const whole = {
+    ...plain,
+    version: blame.question(subject).content,
+    source,
+    marks,
+    presumed: marks.some(({ presumed }) => presumed),
+  } as const;
+  // A generated file belongs to nobody, and is no use in parts.
+  const others = blame.isWork(subject) ? allMarks(blame, subject).filter((mark) => !isChosen(mark)) : [];
+  if (others.length === 0) return whole;
+  const split = onlyWorkOf(blame.contents, blame.weave(subject), isChosen);
+  const shared = { ...whole, source: "lines", sharedWith: ownersOf(who, others) } as const;
+  return split.tangles
+    ? { ...shared, tangles: namedTangles(who, path, split.tangles) }
+    : { ...shared, version: split.version };
+}

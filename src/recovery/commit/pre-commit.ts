@@ -1,0 +1,172 @@
+// The pre-commit hook runs in the shared tree, and many hooks believe that they have it to themselves. lint-staged
+// hides a file's unstaged lines, and on failure resets every file. Others stage whole files after formatting them.
+import path from "node:path";
+import { groupBy, unique } from "../../base/collections.ts";
+import { type Draft, hookFailure } from "../../git/committing.ts";
+import { changesBetween } from "../../git/compare.ts";
+import { setEntries, writeIndex } from "../../git/index-file.ts";
+import type { Entry } from "../../git/status.ts";
+import type { Tree } from "../../git/trees.ts";
+import type { Blame } from "../../ownership/blame.ts";
+import { linesOf } from "../../ownership/lines.ts";
+import { merged } from "../../ownership/merge.ts";
+import { type IsChosen, onlyWorkOf } from "../../ownership/split.ts";
+import { type Mark, owningMarks, type Weave, weaveIn, workIn } from "../../ownership/weave.ts";
+import { sameVersion, type Version } from "../../snapshots/contents.ts";
+import { type ChangeEntry, isPathEntry, record } from "../../snapshots/history.ts";
+import type { Manifest } from "../../snapshots/manifest.ts";
+import { type Occasion, plainVersion, snapshotTree } from "../../snapshots/snapshot.ts";
+import { writeVersions } from "../../snapshots/write.ts";
+import { journalPosition, ofType, readJournal } from "../../state/journal.ts";
+import { asStored } from "../entries.ts";
+import { markOf, type Requester } from "../requester.ts";
+import { carryEntry } from "../rewrite.ts";
+import { inDiskForm } from "../saved/found.ts";
+import type { CommitPlan } from "./plan.ts";
+
+export interface Attempt {
+  readonly who: Requester;
+  /** It describes the moment before the hooks. */
+  readonly blame: Blame;
+  readonly plan: CommitPlan;
+  readonly isChosen: IsChosen;
+  readonly draft: Draft;
+  readonly why: Occasion;
+}
+
+/** A file as it was before the hook, and with what peers have done to it since. */
+interface Expected {
+  readonly start: Version | null;
+  readonly version: Version | null;
+  readonly weave: Weave;
+  readonly edits: readonly ChangeEntry[];
+}
+
+export function runPreCommit(attempt: Attempt): void {
+  const { who, blame, plan, draft, why } = attempt;
+  const { state, runtime } = who.scope;
+  const position = journalPosition(state, runtime.now());
+  const { manifest } = snapshotTree(blame.contents, plan.tree, why, { status: blame.statuses.of(plan.tree) });
+  const shared = plan.files.filter(({ source }) => source === "lines").map((file) => file.path);
+  // Asked now, so that the answers are those from before the hook.
+  for (const name of shared) blame.weave({ tree: plan.tree, path: name, layer: "file" });
+  const planned = draft.git.text(["write-tree"]);
+  shieldOthersFiles(attempt);
+  const passed = draft.hook("pre-commit");
+  const edits = ofType<ChangeEntry>(readJournal(state, position), "change").filter(
+    (entry) => isPathEntry(entry) && entry.tree === plan.tree.id,
+  );
+  const byPath = groupBy(edits, (entry) => entry.path);
+  const expected = new Map(
+    unique([...plan.files.map((file) => file.path), ...byPath.keys()])
+      .filter((name) => !plan.files.some((file) => file.path === name && file.source === "submodule"))
+      .map((name) => [name, () => expect(attempt, manifest, name, byPath.get(name) ?? [])] as const),
+  );
+  for (const [name, expectation] of expected) {
+    const now = blame.contents.look(path.join(plan.tree.root, name));
+    if (byPath.has(name) || !sameVersion(now, manifest.files.get(name))) settleFile(attempt, name, now, expectation());
+  }
+  if (!passed) throw hookFailure("pre-commit");
+  const corrections = changesBetween(draft.git, planned, draft.git.text(["write-tree"])).flatMap(
+    ({ file, before = null, after = null }) => {
+      const isOthers =
+        shared.includes(file) ||
+        byPath.has(file) ||
+        plan.left.some((left) => left.path === file) ||
+        isOthersWork(attempt, file);
+      if (!isOthers) return [];
+      const own =
+        expected.has(file) && plan.files.some((each) => each.path === file)
+          ? ownPart(attempt, file, after, expected.get(file)?.())
+          : undefined;
+      return [[file, own === undefined ? before : own] as const];
+    },
+  );
+  setEntries(draft.git, new Map(corrections));
+}
+
+/** A file outside the plan that was dirty before the hook, which the hook has no business staging. */
+function isOthersWork({ blame, plan }: Attempt, name: string): boolean {
+  const isPlanned = plan.files.some((file) => file.path === name);
+  return !isPlanned && blame.statuses.of(plan.tree).dirty.has(name) && blame.isWork({ tree: plan.tree, path: name });
+}
+
+/**
+ * In the hook's index, others' files are marked as outside a sparse checkout, so its `stash` and `reset --hard` pass
+ * them by. `git add` then refuses them too, so clean files are marked only for lint-staged, which never adds one.
+ */
+function shieldOthersFiles(attempt: Attempt): void {
+  const { draft, plan } = attempt;
+  const script = draft.hookScript("pre-commit");
+  const shieldsAll = /\blint-staged\b/.test(script) && !/\bgit\s+(add|diff)\b/.test(script);
+  const planned = new Set(plan.files.map((file) => file.path));
+  const shielded = draft.git
+    .fields(["ls-files", "-z"])
+    .filter((name) => !planned.has(name) && (shieldsAll || isOthersWork(attempt, name)));
+  if (shielded.length > 0)
+    writeIndex(draft.git, ["update-index", "-z", "--skip-worktree", "--stdin"], `${shielded.join("\0")}\0`);
+}
+
+function expect(
+  { blame, plan: { tree } }: Attempt,
+  manifest: Manifest,
+  name: string,
+  edits: readonly ChangeEntry[],
+): Expected {
+  const { contents } = blame;
+  const start = manifest.files.has(name) ? plainVersion(manifest.files.get(name)) : (edits[0]?.before ?? null);
+  const history = blame.history(tree, name).filter((entry) => entry.at < (edits[0]?.at ?? Number.POSITIVE_INFINITY));
+  let [version, weave] = [
+    start,
+    blame.weaveFor({ tree, path: name }, { history, content: start, base: blame.base(tree, name) }),
+  ];
+  for (const { before, after, by, presumed, at } of edits) {
+    // The peer may have been shown the file with lines hidden.
+    version = merged(contents, before, version, after) ?? after;
+    weave = weaveIn(weave, linesOf(contents, version), { by, presumed, at });
+  }
+  return { start, version, weave, edits };
+}
+
+/** Puts back what the hook rolled back or left hidden, and records who owns the lines that it leaves. */
+function settleFile(attempt: Attempt, name: string, now: Version | null, expected: Expected): void {
+  const { who, blame, plan, why } = attempt;
+  const { contents } = blame;
+  const planned = plan.files.find((file) => file.path === name);
+  if (!planned && sameVersion(now, expected.version)) return;
+  const isRolledBack = [expected.start, planned?.version].some((old) => old !== undefined && sameVersion(now, old));
+  if (!planned && !isRolledBack) return;
+  const file = path.join(plan.tree.root, name);
+  if (isRolledBack && !sameVersion(now, expected.version) && !expected.version?.skipped) {
+    contents.save(file);
+    writeVersions(contents, plan.tree.root, [{ path: name, from: now, to: expected.version }]);
+  }
+  const after = contents.save(file);
+  const mark = { ...markOf(who), presumed: true };
+  const weave = weaveIn(expected.weave, linesOf(contents, after), mark, true);
+  const about = { ...mark, session: who.caller?.id, tree: plan.tree.id, path: name, since: mark.at, call: why.id };
+  const change: ChangeEntry = { ...about, type: "change", before: expected.version, after, mayBeFormatting: true };
+  const carry = carryEntry(contents, plan.tree, { path: name, after, weave, base: blame.base(plan.tree, name) }, who);
+  record(who.scope, sameVersion(expected.version, after) ? [carry] : [change, carry]);
+}
+
+/** What the hook staged for a shared file, without others' lines. Undefined if they cannot be taken out. */
+function ownPart(
+  { who, blame, plan, draft, isChosen }: Attempt,
+  name: string,
+  staged: Entry | null,
+  expected?: Expected,
+): Entry | null | undefined {
+  if (!expected) return undefined;
+  const { contents } = blame;
+  const hook: Mark = markOf(who);
+  const isOwn = (mark: Mark): boolean => isChosen(mark) || mark.at === hook.at;
+  const lines = linesOf(contents, onDiskAs(blame, plan.tree, name, staged));
+  const weave = weaveIn(expected.weave, lines, hook, true);
+  if (owningMarks(workIn(weave)).every(isOwn)) return staged;
+  const split = onlyWorkOf(contents, weave, isOwn);
+  return split.tangles ? undefined : asStored(draft.git, contents, name, split.version);
+}
+
+const onDiskAs = ({ contents }: Blame, tree: Tree, name: string, version: Entry | null): Version | null =>
+  inDiskForm(contents, tree, [{ path: name, version }])[0]?.version ?? null;

@@ -1,0 +1,51 @@
+// Index entries, for the commands that must leave everybody else's staged work as it is.
+import type { Git } from "../git/run.ts";
+import type { DirtyPath, Entry } from "../git/status.ts";
+import type { Tree } from "../git/trees.ts";
+import type { Blame } from "../ownership/blame.ts";
+import { type IsChosen, withoutWorkOf } from "../ownership/split.ts";
+import type { Contents, Version } from "../snapshots/contents.ts";
+import type { StageEntry } from "../snapshots/history.ts";
+import { allMarks } from "./work.ts";
+
+/** Writes a version into the repository as `git add` would store it. */
+export function asStored(git: Git, contents: Contents, path: string, version: Version | null): Entry | null {
+  const input = version && contents.read(version.blob);
+  if (!version || !input) return version;
+  const filters = version.mode === "120000" ? "--no-filters" : `--path=${path}`;
+  return { mode: version.mode, blob: git.text(["hash-object", "-w", "--stdin", filters], { input }) };
+}
+
+export const indexEntry = (dirty: DirtyPath | undefined, base: Entry | null): Entry | null =>
+  dirty?.staged ? (dirty.index ?? null) : base;
+
+/** What is staged for a path, less the chosen work. Undefined where that cannot be taken out. */
+export function stagedWithout(
+  git: Git,
+  blame: Blame,
+  tree: Tree,
+  path: string,
+  isChosen: IsChosen,
+): Entry | null | undefined {
+  const dirty = blame.statuses.of(tree).dirty.get(path);
+  const base = blame.base(tree, path);
+  const subject = { tree, path, layer: "staged" } as const;
+  const marks = dirty?.staged ? allMarks(blame, subject) : [];
+  if (marks.every(isChosen)) return base;
+  if (!marks.some(isChosen)) return indexEntry(dirty, base);
+  const split = withoutWorkOf(blame.contents, blame.weave(subject), isChosen);
+  return split.tangles ? undefined : asStored(git, blame.contents, path, split.version);
+}
+
+/** Says whose a new index entry is, since the file may never have held it. */
+export function stageEntry(
+  blame: Blame,
+  tree: Tree,
+  path: string,
+  after: Entry | null,
+  isChosen: IsChosen,
+): StageEntry {
+  const marks = blame.marks({ tree, path, layer: "staged" }).filter((mark) => !isChosen(mark));
+  const by = [...new Set(marks.flatMap((mark) => mark.by))];
+  return { type: "stage", at: blame.repo.runtime.now(), tree: tree.id, path, after, by };
+}

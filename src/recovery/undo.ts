@@ -1,0 +1,219 @@
+// Takes out one session's uncommitted changes, and keeps everybody else's, even in the same file.
+import { Refusal, UserError } from "../base/errors.ts";
+import { listed, quoted, shown } from "../base/text.ts";
+import { gitIn } from "../git/head.ts";
+import { ignoredAmong } from "../git/ignored.ts";
+import { setEntries } from "../git/index-file.ts";
+import type { Tree } from "../git/trees.ts";
+import { Blame } from "../ownership/blame.ts";
+import { type IsChosen, withoutWorkOf } from "../ownership/split.ts";
+import { type Mark, workIn } from "../ownership/weave.ts";
+import type { Session } from "../sessions/session.ts";
+import { sameVersion, type Version } from "../snapshots/contents.ts";
+import { record } from "../snapshots/history.ts";
+import { type Occasion, occasion, snapshotTree } from "../snapshots/snapshot.ts";
+import { type ChangedFile, treesWorkedIn } from "./diff.ts";
+import { indexEntry, stagedWithout, stageEntry } from "./entries.ts";
+import { diffOf, withoutContent } from "./patch.ts";
+import { isSelected, logAct, pathsIn, type Requester, titleOf } from "./requester.ts";
+import { type Rewrite, rewriteFiles } from "./rewrite.ts";
+import { inDiskForm, onDisk } from "./saved/found.ts";
+import { timeNamed } from "./saved/moments.ts";
+import { Saved } from "./saved/saved.ts";
+import { tellOwners } from "./tell.ts";
+import { dirtyIn, type NamedTangle, namedTangles, ownersOf, tanglesTitle, workOf } from "./work.ts";
+
+export interface UndoRequest {
+  readonly session: string;
+  /** A time such as "10m". Earlier changes stay. */
+  readonly since?: string;
+  readonly paths?: readonly string[];
+}
+
+export interface Undo {
+  readonly session: Session;
+  /** Each diff leads from the file as it is to the file as it will be. */
+  readonly files: readonly ChangedFile[];
+  /** The paths from whose index entries its changes are taken too. */
+  readonly unstages: readonly string[];
+  /** Returns the id of the snapshot that takes it back. */
+  readonly apply: () => string;
+}
+
+interface Step extends Rewrite {
+  readonly presumed: boolean;
+  readonly others: readonly Mark[];
+}
+
+interface TreePlan {
+  readonly tree: Tree;
+  readonly steps: readonly Step[];
+  readonly staged: readonly string[];
+  readonly tangles: readonly NamedTangle[];
+}
+
+/** Works out an undo and changes nothing. Throws `Refusal` where lines cannot be told apart. */
+export function prepareUndo(who: Requester, here: Tree, request: UndoRequest): Undo {
+  const { scope, sessions } = who;
+  const session = sessions.named(request.session);
+  const since = request.since === undefined ? undefined : timeOf(who, request.since);
+  const isTheirs = workOf(sessions, session);
+  const isChosen: IsChosen = (mark) => isTheirs(mark) && mark.at >= (since ?? 0);
+  const paths = pathsIn(scope, here, request.paths);
+  const blame = new Blame(scope, sessions);
+  const plans = (paths.length > 0 ? [here] : treesWorkedIn(who, here, session)).map((tree) =>
+    planTree(who, blame, tree, { paths, since, isChosen }),
+  );
+  const tangles = plans.flatMap((plan) => plan.tangles);
+  if (tangles.length > 0) {
+    throw new Refusal(
+      `nothing was changed, since the lines of ${quoted(session.name)} cannot be told from others' in ${tanglesTitle(tangles)}`,
+      "Name the other paths to undo those, and edit this place by hand.",
+    );
+  }
+  return {
+    session,
+    files: plans.flatMap((plan) => shownSteps(who, blame, plan)),
+    unstages: plans.flatMap(({ staged }) => staged),
+    apply: () => carryOut(who, blame, session, plans, isChosen),
+  };
+}
+
+function timeOf({ scope }: Requester, word: string): number {
+  const time = timeNamed(word, scope.runtime.now());
+  if (time === undefined)
+    throw new UserError(`${quoted(word)} is not a time`, "A time looks like 10m, 2h or 2026-01-31T14:00.");
+  return time;
+}
+
+interface Choice {
+  readonly paths: readonly string[];
+  readonly since: number | undefined;
+  readonly isChosen: IsChosen;
+}
+
+function planTree(who: Requester, blame: Blame, tree: Tree, { paths, since, isChosen }: Choice): TreePlan {
+  const dirty = dirtyIn(blame, tree, paths).filter(({ submodule, conflicted }) => !submodule && !conflicted);
+  const names = new Set([
+    ...dirty.map(({ path }) => path),
+    ...blame.statuses.of(tree).ignoredFiles.filter((path) => isSelected(path, paths)),
+  ]);
+  const [steps, tangles]: [Step[], NamedTangle[]] = [[], []];
+  for (const path of names) {
+    const question = { ...blame.question({ tree, path, layer: "file" }), splitAt: since };
+    if (question.history.length === 0) continue;
+    const weave = blame.weaveFor({ tree, path }, question);
+    const split = withoutWorkOf(blame.contents, weave, isChosen);
+    if (split.tangles) tangles.push(...namedTangles(who, path, split.tangles));
+    if (split.tangles || split.weave.every((line, index) => line === weave[index])) continue;
+    const marks = workIn(weave).map(({ mark }) => mark);
+    const isClean = workIn(split.weave).length === 0;
+    const to = withOldBits(blame, tree, path, isClean ? question.base : split.version);
+    const presumed = marks.some((mark) => isChosen(mark) && mark.presumed);
+    steps.push({
+      path,
+      from: onDisk(blame.contents, { tree, path }),
+      to,
+      weave: split.weave,
+      presumed,
+      others: marks.filter((mark) => !isChosen(mark)),
+    });
+  }
+  const staged = dirty.filter(
+    ({ path, staged: isStaged }) => isStaged && blame.marks({ tree, path, layer: "staged" }).some(isChosen),
+  );
+  return { tree, tangles, steps: checkedOut(blame, tree, steps), staged: staged.map(({ path }) => path) };
+}
+
+/** A file that comes back has the permission bits that it had. */
+function withOldBits(blame: Blame, tree: Tree, path: string, version: Version | null): Version | null {
+  const seen = new Saved(blame.contents)
+    .sightings(tree.id, path)
+    .findLast((each) => sameVersion(each.version, version) && each.version?.perm !== undefined);
+  return seen?.version ?? version;
+}
+
+/** A file that ends up clean is what a checkout would write. */
+function checkedOut(blame: Blame, tree: Tree, steps: readonly Step[]): Step[] {
+  const clean = steps
+    .filter(({ path, to }) => sameVersion(to, blame.base(tree, path)))
+    .map(({ path, to }) => ({ path, version: to }));
+  const converted = new Map(inDiskForm(blame.contents, tree, clean).map(({ path, version }) => [path, version]));
+  return steps
+    .map((step) => ({ ...step, to: converted.get(step.path) ?? step.to }))
+    .filter(({ from, to }) => !sameVersion(from, to));
+}
+
+function shownSteps(who: Requester, { contents }: Blame, { tree, steps }: TreePlan): ChangedFile[] {
+  const ignored = ignoredAmong(
+    gitIn(who.scope.runtime, tree),
+    steps.map(({ path }) => path),
+  );
+  return steps.map(({ path, from, to, presumed, others }) => {
+    const diff = diffOf(contents, path, from, to);
+    return {
+      ...(ignored.has(path) ? withoutContent(diff) : diff),
+      tree: tree.root,
+      presumed,
+      sharedWith: ownersOf(who, others),
+      tangled: false,
+    };
+  });
+}
+
+function carryOut(
+  who: Requester,
+  blame: Blame,
+  session: Session,
+  plans: readonly TreePlan[],
+  isChosen: IsChosen,
+): string {
+  const why = occasion(`cotenant undo ${session.name}`, who.caller?.id);
+  const takingBack: (() => void)[] = [];
+  try {
+    for (const plan of plans) {
+      takingBack.push(unstage(who, blame, plan, why, isChosen));
+      takingBack.push(rewriteFiles(who, blame, plan.tree, why, plan.steps));
+    }
+  } catch (error) {
+    for (const takeBack of takingBack.reverse()) takeBack();
+    throw error;
+  }
+  const files = plans.flatMap(({ steps, staged }) => [...steps.map(({ path }) => path), ...staged]);
+  logAct(who, "undo", `undid the changes of ${quoted(session.name)} to ${listed([...new Set(files)].map(shown))}`);
+  tellOwners(
+    who,
+    files.map((path) => ({ path, owners: [{ session: session.id }] })),
+    (names) =>
+      `${titleOf(who)} took your uncommitted changes out of ${names}. Read them again before you edit. \`cotenant restore --from ${why.id}\` shows what went.`,
+  );
+  return why.id;
+}
+
+/** Returns the way back. */
+function unstage(
+  who: Requester,
+  blame: Blame,
+  { tree, staged }: TreePlan,
+  why: Occasion,
+  isChosen: IsChosen,
+): () => void {
+  if (staged.length === 0) return () => {};
+  const git = gitIn(who.scope.runtime, tree);
+  const status = blame.statuses.of(tree);
+  snapshotTree(blame.contents, tree, why, { status });
+  const entries = staged.map((path) => {
+    const entry = stagedWithout(git, blame, tree, path, isChosen);
+    if (entry !== undefined) return [path, entry] as const;
+    throw new Refusal(
+      `nothing was changed, since the lines that are staged for ${shown(path)} cannot be told apart`,
+      "Stage the file as it is now, or unstage it.",
+    );
+  });
+  setEntries(git, new Map(entries));
+  record(
+    who.scope,
+    entries.map(([path, entry]) => stageEntry(blame, tree, path, entry, isChosen)),
+  );
+  return () => setEntries(git, new Map(staged.map((path) => [path, indexEntry(status.dirty.get(path), null)])));
+}
