@@ -48,18 +48,20 @@ export function lastSeenTip(git: Git, branch: string): string | undefined {
   return left < 0 ? undefined : rows[left + 1]?.split(" ")[0];
 }
 
-/** The blobs that commits on any branch have brought in since a time. */
-export function blobsCommittedSince(git: Git, since: number): Set<string> {
-  const args = ["--branches", "--ignore-missing", "HEAD", `--max-age=${Math.floor(since / 1000) - 1}`];
+/** The versions that commits on any branch have brought in since a time, each as "BLOB PATH". */
+export function versionsCommittedSince(git: Git, since: number): Set<string> {
+  const range = ["--branches", "--ignore-missing", "HEAD", `--max-age=${Math.floor(since / 1000) - 1}`, "--"];
   const raw = git.ask([
     "log",
     "--no-show-signature",
     "--raw",
+    "-z",
     "--no-abbrev",
     "--no-renames",
     "--format=",
-    ...args,
-    "--",
+    ...range,
   ]);
-  return new Set([...(raw ?? "").matchAll(/^:\d+ \d+ \w+ (\w+) /gm)].map(([, blob = ""]) => blob));
+  return new Set(
+    [...(raw ?? "").matchAll(/:\d+ \d+ \w+ (\w+) \w\0([^\0]+)\0/g)].map(([, blob, path]) => `${blob} ${path}`),
+  );
 }

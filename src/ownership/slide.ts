@@ -9,13 +9,11 @@ export interface Run {
   readonly end: number;
   /** Where they would stand in the other text. */
   readonly opposite: number;
-  /** The other text has lines of its own in their place. */
-  readonly replaced: boolean;
 }
 
 const FARTHEST = 50;
 
-/** The same alignment, with each run at its cheapest place. On a tie it stays. */
+/** The same alignment, with each run at its cheapest place. On a tie it goes down, as in git. One that replaces other lines stays. */
 export function slide(
   given: readonly Match[],
   texts: readonly [readonly string[], readonly string[]],
@@ -27,12 +25,12 @@ export function slide(
       const other = side === 0 ? 1 : 0;
       const [above = [-1, -1], below = [texts[0].length, texts[1].length]] = [matches[gap - 1], matches[gap]];
       const [start, end, opposite] = [above[side] + 1, below[side], above[other] + 1];
-      if (start === end) continue;
-      const run = { side, start, end, opposite, replaced: below[other] > opposite };
+      if (start === end || below[other] > opposite) continue;
+      const run = { side, start, end, opposite };
       const shift = cheapestShift(run, cost, (by) => {
         const [taken, freed] = by < 0 ? [start + by, end + by] : [end + by - 1, start + by - 1];
         const match = matches[by < 0 ? gap + by : gap + by - 1];
-        const isNext = match?.[side] === taken && match[other] === (by < 0 ? opposite + by : below[other] + by - 1);
+        const isNext = match?.[side] === taken && match[other] === opposite + (by < 0 ? by : by - 1);
         return isNext && texts[side][taken] === texts[side][freed];
       });
       for (const match of matches.slice(gap + Math.min(shift, 0), gap + Math.max(shift, 0))) {
@@ -44,14 +42,12 @@ export function slide(
 }
 
 function cheapestShift(run: Run, cost: (run: Run) => number, canReach: (shift: number) => boolean): number {
-  const shifts = [-1, 1].flatMap((step) => {
-    const reached: number[] = [];
-    for (let shift = step; Math.abs(shift) <= FARTHEST && canReach(shift); shift += step) reached.push(shift);
-    return reached;
-  });
-  if (shifts.length === 0) return 0;
-  const costs = [0, ...shifts].map((by) =>
+  let [first, last] = [0, 0];
+  while (first > -FARTHEST && canReach(first - 1)) first--;
+  while (last < FARTHEST && canReach(last + 1)) last++;
+  if (first === last) return 0;
+  const costs = Array.from({ length: last - first + 1 }, (_, index) => first + index).map((by) =>
     cost({ ...run, start: run.start + by, end: run.end + by, opposite: run.opposite + by }),
   );
-  return [0, ...shifts][costs.indexOf(Math.min(...costs))] ?? 0;
+  return first + costs.lastIndexOf(Math.min(...costs));
 }

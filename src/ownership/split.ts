@@ -72,10 +72,7 @@ function undone(line: Line, isChosen: IsChosen, asOnDisk: (text: string) => stri
   const { live, added, removed, restyled, committed, revived } = line;
   const isChosenAddition = committed === undefined && isChosen(added ?? NOBODY);
   if (!live) {
-    // With no record of who added it, a line that the commit lacks may be one whose removal has been committed.
-    const returns =
-      isChosen(removed ?? NOBODY) && !isChosenAddition && (committed !== undefined || added !== undefined);
-    if (!returns) return line;
+    if (!isChosen(removed ?? NOBODY) || isChosenAddition) return line;
     const back = { ...line, text: line.text === committed ? asOnDisk(committed) : line.text, live: true };
     return undone({ ...back, removed: undefined }, isChosen, asOnDisk);
   }
@@ -117,8 +114,8 @@ function overwritten(hunk: Weave): { added: Mark; removed: Mark }[] {
       [added, isText(text) ? undefined : removed].flatMap((mark) => (mark ? stepOf(mark) : [])),
     ),
   );
-  return hunk.flatMap(({ live, committed, added, removed }) =>
-    !live && committed === undefined && added && removed && rewrites.has(stepOf(removed)) ? [{ added, removed }] : [],
+  return hunk.flatMap(({ live, committed, added = NOBODY, removed }) =>
+    !live && committed === undefined && removed && rewrites.has(stepOf(removed)) ? [{ added, removed }] : [],
   );
 }
 

@@ -58,12 +58,7 @@ export function weaveIn(weave: Weave, next: readonly string[], mark: Mark, mayBe
 }
 
 /** People insert between others' blocks rather than into them, and delete whole blocks, most often their own. */
-function awkwardness(
-  { side, start, end, opposite, replaced }: Run,
-  authors: readonly (Mark | undefined)[],
-  mark: Mark,
-): number {
-  if (replaced) return 0;
+function awkwardness({ side, start, end, opposite }: Run, authors: readonly (Mark | undefined)[], mark: Mark): number {
   const isSameStep = (a?: Mark, b?: Mark): boolean => (a && stepOf(a)) === (b && stepOf(b));
   const cuts = (at: number): number => Number(authors[at] !== undefined && isSameStep(authors[at - 1], authors[at]));
   if (side === 1) return cuts(opposite);

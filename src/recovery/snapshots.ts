@@ -7,8 +7,7 @@ import { skippedIn } from "../snapshots/manifest.ts";
 import { diffOf } from "./patch.ts";
 import { pathsIn, placeOf, type Requester } from "./requester.ts";
 import { differs, onDisk } from "./saved/found.ts";
-import { AFTER } from "./saved/moments.ts";
-import { Saved, type SavedCall } from "./saved/saved.ts";
+import { END, Saved, type SavedCall } from "./saved/saved.ts";
 import { removedTreeAt } from "./saved/trees.ts";
 
 export interface SnapshotListing {
@@ -49,11 +48,8 @@ export function listSnapshots(
   { path, limit = Number.POSITIVE_INFINITY }: SnapshotQuery = {},
 ): SnapshotListing[] {
   const saved = new Saved(new Contents(who.scope));
-  if (path === undefined)
-    return saved
-      .calls()
-      .slice(0, limit)
-      .map((call) => listingOf(who, saved, call));
+  const calls = saved.calls().filter(({ id }) => !id.endsWith(END));
+  if (path === undefined) return calls.slice(0, limit).map((call) => listingOf(who, saved, call));
   const place = placeOf(who.scope, path);
   const removed = removedTreeAt(saved, place)?.snapshot;
   const present = treeAt(place, who.scope.runtime.env) ?? treeAt(placeOf(who.scope, "."), who.scope.runtime.env);
@@ -63,7 +59,7 @@ export function listSnapshots(
   const versions = lstat(place)?.isDirectory() ? [] : versionsOf(who, saved, tree, name, limit);
   if (versions.length > 0) return versions;
   const listings: SnapshotListing[] = [];
-  for (const call of saved.calls()) {
+  for (const call of calls) {
     if (listings.length >= limit) break;
     const listing = listingOf(who, saved, call, { tree, name });
     if (listing.files.length + listing.changed.length + listing.skipped.length > 0) listings.push(listing);
@@ -85,7 +81,7 @@ function versionsOf(who: Requester, saved: Saved, tree: Tree, path: string, limi
       const why = version?.skipped ?? (version && !saved.contents.read(version.blob) ? "no longer kept" : undefined);
       return {
         ...listingOf(who, saved, call, { tree, name: path }),
-        id: when === "after" ? id + AFTER : id,
+        id: when === "after" ? id + END : id,
         at,
         when,
         files: why ? [] : [path],

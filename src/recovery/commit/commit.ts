@@ -9,6 +9,8 @@ import { Draft } from "../../git/committing.ts";
 import { operationIn } from "../../git/head.ts";
 import type { Tree } from "../../git/trees.ts";
 import { Blame } from "../../ownership/blame.ts";
+import { Makers } from "../../ownership/makers.ts";
+import { undoneCommits } from "../../ownership/stale-index.ts";
 import { occasion } from "../../snapshots/snapshot.ts";
 import { type ChangedFile, changedFiles } from "../diff.ts";
 import { type NamedOwner, ownerTitle, pathsIn, type Requester, titleOf } from "../requester.ts";
@@ -16,7 +18,6 @@ import { tellOwners } from "../tell.ts";
 import { madeBy, ownersOf, tanglesTitle, workOf } from "../work.ts";
 import { type Landed, land } from "./land.ts";
 import { type CommitPlan, planCommit, type Selection } from "./plan.ts";
-import { refuseIfStale } from "./stale.ts";
 import { inTurn } from "./turn.ts";
 
 export interface CommitRequest {
@@ -145,6 +146,20 @@ function checkedPlan(who: Requester, blame: Blame, tree: Tree, selection: Select
   if (plan.files.length === 0) throw nothingToCommit(plan, selection);
   refuseIfStale(blame, plan);
   return plan;
+}
+
+/** A session's own lines are laid onto HEAD, so only unowned work can be what a lagging index makes up. */
+function refuseIfStale(blame: Blame, { tree, files }: CommitPlan): void {
+  const unowned = files.filter(({ marks }) => marks.some(({ by }) => by.length === 0));
+  const subjects = unowned.map((file) => ({ tree, path: file.path, layer: file.layer }));
+  const stale = unique(
+    undoneCommits(blame, new Makers(blame.repo), tree, subjects).map(({ work }) => shown(work.path)),
+  );
+  if (stale.length === 0) return;
+  throw new Refusal(
+    `nothing was committed: the branch has moved and the index has not, so this would undo commits in ${listed(stale)}`,
+    "To catch up, run `git restore --staged --worktree` on those of the files that nobody has changed.",
+  );
 }
 
 function nothingToCommit({ left }: CommitPlan, { paths }: Selection): Refusal {

@@ -25,6 +25,7 @@ export interface PlannedFile {
   readonly version: Version | null;
   /** The file as it stands, some of its lines, what the index has, or a submodule's HEAD. */
   readonly source: "file" | "lines" | "index" | "submodule";
+  readonly layer: Subject["layer"];
   readonly marks: readonly Mark[];
   readonly presumed: boolean;
   readonly sharedWith: readonly NamedOwner[];
@@ -64,7 +65,15 @@ function planFile(
   { isChosen, paths, all }: Selection,
 ): PlannedFile | undefined {
   const { path } = entry;
-  const plain = { path, base: entry.head ?? null, marks: [], presumed: false, sharedWith: [], tangles: [] };
+  const plain = {
+    path,
+    base: entry.head ?? null,
+    layer: "file" as const,
+    marks: [],
+    presumed: false,
+    sharedWith: [],
+    tangles: [],
+  };
   // Nothing records who moved a submodule, so it goes along only when asked for.
   if (entry.submodule) {
     const isAsked = all || paths.some((folder) => isUnder(folder, path));
@@ -80,6 +89,7 @@ function planFile(
     ...plain,
     version: blame.question(subject).content,
     source,
+    layer: subject.layer,
     marks,
     presumed: marks.some(({ presumed }) => presumed),
   } as const;

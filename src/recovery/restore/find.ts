@@ -12,7 +12,7 @@ import { foundInCommit, foundInGit, missingFromDisk } from "../saved/in-git.ts";
 import { Losses } from "../saved/losses.ts";
 import { cleanBefore, heldAt, heldBy, leftBy, type Moment, momentNamed, stagedBefore } from "../saved/moments.ts";
 import { deletedBranch, droppedStash, type LostRef, refsLostBy } from "../saved/refs.ts";
-import { Saved, type SavedCall } from "../saved/saved.ts";
+import { END, Saved, type SavedCall } from "../saved/saved.ts";
 import { presentTrees, type RemovedTree, removedTreeAt, removedTrees } from "../saved/trees.ts";
 
 export interface RestoreRequest {
@@ -152,8 +152,14 @@ export class Finder {
       return call ? stagedBefore(saved, call, tree) : [];
     }
     const { call, when } = moment;
+    if (when === "after") {
+      const end = saved.call(call.id + END);
+      return [
+        ...(staged ? [] : leftBy(saved, call, tree)),
+        ...(end ? this.at({ call: end, when: "before" }, tree, path, staged) : []),
+      ];
+    }
     if (staged) return stagedBefore(saved, call, tree);
-    if (when === "after") return leftBy(saved, call, tree);
     const sources = [...call.snapshots, ...call.changes].map((entry) => entry.tree);
     const source = sources.includes(tree.id) ? tree.id : sources[0];
     return [...heldBy(saved, call, tree, source), ...cleanBefore(saved, blame, call, tree, path)];

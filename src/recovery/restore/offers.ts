@@ -4,7 +4,8 @@ import type { Tree } from "../../git/trees.ts";
 import { Blame } from "../../ownership/blame.ts";
 import type { Requester } from "../requester.ts";
 import { refsLostBy, refTitle } from "../saved/refs.ts";
-import { removedTrees } from "../saved/trees.ts";
+import type { SavedCall } from "../saved/saved.ts";
+import { type RemovedTree, removedTrees } from "../saved/trees.ts";
 import { Finder, type Finding } from "./find.ts";
 import type { PlanOptions } from "./plan.ts";
 import { type Restore, restoreOf } from "./restore.ts";
@@ -19,6 +20,9 @@ export interface Loss {
 }
 
 const MOST_OFFERED = 10;
+
+const isRemovedBy = ({ root, snapshot }: RemovedTree, { id, refs }: SavedCall): boolean =>
+  id === snapshot.id && refs.some((dropped) => dropped.root === root);
 
 /** The tree's lost files, and the repository's lost refs and trees, newest first. */
 export function recentLosses(who: Requester, tree: Tree): Loss[] {
@@ -37,7 +41,7 @@ export function recentLosses(who: Requester, tree: Tree): Loss[] {
     prepare: (options = {}) => restoreOf(who, blame, [finding], options),
   });
   const byCalls = saved.calls().map((call) => {
-    const removed = trees.filter(({ snapshot }) => snapshot.id === call.id);
+    const removed = trees.filter((each) => isRemovedBy(each, call));
     return offer(call.at, call, {
       files: fileLosses.find((loss) => loss.call === call)?.files ?? [],
       refs: refsLostBy(saved, call).filter(({ name }) => !removed.some(({ branch }) => branch === name)),
@@ -47,7 +51,10 @@ export function recentLosses(who: Requester, tree: Tree): Loss[] {
   const unseen = fileLosses.flatMap(({ at, call, files }) =>
     call ? [] : offer(at, undefined, { files, refs: [], trees: [] }),
   );
-  return [...unseen, ...byCalls]
+  const vanished = trees
+    .filter((each) => !saved.calls().some((call) => isRemovedBy(each, call)))
+    .map((each) => offer(each.snapshot.at, undefined, { files: [], refs: [], trees: [each] }));
+  return [...unseen, ...vanished, ...byCalls]
     .filter(({ lost }) => lost.length > 0)
     .sort((a, b) => b.at - a.at)
     .slice(0, MOST_OFFERED);

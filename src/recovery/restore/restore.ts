@@ -149,7 +149,7 @@ function reviveTree(who: Requester, why: Occasion, removed: RemovedTree): Restor
   if (!last) return [];
   const put = (files: readonly Found[], options: PlanOptions): RestorePlan["skipped"] => {
     const fresh = new Blame(scope, sessions);
-    const wanted = files.filter(({ version }) => !version || !losses.isCommitted(tree, version));
+    const wanted = files.filter(({ path, version }) => !version || !losses.isCommitted({ tree, path }, version));
     const plan = planFor(who, fresh, [{ files: wanted.map((file) => ({ ...file, tree })) }], options);
     writeFiles(
       who,

@@ -2,7 +2,7 @@ import path from "node:path";
 import { asCheckedOut } from "../../git/convert.ts";
 import type { Tree } from "../../git/trees.ts";
 import { type Contents, sameVersion, type Version } from "../../snapshots/contents.ts";
-import type { Saved } from "./saved.ts";
+import { END, type Saved } from "./saved.ts";
 
 /** Where a version was found. `id` is what `--from` takes. */
 export interface Origin {
@@ -27,7 +27,14 @@ export interface Found {
 
 export function originIn(saved: Saved, id: string, when: Origin["when"] = "before", at?: number): Origin {
   const call = saved.call(id);
-  return { kind: "snapshot", id, when, at: at ?? call?.at, what: call?.what, session: call?.session };
+  return {
+    kind: "snapshot",
+    id: when === "after" ? id + END : id,
+    when,
+    at: at ?? call?.at,
+    what: call?.what,
+    session: call?.session,
+  };
 }
 
 export const onDisk = (contents: Contents, { tree, path: name }: Pick<Found, "tree" | "path">): Version | null =>

@@ -2,7 +2,7 @@
 import { cached, groupBy } from "../../base/collections.ts";
 import { isUnder } from "../../base/paths.ts";
 import { gitIn } from "../../git/head.ts";
-import { blobsCommittedSince } from "../../git/leftovers.ts";
+import { versionsCommittedSince } from "../../git/leftovers.ts";
 import type { Tree } from "../../git/trees.ts";
 import type { Blame } from "../../ownership/blame.ts";
 import { linesOf, withoutSpace } from "../../ownership/lines.ts";
@@ -46,15 +46,14 @@ export class Losses {
   /** Whether the file has been deleted or reverted since it held this version, which no commit has. */
   isGone({ tree, path, version }: Found): boolean {
     const now = onDisk(this.blame.contents, { tree, path });
-    if (!version || sameVersion(version, now) || this.isCommitted(tree, version)) return false;
+    if (!version || sameVersion(version, now) || this.isCommitted({ tree, path }, version)) return false;
     return !now || (!this.blame.statuses.of(tree).dirty.has(path) && this.dropsWork({ tree, path }, version, now));
   }
 
-  isCommitted(tree: Tree, { blob }: Version): boolean {
-    const since = this.saved.calls().at(-1)?.at ?? 0;
-    return cached(this.committed, tree.id, () => blobsCommittedSince(gitIn(this.saved.repo.runtime, tree), since)).has(
-      blob,
-    );
+  isCommitted({ tree, path }: Pick<Found, "tree" | "path">, { blob }: Version): boolean {
+    const read = (): Set<string> =>
+      versionsCommittedSince(gitIn(this.saved.repo.runtime, tree), this.saved.calls().at(-1)?.at ?? 0);
+    return cached(this.committed, tree.id, read).has(`${blob} ${path}`);
   }
 
   private lostBy(call: SavedCall, tree: Tree, folder: string): Found[] {
@@ -67,7 +66,7 @@ export class Losses {
       const now = onDisk(this.blame.contents, file);
       const isDeleted = !after && !now && this.blame.base(tree, path) !== null;
       const isDropped = (): boolean =>
-        !this.isCommitted(tree, before) && [after, now].every((left) => this.dropsWork(file, before, left));
+        !this.isCommitted(file, before) && [after, now].every((left) => this.dropsWork(file, before, left));
       return isDeleted || isDropped() ? [{ ...file, version: before, origin: originIn(this.saved, call.id) }] : [];
     });
   }

@@ -15,7 +15,7 @@ import type { SavedFile } from "../../snapshots/manifest.ts";
 import { plainVersion } from "../../snapshots/snapshot.ts";
 import { isRewrite } from "../rewrite.ts";
 import { type Found, originIn } from "./found.ts";
-import type { Saved, SavedCall } from "./saved.ts";
+import { callAndSide, END, type Saved, type SavedCall } from "./saved.ts";
 
 export type Moment =
   | { readonly call: SavedCall; readonly when: "before" | "after" }
@@ -23,14 +23,12 @@ export type Moment =
   | { readonly commit: CommitNote }
   | { readonly blob: string };
 
-/** After a call's id, this asks for what the call left rather than what it found. */
-export const AFTER = "+";
-
 const SHORTEST_ID = 4;
 
 export function momentNamed(saved: Saved, git: Git, word: string): Moment {
-  const [id, when] = word.endsWith(AFTER) ? [word.slice(0, -1), "after" as const] : [word, "before" as const];
-  const [call, other] = id.length < SHORTEST_ID ? [] : saved.calls().filter((known) => known.id.startsWith(id));
+  const { call: id, when } = callAndSide(word);
+  const calls = id.length < SHORTEST_ID ? [] : saved.calls().filter((known) => known.id.startsWith(id));
+  const [call, other] = calls.filter((known) => !known.id.endsWith(END));
   if (other) throw new UserError(`${quoted(word)} fits several snapshots`, "Give more of the id.");
   if (call) return { call, when };
   const time = timeNamed(word, saved.repo.runtime.now());

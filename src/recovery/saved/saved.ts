@@ -33,6 +33,12 @@ export interface Sighting {
   readonly rewritten?: boolean;
 }
 
+/** After a call's id, this names what the call left rather than what it found. */
+export const END = "-end";
+
+export const callAndSide = (id: string): Pick<Sighting, "call" | "when"> =>
+  id.endsWith(END) ? { call: id.slice(0, -END.length), when: "after" } : { call: id, when: "before" };
+
 export class Saved {
   readonly repo: Repository;
   readonly contents: Contents;
@@ -84,7 +90,7 @@ const RECENT_SNAPSHOTS = 200;
 function sightingsIn(entry: PathEntry): Sighting[] {
   if (entry.type === "saved") {
     const staged = entry.layer === "staged";
-    return [{ version: entry.version, at: entry.at, call: entry.snapshot, when: "before", staged }];
+    return [{ version: entry.version, at: entry.at, ...callAndSide(entry.snapshot), staged }];
   }
   if (entry.type !== "change") return [];
   return [
