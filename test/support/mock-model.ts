@@ -106,12 +106,14 @@ function relayTo(url) {
     const isClaude = request.url.startsWith("/v1/messages");
     const body = isClaude ? Buffer.from(sent.toString().replaceAll('"role":"system"', '"role":"user"')) : sent;
     const { "transfer-encoding": _, ...headers } = { ...request.headers, "content-length": body.length };
-    http
+    const onward = http
       .request(url + request.url, { method: request.method, headers, agent: false }, (reply) =>
         pipeline(reply, response.writeHead(reply.statusCode, reply.headers), () => {}),
       )
       .on("error", () => response.destroy())
       .end(body);
+    // The mock does not stop while a request of a killed client is open.
+    response.on("close", () => onward.destroy());
   });
 }
 
