@@ -4,7 +4,7 @@ import diffSequences from "diff-sequences";
 export type Match = readonly [number, number];
 
 /** The lines between two matches: `[from, to)` in each text. */
-export interface Gap {
+interface Gap {
   readonly a: readonly [number, number];
   readonly b: readonly [number, number];
 }
@@ -15,13 +15,13 @@ const MOST_COMPARISONS = 20_000_000;
 // The package is CommonJS, and bundlers and test runners differ on where its default export lands.
 const diff = (diffSequences as unknown as { default?: typeof diffSequences }).default ?? diffSequences;
 
-/** A longest common subsequence of two lists of keys, in order. */
+/** A common subsequence of two lists of keys, in order. */
 export function align(a: readonly string[], b: readonly string[]): Match[] {
   let head = 0;
   while (head < a.length && a[head] === b[head]) head++;
   let tail = 0;
   while (tail < Math.min(a.length, b.length) - head && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++;
-  const middle = alignShared(a.slice(head, a.length - tail), b.slice(head, b.length - tail));
+  const middle = alignPatiently(a.slice(head, a.length - tail), b.slice(head, b.length - tail));
   return [
     ...Array.from({ length: head }, (_, index): Match => [index, index]),
     ...middle.map(([i, j]): Match => [head + i, head + j]),
@@ -31,15 +31,21 @@ export function align(a: readonly string[], b: readonly string[]): Match[] {
 
 /** Matches exact lines first, and then, between those, lines that are alike under `loosen`. */
 export function alignLoosely(a: readonly string[], b: readonly string[], loosen: (line: string) => string): Match[] {
-  const exact = align(a, b);
-  const loose = gapsOf(exact, a.length, b.length).flatMap((gap) =>
+  return withGapsAligned(align(a, b), a, b, (left, right) => align(left.map(loosen), right.map(loosen)));
+}
+
+function withGapsAligned(
+  matches: readonly Match[],
+  a: readonly string[],
+  b: readonly string[],
+  alignGap: (left: readonly string[], right: readonly string[]) => Match[],
+): Match[] {
+  const more = gapsOf(matches, a.length, b.length).flatMap((gap) =>
     gap.a[0] === gap.a[1] || gap.b[0] === gap.b[1]
       ? []
-      : align(a.slice(...gap.a).map(loosen), b.slice(...gap.b).map(loosen)).map(
-          ([i, j]): Match => [gap.a[0] + i, gap.b[0] + j],
-        ),
+      : alignGap(a.slice(...gap.a), b.slice(...gap.b)).map(([i, j]): Match => [gap.a[0] + i, gap.b[0] + j]),
   );
-  return loose.length === 0 ? exact : [...exact, ...loose].sort(([i], [j]) => i - j);
+  return [...matches, ...more].sort(([i], [j]) => i - j);
 }
 
 function gapsOf(matches: readonly Match[], aLength: number, bLength: number): Gap[] {
@@ -52,11 +58,29 @@ function gapsOf(matches: readonly Match[], aLength: number, bLength: number): Ga
   return gaps;
 }
 
-/** Lines that only one side has cannot match, and leaving them out makes a full rewrite cheap. */
-function alignShared(a: readonly string[], b: readonly string[]): Match[] {
+/** A line that occurs once in each text is surer evidence than any number of braces and blanks, so it goes first. */
+function alignPatiently(a: readonly string[], b: readonly string[]): Match[] {
+  const [onceInA, onceInB] = [singles(a), singles(b)];
+  const anchors = alignShared(a, b, (key) => onceInA.has(key) && onceInB.has(key));
+  if (anchors.length > 0) return withGapsAligned(anchors, a, b, align);
   const [inA, inB] = [new Set(a), new Set(b)];
-  const left = a.flatMap((key, index) => (inB.has(key) ? [index] : []));
-  const right = b.flatMap((key, index) => (inA.has(key) ? [index] : []));
+  return alignShared(a, b, (key) => inA.has(key) && inB.has(key));
+}
+
+function singles(keys: readonly string[]): Set<string> {
+  const [seen, once] = [new Set<string>(), new Set<string>()];
+  for (const key of keys) {
+    if (seen.has(key)) once.delete(key);
+    else if (/[\p{L}\p{N}]/u.test(key)) once.add(key);
+    seen.add(key);
+  }
+  return once;
+}
+
+/** Lines that only one side has cannot match, and leaving them out makes a full rewrite cheap. */
+function alignShared(a: readonly string[], b: readonly string[], isShared: (key: string) => boolean): Match[] {
+  const left = a.flatMap((key, index) => (isShared(key) ? [index] : []));
+  const right = b.flatMap((key, index) => (isShared(key) ? [index] : []));
   const matches: Match[] = [];
   let comparisons = 0;
   try {

@@ -3,7 +3,7 @@ import { type Contents, sameVersion, type Version } from "../snapshots/contents.
 import type { CarryEntry, ChangeEntry, PathEntry } from "../snapshots/history.ts";
 import { FORMAT_VERSION } from "../state/state.ts";
 import { compareWith } from "./compare.ts";
-import { linesOf } from "./lines.ts";
+import { linesOf, withoutSpace } from "./lines.ts";
 import { type Mark, NOBODY, startWeave, type Weave, weaveIn } from "./weave.ts";
 
 /** Whose is `content`, as far as it differs from `base`? */
@@ -42,10 +42,6 @@ export function chainFor({ history, content, base, tail, splitAt }: Question): C
   let at = isCarry(start) ? start.after : start;
   const stepTo = (to: Version | null, mark: Mark, mayBeFormatting?: boolean): void => {
     if (sameVersion(at, to)) return;
-    const last = steps.at(-1);
-    const acrossSplit = last && splitAt !== undefined && last.mark.at < splitAt !== mark.at < splitAt;
-    // Diffing once for a run of one author's changes keeps a long history cheap.
-    if (last && !acrossSplit && isSameAuthor(last.mark, mark) && last.mayBeFormatting === mayBeFormatting) steps.pop();
     steps.push({ to, mark, mayBeFormatting });
     at = to;
   };
@@ -55,7 +51,20 @@ export function chainFor({ history, content, base, tail, splitAt }: Question): C
     stepTo(link.after, { by: link.by, presumed: link.presumed, at: link.at }, link.mayBeFormatting);
   }
   stepTo(content, tail ?? { by: [], at: (links.at(-1)?.at ?? 0) + 1 });
-  return { start, steps, base };
+  return { start, steps: condensed(steps, splitAt), base };
+}
+
+const MOST_STEPS_APART = 16;
+
+/** One diff for a run of one author's changes is cheaper, but less sure of where they were made. */
+function condensed(steps: readonly Step[], splitAt = 0): readonly Step[] {
+  const continues = (step: Step, next: Step | undefined): boolean =>
+    next !== undefined &&
+    isSameAuthor(step.mark, next.mark) &&
+    step.mayBeFormatting === next.mayBeFormatting &&
+    step.mark.at < splitAt === next.mark.at < splitAt;
+  const runs = steps.filter((step, index) => !continues(step, steps[index + 1]));
+  return runs.length === 1 || steps.length > MOST_STEPS_APART ? runs : steps;
 }
 
 /** From the last time that the file was clean or was handed over, to the last time that it held `content`. */
@@ -95,13 +104,27 @@ export function replay(contents: Contents, chain: Chain): Weave {
   const { start, steps, base } = chain;
   contents.prefetch(blobsOf(chain));
   const first = isCarry(start) ? readWeave(contents, start) : cleanWeave(contents, start);
-  const weave = steps.reduce(
-    (woven, { to, mark, mayBeFormatting }) => weaveIn(woven, linesOf(contents, to), mark, mayBeFormatting),
-    first.lines,
+  const texts = steps.map(({ to }) => linesOf(contents, to));
+  const woven = (lines: Weave): Weave =>
+    steps.reduce(
+      (weave, { mark, mayBeFormatting }, index) => weaveIn(weave, texts[index] ?? [], mark, mayBeFormatting),
+      lines,
+    );
+  if (first.base !== undefined && sameVersion(first.base, base)) return woven(first.lines);
+  const committed = linesOf(contents, base);
+  const compared = compareWith(first.lines, committed);
+  // Comparing first leaves less to guess, but is right only while none of the steps has been committed.
+  return isAhead(compared, texts) ? compareWith(woven(first.lines), committed) : woven(compared);
+}
+
+/** Whether the commit has lines that only came with later texts. A brace counts only where there is nothing else. */
+function isAhead(compared: Weave, texts: readonly (readonly string[])[]): boolean {
+  const missing = compared.flatMap(({ live, committed }) =>
+    live || committed === undefined ? [] : withoutSpace(committed),
   );
-  return first.base !== undefined && sameVersion(first.base, base)
-    ? weave
-    : compareWith(weave, linesOf(contents, base));
+  const worded = missing.filter((line) => /\w/.test(line));
+  const signs = new Set(worded.length > 0 ? worded : missing);
+  return signs.size > 0 && texts.some((text) => text.some((line) => signs.has(withoutSpace(line))));
 }
 
 interface Beginning {
@@ -125,7 +148,7 @@ export function storeWeave(contents: Contents, weave: Weave, handler: Mark): str
 }
 
 /** For a file that stays in its place. For as long as HEAD has `base`, which lines are committed is not worked out again. */
-export const storeComparedWeave = (contents: Contents, lines: Weave, base: Version | null): string =>
+export const storeComparedWeave = (contents: Contents, lines: Weave, base: Version | null | undefined): string =>
   store(contents, { lines, base });
 
 const store = (contents: Contents, beginning: Beginning): string =>

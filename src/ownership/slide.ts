@@ -13,7 +13,7 @@ export interface Run {
 
 const FARTHEST = 50;
 
-/** The same alignment, with each run at its cheapest place. On a tie it goes down, as in git. One that replaces other lines stays. */
+/** The same alignment, with each run where it is most like a whole block, and of such places at the cheapest. On a tie it goes down, as in git. One that replaces other lines stays. */
 export function slide(
   given: readonly Match[],
   texts: readonly [readonly string[], readonly string[]],
@@ -27,7 +27,7 @@ export function slide(
       const [start, end, opposite] = [above[side] + 1, below[side], above[other] + 1];
       if (start === end || below[other] > opposite) continue;
       const run = { side, start, end, opposite };
-      const shift = cheapestShift(run, cost, (by) => {
+      const shift = bestShift(run, texts[side], cost, (by) => {
         const [taken, freed] = by < 0 ? [start + by, end + by] : [end + by - 1, start + by - 1];
         const match = matches[by < 0 ? gap + by : gap + by - 1];
         const isNext = match?.[side] === taken && match[other] === opposite + (by < 0 ? by : by - 1);
@@ -41,13 +41,31 @@ export function slide(
   return matches;
 }
 
-function cheapestShift(run: Run, cost: (run: Run) => number, canReach: (shift: number) => boolean): number {
+function bestShift(
+  run: Run,
+  text: readonly string[],
+  cost: (run: Run) => number,
+  canReach: (shift: number) => boolean,
+): number {
   let [first, last] = [0, 0];
   while (first > -FARTHEST && canReach(first - 1)) first--;
   while (last < FARTHEST && canReach(last + 1)) last++;
   if (first === last) return 0;
-  const costs = Array.from({ length: last - first + 1 }, (_, index) => first + index).map((by) =>
+  const shifts = Array.from({ length: last - first + 1 }, (_, index) => first + index);
+  const whole = shifts.filter((by) => isWholeBlock(text.slice(run.start + by, run.end + by)));
+  const candidates = whole.length > 0 ? whole : shifts;
+  const costs = candidates.map((by) =>
     cost({ ...run, start: run.start + by, end: run.end + by, opposite: run.opposite + by }),
   );
-  return first + costs.lastIndexOf(Math.min(...costs));
+  return candidates[costs.lastIndexOf(Math.min(...costs))] ?? 0;
+}
+
+const indentOf = (line: string): number => line.search(/\S/);
+
+/** It neither begins inside or at the close of something, nor ends at an opening. */
+function isWholeBlock(run: readonly string[]): boolean {
+  const lines = run.filter((line) => indentOf(line) >= 0);
+  const [first = "", last = ""] = [lines[0], lines.at(-1)];
+  const isOutermost = lines.every((line) => indentOf(line) >= indentOf(first));
+  return isOutermost && !/^\s*([)\]}]|<\/|\*\/|(end|fi|done)\b)/.test(first) && !/([([{:]|\/\*\*?)\s*$/.test(last);
 }

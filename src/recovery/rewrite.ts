@@ -2,7 +2,6 @@
 import { Refusal } from "../base/errors.ts";
 import { shown } from "../base/text.ts";
 import type { Tree } from "../git/trees.ts";
-import type { Blame } from "../ownership/blame.ts";
 import { storeComparedWeave } from "../ownership/replay.ts";
 import type { Weave } from "../ownership/weave.ts";
 import { noteActivity } from "../sessions/activity.ts";
@@ -18,6 +17,8 @@ export interface Rewrite {
   readonly to: Version | null;
   /** The lines of `to`, with their owners. */
   readonly weave: Weave;
+  /** What `weave` has been compared with, if that is known. */
+  readonly base?: Version | null;
 }
 
 /** A change by one of these commands. Taking it back may mean deleting the file, which no other restore does unasked. */
@@ -27,16 +28,15 @@ export interface RewriteEntry extends ChangeEntry {
 
 export const isRewrite = (entry: ChangeEntry): entry is RewriteEntry => "rewrite" in entry;
 
-/** All or nothing. Returns the way back, for a command that has more to do and may yet fail. */
+/** All or nothing. */
 export function rewriteFiles(
   who: Requester,
-  blame: Blame,
+  contents: Contents,
   tree: Tree,
   why: Occasion,
   rewrites: readonly Rewrite[],
-): () => void {
-  if (rewrites.length === 0) return () => {};
-  const { contents } = blame;
+): void {
+  if (rewrites.length === 0) return;
   const { scope, caller } = who;
   const since = scope.runtime.now();
   const paths = rewrites.map(({ path }) => path);
@@ -49,32 +49,19 @@ export function rewriteFiles(
   }
   writeVersions(contents, tree.root, rewrites);
   const mark = markOf(who);
-  const entries = rewrites.flatMap(({ path, from, to, weave }) => {
+  const entries = rewrites.flatMap(({ path, from, to, weave, base }) => {
     const bytes = to && contents.read(to.blob);
     if (bytes) contents.put(bytes);
     const after = to && { ...to, perm: to.perm ?? contents.look(`${tree.root}/${path}`)?.perm };
     const about = { ...mark, session: caller?.id, tree: tree.id, path, since, call: why.id };
     const change: RewriteEntry = { ...about, type: "change", before: from, after, rewrite: true };
-    return [change, carryEntry(contents, tree, { path, after, weave, base: blame.base(tree, path) }, who)];
+    return [change, carryEntry(contents, tree, { path, after, weave, base }, who)];
   });
   record(scope, entries);
   if (caller) noteActivity(scope, caller.id, tree.root, paths);
-  return () => {
-    const reversed = rewrites.map(({ path, from, to }) => ({
-      path,
-      from: to,
-      to: from,
-      weave: blame.weave({ tree, path, layer: "file" }),
-    }));
-    rewriteFiles(who, blame, tree, why, reversed);
-  };
 }
 
-interface Carried extends Pick<CarryEntry, "path" | "after"> {
-  readonly weave: Weave;
-  /** What `weave` has been compared with. */
-  readonly base: Version | null;
-}
+type Carried = Pick<Rewrite, "path" | "weave" | "base"> & Pick<CarryEntry, "after">;
 
 /** Says that the file's lines have these owners from now on. */
 export function carryEntry(

@@ -7,7 +7,7 @@ import { setEntries } from "../git/index-file.ts";
 import type { Tree } from "../git/trees.ts";
 import { Blame } from "../ownership/blame.ts";
 import { type IsChosen, withoutWorkOf } from "../ownership/split.ts";
-import { type Mark, workIn } from "../ownership/weave.ts";
+import { type Mark, type Weave, workIn } from "../ownership/weave.ts";
 import type { Session } from "../sessions/session.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
 import { record } from "../snapshots/history.ts";
@@ -41,6 +41,8 @@ export interface Undo {
 }
 
 interface Step extends Rewrite {
+  /** The lines of `from`. */
+  readonly was: Weave;
   readonly presumed: boolean;
   readonly others: readonly Mark[];
 }
@@ -115,6 +117,8 @@ function planTree(who: Requester, blame: Blame, tree: Tree, { paths, since, isCh
       from: onDisk(blame.contents, { tree, path }),
       to,
       weave: split.weave,
+      was: weave,
+      base: question.base,
       presumed,
       others: marks.filter((mark) => !isChosen(mark)),
     });
@@ -173,7 +177,9 @@ function carryOut(
   try {
     for (const plan of plans) {
       takingBack.push(unstage(who, blame, plan, why, isChosen));
-      takingBack.push(rewriteFiles(who, blame, plan.tree, why, plan.steps));
+      rewriteFiles(who, blame.contents, plan.tree, why, plan.steps);
+      const reversed = plan.steps.map((step) => ({ ...step, from: step.to, to: step.from, weave: step.was }));
+      takingBack.push(() => rewriteFiles(who, blame.contents, plan.tree, why, reversed));
     }
   } catch (error) {
     for (const takeBack of takingBack.reverse()) takeBack();

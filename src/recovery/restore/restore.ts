@@ -95,8 +95,14 @@ function writeFiles(who: Requester, blame: Blame, why: Occasion, steps: readonly
     if (staged.length > 0) snapshotTree(blame.contents, tree, why);
     const rewrites = group
       .filter(({ layer }) => layer === "file")
-      .map((step) => ({ path: step.path, from: step.from, to: step.version, weave: weaveThen(blame, step, formerId) }));
-    rewriteFiles(who, blame, tree, why, rewrites);
+      .map((step) => ({
+        path: step.path,
+        from: step.from,
+        to: step.version,
+        weave: weaveThen(blame, step, formerId),
+        base: blame.base(tree, step.path),
+      }));
+    rewriteFiles(who, blame.contents, tree, why, rewrites);
     stage(blame, tree, staged, formerId);
   }
 }
