@@ -1,0 +1,170 @@
+// `cotenant gc`. Records are dropped first and bytes last, so a kill at any point leaves nothing named that is not there.
+import { Refusal } from "../base/errors.ts";
+import { freshId } from "../base/hash.ts";
+import { userFolder } from "../base/paths.ts";
+import { pause } from "../base/pause.ts";
+import { HOUR, SECOND } from "../base/time.ts";
+import { collectStaleClaims } from "../coordination/claims.ts";
+import type { HeldByProcess } from "../coordination/occupancy.ts";
+import { releaseTrees } from "../coordination/tree-locks.ts";
+import { isRepository, type Repository, repositoriesOf, type Scope } from "../repository/repository.ts";
+import { identifyProcess, livenessOf } from "../sessions/process.ts";
+import { Sessions } from "../sessions/registry.ts";
+import { LogEditor } from "../state/log-editor.ts";
+import { Seat } from "../state/seat.ts";
+import { shapeOf } from "../state/shape.ts";
+import { State } from "../state/state.ts";
+import { filesIn, removeOlder, removeTemporary, sizeOf } from "../state/sweep.ts";
+import { horizonToFit } from "./budget.ts";
+import { expire, expireJournal } from "./expire.ts";
+import { type Forgotten, forget } from "./forget.ts";
+import { expireMakers, removeDeadCalls, removeTreeCaches } from "./leftovers.ts";
+import { referencesIn } from "./references.ts";
+import { removeEndedSessions } from "./sessions.ts";
+import { sweepStore } from "./store.ts";
+
+export interface CollectOptions {
+  /** Paths in the scope's own repository, as git spells them, whose every saved version is to go. */
+  readonly forget?: readonly string[];
+  /** How long to wait for a collection that is running already. */
+  readonly patience?: number;
+}
+
+export interface Collection {
+  /** Of all state, in bytes. */
+  readonly sizeBefore: number;
+  readonly sizeAfter: number;
+  readonly snapshots: { readonly expired: number; readonly overBudget: number };
+  /** By how much what cannot be dropped still exceeds the budget. */
+  readonly excess: number;
+  readonly sessions: number;
+  readonly calls: number;
+  readonly claims: number;
+  readonly temporaryFiles: number;
+  readonly forgotten?: Forgotten;
+}
+
+interface StoreResult {
+  readonly expired: number;
+  readonly overBudget: number;
+  readonly excess: number;
+  readonly forgotten?: Forgotten;
+}
+
+/** Nothing that a running hook has half done is this old. */
+const GRACE = HOUR;
+/** A purge cannot spare what is fresh, so it gives running hooks this long to name what they have stored. */
+const PURGE_GRACE = 2 * SECOND;
+/** Deltas shift when their bases go, so one round may not free what it reckoned on. */
+const MOST_ROUNDS = 8;
+
+/** In a workspace it takes in every repository, since they share their sessions. */
+export function collect(scope: Scope, options: CollectOptions = {}): Collection {
+  const repos = repositoriesIn(scope);
+  const states = [
+    ...new Map([scope.registry, ...repos.map(({ state }) => state)].map((state) => [state.root, state])).values(),
+  ];
+  const size = (): number => sizeOf(states.flatMap((state) => filesIn(state)));
+  const sizeBefore = size();
+  const result = alone(scope, options.patience ?? 0, () => collectAll(scope, repos, states, options.forget));
+  return { sizeBefore, sizeAfter: size(), ...result };
+}
+
+function repositoriesIn(scope: Scope): Repository[] {
+  const { runtime, config, loaded, registry, workspace } = scope;
+  const below = workspace === undefined ? [] : repositoriesOf({ runtime, config, loaded, registry, workspace });
+  return isRepository(scope) ? [scope, ...below.filter(({ commonDir }) => commonDir !== scope.commonDir)] : below;
+}
+
+function collectAll(
+  scope: Scope,
+  repos: readonly Repository[],
+  states: readonly State[],
+  paths: readonly string[] | undefined,
+): Omit<Collection, "sizeBefore" | "sizeAfter"> {
+  const { runtime, registry, config } = scope;
+  const before = runtime.now() - config.snapshots.keep;
+  const sessions = new Sessions(scope);
+  const claims = collectStaleClaims(sessions);
+  releaseTrees(sessions);
+  sessions.reap();
+  const calls = sum(repos.map((repo) => removeDeadCalls(repo, sessions)));
+  const results = repos.map((repo) => collectRepository(repo, repo === scope ? paths : undefined));
+  if (scope.workspace !== undefined) {
+    const editor = new LogEditor(registry);
+    expireJournal(scope, editor, { records: before, contents: before });
+    editor.settle();
+  }
+  removeOlder(registry, "gate", Math.min(before, runtime.now() - GRACE));
+  removeOlder(new State(userFolder("state", runtime.env)), "open-calls", runtime.now() - 7 * 24 * HOUR);
+  const temporarySince = runtime.now() - (paths ? PURGE_GRACE : GRACE);
+  return {
+    snapshots: {
+      expired: sum(results.map(({ expired }) => expired)),
+      overBudget: sum(results.map(({ overBudget }) => overBudget)),
+    },
+    excess: sum(results.map(({ excess }) => excess)),
+    sessions: removeEndedSessions(new Sessions(scope), repos, before),
+    calls,
+    claims,
+    temporaryFiles: sum(states.map((state) => removeTemporary(state, temporarySince))),
+    forgotten: results[0]?.forgotten,
+  };
+}
+
+function collectRepository(repo: Repository, paths: readonly string[] | undefined): StoreResult {
+  const { runtime, state, config } = repo;
+  const { keep, maxStoreSize } = config.snapshots;
+  const startedAt = runtime.now();
+  const records = startedAt - keep;
+  const editor = new LogEditor(state);
+  const former = referencesIn(repo);
+  removeTreeCaches(repo, records);
+  const forgotten = paths && forget(repo, editor, paths);
+  const graceSince = paths ? runtime.now() : startedAt - GRACE;
+  if (paths) pause(PURGE_GRACE);
+  expireMakers(repo, editor, records);
+  const dropped: number[] = [];
+  for (let horizon = records; ; ) {
+    editor.settle();
+    dropped.push(expire(repo, editor, { records, contents: horizon }));
+    editor.settle();
+    const live = referencesIn(repo);
+    const sizes = sweepStore(repo, { live, former, graceSince });
+    const next = horizonToFit(maxStoreSize, { sizes, live }, { horizon, limit: startedAt });
+    if (next !== undefined && dropped.length < MOST_ROUNDS) horizon = next;
+    else {
+      const [expired = 0, ...later] = dropped;
+      return {
+        expired,
+        overBudget: sum(later),
+        excess: Math.max(0, sum([...sizes.values()]) - maxStoreSize),
+        forgotten,
+      };
+    }
+  }
+}
+
+const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
+
+/** Hooks never wait for this seat. It only keeps two collections from rewriting one log. */
+function alone<T>({ registry, runtime }: Scope, patience: number, work: () => T): T {
+  // Where there is no state, there is no call to make any.
+  if (!registry.has("")) return work();
+  const seat = new Seat(registry, "collector", shapeOf<HeldByProcess>({ process: "object" }));
+  const token = freshId();
+  for (let waited = 0; !seat.take(token, { process: identifyProcess(process.pid) }); waited += 100) {
+    const other = seat.occupant();
+    const liveness = livenessOf(other?.record.process);
+    const isGone = other && (liveness === "dead" || (liveness === "unknown" && runtime.now() - other.seenAt > GRACE));
+    if (isGone) seat.vacate(other.token);
+    else if (waited >= patience)
+      throw new Refusal("another `cotenant gc` is running", "Try again when it has finished.");
+    else pause(100);
+  }
+  try {
+    return work();
+  } finally {
+    seat.vacate(token);
+  }
+}

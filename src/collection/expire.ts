@@ -1,0 +1,65 @@
+// Drops old records from the path histories and the journal, so that the two go on agreeing on what can be restored.
+import path from "node:path";
+import { DAY } from "../base/time.ts";
+import { type OpenCall, readOpenCall } from "../ownership/open-call.ts";
+import { isRepository, type Repository, type Scope } from "../repository/repository.ts";
+import { openCallFiles } from "../sessions/open-calls.ts";
+import { isPathEntry } from "../snapshots/history.ts";
+import type { SnapshotEntry } from "../snapshots/snapshot.ts";
+import { isJournalEntry, JOURNAL, journalPosition, ofType, readJournal } from "../state/journal.ts";
+import { isNewer, type LogEditor, type Row } from "../state/log-editor.ts";
+import { Histories } from "./histories.ts";
+
+export interface Horizons {
+  /** Whatever is older goes, unless work still needs it. */
+  readonly records: number;
+  /** The same for records that hold content. The size budget moves it forward. */
+  readonly contents: number;
+}
+
+const HOLDS_CONTENT = /^(snapshot|ref-snapshot|change|carry|stage|loss)$/;
+
+const openCalls = (scope: Scope): OpenCall[] =>
+  isRepository(scope) ? openCallFiles(scope).flatMap((file) => readOpenCall(scope, file) ?? []) : [];
+
+/** Gives the number of snapshots that went. The histories go first, so that a kill leaves none that names a lost one. */
+export function expire(repo: Repository, editor: LogEditor, horizons: Horizons): number {
+  const running = new Set(openCalls(repo).map(({ id }) => id));
+  const snapshots = ofType<SnapshotEntry>(readJournal(repo.state), "snapshot");
+  const lasting = new Set([...running, ...snapshots.flatMap(({ id, at }) => (at >= horizons.contents ? id : []))]);
+  const gone = new Set(snapshots.flatMap(({ id }) => (lasting.has(id) ? [] : id)));
+  const kept = snapshots.filter(({ id }) => lasting.has(id));
+  const histories = new Histories(repo, { before: horizons.contents, gone, kept });
+  histories.shorten(editor);
+  expireJournal(repo, editor, horizons, (record) =>
+    isPathEntry(record) ? histories.hasKept(record) : "id" in record && lasting.has(String(record.id)),
+  );
+  return gone.size;
+}
+
+export function expireJournal(
+  scope: Scope,
+  editor: LogEditor,
+  horizons: Horizons,
+  isNeeded: (record: object) => boolean = () => false,
+): void {
+  editJournal(scope, editor, (row, day) => {
+    const { record } = row;
+    if (isNewer(row)) return row;
+    if (!isJournalEntry(record)) return day + DAY >= horizons.records ? row : undefined;
+    const horizon = HOLDS_CONTENT.test(record.type) ? horizons.contents : horizons.records;
+    return record.at >= horizon || isNeeded(record) ? row : undefined;
+  });
+}
+
+/** An open call remembers its place in the journal, and one may open in the newest file at any moment. */
+export function editJournal(scope: Scope, editor: LogEditor, change: (row: Row, day: number) => Row | undefined): void {
+  const marked = new Set(openCalls(scope).map(({ journal }) => journal.file));
+  const yesterday = journalPosition(editor.state, scope.runtime.now() - DAY).file;
+  for (const file of editor.state.list(JOURNAL)) {
+    const day = Date.parse(path.basename(file, ".jsonl"));
+    const name = `${JOURNAL}/${file}`;
+    if (file >= yesterday || marked.has(file)) editor.editInPlace(name, (row) => change(row, day));
+    else editor.edit(name, (rows) => rows.flatMap((row) => change(row, day) ?? []));
+  }
+}

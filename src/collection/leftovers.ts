@@ -1,0 +1,41 @@
+// The small records that outlive their subject: calls, makers, and what is cached for each tree.
+import { shortHash } from "../base/hash.ts";
+import { treesOf } from "../git/trees.ts";
+import { isMadeEntry, MAKERS } from "../ownership/makers.ts";
+import { readOpenCall } from "../ownership/open-call.ts";
+import type { Repository } from "../repository/repository.ts";
+import { LONGEST_CALL, openCallFiles } from "../sessions/open-calls.ts";
+import type { Sessions } from "../sessions/registry.ts";
+import { LATEST } from "../snapshots/snapshot.ts";
+import { isNewer, type LogEditor } from "../state/log-editor.ts";
+import { removeOlder } from "../state/sweep.ts";
+import { StandingWork } from "./work.ts";
+
+/** A call of a session that is still there closes at its next turn, however late. Gives the number that went. */
+export function removeDeadCalls(repo: Repository, sessions: Sessions): number {
+  const { state, runtime } = repo;
+  return openCallFiles(repo).filter((file) => {
+    const call = readOpenCall(repo, file);
+    const session = call && sessions.find(call.session);
+    if (state.damage.get(state.path(file))?.newer || (session && sessions.isActive(session))) return false;
+    // A session that is resumed soon closes it itself, and so gets its changes.
+    return runtime.now() - (call?.startedAt ?? state.modifiedAt(file) ?? 0) > LONGEST_CALL && state.remove(file);
+  }).length;
+}
+
+export function expireMakers(repo: Repository, editor: LogEditor, before: number): void {
+  const work = new StandingWork(repo);
+  editor.edit(MAKERS, (rows) =>
+    rows.filter((row) => {
+      const entry = row.record;
+      return isNewer(row) || !isMadeEntry(entry) || entry.at >= before || work.stillStands(entry);
+    }),
+  );
+}
+
+/** The latest manifest of a tree that is gone would keep that tree's files for good. */
+export function removeTreeCaches({ state, commonDir }: Repository, before: number): void {
+  const present = new Set(treesOf(commonDir).map(({ id }) => `${shortHash(id)}.json`));
+  for (const name of state.list(LATEST)) if (!present.has(name)) state.remove(`${LATEST}/${name}`);
+  removeOlder(state, "moves", before);
+}
