@@ -1,7 +1,6 @@
 // commands → effects → owners → rules → findings. It changes nothing, so `explain` shares it with the hook.
 import path from "node:path";
 import { relativeTo } from "../base/paths.ts";
-import { DeadlineError } from "../base/runtime.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { printable, shellLine, shown } from "../base/text.ts";
 import { DEFAULTS } from "../config/config.ts";
@@ -14,7 +13,7 @@ import type { Owner } from "../ownership/owner.ts";
 import type { Scope } from "../repository/repository.ts";
 import type { Facts } from "../rules/facts.ts";
 import type { Evidence, Finding } from "../rules/finding.ts";
-import { type Charge, chargesByPolicy, judge } from "../rules/judge.ts";
+import { type Attempt, type Charge, chargesByPolicy, judge } from "../rules/judge.ts";
 import type { Item } from "../rules/rule.ts";
 import { factsFor, type Share } from "./facts/index.ts";
 import { sharesOf } from "./shares.ts";
@@ -35,22 +34,24 @@ export interface PlacedCharge extends Charge {
 export interface Inquiry {
   readonly visits: Visits;
   readonly statuses: Statuses;
+  readonly attempt: Attempt;
   readonly cwdIsGuess?: boolean;
 }
 
 /** A message sizes this many pieces of work, since it lists no more. */
 const SIZED = 5;
 
-export const inquiryFor = (visits: Visits, cwdIsGuess?: boolean): Inquiry => ({
+export const inquiryFor = (visits: Visits, attempt: Attempt, cwdIsGuess?: boolean): Inquiry => ({
   visits,
   statuses: new Statuses(visits.runtime),
+  attempt,
   cwdIsGuess,
 });
 
 export function assess(call: Call, inquiry: Inquiry): Assessment {
   const { visits, statuses } = inquiry;
   const { here } = visits;
-  const foreseen = predictAt(visits.cwd, call, inquiry);
+  const foreseen = inquiry.attempt(() => predictAt(visits.cwd, call, inquiry)) ?? unforeseen(visits.cwd);
   if (foreseen.kind === "read-only") {
     const charges = here
       ? foreseen.steps.flatMap((step) =>
@@ -65,9 +66,15 @@ export function assess(call: Call, inquiry: Inquiry): Assessment {
   const shares = sharesOf(prediction, visits, statuses);
   const charges = shares.flatMap((share) => {
     const facts = factsFor(share, visits.cwd);
-    return judge(facts).map((charge) => ({ ...charge, visit: share.visit, facts }));
+    return judge(facts, inquiry.attempt).map((charge) => ({ ...charge, visit: share.visit, facts }));
   });
   return { prediction, shares, charges };
+}
+
+/** A call that could not be followed is still saved before and checked after. */
+function unforeseen(cwd: string): Prediction {
+  const step = {};
+  return { kind: "opaque", steps: [step], effects: [{ kind: "opaque", cwd, step }], finalCwd: cwd };
 }
 
 const predictAt = (cwd: string, call: Call, { visits, statuses }: Inquiry): Prediction =>
@@ -108,8 +115,8 @@ export function findingOf(charge: PlacedCharge, call: Call, inquiry: Inquiry, le
     level,
     subject: subjectOf(call, cwd, step),
     harm,
-    evidence: items.map((item, index) => evidenceOf(item, charge, cwd, index < SIZED)),
-    advice: level === "warn" ? undefined : ifTimeAllows(() => adviceFor(charge, inquiry)),
+    evidence: items.map((item, index) => evidenceOf(item, charge, inquiry, index < SIZED)),
+    advice: level === "warn" ? undefined : inquiry.attempt(() => adviceFor(charge, inquiry)),
     hint,
   };
 }
@@ -125,25 +132,22 @@ export function subjectOf(call: Call, cwd: string, step?: Step): string {
 
 function adviceFor({ advice }: Charge, inquiry: Inquiry): string | undefined {
   const candidates = (advice?.() ?? []).flatMap((argv) => (argv ? [shellLine(argv)] : []));
+  // Advice that cannot be judged in full is not offered.
+  const thorough: Inquiry = { ...inquiry, attempt: (work) => work() };
   const passes = (command: string): boolean =>
-    assess({ kind: "shell", dialect: "bash", command }, inquiry).charges.every(({ level }) => level === "warn");
+    assess({ kind: "shell", dialect: "bash", command }, thorough).charges.every(({ level }) => level === "warn");
   return candidates.find(passes);
 }
 
-/** A refusal without its trimmings is better than none. */
-function ifTimeAllows<T>(find: () => T): T | undefined {
-  try {
-    return find();
-  } catch (error) {
-    if (error instanceof DeadlineError) return undefined;
-    throw error;
-  }
-}
-
-function evidenceOf({ what, owner }: Item, { visit, facts }: PlacedCharge, cwd: string, sized: boolean): Evidence {
+function evidenceOf(
+  { what, owner }: Item,
+  { visit, facts }: PlacedCharge,
+  { visits: { cwd }, attempt }: Inquiry,
+  sized: boolean,
+): Evidence {
   const named = owner && nameOf(owner, visit);
   if (typeof what === "string") return { what, owner: named };
-  const size = sized ? ifTimeAllows(() => facts?.work.sizeOf(what)) : undefined;
+  const size = sized ? attempt(() => facts?.work.sizeOf(what)) : undefined;
   const notes = [...(what.layer === "staged" ? ["staged"] : []), ...(size ? [size] : [])];
   const name = facts?.places.treeOf(cwd)?.root === what.tree.root ? what.path : path.join(what.tree.root, what.path);
   return { what: shown(name) + (notes.length > 0 ? ` (${notes.join(", ")})` : ""), owner: named };

@@ -16,7 +16,7 @@ import { announce } from "./announce.ts";
 import { type Assessment, assess, inquiryFor, subjectOf } from "./assess.ts";
 import { callKey, noteCallPlaces } from "./call-places.ts";
 import { closeCall } from "./close-call.ts";
-import { decide } from "./decide.ts";
+import { decide, levelOfAll } from "./decide.ts";
 import type { HookEvent } from "./event.ts";
 import type { Share } from "./facts/index.ts";
 import { openCall, saveTreeIfDue } from "./open-call.ts";
@@ -29,22 +29,22 @@ import type { Visits } from "./visit.ts";
 const SAME_FIRING = 5 * SECOND;
 
 export function beforeCall(event: HookEvent, call: Call, visits: Visits, reply: Reply): void {
-  const inquiry = inquiryFor(visits, event.cwdIsGuess);
-  let assessment: Assessment;
-  try {
-    assessment = assess(call, inquiry);
-  } catch (error) {
-    reply.failures.push({ doing: "judge this call", error });
-    if (error instanceof DeadlineError) announce(outOfTime(call, visits, error), event, call, visits, reply);
-    return;
-  }
+  const inquiry = inquiryFor(visits, (work) => reply.attempt("judge this call in full", work), event.cwdIsGuess);
+  const assessment = assess(call, inquiry);
+  const late = reply.failures.find(({ error }) => error instanceof DeadlineError);
   const rulings = decide(call, assessment, inquiry, {
     ...event,
     isAllowed: ({ visit }, files) =>
       reply.attempt("read `cotenant allow`", () => useGrants(visit.scope, files, visit.session?.id, event.callId)) ??
       false,
   });
-  announce(rulings, event, call, visits, reply);
+  announce(
+    late && levelOfAll(rulings) !== "block" ? [...outOfTime(call, visits, late.error), ...rulings] : rulings,
+    event,
+    call,
+    visits,
+    reply,
+  );
   if (reply.level === "block" || assessment.prediction.kind === "read-only") return;
 
   const id = freshId();

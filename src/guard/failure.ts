@@ -1,4 +1,5 @@
 // An internal error lets the call through, but never silently.
+import { uniqueBy } from "../base/collections.ts";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { shortHash } from "../base/hash.ts";
 import { printable, shown } from "../base/text.ts";
@@ -14,7 +15,7 @@ export function reportTroubles(reply: Reply, scope: Scope | undefined, session: 
   const tell = (topic: string, text: string): void => {
     if (isNews(scope, session, topic)) reply.toPerson.push(text);
   };
-  for (const { doing, error } of reply.failures) {
+  for (const { doing, error } of uniqueBy(reply.failures, (failure) => failure.doing)) {
     const message = printable(messageOf(error), 300);
     log(scope, {
       type: "error",

@@ -4,6 +4,7 @@ import { groupBy, unique, uniqueBy } from "../base/collections.ts";
 import { isWithin, lstat, relativeTo } from "../base/paths.ts";
 import { yieldTree } from "../coordination/tree-locks.ts";
 import type { Effect, EffectOf, Step } from "../effects/effect.ts";
+import { reachOf } from "../effects/programs/destructive.ts";
 import { branchesOf } from "../git/branches.ts";
 import { type Head, headOf, stashOf } from "../git/head.ts";
 import { isPresent } from "../git/holdings.ts";
@@ -51,6 +52,9 @@ export function openCall(share: Share, visits: Visits, why: Required<Occasion>, 
       ...start,
       trees,
       opaque: reached.length > 0 || undefined,
+      destructive:
+        share.steps.some(({ command, git }) => reachOf(`${command?.program} ${git?.verb ?? ""}`).length > 0) ||
+        undefined,
       stashes: share.steps.some(({ git }) => /^stash( push| save| store)?$/.test(git?.verb ?? "")) || undefined,
       drops: drops.map(({ dropped }) => dropped.tip),
       makes: effectsOf(share, "make-tree").flatMap(({ root }) => (lstat(path.join(root, ".git")) ? [] : [root])),

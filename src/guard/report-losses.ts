@@ -27,8 +27,9 @@ const targetOf = (call: OpenCall, loss: Loss): ReturnType<typeof targetFor> =>
 
 /** An understood call that was not near the file has only been running at the time. */
 function mayBeCause(call: OpenCall, loss: Loss): boolean {
-  const watched = watchedIn(call, loss.tree);
-  return call.opaque === true || watched?.changesCheckout === true || targetFor(watched, loss.path) !== undefined;
+  return Boolean(
+    call.opaque || call.destructive || watchedIn(call, loss.tree)?.changesCheckout || targetOf(call, loss),
+  );
 }
 
 function tellOfSlip(call: OpenCall, losses: readonly Loss[], reply: Reply): void {

@@ -1,7 +1,7 @@
 // A call may reach into several repositories. Each judges and records its own share, by its own config.
 import path from "node:path";
 import { groupBy, unique } from "../base/collections.ts";
-import { canonical, isWithin } from "../base/paths.ts";
+import { canonical, isWithin, lstat } from "../base/paths.ts";
 import type { Effect, EffectOf, Prediction, Step } from "../effects/effect.ts";
 import type { Statuses } from "../git/status.ts";
 import { commonDirAt, primaryTree, type Tree, treeAt } from "../git/trees.ts";
@@ -13,10 +13,12 @@ import { isInRepository, type Visits } from "./visit.ts";
 /** The repository that the session stands in comes first, and also gets what happens in none. */
 export function sharesOf({ steps, effects }: Prediction, visits: Visits, statuses: Statuses): Share[] {
   const here = visits.here && isInRepository(visits.here) ? visits.here.scope.commonDir : undefined;
-  // What the line itself will make is no repository yet.
+  // What the line itself will make is no repository or tree yet.
   const existing = (commonDir: string | undefined): string | undefined =>
     commonDir && commonDirAt(commonDir) === commonDir ? commonDir : undefined;
-  const placed = effects.flatMap((effect) => {
+  const isReal = (effect: Effect): boolean =>
+    !("tree" in effect && effect.tree) || lstat(effect.tree.gitDir) !== undefined;
+  const placed = effects.filter(isReal).flatMap((effect) => {
     const found = unique(commonDirsOf(effect, visits)).flatMap((commonDir) => existing(commonDir) ?? []);
     const isLoose =
       effect.kind === "make-tree" || (effect.kind === "write" && found.length === 0) || effect.kind === "cotenant";

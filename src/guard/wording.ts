@@ -31,6 +31,9 @@ export function wordRefusal(rulings: readonly Ruling[], call: Call): string | un
     ...evidenceLines(lead.evidence),
     ...others.slice(0, 2).map(({ harm, rule }) => `Also, ${harm}. (rule ${rule})`),
     ...(advice ? [`Instead: \`${advice}\``] : []),
+    ...(advice?.startsWith("cotenant worktree")
+      ? ["That prints the path of a tree of your own. Go there, and do it again."]
+      : []),
     ...(lead.hint && !advice?.startsWith("cotenant commit") ? [lead.hint] : []),
     ...contactLines(lead, setting),
     `${overrideLine(lead, setting)} (rule ${lead.rule})`.trim(),
@@ -67,7 +70,8 @@ function contactLines({ evidence, advice }: Finding, { config, peerCount }: Refu
   if (config.hint && peerCount > CROWD)
     return [`There are ${peerCount} other sessions: broadcast one message to all of them, and do not write to each.`];
   if (config.hint) return [printable(config.hint, 500)];
-  if (reachable && !advice) return ["To ask the owner: `cotenant tell SESSION TEXT`."];
+  if (reachable && (!advice || advice.startsWith("cotenant worktree")))
+    return ["To ask the owner: `cotenant tell SESSION TEXT`."];
   const isLeftOver = owners.length > 0 && owners.every(({ state }) => state === "ended" || state === "dead");
   return isLeftOver ? ["If you are to carry on with that work, `cotenant adopt SESSION` makes it yours."] : [];
 }

@@ -13,7 +13,7 @@ import { SMALL_IGNORED_FILE } from "../snapshots/capture.ts";
 import { Contents, sameVersion, type Version } from "../snapshots/contents.ts";
 import { historyOf, type PathEntry } from "../snapshots/history.ts";
 import { hasGeneratedName } from "./generated.ts";
-import { linesOf } from "./lines.ts";
+import { linesOf, withoutCarriageReturn } from "./lines.ts";
 import { type RunningCall, runningCalls, targetFor, watchedIn } from "./open-call.ts";
 import { blobsOf, type Chain, chainFor, type Question, replay, soleMark } from "./replay.ts";
 import { type LineWork, type Mark, owningMarks, type Weave, workIn, workLost } from "./weave.ts";
@@ -73,9 +73,16 @@ export class Blame {
     const { content, base } = this.question(subject);
     if (sameVersion(content, base)) return [];
     const sole = soleMark(this.chain(subject));
+    const isListed = this.statuses.peek(subject.tree)?.dirty.has(subject.path);
+    if (sole && (!base || sole.by.length > 0 || isListed)) return [sole];
     // Without a status, line ends or a filter may be all that sets a clean file apart from its blob.
-    const isSurelyDirty = !base || sole?.by.length || this.statuses.peek(subject.tree)?.dirty.has(subject.path);
-    return sole && isSurelyDirty ? [sole] : owningMarks(workIn(this.weave(subject)));
+    const weave = this.weave(subject);
+    const isAsCommitted = ({ index }: LineWork): boolean => {
+      const { text = "", committed, live } = weave[index] ?? {};
+      return live === true && withoutCarriageReturn(text) === committed;
+    };
+    const work = workIn(weave);
+    return !isListed && work.every(isAsCommitted) ? [] : owningMarks(work);
   }
 
   /** Its lines, compared with HEAD. */

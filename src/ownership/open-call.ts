@@ -19,6 +19,8 @@ export interface OpenCall {
   readonly journal: JournalPosition;
   readonly trees: readonly WatchedTree[];
   readonly opaque?: boolean;
+  /** It holds a destructive verb, which may hit what appears only after it was judged. */
+  readonly destructive?: boolean;
   /** It has a step that can make a stash entry. */
   readonly stashes?: boolean;
   /** The stash entries and commits that it was expected to drop. */

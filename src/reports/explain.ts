@@ -36,7 +36,7 @@ export function explain(call: Call, runtime: Runtime, sessionId?: string): Expla
   const visits = new Visits(runtime, runtime.cwd, (sessions) => ({
     session: sessionId === undefined ? undefined : sessions.find(sessionId),
   }));
-  const inquiry = inquiryFor(visits);
+  const inquiry = inquiryFor(visits, (work) => work());
   const assessment = assess(call, inquiry);
   const rulings = decide(call, assessment, inquiry, { canAsk: true });
   const findings = rulings.map(({ finding }) => finding);

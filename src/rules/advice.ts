@@ -48,8 +48,7 @@ export function ownPartOfDiscard(act: Act, facts: Facts): (Argv | undefined)[] {
       onPaths(facts, ["git", "stash", "push", ...(untracked.length > 0 ? ["--include-untracked"] : [])], stashable),
     ];
   }
-  if (how === "stash") return [ownTree(facts, git?.tree)];
-  if (how === "move") return [];
+  if (how === "stash" || how === "move") return [];
   if (git && works.every(({ layer }) => layer === "staged"))
     return [onPaths(facts, ["git", "restore", "--staged"], own)];
   if (git?.verb === "clean")
@@ -112,7 +111,7 @@ export function treeFor(facts: Facts, branch: string): Argv | undefined {
 
 export const freshTree = (facts: Facts): Argv => ["cotenant", "worktree", "new", freeBranch(facts)];
 
-function freeBranch({ config, history, people }: Facts, wanted?: string): string {
+export function freeBranch({ config, history, people }: Facts, wanted?: string): string {
   const types = config.worktrees.types ?? (config.preset === "strict" ? ["feature"] : undefined);
   const fits = (name: string): boolean =>
     !types || types.some((type) => name.split("/").length === 2 && name.startsWith(`${type}/`));

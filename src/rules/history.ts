@@ -2,7 +2,7 @@
 import { shown } from "../base/text.ts";
 import type { DropCommits } from "../effects/effect.ts";
 import type { Tree } from "../git/trees.ts";
-import { ownPartOfCommit, ownTree } from "./advice.ts";
+import { freeBranch, ownPartOfCommit, ownTree } from "./advice.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import {
   type Argv,
@@ -44,10 +44,21 @@ export const dropPeerCommits: Rule = (act, facts) => {
         : "it would move the branch that another live session has checked out",
     advice: () => {
       if (act.step.git?.verb === "commit") return ownPartOfCommit(act, facts);
+      if (remote?.remote) return [pushToNewBranch(act, facts, remote.remote)];
       return effectsOf(act, "move-head").map(({ tree }) => ownTree(facts, tree));
     },
   });
 };
+
+/** What was to be forced over the remote's branch, published beside it. */
+function pushToNewBranch({ step }: Act, facts: Facts, remote: string): Argv | undefined {
+  const [, refspec = "HEAD", ...more] = step.git?.revisions ?? [];
+  const source = refspec.replace(/^\+/, "").split(":")[0];
+  const isHere = step.git?.tree?.root === facts.places.treeOf(facts.cwd)?.root;
+  return source && more.length === 0 && isHere
+    ? ["git", "push", remote, `${source}:refs/heads/${freeBranch(facts)}`]
+    : undefined;
+}
 
 function droppedOfPeers(drop: DropCommits, facts: Facts): Item[] {
   if (!facts.people.hasCompany()) return [];

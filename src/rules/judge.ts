@@ -53,13 +53,16 @@ export interface Charge extends Objection {
 
 export const levelOf = ({ rules, preset }: Config, rule: RuleName): Level => rules[rule] ?? presetLevel(rule, preset);
 
-export function judge(facts: Facts): Charge[] {
+/** Runs one piece of work, and gives undefined if it fails. One rule's failure must not silence the others. */
+export type Attempt = <T>(work: () => T) => T | undefined;
+
+export function judge(facts: Facts, attempt: Attempt): Charge[] {
   const byStep = groupBy(facts.effects, ({ step }) => step);
   const acts = facts.steps.map((step): Act => ({ step, effects: byStep.get(step) ?? [] }));
   const guarded = acts.filter((act) => (act.effects.length > 0 || act.step.git) && !isExempt(act, facts));
   const builtIn = (Object.keys(RULES) as RuleName[])
     .filter((rule) => levelOf(facts.config, rule) !== "off")
-    .flatMap((rule) => guarded.flatMap((act) => chargeBy(rule, act, facts)));
+    .flatMap((rule) => guarded.flatMap((act) => attempt(() => chargeBy(rule, act, facts)) ?? []));
   return [...builtIn, ...acts.flatMap((act) => chargesByPolicy(act, facts.config))];
 }
 

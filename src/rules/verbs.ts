@@ -4,13 +4,18 @@ import { relativeTo } from "../base/paths.ts";
 import { quoted, shown } from "../base/text.ts";
 import type { Policy } from "../config/config.ts";
 import type { GitUse, Step } from "../effects/effect.ts";
+import type { Tree } from "../git/trees.ts";
 import { ownTree } from "./advice.ts";
-import { type Act, effectsOf } from "./facts.ts";
+import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { itemsFor, type Objection, objection, type Rule } from "./rule.ts";
+
+/** Not an isolated tree, nor a scratch repository that the line itself makes. */
+const isSharedCheckout = ({ root, linked }: Tree, { places }: Facts): boolean =>
+  !linked && places.treeOf(root)?.root === root && !places.zoneOf(root)?.isolated;
 
 export const primaryTree: Rule = (act, facts) => {
   const { tree, verb = "" } = act.step.git ?? {};
-  if (!tree || facts.places.zoneOf(tree.root)?.isolated || verb.startsWith("worktree")) return undefined;
+  if (!tree || !isSharedCheckout(tree, facts) || verb.startsWith("worktree")) return undefined;
   const makesBranch =
     effectsOf(act, "move-ref").some(({ how, ref }) => how === "create" && ref.startsWith("refs/heads/")) ||
     effectsOf(act, "move-head").some(({ branch }) => branch !== undefined && !facts.history.hasBranch(branch));
@@ -39,7 +44,7 @@ function isRiskyWithPeers(git: GitUse): boolean {
 }
 
 export const riskyVerb: Rule = ({ step: { git } }, facts) => {
-  if (!git?.tree || git.wayOut || facts.places.zoneOf(git.tree.root)?.isolated) return undefined;
+  if (!git?.tree || git.wayOut || !isSharedCheckout(git.tree, facts)) return undefined;
   const live = isRiskyWithPeers(git)
     ? facts.people.peers().filter((peer) => facts.people.stateOf(peer) === "live")
     : [];

@@ -1,6 +1,6 @@
 // Rules about uncommitted work.
 import type { Discard, Work } from "../effects/effect.ts";
-import { ownPartOfCommit, ownPartOfDiscard } from "./advice.ts";
+import { ownPartOfCommit, ownPartOfDiscard, ownTree } from "./advice.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import {
   commitName,
@@ -26,7 +26,8 @@ export const discardPeerWork: Rule = (act, facts) => {
   const verb = lost.length > 0 ? (overwrites ? "overwrite" : "discard") : HIDING[hides[0]?.how ?? "move"];
   return objection([...lost, ...hidden], {
     harm: `it would ${verb} uncommitted work of another live session`,
-    advice: () => ownPartOfDiscard(act, facts),
+    // With no part of its own, the caller can still have the files as it wants them: in a tree of its own.
+    advice: () => [...ownPartOfDiscard(act, facts), ownTree(facts, effectsOf(act, "discard", "hide")[0]?.work.tree)],
     hint: overwrites ? "Read the file again and change only your part of it." : undefined,
   });
 };
@@ -82,7 +83,7 @@ export const takePeerWork: Rule = (act, facts) => {
   const items = takenBy(act).flatMap((work) => itemsFor(work, facts.work.ownersOf(work).filter(isPeer)));
   return objection(items, {
     harm: `it would ${effectsOf(act, "commit").length > 0 ? "commit" : "stage"} uncommitted work of another live session`,
-    advice: () => ownPartOfCommit(act, facts),
+    advice: () => [...ownPartOfCommit(act, facts), ownTree(facts, takenBy(act)[0]?.tree)],
     hint: "`cotenant commit -m MESSAGE` commits only your own lines, even of a shared file. If you were asked to commit theirs, `cotenant adopt SESSION` takes it over.",
   });
 };

@@ -68,6 +68,9 @@ test("strict keeps sessions off main and apart, and leaves them alone in a tree 
     "git branch y": "warn primary-tree",
     "git add a.txt": "pass",
   });
+  expect(
+    one.asks("git init -q ../spike && cd ../spike && git commit --allow-empty -m x && git reset --hard").decision,
+  ).toBeUndefined();
   two.commits("a.txt");
   expectVerdicts(
     two,

@@ -109,11 +109,13 @@ export class Agent {
     return answer;
   }
 
-  /** Makes a call that the guard must let through. It may fail by itself: see `status`. */
+  /** Makes a call that the guard must let through, with no internal error. It may fail by itself: see `status`. */
   runs(call) {
     const answer = this.propose(call);
     if (answer.decision) throw new Error(`${this.name} was stopped:\n${answer.text}`);
-    return answer.finish();
+    const result = answer.finish();
+    if (result.toPerson.includes("cotenant could not")) throw new Error(result.toPerson);
+    return result;
   }
 
   /** Turns "line N" into "line N by NAME". */

@@ -29,6 +29,7 @@ export function addExplain(program: Command): void {
       "Gives the verdict on a command and its reasons, and runs and changes nothing. From your own terminal it judges as for a session that has just arrived. Exits 1 if the command would be stopped.",
     )
     .argument("[command...]", "the command line: in quotes, or after --")
+    .allowUnknownOption()
     .option("--edit <path>", "judge an edit of this file instead")
     .option("--powershell", "read the command as PowerShell")
     .option(...JSON_OPTION)
@@ -49,6 +50,8 @@ export function addExplain(program: Command): void {
 
 function callOf(words: readonly string[], { edit, powershell }: Options): Call {
   if (edit !== undefined) return { kind: "edit", edits: [{ type: "change", path: edit }] };
+  const stray = /^-|\s/.test(words[0] ?? "") ? words.find((word) => word.startsWith("-")) : undefined;
+  if (stray) throw new UserError(`unknown option ${shown(stray)}`, "Add --help to see how it is used.");
   const command = words.length === 1 ? words[0] : shellLine(words);
   if (!command?.trim())
     throw new UserError("`explain` needs a command", "For example: cotenant explain 'git reset --hard'");
