@@ -1,19 +1,28 @@
 // Index entries, for the commands that must leave everybody else's staged work as it is.
+import { unique } from "../base/collections.ts";
 import type { Git } from "../git/run.ts";
 import type { DirtyPath, Entry } from "../git/status.ts";
-import type { Tree } from "../git/trees.ts";
-import type { Blame } from "../ownership/blame.ts";
+import { coreSetting, type Tree } from "../git/trees.ts";
+import type { Blame, Subject } from "../ownership/blame.ts";
 import { type IsChosen, withoutWorkOf } from "../ownership/split.ts";
-import type { Contents, Version } from "../snapshots/contents.ts";
+import type { Version } from "../snapshots/contents.ts";
 import type { StageEntry } from "../snapshots/history.ts";
 import { allMarks } from "./work.ts";
 
 /** Writes a version into the repository as `git add` would store it. */
-export function asStored(git: Git, contents: Contents, path: string, version: Version | null): Entry | null {
-  const input = version && contents.read(version.blob);
+export function asStored(
+  git: Git,
+  blame: Blame,
+  { tree, path }: Pick<Subject, "tree" | "path">,
+  version: Version | null,
+): Entry | null {
+  const input = version && blame.contents.read(version.blob);
   if (!version || !input) return version;
-  const filters = version.mode === "120000" ? "--no-filters" : `--path=${path}`;
-  return { mode: version.mode, blob: git.text(["hash-object", "-w", "--stdin", filters], { input }) };
+  const isLink = version.mode === "120000";
+  const keepsBit =
+    !isLink && coreSetting(tree.commonDir, "filemode") === "false" && blame.base(tree, path)?.mode === "100755";
+  const blob = git.text(["hash-object", "-w", "--stdin", isLink ? "--no-filters" : `--path=${path}`], { input });
+  return { mode: keepsBit ? "100755" : version.mode, blob };
 }
 
 export const indexEntry = (dirty: DirtyPath | undefined, base: Entry | null): Entry | null =>
@@ -34,7 +43,7 @@ export function stagedWithout(
   if (marks.every(isChosen)) return base;
   if (!marks.some(isChosen)) return indexEntry(dirty, base);
   const split = withoutWorkOf(blame.contents, blame.weave(subject), isChosen);
-  return split.tangles ? undefined : asStored(git, blame.contents, path, split.version);
+  return split.tangles ? undefined : asStored(git, blame, subject, split.version);
 }
 
 /** Says whose a new index entry is, since the file may never have held it. */
@@ -46,6 +55,6 @@ export function stageEntry(
   isChosen: IsChosen,
 ): StageEntry {
   const marks = blame.marks({ tree, path, layer: "staged" }).filter((mark) => !isChosen(mark));
-  const by = [...new Set(marks.flatMap((mark) => mark.by))];
+  const by = unique(marks.flatMap((mark) => mark.by));
   return { type: "stage", at: blame.repo.runtime.now(), tree: tree.id, path, after, by };
 }

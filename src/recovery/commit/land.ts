@@ -17,6 +17,7 @@ import { type CarryEntry, record } from "../../snapshots/history.ts";
 import { asStored, indexEntry, stagedWithout, stageEntry } from "../entries.ts";
 import { markOf } from "../requester.ts";
 import { carryEntry } from "../rewrite.ts";
+import { plannedFile } from "./plan.ts";
 import { type Attempt, runPreCommit } from "./pre-commit.ts";
 
 export interface Landed {
@@ -65,7 +66,7 @@ function fillDraft({ blame, plan: { tree, files }, draft: { git } }: Attempt): b
       const entry =
         source === "index"
           ? (blame.statuses.of(tree).dirty.get(name)?.index ?? null)
-          : asStored(git, contents, name, version);
+          : asStored(git, blame, { tree, path: name }, version);
       return [name, entry] as const;
     });
   setEntries(git, new Map(entries));
@@ -128,26 +129,27 @@ function stagedAfter(
   const theirs = stagedWithout(git, blame, tree, file, isChosen);
   const both = merged(blame.contents, before ?? null, theirs === undefined ? staged : theirs, after ?? null);
   if (both === undefined) return staged;
-  return sameVersion(both, after) ? both : asStored(git, blame.contents, file, both);
+  return sameVersion(both, after) ? both : asStored(git, blame, { tree, path: file }, both);
 }
 
 /** Which of a shared file's lines are committed now is known exactly, and need not be guessed from content later. */
 function remainingWork(
-  { who, plan, isChosen }: Attempt,
+  { who, plan, draft, isChosen }: Attempt,
   blame: Blame,
   { file, after }: ChangedPath,
 ): CarryEntry | undefined {
-  const planned = plan.files.find((each) => each.path === file);
+  const planned = plannedFile(plan, file);
   if (planned?.source !== "lines" || !after) return undefined;
   const { contents } = blame;
-  const weave = blame.weave({ tree: plan.tree, path: file, layer: "file" });
+  const subject = { tree: plan.tree, path: file, layer: "file" } as const;
+  const weave = blame.weave(subject);
   const split = onlyWorkOf(contents, weave, isChosen);
   const isAsPlanned =
     !split.tangles &&
     sameVersion(split.version, planned.version) &&
-    sameVersion(asStored(gitIn(who.scope.runtime, plan.tree), contents, file, planned.version), after);
+    sameVersion(asStored(draft.git, blame, subject, planned.version), after);
   const compared = isAsPlanned ? afterCommit(weave, split.weave) : compareWith(weave, linesOf(contents, after));
   const now = contents.save(path.join(plan.tree.root, file));
-  if (!sameVersion(now, blame.question({ tree: plan.tree, path: file, layer: "file" }).content)) return undefined;
+  if (!sameVersion(now, blame.question(subject).content)) return undefined;
   return carryEntry(contents, plan.tree, { path: file, after: now, weave: compared, base: after }, who);
 }

@@ -40,6 +40,9 @@ export interface CommitPlan {
   readonly left: readonly { readonly path: string; readonly owners: readonly NamedOwner[] }[];
 }
 
+export const plannedFile = ({ files }: CommitPlan, path: string): PlannedFile | undefined =>
+  files.find((file) => file.path === path);
+
 export function planCommit(who: Requester, blame: Blame, tree: Tree, selection: Selection): CommitPlan {
   const head = headOf(who.scope.runtime, tree);
   const dirty = dirtyIn(blame, tree, selection.paths);

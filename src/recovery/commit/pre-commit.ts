@@ -22,7 +22,7 @@ import { asStored } from "../entries.ts";
 import { markOf, type Requester } from "../requester.ts";
 import { carryEntry } from "../rewrite.ts";
 import { inDiskForm } from "../saved/found.ts";
-import type { CommitPlan } from "./plan.ts";
+import { type CommitPlan, plannedFile } from "./plan.ts";
 
 export interface Attempt {
   readonly who: Requester;
@@ -39,56 +39,53 @@ interface Expected {
   readonly start: Version | null;
   readonly version: Version | null;
   readonly weave: Weave;
-  readonly edits: readonly ChangeEntry[];
 }
 
 export function runPreCommit(attempt: Attempt): void {
   const { who, blame, plan, draft, why } = attempt;
   const { state, runtime } = who.scope;
   const position = journalPosition(state, runtime.now());
-  const { manifest } = snapshotTree(blame.contents, plan.tree, why, { status: blame.statuses.of(plan.tree) });
-  const shared = plan.files.filter(({ source }) => source === "lines").map((file) => file.path);
-  // Asked now, so that the answers are those from before the hook.
-  for (const name of shared) blame.weave({ tree: plan.tree, path: name, layer: "file" });
+  const { manifest } = snapshotTree(blame.contents, plan.tree, why, {
+    status: blame.statuses.of(plan.tree),
+    onlyIfNew: true,
+  });
   const planned = draft.git.text(["write-tree"]);
   shieldOthersFiles(attempt);
   const passed = draft.hook("pre-commit");
-  const edits = ofType<ChangeEntry>(readJournal(state, position), "change").filter(
+
+  const entries = ofType<ChangeEntry>(readJournal(state, position), "change").filter(
     (entry) => isPathEntry(entry) && entry.tree === plan.tree.id,
   );
-  const byPath = groupBy(edits, (entry) => entry.path);
-  const expected = new Map(
-    unique([...plan.files.map((file) => file.path), ...byPath.keys()])
-      .filter((name) => !plan.files.some((file) => file.path === name && file.source === "submodule"))
-      .map((name) => [name, () => expect(attempt, manifest, name, byPath.get(name) ?? [])] as const),
-  );
-  for (const [name, expectation] of expected) {
+  const edits = groupBy(entries, (entry) => entry.path);
+  const expected = (name: string): Expected => expectedOf(attempt, manifest, name, edits.get(name) ?? []);
+  const own = plan.files.filter(({ source }) => source !== "submodule").map((file) => file.path);
+  for (const name of unique([...own, ...edits.keys()])) {
     const now = blame.contents.look(path.join(plan.tree.root, name));
-    if (byPath.has(name) || !sameVersion(now, manifest.files.get(name))) settleFile(attempt, name, now, expectation());
+    if (edits.has(name) || !sameVersion(now, manifest.files.get(name))) settleFile(attempt, name, now, expected(name));
   }
   if (!passed) throw hookFailure("pre-commit");
-  const corrections = changesBetween(draft.git, planned, draft.git.text(["write-tree"])).flatMap(
-    ({ file, before = null, after = null }) => {
-      const isOthers =
-        shared.includes(file) ||
-        byPath.has(file) ||
-        plan.left.some((left) => left.path === file) ||
-        isOthersWork(attempt, file);
-      if (!isOthers) return [];
-      const own =
-        expected.has(file) && plan.files.some((each) => each.path === file)
-          ? ownPart(attempt, file, after, expected.get(file)?.())
-          : undefined;
-      return [[file, own === undefined ? before : own] as const];
-    },
-  );
-  setEntries(draft.git, new Map(corrections));
+
+  const corrections = new Map<string, Entry | null>();
+  for (const { file, before = null, after = null } of changesBetween(
+    draft.git,
+    planned,
+    draft.git.text(["write-tree"]),
+  )) {
+    const source = plannedFile(plan, file)?.source;
+    if (!source && (edits.has(file) || isOthersWork(attempt, file))) corrections.set(file, before);
+    else if (source === "lines" || edits.has(file))
+      corrections.set(file, ownPart(attempt, file, after, expected(file)) ?? before);
+  }
+  setEntries(draft.git, corrections);
 }
 
 /** A file outside the plan that was dirty before the hook, which the hook has no business staging. */
 function isOthersWork({ blame, plan }: Attempt, name: string): boolean {
-  const isPlanned = plan.files.some((file) => file.path === name);
-  return !isPlanned && blame.statuses.of(plan.tree).dirty.has(name) && blame.isWork({ tree: plan.tree, path: name });
+  return (
+    !plannedFile(plan, name) &&
+    blame.statuses.of(plan.tree).dirty.has(name) &&
+    blame.isWork({ tree: plan.tree, path: name })
+  );
 }
 
 /**
@@ -107,7 +104,7 @@ function shieldOthersFiles(attempt: Attempt): void {
     writeIndex(draft.git, ["update-index", "-z", "--skip-worktree", "--stdin"], `${shielded.join("\0")}\0`);
 }
 
-function expect(
+function expectedOf(
   { blame, plan: { tree } }: Attempt,
   manifest: Manifest,
   name: string,
@@ -115,7 +112,7 @@ function expect(
 ): Expected {
   const { contents } = blame;
   const start = manifest.files.has(name) ? plainVersion(manifest.files.get(name)) : (edits[0]?.before ?? null);
-  const history = blame.history(tree, name).filter((entry) => entry.at < (edits[0]?.at ?? Number.POSITIVE_INFINITY));
+  const history = blame.history(tree, name).filter(({ at }) => at < (edits[0]?.at ?? Number.POSITIVE_INFINITY));
   let [version, weave] = [
     start,
     blame.weaveFor({ tree, path: name }, { history, content: start, base: blame.base(tree, name) }),
@@ -125,19 +122,20 @@ function expect(
     version = merged(contents, before, version, after) ?? after;
     weave = weaveIn(weave, linesOf(contents, version), { by, presumed, at });
   }
-  return { start, version, weave, edits };
+  return { start, version, weave };
 }
 
 /** Puts back what the hook rolled back or left hidden, and records who owns the lines that it leaves. */
 function settleFile(attempt: Attempt, name: string, now: Version | null, expected: Expected): void {
   const { who, blame, plan, why } = attempt;
   const { contents } = blame;
-  const planned = plan.files.find((file) => file.path === name);
-  if (!planned && sameVersion(now, expected.version)) return;
-  const isRolledBack = [expected.start, planned?.version].some((old) => old !== undefined && sameVersion(now, old));
+  const planned = plannedFile(plan, name);
+  const isRolledBack =
+    !sameVersion(now, expected.version) &&
+    [expected.start, planned?.version].some((old) => old !== undefined && sameVersion(now, old));
   if (!planned && !isRolledBack) return;
   const file = path.join(plan.tree.root, name);
-  if (isRolledBack && !sameVersion(now, expected.version) && !expected.version?.skipped) {
+  if (isRolledBack && !expected.version?.skipped) {
     contents.save(file);
     writeVersions(contents, plan.tree.root, [{ path: name, from: now, to: expected.version }]);
   }
@@ -155,9 +153,8 @@ function ownPart(
   { who, blame, plan, draft, isChosen }: Attempt,
   name: string,
   staged: Entry | null,
-  expected?: Expected,
+  expected: Expected,
 ): Entry | null | undefined {
-  if (!expected) return undefined;
   const { contents } = blame;
   const hook: Mark = markOf(who);
   const isOwn = (mark: Mark): boolean => isChosen(mark) || mark.at === hook.at;
@@ -165,7 +162,7 @@ function ownPart(
   const weave = weaveIn(expected.weave, lines, hook, true);
   if (owningMarks(workIn(weave)).every(isOwn)) return staged;
   const split = onlyWorkOf(contents, weave, isOwn);
-  return split.tangles ? undefined : asStored(draft.git, contents, name, split.version);
+  return split.tangles ? undefined : asStored(draft.git, blame, { tree: plan.tree, path: name }, split.version);
 }
 
 const onDiskAs = ({ contents }: Blame, tree: Tree, name: string, version: Entry | null): Version | null =>
