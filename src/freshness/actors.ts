@@ -21,7 +21,7 @@ export function actsFor(sessions: Sessions, session: Session, actor: Actor): boo
 export function actorNames(sessions: Sessions, actors: readonly Actor[]): string {
   const names = actors.map((id) => {
     const session = id === undefined ? undefined : sessions.find(id);
-    return session ? `session ${quoted(session.name)}` : "the person or a tool of theirs";
+    return session ? `session ${quoted(session.name)}` : "the person or a script";
   });
   return listed(unique(names));
 }

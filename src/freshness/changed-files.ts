@@ -118,7 +118,7 @@ function touchesWork(
   heads: () => string[],
 ): boolean {
   const subject = { tree, path: file };
-  if (own.after && anyHolds(gitIn(repo.runtime, tree), heads(), file, own.after.blob)) return false;
+  if (anyHolds(gitIn(repo.runtime, tree), heads(), file, own.after?.blob)) return false;
   if (!blame.isWork(subject)) return false;
   const isOwn = ({ mark }: LineWork): boolean => mark.by.includes(session.id);
   const question = { history: blame.history(tree, file), content: known, base: blame.base(tree, file) };

@@ -84,10 +84,11 @@ class Prediction {
 
   report(): ConflictReport {
     const trees = treesOf(this.repo.commonDir).flatMap((tree) => this.candidate(tree) ?? []);
-    // A clean checkout of the default branch stands for it.
-    const standsFor = (tip: Candidate): boolean =>
+    // A clean checkout of the default branch stands for it, and work on top of a commit cannot conflict with it.
+    const isCovered = (tip: Candidate): boolean =>
+      trees.every(({ head }) => head === tip.commit) ||
       trees.some(({ commit, side }) => commit === tip.commit && `/${tip.side.branch}`.endsWith(`/${side.branch}`));
-    const all = [...trees, ...this.defaults.filter((tip) => !standsFor(tip))];
+    const all = [...trees, ...this.defaults.filter((tip) => !isCovered(tip))];
     const conflicts = trees.flatMap((one, index) =>
       all.slice(index + 1).flatMap((two) => this.between(one, two) ?? []),
     );

@@ -28,14 +28,20 @@ export const isAncestor = (git: Git, commit: string, of: string): boolean =>
 
 /** The commits that a tree's HEAD has lately been on, from its reflog. */
 export const recentHeads = (git: Git): string[] => [
-  ...new Set(git.ask(["rev-list", "-g", `-${RECENT_HEADS}`, "HEAD", "--"])?.split("\n")),
+  ...new Set(
+    git
+      .ask(["rev-list", "-g", `-${RECENT_HEADS}`, "HEAD", "--"])
+      ?.split("\n")
+      .filter(Boolean),
+  ),
 ];
 
-/** Whether any of the commits holds this blob at this path. */
-export function anyHolds(git: Git, commits: readonly string[], file: string, blob: string): boolean {
+/** Whether any of the commits holds this blob at this path or, with no blob, lacks the path. */
+export function anyHolds(git: Git, commits: readonly string[], file: string, blob: string | undefined): boolean {
   if (commits.length === 0 || /[\r\n]/.test(file)) return false;
   const input = commits.map((commit) => `${commit}:${file}\n`).join("");
-  return git.lines(["cat-file", "--batch-check=%(objectname)"], { input }).includes(blob);
+  const rows = git.lines(["cat-file", "--batch-check=%(objectname)"], { input });
+  return rows.some((row) => (blob === undefined ? row.endsWith(" missing") : row === blob));
 }
 
 /** The commits that `tip` has, `base` lacks, and that change one path. */

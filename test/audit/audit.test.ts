@@ -39,6 +39,7 @@ test.each([
   [`here=$PWD\ngit worktree add "$dir"\ncd "$dir"\ncd "$here"\ngit switch x\n${TIDY}`, "5 branch-switch"],
   ['cd "$WORKTREE"\ngit switch x\ncd "$MAIN_WORKTREE"\ngit switch x', "4 branch-switch"],
   ['cd "$(cotenant worktree new x)"\ngit switch y', ""],
+  ["git clone ../lib.git\ncd lib\ngit switch x", ""],
   ["cotenant worktree run x -- git switch y", ""],
   ['git clone "$url" copy\ncd copy\ngit switch x', ""],
 ])("a switch in a tree of its own is none: %j", (text, expected) => finds(text, expected));

@@ -57,5 +57,5 @@ test("it hears of the work and the stopped merge that a dead session left", asyn
   await ana.crash();
   const lines = rest(box.start("ben"), box);
   expect(lines[0]).toMatch(/^A `git merge` is stopped half-way in this tree, started by "ana", Claude Code, gone/);
-  expect(lines[2]).toMatch(/b\.txt: "ana", Claude Code, gone/);
+  expect(lines[2]).toMatch(/b\.txt.*: "ana", Claude Code, gone/);
 });

@@ -46,7 +46,7 @@ test("uncommitted work conflicts with committed work, and each has its owner", (
 });
 
 test("new, deleted, renamed and oversized files count, whatever their names", () => {
-  const box = twoTrees().configure({ snapshots: { maxFileSize: "1MB" } });
+  const box = twoTrees({ "a.txt": "a\n", "b.txt": LINES }).configure({ snapshots: { maxFileSize: "1MB" } });
   box.sh("echo 1 > '-n é'; echo 1 > same; rm a.txt; mv b.txt moved.txt; head -c 2000000 /dev/zero > big", {
     cwd: "../one",
   });

@@ -8,7 +8,7 @@ import { LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 
 const HEADING = "cotenant: something moved under you. Tell the person in one line, and carry on.";
-const PERSON = "the person or a tool of theirs";
+const PERSON = "the person or a script";
 
 const withoutIds = (text) => text.replace(/\b[0-9a-f]{7}\b/g, "ID");
 const told = (...facts) => [HEADING, ...facts].join("\n");
@@ -107,6 +107,16 @@ test("layout, committed work, generated files and a subagent's edits are no news
   expect(ana.prompt().text).toBe("");
 });
 
+test("a session's own stash, restore, move and switch do not come back as somebody else's changes", () => {
+  const box = scene();
+  const ana = box.start("ana");
+  ana.edits("a.txt");
+  const steps = ["git stash", "git stash pop", "git restore a.txt", "cotenant restore a.txt --yes", "mv a.txt d.txt"];
+  for (const step of [...steps, "git switch -qc topic && git add -A && git commit -qm x", "git switch -q main"]) {
+    expect([step, ana.runs(step).status, ana.prompt().text]).toEqual([step, 0, ""]);
+  }
+});
+
 test("a peer's rewrite of the session's own lines is told by the guard, and not again as drift", () => {
   const box = scene();
   const [ana, ben] = [box.start("ana"), box.start("ben")];
@@ -151,6 +161,7 @@ test.each(["inner", "../outer"])("a session is told that its tree %s was removed
   box.sh(`git worktree add -q ${folder}`);
   const ana = box.start("ana", folder);
   box.sh(`git worktree remove -ff ${folder}`);
+  ana.cwd = box.repo;
   expect(ana.prompt().text).toBe(told(`Your tree ${box.path(folder)} is gone: its folder was removed or moved.`));
 });
 

@@ -32,6 +32,8 @@ test.each([
   ["PR #1 merged, PR #2 open", "PR #1 is merged; PR #2 is open"],
   ["PR #1 (open), PR #2 (merged)", "PR #1 is open; PR #2 is merged"],
   ["PRs #1, #2 and #3 are merged; #4 is open", "PR #1 is merged; PR #2 is merged; PR #3 is merged; #4 is open"],
+  ["**Open PRs:** #1, #2 (draft), #3. After #1 merges, tag", "PR #1 is open; PR #2 is a draft; PR #3 is open"],
+  ["See notes.md and `res.json`", "notes.md"],
   ["Merged #1 and #2", "#1 is merged; #2 is merged"],
   ["PR #23 on branch feat/cart is open", "PR #23 is open; branch feat/cart is not merged"],
   ["Issue #9 is closed", "issue #9 is closed"],

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { UserError } from "../../base/errors.ts";
-import { canonical, lstat, namesIn, relativeTo } from "../../base/paths.ts";
+import { canonical, isWithin, lstat, namesIn, relativeTo } from "../../base/paths.ts";
 import type { Runtime } from "../../base/runtime.ts";
 import { shown } from "../../base/text.ts";
 import { gitIn } from "../../git/head.ts";
@@ -61,4 +61,8 @@ function filesUnder(start: string, seen: Set<string>): string[] {
     .flatMap((child) => filesUnder(child, seen));
 }
 
-export const nameFrom = (runtime: Runtime, file: string): string => relativeTo(canonical(runtime.cwd), file);
+/** From the current folder, unless the file lies outside the project. */
+export function nameFrom({ cwd, env }: Runtime, file: string): string {
+  const here = canonical(cwd);
+  return isWithin(file, treeAt(here, env)?.root ?? here) ? relativeTo(here, file) : file;
+}

@@ -72,6 +72,7 @@ function inMarkdown(text: string): Snippet[] {
 }
 
 function inSentence(row: string, line: number): Snippet[] {
+  if (!row.includes("`")) return [];
   return [...row.matchAll(INLINE)]
     .filter((match) => match[1] || !FORBIDS.test(row.slice(0, match.index).split(/[.;] /).at(-1) ?? ""))
     .map(([, run, told]) => ({ code: asTyped([run ?? told ?? ""]), line, guessed: true, follows: true }));

@@ -9,7 +9,7 @@ import { Statuses } from "../../git/status.ts";
 import type { Files, Host, Launch } from "../../shell/host.ts";
 import { followLine } from "../../shell/index.ts";
 import type { Command, Dialect, Outcome, Word } from "../../shell/types.ts";
-import { HOLE, wordOf } from "../../shell/words.ts";
+import { HOLE, reworded, wordOf } from "../../shell/words.ts";
 import { LABEL, labelled, type Written } from "./labels.ts";
 import { FRESH, type Place, placeAfter, SHARED, type Spelling, START } from "./places.ts";
 import { lineAt, type Snippet } from "./snippets.ts";
@@ -128,13 +128,16 @@ export class Trace implements Host {
   private runGit(command: Command): Outcome {
     const [name, ...rest] = new Setup(this.world, { ...command, cwd: undefined }).read(command.args);
     const found = name && verbFor(name.text, rest);
-    if (!found) return this.note(command) ?? {};
+    if (!found) {
+      this.note(command);
+      return {};
+    }
     const args = new Arguments(found.verb.options, found.words, found.verb.runsOperands);
     const place = command.args
       .slice(0, -1 - rest.length)
       .filter((_, index, globals) => globals[index - 1]?.text === "-C")
       .reduce((from, word) => placeAfter(from, { word, source: word.text }, this.made), this.placeOf(command));
-    const tree = { "worktree add": args.operands[0], init: args.operands[0], clone: args.operands[1] }[found.name];
+    const tree = treeMadeBy(found.name, args.operands);
     const written = this.locate(command);
     // A word that is known has lost the name of its variable, which a later block of the file may use.
     if (tree) this.made.push({ word: tree, source: tree.known ? written.source : tree.text });
@@ -144,7 +147,7 @@ export class Trace implements Host {
     return rest.some(({ text }) => text === "--show-toplevel") && !place.previous ? { stdout: `${START}\n` } : {};
   }
 
-  private note(command: Command): undefined {
+  private note(command: Command): void {
     const { program, args: words } = command;
     this.steps.push({ ...this.locate(command), program, words, place: this.placeOf(command) });
   }
@@ -171,4 +174,10 @@ export class Trace implements Host {
     const at = oneLine ? 0 : Math.max(0, code.indexOf(bare.split("\n")[0] ?? ""));
     return this.written[label] ?? { line: line + lineAt(code, at) - 1, source: bare };
   }
+}
+
+function treeMadeBy(verb: string, [first, second]: readonly Word[]): Word | undefined {
+  if (verb === "worktree add" || verb === "init") return first;
+  if (verb !== "clone" || !first) return undefined;
+  return second ?? reworded(first, (url) => url.replace(/(\.git)?\/*$/, "").replace(/.*[/:]/, ""));
 }

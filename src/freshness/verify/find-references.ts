@@ -25,6 +25,9 @@ const BRANCH = String.raw`(?:\x60([^\x60\s]+)\x60|"([^"\s]+)"|'([^'\s]+)'|(${NAM
 const BRANCH_TYPE = /^(feat|feature|fix|bugfix|hotfix|chore|refactor|release|wip|origin)\/./;
 const EXTENSION =
   /[^/.]\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|swift|[ch](pp)?|cc|cs|php|sh|ps1|sql|s?css|html|vue|svelte|mdx?|txt|jsonc?|ya?ml|toml|xml|ini|lock|proto|tf|csv)$/;
+/** A product such as Node.js, or a member such as `res.json`. */
+const MAY_BE_NO_FILE =
+  /^[A-Z]\w*\.js(\/|$)|^(node|next|nuxt|vue|three|d3)\.js$|^(\w|res|req|resp|response|request|this|self|ctx|db)\.\w+$/;
 const SMALL_WORD =
   /^(a|an|the|is|are|was|were|has|had|have|and|or|but|for|from|to|of|off|on|in|into|as|at|by|it|that|this|which|with|not|now|still|already|will|can|should|must|name|names|merged|deleted|pushed|exists)$/i;
 
@@ -121,10 +124,7 @@ function pathOrName(
   // A command has spaces, and so may a path, but then only the disk can tell.
   if (/\s/.test(id)) return hasExtension && /^\S*\//.test(id) ? { kind: "file", id, tentative: true } : undefined;
   if (branches.has(id) && (setting === "code" || /[/-]/.test(id))) return { kind: "branch", id };
-  if (hasExtension) {
-    const isProduct = /^[A-Z]\w*\.js(\/|$)/.test(id);
-    return isProduct && setting === "prose" ? undefined : { kind: "file", id, tentative: !isPath };
-  }
+  if (hasExtension) return { kind: "file", id, tentative: MAY_BE_NO_FILE.test(id) };
   if (BRANCH_TYPE.test(id)) return { kind: "name", id, tentative: setting === "prose" && !/[\d-]/.test(id) };
   if (isPath || (setting === "code" && /^[\w.-]*\.\w+$|file$/.test(id))) return { kind: "file", id, tentative: true };
   return setting === "code" && /^\w+(-\w+)+$/.test(id) ? { kind: "name", id, tentative: true } : undefined;

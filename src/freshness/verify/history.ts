@@ -46,6 +46,10 @@ export class History {
     return new Set(names);
   }
 
+  isTag(name: string): boolean {
+    return this.refs.has(`refs/tags/${name}`);
+  }
+
   async branch(written: string): Promise<Facts> {
     const { name, remote, isRemoteOnly } = this.locate(written);
     const local = isRemoteOnly ? undefined : this.refs.get(`refs/heads/${name}`);
@@ -91,8 +95,9 @@ export class History {
   }
 
   async commit(id: string): Promise<Facts> {
-    if (!/^[0-9a-f]{4,64}$/i.test(id)) return unknowable("that is not a commit id");
-    const commit = this.git.ask(["rev-parse", "-q", "--verify", `${id}^{commit}`]);
+    const tagged = this.refs.get(`refs/tags/${id}`);
+    if (!tagged && !/^[0-9a-f]{4,64}$/i.test(id)) return unknowable("that is not a commit id");
+    const commit = this.git.ask(["rev-parse", "-q", "--verify", `${tagged ?? id}^{commit}`]);
     if (!commit) {
       if (this.git.lines(["rev-parse", `--disambiguate=${id}`]).length > 1) return unknowable("the id is ambiguous");
       if (this.git.ask(["rev-parse", "--is-shallow-repository"]) === "true")

@@ -12,10 +12,11 @@ export interface Passage {
   readonly cells?: readonly { readonly text: string; readonly header: string }[];
 }
 
+const LONGEST_PASSAGE = 2000;
 const FENCE = /^\s*(`{3,}|~{3,})\s*([\w+-]*)/;
 const PROSE = /^(|text|txt|plain|md|markdown|ya?ml)$/i;
 const MARKER = /^[\s>]*(?:(?:[-*+•]|\d{1,3}[.)])\s+)?(?:\[([ xX✓])\]\s+)?/;
-const TABLE_RULE = /^[\s|:]*-[\s|:-]*$/;
+const TABLE_RULE = /^(?=[^-]*-)[\s|:-]+$/;
 
 /** Leaves out comments, struck-out text, and fenced code in any programming language. */
 export function passagesOf(note: string): Passage[] {
@@ -49,10 +50,18 @@ export function passagesOf(note: string): Passage[] {
     if (title !== undefined || /^(={3,}|-{3,})\s*$/.test(next)) heading = text;
     else if (text.endsWith(":")) leadIn = text;
   }
-  return passages;
+  return passages.flatMap(inPieces);
 }
 
-const LONGEST_PASSAGE = 2000;
+/** The work of reading a passage grows faster than its length, so a very long one is cut, after a sentence if it has any. */
+function inPieces(passage: Passage): Passage[] {
+  if (passage.text.length <= LONGEST_PASSAGE) return [passage];
+  const piece = new RegExp(
+    `.{1,${LONGEST_PASSAGE}}(?:(?<=[.;] )|$)|.{1,${LONGEST_PASSAGE}}(?<= )|.{1,${LONGEST_PASSAGE}}`,
+    "gs",
+  );
+  return (passage.text.match(piece) ?? []).map((text) => ({ text, line: passage.line }));
+}
 
 /** Notes often put one fact on each line, so a line goes on from the last only if it reads that way. */
 function continues(last: Passage, text: string, line: number): boolean {

@@ -64,12 +64,15 @@ export function mentionsIn(note: string, vocabulary: Vocabulary): Mention[] {
   const mentions = drafts
     .filter(({ needsClaim, claim, aside }) => aside !== "planned" && (!needsClaim || claim))
     .map(({ kind, id, repository, tentative, claim, line }) => ({ kind, id, repository, tentative, claim, line }));
-  const distinct = [...groupBy(mentions, nameOf).values()].flatMap((same) => {
+  const distinct = [...groupBy(mentions, keyOf).values()].flatMap((same) => {
     const claimed = same.filter(({ claim }) => claim);
     return uniqueBy(claimed.length > 0 ? claimed : same, ({ claim }) => JSON.stringify(claim));
   });
   return distinct.sort((a, b) => a.line - b.line);
 }
+
+/** PRs and issues share one series of numbers. */
+const keyOf = (mention: Mention): string => nameOf(isNumbered(mention.kind) ? { ...mention, kind: "number" } : mention);
 
 const isTracked = ({ kind }: Draft): boolean => isNumbered(kind) || kind === "ticket";
 
@@ -78,7 +81,7 @@ function apply(draft: Draft, statement: Statement | undefined): boolean {
   if (statement.pending && statement.state === "exists" && statement.holds && !isTracked(draft))
     draft.aside = "planned";
   else draft.claim = claimOn(draft.kind, statement);
-  if (draft.claim && draft.kind !== "file" && draft.claim.state !== "exists") draft.tentative = undefined;
+  if (draft.claim && draft.claim.state !== "exists") draft.tentative = undefined;
   return draft.claim !== undefined;
 }
 
@@ -120,7 +123,7 @@ function listsOf(drafts: readonly Draft[], text: string): Draft[][] {
     const list = lists.at(-1);
     const last = list?.at(-1);
     const between = last ? text.slice(last.end, draft.start) : "";
-    const isJoined = last && JOINS_A_LIST.test(between) && !statementAfter("", between);
+    const isJoined = last && JOINS_A_LIST.test(between);
     if (isJoined && !last.needsClaim && !last.tentative && last.kind !== "file") narrow(draft, last.kind);
     if (list && isJoined && draft.kind === last.kind) list.push(draft);
     else lists.push([draft]);
@@ -143,7 +146,9 @@ function readList(list: readonly Draft[], all: readonly Draft[], text: string, t
   const leading = stated && ticked ? { ...stated, pending: false } : stated;
   const isAwaited = ticked === false && trailing?.state === "merged";
   const isSettled = [trailing, leading].some((said) => said && !said.pending && said.state !== "open");
-  for (const draft of list) {
+  for (const [index, draft] of list.entries()) {
+    // "#1 (draft), #2"
+    if (draft !== last) apply(draft, statementAfter("", text.slice(draft.end, list[index + 1]?.start)));
     if (draft === last && isTracked(draft) && !isSettled) apply(draft, sequelIn(following));
     if (draft === last || (trailing?.plural && !leading))
       apply(draft, isAwaited ? { ...trailing, pending: true } : trailing);

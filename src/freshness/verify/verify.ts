@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { cached, lazy } from "../../base/collections.ts";
-import { isMissing, messageOf, UserError } from "../../base/errors.ts";
+import { codeOf, isMissing, messageOf, UserError } from "../../base/errors.ts";
 import { decodeText, printable, shown } from "../../base/text.ts";
 import { gitIn } from "../../git/head.ts";
 import type { Tree } from "../../git/trees.ts";
@@ -59,6 +59,7 @@ export function readNote(file: string, source: string | number): Note {
   try {
     bytes = fs.readFileSync(source);
   } catch (error) {
+    if (codeOf(error) === "EISDIR") throw failure("is a folder");
     throw failure(isMissing(error) ? "does not exist" : `cannot be read: ${printable(messageOf(error))}`);
   }
   if (bytes.length > LARGEST_NOTE_MIB * 2 ** 20) throw failure(`is larger than ${LARGEST_NOTE_MIB} MiB`);
@@ -148,10 +149,11 @@ class World {
     if (this.branches.has(id)) return this.history.branch(id);
     const asPath = this.path(id.replace(/:\d+([:-]\d+)?$/, ""));
     if (!asPath.neverSeen || tentative) return asPath;
-    if (/^[0-9a-f]{7,64}$/i.test(id)) return this.history.commit(id);
+    if (/^[0-9a-f]{7,64}$/i.test(id) || this.history.isTag(id)) return this.history.commit(id);
     if (/^[A-Z][A-Z\d]*-\d+$/.test(id)) return ticketFacts(this.repo, this.tree.root, id);
     if (/\.[a-z]\w*$/i.test(id)) return asPath;
-    if (/\s|:\/\//.test(id)) return unknowable("no PR, issue, branch, commit, file or ticket was recognised in it");
+    if (/\s|:\/\/|^HEAD\b/.test(id))
+      return unknowable("no PR, issue, branch, commit, file or ticket was recognised in it");
     const asBranch = await this.history.branch(id);
     return asBranch.neverSeen
       ? { ...asBranch, kind: "name", summary: "does not exist, as a branch or as a path" }
