@@ -6,7 +6,7 @@ import { PROJECT } from "./sandbox.ts";
 const NPM_ENV = { npm_config_offline: "true", npm_config_update_notifier: "false", npm_config_audit: "false" };
 
 /** Packs a copy that has no `prepare` script, which would rebuild dist/ under the other tests. Gives the tarball. */
-export function pack(box) {
+function pack(box) {
   const copy = path.join(box.base, "package");
   const { scripts: _, ...manifest } = JSON.parse(fs.readFileSync(path.join(PROJECT, "package.json"), "utf8"));
   box.write(path.join(copy, "package.json"), JSON.stringify(manifest));

@@ -118,7 +118,9 @@ function rowOf({ client, what, action, file }: Step, { env, treeRoot }: Request)
     if (treeRoot && isWithin(place, treeRoot)) return path.relative(treeRoot, place);
     return isWithin(place, homeFolder(env)) ? path.join("~", path.relative(homeFolder(env), place)) : place;
   };
-  const target = lstat(file)?.isSymbolicLink() ? ` -> ${brief(canonical(file))}` : "";
+  // A cloned project's folder may be a link to anywhere.
+  const isLinked = treeRoot && isWithin(file, treeRoot) ? canonical(file) !== file : lstat(file)?.isSymbolicLink();
+  const target = isLinked ? ` -> ${brief(canonical(file))}` : "";
   return [
     clientTitle(client ?? "cotenant"),
     what,
