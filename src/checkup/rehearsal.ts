@@ -6,7 +6,9 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { UserError } from "../base/errors.ts";
 import type { Runtime } from "../base/runtime.ts";
+import { CONFIG_FILE } from "../config/load.ts";
 import { Git } from "../git/run.ts";
+import { scopeAt } from "../repository/repository.ts";
 
 /** What a program needs to start at all. The rest of the user's environment stays out. */
 const INHERITED = /^(PATH|PATHEXT|SYSTEMROOT|COMSPEC|TMPDIR|TEMP|TMP|LANG)$/i;
@@ -32,7 +34,7 @@ export class Rehearsal {
   private calls = 0;
 
   constructor(outer: Runtime, files: Readonly<Record<string, string>>) {
-    this.folder = fs.realpathSync.native(fs.mkdtempSync(path.join(tmpdir(), "cotenant-")));
+    this.folder = fs.realpathSync.native(fs.mkdtempSync(path.join(outer.env.TMPDIR || tmpdir(), "cotenant-")));
     this.repo = path.join(this.folder, "repo");
     const home = path.join(this.folder, "home");
     const inherited = Object.fromEntries(Object.entries(outer.env).filter(([name]) => INHERITED.test(name)));
@@ -47,6 +49,8 @@ export class Rehearsal {
     this.git = new Git(this.runtime, this.repo);
     try {
       this.write(path.join(home, ".gitconfig"), GIT_CONFIG);
+      // Inside a workspace, the sessions would join its real ones.
+      if (scopeAt(this.runtime, this.folder)?.workspace) this.write(path.join(this.folder, CONFIG_FILE), "{}");
       for (const [name, content] of Object.entries(files)) this.write(name, content);
       for (const args of [
         ["init", "-q"],

@@ -1,3 +1,5 @@
 import type { Command } from "commander";
+import { addDoctor } from "./doctor.ts";
+import { addTest } from "./test.ts";
 
-export const checkupCommands: readonly ((program: Command) => void)[] = [];
+export const checkupCommands: readonly ((program: Command) => void)[] = [addDoctor, addTest];

@@ -1,0 +1,64 @@
+// The disk that the records lie on.
+import fs from "node:fs";
+import { codeOf } from "../../base/errors.ts";
+import { lstat, upwards } from "../../base/paths.ts";
+import { printable, shown } from "../../base/text.ts";
+import { probeAtomicity } from "../../coordination/claims.ts";
+import { repositoriesOf, type Scope } from "../../repository/repository.ts";
+import { entriesUnder } from "../../state/damage.ts";
+import { type Check, couldNotRun, ok, problem, warning } from "./check.ts";
+
+const MB = 2 ** 20;
+const LEAST_ROOM = 10 * MB;
+
+function sized(bytes: number): string {
+  if (bytes < MB) return `${Math.ceil(bytes / 1024)} KB`;
+  return bytes < 1024 * MB ? `${(bytes / MB).toFixed(1)} MB` : `${(bytes / 1024 / MB).toFixed(1)} GB`;
+}
+
+export function checkDisk({ registry }: Scope): Check[] {
+  // A checkup leaves no state folder where there was none.
+  const isFolder = (place: string): boolean => lstat(place) !== undefined && fs.existsSync(`${place}/.`);
+  const folder = [...upwards(registry.root)].find(isFolder) ?? registry.root;
+  const obstacle = whyUnwritable(folder);
+  if (obstacle) return [obstacle, couldNotRun("atomicity", "claims were not raced, since nothing can be written")];
+  const { atomic, problem: why = "", rounds } = probeAtomicity(folder);
+  if (atomic) return [ok("atomicity", `claims are atomic here: ${rounds} races had one winner each`)];
+  if (why.includes("could not be run")) return [couldNotRun("atomicity", `claims: ${printable(why, 300)}`)];
+  return [
+    problem(
+      "atomicity",
+      `claims are not atomic on the file system of ${shown(folder)}: ${why}`,
+      'Set "stateDir" in your own config to a folder on a local disk.',
+    ),
+  ];
+}
+
+function whyUnwritable(folder: string): Check | undefined {
+  try {
+    fs.accessSync(folder, fs.constants.W_OK);
+  } catch (error) {
+    return problem(
+      "disk",
+      `${shown(folder)} is read-only (${codeOf(error)}), so no session is recorded and no snapshot is saved`,
+      'In an agent\'s sandbox, run this outside it. Otherwise make the folder writable, or set "stateDir" in your own config.',
+    );
+  }
+  const { bavail, bsize, blocks } = fs.statfsSync(folder);
+  if (blocks === 0 || bavail * bsize >= LEAST_ROOM) return undefined;
+  return problem(
+    "disk",
+    `the disk of ${shown(folder)} is full, with ${sized(bavail * bsize)} left, so snapshots fail`,
+    "Free some room. `cotenant gc` frees what cotenant can spare.",
+  );
+}
+
+export const checkStoreSize = (scope: Scope): Check[] =>
+  repositoriesOf(scope).map(({ state, config }) => {
+    const bytes = entriesUnder(state).reduce((sum, { size }) => sum + size, 0);
+    const limit = config.snapshots.maxStoreSize;
+    const message = `the store in ${shown(state.root)} takes ${sized(bytes)} of the ${sized(limit)} allowed`;
+    return bytes > limit
+      ? warning("store-size", message, 'Run `cotenant gc`, or raise "snapshots.maxStoreSize".')
+      : ok("store-size", message);
+  });
