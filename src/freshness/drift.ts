@@ -20,8 +20,6 @@ import { type ChangedFile, changedByOthers } from "./changed-files.ts";
 import { describeMove, type Lookout, moverOf, recordMove } from "./moves.ts";
 import { fetchedUpstream, latestTip, pollIfDue } from "./upstream.ts";
 
-export { baselineOf } from "./baseline.ts";
-
 type Occasion = "prompt" | "edit" | "commit";
 
 /** Exists from a mention of upstream until the next prompt. */

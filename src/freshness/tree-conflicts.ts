@@ -31,7 +31,7 @@ export interface Share {
   readonly unowned: boolean;
 }
 
-export interface Conflict {
+interface Conflict {
   readonly sides: readonly [Side, Side];
   /** `shares` are in the order of `sides`. */
   readonly files: readonly { readonly path: string; readonly shares: readonly [Share, Share] }[];

@@ -26,6 +26,7 @@ test.each([
   ["true\ntrap 'git checkout main' EXIT", "2 branch-switch"],
   ['cd "$(dirname "$0")/.."\ngit switch x', "2 branch-switch"],
   ["git checkout -- a\ngit checkout main -- a\ngit checkout .\ngit checkout a.txt\ngit switch --help", ""],
+  ['git checkout "$file"\ncd "$PROJECT/.worktrees/$1" && git switch x', ""],
   ["# git checkout main\necho 'git checkout main'\ncat <<'E'\ngit checkout main\nE", ""],
 ])("a branch switch in the shared tree: %j", (text, expected) => finds(text, expected));
 
@@ -84,6 +85,7 @@ test.each([
     "1 branch-switch, 2 branch-switch",
   ],
   [`Never do this:\n${block("git switch x")}${block("git switch x", "python")}${block("a (b", "")}`, ""],
+  [block("git\u00a0switch x"), "2 branch-switch"],
   [`---\nisolation: worktree\n---\n${block("git switch x")}`, ""],
 ])("Markdown: %j", (text, expected) => finds(text, expected, "SKILL.md"));
 
@@ -120,7 +122,8 @@ test("an exemption needs a reason, and `allow` excuses one check on one line", (
   finds("git switch x # cotenant-audit: allow switching asked for", "1 branch-switch, 1 bad-exemption");
 });
 
-test("what does not parse is shown as unchecked", () => {
+test("what does not parse, or is not text, is shown as unchecked", () => {
+  expect(audited("git switch x\0").unchecked).toEqual([{ line: 1, why: "what a file does that is not text" }]);
   expect(audited("git switch x\nif then fi (\n")).toMatchObject({ found: "1 branch-switch", unchecked: [{ line: 2 }] });
 });
 

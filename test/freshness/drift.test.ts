@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { baselineOf, driftOf, isHomeGone } from "../../src/freshness/drift.ts";
+import { baselineOf } from "../../src/freshness/baseline.ts";
+import { driftOf, isHomeGone } from "../../src/freshness/drift.ts";
 import { treeAt } from "../../src/git/trees.ts";
 import { scopeAt } from "../../src/repository/repository.ts";
 import { Sessions } from "../../src/sessions/registry.ts";

@@ -11,7 +11,7 @@ import { type FileKind, filesToAudit, kindOf, nameFrom } from "./files.ts";
 import { type Snippet, snippetsOf } from "./snippets.ts";
 import { type Gap, type Step, Trace } from "./trace.ts";
 
-export interface AuditFinding {
+interface AuditFinding {
   readonly file: string;
   readonly line: number;
   readonly check: string;
@@ -66,7 +66,8 @@ function auditFile(runtime: Runtime, place: string): Result | undefined {
   } catch (error) {
     return unread(`cannot be read (${printable(messageOf(error))})`);
   }
-  const snippets = text.includes("\0") ? undefined : snippetsOf(place, text);
+  if (text.includes("\0")) return unread("is not text");
+  const snippets = snippetsOf(place, text);
   if (!snippets || (snippets.length === 0 && !/\.md[cx]?$/.test(file))) return undefined;
   const { steps, gaps } = traced(runtime, text, snippets);
   const changing = steps.filter(changesGitState);

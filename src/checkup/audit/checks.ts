@@ -34,13 +34,16 @@ const followedBy = (
   only: (step: Step) => boolean,
 ): Step[] => steps.filter((step, index) => only(step) && steps.slice(index + 1).some((later) => fits(step, later)));
 
+const looksLikePath = (word: Word): boolean =>
+  LOOKS_LIKE_A_PATH.test(sketchOf(word)) || (!word.known && /file|path/i.test(word.text));
+
 function switchesBranch(step: Step): boolean {
   if (!step.git?.changes) return wordsAre(step, "gh pr checkout");
   const { args } = step.git;
   if (is(step, "switch") || (is(step, "checkout") && args.has("b", "B", "orphan", "detach"))) return true;
   const [target, more] = args.operands;
   const restoresFiles = more || args.separator === 0 || args.has("patch", "ours", "theirs", "pathspec-from-file");
-  return is(step, "checkout") && target !== undefined && !restoresFiles && !LOOKS_LIKE_A_PATH.test(sketchOf(target));
+  return is(step, "checkout") && target !== undefined && !restoresFiles && !looksLikePath(target);
 }
 
 /** An entry that is named by its commit id is surely the script's own. */
@@ -92,11 +95,13 @@ function fixedTemporaryPaths(steps: readonly Step[], text: string): Fault[] {
       }),
     );
   const lines = text.split("\n");
+  const lineSpelling = (file: string, used: number): number => {
+    const assigned = lines.findIndex((row) => /^[^#]*=/.test(row) && row.includes(file));
+    return assigned < 0 || lines[used - 1]?.includes(file) ? used : assigned + 1;
+  };
   const outermost = uses.filter(({ file }) => !uses.some((other) => other.file !== file && isUnder(file, other.file)));
   return uniqueBy(outermost, ({ file }) => file).map(({ file, line }) => ({
-    line: lines[line - 1]?.includes(file)
-      ? line
-      : lines.findIndex((row) => /^[^#]*=/.test(row) && row.includes(file)) + 1 || line,
+    line: lineSpelling(file, line),
     message: `uses the fixed path ${shown(file)}, which two runs at once would share`,
   }));
 }

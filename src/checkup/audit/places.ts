@@ -24,7 +24,7 @@ export const FRESH = "/fresh";
 export const SHARED: Place = { isolated: false, computed: false };
 
 const SOUNDS_ISOLATED = /worktree|(?<![a-z])wt(?![a-z])|^\/(var\/|private\/)?tmp\//i;
-const SOUNDS_SHARED = /(?<![a-z])(main|primary|orig(inal)?|root|project)(?![a-z])/i;
+const SOUNDS_SHARED = /main|primary|orig/i;
 const SESSION_FOLDER = /PROJECT_DIR|\b(cwd|PWD|BASH_SOURCE)\b|\$0/i;
 
 const variablesIn = (source: string): string[] => [...source.matchAll(/\$\{?(\w+)/g)].map(([, name = ""]) => name);
@@ -34,11 +34,8 @@ export function placeAfter(from: Place, target: Spelling, made: readonly Spellin
   const sketch = sketchOf(target.word);
   if (sketch === "-") return from.previous ?? SHARED;
   const isFromHere = !/^([/~\uffff]|\.\.)/.test(sketch);
-  const names = variablesIn(target.source).join(" ");
-  const soundsIsolated = sketch.startsWith(HOLE)
-    ? SOUNDS_ISOLATED.test(names + sketch) &&
-      !SOUNDS_SHARED.test(names.replace(/\w*(worktree|wt)_root/gi, "") + sketch.slice(0, 2))
-    : SOUNDS_ISOLATED.test(sketch);
+  const names = isKnown(sketch) ? [] : variablesIn(target.source).filter((name) => !SOUNDS_SHARED.test(name));
+  const soundsIsolated = [sketch, ...names].some((text) => SOUNDS_ISOLATED.test(text));
   const isOwn = isUnder(sketch, FRESH) || soundsIsolated || made.some((tree) => isInside(target, tree));
   return {
     isolated: isOwn || (isFromHere && from.isolated),

@@ -86,6 +86,7 @@ function asTyped(lines: readonly string[]): string {
     : lines;
   return typed
     .join("\n")
+    .replaceAll("\u00a0", " ")
     .replace(/(?<!<)<([a-z][\w/ .-]*\w|\w)>|\{\{ *([\w.-]+) *\}\}|(?<![$@^])\{([a-z][\w-]*)\}/gi, (_, ...names) =>
       variable(names.slice(0, 3).find(Boolean)),
     );

@@ -19,6 +19,19 @@ interface Landing {
   readonly words?: string;
 }
 
+/** A branch's tip in each place that has it. */
+interface Copies {
+  readonly name: string;
+  /** Ready to be shown. */
+  readonly remote?: string;
+  readonly local?: string;
+  readonly fetched?: string;
+  readonly published?: string;
+  /** All the remote's branches, or else in `gap` why they are not known. */
+  readonly heads?: ReadonlyMap<string, string>;
+  readonly gap?: string;
+}
+
 export class History {
   private readonly git: Git;
   private readonly refs: ReadonlyMap<string, string>;
@@ -51,47 +64,14 @@ export class History {
   }
 
   async branch(written: string): Promise<Facts> {
-    const { name, remote, isRemoteOnly } = this.locate(written);
-    const local = isRemoteOnly ? undefined : this.refs.get(`refs/heads/${name}`);
-    const answer = remote === undefined ? undefined : await this.ask(remote);
-    const heads = answer && "refs" in answer ? answer.refs : undefined;
-    const gap =
-      answer && "failure" in answer ? `${shown(remote ?? "")} could not be asked (${answer.failure})` : undefined;
-    const published = heads?.get(`refs/heads/${name}`);
-    const fetched = this.refs.get(`refs/remotes/${remote}/${name}`);
-    const there = shown(remote ?? "");
-    if (!local && !published) {
-      if (gap) return unknowable(`it is not here, and ${gap}`);
-      const { merged, words } = fetched ? this.landing(name, fetched, heads) : this.landingByPr(name);
-      const summary = `does not exist${remote ? ` here or on ${there}` : ""}${merged ? `, and ${words}` : ""}`;
-      return {
-        kind: "branch",
-        summary,
-        states: { exists: false, merged: merged || undefined },
-        neverSeen: !fetched && !merged,
-      };
-    }
-    const unpushed = local && published ? commitsBeyond(this.git, published, local)?.length : undefined;
-    const isBehind = local && published && local !== published && !isAncestor(this.git, published, local);
-    const place = !local
-      ? `on ${there} only`
-      : published
-        ? `here and on ${there}`
-        : heads
-          ? `here but not on ${there}`
-          : "here";
-    const { merged, words } = this.landing(name, (isBehind && !unpushed ? published : local) ?? published ?? "", heads);
-    const parts = [
-      `exists ${place}`,
-      unpushed ? `has ${counted(unpushed, "unpushed commit")}` : undefined,
-      isBehind ? `has newer commits on ${there}` : undefined,
-      words,
-    ];
-    const pushed = gap
-      ? undefined
-      : published !== undefined &&
-        (!local || (unpushed === undefined ? local === fetched || undefined : unpushed === 0));
-    return { kind: "branch", summary: sentence(parts), states: { exists: true, merged, pushed }, gap };
+    const copies = await this.copiesOf(written);
+    const { name, local, published, heads, gap } = copies;
+    const tip = local ?? published;
+    if (!tip) return gap ? unknowable(`it is not here, and ${gap}`) : this.goneBranch(copies);
+    const { pushed, isBehind, differences } = this.compare(copies);
+    const { merged, words } = this.landing(name, isBehind && published ? published : tip, heads);
+    const summary = sentence([`exists ${whereIs(copies)}`, ...differences, words]);
+    return { kind: "branch", summary, states: { exists: true, merged, pushed: gap ? undefined : pushed }, gap };
   }
 
   async commit(id: string): Promise<Facts> {
@@ -120,6 +100,47 @@ export class History {
       words,
     ];
     return { kind: "commit", summary: sentence(parts), states: { exists, merged, pushed } };
+  }
+
+  private async copiesOf(written: string): Promise<Copies> {
+    const { name, remote, isRemoteOnly } = this.locate(written);
+    const local = isRemoteOnly ? undefined : this.refs.get(`refs/heads/${name}`);
+    if (remote === undefined) return { name, local };
+    const known = { name, local, remote: shown(remote), fetched: this.refs.get(`refs/remotes/${remote}/${name}`) };
+    const answer = await this.ask(remote);
+    if ("failure" in answer) return { ...known, gap: `${known.remote} could not be asked (${answer.failure})` };
+    return { ...known, heads: answer.refs, published: answer.refs.get(`refs/heads/${name}`) };
+  }
+
+  private goneBranch({ name, remote, fetched, heads }: Copies): Facts {
+    const { merged, words } = fetched ? this.landing(name, fetched, heads) : this.landingByPr(name);
+    const summary = sentence([
+      remote ? `does not exist here or on ${remote}` : "does not exist",
+      merged ? words : undefined,
+    ]);
+    const states = { exists: false, merged: merged || undefined };
+    return { kind: "branch", summary, states, neverSeen: !fetched && !merged };
+  }
+
+  /** The local branch against the remote's, whose newest commits may not be here. */
+  private compare({ remote, local, published, fetched }: Copies): {
+    pushed?: boolean;
+    isBehind?: boolean;
+    differences: string[];
+  } {
+    if (!local || !published) return { pushed: published !== undefined, differences: [] };
+    const base = this.has(published) ? published : fetched;
+    const unpushed = base === undefined ? undefined : commitsBeyond(this.git, base, local)?.length;
+    const hasNewer = !isAncestor(this.git, published, local);
+    const differences = [
+      ...(unpushed ? [`has ${counted(unpushed, "unpushed commit")}`] : []),
+      ...(hasNewer ? [`has newer commits on ${remote}`] : []),
+    ];
+    return {
+      pushed: unpushed === undefined ? undefined : unpushed === 0,
+      isBehind: hasNewer && !unpushed,
+      differences,
+    };
   }
 
   private locate(written: string): { name: string; remote?: string; isRemoteOnly?: boolean } {
@@ -180,6 +201,12 @@ export class History {
   private has(commit: string): boolean {
     return this.git.run(["cat-file", "-e", commit]).status === 0;
   }
+}
+
+function whereIs({ remote, local, published, heads }: Copies): string {
+  if (!local) return `on ${remote} only`;
+  if (published) return `here and on ${remote}`;
+  return heads ? `here but not on ${remote}` : "here";
 }
 
 function sentence(parts: readonly (string | undefined)[]): string {
