@@ -69,6 +69,7 @@ test("a line that both have rewritten is named, and nothing changes until one ad
   expect(diffSession(as(box).who, as(box).tree, { session: "ben" })).toMatchObject([{ path: "a.txt", tangled: true }]);
   expect(status(box)).toEqual([" M a.txt", " M b.txt"]);
 
+  expect(() => as(box, ana).commit({ paths: ["b.txt", "typo"] })).toThrow("no file or folder typo");
   expect(as(box, ana).commit({ paths: ["b.txt"] }).paths).toEqual(["b.txt"]);
   as(box, ben).adopt("a.txt");
   as(box, ben).commit();

@@ -6,7 +6,7 @@ import { prepareAdoption } from "../../src/recovery/adopt.ts";
 import { commitOwnWork } from "../../src/recovery/commit/commit.ts";
 import { prepareRestore } from "../../src/recovery/restore/restore.ts";
 import { listSnapshots } from "../../src/recovery/snapshots.ts";
-import { prepareUndo } from "../../src/recovery/undo.ts";
+import { prepareUndo } from "../../src/recovery/undo/undo.ts";
 import { scopeAt } from "../../src/repository/repository.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
 import { LINES } from "../support/sandbox.ts";

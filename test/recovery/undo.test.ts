@@ -82,6 +82,18 @@ test("what has been committed stays, and a new file stays for the lines that a p
   expect(owners(box)).toEqual({ "a.txt": ["ben"], "new.txt": ["ben"] });
 });
 
+test("the person's untracked file that it deleted comes back, but not its own, a moved one or a committed deletion", () => {
+  const box = scene();
+  box.write("notes.md", "mine\n");
+  box.write("old.md", "moved\n");
+  const ana = box.start("ana");
+  ana.writes("scratch.txt");
+  for (const command of ["rm notes.md", "rm scratch.txt", "mv old.md new.md", "git rm -q a.txt && git commit -qm Gone"])
+    ana.runs(command);
+  as(box).undo(ana);
+  expect(owners(box)).toEqual({ "new.md": ["person"], "notes.md": ["person"] });
+});
+
 test("an ignored file gets its old content and bits back, and is not printed", () => {
   const box = scene({ ".gitignore": ".env\n", "a.txt": LINES });
   box.write(".env", "KEY=old\n");

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { unique, uniqueBy } from "../../base/collections.ts";
 import { Refusal, UserError } from "../../base/errors.ts";
+import { lstat } from "../../base/paths.ts";
 import { listed, quoted, shellLine, shown } from "../../base/text.ts";
 import { Draft } from "../../git/committing.ts";
 import { operationIn } from "../../git/head.ts";
@@ -15,7 +16,7 @@ import { occasion } from "../../snapshots/snapshot.ts";
 import { type ChangedFile, changedFiles } from "../diff.ts";
 import { type NamedOwner, ownerTitle, pathsIn, type Requester, titleOf } from "../requester.ts";
 import { tellOwners } from "../tell.ts";
-import { madeBy, ownersOf, tanglesTitle, workOf } from "../work.ts";
+import { dirtyIn, madeBy, ownersOf, tanglesTitle, workOf } from "../work.ts";
 import { type Landed, land } from "./land.ts";
 import { type CommitPlan, planCommit, type Selection } from "./plan.ts";
 import { inTurn } from "./turn.ts";
@@ -143,6 +144,10 @@ function checkedPlan(who: Requester, blame: Blame, tree: Tree, selection: Select
       `Name the other paths to commit those, or agree with \`cotenant tell\` that one of you takes it all: \`${adopt}\`.`,
     );
   }
+  const unknown = selection.paths.find(
+    (name) => !lstat(path.join(tree.root, name)) && dirtyIn(blame, tree, [name]).length === 0,
+  );
+  if (unknown !== undefined) throw new UserError(`there is no file or folder ${shown(unknown)} in this tree`);
   if (plan.files.length === 0) throw nothingToCommit(plan, selection);
   refuseIfStale(blame, plan);
   return plan;

@@ -17,7 +17,7 @@ import { type CarryEntry, record } from "../../snapshots/history.ts";
 import { asStored, indexEntry, stagedWithout, stageEntry } from "../entries.ts";
 import { markOf } from "../requester.ts";
 import { carryEntry } from "../rewrite.ts";
-import { plannedFile } from "./plan.ts";
+import { type PlannedFile, plannedFile } from "./plan.ts";
 import { type Attempt, runPreCommit } from "./pre-commit.ts";
 
 export interface Landed {
@@ -59,9 +59,11 @@ export function land(attempt: Attempt, text: string, verify: boolean): Landed | 
 
 function fillDraft({ blame, plan: { tree, files }, draft: { git } }: Attempt): boolean {
   const { contents } = blame;
-  const whole = files.filter(({ source, version }) => (source === "file" && version) || source === "submodule");
+  const isWhole = ({ source, version }: PlannedFile): boolean =>
+    (source === "file" && version !== null) || source === "submodule";
+  const whole = files.filter(isWhole);
   const entries = files
-    .filter((file) => !whole.includes(file))
+    .filter((file) => !isWhole(file))
     .map(({ path: name, source, version }) => {
       const entry =
         source === "index"

@@ -82,11 +82,15 @@ function planFile(
     const isAsked = all || paths.some((folder) => isUnder(folder, path));
     return isAsked ? { ...plain, version: entry.index ?? null, source: "submodule" } : undefined;
   }
+  // A generated file belongs to nobody and is no use in parts, so it goes whole with anybody who may have changed it.
+  const isWork = blame.isWork({ tree, path });
+  const isTaken: IsChosen = (mark) =>
+    isChosen(mark) || (!isWork && mark.by.some((id) => isChosen({ ...mark, by: [id] })));
   const subject = (["file", "staged"] as const)
     .map((layer): Subject => ({ tree, path, layer }))
-    .find((candidate) => blame.marks(candidate).some(isChosen));
+    .find((candidate) => blame.marks(candidate).some(isTaken));
   if (!subject) return undefined;
-  const marks = blame.marks(subject).filter(isChosen);
+  const marks = blame.marks(subject).filter(isTaken);
   const source = subject.layer === "file" ? "file" : "index";
   const whole = {
     ...plain,
@@ -96,8 +100,7 @@ function planFile(
     marks,
     presumed: marks.some(({ presumed }) => presumed),
   } as const;
-  // A generated file belongs to nobody, and is no use in parts.
-  const others = blame.isWork(subject) ? allMarks(blame, subject).filter((mark) => !isChosen(mark)) : [];
+  const others = isWork ? allMarks(blame, subject).filter((mark) => !isChosen(mark)) : [];
   if (others.length === 0) return whole;
   const split = onlyWorkOf(blame.contents, blame.weave(subject), isChosen);
   const shared = { ...whole, source: "lines", sharedWith: ownersOf(who, others) } as const;

@@ -1,27 +1,25 @@
 // Takes out one session's uncommitted changes, and keeps everybody else's, even in the same file.
-import { Refusal, UserError } from "../base/errors.ts";
-import { listed, quoted, shown } from "../base/text.ts";
-import { gitIn } from "../git/head.ts";
-import { ignoredAmong } from "../git/ignored.ts";
-import { setEntries } from "../git/index-file.ts";
-import type { Tree } from "../git/trees.ts";
-import { Blame } from "../ownership/blame.ts";
-import { type IsChosen, withoutWorkOf } from "../ownership/split.ts";
-import { type Mark, type Weave, workIn } from "../ownership/weave.ts";
-import type { Session } from "../sessions/session.ts";
-import { sameVersion, type Version } from "../snapshots/contents.ts";
-import { record } from "../snapshots/history.ts";
-import { type Occasion, occasion, snapshotTree } from "../snapshots/snapshot.ts";
-import { type ChangedFile, treesWorkedIn } from "./diff.ts";
-import { indexEntry, stagedWithout, stageEntry } from "./entries.ts";
-import { diffOf, withoutContent } from "./patch.ts";
-import { isSelected, logAct, pathsIn, type Requester, titleOf } from "./requester.ts";
-import { type Rewrite, rewriteFiles } from "./rewrite.ts";
-import { inDiskForm, onDisk } from "./saved/found.ts";
-import { timeNamed } from "./saved/moments.ts";
-import { Saved } from "./saved/saved.ts";
-import { tellOwners } from "./tell.ts";
-import { dirtyIn, type NamedTangle, namedTangles, ownersOf, tanglesTitle, workOf } from "./work.ts";
+import { Refusal, UserError } from "../../base/errors.ts";
+import { listed, quoted, shown } from "../../base/text.ts";
+import { gitIn } from "../../git/head.ts";
+import { ignoredAmong } from "../../git/ignored.ts";
+import { setEntries } from "../../git/index-file.ts";
+import type { Tree } from "../../git/trees.ts";
+import { Blame } from "../../ownership/blame.ts";
+import type { IsChosen } from "../../ownership/split.ts";
+import { touchedFiles } from "../../sessions/activity.ts";
+import type { Session } from "../../sessions/session.ts";
+import { record } from "../../snapshots/history.ts";
+import { type Occasion, occasion, snapshotTree } from "../../snapshots/snapshot.ts";
+import { type ChangedFile, treesWorkedIn } from "../diff.ts";
+import { indexEntry, stagedWithout, stageEntry } from "../entries.ts";
+import { diffOf, withoutContent } from "../patch.ts";
+import { logAct, pathsIn, type Requester, titleOf } from "../requester.ts";
+import { rewriteFiles } from "../rewrite.ts";
+import { timeNamed } from "../saved/moments.ts";
+import { tellOwners } from "../tell.ts";
+import { ownersOf, tanglesTitle, workOf } from "../work.ts";
+import { planTree, type TreePlan } from "./plan.ts";
 
 export interface UndoRequest {
   readonly session: string;
@@ -40,20 +38,6 @@ export interface Undo {
   readonly apply: () => string;
 }
 
-interface Step extends Rewrite {
-  /** The lines of `from`. */
-  readonly was: Weave;
-  readonly presumed: boolean;
-  readonly others: readonly Mark[];
-}
-
-interface TreePlan {
-  readonly tree: Tree;
-  readonly steps: readonly Step[];
-  readonly staged: readonly string[];
-  readonly tangles: readonly NamedTangle[];
-}
-
 /** Works out an undo and changes nothing. Throws `Refusal` where lines cannot be told apart. */
 export function prepareUndo(who: Requester, here: Tree, request: UndoRequest): Undo {
   const { scope, sessions } = who;
@@ -63,8 +47,9 @@ export function prepareUndo(who: Requester, here: Tree, request: UndoRequest): U
   const isChosen: IsChosen = (mark) => isTheirs(mark) && mark.at >= (since ?? 0);
   const paths = pathsIn(scope, here, request.paths);
   const blame = new Blame(scope, sessions);
+  const touched = touchedFiles(scope, session.id);
   const plans = (paths.length > 0 ? [here] : treesWorkedIn(who, here, session)).map((tree) =>
-    planTree(who, blame, tree, { paths, since, isChosen }),
+    planTree(who, blame, tree, { paths, since, isChosen, touched }),
   );
   const tangles = plans.flatMap((plan) => plan.tangles);
   if (tangles.length > 0) {
@@ -86,66 +71,6 @@ function timeOf({ scope }: Requester, word: string): number {
   if (time === undefined)
     throw new UserError(`${quoted(word)} is not a time`, "A time looks like 10m, 2h or 2026-01-31T14:00.");
   return time;
-}
-
-interface Choice {
-  readonly paths: readonly string[];
-  readonly since: number | undefined;
-  readonly isChosen: IsChosen;
-}
-
-function planTree(who: Requester, blame: Blame, tree: Tree, { paths, since, isChosen }: Choice): TreePlan {
-  const dirty = dirtyIn(blame, tree, paths).filter(({ submodule, conflicted }) => !submodule && !conflicted);
-  const names = new Set([
-    ...dirty.map(({ path }) => path),
-    ...blame.statuses.of(tree).ignoredFiles.filter((path) => isSelected(path, paths)),
-  ]);
-  const [steps, tangles]: [Step[], NamedTangle[]] = [[], []];
-  for (const path of names) {
-    const question = { ...blame.question({ tree, path, layer: "file" }), splitAt: since };
-    if (question.history.length === 0) continue;
-    const weave = blame.weaveFor({ tree, path }, question);
-    const split = withoutWorkOf(blame.contents, weave, isChosen);
-    if (split.tangles) tangles.push(...namedTangles(who, path, split.tangles));
-    if (split.tangles || split.weave.every((line, index) => line === weave[index])) continue;
-    const marks = workIn(weave).map(({ mark }) => mark);
-    const isClean = workIn(split.weave).length === 0;
-    const to = withOldBits(blame, tree, path, isClean ? question.base : split.version);
-    const presumed = marks.some((mark) => isChosen(mark) && mark.presumed);
-    steps.push({
-      path,
-      from: onDisk(blame.contents, { tree, path }),
-      to,
-      weave: split.weave,
-      was: weave,
-      base: question.base,
-      presumed,
-      others: marks.filter((mark) => !isChosen(mark)),
-    });
-  }
-  const staged = dirty.filter(
-    ({ path, staged: isStaged }) => isStaged && blame.marks({ tree, path, layer: "staged" }).some(isChosen),
-  );
-  return { tree, tangles, steps: checkedOut(blame, tree, steps), staged: staged.map(({ path }) => path) };
-}
-
-/** A file that comes back has the permission bits that it had. */
-function withOldBits(blame: Blame, tree: Tree, path: string, version: Version | null): Version | null {
-  const seen = new Saved(blame.contents)
-    .sightings(tree.id, path)
-    .findLast((each) => sameVersion(each.version, version) && each.version?.perm !== undefined);
-  return seen?.version ?? version;
-}
-
-/** A file that ends up clean is what a checkout would write. */
-function checkedOut(blame: Blame, tree: Tree, steps: readonly Step[]): Step[] {
-  const clean = steps
-    .filter(({ path, to }) => sameVersion(to, blame.base(tree, path)))
-    .map(({ path, to }) => ({ path, version: to }));
-  const converted = new Map(inDiskForm(blame.contents, tree, clean).map(({ path, version }) => [path, version]));
-  return steps
-    .map((step) => ({ ...step, to: converted.get(step.path) ?? step.to }))
-    .filter(({ from, to }) => !sameVersion(from, to));
 }
 
 function shownSteps(who: Requester, { contents }: Blame, { tree, steps }: TreePlan): ChangedFile[] {

@@ -1,0 +1,28 @@
+// A deleted file that git never tracked leaves the tree looking clean, so only its history says whose work went with it.
+import { gitIn } from "../../git/head.ts";
+import type { Tree } from "../../git/trees.ts";
+import type { Blame } from "../../ownership/blame.ts";
+import { type Weave, weaveIn } from "../../ownership/weave.ts";
+import { onDisk } from "../saved/found.ts";
+
+/** Its lines, each removed by whoever deleted it. Undefined unless it is such a file, and was not just moved. */
+export function weaveOfDeleted(blame: Blame, tree: Tree, path: string): Weave | undefined {
+  const history = blame.history(tree, path).filter(({ type }) => type === "change" || type === "carry");
+  const last = history.pop();
+  if (last?.type !== "change" || last.after || !last.before || last.before.skipped) return undefined;
+  if (onDisk(blame.contents, { tree, path }) || !blame.isWork({ tree, path })) return undefined;
+  const { before, by, presumed, at } = last;
+  const isMoved = [...blame.statuses.of(tree).dirty.keys()].some((other) =>
+    blame
+      .history(tree, other)
+      .some((entry) => entry.type === "carry" && entry.at >= last.since && entry.after?.blob === before.blob),
+  );
+  const wasTracked = (): boolean =>
+    Boolean(
+      gitIn(blame.repo.runtime, tree).ask(["rev-list", "-1", "--all", "--", path], {
+        env: { GIT_LITERAL_PATHSPECS: "1" },
+      }),
+    );
+  if (isMoved || wasTracked()) return undefined;
+  return weaveIn(blame.weaveFor({ tree, path }, { history, content: before, base: null }), [], { by, presumed, at });
+}

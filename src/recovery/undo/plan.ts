@@ -1,0 +1,98 @@
+import type { Tree } from "../../git/trees.ts";
+import type { Blame } from "../../ownership/blame.ts";
+import { type IsChosen, withoutWorkOf } from "../../ownership/split.ts";
+import { type Mark, type Weave, workIn } from "../../ownership/weave.ts";
+import type { TouchedFile } from "../../sessions/activity.ts";
+import { sameVersion, type Version } from "../../snapshots/contents.ts";
+import { isSelected, type Requester } from "../requester.ts";
+import type { Rewrite } from "../rewrite.ts";
+import { inDiskForm, onDisk } from "../saved/found.ts";
+import { Saved } from "../saved/saved.ts";
+import { dirtyIn, type NamedTangle, namedTangles } from "../work.ts";
+import { weaveOfDeleted } from "./deleted.ts";
+
+interface Step extends Rewrite {
+  /** The lines of `from`. */
+  readonly was: Weave;
+  readonly presumed: boolean;
+  readonly others: readonly Mark[];
+}
+
+export interface TreePlan {
+  readonly tree: Tree;
+  readonly steps: readonly Step[];
+  readonly staged: readonly string[];
+  readonly tangles: readonly NamedTangle[];
+}
+
+interface Choice {
+  readonly paths: readonly string[];
+  readonly since: number | undefined;
+  readonly isChosen: IsChosen;
+  readonly touched: readonly TouchedFile[];
+}
+
+export function planTree(
+  who: Requester,
+  blame: Blame,
+  tree: Tree,
+  { paths, since, isChosen, touched }: Choice,
+): TreePlan {
+  const dirty = dirtyIn(blame, tree, paths).filter(({ submodule, conflicted }) => !submodule && !conflicted);
+  const names = new Set([
+    ...dirty.map(({ path }) => path),
+    ...blame.statuses.of(tree).ignoredFiles.filter((path) => isSelected(path, paths)),
+  ]);
+  const [steps, tangles]: [Step[], NamedTangle[]] = [[], []];
+  const earlier = touched.flatMap(({ root, path }) => (root === tree.root && isSelected(path, paths) ? path : []));
+  for (const path of new Set([...names, ...earlier])) {
+    const weave = names.has(path) ? weaveOfPresent(blame, tree, path, since) : weaveOfDeleted(blame, tree, path);
+    if (!weave) continue;
+    const base = blame.base(tree, path);
+    const split = withoutWorkOf(blame.contents, weave, isChosen);
+    if (split.tangles) tangles.push(...namedTangles(who, path, split.tangles));
+    if (split.tangles || split.weave.every((line, index) => line === weave[index])) continue;
+    const marks = workIn(weave).map(({ mark }) => mark);
+    const isClean = workIn(split.weave).length === 0;
+    const to = withOldBits(blame, tree, path, isClean ? base : split.version);
+    const presumed = marks.some((mark) => isChosen(mark) && mark.presumed);
+    steps.push({
+      path,
+      from: onDisk(blame.contents, { tree, path }),
+      to,
+      weave: split.weave,
+      was: weave,
+      base,
+      presumed,
+      others: marks.filter((mark) => !isChosen(mark)),
+    });
+  }
+  const staged = dirty.filter(
+    ({ path, staged: isStaged }) => isStaged && blame.marks({ tree, path, layer: "staged" }).some(isChosen),
+  );
+  return { tree, tangles, steps: checkedOut(blame, tree, steps), staged: staged.map(({ path }) => path) };
+}
+
+function weaveOfPresent(blame: Blame, tree: Tree, path: string, splitAt: number | undefined): Weave | undefined {
+  const question = blame.question({ tree, path, layer: "file" });
+  return question.history.length > 0 ? blame.weaveFor({ tree, path }, { ...question, splitAt }) : undefined;
+}
+
+/** A file that comes back has the permission bits that it had. */
+function withOldBits(blame: Blame, tree: Tree, path: string, version: Version | null): Version | null {
+  const seen = new Saved(blame.contents)
+    .sightings(tree.id, path)
+    .findLast((each) => sameVersion(each.version, version) && each.version?.perm !== undefined);
+  return seen?.version ?? version;
+}
+
+/** A file that ends up clean is what a checkout would write. */
+function checkedOut(blame: Blame, tree: Tree, steps: readonly Step[]): Step[] {
+  const clean = steps
+    .filter(({ path, to }) => sameVersion(to, blame.base(tree, path)))
+    .map(({ path, to }) => ({ path, version: to }));
+  const converted = new Map(inDiskForm(blame.contents, tree, clean).map(({ path, version }) => [path, version]));
+  return steps
+    .map((step) => ({ ...step, to: converted.get(step.path) ?? step.to }))
+    .filter(({ from, to }) => !sameVersion(from, to));
+}
