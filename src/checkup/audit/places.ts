@@ -1,7 +1,7 @@
 // Where a script stands, as far as an audit cares: in the tree that it was started in, or in one of its own.
 import { isUnder } from "../../base/paths.ts";
 import type { Word } from "../../shell/types.ts";
-import { HOLE, isKnown, sketchOf } from "../../shell/words.ts";
+import { isKnown, sketchOf } from "../../shell/words.ts";
 
 export interface Place {
   readonly isolated: boolean;
