@@ -1,4 +1,4 @@
-// What a read-only command prints, for the idioms whose output feeds another command. Nothing is worked out until asked.
+// What a read-only command prints, where that may feed another command. Nothing is worked out until it is asked for.
 import path from "node:path";
 import { lazy, unique } from "../../base/collections.ts";
 import { isUnder } from "../../base/paths.ts";
@@ -22,8 +22,8 @@ const line = (text: string | undefined): string | undefined => (text === undefin
 
 const QUESTIONS: Readonly<Record<string, Question>> = {
   "rev-parse": {
-    options:
-      "show-toplevel show-prefix show-cdup git-dir absolute-git-dir git-common-dir is-inside-work-tree path-format= abbrev-ref verify q,quiet",
+    options: `show-toplevel show-prefix show-cdup git-dir absolute-git-dir git-common-dir is-inside-work-tree
+      path-format= abbrev-ref verify q,quiet`,
     answer: revParse,
   },
   branch: {
@@ -40,7 +40,7 @@ const QUESTIONS: Readonly<Record<string, Question>> = {
   "merge-base": {
     options: "",
     answer: (git, { operands }) =>
-      operands.length === 2 ? line(realCommit(git, operands.map(({ text }) => text).join("..."))) : undefined,
+      operands.length === 2 ? line(commitOf(git, operands.map(({ text }) => text).join("..."))) : undefined,
   },
   show: { options: "", answer: blobText },
   diff: { options: "name-only -z cached staged no-renames diff-filter= no-color no-ext-diff binary", answer: diff },
@@ -70,7 +70,7 @@ export function answer(git: Invocation, verb: string): Outcome {
 }
 
 /** A commit that the line makes has no id yet, so its stand-in is printed. Later git commands read it back. */
-const realCommit = (git: Invocation, revision: string): string | undefined =>
+const commitOf = (git: Invocation, revision: string): string | undefined =>
   git.sure ? resolve(git, revision) : undefined;
 
 function revParse(git: Invocation, args: Arguments): string | undefined {
@@ -78,7 +78,7 @@ function revParse(git: Invocation, args: Arguments): string | undefined {
   const asked = [...args.inForce().keys()].filter((name) => !/^(path-format|verify|quiet)$/.test(name));
   if (extra || asked.length > 1) return undefined;
   if (revision && asked.length === 0)
-    return refNamed(git, revision)?.startsWith("refs/tags/") ? undefined : line(realCommit(git, revision));
+    return refNamed(git, revision)?.startsWith("refs/tags/") ? undefined : line(commitOf(git, revision));
   const { checkout, prefix } = git;
   if (revision) return args.has("abbrev-ref") && revision === "HEAD" ? line(checkout.branch ?? "HEAD") : undefined;
   const facts: Record<string, string> = {
@@ -136,7 +136,7 @@ function diff(git: Invocation, args: Arguments): string | undefined {
   );
 }
 
-/** A patch is git's own, from plumbing that leaves the index alone. That holds only while the line has changed nothing. */
+/** Asked of plumbing that leaves the index alone, and so right only while the line has not changed the tree. */
 function patchText(
   git: Invocation,
   cached: boolean,

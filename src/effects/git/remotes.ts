@@ -26,6 +26,12 @@ export function refspecOf(text: string): Refspec {
   return { force: plus !== undefined, source, target };
 }
 
+/** The full name that git takes a short one for, among the refs that exist. */
+export function fullName(name: string, exists: (ref: string) => boolean): string | undefined {
+  const candidates = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"].map((prefix) => prefix + name);
+  return [...candidates, `refs/remotes/${name}/HEAD`].find((ref) => ref.startsWith("refs/") && exists(ref));
+}
+
 /** What a name becomes under a pair of patterns with at most one `*` each. */
 export function mapped(name: string, from: string, to: string): string | undefined {
   const [before = "", after] = from.split("*");

@@ -2,18 +2,14 @@
 import type { Word } from "../../shell/types.ts";
 import type { Listing } from "../world/listing.ts";
 import type { Invocation } from "./invocation.ts";
-import { pushTarget, upstreamOf } from "./remotes.ts";
-
-const SEARCH_PATH = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"];
+import { fullName, pushTarget, upstreamOf } from "./remotes.ts";
 
 export const headOf = (git: Invocation): string | undefined =>
   git.ownCheckout ? git.ownCheckout.head : askGit(git, "HEAD");
 
 /** The full name of the ref that a short name stands for. */
-export function refNamed(git: Invocation, name: string): string | undefined {
-  const candidates = [...SEARCH_PATH.map((prefix) => prefix + name), `refs/remotes/${name}/HEAD`];
-  return candidates.find((ref) => ref.startsWith("refs/") && git.repository.ref(ref));
-}
+export const refNamed = (git: Invocation, name: string): string | undefined =>
+  fullName(name, (ref) => git.repository.ref(ref) !== undefined);
 
 /** A branch name with `-` and `@{-1}` spelled out. After a detached HEAD it is a commit. */
 export function spelledOut(git: Invocation, name: string): string {

@@ -15,7 +15,7 @@ export interface Taking {
   readonly leave?: "staged" | "unstaged";
 }
 
-/** Takes the changes out of the tree. `keep` must give the entry a home. Returns it, unless there was nothing to take. */
+/** Takes any changes out of the tree, into an entry that it returns. `keep` must give that a home. */
 export function stashAway(git: Invocation, keep: (commit: string) => void, taking: Taking = {}): string | undefined {
   const { checkout, history, world } = git;
   const { pathspec, untracked = [], leave } = taking;

@@ -1,5 +1,6 @@
 import path from "node:path";
-import { mergeInScratch, type ScratchFile } from "../../git/scratch-merge.ts";
+import { unique } from "../../base/collections.ts";
+import { type MergeResult, mergeInScratch, type ScratchFile } from "../../git/scratch-merge.ts";
 import type { Listing } from "../world/listing.ts";
 import { withParents } from "../world/objects.ts";
 import { ABSENT, exists, ofEntry, type Version } from "../world/version.ts";
@@ -25,30 +26,30 @@ export function threeWay(git: Invocation, base: Listing, ours: Listing, theirs: 
 
   const mixed = (file: string, bytes?: Buffer): Version =>
     world.newVersion(bytes && { bytes }, [...ours.get(file).work, ...theirs.get(file).work]);
-  const [start, left, right] = [
-    described(git, base, [...base.changes.keys()]),
-    described(git, ours, local),
-    described(git, theirs, incoming),
-  ];
-  const favours = git.args.values("strategy-option").some(({ text }) => text === "ours" || text === "theirs");
-  const result =
-    start &&
-    left &&
-    right &&
-    mergeInScratch(repository.objects, { commit: base.base, base: start, ours: left, theirs: right });
+  const result = mergedByGit(git, base, [ours, local], [theirs, incoming]);
   if (!result) git.loseTrack();
-  const conflicts = result ? result.conflicts : [...new Set(meeting)];
   const changes = new Map<string, Version>();
   for (const { file, after, bytes } of result?.changes ?? []) {
-    const whole = after && theirs.get(file).entry?.blob === after.blob;
-    changes.set(
-      file,
-      !after ? ABSENT : whole ? ofEntry(repository.commonDir, after, theirs.get(file).work) : mixed(file, bytes),
-    );
+    const { entry, work } = theirs.get(file);
+    if (!after) changes.set(file, ABSENT);
+    else
+      changes.set(file, entry?.blob === after.blob ? ofEntry(repository.commonDir, after, work) : mixed(file, bytes));
   }
+  const conflicts = result?.conflicts ?? unique(meeting);
   for (const file of conflicts) changes.set(file, mixed(file));
+  // Favouring a side settles a conflict of lines, but not one over whether the file exists.
+  const favours = git.args.values("strategy-option").some(({ text }) => text === "ours" || text === "theirs");
   const stopping = favours ? conflicts.filter((file) => !ours.has(file) || !theirs.has(file)) : conflicts;
   return { files: (result ? ours : simple).with(changes), conflicts: stopping };
+}
+
+/** Files, and the paths on which they differ from the base. */
+type Side = readonly [Listing, readonly string[]];
+
+function mergedByGit(git: Invocation, start: Listing, left: Side, right: Side): MergeResult | undefined {
+  const base = described(git, start, [...start.changes.keys()]);
+  const [ours, theirs] = [described(git, ...left), described(git, ...right)];
+  return base && ours && theirs && mergeInScratch(git.repository.objects, { commit: start.base, base, ours, theirs });
 }
 
 /** The paths of one side that the other changes too, turns into a folder, or may have moved with their folder. */

@@ -66,10 +66,7 @@ export function planSwitch(git: Invocation, from: Listing, to: Listing): Plan {
 
 /** Git refuses a blocked plan. Where that is not sure, the blocked paths are left alone: git would not lose them. */
 export function checked(git: Invocation, { changes, blocked }: Plan): Changes {
-  git.refuseIf(
-    blocked.length > 0,
-    blocked.some((file) => !isUnforeseen(git.checkout.file(file))),
-  );
+  refuseOver(git, blocked);
   const spared = new Set(blocked);
   return new Map([...changes].filter(([file]) => !spared.has(file)));
 }
@@ -99,10 +96,11 @@ export function forgetMerge(git: Invocation): void {
 
 /** Refuses, as a rebase does, unless tracked files and the index are clean. */
 export function requireClean(git: Invocation): void {
-  const { checkout } = git;
-  const dirty = [...checkout.staged(), ...checkout.unstaged()];
-  git.refuseIf(
-    dirty.length > 0,
-    dirty.some((file) => !isUnforeseen(checkout.file(file))),
-  );
+  refuseOver(git, [...git.checkout.staged(), ...git.checkout.unstaged()]);
+}
+
+/** Git refuses for the local changes in these files, unless they all turn out to be no change at all. */
+export function refuseOver(git: Invocation, files: readonly string[]): void {
+  const surelyChanged = files.some((file) => !isUnforeseen(git.checkout.file(file)));
+  git.refuseIf(files.length > 0, surelyChanged);
 }

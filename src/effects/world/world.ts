@@ -5,11 +5,11 @@ import { unique } from "../../base/collections.ts";
 import { isWithin, lstat, relativeTo } from "../../base/paths.ts";
 import type { Runtime } from "../../base/runtime.ts";
 import type { Statuses } from "../../git/status.ts";
-import { commonDirAt, type Tree, treesOf } from "../../git/trees.ts";
 import type { Outcome, Word } from "../../shell/types.ts";
 import type { Disk } from "../disk.ts";
 import type { Change, Content, Effect, Step, Write } from "../effect.ts";
 import { contentsOf } from "./contents.ts";
+import { loseGitFiles, treesNeeding } from "./git-dir.ts";
 import { Ledger } from "./ledger.ts";
 import { copyOf, emptyFolder, type Node, Overlay } from "./overlay.ts";
 import { Places } from "./places.ts";
@@ -141,8 +141,7 @@ export class World implements Disk {
     const tree = this.places.treeOfFile(source);
     this.noteWrite(source, { how: "remove", folder: node.kind === "folder" || undefined });
     this.ledger.hide(work, "move");
-    for (const moved of trees) this.note({ kind: "remove-tree", tree: moved, how: "move" });
-    for (const broken of this.treesKeptIn(source)) this.note({ kind: "remove-tree", tree: broken, how: "move" });
+    for (const tree of [...trees, ...treesNeeding(this, source)]) this.note({ kind: "remove-tree", tree, how: "move" });
     this.put(target, node, named, { origin: tree && { tree, path: relativeTo(tree.root, source) } });
     if (this.ledger.certain) this.overlay.set(source, undefined);
   }
@@ -201,32 +200,10 @@ export class World implements Disk {
     if (!node) return;
     const { work, trees } = contentsOf(node, this.overlay, this.survey);
     this.ledger.discard(work, singly, replacement);
-    const gone = [...trees, ...this.treesKeptIn(place)];
-    for (const tree of gone) this.note({ kind: "remove-tree", tree, how: "remove" });
-    const unindexed = gone.filter((tree) => isWithin(tree.gitDir, place));
-    for (const tree of [...unindexed, ...this.treesIndexedBy(place)]) this.places.checkout(tree).loseIndex();
-  }
-
-  /** The trees that cannot go on without this part of a git dir. */
-  private treesKeptIn(place: string): Tree[] {
-    const needs = ({ root, gitDir, commonDir }: Tree): string[] => [
-      path.join(root, ".git"),
-      path.join(gitDir, "HEAD"),
-      path.join(commonDir, "objects"),
-      path.join(commonDir, "refs/heads"),
-    ];
-    return this.treesNear(place).filter((tree) => needs(tree).some((needed) => isWithin(needed, place)));
-  }
-
-  private treesIndexedBy(place: string): Tree[] {
-    if (path.basename(place) !== "index") return [];
-    return this.treesNear(place).filter((tree) => path.join(tree.gitDir, "index") === place);
-  }
-
-  private treesNear(place: string): Tree[] {
-    if (!/^(index|HEAD)$|\.git$/.test(path.basename(place)) && !lstat(place)?.isDirectory()) return [];
-    const commonDir = commonDirAt(place, this.runtime.env);
-    return commonDir ? treesOf(commonDir).filter((tree) => lstat(tree.root)) : [];
+    for (const tree of [...trees, ...treesNeeding(this, place)])
+      this.note({ kind: "remove-tree", tree, how: "remove" });
+    for (const tree of trees) if (isWithin(tree.gitDir, place)) this.places.checkout(tree).loseIndex();
+    loseGitFiles(this, place);
   }
 }
 

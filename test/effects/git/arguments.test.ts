@@ -36,8 +36,8 @@ test("an unknown word is a value after a known option, and an operand anywhere e
 
 const MODELLED =
   `add rm mv commit reset checkout restore switch clean apply am merge pull rebase cherry-pick revert branch tag
-  update-ref symbolic-ref push fetch read-tree checkout-index update-index merge-file init clone stash:push stash:pop stash:drop
-  worktree:add worktree:remove worktree:move worktree:prune`.split(/\s+/);
+  update-ref symbolic-ref push fetch read-tree checkout-index update-index merge-file init clone stash:push stash:pop
+  stash:drop worktree:add worktree:remove worktree:move worktree:prune`.split(/\s+/);
 
 test("the tables hold every long option of this git, and agree on which take a value", () => {
   const box = sandbox({});

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { sandbox } from "../../support/sandbox.ts";
 import { effectsOf, expectEffects, predicted, processesOf, project } from "./support.ts";
 
 /** `a` is changed, `b` is staged, `new` is untracked and `.env` is ignored. */
@@ -143,6 +144,7 @@ test("any write to refs/stash is a stash effect", () => {
     "git update-ref -d refs/stash": "take-stash drop; take-stash drop",
     "git reflog expire --expire=now --all": "take-stash drop; take-stash drop",
     "git reflog delete 'stash@{1}'": "take-stash drop",
+    "rm -r .git/logs": "take-stash drop; take-stash drop",
     "git reflog expire --all && git gc --prune=now": "",
     "git stash && git stash pop": "take-stash pop",
     "echo x >> b && git stash && git stash pop": "",
@@ -158,7 +160,7 @@ test("a remote that cannot be looked at may have moved", () => {
     "git push": "push local",
     "git push origin clash:main": "",
     "git push origin +clash:main": "drop-commits origin second; push clash",
-    "git fetch && git checkout -b clash": "move-head switch",
+    "git fetch && git tag v && git checkout -b clash": "move-head switch; move-ref create refs/tags/v",
     "git fetch && git switch unseen": "move-head switch",
   });
 });
@@ -216,4 +218,18 @@ test("a read-only command starts no process, and a destructive one few", () => {
   for (const line of ["git add -A && git commit -m x", "git clean -fd", "git switch -c x"]) {
     expect(processesOf(box, line).length, line).toBeLessThan(3);
   }
+});
+
+test("a repository with no commit, a bare one and a folder outside any are all understood", () => {
+  const box = sandbox();
+  box.sh("git init -q; echo x > a; echo x > b; git add b; git init -q --bare ../bare.git");
+  expectEffects(box, {
+    "git add . && git commit -m x": "commit a b[staged]; stage a",
+    "git reset --hard": "discard b; discard b[staged]",
+    "git stash": "",
+    "git switch -c x": "move-head switch",
+    "git -C ../bare.git reset --hard": "",
+    "git -C ../bare.git branch -D x": "",
+    "git -C ../home clean -fd": "",
+  });
 });

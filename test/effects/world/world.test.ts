@@ -38,6 +38,7 @@ test("a folder takes along the work and the trees in it, but not what is ignored
       "discard src/inner/n; hide move src/inner/n; remove-tree move src/inner",
     "git clean -fdx": "discard src/.env",
     "git clean -ffdx dist": "discard dist/tree/a; remove-tree remove dist/tree",
+    "rm .git/refs/heads/clash": "drop-commits clash; move-ref delete refs/heads/clash",
     "rm .git/index": "discard src/c[staged]",
     "rm -rf .git": "discard src/c[staged]; remove-tree remove .; remove-tree remove dist/tree",
     "rm dist/tree/.git && git -C dist/tree restore --staged :/":

@@ -18,8 +18,9 @@ const PATCHING =
   "exclude= include= -p= -C= 3,3way whitespace= ignore-space-change ignore-whitespace directory= reject q,quiet";
 
 export const apply: Verb = {
-  options: `${PATCHING} R,reverse no-add stat allow-binary-replacement binary numstat summary check index N,intent-to-add cached
-    unsafe-paths apply ours theirs union build-fake-ancestor= -z unidiff-zero allow-overlap v,verbose inaccurate-eof recount allow-empty`,
+  options: `${PATCHING} R,reverse no-add stat allow-binary-replacement binary numstat summary check index
+    N,intent-to-add cached unsafe-paths apply ours theirs union build-fake-ancestor= -z unidiff-zero allow-overlap
+    v,verbose inaccurate-eof recount allow-empty`,
   reach: ["tracked", "untracked"],
   anywhere: true,
   readOnly: (args) => args.has("stat", "numstat", "summary", "check") && !args.has("apply"),
@@ -137,9 +138,9 @@ function patchIndex(git: Invocation, { patch: { from, to, copies }, old, bytes }
 }
 
 export const am: Verb = {
-  options: `abort continue skip quit ${PATCHING} i,interactive n,no-verify b,binary s,signoff u,utf8 k,keep keep-non-patch m,message-id keep-cr
-    c,scissors quoted-cr= patch-format= resolvemsg= r,resolved show-current-patch? retry allow-empty committer-date-is-author-date
-    ignore-date rerere-autoupdate S,gpg-sign? empty= rebasing`,
+  options: `abort continue skip quit ${PATCHING} i,interactive n,no-verify b,binary s,signoff u,utf8 k,keep
+    keep-non-patch m,message-id keep-cr c,scissors quoted-cr= patch-format= resolvemsg= r,resolved show-current-patch?
+    retry allow-empty committer-date-is-author-date ignore-date rerere-autoupdate S,gpg-sign? empty= rebasing`,
   reach: ["tracked"],
   readOnly: (args) => args.has("show-current-patch"),
   run(git) {

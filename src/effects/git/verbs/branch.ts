@@ -8,7 +8,8 @@ import { setUpstream, track, upstreamOf } from "../remotes.ts";
 import { commitNamed, headOf, refNamed, spelledOut } from "../revisions.ts";
 
 const FILTERS = ["contains", "no-contains", "with", "without", "merged", "no-merged", "points-at"];
-const LISTING = `l,list ${FILTERS.slice(0, -1).join("? ")}? points-at= column? sort= format= color? i,ignore-case omit-empty create-reflog`;
+const LISTING = `l,list contains? no-contains? with? without? merged? no-merged? points-at= column? sort= format=
+  color? i,ignore-case omit-empty create-reflog`;
 const BRANCH_ACTIONS = [
   "delete",
   "D",
@@ -25,8 +26,8 @@ const lists = (args: Arguments, ...more: string[]): boolean =>
   args.operands.length === 0 || args.has("list", ...FILTERS, ...more);
 
 export const branch: Verb = {
-  options: `d,delete -D m,move -M c,copy -C f,force v,verbose q,quiet t,track? set-upstream u,set-upstream-to= unset-upstream
-    r,remotes abbrev? a,all show-current edit-description recurse-submodules ${LISTING}`,
+  options: `d,delete -D m,move -M c,copy -C f,force v,verbose q,quiet t,track? set-upstream u,set-upstream-to=
+    unset-upstream r,remotes abbrev? a,all show-current edit-description recurse-submodules ${LISTING}`,
   reach: ["commits"],
   readOnly: (args) => !args.has(...BRANCH_ACTIONS) && lists(args, "show-current", "all", "remotes"),
   run(git) {
@@ -53,7 +54,8 @@ export const branch: Verb = {
 };
 
 export const tag: Verb = {
-  options: `d,delete f,force -n? v,verify a,annotate m,message= F,file= trailer= e,edit s,sign cleanup= u,local-user= ${LISTING}`,
+  options: `d,delete f,force -n? v,verify a,annotate m,message= F,file= trailer= e,edit s,sign cleanup= u,local-user=
+    ${LISTING}`,
   reach: ["commits"],
   readOnly: (args) => !args.has("delete") && lists(args, "n", "verify"),
   run(git) {

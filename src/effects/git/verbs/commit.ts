@@ -11,10 +11,10 @@ import { forgetMerge } from "../unpack.ts";
 import { FROM_FILE, PATCH } from "./staging.ts";
 
 export const commit: Verb = {
-  options: `a,all amend q,quiet v,verbose F,file= author= date= m,message= c,reedit-message= C,reuse-message= fixup= squash=
-    reset-author trailer= s,signoff t,template= e,edit cleanup= status S,gpg-sign? i,include interactive ${PATCH} o,only
-    n,no-verify dry-run short branch ahead-behind porcelain long z,null no-post-rewrite u,untracked-files? ${FROM_FILE}
-    allow-empty allow-empty-message`,
+  options: `a,all amend q,quiet v,verbose F,file= author= date= m,message= c,reedit-message= C,reuse-message= fixup=
+    squash= reset-author trailer= s,signoff t,template= e,edit cleanup= status S,gpg-sign? i,include interactive
+    ${PATCH} o,only n,no-verify dry-run short branch ahead-behind porcelain long z,null no-post-rewrite
+    u,untracked-files? ${FROM_FILE} allow-empty allow-empty-message`,
   reach: ["tracked", "commits"],
   readOnly: (args) => args.has("dry-run", "short", "porcelain", "long"),
   run(git) {

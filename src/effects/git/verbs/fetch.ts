@@ -1,10 +1,10 @@
-// fetch and pull.
 import type { Word } from "../../../shell/types.ts";
-import { type Invocation, isOff, type Verb } from "../invocation.ts";
+import type { Invocation, Verb } from "../invocation.ts";
 import { holderOf, moveHead, moveRef } from "../refs.ts";
 import {
   configuredRefspecs,
   defaultRemote,
+  fullName,
   mapped,
   type Refspec,
   type Remote,
@@ -14,16 +14,15 @@ import {
   upstreamOf,
 } from "../remotes.ts";
 import { resolve } from "../revisions.ts";
-import { advanceUnseen, MERGING, mergeIn } from "./merge.ts";
-import { rebaseOn } from "./rebase.ts";
 
-const FETCHING = `all a,append upload-pack= f,force t,tags p,prune recurse-submodules? dry-run k,keep depth= shallow-since=
-  shallow-exclude= deepen= unshallow update-shallow refmap= o,server-option= 4,ipv4 6,ipv6 negotiation-tip= negotiation-restrict=
-  negotiation-include= show-forced-updates set-upstream`;
+export const FETCHING = `all a,append upload-pack= f,force t,tags p,prune recurse-submodules? dry-run k,keep depth=
+  shallow-since= shallow-exclude= deepen= unshallow update-shallow refmap= o,server-option= 4,ipv4 6,ipv6
+  negotiation-tip= negotiation-restrict= negotiation-include= show-forced-updates set-upstream`;
 
 export const fetch: Verb = {
-  options: `${FETCHING} v,verbose q,quiet atomic m,multiple -n j,jobs= prefetch P,prune-tags write-fetch-head u,update-head-ok progress
-    refetch submodule-prefix= recurse-submodules-default= negotiate-only filter= auto-maintenance auto-gc write-commit-graph stdin porcelain`,
+  options: `${FETCHING} v,verbose q,quiet atomic m,multiple -n j,jobs= prefetch P,prune-tags write-fetch-head
+    u,update-head-ok progress refetch submodule-prefix= recurse-submodules-default= negotiate-only filter=
+    auto-maintenance auto-gc write-commit-graph stdin porcelain`,
   reach: [],
   run(git) {
     const { args } = git;
@@ -34,64 +33,12 @@ export const fetch: Verb = {
   },
 };
 
-export const pull: Verb = {
-  options: `r,rebase? ${MERGING} ${FETCHING} j,jobs?`,
-  reach: ["tracked", "commits"],
-  run(git) {
-    const { args, checkout, history } = git;
-    if (args.has("dry-run")) return git.doubt();
-    const { branch, head } = checkout;
-    const configured = git.setting(`branch.${branch}.rebase`) ?? git.setting("pull.rebase");
-    const given =
-      args.flag("rebase") === undefined
-        ? undefined
-        : args.has("rebase")
-          ? (args.value("rebase")?.text ?? "true")
-          : "false";
-    const choice = given ?? configured;
-    const rebases = choice !== undefined && !isOff(choice);
-    git.refuseIf(checkout.index.conflicted.size > 0 || checkout.stopped?.operation === "merge");
-    if (args.flag("autostash") === undefined && git.enabled("pull.autostash")) args.assume("autostash");
-    const autostash = args.flag("autostash") ?? git.enabled(rebases ? "rebase.autostash" : "merge.autostash");
-    if (rebases && !autostash) git.refuseIf(checkout.staged().length + checkout.unstaged().length > 0);
-
-    const tracking = branch && upstreamOf(git, branch)?.tracking;
-    const seenBefore = tracking ? git.repository.ref(tracking) : undefined;
-    const { commits, seen } = fetchFrom(git, args.operands);
-    const [commit] = commits;
-    if (!commit) return seen ? git.refuse() : advanceUnseen(git, autostash);
-    const fastForward = git.setting("pull.ff");
-    const onlyForward =
-      args.has("ff-only") || (fastForward === "only" && given === undefined && args.flag("ff") === undefined);
-    const diverged = head !== undefined && !history.reaches(head, commit) && !history.reaches(commit, head);
-    if (
-      diverged &&
-      (onlyForward || (choice === undefined && fastForward === undefined && args.flag("ff") === undefined))
-    )
-      git.refuse();
-    if (!rebases || !head || (onlyForward && !autostash))
-      return mergeIn(git, commits, fastForward ?? git.setting("merge.ff"), !seen);
-    // After a forced update there, only what was made since the last fetch is replayed.
-    const forked =
-      args.operands.length < 2 &&
-      seenBefore &&
-      history.reaches(head, seenBefore) &&
-      !history.reaches(commit, seenBefore);
-    rebaseOn(git, {
-      upstream: forked ? seenBefore : commit,
-      onto: commit,
-      start: { branch, commit: head },
-      unseen: !seen,
-    });
-  },
-};
-
 export function fetchAll(git: Invocation): void {
   for (const text of remoteNames(git)) fetchFrom(git, [{ text, known: true }]);
 }
 
 /** Returns the commits that a pull would merge. */
-function fetchFrom(git: Invocation, [word, ...words]: readonly Word[]): { commits: string[]; seen: boolean } {
+export function fetchFrom(git: Invocation, [word, ...words]: readonly Word[]): { commits: string[]; seen: boolean } {
   const { repository, ownCheckout } = git;
   const unknown = words.find((each) => !each.known && /[:+]/.test(each.text));
   if (unknown) git.unresolved(unknown, ["commits"]);
@@ -139,18 +86,15 @@ function expand(git: Invocation, remote: Remote, { force, source, target }: Refs
       return local ? [{ force, source: ref, target: local, commit }] : [];
     });
   }
-  const ref = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"]
-    .map((prefix) => prefix + source)
-    .find((name) => remote.refs.has(name));
+  const ref = fullName(source, (name) => remote.refs.has(name));
   const commit = ref ? remote.refs.get(ref) : remote.self ? resolve(git, source || "HEAD") : undefined;
   if (!commit) git.refuseIf(true, remote.seen && !/^(HEAD|[0-9a-f]{40,}|)$/.test(source));
-  const local =
-    !target || target.startsWith("refs/")
-      ? target
-      : /^(heads|tags|remotes)\//.test(target)
-        ? `refs/${target}`
-        : `refs/heads/${target}`;
-  return [{ force, source: ref ?? source, target: local, commit }];
+  return [{ force, source: ref ?? source, target: target && localName(target), commit }];
+}
+
+function localName(target: string): string {
+  if (target.startsWith("refs/")) return target;
+  return /^(heads|tags|remotes)\//.test(target) ? `refs/${target}` : `refs/heads/${target}`;
 }
 
 function store(git: Invocation, remote: Remote, { force, target, commit }: Update): void {
@@ -158,11 +102,11 @@ function store(git: Invocation, remote: Remote, { force, target, commit }: Updat
   if (!target) return;
   const old = repository.ref(target);
   const forced = force || git.args.has("force");
-  if (target.startsWith("refs/remotes/")) return void (commit !== old && repository.setRef(target, commit));
-  if (!commit) {
+  if (commit && commit === old) return;
+  if (target.startsWith("refs/remotes/")) repository.setRef(target, commit);
+  else if (!commit) {
     if (forced && old) git.unresolved(`what ${remote.name} holds for ${target}`, ["commits"]);
-  } else if (old && old !== commit && !forced && (target.startsWith("refs/tags/") || !history.reaches(commit, old)))
-    git.fail();
+  } else if (old && !forced && (target.startsWith("refs/tags/") || !history.reaches(commit, old))) git.fail();
   else if (target === `refs/heads/${git.ownCheckout?.branch}`) moveHead(git, commit, "reset");
   else moveRef(git, target, commit);
 }

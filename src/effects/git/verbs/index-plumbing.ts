@@ -80,10 +80,10 @@ export const checkoutIndex: Verb = {
 };
 
 export const updateIndex: Verb = {
-  options: `-q ignore-submodules add replace remove unmerged refresh really-refresh cacheinfo= chmod= assume-unchanged skip-worktree
-    ignore-skip-worktree-entries info-only force-remove -z stdin index-info unresolve g,again ignore-missing verbose
-    clear-resolve-undo index-version= show-index-version split-index untracked-cache test-untracked-cache force-untracked-cache
-    force-write-index fsmonitor fsmonitor-valid`,
+  options: `-q ignore-submodules add replace remove unmerged refresh really-refresh cacheinfo= chmod= assume-unchanged
+    skip-worktree ignore-skip-worktree-entries info-only force-remove -z stdin index-info unresolve g,again
+    ignore-missing verbose clear-resolve-undo index-version= show-index-version split-index untracked-cache
+    test-untracked-cache force-untracked-cache force-write-index fsmonitor fsmonitor-valid`,
   reach: ["tracked"],
   run(git) {
     const { args, checkout } = git;

@@ -28,10 +28,11 @@ export const init: Verb = {
 };
 
 export const clone: Verb = {
-  options: `v,verbose q,quiet progress reject-shallow n,no-checkout bare naked mirror l,local no-hardlinks s,shared recurse-submodules?
-    recursive? j,jobs= template= reference= reference-if-able= dissociate o,origin= b,branch= revision= u,upload-pack= depth=
-    shallow-since= shallow-exclude= single-branch no-tags shallow-submodules separate-git-dir= ref-format= c,config= server-option=
-    4,ipv4 6,ipv6 filter= also-filter-submodules remote-submodules sparse bundle-uri=`,
+  options: `v,verbose q,quiet progress reject-shallow n,no-checkout bare naked mirror l,local no-hardlinks s,shared
+    recurse-submodules? recursive? j,jobs= template= reference= reference-if-able= dissociate o,origin= b,branch=
+    revision= u,upload-pack= depth= shallow-since= shallow-exclude= single-branch no-tags shallow-submodules
+    separate-git-dir= ref-format= c,config= server-option= 4,ipv4 6,ipv6 filter= also-filter-submodules
+    remote-submodules sparse bundle-uri=`,
   reach: [],
   anywhere: true,
   run(git) {

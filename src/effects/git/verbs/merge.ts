@@ -10,8 +10,9 @@ import { type Merged, threeWay } from "../three-way.ts";
 import { backOutTo, checked, planSwitch, switchFiles } from "../unpack.ts";
 import { makeCommit } from "./commit.ts";
 
-export const MERGING = `-n stat summary compact-summary log? squash commit e,edit cleanup= ff ff-only verify-signatures s,strategy=
-  X,strategy-option= v,verbose q,quiet allow-unrelated-histories progress S,gpg-sign? autostash signoff? verify`;
+export const MERGING = `-n stat summary compact-summary log? squash commit e,edit cleanup= ff ff-only verify-signatures
+  s,strategy= X,strategy-option= v,verbose q,quiet allow-unrelated-histories progress S,gpg-sign? autostash signoff?
+  verify`;
 
 export const merge: Verb = {
   options: `abort continue quit ${MERGING} rerere-autoupdate m,message= F,file= into-name= overwrite-ignore`,

@@ -1,9 +1,9 @@
 // Commands that change settings, write a file of output, or rewrite so much that it cannot be followed.
 import { isUnder } from "../../../base/paths.ts";
 import type { Arguments } from "../arguments.ts";
-import type { Invocation, Verb } from "../invocation.ts";
+import type { Verb } from "../invocation.ts";
 import { pathspecOf } from "../pathspec.ts";
-import { noteDropped, noteMove } from "../refs.ts";
+import { moveHead, noteMove } from "../refs.ts";
 import { settingKey } from "../setup.ts";
 import { requireClean } from "../unpack.ts";
 import { fetchAll } from "./fetch.ts";
@@ -33,8 +33,9 @@ const configAction = (args: Arguments): string | undefined =>
   /^(get|list|set|unset|edit|(rename|remove)-section)$/.exec(args.operands[0]?.text ?? "")?.[0];
 
 export const config: Verb = {
-  options: `global system local worktree f,file= blob= get get-all get-regexp get-urlmatch get-color get-colorbool l,list
-    add replace-all unset unset-all rename-section remove-section e,edit t,type= default= comment= value= url= all regexp append`,
+  options: `global system local worktree f,file= blob= get get-all get-regexp get-urlmatch get-color get-colorbool
+    l,list add replace-all unset unset-all rename-section remove-section e,edit t,type= default= comment= value= url=
+    all regexp append`,
   reach: [],
   anywhere: true,
   readOnly(args) {
@@ -105,23 +106,18 @@ export const sparseCheckout: Verb = {
 };
 
 export const filterBranch: Verb = {
-  options: `f,force setup= subdirectory-filter= env-filter= tree-filter= index-filter= parent-filter= msg-filter= commit-filter=
-    tag-name-filter= prune-empty original= -d= state-branch=`,
+  options: `f,force setup= subdirectory-filter= env-filter= tree-filter= index-filter= parent-filter= msg-filter=
+    commit-filter= tag-name-filter= prune-empty original= -d= state-branch=`,
   reach: ["commits"],
   run(git) {
     const { args, checkout } = git;
     requireClean(git);
     noteMove(git, "rebase");
     if (args.operands.some(({ text }) => text !== "HEAD")) git.unresolved("which commits git filter-branch rewrites");
-    else rewriteAll(git, checkout.branch ? `refs/heads/${checkout.branch}` : "HEAD");
+    else moveHead(git, git.history.make([], checkout.headFiles), undefined, { rewritten: true });
     git.opaque();
   },
 };
-
-function rewriteAll(git: Invocation, ref: string): void {
-  const { checkout, history } = git;
-  noteDropped(git, ref, checkout.head, history.make([], checkout.headFiles), { rewritten: true });
-}
 
 /** Commands that move refs by rules of their own: `filter-repo`, which also resets the tree, `replay` and `history`. */
 export const rewriting = (reach: Verb["reach"]): Verb => ({

@@ -9,8 +9,8 @@ import { type Merged, threeWay } from "../three-way.ts";
 import { indexDiffering } from "../unpack.ts";
 import { advanceUnseen, checkOutMerged, endStopped, stop } from "./merge.ts";
 
-const PICKING = `abort continue skip quit cleanup= n,no-commit e,edit -r s,signoff m,mainline= rerere-autoupdate strategy=
-  X,strategy-option= S,gpg-sign?`;
+const PICKING = `abort continue skip quit cleanup= n,no-commit e,edit -r s,signoff m,mainline= rerere-autoupdate
+  strategy= X,strategy-option= S,gpg-sign?`;
 /** Each commit costs processes. Past this many, the rest are merged as one. */
 export const MOST_PICKS = 20;
 

@@ -4,6 +4,7 @@ import { holderOf, moveRef, realCommits } from "../refs.ts";
 import {
   configuredRefspecs,
   defaultRemote,
+  fullName,
   mapped,
   type Refspec,
   type Remote,
@@ -26,9 +27,9 @@ interface Update {
 }
 
 export const push: Verb = {
-  options: `f,force force-with-lease? force-if-includes d,delete v,verbose q,quiet repo= all branches mirror tags n,dry-run porcelain
-    recurse-submodules= thin receive-pack= exec= u,set-upstream progress prune no-verify follow-tags signed? atomic o,push-option=
-    4,ipv4 6,ipv6`,
+  options: `f,force force-with-lease? force-if-includes d,delete v,verbose q,quiet repo= all branches mirror tags
+    n,dry-run porcelain recurse-submodules= thin receive-pack= exec= u,set-upstream progress prune no-verify
+    follow-tags signed? atomic o,push-option= 4,ipv4 6,ipv6`,
   reach: ["commits"],
   readOnly: (args) => args.has("dry-run"),
   run(git) {
@@ -113,9 +114,7 @@ function expand(git: Invocation, remote: Remote, { force, source, target }: Refs
   const followsUpstream =
     !target && /^(upstream|tracking)$/.test(git.setting("push.default") ?? "") && source !== "HEAD";
   const name = target || (followsUpstream && upstreamOf(git, source)?.ref) || ref || git.refuse();
-  const existing = ["", "refs/", "refs/heads/", "refs/tags/"]
-    .map((prefix) => prefix + name)
-    .find((each) => remote.refs.has(each));
+  const existing = fullName(name, (each) => remote.refs.has(each));
   const folder = ref ? /^refs\/(heads|tags)\//.exec(ref)?.[0] : undefined;
   if (!existing && !name.startsWith("refs/") && !folder) git.refuseIf(true, remote.seen);
   return [

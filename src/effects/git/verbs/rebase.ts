@@ -1,6 +1,7 @@
 import path from "node:path";
 import { readTextIfAny } from "../../../base/paths.ts";
 import type { Head } from "../../../git/head.ts";
+import type { Word } from "../../../shell/types.ts";
 import { runInShell } from "../aliases.ts";
 import { known } from "../arguments.ts";
 import type { Invocation, Verb } from "../invocation.ts";
@@ -14,35 +15,38 @@ import { checkOutMerged, stop } from "./merge.ts";
 import { MOST_PICKS, picked } from "./pick.ts";
 
 export const rebase: Verb = {
-  options: `abort continue skip quit onto= keep-base no-verify q,quiet v,verbose n,no-stat signoff committer-date-is-author-date
-    reset-author-date ignore-date -C= ignore-whitespace whitespace= f,force-rebase no-ff edit-todo show-current-patch apply
-    m,merge i,interactive p,preserve-merges rerere-autoupdate empty= k,keep-empty autosquash update-refs S,gpg-sign? autostash
-    x,exec= allow-empty-message r,rebase-merges? fork-point s,strategy= X,strategy-option= root reschedule-failed-exec
-    reapply-cherry-picks trailer=`,
+  options: `abort continue skip quit onto= keep-base no-verify q,quiet v,verbose n,no-stat signoff
+    committer-date-is-author-date reset-author-date ignore-date -C= ignore-whitespace whitespace= f,force-rebase no-ff
+    edit-todo show-current-patch apply m,merge i,interactive p,preserve-merges rerere-autoupdate empty= k,keep-empty
+    autosquash update-refs S,gpg-sign? autostash x,exec= allow-empty-message r,rebase-merges? fork-point s,strategy=
+    X,strategy-option= root reschedule-failed-exec reapply-cherry-picks trailer=`,
   reach: ["tracked", "commits"],
   readOnly: (args) => args.has("show-current-patch"),
-  run(git) {
-    const { args, checkout } = git;
-    if (args.has("abort", "continue", "skip", "quit", "edit-todo")) return end(git);
-    const [upstreamWord = known("@{upstream}"), branchWord] = args.has("root")
-      ? [undefined, ...args.operands]
-      : args.operands;
-    const ontoWord = args.value("onto");
-    const words = [args.has("root") ? undefined : upstreamWord, ontoWord, branchWord];
-    const [upstream, onto, tip] = words.map((word) => word && commitNamed(git, word));
-    const unknown = words.find((word, index) => word && ![upstream, onto, tip][index]);
-    const name = branchWord && spelledOut(git, branchWord.text);
-    const branch =
-      !name || name === "HEAD" ? checkout.branch : git.repository.ref(`refs/heads/${name}`) ? name : undefined;
-    if (branch && branch !== checkout.branch) git.refuseIf(holderOf(git, branch) !== undefined);
-    const unseen = git.repository.fetchedUnseen.size > 0 && /\/|@\{|FETCH_HEAD/.test(upstreamWord.text);
-    rebaseOn(
-      git,
-      { upstream, onto, start: { branch, commit: tip ?? checkout.head }, unseen },
-      unknown && (() => git.unresolved(unknown, ["commits"])),
-    );
-  },
+  run: (git) => (git.args.has("abort", "continue", "skip", "quit", "edit-todo") ? end(git) : begin(git)),
 };
+
+/** Options with which git makes new commits even where the old ones would do. */
+const REWRITING = `interactive force-rebase no-ff signoff exec autosquash reset-author-date ignore-date
+  committer-date-is-author-date whitespace trailer`.split(/\s+/);
+
+function begin(git: Invocation): void {
+  const { args, checkout, repository } = git;
+  const [first = known("@{upstream}"), second] = args.operands;
+  const [upstreamWord, branchWord] = args.has("root") ? [undefined, args.operands[0]] : [first, second];
+  const words = [upstreamWord, args.value("onto"), branchWord];
+  const commits = words.map((word) => word && commitNamed(git, word));
+  const [upstream, onto, tip = checkout.head] = commits;
+  const name = branchWord && branchWord.text !== "HEAD" ? spelledOut(git, branchWord.text) : checkout.branch;
+  const branch = repository.ref(`refs/heads/${name}`) ? name : undefined;
+  if (branch && branch !== checkout.branch) git.refuseIf(holderOf(git, branch) !== undefined);
+  rebaseOn(git, {
+    upstream,
+    onto,
+    start: { branch, commit: tip },
+    unseen: repository.fetchedUnseen.size > 0 && /\/|@\{|FETCH_HEAD/.test(upstreamWord?.text ?? ""),
+    unknown: words.find((word, index) => word && !commits[index]),
+  });
+}
 
 interface Rebasing {
   /** With none, it starts at the root. */
@@ -51,10 +55,11 @@ interface Rebasing {
   readonly start: Head;
   /** The upstream may be further on than the model shows. */
   readonly unseen: boolean;
+  /** A revision whose commit cannot be known. */
+  readonly unknown?: Word;
 }
 
-/** `instead` runs in place of a rebase whose commits cannot be known. */
-export function rebaseOn(git: Invocation, rebasing: Rebasing, instead?: () => void): void {
+export function rebaseOn(git: Invocation, rebasing: Rebasing): void {
   const { args, checkout } = git;
   git.refuseIf(checkout.stopped?.operation === "rebase" || checkout.stopped?.operation === "am");
   const autostash = args.flag("autostash") ?? git.enabled("rebase.autostash");
@@ -66,9 +71,9 @@ export function rebaseOn(git: Invocation, rebasing: Rebasing, instead?: () => vo
   }
   withAutostash(git, autostash, () => {
     requireClean(git);
-    if (!instead) return replay(git, rebasing);
+    if (!rebasing.unknown) return replay(git, rebasing);
     noteMove(git, "rebase");
-    instead();
+    git.unresolved(rebasing.unknown, ["commits"]);
   });
 }
 
@@ -80,20 +85,7 @@ function replay(git: Invocation, { upstream, start, unseen, ...given }: Rebasing
   const own = history.only([tip], upstream ? [upstream] : []).reverse();
   const commits = own.filter((commit) => history.parentsOf(commit).length < 2);
   const interactive = args.has("interactive") || /^i/.test(args.value("rebase")?.text ?? "");
-  const forced =
-    interactive ||
-    args.has(
-      "force-rebase",
-      "no-ff",
-      "signoff",
-      "exec",
-      "autosquash",
-      "reset-author-date",
-      "ignore-date",
-      "committer-date-is-author-date",
-      "whitespace",
-      "trailer",
-    );
+  const forced = interactive || args.has(...REWRITING);
   const linear = commits.length === own.length || args.has("rebase-merges");
   const inPlace = onto === base && linear && !(unseen && own.length > 0) && !(forced && own.length > 0);
   const { head, conflict } = inPlace ? { head: tip, conflict: undefined } : pickOnto(git, onto, commits);
@@ -136,12 +128,8 @@ function pickOnto(
         ? picked(git, files, first)
         : threeWay(git, history.filesOf(history.parentsOf(first)[0]), files, history.filesOf(last));
     if (merged.conflicts.length > 0) return { head, conflict: merged };
-    if (merged.files.differing(files).length > 0)
-      head = history.make(
-        [head],
-        merged.files,
-        group.flatMap((commit) => history.workOf(commit)),
-      );
+    const work = group.flatMap((commit) => history.workOf(commit));
+    if (merged.files.differing(files).length > 0) head = history.make([head], merged.files, work);
   }
   return { head };
 }

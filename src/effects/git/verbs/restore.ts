@@ -23,7 +23,8 @@ interface Restoring {
 }
 
 export const restore: Verb = {
-  options: `s,source= S,staged W,worktree ignore-unmerged q,quiet recurse-submodules? progress m,merge conflict= ${RESTORING}`,
+  options: `s,source= S,staged W,worktree ignore-unmerged q,quiet recurse-submodules? progress m,merge conflict=
+    ${RESTORING}`,
   reach: ["tracked"],
   run(git) {
     const { args } = git;

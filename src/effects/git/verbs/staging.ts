@@ -1,11 +1,12 @@
 // add, rm and mv.
 import path from "node:path";
 import { isUnder } from "../../../base/paths.ts";
-import { ABSENT, exists, isSubmodule, isUnforeseen, type Version } from "../../world/version.ts";
+import { ABSENT, exists, isSubmodule, type Version } from "../../world/version.ts";
 import { discardLingering, setIndex, stageFiles, writeFiles } from "../files.ts";
 import { ignoreTest } from "../ignore.ts";
 import type { Invocation, Verb } from "../invocation.ts";
-import { inTree, pathspecOf } from "../pathspec.ts";
+import { type Item, inTree, type Pathspec, pathspecOf } from "../pathspec.ts";
+import { refuseOver } from "../unpack.ts";
 
 export const FROM_FILE = "pathspec-from-file= pathspec-file-nul";
 export const PATCH = "p,patch auto-advance U,unified= inter-hunk-context=";
@@ -16,47 +17,53 @@ export const add: Verb = {
   reach: ["tracked", "untracked"],
   readOnly: (args) => args.has("dry-run"),
   run(git) {
-    const { args, checkout, world } = git;
+    const { args, checkout } = git;
     const pathspec = pathspecOf(git, args.operands);
     const interactive = args.has("interactive", "patch", "edit");
     const trackedOnly = args.has("update", "renormalize", "patch", "edit");
     if (args.has("all") && args.has("update")) git.refuse();
     if (args.has("refresh") || (pathspec.isEmpty && !trackedOnly && !args.has("all", "interactive"))) return;
-    if (interactive || (trackedOnly && !pathspec.isEmpty)) git.doubt();
+    // Versions of git differ on whether an untracked path is an error here.
+    if (trackedOnly && !pathspec.isEmpty) git.doubt();
 
     const isIgnored = ignoreTest(git);
     const keepsDeleted = args.has("ignore-removal") || args.flag("all") === false;
     const changed = pathspec.select(checkout.unstaged());
     const untracked = pathspec.select(checkout.untracked());
-    const missing = pathspec
-      .unmatched([...changed, ...untracked])
-      .filter(({ pattern }) => !world.kindOf(checkout.placeOf(pattern)));
-    if (!interactive && missing.length > 0)
-      git.refuseIf(
-        pathspec.unmatched([...changed, ...untracked], checkout.index.files).some((item) => missing.includes(item)),
-      );
+    if (!interactive) requireMatches(git, pathspec, [...changed, ...untracked]);
+    if (!args.has("force") && namesIgnored(git, pathspec, changed)) git.doubt();
+    if (interactive || args.has("chmod", "renormalize") || reachesUnlisted(git, pathspec)) git.loseTrack();
 
     const added = trackedOnly ? [] : untracked.filter((file) => args.has("force") || !isIgnored(file));
-    const { nested, ignoredFolders } = checkout.status;
-    const reaches = (folder: string): boolean =>
-      pathspec.matches(folder) || pathspec.included.some(({ base }) => isUnder(base, folder));
-    if (nested.some(reaches) || (args.has("force") && ignoredFolders.some(reaches)) || args.has("chmod", "renormalize"))
-      git.loseTrack();
-    const namesIgnored = pathspec.included.some(
-      ({ pattern, wild }) =>
-        !wild &&
-        pattern !== "" &&
-        !changed.includes(pattern) &&
-        isIgnored(pattern, world.kindOf(checkout.placeOf(pattern)) === "folder"),
-    );
-    if (namesIgnored && !args.has("force")) git.doubt();
-
+    const updated = changed.filter((file) => !keepsDeleted || exists(checkout.file(file)));
     if (args.has("intent-to-add")) for (const file of added) checkout.index.intended.add(file);
-    else
-      stageFiles(git, [...changed.filter((file) => !keepsDeleted || exists(checkout.file(file))), ...added], pathspec);
-    if (interactive) git.loseTrack();
+    else stageFiles(git, [...updated, ...added], pathspec);
   },
 };
+
+/** `add` accepts whatever is on disk, and so needs the index only for a path that is not. */
+function requireMatches(git: Invocation, pathspec: Pathspec, files: readonly string[]): void {
+  const { checkout, world } = git;
+  const isMissing = ({ pattern }: Item): boolean => !world.kindOf(checkout.placeOf(pattern));
+  if (!pathspec.unmatched(files).some(isMissing)) return;
+  git.refuseIf(pathspec.unmatched(files, checkout.index.files).some(isMissing));
+}
+
+/** Git then adds the rest, and fails. */
+function namesIgnored(git: Invocation, pathspec: Pathspec, changed: readonly string[]): boolean {
+  const isIgnored = ignoreTest(git);
+  const named = pathspec.included.filter(({ pattern, wild }) => !wild && pattern !== "" && !changed.includes(pattern));
+  return named.some(({ pattern }) => isIgnored(pattern, git.world.kindOf(git.checkout.placeOf(pattern)) === "folder"));
+}
+
+/** Other repositories and ignored folders are added too, but the model does not list what is in them. */
+function reachesUnlisted({ args, checkout }: Invocation, pathspec: Pathspec): boolean {
+  const { nested, ignoredFolders } = checkout.status;
+  const folders = args.has("force") ? [...nested, ...ignoredFolders] : nested;
+  return folders.some(
+    (folder) => pathspec.matches(folder) || pathspec.included.some(({ base }) => isUnder(base, folder)),
+  );
+}
 
 export const rm: Verb = {
   options: `n,dry-run q,quiet cached f,force -r ignore-unmatch sparse ${FROM_FILE}`,
@@ -76,10 +83,7 @@ export const rm: Verb = {
     checkout.load(files);
     checkout.headFiles.load(files);
     const changed = args.has("force") ? [] : files.filter((file) => wouldLoseChanges(git, file));
-    git.refuseIf(
-      changed.length > 0,
-      changed.some((file) => !isUnforeseen(checkout.file(file))),
-    );
+    refuseOver(git, changed);
 
     const removed = new Map(files.filter((file) => !changed.includes(file)).map((file) => [file, ABSENT]));
     git.use.wayOut = files.length > 0 && files.every((file) => conflicted.has(file));

@@ -9,8 +9,8 @@ import { forceTo, switchFiles } from "../unpack.ts";
 
 export const submoduleVerbs: Readonly<Record<string, Verb>> = {
   update: {
-    options: `f,force q,quiet v,verbose i,init remote N,no-fetch checkout m,merge r,rebase recursive recommend-shallow reference=
-      ref-format= dissociate depth= j,jobs= single-branch filter= progress require-init`,
+    options: `f,force q,quiet v,verbose i,init remote N,no-fetch checkout m,merge r,rebase recursive recommend-shallow
+      reference= ref-format= dissociate depth= j,jobs= single-branch filter= progress require-init`,
     reach: ["tracked", "commits"],
     run(git) {
       for (const tree of selected(git)) update(git, tree);

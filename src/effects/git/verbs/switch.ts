@@ -4,17 +4,17 @@ import type { Listing } from "../../world/listing.ts";
 import { isRefName } from "../../world/repository.ts";
 import { exists } from "../../world/version.ts";
 import { known } from "../arguments.ts";
-import { setIndex, versionsIn, writeFiles } from "../files.ts";
+import { setIndex, writeFiles } from "../files.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { holderOf, moveHead, moveRef, noteMove, pointHead } from "../refs.ts";
 import { guessedBranch, track } from "../remotes.ts";
 import { commitNamed, refNamed, resolve, spelledOut } from "../revisions.ts";
-import { forceTo, forgetMerge, planSwitch, switchFiles } from "../unpack.ts";
+import { forceTo, forgetMerge, type Plan, planSwitch, switchFiles } from "../unpack.ts";
 
 export const SWITCHING = `f,force q,quiet guess recurse-submodules? progress m,merge conflict= d,detach t,track? orphan=
   overwrite-ignore ignore-other-worktrees`;
 
-export interface Request {
+interface Request {
   /** A branch or commit. With none, it is HEAD. */
   readonly target?: Word;
   readonly newBranch?: Word;
@@ -34,56 +34,79 @@ export const switchVerb: Verb = {
     const name = target?.known ? spelledOut(git, target.text) : undefined;
     const wantsBranch = name && !newBranch && !args.has("detach", "track");
     if (wantsBranch && !git.repository.ref(`refs/heads/${name}`) && resolve(git, name)) git.refuse();
-    switchTo(git, { target, newBranch, resets: args.has("force-create") }, true);
+    switchTo(git, { target, newBranch, resets: args.has("force-create") });
   },
 };
 
-/** `emptiesOrphan`: an orphan branch starts with no files. */
-export function switchTo(git: Invocation, request: Request, emptiesOrphan = false): void {
-  const { args, checkout, repository } = git;
-  const { target, newBranch, resets } = withGuess(git, request);
-  const orphan = args.value("orphan");
-  const made = orphan ?? newBranch;
-  const name = target?.known ? spelledOut(git, target.text) : undefined;
-  const commit = target ? (repository.ref(`refs/heads/${name}`) ?? commitNamed(git, target)) : checkout.head;
-  const stays = !target || name === "HEAD" || name === "@";
-  const existing = stays
-    ? checkout.branch
-    : !commit || repository.ref(`refs/heads/${name}`)
-      ? target.text && (name ?? target.text)
-      : undefined;
-  const branch = made?.text ?? (args.has("detach") ? undefined : existing);
-  const ref = `refs/heads/${branch}`;
-  if (made?.known)
-    git.refuseIf(
-      !isRefName(made.text) || /^-|^HEAD$/.test(made.text) || (!resets && repository.ref(ref) !== undefined),
-    );
-  if (made && args.has("detach")) git.refuse();
-  // Before git 2.44, `-B` takes a branch from under another tree.
-  if (branch && branch !== checkout.branch && !args.has("ignore-other-worktrees"))
-    git.refuseIf(holderOf(git, branch) !== undefined, !resets);
+interface Destination {
+  /** The target with `-` spelled out, if it is known. */
+  readonly name?: string;
+  /** Absent when HEAD will be detached. */
+  readonly branch?: string;
+  /** Absent when it cannot be known, and before the first commit. */
+  readonly commit?: string;
+}
 
-  const files = git.history.filesOf(orphan && emptiesOrphan ? undefined : (commit ?? checkout.head));
+export function switchTo(git: Invocation, asked: Request): void {
+  const { args, checkout, repository } = git;
+  const request = withGuess(git, asked);
+  const { target, newBranch, resets } = request;
+  const destination = destinationOf(git, request);
+  const { name, branch, commit } = destination;
+  const ref = `refs/heads/${branch}`;
+  checkBranch(git, request, branch);
+
+  const isSwitch = git.use.verb === "switch";
   // Only `switch` and the bare `checkout -b NAME` make a branch without looking at the index.
-  const onlyNames =
-    made && !target && !orphan && (git.use.verb === "switch" || (args.has("b") && git.words.length === 2));
+  const onlyNames = newBranch && !target && (isSwitch || (args.has("b") && git.words.length === 2));
+  const files = git.history.filesOf(isSwitch && args.has("orphan") ? undefined : (commit ?? checkout.head));
   if (!onlyNames || args.has("force", "discard-changes")) bringFiles(git, files);
   if (target && !commit) {
-    git.loseTrack();
-    if (resets) git.unresolved(target, ["commits"]);
-    noteMove(git, branch ? "switch" : "detach", made?.known ? made.text : name);
-    if (branch && !repository.ref(ref)) repository.setRef(ref, checkout.head);
-    checkout.branch = branch;
+    switchBlindly(git, request, destination);
     return;
   }
-  if (made && !made.known && resets) git.unresolved(made, ["commits"]);
-  const setsRef = made && !orphan && (resets || !repository.ref(ref));
-  if (setsRef && branch === checkout.branch) moveHead(git, commit, "reset");
-  else if (setsRef) moveRef(git, ref, commit);
-  if (newBranch && name && args.flag("track") !== false)
+  if (resets && newBranch?.known === false) git.unresolved(newBranch, ["commits"]);
+  if (resets && branch === checkout.branch) moveHead(git, commit, "reset");
+  else if (newBranch && (resets || !repository.ref(ref))) moveRef(git, ref, commit);
+  if (newBranch && name && args.flag("track") !== false) {
     track(git, newBranch.text, refNamed(git, name), args.has("track"));
+  }
   pointHead(git, { branch, commit });
   forgetMerge(git);
+}
+
+function destinationOf(git: Invocation, { target, newBranch }: Request): Destination {
+  const { args, checkout, repository } = git;
+  const made = (args.value("orphan") ?? newBranch)?.text;
+  const landing = (branch: string | undefined): string | undefined => made ?? (args.has("detach") ? undefined : branch);
+  const name = target?.known ? spelledOut(git, target.text) : undefined;
+  if (!target || name === "HEAD" || name === "@") return { branch: landing(checkout.branch), commit: checkout.head };
+  const tip = repository.ref(`refs/heads/${name}`);
+  const commit = tip ?? commitNamed(git, target);
+  return { name, commit, branch: landing(tip || !commit ? (name ?? target.text) : undefined) };
+}
+
+function checkBranch(git: Invocation, { newBranch, resets }: Request, branch: string | undefined): void {
+  const { args, checkout, repository } = git;
+  const made = args.value("orphan") ?? newBranch;
+  if (made && args.has("detach")) git.refuse();
+  if (made?.known && (!isRefName(made.text) || /^-|^HEAD$/.test(made.text))) git.refuse();
+  if (made && !resets) git.refuseIf(repository.ref(`refs/heads/${made.text}`) !== undefined);
+  if (!branch || branch === checkout.branch || args.has("ignore-other-worktrees")) return;
+  // Before git 2.44, `-B` takes a branch from under another tree.
+  git.refuseIf(holderOf(git, branch) !== undefined, !resets);
+}
+
+/** The commit cannot be known, so later steps go on as if it were this one. */
+function switchBlindly(git: Invocation, { target, resets }: Request, { branch }: Destination): void {
+  const { checkout, repository } = git;
+  const ref = `refs/heads/${branch}`;
+  git.loseTrack();
+  if (target && resets) git.unresolved(target, ["commits"]);
+  noteMove(git, branch ? "switch" : "detach", branch);
+  if (branch && !repository.ref(ref)) repository.setRef(ref, checkout.head);
+  if (!branch) repository.detached.set(checkout.tree.gitDir, checkout.head);
+  checkout.branch = branch;
 }
 
 /** `git switch x` and `git switch --track origin/x` make `x` from a remote's branch. */
@@ -108,28 +131,19 @@ function bringFiles(git: Invocation, files: Listing): void {
     return;
   }
   git.refuseIf(checkout.index.conflicted.size > 0);
-  const { changes, blocked } = args.has("merge", "conflict")
-    ? planSwitch(git, checkout.headFiles, files)
-    : { changes: new Map(), blocked: [] as string[] };
-  if (blocked.length === 0) {
-    switchFiles(git, checkout.headFiles, files);
-    return;
-  }
+  const plan = args.has("merge", "conflict") ? planSwitch(git, checkout.headFiles, files) : undefined;
+  if (plan && plan.blocked.length > 0) mergeLocalChanges(git, plan);
+  else switchFiles(git, checkout.headFiles, files);
+}
 
-  // With `--merge`, local changes are merged into the files of the other branch.
+/** With `--merge`, local changes that are in the way are merged into the files of the other branch. */
+function mergeLocalChanges(git: Invocation, { changes, blocked }: Plan): void {
+  const { checkout, world } = git;
   git.refuseIf(blocked.some((file) => !checkout.isTracked(file)));
   git.loseTrack();
-  git.world.ledger.hide(
-    checkout.staged().flatMap((file) => checkout.index.files.get(file).work),
-    "unstage",
-  );
-  writeFiles(
-    git,
-    versionsIn(
-      files,
-      [...changes.keys()].filter((file) => !blocked.includes(file)),
-    ),
-  );
-  for (const file of blocked) if (exists(checkout.file(file))) git.world.edit(checkout.placeOf(file));
+  const staged = checkout.staged().flatMap((file) => checkout.index.files.get(file).work);
+  world.ledger.hide(staged, "unstage");
+  writeFiles(git, new Map([...changes].filter(([file]) => !blocked.includes(file))));
+  for (const file of blocked) if (exists(checkout.file(file))) world.edit(checkout.placeOf(file));
   setIndex(git, changes);
 }

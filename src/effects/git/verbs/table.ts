@@ -6,7 +6,7 @@ import { bisect } from "./bisect.ts";
 import { branch, tag } from "./branch.ts";
 import { clean } from "./clean.ts";
 import { commit } from "./commit.ts";
-import { fetch, pull } from "./fetch.ts";
+import { fetch } from "./fetch.ts";
 import { checkoutIndex, mergeFile, readTree, updateIndex } from "./index-plumbing.ts";
 import { clone, init } from "./making.ts";
 import { merge } from "./merge.ts";
@@ -22,6 +22,7 @@ import {
   writingTo,
 } from "./others.ts";
 import { cherryPick, revert } from "./pick.ts";
+import { pull } from "./pull.ts";
 import { push } from "./push.ts";
 import { rebase } from "./rebase.ts";
 import { reflogVerbs, symbolicRef, updateRef } from "./ref-plumbing.ts";
@@ -48,10 +49,10 @@ const refused: Verb = { options: "", reach: [], run: (git) => git.refuse() };
 
 const VERBS: Readonly<Record<string, Verb>> = {
   ...all(
-    `status rev-parse merge-base ls-files ls-tree ls-remote cat-file grep blame annotate describe shortlog show-ref show-branch
-    for-each-ref name-rev check-ignore check-attr check-mailmap check-ref-format count-objects cherry var version help verify-commit
-    verify-tag verify-pack patch-id stripspace column fast-export get-tar-commit-id request-pull show-index fmt-merge-msg
-    last-modified repo diff-pairs`,
+    `status rev-parse merge-base ls-files ls-tree ls-remote cat-file grep blame annotate describe shortlog show-ref
+    show-branch for-each-ref name-rev check-ignore check-attr check-mailmap check-ref-format count-objects cherry var
+    version help verify-commit verify-tag verify-pack patch-id stripspace column fast-export get-tar-commit-id
+    request-pull show-index fmt-merge-msg last-modified repo diff-pairs`,
     reading,
   ),
   ...all(
@@ -59,12 +60,14 @@ const VERBS: Readonly<Record<string, Verb>> = {
     writingTo("output= output-indicator-new= output-indicator-old= output-indicator-context= -S= -G= grep="),
   ),
   ...all(
-    `gc prune prune-packed repack pack-refs pack-objects unpack-objects index-pack maintenance commit-graph multi-pack-index fsck
-    hash-object write-tree commit-tree mktree mktag merge-tree replace update-server-info backfill credential`,
+    `gc prune prune-packed repack pack-refs pack-objects unpack-objects index-pack maintenance commit-graph
+    multi-pack-index fsck hash-object write-tree commit-tree mktree mktag merge-tree replace update-server-info
+    backfill credential`,
     harmless,
   ),
   ...all(
-    "mergetool difftool format-patch bundle rerere interpret-trailers hook for-each-repo fast-import send-email merge-index",
+    `mergetool difftool format-patch bundle rerere interpret-trailers hook for-each-repo fast-import send-email
+    merge-index`,
     unforeseeable,
   ),
   add,

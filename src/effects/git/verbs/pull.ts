@@ -1,0 +1,63 @@
+import { type Invocation, isOff, type Verb } from "../invocation.ts";
+import { upstreamOf } from "../remotes.ts";
+import { requireClean } from "../unpack.ts";
+import { FETCHING, fetchFrom } from "./fetch.ts";
+import { advanceUnseen, MERGING, mergeIn } from "./merge.ts";
+import { rebaseOn } from "./rebase.ts";
+
+export const pull: Verb = {
+  options: `r,rebase? ${MERGING} ${FETCHING} j,jobs?`,
+  reach: ["tracked", "commits"],
+  run: (git) => (git.args.has("dry-run") ? git.doubt() : fetchAndJoin(git)),
+};
+
+/** How histories that have parted are joined. With `unchosen`, git refuses to. */
+type Way = "rebase" | "merge" | "only-forward" | "unchosen";
+
+function fetchAndJoin(git: Invocation): void {
+  const { args, checkout, history } = git;
+  const { branch, head } = checkout;
+  const rebases = wantsRebase(git);
+  const way = wayOf(git, rebases);
+  git.refuseIf(checkout.index.conflicted.size > 0 || checkout.stopped?.operation === "merge");
+  if (args.flag("autostash") === undefined && git.enabled("pull.autostash")) args.assume("autostash");
+  const autostash = args.flag("autostash") ?? git.enabled(rebases ? "rebase.autostash" : "merge.autostash");
+  if (rebases && !autostash) requireClean(git);
+
+  const tracking = branch && args.operands.length < 2 ? upstreamOf(git, branch)?.tracking : undefined;
+  const lastSeen = tracking && git.repository.ref(tracking);
+  const { commits, seen } = fetchFrom(git, args.operands);
+  const [onto] = commits;
+  if (!onto) {
+    if (seen) git.refuse();
+    advanceUnseen(git, autostash);
+    return;
+  }
+  const parted = head !== undefined && !history.reaches(head, onto) && !history.reaches(onto, head);
+  if (parted && (way === "only-forward" || way === "unchosen")) git.refuse();
+  if (way === "rebase" && head) {
+    // After a forced update there, only what was made since the last fetch is replayed.
+    const forked = lastSeen && history.reaches(head, lastSeen) && !history.reaches(onto, lastSeen);
+    rebaseOn(git, { upstream: forked ? lastSeen : onto, onto, start: { branch, commit: head }, unseen: !seen });
+    return;
+  }
+  if (autostash) args.assume("autostash");
+  mergeIn(git, commits, git.setting("pull.ff") ?? git.setting("merge.ff"), !seen);
+}
+
+/** Undefined when neither an option nor a setting says. */
+function wantsRebase(git: Invocation): boolean | undefined {
+  const { args, checkout } = git;
+  if (args.flag("rebase") === false) return false;
+  if (args.has("rebase")) return !isOff(args.value("rebase")?.text ?? "true");
+  return git.enabled(`branch.${checkout.branch}.rebase`) ?? git.enabled("pull.rebase");
+}
+
+function wayOf(git: Invocation, rebases: boolean | undefined): Way {
+  const { args } = git;
+  const configured = git.setting("pull.ff");
+  const overridden = args.flag("rebase") !== undefined || args.flag("ff") !== undefined;
+  if (args.has("ff-only") || (configured === "only" && !overridden)) return "only-forward";
+  if (rebases) return "rebase";
+  return rebases === undefined && configured === undefined && !overridden ? "unchosen" : "merge";
+}
