@@ -59,6 +59,7 @@ export function applyStash(git: Invocation, commit: string, withIndex = false): 
   const { checkout, history } = git;
   const [parent, indexCommit, untrackedCommit] = history.parentsOf(commit);
   git.refuseIf(!indexCommit || checkout.index.conflicted.size > 0);
+  if (checkout.index.intended.size > 0) git.loseTrack();
   const [base, before] = [history.filesOf(parent), checkout.index.files.with()];
   const staged = withIndex ? threeWay(git, base, before, history.filesOf(indexCommit)) : undefined;
   git.refuseIf(staged !== undefined && staged.conflicts.length > 0);

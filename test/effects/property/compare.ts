@@ -70,7 +70,11 @@ function claimsOf(effect, { top, before, bytesOf }) {
       const leavesNoState =
         effect.how === "conflict" &&
         (step.git.options.has("squash") || step.git.options.has("no-commit") || before.trees.get(tree)?.stopped);
-      return { allows, needs: !leavesNoState && effect.how !== "bisect" && allows, movesBranch: true };
+      return {
+        allows,
+        needs: !leavesNoState && effect.how !== "bisect" && [...allows, `switched ${tree}`],
+        movesBranch: true,
+      };
     }
     case "move-ref":
       return {
@@ -90,7 +94,10 @@ function claimsOf(effect, { top, before, bytesOf }) {
     case "take-stash":
       return effect.how === "apply"
         ? { allows: [] }
-        : { allows: [`unstashed ${effect.commit}`], needs: [`unstashed ${effect.commit}`] };
+        : {
+            allows: [`unstashed ${effect.commit}`],
+            needs: !(effect.how === "pop" && before.intends) && [`unstashed ${effect.commit}`],
+          };
     case "push":
       return {
         allows: effect.commits.map((id) => `pushed ${id}`),

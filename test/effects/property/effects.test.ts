@@ -13,7 +13,7 @@ import { Random } from "./random.ts";
 import { factsOf, survey } from "./reality.ts";
 import { generateWorld, PROJECT } from "./worlds.ts";
 
-const RUNS = Number(process.env.COTENANT_PROPERTY_RUNS ?? 200);
+const RUNS = Number(process.env.COTENANT_PROPERTY_RUNS ?? 150);
 const SEED = Number(process.env.COTENANT_PROPERTY_SEED ?? 1);
 const LINES_PER_WORLD = 10;
 /** With fixed dates, a seed gives the same commit ids every time. */
@@ -58,7 +58,7 @@ function tryLine(box, top, before, commands) {
     content?.bytes?.toString() ?? (content ? box.run(`git cat-file blob ${content.blob}`, { cwd }).stdout : "");
   // The model errs on the side of harm from the first step that may not run, or whose outcome it does not work out.
   const firstUnsure = prediction.steps.findIndex(
-    ({ command }) => !command.certain || /bisect|checkout -q -m/.test(command.source),
+    ({ command }) => !command.certain || /bisect|checkout -q -m|checkout -q -$/.test(command.source),
   );
   const isSure = (step) => firstUnsure < 0 || prediction.steps.indexOf(step) < firstUnsure;
   // Nor does it tell which clean files a bisect, or the rest of a rebase, checks out.

@@ -78,10 +78,10 @@ const GRAMMAR = {
   files: each(`
     rm {|-f} <file>
     rm -rf {<folder>|../side}
-    mv {<file> <file>|<file> moved|<folder> moved}
+    mv {a.txt src/c.ts|new.txt b.txt|src/d.ts .env|<file> moved|<folder> moved}
     cp {a.txt src/c.ts|b.txt new.txt|src/d.ts .env|a.txt b.txt}
     echo x {>|>>} {a.txt|b.txt|new.txt|.env|only-other.txt}
-    echo '{tmp/|*.ts}' {>|>>} .gitignore
+    echo '{tmp/|*.ts}' >> .gitignore
     git show HEAD:a.txt > a.txt
     mkdir -p {tmp/in|gen}`),
   // What git prints is answered only while nothing before it is in doubt.

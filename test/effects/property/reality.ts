@@ -62,6 +62,8 @@ export function survey(top, env) {
     stashed: new Set(
       held.length > 0 ? marksIn(git("repo", "log", "-p", "-m", ...held, "--not", "--exclude=refs/stash", "--all")) : [],
     ),
+    // Whether a stash applies beside an `add -N` entry depends on the version of git.
+    intends: git("repo", "diff-files", "--diff-filter=A", "--ita-invisible-in-index") !== "",
     pushed: new Set(rows(git("origin.git", "rev-list", "--all"))),
   };
 }

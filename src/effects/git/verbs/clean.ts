@@ -41,13 +41,13 @@ function doomTest(git: Invocation): IgnoreTest {
 
 /** Without `-d`, git stays out of a folder that holds nothing tracked, but for the ignored files that `-X` is after. */
 function outsideUntrackedFolders(git: Invocation, files: readonly string[]): string[] {
-  const { checkout, args, prefix } = git;
+  const { checkout, args } = git;
   const folderOf = (file: string): string => path.posix.dirname(file).replace(/^\.$/, "");
-  const tracked = checkout.index.files.folders(unique(files.map(folderOf)).filter((folder) => folder !== prefix));
+  const tracked = checkout.index.files.folders(unique(files.map(folderOf)).filter((folder) => folder !== ""));
   const others = args.has("X") ? checkout.untracked().filter((file) => !files.includes(file)) : [];
   const entered = [...checkout.index.intended, ...checkout.index.conflicted, ...others];
   const isEntered = (folder: string): boolean =>
-    folder === prefix || tracked.has(folder) || entered.some((file) => isUnder(file, folder));
+    folder === "" || tracked.has(folder) || entered.some((file) => isUnder(file, folder));
   return files.filter((file) => isEntered(folderOf(file)));
 }
 

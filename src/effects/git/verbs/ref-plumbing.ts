@@ -90,7 +90,7 @@ export const reflogVerbs: Readonly<Record<string, Verb>> = {
     reach: ["stash"],
     readOnly: dryRun,
     run(git) {
-      git.doubt();
+      git.loseTrack();
       for (const word of git.args.operands) {
         const position = word.text.includes("stash@") ? stashPosition(word.text) : undefined;
         if (position !== undefined) dropStash(git, position);
@@ -110,7 +110,7 @@ export const reflogVerbs: Readonly<Record<string, Verb>> = {
       const unknown = git.args.operands.find((word) => !word.known);
       if (times.length > 0 && unknown) git.unresolved(unknown);
       if (times.length === 0 || !namesStash(git)) return;
-      if (times.some(({ text }) => !/^(now|all)$/.test(text))) git.loseTrack();
+      git.loseTrack();
       clearStash(git);
     },
   },

@@ -42,7 +42,11 @@ function push(git: Invocation, paths: readonly Word[]): void {
   if (takesUntracked && args.has("patch", "staged")) git.refuse();
   const { conflicted, intended } = checkout.index;
   git.refuseIf(!checkout.head || conflicted.size > 0);
-  git.refuseIf(intended.size > 0, pathspec.isEmpty && !args.has("staged", "patch"));
+  if (intended.size > 0) {
+    // Git trips over an `add -N` entry as soon as it has anything to save.
+    const saves = pathspec.select([...checkout.staged(), ...checkout.unstaged()]).length > 0;
+    git.refuseIf(true, saves && !args.has("staged", "patch"));
+  }
   if (!takesUntracked && !pathspec.isEmpty)
     git.refuseIf(pathspec.unmatched(checkout.unstaged(), checkout.index.files).length > 0);
 

@@ -5,6 +5,7 @@ import { isRefName } from "../../world/repository.ts";
 import { exists } from "../../world/version.ts";
 import { known } from "../arguments.ts";
 import { setIndex, writeFiles } from "../files.ts";
+import { ignoreTest } from "../ignore.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { holderOf, moveHead, moveRef, noteMove, pointHead } from "../refs.ts";
 import { guessedBranch, track } from "../remotes.ts";
@@ -127,6 +128,11 @@ export const guess = (git: Invocation, name: string): string | undefined =>
 function bringFiles(git: Invocation, files: Listing): void {
   const { args, checkout } = git;
   if (args.has("force", "discard-changes")) {
+    // Only `--force` also overwrites untracked files.
+    const untracked = args.has("force") ? [] : checkout.untracked();
+    files.load(untracked);
+    const isIgnored = ignoreTest(git);
+    git.refuseIf(untracked.some((file) => files.has(file) && !isIgnored(file)));
     forceTo(git, files);
     return;
   }
