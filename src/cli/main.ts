@@ -7,6 +7,7 @@ import { coordinationCommands } from "./commands/coordination/index.ts";
 import { addDemo } from "./commands/demo.ts";
 import { freshnessCommands } from "./commands/freshness/index.ts";
 import { guardCommands } from "./commands/guard/index.ts";
+import { addMcp } from "./commands/mcp.ts";
 import { recoveryCommands } from "./commands/recovery/index.ts";
 import { setupCommands } from "./commands/setup/index.ts";
 import { trustCommand } from "./commands/trust.ts";
@@ -15,7 +16,7 @@ import { reportFailure } from "./failure.ts";
 import { examples } from "./output.ts";
 
 const GROUPS = {
-  "Set up:": [addDemo, ...setupCommands, trustCommand, addCompletion],
+  "Set up:": [addDemo, ...setupCommands, trustCommand, addMcp, addCompletion],
   "See what goes on:": guardCommands,
   "Share a tree, and get work back:": recoveryCommands,
   "Work apart:": worktreeCommands,

@@ -1,0 +1,68 @@
+// The server runs outside any sandbox, and an agent inside one may be able to write git's config. So the git that a
+// tool starts runs no hook, monitor, filter or driver, and reaches no remote.
+import { devNull } from "node:os";
+import path from "node:path";
+import { canonical } from "../base/paths.ts";
+import type { Env, Runtime } from "../base/runtime.ts";
+import { gitIn, gitOf } from "../git/head.ts";
+import { readConfig, type Setting } from "../git/settings.ts";
+import { type Tree, treeAt, treesOf } from "../git/trees.ts";
+
+type Override = readonly [key: string, value: string];
+
+const ALWAYS: readonly Override[] = [
+  ["core.fsmonitor", "false"],
+  ["core.hooksPath", devNull],
+  ["core.alternateRefsCommand", "true"],
+  ["log.showSignature", "false"],
+  ["commit.gpgSign", "false"],
+];
+
+/** These are named by the config, so each must be found before it can be replaced. */
+const DRIVERS: readonly (readonly [RegExp, string])[] = [
+  [/^filter\..*\.(clean|smudge|process)$/s, ""],
+  [/^filter\..*\.required$/s, "false"],
+  [/^merge\..*\.driver$/s, "git merge-file --quiet %A %O %B"],
+  [/^diff\..*\.textconv$/s, "cat"],
+  [/^(diff\.external|(diff|hook)\..*\.command|gpg\.(.*\.)?program)$/s, "false"],
+];
+
+const GITLINK = "160000 ";
+
+/** A runtime for reading these repositories. It starts nothing in the background either. */
+export function inertRuntime(runtime: Runtime, commonDirs: readonly string[]): Runtime {
+  const plain = {
+    ...runtime,
+    self: undefined,
+    env: withOverrides({ ...runtime.env, GIT_ALLOW_PROTOCOL: "none" }, ALWAYS),
+  };
+  const settings = commonDirs.flatMap((commonDir) => [
+    ...readConfig(gitOf(plain, commonDir)),
+    ...treesOf(commonDir).flatMap((tree) => settingsWithin(plain, tree, new Set())),
+  ]);
+  const overrides = [...new Set(settings.map(({ key }) => key))].flatMap((key) =>
+    DRIVERS.filter(([pattern]) => pattern.test(key)).map(([, value]): Override => [key, value]),
+  );
+  return { ...plain, env: withOverrides(plain.env, overrides) };
+}
+
+/** A tree can have a config of its own, and `git status` also runs in each submodule. */
+function settingsWithin(runtime: Runtime, tree: Tree, seen: Set<string>): Setting[] {
+  if (seen.has(tree.root) || treeAt(tree.root)?.root !== tree.root) return [];
+  seen.add(tree.root);
+  const git = gitIn(runtime, tree);
+  const submodules = (git.ask(["ls-files", "--stage", "-z"]) ?? "")
+    .split("\0")
+    .filter((row) => row.startsWith(GITLINK))
+    .flatMap((row) => treeAt(canonical(path.join(tree.root, row.slice(row.indexOf("\t") + 1)))) ?? []);
+  return [...readConfig(git), ...submodules.flatMap((submodule) => settingsWithin(runtime, submodule, seen))];
+}
+
+function withOverrides(env: Env, overrides: readonly Override[]): Env {
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  const variables = overrides.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + overrides.length) };
+}
