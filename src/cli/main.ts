@@ -1,11 +1,13 @@
 import { Command } from "commander";
 import { version } from "../../package.json";
 import { codeOf } from "../base/errors.ts";
+import { auditCommand } from "./commands/audit.ts";
 import { checkupCommands } from "./commands/checkup/index.ts";
 import { addCompletion } from "./commands/completion.ts";
 import { coordinationCommands } from "./commands/coordination/index.ts";
 import { addDemo } from "./commands/demo.ts";
 import { freshnessCommands } from "./commands/freshness/index.ts";
+import { gcCommand } from "./commands/gc.ts";
 import { guardCommands } from "./commands/guard/index.ts";
 import { addMcp } from "./commands/mcp.ts";
 import { recoveryCommands } from "./commands/recovery/index.ts";
@@ -18,11 +20,11 @@ import { examples } from "./output.ts";
 const GROUPS = {
   "Set up:": [addDemo, ...setupCommands, trustCommand, addMcp, addCompletion],
   "See what goes on:": guardCommands,
-  "Share a tree, and get work back:": recoveryCommands,
+  "Share a tree, and get work back:": [...recoveryCommands, gcCommand],
   "Work apart:": worktreeCommands,
   "Take turns:": coordinationCommands,
   "Check what has moved:": freshnessCommands,
-  "Check the guard:": checkupCommands,
+  "Check the guard:": [...checkupCommands, auditCommand],
 };
 
 function buildProgram(): Command {

@@ -21,6 +21,7 @@ import type { Visit, Visits } from "./visit.ts";
 
 interface How {
   readonly unreported?: boolean;
+  readonly succeeded?: boolean;
 }
 
 export function closeCall(
@@ -28,12 +29,19 @@ export function closeCall(
   call: RunningCall,
   visits: Visits,
   reply: Reply,
-  { unreported = false }: How = {},
+  { unreported = false, succeeded = false }: How = {},
 ): void {
   const { scope, sessions } = visit;
   const blame = new Blame(scope, sessions);
   const others = blame.running().filter(({ file }) => file !== call.file);
-  const ending: Ending = { blame, call, others, unreported, meanwhile: readJournal(scope.state, call.journal) };
+  const ending: Ending = {
+    blame,
+    call,
+    others,
+    unreported,
+    succeeded,
+    meanwhile: readJournal(scope.state, call.journal),
+  };
   try {
     const standing = call.trees.filter(
       ({ tree }) => lstat(tree.gitDir) && (tree.linked ? gitDirOf(tree.root) : lstat(tree.root)),

@@ -22,6 +22,8 @@ export interface HookEvent extends Identity {
   readonly call?: Call;
   /** Pairs the end of a call with its start. Without one they are paired by what the call says. */
   readonly callId?: string;
+  /** The client says that the call has worked. Absent where it failed, or the client does not tell. */
+  readonly succeeded?: boolean;
   /** The call goes on after its end is reported. */
   readonly background?: boolean;
   /** The client's own worktree entry or exit has made `cwd` the session's home. */

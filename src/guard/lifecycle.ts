@@ -112,7 +112,7 @@ function closeIn(visit: Visit, event: HookEvent, visits: Visits, reply: Reply): 
   const isReported = event.type === "after-call";
   for (const file of isReported ? [openCallFile(session.id, callKey(event))] : openCallFiles(scope, session.id)) {
     const call = readOpenCall(scope, file);
-    if (call) closeCall(visit, call, visits, reply, { unreported: !isReported });
+    if (call) closeCall(visit, call, visits, reply, { unreported: !isReported, succeeded: event.succeeded });
     else if (scope.state.damage.has(scope.state.path(file))) scope.state.remove(file);
   }
   withdrawCommands(scope, session, isReported ? callKey(event) : undefined);

@@ -1,6 +1,6 @@
 // Tells the caller and the victims what a call took away, and how to bring it back.
 import path from "node:path";
-import { groupBy } from "../base/collections.ts";
+import { groupBy, unique } from "../base/collections.ts";
 import { counted, listed, quoted, shellLine, shown } from "../base/text.ts";
 import { type Loss, MUCH } from "../ownership/losses.ts";
 import { type OpenCall, targetFor, watchedIn } from "../ownership/open-call.ts";
@@ -14,9 +14,18 @@ import type { Visit } from "./visit.ts";
 const MOST_PATHS = 5;
 
 export function reportLosses(visit: Visit, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
-  for (const [victimId, own] of groupBy(losses, ({ victim }) => victim)) {
+  const raced = losses.filter(({ cause }) => cause === "race");
+  if (raced.length > 0) {
+    reply.toModel.push(
+      `cotenant: something else has already replaced your uncommitted change to ${names(raced)}. Read the file, and make the change again if it is still needed.`,
+    );
+  }
+  for (const [victimId, own] of groupBy(
+    losses.filter(({ cause }) => cause !== "race"),
+    ({ victim }) => victim,
+  )) {
     const victim = victimId === undefined ? undefined : visit.sessions.find(victimId);
-    if (victimId === call.session) tellOfSlip(call, own, reply);
+    if (victimId === call.session) tellCaller(visit, call, own, reply);
     else if (victim && visit.sessions.isActive(victim)) tellVictim(visit, call, victim, own, reply);
     else tellOfUnowned(visit, call, own, reply);
   }
@@ -31,6 +40,28 @@ function mayBeCause(call: OpenCall, loss: Loss): boolean {
     call.opaque || call.destructive || watchedIn(call, loss.tree)?.changesCheckout || targetOf(call, loss),
   );
 }
+
+/** The caller's own work may go by its own hand, or by a script that ran beside its call. */
+function tellCaller(visit: Visit, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
+  tellOfSlip(call, losses, reply);
+  const gone = losses.filter((loss) => loss.total && (loss.suspects?.length || !mayBeCause(call, loss)));
+  if (gone.length === 0) return;
+  reply.toModel.push(
+    `cotenant: your uncommitted work in ${names(gone)} was wiped out while \`${call.what}\` ran, perhaps by somebody else. ${restoreLine(call, gone)}`,
+  );
+  logLoss(visit, call, call.session, gone.map(fileOf));
+  tellSuspects(visit, call, visit.session, gone);
+}
+
+/** Whichever call ends first finds the loss, so the others that could have caused it hear of it from here. */
+function tellSuspects({ scope }: Visit, call: OpenCall, victim: Session | undefined, gone: readonly Loss[]): void {
+  const text = `cotenant: uncommitted work of ${quoted(victim?.name ?? "another session")} in ${names(gone)} was wiped out while a command of yours ran. It has been told. ${restoreLine(call, gone)}`;
+  for (const id of unique(gone.flatMap(({ suspects = [] }) => suspects)))
+    if (id !== victim?.id) sendNotice(scope, id, { text });
+}
+
+const restoreLine = (call: OpenCall, losses: readonly Loss[]): string =>
+  `To bring it back, run \`${restoreCommand(call, losses)}\``;
 
 function tellOfSlip(call: OpenCall, losses: readonly Loss[], reply: Reply): void {
   const slips = losses.filter((loss) => {
@@ -50,19 +81,20 @@ function tellOfSlip(call: OpenCall, losses: readonly Loss[], reply: Reply): void
 function tellVictim(visit: Visit, call: OpenCall, victim: Session, losses: readonly Loss[], reply: Reply): void {
   const actor = `${quoted(visit.session?.name ?? "another session")} ran \`${call.what}\``;
   const [gone, changed] = [true, false].map((isGone) =>
-    losses.filter((loss) => (loss.total && !targetOf(call, loss)?.edit) === isGone),
+    losses.filter((loss) => (loss.total && loss.cause !== "edit") === isGone),
   );
   if (changed?.length) {
     const text = `cotenant: some of your uncommitted lines in ${names(changed)} changed while ${actor}. Read the file again before you rely on it. The version before is in snapshot ${call.id}.`;
     sendNotice(visit.scope, victim.id, { text });
   }
   if (!gone?.length) return;
-  const restore = `To bring it back, run \`${restoreCommand(call, gone)}\``;
+  const restore = restoreLine(call, gone);
   sendNotice(visit.scope, victim.id, {
     text: `cotenant: your uncommitted work in ${names(gone)} was wiped out while ${actor}. ${restore}`,
     toPerson: true,
   });
   logLoss(visit, call, victim.id, gone.map(fileOf));
+  tellSuspects(visit, call, victim, gone);
   if (!gone.some((loss) => mayBeCause(call, loss))) return;
   const text = `cotenant: \`${call.what}\` wiped out uncommitted work of ${quoted(victim.name)} in ${names(gone)}. It has been told. ${restore}`;
   reply.toModel.push(text);
@@ -73,10 +105,10 @@ function tellOfUnowned(visit: Visit, call: OpenCall, losses: readonly Loss[], re
   const wasWeighed = (loss: Loss): boolean => watchedIn(call, loss.tree)?.discards?.includes(loss.path) === true;
   tellOfSlip(call, losses.filter(wasWeighed), reply);
   const gone = losses.filter(
-    (loss) => loss.total && !wasWeighed(loss) && !targetOf(call, loss)?.edit && mayBeCause(call, loss),
+    (loss) => loss.total && !wasWeighed(loss) && loss.cause !== "edit" && mayBeCause(call, loss),
   );
   if (gone.length === 0) return;
-  const text = `cotenant: uncommitted work that was not yours, in ${names(gone)}, was wiped out while \`${call.what}\` ran. To bring it back, run \`${restoreCommand(call, gone)}\``;
+  const text = `cotenant: uncommitted work that was not yours, in ${names(gone)}, was wiped out while \`${call.what}\` ran. ${restoreLine(call, gone)}`;
   reply.toModel.push(text);
   reply.toPerson.push(text);
   logLoss(visit, call, undefined, gone.map(fileOf));
@@ -99,7 +131,7 @@ export function logLoss({ scope }: Visit, call: OpenCall, victim: string | undef
 
 const fileOf = ({ tree, path: name }: Loss): string => path.join(tree.root, name);
 
-const names = (losses: readonly Loss[]): string => listed([...new Set(losses.map((loss) => shown(loss.path)))]);
+const names = (losses: readonly Loss[]): string => listed(unique(losses.map((loss) => shown(loss.path))));
 
 /** With absolute paths, since the reader may stand anywhere. With none, it brings back all that the call lost. */
 function restoreCommand({ id }: OpenCall, losses: readonly Loss[]): string {

@@ -22,6 +22,7 @@ export interface Ending {
   readonly meanwhile: readonly JournalEntry[];
   /** Its end was never reported, so it may have been denied and never run. */
   readonly unreported: boolean;
+  readonly succeeded: boolean;
 }
 
 export interface Aftermath {
@@ -77,7 +78,7 @@ export const savedFirst = (targets: readonly Target[]): string[] =>
   );
 
 function changedFiles(
-  { blame, call, meanwhile }: Ending,
+  { blame, call, meanwhile, succeeded }: Ending,
   watched: WatchedTree,
   started: Manifest["files"],
   whole?: { before: Manifest; after: Manifest },
@@ -104,8 +105,11 @@ function changedFiles(
     const file = path.join(tree.root, name);
     const current = whole?.after.files.has(name) ? (whole.after.files.get(name) ?? null) : blame.contents.save(file);
     const entry = recorded.get(name);
-    if (!entry && started.has(name) && isUnchanged(started.get(name), current)) return [];
     const target = targetFor(watched, name);
+    // A write that has worked and left no sign was undone before its end could be reported.
+    const hasWritten =
+      succeeded && target?.expected !== undefined && target.expected !== started.get(name)?.blob && !watched.opaque;
+    if (!entry && !hasWritten && started.has(name) && isUnchanged(started.get(name), current)) return [];
     // A file can turn dirty with no write, when HEAD, the index or the ignore rules change around it.
     if (!entry && !target && !started.has(name) && changeTime(file) < call.clock) return [];
     const atStart = started.has(name)
@@ -114,7 +118,7 @@ function changedFiles(
         ? entry.before
         : wasClean(name);
     const [was, now] = [entry ? entry.after : atStart, plainVersion(current)];
-    const mayBeOwn = target !== undefined && !sameVersion(atStart, now);
+    const mayBeOwn = hasWritten || (target !== undefined && !sameVersion(atStart, now));
     return sameVersion(was, now) && !mayBeOwn ? [] : [{ path: name, target, atStart, recorded: entry, was, now }];
   });
 }

@@ -8,7 +8,7 @@ import type { Aftermath, ChangedFile, Ending } from "./aftermath.ts";
 import { changesInStash, questionFor } from "./commits.ts";
 import { linesOf } from "./lines.ts";
 import type { Makers } from "./makers.ts";
-import { authorsIn, targetFor, watchedIn } from "./open-call.ts";
+import { authorsIn, type OpenCall, targetFor, watchedIn } from "./open-call.ts";
 import { storeWeave } from "./replay.ts";
 import { type Weave, weaveIn } from "./weave.ts";
 
@@ -65,7 +65,12 @@ function changes(
     const mayBeFormatting = who.presumed || who.by.length === 0 || undefined;
     return sameVersion(before, after) ? [] : [{ ...shared, ...who, before, after, mayBeFormatting }];
   };
-  const own = isExact(authors) ? ownResult(file) : undefined;
+  const own = isExact(authors)
+    ? ownResult(
+        file,
+        others.filter((other) => other.destructive || other.opaque || targetFor(watchedIn(other, tree), path)),
+      )
+    : undefined;
   if (own === undefined) {
     // A call that ended first may have presumed what this one is known to have done.
     const overrules =
@@ -80,11 +85,19 @@ function changes(
 
 const isExact = ({ by, presumed }: Authorship): boolean => by.length > 0 && !presumed;
 
-/** What a targeted edit alone made of the file, when somebody else has changed it as well. */
-function ownResult({ target, recorded, was, now }: ChangedFile): Version | null | undefined {
-  if (!target?.edit || !now || target.expected === now.blob) return undefined;
-  if (target.expected !== undefined) return { ...now, blob: target.expected };
-  return recorded?.type === "change" && isExact(recorded) && sameVersion(was, now) ? recorded.before : undefined;
+/** What the call alone made of the file, when somebody else has changed it as well. */
+function ownResult(
+  { target, recorded, atStart, was, now }: ChangedFile,
+  others: readonly OpenCall[],
+): Version | null | undefined {
+  if (!target || target.expected === now?.blob) return undefined;
+  // A whole file that is not as predicted, with nobody else about, was only mispredicted.
+  const isContested = target.edit || recorded !== undefined || others.length > 0 || sameVersion(atStart, now);
+  if (target.expected !== undefined)
+    return isContested ? { mode: "100644", ...(now ?? atStart), blob: target.expected, skipped: undefined } : undefined;
+  return target.edit && recorded?.type === "change" && isExact(recorded) && sameVersion(was, now)
+    ? recorded.before
+    : undefined;
 }
 
 /** Handling somebody's work does not make it yours: moved and unstashed lines keep their marks. */

@@ -12,7 +12,7 @@ import type { ChangeEntry, PathEntry } from "../snapshots/history.ts";
 import type { Aftermath, Ending } from "./aftermath.ts";
 import type { Attributed } from "./attribute-files.ts";
 import { type Blame, changeTime } from "./blame.ts";
-import { isText, linesOf } from "./lines.ts";
+import { isText, linesOf, withoutLayout } from "./lines.ts";
 import { watchedIn } from "./open-call.ts";
 import { type LineWork, workIn, workLost } from "./weave.ts";
 
@@ -25,6 +25,10 @@ export interface Loss {
   /** Nothing of the victim's is left in the file. */
   readonly total: boolean;
   readonly lines: number;
+  /** `edit`: the call's own targeted edit did it. `race`: something else undid what the call had just written. */
+  readonly cause?: "edit" | "race";
+  /** The other sessions whose scripts ran at the time, and may as well have done it. */
+  readonly suspects?: readonly string[];
 }
 
 interface Transition {
@@ -60,7 +64,8 @@ export function lossesIn(
       ? entriesAt(gitIn(blame.repo.runtime, tree), before.head.commit, names)
       : undefined;
   blame.prepareBases(tree, names);
-  const inFiles = suspects.flatMap(({ path: name, was, now, authors }) => {
+  const inFiles = suspects.flatMap(({ path: name, was, now, authors, target }) => {
+    const cause = target?.edit && (target.expected ?? now?.blob) === now?.blob ? ("edit" as const) : undefined;
     const transition = {
       tree,
       path: name,
@@ -74,9 +79,29 @@ export function lossesIn(
       oldHead && losses.length > 0
         ? lossesBy(blame, sessions, { ...transition, base: oldHead.get(name) ?? null })
         : losses;
-    return underOld.filter(({ victim }) => losses.some((loss) => loss.victim === victim));
+    return underOld
+      .filter(({ victim }) => losses.some((loss) => loss.victim === victim))
+      .map((loss) => ({ ...loss, cause, suspects: authors.by.filter((id) => id !== call.session) }));
   });
-  return [...inFiles, ...stagedLosses(ending, sessions, aftermath)];
+  return [
+    ...inFiles,
+    ...files.flatMap((file) => overtaken(ending, tree, file)),
+    ...stagedLosses(ending, sessions, aftermath),
+  ];
+}
+
+/** The call's write is recorded as two steps when the file was not as it left it. If none of its lines is there, they were lost. */
+function overtaken({ blame, call }: Ending, tree: Tree, { path: name, entries }: Attributed): Loss[] {
+  const [own, rest] = entries;
+  if (own?.type !== "change" || rest?.type !== "change" || rest.by.length > 0) return [];
+  const [before, written, now] = [own.before, own.after, rest.after].map(
+    (version) => new Set(linesOf(blame.contents, version).map(withoutLayout)),
+  );
+  const added = [...(written ?? [])].filter((line) => !before?.has(line));
+  const isGone = added.length > 0 && !added.some((line) => now?.has(line));
+  return isGone
+    ? [{ tree, path: name, layer: "file", victim: call.session, total: true, lines: added.length, cause: "race" }]
+    : [];
 }
 
 /** Rules out most files without comparing their lines. */

@@ -137,6 +137,26 @@ test("S47: an edit that slips in before a harmless reset runs is reported, and r
   expect(owners(world)).toEqual({ "b.txt": "two" });
 });
 
+test("an edit that is wiped out before its end is reported can still be restored", () => {
+  const world = scene();
+  const [one, two] = [world.start("one"), world.start("two")];
+  const reset = one.propose("git reset --hard");
+  const edit = two.propose({ file: "b.txt", from: "line 2\n", to: "two\n" });
+  edit.perform();
+  const edited = world.read("b.txt");
+  reset.finish();
+  expect(edit.report().text).toContain("already replaced your uncommitted change to b.txt");
+  world.sh("cotenant restore --yes -- b.txt");
+  expect(world.read("b.txt")).toBe(edited);
+});
+
+test("a loss during two scripts is told to both, though the victim's own ends first", () => {
+  const { world, one, two } = twoSessions();
+  const scripts = [one.propose("./test.sh"), two.propose("./tidy.sh")];
+  world.sh("rm new.txt");
+  for (const script of scripts) expect(script.report().text).toContain("new.txt was wiped out");
+});
+
 test("S48: a formatter takes no file from its owner", () => {
   const world = scene({ "a.js": "const a = 1\nconst b = 2\n" });
   const [one, two] = [world.start("one"), world.start("two")];

@@ -1,0 +1,51 @@
+// The calls that sessions draw from. `reach` names the files whose uncommitted work a call would destroy or take.
+import path from "node:path";
+import { bash, edit, numberedLines, write } from "../scripts/harness.mjs";
+
+export const SHARED_FILES = ["shared0.txt", "shared1.txt", "shared2.txt", "shared3.txt"];
+export const BASE = numberedLines(12);
+export const ownFile = (name) => `${name}.txt`;
+
+export function drawCall(random, session, files, mark) {
+  const pick = (items) => items[Math.floor(random() * items.length)];
+  const own = ownFile(session.name);
+  const [shared, any] = [pick(SHARED_FILES), pick(files)];
+  const mostlyOwn = random() < 0.7 ? own : any;
+  const anchor = `line ${1 + Math.floor(random() * 12)};\n`;
+  const insert = (file) => ({ fields: edit(path.join(session.cwd, file), anchor, `${anchor}${mark}\n`), writes: file });
+  const shell = (command, rest) => ({ fields: bash(command), ...rest });
+  const table = [
+    [
+      40,
+      () =>
+        shell(pick(["ls", "git status", "git log --oneline -3", `grep -n 'git reset --hard' ${any}`]), {
+          readOnly: true,
+        }),
+    ],
+    [20, () => insert(own)],
+    [8, () => insert(shared)],
+    [4, () => shell(`echo ${mark} >> ${random() < 0.7 ? own : shared}`, { writes: true })],
+    [
+      4,
+      () => ({
+        fields: write(path.join(session.cwd, mostlyOwn), `${BASE}${mark}\n`),
+        writes: mostlyOwn,
+        reach: [mostlyOwn],
+      }),
+    ],
+    [5, () => shell(`git checkout HEAD -- ${mostlyOwn}`, { reach: [mostlyOwn], git: true })],
+    [5, () => shell(`git commit -qm ${mark} -- ${mostlyOwn}`, { reach: [mostlyOwn], git: true })],
+    [2, () => shell(`git add ${mostlyOwn}`, { reach: [mostlyOwn], git: true })],
+    [1, () => shell(`git commit -qam ${mark}`, { reach: files, git: true })],
+    [0.5, () => shell(`cotenant commit -m ${mark}`, { git: true })],
+    [2, () => shell(pick(["git reset -q --hard", "git checkout -q HEAD -- ."]), { reach: files, git: true })],
+    [3, () => shell("run-tests", { opaque: true })],
+    [0.5, () => shell(`tidy ${any}`, { opaque: true, git: true })],
+  ];
+  let left = random() * table.reduce((sum, [weight]) => sum + weight, 0);
+  const [, make] = table.find(([weight]) => {
+    left -= weight;
+    return left < 0;
+  });
+  return make();
+}

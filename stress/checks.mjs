@@ -1,0 +1,103 @@
+// What must hold after a run. Each check gives a summary and its failures.
+import fs from "node:fs";
+import path from "node:path";
+import { restore } from "../dist/index.mjs";
+import { marksIn } from "./ledger.mjs";
+
+/** The hook's own deadline. One that waited for a dead process would run into it. */
+const DEADLINE = 7000;
+const RESTORED = 15;
+
+export const checks = async (run) => [peersLines(run), falseRefusals(run), neighbours(run), restores(run)];
+
+/** A peer's line may go only by a script, a killed hook or a race, and then its owner must be told. */
+function peersLines({ ledger }) {
+  const judged = ledger.destructions.filter(({ call, line }) => !call.unguarded && line.seen);
+  const unforeseeable = judged.filter(({ call, line }) => call.opaque || line.writtenAt > call.judgedAt);
+  const wasTold = ({ line: { owner, file, goneAt } }) =>
+    owner.heard.some(
+      ({ at, text }) =>
+        at >= goneAt &&
+        text
+          .split("\n")
+          .some((row) => /your uncommitted/.test(row) && (row.includes(file) || /and \d+ more/.test(row))),
+    );
+  // A notice can die with the hook that sends it or the one that carries it.
+  const mayBeLost = ({ line: { owner, goneAt }, by }) =>
+    [owner, by].some(({ kills }) => kills.some((at) => at >= goneAt && at < goneAt + 100));
+  const untold = unforeseeable.filter((destruction) => !wasTold(destruction) && !mayBeLost(destruction));
+  const describe = ({ mark, line, by, call }) =>
+    `${mark} in ${line.file}, by ${by.name}'s ${call.fields.tool_input.command ?? call.fields.tool_name}`;
+  return {
+    summary: `${unforeseeable.length} peers' lines lost to scripts and races, ${unforeseeable.filter(wasTold).length} of them told`,
+    failures: [
+      ...judged
+        .filter((destruction) => !unforeseeable.includes(destruction))
+        .map((found) => `an understood call destroyed ${describe(found)}`),
+      ...untold.map((found) => `nobody told the owner of ${describe(found)}`),
+    ],
+  };
+}
+
+function falseRefusals({ harmless }) {
+  const refused = harmless.filter(({ refusal }) => refusal);
+  const share = refused.length / harmless.length;
+  if (process.env.STRESS_VERBOSE) for (const { refusal } of refused) console.log(refusal);
+  return {
+    summary: `${refused.length} of ${harmless.length} harmless changes refused`,
+    failures: share < 0.01 ? [] : refused.map(({ refusal }) => `refused for nothing: ${refusal}`),
+  };
+}
+
+function neighbours({ sealed, repo, hooks, personFailures, commits, troubles }) {
+  const fsck = sealed.run("git fsck --no-dangling && git --git-dir=.git/cotenant/store.git fsck --no-dangling", repo);
+  return {
+    summary: `${commits} commits by the person; slowest hook ${Math.round(hooks.longest)} ms`,
+    failures: [
+      ...personFailures.map((stderr) => `the person's commit failed: ${stderr}`),
+      ...(fsck.status === 0 ? [] : [`git fsck: ${fsck.stderr}`]),
+      ...(hooks.longest < DEADLINE ? [] : ["a hook ran into its deadline"]),
+      ...troubles,
+    ],
+  };
+}
+
+/** Every line that is gone must be in a saved version of its file, and a sample of those is really restored. */
+function restores({ sealed, repo, ledger }) {
+  const state = path.join(repo, ".git/cotenant");
+  const saved = sealed
+    .must("cat history/*/*", state)
+    .split("\n")
+    .flatMap((row) => (row ? JSON.parse(row) : []))
+    .flatMap(({ type, version, before, after, snapshot, call }) =>
+      type === "saved"
+        ? [[version.blob, snapshot]]
+        : type === "change"
+          ? [
+              [before?.blob, call],
+              [after?.blob, `${call}-end`],
+            ]
+          : [],
+    )
+    .filter(([blob]) => blob);
+  const sources = new Map(saved.reverse());
+  const output = sealed.must("git --git-dir=store.git cat-file --batch=@@@", state, {
+    input: `${[...sources.keys()].join("\n")}\n`,
+  });
+  const texts = output.split(/^(?:@@@|\w+ missing)\n/m).slice(1);
+  const holders = new Map(
+    [...sources.values()].flatMap((id, index) => marksIn(texts[index]).map((mark) => [mark, id])),
+  );
+
+  const gone = ledger.gone().filter(([, { seen }]) => seen);
+  const sample = gone.filter((_, index) => index % Math.ceil(gone.length / RESTORED) === 0);
+  const comesBack = ([mark, { root, file }]) => {
+    if (holders.has(mark)) restore([file], { cwd: root, env: sealed.env, from: holders.get(mark) });
+    return marksIn(fs.readFileSync(path.join(root, file), "utf8")).includes(mark);
+  };
+  const lost = [...gone.filter(([mark]) => !holders.has(mark)), ...sample.filter((line) => !comesBack(line))];
+  return {
+    summary: `${gone.length} lines discarded, ${lost.length} beyond restoring`,
+    failures: lost.map(([mark, { file }]) => `${mark} of ${file} cannot be restored`),
+  };
+}

@@ -1,0 +1,141 @@
+// Many sessions make random calls at once, while a person commits and hooks are killed. See docs/performance.md.
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { applyEdit, Sealed } from "../scripts/harness.mjs";
+import { BASE, drawCall, ownFile, SHARED_FILES } from "./calls.mjs";
+import { checks } from "./checks.mjs";
+import { Hooks } from "./hooks.mjs";
+import { Ledger } from "./ledger.mjs";
+
+const number = (fallback) => ({ type: "string", default: String(fallback) });
+const { values } = parseArgs({
+  options: { seed: number(1), seeds: number(1), sessions: number(32), calls: number(200), keep: { type: "boolean" } },
+});
+const [firstSeed, seeds, sessionCount, callCount] = ["seed", "seeds", "sessions", "calls"].map((name) =>
+  Number(values[name]),
+);
+
+const WORKTREES = 3;
+const KILL_RATE = 0.01;
+const CALLS_IN_A_TURN = 10;
+
+function seeded(seed) {
+  let state = Math.imul(seed, 0x9e3779b1);
+  return () => {
+    state = (state + 0x6d2b79f5) | 0;
+    const mixed = Math.imul(state ^ (state >>> 15), state | 1);
+    const more = mixed ^ (mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61));
+    return ((more ^ (more >>> 14)) >>> 0) / 2 ** 32;
+  };
+}
+
+function setUp(sealed, seed) {
+  const names = Array.from({ length: sessionCount }, (_, index) => `s${index}`);
+  const files = [...SHARED_FILES, ...names.map(ownFile)];
+  const repo = sealed.repository(
+    "repo",
+    [...files, "person.txt"].map((file) => [file, BASE]),
+  );
+  const trees = Array.from({ length: WORKTREES }, (_, index) => path.join(sealed.base, `tree${index}`));
+  for (const tree of trees) sealed.must(`git worktree add -q ${tree}`, repo);
+  sealed.program("run-tests", "true");
+  sealed.program("tidy", 'git checkout -q HEAD -- "$1"');
+  // Half share the checkout, and the rest are spread over the worktrees.
+  const sessions = names.map((name, index) => ({
+    ...sealed.session(name, index % 2 ? trees[(index >> 1) % WORKTREES] : repo),
+    heard: [],
+    kills: [],
+  }));
+  const hooks = new Hooks(sealed, seeded(-seed), KILL_RATE);
+  const ledger = new Ledger(sealed, [repo, ...trees], files);
+  return {
+    sealed,
+    seed,
+    repo,
+    files,
+    sessions,
+    hooks,
+    ledger,
+    harmless: [],
+    troubles: [],
+    personFailures: [],
+    commits: 0,
+  };
+}
+
+async function fire({ hooks, ledger, troubles }, session, event, fields, onStart) {
+  const reply = await hooks.fire(session, event, fields, onStart);
+  if (reply.killed) session.kills.push(ledger.clock);
+  if (reply.text) session.heard.push({ at: ledger.clock, text: reply.text });
+  if (/cotenant (could not|cannot read)/.test(reply.toPerson)) troubles.push(reply.toPerson);
+  return reply;
+}
+
+async function play(run, session, random) {
+  const { ledger, sealed } = run;
+  await fire(run, session, "SessionStart", { source: "startup" });
+  for (let count = 0; count < callCount; count++) {
+    if (count % CALLS_IN_A_TURN === 0) await fire(run, session, "UserPromptSubmit", { prompt: "Carry on." });
+    const mark = `mark-${session.name}-${count}`;
+    const call = drawCall(random, session, run.files, mark);
+    // A line whose hook was killed cannot be known as the caller's, and may be the person's.
+    const isOthers = (found) => ledger.lines.get(found).owner !== session || !ledger.lines.get(found).seen;
+    const wouldHarm = () => ledger.uncommitted(session.cwd, call.reach ?? []).some(isOthers);
+    const before = await fire(run, session, "PreToolUse", call.fields, () =>
+      Object.assign(call, { judgedAt: ledger.clock, harms: wouldHarm() }),
+    );
+    if (!call.readOnly && !before.killed && !call.harms && !wouldHarm())
+      run.harmless.push({ call, refusal: before.stopped ? before.text : undefined });
+    if (before.stopped) continue;
+
+    // As in the real client, a call whose hook was killed runs unjudged.
+    call.unguarded = before.killed;
+    const { command } = call.fields.tool_input;
+    const worked =
+      call.readOnly || (command ? sealed.run(command, session.cwd, session).status === 0 : applyEdit(call.fields));
+    if (!call.readOnly) ledger.observe(session, call, mark);
+    const after = await fire(run, session, worked ? "PostToolUse" : "PostToolUseFailure", call.fields);
+    if (ledger.lines.has(mark)) ledger.lines.get(mark).seen = !before.killed && !after.killed;
+  }
+}
+
+/** The sessions' own commands never run at the same moment as the person's, so any lock that the person meets is a hook's. */
+async function commitInALoop(run, isOver) {
+  while (!isOver()) {
+    fs.appendFileSync(path.join(run.repo, "person.txt"), `note ${run.commits++}\n`);
+    const { status, stderr } = run.sealed.run("git add person.txt && git commit -qm note -- person.txt", run.repo);
+    if (status !== 0) run.personFailures.push(stderr);
+    await pause(300);
+  }
+}
+
+async function stress(seed) {
+  const sealed = new Sealed();
+  try {
+    const run = setUp(sealed, seed);
+    let over = false;
+    const person = commitInALoop(run, () => over);
+    await Promise.all(run.sessions.map((session, index) => play(run, session, seeded(seed * 1000 + index))));
+    over = true;
+    await person;
+    run.hooks.killRate = 0;
+    // One turn closes the calls that were left open, and the next delivers what that brought to light.
+    for (const _ of [1, 2])
+      for (const session of run.sessions) await fire(run, session, "UserPromptSubmit", { prompt: "Done?" });
+    const results = await checks(run);
+    console.log(`seed ${seed}: ${run.hooks.killed} hooks killed; ${results.map(({ summary }) => summary).join("; ")}`);
+    for (const failure of results.flatMap(({ failures }) => failures.slice(0, 5))) console.log(`  FAILED ${failure}`);
+    return results.every(({ failures }) => failures.length === 0);
+  } finally {
+    if (values.keep)
+      console.log(fs.cpSync(sealed.base, `${sealed.base}-kept`, { recursive: true }) ?? `kept in ${sealed.base}-kept`);
+    sealed.remove();
+  }
+}
+
+let failed = 0;
+for (let seed = firstSeed; seed < firstSeed + seeds; seed++) failed += (await stress(seed)) ? 0 : 1;
+console.log(`stress: ${seeds - failed} passed, ${failed} failed`);
+process.exitCode = failed === 0 ? 0 : 1;
