@@ -140,3 +140,7 @@ test("any text reads without failing, into references that are plain data", () =
     { numRuns: 1500 },
   );
 });
+
+test.each(["`a/b,PR#23`", "branch `(#23)`"])("one reference inside another is read once: %s", (note) => {
+  expect(mentionsIn(note, VOCABULARY).map(({ id }) => id)).toEqual(["23"]);
+});

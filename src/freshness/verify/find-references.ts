@@ -19,6 +19,8 @@ type Reading = Omit<Found, "start" | "end">;
 /** `null` takes the text and finds nothing in it. `undefined` leaves it to later finders. */
 type Finder = readonly [RegExp, (match: RegExpMatchArray, before: string) => Reading | null | undefined];
 
+/** Fills the place of what a finder has taken. */
+const TAKEN = "\0";
 const NUMBER = String.raw`([1-9]\d{0,8})(?![\w-]|\.\d)`;
 const NAME = String.raw`[\p{L}\p{N}_](?:[\p{L}\p{N}_./+@-]*[\p{L}\p{N}_])?`;
 const BRANCH = String.raw`(?:\x60([^\x60\s]+)\x60|"([^"\s]+)"|'([^'\s]+)'|(${NAME}))`;
@@ -140,8 +142,8 @@ export function referenceFinder(vocabulary: Vocabulary): (text: string) => Found
       const left = rest.split("");
       for (const match of rest.matchAll(search)) {
         const [start, end] = [match.index, match.index + match[0].length];
-        const reading = read(match, text.slice(Math.max(0, start - 20), start));
-        if (reading !== undefined) left.fill("\0", start, end);
+        const reading = match[0].includes(TAKEN) ? null : read(match, text.slice(Math.max(0, start - 20), start));
+        if (reading !== undefined) left.fill(TAKEN, start, end);
         if (reading) found.push({ ...reading, start, end });
       }
       rest = left.join("");
