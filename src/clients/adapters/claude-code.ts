@@ -48,6 +48,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     soleSession: pid !== undefined,
     ...place,
     background: step.call && runsOn(payload, input),
+    succeeded: name === "PostToolUse",
     movedHome: name === "PostToolUse" && WORKTREE_TOOLS.includes(textOf(payload.tool_name) ?? ""),
     canAsk: true,
     unattended: isUnattended(payload, runtime.env),
