@@ -61,6 +61,7 @@ test("its staged changes go too, and a peer's stay staged", () => {
   ben.edits("a.txt", 9);
   ana.writes("new.txt");
   box.sh("git add -A");
+  ana.runs("echo x > intended.txt && git add -N intended.txt");
   expect(ana.runs("cotenant undo ana --yes").status).toBe(0);
   expect(status(box)).toEqual(["M  a.txt"]);
   expect(shown(box, ":a.txt")).toBe(linesBy({ 9: "ben" }));

@@ -67,8 +67,10 @@ export function planTree(
       others: marks.filter((mark) => !isChosen(mark)),
     });
   }
-  const staged = dirty.filter(
-    ({ path, staged: isStaged }) => isStaged && blame.marks({ tree, path, layer: "staged" }).some(isChosen),
+  const staged = dirty.filter(({ path, staged: isStaged, intentToAdd }) =>
+    intentToAdd
+      ? steps.some((step) => step.path === path && !step.to)
+      : isStaged && blame.marks({ tree, path, layer: "staged" }).some(isChosen),
   );
   return { tree, tangles, steps: checkedOut(blame, tree, steps), staged: staged.map(({ path }) => path) };
 }

@@ -9,17 +9,14 @@ import {
   previewCommit,
 } from "../../../recovery/commit/commit.ts";
 import { confirm, hasTerminal } from "../../confirm.ts";
-import { AS_OPTION, type AsOption, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
+import { AS_OPTION, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
 import { examples, print, printJson, remark } from "../../output.ts";
-import { diffPrinter, ownedTitle, printChanges } from "./show.ts";
+import { diffPrinter, ownedTitle, type PlanFlags, printChanges } from "./show.ts";
 
-interface Options extends AsOption, Omit<CommitRequest, "paths"> {
+interface Options extends PlanFlags, Omit<CommitRequest, "paths"> {
   readonly message?: readonly string[];
   readonly file?: string;
   readonly verify: boolean;
-  readonly dryRun?: boolean;
-  readonly yes?: boolean;
-  readonly json?: boolean;
 }
 
 export function commitCommand(program: Command): void {

@@ -3,15 +3,9 @@ import { quoted } from "../../../base/text.ts";
 import { prepareAdoption } from "../../../recovery/adopt.ts";
 import { tell } from "../../../recovery/tell.ts";
 import { confirm, hasTerminal } from "../../confirm.ts";
-import { AS_OPTION, type AsOption, inRepository, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
+import { AS_OPTION, inRepository, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";
-import { ownedTitle } from "./show.ts";
-
-interface Options extends AsOption {
-  readonly dryRun?: boolean;
-  readonly yes?: boolean;
-  readonly json?: boolean;
-}
+import { ownedTitle, type PlanFlags } from "./show.ts";
 
 export function adoptCommand(program: Command): void {
   program
@@ -29,7 +23,7 @@ export function adoptCommand(program: Command): void {
     .action(adopt);
 }
 
-async function adopt(words: string[], options: Options): Promise<void> {
+async function adopt(words: string[], options: PlanFlags): Promise<void> {
   const context = inTree(options);
   const { items, apply } = prepareAdoption(context, context.tree, words);
   const goesAhead = items.length > 0 && !options.dryRun;
@@ -52,7 +46,7 @@ export function tellCommand(program: Command): void {
     .option(...JSON_OPTION)
     .option(...AS_OPTION)
     .addHelpText("after", examples('cotenant tell fix-login "Please commit src/auth.ts: I need to rebase."'))
-    .action((name: string, words: string[], options: Options) => {
+    .action((name: string, words: string[], options: PlanFlags) => {
       const told = tell(inRepository(options), name, words.join(" "));
       if (options.json) printJson(told);
       else if (told.state === "live") print(`${quoted(told.name)} gets it with its next call.`);

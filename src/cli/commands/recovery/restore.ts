@@ -11,23 +11,11 @@ import { prepareRestore, type Restore } from "../../../recovery/restore/restore.
 import type { Origin } from "../../../recovery/saved/found.ts";
 import { refTitle } from "../../../recovery/saved/refs.ts";
 import { confirm, hasTerminal } from "../../confirm.ts";
-import {
-  AS_OPTION,
-  type AsOption,
-  type Context,
-  inRepository,
-  inTree,
-  JSON_OPTION,
-  YES_OPTION,
-} from "../../context.ts";
+import { AS_OPTION, type Context, inRepository, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, warn } from "../../output.ts";
-import { actorTitle, callTitle, diffPrinter, PLAN_LINES } from "./show.ts";
+import { actorTitle, callTitle, diffPrinter, PLAN_LINES, type PlanFlags } from "./show.ts";
 
-interface Options extends AsOption, Omit<RestoreRequest, "paths"> {
-  readonly yes?: boolean;
-  readonly json?: boolean;
-  readonly dryRun?: boolean;
-}
+type Options = PlanFlags & Omit<RestoreRequest, "paths">;
 
 export function restoreCommand(program: Command): void {
   program

@@ -3,7 +3,15 @@ import type { ChangedFile } from "../../../recovery/diff.ts";
 import { diffSummary, type FileDiff } from "../../../recovery/patch.ts";
 import { type NamedOwner, ownerTitle } from "../../../recovery/requester.ts";
 import type { Sessions } from "../../../sessions/registry.ts";
+import type { AsOption } from "../../context.ts";
 import { paint, print } from "../../output.ts";
+
+/** The flags of a command that has a plan to show before it acts. */
+export interface PlanFlags extends AsOption {
+  readonly dryRun?: boolean;
+  readonly yes?: boolean;
+  readonly json?: boolean;
+}
 
 const STYLES = { "+": "green", "-": "red", "@": "cyan" } as const;
 

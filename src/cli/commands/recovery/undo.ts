@@ -2,15 +2,12 @@ import type { Command } from "commander";
 import { counted, listed, quoted, shown } from "../../../base/text.ts";
 import { prepareUndo } from "../../../recovery/undo/undo.ts";
 import { confirm } from "../../confirm.ts";
-import { AS_OPTION, type AsOption, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
+import { AS_OPTION, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";
-import { diffPrinter, PLAN_LINES, printChanges } from "./show.ts";
+import { diffPrinter, PLAN_LINES, type PlanFlags, printChanges } from "./show.ts";
 
-interface Options extends AsOption {
+interface Options extends PlanFlags {
   readonly since?: string;
-  readonly dryRun?: boolean;
-  readonly yes?: boolean;
-  readonly json?: boolean;
 }
 
 export function undoCommand(program: Command): void {
