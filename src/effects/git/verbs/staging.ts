@@ -77,7 +77,7 @@ export const rm: Verb = {
     const files = pathspec.select([...pathspec.selectIn(index), ...conflicted, ...intended]);
     git.refuseIf(!args.has("ignore-unmatch") && pathspec.unmatched(files).length > 0);
     const namesFolder = pathspec.included.some(
-      ({ pattern, wild }) => !wild && !files.includes(pattern) && files.some((file) => isUnder(file, pattern)),
+      ({ pattern, wild, matches }) => !wild && files.some((file) => file.length > pattern.length && matches(file)),
     );
     if (namesFolder && !args.has("r")) git.refuse();
     checkout.load(files);
