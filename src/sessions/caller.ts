@@ -13,6 +13,7 @@ const SESSION_VARIABLES = [
   "CLAUDE_CODE_SESSION_ID",
   "CODEX_SESSION_ID",
   "PI_SESSION_ID",
+  "OPENCODE_SESSION_ID",
   "COPILOT_AGENT_SESSION_ID",
 ];
 
@@ -58,7 +59,7 @@ export function callerOf(sessions: Sessions, pid: number, args: readonly string[
     pid,
   );
   const both = nearest.filter(isNamed);
-  const trustsAncestry = nearest.some(({ soleSession }) => soleSession) || ids.length === 0;
+  const trustsAncestry = nearest.some(({ soleSession }) => soleSession) || named.length === 0;
   const candidates =
     both.length > 0 ? both : trustsAncestry && nearest.length > 0 ? nearest : [...named, ...present.filter(isNamed)];
   const thread = candidates.find(({ agentId }) => agentId !== undefined && agentId === env.CODEX_THREAD_ID);

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { codeOf, isMissing } from "../base/errors.ts";
 import { freshId } from "../base/hash.ts";
+import { upwards } from "../base/paths.ts";
 
 const PRIVATE_FILE = { mode: 0o600 };
 
@@ -10,7 +11,13 @@ const PRIVATE_FILE = { mode: 0o600 };
 export const TEMPORARY_SUFFIX = ".tmp";
 
 export function makeFolder(folder: string): void {
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  try {
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    // On a read-only file system Node reports a missing folder. Asking for access brings out the real cause.
+    fs.accessSync([...upwards(folder)].find((above) => fs.existsSync(above)) ?? folder, fs.constants.W_OK);
+    throw error;
+  }
 }
 
 /** Readers see the old content or the new, never a part. */
