@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { fileURLToPath } from "node:url";
 import { toJsonSchema } from "@valibot/to-json-schema";
-import { build } from "esbuild";
+import { importSource } from "./import-source.mjs";
 
 export const SCHEMA_FILE = new URL("../schema/cotenant.schema.json", import.meta.url);
 
@@ -15,8 +15,6 @@ export const jsonSchemaOf = (schema) => ({
 });
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const entry = fileURLToPath(new URL("../src/config/schema.ts", import.meta.url));
-  const { outputFiles } = await build({ entryPoints: [entry], bundle: true, format: "esm", write: false });
-  const { configSchema } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+  const { configSchema } = await importSource("config/schema.ts");
   fs.writeFileSync(SCHEMA_FILE, `${JSON.stringify(jsonSchemaOf(configSchema()), undefined, 2)}\n`);
 }

@@ -2,6 +2,7 @@
 // than most calls take to judge.
 import fs from "node:fs";
 import { codeOf, UserError } from "../base/errors.ts";
+import { pause } from "../base/pause.ts";
 import { processRuntime } from "../base/runtime.ts";
 import { decodeText } from "../base/text.ts";
 import { adapterFor, answerFailure, answerHook } from "../clients/hook.ts";
@@ -21,7 +22,7 @@ function whenReady(transfer: () => number): number {
       // Windows reports the end of a pipe as an error.
       if (codeOf(error) === "EOF") return 0;
       if (codeOf(error) !== "EAGAIN" || waited > PATIENCE_MS) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
+      pause(PAUSE_MS);
     }
   }
 }

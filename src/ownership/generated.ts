@@ -5,8 +5,12 @@ const LOCKFILE =
   /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb?|go\.sum|go\.work\.sum|Package\.resolved|packages\.lock\.json|gradle\.lockfile|\.terraform\.lock\.hcl|(yarn|deno|Cargo|poetry|uv|pdm|pixi|Pipfile|Gemfile|Podfile|composer|flake|mix|pubspec)\.lock)$/;
 const LITTER = /^(\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage|.*\.(pyc|tsbuildinfo))$/;
 
+const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+/** What tools leave lying about, and nobody means to commit. */
+export const isLitter = (path: string): boolean => LITTER.test(nameOf(path));
+
 /** Files that a tool writes belong to nobody. `linguist-generated` is asked of git apart from this. */
 export function hasGeneratedName(path: string, { generated }: Config): boolean {
-  const name = path.slice(path.lastIndexOf("/") + 1);
-  return LOCKFILE.test(name) || LITTER.test(name) || matchesGlob(path, generated);
+  return LOCKFILE.test(nameOf(path)) || isLitter(path) || matchesGlob(path, generated);
 }

@@ -51,7 +51,7 @@ function inReach({ within, reach }: Unresolved, facts: Facts): Item[] {
   ];
 }
 
-export const REPAIR_HINT = "`cotenant doctor --fix` repairs the records.";
+const REPAIR_HINT = "`cotenant doctor --fix` repairs the records.";
 
 /** It must run last, once the other rules have read the records that this command depends on. */
 export const unknownState: Rule = (act, facts) => {

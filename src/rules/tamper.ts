@@ -44,7 +44,7 @@ function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): Objection | unde
       const owner = facts.people.named(word);
       return owner && !isCaller(owner) ? [{ what: "", owner }] : [];
     });
-  if (has("--dry-run") || has("--help")) return undefined;
+  if (has("--dry-run") || (name === "undo" && has("-n")) || has("--help")) return undefined;
   const actor = own.flatMap((word, index) =>
     word === "--as" ? (own[index + 1] ?? []) : word.startsWith("--as=") ? word.slice(5) : [],
   );

@@ -1,9 +1,11 @@
 // What a commit of somebody's work alone would hold.
+
 import { isUnder } from "../../base/paths.ts";
 import { type Head, headOf } from "../../git/head.ts";
 import type { DirtyPath } from "../../git/status.ts";
 import type { Tree } from "../../git/trees.ts";
 import type { Blame, Subject } from "../../ownership/blame.ts";
+import { isLitter } from "../../ownership/generated.ts";
 import { type IsChosen, onlyWorkOf } from "../../ownership/split.ts";
 import type { Mark } from "../../ownership/weave.ts";
 import type { Version } from "../../snapshots/contents.ts";
@@ -82,6 +84,7 @@ function planFile(
     const isAsked = all || paths.some((folder) => isUnder(folder, path));
     return isAsked ? { ...plain, version: entry.index ?? null, source: "submodule" } : undefined;
   }
+  if (entry.untracked && isLitter(path) && !all && !paths.includes(path)) return undefined;
   // A generated file belongs to nobody and is no use in parts, so it goes whole with anybody who may have changed it.
   const isWork = blame.isWork({ tree, path });
   const isTaken: IsChosen = (mark) =>
