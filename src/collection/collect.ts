@@ -1,7 +1,6 @@
 // `cotenant gc`. Records are dropped first and bytes last, so a kill at any point leaves nothing named that is not there.
 import { Refusal } from "../base/errors.ts";
 import { freshId } from "../base/hash.ts";
-import { userFolder } from "../base/paths.ts";
 import { pause } from "../base/pause.ts";
 import { HOUR, SECOND } from "../base/time.ts";
 import { collectStaleClaims } from "../coordination/claims.ts";
@@ -13,12 +12,12 @@ import { Sessions } from "../sessions/registry.ts";
 import { LogEditor } from "../state/log-editor.ts";
 import { Seat } from "../state/seat.ts";
 import { shapeOf } from "../state/shape.ts";
-import { State } from "../state/state.ts";
-import { filesIn, removeOlder, removeTemporary, sizeOf } from "../state/sweep.ts";
+import type { State } from "../state/state.ts";
+import { filesIn, removeTemporary, sizeOf } from "../state/sweep.ts";
 import { horizonToFit } from "./budget.ts";
 import { expire, expireJournal } from "./expire.ts";
 import { type Forgotten, forget } from "./forget.ts";
-import { expireMakers, removeDeadCalls, removeTreeCaches } from "./leftovers.ts";
+import { expireMakers, removeDeadCalls, removeLatestOfGoneTrees, removeStaleNotes } from "./leftovers.ts";
 import { referencesIn } from "./references.ts";
 import { removeEndedSessions } from "./sessions.ts";
 import { sweepStore } from "./store.ts";
@@ -95,8 +94,7 @@ function collectAll(
     expireJournal(scope, editor, { records: before, contents: before });
     editor.settle();
   }
-  removeOlder(registry, "gate", Math.min(before, runtime.now() - GRACE));
-  removeOlder(new State(userFolder("state", runtime.env)), "open-calls", runtime.now() - 7 * 24 * HOUR);
+  removeStaleNotes(scope, repos);
   const temporarySince = runtime.now() - (paths ? PURGE_GRACE : GRACE);
   return {
     snapshots: {
@@ -119,7 +117,7 @@ function collectRepository(repo: Repository, paths: readonly string[] | undefine
   const records = startedAt - keep;
   const editor = new LogEditor(state);
   const former = referencesIn(repo);
-  removeTreeCaches(repo, records);
+  removeLatestOfGoneTrees(repo);
   const forgotten = paths && forget(repo, editor, paths);
   const graceSince = paths ? runtime.now() : startedAt - GRACE;
   if (paths) pause(PURGE_GRACE);

@@ -1,15 +1,20 @@
 // The small records that outlive their subject: calls, makers, and what is cached for each tree.
 import { shortHash } from "../base/hash.ts";
+import { userFolder } from "../base/paths.ts";
+import { DAY } from "../base/time.ts";
 import { treesOf } from "../git/trees.ts";
 import { isMadeEntry, MAKERS } from "../ownership/makers.ts";
 import { readOpenCall } from "../ownership/open-call.ts";
-import type { Repository } from "../repository/repository.ts";
+import type { Repository, Scope } from "../repository/repository.ts";
 import { LONGEST_CALL, openCallFiles } from "../sessions/open-calls.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import { LATEST } from "../snapshots/snapshot.ts";
 import { isNewer, type LogEditor } from "../state/log-editor.ts";
+import { State } from "../state/state.ts";
 import { removeOlder } from "../state/sweep.ts";
 import { StandingWork } from "./work.ts";
+
+const NOTES_LAST = 7 * DAY;
 
 /** A call of a session that is still there closes at its next turn, however late. Gives the number that went. */
 export function removeDeadCalls(repo: Repository, sessions: Sessions): number {
@@ -34,8 +39,15 @@ export function expireMakers(repo: Repository, editor: LogEditor, before: number
 }
 
 /** The latest manifest of a tree that is gone would keep that tree's files for good. */
-export function removeTreeCaches({ state, commonDir }: Repository, before: number): void {
+export function removeLatestOfGoneTrees({ state, commonDir }: Repository): void {
   const present = new Set(treesOf(commonDir).map(({ id }) => `${shortHash(id)}.json`));
   for (const name of state.list(LATEST)) if (!present.has(name)) state.remove(`${LATEST}/${name}`);
-  removeOlder(state, "moves", before);
+}
+
+/** Notes that mean something for hours at most. How long snapshots are kept, which may be not at all, has no say. */
+export function removeStaleNotes({ runtime, registry }: Scope, repos: readonly Repository[]): void {
+  const before = runtime.now() - NOTES_LAST;
+  for (const folder of ["gate", "allowed"]) removeOlder(registry, folder, before);
+  for (const { state } of repos) removeOlder(state, "moves", before);
+  removeOlder(new State(userFolder("state", runtime.env)), "open-calls", before);
 }

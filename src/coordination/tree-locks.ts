@@ -8,7 +8,7 @@ import { printable, quoted, shellWord } from "../base/text.ts";
 import { defaultBranch } from "../git/branches.ts";
 import { gitOf } from "../git/head.ts";
 import { commitsOnlyAt, holdingsOf, isPresent } from "../git/holdings.ts";
-import { lockReason, lockTree, unlockTree } from "../git/locks.ts";
+import { hasSessionLock, lockReason, lockTree, SESSION_LOCK, unlockTree } from "../git/locks.ts";
 import { mergedInto } from "../git/merged.ts";
 import { GitError } from "../git/run.ts";
 import { primaryTree, type Tree, treesOf } from "../git/trees.ts";
@@ -25,7 +25,6 @@ export interface TreeLock {
   readonly reason: string;
 }
 
-const SESSION_LOCK = "cotenant: held for session ";
 const KEEP_LOCK = /^cotenant keep: (.*?)(?: \(to lift it, run: .*)?$/s;
 const CLIENT_LOCK = /^claude (session|agent) .* \(pid (\d+)(?: start (\d+))?\)$/;
 
@@ -62,7 +61,7 @@ export function keepTree(tree: Tree, reason: string): void {
 
 /** For a call that the guard has let through and that removes or moves this tree: cotenant's own lock gives way. */
 export function yieldTree(tree: Tree): void {
-  if (lockOn(tree)?.kind === "session") unlockTree(tree);
+  if (hasSessionLock(tree)) unlockTree(tree);
 }
 
 /** Lifts cotenant's own locks whose sessions are all over, where the tree holds nothing found nowhere else. */

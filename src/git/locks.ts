@@ -5,10 +5,16 @@ import { codeOf } from "../base/errors.ts";
 import { readTextIfAny } from "../base/paths.ts";
 import type { Tree } from "./trees.ts";
 
+/** How the lock that cotenant sets for a session begins. */
+export const SESSION_LOCK = "cotenant: held for session ";
+
 const lockFile = (tree: Tree): string => path.join(tree.gitDir, "locked");
 
 /** Undefined for a tree that is not locked, and empty for a lock with no reason. */
 export const lockReason = (tree: Tree): string | undefined => readTextIfAny(lockFile(tree))?.trim();
+
+/** The guard lifts such a lock for a removal or move that it lets through, so git will not meet it. */
+export const hasSessionLock = (tree: Tree): boolean => lockReason(tree)?.startsWith(SESSION_LOCK) === true;
 
 /** Without `replace`, a lock that is there stays. */
 export function lockTree(tree: Tree, reason: string, { replace }: { readonly replace: boolean }): void {
