@@ -14,16 +14,17 @@ import { announceCommands } from "../sessions/caller.ts";
 import { openCallFile } from "../sessions/open-calls.ts";
 import { announce } from "./announce.ts";
 import { type Assessment, assess, inquiryFor, subjectOf } from "./assess.ts";
-import { callKey, noteCallPlaces } from "./call-places.ts";
 import { closeCall } from "./close-call.ts";
 import { decide, levelOfAll } from "./decide.ts";
 import type { HookEvent } from "./event.ts";
 import type { Share } from "./facts/index.ts";
+import { noticeStaleLock } from "./faults.ts";
 import { openCall, saveTreeIfDue } from "./open-call.ts";
 import { outOfTime } from "./out-of-time.ts";
 import { useGrants } from "./overrides.ts";
 import type { Reply } from "./reply.ts";
 import type { Visits } from "./visit.ts";
+import { callKey, noteCallPlaces } from "./whereabouts.ts";
 
 /** A client that runs two registrations fires them within moments. */
 const SAME_FIRING = 5 * SECOND;
@@ -49,6 +50,7 @@ export function beforeCall(event: HookEvent, call: Call, visits: Visits, reply: 
 
   const id = freshId();
   for (const share of assessment.shares) {
+    reply.attempt("look for a stale lock", () => noticeStaleLock(share, reply));
     reply.attempt("check what has moved", () => tellDrift(share, call, reply));
     reply.attempt("save a snapshot before this call", () => open(share, { event, call, visits, id }, reply));
   }

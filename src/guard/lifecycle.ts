@@ -17,11 +17,11 @@ import { leave, moveHome } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { startIfDue } from "../state/background.ts";
-import { callKey, takeCallPlaces } from "./call-places.ts";
 import { closeCall } from "./close-call.ts";
 import type { HookEvent } from "./event.ts";
 import type { Reply } from "./reply.ts";
 import { isInRepository, type Visit, type Visits } from "./visit.ts";
+import { callKey, noteSessionPlace, takeCallPlaces } from "./whereabouts.ts";
 
 /** An event of a session that stands in a repository or workspace. */
 export interface Moment {
@@ -88,6 +88,7 @@ export function endTurn({ event, scope, session }: Moment, reply: Reply): void {
 
 export function endSession({ event, visits, scope, sessions, session }: Moment): void {
   leave(sessions, session);
+  noteSessionPlace(scope.runtime, event, undefined);
   if (event.source === "clear") return;
   releaseClaimsOf(sessions, session);
   if (session.isolated)

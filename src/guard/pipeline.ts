@@ -7,10 +7,12 @@ import { arrive, recognise } from "../sessions/presence.ts";
 import { beforeCall } from "./before-call.ts";
 import type { HookEvent } from "./event.ts";
 import { reportTroubles } from "./failure.ts";
+import { noticeFaults } from "./faults.ts";
 import { catchUp, closeCalls, endSession, endTurn, type Moment, rehouse, startTurn, welcome } from "./lifecycle.ts";
 import { Reply } from "./reply.ts";
 import { SILENT, type Verdict } from "./verdict.ts";
-import { Visits } from "./visit.ts";
+import { type Greet, Visits } from "./visit.ts";
+import { placeOfSession } from "./whereabouts.ts";
 
 export const isSwitchedOff = ({ env }: Runtime): boolean =>
   isOn(env.COTENANT_DISABLE) || isOn(env.CHECKOUT_GUARD_DISABLE);
@@ -44,10 +46,11 @@ export function handleFailure(error: unknown, runtime: Runtime): Verdict {
 
 /** Any event is a sign of life, in each repository that it concerns. */
 function checkIn(event: HookEvent, runtime: Runtime, reply: Reply): Visits {
-  return new Visits(runtime, event.cwd, (sessions, cwd) => {
+  const greet: Greet = (sessions, cwd) => {
     const arrival = reply.attempt("record this session", () => arrive(sessions, event, cwd));
     return { arrival, session: arrival?.session ?? recognise(sessions, event) };
-  });
+  };
+  return new Visits(runtime, event.cwd, greet, () => placeOfSession(runtime, event));
 }
 
 function respond(event: HookEvent, visits: Visits, reply: Reply): void {
@@ -60,6 +63,7 @@ function respond(event: HookEvent, visits: Visits, reply: Reply): void {
   const { isNew = false, silence = 0 } = visits.here?.arrival ?? {};
 
   if (!isLeaving) {
+    stage("check its own records", (moment) => noticeFaults(moment, reply));
     stage("follow the session to its tree", rehouse);
     if (isNew || type === "session-start") stage("brief the session", welcome);
     else if (type !== "prompt" && silence > (visits.here?.scope.config.idleAfter ?? 0))

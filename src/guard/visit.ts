@@ -1,5 +1,5 @@
 import { cached } from "../base/collections.ts";
-import { canonical } from "../base/paths.ts";
+import { canonical, lstat } from "../base/paths.ts";
 import { type Runtime, withDeadline } from "../base/runtime.ts";
 import { DEFAULTS } from "../config/config.ts";
 import { type Tree, treeAt } from "../git/trees.ts";
@@ -17,7 +17,7 @@ export interface Visit<Place extends Scope = Repository> {
   readonly arrival?: Arrival;
 }
 
-type Greet = (sessions: Sessions, cwd: string) => Pick<Visit, "session" | "arrival">;
+export type Greet = (sessions: Sessions, cwd: string) => Pick<Visit, "session" | "arrival">;
 
 /** The places that one event concerns. They are found anew each time, from the call and never from the hook's own folder. */
 export class Visits {
@@ -30,10 +30,13 @@ export class Visits {
   private readonly byCommonDir = new Map<string, Visit>();
   private readonly greet: Greet;
 
-  constructor(runtime: Runtime, cwd: string, greet: Greet) {
+  /** `lastPlace` names the repository for a folder that is gone, as a removed worktree is. */
+  constructor(runtime: Runtime, cwd: string, greet: Greet, lastPlace?: () => string | undefined) {
     this.greet = greet;
     this.cwd = canonical(cwd);
-    const scope = scopeAt(runtime, this.cwd);
+    const fallback = lstat(this.cwd) ? undefined : lastPlace?.();
+    const scope =
+      scopeAt(runtime, this.cwd) ?? (fallback === undefined ? undefined : openRepository(runtime, fallback));
     this.runtime = withDeadline({ ...runtime, cwd: this.cwd }, (scope?.config ?? DEFAULTS).deadline);
     this.tree = treeAt(this.cwd, runtime.env);
     this.here = scope && this.visit({ ...scope, runtime: this.runtime });

@@ -1,0 +1,41 @@
+// Faults around the guard that break nothing in it, but that the person should hear of.
+import path from "node:path";
+import { lstat } from "../base/paths.ts";
+import { shown } from "../base/text.ts";
+import { duration, MINUTE } from "../base/time.ts";
+import { isRepository } from "../repository/repository.ts";
+import { isFirstMention } from "../sessions/notices.ts";
+import type { Share } from "./facts/index.ts";
+import type { Moment } from "./lifecycle.ts";
+import type { Reply } from "./reply.ts";
+import { noteSessionPlace, placeOfSession } from "./whereabouts.ts";
+
+/** No git command holds the index this long, unless it waits in an editor. */
+const STALE_LOCK = 10 * MINUTE;
+
+export function noticeFaults({ event, visits, scope }: Moment, reply: Reply): void {
+  const { isNew = false, silence = 0 } = visits.here?.arrival ?? {};
+  if (silence < -MINUTE) {
+    reply.toPerson.push(
+      `cotenant: the clock has gone back by ${duration(-silence)}, so the times in its log and snapshots are out of order.`,
+    );
+  }
+  if (!isNew || !isRepository(scope)) return;
+  if (event.source === undefined && placeOfSession(scope.runtime, event) === scope.commonDir) {
+    reply.toPerson.push(
+      "cotenant: its records here were deleted or damaged. Work done before now counts as unowned, and its snapshots may be gone.",
+    );
+  } else noteSessionPlace(scope.runtime, event, scope.commonDir);
+}
+
+/** The hooks never take `index.lock`, and never delete one. */
+export function noticeStaleLock({ visit: { scope, session }, steps }: Share, reply: Reply): void {
+  const tree = steps.find(({ git }) => git?.tree?.commonDir === scope.commonDir)?.git?.tree;
+  const lock = tree && path.join(tree.gitDir, "index.lock");
+  const madeAt = lock && lstat(lock)?.mtimeMs;
+  if (!madeAt || !session || scope.runtime.now() - madeAt < STALE_LOCK) return;
+  if (!isFirstMention(scope, session.id, `lock ${lock} ${madeAt}`)) return;
+  reply.toPerson.push(
+    `cotenant: ${shown(lock)} is ${duration(scope.runtime.now() - madeAt)} old and stops git. If no git is running, delete it.`,
+  );
+}
