@@ -20,7 +20,7 @@ export interface Reference {
 
 export type References = ReadonlyMap<string, Reference>;
 
-export const OBJECT_ID = /\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g;
+const OBJECT_ID = /\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g;
 export const MANIFEST_ID = /(?<="manifest":")[0-9a-f]{40,64}/g;
 /** `["src/a.ts",{"blob":"…"` */
 const LISTED_FILE = /\["((?:[^"\\]|\\.)*)",\{"blob":"([0-9a-f]{40,64})"/g;
@@ -77,6 +77,6 @@ export function* textsOf(repo: Repository, ids: readonly string[]): Generator<[i
   }
 }
 
-export const timeOf = ({ record }: Row): number => (typeof record?.at === "number" ? record.at : 0);
+const timeOf = ({ record }: Row): number => (typeof record?.at === "number" ? record.at : 0);
 
 const pathOf = ({ record }: Row): string => (record && "path" in record ? String(record.path) : "");

@@ -5,7 +5,7 @@ import { codeOf, Refusal } from "../base/errors.ts";
 import { canonical, lstat, namesIn, upwards } from "../base/paths.ts";
 import { shown } from "../base/text.ts";
 import { despiteContention } from "../git/contention.ts";
-import { gitOf, refValue } from "../git/head.ts";
+import { gitOf, headOf, refValue } from "../git/head.ts";
 import { GitError } from "../git/run.ts";
 import { gitDirOf, type Tree, treeOf, treesOf } from "../git/trees.ts";
 import { recordMade } from "../ownership/makers.ts";
@@ -112,23 +112,27 @@ function createBranch(repo: Repository, branch: string, { commit, from, tracks }
 }
 
 function checkOut(repo: Repository, root: string, branch: string, undo: Undo): Tree {
+  // Another command may have been given the same empty folder, and its tree is on another branch.
   const added = (): Tree | undefined => {
     const gitDir = gitDirOf(root);
-    return gitDir ? treeOf(root, gitDir) : undefined;
+    const tree = gitDir ? treeOf(root, gitDir) : undefined;
+    return tree && headOf(repo.runtime, tree).branch === branch ? tree : undefined;
   };
-  // A failing post-checkout hook fails the command and leaves the tree.
-  const clear = (): void => {
-    const tree = added();
-    if (tree) eraseTree(repo, tree);
-  };
-  undo(clear);
   // A partial clone must fetch what it checks out.
   const git = networkGit(repo).with({ GIT_NO_LAZY_FETCH: undefined });
   despiteContention(() => {
-    clear();
-    git.text(["worktree", "add", "-q", "--", root, branch]);
+    try {
+      git.text(["worktree", "add", "-q", "--", root, branch]);
+    } catch (error) {
+      // A failing post-checkout hook fails the command and leaves the tree.
+      const left = added();
+      if (left) eraseTree(repo, left);
+      throw error;
+    }
   });
-  const tree = added();
-  if (!tree) throw new GitError(`git made no tree in ${shown(root)}`);
+  const gitDir = gitDirOf(root);
+  if (!gitDir) throw new GitError(`git made no tree in ${shown(root)}`);
+  const tree = treeOf(root, gitDir);
+  undo(() => eraseTree(repo, tree));
   return tree;
 }

@@ -98,4 +98,4 @@ export class Landings {
   }
 }
 
-export const shortName = (ref: string): string => shown(ref.replace(/^refs\/(heads|remotes)\//, ""));
+const shortName = (ref: string): string => shown(ref.replace(/^refs\/(heads|remotes)\//, ""));
