@@ -20,7 +20,8 @@ export interface Reference {
 
 export type References = ReadonlyMap<string, Reference>;
 
-const OBJECT_ID = /\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g;
+/** A pack of commits is named in full, since its tip alone also stands in records that need no more than the id. */
+const OBJECT_OR_PACK = /\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b(?:\.pack)?/g;
 export const MANIFEST_ID = /(?<="manifest":")[0-9a-f]{40,64}/g;
 /** `["src/a.ts",{"blob":"…"` */
 const LISTED_FILE = /\["((?:[^"\\]|\\.)*)",\{"blob":"([0-9a-f]{40,64})"/g;
@@ -41,7 +42,7 @@ export function referencesIn(repo: Repository): References {
   const manifests = new Set<string>();
   const note = (text: string, { at, isCurrent, path }: Reference): void => {
     const paths = new Map([...text.matchAll(LISTED_FILE)].map(([, name, id]) => [id, name]));
-    for (const id of text.match(OBJECT_ID) ?? []) {
+    for (const id of text.match(OBJECT_OR_PACK) ?? []) {
       const known = references.get(id);
       references.set(id, {
         at: Math.max(at, known?.at ?? 0),

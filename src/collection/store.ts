@@ -25,11 +25,11 @@ export interface Sweep {
   readonly graceSince: number;
 }
 
-/** Gives the room that each live object, and each pack of commits by its tip, takes afterwards. */
+/** Gives the room that each live object, and each pack of commits, takes afterwards. */
 export function sweepStore(repo: Repository, { live, former, graceSince }: Sweep): Map<string, number> {
   const { state } = repo;
   const loose = filesById(filesIn(state, OBJECTS), /\/([0-9a-f]{2})\/([0-9a-f]{38,62})$/);
-  const commitPacks = filesById(filesIn(state, PACKS), /\/([0-9a-f]+)\.pack$/);
+  const commitPacks = filesById(filesIn(state, PACKS), /\/([0-9a-f]+\.pack)$/);
   // Storing an object again renews its time, so that is read at the last moment.
   const removeUnlessAwaited = (id: string, { name }: StateFile): void => {
     const namedAt = (live.get(id) ?? former.get(id))?.at ?? 0;
@@ -41,7 +41,7 @@ export function sweepStore(repo: Repository, { live, former, graceSince }: Sweep
   const unpacked = [...loose.keys()].filter((id) => live.has(id) && store.readLoose(id));
   const packed = repack(repo, live, unpacked);
   for (const [id, file] of loose) if (packed.has(id)) removeUnlessAwaited(id, file);
-  const commits = [...commitPacks].flatMap(([tip, { size }]) => (live.has(tip) ? [[tip, size] as const] : []));
+  const commits = [...commitPacks].flatMap(([name, { size }]) => (live.has(name) ? [[name, size] as const] : []));
   return new Map([...packed, ...commits]);
 }
 
