@@ -1,5 +1,6 @@
 // Bundles the product into dist/, which then needs no other package at run time.
 import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
@@ -8,17 +9,29 @@ import { build } from "esbuild";
 
 const require = createRequire(import.meta.url);
 
-/** Loading these takes Node several milliseconds each, and most hook calls use none of them. */
-const lazyBuiltins = {
-  name: "lazy-builtins",
+/** Node has these loaded before any program starts. */
+const PRELOADED = ["node:fs", "node:path", "node:vm"];
+
+/**
+ * esbuild copies a built-in module's exports once for every file that imports it, and loads them all at the start.
+ * That costs more than most hook calls take, so each gets one small stand-in, which loads it on first use.
+ */
+const leanBuiltins = {
+  name: "lean-builtins",
   setup(bundler) {
-    bundler.onResolve({ filter: /^node:(child_process|crypto|zlib|os)$/ }, ({ path: name, namespace }) =>
-      namespace === "lazy" ? { path: name, external: true } : { path: name, namespace: "lazy" },
+    bundler.onResolve({ filter: /^node:/ }, ({ path: name, namespace }) =>
+      namespace === "builtin" ? { path: name, external: true } : { path: name, namespace: "builtin" },
     );
-    bundler.onLoad({ filter: /./, namespace: "lazy" }, ({ path: builtin }) => ({
-      contents: `for (const name of ${JSON.stringify(Object.keys(require(builtin)))})
-        Object.defineProperty(exports, name, { enumerable: true, get: () => require("${builtin}")[name] });`,
-    }));
+    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path: builtin }) => {
+      const load = `require("${builtin}")`;
+      const named = Object.entries(Object.getOwnPropertyDescriptors(require(builtin))).map(([name, { value }]) =>
+        typeof value === "function" && /^[a-z]/.test(name)
+          ? `export const ${name} = (...args) => ${load}.${name}(...args);`
+          : `export const ${name} = /* @__PURE__ */ (() => ${load}.${name})();`,
+      );
+      const whole = PRELOADED.includes(builtin) ? load : `/* @__PURE__ */ new Proxy({}, { get: (_, name) => ${load}[name] })`;
+      return { contents: [...named, `export default ${whole};`].join("\n") };
+    });
   },
 };
 
@@ -32,6 +45,26 @@ const shared = {
 };
 const commonJs = (entry, outfile, extra) =>
   build({ ...shared, format: "cjs", entryPoints: [entry], outfile, ...extra });
+
+/** The hook's bundle is one function of `require`, which cli.js compiles with a cache. See src/cli/code-cache.ts. */
+async function hookAndStart() {
+  const lean = { plugins: [leanBuiltins], minifyWhitespace: true, minifySyntax: true };
+  const hook = await commonJs("src/clients/hook.ts", "dist/hook.js", {
+    ...lean,
+    minify: true,
+    legalComments: "none",
+    banner: { js: '(function (require) { "use strict"; const module = {};' },
+    footer: { js: "return module.exports; })" },
+    platform: "neutral",
+  });
+  // Pure ASCII is read without decoding. esbuild escapes all but what is in regular expressions.
+  const escaped = (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const source = fs.readFileSync("dist/hook.js", "utf8").replace(/[\u0080-\uffff]/g, escaped);
+  fs.writeFileSync("dist/hook.js", source);
+  const hash = createHash("sha256").update(source).digest("hex");
+  await commonJs("src/cli/start.ts", "dist/cli.js", { ...lean, external: ["./main.js"], define: { HOOK_BUILD: `"${hash}"` } });
+  return hook;
+}
 
 /** What other programs import. They share their code, in chunks beside cli.js. */
 async function modules(entryPoints) {
@@ -83,8 +116,7 @@ fs.mkdirSync("dist", { recursive: true });
 fs.writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 const [, ...results] = await Promise.all([
   declarations(),
-  commonJs("src/cli/start.ts", "dist/cli.js", { external: ["./hook.js", "./main.js"] }),
-  commonJs("src/cli/hook.ts", "dist/hook.js", { plugins: [lazyBuiltins] }),
+  hookAndStart(),
   commonJs("src/cli/main.ts", "dist/main.js"),
   modules({
     index: "src/index.ts",

@@ -1,11 +1,13 @@
 // `cotenant hook CLIENT [EVENT]`. It reads and writes the descriptors itself: Node's streams take longer to set up
 // than most calls take to judge.
 import fs from "node:fs";
-import { codeOf, UserError } from "../base/errors.ts";
+import path from "node:path";
+import { codeOf, messageOf, UserError } from "../base/errors.ts";
 import { pause } from "../base/pause.ts";
 import { processRuntime } from "../base/runtime.ts";
 import { decodeText } from "../base/text.ts";
-import { adapterFor, answerFailure, answerHook } from "../clients/hook.ts";
+import type * as Hook from "../clients/hook.ts";
+import { loadWithCache } from "./code-cache.ts";
 
 const PAYLOAD_LIMIT_MIB = 128;
 const CHUNK = 64 * 1024;
@@ -50,20 +52,35 @@ function writeLine(descriptor: number, text: string): void {
   }
 }
 
-function answer(client = "", eventName?: string): string {
-  const runtime = processRuntime();
-  adapterFor(client || undefined);
+function readOrFailure(): { payload: string; failure?: unknown } {
   try {
-    return answerHook(client, readPayload(), runtime, eventName);
-  } catch (error) {
-    return answerFailure(client, error, runtime, eventName);
+    return { payload: readPayload() };
+  } catch (failure) {
+    return { payload: "", failure };
   }
 }
 
-try {
-  writeLine(1, answer(process.argv[3], process.argv[4]));
-} catch (error) {
-  if (!(error instanceof UserError)) throw error;
-  writeLine(2, `cotenant: ${error.message}\n${error.hint}`);
-  process.exitCode = 2;
+/** Only picks a cache, so a wrong guess costs time and nothing else. */
+function variantOf(payload: string, eventName = ""): string {
+  const named = (key: RegExp): string => key.exec(payload.slice(0, CHUNK))?.[1] ?? "";
+  return eventName + named(/"hook_event_name": ?"(\w+)/) + named(/"tool_?[nN]ame": ?"(\w+)/);
 }
+
+export function runHook(client: string | undefined, eventName: string | undefined): void {
+  const runtime = processRuntime();
+  const { payload, failure } = readOrFailure();
+  const { exports: hook, remember } = loadWithCache<typeof Hook>(path.join(__dirname, "hook.js"), variantOf(payload, eventName), runtime.env);
+  try {
+    hook.adapterFor(client);
+  } catch (error) {
+    writeLine(2, `cotenant: ${messageOf(error)}\n${(error as UserError).hint}`);
+    process.exitCode = 2;
+    return;
+  }
+  const name = client ?? "";
+  const reply = failure ? hook.answerFailure(name, failure, runtime, eventName) : hook.answerHook(name, payload, runtime, eventName);
+  writeLine(1, reply);
+  remember(reply.includes("(rule ") ? "refusal" : hasStartedProcess() ? "withGit" : "light");
+}
+
+const hasStartedProcess = (): boolean => (process as { moduleLoadList?: string[] }).moduleLoadList?.includes("NativeModule child_process") ?? false;

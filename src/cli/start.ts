@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // The hook runs twice for every tool call, so it has a bundle of its own and never loads the command line's.
+import { runHook } from "./hook.ts";
 
-if (process.argv[2] === "hook" && !process.argv.some((word) => word === "--help" || word === "-h"))
-  require("./hook.js");
+const [command, ...args] = process.argv.slice(2);
+if (command === "hook" && !args.some((word) => word === "--help" || word === "-h")) runHook(args[0], args[1]);
 else require("./main.js");
