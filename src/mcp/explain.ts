@@ -1,49 +1,73 @@
-// `explain`, for a command that stays in the repository. The command is only read, never run.
+// `explain`, for a command that stays in the repository. The command is only read, never run. Reading it starts git
+// wherever it leads, and no other repository's filters have been made inert, so it is first followed on a leash.
 import { Refusal } from "../base/errors.ts";
 import { canonical } from "../base/paths.ts";
-import type { Call } from "../effects/call.ts";
-import { predict } from "../effects/predict.ts";
+import { RULES } from "../config/rule-table.ts";
+import type { ShellCall } from "../effects/call.ts";
+import { Setup } from "../effects/git/setup.ts";
+import { verbFor } from "../effects/git/verbs/table.ts";
+import { LineHost } from "../effects/host.ts";
+import { World } from "../effects/world/world.ts";
 import { type Status, Statuses } from "../git/status.ts";
 import type { Tree } from "../git/trees.ts";
 import { explain } from "../reports/explain.ts";
+import type { Finding } from "../rules/finding.ts";
+import type { Launch } from "../shell/host.ts";
+import { followLine } from "../shell/index.ts";
+import type { Command, Outcome } from "../shell/types.ts";
 import type { Visitor } from "./visitor.ts";
 
-/** It names no place, since a place may be spelled with what the command reads from a file. */
-const leavesRepository = (): Refusal =>
-  new Refusal("this command reaches outside the repository", "Run `cotenant explain` in your shell for it.");
-
-/** Another repository's filters have not been made inert, so its files are never looked at. */
-class ConfinedStatuses extends Statuses {
-  hasRefused = false;
-  private readonly visitor: Visitor;
-
-  constructor(visitor: Visitor) {
-    super(visitor.scope.runtime);
-    this.visitor = visitor;
-  }
-
-  override of(tree: Tree): Status {
-    if (this.visitor.isInside(tree.root) && this.visitor.isInside(tree.gitDir)) return super.of(tree);
-    this.hasRefused = true;
-    throw leavesRepository();
-  }
+export function explainConfined(visitor: Visitor, call: ShellCall): object {
+  assertStaysInside(visitor, call);
+  const { level, kind, findings } = explain(call, visitor.scope.runtime, visitor.caller?.id);
+  return { level, kind, findings: findings.map(withoutEchoes) };
 }
 
-export function explainConfined(visitor: Visitor, call: Call): object {
-  const { scope, caller, isInside } = visitor;
-  const { runtime, config } = scope;
-  const statuses = new ConfinedStatuses(visitor);
-  const { steps, effects, finalCwd } = predict(call, { runtime, statuses, cwd: runtime.cwd, markers: config.markers });
-  const places = [
-    finalCwd,
-    ...steps.flatMap(({ command, git }) => [command?.cwd, git?.tree?.root, git?.tree?.gitDir]),
-    ...effects.flatMap((effect) => [
-      "file" in effect ? effect.file : undefined,
-      "tree" in effect ? effect.tree?.root : undefined,
-      "within" in effect ? effect.within : undefined,
-    ]),
-  ];
-  if (statuses.hasRefused || places.some((place) => place && !isInside(canonical(place)))) throw leavesRepository();
-  const { level, kind, findings, message } = explain(call, runtime, caller?.id);
-  return { level, kind, findings: findings.map(({ rule, advice }) => ({ rule, advice })), message };
+/** A command can spell its words with what it reads from any file, so only the rule and existing work are named. */
+const withoutEchoes = ({ rule, level, evidence }: Finding): object => ({
+  rule,
+  level,
+  would: rule === "policy" ? "break one of the config's own rules" : RULES[rule].fires,
+  work: evidence.flatMap(({ what, owner }) =>
+    owner ? [{ what, owner: owner === "unowned" ? owner : owner.description }] : [],
+  ),
+});
+
+function assertStaysInside({ scope: { runtime }, isInside }: Visitor, { command, dialect }: ShellCall): void {
+  let hasLeft = false;
+  const refusal = new Refusal("this command may reach outside the repository", "Run `cotenant explain` in your shell.");
+  const check = (...places: readonly (string | undefined)[]): void => {
+    // Remembered, in case the reader of the line takes the error for something that it cannot know.
+    hasLeft ||= places.some((place) => place !== undefined && !isInside(canonical(place)));
+    if (hasLeft) throw refusal;
+  };
+
+  class LeashedStatuses extends Statuses {
+    override of(tree: Tree): Status {
+      check(tree.root, tree.gitDir);
+      return super.of(tree);
+    }
+  }
+
+  class LeashedHost extends LineHost {
+    override run(next: Command, launch: Launch, heard: boolean): Outcome {
+      if (next.program === "git") {
+        const setup = new Setup(this.files, next);
+        const [name, ...rest] = setup.read(next.args);
+        // An alias may lead anywhere, and working out what it prints would run git there.
+        hasLeft ||= heard && name !== undefined && !verbFor(name.text, rest);
+        const site = setup.site();
+        if (site !== "unknown") check(setup.cwd, site?.root, site?.commonDir);
+      }
+      check(next.cwd);
+      return super.run(next, launch, heard);
+    }
+  }
+
+  const world = new World(runtime, new LeashedStatuses(runtime));
+  const host = new LeashedHost(world, runtime.cwd, false);
+  world.runLine = (line, cwd, env) => host.followNested(line, cwd, env);
+  check(followLine(command, dialect, { cwd: runtime.cwd }, host).cwd);
+  for (const effect of world.effects)
+    check("file" in effect ? effect.file : undefined, "within" in effect ? effect.within : undefined);
 }

@@ -22,8 +22,8 @@ function parsed(value: unknown): unknown {
 }
 
 /** The process is always the server's own client, whatever the payload or an inherited variable says. */
-export const answerResident = (payload: Fields, runtime: Runtime, clientPid: number): string =>
-  answerHook("claude-code", JSON.stringify(payload), {
-    ...runtime,
-    env: { ...runtime.env, CLAUDE_PID: String(clientPid) },
-  });
+export function answerResident(payload: Fields, runtime: Runtime, clientPid: number, attended?: string): string {
+  const isPrintMode = runtime.env.CLAUDE_CODE_ENTRYPOINT === "sdk-cli";
+  const given = { CLAUDE_PID: String(clientPid), CLAUDE_CODE_SESSION_ATTENDED: attended ?? (isPrintMode ? "0" : "1") };
+  return answerHook("claude-code", JSON.stringify(payload), { ...runtime, env: { ...runtime.env, ...given } });
+}

@@ -1,4 +1,5 @@
 // `cotenant mcp`: the tools, and the resident hook. It keeps nothing between calls but who is about to call a tool.
+import path from "node:path";
 import { type CallToolRequest, type CallToolResult, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../package.json";
@@ -11,6 +12,7 @@ import { entryFor, nameOf } from "../clients/payload.ts";
 import { identifyProcess, pidExists } from "../sessions/process.ts";
 import { answerResident, payloadFrom } from "./hook-tool.ts";
 import { Sightings } from "./sightings.ts";
+import { Standby } from "./standby.ts";
 import { TOOLS } from "./tools.ts";
 import { domainAt, visitorOf } from "./visitor.ts";
 
@@ -23,7 +25,14 @@ const WATCH_EVERY = 2 * SECOND;
 
 export function serve(runtime: Runtime): void {
   const clientPid = hookRunnerPid() ?? process.ppid;
-  serveStdio(() => serverFor(runtime, clientPid), {
+  // Only a plugin brings the hooks that a standby waits on.
+  const standby = runtime.env.CLAUDE_PLUGIN_ROOT ? new Standby(runtime.env, clientPid) : undefined;
+  process.on("exit", () => standby?.close());
+  // With a handler, a call that is being judged gets its answer first.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));
+  // A worktree that a process stands in counts as in use.
+  process.chdir(path.parse(runtime.cwd).root);
+  serveStdio(() => serverFor(runtime, clientPid, standby), {
     transport: new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: LARGEST_MESSAGE }),
     onerror: (error) => process.stderr.write(`cotenant: ${printable(error.message, 400)}\n`),
   });
@@ -31,7 +40,7 @@ export function serve(runtime: Runtime): void {
   setInterval(() => pidExists(clientPid) || process.exit(0), WATCH_EVERY).unref();
 }
 
-export function serverFor(runtime: Runtime, clientPid: number): Server {
+export function serverFor(runtime: Runtime, clientPid: number, standby?: Standby): Server {
   const client = identifyProcess(clientPid);
   const sightings = new Sightings();
   let domain = domainAt(runtime);
@@ -41,7 +50,8 @@ export function serverFor(runtime: Runtime, clientPid: number): Server {
     if (name === "hook" && modelCall === undefined) {
       const payload = payloadFrom(input);
       sightings.note(payload);
-      return answerResident(payload, runtime, clientPid);
+      standby?.relieve(nameOf(payload.session_id) ?? "");
+      return answerResident(payload, runtime, clientPid, standby?.attended);
     }
     const tool = entryFor(TOOLS, name);
     if (!tool) throw new UserError(`there is no tool ${quoted(name)}`, `Use one of ${Object.keys(TOOLS).join(", ")}.`);

@@ -65,7 +65,7 @@ const missingFolders = (file: string): string[] => [...upwards(path.dirname(file
 /** Those that are cotenant's with or without a receipt. */
 const ownFolders = (file: string, env: Env): string[] =>
   [...upwards(path.dirname(file))].filter(
-    (folder) => isWithin(folder, userFolder("data", env)) || folder.endsWith(path.join("skills", "cotenant")),
+    (folder) => isWithin(folder, userFolder("data", env)) || /skills[\\/]cotenant([\\/]\.claude-plugin)?$/.test(folder),
   );
 
 function removeEmptyFolders(folders: readonly string[], removed: readonly string[]): void {

@@ -35,6 +35,8 @@ interface ClientFacts {
   /** Other files in which hooks can be registered, trusted or switched off. */
   readonly otherFiles: readonly string[];
   readonly hasCommands?: boolean;
+  /** It can send its hook calls to `cotenant mcp`. */
+  readonly hasResidentHook?: boolean;
   /** What the person must still do. */
   readonly afterwards: string;
   readonly afterwardsInProject?: string;
@@ -58,6 +60,7 @@ export const CLIENTS: readonly Client[] = [
     format: { ...GROUPED, tolerates: "byte order mark" },
     otherFiles: ["settings.local.json"],
     hasCommands: true,
+    hasResidentHook: true,
     afterwards: "Restart running sessions.",
     afterwardsInProject: "It reads a project's hooks only when started at the root of the tree.",
   },

@@ -27,17 +27,19 @@ function secondsFor(event: string, type: HookEvent["type"]): number {
   return type === "turn-end" ? 660 : 30;
 }
 
-export function expectedHooks({ id, format }: Client, target: Target): Hook[] {
+export function expectedHooks({ id, format, hasResidentHook }: Client, target: Target): Hook[] {
   if (!format) return [];
   const { events, tools } = adapterFor(id);
   return Object.entries(events).map(([event, type]) => {
     const args = `hook ${id}${format.namesEvent ? ` ${event}` : ""}`;
     const onWindows = target.scope === "user" && target.platform === "win32";
     const windows = windowsLine(args, target);
-    const posix = onWindows ? windows : posixLine(args, target, replyIfMissing(id, event, target.scope));
+    const isToolCall = type === "before-call" || type === "after-call";
+    const standby = hasResidentHook && isToolCall ? "COTENANT_STANDBY=$PPID " : "";
+    const posix = onWindows ? windows : standby + posixLine(args, target, replyIfMissing(id, event, target.scope));
     return {
       event,
-      matcher: type === "before-call" || type === "after-call" ? tools.join("|") : undefined,
+      matcher: isToolCall ? tools.join("|") : undefined,
       handler: {
         type: "command",
         [format.commandKey]: posix,
@@ -52,10 +54,13 @@ export function expectedHooks({ id, format }: Client, target: Target): Hook[] {
 export const entryOf = ({ matcher, handler }: Hook, { grouped }: HookFormat): Fields =>
   grouped ? { matcher, hooks: [handler] } : { matcher, ...handler };
 
+/** What the plugin runs before its hook. */
+const STANDBY = /^COTENANT_STANDBY=\$PPID sh "[^"]*" \|\| /;
+
 /** A command line that starts cotenant's hook and nothing else first, whoever wrote it. */
 export const isOurCommand = (command: string): boolean =>
   /^(?:[^;&|"']|"[^"]*"|'[^']*')*?(?:["'][^"']*)?(?<![\w-])cotenant(?:\.cmd|[\\/]dist[\\/]cli\.js)?["']? hook [a-z]/.test(
-    command,
+    command.replace(STANDBY, ""),
   );
 
 /** Whoever installed the guard should hear that it is gone, once a session. A teammate who never had it should not. */

@@ -36,6 +36,9 @@ export const shellLauncher = ({ node, preferred, copy }: Installation): string =
 cli=${inQuotes(path.join(preferred, "cli.js"))}
 [ -f "$cli" ] || cli=${inQuotes(path.join(copy, "cli.js"))}
 
+standby="\${cli%/dist/cli.js}/plugin/standby.sh"
+[ -n "$COTENANT_STANDBY" ] && [ -r "$standby" ] && . "$standby" && exit 0
+
 # Refusals advise cotenant commands. Claude Code reads this file into its agent's shell.
 if [ "$1 $2" = "hook claude-code" ] && [ -n "$CLAUDE_ENV_FILE" ]; then
   printf '%s\\n' ${inQuotes(`export PATH="$PATH":${inQuotes(path.join(copy, "../../bin"))}`)} >>"$CLAUDE_ENV_FILE"

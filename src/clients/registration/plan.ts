@@ -10,6 +10,7 @@ import { expectedHooks } from "./hooks.ts";
 import { type Installation, MARK, moduleLoader, shellLauncher, windowsLauncher } from "./launcher.ts";
 import { copyFolder, findProgram, launcherFile } from "./places.ts";
 import { type Receipt, readReceipt } from "./receipt.ts";
+import { type HookWay, MANIFEST, manifestFor } from "./resident.ts";
 import { type Former, formerOf, hooksIn, withHooks, withoutHooks } from "./settings.ts";
 import { readBytesIfAny, readTextFile } from "./text-file.ts";
 
@@ -22,12 +23,14 @@ export interface Request {
   /** The Node and the package that are running. */
   readonly node: string;
   readonly packageRoot: string;
+  /** The person's own choice, for a client that has both. */
+  readonly hook?: HookWay;
 }
 
 export interface Change {
   /** Absent for cotenant's own files. */
   readonly client?: string;
-  readonly what: "hooks" | "plugin" | "skill" | "command" | "launcher" | "package";
+  readonly what: "hooks" | "plugin" | "server" | "skill" | "command" | "launcher" | "package";
   readonly file: string;
   /** Undefined where there is no file. */
   readonly before: Buffer | undefined;
@@ -156,8 +159,9 @@ function writable(change: Change): Change {
   return change;
 }
 
-/** The skill, and Claude Code's slash commands. */
-function extrasOf(client: Client, { env, treeRoot, packageRoot }: Request): Change[] {
+/** The skill, and Claude Code's slash commands and server. */
+function extrasOf(client: Client, request: Request): Change[] {
+  const { env, treeRoot, packageRoot } = request;
   const copies = (what: Change["what"], from: string, to: string): Change[] =>
     filesUnder(path.join(packageRoot, from))
       .filter((name) => name.endsWith(".md"))
@@ -168,7 +172,17 @@ function extrasOf(client: Client, { env, treeRoot, packageRoot }: Request): Chan
   return [
     ...copies("skill", "skills", "skills"),
     ...(client.hasCommands ? copies("command", "plugin/commands", "commands") : []),
+    // In a project, a teammate who lacks cotenant would see the server fail at each call.
+    ...(client.hasResidentHook && !treeRoot ? [serverChange(client, request)] : []),
   ];
+}
+
+/** An earlier choice stands. Windows has no pipe for the command hook to stand by on, so both hooks would run. */
+function serverChange(client: Client, { env, platform, hook }: Request): Change {
+  const file = path.join(folderOf(client, env), MANIFEST);
+  const isRegistered = registrationsOf(client, env).found.length > 0;
+  const isResident = hook ? hook === "resident" : isRegistered ? fs.existsSync(file) : platform !== "win32";
+  return writing("server", file, isResident ? manifestFor(env, platform) : undefined);
 }
 
 function installationOf({ env, node, packageRoot }: Request): Installation {

@@ -1,22 +1,28 @@
 import path from "node:path";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { shown } from "../../../base/text.ts";
 import { CLIENTS, type Client, folderOf } from "../../../clients/registration/catalog.ts";
 import { clientsOnMachine } from "../../../clients/registration/find.ts";
 import { findProgram, launcherFile } from "../../../clients/registration/places.ts";
 import { type Plan, planInstall, type Request } from "../../../clients/registration/plan.ts";
+import { HOOK_WAYS } from "../../../clients/registration/resident.ts";
 import { clientTitle } from "../../../sessions/session.ts";
 import { examples } from "../../output.ts";
 import { carryOut, type Options, requestFor, withOptions } from "./registration.ts";
 
 export function addInstall(program: Command): void {
   withOptions(program.command("install"))
+    .addOption(
+      new Option("--hook <way>", "for Claude Code: answer from a running server, or start Node for each call")
+        .choices(HOOK_WAYS)
+        .conflicts("project"),
+    )
     .summary("register with the coding agents on this machine")
     .description("Register with the clients named, or with all that are found. It shows its plan and asks first.")
     .addHelpText("after", examples("cotenant install", "cotenant install claude-code codex --project --yes"))
-    .action(async (names: string[], options: Options) => {
-      const request = requestFor(names, options, foundClients);
+    .action(async (names: string[], options: Options & Pick<Request, "hook">) => {
+      const request = { ...requestFor(names, options, foundClients), hook: options.hook };
       const plan = planInstall(request);
       await carryOut(plan, request, options, {
         done: "Installed.",

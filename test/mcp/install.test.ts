@@ -1,0 +1,32 @@
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import resident from "../../plugin/resident.json";
+import { clientNamed } from "../../src/clients/registration/catalog.ts";
+import { expectedHooks } from "../../src/clients/registration/hooks.ts";
+import { MANIFEST } from "../../src/clients/registration/resident.ts";
+import { TOOLS } from "../../src/mcp/tools.ts";
+import { sandbox } from "../support/sandbox.ts";
+
+test("the resident hook is the default for the user, a choice by hand stands, and uninstall leaves nothing", () => {
+  const box = sandbox({});
+  const isResidentAfter = (flags) => {
+    box.sh(`cotenant install claude-code --yes ${flags}`);
+    return box.exists(`../home/.claude/${MANIFEST}`);
+  };
+  expect(["", "--hook spawned", "", "--hook resident"].map(isResidentAfter)).toEqual([true, false, false, true]);
+  box.sh("cotenant uninstall --yes");
+  expect(fs.readdirSync(box.home)).toEqual([".gitconfig"]);
+
+  expect(isResidentAfter("--project")).toBe(false);
+  expect(box.exists(`.claude/${MANIFEST}`)).toBe(false);
+  expect(box.run("cotenant install claude-code --project --hook resident --yes").status).toBe(2);
+});
+
+test("the server hears of every call for which a command hook stands by, and of its own tools", () => {
+  const hooks = expectedHooks(clientNamed("claude-code"), { scope: "project", env: {}, platform: "linux" });
+  const own = Object.keys(TOOLS).map((name) => `|mcp__plugin_cotenant_guard__${name}`);
+  const standingBy = hooks
+    .filter(({ handler }) => handler.command.includes("COTENANT_STANDBY"))
+    .map(({ event, matcher }) => [event, matcher + (event === "PreToolUse" ? own.join("") : "")]);
+  expect(Object.entries(resident.hooks).map(([event, [{ matcher }]]) => [event, matcher])).toEqual(standingBy);
+});
