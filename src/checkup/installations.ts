@@ -2,11 +2,11 @@
 import path from "node:path";
 import { canonical } from "../base/paths.ts";
 import type { Env } from "../base/runtime.ts";
-import { type Fields, fieldsOf, listOf, nameOf } from "../clients/payload.ts";
+import { type Fields, fieldsOf, listOf, nameOf, textOf } from "../clients/payload.ts";
 import { type Client, folderOf } from "../clients/registration/catalog.ts";
 import { type FileProblem, problemWith, type Registration, registrationsOf } from "../clients/registration/find.ts";
+import type { Hook } from "../clients/registration/hooks.ts";
 import { parsed, valueIn } from "../clients/registration/json-text.ts";
-import { hooksIn } from "../clients/registration/settings.ts";
 import { readTextFile } from "../clients/registration/text-file.ts";
 
 export interface Installation extends Registration {
@@ -53,10 +53,16 @@ function claudePlugins(client: Client, env: Env, treeRoot?: string): Installatio
     .flatMap((name) => nameOf(listOf(installed[name]).at(-1)?.installPath) ?? [])
     .map((packageRoot) => {
       const file = path.join(packageRoot, "plugin/hooks.json");
-      const hooks = client.format ? hooksIn(readTextFile(file).text ?? "", client.format) : [];
-      return { scope: "user", file, hooks, packageRoot };
+      return { scope: "user", file, hooks: everyHookIn(file), packageRoot };
     });
 }
+
+const everyHookIn = (file: string): Hook[] =>
+  Object.entries(fieldsOf(fieldsIn(file).hooks)).flatMap(([event, entries]) =>
+    listOf(entries).flatMap(({ matcher, hooks }) =>
+      listOf(hooks).map((handler) => ({ event, matcher: textOf(matcher), handler })),
+    ),
+  );
 
 function piPackages(client: Client, env: Env): Installation[] {
   const file = path.join(folderOf(client, env), "settings.json");

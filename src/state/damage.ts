@@ -4,9 +4,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { freshId } from "../base/hash.ts";
 import { lstat, namesIn } from "../base/paths.ts";
-import { makeFolder, TEMPORARY_SUFFIX, writeWhole } from "./files.ts";
+import { makeFolder, writeWhole } from "./files.ts";
 import type { Shape } from "./shape.ts";
 import { FORMAT_VERSION, type State } from "./state.ts";
+import { temporaryPart } from "./sweep.ts";
 
 export const SET_ASIDE = "damaged";
 
@@ -16,17 +17,24 @@ export interface StateEntry {
   /** Relative to the state folder, with forward slashes. */
   readonly name: string;
   readonly isFolder: boolean;
-  readonly size: number;
 }
 
-/** Every file and folder, each folder before what it holds. Links are not followed down. */
+export function leadsToFolder(place: string): boolean {
+  try {
+    return fs.statSync(place).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Every file and folder but temporary ones, each folder before what it holds. Links are not followed down. */
 export function entriesUnder(state: State, folder = ""): StateEntry[] {
   return namesIn(state.path(folder)).flatMap((child) => {
     const name = path.posix.join(folder, child);
-    const stats = child.endsWith(TEMPORARY_SUFFIX) ? undefined : lstat(state.path(name));
+    const stats = temporaryPart(child) ? undefined : lstat(state.path(name));
     if (!stats) return [];
-    if (stats.isDirectory()) return [{ name, isFolder: true, size: 0 }, ...entriesUnder(state, name)];
-    return [{ name, isFolder: stats.isSymbolicLink() && fs.existsSync(`${state.path(name)}/.`), size: stats.size }];
+    if (stats.isDirectory()) return [{ name, isFolder: true }, ...entriesUnder(state, name)];
+    return [{ name, isFolder: stats.isSymbolicLink() && leadsToFolder(state.path(name)) }];
   });
 }
 
@@ -38,7 +46,7 @@ export function setAside(state: State, name: string): void {
 
 /**
  * Keeps a copy of the log, then overwrites its damaged lines with newlines. Since no good record moves, a hook may
- * append meanwhile, and the offsets that open calls hold stay right.
+ * append meanwhile, and the offsets that open calls hold stay right. Not for a log with a later release's records.
  */
 export function blankDamagedLines(state: State, name: string, shape: Shape<unknown>): void {
   const descriptor = fs.openSync(state.path(name), "r+");
@@ -48,7 +56,7 @@ export function blankDamagedLines(state: State, name: string, shape: Shape<unkno
     for (let start = 0; start < bytes.length; ) {
       const found = bytes.indexOf(NEWLINE, start);
       const end = found < 0 ? bytes.length : found;
-      if (end > start && !isWorthKeeping(bytes.toString("utf8", start, end), shape))
+      if (end > start && !isWhole(bytes.toString("utf8", start, end), shape))
         fs.writeSync(descriptor, Buffer.alloc(end - start, NEWLINE), 0, end - start, start);
       start = end + 1;
     }
@@ -57,22 +65,12 @@ export function blankDamagedLines(state: State, name: string, shape: Shape<unkno
   }
 }
 
-/** Whether any line is a later release's. What else such a file holds may be that release's too. */
-export const holdsNewerRecord = (state: State, name: string): boolean => {
-  const text = fs.readFileSync(state.path(name), "utf8");
-  return [text, ...text.split("\n")].some((line) => Number(recordIn(line)?.v) > FORMAT_VERSION);
-};
-
-function isWorthKeeping(line: string, shape: Shape<unknown>): boolean {
-  const record = recordIn(line);
-  return record?.v === FORMAT_VERSION ? shape(record) : Number(record?.v) > FORMAT_VERSION;
-}
-
-function recordIn(line: string): { v?: unknown } | undefined {
+function isWhole(line: string, shape: Shape<unknown>): boolean {
   try {
-    return line.startsWith("{") ? JSON.parse(line) : undefined;
+    const record = JSON.parse(line);
+    return record.v === FORMAT_VERSION && shape(record);
   } catch {
-    return undefined;
+    return false;
   }
 }
 

@@ -1,11 +1,12 @@
 // The disk that the records lie on.
 import fs from "node:fs";
 import { codeOf } from "../../base/errors.ts";
-import { lstat, upwards } from "../../base/paths.ts";
+import { upwards } from "../../base/paths.ts";
 import { printable, shown } from "../../base/text.ts";
 import { probeAtomicity } from "../../coordination/claims.ts";
 import { repositoriesOf, type Scope } from "../../repository/repository.ts";
-import { entriesUnder } from "../../state/damage.ts";
+import { leadsToFolder } from "../../state/damage.ts";
+import { filesIn, sizeOf } from "../../state/sweep.ts";
 import { type Check, couldNotRun, ok, problem, warning } from "./check.ts";
 
 const MB = 2 ** 20;
@@ -18,8 +19,7 @@ function sized(bytes: number): string {
 
 export function checkDisk({ registry }: Scope): Check[] {
   // A checkup leaves no state folder where there was none.
-  const isFolder = (place: string): boolean => lstat(place) !== undefined && fs.existsSync(`${place}/.`);
-  const folder = [...upwards(registry.root)].find(isFolder) ?? registry.root;
+  const folder = [...upwards(registry.root)].find(leadsToFolder) ?? registry.root;
   const obstacle = whyUnwritable(folder);
   if (obstacle) return [obstacle, couldNotRun("atomicity", "claims were not raced, since nothing can be written")];
   const { atomic, problem: why = "", rounds } = probeAtomicity(folder);
@@ -55,7 +55,7 @@ function whyUnwritable(folder: string): Check | undefined {
 
 export const checkStoreSize = (scope: Scope): Check[] =>
   repositoriesOf(scope).map(({ state, config }) => {
-    const bytes = entriesUnder(state).reduce((sum, { size }) => sum + size, 0);
+    const bytes = sizeOf(filesIn(state));
     const limit = config.snapshots.maxStoreSize;
     const message = `the store in ${shown(state.root)} takes ${sized(bytes)} of the ${sized(limit)} allowed`;
     return bytes > limit

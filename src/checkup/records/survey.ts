@@ -12,8 +12,9 @@ import { PACKS } from "../../snapshots/commits.ts";
 import { STORE, storeOf } from "../../snapshots/contents.ts";
 import { HISTORY, isPathEntry } from "../../snapshots/history.ts";
 import { isLatestRecord, LATEST } from "../../snapshots/snapshot.ts";
-import { entriesUnder, holdsNewerRecord, SET_ASIDE, type StateEntry } from "../../state/damage.ts";
+import { entriesUnder, leadsToFolder, SET_ASIDE, type StateEntry } from "../../state/damage.ts";
 import { isJournalEntry, JOURNAL } from "../../state/journal.ts";
+import { isNewer, readRows } from "../../state/log-editor.ts";
 import { type Shape, shapeOf } from "../../state/shape.ts";
 import { State } from "../../state/state.ts";
 
@@ -48,7 +49,7 @@ const FOLDER = /^[\w-]+$|^(history|notes|claims|chores|leases)(\/[\w-]+){1,2}$/;
 const STORE_FOLDER = /^(|\/refs|\/objects|\/objects\/(\w\w|pack|info))$/;
 
 export function flawsInRecords(state: State): Flaw[] {
-  if (lstat(state.root) && !fs.existsSync(`${state.root}/.`)) return [{ name: "", kind: "whole" }];
+  if (lstat(state.root) && !leadsToFolder(state.root)) return [{ name: "", kind: "whole" }];
   return entriesUnder(state)
     .filter(({ name }) => ![SET_ASIDE, STORE].includes(topOf(name)))
     .flatMap((entry) => {
@@ -65,9 +66,11 @@ function flawOf({ root }: State, { name, isFolder }: StateEntry): Flaw["kind"] |
   const isLog = name.endsWith(".jsonl");
   if (isLog) state.readLog(name, shapeFor(name));
   else state.read(name, shapeFor(name));
-  if (state.damage.size === 0) return undefined;
+  const [damage] = state.damage.values();
+  if (!damage) return undefined;
   if (readTextIfAny(state.path(name)) === undefined) return "unreadable";
-  if (holdsNewerRecord(state, name)) return "newer";
+  // What else such a file holds may be that release's too.
+  if (damage.newer || readRows(state, name).some(isNewer)) return "newer";
   return isLog ? "lines" : "whole";
 }
 
@@ -91,14 +94,8 @@ function isSound(repo: Repository, { name, isFolder }: StateEntry): boolean {
   if (id === undefined) return true;
   const store = storeOf(repo);
   const bytes = store.readLoose(id);
-  return bytes !== undefined && (store.idOf(bytes) === id || isOtherObject(bytes, id, repo));
+  return bytes !== undefined && store.idOf(bytes) === id;
 }
-
-const isOtherObject = (bytes: Buffer, id: string, { commonDir }: Repository): boolean =>
-  ["tree", "commit", "tag"].some(
-    (type) =>
-      createHash(objectFormat(commonDir)).update(`${type} ${bytes.length}\0`).update(bytes).digest("hex") === id,
-  );
 
 function endsInItsHash(file: string, algorithm: "sha1" | "sha256"): boolean {
   if (!lstat(file)) return true;
