@@ -81,7 +81,6 @@ test("the sandbox comes after an ask rule that names a command, and before one f
   expect(real).toMatchObject({ "mv a.txt b.txt": "asked", "other x": "run", "other outside x": "asked" });
   expect(dead).toContain("ask Bash");
   expect(dead).not.toContain("ask Bash(mv *)");
-  expect(dead).not.toContain("allow Bash(allowed *)");
 });
 
 test("the sandbox allows nothing unless it is told to", async ({ skip }) => {

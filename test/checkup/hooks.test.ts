@@ -128,6 +128,7 @@ describe("Claude Code", () => {
   });
 
   const THE_PERSONS = {
+    "a registration that was overwritten": [(box) => box.write(SETTINGS, "{}"), /settings.json is gone/],
     "hooks switched off": [
       (box) => editJson(box, SETTINGS, (all) => (all.disableAllHooks = true)),
       /"disableAllHooks"/,

@@ -1,7 +1,9 @@
 // For each client: is cotenant registered, whole and switched on, does the hook work, and has it been seen?
+import path from "node:path";
 import { shown } from "../../base/text.ts";
-import { CLIENTS, type Client, clientNamed } from "../../clients/registration/catalog.ts";
+import { CLIENTS, type Client, clientNamed, folderOf } from "../../clients/registration/catalog.ts";
 import type { FileProblem } from "../../clients/registration/find.ts";
+import { readReceipt } from "../../clients/registration/receipt.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import { installationsOf } from "../installations.ts";
 import { type ClientStanding, clientStandings, describeStanding } from "../standing.ts";
@@ -27,11 +29,7 @@ function checkClient(site: Site, standing: ClientStanding, trial: Trial | undefi
   const client = clientNamed(standing.client);
   const { found, problems } = installationsOf(client, site.runtime.env, site.tree?.root);
   const unread = problems.map(unreadSettings);
-  if (found.length === 0) {
-    const isInUse = standing.found || standing.seenAt !== undefined;
-    const missing = warning("installed", describeStanding(standing, site.runtime.now()), installAdvice(client));
-    return unread.length === 0 && isInUse ? [missing] : unread;
-  }
+  if (found.length === 0) return unread.length > 0 ? unread : checkAbsence(site, client, standing);
   return [
     checkSeen(site, client, standing, found[0]?.scope === "project"),
     ...unread,
@@ -45,7 +43,20 @@ function checkClient(site: Site, standing: ClientStanding, trial: Trial | undefi
   ];
 }
 
-const installAdvice = ({ id }: Client): string => `Run \`cotenant install ${id}\`.`;
+function checkAbsence({ runtime }: Site, client: Client, standing: ClientStanding): Check[] {
+  const file = path.join(folderOf(client, runtime.env), client.file);
+  const install = `Run \`cotenant install ${client.id}\``;
+  if (file in readReceipt(runtime.env).files)
+    return [
+      problem(
+        "installed",
+        `the registration in ${shown(file)} is gone, or no longer starts cotenant`,
+        `${install}, or \`cotenant uninstall ${client.id}\` if that was meant.`,
+      ),
+    ];
+  const isInUse = standing.found || standing.seenAt !== undefined;
+  return isInUse ? [warning("installed", describeStanding(standing, runtime.now()), `${install}.`)] : [];
+}
 
 const unreadSettings = ({ file, line, message }: FileProblem): Check =>
   problem(

@@ -20,7 +20,7 @@ export function examine(runtime: Runtime, source: Site["source"]): Check[] {
   const tree = treeAt(canonical(runtime.cwd), runtime.env);
   const site: Site = { runtime, scope, tree, loaded: scope?.loaded ?? loadConfig(runtime, []), source };
   const git = attempt("git", () => checkGit(site));
-  const hasGit = !git.some(({ id, status }) => id === "git" && status !== "ok");
+  const hasGit = git.every(({ status }) => status === "ok" || status === "warning");
   const everywhere = [
     ...attempt("clients", () => checkClients(site, hasGit)),
     ...attempt("permissions", () => checkPermissions(site)),

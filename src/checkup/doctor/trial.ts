@@ -120,7 +120,7 @@ export class Trial {
     const env = { ...this.environment(), CLAUDE_PROJECT_DIR: cwd, CLAUDE_PLUGIN_ROOT: installation.packageRoot };
     const allowed = isBeforeCall(client, hook) ? timeoutOf(hook, format) : undefined;
     const timeout = Math.min(allowed ?? LONGEST_RUN, LONGEST_RUN);
-    const shell = process.platform === "win32" ? "powershell.exe" : true;
+    const shell = process.platform !== "win32" || (line.includes("||") ? "bash" : "powershell.exe");
     return (sessionId, command) => {
       const probe = probeOf(client.id, { sessionId, command, cwd: this.stage.cwd, callId: sessionId });
       const payload = parsePayload(probe?.payload ?? "");

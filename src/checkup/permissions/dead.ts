@@ -171,7 +171,7 @@ function overruled({ list, tool, content }: PermissionRule, { mode, sandbox }: P
   if (list !== "ask") return undefined;
   if (sandbox && tool === "Bash" && content === undefined)
     return {
-      why: '"sandbox.autoAllowBashIfSandboxed" lets every sandboxed command run before an ask rule for all of Bash is read',
+      why: '"sandbox.autoAllowBashIfSandboxed" lets a command run before an ask rule for all of Bash is read, unless it leaves the sandbox',
       fix: 'It would work as a rule that names the command, such as "Bash(mv *)", or at the hook, as {"command": "*", "level": "ask"} among cotenant\'s "policies".',
     };
   if (mode !== "dontAsk") return undefined;
