@@ -9,9 +9,7 @@ import { startClaude } from "../support/claude.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { SETTINGS } from "./support.ts";
 
-const hasSandbox =
-  spawnSync("bwrap", ["--ro-bind", "/", "/", "--unshare-net", "true"]).status === 0 &&
-  spawnSync("socat", ["-V"]).status === 0;
+const hasSandbox = spawnSync("sh", ["-c", "bwrap --ro-bind / / --unshare-net true && socat -V"]).status === 0;
 
 const bash = (...patterns) => patterns.map((pattern) => `Bash(${pattern})`);
 const write = (...files) => files.map((file) => ({ file }));

@@ -130,6 +130,15 @@ describe("with two sessions at work", () => {
     expectGuardToWork();
   });
 
+  test("histories that were deleted come back from the journal", () => {
+    const before = owners(box, "a.txt");
+    box.sh(`rm -r ${STATE}/history`);
+    box.skew = 120_000;
+    repair(box);
+    box.skew = 0;
+    expect(owners(box, "a.txt")).toEqual(before);
+  });
+
   test("the good lines of a damaged journal stay where they are", () => {
     const [journal] = filesUnder(box, `${STATE}/journal`);
     const lines = box.read(journal).split("\n");
@@ -173,8 +182,10 @@ test("what a collection has shortened is not taken for damage, and outlasts a re
   one.commits("b.txt");
   for (const line of [2, 4, 6]) one.edits("a.txt", line);
   wait(box, 30);
-  one.prompt();
-  gc(box);
+  one.edits("c.txt");
+  one.runs("git restore c.txt");
+  gc(box, { forget: ["c.txt"] });
+  wait(box, 1);
   expect(flaws(box)).toEqual([]);
   const before = owners(box, "a.txt");
   fs.appendFileSync(box.path(HISTORY), GARBAGE);

@@ -18,15 +18,15 @@ const viewOf = (entry: JournalEntry): string | undefined => {
   return entry.type === "made" && isMadeEntry(entry) ? MAKERS : undefined;
 };
 
-/** Views that were cut off at the end of a line, which reading alone does not show. */
+/** Views that are gone or were cut off at the end of a line, which reading alone does not show. */
 export function viewsBehind({ state: { root }, runtime }: Repository): Flaw[] {
   const state = new State(root);
   return [...groupBy(readJournal(state), viewOf)].flatMap(([name, entries]): Flaw[] => {
-    // A collection removes a view whole.
-    if (name === undefined || !state.has(name)) return [];
+    if (name === undefined) return [];
     const kept = state.readLog(name, isJournalEntry);
+    const isEmptied = kept.length === 0 && state.has(name);
     // A hook writes the journal first, and may be about to add to the view.
-    const last = entries.findLast(({ at }) => kept.length === 0 || Math.abs(runtime.now() - at) > MINUTE);
+    const last = entries.findLast(({ at }) => isEmptied || Math.abs(runtime.now() - at) > MINUTE);
     return last && kept.every(({ at }) => at < last.at) ? [{ name, kind: "behind" }] : [];
   });
 }
