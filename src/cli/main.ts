@@ -1,30 +1,30 @@
 import { Command } from "commander";
 import { version } from "../../package.json";
 import { codeOf } from "../base/errors.ts";
-import { auditCommand } from "./commands/audit.ts";
+import { addAudit } from "./commands/audit.ts";
 import { checkupCommands } from "./commands/checkup/index.ts";
 import { addCompletion } from "./commands/completion.ts";
 import { coordinationCommands } from "./commands/coordination/index.ts";
 import { addDemo } from "./commands/demo.ts";
 import { freshnessCommands } from "./commands/freshness/index.ts";
-import { gcCommand } from "./commands/gc.ts";
+import { addGc } from "./commands/gc.ts";
 import { guardCommands } from "./commands/guard/index.ts";
 import { addMcp } from "./commands/mcp.ts";
 import { recoveryCommands } from "./commands/recovery/index.ts";
 import { setupCommands } from "./commands/setup/index.ts";
-import { trustCommand } from "./commands/trust.ts";
+import { addTrust } from "./commands/trust.ts";
 import { worktreeCommands } from "./commands/worktrees/index.ts";
 import { reportFailure } from "./failure.ts";
 import { examples } from "./output.ts";
 
 const GROUPS = {
-  "Set up:": [addDemo, ...setupCommands, trustCommand, addMcp, addCompletion],
+  "Set up:": [addDemo, ...setupCommands, addTrust, addMcp, addCompletion],
   "See what goes on:": guardCommands,
-  "Share a tree, and get work back:": [...recoveryCommands, gcCommand],
+  "Share a tree, and get work back:": [...recoveryCommands, addGc],
   "Work apart:": worktreeCommands,
   "Take turns:": coordinationCommands,
   "Check what has moved:": freshnessCommands,
-  "Check the guard:": [...checkupCommands, auditCommand],
+  "Check the guard:": [...checkupCommands, addAudit],
 };
 
 function buildProgram(): Command {

@@ -5,7 +5,7 @@ import { type AuditedFile, type AuditReport, audit } from "../../checkup/audit/a
 import { JSON_OPTION } from "../context.ts";
 import { examples, paint, print, printJson, table } from "../output.ts";
 
-export function auditCommand(program: Command): void {
+export function addAudit(program: Command): void {
   program
     .command("audit")
     .summary("find skills, hooks and scripts that change git state unisolated")

@@ -21,7 +21,7 @@ interface Options {
 const PATIENCE = 2 * MINUTE;
 const BACKGROUND_PRIORITY = 15;
 
-export function gcCommand(program: Command): void {
+export function addGc(program: Command): void {
   program
     .command("gc")
     .summary("collect old snapshots and records, or purge a secret")

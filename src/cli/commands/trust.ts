@@ -13,7 +13,7 @@ interface Options {
   readonly revoke?: boolean;
 }
 
-export function trustCommand(program: Command): void {
+export function addTrust(program: Command): void {
   program
     .command("trust")
     .summary("let this repository's config run commands and speak to agents")

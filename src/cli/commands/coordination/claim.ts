@@ -24,7 +24,7 @@ interface Options extends AsOption {
 const LOCAL_POLL = 200;
 const REMOTE_POLL = 3 * SECOND;
 
-export function claimCommand(program: Command): void {
+export function addClaim(program: Command): void {
   program
     .command("claim")
     .summary("say that a task or some paths are yours for now")

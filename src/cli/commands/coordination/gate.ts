@@ -8,7 +8,7 @@ import { examples, print, printJson, remark } from "../../output.ts";
 
 const EXIT_STATUS = { passed: 0, failed: 1, unrun: 2 } as const;
 
-export function gateCommand(program: Command): void {
+export function addGate(program: Command): void {
   const gate = program
     .command("gate")
     .summary("run the stop gate's check now, or excuse a session from it")

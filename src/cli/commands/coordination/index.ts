@@ -1,14 +1,14 @@
 import type { Command } from "commander";
-import { claimCommand } from "./claim.ts";
-import { gateCommand } from "./gate.ts";
-import { keepLeasesCommand } from "./keep-leases.ts";
-import { releaseCommand } from "./release.ts";
-import { slotCommand } from "./slot.ts";
+import { addClaim } from "./claim.ts";
+import { addGate } from "./gate.ts";
+import { addKeepLeases } from "./keep-leases.ts";
+import { addRelease } from "./release.ts";
+import { addSlot } from "./slot.ts";
 
 export const coordinationCommands: readonly ((program: Command) => void)[] = [
-  claimCommand,
-  releaseCommand,
-  slotCommand,
-  gateCommand,
-  keepLeasesCommand,
+  addClaim,
+  addRelease,
+  addSlot,
+  addGate,
+  addKeepLeases,
 ];

@@ -5,7 +5,7 @@ import { inRepository } from "../../context.ts";
 import { reportFailure } from "../../failure.ts";
 import { examples } from "../../output.ts";
 
-export function keepLeasesCommand(program: Command): void {
+export function addKeepLeases(program: Command): void {
   program
     .command(KEEPER_COMMAND, { hidden: true })
     .description(

@@ -9,7 +9,7 @@ interface Options extends AsOption, ReleaseOptions {
   readonly json?: boolean;
 }
 
-export function releaseCommand(program: Command): void {
+export function addRelease(program: Command): void {
   program
     .command("release")
     .summary("give up a claim")

@@ -18,7 +18,7 @@ interface Options extends Omit<SlotRequest, "command"> {
 const LARGEST_POOL = 1024;
 const REMIND_EVERY = 30 * SECOND;
 
-export function slotCommand(program: Command): void {
+export function addSlot(program: Command): void {
   program
     .command("slot")
     .summary("run a heavy build in one of a few shared slots")

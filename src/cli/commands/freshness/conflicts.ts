@@ -4,7 +4,7 @@ import { type ConflictReport, predictConflicts, type Share, type Side } from "..
 import { inRepository, JSON_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";
 
-export function conflictsCommand(program: Command): void {
+export function addConflicts(program: Command): void {
   program
     .command("conflicts")
     .summary("predict which trees' work, committed or not, would conflict")

@@ -1,10 +1,6 @@
 import type { Command } from "commander";
-import { conflictsCommand } from "./conflicts.ts";
-import { pollUpstreamCommand } from "./poll-upstream.ts";
-import { verifyCommand } from "./verify.ts";
+import { addConflicts } from "./conflicts.ts";
+import { addPollUpstream } from "./poll-upstream.ts";
+import { addVerify } from "./verify.ts";
 
-export const freshnessCommands: readonly ((program: Command) => void)[] = [
-  verifyCommand,
-  conflictsCommand,
-  pollUpstreamCommand,
-];
+export const freshnessCommands: readonly ((program: Command) => void)[] = [addVerify, addConflicts, addPollUpstream];

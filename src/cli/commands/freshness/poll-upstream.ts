@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { POLL_COMMAND, pollUpstream } from "../../../freshness/upstream.ts";
 import { inRepository } from "../../context.ts";
 
-export function pollUpstreamCommand(program: Command): void {
+export function addPollUpstream(program: Command): void {
   program
     .command(POLL_COMMAND, { hidden: true })
     .description("Asks the remote where its default branch stands. The hook starts this in the background.")

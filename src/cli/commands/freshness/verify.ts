@@ -12,7 +12,7 @@ interface Options {
 
 const COLOURS = { ok: "green", drift: "red", unchecked: "yellow" } as const;
 
-export function verifyCommand(program: Command): void {
+export function addVerify(program: Command): void {
   program
     .command("verify")
     .summary("check that PRs, branches, files and tickets are still as a note says")

@@ -19,7 +19,7 @@ interface Options extends PlanFlags, Omit<CommitRequest, "paths"> {
   readonly verify: boolean;
 }
 
-export function commitCommand(program: Command): void {
+export function addCommit(program: Command): void {
   program
     .command("commit")
     .summary("commit your changes and nobody else's")

@@ -10,7 +10,7 @@ interface Options extends AsOption {
   readonly json?: boolean;
 }
 
-export function diffCommand(program: Command): void {
+export function addDiff(program: Command): void {
   program
     .command("diff")
     .summary("show one session's uncommitted changes")

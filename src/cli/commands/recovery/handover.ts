@@ -7,7 +7,7 @@ import { AS_OPTION, inRepository, inTree, JSON_OPTION, YES_OPTION } from "../../
 import { examples, print, printJson } from "../../output.ts";
 import { ownedTitle, type PlanFlags } from "./show.ts";
 
-export function adoptCommand(program: Command): void {
+export function addAdopt(program: Command): void {
   program
     .command("adopt")
     .summary("take over somebody's work")
@@ -36,7 +36,7 @@ async function adopt(words: string[], options: PlanFlags): Promise<void> {
   else if (goesAhead) print("It is yours now. `cotenant diff` shows the changes, and `cotenant commit` commits them.");
 }
 
-export function tellCommand(program: Command): void {
+export function addTell(program: Command): void {
   program
     .command("tell")
     .summary("leave a session a message")

@@ -1,17 +1,17 @@
 import type { Command } from "commander";
-import { commitCommand } from "./commit.ts";
-import { diffCommand } from "./diff.ts";
-import { adoptCommand, tellCommand } from "./handover.ts";
-import { restoreCommand } from "./restore.ts";
-import { snapshotsCommand } from "./snapshots.ts";
-import { undoCommand } from "./undo.ts";
+import { addCommit } from "./commit.ts";
+import { addDiff } from "./diff.ts";
+import { addAdopt, addTell } from "./handover.ts";
+import { addRestore } from "./restore.ts";
+import { addSnapshots } from "./snapshots.ts";
+import { addUndo } from "./undo.ts";
 
 export const recoveryCommands: readonly ((program: Command) => void)[] = [
-  commitCommand,
-  diffCommand,
-  undoCommand,
-  adoptCommand,
-  tellCommand,
-  restoreCommand,
-  snapshotsCommand,
+  addCommit,
+  addDiff,
+  addUndo,
+  addAdopt,
+  addTell,
+  addRestore,
+  addSnapshots,
 ];

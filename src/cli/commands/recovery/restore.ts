@@ -17,7 +17,7 @@ import { actorTitle, callTitle, diffPrinter, PLAN_LINES, type PlanFlags } from "
 
 type Options = PlanFlags & Omit<RestoreRequest, "paths">;
 
-export function restoreCommand(program: Command): void {
+export function addRestore(program: Command): void {
   program
     .command("restore")
     .summary("bring back lost files, a stash entry, a branch or a worktree")

@@ -11,7 +11,7 @@ interface Options {
   readonly json?: boolean;
 }
 
-export function snapshotsCommand(program: Command): void {
+export function addSnapshots(program: Command): void {
   program
     .command("snapshots")
     .summary("list what can be brought back")

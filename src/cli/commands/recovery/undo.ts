@@ -10,7 +10,7 @@ interface Options extends PlanFlags {
   readonly since?: string;
 }
 
-export function undoCommand(program: Command): void {
+export function addUndo(program: Command): void {
   program
     .command("undo")
     .summary("take out one session's uncommitted changes")

@@ -1,14 +1,14 @@
 import type { Command } from "commander";
 import { examples } from "../../output.ts";
-import { keepCommand } from "./keep.ts";
-import { listCommand } from "./list.ts";
-import { moveCommand } from "./move.ts";
-import { newCommand } from "./new.ts";
-import { releaseCommand } from "./release.ts";
-import { retireCommand } from "./retire.ts";
-import { runCommand } from "./run.ts";
+import { addKeep } from "./keep.ts";
+import { addList } from "./list.ts";
+import { addMove } from "./move.ts";
+import { addNew } from "./new.ts";
+import { addRelease } from "./release.ts";
+import { addRetire } from "./retire.ts";
+import { addRun } from "./run.ts";
 
-function worktreeCommand(program: Command): void {
+function addWorktree(program: Command): void {
   const worktree = program
     .command("worktree")
     .description("make, keep and retire worktrees, with nothing lost at either end")
@@ -16,8 +16,7 @@ function worktreeCommand(program: Command): void {
       "after",
       examples("cotenant worktree new feature/cart", "cotenant worktree move feature/cart", "cotenant worktree retire"),
     );
-  for (const add of [newCommand, moveCommand, runCommand, keepCommand, listCommand, retireCommand, releaseCommand])
-    add(worktree);
+  for (const add of [addNew, addMove, addRun, addKeep, addList, addRetire, addRelease]) add(worktree);
 }
 
-export const worktreeCommands: readonly ((program: Command) => void)[] = [worktreeCommand];
+export const worktreeCommands: readonly ((program: Command) => void)[] = [addWorktree];

@@ -10,7 +10,7 @@ interface Options {
   readonly lift?: boolean;
 }
 
-export function keepCommand(worktree: Command): void {
+export function addKeep(worktree: Command): void {
   worktree
     .command("keep [tree]")
     .summary("hold a tree against every clean-up")

@@ -7,7 +7,7 @@ import { branchOf, placeOf, verdictJson, verdictText } from "./verdicts.ts";
 
 const HEADINGS = ["TREE", "BRANCH", "OWNER", "UNCOMMITTED", "AHEAD", "BEHIND", "VERDICT"];
 
-export function listCommand(worktree: Command): void {
+export function addList(worktree: Command): void {
   worktree
     .command("list")
     .alias("ls")

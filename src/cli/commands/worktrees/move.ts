@@ -11,7 +11,7 @@ interface Options extends AsOption {
   readonly json?: boolean;
 }
 
-export function moveCommand(worktree: Command): void {
+export function addMove(worktree: Command): void {
   worktree
     .command("move <branch>")
     .summary("take your uncommitted changes to a new tree, and leave everybody else's")

@@ -18,7 +18,7 @@ interface Options extends StartOptions {
   readonly json?: boolean;
 }
 
-export function newCommand(worktree: Command): void {
+export function addNew(worktree: Command): void {
   withStartOptions(worktree.command("new <branch>"))
     .summary("make a tree and branch off the remote's default branch")
     .description(

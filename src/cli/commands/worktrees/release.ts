@@ -9,7 +9,7 @@ import { inScope } from "../../context.ts";
 const DELAY = 1.5 * SECOND;
 
 /** The chore that a hook starts when a session ends. */
-export function releaseCommand(worktree: Command): void {
+export function addRelease(worktree: Command): void {
   worktree.command("release", { hidden: true }).action(async () => {
     const { scope } = inScope();
     // Standing in a tree would keep it from being retired.

@@ -25,7 +25,7 @@ const WAYS_ROUND: Partial<Record<Reason["code"], string>> = {
   kept: "To end a hold, run: cotenant worktree keep --lift TREE",
 };
 
-export function retireCommand(worktree: Command): void {
+export function addRetire(worktree: Command): void {
   worktree
     .command("retire [trees...]")
     .summary("remove the trees whose work has landed, and their branches")

@@ -16,7 +16,7 @@ interface Options extends StartOptions {
 
 const forPull = (flags: string, description: string): Option => new Option(flags, description).implies({ pr: true });
 
-export function runCommand(worktree: Command): void {
+export function addRun(worktree: Command): void {
   withStartOptions(worktree.command("run <branch> <command...>"))
     .usage("[options] <branch> -- <command...>")
     .summary("run a command in a temporary tree")
