@@ -11,7 +11,7 @@ import { hookRunnerPid } from "../clients/adapter.ts";
 import { entryFor, nameOf } from "../clients/payload.ts";
 import { identifyProcess, pidExists } from "../sessions/process.ts";
 import { answerResident, payloadFrom } from "./hook-tool.ts";
-import { Sightings } from "./sightings.ts";
+import { Sightings, sightingByCodex } from "./sightings.ts";
 import { Standby } from "./standby.ts";
 import { TOOLS } from "./tools.ts";
 import { domainAt, visitorOf } from "./visitor.ts";
@@ -47,7 +47,8 @@ export function serverFor(runtime: Runtime, clientPid: number, standby?: Standby
 
   function answer({ name, arguments: input = {}, _meta }: CallToolRequest["params"]): string {
     const modelCall = nameOf(_meta?.[MODEL_CALL]);
-    if (name === "hook" && modelCall === undefined) {
+    const seen = sightings.take(modelCall) ?? sightingByCodex(_meta);
+    if (name === "hook" && !modelCall && !seen) {
       const payload = payloadFrom(input);
       sightings.note(payload);
       standby?.relieve(nameOf(payload.session_id) ?? "");
@@ -56,7 +57,7 @@ export function serverFor(runtime: Runtime, clientPid: number, standby?: Standby
     const tool = entryFor(TOOLS, name);
     if (!tool) throw new UserError(`there is no tool ${quoted(name)}`, `Use one of ${Object.keys(TOOLS).join(", ")}.`);
     domain ??= domainAt(runtime);
-    return JSON.stringify(tool.run(visitorOf(runtime, domain, client, sightings.take(modelCall)), input), shortened);
+    return JSON.stringify(tool.run(visitorOf(runtime, domain, client, seen), input), shortened);
   }
 
   // The SDK's high-level server lists every tool that it serves.

@@ -5,6 +5,15 @@ export interface Sighting {
   readonly sessionId: string;
   readonly agentId?: string;
   readonly cwd?: string;
+  /** For a client whose sessions have no process to be known by. */
+  readonly client?: string;
+}
+
+/** Codex names the conversation beside each call's arguments, where its model cannot write. */
+export function sightingByCodex(meta: Fields = {}): Sighting | undefined {
+  const [sessionId, threadId] = [nameOf(meta.sessionId), nameOf(meta.threadId)];
+  if (!sessionId || !threadId) return undefined;
+  return { client: "codex", sessionId, agentId: threadId === sessionId ? undefined : threadId };
 }
 
 /** A call that the person turns down never arrives, so the oldest are forgotten. */

@@ -54,7 +54,9 @@ export function visitorOf(base: Runtime, domain: string | undefined, client: Pro
 }
 
 function callerIn(sessions: Sessions, client: ProcessId, seen?: Sighting): Session | undefined {
-  const hosted = sessions.active().filter(({ process }) => isSameProcess(process, client));
+  const hosted = sessions
+    .active()
+    .filter((each) => (each.process ? isSameProcess(each.process, client) : each.client === seen?.client));
   const fitting = hosted.filter(
     ({ sessionId, agentId }) => agentId === seen?.agentId && (!seen || sessionId === seen.sessionId),
   );

@@ -226,5 +226,7 @@ test("the Claude Code plugin registers what install does, under the package's ve
     group.hooks[0].timeout,
   ]);
   expect(inPlugin).toEqual(expected.map(({ event, matcher, handler }) => [event, matcher, handler.timeout]));
+  // Codex would load Claude Code's manifest, and report each resident hook as failed.
+  expect(json(".codex-plugin/plugin.json").hooks).toBe("./plugin/hooks.json");
   expect(json(".claude-plugin/plugin.json").version).toBe(json("package.json").version);
 });

@@ -3,9 +3,10 @@ import { expect, test } from "vitest";
 import resident from "../../plugin/resident.json";
 import { clientNamed } from "../../src/clients/registration/catalog.ts";
 import { expectedHooks } from "../../src/clients/registration/hooks.ts";
-import { MANIFEST } from "../../src/clients/registration/resident.ts";
 import { TOOLS } from "../../src/mcp/tools.ts";
 import { sandbox } from "../support/sandbox.ts";
+
+const MANIFEST = clientNamed("claude-code").residentFile;
 
 test("the resident hook is the default for the user, a choice by hand stands, and uninstall leaves nothing", () => {
   const box = sandbox({});

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { answerHook } from "../../src/clients/hook.ts";
 import { scene } from "../support/scene.ts";
 import { serverOf } from "./support.ts";
 
@@ -48,6 +49,18 @@ test("a subagent is known from the hook that saw its call start, and works where
   expect((await callAs(two, "claim", { name: "x" })).error).toContain("is held by");
   expect((await callAs(two, "diff", { paths: ["a.txt"] })).files).toMatchObject([{ tree: box.path("../side") }]);
   expect((await callAs(ana, "conflicts")).conflicts).toMatchObject([{ files: [{ path: "a.txt" }] }]);
+});
+
+test("a Codex session, which has no process, is known by what its client sends beside the call", async () => {
+  const box = scene();
+  const ana = box.start("ana");
+  for (const session_id of ["one", "two"])
+    answerHook("codex", JSON.stringify({ hook_event_name: "SessionStart", session_id, cwd: box.repo }), box.runtime());
+  const { call } = await serverOf({ scene: box, cwd: box.repo, client: box.client() });
+  const from = (id) => ({ sessionId: id, threadId: id });
+  expect((await call("claim", { name: "x" }, from("two"))).claim.holder).toBe("two");
+  expect((await call("claim", { name: "y" }, from(ana.id))).error).toContain("cannot tell which session");
+  expect((await call("hook", {}, from("two"))).error).toContain("no tool");
 });
 
 test("with no session of its own it reads, but never acts as the person or as a neighbour", async () => {

@@ -35,8 +35,8 @@ interface ClientFacts {
   /** Other files in which hooks can be registered, trusted or switched off. */
   readonly otherFiles: readonly string[];
   readonly hasCommands?: boolean;
-  /** It can send its hook calls to `cotenant mcp`. */
-  readonly hasResidentHook?: boolean;
+  /** For a client that can send its hook calls to `cotenant mcp`: the file that has it do so. */
+  readonly residentFile?: string;
   /** What the person must still do. */
   readonly afterwards: string;
   readonly afterwardsInProject?: string;
@@ -60,7 +60,8 @@ export const CLIENTS: readonly Client[] = [
     format: { ...GROUPED, tolerates: "byte order mark" },
     otherFiles: ["settings.local.json"],
     hasCommands: true,
-    hasResidentHook: true,
+    // It loads a skill that has a manifest as a plugin, so no more of the user's files need editing.
+    residentFile: "skills/cotenant/.claude-plugin/plugin.json",
     afterwards: "Restart running sessions.",
     afterwardsInProject: "It reads a project's hooks only when started at the root of the tree.",
   },
@@ -159,4 +160,8 @@ export const filesOf = (client: Client, env: Env, treeRoot?: string): string[] =
 
 /** The same for every client, for the user and for this tree. It reads nothing. */
 export const registrationFiles = ({ env }: Runtime, treeRoot: string): string[] =>
-  CLIENTS.flatMap((client) => [...filesOf(client, env), ...filesOf(client, env, treeRoot)]);
+  CLIENTS.flatMap((client) => [
+    ...filesOf(client, env),
+    ...filesOf(client, env, treeRoot),
+    ...(client.residentFile ? [path.join(folderOf(client, env), client.residentFile)] : []),
+  ]);

@@ -27,7 +27,7 @@ function secondsFor(event: string, type: HookEvent["type"]): number {
   return type === "turn-end" ? 660 : 30;
 }
 
-export function expectedHooks({ id, format, hasResidentHook }: Client, target: Target): Hook[] {
+export function expectedHooks({ id, format, residentFile }: Client, target: Target): Hook[] {
   if (!format) return [];
   const { events, tools } = adapterFor(id);
   return Object.entries(events).map(([event, type]) => {
@@ -35,7 +35,7 @@ export function expectedHooks({ id, format, hasResidentHook }: Client, target: T
     const onWindows = target.scope === "user" && target.platform === "win32";
     const windows = windowsLine(args, target);
     const isToolCall = type === "before-call" || type === "after-call";
-    const standby = hasResidentHook && isToolCall ? "COTENANT_STANDBY=$PPID " : "";
+    const standby = residentFile && isToolCall ? "COTENANT_STANDBY=$PPID " : "";
     const posix = onWindows ? windows : standby + posixLine(args, target, replyIfMissing(id, event, target.scope));
     return {
       event,

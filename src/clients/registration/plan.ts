@@ -10,7 +10,7 @@ import { expectedHooks } from "./hooks.ts";
 import { type Installation, MARK, moduleLoader, shellLauncher, windowsLauncher } from "./launcher.ts";
 import { copyFolder, findProgram, launcherFile } from "./places.ts";
 import { type Receipt, readReceipt } from "./receipt.ts";
-import { type HookWay, MANIFEST, manifestFor } from "./resident.ts";
+import { type HookWay, manifestFor } from "./resident.ts";
 import { type Former, formerOf, hooksIn, withHooks, withoutHooks } from "./settings.ts";
 import { readBytesIfAny, readTextFile } from "./text-file.ts";
 
@@ -173,13 +173,13 @@ function extrasOf(client: Client, request: Request): Change[] {
     ...copies("skill", "skills", "skills"),
     ...(client.hasCommands ? copies("command", "plugin/commands", "commands") : []),
     // In a project, a teammate who lacks cotenant would see the server fail at each call.
-    ...(client.hasResidentHook && !treeRoot ? [serverChange(client, request)] : []),
+    ...(client.residentFile && !treeRoot ? [serverChange(client, client.residentFile, request)] : []),
   ];
 }
 
 /** An earlier choice stands. Windows has no pipe for the command hook to stand by on, so both hooks would run. */
-function serverChange(client: Client, { env, platform, hook }: Request): Change {
-  const file = path.join(folderOf(client, env), MANIFEST);
+function serverChange(client: Client, name: string, { env, platform, hook }: Request): Change {
+  const file = path.join(folderOf(client, env), name);
   const isRegistered = registrationsOf(client, env).found.length > 0;
   const isResident = hook ? hook === "resident" : isRegistered ? fs.existsSync(file) : platform !== "win32";
   return writing("server", file, isResident ? manifestFor(env, platform) : undefined);

@@ -9,9 +9,6 @@ import { launcherFile } from "./places.ts";
 export const HOOK_WAYS = ["resident", "spawned"] as const;
 export type HookWay = (typeof HOOK_WAYS)[number];
 
-/** In the client's folder. It loads a skill that has a manifest as a plugin, so no file of the user's is edited. */
-export const MANIFEST = "skills/cotenant/.claude-plugin/plugin.json";
-
 export function manifestFor(env: Env, platform: NodeJS.Platform): string {
   const command = launcherFile(env) + (platform === "win32" ? ".cmd" : "");
   const manifest = {
