@@ -40,7 +40,10 @@ export function openCall(share: Share, visits: Visits, why: Required<Occasion>, 
   });
   const drops = droppedRefs(share);
   for (const { dropped, kept } of drops) snapshotRef(scope, why, dropped, kept);
-  for (const { tree } of effectsOf(share, "remove-tree")) yieldTree(tree);
+  const removals = effectsOf(share, "remove-tree");
+  // `git worktree unlock` fails if the lock is gone already.
+  const unlocked = removals.flatMap(({ tree, how }) => (how === "unlock" ? tree.root : []));
+  for (const { tree } of removals) if (!unlocked.includes(tree.root)) yieldTree(tree);
   const trees = saved.map(({ watched }) => watched);
   const unwatched =
     reached.length > 0 ? treesOf(scope.commonDir).filter(({ id }) => !trees.some(({ tree }) => tree.id === id)) : [];

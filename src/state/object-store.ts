@@ -23,12 +23,9 @@ export class ObjectStore {
   }
 
   put(bytes: Buffer, id: string = this.idOf(bytes)): string {
-    const file = this.fileOf(id);
-    // A fresh time keeps a collection that is running now from taking the object.
-    if (this.readLoose(id)) fs.utimesSync(file, new Date(), new Date());
-    else {
+    if (!this.freshen(id)) {
       this.ensureRepository();
-      writeWhole(file, deflateSync(Buffer.concat([header(bytes), bytes]), { level: 1 }));
+      writeWhole(this.fileOf(id), deflateSync(Buffer.concat([header(bytes), bytes]), { level: 1 }));
     }
     return id;
   }
@@ -60,6 +57,17 @@ export class ObjectStore {
       if (lstat(file) && fs.readFileSync(file, "utf8") === text) continue;
       for (const folder of ["refs", "objects"]) makeFolder(path.join(this.gitDir, folder));
       writeWhole(file, text);
+    }
+  }
+
+  /** Whether the object is there and whole. A fresh time keeps a collection that is running now from taking it. */
+  private freshen(id: string): boolean {
+    try {
+      if (!this.readLoose(id)) return false;
+      fs.utimesSync(this.fileOf(id), Date.now() / 1000, Date.now() / 1000);
+      return true;
+    } catch {
+      return false;
     }
   }
 
