@@ -6,34 +6,9 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { promisify } from "node:util";
 import { build } from "esbuild";
+import { lazyImports } from "./lazy-imports.mjs";
 
 const require = createRequire(import.meta.url);
-
-/** Node has these loaded before any program starts. */
-const PRELOADED = ["node:fs", "node:path", "node:vm"];
-
-/**
- * esbuild copies a built-in module's exports once for every file that imports it, and loads them all at the start.
- * That costs more than most hook calls take, so each gets one small stand-in, which loads it on first use.
- */
-const leanBuiltins = {
-  name: "lean-builtins",
-  setup(bundler) {
-    bundler.onResolve({ filter: /^node:/ }, ({ path: name, namespace }) =>
-      namespace === "builtin" ? { path: name, external: true } : { path: name, namespace: "builtin" },
-    );
-    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path: builtin }) => {
-      const load = `require("${builtin}")`;
-      const named = Object.entries(Object.getOwnPropertyDescriptors(require(builtin))).map(([name, { value }]) =>
-        typeof value === "function" && /^[a-z]/.test(name)
-          ? `export const ${name} = (...args) => ${load}.${name}(...args);`
-          : `export const ${name} = /* @__PURE__ */ (() => ${load}.${name})();`,
-      );
-      const whole = PRELOADED.includes(builtin) ? load : `/* @__PURE__ */ new Proxy({}, { get: (_, name) => ${load}[name] })`;
-      return { contents: [...named, `export default ${whole};`].join("\n") };
-    });
-  },
-};
 
 const shared = {
   bundle: true,
@@ -48,21 +23,24 @@ const commonJs = (entry, outfile, extra) =>
 
 /** The hook's bundle is one function of `require`, which cli.js compiles with a cache. See src/cli/code-cache.ts. */
 async function hookAndStart() {
-  const lean = { plugins: [leanBuiltins], minifyWhitespace: true, minifySyntax: true };
+  const lean = { plugins: [lazyImports], minify: true };
   const hook = await commonJs("src/clients/hook.ts", "dist/hook.js", {
     ...lean,
-    minify: true,
     legalComments: "none",
     banner: { js: '(function (require) { "use strict"; const module = {};' },
     footer: { js: "return module.exports; })" },
-    platform: "neutral",
   });
   // Pure ASCII is read without decoding. esbuild escapes all but what is in regular expressions.
   const escaped = (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const source = fs.readFileSync("dist/hook.js", "utf8").replace(/[\u0080-\uffff]/g, escaped);
   fs.writeFileSync("dist/hook.js", source);
   const hash = createHash("sha256").update(source).digest("hex");
-  await commonJs("src/cli/start.ts", "dist/cli.js", { ...lean, external: ["./main.js"], define: { HOOK_BUILD: `"${hash}"` } });
+  await commonJs("src/cli/start.ts", "dist/cli.js", {
+    ...lean,
+    banner: { js: "#!/usr/bin/env node" },
+    external: ["./main.js"],
+    define: { HOOK_BUILD: `"${hash}"` },
+  });
   return hook;
 }
 

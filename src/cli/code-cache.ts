@@ -27,7 +27,10 @@ export function loadWithCache<Exports>(bundle: string, variant: string, env: Env
   const folder = path.join(userFolder("cache", env), "code");
   const file = path.join(folder, shortHash(`${HOOK_BUILD} ${process.version} ${process.arch} ${variant}`));
   const stored = fs.existsSync(file) ? readIfAble(file) : undefined;
-  const script = new vm.Script(fs.readFileSync(bundle, "latin1"), { filename: bundle, cachedData: stored?.subarray(0, -1) });
+  const script = new vm.Script(fs.readFileSync(bundle, "utf8"), {
+    filename: bundle,
+    cachedData: stored?.subarray(0, -1),
+  });
   const covered = script.cachedDataRejected ? 0 : (stored?.at(-1) ?? 0);
   return {
     exports: script.runInThisContext()(require),

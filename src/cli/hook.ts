@@ -7,6 +7,7 @@ import { pause } from "../base/pause.ts";
 import { processRuntime } from "../base/runtime.ts";
 import { decodeText } from "../base/text.ts";
 import type * as Hook from "../clients/hook.ts";
+import { plainlyReads } from "../guard/plainly-reads.ts";
 import { loadWithCache } from "./code-cache.ts";
 
 const PAYLOAD_LIMIT_MIB = 128;
@@ -63,13 +64,19 @@ function readOrFailure(): { payload: string; failure?: unknown } {
 /** Only picks a cache, so a wrong guess costs time and nothing else. */
 function variantOf(payload: string, eventName = ""): string {
   const named = (key: RegExp): string => key.exec(payload.slice(0, CHUNK))?.[1] ?? "";
-  return eventName + named(/"hook_event_name": ?"(\w+)/) + named(/"tool_?[nN]ame": ?"(\w+)/);
+  const command = named(/"command": ?"((?:[^"\\]|\\.){1,2000})"/).replaceAll('\\"', '"');
+  const tool = command && plainlyReads(command) ? "reading" : named(/"tool_?[nN]ame": ?"(\w+)/);
+  return `${eventName}${named(/"hook_event_name": ?"(\w+)/)} ${tool}`;
 }
 
 export function runHook(client: string | undefined, eventName: string | undefined): void {
   const runtime = processRuntime();
   const { payload, failure } = readOrFailure();
-  const { exports: hook, remember } = loadWithCache<typeof Hook>(path.join(__dirname, "hook.js"), variantOf(payload, eventName), runtime.env);
+  const { exports: hook, remember } = loadWithCache<typeof Hook>(
+    path.join(__dirname, "hook.js"),
+    variantOf(payload, eventName),
+    runtime.env,
+  );
   try {
     hook.adapterFor(client);
   } catch (error) {
@@ -78,9 +85,14 @@ export function runHook(client: string | undefined, eventName: string | undefine
     return;
   }
   const name = client ?? "";
-  const reply = failure ? hook.answerFailure(name, failure, runtime, eventName) : hook.answerHook(name, payload, runtime, eventName);
+  const reply = failure
+    ? hook.answerFailure(name, failure, runtime, eventName)
+    : hook.answerHook(name, payload, runtime, eventName);
   writeLine(1, reply);
   remember(reply.includes("(rule ") ? "refusal" : hasStartedProcess() ? "withGit" : "light");
+  // All is written and nothing is pending, and Node's orderly shutdown takes a millisecond or two.
+  process.exit(0);
 }
 
-const hasStartedProcess = (): boolean => (process as { moduleLoadList?: string[] }).moduleLoadList?.includes("NativeModule child_process") ?? false;
+const hasStartedProcess = (): boolean =>
+  (process as { moduleLoadList?: string[] }).moduleLoadList?.includes("NativeModule child_process") ?? false;

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // The hook runs twice for every tool call, so it has a bundle of its own and never loads the command line's.
 import { runHook } from "./hook.ts";
 

@@ -1,6 +1,7 @@
 // client payload → Event → commands → effects → owners → rules → Verdict → client reply
 //                                                          └→ snapshot before, attribution after
 import { isOn, type Runtime } from "../base/runtime.ts";
+import type { Call } from "../effects/call.ts";
 import { scopeAt } from "../repository/repository.ts";
 import { sendNotice, takeNotices } from "../sessions/notices.ts";
 import { arrive, recognise } from "../sessions/presence.ts";
@@ -9,6 +10,7 @@ import type { HookEvent } from "./event.ts";
 import { reportTroubles } from "./failure.ts";
 import { noticeFaults } from "./faults.ts";
 import { catchUp, closeCalls, endSession, endTurn, type Moment, rehouse, startTurn, welcome } from "./lifecycle.ts";
+import { plainlyReads } from "./plainly-reads.ts";
 import { Reply } from "./reply.ts";
 import { SILENT, type Verdict } from "./verdict.ts";
 import { type Greet, Visits } from "./visit.ts";
@@ -69,14 +71,20 @@ function respond(event: HookEvent, visits: Visits, reply: Reply): void {
     else if (type !== "prompt" && silence > (visits.here?.scope.config.idleAfter ?? 0))
       stage("check what has moved", catchUp);
   }
-  if (type === "before-call" && call) beforeCall(event, call, visits, reply);
-  else if (type !== "heartbeat" && type !== "subagent-start")
+  if (type === "before-call") {
+    if (call && !needsNoJudging(call, visits)) beforeCall(event, call, visits, reply);
+  } else if (type !== "heartbeat" && type !== "subagent-start") {
     reply.attempt("record what the call changed", () => closeCalls(event, visits, reply));
+  }
 
   if (type === "prompt") stage("check what has moved", startTurn);
   if (type === "turn-end") stage("run the stop gate", (moment) => endTurn(moment, reply));
   if (isLeaving) stage("end the session", endSession);
 }
+
+/** The user's own policies may concern any command. */
+const needsNoJudging = (call: Call, { here }: Visits): boolean =>
+  call.kind === "shell" && call.dialect === "bash" && !here?.scope.config.policies.length && plainlyReads(call.command);
 
 function deliverNotices(event: HookEvent, visits: Visits, reply: Reply): void {
   const { here } = visits;

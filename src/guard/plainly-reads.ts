@@ -1,0 +1,19 @@
+// Most calls are a few plain words that only read. Knowing those by sight spares them loading the shell's interpreter,
+// which takes longer than the rest of their hook. Anything that is not plainly so goes the whole way.
+
+const PROGRAM = "ls|cat|head|tail|wc|[ef]?grep|echo|pwd|cd|diff|stat|du|df|nl|jq|which|date|ps|sleep|true";
+const GIT = "git +(?:status|log|diff|show|blame|grep|ls-files|ls-tree|rev-parse|rev-list|merge-base|shortlog)";
+
+/** No expansion, no escape and no redirect can hide in these. */
+const WORD = `(?:[\\w./=:@%+,~^*?-]|'[^']*'|"[^"$\`\\\\]*")+`;
+const SILENCED = "2>&1|2> ?/dev/null";
+const COMMAND = `(?:${PROGRAM}|${GIT}|rg)(?: +(?:${SILENCED}|${WORD}))*`;
+const LINE = new RegExp(`^ *${COMMAND}(?: *(?:&&|\\|\\|?|;) *${COMMAND})*\\s*$`);
+
+/** The options with which git and rg write a file or start a program, however they are shortened, bundled or quoted. */
+const MAY_ACT = /\s(?:--(?:ou|op|pre\b|hostn|pag|ext)|-\w*O)/;
+
+const LONGEST = 2000;
+
+export const plainlyReads = (line: string): boolean =>
+  line.length < LONGEST && LINE.test(line) && !MAY_ACT.test(line.replace(/['"]/g, ""));
