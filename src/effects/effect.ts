@@ -214,4 +214,6 @@ export interface Prediction {
   readonly effects: readonly Effect[];
   /** Where the shell stands afterwards. */
   readonly finalCwd: string | undefined;
+  /** The line is sure to end in a failure. */
+  readonly fails?: boolean;
 }

@@ -53,8 +53,8 @@ export class LineHost implements Host {
     const program = programFor(command);
     if (!program && command.cwd === undefined) this.needOutput();
     if (!program) return run.opaque();
-    const { succeeds, stdout, output } = this.changing(command, () => program(run));
-    return { succeeds, stdout: output && heard ? this.costly(output) : stdout };
+    const { succeeds, stdout, output, test } = this.changing(command, () => program(run));
+    return { succeeds: test ? this.tested(test) : succeeds, stdout: output && heard ? this.costly(output) : stdout };
   }
 
   mention(command: Command): void {
@@ -108,11 +108,12 @@ export class LineHost implements Host {
 
   private runGit(command: Command, heard: boolean): Outcome {
     const outcome = this.changing(command, () => predictGit(command, this.files));
-    if (!heard || !("stdout" in outcome)) return { succeeds: outcome.succeeds };
+    const succeeds = outcome.test ? this.tested(outcome.test) : outcome.succeeds;
+    if (!heard || !("stdout" in outcome)) return { succeeds };
     // The tree's root is found without starting git, and many read-only lines begin by going there.
     const isFree = command.args.some(({ text }) => text === "--show-toplevel");
     const stdout = isFree ? outcome.stdout : this.costly(() => outcome.stdout);
-    return { succeeds: outcome.succeeds ?? (ifKnown(stdout) ? true : undefined), stdout };
+    return { succeeds: succeeds ?? (ifKnown(stdout) && !outcome.test ? true : undefined), stdout };
   }
 
   private begin(command: Command, launch?: Launch): Run {
@@ -130,6 +131,11 @@ export class LineHost implements Host {
     if (this.thrifty) this.withheld++;
     const text = this.thrifty ? undefined : compute();
     return text === undefined || text.length > LIMITS.text ? HOLE : text;
+  }
+
+  private tested(test: () => boolean | undefined): boolean | undefined {
+    if (this.thrifty) this.withheld++;
+    return this.thrifty ? undefined : test();
   }
 
   private changing<T>(command: Command, act: () => T): T {

@@ -30,19 +30,22 @@ export function predict(call: Call, context: Context): Prediction {
  * working that out, and once more with it only if something turns out to depend on it.
  */
 function predictLine({ command, dialect }: ShellCall, context: Context): Prediction {
-  const follow = (thrifty: boolean): Prediction => {
-    const world = newWorld(context);
+  const follow = (world: World, thrifty: boolean): Prediction => {
     const host = new LineHost(world, context.cwd, thrifty);
     world.runLine = (line, cwd, env) => host.followNested(line, cwd, env);
-    const { cwd } = followLine(command, dialect, { cwd: context.cwd }, host);
+    const { cwd, succeeds } = followLine(command, dialect, { cwd: context.cwd }, host);
     if (cwd === undefined) host.needOutput();
-    return predictionOf(world, cwd);
+    return { ...predictionOf(world, cwd), ...(succeeds === false && { fails: true }) };
   };
+  const first = newWorld(context);
   try {
-    return follow(true);
+    return follow(first, true);
   } catch (error) {
-    if (error instanceof OutputNeeded) return follow(false);
-    throw error;
+    if (!(error instanceof OutputNeeded)) throw error;
+    const second = newWorld(context);
+    // A branch that is not taken as things stand may be taken by the time that the line runs.
+    second.ledger.changesAnything = first.changesAnything;
+    return follow(second, false);
   }
 }
 

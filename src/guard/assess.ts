@@ -134,8 +134,10 @@ function adviceFor({ advice }: Charge, inquiry: Inquiry): string | undefined {
   const candidates = (advice?.() ?? []).flatMap((argv) => (argv ? [shellLine(argv)] : []));
   // Advice that cannot be judged in full is not offered.
   const thorough: Inquiry = { ...inquiry, attempt: (work) => work() };
-  const passes = (command: string): boolean =>
-    assess({ kind: "shell", dialect: "bash", command }, thorough).charges.every(({ level }) => level === "warn");
+  const passes = (command: string): boolean => {
+    const { prediction, charges } = assess({ kind: "shell", dialect: "bash", command }, thorough);
+    return !prediction.fails && charges.every(({ level }) => level === "warn");
+  };
   return candidates.find(passes);
 }
 

@@ -17,6 +17,10 @@ const isOnlyCallers = (facts: Facts, work: Work): boolean => {
 
 const isPartlyCallers = (facts: Facts, work: Work): boolean => facts.work.ownersOf(work).some(isCaller);
 
+/** While an operation other than a bisect is stopped, cotenant neither commits nor moves changes. */
+const isMidway = ({ history }: Facts, tree: Tree): boolean =>
+  (history.operationIn(tree)?.name ?? "bisect") !== "bisect";
+
 /** `start`, then the paths as seen from the call's folder. */
 function onPaths(facts: Facts, start: Argv, works: readonly Work[]): Argv | undefined {
   const tree = works[0]?.tree;
@@ -58,8 +62,8 @@ export function ownPartOfDiscard(act: Act, facts: Facts): (Argv | undefined)[] {
   if (!git) return [];
   const fromHead = git.verb === "reset" || works.some(({ layer }) => layer === "staged");
   const restore = onPaths(facts, ["git", "restore", ...(fromHead ? ["--staged", "--worktree"] : [])], tracked);
-  const partly = works.filter((work) => isPartlyCallers(facts, work));
-  return partly.length > own.length ? [undoOwn(facts, partly), restore] : [restore];
+  const partly = works.filter((work) => isPartlyCallers(facts, work) && facts.work.comesApart(work, "undo"));
+  return partly.some((work) => !own.includes(work)) ? [undoOwn(facts, partly), restore] : [restore];
 }
 
 /** Takes the caller's lines out of files that it shares. */
@@ -82,24 +86,27 @@ export function ownPartOfCommit(act: Act, facts: Facts): (Argv | undefined)[] {
   const commit = effectsOf(facts, "commit").find(({ step }) => step.git?.verb === "commit");
   if (!commit) return [add];
   const options = commit.step.git?.options;
-  const own = facts.work.dirtyIn(commit.tree).filter((work) => isPartlyCallers(facts, work));
+  const touched = facts.work.dirtyIn(commit.tree).filter((work) => isPartlyCallers(facts, work));
+  const own = touched.filter((work) => isOnlyCallers(facts, work) || facts.work.comesApart(work, "commit"));
   const messages = (options?.get("message") ?? []).flatMap((message) => ["-m", message]);
   const whole = own.filter((work) => isOnlyCallers(facts, work) && !facts.work.stateOf(work)?.untracked);
   const amend = options?.has("amend")
     ? onPaths(facts, ["git", "commit", "--amend", ...(messages.length > 0 ? messages : ["--no-edit"])], whole)
     : undefined;
   const isKnown = commit.step.command?.args.every(({ known }) => known) && messages.length > 0;
-  if (!isKnown || own.length === 0) return [amend, add];
+  if (!isKnown || own.length === 0 || isMidway(facts, commit.tree)) return [amend, add];
   const wanted = [...commit.work, ...staged].map((work) => work.path);
   const chosen = own.filter((work) => wanted.includes(work.path));
   const all: Argv = ["cotenant", "commit", ...messages];
-  const byLine = chosen.length === 0 || own.every((work) => chosen.includes(work)) ? all : onPaths(facts, all, chosen);
+  const taken = chosen.length > 0 ? chosen : own;
+  const byLine = taken.length === touched.length ? all : onPaths(facts, all, taken);
   return [amend, standsIn(facts, commit.tree) ? byLine : onPaths(facts, ["git", "commit", ...messages], whole), add];
 }
 
 /** Takes the caller's changes into a tree of its own, on `wanted` if that can be a new branch. */
 export function ownTree(facts: Facts, tree: Tree | undefined, wanted?: string): Argv | undefined {
   if (!tree || !standsIn(facts, tree) || !facts.people.caller) return undefined;
+  if (isMidway(facts, tree) || !facts.history.hasCommit(tree)) return freshTree(facts, tree);
   return ["cotenant", "worktree", "move", freeBranch(facts, wanted)];
 }
 
@@ -109,7 +116,10 @@ export function treeFor(facts: Facts, branch: string): Argv | undefined {
   return isTaken || branch.startsWith("-") ? undefined : ["cotenant", "worktree", "new", "--existing", branch];
 }
 
-export const freshTree = (facts: Facts): Argv => ["cotenant", "worktree", "new", freeBranch(facts)];
+export const freshTree = (facts: Facts, tree: Tree): Argv | undefined =>
+  facts.history.hasCommit(tree) && standsIn(facts, tree)
+    ? ["cotenant", "worktree", "new", freeBranch(facts)]
+    : undefined;
 
 export function freeBranch({ config, history, people }: Facts, wanted?: string): string {
   const types = config.worktrees.types ?? (config.preset === "strict" ? ["feature"] : undefined);

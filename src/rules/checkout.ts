@@ -1,9 +1,10 @@
 // Rules about the one HEAD and index that a tree has.
+import path from "node:path";
 import { shown } from "../base/text.ts";
 import type { MoveHead, Step } from "../effects/effect.ts";
 import { freshTree, ownTree, treeFor } from "./advice.ts";
 import { effectsOf, type Facts } from "./facts.ts";
-import { isPeer, isUnowned, itemsFor, objection, type Rule } from "./rule.ts";
+import { isCaller, isPeer, isUnowned, itemsFor, objection, type Rule } from "./rule.ts";
 
 const DISTURBING: Readonly<Partial<Record<MoveHead["how"], string>>> = {
   switch: "change the branch",
@@ -26,7 +27,24 @@ export const moveHead: Rule = (act, facts) => {
   });
 };
 
-export const inFlight: Rule = ({ step }, facts) => {
+/** What git keeps of a stopped operation, in the tree's git dir. */
+const OPERATION_FILES = /^(rebase-(merge|apply)|sequencer|(MERGE|CHERRY_PICK|REVERT)_HEAD|BISECT_(LOG|START))$/;
+
+export const inFlight: Rule = (act, facts) => (act.step.git ? inFlightByGit(act, facts) : inFlightByHand(act, facts));
+
+/** Deleting an operation's files is a way out like `--quit`. */
+const inFlightByHand: Rule = (act, { places, history }) => {
+  const items = effectsOf(act, "write")
+    .filter(({ file, how }) => how === "remove" && OPERATION_FILES.test(path.basename(file)))
+    .flatMap(({ file }) => places.trees().filter(({ gitDir }) => gitDir === path.dirname(file)))
+    .flatMap((tree) => {
+      const { name, owners = [] } = history.operationIn(tree) ?? {};
+      return owners.some(isCaller) ? [] : itemsFor(`the ${name} in ${shown(tree.root)}`, owners.filter(isPeer));
+    });
+  return objection(items, { harm: "it would end an operation that another live session has stopped half-way" });
+};
+
+const inFlightByGit: Rule = ({ step }, facts) => {
   const { git } = step;
   const operation = git?.tree && git.changesCheckout ? facts.history.operationIn(git.tree) : undefined;
   if (!git || !operation || operation.owners.some((owner) => !isPeer(owner) && !isUnowned(owner))) return undefined;
@@ -35,7 +53,7 @@ export const inFlight: Rule = ({ step }, facts) => {
   const wayOut = operation.name === "bisect" ? "git bisect reset" : `git ${operation.name} --abort`;
   return objection(itemsFor(`the ${operation.name} in ${shown(git.tree?.root ?? "")}`, operation.owners), {
     harm: `a ${operation.name} that you did not start is stopped half-way in this tree`,
-    advice: () => [freshTree(facts)],
+    advice: () => [git.tree && freshTree(facts, git.tree)],
     hint: isAttended
       ? "Wait until it is finished."
       : `Nobody is at it now. Ask the person whether to finish it, or to end it with \`${wayOut}\`.`,

@@ -59,6 +59,10 @@ export interface WorkFacts {
   ownersOf(work: Work): readonly Owner[];
   /** Those whose lines would really go. */
   losersBy(discard: Discard): readonly Owner[];
+  /** Whether `cotenant commit` can take the caller's lines of it alone, or `cotenant undo` can take them out. */
+  comesApart(work: Work, how: "commit" | "undo"): boolean;
+  /** Its peers own it only by presumption, and all of that is presumed of the caller as well. */
+  isAsLikelyCallers(work: Work): boolean;
   /** The peers with uncommitted lines in a file. Quick when no peer has ever touched it. */
   peersIn(tree: Tree, path: string): readonly Owner[];
   /** The peers in other trees whose version of the file this content would conflict with. */
@@ -91,6 +95,7 @@ export interface HistoryFacts {
   branchOf(tree: Tree): string | undefined;
   /** Also during a rebase or bisect, when HEAD is detached. */
   branchHeldBy(tree: Tree): string | undefined;
+  hasCommit(tree: Tree): boolean;
   hasBranch(name: string): boolean;
 }
 

@@ -80,8 +80,22 @@ export const touchUnownedWork: Rule = (act, facts) => {
 };
 
 export const takePeerWork: Rule = (act, facts) => {
-  const items = takenBy(act).flatMap((work) => itemsFor(work, facts.work.ownersOf(work).filter(isPeer)));
-  return objection(items, {
+  const peersOf = (work: Work): Item[] => itemsFor(work, facts.work.ownersOf(work).filter(isPeer));
+  const taken = takenBy(act).filter((work) => peersOf(work).length > 0);
+  // Two scripts overlapped, and only their sessions know which of them wrote the file. Naming it says so.
+  const isInDoubt = taken.every((work) => facts.work.isAsLikelyCallers(work));
+  const isClaimed = (work: Work): boolean =>
+    (act.step.git?.namesFiles === true && !act.step.git.options.has("include")) ||
+    effectsOf(facts, "stage").some((stage) => stage.named && stage.work.path === work.path);
+  if (isInDoubt) {
+    return objection(taken.flatMap(peersOf), {
+      harm: "it would take in a change that came while your script and another session's were both running",
+      advice: () => ownPartOfCommit(act, facts),
+      hint: "If the change is yours, name the file: `git add -- PATH && git commit -m MESSAGE -- PATH`.",
+      warnOnly: taken.every(isClaimed),
+    });
+  }
+  return objection(taken.flatMap(peersOf), {
     harm: `it would ${effectsOf(act, "commit").length > 0 ? "commit" : "stage"} uncommitted work of another live session`,
     advice: () => [...ownPartOfCommit(act, facts), ownTree(facts, takenBy(act)[0]?.tree)],
     hint: "`cotenant commit -m MESSAGE` commits only your own lines, even of a shared file. If you were asked to commit theirs, `cotenant adopt SESSION` takes it over.",

@@ -24,7 +24,7 @@ export function followLine(text: string, dialect: Dialect, start: Start, host: H
   const line: Line = { host, pipes: new Map(), commands: 0, walk, interpret };
   const scope: Scope = { line, source: text, depth: 0, functions: new Map(), outputs: new Map(), exits: [], loops: [] };
   const state = new State(host.runtime.env);
-  if (start.certain === false) state.share /= 2;
+  if (start.certain === false) state.branch = { share: 1 / 2 };
   state.setText(CWD, start.cwd ?? HOLE);
   // Clients run the user's own shell, and in zsh `**` always goes down into folders.
   if (host.runtime.env.SHELL?.endsWith("zsh")) state.setText(optionName("globstar"), "on");

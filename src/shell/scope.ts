@@ -129,6 +129,7 @@ export function commandOf({ name, args, source, state, scope }: Invocation): Com
     ...(stdin && { stdin: wordOf(stdin.rest, stdin) }),
     source: source.replaceAll(HOLE, "…"),
     certain: isSure(state),
+    ...(!isSure(state) && { branch: state.branch }),
   };
 }
 

@@ -3,7 +3,7 @@
 import { uniqueBy } from "../base/collections.ts";
 import type { Env } from "../base/runtime.ts";
 import { LIMITS } from "./limits.ts";
-import type { Word } from "./types.ts";
+import type { Branch, Word } from "./types.ts";
 import { HOLE, ifKnown, sketchOf, wordOf } from "./words.ts";
 
 interface Variable {
@@ -21,11 +21,13 @@ export const EXIT_TRAP = ":trap";
 export const ARGUMENTS = "@";
 export const optionName = (option: string): string => `:option ${option}`;
 
+/** Shares are sums of fractions. */
+const ALMOST_ALL = 1 - 1e-12;
+
 const UNKNOWN = [wordOf(HOLE)];
 
 export class State {
-  /** The share of all ways through the line that pass here. It is 1 for what surely runs. */
-  share = 1;
+  branch: Branch = { share: 1 };
   /** Whether the last command succeeded. */
   succeeded: boolean | undefined;
   /** Replaced and never changed, so that copies are cheap. */
@@ -36,13 +38,19 @@ export class State {
     this.inherited = inherited;
   }
 
+  /** The share of all ways through the line that pass here. */
+  get share(): number {
+    return this.branch.share;
+  }
+
   /** As the shell spells it, through symlinks. */
   get cwd(): string | undefined {
     return ifKnown(this.text(CWD));
   }
 
   copy(share = this.share): State {
-    return Object.assign(new State(this.inherited), { variables: this.variables, succeeded: this.succeeded, share });
+    const branch = share === this.share ? this.branch : { share, above: this.branch };
+    return Object.assign(new State(this.inherited), { variables: this.variables, succeeded: this.succeeded, branch });
   }
 
   /** Undefined when neither the line nor the environment has it. The shell may still have it from elsewhere. */
@@ -123,7 +131,8 @@ export class State {
   }
 
   mergedWith(other: State): State {
-    const merged = this.copy(this.share + other.share);
+    const merged = this.copy();
+    merged.branch = rejoined(this.branch, other.branch);
     if (this.succeeded !== other.succeeded) merged.succeeded = undefined;
     for (const name of this.differences(other)) {
       const both = [this.get(name), other.get(name)];
@@ -134,6 +143,21 @@ export class State {
     }
     return merged;
   }
+}
+
+/** The branch itself, and then those above it. */
+export function lineageOf(branch: Branch | undefined): Set<Branch> {
+  const lineage = new Set<Branch>();
+  for (let each = branch; each; each = each.above) lineage.add(each);
+  return lineage;
+}
+
+function rejoined(one: Branch, other: Branch): Branch {
+  const share = one.share + other.share;
+  const lineage = lineageOf(one);
+  let above: Branch | undefined = other;
+  while (above && !lineage.has(above)) above = above.above;
+  return above && share >= above.share * ALMOST_ALL ? above : { share, above };
 }
 
 const keyOf = (variable: Variable | undefined): string => JSON.stringify(variable ?? null);
@@ -164,5 +188,5 @@ export function ending(state: State | undefined, succeeds: boolean | undefined):
 
 export const successOf = ({ ok, failed }: Flow): boolean | undefined => (!ok === !failed ? undefined : !failed);
 
-/** Whether `state` is reached whenever a point with this share is. Shares are sums of fractions. */
-export const isSure = (state: State, share = 1): boolean => state.share >= share * (1 - 1e-12);
+/** Whether `state` is reached whenever a point with this share is. */
+export const isSure = (state: State, share = 1): boolean => state.share >= share * ALMOST_ALL;

@@ -30,6 +30,14 @@ export interface Command {
   readonly source: string;
   /** False when it runs only if something unknown goes one way. */
   readonly certain: boolean;
+  readonly branch?: Branch;
+}
+
+/** Some of the ways through a line. Whatever runs in a branch has been preceded by all that ran in those above it. */
+export interface Branch {
+  /** Of all ways through the line. It is 1 for what surely runs. */
+  readonly share: number;
+  readonly above?: Branch;
 }
 
 /** What can be said of a command without running it. An absent field is not known. */

@@ -22,8 +22,8 @@ describe("lists and branches", () =>
     set -euo pipefail; false || true; false && true; rm a.txt ⇒ !a.txt
     set -e; set +e; false; rm a.txt ⇒ !a.txt
     if [ -d src ]; then rm a.txt; else rm b.txt; fi ⇒ !a.txt
-    if false; then :; elif grep -q x a.txt; then rm a.txt; else rm b.txt; fi ⇒ !a.txt !b.txt
-    if grep -q x a.txt; then f=a.txt; else f=b.txt; fi; rm "$f" ⇒ !a.txt !b.txt
+    if false; then :; elif cmp -s a.txt b.txt; then rm a.txt; else rm b.txt; fi ⇒ !a.txt !b.txt
+    if cmp -s a.txt b.txt; then f=a.txt; else f=b.txt; fi; rm "$f" ⇒ !a.txt !b.txt
     case x.ts in *.md) rm a.txt;; *.ts) rm b.txt;; *) rm .hidden;; esac ⇒ !b.txt
     case $unknown in a) rm a.txt;; *) rm b.txt;; esac ⇒ !a.txt !b.txt
     rm a.txt & wait ⇒ !a.txt
@@ -50,7 +50,7 @@ describe("folders", () =>
     cd missing || exit; rm a.txt ⇒
     cd docs; cd -; rm a.txt ⇒ !a.txt
     pushd docs; pushd ../src; popd; rm a.txt; popd; rm b.txt ⇒ !b.txt !docs/a.txt
-    grep -q x a.txt && cd docs; rm a.txt ⇒ !a.txt !docs/a.txt
+    cmp -s a.txt b.txt && cd docs; rm a.txt ⇒ !a.txt !docs/a.txt
     cd "$somewhere" && rm a.txt ⇒ ?.
     cd "$somewhere" && rm -rf ~/x ⇒
     mkdir -p new && cd new && rm -f a.txt ⇒
@@ -77,10 +77,10 @@ describe("loops", () =>
     while read f; do rm "$f"; done < a.txt ⇒ -a.txt
     make | while read f; do rm "$f"; done ⇒ ?. opaque
     mapfile -t all < <(ls *.txt); rm "\${all[@]}" ⇒ -a.txt -b.txt
-    until grep -q x a.txt; do sleep 1; done; rm a.txt ⇒ !a.txt
+    until cmp -s a.txt b.txt; do sleep 1; done; rm a.txt ⇒ !a.txt
     while true; do sleep 1; done; rm a.txt ⇒ !a.txt
     n=(a b); for ((i = 0; i < 2; i++)); do rm \${n[i]}.txt; done ⇒ !a.txt !b.txt
-    f=none; while grep -q x a.txt; do rm -f $f; f=a.txt; done ⇒ ?.`,
+    f=none; while cmp -s a.txt b.txt; do rm -f $f; f=a.txt; done ⇒ ?.`,
   ));
 
 describe("wrappers", () =>

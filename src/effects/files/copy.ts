@@ -1,6 +1,7 @@
 // mv, cp, install and ln, which share their way of naming sources and a destination.
 import path from "node:path";
 import { freshId } from "../../base/hash.ts";
+import { isWithin } from "../../base/paths.ts";
 import { type Answer, allTrue } from "../../shell/answers.ts";
 import type { Options } from "../../shell/options.ts";
 import type { Word } from "../../shell/types.ts";
@@ -17,6 +18,8 @@ interface Transfer {
   readonly from: string | undefined;
   readonly to: string | undefined;
   readonly named: boolean;
+  /** The destination ends in a slash, and is no folder now. */
+  readonly intoFolder: boolean;
 }
 
 function transfersOf(run: Run, options: Options, operands: readonly Word[] = options.operands): Transfer[] {
@@ -33,7 +36,13 @@ function transfersOf(run: Run, options: Options, operands: readonly Word[] = opt
   return sources.map((source) => {
     const name = options.has("parents") ? source.text : path.basename(source.text);
     const to = !inside || place === undefined ? place : source.known ? path.join(place, name) : undefined;
-    return { source, from: run.placeOf(source), to, named: !inside && !target.swept };
+    return {
+      source,
+      from: run.placeOf(source),
+      to,
+      named: !inside && !target.swept,
+      intoFolder: !inside && target.text.endsWith("/"),
+    };
   });
 }
 
@@ -47,6 +56,17 @@ function clearWay(run: Run, options: Options, to: string): boolean {
 
 const hasParent = (run: Run, place: string): boolean => run.isFolder(path.dirname(place)) || run.whenMissing !== false;
 
+/** Onto or into itself. What the programs make of that differs, but none of them loses a file by it. */
+const isOntoItself = ({ disk }: Run, from: string, to: string): boolean =>
+  isWithin(
+    path.join(disk.resolve(path.dirname(to)), path.basename(to)),
+    path.join(disk.resolve(path.dirname(from)), path.basename(from)),
+  );
+
+/** `mv a b/` needs `b` to be a folder, unless `a` is one. */
+const lacksFolder = (run: Run, { from, intoFolder, to }: Transfer): boolean =>
+  intoFolder && to !== undefined && !run.isFolder(to) && !(from && run.isFolder(from));
+
 const ended = (options: Options, outcomes: Answer[]): Result => ({
   succeeds: outcomes.length > 0 ? allTrue(outcomes) : undefined,
   stdout: options.has("verbose") ? undefined : "",
@@ -55,7 +75,8 @@ const ended = (options: Options, outcomes: Answer[]): Result => ({
 const mv: Program = (run) => {
   const { disk } = run;
   const options = run.options(SHARED);
-  const outcomes = transfersOf(run, options).map(({ source, from, to, named }): Answer => {
+  const outcomes = transfersOf(run, options).map((transfer): Answer => {
+    const { source, from, to, named } = transfer;
     if (from === undefined) {
       if (to !== undefined && clearWay(run, options, to)) disk.replace(to, named);
       return run.unresolved(source);
@@ -64,6 +85,8 @@ const mv: Program = (run) => {
       disk.move(from, path.join(tempFolder(run), freshId()), false);
       return run.opaque().succeeds;
     }
+    if (isOntoItself(run, from, to)) return undefined;
+    if (lacksFolder(run, transfer) && run.whenMissing === false) return false;
     const [kind, old] = [disk.kindOf(from), disk.kindOf(to)];
     const clashes = old === "folder" ? kind !== "folder" || disk.list(to).length > 0 : old && kind === "folder";
     if (clashes || !hasParent(run, to) || (!kind && run.whenMissing === false)) return false;
@@ -74,8 +97,9 @@ const mv: Program = (run) => {
   return ended(options, outcomes);
 };
 
-function copyOne(run: Run, options: Options, { source, from, to, named }: Transfer): Answer {
+function copyOne(run: Run, options: Options, transfer: Transfer): Answer {
   const { disk } = run;
+  const { source, from, to, named } = transfer;
   if (to === undefined) return run.opaque().succeeds;
   if (!(options.has("parents", "D") || hasParent(run, to))) return false;
   if (from === undefined || isDevice(source.text)) {
@@ -83,11 +107,14 @@ function copyOne(run: Run, options: Options, { source, from, to, named }: Transf
     if (clearWay(run, options, to)) disk.replace(to, named, empty);
     return empty && true;
   }
-  if (!disk.kindOf(from) && run.whenMissing === false) return false;
+  if ((!disk.kindOf(from) || lacksFolder(run, transfer)) && run.whenMissing === false) return false;
+  if (disk.resolve(from) === disk.resolve(to)) return undefined;
+  const isSure = !isOntoItself(run, from, to) && !(run.isFolder(to) && !run.isFolder(from));
   if (run.isFolder(from) && (!options.has("recursive", "archive") || disk.kindOf(to) === "file")) return false;
   if (run.isFolder(from) && run.isFolder(to) && options.has("no-clobber")) copyMissing(run, from, to);
   else if (clearWay(run, options, to)) disk.copy(from, to, named);
-  return disk.kindOf(from) && true;
+  else return undefined;
+  return (disk.kindOf(from) && isSure) || undefined;
 }
 
 function copyMissing(run: Run, from: string, to: string): void {

@@ -1,6 +1,7 @@
 // Programs that make files and folders, or change their modes.
 import path from "node:path";
 import { freshId } from "../../base/hash.ts";
+import { upwards } from "../../base/paths.ts";
 import { type Answer, allTrue } from "../../shell/answers.ts";
 import type { Word } from "../../shell/types.ts";
 import { sketchOf, wordOf } from "../../shell/words.ts";
@@ -14,17 +15,21 @@ export function tempFolder({ command, runtime: { env } }: Run): string {
 }
 
 const forPlaces = (run: Run, targets: readonly Word[], act: (place: string) => Answer): Answer =>
-  allTrue(
-    targets.map((target) => {
-      const place = run.placeOf(target);
-      return place === undefined ? run.opaque().succeeds : act(place);
-    }),
-  );
+  targets.length === 0
+    ? undefined
+    : allTrue(
+        targets.map((target) => {
+          const place = run.placeOf(target);
+          return place === undefined ? run.opaque().succeeds : act(place);
+        }),
+      );
 
 export const makeFolders = (run: Run, targets: readonly Word[], parents: boolean): Answer =>
   forPlaces(run, targets, (place) => {
     if (run.disk.kindOf(place)) return parents ? run.isFolder(place) : run.whenMissing;
     if (!parents && !run.isFolder(path.dirname(place)) && run.whenMissing === false) return false;
+    const isBlocked = [...upwards(place)].some((folder) => run.disk.kindOf(folder) === "file");
+    if (isBlocked) return run.whenMissing;
     run.disk.makeFolder(place);
     return true;
   });
@@ -37,8 +42,10 @@ const mkdir: Program = (run) => {
 const touch: Program = (run) => {
   const options = run.options("c|no-create d|date= r|reference= t= A= time=");
   const succeeds = forPlaces(run, options.operands, (file) => {
-    if (!options.has("no-create") && !run.disk.kindOf(file)) run.disk.edit(file, EMPTY);
-    return true;
+    if (options.has("no-create") || run.disk.kindOf(file)) return true;
+    const hasFolder = run.isFolder(path.dirname(file));
+    run.disk.edit(file, EMPTY);
+    return hasFolder || undefined;
   });
   return silent(succeeds);
 };
@@ -64,7 +71,8 @@ const mktemp: Program = (run) => {
   const template = given ?? "tmp.XXXXXX";
   const fresh = /X{3}/.test(template) ? template.replace(/X{3,}(?=[^X]*$)/, freshId()) : `${template}.${freshId()}`;
   const name = folder.replace(/\/+$/, "/") + fresh + (options.text("suffix") ?? "");
-  const succeeds = forPlaces(run, options.has("dry-run") ? [] : [wordOf(name)], (place) => {
+  const succeeds = forPlaces(run, [wordOf(name)], (place) => {
+    if (options.has("dry-run")) return true;
     if (options.has("directory")) run.disk.makeFolder(place);
     else run.disk.edit(place, EMPTY);
     return true;

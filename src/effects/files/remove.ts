@@ -37,7 +37,7 @@ const rm: Program = (run) => {
     /(^|\/)\.\.?\/*$/.test(text) || (text === "/" && !options.has("no-preserve-root"));
   const force = options.has("force");
   const outcomes = options.operands.map((target) => !refused(target) && removeOne(run, target, { folders, force }));
-  return { succeeds: allTrue(outcomes), stdout: options.has("verbose") ? undefined : "" };
+  return { succeeds: outcomes.length > 0 ? allTrue(outcomes) : force, stdout: options.has("verbose") ? undefined : "" };
 };
 
 /** It removes only empty folders, so it can destroy no work, whatever it is given. */

@@ -24,13 +24,15 @@ export function writeTo(run: Run, target: Word, text: string, append = false): v
 
 const tee: Program = (run) => {
   const options = run.options("a|append output-error=?");
+  const succeeds = allTrue(options.operands.map((target) => run.canWrite(target)));
   for (const target of options.operands) writeTo(run, target, run.stdin, options.has("append"));
-  return { succeeds: true, stdout: run.stdin };
+  return { succeeds, stdout: run.stdin };
 };
 
 const truncate: Program = (run) => {
   const options = run.options("s|size= r|reference= c|no-create");
   const size = options.text("size") ?? HOLE;
+  const succeeds = isKnown(size) ? allTrue(options.operands.map((target) => run.canWrite(target))) : undefined;
   for (const target of options.operands) {
     const file = run.placeOf(target);
     if (file === undefined) run.unresolved(target, ["tracked", "untracked"]);
@@ -42,7 +44,7 @@ const truncate: Program = (run) => {
       run.disk.replace(file, !target.swept, kept);
     }
   }
-  return silent(true);
+  return silent(succeeds);
 };
 
 const shred: Program = (run) => {

@@ -4,18 +4,19 @@ import { lazy, unique } from "../../base/collections.ts";
 import { isUnder } from "../../base/paths.ts";
 import { gitIn } from "../../git/head.ts";
 import { quotePath } from "../../git/quoting.ts";
-import type { Outcome } from "../../shell/types.ts";
+import type { Result } from "../programs/run.ts";
 import { exists } from "../world/version.ts";
 import { Arguments, known } from "./arguments.ts";
 import { ignoreTest } from "./ignore.ts";
 import { type Invocation, Stop } from "./invocation.ts";
+import { isUntouched, LISTINGS, listedByGit } from "./listings.ts";
 import { inTree, pathspecOf } from "./pathspec.ts";
 import { filesNamed, refNamed, resolve } from "./revisions.ts";
 
-interface Question {
+interface Question<Answer = string> {
   /** With any other option there is no answer. */
   readonly options: string;
-  readonly answer: (git: Invocation, args: Arguments) => string | undefined;
+  readonly answer: (git: Invocation, args: Arguments) => Answer | undefined;
 }
 
 const line = (text: string | undefined): string | undefined => (text === undefined ? undefined : `${text}\n`);
@@ -47,26 +48,57 @@ const QUESTIONS: Readonly<Record<string, Question>> = {
   "ls-files": { options: "m,modified o,others d,deleted c,cached exclude-standard -z full-name", answer: listFiles },
 };
 
-export function answer(git: Invocation, verb: string): Outcome {
-  const question = Object.hasOwn(QUESTIONS, verb) ? QUESTIONS[verb] : undefined;
-  if (!question || !git.site) return {};
+/** Commands that are run for their exit status, each with the options that show it. */
+const TESTS: Readonly<Record<string, Question<boolean> & { readonly by: RegExp }>> = {
+  diff: {
+    by: /^--(quiet|exit-code)$/,
+    options: "quiet exit-code cached staged",
+    answer: (git, args) => {
+      args.assume("name-only");
+      const names = isUntouched(git) ? diff(git, args) : undefined;
+      return names === undefined ? undefined : names === "";
+    },
+  },
+  "rev-parse": { by: /^--verify$/, options: "verify q,quiet", answer: namesCommit },
+  "show-ref": { by: /^--verify$/, options: "verify q,quiet", answer: namesCommit },
+};
+
+export function answer(git: Invocation, verb: string): Result {
+  if (!git.site) return {};
   const effectsThen = git.world.effects.length;
-  const stdout = lazy(() => {
-    const args = new Arguments(question.options, git.words);
-    if (args.unrecognized || git.words.some((word) => !word.known) || git.world.effects.length > effectsThen)
-      return undefined;
+  const inTime = <Answer>(work: () => Answer | undefined): Answer | undefined => {
+    if (git.words.some((word) => !word.known) || git.world.effects.length > effectsThen) return undefined;
     try {
-      return question.answer(git, args);
+      return work();
     } catch (error) {
       if (error instanceof Stop) return undefined;
       throw error;
     }
-  });
+  };
+  const ask = <Answer>(question: Question<Answer> | undefined): Answer | undefined => {
+    const args = question && new Arguments(question.options, git.words);
+    return args && !args.unrecognized ? question.answer(git, args) : undefined;
+  };
+  const isTest = git.words.some(({ text }) => TESTS[verb]?.by.test(text));
+  const test = isTest ? () => inTime(() => ask(TESTS[verb])) : undefined;
+  if (!QUESTIONS[verb] && !LISTINGS[verb]) return { test };
+  const stdout = lazy(() => inTime(() => ask(QUESTIONS[verb]) ?? listedByGit(git, verb)));
   return {
+    test,
     get stdout() {
       return stdout();
     },
   };
+}
+
+/** Only for names that can be nothing but a ref, and only while no fetch may have brought one. */
+function namesCommit(git: Invocation, { operands }: Arguments): boolean | undefined {
+  const [name = "", ...more] = operands.map(({ text }) => text);
+  const isRef =
+    git.use.verb === "show-ref" ? /^refs\/[\w./-]+$/.test(name) : /^(?![0-9a-f]+$|[A-Z_]+$)[\w./-]+$/.test(name);
+  if (!isRef || name.includes("..") || more.length > 0 || !git.sure || git.repository.fetchedUnseen.size > 0)
+    return undefined;
+  return refNamed(git, name) !== undefined;
 }
 
 /** A commit that the line makes has no id yet, so its stand-in is printed. Later git commands read it back. */
@@ -144,10 +176,7 @@ function patchText(
   paths: readonly string[],
 ): string | undefined {
   const { checkout, world } = git;
-  const untouched =
-    !world.steps.some((step) => step.git?.changesCheckout) &&
-    !world.effects.some((effect) => effect.kind === "write" && effect.tree?.root === checkout.root);
-  if (!untouched || !checkout.real || commit === "" || git.args.has("diff-filter")) return undefined;
+  if (!isUntouched(git) || commit === "" || git.args.has("diff-filter")) return undefined;
   const which = cached || commit ? ["diff-index", ...(cached ? ["--cached"] : []), commit ?? "HEAD"] : ["diff-files"];
   const specs = paths.map((text) => (text.startsWith(":") ? undefined : inTree(git, text, git.prefix)));
   if (specs.includes(undefined)) return undefined;

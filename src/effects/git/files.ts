@@ -59,6 +59,21 @@ function writeFile(git: Invocation, file: string, version: Version, { pathspec, 
   if (!untracked) git.use.changesCheckout = true;
 }
 
+/** Edits to files marked assume-unchanged count as no change until git writes those files anyway. Call it first. */
+export function overwriteOverlooked(git: Invocation, source: Listing, pathspec?: Pathspec): void {
+  const { checkout, world } = git;
+  for (const [file, mark] of checkout.real ? world.survey.overlookedIn(checkout.tree) : []) {
+    const place = checkout.placeOf(file);
+    if (mark !== "assumed" || pathspec?.matches(file) === false || world.overlay.isTouched(place)) continue;
+    const version = source.get(file);
+    const content = exists(version) ? contentOf(version) : undefined;
+    world.noteWrite(place, { how: content ? "replace" : "remove", content });
+    world.ledger.discard(world.survey.workAt(place), pathspec?.names(file) ?? false, content);
+    world.overlay.set(place, content && nodeOf(world, version));
+    git.use.changesCheckout = true;
+  }
+}
+
 export function nodeOf(world: World, version: Version): FileNode {
   if (version.entry?.mode !== "120000") return { kind: "file", version };
   return {

@@ -3,6 +3,7 @@ import { isWithin, relativeTo } from "../../base/paths.ts";
 import { shown } from "../../base/text.ts";
 import type { Command, Outcome, Word } from "../../shell/types.ts";
 import type { Unresolved } from "../effect.ts";
+import type { Result } from "../programs/run.ts";
 import type { World } from "../world/world.ts";
 import { aliasesIn, aliasWords, corrected, runInShell } from "./aliases.ts";
 import { answer } from "./answers.ts";
@@ -14,7 +15,7 @@ import { COMMANDS, verbFor } from "./verbs/table.ts";
 const EVERYTHING: Unresolved["reach"] = ["tracked", "untracked", "commits", "stash", "trees"];
 const MOST_ALIASES = 20;
 
-export function predictGit(command: Command, world: World): Outcome {
+export function predictGit(command: Command, world: World): Result {
   const setup = new Setup(world, command);
   const plainStep = (): void => world.begin({ command });
   let words = command.args;
@@ -56,7 +57,7 @@ function unknownCommand({ world, cwd }: Setup, command: Command, name: string): 
   return {};
 }
 
-function runVerb(setup: Setup, command: Command, name: string, verb: Verb, words: readonly Word[]): Outcome {
+function runVerb(setup: Setup, command: Command, name: string, verb: Verb, words: readonly Word[]): Result {
   const { world } = setup;
   const args = new Arguments(verb.options, words, verb.runsOperands);
   const located = setup.site();

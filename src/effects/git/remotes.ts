@@ -108,7 +108,7 @@ export function remoteNamed(git: Invocation, name: string, way: "fetch" | "push"
   const url = (way === "push" ? git.setting(`remote.${name}.pushurl`) : undefined) ?? git.setting(`remote.${name}.url`);
   const commonDir = name === "." ? repository.commonDir : repositoryAt(git, url ?? name, git.site?.root);
   if (commonDir === repository.commonDir) return { name, refs: repository.refs(), seen: true, self: true };
-  if (!commonDir) git.refuseIf(!url && !/[:/\\]/.test(name));
+  if (!commonDir) git.refuseIf(!url && !/[:/\\]/.test(name), !git.setting(`remotes.${name}`));
   if (!commonDir) git.doubt();
   const refs = cached(repository.remoteRefs, commonDir ?? name, () =>
     commonDir ? readRemote(git, commonDir) : lastSeen(git, name),

@@ -2,7 +2,15 @@
 import { unique } from "../../base/collections.ts";
 import type { Work } from "../effect.ts";
 import { ABSENT, exists } from "../world/version.ts";
-import { lingeringIn, setIndex, stagedVersions, versionsIn, withWorkOnDisk, writeFiles } from "./files.ts";
+import {
+  lingeringIn,
+  overwriteOverlooked,
+  setIndex,
+  stagedVersions,
+  versionsIn,
+  withWorkOnDisk,
+  writeFiles,
+} from "./files.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Pathspec } from "./pathspec.ts";
 import { threeWay } from "./three-way.ts";
@@ -48,6 +56,8 @@ export function stashAway(git: Invocation, keep: (commit: string) => void, takin
   world.ledger.hide(work, "stash");
 
   const changes = versionsIn(leave === "staged" ? index : headFiles, reverted);
+  // With no paths given, git clears the tree by a hard reset.
+  if ((!pathspec || pathspec.isEmpty) && leave !== "unstaged") overwriteOverlooked(git, headFiles);
   writeFiles(git, new Map(untracked.map((file) => [file, ABSENT])), { untracked: true });
   writeFiles(git, changes);
   setIndex(git, changes);

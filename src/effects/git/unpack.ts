@@ -8,6 +8,7 @@ import {
   discardLingering,
   inSubmodules,
   obstaclesTo,
+  overwriteOverlooked,
   setIndex,
   versionsIn,
   writeFiles,
@@ -25,6 +26,7 @@ export function indexDiffering({ checkout }: Invocation, target: Listing): strin
 export function forceTo(git: Invocation, target: Listing): void {
   const changes = versionsIn(target, unique([...indexDiffering(git, target), ...git.checkout.unstaged()]));
   discardLingering(git, (_, untracked) => !untracked);
+  overwriteOverlooked(git, target);
   writeFiles(git, changes);
   setIndex(git, changes);
   inSubmodules(git, (inner) => forceTo(inner, inner.checkout.headFiles));

@@ -9,11 +9,14 @@ import type { Program, Run } from "./run.ts";
 
 const SPEC = `e|regexp= f|file= m|max-count= A= B= C= v|invert-match i|ignore-case x|line-regexp w|word-regexp
   E|extended-regexp F|fixed-strings l|files-with-matches r|R|recursive Z|null z|null-data include= exclude= exclude-dir=
-  color=?`;
+  color=? q|quiet`;
 const MATCHING = "regexp invert-match ignore-case line-regexp word-regexp extended-regexp fixed-strings color s I";
 const LISTING = "files-with-matches recursive null include exclude exclude-dir";
 
 export const grep: Program = (run) => ({
+  test: run.command.args.some(({ text }) => /^(-[a-zA-Z]*q[a-zA-Z]*|--quiet)$/.test(text))
+    ? () => finds(run)
+    : undefined,
   output: () => {
     const options = run.options(SPEC);
     const files = options.operands.slice(options.has("regexp", "file") ? 0 : 1);
@@ -27,6 +30,15 @@ export const grep: Program = (run) => ({
     });
   },
 });
+
+function finds(run: Run): boolean | undefined {
+  const options = run.options(SPEC);
+  const files = options.operands.slice(options.has("regexp") ? 0 : 1);
+  const isPlain = files.length <= 1 && options.only(...MATCHING.split(" "), "quiet");
+  const input = isPlain && run.whenMissing === false ? run.input(files) : HOLE;
+  const found = isKnown(input) ? matching(() => String(recordsOf(input).some(lineTest(run, options)))) : HOLE;
+  return isKnown(found) ? found === "true" : undefined;
+}
 
 function lineTest({ command: { program } }: Run, options: Options): (line: string) => boolean {
   const extended = options.has("extended-regexp") || program === "egrep";

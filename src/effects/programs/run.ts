@@ -11,6 +11,8 @@ import type { World } from "../world/world.ts";
 export interface Result extends Outcome {
   /** In place of `stdout`, where that takes work. It is called only when something depends on it. */
   readonly output?: () => string;
+  /** In place of `succeeds`, in the same way. */
+  readonly test?: () => boolean | undefined;
 }
 
 /** The model of a program: it notes the effects of one run. */
@@ -65,6 +67,12 @@ export class Run {
   /** Through symlinks. */
   isFolder(place: string): boolean {
     return isFolder(place, this.disk);
+  }
+
+  /** True where a file surely can be made or written. */
+  canWrite(word: Word): true | undefined {
+    const place = this.placeOf(word);
+    return (place !== undefined && !this.isFolder(place) && this.isFolder(path.dirname(place))) || undefined;
   }
 
   read(file: Word): string {

@@ -18,7 +18,7 @@ export function treesNeeding(world: World, place: string): Tree[] {
   return trees.filter((tree) => needs(tree).some((needed) => isWithin(needed, place)));
 }
 
-/** Notes the loss of the indexes, stopped rebases, branches and stash that are kept at `place`. */
+/** Notes the loss of the indexes, branches and stash that are kept at `place`. */
 export function loseGitFiles(world: World, place: string): void {
   const commonDir = lstat(place) && commonDirAt(place, world.runtime.env);
   if (!commonDir || !(isWithin(place, commonDir) || isWithin(commonDir, place))) return;
@@ -26,9 +26,6 @@ export function loseGitFiles(world: World, place: string): void {
   const repository = world.places.repository(commonDir);
   for (const tree of treesOf(commonDir)) {
     if (goes(tree.gitDir, "index")) world.places.checkout(tree).loseIndex();
-    if (["rebase-merge", "rebase-apply"].some((name) => path.join(tree.gitDir, name) === place)) {
-      world.note({ kind: "move-head", tree, how: "rebase" });
-    }
   }
   if (goes(commonDir, "refs/stash") || goes(commonDir, "logs/refs/stash")) {
     const entries = repository

@@ -2,6 +2,8 @@
 import path from "node:path";
 import { uniqueBy } from "../../base/collections.ts";
 import { isWithin } from "../../base/paths.ts";
+import { lineageOf } from "../../shell/state.ts";
+import type { Branch } from "../../shell/types.ts";
 import type { Change, Content, Effect, Hide, Step, Work } from "../effect.ts";
 import type { Survey } from "./survey.ts";
 import { workKey } from "./version.ts";
@@ -15,6 +17,10 @@ export class Ledger {
   step: Step = {};
   /** Work that an uncertain step took away or committed, and that may therefore still be where it was. */
   lingering: Work[] = [];
+  /** The branches of the uncertain steps that changed something, in order. Undefined for one that is not known. */
+  private readonly unsure: (Branch | undefined)[] = [];
+  /** All that uncertain steps took away, each with how many of `unsure` must have run for it to be gone. */
+  private readonly taken: { readonly work: Work; readonly needs: number }[] = [];
   private leaving: Work[] = [];
   private noted = new Set<string>();
   private readonly survey: Survey;
@@ -38,7 +44,8 @@ export class Ledger {
   /** Goes on with a step after the commands that it ran. */
   resume(step: Step): void {
     this.step = step;
-    if (this.leaving.length > 0) this.lingering = uniqueBy([...this.lingering, ...this.leaving], workKey);
+    for (const work of this.leaving) this.taken.push({ work, needs: this.unsure.length });
+    if (this.taken.length > 0) this.lingering = this.mayRemain(lineageOf(step.command?.branch));
     this.leaving = [];
     this.noted = new Set();
   }
@@ -53,7 +60,9 @@ export class Ledger {
     this.effects.push({ ...change, step: this.step });
     this.changed();
     if (change.kind === "opaque" || change.kind === "unresolved" || change.kind === "cotenant") this.sure = false;
-    if (this.certain) return;
+    if (this.certain || change.kind === "opaque") return;
+    const branch = this.step.command?.branch;
+    if (this.unsure.length === 0 || this.unsure.at(-1) !== branch) this.unsure.push(branch);
     if (change.kind === "commit") this.leaving = this.leaving.concat(change.work);
     if (change.kind === "discard" || change.kind === "hide") this.leaving.push(change.work);
   }
@@ -81,6 +90,16 @@ export class Ledger {
   lingeringAt(place: string): Work[] {
     return this.lingering.filter(
       (work) => work.layer === "file" && isWithin(path.join(work.tree.root, work.path), place),
+    );
+  }
+
+  /** In `test && git commit && git reset --hard` the commit may not run, but the reset never runs without it. */
+  private mayRemain(lineage: ReadonlySet<Branch>): Work[] {
+    const missed = this.unsure.findIndex((branch) => !branch || !lineage.has(branch));
+    const remaining = missed < 0 ? [] : this.taken.filter(({ needs }) => needs > missed);
+    return uniqueBy(
+      remaining.map(({ work }) => work),
+      workKey,
     );
   }
 

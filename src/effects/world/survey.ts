@@ -7,6 +7,7 @@ import type { Runtime } from "../../base/runtime.ts";
 import type { Status, Statuses } from "../../git/status.ts";
 import { commonDirAt, gitDirOf, type Tree, treeAt, treesOf } from "../../git/trees.ts";
 import type { Work } from "../effect.ts";
+import { type Overlooked, overlookedIn } from "./overlooked.ts";
 
 const LARGEST_IGNORED_WORK = 2 ** 20;
 /** How far a folder outside any tree is searched for repositories. */
@@ -22,6 +23,7 @@ export class Survey {
   private readonly trees = new Map<string, Tree | undefined>();
   private readonly prefixes = new Map<string, string>();
   private readonly ignored = new Map<Status, Set<string>>();
+  private readonly overlooked = new Map<string, Overlooked>();
 
   constructor(runtime: Runtime, statuses: Statuses) {
     this.runtime = runtime;
@@ -41,7 +43,7 @@ export class Survey {
   confirmed(candidates: readonly Work[]): Work[] {
     return candidates.flatMap((work) => {
       const status = this.statuses.peek(work.tree);
-      if (!status || status.dirty.has(work.path)) return [work];
+      if (!status || status.dirty.has(work.path) || this.overlooked.get(work.tree.root)?.has(work.path)) return [work];
       if (!cached(this.ignored, status, () => new Set(status.ignoredFiles)).has(work.path)) return [];
       const size = lstat(path.join(work.tree.root, work.path))?.size ?? 0;
       return size <= LARGEST_IGNORED_WORK ? [{ ...work, ignored: true }] : [];
@@ -55,10 +57,16 @@ export class Survey {
     return unique(
       trees.flatMap((tree) => {
         const { dirty, ignoredFiles } = this.statuses.of(tree);
-        const files = [...dirty.keys(), ...ignoredFiles].map((file) => path.join(tree.root, file));
+        const files = [...dirty.keys(), ...ignoredFiles, ...this.overlookedIn(tree).keys()].map((file) =>
+          path.join(tree.root, file),
+        );
         return files.filter((file) => isWithin(file, folder));
       }),
     );
+  }
+
+  overlookedIn(tree: Tree): Overlooked {
+    return cached(this.overlooked, tree.root, () => overlookedIn(this.runtime, tree));
   }
 
   /** The trees whose root is a real folder or lies under it. */

@@ -49,6 +49,7 @@ export function historyFacts({ scope, sessions, session: caller }: Visit, blame:
     },
     branchOf: (tree) => cached(heads, tree.gitDir, () => headOf(runtime, tree).branch),
     branchHeldBy: (tree) => branchHeldBy(runtime, tree),
+    hasCommit: (tree) => headOf(runtime, tree).commit !== undefined,
     hasBranch: (name) => branches().has(name),
   };
 }

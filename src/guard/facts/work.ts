@@ -10,6 +10,7 @@ import type { Blame } from "../../ownership/blame.ts";
 import { dirtySubjects } from "../../ownership/dirty.ts";
 import { isText } from "../../ownership/lines.ts";
 import { type Owner, ownersFrom, relationOf } from "../../ownership/owner.ts";
+import { type IsChosen, onlyWorkOf, withoutWorkOf } from "../../ownership/split.ts";
 import { workIn } from "../../ownership/weave.ts";
 import type { WorkFacts } from "../../rules/facts.ts";
 import { isCaller, isPeer, isUnowned } from "../../rules/rule.ts";
@@ -63,8 +64,24 @@ export function workFacts(
     mode: ("blob" in content ? blame.base(work.tree, work.path) : blame.question(work).content)?.mode ?? "100644",
   });
 
+  const isCallersAlone: IsChosen = (mark) => ownersFrom(sessions, caller, [mark]).every(isCaller);
+
   return {
     ownersOf,
+    comesApart: (work, how) => {
+      const status = blame.statuses.of(work.tree).dirty.get(work.path);
+      const layers = (["file", "staged"] as const).map((layer) => ({ ...work, layer }));
+      const own = layers.filter((layer) => blame.marks(layer).some(isCallersAlone));
+      const split = how === "commit" ? onlyWorkOf : withoutWorkOf;
+      const isTangled = (layer: Work): boolean =>
+        split(blame.contents, blame.weave(layer), isCallersAlone).tangles !== undefined;
+      return status?.conflicted === false && own.length > 0 && !own.some(isTangled);
+    },
+    isAsLikelyCallers: (work) =>
+      blame.marks(work).every((mark) => {
+        const owners = ownersBehind(work, [mark]);
+        return !owners.some(isPeer) || (mark.presumed === true && owners.some(isCaller));
+      }),
     losersBy: ({ work, replacement }) => {
       const owners = ownersOf(work);
       const isPlain = !replacement || owners.every((owner) => isCaller(owner) && !owner.presumed);

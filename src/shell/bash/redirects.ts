@@ -1,5 +1,7 @@
+import path from "node:path";
+import { isFolder, placeOf } from "../host.ts";
 import { commandOf, type Feed, type Invocation, type Scope, Sink } from "../scope.ts";
-import type { Flow } from "../state.ts";
+import { either, ending, type Flow } from "../state.ts";
 import type { Word } from "../types.ts";
 import { HOLE, sketchOf } from "../words.ts";
 import { textOf } from "../wrappers/wrapper.ts";
@@ -22,6 +24,7 @@ export function redirected(
   // `exec` leaves its files open for the rest of the line.
   const lasting = invocation.name.text === "exec" && invocation.args.length === 0;
   let { stdin } = scope;
+  let mayFail = false;
 
   const open = (target: Word, descriptors: number[], append: boolean): void => {
     const device = DEVICES.get(target.text);
@@ -29,6 +32,7 @@ export function redirected(
     const heard = target.text !== "/dev/null" && !lasting;
     for (const descriptor of descriptors) outputs.set(descriptor, heard ? sink : undefined);
     if (device !== undefined) return;
+    mayFail ||= !canWrite(target, append, invocation);
     const close = scope.line.host.open(commandOf(invocation), target, append);
     closers.push(() => close(sink && descriptors.includes(1) && !lasting ? sink.text : HOLE));
   };
@@ -44,20 +48,38 @@ export function redirected(
     const [target, extra] = redirect.target ? expander.fields(redirect.target) : [];
     if (!target || operator === "<&") continue;
     if (operator === "<") {
+      mayFail ||= !canRead(target, invocation);
       if (!number) stdin = { rest: textOf(target, state, scope), source: target.text, swept: true };
     } else if (operator === ">&" && /^(\d+-?|-)$/.test(target.text)) {
       outputs.set(number ?? 1, outputs.get(Number.parseInt(target.text, 10)));
-    } else if (!extra) {
+    } else if (extra) mayFail = true;
+    else {
       const descriptors = operator.includes("&") ? [1, 2] : [number ?? (operator === "<>" ? 0 : 1)];
       open(target, descriptors, operator.endsWith(">>") || operator === "<>");
     }
   }
   if (lasting) for (const [descriptor, sink] of outputs) scope.outputs.set(descriptor, sink);
   try {
-    return body({ ...scope, stdin, outputs });
+    const flow = body({ ...scope, stdin, outputs });
+    return mayFail ? ending(either(flow), undefined) : flow;
   } finally {
     for (const close of closers) close();
   }
+}
+
+function canWrite(target: Word, append: boolean, { state, scope }: Invocation): boolean {
+  const { files } = scope.line.host;
+  const place = target.known ? placeOf(target.text, state.cwd, files) : undefined;
+  if (place === undefined) return false;
+  if (target.text.startsWith("/dev/") || scope.line.pipes.has(target.text)) return true;
+  const isProtected = !append && state.isOn("noclobber") && files.kindOf(place) !== undefined;
+  return !isProtected && !isFolder(place, files) && isFolder(path.dirname(place), files);
+}
+
+function canRead(target: Word, { state, scope: { line } }: Invocation): boolean {
+  if (target.text.startsWith("/dev/") || line.pipes.has(target.text)) return true;
+  const place = target.known ? placeOf(target.text, state.cwd, line.host.files) : undefined;
+  return place !== undefined && line.host.files.kindOf(place) !== undefined;
 }
 
 function inlineFeed(redirect: Exclude<Redirection, { type: "Redirect" }>, expander: Expander): Feed {

@@ -71,7 +71,7 @@ export function unset({ args, state, scope }: Invocation): boolean {
   return true;
 }
 
-const OPTION_LETTERS = new Map(Object.entries({ e: "errexit", f: "noglob", a: "allexport" }));
+const OPTION_LETTERS = new Map(Object.entries({ e: "errexit", f: "noglob", a: "allexport", C: "noclobber" }));
 
 export function set({ args, state }: Invocation): boolean {
   const rest = [...args];

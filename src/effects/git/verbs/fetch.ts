@@ -29,6 +29,8 @@ export const fetch: Verb = {
     if (args.has("dry-run", "negotiate-only", "prefetch")) git.doubt();
     else if (args.has("all")) fetchAll(git);
     else if (args.has("multiple")) for (const remote of args.operands) fetchFrom(git, [remote]);
+    // With no remote at all there is nothing to fetch, which git does not count as a failure.
+    else if (args.operands.length === 0 && remoteNames(git).length === 0) git.doubt();
     else fetchFrom(git, args.operands);
   },
 };

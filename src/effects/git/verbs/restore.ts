@@ -2,7 +2,7 @@
 import type { Word } from "../../../shell/types.ts";
 import type { Listing } from "../../world/listing.ts";
 import { exists, type Version } from "../../world/version.ts";
-import { discardLingering, inSubmodules, setIndex, versionsIn, writeFiles } from "../files.ts";
+import { discardLingering, inSubmodules, overwriteOverlooked, setIndex, versionsIn, writeFiles } from "../files.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { type Pathspec, pathspecOf } from "../pathspec.ts";
 import { commitNamed, filesNamed } from "../revisions.ts";
@@ -102,6 +102,7 @@ function restoreFiles(git: Invocation, { paths, source, index, disk, overlay }: 
   git.use.wayOut = changes.size > 0 && [...changes.keys()].every((file) => conflicted.has(file));
   if (disk) {
     discardLingering(git, (work, untracked) => !untracked && work.layer === "file" && pathspec.matches(work.path));
+    if (!args.has("patch")) overwriteOverlooked(git, source ?? checkout.index.files, pathspec);
     writeFiles(git, changes, { pathspec });
     inSubmodules(git, (inner, file) => pathspec.matches(file) && forceTo(inner, inner.checkout.headFiles));
   }

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { hasSessionLock } from "../../../git/locks.ts";
 import type { Word } from "../../../shell/types.ts";
 import type { Checkout } from "../../world/checkout.ts";
 import { isRefName } from "../../world/repository.ts";
@@ -97,9 +98,13 @@ function withNamed(git: Invocation, act: (git: Invocation, checkout: Checkout) =
 const isLocked = ({ world }: Invocation, { locked, tree }: Checkout): boolean =>
   locked ?? world.kindOf(path.join(tree.gitDir, "locked")) !== undefined;
 
+/** The guard lifts cotenant's own lock for a call that it lets through, so that one stops nothing. */
+const isHeld = (git: Invocation, checkout: Checkout): boolean =>
+  isLocked(git, checkout) && !(checkout.locked === undefined && hasSessionLock(checkout.tree));
+
 function remove(git: Invocation, checkout: Checkout): void {
   const { args, world } = git;
-  git.refuseIf(isLocked(git, checkout) && args.count("force") < 2);
+  git.refuseIf(isHeld(git, checkout) && args.count("force") < 2);
   if (world.kindOf(checkout.root)) {
     git.refuseIf(!world.kindOf(checkout.placeOf(".git")));
     const refused = !args.has("force") && isDirty(git.inside(checkout.tree));
@@ -135,7 +140,7 @@ function forget(git: Invocation, checkout: Checkout, how: "remove" | "prune"): v
 function move(git: Invocation, checkout: Checkout): void {
   const { args, world } = git;
   const [, word = git.refuse()] = args.operands;
-  git.refuseIf((isLocked(git, checkout) && args.count("force") < 2) || !world.kindOf(checkout.root));
+  git.refuseIf((isHeld(git, checkout) && args.count("force") < 2) || !world.kindOf(checkout.root));
   const place = git.setup.place(word);
   if (!place) {
     if (checkout.real) world.note({ kind: "remove-tree", tree: checkout.tree, how: "move" });
@@ -159,6 +164,6 @@ function prune(git: Invocation): void {
   if (git.args.value("expire")?.text === "never") return;
   for (const checkout of world.places.checkoutsOf(git.repository)) {
     const gone = checkout.tree.linked && !world.kindOf(checkout.placeOf(".git"));
-    if (gone && !isLocked(git, checkout)) forget(git, checkout, "prune");
+    if (gone && !isHeld(git, checkout)) forget(git, checkout, "prune");
   }
 }

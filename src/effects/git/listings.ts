@@ -1,0 +1,71 @@
+// Listings that git itself is asked for, since pipes depend on their exact form. The argv is rebuilt from options that
+// are known to write nothing and to start no program. The answer holds only while the line has changed nothing.
+import { lstat } from "../../base/paths.ts";
+import { Git } from "../../git/run.ts";
+import { Arguments } from "./arguments.ts";
+import type { Invocation } from "./invocation.ts";
+
+interface Listing {
+  readonly options: string;
+  /** Given whatever the line says. */
+  readonly always?: readonly string[];
+  /** It shows files, and not only refs and commits. */
+  readonly ofFiles?: boolean;
+}
+
+const COMMITS = "n,max-count= skip= reverse first-parent no-merges merges all grep= author= abbrev-commit";
+const FORMATS = "format= pretty? oneline";
+const REFS = "format= sort= merged? no-merged? contains? points-at=";
+
+export const LISTINGS: Readonly<Record<string, Listing | undefined>> = {
+  status: { options: "s,short porcelain? b,branch z,null u,untracked-files? ignored? no-renames", ofFiles: true },
+  clean: { options: "n,dry-run f,force -d -x -X e,exclude=", always: ["--dry-run"], ofFiles: true },
+  log: { options: `${COMMITS} ${FORMATS}`, always: ["--no-show-signature", "--no-patch"] },
+  "rev-list": { options: `${COMMITS} count` },
+  "for-each-ref": { options: `${REFS} count=` },
+  branch: { options: `${REFS} l,list a,all r,remotes v,verbose no-color`, always: ["--list"] },
+  "stash list": { options: `n,max-count= ${FORMATS}`, always: ["--no-show-signature"] },
+  "worktree list": { options: "porcelain -z" },
+};
+
+/** The line has changed nothing that git would show of this tree. */
+export function isUntouched({ ownCheckout: checkout, world }: Invocation): boolean {
+  return (
+    checkout?.real === true &&
+    !world.steps.some((step) => step.git?.changesCheckout) &&
+    !world.effects.some((effect) => effect.kind === "write" && effect.tree?.root === checkout.root)
+  );
+}
+
+export function listedByGit(git: Invocation, verb: string): string | undefined {
+  const { world, setup, site, words } = git;
+  const listing = LISTINGS[verb];
+  const isAsNow =
+    git.sure &&
+    setup.overrides.length === 0 &&
+    !git.variable("GIT_INDEX_FILE") &&
+    !world.steps.some((step) => step.git) &&
+    (!listing?.ofFiles || isUntouched(git));
+  if (!listing || !isAsNow || !site?.tree || !setup.cwd || !git.checkout.real || !lstat(setup.cwd)) return undefined;
+  const counted = words.map((word) => ({ ...word, text: word.text.replace(/^-(?=\d+$)/, "-n") }));
+  const args = new Arguments(listing.options, counted);
+  // Checking a signature starts a program.
+  const checksSignature = words.some(({ text }) => /%G|signature/.test(text));
+  const isNegated = words.some(({ text }) => text.startsWith("--no-") && !args.has(text.slice(2).split("=")[0] ?? ""));
+  const operands = args.operands.map(({ text }) => text);
+  if (args.unrecognized || args.stopsEarly || checksSignature || isNegated) return undefined;
+  if (operands.some((text) => text.startsWith("-"))) return undefined;
+  // Here an operand may be the value of the option before it.
+  if (operands.length > 1 && args.has("merged", "no-merged", "contains")) return undefined;
+  const filter = args.last("merged", "no-merged", "contains");
+  const value = filter && !args.value(filter) ? (operands.pop() ?? "HEAD") : undefined;
+  const options = [...args.inForce()].flatMap(([name, values]) => {
+    const given = name === filter && value ? [value] : values;
+    if (given.length > 0) return given.map((text) => `--${name}=${text}`);
+    return Array<string>(args.count(name)).fill(name.length === 1 ? `-${name}` : `--${name}`);
+  });
+  if (args.separator !== undefined) operands.splice(args.separator, 0, "--");
+  const real = new Git(world.runtime, setup.cwd, { GIT_DIR: site.gitDir, GIT_WORK_TREE: site.tree.root });
+  const { status, stdout } = real.run([...verb.split(" "), ...(listing.always ?? []), ...options, ...operands]);
+  return status === 0 ? stdout.toString() : undefined;
+}
