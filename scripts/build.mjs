@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { promisify } from "node:util";
 import { build } from "esbuild";
-import { lazyImports } from "./lazy-imports.mjs";
+import { hookParts, lazyImports } from "./hook-parts.mjs";
 
 const require = createRequire(import.meta.url);
 
@@ -21,27 +21,18 @@ const shared = {
 const commonJs = (entry, outfile, extra) =>
   build({ ...shared, format: "cjs", entryPoints: [entry], outfile, ...extra });
 
-/** The hook's bundle is one function of `require`, which cli.js compiles with a cache. See src/cli/code-cache.ts. */
 async function hookAndStart() {
-  const lean = { plugins: [lazyImports], minify: true };
-  const hook = await commonJs("src/clients/hook.ts", "dist/hook.js", {
-    ...lean,
-    legalComments: "none",
-    banner: { js: '(function (require) { "use strict"; const module = {};' },
-    footer: { js: "return module.exports; })" },
-  });
-  // Pure ASCII is read without decoding. esbuild escapes all but what is in regular expressions.
-  const escaped = (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const source = fs.readFileSync("dist/hook.js", "utf8").replace(/[\u0080-\uffff]/g, escaped);
-  fs.writeFileSync("dist/hook.js", source);
-  const hash = createHash("sha256").update(source).digest("hex");
+  const parts = await hookParts("src/clients/hook.ts", shared);
+  fs.mkdirSync("dist/hook", { recursive: true });
+  for (const [name, source] of Object.entries(parts)) fs.writeFileSync(`dist/hook/${name}.js`, source);
+  const hash = createHash("sha256").update(Object.values(parts).join()).digest("hex");
   await commonJs("src/cli/start.ts", "dist/cli.js", {
-    ...lean,
+    plugins: [lazyImports],
+    minify: true,
     banner: { js: "#!/usr/bin/env node" },
     external: ["./main.js"],
     define: { HOOK_BUILD: `"${hash}"` },
   });
-  return hook;
 }
 
 /** What other programs import. They share their code, in chunks beside cli.js. */
@@ -92,7 +83,7 @@ function licenceNotices(results) {
 fs.mkdirSync("dist", { recursive: true });
 // CommonJS starts faster than an ES module.
 fs.writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
-const [, ...results] = await Promise.all([
+const [, , ...results] = await Promise.all([
   declarations(),
   hookAndStart(),
   commonJs("src/cli/main.ts", "dist/main.js"),

@@ -1,14 +1,13 @@
 // `cotenant hook CLIENT [EVENT]`. It reads and writes the descriptors itself: Node's streams take longer to set up
 // than most calls take to judge.
 import fs from "node:fs";
-import path from "node:path";
 import { codeOf, messageOf, UserError } from "../base/errors.ts";
 import { pause } from "../base/pause.ts";
 import { processRuntime } from "../base/runtime.ts";
 import { decodeText } from "../base/text.ts";
 import type * as Hook from "../clients/hook.ts";
 import { plainlyReads } from "../guard/plainly-reads.ts";
-import { loadWithCache } from "./code-cache.ts";
+import { Parts } from "./parts.ts";
 
 const PAYLOAD_LIMIT_MIB = 128;
 const CHUNK = 64 * 1024;
@@ -72,11 +71,8 @@ function variantOf(payload: string, eventName = ""): string {
 export function runHook(client: string | undefined, eventName: string | undefined): void {
   const runtime = processRuntime();
   const { payload, failure } = readOrFailure();
-  const { exports: hook, remember } = loadWithCache<typeof Hook>(
-    path.join(__dirname, "hook.js"),
-    variantOf(payload, eventName),
-    runtime.env,
-  );
+  const parts = new Parts(variantOf(payload, eventName), runtime.env);
+  const hook = parts.load("core", 0) as typeof Hook;
   try {
     hook.adapterFor(client);
   } catch (error) {
@@ -89,7 +85,7 @@ export function runHook(client: string | undefined, eventName: string | undefine
     ? hook.answerFailure(name, failure, runtime, eventName)
     : hook.answerHook(name, payload, runtime, eventName);
   writeLine(1, reply);
-  remember(reply.includes("(rule ") ? "refusal" : hasStartedProcess() ? "withGit" : "light");
+  parts.remember(reply.includes("(rule ") ? "refusal" : hasStartedProcess() ? "withGit" : "light");
   // All is written and nothing is pending, and Node's orderly shutdown takes a millisecond or two.
   process.exit(0);
 }

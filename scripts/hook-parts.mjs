@@ -1,0 +1,84 @@
+// Links the hook so that a call reads and evaluates only what it needs: each import is loaded on its first use, and the
+// modules lie in a few files. With an ordinary bundle, loading takes longer than judging. src/cli/parts.ts runs the result.
+import fs from "node:fs";
+import path from "node:path";
+import { build, transform } from "esbuild";
+
+/** A module goes in the first part that fits. `core` is all that a plainly reading call needs. */
+const PARTS = {
+  settings: /^(valibot|jsonc-parser|picomatch|src\/config\/(schema|read|legacy)\.)/,
+  shell: /^(unbash|src\/shell\/\w+\/|src\/effects\/(git|files|programs\/(?!destructive)))/,
+  rules: /^(diff-sequences|src\/(shell|effects|rules|ownership|snapshots|freshness|coordination|guard\/facts)\/)/,
+  core: /./,
+};
+
+const IMPORT = /^var (import_\w+) = (?:__toESM\()?(require\("[^"]+"\))(?:, 1\)|\))?;\n/gm;
+const EXPORTS = /^__export\(\w+, \{\n([^}]*)\}\);\nmodule\.exports = .*\n/m;
+const REQUIRE = /\brequire\("(?!node:)([^"]+)"\)/g;
+
+const partOf = (id) => Object.keys(PARTS).find((name) => PARTS[name].test(id));
+
+/** Works on esbuild's CommonJS form of a module, in which every use of an import reads `import_name.export`. */
+function lazily(code) {
+  const [declaration = "", getters = ""] = EXPORTS.exec(code) ?? [];
+  const loads = new Map([...code.matchAll(IMPORT)].map(([, name, load]) => [name, load]));
+  return `${code.replace(declaration, "")}module.exports = {\n${getters.replaceAll("() => ", "")}};`
+    .replace(IMPORT, "var $1;\n")
+    .replace(/\b(import_\w+)\.(\w+)/g, (_, name, key) => {
+      // The default export of a built-in or CommonJS module is the module itself.
+      return `(${name} ??= ${loads.get(name)})${key === "default" ? "" : `.${key}`}`;
+    });
+}
+
+async function ownModule(id) {
+  const { code } = await transform(fs.readFileSync(id, "utf8"), { loader: "ts", format: "cjs", target: "node20" });
+  return lazily(code);
+}
+
+async function packageModule(name, options) {
+  const { outputFiles } = await build({ ...options, format: "cjs", entryPoints: [name], write: false });
+  return outputFiles[0].text;
+}
+
+/** By name, the source of each part: an object of functions, one for each module. The entry is the first of `core`. */
+export async function hookParts(entry, options) {
+  const ids = [entry];
+  const parts = Object.fromEntries(Object.keys(PARTS).map((name) => [name, []]));
+  for (const [index, id] of ids.entries()) {
+    const link = (_, target) => {
+      const imported = target.startsWith(".") ? path.posix.join(path.posix.dirname(id), target) : target;
+      if (!ids.includes(imported)) ids.push(imported);
+      return `require("${partOf(imported)}", ${ids.indexOf(imported)})`;
+    };
+    const code = id.startsWith("src/")
+      ? (await ownModule(id)).replace(REQUIRE, link)
+      : await packageModule(id, options);
+    parts[partOf(id)].push(`${index}(module, require) {\n"use strict";\nconst { exports } = module;\n${code}\n}`);
+  }
+  const minified = async ([name, modules]) => {
+    const { code } = await transform(`parts = {${modules.join(",\n")}}`, { minify: true, legalComments: "none" });
+    // Pure ASCII is read without decoding. esbuild escapes all but what is in regular expressions.
+    const ascii = code.replace(
+      /[\u0080-\uffff]/g,
+      (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+    return [name, `(${ascii.slice("parts=".length).replace(/;\n$/, "")})`];
+  };
+  return Object.fromEntries(await Promise.all(Object.entries(parts).map(minified)));
+}
+
+/** The same treatment for the few modules that start the hook, which Node loads by itself. */
+export const lazyImports = {
+  name: "lazy-imports",
+  setup(bundler) {
+    // In a namespace of their own, the modules are not taken for ES modules on account of package.json.
+    bundler.onResolve({ filter: /\.ts$/ }, ({ path: name, resolveDir }) => ({
+      path: path.resolve(resolveDir, name),
+      namespace: "lazy",
+    }));
+    bundler.onLoad({ filter: /./, namespace: "lazy" }, async ({ path: file }) => ({
+      contents: `"use strict";\n${await ownModule(file)}`,
+      resolveDir: path.dirname(file),
+    }));
+  },
+};
