@@ -21,6 +21,12 @@ const shared = {
 const commonJs = (entry, outfile, extra) =>
   build({ ...shared, format: "cjs", entryPoints: [entry], outfile, ...extra });
 
+/** The MCP SDK is twice the size of all the commands, and only one of them needs it. */
+const serverApart = {
+  name: "server-apart",
+  setup: (bundler) => bundler.onResolve({ filter: /mcp\/server\.ts$/ }, () => ({ path: "./mcp.js", external: true })),
+};
+
 async function hookAndStart() {
   const parts = await hookParts("src/clients/hook.ts", shared);
   fs.mkdirSync("dist/hook", { recursive: true });
@@ -86,7 +92,8 @@ fs.writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 const [, , ...results] = await Promise.all([
   declarations(),
   hookAndStart(),
-  commonJs("src/cli/main.ts", "dist/main.js"),
+  commonJs("src/cli/main.ts", "dist/main.js", { plugins: [serverApart] }),
+  commonJs("src/mcp/server.ts", "dist/mcp.js"),
   modules({
     index: "src/index.ts",
     pi: "src/clients/in-process/pi.ts",

@@ -36,6 +36,11 @@ export function listed(items: readonly string[], separator = ", "): string {
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${count} ${count === 1 ? noun : plural}`;
 
+export function sized(bytes: number): string {
+  if (bytes < 2 ** 20) return `${Math.ceil(bytes / 2 ** 10)} KB`;
+  return bytes < 2 ** 30 ? `${(bytes / 2 ** 20).toFixed(1)} MB` : `${(bytes / 2 ** 30).toFixed(1)} GB`;
+}
+
 /** The candidate that `word` is most likely a slip for. */
 export function nearest(word: string, candidates: readonly string[]): string | undefined {
   const ranked = candidates

@@ -3,11 +3,11 @@ import path from "node:path";
 import { canonical } from "../base/paths.ts";
 import type { Env } from "../base/runtime.ts";
 import { type Fields, fieldsOf, listOf, nameOf, textOf } from "../clients/payload.ts";
-import { type Client, folderOf } from "../clients/registration/catalog.ts";
 import { type FileProblem, problemWith, type Registration, registrationsOf } from "../clients/registration/find.ts";
 import type { Hook } from "../clients/registration/hooks.ts";
 import { parsed, valueIn } from "../clients/registration/json-text.ts";
 import { readTextFile } from "../clients/registration/text-file.ts";
+import { type Client, folderOf } from "../config/clients.ts";
 
 export interface Installation extends Registration {
   /** The package's folder, where the client's own package manager brought it. */

@@ -2,8 +2,8 @@
 import { canonical } from "../base/paths.ts";
 import type { Runtime } from "../base/runtime.ts";
 import { ago } from "../base/time.ts";
-import { CLIENTS } from "../clients/registration/catalog.ts";
 import { clientsOnMachine } from "../clients/registration/find.ts";
+import { CLIENTS } from "../config/clients.ts";
 import { treeAt } from "../git/trees.ts";
 import type { Scope } from "../repository/repository.ts";
 import { Sessions } from "../sessions/registry.ts";

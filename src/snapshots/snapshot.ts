@@ -70,11 +70,12 @@ export function snapshotTree(
   const status = options.status ?? readStatus(repo.runtime, tree);
   const manifest = capture(contents, { tree, status, previous, first: options.first ?? [] });
   const id = storeManifest(contents, manifest);
+  const entry = entryFor(repo, tree, why);
   const saved = [
-    ...savedEntries(repo, tree, why, "staged", manifest.staged, previous?.staged),
-    ...savedEntries(repo, tree, why, "file", manifest.files, previous?.files),
+    ...savedEntries(entry, "staged", manifest.staged, previous?.staged),
+    ...savedEntries(entry, "file", manifest.files, previous?.files),
   ];
-  if (saved.length > 0 || !options.onlyIfNew) writeJournal(repo.state, { ...entryFor(repo, tree, why), manifest: id });
+  if (saved.length > 0 || !options.onlyIfNew) writeJournal(repo.state, { ...entry, manifest: id });
   record(repo, saved);
   // It is only a cache, and has just been written anew.
   repo.state.write(latestFile(tree), { manifest: id });
@@ -92,8 +93,9 @@ export function snapshotFiles(
 ): Map<string, Version | null> {
   const { repo } = contents;
   const files = new Map(paths.map((name) => [name, contents.save(path.join(tree.root, name))]));
-  writeJournal(repo.state, { ...entryFor(repo, tree, why), files: [...files] });
-  record(repo, savedEntries(repo, tree, why, "file", files));
+  const entry = entryFor(repo, tree, why);
+  writeJournal(repo.state, { ...entry, files: [...files] });
+  record(repo, savedEntries(entry, "file", files));
   return files;
 }
 
@@ -114,19 +116,17 @@ function entryFor({ runtime }: Repository, tree: Tree, { id, session, before }: 
 
 type Versions = ReadonlyMap<string, Version | null>;
 
-function savedEntries(
-  repo: Repository,
-  tree: Tree,
-  why: Occasion,
+/** The history entries for the versions that a snapshot holds and the one before it did not. */
+export function savedEntries(
+  { at, tree, id }: SnapshotEntry,
   layer: SavedEntry["layer"],
   now: Versions,
   before?: Versions,
 ): SavedEntry[] {
-  const shared = { type: "saved", at: repo.runtime.now(), tree: tree.id, snapshot: why.id, layer } as const;
   return [...now].flatMap(([name, version]) => {
     const known = before?.get(name);
     if (!version || version.skipped || (sameVersion(version, known) && version.perm === known?.perm)) return [];
-    return [{ ...shared, path: name, version: plainVersion(version) }];
+    return [{ type: "saved", at, tree, snapshot: id, layer, path: name, version: plainVersion(version) }];
   });
 }
 

@@ -80,7 +80,7 @@ describe("Claude Code", () => {
       (box) => replaceIn(box, LAUNCHER, '[ -x "$node" ]', "false"),
       /its runtime is missing: there is no Node.js/,
     ],
-    "a package that crashes": [(box) => box.write(`${DATA}/package/dist/hook.js`, "}"), /crashes with SyntaxError/],
+    "a package that crashes": [(box) => box.write(`${DATA}/package/dist/hook/core.js`, "}"), /crashes with SyntaxError/],
     "a launcher that answers for nobody": [
       (box) => box.write(LAUNCHER, "#!/bin/sh\necho '{}'\n"),
       /ends without reaching the guard/,
@@ -285,4 +285,13 @@ test("the plugin counts as an install, and is run from where Claude Code keeps i
   });
   fs.rmSync(box.path("../bin/cotenant"));
   expect(box.sh(`node '${CLI}' doctor`)).toMatch(/ok +the hook in ~\/.claude\/plugins\/.* blocked a harmful call/);
+});
+
+test("a resident hook whose manifest was narrowed is named, and put right", () => {
+  const box = sandbox({ "a.txt": LINES });
+  box.sh("cotenant install claude-code --yes");
+  replaceIn(box, "../home/.claude/skills/cotenant/.claude-plugin/plugin.json", "Bash|", "");
+  expect(doctor(box)).toMatch(/^problem resident: .*plugin\.json/m);
+  doctor(box, { fix: true });
+  expect(doctor(box)).not.toContain("problem");
 });

@@ -11,6 +11,7 @@ test("status shows who owns what, at 80 columns, as JSON and as one line", () =>
   const page = world.sh("cotenant status");
   expect(page).toMatch(/a\.txt +one \+ two\n/);
   expect(page).toMatch(/c\.txt +unowned\n/);
+  expect(page).toContain("Claude Code: no registration found, but seen firing here");
   expect(page.split("\n").filter((line) => line.length > 80)).toEqual([]);
   expect(world.sh("cotenant status --line")).toBe("cotenant: 2 live, 1 shared file");
   expect(JSON.parse(world.sh("cotenant status --json")).sessions[0]).toMatchObject({

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { CLIENTS, clientNamed, registrationFiles } from "../../src/clients/registration/catalog.ts";
 import { registrationsOf } from "../../src/clients/registration/find.ts";
 import { expectedHooks } from "../../src/clients/registration/hooks.ts";
 import { probeOf } from "../../src/clients/registration/probe.ts";
+import { CLIENTS, clientNamed, registrationFiles } from "../../src/config/clients.ts";
 import { installPacked } from "../support/packed.ts";
 import { CLI, LINES, PROJECT, sandbox } from "../support/sandbox.ts";
 

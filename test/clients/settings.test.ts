@@ -2,11 +2,11 @@ import fs from "node:fs";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { clientNamed } from "../../src/clients/registration/catalog.ts";
 import { whyClientSkips } from "../../src/clients/registration/find.ts";
 import { expectedHooks, isOurCommand } from "../../src/clients/registration/hooks.ts";
 import { formerOf, hooksIn, withHooks, withoutHooks } from "../../src/clients/registration/settings.ts";
 import { readTextFile } from "../../src/clients/registration/text-file.ts";
+import { clientNamed } from "../../src/config/clients.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 function editor(id) {

@@ -1,9 +1,9 @@
 // For each client: is cotenant registered, whole and switched on, does the hook work, and has it been seen?
 import path from "node:path";
 import { shown } from "../../base/text.ts";
-import { CLIENTS, type Client, clientNamed, folderOf } from "../../clients/registration/catalog.ts";
 import type { FileProblem } from "../../clients/registration/find.ts";
 import { readReceipt } from "../../clients/registration/receipt.ts";
+import { CLIENTS, type Client, clientNamed, folderOf } from "../../config/clients.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import { installationsOf } from "../installations.ts";
 import { type ClientStanding, clientStandings, describeStanding } from "../standing.ts";

@@ -1,13 +1,15 @@
 // What a registration says, set beside what it should say. Nothing is run here.
 import fs from "node:fs";
+import path from "node:path";
 import { unique } from "../../base/collections.ts";
-import { lstat } from "../../base/paths.ts";
+import { lstat, readTextIfAny } from "../../base/paths.ts";
 import { listed, shown } from "../../base/text.ts";
 import { duration } from "../../base/time.ts";
 import { adapterFor } from "../../clients/hook.ts";
-import type { Client, HookFormat } from "../../clients/registration/catalog.ts";
 import { whyClientSkips } from "../../clients/registration/find.ts";
 import { expectedHooks, type Hook } from "../../clients/registration/hooks.ts";
+import { manifestFor } from "../../clients/registration/resident.ts";
+import { type Client, folderOf, type HookFormat } from "../../config/clients.ts";
 import { treesOf } from "../../git/trees.ts";
 import { type Installation, installationsOf } from "../installations.ts";
 import { type Check, problem, type Site, warning } from "./check.ts";
@@ -15,6 +17,7 @@ import { reinstall } from "./reinstall.ts";
 
 export const checkRegistrations = (site: Site, client: Client, found: readonly Installation[]): Check[] => [
   ...found.flatMap((installation) => (client.format ? checkHooks(site, client, client.format, installation) : [])),
+  ...found.flatMap((installation) => checkResident(site, client, installation)),
   ...checkDoubles(client, found),
   ...checkOtherTrees(site, client, found),
 ];
@@ -77,6 +80,22 @@ function fits(matcher: string | undefined, tool: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** The command hooks stand by while the server answers, so a call that the manifest leaves out is judged by neither. */
+function checkResident(site: Site, client: Client, installation: Installation): Check[] {
+  const { env } = site.runtime;
+  const file = client.residentFile && path.join(folderOf(client, env), client.residentFile);
+  if (!file || installation.scope !== "user" || installation.packageRoot || !lstat(file)) return [];
+  const essence = (text: string): string => text.replace(/"version":.*|\s/g, "");
+  if (essence(readTextIfAny(file) ?? "") === essence(manifestFor(env, site.source.platform))) return [];
+  return [
+    problem(
+      "resident",
+      `${shown(file)} is not as \`install\` wrote it, so calls may go unjudged`,
+      ...reinstall(site, client, installation),
+    ),
+  ];
 }
 
 function checkDoubles({ id }: Client, found: readonly Installation[]): Check[] {

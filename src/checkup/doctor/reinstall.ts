@@ -2,9 +2,9 @@ import fs from "node:fs";
 import { UserError } from "../../base/errors.ts";
 import { shown } from "../../base/text.ts";
 import { applyPlan } from "../../clients/registration/apply.ts";
-import type { Client } from "../../clients/registration/catalog.ts";
 import { launcherFile } from "../../clients/registration/places.ts";
 import { planInstall } from "../../clients/registration/plan.ts";
+import type { Client } from "../../config/clients.ts";
 import type { Installation } from "../installations.ts";
 import type { Site } from "./check.ts";
 

@@ -1,8 +1,9 @@
 // The disk that the records lie on.
+
 import fs from "node:fs";
 import { codeOf } from "../../base/errors.ts";
 import { upwards } from "../../base/paths.ts";
-import { printable, shown } from "../../base/text.ts";
+import { printable, shown, sized } from "../../base/text.ts";
 import { probeAtomicity } from "../../coordination/claims.ts";
 import { repositoriesOf, type Scope } from "../../repository/repository.ts";
 import { leadsToFolder } from "../../state/damage.ts";
@@ -11,11 +12,6 @@ import { type Check, couldNotRun, ok, problem, warning } from "./check.ts";
 
 const MB = 2 ** 20;
 const LEAST_ROOM = 10 * MB;
-
-function sized(bytes: number): string {
-  if (bytes < MB) return `${Math.ceil(bytes / 1024)} KB`;
-  return bytes < 1024 * MB ? `${(bytes / MB).toFixed(1)} MB` : `${(bytes / 1024 / MB).toFixed(1)} GB`;
-}
 
 export function checkDisk({ registry }: Scope): Check[] {
   // A checkup leaves no state folder where there was none.

@@ -5,9 +5,9 @@ import { canonical, homeFolder, lstat, namesIn, upwards } from "../../base/paths
 import type { Env } from "../../base/runtime.ts";
 import { quoted } from "../../base/text.ts";
 import { type Fields, fieldsOf, textOf } from "../../clients/payload.ts";
-import { clientNamed, folderOf } from "../../clients/registration/catalog.ts";
 import { whyClientSkips } from "../../clients/registration/find.ts";
 import { readBytesIfAny } from "../../clients/registration/text-file.ts";
+import { clientNamed, folderOf } from "../../config/clients.ts";
 import { primaryTree, type Tree } from "../../git/trees.ts";
 import { fieldsIn } from "../installations.ts";
 import { LISTS, type PermissionRule, parseRule } from "./rule.ts";

@@ -3,10 +3,10 @@ import { groupBy, uniqueBy } from "../../base/collections.ts";
 import { MINUTE } from "../../base/time.ts";
 import { isMadeEntry, MAKERS } from "../../ownership/makers.ts";
 import type { Repository } from "../../repository/repository.ts";
-import { Contents, sameVersion, type Version } from "../../snapshots/contents.ts";
-import { HISTORY, historyFile, isPathEntry, type PathEntry, type SavedEntry } from "../../snapshots/history.ts";
+import { Contents } from "../../snapshots/contents.ts";
+import { HISTORY, historyFile, isPathEntry, type PathEntry } from "../../snapshots/history.ts";
 import { type Manifest, readManifest } from "../../snapshots/manifest.ts";
-import { plainVersion, type SnapshotEntry } from "../../snapshots/snapshot.ts";
+import { type SnapshotEntry, savedEntries } from "../../snapshots/snapshot.ts";
 import { isJournalEntry, type JournalEntry, readJournal } from "../../state/journal.ts";
 import { State } from "../../state/state.ts";
 import type { Flaw } from "./survey.ts";
@@ -62,28 +62,14 @@ function withSavedEntries(repo: Repository, journal: readonly JournalEntry[]): (
   return journal.flatMap((entry) => {
     if (entry.type !== "snapshot") return [entry];
     const snapshot = entry as SnapshotEntry;
-    if (snapshot.manifest === undefined) return savedBy(snapshot, "file", new Map(snapshot.files));
+    if (snapshot.manifest === undefined) return savedEntries(snapshot, "file", new Map(snapshot.files));
     const manifest = readManifest(new Contents(repo), snapshot.manifest);
     if (!manifest) return [];
     const previous = latest.get(snapshot.tree);
     latest.set(snapshot.tree, manifest);
     return [
-      ...savedBy(snapshot, "staged", manifest.staged, previous?.staged),
-      ...savedBy(snapshot, "file", manifest.files, previous?.files),
+      ...savedEntries(snapshot, "staged", manifest.staged, previous?.staged),
+      ...savedEntries(snapshot, "file", manifest.files, previous?.files),
     ];
   });
 }
-
-type Versions = ReadonlyMap<string, Version | null>;
-
-const savedBy = (
-  { at, tree, id }: SnapshotEntry,
-  layer: SavedEntry["layer"],
-  now: Versions,
-  before?: Versions,
-): SavedEntry[] =>
-  [...now].flatMap(([path, version]) => {
-    const known = before?.get(path);
-    const isNew = version && !version.skipped && !(sameVersion(version, known) && version.perm === known?.perm);
-    return isNew ? [{ type: "saved", at, tree, snapshot: id, layer, path, version: plainVersion(version) }] : [];
-  });

@@ -3,6 +3,7 @@ import { homeFolder, isWithin } from "../../../base/paths.ts";
 import type { Runtime } from "../../../base/runtime.ts";
 import { counted, printable } from "../../../base/text.ts";
 import { ago } from "../../../base/time.ts";
+import { type ClientStanding, describeStanding } from "../../../checkup/standing.ts";
 import { describeClaim } from "../../../coordination/claims.ts";
 import type { FileReport, Health, SessionReport, StatusReport, TreeReport } from "../../../reports/status.ts";
 import { clientTitle } from "../../../sessions/session.ts";
@@ -12,6 +13,7 @@ import { logRow } from "./log.ts";
 export interface PageSetting {
   readonly runtime: Runtime;
   readonly caller: string | undefined;
+  readonly clients: readonly ClientStanding[];
   readonly width: number;
   readonly all?: boolean;
 }
@@ -46,7 +48,7 @@ export function statusPage(report: StatusReport, setting: PageSetting): string {
     ),
     section(
       "Health",
-      healthLines(report).map((line) => `  ${line}`),
+      healthLines(report, setting).map((line) => `  ${line}`),
     ),
   ];
   return sections
@@ -134,13 +136,15 @@ function troubles({ configProblems, damaged, damagedLegacyLines, errors }: Healt
   ].filter((line) => line !== false);
 }
 
-function healthLines({ health }: StatusReport): string[] {
+function healthLines({ health }: StatusReport, { clients, runtime }: PageSetting): string[] {
   return [
     ...(health.switchedOff ? [paint("red", "switched off by a variable in this environment")] : []),
     ...troubles(health).map((trouble) => `${paint("red", trouble)}: run cotenant doctor`),
     ...(health.untrusted.length > 0
       ? [`${counted(health.untrusted.length, "setting")} left out until you run cotenant trust`]
       : []),
+    ...clients.map((standing) => `${clientTitle(standing.client)}: ${describeStanding(standing, runtime.now())}`),
+    ...(clients.length === 0 ? [paint("yellow", "no client is guarded: run cotenant install")] : []),
     `preset ${health.preset}`,
   ];
 }

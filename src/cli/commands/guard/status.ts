@@ -2,6 +2,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import type { Command } from "commander";
 import { processRuntime } from "../../../base/runtime.ts";
 import { SECOND } from "../../../base/time.ts";
+import { clientStandings } from "../../../checkup/standing.ts";
 import { claimAsJson } from "../../../coordination/claims.ts";
 import { remoteLeases } from "../../../coordination/upkeep.ts";
 import { statusOf } from "../../../reports/status.ts";
@@ -57,14 +58,18 @@ function rendered(
   { json, line, all, watch: compact }: Options,
 ): string {
   const report = statusOf(sessions, { all });
+  if (line && !json) return statusLine(report);
+  const { runtime } = sessions.scope;
+  const clients = clientStandings(runtime, sessions.scope).filter(
+    ({ found, installed, seenAt }) => found || installed || seenAt,
+  );
   if (json)
     return JSON.stringify(
-      { ...report, claims: report.claims.map(claimAsJson), caller: caller ?? null },
+      { ...report, claims: report.claims.map(claimAsJson), clients, caller: caller ?? null },
       undefined,
       compact ? 0 : 2,
     );
-  if (line) return statusLine(report);
-  return statusPage(report, { runtime: sessions.scope.runtime, caller, all, width: process.stdout.columns || 80 });
+  return statusPage(report, { runtime, caller, clients, all, width: process.stdout.columns || 80 });
 }
 
 /** On a terminal the page is redrawn in place. Into a pipe it is printed again whenever it changes. */
