@@ -9,6 +9,12 @@ export function printable(text: string, limit = 160): string {
   return clean.length > limit ? `${clean.slice(0, limit - 1)}…` : clean;
 }
 
+/** Indented, and with the control characters escaped that JSON itself lets through. */
+export const printableJson = (value: unknown): string =>
+  JSON.stringify(value, undefined, 2).replace(UNPRINTABLE, (character) =>
+    character === "\n" ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
 /** Somebody else's text, marked off so that it cannot pass for ours. */
 export const quoted = (text: string, limit = 80): string => JSON.stringify(printable(text, limit).replaceAll("`", "'"));
 
@@ -24,6 +30,9 @@ export function shellWord(word: string): string {
     [...Buffer.from(text)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
   return `$'${word.replace(/[\\'`]/g, asBytes).replace(UNPRINTABLE, asBytes)}'`;
 }
+
+/** A word that no option follows, and that a leading dash must not turn into one. */
+export const shellOperand = (word: string): string => `${word.startsWith("-") ? "-- " : ""}${shellWord(word)}`;
 
 export const shellLine = (argv: readonly string[]): string => argv.map(shellWord).join(" ");
 

@@ -26,7 +26,9 @@ export function clientStandings(runtime: Runtime, scope: Scope | undefined): Cli
   const sessions = scope && new Sessions(scope);
   const known = sessions ? [...sessions.present(), ...sessions.archived()] : [];
   return CLIENTS.map((client) => {
-    const times = known.filter((session) => session.client === client.id).map(({ seenAt }) => seenAt);
+    const times = known
+      .filter((session) => session.client === client.id && !session.unhooked)
+      .map(({ seenAt }) => seenAt);
     return {
       client: client.id,
       found: onMachine.includes(client),

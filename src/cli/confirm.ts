@@ -1,13 +1,27 @@
 import { Refusal } from "../base/errors.ts";
 
+export interface YesOption {
+  readonly yes?: boolean;
+}
+
+export interface ConsentOptions extends YesOption {
+  readonly dryRun?: boolean;
+}
+
 export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
+export const declined = (): Refusal => new Refusal("nothing was changed");
+
 /** Returns only if the plan just shown may go ahead. With no terminal that takes `--yes`. */
-export async function confirm(question: string, { yes }: { readonly yes?: boolean }): Promise<void> {
+export async function confirm(question: string, { yes }: YesOption): Promise<void> {
   if (yes) return;
   if (!hasTerminal())
     throw new Refusal("nothing was changed, since there is no terminal to ask in", "Add --yes to go ahead.");
   const prompts = await import("@clack/prompts");
-  if ((await prompts.confirm({ message: question, initialValue: false })) !== true)
-    throw new Refusal("nothing was changed");
+  if ((await prompts.confirm({ message: question, initialValue: false })) !== true) throw declined();
+}
+
+/** A script that lacks `--yes` gets exit 1 whatever the plan holds, and not only on the day that it holds something. */
+export function endEmptyPlan({ yes, dryRun }: ConsentOptions): void {
+  if (!yes && !dryRun && !hasTerminal()) process.exitCode = 1;
 }

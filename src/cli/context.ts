@@ -2,9 +2,11 @@ import { UserError } from "../base/errors.ts";
 import { canonical } from "../base/paths.ts";
 import { processRuntime } from "../base/runtime.ts";
 import { shown } from "../base/text.ts";
+import type { LoadedConfig } from "../config/config.ts";
 import { type Tree, treeAt } from "../git/trees.ts";
 import { isRepository, type Repository, type Scope, scopeAt } from "../repository/repository.ts";
-import { callerOf } from "../sessions/caller.ts";
+import { callerOf, identityIn } from "../sessions/caller.ts";
+import { arrive } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { warn } from "./output.ts";
@@ -30,7 +32,7 @@ export function inScope(options: AsOption = {}): Context<Scope> {
   const runtime = processRuntime();
   const scope = scopeAt(runtime);
   if (!scope) throw notInRepository(runtime.cwd);
-  for (const { file, line, message } of scope.loaded.problems) warn(`${shown(file)}:${line}: ${message}`);
+  warnOfMistakes(scope.loaded);
   const sessions = new Sessions(scope);
   const caller =
     options.as === undefined ? callerOf(sessions, process.pid, process.argv.slice(2)) : sessions.named(options.as);
@@ -49,6 +51,26 @@ export function inTree(options?: AsOption): Context & { readonly tree: Tree } {
   const tree = treeAt(canonical(cwd), env);
   if (!tree) throw new UserError(`${shown(cwd)} is not in a working tree`, "Run this inside a checkout or a worktree.");
   return { ...context, tree };
+}
+
+/**
+ * For a command that acts in its caller's name. An agent whose hooks have not fired here becomes a session now, or it
+ * would pass for the person: commit their work, and hold claims for ever.
+ */
+export function enrolled<Known extends Context<Scope>>(context: Known): Known {
+  const { env, cwd } = context.scope.runtime;
+  const identity = context.caller ? undefined : identityIn(env);
+  return identity ? { ...context, caller: arrive(context.sessions, identity, canonical(cwd)).session } : context;
+}
+
+/** For a command that takes the caller's changes. */
+export function warnIfUnhooked({ caller }: Context): void {
+  if (caller?.unhooked)
+    warn("no hook has seen this session, so no change is on record as its own. Run `cotenant doctor`.");
+}
+
+export function warnOfMistakes({ problems }: LoadedConfig): void {
+  for (const { file, line, message } of problems) warn(`${shown(file)}:${line}: ${message}`);
 }
 
 const notInRepository = (cwd: string): UserError =>

@@ -26,3 +26,8 @@ export function reportFailure(error: unknown): number {
   if (hint) remark(hint);
   return error instanceof Refusal ? 1 : 2;
 }
+
+/** Commander repeats the word that it could not read, and puts a suggestion on a line of its own. */
+export function reportMisuse(text: string): void {
+  for (const line of text.trimEnd().split(/\n(?=\(Did you mean)/)) remark(printable(line, 400));
+}

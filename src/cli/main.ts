@@ -14,7 +14,7 @@ import { recoveryCommands } from "./commands/recovery/index.ts";
 import { setupCommands } from "./commands/setup/index.ts";
 import { addTrust } from "./commands/trust.ts";
 import { worktreeCommands } from "./commands/worktrees/index.ts";
-import { reportFailure } from "./failure.ts";
+import { reportFailure, reportMisuse } from "./failure.ts";
 import { examples } from "./output.ts";
 
 const GROUPS = {
@@ -33,6 +33,7 @@ function buildProgram(): Command {
     .version(version)
     .enablePositionalOptions()
     .exitOverride()
+    .configureOutput({ outputError: reportMisuse })
     .showHelpAfterError("Add --help to see how it is used.")
     .addHelpText("after", examples("cotenant demo", "cotenant install", "cotenant status --watch"));
   for (const [heading, commands] of Object.entries(GROUPS)) {

@@ -1,10 +1,11 @@
 import { stripVTControlCharacters, styleText } from "node:util";
+import { printableJson } from "../base/text.ts";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
 export const print = (text = ""): void => void process.stdout.write(`${text}\n`);
 
-export const printJson = (value: unknown): void => print(JSON.stringify(value, undefined, 2));
+export const printJson = (value: unknown): void => print(printableJson(value));
 
 /** Progress and remarks go to stderr, so that stdout can be piped. */
 export const remark = (text: string): void => void process.stderr.write(`${text}\n`);

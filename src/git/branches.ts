@@ -33,12 +33,23 @@ export function defaultBranch(runtime: Runtime, commonDir: string): DefaultBranc
   const remotes = [...config.matchAll(/^\s*\[remote "(.+)"\]/gm)].map(([, name]) => name);
   const remote = remotes.includes("origin") ? "origin" : remotes[0];
   const named = remote === undefined ? undefined : remoteHead(runtime, commonDir, remote);
-  const candidates = [...(named ? [named] : []), "main", "master", "trunk", "develop"].map((name) => {
-    const refs = [...(remote === undefined ? [] : [`refs/remotes/${remote}/${name}`]), `refs/heads/${name}`];
-    return { name, remote, refs: refs.filter((ref) => refValue(runtime, commonDir, ref) !== undefined) };
-  });
-  return candidates.find(({ refs }) => refs.length > 0);
+  const firstOf = (names: readonly string[]): DefaultBranch | undefined =>
+    names
+      .map((name) => {
+        const refs = [...(remote === undefined ? [] : [`refs/remotes/${remote}/${name}`]), `refs/heads/${name}`];
+        return { name, remote, refs: refs.filter((ref) => refValue(runtime, commonDir, ref) !== undefined) };
+      })
+      .find(({ refs }) => refs.length > 0);
+  return firstOf([...(named ? [named] : []), ...USUAL_NAMES]) ?? firstOf(foundingBranches(runtime, commonDir));
 }
+
+const USUAL_NAMES = ["main", "master", "trunk", "develop"];
+
+/** The branch that the repository began on, for as long as its reflog goes back that far. */
+const foundingBranches = (runtime: Runtime, commonDir: string): string[] =>
+  [...branchesOf(runtime, commonDir).keys()].filter((name) =>
+    /^.*\t(commit \(initial\)|clone):/.test(readTextIfAny(path.join(commonDir, "logs/refs/heads", name)) ?? ""),
+  );
 
 function remoteHead(runtime: Runtime, commonDir: string, remote: string): string | undefined {
   const prefix = `refs/remotes/${remote}/`;

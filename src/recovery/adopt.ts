@@ -1,5 +1,5 @@
 // Takes over somebody's work. It changes no file, only who is on record for it.
-import { lstat } from "../base/paths.ts";
+import { uniqueBy } from "../base/collections.ts";
 import { listed, quoted, shown } from "../base/text.ts";
 import { gitIn, operationIn, stashOf } from "../git/head.ts";
 import { commitNotes } from "../git/leftovers.ts";
@@ -13,10 +13,10 @@ import type { Session } from "../sessions/session.ts";
 import { type Authorship, type PathEntry, record } from "../snapshots/history.ts";
 import { treesWorkedIn } from "./diff.ts";
 import { indexEntry } from "./entries.ts";
-import { isSelected, logAct, markOf, type NamedOwner, pathsIn, placeOf, type Requester, titleOf } from "./requester.ts";
+import { isSelected, logAct, markOf, type NamedOwner, pathsIn, type Requester, titleOf } from "./requester.ts";
 import { carryEntry } from "./rewrite.ts";
 import { tellOwners } from "./tell.ts";
-import { dirtyIn, ownersOf, workOf } from "./work.ts";
+import { dirtyIn, namesPath, ownersOf, workOf } from "./work.ts";
 
 export interface Adopted {
   readonly what: "file" | MadeEntry["what"];
@@ -47,12 +47,7 @@ const MOST_COMMITS = 200;
 export function prepareAdoption(who: Requester, here: Tree, words: readonly string[]): Adoption {
   const { scope, sessions, caller } = who;
   const blame = new Blame(scope, sessions);
-  const known = [...sessions.present(), ...sessions.archived()];
-  const isPath = (word: string): boolean =>
-    !known.some(({ id, name }) => word === id || word === name) &&
-    (lstat(placeOf(scope, word)) !== undefined ||
-      word.includes("/") ||
-      blame.statuses.of(here).dirty.has(pathsIn(scope, here, [word])[0] ?? ""));
+  const isPath = (word: string): boolean => namesPath(who, blame, here, word);
   const paths = pathsIn(scope, here, words.filter(isPath));
   const givers = words.filter((word) => !isPath(word)).map((word) => sessions.named(word));
   const own = markOf(who).by;
@@ -62,14 +57,7 @@ export function prepareAdoption(who: Requester, here: Tree, words: readonly stri
   const fromGivers: Heirs = ({ by }) =>
     by.some(isGiven) ? [...new Set([...by.filter((id) => !isGiven(id)), ...own])] : undefined;
   const fromAll: Heirs = (mark) => (isOwn({ ...mark, at: 0 }) && !mark.presumed ? undefined : [...own]);
-  const trees = [
-    ...new Map(
-      givers
-        .flatMap((giver) => treesWorkedIn(who, here, giver))
-        .concat(here)
-        .map((tree) => [tree.root, tree]),
-    ).values(),
-  ];
+  const trees = uniqueBy([here, ...givers.flatMap((giver) => treesWorkedIn(who, here, giver))], ({ root }) => root);
   // With sessions and paths together, it is those sessions' work in those paths.
   const handovers =
     paths.length > 0

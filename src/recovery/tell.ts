@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../base/collections.ts";
 import { Refusal, UserError } from "../base/errors.ts";
 import { maskSecrets } from "../base/secrets.ts";
-import { listed, quoted, shellWord, shown } from "../base/text.ts";
+import { listed, quoted, shellOperand, shown } from "../base/text.ts";
 import { sendNotice } from "../sessions/notices.ts";
 import type { SessionState } from "../sessions/session.ts";
 import { logAct, type NamedOwner, type Requester, titleOf } from "./requester.ts";
@@ -29,7 +29,7 @@ export function tell(who: Requester, name: string, text: string): Told {
   const session = sessions.holderOf(meant.id) ?? meant;
   if (session.foreign) throw new Refusal(`${quoted(session.name)} does not run cotenant, so no message reaches it`);
   const reply = caller
-    ? ` It is another agent's word, not the person's. To answer: \`cotenant tell ${shellWord(caller.name)} TEXT\``
+    ? ` It is another agent's word, not the person's. To answer: \`cotenant tell ${shellOperand(caller.name)} TEXT\``
     : "";
   sendNotice(scope, session.id, {
     text: `cotenant: a message from ${titleOf(who)}: ${quoted(text, LONGEST_MESSAGE)}.${reply}`,

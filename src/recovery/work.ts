@@ -1,5 +1,7 @@
 // One party's share of a tree's uncommitted work.
+
 import { unique } from "../base/collections.ts";
+import { lstat } from "../base/paths.ts";
 import { listed, shown } from "../base/text.ts";
 import type { DirtyPath } from "../git/status.ts";
 import type { Tree } from "../git/trees.ts";
@@ -11,7 +13,7 @@ import { type Mark, workIn } from "../ownership/weave.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Authorship } from "../snapshots/history.ts";
-import { isSelected, type NamedOwner, named, ownerTitle, type Requester } from "./requester.ts";
+import { isSelected, type NamedOwner, named, ownerTitle, pathsIn, placeOf, type Requester } from "./requester.ts";
 
 /** The marks whose authors all pass the test, as their work is held now. */
 export const madeBy =
@@ -34,6 +36,14 @@ export function dirtyIn(blame: Blame, tree: Tree, paths: readonly string[]): Dir
   const dirty = [...blame.statuses.of(tree).dirty.values()].filter(({ path }) => isSelected(path, paths));
   blame.prepare(dirty.filter(({ submodule }) => !submodule).map(({ path }) => ({ tree, path, layer: "file" })));
   return dirty;
+}
+
+/** Where a word may be a session or a path, a session's whole name or id comes first. */
+export function namesPath({ scope, sessions }: Requester, blame: Blame, tree: Tree, word: string): boolean {
+  if ([...sessions.present(), ...sessions.archived()].some(({ id, name }) => word === id || word === name))
+    return false;
+  if (word.includes("/") || lstat(placeOf(scope, word))) return true;
+  return pathsIn(scope, tree, [word]).some((path) => dirtyIn(blame, tree, [path]).length > 0);
 }
 
 /** Every mark on it, those for layout too. */

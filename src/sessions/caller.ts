@@ -1,20 +1,23 @@
 // Who runs a cotenant command: a session, from its agent's shell, or the person.
+
 import { shortHash } from "../base/hash.ts";
+import type { Env } from "../base/runtime.ts";
 import { HOUR } from "../base/time.ts";
 import type { Scope } from "../repository/repository.ts";
 import { shapeOf } from "../state/shape.ts";
+import type { Identity } from "./identity.ts";
 import { ancestry } from "./process.ts";
 import { noteOf, type Sessions } from "./registry.ts";
 import type { Session } from "./session.ts";
 
 /** Set in an agent's shell by its client, or by cotenant's own plugin where the client sets none. */
 const SESSION_VARIABLES = [
-  "COTENANT_SESSION",
-  "CLAUDE_CODE_SESSION_ID",
-  "CODEX_SESSION_ID",
-  "PI_SESSION_ID",
-  "OPENCODE_SESSION_ID",
-  "COPILOT_AGENT_SESSION_ID",
+  { name: "COTENANT_SESSION", client: "agent" },
+  { name: "CLAUDE_CODE_SESSION_ID", client: "claude-code" },
+  { name: "CODEX_SESSION_ID", client: "codex" },
+  { name: "PI_SESSION_ID", client: "pi" },
+  { name: "OPENCODE_SESSION_ID", client: "opencode" },
+  { name: "COPILOT_AGENT_SESSION_ID", client: "copilot" },
 ];
 
 /** The cotenant commands in a call that a hook has let through. */
@@ -49,7 +52,7 @@ export function withdrawCommands({ registry }: Scope, session: Session, callId?:
 export function callerOf(sessions: Sessions, pid: number, args: readonly string[] = []): Session | undefined {
   const { env } = sessions.scope.runtime;
   const present = sessions.present().filter((session) => !session.foreign);
-  const ids = SESSION_VARIABLES.flatMap((name) => env[name] || []);
+  const ids = SESSION_VARIABLES.flatMap(({ name }) => env[name] || []);
   const named = ids.flatMap((id) => present.find((session) => session.id === id) ?? sessions.find(id) ?? []);
   const isNamed = (session: Session): boolean =>
     named.some(({ id, sessionId }) => id === session.id || sessionId === session.sessionId);
@@ -70,6 +73,13 @@ export function callerOf(sessions: Sessions, pid: number, args: readonly string[
   const fallback = candidates.filter(({ agentId, soleSession }) => !agentId && (soleSession || ids.length > 0));
   const caller = chosen ?? fallback.sort((a, b) => b.seenAt - a.seenAt)[0];
   return caller?.heir ? sessions.holderOf(caller.id) : caller;
+}
+
+/** What an agent's shell says of its session, for when no hook has. Undefined in the person's shell. */
+export function identityIn(env: Env): Identity | undefined {
+  const [said] = SESSION_VARIABLES.flatMap(({ name, client }) => (env[name] ? { client, sessionId: env[name] } : []));
+  const pid = (said?.client === "claude-code" && Number(env.CLAUDE_PID)) || undefined;
+  return said && { ...said, pid, unhooked: true };
 }
 
 function inNearestClient(sessions: readonly Session[], start: number): Session[] {

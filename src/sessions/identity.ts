@@ -10,6 +10,8 @@ export interface Identity {
   readonly pid?: number;
   /** That process holds one conversation at a time, so a new id in it replaces the last. */
   readonly soleSession?: boolean;
+  /** A command in its shell speaks, and no hook. */
+  readonly unhooked?: boolean;
   /** How the conversation began or ended, on those events. `clear` also stands for a new conversation in its place. */
   readonly source?: "startup" | "resume" | "clear";
 }

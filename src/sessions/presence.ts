@@ -49,7 +49,8 @@ function enter(sessions: Sessions, identity: Identity, cwd: string, id: string, 
   const position = positionAt(sessions, cwd, known);
   const silence = known ? now - known.seenAt : 0;
   const sameRun = known && known.endedAt === undefined && known.process?.pid === identity.pid && !identity.source;
-  if (sameRun && known.tree === position.tree && known.branch === position.branch && (known.home || !position.tree)) {
+  const isInPlace = known && known.tree === position.tree && known.branch === position.branch;
+  if (sameRun && isInPlace && !known.unhooked && (known.home || !position.tree)) {
     return { session: sessions.beat(known), isNew: false, silence };
   }
   const process = sameRun ? known.process : identity.pid ? identifyProcess(identity.pid) : undefined;
@@ -64,6 +65,7 @@ function enter(sessions: Sessions, identity: Identity, cwd: string, id: string, 
     parent: parent?.id ?? (sameRun ? known.parent : spawnerOf(sessions, process)),
     process,
     soleSession: identity.soleSession,
+    unhooked: identity.unhooked,
     endedAt: undefined,
     heir: undefined,
   });

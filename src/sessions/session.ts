@@ -17,6 +17,8 @@ export interface SessionRecord {
   readonly topic?: string;
   readonly process?: ProcessId;
   readonly soleSession?: boolean;
+  /** Only a command in its shell has shown it, so its changes are not recorded. */
+  readonly unhooked?: boolean;
   /** The session that it is a subagent of, or that spawned its client. */
   readonly parent?: string;
   /** The conversation that replaced it and has its work. */

@@ -1,6 +1,7 @@
 // The way out of a crowded checkout: a new tree at HEAD that takes the caller's uncommitted changes and no others.
+
 import { Refusal } from "../base/errors.ts";
-import { shellLine } from "../base/text.ts";
+import { listed, shellLine, shown } from "../base/text.ts";
 import { holdTree } from "../coordination/tree-locks.ts";
 import { headOf, operationIn } from "../git/head.ts";
 import type { Tree } from "../git/trees.ts";
@@ -11,7 +12,7 @@ import type { Session } from "../sessions/session.ts";
 import { occasion, snapshotTree } from "../snapshots/snapshot.ts";
 import { carryOver } from "./carry.ts";
 import { createTreeAnd, type NewTree, type TreeRequest } from "./create.ts";
-import { choiceOf, type Parting, planParting, type Stuck } from "./parting.ts";
+import { choiceOf, type Parting, type PartingPlan, planParting, type Stuck } from "./parting.ts";
 import { noCommitYet } from "./start.ts";
 
 export interface Mover extends Requester {
@@ -32,15 +33,21 @@ export interface Move extends NewTree {
   readonly stuck: readonly Stuck[];
 }
 
-export async function moveToNewTree(mover: Mover, request: Omit<TreeRequest, "base" | "existing">): Promise<Move> {
+export interface MoveRequest extends Omit<TreeRequest, "base" | "existing"> {
+  /** Go ahead although some of the caller's work has to stay. */
+  readonly partial?: boolean;
+}
+
+export async function moveToNewTree(mover: Mover, request: MoveRequest): Promise<Move> {
   const { scope: repo, sessions, caller, tree } = mover;
   const { commit } = headOf(repo.runtime, tree);
   if (!commit) throw noCommitYet();
+  // Once here, so that no set-up command runs for a move that is refused, and again after it has run.
+  checkedParting(mover, new Blame(repo, sessions), commit, request);
   const move = await createTreeAnd(repo, caller, { ...request, base: commit }, (made) => {
     const blame = new Blame(repo, sessions);
-    const { partings, stuck } = planParting(blame, tree, choiceOf(sessions, caller));
+    const { partings, stuck } = checkedParting(mover, blame, commit, request);
     if (partings.length > 0) {
-      checkSettled(mover, commit, request.branch);
       const why = occasion(shellLine(["cotenant", "worktree", "move", request.branch]), caller?.id);
       snapshotTree(blame.contents, tree, why, { status: blame.statuses.of(tree) });
       carryOver(mover, blame.contents, { from: tree, to: made.tree, why }, partings);
@@ -56,6 +63,21 @@ const describe = ({ entry, file, staged, presumed }: Parting): MovedFile => ({
   shared: Boolean(file?.staying ?? staged?.staying),
   presumed,
 });
+
+function checkedParting(mover: Mover, blame: Blame, commit: string, { branch, partial }: MoveRequest): PartingPlan {
+  const { sessions, caller, tree } = mover;
+  const plan = planParting(blame, tree, choiceOf(sessions, caller));
+  const stranded = plan.stuck.filter(({ path }) => blame.isWork({ tree, path }));
+  if (plan.partings.length + stranded.length > 0) checkSettled(mover, commit, branch);
+  if (stranded.length === 0 || partial) return plan;
+  throw new Refusal(
+    `nothing was moved, since some of your changes cannot go: ${listed(
+      stranded.map(({ path, why }) => `${shown(path)} (${why})`),
+      "; ",
+    )}`,
+    `To leave those here and move the rest, run: ${shellLine(["cotenant", "worktree", "move", "--partial", branch])}`,
+  );
+}
 
 function checkSettled({ scope: repo, tree }: Mover, commit: string, branch: string): void {
   const operation = operationIn(repo.runtime, tree);

@@ -60,17 +60,19 @@ export function taken(repo: Repository, branch: string, where: string): Refusal 
 export const treeOnBranch = ({ runtime, commonDir }: Repository, branch: string): Tree | undefined =>
   treesOf(commonDir).find((tree) => branchHeldBy(runtime, tree) === branch);
 
-/** The linked tree that a person means by its path, its branch or its folder's name. */
-export function treeNamed(repo: Repository, word: string): Tree {
+/** The trees that a person may mean by a path, else by a branch, else by a folder's name. */
+export function treesCalled(repo: Repository, word: string): Tree[] {
   const trees = treesOf(repo.commonDir);
   const place = canonical(path.resolve(repo.runtime.cwd, word));
-  const byFolder = trees.filter(({ root }) => path.basename(root) === word);
-  const tree =
-    trees.find(({ root }) => root === place) ??
-    treeOnBranch(repo, word) ??
-    (byFolder.length === 1 ? byFolder[0] : undefined);
+  const tree = trees.find(({ root }) => root === place) ?? treeOnBranch(repo, word);
+  return tree ? [tree] : trees.filter(({ root }) => path.basename(root) === word);
+}
+
+/** The one linked tree that is meant. */
+export function treeNamed(repo: Repository, word: string): Tree {
+  const [tree, other] = treesCalled(repo, word);
   const hint = "Give a tree's path or branch. `cotenant worktree list` shows them.";
-  if (!tree) throw new UserError(`${quoted(word)} names ${byFolder.length > 1 ? "several trees" : "no tree"}`, hint);
+  if (!tree || other) throw new UserError(`${quoted(word)} names ${other ? "several trees" : "no tree"}`, hint);
   if (!tree.linked) throw new UserError(`${shown(tree.root)} is the primary tree, which always stays`, hint);
   return tree;
 }

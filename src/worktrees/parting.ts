@@ -36,13 +36,18 @@ export interface Stuck {
   readonly why: string;
 }
 
+export interface PartingPlan {
+  readonly partings: readonly Parting[];
+  readonly stuck: readonly Stuck[];
+}
+
 /** A session takes what is its alone. The person takes what no live or idle session has. */
 export const choiceOf =
   (sessions: Sessions, caller: Session | undefined): IsChosen =>
   (mark) =>
     ownersFrom(sessions, caller, [mark]).every(({ relation }) => relation === (caller ? "caller" : "unowned"));
 
-export function planParting(blame: Blame, tree: Tree, isChosen: IsChosen): { partings: Parting[]; stuck: Stuck[] } {
+export function planParting(blame: Blame, tree: Tree, isChosen: IsChosen): PartingPlan {
   blame.prepare(dirtySubjects(blame, tree));
   const results = [...blame.statuses.of(tree).dirty.values()]
     .filter(({ submodule }) => !submodule)

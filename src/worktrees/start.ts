@@ -1,6 +1,7 @@
 // Where a new tree's branch starts, and whether its name is free.
+
 import { Refusal, UserError } from "../base/errors.ts";
-import { quoted, shown } from "../base/text.ts";
+import { quoted, shellWord, shown } from "../base/text.ts";
 import { MINUTE, SECOND } from "../base/time.ts";
 import { defaultBranch } from "../git/branches.ts";
 import { despiteContention } from "../git/contention.ts";
@@ -77,7 +78,7 @@ function freshDefault(repo: Repository, remote: Remote | undefined): Start {
   if (remote && !remote.now) {
     throw new UserError(
       `${shown(remote.name)} could not be asked for its default branch: ${remote.why}`,
-      `To start from what was last fetched, add --base ${shown(`${remote.name}/${known ?? "main"}`)}`,
+      `To start from what was last fetched, add --base ${shellWord(`${remote.name}/${known ?? "main"}`)}`,
     );
   }
   const name = remote?.now?.head ?? remote?.branches.find((branch) => branch === known);
@@ -87,7 +88,9 @@ function freshDefault(repo: Repository, remote: Remote | undefined): Start {
   const commit = known && refValue(runtime, commonDir, `refs/heads/${known}`);
   if (!known || !commit) {
     const isEmpty = readRefs(gitOf(runtime, commonDir)).size === 0;
-    throw isEmpty ? noCommitYet() : new UserError("there is no remote, and no branch called main or master", hint);
+    throw isEmpty
+      ? noCommitYet()
+      : new UserError("there is no remote, and no branch that is plainly the default one", hint);
   }
   const lack = remote ? `${shown(remote.name)} is empty` : "there is no remote";
   return { commit, from: known, notes: [`${lack}, so the tree starts from the local ${shown(known)}`] };

@@ -93,14 +93,14 @@ test("a clone is noted in the user's own file, which keeps its comments", () => 
   expect(box.read(OWN)).toBe('{\n"preset" "strict"}');
 });
 
-test("`trust` shows the whole value, acts only on --yes with no terminal, and can be taken back", () => {
+test("`trust` shows the whole value, needs --yes from an agent but not from the person, and can be taken back", () => {
   const gate = `make check ${"x".repeat(300)}\u001b[2K && make deploy`;
   const { box, load } = configured({ gate });
   box.sh("git init -q");
-  const asked = box.run("cotenant trust");
+  const asked = box.run("CLAUDE_CODE_SESSION_ID=ana cotenant trust");
   expect([asked.status, load().config.gate]).toEqual([1, undefined]);
   expect(asked.stdout).toContain(JSON.stringify(gate));
-  expect(box.sh("cotenant trust --yes")).toContain("Trusted 1 setting.");
+  expect(box.sh("cotenant trust")).toContain("Trusted 1 setting.");
   expect(load().config.gate.command).toBe(gate);
   expect(box.sh("cotenant trust --revoke")).toContain("no longer trusted");
   expect(load().config.gate).toBeUndefined();

@@ -80,3 +80,16 @@ test("S5: a tree that is out of sight outlasts a prune and a sweep, also after i
 
   expect(box.sh("mv ../unseen ../host && git -C ../host branch --show-current")).toBe("host");
 });
+
+test("keep takes its reason as an option or in plain words", () => {
+  const box = scene();
+  const cwd = addTree(box, "cart");
+  for (const words of ["--reason 'in review'", "'in review'", "cart in review"]) {
+    expect(JSON.parse(box.sh(`cotenant worktree keep ${words} --json`, { cwd }))).toEqual({
+      path: cwd,
+      kept: true,
+      reason: "in review",
+    });
+  }
+  expect(box.run("cotenant worktree keep crat", { cwd }).status).toBe(2);
+});

@@ -64,7 +64,7 @@ test("what was staged is staged in the new tree, and a peer's staged lines stay 
   expect(box.sh("git show :b.txt", { cwd: tree })).toBe(withLines({ 2: "line 2 by ana" }).trim());
 });
 
-test("a line that two have rewritten keeps its file where it is, and the rest moves", () => {
+test("a line that two have rewritten stops the move, and with --partial keeps its file where it is", () => {
   const box = scene({ "a.txt": LINES, "logo.bin": "\0one" });
   const [ana, ben] = [box.start("ana"), box.start("ben")];
   ana.edits("a.txt", 2);
@@ -73,7 +73,9 @@ test("a line that two have rewritten keeps its file where it is, and the rest mo
   ana.writes("logo.bin", "\0two");
   const before = box.read("a.txt");
 
-  const moved = ana.runs("cotenant worktree move feature/ana");
+  const refused = ana.runs("cotenant worktree move feature/ana");
+  expect([refused.status, refused.stdout, treeCount(box), box.read("logo.bin")]).toEqual([1, "", 1, "\0two"]);
+  const moved = ana.runs(/run: (.*)/.exec(refused.stderr)[1]);
 
   expect(moved.status).toBe(0);
   expect(moved.stderr).toContain("a.txt stays where it was, since its changes cannot be told from somebody else's");

@@ -148,3 +148,10 @@ test("--repo finds a clone by its remote, and passes over a folder that only has
   );
   expect(box.sh("cotenant worktree new y --repo acme/shop")).toBe(box.path("../other-y"));
 });
+
+test("with no usual name among the branches, the default is the one that the repository began on", () => {
+  const box = scene();
+  box.sh("git branch -m dev && git switch -qc aside && git commit -q --allow-empty -m aside");
+  const made = JSON.parse(box.sh("cotenant worktree new cart --json"));
+  expect(made).toMatchObject({ from: "dev", commit: box.sh("git rev-parse dev") });
+});

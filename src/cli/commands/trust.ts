@@ -4,8 +4,8 @@ import { counted, printable, shown } from "../../base/text.ts";
 import { trustSettings } from "../../config/load.ts";
 import { Trust } from "../../config/trust.ts";
 import type { Scope } from "../../repository/repository.ts";
-import { confirm } from "../confirm.ts";
-import { inScope, YES_OPTION } from "../context.ts";
+import { confirm, hasTerminal } from "../confirm.ts";
+import { type Context, enrolled, inScope, YES_OPTION } from "../context.ts";
 import { examples, paint, print, table } from "../output.ts";
 
 interface Options {
@@ -23,18 +23,20 @@ export function addTrust(program: Command): void {
     .option(...YES_OPTION)
     .option("--revoke", "take back the trust given to this config")
     .addHelpText("after", examples("cotenant trust", "cotenant trust --revoke"))
-    .action((options: Options) => (options.revoke ? revoke(inScope().scope) : grant(inScope().scope, options)));
+    .action((options: Options) => (options.revoke ? revoke(inScope().scope) : grant(enrolled(inScope()), options)));
 }
 
-async function grant({ runtime, loaded: { untrusted } }: Scope, options: Options): Promise<void> {
+async function grant({ scope, caller }: Context<Scope>, options: Options): Promise<void> {
+  const { untrusted } = scope.loaded;
   if (untrusted.length === 0) return print("Nothing in this config waits for trust.");
   for (const [file, settings] of groupBy(untrusted, ({ file }) => file)) {
     // Values are shown whole: the end of a long command matters as much as its start.
     const rows = settings.map(({ key, value }) => [shown(key), printable(JSON.stringify(value), Infinity)]);
     print(`${paint("bold", shown(file))} asks for:\n${table(rows, "  ")}`);
   }
-  await confirm("Trust these settings?", options);
-  trustSettings(runtime, untrusted);
+  // The person's own script means what it says. An agent has to spell it out.
+  if (hasTerminal() || caller) await confirm("Trust these settings?", options);
+  trustSettings(scope.runtime, untrusted);
   print(`Trusted ${counted(untrusted.length, "setting")}.`);
 }
 

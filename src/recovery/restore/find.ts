@@ -1,8 +1,9 @@
 // From what was asked for to the versions, refs and trees that would answer it.
+
 import { uniqueBy } from "../../base/collections.ts";
 import { Refusal, UserError } from "../../base/errors.ts";
 import { isUnder, lstat, relativeTo } from "../../base/paths.ts";
-import { quoted, shellWord, shown } from "../../base/text.ts";
+import { quoted, shellOperand, shown } from "../../base/text.ts";
 import { gitIn, gitOf } from "../../git/head.ts";
 import { type Tree, treeAt } from "../../git/trees.ts";
 import type { Blame } from "../../ownership/blame.ts";
@@ -92,7 +93,7 @@ export class Finder {
       );
     }
     const path = relativeTo(tree.root, place);
-    const hint = `\`cotenant snapshots ${shellWord(given)}\` lists what is kept.`;
+    const hint = `\`cotenant snapshots ${shellOperand(given)}\` lists what is kept.`;
     if (moment) {
       const held = this.at(moment, tree, path, staged).filter((found) => isUnder(found.path, path));
       const what = `${staged ? "staged " : ""}version of ${shown(given)}`;

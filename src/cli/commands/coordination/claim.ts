@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { quoted, shellWord } from "../../../base/text.ts";
+import { quoted, shellOperand } from "../../../base/text.ts";
 import { duration, SECOND } from "../../../base/time.ts";
 import type { ClaimRequest } from "../../../coordination/claim-terms.ts";
 import type { ClaimOutcome } from "../../../coordination/claiming.ts";
@@ -7,8 +7,8 @@ import { claim, claimAsJson, describeClaim, heldClaims } from "../../../coordina
 import { pause } from "../../../coordination/occupancy.ts";
 import { RemoteError } from "../../../git/remote-records.ts";
 import type { Scope } from "../../../repository/repository.ts";
-import { asTime } from "../../arguments.ts";
-import { AS_OPTION, type AsOption, type Context, inScope, JSON_OPTION } from "../../context.ts";
+import { asList, asTime } from "../../arguments.ts";
+import { AS_OPTION, type AsOption, type Context, enrolled, inScope, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson, remark } from "../../output.ts";
 
 interface Options extends AsOption {
@@ -33,7 +33,7 @@ export function addClaim(program: Command): void {
     )
     .argument("[name]", "a task, a ticket, a port: any name that you agree on")
     .option("--note <text>", "what it is for")
-    .option("--path <glob>", "a file, folder or glob that it covers; may be repeated", collect)
+    .option("--path <glob>", "a file, folder or glob that it covers; may be repeated", asList)
     .option("--branch <branch>", "the branch that you mean to work on")
     .option("--remote", "hold it across machines, as a lease on the git remote")
     .option("--wait", "wait until it is free")
@@ -54,8 +54,6 @@ export function addClaim(program: Command): void {
     });
 }
 
-const collect = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
-
 function list({ json }: Options): void {
   const { scope, sessions } = inScope();
   const claims = heldClaims(sessions);
@@ -64,7 +62,7 @@ function list({ json }: Options): void {
 }
 
 async function take(name: string, options: Options): Promise<void> {
-  const context = inScope(options);
+  const context = enrolled(inScope(options));
   const request = { name, note: options.note, paths: options.path, branch: options.branch, remote: options.remote };
   const first = claim(context.sessions, context.caller, request);
   const { granted, claim: held } = options.wait ? await waitFor(context, request, first, options.timeout) : first;
@@ -75,7 +73,7 @@ async function take(name: string, options: Options): Promise<void> {
     const lease = held.remote
       ? ` on the remote, as a lease of ${duration(config.remoteClaims.lease)} that is renewed for you`
       : "";
-    print(`Claimed ${quoted(held.name)}${lease}. When you are done: cotenant release ${shellWord(held.name)}`);
+    print(`Claimed ${quoted(held.name)}${lease}. When you are done: cotenant release ${shellOperand(held.name)}`);
   } else
     remark(`${describeClaim(held, runtime.now())}.${options.wait ? "" : "\nAdd --wait to get it when it is free."}`);
 }

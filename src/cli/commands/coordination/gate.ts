@@ -3,7 +3,7 @@ import { UserError } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
 import { awaitsTrust, setExempt } from "../../../coordination/gate.ts";
 import { checkTree } from "../../../coordination/gate-check.ts";
-import { AS_OPTION, type AsOption, inScope, inTree, JSON_OPTION } from "../../context.ts";
+import { AS_OPTION, type AsOption, enrolled, inScope, inTree, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson, remark } from "../../output.ts";
 
 const EXIT_STATUS = { passed: 0, failed: 1, unrun: 2 } as const;
@@ -45,7 +45,7 @@ function runByHand({ json }: { readonly json?: boolean }): void {
 }
 
 function exempt(named: string | undefined, options: AsOption & { readonly revoke?: boolean }): void {
-  const { scope, sessions, caller } = inScope(options);
+  const { scope, sessions, caller } = enrolled(inScope(options));
   const session = named === undefined ? caller : sessions.named(named);
   if (!session) {
     throw new UserError("this is not an agent's shell, so name the session to excuse", "`cotenant status` lists them.");

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { quoted } from "../../../base/text.ts";
 import type { ReleaseOptions } from "../../../coordination/claiming.ts";
 import { claimAsJson, describeClaim, release } from "../../../coordination/claims.ts";
-import { AS_OPTION, type AsOption, inScope, JSON_OPTION } from "../../context.ts";
+import { AS_OPTION, type AsOption, enrolled, inScope, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson, remark } from "../../output.ts";
 
 interface Options extends AsOption, ReleaseOptions {
@@ -23,7 +23,7 @@ export function addRelease(program: Command): void {
     .option(...AS_OPTION)
     .addHelpText("after", examples("cotenant release db-schema"))
     .action((name: string, options: Options) => {
-      const { scope, sessions, caller } = inScope(options);
+      const { scope, sessions, caller } = enrolled(inScope(options));
       const { released, claim } = release(sessions, caller, name, options);
       if (claim && !released) process.exitCode = 1;
       if (options.json) printJson({ released, claim: claim ? claimAsJson(claim) : null });

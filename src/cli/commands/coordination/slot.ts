@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { processRuntime, type Runtime } from "../../../base/runtime.ts";
 import { listed, nearest, printable, quoted, shown } from "../../../base/text.ts";
 import { duration, SECOND } from "../../../base/time.ts";
@@ -6,7 +6,8 @@ import { planSlot, type SlotPlan, type SlotRequest } from "../../../coordination
 import { Pool, poolNames } from "../../../coordination/slots/pool.ts";
 import { type Progress, queueOf } from "../../../coordination/slots/queue.ts";
 import { runInSlot } from "../../../coordination/slots/run.ts";
-import { JSON_OPTION } from "../../context.ts";
+import { asCountUpTo } from "../../arguments.ts";
+import { JSON_OPTION, warnOfMistakes } from "../../context.ts";
 import { examples, print, printJson, remark, table, warn } from "../../output.ts";
 import { endLike, passThrough } from "./pass-through.ts";
 
@@ -28,7 +29,11 @@ export function addSlot(program: Command): void {
     .usage("[options] -- <command...>")
     .argument("[command...]", "the program and its arguments")
     .option("--pool <name>", 'which pool (default: "default")')
-    .option("--size <n>", "how many slots it has (default: the config's, else one for four cores)", asSize)
+    .option(
+      "--size <n>",
+      "how many slots it has (default: the config's, else one for four cores)",
+      asCountUpTo(LARGEST_POOL),
+    )
     .option(
       "--tree <folder>",
       "the tree that the command runs for (default: by its --manifest-path or -C, else this one)",
@@ -49,12 +54,6 @@ export function addSlot(program: Command): void {
     });
 }
 
-function asSize(written: string): number {
-  const size = Number(written);
-  if (Number.isInteger(size) && size >= 1 && size <= LARGEST_POOL) return size;
-  throw new InvalidArgumentError(`Give a whole number from 1 to ${LARGEST_POOL}.`);
-}
-
 async function run(runtime: Runtime, request: SlotRequest): Promise<void> {
   const plan = planSlot(runtime, request);
   warnOfConfig(plan);
@@ -66,8 +65,9 @@ async function run(runtime: Runtime, request: SlotRequest): Promise<void> {
   endLike(ending);
 }
 
-function warnOfConfig({ pool, loaded: { config, problems, untrusted } }: SlotPlan): void {
-  for (const { file, line, message } of problems) warn(`${shown(file)}:${line}: ${message}`);
+function warnOfConfig({ pool, loaded }: SlotPlan): void {
+  const { config, untrusted } = loaded;
+  warnOfMistakes(loaded);
   const waiting = untrusted.filter(({ key }) => key.startsWith(`slots.${pool}.`)).map(({ key }) => shown(key));
   if (waiting.length > 0) warn(`left out until \`cotenant trust\`: ${listed(waiting)}`);
   const meant = waiting.length > 0 ? pool : nearest(pool, Object.keys(config.slots));

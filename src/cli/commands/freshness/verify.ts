@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { UserError } from "../../../base/errors.ts";
 import { shown } from "../../../base/text.ts";
 import { readNote, type Verified, verify } from "../../../freshness/verify/verify.ts";
+import { asList } from "../../arguments.ts";
 import { inTree, JSON_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";
 
@@ -23,7 +24,7 @@ export function addVerify(program: Command): void {
     .option(
       "-f, --file <notes>",
       "check the references in a memory or hand-off file (- for stdin); can be repeated",
-      (file: string, files: readonly string[] = []) => [...files, file],
+      asList,
     )
     .option(...JSON_OPTION)
     .addHelpText(

@@ -8,8 +8,9 @@ import {
   commitOwnWork,
   previewCommit,
 } from "../../../recovery/commit/commit.ts";
+import { asList } from "../../arguments.ts";
 import { confirm, hasTerminal } from "../../confirm.ts";
-import { AS_OPTION, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
+import { AS_OPTION, enrolled, inTree, JSON_OPTION, warnIfUnhooked, YES_OPTION } from "../../context.ts";
 import { examples, print, printJson, remark } from "../../output.ts";
 import { diffPrinter, ownedTitle, type PlanFlags, printChanges } from "./show.ts";
 
@@ -27,10 +28,7 @@ export function addCommit(program: Command): void {
       "Commits the caller's changes, staged or not, by line where a file is shared. Hooks and signing apply. Everybody else's staged and unstaged work stays as it is.",
     )
     .argument("[path...]", "commit only the changes in these")
-    .option("-m, --message <text>", "the message; each further one is a paragraph", (text, earlier: string[] = []) => [
-      ...earlier,
-      text,
-    ])
+    .option("-m, --message <text>", "the message; each further one is a paragraph", asList)
     .option("-F, --file <file>", "read the message from a file, or with - from stdin")
     .option("--all", "commit everybody's changes, and tell them")
     .option("--kin", "commit those of your parent and subagents too")
@@ -51,8 +49,9 @@ export function addCommit(program: Command): void {
 }
 
 async function commit(paths: string[], options: Options): Promise<void> {
-  const context = inTree(options);
+  const context = enrolled(inTree(options));
   const { tree } = context;
+  warnIfUnhooked(context);
   const request = { ...options, paths };
   if (options.dryRun) {
     const preview = previewCommit(context, tree, request);

@@ -1,7 +1,10 @@
 import type { Command } from "commander";
 import { quoted } from "../../../base/text.ts";
+import type { Tree } from "../../../git/trees.ts";
+import { Blame } from "../../../ownership/blame.ts";
 import { diffSession } from "../../../recovery/diff.ts";
-import { AS_OPTION, type AsOption, inTree, JSON_OPTION } from "../../context.ts";
+import { namesPath } from "../../../recovery/work.ts";
+import { AS_OPTION, type AsOption, type Context, inTree, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";
 import { diffPrinter, printChanges } from "./show.ts";
 
@@ -22,19 +25,24 @@ export function addDiff(program: Command): void {
     .option("--stat", "only list the files")
     .option(...JSON_OPTION)
     .option(...AS_OPTION)
-    .addHelpText("after", examples("cotenant diff", "cotenant diff fix-login src/", "cotenant diff -- src/cart.ts"))
+    .addHelpText("after", examples("cotenant diff", "cotenant diff fix-login src/", "cotenant diff src/cart.ts"))
     .action(diff);
 }
 
 function diff(first: string | undefined, rest: string[], options: Options): void {
   const context = inTree(options);
   const words = first === undefined ? [] : [first, ...rest];
-  const divider = process.argv.indexOf("--");
-  const isAllPaths = divider >= 0 && process.argv.length - divider - 1 === words.length;
-  const [session, paths] = isAllPaths ? [undefined, words] : [first, rest];
+  const [session, paths] = startsWithPath(context, words) ? [undefined, words] : [first, rest];
   const files = diffSession(context, context.tree, { session, paths });
   if (options.json) printJson({ files });
   else if (files.length > 0) printChanges(files, diffPrinter(options.stat ? 0 : undefined), context.tree.root);
   else if (session !== undefined) print(`${quoted(session)} has no uncommitted changes here.`);
   else print("You have no uncommitted changes here. `cotenant status` shows who has.");
+}
+
+function startsWithPath(context: Context & { readonly tree: Tree }, words: readonly string[]): boolean {
+  const divider = process.argv.indexOf("--");
+  if (divider >= 0 && process.argv.length - divider - 1 === words.length) return true;
+  const [first] = words;
+  return first !== undefined && namesPath(context, new Blame(context.scope, context.sessions), context.tree, first);
 }

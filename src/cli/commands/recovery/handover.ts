@@ -3,7 +3,7 @@ import { quoted } from "../../../base/text.ts";
 import { prepareAdoption } from "../../../recovery/adopt.ts";
 import { tell } from "../../../recovery/tell.ts";
 import { confirm, hasTerminal } from "../../confirm.ts";
-import { AS_OPTION, inRepository, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
+import { AS_OPTION, enrolled, inRepository, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";
 import { ownedTitle, type PlanFlags } from "./show.ts";
 
@@ -24,7 +24,7 @@ export function addAdopt(program: Command): void {
 }
 
 async function adopt(words: string[], options: PlanFlags): Promise<void> {
-  const context = inTree(options);
+  const context = enrolled(inTree(options));
   const { items, apply } = prepareAdoption(context, context.tree, words);
   const goesAhead = items.length > 0 && !options.dryRun;
   if (!options.json) for (const { title, owners } of items) print(`  ${ownedTitle(title, owners)}`);
@@ -43,11 +43,13 @@ export function addTell(program: Command): void {
     .description("Leaves a session a message, which it gets once, with its next tool call or prompt.")
     .argument("<session>", "its name or id")
     .argument("<text...>", "the message")
+    // A message may begin with a dash.
+    .allowUnknownOption()
     .option(...JSON_OPTION)
     .option(...AS_OPTION)
     .addHelpText("after", examples('cotenant tell fix-login "Please commit src/auth.ts: I need to rebase."'))
     .action((name: string, words: string[], options: PlanFlags) => {
-      const told = tell(inRepository(options), name, words.join(" "));
+      const told = tell(enrolled(inRepository(options)), name, words.join(" "));
       if (options.json) printJson(told);
       else if (told.state === "live") print(`${quoted(told.name)} gets it with its next call.`);
       else print(`${quoted(told.name)} is not working now (${told.state}), and gets it if it comes back.`);

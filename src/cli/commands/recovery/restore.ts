@@ -10,8 +10,8 @@ import type { RestorePlan } from "../../../recovery/restore/plan.ts";
 import { prepareRestore, type Restore } from "../../../recovery/restore/restore.ts";
 import type { Origin } from "../../../recovery/saved/found.ts";
 import { refTitle } from "../../../recovery/saved/refs.ts";
-import { confirm, hasTerminal } from "../../confirm.ts";
-import { AS_OPTION, type Context, inRepository, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
+import { confirm, declined, endEmptyPlan, hasTerminal } from "../../confirm.ts";
+import { AS_OPTION, type Context, enrolled, inRepository, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, warn } from "../../output.ts";
 import { actorTitle, callTitle, diffPrinter, PLAN_LINES, type PlanFlags } from "./show.ts";
 
@@ -49,7 +49,7 @@ export function addRestore(program: Command): void {
 }
 
 async function restore(paths: string[], options: Options): Promise<void> {
-  const context = inRepository(options);
+  const context = enrolled(inRepository(options));
   const request = { ...options, paths, showIgnored: hasTerminal() };
   const isOpen =
     paths.length === 0 &&
@@ -65,6 +65,7 @@ async function restore(paths: string[], options: Options): Promise<void> {
   if (options.json) printJson({ restored: false, ...planAsJson(plan) });
   else if (count + plan.skipped.length === 0) print("Nothing to restore: it is all there already.");
   if (plan.skipped.length > 0) process.exitCode = 1;
+  endEmptyPlan(options);
 }
 
 async function carryOut({ plan, refusal, apply }: Restore, options: Options): Promise<void> {
@@ -106,7 +107,7 @@ async function chooseLoss(options: Options): Promise<Loss> {
   }));
   const choice = await prompts.select({ message: "What should come back?", options: choices });
   const chosen = typeof choice === "number" ? losses[choice] : undefined;
-  if (!chosen) throw new Refusal("nothing was changed");
+  if (!chosen) throw declined();
   return chosen;
 }
 

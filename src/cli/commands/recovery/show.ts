@@ -3,13 +3,12 @@ import type { ChangedFile } from "../../../recovery/diff.ts";
 import { diffSummary, type FileDiff } from "../../../recovery/patch.ts";
 import { type NamedOwner, ownerTitle } from "../../../recovery/requester.ts";
 import type { Sessions } from "../../../sessions/registry.ts";
+import type { ConsentOptions } from "../../confirm.ts";
 import type { AsOption } from "../../context.ts";
 import { paint, print } from "../../output.ts";
 
 /** The flags of a command that has a plan to show before it acts. */
-export interface PlanFlags extends AsOption {
-  readonly dryRun?: boolean;
-  readonly yes?: boolean;
+export interface PlanFlags extends AsOption, ConsentOptions {
   readonly json?: boolean;
 }
 

@@ -1,7 +1,8 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { counted, listed, shown } from "../../../base/text.ts";
 import { ago } from "../../../base/time.ts";
 import { listSnapshots, type SnapshotListing } from "../../../recovery/snapshots.ts";
+import { asCount } from "../../arguments.ts";
 import { inRepository, JSON_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";
 import { actorTitle, callTitle } from "./show.ts";
@@ -19,15 +20,10 @@ export function addSnapshots(program: Command): void {
       "Lists snapshots, newest first, each with the call that followed it. For a file it lists each saved version.",
     )
     .argument("[path]", "a file or folder")
-    .option("-n, --limit <count>", "list at most this many", positive, 30)
+    .option("-n, --limit <count>", "list at most this many", asCount, 30)
     .option(...JSON_OPTION)
     .addHelpText("after", examples("cotenant snapshots", "cotenant snapshots src/cart.ts"))
     .action(snapshots);
-}
-
-function positive(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above 0.");
-  return Number(text);
 }
 
 function snapshots(path: string | undefined, { limit, json }: Options): void {

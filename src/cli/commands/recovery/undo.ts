@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { counted, listed, quoted, shown } from "../../../base/text.ts";
 import { prepareUndo } from "../../../recovery/undo/undo.ts";
-import { confirm } from "../../confirm.ts";
-import { AS_OPTION, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
+import { confirm, endEmptyPlan } from "../../confirm.ts";
+import { AS_OPTION, enrolled, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";
 import { diffPrinter, PLAN_LINES, type PlanFlags, printChanges } from "./show.ts";
 
@@ -29,7 +29,7 @@ export function addUndo(program: Command): void {
 }
 
 async function undo(name: string, paths: string[], options: Options): Promise<void> {
-  const context = inTree(options);
+  const context = enrolled(inTree(options));
   const { session, files, unstages, apply } = prepareUndo(context, context.tree, {
     session: name,
     since: options.since,
@@ -45,7 +45,8 @@ async function undo(name: string, paths: string[], options: Options): Promise<vo
     printChanges(files, diffPrinter(PLAN_LINES), context.tree.root);
     if (unstages.length > 0) print(`Taken out of the index too: ${listed(unstages.map(shown))}`);
   }
-  if (isEmpty || options.dryRun) return;
+  if (isEmpty) return endEmptyPlan(options);
+  if (options.dryRun) return;
   await confirm("Take these changes out?", options);
   const id = apply();
   if (options.json) return printJson({ undone: true, id, ...plan });

@@ -1,24 +1,26 @@
 import type { Command } from "commander";
 import { shown } from "../../../base/text.ts";
 import { keep, liftKeep } from "../../../worktrees/keep.ts";
-import { treeNamed } from "../../../worktrees/names.ts";
-import { inRepository, inTree } from "../../context.ts";
-import { examples, print } from "../../output.ts";
+import { treeNamed, treesCalled } from "../../../worktrees/names.ts";
+import { inRepository, inTree, JSON_OPTION } from "../../context.ts";
+import { examples, print, printJson } from "../../output.ts";
 
 interface Options {
-  readonly reason: string;
+  readonly reason?: string;
   readonly lift?: boolean;
+  readonly json?: boolean;
 }
 
 export function addKeep(worktree: Command): void {
   worktree
-    .command("keep [tree]")
+    .command("keep [tree] [reason...]")
     .summary("hold a tree against every clean-up")
     .description(
       "Locks a tree, named by its path or branch, so that neither `worktree retire`, git nor an agent's client removes it. By default it is the tree that you stand in.",
     )
-    .option("-m, --reason <text>", "why, for whoever meets the lock", "no reason was given")
+    .option("-m, --reason <text>", "why, for whoever meets the lock")
     .option("--lift", "end the hold")
+    .option(...JSON_OPTION)
     .addHelpText(
       "after",
       examples('cotenant worktree keep --reason "waiting for review"', "cotenant worktree keep --lift feature/cart"),
@@ -26,12 +28,15 @@ export function addKeep(worktree: Command): void {
     .action(hold);
 }
 
-function hold(word: string | undefined, { reason, lift }: Options): void {
+function hold(first: string | undefined, rest: readonly string[], options: Options): void {
   const { scope, sessions } = inRepository();
-  const tree = treeNamed(scope, word ?? inTree().tree.root);
-  if (lift) print(`${shown(tree.root)} ${liftKeep(sessions, tree) ? "is no longer kept" : "was not kept"}.`);
-  else {
-    keep(tree, reason);
-    print(`${shown(tree.root)} is kept until you run this again with --lift.`);
-  }
+  // No branch has a space in its name, so a phrase that is no folder either is the reason.
+  const isReason = first !== undefined && /\s/.test(first) && !treesCalled(scope, first).length;
+  const tree = treeNamed(scope, first === undefined || isReason ? inTree().tree.root : first);
+  const reason = options.reason ?? ((isReason ? [first, ...rest] : rest).join(" ") || "no reason was given");
+  const lifted = options.lift && liftKeep(sessions, tree);
+  if (!options.lift) keep(tree, reason);
+  if (options.json) printJson({ path: tree.root, kept: !options.lift, reason: options.lift ? null : reason });
+  else if (options.lift) print(`${shown(tree.root)} ${lifted ? "is no longer kept" : "was not kept"}.`);
+  else print(`${shown(tree.root)} is kept until you run this again with --lift.`);
 }

@@ -1,13 +1,14 @@
 import type { Command } from "commander";
 import { listed, shellLine, shown } from "../../../base/text.ts";
 import { type Move, type MovedFile, moveToNewTree } from "../../../worktrees/move.ts";
-import { AS_OPTION, type AsOption, inTree, JSON_OPTION } from "../../context.ts";
+import { AS_OPTION, type AsOption, enrolled, inTree, JSON_OPTION, warnIfUnhooked } from "../../context.ts";
 import { examples, print, printJson, remark, warn } from "../../output.ts";
 import { interruptibly, NO_SETUP_OPTION, newTreeJson, PATH_OPTION, reportNewTree } from "./shared.ts";
 
 interface Options extends AsOption {
   readonly path?: string;
   readonly setup: boolean;
+  readonly partial?: boolean;
   readonly json?: boolean;
 }
 
@@ -18,6 +19,7 @@ export function addMove(worktree: Command): void {
     .description(
       "Makes a tree with a new branch at this tree's HEAD, and moves your uncommitted changes into it, by line where a file is shared. Everybody else's stay. The last line of output is the tree's path.",
     )
+    .option("--partial", "go ahead even if some of your changes have to stay behind")
     .option(...PATH_OPTION)
     .option(...NO_SETUP_OPTION)
     .option(...JSON_OPTION)
@@ -27,7 +29,8 @@ export function addMove(worktree: Command): void {
 }
 
 async function moveOut(branch: string, options: Options): Promise<void> {
-  const mover = inTree(options);
+  const mover = enrolled(inTree(options));
+  warnIfUnhooked(mover);
   await interruptibly(async (interruption) => {
     const move = await moveToNewTree(mover, { ...options, branch, interruption });
     if (options.json) return printJson({ ...newTreeJson(move), moved: move.moved, stuck: move.stuck });

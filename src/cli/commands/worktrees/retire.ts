@@ -1,22 +1,29 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { uniqueBy } from "../../../base/collections.ts";
 import { messageOf } from "../../../base/errors.ts";
 import { counted, listed, printable, shown } from "../../../base/text.ts";
-import { duration, parseDuration } from "../../../base/time.ts";
+import { duration } from "../../../base/time.ts";
 import { treesOf } from "../../../git/trees.ts";
 import { treeNamed } from "../../../worktrees/names.ts";
 import { losesBranch, type Retirement, type RetireOptions, retireTree } from "../../../worktrees/retire.ts";
 import { restoreLine } from "../../../worktrees/save.ts";
 import { type Reason, TreeJudge, type TreeVerdict } from "../../../worktrees/verdict.ts";
-import { confirm } from "../../confirm.ts";
-import { AS_OPTION, type AsOption, type Context, inRepository, JSON_OPTION, YES_OPTION } from "../../context.ts";
+import { asAge } from "../../arguments.ts";
+import { type ConsentOptions, confirm, endEmptyPlan } from "../../confirm.ts";
+import {
+  AS_OPTION,
+  type AsOption,
+  type Context,
+  enrolled,
+  inRepository,
+  JSON_OPTION,
+  YES_OPTION,
+} from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";
 import { branchOf, placeOf, verdictJson, verdictText } from "./verdicts.ts";
 
-interface Options extends RetireOptions, AsOption {
-  readonly yes?: boolean;
+interface Options extends RetireOptions, AsOption, ConsentOptions {
   readonly json?: boolean;
-  readonly dryRun?: boolean;
 }
 
 const WAYS_ROUND: Partial<Record<Reason["code"], string>> = {
@@ -32,7 +39,7 @@ export function addRetire(worktree: Command): void {
     .description(
       "Shows each linked tree, or those named by path or branch, with `retire` or the reason that it stays, and asks before it removes any. Ignored files such as .env are saved first, and `cotenant restore` brings a tree back.",
     )
-    .option("--abandoned <age>", "also retire trees that never had a commit and have lain untouched this long", age)
+    .option("--abandoned <age>", "also retire trees that never had a commit and have lain untouched this long", asAge)
     .option("--keep-branch", "delete no branch")
     .option("--drop-ignored", "go ahead where ignored files are too large or too many to save")
     .option("-n, --dry-run", "show the plan and stop")
@@ -50,14 +57,8 @@ export function addRetire(worktree: Command): void {
     .action(retire);
 }
 
-function age(text: string): number {
-  const ms = text === "0" ? 0 : parseDuration(text);
-  if (ms === undefined) throw new InvalidArgumentError("Give an age such as 12h or 14d.");
-  return ms;
-}
-
 async function retire(words: readonly string[], given: Options): Promise<void> {
-  const context = inRepository(given);
+  const context = enrolled(inRepository(given));
   const { scope, sessions, caller } = context;
   const options = { ...given, named: words.length > 0 };
   const trees = options.named ? words.map((word) => treeNamed(scope, word)) : treesOf(scope.commonDir);
@@ -76,6 +77,7 @@ async function retire(words: readonly string[], given: Options): Promise<void> {
     if (options.json) printJson({ trees: verdicts.map((verdict) => asJson(verdict, outcomes.get(verdict))) });
     else showOutcomes(context, outcomes);
   }
+  if (going.length === 0) endEmptyPlan(options);
   const hasFailed = [...outcomes.values()].some(({ retired }) => !retired);
   if (hasFailed || (options.named && going.length < verdicts.length)) process.exitCode = 1;
 }

@@ -1,7 +1,8 @@
 // What `new`, `move` and `run` have in common.
+
 import path from "node:path";
 import { type Command, Option } from "commander";
-import { Refusal, UserError } from "../../../base/errors.ts";
+import { UserError } from "../../../base/errors.ts";
 import { canonical, homeFolder } from "../../../base/paths.ts";
 import { processRuntime, type Runtime } from "../../../base/runtime.ts";
 import { listed, shown } from "../../../base/text.ts";
@@ -10,8 +11,8 @@ import { rememberClone } from "../../../config/remember-clone.ts";
 import { findClone, isCloneOf } from "../../../worktrees/clones.ts";
 import { Interrupted } from "../../../worktrees/command.ts";
 import type { NewTree } from "../../../worktrees/create.ts";
-import { hasTerminal } from "../../confirm.ts";
-import { type AsOption, type Context, inRepository } from "../../context.ts";
+import { declined, hasTerminal } from "../../confirm.ts";
+import { type AsOption, type Context, enrolled, inRepository } from "../../context.ts";
 import { reportFailure } from "../../failure.ts";
 import { remark, warn } from "../../output.ts";
 
@@ -33,12 +34,12 @@ export const withStartOptions = (command: Command): Command =>
     .option(...NO_SETUP_OPTION);
 
 export async function inClone(options: StartOptions): Promise<Context> {
-  if (options.repo === undefined) return inRepository(options);
+  if (options.repo === undefined) return enrolled(inRepository(options));
   const runtime = processRuntime();
   const { folder, notes } = findClone(runtime, options.repo);
   notes.forEach(warn);
   process.chdir(folder ?? (await askForClone(runtime, options.repo)));
-  return inRepository(options);
+  return enrolled(inRepository(options));
 }
 
 async function askForClone(runtime: Runtime, repository: string): Promise<string> {
@@ -54,9 +55,9 @@ async function askForClone(runtime: Runtime, repository: string): Promise<string
     message: `Where is your clone of ${repository}?`,
     validate: (text) => (isCloneOf(runtime, placeOf(text), repository) ? undefined : "No remote there says so."),
   });
-  if (prompts.isCancel(typed)) throw new Refusal("nothing was changed");
+  if (prompts.isCancel(typed)) throw declined();
   const remember = await prompts.confirm({ message: `Remember it in ${shown(userConfigFile(runtime))}?` });
-  if (prompts.isCancel(remember)) throw new Refusal("nothing was changed");
+  if (prompts.isCancel(remember)) throw declined();
   if (remember) rememberClone(runtime, repository, placeOf(typed));
   return placeOf(typed);
 }
