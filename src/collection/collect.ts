@@ -1,17 +1,15 @@
 // `cotenant gc`. Records are dropped first and bytes last, so a kill at any point leaves nothing named that is not there.
+import { uniqueBy } from "../base/collections.ts";
 import { Refusal } from "../base/errors.ts";
-import { freshId } from "../base/hash.ts";
 import { pause } from "../base/pause.ts";
 import { HOUR, SECOND } from "../base/time.ts";
 import { collectStaleClaims } from "../coordination/claims.ts";
-import type { HeldByProcess } from "../coordination/occupancy.ts";
+import { processSeat, whileSeated } from "../coordination/occupancy.ts";
 import { releaseTrees } from "../coordination/tree-locks.ts";
+import { clearAbandonedTurns } from "../recovery/commit/turn.ts";
 import { isRepository, type Repository, repositoriesOf, type Scope } from "../repository/repository.ts";
-import { identifyProcess, livenessOf } from "../sessions/process.ts";
 import { Sessions } from "../sessions/registry.ts";
 import { LogEditor } from "../state/log-editor.ts";
-import { Seat } from "../state/seat.ts";
-import { shapeOf } from "../state/shape.ts";
 import type { State } from "../state/state.ts";
 import { filesIn, removeTemporary, sizeOf } from "../state/sweep.ts";
 import { horizonToFit } from "./budget.ts";
@@ -60,9 +58,7 @@ const MOST_ROUNDS = 8;
 /** In a workspace it takes in every repository, since they share their sessions. */
 export function collect(scope: Scope, options: CollectOptions = {}): Collection {
   const repos = repositoriesIn(scope);
-  const states = [
-    ...new Map([scope.registry, ...repos.map(({ state }) => state)].map((state) => [state.root, state])).values(),
-  ];
+  const states = uniqueBy([scope.registry, ...repos.map(({ state }) => state)], ({ root }) => root);
   const size = (): number => sizeOf(states.flatMap((state) => filesIn(state)));
   const sizeBefore = size();
   const result = alone(scope, options.patience ?? 0, () => collectAll(scope, repos, states, options.forget));
@@ -118,6 +114,7 @@ function collectRepository(repo: Repository, paths: readonly string[] | undefine
   const editor = new LogEditor(state);
   const former = referencesIn(repo);
   removeLatestOfGoneTrees(repo);
+  clearAbandonedTurns(repo);
   const forgotten = paths && forget(repo, editor, paths);
   const graceSince = paths ? runtime.now() : startedAt - GRACE;
   if (paths) pause(PURGE_GRACE);
@@ -149,20 +146,8 @@ const sum = (numbers: readonly number[]): number => numbers.reduce((total, numbe
 function alone<T>({ registry, runtime }: Scope, patience: number, work: () => T): T {
   // Where there is no state, there is no call to make any.
   if (!registry.has("")) return work();
-  const seat = new Seat(registry, "collector", shapeOf<HeldByProcess>({ process: "object" }));
-  const token = freshId();
-  for (let waited = 0; !seat.take(token, { process: identifyProcess(process.pid) }); waited += 100) {
-    const other = seat.occupant();
-    const liveness = livenessOf(other?.record.process);
-    const isGone = other && (liveness === "dead" || (liveness === "unknown" && runtime.now() - other.seenAt > GRACE));
-    if (isGone) seat.vacate(other.token);
-    else if (waited >= patience)
-      throw new Refusal("another `cotenant gc` is running", "Try again when it has finished.");
-    else pause(100);
-  }
-  try {
-    return work();
-  } finally {
-    seat.vacate(token);
-  }
+  const onTaken = (_: unknown, waited: number): void => {
+    if (waited >= patience) throw new Refusal("another `cotenant gc` is running", "Try again when it has finished.");
+  };
+  return whileSeated(processSeat(registry, "collector"), { now: runtime.now, longest: GRACE, onTaken }, work);
 }

@@ -1,4 +1,5 @@
 // Drops old records from the path histories and the journal, so that the two go on agreeing on what can be restored.
+
 import path from "node:path";
 import { DAY } from "../base/time.ts";
 import { type OpenCall, readOpenCall } from "../ownership/open-call.ts";
@@ -7,7 +8,7 @@ import { openCallFiles } from "../sessions/open-calls.ts";
 import { isPathEntry } from "../snapshots/history.ts";
 import type { SnapshotEntry } from "../snapshots/snapshot.ts";
 import { isJournalEntry, JOURNAL, journalPosition, ofType, readJournal } from "../state/journal.ts";
-import { isNewer, type LogEditor, type Row } from "../state/log-editor.ts";
+import { isNewer, type LogEditor, type Row, rowOf } from "../state/log-editor.ts";
 import { Histories } from "./histories.ts";
 
 export interface Horizons {
@@ -31,9 +32,12 @@ export function expire(repo: Repository, editor: LogEditor, horizons: Horizons):
   const kept = snapshots.filter(({ id }) => lasting.has(id));
   const histories = new Histories(repo, { before: horizons.contents, gone, kept });
   histories.shorten(editor);
-  expireJournal(repo, editor, horizons, (record) =>
-    isPathEntry(record) ? histories.hasKept(record) : "id" in record && lasting.has(String(record.id)),
-  );
+  expireJournal(repo, editor, horizons, (row, record) => {
+    if (!isPathEntry(record)) return "id" in record && lasting.has(String(record.id)) ? row : undefined;
+    // A history can be rebuilt only from the journal, so a carry goes there too.
+    const entry = histories.takeKept(record);
+    return entry && rowOf(entry);
+  });
   return gone.size;
 }
 
@@ -41,14 +45,14 @@ export function expireJournal(
   scope: Scope,
   editor: LogEditor,
   horizons: Horizons,
-  isNeeded: (record: object) => boolean = () => false,
+  whatStays: (old: Row, record: object) => Row | undefined = () => undefined,
 ): void {
   editJournal(scope, editor, (row, day) => {
     const { record } = row;
     if (isNewer(row)) return row;
     if (!isJournalEntry(record)) return day + DAY >= horizons.records ? row : undefined;
     const horizon = HOLDS_CONTENT.test(record.type) ? horizons.contents : horizons.records;
-    return record.at >= horizon || isNeeded(record) ? row : undefined;
+    return record.at >= horizon ? row : whatStays(row, record);
   });
 }
 

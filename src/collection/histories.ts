@@ -32,14 +32,14 @@ interface Aging {
 export const historyFiles = (state: State): string[] =>
   filesIn(state, HISTORY).flatMap(({ name }) => (temporaryPart(name) ? [] : name));
 
-const keyOf = (entry: PathEntry): string =>
-  [entry.type, entry.tree, entry.path, entry.at, "after" in entry ? entry.after?.blob : ""].join("\0");
+const keyOf = (entry: PathEntry, type: PathEntry["type"] = entry.type): string =>
+  [type, entry.tree, entry.path, entry.at, "after" in entry ? entry.after?.blob : ""].join("\0");
 
 export class Histories {
   private readonly repo: Repository;
   private readonly expiry: Expiry;
   private readonly work: StandingWork;
-  private readonly spared = new Set<string>();
+  private readonly spared = new Map<string, PathEntry>();
   private readonly oldest = new Map<string, { snapshot?: SnapshotEntry; manifest?: Manifest }>();
 
   constructor(repo: Repository, expiry: Expiry) {
@@ -57,8 +57,12 @@ export class Histories {
     }
   }
 
-  hasKept(entry: PathEntry): boolean {
-    return this.spared.has(keyOf(entry));
+  /** What the journal keeps of an old entry: itself, the carry that stands for it, or nothing. Each is given once. */
+  takeKept(entry: PathEntry): PathEntry | undefined {
+    const key = [keyOf(entry), keyOf(entry, "carry")].find((each) => this.spared.has(each)) ?? "";
+    const kept = this.spared.get(key);
+    this.spared.delete(key);
+    return kept;
   }
 
   private isOld(entry: PathEntry): boolean {
@@ -89,8 +93,8 @@ export class Histories {
   }
 
   private rowsLeft(file: Aging, rows: readonly Row[], compaction: Compaction | undefined): Row[] {
-    const weighed = new Set(file.entries.map(keyOf));
-    const needed = new Set([...(compaction?.needed ?? [])].map(keyOf));
+    const weighed = new Set(file.entries.map((entry) => keyOf(entry)));
+    const needed = new Set([...(compaction?.needed ?? [])].map((entry) => keyOf(entry)));
     const replaced = compaction?.carry && keyOf(compaction.carry.replaces);
     return rows.flatMap((row) => {
       const entry = row.record;
@@ -100,10 +104,10 @@ export class Histories {
         const holder = this.holderOf(entry);
         return holder ? rowOf({ ...entry, at: holder.at, snapshot: holder.id }) : [];
       }
-      if (compaction?.carry && keyOf(entry) === replaced) return rowOf(compaction.carry.entry);
-      if (!needed.has(keyOf(entry))) return [];
-      this.spared.add(keyOf(entry));
-      return row;
+      const carry = keyOf(entry) === replaced ? compaction?.carry?.entry : undefined;
+      if (!carry && !needed.has(keyOf(entry))) return [];
+      this.spared.set(keyOf(carry ?? entry), carry ?? entry);
+      return carry ? rowOf(carry) : row;
     });
   }
 

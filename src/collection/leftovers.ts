@@ -1,8 +1,13 @@
 // The small records that outlive their subject: calls, makers, and what is cached for each tree.
+
 import { shortHash } from "../base/hash.ts";
 import { userFolder } from "../base/paths.ts";
 import { DAY } from "../base/time.ts";
+import { GATE } from "../coordination/gate-check.ts";
+import { MOVES } from "../freshness/moves.ts";
 import { treesOf } from "../git/trees.ts";
+import { GRANTS } from "../guard/overrides.ts";
+import { CALL_PLACES, SESSION_PLACES } from "../guard/whereabouts.ts";
 import { isMadeEntry, MAKERS } from "../ownership/makers.ts";
 import { readOpenCall } from "../ownership/open-call.ts";
 import type { Repository, Scope } from "../repository/repository.ts";
@@ -47,7 +52,8 @@ export function removeLatestOfGoneTrees({ state, commonDir }: Repository): void 
 /** Notes that mean something for hours at most. How long snapshots are kept, which may be not at all, has no say. */
 export function removeStaleNotes({ runtime, registry }: Scope, repos: readonly Repository[]): void {
   const before = runtime.now() - NOTES_LAST;
-  for (const folder of ["gate", "allowed"]) removeOlder(registry, folder, before);
-  for (const { state } of repos) removeOlder(state, "moves", before);
-  removeOlder(new State(userFolder("state", runtime.env)), "open-calls", before);
+  for (const folder of [GATE, GRANTS]) removeOlder(registry, folder, before);
+  for (const { state } of repos) removeOlder(state, MOVES, before);
+  const own = new State(userFolder("state", runtime.env));
+  for (const folder of [CALL_PLACES, SESSION_PLACES]) removeOlder(own, folder, before);
 }

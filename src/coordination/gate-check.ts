@@ -1,9 +1,11 @@
 // One run of the gate's command in one tree.
+
 import { type SpawnSyncOptions, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { freshId, shortHash } from "../base/hash.ts";
+import { endGroup } from "../base/process-group.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { printable } from "../base/text.ts";
 import { duration } from "../base/time.ts";
@@ -35,7 +37,9 @@ const BYTES_READ = 64 * 1024;
 /** How shells report a command that is missing or cannot be executed. */
 const CANNOT_START = process.platform === "win32" ? [9009] : [126, 127];
 
-const passOf = (root: string): string => `gate/${shortHash(root)}.json`;
+export const GATE = "gate";
+
+const passOf = (root: string): string => `${GATE}/${shortHash(root)}.json`;
 
 /** When the last run that passed in this tree began, whoever ran it. */
 export const lastPass = ({ registry }: Scope, root: string): number =>
@@ -51,7 +55,7 @@ export function checkTree(scope: Scope, gate: Gate, root: string, live = false):
 
 /** Output goes to a file: a pipe would stay open for as long as a daemon that the command started. */
 function captured(scope: Scope, gate: Gate, root: string): GateCheck {
-  const name = `gate/output.${freshId()}${TEMPORARY_SUFFIX}`;
+  const name = `${GATE}/output.${freshId()}${TEMPORARY_SUFFIX}`;
   scope.registry.rewriteLog(name, []);
   const file = fs.openSync(scope.registry.path(name), "a+");
   try {
@@ -83,14 +87,6 @@ function run({ runtime }: Scope, gate: Gate, cwd: string, options: SpawnSyncOpti
   if (status === null) return { outcome: "unrun", detail: error ? messageOf(error) : `it was ended by ${signal}` };
   if (CANNOT_START.includes(status)) return { outcome: "unrun", detail: `a command is missing or not executable` };
   return { outcome: status === 0 ? "passed" : "failed", detail: `exit ${status}` };
-}
-
-function endGroup(leader: number): void {
-  try {
-    if (leader > 1) process.kill(-leader, "SIGKILL");
-  } catch {
-    // Nothing of it is left, or the system has no process groups.
-  }
 }
 
 /** Compilers put what matters first and test runners last, so both ends are kept. */

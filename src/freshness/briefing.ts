@@ -14,7 +14,7 @@ import { lastChanges, touchedFiles } from "../sessions/activity.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { baselineIn, repositoryFor } from "./baseline.ts";
-import { type Lookout, placeOf } from "./moves.ts";
+import { headTitle, type Lookout } from "./moves.ts";
 
 /** Lines for the model: one alone in a quiet repository. It also sets the session's baseline, if there is none. */
 export function briefing(sessions: Sessions, session: Session, tree: Tree | undefined): string[] {
@@ -65,7 +65,7 @@ function peerLines(sessions: Sessions, session: Session, tree: Tree | undefined)
 function siblingTrees({ repo, tree }: Lookout): string[] {
   const siblings = treesOf(repo.commonDir)
     .filter(({ id, root }) => id !== tree.id && lstat(root))
-    .map((other) => `${shown(other.root)} on ${placeOf(headOf(repo.runtime, other))}`);
+    .map((other) => `${shown(other.root)} on ${headTitle(headOf(repo.runtime, other))}`);
   return siblings.length === 0 ? [] : [`Other trees of this repository: ${listed(siblings)}.`];
 }
 

@@ -16,7 +16,7 @@ import { State } from "../state/state.ts";
 import { type Actor, actsFor } from "./actors.ts";
 import type { Lookout } from "./moves.ts";
 
-export interface ChangedFile {
+export interface DriftedFile {
   readonly path: string;
   readonly by: readonly Actor[];
 }
@@ -47,7 +47,7 @@ const isHeard = shapeOf<Heard>({ own: "number", passed: "number", version: "obje
 const TAIL_BYTES = 4096;
 
 /** Each change is given once. */
-export function changedByOthers(lookout: Lookout, files: readonly string[]): ChangedFile[] {
+export function changedByOthers(lookout: Lookout, files: readonly string[]): DriftedFile[] {
   const { repo, sessions, session, tree } = lookout;
   const blame = new Blame(repo, sessions);
   const sequels = files.flatMap((file) => takeSequel(lookout, blame, file) ?? []);

@@ -16,7 +16,7 @@ import { noteOf, type Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { actorNames } from "./actors.ts";
 import { asHead, baselineIn, isSameHead, repositoryFor, saveBaseline } from "./baseline.ts";
-import { type ChangedFile, changedByOthers } from "./changed-files.ts";
+import { changedByOthers, type DriftedFile } from "./changed-files.ts";
 import { describeMove, type Lookout, moverOf, recordMove } from "./moves.ts";
 import { fetchedUpstream, latestTip, pollIfDue } from "./upstream.ts";
 
@@ -131,7 +131,7 @@ function upstreamDrift({ repo, session, tree }: Lookout, occasion: Occasion): st
   return [`${shown(name)} has advanced to ${shortId(tip)} (${gap}).`];
 }
 
-function amongEdited(lookout: Lookout, paths: readonly string[]): ChangedFile[] {
+function amongEdited(lookout: Lookout, paths: readonly string[]): DriftedFile[] {
   const { root } = lookout.tree;
   return located(
     lookout,
@@ -140,7 +140,7 @@ function amongEdited(lookout: Lookout, paths: readonly string[]): ChangedFile[] 
 }
 
 /** Only files whose times have changed since the last such look are read. */
-function amongTouched(sessions: Sessions, session: Session): ChangedFile[] {
+function amongTouched(sessions: Sessions, session: Session): DriftedFile[] {
   const { scope } = sessions;
   const touched = touchedFiles(scope, session.id);
   if (touched.length === 0) return [];
@@ -156,14 +156,14 @@ function amongTouched(sessions: Sessions, session: Session): ChangedFile[] {
 }
 
 /** Outside the session's home, a file goes by its full path. */
-function located(lookout: Lookout, files: readonly string[]): ChangedFile[] {
+function located(lookout: Lookout, files: readonly string[]): DriftedFile[] {
   const { session, tree } = lookout;
   return changedByOthers(lookout, files).map((file) =>
     tree.root === session.home ? file : { ...file, path: path.join(tree.root, file.path) },
   );
 }
 
-function fileDrift(sessions: Sessions, changed: readonly ChangedFile[]): string[] {
+function fileDrift(sessions: Sessions, changed: readonly DriftedFile[]): string[] {
   if (changed.length === 0) return [];
   const actors = changed.flatMap(({ by }) => by);
   const files = listed(changed.map((file) => shown(file.path)));

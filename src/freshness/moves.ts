@@ -28,7 +28,9 @@ interface LastMove extends Move {
 
 const isLastMove = shapeOf<LastMove>({ from: "object", to: "object", by: "string" });
 
-const lastMoveFile = (tree: Tree): string => `moves/${shortHash(tree.id)}.json`;
+export const MOVES = "moves";
+
+const lastMoveFile = (tree: Tree): string => `${MOVES}/${shortHash(tree.id)}.json`;
 
 export function recordMove({ repo, session, tree }: Lookout, move: Move): void {
   repo.state.write(lastMoveFile(tree), { ...move, by: session.id });
@@ -52,7 +54,7 @@ export function describeMove(lookout: Lookout, move: Move, mover: Actor): string
   const isOwn = (actor: Actor): boolean => actsFor(sessions, session, actor);
   if (from.branch !== to.branch) {
     if (isOwn(mover)) return undefined;
-    return `HEAD was switched from ${placeOf(from)} to ${placeOf(to)} by ${actorNames(sessions, [mover])}.`;
+    return `HEAD was switched from ${headTitle(from)} to ${headTitle(to)} by ${actorNames(sessions, [mover])}.`;
   }
   const git = gitOf(repo.runtime, repo.commonDir);
   const gained = commitsBeyond(git, from.commit, to.commit);
@@ -80,5 +82,5 @@ function tally(commits: readonly Commit[], kind: string): string[] {
 
 const idOf = ({ commit }: Head): string => (commit ? shortId(commit) : "no commit");
 
-export const placeOf = (head: Head): string =>
+export const headTitle = (head: Head): string =>
   head.branch === undefined ? `${idOf(head)} (detached)` : shown(head.branch);

@@ -1,8 +1,9 @@
 // Where the remote's default branch stands. Hooks only read the last answer; a chore asks for the next.
+
 import { MINUTE } from "../base/time.ts";
 import { defaultBranch } from "../git/branches.ts";
 import { refValue } from "../git/head.ts";
-import { remoteRefs } from "../git/ls-remote.ts";
+import { listRemoteApart, remoteGit } from "../git/remote.ts";
 import type { Repository } from "../repository/repository.ts";
 import { startIfDue } from "../state/background.ts";
 import { shapeOf } from "../state/shape.ts";
@@ -50,7 +51,7 @@ export async function pollUpstream(repo: Repository, timeLimit?: number): Promis
   const upstream = fetchedUpstream(repo);
   if (!upstream) return;
   const ref = `refs/heads/${upstream.branch}`;
-  const answer = await remoteRefs(repo.runtime, repo.commonDir, upstream.remote, [ref], timeLimit);
+  const answer = await listRemoteApart(remoteGit(repo.runtime, repo.commonDir), upstream.remote, [ref], timeLimit);
   const tip = "refs" in answer ? answer.refs.get(ref) : undefined;
   // Writing would bring back a state folder, or a whole repository's, that was deleted during the wait.
   if (tip && repo.state.has(".")) repo.state.write(LAST_POLL, { ...upstream, tip, fetched: upstream.tip });

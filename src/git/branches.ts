@@ -27,11 +27,15 @@ export interface DefaultBranch {
   readonly refs: readonly string[];
 }
 
+/** `origin`, or else the first. */
+export const mainRemote = (remotes: readonly string[]): string | undefined =>
+  remotes.includes("origin") ? "origin" : remotes[0];
+
 /** The default branch as last fetched. It asks no remote. */
 export function defaultBranch(runtime: Runtime, commonDir: string): DefaultBranch | undefined {
   const config = readTextIfAny(path.join(commonDir, "config")) ?? "";
-  const remotes = [...config.matchAll(/^\s*\[remote "(.+)"\]/gm)].map(([, name]) => name);
-  const remote = remotes.includes("origin") ? "origin" : remotes[0];
+  const remotes = [...config.matchAll(/^\s*\[remote "(.+)"\]/gm)].map(([, name = ""]) => name);
+  const remote = mainRemote(remotes);
   const named = remote === undefined ? undefined : remoteHead(runtime, commonDir, remote);
   const firstOf = (names: readonly string[]): DefaultBranch | undefined =>
     names

@@ -72,16 +72,6 @@ export function removalOf(git: Git, file: string): Removal | undefined {
   return { ...commit, renamedTo: at < 0 ? undefined : changes[at + 1] };
 }
 
-/** Whether a commit was ever made on a local branch, by its reflog. Undefined if that does not reach its creation. */
-export function wasCommittedOn(git: Git, branch: string): boolean | undefined {
-  const reasons =
-    git.ask(["log", "-g", "--no-show-signature", "--format=%gs", `refs/heads/${branch}`, "--"])?.split("\n") ?? [];
-  if (reasons.some((reason) => /^(commit|cherry-pick|revert|am)\b/.test(reason))) return true;
-  const start = /^branch: Created from (.*)/.exec(reasons.at(-1) ?? "")?.[1];
-  // One that was checked out from the remote's branch of that name began with its commits.
-  return start === undefined || start.endsWith(`/${branch}`) ? undefined : false;
-}
-
 function commitIn(row: string): Commit {
   const [id = "", ...words] = row.split(" ");
   return { id, subject: words.join(" ") };

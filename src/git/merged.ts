@@ -1,6 +1,8 @@
 // Whether a branch's content has reached another, by whatever way it was merged. It works offline.
+
 import type { Runtime } from "../base/runtime.ts";
 import { gitOf } from "./head.ts";
+import { isAncestor } from "./log.ts";
 import type { Git } from "./run.ts";
 import { withScratchObjects } from "./scratch.ts";
 
@@ -18,7 +20,7 @@ const SCRATCH_AUTHOR = ["-c", "user.name=cotenant", "-c", "user.email=cotenant@i
 /** `tip` and `target` are commit ids or full refs. Commits with no net change leave no content to find, and are unmerged. */
 export function mergedInto(runtime: Runtime, commonDir: string, tip: string, target: string): Merged {
   const plain = gitOf(runtime, commonDir);
-  if (plain.run(["merge-base", "--is-ancestor", tip, target]).status === 0) return "merged";
+  if (isAncestor(plain, tip, target)) return "merged";
   const base = plain.ask(["merge-base", tip, target]);
   const files = base ? plain.fields(["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, tip]) : [];
   if (!base || files.length === 0) return "unmerged";

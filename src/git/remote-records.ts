@@ -1,14 +1,15 @@
 // Small records kept as refs on a remote, each the message of a commit with no files and no parent.
 // Git runs in the user's repository, so that its credentials, proxies and URL rewrites apply. It gets an object folder
 // of its own and a URL in place of the remote's name, so it leaves no object, ref or FETCH_HEAD there.
+
 import { UserError } from "../base/errors.ts";
 import { DeadlineError, type Runtime } from "../base/runtime.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { printable, shown } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
-import { Git, type GitResult } from "./run.ts";
+import { listRemote, remoteGit } from "./remote.ts";
+import type { Git, GitResult } from "./run.ts";
 import { withScratchObjects } from "./scratch.ts";
-import { primaryTree } from "./trees.ts";
 
 export class RemoteError extends UserError {}
 
@@ -16,7 +17,6 @@ export class RemoteError extends UserError {}
 export class UnconfirmedError extends RemoteError {}
 
 const PATIENCE = 20 * SECOND;
-const NO_PROMPT = { GIT_ASKPASS: "", GCM_INTERACTIVE: "never", SSH_ASKPASS_REQUIRE: "never" };
 const LEAVE_NO_TRACE = ["--no-tags", "--no-prune", "--no-write-fetch-head", "--no-write-commit-graph", "--no-auto-gc"];
 const AUTHOR = "cotenant <cotenant@localhost>";
 
@@ -27,7 +27,7 @@ export function withRemoteRecords<T>(
   isName: boolean,
   use: (records: RemoteRecords) => T,
 ): T {
-  const git = new Git(runtime, primaryTree(commonDir)?.root ?? commonDir, { ...NO_PROMPT, GIT_DIR: commonDir });
+  const git = remoteGit(runtime, commonDir);
   const title = shown(maskSecrets(remote));
   // Records are read where they are written, which in a fork may not be where branches are fetched.
   const url = git.ask(["remote", "get-url", "--push", "--", remote]) ?? (isName ? undefined : remote);
@@ -51,11 +51,9 @@ export class RemoteRecords {
 
   /** The id of each ref whose name starts with `prefix`. */
   list(prefix: string): Map<string, string> {
-    const answer = this.ask(["ls-remote", "--refs", "--", this.url, `${prefix}*`]);
-    if (answer.status !== 0) throw this.failure("could not be reached", answer);
-    const rows = answer.stdout.toString().split("\n");
-    const pairs = rows.map((row) => row.split("\t")).map(([id = "", ref = ""]) => [ref, id] as const);
-    return new Map(pairs.filter(([ref]) => ref.startsWith(prefix)));
+    const answer = listRemote(this.git, this.url, [`${prefix}*`], PATIENCE);
+    if ("failure" in answer) throw new RemoteError(`the remote ${this.title} could not be reached: ${answer.failure}`);
+    return new Map([...answer.refs].filter(([ref]) => ref.startsWith(prefix) && !ref.endsWith("^{}")));
   }
 
   /** The text for each id. Undefined if one of the refs has moved since it was listed. */

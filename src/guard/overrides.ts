@@ -20,7 +20,9 @@ interface Grant {
 
 const isGrant = shapeOf<Grant>({ at: "number" });
 
-const grantFile = (file: string): string => `allowed/${shortHash(file)}.json`;
+export const GRANTS = "allowed";
+
+const grantFile = (file: string): string => `${GRANTS}/${shortHash(file)}.json`;
 
 const variablesOf = ({ override }: Config): string[] => [
   override.variable,

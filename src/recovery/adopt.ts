@@ -1,8 +1,10 @@
 // Takes over somebody's work. It changes no file, only who is on record for it.
+
 import { uniqueBy } from "../base/collections.ts";
 import { listed, quoted, shown } from "../base/text.ts";
 import { gitIn, operationIn, stashOf } from "../git/head.ts";
 import { commitNotes } from "../git/leftovers.ts";
+import { shortId } from "../git/log.ts";
 import type { Tree } from "../git/trees.ts";
 import { Blame } from "../ownership/blame.ts";
 import { marksOfCommits, marksOfStash, operationKey } from "../ownership/commits.ts";
@@ -75,7 +77,7 @@ function handOver(who: Requester, handovers: readonly Handover[], givers: readon
   const from = givers.length > 0 ? ` from ${listed(givers.map(({ name }) => quoted(name)))}` : "";
   logAct(who, "adopt", `adopted ${listed(handovers.map(({ title }) => title))}${from}`);
   const named = handovers.map(({ what, key, owners }) => ({
-    path: what === "file" || what === "tree" ? key : `${what}:${key.slice(0, 7)}`,
+    path: what === "file" || what === "tree" ? key : `${what}:${shortId(key)}`,
     owners,
   }));
   tellOwners(
@@ -160,7 +162,7 @@ function madeThings(who: Requester, blame: Blame, trees: readonly Tree[], heirs:
   );
   return [
     ...[...marksOfCommits(blame, makers, [...commits.keys()])].flatMap(([commit, marks]) =>
-      thing("commit", commit, `commit ${commit.slice(0, 7)} ${quoted(commits.get(commit) ?? "")}`, marks),
+      thing("commit", commit, `commit ${shortId(commit)} ${quoted(commits.get(commit) ?? "")}`, marks),
     ),
     ...stashOf(runtime, commonDir).flatMap(({ commit, message }) =>
       thing("stash", commit, `stash entry ${quoted(message)}`, marksOfStash(blame, makers, commit)),

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { UserError } from "../base/errors.ts";
+import { delay } from "../base/pause.ts";
 import type { Env } from "../base/runtime.ts";
 import { withoutGitRedirection } from "../git/run.ts";
 import { pidExists } from "../sessions/process.ts";
@@ -19,7 +20,7 @@ const statusAfter = (signal: NodeJS.Signals): number => 128 + constants.signals[
 
 /** `interruption` is aborted with a signal's name. One that came during synchronous work gets its turn to be heard. */
 export async function checkInterruption(interruption: AbortSignal | undefined): Promise<void> {
-  await new Promise((resolve) => setTimeout(resolve, 1));
+  await delay(1);
   if (interruption?.aborted) throw new Interrupted(interruption.reason);
 }
 

@@ -1,4 +1,5 @@
 // Makes a tree and its branch: all of it, or nothing. Each name is reserved atomically, so a failure undoes only its own.
+
 import fs from "node:fs";
 import path from "node:path";
 import { codeOf, Refusal } from "../base/errors.ts";
@@ -6,6 +7,7 @@ import { canonical, lstat, namesIn, upwards } from "../base/paths.ts";
 import { shown } from "../base/text.ts";
 import { despiteContention } from "../git/contention.ts";
 import { gitOf, headOf, refValue } from "../git/head.ts";
+import { checkoutGit } from "../git/remote.ts";
 import { GitError } from "../git/run.ts";
 import { gitDirOf, type Tree, treeOf, treesOf } from "../git/trees.ts";
 import { recordMade } from "../ownership/makers.ts";
@@ -14,7 +16,7 @@ import type { Session } from "../sessions/session.ts";
 import { deleteBranch, eraseTree } from "./erase.ts";
 import { type Furnishing, furnish } from "./furnish.ts";
 import { folderFor, taken } from "./names.ts";
-import { findStart, networkGit, type Start, type StartRequest } from "./start.ts";
+import { findStart, type Start, type StartRequest } from "./start.ts";
 
 export interface TreeRequest extends StartRequest {
   /** A folder that is empty or not there. */
@@ -119,7 +121,7 @@ function checkOut(repo: Repository, root: string, branch: string, undo: Undo): T
     return tree && headOf(repo.runtime, tree).branch === branch ? tree : undefined;
   };
   // A partial clone must fetch what it checks out.
-  const git = networkGit(repo).with({ GIT_NO_LAZY_FETCH: undefined });
+  const git = checkoutGit(repo.runtime, repo.commonDir).with({ GIT_NO_LAZY_FETCH: undefined });
   despiteContention(() => {
     try {
       git.text(["worktree", "add", "-q", "--", root, branch]);

@@ -19,7 +19,7 @@ export function eraseTree({ runtime, commonDir }: Repository, tree: Tree): void 
 }
 
 function eraseFolder(root: string): void {
-  if (process.platform === "win32") checkUnused(root);
+  if (process.platform === "win32") checkNobodyInside(root);
   const erase = (place: string): void => fs.rmSync(place, { recursive: true, force: true, maxRetries: 3 });
   // `.git` goes last, so that a tree whose removal is cut short is still known for one.
   for (const name of namesIn(root)) if (name !== ".git") erase(path.join(root, name));
@@ -27,7 +27,7 @@ function eraseFolder(root: string): void {
 }
 
 /** Windows lists no process's folder, but refuses to rename one that is in use. */
-function checkUnused(root: string): void {
+function checkNobodyInside(root: string): void {
   const aside = `${root}.${freshId()}`;
   try {
     fs.renameSync(root, aside);

@@ -1,15 +1,17 @@
 // What has become of a tree's commits: merged, only here, or never made.
+
 import { shown } from "../base/text.ts";
+import { hadOwnCommits, hasCommittedSinceCheckout } from "../git/branch-use.ts";
 import { type DefaultBranch, defaultBranch } from "../git/branches.ts";
 import { ghJson } from "../git/gh.ts";
 import { gitOf } from "../git/head.ts";
 import { commitsOnlyAt } from "../git/holdings.ts";
 import { mergedInto } from "../git/merged.ts";
+import { checkoutGit } from "../git/remote.ts";
 import type { Git } from "../git/run.ts";
 import type { Tree } from "../git/trees.ts";
 import type { Repository } from "../repository/repository.ts";
 import { shapeOf } from "../state/shape.ts";
-import { networkGit } from "./start.ts";
 
 export type Landing =
   | { readonly state: "merged"; readonly how: string }
@@ -25,8 +27,6 @@ interface PullRequest {
 
 const isPullRequest = shapeOf<PullRequest>({ number: "number", headRefOid: "string" });
 const isCommitList = shapeOf<{ commits: readonly { oid?: string }[] }>({ commits: "array" });
-
-const MADE_A_COMMIT = /^(commit|cherry-pick|revert|am)\b|^(merge|pull)\b.*: Merge made/;
 
 export class Landings {
   readonly base: DefaultBranch | undefined;
@@ -56,18 +56,9 @@ export class Landings {
     return { state: "unmerged", onlyHere: commitsOnlyAt(this.git, [tip], branch), unsure };
   }
 
-  /** A fast-forwarded branch and a fresh one look alike but for their reflogs. A remote's branch came with its commits. */
   private hasCommitted(tree: Tree, branch: string | undefined): boolean {
-    const reflog = (git: Git, ref: string): string[] =>
-      git.ask(["reflog", "show", "--format=%gs", ref, "--"])?.split("\n") ?? [];
-    const inTree = reflog(gitOf(this.repo.runtime, tree.gitDir), "HEAD");
-    const arrival = inTree.findIndex((entry) => entry.startsWith("checkout: "));
-    const onBranch = branch === undefined ? [] : reflog(this.git, `refs/heads/${branch}`);
-    const source = /^branch: Created from (?:refs\/remotes\/)?[^/]+\/(.+)$/.exec(onBranch.at(-1) ?? "")?.[1];
-    if (branch !== undefined && source === branch) return true;
-    return [...(arrival < 0 ? inTree : inTree.slice(0, arrival)), ...onBranch].some((entry) =>
-      MADE_A_COMMIT.test(entry),
-    );
+    if (branch !== undefined && hadOwnCommits(this.git, branch)) return true;
+    return hasCommittedSinceCheckout(gitOf(this.repo.runtime, tree.gitDir));
   }
 
   /** All that it holds is the default branch's, or another local branch's. */
@@ -91,7 +82,8 @@ export class Landings {
   }
 
   private askGh(args: readonly string[]): unknown {
-    const answer = this.hasGh ? ghJson(this.repo.runtime, networkGit(this.repo).cwd, args) : undefined;
+    const { runtime, commonDir } = this.repo;
+    const answer = this.hasGh ? ghJson(runtime, checkoutGit(runtime, commonDir).cwd, args) : undefined;
     if (answer?.ok) return answer.value;
     if (answer?.kind === "unavailable") this.hasGh = false;
     return undefined;

@@ -34,7 +34,7 @@ export function checkConvention({ worktrees, preset }: Config, branch: string): 
 }
 
 /** `remote` has these branches. Git keeps `a` and `a/b` as a file and a folder, so they rule each other out too. */
-export function checkUnused(repo: Repository, branch: string, remote?: { name: string; branches: string[] }): void {
+export function checkNameFree(repo: Repository, branch: string, remote?: { name: string; branches: string[] }): void {
   const places = [
     { where: "here", names: [...branchesOf(repo.runtime, repo.commonDir).keys()] },
     { where: `on ${shown(remote?.name ?? "")}`, names: remote?.branches ?? [] },

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { namesIn, readTextIfAny } from "../base/paths.ts";
 import { SECOND } from "../base/time.ts";
 
-export interface Occupant {
+export interface RunningProcess {
   readonly pid: number;
   readonly name: string;
   /** Its folder and its open files. */
@@ -12,12 +12,12 @@ export interface Occupant {
 }
 
 /** Undefined if the system would not say. Windows has no such list: there the removal itself finds out. */
-export function runningProcesses(): Occupant[] | undefined {
+export function runningProcesses(): RunningProcess[] | undefined {
   if (process.platform === "win32") return [];
   return process.platform === "linux" ? fromProc() : fromLsof();
 }
 
-function fromProc(): Occupant[] | undefined {
+function fromProc(): RunningProcess[] | undefined {
   const pids = namesIn("/proc").filter((name) => /^\d+$/.test(name));
   if (pids.length === 0) return undefined;
   return pids.map((pid) => {
@@ -35,7 +35,7 @@ function targetOf(link: string): string | undefined {
   }
 }
 
-function fromLsof(): Occupant[] | undefined {
+function fromLsof(): RunningProcess[] | undefined {
   const options = { encoding: "utf8", timeout: 30 * SECOND, maxBuffer: 2 ** 28 } as const;
   const { stdout, error } = spawnSync("lsof", ["-nPw", "-Fpcn"], options);
   if (error || !stdout) return undefined;

@@ -1,4 +1,5 @@
 // One command in a tree that exists for it alone. The tree goes however the command ends; its work does not.
+
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -9,10 +10,11 @@ import { maskSecrets } from "../base/secrets.ts";
 import { listed, shellLine, shown } from "../base/text.ts";
 import type { Ending } from "../coordination/slots/run.ts";
 import { lockOn } from "../coordination/tree-locks.ts";
+import { mainRemote } from "../git/branches.ts";
 import { ghText } from "../git/gh.ts";
 import { gitOf, refValue } from "../git/head.ts";
 import { commitsOnlyAt, holdingsOf, isPresent } from "../git/holdings.ts";
-import { mainRemote, remotesOf } from "../git/remote-branches.ts";
+import { checkoutGit, remotesOf, unattended } from "../git/remote.ts";
 import { Git } from "../git/run.ts";
 import { treesOf } from "../git/trees.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -25,7 +27,6 @@ import { deleteBranch, eraseTree } from "./erase.ts";
 import { ignoredFilesOf } from "./ignored.ts";
 import { slugOf } from "./names.ts";
 import { restoreLine, saveTree } from "./save.ts";
-import { networkGit } from "./start.ts";
 import { TreeJudge } from "./verdict.ts";
 
 export interface RunRequest extends Omit<TreeRequest, "path"> {
@@ -78,7 +79,7 @@ export async function runInTree(
 
 /** Asked before the command runs, so that an hour's work does not end in a failure that was plain from the start. */
 function remoteToPublishTo(repo: Repository, { pr }: RunRequest): string {
-  const git = networkGit(repo);
+  const git = checkoutGit(repo.runtime, repo.commonDir);
   const remote = mainRemote(remotesOf(git));
   if (remote === undefined) throw new UserError("there is no remote to push to", "Leave out --push and --pr.");
   const gh = pr && ghText(repo.runtime, git.cwd, ["--version"]);
@@ -97,7 +98,7 @@ function publish(repo: Repository, made: NewTree, remote: string, { pr }: RunReq
     return;
   }
   // In the tree, so that a pre-push hook sees the branch's files.
-  new Git(repo.runtime, tree.root).text(["push", "-q", "--set-upstream", "--", remote, `${ref}:${ref}`]);
+  unattended(new Git(repo.runtime, tree.root)).text(["push", "-q", "--set-upstream", "--", remote, `${ref}:${ref}`]);
   report({ kind: "pushed", remote });
   if (!pr) return;
   const answer = ghText(repo.runtime, tree.root, [

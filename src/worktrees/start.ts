@@ -3,15 +3,14 @@
 import { Refusal, UserError } from "../base/errors.ts";
 import { quoted, shellWord, shown } from "../base/text.ts";
 import { MINUTE, SECOND } from "../base/time.ts";
-import { defaultBranch } from "../git/branches.ts";
+import { defaultBranch, mainRemote } from "../git/branches.ts";
 import { despiteContention } from "../git/contention.ts";
 import { gitOf, refValue } from "../git/head.ts";
-import { askRemote, fetchBranch, mainRemote, type RemoteBranches, remotesOf } from "../git/remote-branches.ts";
+import { fetchBranch, listRemote, type RemoteRefs, remoteGit, remotesOf } from "../git/remote.ts";
 import { Git } from "../git/run.ts";
 import { readRefs } from "../git/settings.ts";
-import { primaryTree } from "../git/trees.ts";
 import type { Repository } from "../repository/repository.ts";
-import { checkConvention, checkSpelling, checkUnused, treeOnBranch } from "./names.ts";
+import { checkConvention, checkNameFree, checkSpelling, treeOnBranch } from "./names.ts";
 
 export interface StartRequest {
   readonly branch: string;
@@ -38,7 +37,7 @@ interface Remote {
   readonly name: string;
   readonly branches: string[];
   /** Absent when it could not be asked. `branches` are then those last fetched. */
-  readonly now?: RemoteBranches;
+  readonly now?: RemoteRefs;
   readonly why?: string;
 }
 
@@ -49,27 +48,24 @@ export function findStart(repo: Repository, { branch, base, existing }: StartReq
   checkSpelling(repo, branch);
   if (existing) return existingBranch(repo, branch);
   checkConvention(repo.config, branch);
-  checkUnused(repo, branch);
+  checkNameFree(repo, branch);
   const remote = surveyRemote(repo, base === undefined ? PATIENCE.needed : PATIENCE.optional);
-  checkUnused(repo, branch, remote);
+  checkNameFree(repo, branch, remote);
   return base === undefined ? freshDefault(repo, remote) : chosenBase(repo, base, remote);
 }
 
-/** In the primary tree, from which a remote's relative path is meant. */
-export function networkGit({ runtime, commonDir }: Repository): Git {
-  const primary = primaryTree(commonDir);
-  return primary ? new Git(runtime, primary.root) : gitOf(runtime, commonDir);
-}
+const HEADS = "refs/heads/";
 
-function surveyRemote(repo: Repository, patience: number): Remote | undefined {
-  const git = networkGit(repo);
+const namesUnder = (prefix: string, refs: ReadonlyMap<string, string>): string[] =>
+  [...refs.keys()].flatMap((ref) => (ref.startsWith(prefix) ? ref.slice(prefix.length) : []));
+
+function surveyRemote({ runtime, commonDir }: Repository, patience: number): Remote | undefined {
+  const git = remoteGit(runtime, commonDir);
   const name = mainRemote(remotesOf(git));
   if (name === undefined) return undefined;
-  const answer = askRemote(git, name, patience);
-  if ("tips" in answer) return { name, branches: [...answer.tips.keys()], now: answer };
-  const prefix = `refs/remotes/${name}/`;
-  const branches = [...readRefs(git).keys()].flatMap((ref) => (ref.startsWith(prefix) ? ref.slice(prefix.length) : []));
-  return { name, branches, why: answer.why };
+  const answer = listRemote(git, name, ["HEAD", `${HEADS}*`], patience);
+  if ("refs" in answer) return { name, branches: namesUnder(HEADS, answer.refs), now: answer };
+  return { name, branches: namesUnder(`refs/remotes/${name}/`, readRefs(git)), why: answer.failure };
 }
 
 function freshDefault(repo: Repository, remote: Remote | undefined): Start {
@@ -81,7 +77,9 @@ function freshDefault(repo: Repository, remote: Remote | undefined): Start {
       `To start from what was last fetched, add --base ${shellWord(`${remote.name}/${known ?? "main"}`)}`,
     );
   }
-  const name = remote?.now?.head ?? remote?.branches.find((branch) => branch === known);
+  const name = [remote?.now?.head?.slice(HEADS.length), known].find(
+    (branch) => branch && remote?.branches.includes(branch),
+  );
   if (remote && name !== undefined) return { ...fetched(repo, remote, name), target: name, notes: [] };
   const hint = "Name a commit with --base.";
   if (remote?.branches.length) throw new UserError(`${shown(remote.name)} names no default branch`, hint);
@@ -129,7 +127,8 @@ function fetched(repo: Repository, remote: Remote, branch: string): Pick<Start, 
   const from = `${remote.name}/${branch}`;
   const tip = (): string | undefined => refValue(repo.runtime, repo.commonDir, `refs/remotes/${from}`);
   despiteContention(() => {
-    if (remote.now && tip() !== remote.now.tips.get(branch)) fetchBranch(networkGit(repo), remote.name, branch);
+    if (!remote.now || tip() === remote.now.refs.get(HEADS + branch)) return;
+    fetchBranch(remoteGit(repo.runtime, repo.commonDir), remote.name, branch);
   });
   const commit = tip();
   if (!commit) throw new UserError(`${shown(from)} was fetched but is not here`, "Run the command again.");

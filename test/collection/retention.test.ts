@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { rebuildViews } from "../../src/checkup/records/rebuild.ts";
 import { marksOfCommits, marksOfStash } from "../../src/ownership/commits.ts";
 import { Makers } from "../../src/ownership/makers.ts";
 import { Contents } from "../../src/snapshots/contents.ts";
 import { historyOf } from "../../src/snapshots/history.ts";
 import { occasion, snapshotTree } from "../../src/snapshots/snapshot.ts";
+import { hook } from "../recovery/support.ts";
 import { LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 import { gc, opened, owners, STATE, snapshots, stateHolds, wait } from "./support.ts";
@@ -62,6 +64,9 @@ test("uncommitted lines keep their owners, while the versions on the way to them
   expect(known(box)).toEqual(["ana", "ben"]);
   wait(box, 8);
   gc(box);
+  expect(all()).toEqual(before);
+  fs.rmSync(box.path(`${STATE}/history`), { recursive: true });
+  rebuildViews(opened(box).scope, ["history"], []);
   expect(all()).toEqual(before);
 });
 
@@ -167,4 +172,24 @@ test("S12: hundreds of snapshots leave the repository alone, and outlast its gc 
 
   box.sh(`cotenant restore --yes --from ${ids[7]} a.txt`);
   expect(box.read("a.txt")).toBe(`${LINES}version 7\n`);
+});
+
+test("a killed commit's turn, an unused grant and the note of a crashed session go too", async () => {
+  const box = scene();
+  const ana = box.start("ana");
+  ana.edits("a.txt");
+  box.sh("cotenant allow b.txt");
+  // The hook's parent is git, and git's is the commit.
+  hook(box, "pre-commit", "kill -9 $(ps -o ppid= -p $PPID)");
+  box.run("cotenant commit --all -m Killed");
+  await ana.crash();
+  const left = () =>
+    [`${STATE}/committing`, `${STATE}/allowed`, "../home/.local/state/cotenant/sessions"].map(
+      (folder) => fs.readdirSync(box.path(folder)).length,
+    );
+  expect(left()).toEqual([1, 1, 1]);
+
+  wait(box, 8);
+  gc(box);
+  expect(left()).toEqual([0, 0, 0]);
 });

@@ -5,7 +5,7 @@ import net from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { MINUTE } from "../../src/base/time.ts";
 import { pollUpstream } from "../../src/freshness/upstream.ts";
-import { remoteRefs } from "../../src/git/ls-remote.ts";
+import { listRemoteApart, remoteGit } from "../../src/git/remote.ts";
 import { scopeAt } from "../../src/repository/repository.ts";
 import { CLI } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
@@ -18,7 +18,8 @@ function withRemote() {
   box.sh("git clone -q ../origin.git ../other");
   box.advance = () => box.sh("git commit -q --allow-empty -m theirs && git push -q", { cwd: "../other" });
   box.poll = (limit) => pollUpstream(scopeAt(box.runtime()), limit);
-  box.ask = (limit, env) => remoteRefs(box.runtime(box.repo, env), box.path(".git"), "origin", ["HEAD"], limit);
+  box.ask = (limit, env) =>
+    listRemoteApart(remoteGit(box.runtime(box.repo, env), box.path(".git")), "origin", ["HEAD"], limit);
   return box;
 }
 

@@ -55,8 +55,7 @@ test("a person who meets the lock is told a command that works", () => {
   expect(treeCount(box)).toBe(1);
 });
 
-// Known to fail: the git model takes this lock for one that git will refuse, so the guard never lifts it.
-test.fails("cotenant's own lock does not stop a session's harmless removal", () => {
+test("cotenant's own lock does not stop a session's harmless removal", () => {
   const box = scene();
   box.start("ben", addTree(box, "left")).end();
 
@@ -72,7 +71,7 @@ test("S5: a tree that is out of sight outlasts a prune and a sweep, also after i
   sessions.update(record, { process: { ...record.process, space: "the host" } });
   box.sh("mv ../host ../unseen");
 
-  box.start("ana").runs("git worktree prune");
+  expect(box.start("ana").asks("git worktree prune").rules).toEqual(["remove-tree"]);
   expect(verdicts(box).host).toMatch(/^stay: a session works in it/);
   sessions.update(record, { endedAt: Date.now() });
   release(box);

@@ -155,3 +155,13 @@ test("with no usual name among the branches, the default is the one that the rep
   const made = JSON.parse(box.sh("cotenant worktree new cart --json"));
   expect(made).toMatchObject({ from: "dev", commit: box.sh("git rev-parse dev") });
 });
+
+test("no command that asks the remote lets ssh prompt", () => {
+  const box = scene();
+  box.program("ssh", 'echo "$*" > "$HOME/ssh.log"; exit 255');
+  box.sh("git remote add origin ssh://127.0.0.1/repo.git");
+  for (const command of ["worktree new cart", "claim cart --remote", "verify 'branch cart'"]) {
+    expect(box.run(`rm -f ~/ssh.log; cotenant ${command}`).status, command).toBe(2);
+    expect(box.read("../home/ssh.log"), command).toContain("BatchMode=yes");
+  }
+});

@@ -1,25 +1,25 @@
 // Renews this clone's leases while their holders live, and gives them back afterwards. A silent holder fires no hook,
 // so this is a process of its own: one for each repository, which ends with the last lease.
+
 import { messageOf, UserError } from "../../base/errors.ts";
 import { freshId } from "../../base/hash.ts";
+import { delay } from "../../base/pause.ts";
 import { quoted } from "../../base/text.ts";
 import { openRepository, type Repository } from "../../repository/repository.ts";
 import { isFirstMention, sendNotice } from "../../sessions/notices.ts";
 import { identifyProcess } from "../../sessions/process.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import { startIfDue } from "../../state/background.ts";
-import { Seat } from "../../state/seat.ts";
-import { shapeOf } from "../../state/shape.ts";
+import type { Seat } from "../../state/seat.ts";
 import { claimIn, type LocalClaim, lapse, seatFor } from "../local-claims.ts";
-import { HEARTBEAT, type HeldByProcess, isAbandoned, pause } from "../occupancy.ts";
+import { evictAbandoned, HEARTBEAT, type HeldByProcess, isAbandoned, processSeat } from "../occupancy.ts";
 import { withBoard } from "./board.ts";
 import { forgetOwn, isHonoured, LEASES, type Lease, leaseFor, ownLeases, saveOwn } from "./lease.ts";
 
 /** The hidden command that runs `keepLeases`. */
 export const KEEPER_COMMAND = "keep-leases";
 
-const keeperSeat = ({ state }: Repository): Seat<HeldByProcess> =>
-  new Seat(state, `${LEASES}/keeper`, shapeOf<HeldByProcess>({ process: "object" }));
+const keeperSeat = ({ state }: Repository): Seat<HeldByProcess> => processSeat(state, `${LEASES}/keeper`);
 
 /** A keeper that finds another at work only refreshes the view. */
 export function startKeeper({ state, runtime, commonDir }: Repository, every: number): void {
@@ -36,8 +36,7 @@ export async function keepLeases(repo: Repository): Promise<void> {
   const seat = keeperSeat(repo);
   const token = freshId();
   const record = { process: identifyProcess(process.pid) };
-  const previous = seat.occupant();
-  if (previous && isAbandoned(previous, runtime.now())) seat.vacate(previous.token);
+  evictAbandoned(seat, runtime.now());
   // The outer loop catches a lease that was taken just as this keeper left, whose own keeper found the seat full.
   while (ownLeases(repo).length > 0 && seat.take(token, record)) {
     while (ownLeases(repo).length > 0 && seat.occupant()?.token === token) {
@@ -45,7 +44,7 @@ export async function keepLeases(repo: Repository): Promise<void> {
       const current = openRepository(runtime, commonDir);
       if (current.state.root !== repo.state.root) return;
       const reached = tendLeases(current);
-      await pause(Math.min(config.remoteClaims.lease / 6, reached ? HEARTBEAT : 6 * HEARTBEAT));
+      await delay(Math.min(config.remoteClaims.lease / 6, reached ? HEARTBEAT : 6 * HEARTBEAT));
     }
     seat.vacate(token);
   }

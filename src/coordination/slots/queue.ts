@@ -1,6 +1,7 @@
 // First come, first served. The queue only orders: seats are what keep two commands out of one slot.
+import { delay } from "../../base/pause.ts";
 import { SECOND } from "../../base/time.ts";
-import { isAbandoned, pause } from "../occupancy.ts";
+import { isAbandoned } from "../occupancy.ts";
 import { isJob, type Job, type Pool, type Slot } from "./pool.ts";
 
 export interface Progress {
@@ -52,7 +53,7 @@ export async function waitForSlot(
       if (slot) return slot;
       onWait({ ahead: ahead.length, running: pool.running() });
       // Those far back look less often, so that a long queue costs the builds little.
-      await pause(POLL * Math.min(1 + ahead.length, 10));
+      await delay(POLL * Math.min(1 + ahead.length, 10));
     }
   } finally {
     state.remove(file);

@@ -1,11 +1,13 @@
 // Branches and commits: whether they are here, on the remote, and merged. Nothing is fetched.
+
 import { cached } from "../../base/collections.ts";
 import { counted, quoted, shown } from "../../base/text.ts";
+import { hadOwnCommits } from "../../git/branch-use.ts";
 import { type DefaultBranch, defaultBranch } from "../../git/branches.ts";
 import { gitOf, headOf } from "../../git/head.ts";
-import { commitsBeyond, isAncestor, wasCommittedOn } from "../../git/log.ts";
-import { type RemoteAnswer, remoteRefs } from "../../git/ls-remote.ts";
+import { commitsBeyond, isAncestor } from "../../git/log.ts";
 import { mergedInto } from "../../git/merged.ts";
+import { listRemoteApart, type RemoteAnswer, remoteGit, remotesOf } from "../../git/remote.ts";
 import type { Git } from "../../git/run.ts";
 import { readRefs } from "../../git/settings.ts";
 import { treesOf } from "../../git/trees.ts";
@@ -47,7 +49,7 @@ export class History {
     this.git = gitOf(repo.runtime, repo.commonDir);
     this.refs = readRefs(this.git);
     this.trunk = defaultBranch(repo.runtime, repo.commonDir);
-    this.remotes = this.git.lines(["remote"]);
+    this.remotes = remotesOf(this.git);
   }
 
   /** Local branches, and fetched ones with and without their remote's name. */
@@ -155,7 +157,7 @@ export class History {
 
   private ask(remote: string): Promise<RemoteAnswer> {
     return cached(this.answers, remote, () =>
-      remoteRefs(this.repo.runtime, this.repo.commonDir, remote, ["refs/heads/*"]),
+      listRemoteApart(remoteGit(this.repo.runtime, this.repo.commonDir), remote, ["refs/heads/*"]),
     );
   }
 
@@ -166,7 +168,7 @@ export class History {
     const isUnused =
       found.merged &&
       this.trunk?.refs.some((ref) => isAncestor(this.git, tip, ref)) &&
-      wasCommittedOn(this.git, name) === false;
+      hadOwnCommits(this.git, name) === false;
     if (isUnused) return { merged: false, words: "has no commits of its own" };
     const byPr = found.merged === undefined ? this.landingByPr(name, tip) : undefined;
     return byPr?.merged === undefined ? found : byPr;

@@ -1,24 +1,21 @@
 // Commits the caller's changes and nobody else's, by line where a file is shared.
-import fs from "node:fs";
-import { tmpdir } from "node:os";
+
 import path from "node:path";
-import { unique, uniqueBy } from "../../base/collections.ts";
 import { Refusal, UserError } from "../../base/errors.ts";
-import { lstat } from "../../base/paths.ts";
-import { listed, quoted, shellLine, shown } from "../../base/text.ts";
+import { quoted } from "../../base/text.ts";
 import { Draft } from "../../git/committing.ts";
-import { operationIn } from "../../git/head.ts";
+import { shortId } from "../../git/log.ts";
+import { withScratchFolder } from "../../git/scratch.ts";
 import type { Tree } from "../../git/trees.ts";
 import { Blame } from "../../ownership/blame.ts";
-import { Makers } from "../../ownership/makers.ts";
-import { undoneCommits } from "../../ownership/stale-index.ts";
 import { occasion } from "../../snapshots/snapshot.ts";
 import { type ChangedFile, changedFiles } from "../diff.ts";
-import { type NamedOwner, ownerTitle, pathsIn, type Requester, titleOf } from "../requester.ts";
+import { type NamedOwner, pathsIn, type Requester, titleOf } from "../requester.ts";
 import { tellOwners } from "../tell.ts";
-import { dirtyIn, madeBy, ownersOf, tanglesTitle, workOf } from "../work.ts";
+import { madeBy, ownersOf, workOf } from "../work.ts";
+import { checkedPlan } from "./checks.ts";
 import { type Landed, land } from "./land.ts";
-import { type CommitPlan, planCommit, type Selection } from "./plan.ts";
+import type { CommitPlan, Selection } from "./plan.ts";
 import { inTurn } from "./turn.ts";
 
 export interface CommitRequest {
@@ -65,7 +62,7 @@ export function commitOwnWork(who: Requester, tree: Tree, options: CommitOptions
   tellOwners(
     who,
     committed.takes,
-    (names) => `${titleOf(who)} committed your changes to ${names} in ${commit.slice(0, 7)} ${quoted(subject)}.`,
+    (names) => `${titleOf(who)} committed your changes to ${names} in ${shortId(commit)} ${quoted(subject)}.`,
   );
   return committed;
 }
@@ -73,6 +70,7 @@ export function commitOwnWork(who: Requester, tree: Tree, options: CommitOptions
 /** Somebody's plain `git commit` may land first. The commit is then built again on top of it. */
 function commitInTurn(who: Requester, tree: Tree, selection: Selection, options: CommitOptions): Committed {
   const { runtime } = who.scope;
+  const { message, verify = true, onHookOutput = () => {} } = options;
   const branches = new Set<string | undefined>();
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const blame = new Blame(who.scope, who.sessions);
@@ -80,25 +78,12 @@ function commitInTurn(who: Requester, tree: Tree, selection: Selection, options:
     if (branches.add(plan.head.branch).size > 1)
       throw new Refusal("nothing was committed, since the tree changed branch meanwhile");
     const preview = previewOf(who, blame, plan);
-    const folder = fs.mkdtempSync(path.join(runtime.env.TMPDIR ?? tmpdir(), "cotenant-"));
-    try {
-      const draft = new Draft(
-        runtime,
-        tree,
-        plan.head.commit,
-        path.resolve(folder, "index"),
-        options.onHookOutput ?? (() => {}),
-      );
+    const landed = withScratchFolder(runtime, (folder) => {
+      const draft = new Draft(runtime, tree, plan.head.commit, path.join(folder, "index"), onHookOutput);
       const why = occasion("cotenant commit", who.caller?.id);
-      const landed = land(
-        { who, blame, plan, draft, why, isChosen: selection.isChosen },
-        options.message,
-        options.verify ?? true,
-      );
-      if (landed) return { ...preview, ...landed };
-    } finally {
-      fs.rmSync(folder, { recursive: true, force: true });
-    }
+      return land({ who, blame, plan, draft, why, isChosen: selection.isChosen }, message, verify);
+    });
+    if (landed) return { ...preview, ...landed };
   }
   throw new Refusal("nothing was committed, since HEAD or the files kept changing", "Try again in a moment.");
 }
@@ -112,75 +97,6 @@ function selectionFor(
   if (all) return { paths, all, isChosen: () => true };
   if (!kin || !caller) return { paths, isChosen: workOf(sessions, caller) };
   return { paths, isChosen: madeBy(sessions, (holder) => holder.id === caller.id || sessions.areKin(caller, holder)) };
-}
-
-function checkedPlan(who: Requester, blame: Blame, tree: Tree, selection: Selection): CommitPlan {
-  const operation = operationIn(who.scope.runtime, tree);
-  if (operation && operation !== "bisect") {
-    throw new Refusal(
-      `nothing was committed, since this tree is in the middle of \`git ${operation}\``,
-      `Whoever began it can finish it with \`git ${operation} --continue\`, or give it up with --abort.`,
-    );
-  }
-  const plan = planCommit(who, blame, tree, selection);
-  const conflicted = plan.files.filter((file) => blame.statuses.of(tree).dirty.get(file.path)?.conflicted);
-  if (conflicted.length > 0) {
-    const names = listed(conflicted.map((file) => shown(file.path)));
-    throw new Refusal(
-      `nothing was committed, since git has an unresolved conflict in ${names}`,
-      "Resolve it and `git add` the file.",
-    );
-  }
-  const tangles = plan.files.flatMap((file) => file.tangles);
-  if (tangles.length > 0) {
-    const adopt = shellLine([
-      "cotenant",
-      "adopt",
-      "--",
-      ...unique(tangles.map((tangle) => path.relative(who.scope.runtime.cwd, path.join(tree.root, tangle.path)))),
-    ]);
-    throw new Refusal(
-      `nothing was committed, since your lines cannot be told from others' in ${tanglesTitle(tangles)}`,
-      `Name the other paths to commit those, or agree with \`cotenant tell\` that one of you takes it all: \`${adopt}\`.`,
-    );
-  }
-  const unknown = selection.paths.find(
-    (name) => !lstat(path.join(tree.root, name)) && dirtyIn(blame, tree, [name]).length === 0,
-  );
-  if (unknown !== undefined) throw new UserError(`there is no file or folder ${shown(unknown)} in this tree`);
-  if (plan.files.length === 0) throw nothingToCommit(plan, selection);
-  refuseIfStale(blame, plan);
-  return plan;
-}
-
-/** A session's own lines are laid onto HEAD, so only unowned work can be what a lagging index makes up. */
-function refuseIfStale(blame: Blame, { tree, files }: CommitPlan): void {
-  const unowned = files.filter(({ marks }) => marks.some(({ by }) => by.length === 0));
-  const subjects = unowned.map((file) => ({ tree, path: file.path, layer: file.layer }));
-  const stale = unique(
-    undoneCommits(blame, new Makers(blame.repo), tree, subjects).map(({ work }) => shown(work.path)),
-  );
-  if (stale.length === 0) return;
-  throw new Refusal(
-    `nothing was committed: the branch has moved and the index has not, so this would undo commits in ${listed(stale)}`,
-    "To catch up, run `git restore --staged --worktree` on those of the files that nobody has changed.",
-  );
-}
-
-function nothingToCommit({ left }: CommitPlan, { paths }: Selection): Refusal {
-  const where = paths.length > 0 ? `in ${listed(paths.map((name) => shown(name || ".")))}` : "in this tree";
-  if (left.length === 0) return new Refusal(`nothing to commit ${where}`);
-  const owners = uniqueBy(
-    left.flatMap((file) => file.owners),
-    ({ session }) => session,
-  );
-  const kin = owners.some(({ relation }) => relation === "kin")
-    ? "--kin takes those of your parent and subagents too. "
-    : "";
-  return new Refusal(
-    `nothing to commit: the changes ${where} are not yours alone, but those of ${listed(owners.map(ownerTitle))}`,
-    `${kin}If you were asked to commit them, \`cotenant adopt SESSION|PATH\` takes them over, and --all commits everything.`,
-  );
 }
 
 function previewOf(who: Requester, blame: Blame, plan: CommitPlan): CommitPreview {

@@ -1,48 +1,38 @@
 // Commits in one tree take turns, since hooks such as lint-staged move its files about. Git's own locks stay free.
+
+import { lazy } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
-import { freshId, shortHash } from "../../base/hash.ts";
-import { pause } from "../../base/pause.ts";
-import { duration, MINUTE } from "../../base/time.ts";
+import { shortHash } from "../../base/hash.ts";
+import { duration, MINUTE, SECOND } from "../../base/time.ts";
+import { evictAbandoned, processSeat, type Turn, whileSeated } from "../../coordination/occupancy.ts";
 import type { Tree } from "../../git/trees.ts";
 import type { Repository } from "../../repository/repository.ts";
-import { ancestry, identifyProcess, livenessOf, type ProcessId } from "../../sessions/process.ts";
-import { Seat } from "../../state/seat.ts";
-import { shapeOf } from "../../state/shape.ts";
+import { ancestry, livenessOf } from "../../sessions/process.ts";
 
-interface Committer {
-  readonly process: ProcessId;
-}
-
-const isCommitter = shapeOf<Committer>({ process: "object" });
-
-const POLL = 50;
+const TURNS = "committing";
 const LONGEST_TURN = 10 * MINUTE;
 
+/** `onWait` is called once, if the wait is long enough to notice. */
 export function inTurn<T>({ state, runtime }: Repository, tree: Tree, act: () => T, onWait?: () => void): T {
-  const seat = new Seat(state, `committing/${shortHash(tree.id)}`, isCommitter);
-  const token = freshId();
-  const above = new Set([...ancestry(process.ppid)].map(({ pid }) => pid));
-  for (let tries = 0; !seat.take(token, { process: identifyProcess(process.pid) }); tries++) {
-    const occupant = seat.occupant();
-    const liveness = livenessOf(occupant?.record.process);
-    const isOverdue = occupant !== undefined && runtime.now() - occupant.seenAt > LONGEST_TURN;
-    if (occupant && (liveness === "dead" || (liveness === "unknown" && isOverdue))) seat.vacate(occupant.token);
-    else if (occupant && liveness === "alive") {
-      const { pid } = occupant.record.process;
-      if (above.has(pid)) throw new Refusal("a commit hook cannot start another commit in the same tree");
-      if (isOverdue) {
-        throw new Refusal(
-          `another commit here (process ${pid}) has run for over ${duration(LONGEST_TURN)}`,
-          "One of its hooks may hang.",
-        );
-      }
-    }
-    if (tries === 20) onWait?.();
-    pause(POLL);
-  }
-  try {
-    return act();
-  } finally {
-    seat.vacate(token);
-  }
+  const above = lazy(() => [...ancestry(process.ppid)].map(({ pid }) => pid));
+  const announce = lazy(() => onWait?.());
+  const onTaken: Turn["onTaken"] = (occupant, waited) => {
+    if (waited >= SECOND) announce();
+    if (!occupant || livenessOf(occupant.record.process) !== "alive") return;
+    const { pid } = occupant.record.process;
+    if (above().includes(pid)) throw new Refusal("a commit hook cannot start another commit in the same tree");
+    if (runtime.now() - occupant.seenAt <= LONGEST_TURN) return;
+    throw new Refusal(
+      `another commit here (process ${pid}) has run for over ${duration(LONGEST_TURN)}`,
+      "One of its hooks may hang.",
+    );
+  };
+  const seat = processSeat(state, `${TURNS}/${shortHash(tree.id)}`);
+  return whileSeated(seat, { now: runtime.now, longest: LONGEST_TURN, onTaken }, act);
+}
+
+/** A commit that was killed leaves its turn behind, and its tree may never see another. */
+export function clearAbandonedTurns({ state, runtime }: Repository): void {
+  for (const key of state.list(TURNS))
+    evictAbandoned(processSeat(state, `${TURNS}/${key}`), runtime.now(), LONGEST_TURN);
 }

@@ -1,4 +1,5 @@
 // Stash entries and branches that are gone, and how they come back. No branch is ever moved.
+
 import fs from "node:fs";
 import { uniqueBy } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
@@ -6,6 +7,7 @@ import { quoted, shown } from "../../base/text.ts";
 import { branchesOf } from "../../git/branches.ts";
 import { gitOf, stashOf } from "../../git/head.ts";
 import { danglingObjects, isStashCommit, lastSeenTip, notesOn } from "../../git/leftovers.ts";
+import { isAncestor, shortId } from "../../git/log.ts";
 import type { Repository } from "../../repository/repository.ts";
 import { type DroppedRef, PACKS } from "../../snapshots/commits.ts";
 import { type Origin, originIn } from "./found.ts";
@@ -22,7 +24,7 @@ export interface LostRef {
 const STASH = "refs/stash";
 
 export const refTitle = ({ kind, name, tip }: LostRef): string =>
-  kind === "stash" ? `stash entry ${quoted(name)}` : `branch ${shown(name)} at ${tip.slice(0, 7)}`;
+  kind === "stash" ? `stash entry ${quoted(name)}` : `branch ${shown(name)} at ${shortId(tip)}`;
 
 /** Those that the call dropped and that have not come back. A removed tree's HEAD comes back with the tree. */
 export const refsLostBy = (saved: Saved, call: SavedCall): LostRef[] =>
@@ -52,8 +54,7 @@ export function deletedBranch(saved: Saved, name: string): LostRef | undefined {
   const git = gitOf(runtime, commonDir);
   const tip = lastSeenTip(git, name);
   // The person may have committed on it after the last snapshot.
-  const isNewer =
-    tip && (!seen || (tip !== seen.tip && git.run(["merge-base", "--is-ancestor", seen.tip, tip]).status === 0));
+  const isNewer = tip && (!seen || (tip !== seen.tip && isAncestor(git, seen.tip, tip)));
   return isNewer ? { kind: "branch", name, tip, origin: { kind: "reflog", id: tip.slice(0, 12) } } : seen;
 }
 
@@ -105,5 +106,5 @@ function stillLost(
   const branch = /^refs\/heads\/(.+)/.exec(ref)?.[1];
   if (branch && !branchesOf(runtime, commonDir).has(branch)) return { kind: "branch", name: branch, tip, origin };
   if (git.ask(["for-each-ref", "--count=1", `--contains=${tip}`, "refs/heads"])) return undefined;
-  return { kind: "branch", name: `${branch ? `${branch}-` : ""}restored-${tip.slice(0, 7)}`, tip, origin };
+  return { kind: "branch", name: `${branch ? `${branch}-` : ""}restored-${shortId(tip)}`, tip, origin };
 }

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
+import { delay } from "../../../base/pause.ts";
 import { quoted, shellOperand } from "../../../base/text.ts";
 import { duration, SECOND } from "../../../base/time.ts";
 import type { ClaimRequest } from "../../../coordination/claim-terms.ts";
 import type { ClaimOutcome } from "../../../coordination/claiming.ts";
 import { claim, claimAsJson, describeClaim, heldClaims } from "../../../coordination/claims.ts";
-import { pause } from "../../../coordination/occupancy.ts";
 import { RemoteError } from "../../../git/remote-records.ts";
 import type { Scope } from "../../../repository/repository.ts";
 import { asList, asTime } from "../../arguments.ts";
@@ -91,13 +91,13 @@ async function waitFor(
   while (!outcome.granted && now() < end) {
     if (toldOf !== outcome.claim.at) remark(`Waiting: ${describeClaim(outcome.claim, now())}.`);
     toldOf = outcome.claim.at;
-    await pause(Math.min(outcome.claim.host === undefined ? LOCAL_POLL : REMOTE_POLL, end - now()));
+    await delay(Math.min(outcome.claim.host === undefined ? LOCAL_POLL : REMOTE_POLL, end - now()));
     try {
       outcome = claim(sessions, caller, request);
     } catch (error) {
       if (!(error instanceof RemoteError)) throw error;
       remark(`Still waiting: ${error.message}`);
-      await pause(Math.min(5 * REMOTE_POLL, end - now()));
+      await delay(Math.min(5 * REMOTE_POLL, end - now()));
     }
   }
   return outcome;

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import type { Command } from "commander";
 import { messageOf, UserError } from "../../../base/errors.ts";
 import { decodeText, listed, printable, shown } from "../../../base/text.ts";
+import { shortId } from "../../../git/log.ts";
 import {
   type CommitPreview,
   type CommitRequest,
@@ -71,7 +72,7 @@ async function commit(paths: string[], options: Options): Promise<void> {
     onWait: () => remark("Waiting for another commit in this tree."),
   });
   if (options.json) return printJson(committed);
-  print(`[${shown(committed.branch ?? "HEAD")} ${committed.commit.slice(0, 7)}] ${printable(committed.subject)}`);
+  print(`[${shown(committed.branch ?? "HEAD")} ${shortId(committed.commit)}] ${printable(committed.subject)}`);
   printPreview(committed, tree.root, 0);
   const added = committed.paths.filter((path) => !committed.files.some((file) => file.path === path));
   if (added.length > 0) print(`Added by a hook: ${listed(added.map(shown))}`);

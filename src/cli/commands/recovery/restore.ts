@@ -3,6 +3,7 @@ import { unique } from "../../../base/collections.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { counted, listed, quoted, shown } from "../../../base/text.ts";
 import { ago } from "../../../base/time.ts";
+import { shortId } from "../../../git/log.ts";
 import { ownerTitle } from "../../../recovery/requester.ts";
 import type { RestoreRequest } from "../../../recovery/restore/find.ts";
 import { type Loss, recentLosses } from "../../../recovery/restore/offers.ts";
@@ -123,7 +124,7 @@ function printPlan(context: Context, { files, refs, trees, skipped, alternatives
   }
   for (const ref of refs) print(`${paint("bold", refTitle(ref))}, from ${originTitle(context, ref.origin)}`);
   for (const { root, branch, commit, snapshot } of trees) {
-    const head = branch === undefined ? `detached at ${commit.slice(0, 7)}` : `on branch ${shown(branch)}`;
+    const head = branch === undefined ? `detached at ${shortId(commit)}` : `on branch ${shown(branch)}`;
     print(`${paint("bold", `tree ${shown(root)}`)}, ${head}, with the uncommitted files of snapshot ${snapshot.id}`);
   }
   if (alternatives.length > 0) print("Other versions, for --from:");

@@ -3,7 +3,7 @@ import { counted, printable } from "../../../base/text.ts";
 import { type ListedTree, listTrees } from "../../../worktrees/list.ts";
 import { inRepository, JSON_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";
-import { branchOf, placeOf, verdictJson, verdictText } from "./verdicts.ts";
+import { branchOf, folderOf, verdictJson, verdictText } from "./verdicts.ts";
 
 const HEADINGS = ["TREE", "BRANCH", "OWNER", "UNCOMMITTED", "AHEAD", "BEHIND", "VERDICT"];
 
@@ -30,7 +30,7 @@ function list({ json }: { readonly json?: boolean }): void {
 function row(listed: ListedTree, cwd: string): string[] {
   const { tree, owner, holdings, ahead, behind } = listed;
   return [
-    placeOf(listed, cwd),
+    folderOf(listed, cwd),
     branchOf(listed),
     owner ? `${printable(owner.session.name, 40)} (${owner.state})` : "-",
     holdings?.uncommitted.length ? counted(holdings.uncommitted.length, "file") : holdings ? "-" : "?",

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { delay } from "../../../base/pause.ts";
 import { SECOND } from "../../../base/time.ts";
-import { pause } from "../../../coordination/occupancy.ts";
 import { releaseTrees } from "../../../coordination/tree-locks.ts";
 import { Sessions } from "../../../sessions/registry.ts";
 import { inScope } from "../../context.ts";
@@ -14,7 +14,7 @@ export function addRelease(worktree: Command): void {
     const { scope } = inScope();
     // Standing in a tree would keep it from being retired.
     process.chdir(scope.registry.root);
-    await pause(DELAY);
+    await delay(DELAY);
     releaseTrees(new Sessions(scope));
   });
 }

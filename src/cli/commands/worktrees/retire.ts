@@ -20,7 +20,7 @@ import {
   YES_OPTION,
 } from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";
-import { branchOf, placeOf, verdictJson, verdictText } from "./verdicts.ts";
+import { branchOf, folderOf, verdictJson, verdictText } from "./verdicts.ts";
 
 interface Options extends RetireOptions, AsOption, ConsentOptions {
   readonly json?: boolean;
@@ -106,7 +106,7 @@ function showPlan(verdicts: readonly TreeVerdict[], judge: TreeJudge, options: O
     ];
   };
   const rows = verdicts.flatMap((verdict) => [
-    [placeOf(verdict, cwd), branchOf(verdict), verdictText(verdict)],
+    [folderOf(verdict, cwd), branchOf(verdict), verdictText(verdict)],
     ...details(verdict).map((text) => ["", "", paint("dim", `  ${text}`)]),
   ]);
   print(rows.length > 0 ? table(rows) : "There are no linked trees.");
@@ -117,7 +117,7 @@ function showPlan(verdicts: readonly TreeVerdict[], judge: TreeJudge, options: O
 
 function showOutcomes({ scope }: Context, outcomes: ReadonlyMap<TreeVerdict, Retirement>): void {
   for (const [verdict, outcome] of outcomes) {
-    const place = placeOf(verdict, scope.runtime.cwd);
+    const place = folderOf(verdict, scope.runtime.cwd);
     if (outcome.retired) {
       const way = restoreLine(verdict.tree, outcome.snapshot);
       print(`Retired ${place}${outcome.branchDeleted ? " and its branch" : ""}.`);

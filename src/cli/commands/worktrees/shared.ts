@@ -8,6 +8,7 @@ import { processRuntime, type Runtime } from "../../../base/runtime.ts";
 import { listed, shown } from "../../../base/text.ts";
 import { userConfigFile } from "../../../config/load.ts";
 import { rememberClone } from "../../../config/remember-clone.ts";
+import { shortId } from "../../../git/log.ts";
 import { findClone, isCloneOf } from "../../../worktrees/clones.ts";
 import { Interrupted } from "../../../worktrees/command.ts";
 import type { NewTree } from "../../../worktrees/create.ts";
@@ -87,7 +88,7 @@ export async function interruptibly<T>(work: (interruption: AbortSignal) => Prom
 
 export function reportNewTree({ branch, start, linked, copied, notes }: NewTree): void {
   notes.forEach(warn);
-  const commit = start.commit.slice(0, 7);
+  const commit = shortId(start.commit);
   const from = start.from === start.commit || start.attach ? `at ${commit}` : `from ${shown(start.from)} (${commit})`;
   remark(`Made a tree for ${shown(branch)} ${from}.`);
   if (linked.length > 0) remark(`Linked ${listed(linked.map(shown))}.`);

@@ -1,17 +1,19 @@
 // A tree's verdict, as `list` and `retire` both show it.
+
 import { relativeTo } from "../../../base/paths.ts";
 import { shown } from "../../../base/text.ts";
+import { shortId } from "../../../git/log.ts";
 import type { TreeVerdict } from "../../../worktrees/verdict.ts";
 import { paint } from "../../output.ts";
 
 /** The shorter of its two spellings. */
-export function placeOf({ tree }: TreeVerdict, cwd: string): string {
+export function folderOf({ tree }: TreeVerdict, cwd: string): string {
   const relative = relativeTo(cwd, tree.root) || ".";
   return shown(relative.length < tree.root.length ? relative : tree.root);
 }
 
 export const branchOf = ({ branch, holdings }: TreeVerdict): string =>
-  branch === undefined ? `(detached at ${holdings?.head.commit?.slice(0, 7) ?? "?"})` : shown(branch);
+  branch === undefined ? `(detached at ${shortId(holdings?.head.commit ?? "?")})` : shown(branch);
 
 export function verdictText(verdict: TreeVerdict): string {
   const [first] = verdict.reasons;
