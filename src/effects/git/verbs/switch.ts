@@ -95,7 +95,7 @@ function checkBranch(git: Invocation, { newBranch, resets }: Request, branch: st
   if (made && !resets) git.refuseIf(repository.ref(`refs/heads/${made.text}`) !== undefined);
   if (!branch || branch === checkout.branch || args.has("ignore-other-worktrees")) return;
   // Before git 2.44, `-B` takes a branch from under another tree.
-  git.refuseIf(holderOf(git, branch) !== undefined, !resets);
+  git.refuseIf((holderOf(git, branch) ?? checkout) !== checkout, !resets);
 }
 
 /** The commit cannot be known, so later steps go on as if it were this one. */
