@@ -18,6 +18,9 @@ export interface Disk {
   /** A file's bytes, where they are known. */
   read(file: string): Buffer | undefined;
 
+  /** Files that hold a filter's output that cannot be foreseen, each with the file that was filtered. */
+  readonly filtered: Map<string, string>;
+
   makeFolder(folder: string): void;
   makeLink(link: string, target: string, named: boolean): void;
   /** A targeted change, through symlinks. It makes the file if there is none. */

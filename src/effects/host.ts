@@ -6,6 +6,7 @@ import { LIMITS, LimitError } from "../shell/limits.ts";
 import type { Command, Outcome, Word } from "../shell/types.ts";
 import { HOLE, ifKnown, isKnown } from "../shell/words.ts";
 import { textIn } from "./content.ts";
+import { filteredBy } from "./files/in-place.ts";
 import { isDevice, writeTo } from "./files/write.ts";
 import { predictGit } from "./git/index.ts";
 import { reachOf } from "./programs/destructive.ts";
@@ -73,6 +74,8 @@ export class LineHost implements Host {
       if (step.git || step.command?.source !== command.source) this.mention(command);
       if (!isKnown(text) || !target.known) this.needOutput();
       this.changing(command, () => writeTo(run, target, text, append));
+      const input = file && !isKnown(text) ? filteredBy(run) : undefined;
+      if (file && input && input !== file) this.files.filtered.set(file, input);
     };
   }
 

@@ -53,14 +53,17 @@ export function ownPartOfDiscard(act: Act, facts: Facts): (Argv | undefined)[] {
     ];
   }
   if (how === "stash" || how === "move") return [];
+  // Before the first commit there is no HEAD for `git restore` to read.
+  const isUnborn = git?.tree !== undefined && !facts.history.hasCommit(git.tree);
   if (git && works.every(({ layer }) => layer === "staged"))
-    return [onPaths(facts, ["git", "restore", "--staged"], own)];
+    return [onPaths(facts, isUnborn ? ["git", "reset"] : ["git", "restore", "--staged"], own)];
   if (git?.verb === "clean")
     return [onPaths(facts, ["git", "clean", "-f", ...(own.some(({ ignored }) => ignored) ? ["-x"] : [])], untracked)];
   const removes = effectsOf(act, "write").every((write) => write.how === "remove");
-  if (command && removes) return [onPaths(facts, ["rm", "-f"], own)];
+  if (command && !git && removes) return [onPaths(facts, ["rm", "-f"], own)];
   if (!git) return [];
   const fromHead = git.verb === "reset" || works.some(({ layer }) => layer === "staged");
+  if (fromHead && isUnborn) return [onPaths(facts, ["git", "rm", "-f"], tracked)];
   const restore = onPaths(facts, ["git", "restore", ...(fromHead ? ["--staged", "--worktree"] : [])], tracked);
   const partly = works.filter((work) => isPartlyCallers(facts, work) && facts.work.comesApart(work, "undo"));
   return partly.some((work) => !own.includes(work)) ? [undoOwn(facts, partly), restore] : [restore];

@@ -11,7 +11,7 @@ const DISTURBING: Readonly<Partial<Record<MoveHead["how"], string>>> = {
   detach: "detach HEAD",
   rebase: "rebase",
   bisect: "bisect",
-  conflict: "stop in a conflict",
+  conflict: "stop half-way",
 };
 
 export const moveHead: Rule = (act, facts) => {

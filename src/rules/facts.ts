@@ -59,6 +59,8 @@ export interface WorkFacts {
   ownersOf(work: Work): readonly Owner[];
   /** Those whose lines would really go. */
   losersBy(discard: Discard): readonly Owner[];
+  /** It puts back what HEAD has. */
+  reverts(discard: Discard): boolean;
   /** Whether `cotenant commit` can take the caller's lines of it alone, or `cotenant undo` can take them out. */
   comesApart(work: Work, how: "commit" | "undo"): boolean;
   /** Its peers own it only by presumption, and all of that is presumed of the caller as well. */
@@ -103,6 +105,8 @@ export interface PlaceFacts {
   trees(): readonly Tree[];
   treeOf(place: string): Tree | undefined;
   zoneOf(place: string): Zone | undefined;
+  /** Where a path leads, through symlinks. */
+  targetOf(place: string): string;
   /** The caller's home is a tree of this repository, or a lane of the same workspace. */
   homeIsHere(): boolean;
   homeIsGone(): boolean;

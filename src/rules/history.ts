@@ -35,7 +35,7 @@ export const staleCommit: Rule = (act, facts) => {
 };
 
 export const dropPeerCommits: Rule = (act, facts) => {
-  const dropped = effectsOf(act, "drop-commits").flatMap((drop) => droppedOfPeers(drop, facts));
+  const dropped = effectsOf(act, "drop-commits").flatMap((drop) => droppedOfPeers(drop, act, facts));
   const remote = effectsOf(act, "drop-commits").find((drop) => drop.remote !== undefined);
   return objection([...dropped, ...movedBranches(act, facts)], {
     harm:
@@ -60,7 +60,7 @@ function pushToNewBranch({ step }: Act, facts: Facts, remote: string): Argv | un
     : undefined;
 }
 
-function droppedOfPeers(drop: DropCommits, facts: Facts): Item[] {
+function droppedOfPeers(drop: DropCommits, { step: { git } }: Act, facts: Facts): Item[] {
   if (!facts.people.hasCompany()) return [];
   // A copy elsewhere is no comfort to a peer that goes on working from this branch.
   const holders =
@@ -74,7 +74,10 @@ function droppedOfPeers(drop: DropCommits, facts: Facts): Item[] {
       all.filter(drop.rewritten ? isPeer : isPeerOrKin).filter(({ session }) => isHeld(session?.id)),
     );
   });
-  return items.length > 0 && facts.history.haveLanded(drop) ? [] : items;
+  // Even a commit that has landed must not turn back into changes, or into the caller's commit, under its maker.
+  const unmakes =
+    git?.verb === "commit" || (git?.verb === "reset" && !["hard", "keep"].some((mode) => git.options.has(mode)));
+  return items.length > 0 && !(unmakes && holders.length > 0) && facts.history.haveLanded(drop) ? [] : items;
 }
 
 /** A branch moved by name, or through the HEAD of a tree that is somebody else's home. */

@@ -36,8 +36,10 @@ export const leaveTree: Rule = (act, facts) => {
   if (home === undefined || !(everywhere || facts.places.homeIsHere())) return undefined;
   const outside = placesWritten(act, facts).filter(({ zone, place, tree }) => {
     if (!zone) return everywhere && !isWithin(place, home);
+    if (facts.places.isCallers(zone)) return false;
     // A linked `node_modules` leads into another tree on purpose.
-    return !facts.places.isCallers(zone) && (everywhere || !isInIgnoredFolder(facts, tree, place));
+    const isLinked = facts.places.targetOf(path.join(home, relativeTo(zone.root, place))) === place;
+    return everywhere || !isLinked || !isInIgnoredFolder(facts, tree, place);
   });
   const [first] = outside;
   const twin =

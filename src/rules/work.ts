@@ -28,7 +28,7 @@ export const discardPeerWork: Rule = (act, facts) => {
     harm: `it would ${verb} uncommitted work of another live session`,
     // With no part of its own, the caller can still have the files as it wants them: in a tree of its own.
     advice: () => [...ownPartOfDiscard(act, facts), ownTree(facts, effectsOf(act, "discard", "hide")[0]?.work.tree)],
-    hint: overwrites ? "Read the file again and change only your part of it." : undefined,
+    hint: overwrites ? "To change it here, read the file again and edit only your part." : undefined,
   });
 };
 
@@ -126,5 +126,6 @@ function endsOperation({ step }: Act, facts: Facts, work: Work): boolean {
 /** Naming a file shows that the caller means it, unless it thinks that it is reverting only changes of its own. */
 function isWholesale(discard: Discard, { step }: Act, facts: Facts): boolean {
   if (!discard.named || facts.work.cannotBeSaved(discard.work)) return true;
-  return step.git !== undefined && facts.work.losersBy(discard).some(isCaller);
+  const reverts = step.git !== undefined || (step.command !== undefined && facts.work.reverts(discard));
+  return reverts && facts.work.losersBy(discard).some(isCaller);
 }

@@ -91,7 +91,10 @@ const mv: Program = (run) => {
     const clashes = old === "folder" ? kind !== "folder" || disk.list(to).length > 0 : old && kind === "folder";
     if (clashes || !hasParent(run, to) || (!kind && run.whenMissing === false)) return false;
     if (!clearWay(run, options, to)) return undefined;
-    disk.move(from, to, named);
+    if (disk.filtered.get(disk.resolve(from)) === disk.resolve(to)) {
+      disk.edit(to);
+      disk.remove(from, true);
+    } else disk.move(from, to, named);
     return kind && true;
   });
   return ended(options, outcomes);

@@ -1,11 +1,11 @@
 // Stream editors: filters that can also rewrite the files that they are given.
 import { allTrue } from "../../shell/answers.ts";
 import { readOptions } from "../../shell/options.ts";
-import { matching, regexOf, regexSource } from "../../shell/regex.ts";
 import { each } from "../../shell/table.ts";
 import type { Word } from "../../shell/types.ts";
-import { HOLE, isKnown, joinRecords, recordsOf, sketchOf, wordOf } from "../../shell/words.ts";
+import { HOLE, isKnown, sketchOf, wordOf } from "../../shell/words.ts";
 import { contentFrom, textIn } from "../content.ts";
+import { runAwk } from "../programs/awk.ts";
 import { type Program, type Result, type Run, silent } from "../programs/run.ts";
 import { actsOutside, parseSed, runSed } from "../programs/sed.ts";
 
@@ -59,7 +59,6 @@ const sed: Program = (run) => {
 };
 
 const AWK_ACTS = /system\s*\(|\bprintf?\b[^;{}\n]{0,500}[>|]|\|&?\s*getline/;
-const AWK_COLUMN = /^\s*(?:\/((?:\\.|[^/\\])+)\/)?\s*\{\s*print\s+\$(\d+|NF)\s*;?\s*\}\s*$/;
 
 const awk: Program = (run) => {
   const options = run.options("F|field-separator= v|assign= f|E|file= i|include= l|load= e|source=", {
@@ -73,27 +72,9 @@ const awk: Program = (run) => {
     AWK_ACTS.test(program.replace(/"(?:\\.|[^"\\])*"/g, '""')) || options.has("file", "load") || program === HOLE;
   const result = inPlace
     ? editInPlace(run, files)
-    : { output: () => column(program, options.text("field-separator"), run.input(files)) };
+    : { output: () => runAwk(program, options.text("field-separator"), run.input(files)) };
   return acts ? run.opaque() : result;
 };
-
-/** The one awk program that often picks file names: `/pattern/ { print $2 }`. */
-function column(program: string, separator: string | undefined, input: string): string {
-  const [, pattern = "", field] = AWK_COLUMN.exec(program) ?? [];
-  if (!field || !isKnown(input + separator) || (separator ?? " ").length !== 1) return HOLE;
-  const pick = (line: string): string => {
-    const fields = separator && separator !== " " ? line.split(separator) : line.trim().split(/\s+/);
-    return field === "0" ? line : (fields.at(field === "NF" ? -1 : Number(field) - 1) ?? "");
-  };
-  return matching(() => {
-    const regex = regexOf(regexSource(pattern, "extended"));
-    return joinRecords(
-      recordsOf(input)
-        .filter((line) => regex.test(line))
-        .map(pick),
-    );
-  });
-}
 
 /** Nothing but substitutions, none of which evaluates code. */
 const SUBSTITUTIONS = /^(?:\s*s([/|#,!])(?:\\.|(?!\1)[^\\])*\1(?:\\.|(?!\1)[^\\])*\1[gimsx]*\s*(?:;|$))+\s*$/s;
@@ -112,6 +93,14 @@ const yq: Program = (run) => {
   if (options.has("split-exp")) return run.opaque();
   return options.has("inplace") ? editInPlace(run, options.operands.slice(-1)) : {};
 };
+
+/** The file that a stream editor was given. Its output, moved over that file, is an edit like `sed -i`. */
+export function filteredBy(run: Run): string | undefined {
+  const { program, args } = run.command;
+  const last = args.length > 1 && /^(jq|yq|g?sed|[gmn]?awk|perl)$/.test(program) ? args.at(-1) : undefined;
+  const place = last && run.placeOf(last);
+  return place && run.disk.resolve(place);
+}
 
 export const EDITORS: [string, Program][] = [
   ...Object.entries({ sed, yq }),

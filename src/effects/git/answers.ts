@@ -9,7 +9,7 @@ import { exists } from "../world/version.ts";
 import { Arguments, known } from "./arguments.ts";
 import { ignoreTest } from "./ignore.ts";
 import { type Invocation, Stop } from "./invocation.ts";
-import { isUntouched, LISTINGS, listedByGit } from "./listings.ts";
+import { asOfNow, isUntouched, LISTINGS, listedByGit } from "./listings.ts";
 import { inTree, pathspecOf } from "./pathspec.ts";
 import { filesNamed, refNamed, resolve } from "./revisions.ts";
 
@@ -55,7 +55,7 @@ const TESTS: Readonly<Record<string, Question<boolean> & { readonly by: RegExp }
     options: "quiet exit-code cached staged",
     answer: (git, args) => {
       args.assume("name-only");
-      const names = isUntouched(git) ? diff(git, args) : undefined;
+      const names = git.sure && isUntouched(git) ? diff(git, args) : undefined;
       return names === undefined ? undefined : names === "";
     },
   },
@@ -140,7 +140,7 @@ function diff(git: Invocation, args: Arguments): string | undefined {
   const base = first && args.separator !== 0 && !first.text.includes("..") ? filesNamed(git, first.text) : undefined;
   const paths = base ? rest : args.operands;
   const loose = paths.slice(0, args.separator === undefined ? undefined : args.separator - (base ? 1 : 0));
-  if (!git.sure || loose.some((word) => !git.world.kindOf(git.setup.place(word) ?? ""))) return undefined;
+  if (loose.some((word) => !git.world.kindOf(git.setup.place(word) ?? ""))) return undefined;
   const cached = args.has("cached", "staged");
   if (!args.has("name-only"))
     return patchText(
@@ -176,7 +176,7 @@ function patchText(
   paths: readonly string[],
 ): string | undefined {
   const { checkout, world } = git;
-  if (!isUntouched(git) || commit === "" || git.args.has("diff-filter")) return undefined;
+  if (!git.sure || !isUntouched(git) || commit === "" || git.args.has("diff-filter")) return undefined;
   const which = cached || commit ? ["diff-index", ...(cached ? ["--cached"] : []), commit ?? "HEAD"] : ["diff-files"];
   const specs = paths.map((text) => (text.startsWith(":") ? undefined : inTree(git, text, git.prefix)));
   if (specs.includes(undefined)) return undefined;
@@ -194,7 +194,7 @@ function patchText(
 
 function listFiles(git: Invocation, args: Arguments): string | undefined {
   const { checkout, prefix } = git;
-  if (!git.sure || (args.has("others") && !args.has("exclude-standard") && checkout.status.ignoredFolders.length > 0))
+  if (args.has("others") && !args.has("exclude-standard") && checkout.status.ignoredFolders.length > 0)
     return undefined;
   const pathspec = pathspecOf(git, args.operands.length > 0 ? args.operands : [known(".")]);
   const isIgnored = ignoreTest(git);
@@ -219,9 +219,9 @@ function listFiles(git: Invocation, args: Arguments): string | undefined {
   return listed(git, args, [...files.map(spelled), ...nested.map((folder) => `${spelled(folder)}/`)]);
 }
 
-function listed(git: Invocation, args: Arguments, files: readonly string[]): string {
+function listed(git: Invocation, args: Arguments, files: readonly string[]): string | undefined {
   const sorted = unique(files).sort();
-  if (args.has("z")) return sorted.map((file) => `${file}\0`).join("");
+  if (args.has("z")) return asOfNow(git, sorted.map((file) => `${file}\0`).join(""));
   const onlyAscii = sorted.every((file) => quotePath(file) === file) || git.enabled("core.quotepath") !== false;
-  return sorted.map((file) => `${quotePath(file, onlyAscii)}\n`).join("");
+  return asOfNow(git, sorted.map((file) => `${quotePath(file, onlyAscii)}\n`).join(""));
 }

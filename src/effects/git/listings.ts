@@ -4,6 +4,7 @@ import { lstat } from "../../base/paths.ts";
 import { Git } from "../../git/run.ts";
 import { Arguments } from "./arguments.ts";
 import type { Invocation } from "./invocation.ts";
+import { resolve } from "./revisions.ts";
 
 interface Listing {
   readonly options: string;
@@ -11,16 +12,34 @@ interface Listing {
   readonly always?: readonly string[];
   /** It shows files, and not only refs and commits. */
   readonly ofFiles?: boolean;
+  /** For a command that is safe to ask only in some forms. */
+  readonly only?: (git: Invocation, args: Arguments) => boolean;
 }
 
 const COMMITS = "n,max-count= skip= reverse first-parent no-merges merges all grep= author= abbrev-commit";
 const FORMATS = "format= pretty? oneline";
 const REFS = "format= sort= merged? no-merged? contains? points-at=";
 
+const NAMES = "name-only name-status -z diff-filter= no-renames";
+
+const showsNames = (args: Arguments): boolean => args.has("name-only", "name-status");
+
+/** Any other diff refreshes the index. */
+function comparesCommits(git: Invocation, { operands }: Arguments): boolean {
+  const [first = "", second = ""] = operands.map(({ text }) => text);
+  const [, from = first, to = second] = /^(.+?)\.{2,3}(.*)$/.exec(first) ?? [];
+  return [from, first === from ? to : to || "HEAD"].every((name) => name !== "" && resolve(git, name) !== undefined);
+}
+
 export const LISTINGS: Readonly<Record<string, Listing | undefined>> = {
   status: { options: "s,short porcelain? b,branch z,null u,untracked-files? ignored? no-renames", ofFiles: true },
   clean: { options: "n,dry-run f,force -d -x -X e,exclude=", always: ["--dry-run"], ofFiles: true },
   log: { options: `${COMMITS} ${FORMATS}`, always: ["--no-show-signature", "--no-patch"] },
+  show: { options: `${NAMES} ${FORMATS}`, always: ["--no-show-signature"], only: (_, args) => showsNames(args) },
+  diff: { options: NAMES, only: (git, args) => showsNames(args) && comparesCommits(git, args) },
+  "diff-tree": { options: `${NAMES} -r no-commit-id root`, only: (_, args) => showsNames(args) },
+  "ls-tree": { options: "-r -z name-only" },
+  "rev-parse": { options: "short? abbrev-ref? symbolic-full-name verify q,quiet" },
   "rev-list": { options: `${COMMITS} count` },
   "for-each-ref": { options: `${REFS} count=` },
   branch: { options: `${REFS} l,list a,all r,remotes v,verbose no-color`, always: ["--list"] },
@@ -41,7 +60,7 @@ export function listedByGit(git: Invocation, verb: string): string | undefined {
   const { world, setup, site, words } = git;
   const listing = LISTINGS[verb];
   const isAsNow =
-    git.sure &&
+    (git.sure || listing?.ofFiles) &&
     setup.overrides.length === 0 &&
     !git.variable("GIT_INDEX_FILE") &&
     !world.steps.some((step) => step.git) &&
@@ -54,7 +73,7 @@ export function listedByGit(git: Invocation, verb: string): string | undefined {
   const isNegated = words.some(({ text }) => text.startsWith("--no-") && !args.has(text.slice(2).split("=")[0] ?? ""));
   const operands = args.operands.map(({ text }) => text);
   if (args.unrecognized || args.stopsEarly || checksSignature || isNegated) return undefined;
-  if (operands.some((text) => text.startsWith("-"))) return undefined;
+  if (operands.some((text) => text.startsWith("-")) || listing.only?.(git, args) === false) return undefined;
   // Here an operand may be the value of the option before it.
   if (operands.length > 1 && args.has("merged", "no-merged", "contains")) return undefined;
   const filter = args.last("merged", "no-merged", "contains");
@@ -67,5 +86,12 @@ export function listedByGit(git: Invocation, verb: string): string | undefined {
   if (args.separator !== undefined) operands.splice(args.separator, 0, "--");
   const real = new Git(world.runtime, setup.cwd, { GIT_DIR: site.gitDir, GIT_WORK_TREE: site.tree.root });
   const { status, stdout } = real.run([...verb.split(" "), ...(listing.always ?? []), ...options, ...operands]);
-  return status === 0 ? stdout.toString() : undefined;
+  return status === 0 ? asOfNow(git, stdout.toString()) : undefined;
 }
+
+/**
+ * After a script, a list of files may have grown by the caller's own, as a glob's may. That changes no verdict, unless
+ * the list is empty now and the line tests for that.
+ */
+export const asOfNow = (git: Invocation, list: string): string | undefined =>
+  git.sure || (list !== "" && isUntouched(git)) ? list : undefined;

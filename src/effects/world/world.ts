@@ -30,6 +30,7 @@ export class World implements Disk {
   readonly overlay: Overlay;
   readonly ledger: Ledger;
   readonly places: Places;
+  readonly filtered = new Map<string, string>();
   private made = 0;
 
   constructor(runtime: Runtime, statuses: Statuses, _options: { readonly markers?: readonly string[] } = {}) {
@@ -154,6 +155,7 @@ export class World implements Disk {
   }
 
   noteWrite(file: string, write: Omit<Write, "kind" | "file" | "tree">): void {
+    this.filtered.delete(file);
     this.note({ kind: "write", file, tree: this.places.treeOfFile(file), ...write });
   }
 

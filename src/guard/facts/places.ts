@@ -1,5 +1,5 @@
 import { cached, lazy } from "../../base/collections.ts";
-import { isWithin } from "../../base/paths.ts";
+import { canonical, isWithin } from "../../base/paths.ts";
 import { isHomeGone } from "../../freshness/drift.ts";
 import { commonDirAt, treeAt, treesOf } from "../../git/trees.ts";
 import type { Makers } from "../../ownership/makers.ts";
@@ -27,6 +27,7 @@ export function placeFacts({ scope, sessions, session: caller }: Visit, makers: 
     trees: lazy(() => treesOf(scope.commonDir)),
     treeOf: (place) => treeAt(place, env),
     zoneOf: (place) => cached(zones, place, () => zoneAt(scope, place)),
+    targetOf: canonical,
     homeIsHere,
     homeIsGone: () => caller !== undefined && isHomeGone(scope, caller),
     isCallers: (zone) =>

@@ -68,6 +68,8 @@ export function workFacts(
 
   return {
     ownersOf,
+    reverts: ({ work, replacement }) =>
+      replacement !== undefined && asVersion(work, replacement).blob === blame.base(work.tree, work.path)?.blob,
     comesApart: (work, how) => {
       const status = blame.statuses.of(work.tree).dirty.get(work.path);
       const layers = (["file", "staged"] as const).map((layer) => ({ ...work, layer }));

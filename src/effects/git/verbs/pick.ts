@@ -72,6 +72,8 @@ function pickAll(git: Invocation, operation: "cherry-pick" | "revert", commits: 
     if (!args.has("no-commit"))
       moveHead(git, history.make([checkout.head], merged.files, history.workOf(commit)), "advance");
   }
+  // Unlike a pick, a revert that is not committed stays in progress.
+  if (args.has("no-commit") && operation === "revert") stop(git, operation, from);
 }
 
 function end(git: Invocation): void {

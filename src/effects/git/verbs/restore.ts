@@ -31,6 +31,7 @@ export const restore: Verb = {
     const named = args.value("source");
     const index = args.has("staged");
     const source = named ? sourceNamed(git, named) : index ? git.checkout.headFiles : undefined;
+    git.refuseIf(index && !named && !git.checkout.head);
     if (args.operands.length === 0 && !args.has("patch", "pathspec-from-file")) git.refuse();
     restoreFiles(git, {
       paths: args.operands,
