@@ -2,7 +2,8 @@
 import path from "node:path";
 import { isWithin } from "../base/paths.ts";
 import { printable, shown } from "../base/text.ts";
-import type { Unresolved, Work } from "../effects/effect.ts";
+import type { Step, Unresolved, Work } from "../effects/effect.ts";
+import type { Tree } from "../git/trees.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { commitName, type Item, isCaller, isPeer, isPeerOrKin, itemsFor, objection, type Rule } from "./rule.ts";
 import { stashName } from "./work.ts";
@@ -10,7 +11,7 @@ import { stashName } from "./work.ts";
 export const unresolved: Rule = (act, facts) => {
   const doubts = effectsOf(act, "unresolved");
   return objection(
-    doubts.flatMap((doubt) => inReach(doubt, facts)),
+    doubts.flatMap((doubt) => inReach(doubt, act.step, facts)),
     {
       harm: `cotenant cannot tell ${printable(doubts[0]?.why ?? "")}, and work that is not yours is within its reach`,
       hint: "Spell out the folder and the paths, so that the call can be judged.",
@@ -18,7 +19,7 @@ export const unresolved: Rule = (act, facts) => {
   );
 };
 
-function inReach({ within, reach }: Unresolved, facts: Facts): Item[] {
+function inReach({ within, reach }: Unresolved, step: Step, facts: Facts): Item[] {
   const { places, work, history, people } = facts;
   const holding = places.treeOf(within);
   const nested = places.trees().filter(({ root }) => root !== holding?.root && isWithin(root, within));
@@ -30,7 +31,7 @@ function inReach({ within, reach }: Unresolved, facts: Facts): Item[] {
     ? trees.flatMap((tree) => work.dirtyIn(tree)).filter(isReached)
     : [];
   const commits =
-    reach.includes("commits") && people.hasCompany() ? [...history.ownersOfCommits(history.unpushed())] : [];
+    reach.includes("commits") && people.hasCompany() ? [...history.ownersOfCommits(commitsInReach(step, facts))] : [];
   return [
     ...files.flatMap((piece) =>
       itemsFor(
@@ -45,10 +46,28 @@ function inReach({ within, reach }: Unresolved, facts: Facts): Item[] {
         history.ownersOfStash(commit).filter((owner) => !isCaller(owner)),
       ),
     ),
-    ...(reach.includes("trees") ? places.trees().filter(({ linked }) => linked) : []).flatMap((tree) =>
+    ...(reach.includes("trees") ? treesInReach(within, step, facts) : []).flatMap((tree) =>
       itemsFor(shown(tree.root), people.dependingOn(tree).filter(isPeerOrKin)),
     ),
   ];
+}
+
+/** A verb that moves only its own HEAD drops nothing from another branch. */
+function commitsInReach({ git }: Step, { history, people }: Facts): readonly string[] {
+  const movesOnlyHead =
+    git?.tree &&
+    (/^(reset|commit|merge|pull)$/.test(git.verb) ||
+      (git.verb === "rebase" && git.revisions.length < 2 && !git.options.has("update-refs")) ||
+      (/^(checkout|switch)$/.test(git.verb) && !git.options.has("B") && !git.options.has("force-create")));
+  if (!git?.tree || !movesOnlyHead) return history.unpushed();
+  return people.workingIn(git.tree).length > 0 ? history.unpushed(git.tree) : history.onlyOn(git.tree);
+}
+
+/** git finds a tree by its name from anywhere. A wholly unknown path may name one too, but hardly from an isolated tree. */
+function treesInReach(within: string, { command }: Step, { cwd, places }: Facts): Tree[] {
+  const isByGit = command?.program === "git" || command?.program === "";
+  const isAnywhere = isByGit || (isWithin(command?.cwd ?? cwd, within) && !places.zoneOf(within)?.isolated);
+  return places.trees().filter(({ linked, root }) => linked && (isAnywhere || isWithin(root, within)));
 }
 
 const REPAIR_HINT = "`cotenant doctor --fix` repairs the records.";

@@ -87,8 +87,10 @@ export interface HistoryFacts {
   ownersOfStash(commit: string): readonly Owner[];
   /** Top first. */
   stash(): readonly string[];
-  /** Commits of others that no remote has. */
-  unpushed(): readonly string[];
+  /** The latest commits that no remote has: of every branch, or of one tree's HEAD. */
+  unpushed(tree?: Tree): readonly string[];
+  /** The latest commits that nothing but this tree's HEAD and branch holds. */
+  onlyOn(tree: Tree): readonly string[];
   /** Their content has reached the default branch, so they are work no more. */
   haveLanded(dropped: DropCommits): boolean;
   /** Commits that reached the branch behind the index's back, and that committing this work would undo. */

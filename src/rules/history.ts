@@ -74,9 +74,8 @@ function droppedOfPeers(drop: DropCommits, { step: { git } }: Act, facts: Facts)
       all.filter(drop.rewritten ? isPeer : isPeerOrKin).filter(({ session }) => isHeld(session?.id)),
     );
   });
-  // Even a commit that has landed must not turn back into changes, or into the caller's commit, under its maker.
-  const unmakes =
-    git?.verb === "commit" || (git?.verb === "reset" && !["hard", "keep"].some((mode) => git.options.has(mode)));
+  // Even a commit that has landed must not turn back into changes under its maker.
+  const unmakes = git?.verb === "reset" && !["hard", "keep"].some((mode) => git.options.has(mode));
   return items.length > 0 && !(unmakes && holders.length > 0) && facts.history.haveLanded(drop) ? [] : items;
 }
 

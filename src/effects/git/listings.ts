@@ -20,13 +20,12 @@ const COMMITS = "n,max-count= skip= reverse first-parent no-merges merges all gr
 const FORMATS = "format= pretty? oneline";
 const REFS = "format= sort= merged? no-merged? contains? points-at=";
 
-const NAMES = "name-only name-status -z diff-filter= no-renames";
-
-const showsNames = (args: Arguments): boolean => args.has("name-only", "name-status");
+const DIFFS = "name-only name-status -z diff-filter= no-renames p,patch binary no-color -R";
+const NO_PROGRAMS = ["--no-ext-diff", "--no-textconv"];
 
 /** Any other diff refreshes the index. */
-function comparesCommits(git: Invocation, { operands }: Arguments): boolean {
-  const [first = "", second = ""] = operands.map(({ text }) => text);
+function comparesCommits(git: Invocation, { operands, separator }: Arguments): boolean {
+  const [first = "", second = ""] = operands.slice(0, separator).map(({ text }) => text);
   const [, from = first, to = second] = /^(.+?)\.{2,3}(.*)$/.exec(first) ?? [];
   return [from, first === from ? to : to || "HEAD"].every((name) => name !== "" && resolve(git, name) !== undefined);
 }
@@ -35,9 +34,10 @@ export const LISTINGS: Readonly<Record<string, Listing | undefined>> = {
   status: { options: "s,short porcelain? b,branch z,null u,untracked-files? ignored? no-renames", ofFiles: true },
   clean: { options: "n,dry-run f,force -d -x -X e,exclude=", always: ["--dry-run"], ofFiles: true },
   log: { options: `${COMMITS} ${FORMATS}`, always: ["--no-show-signature", "--no-patch"] },
-  show: { options: `${NAMES} ${FORMATS}`, always: ["--no-show-signature"], only: (_, args) => showsNames(args) },
-  diff: { options: NAMES, only: (git, args) => showsNames(args) && comparesCommits(git, args) },
-  "diff-tree": { options: `${NAMES} -r no-commit-id root`, only: (_, args) => showsNames(args) },
+  show: { options: `${DIFFS} ${FORMATS}`, always: ["--no-show-signature", ...NO_PROGRAMS] },
+  diff: { options: DIFFS, always: NO_PROGRAMS, only: comparesCommits },
+  "diff-tree": { options: `${DIFFS} -r no-commit-id root`, always: NO_PROGRAMS },
+  "format-patch": { options: "n,max-count= stdout", always: ["--stdout", ...NO_PROGRAMS] },
   "ls-tree": { options: "-r -z name-only" },
   "rev-parse": { options: "short? abbrev-ref? symbolic-full-name verify q,quiet" },
   "rev-list": { options: `${COMMITS} count` },
@@ -86,7 +86,8 @@ export function listedByGit(git: Invocation, verb: string): string | undefined {
   if (args.separator !== undefined) operands.splice(args.separator, 0, "--");
   const real = new Git(world.runtime, setup.cwd, { GIT_DIR: site.gitDir, GIT_WORK_TREE: site.tree.root });
   const { status, stdout } = real.run([...verb.split(" "), ...(listing.always ?? []), ...options, ...operands]);
-  return status === 0 ? asOfNow(git, stdout.toString()) : undefined;
+  const text = stdout.toString();
+  return status === 0 && Buffer.from(text).equals(stdout) ? asOfNow(git, text) : undefined;
 }
 
 /**

@@ -17,6 +17,11 @@ export function historyFacts({ scope, sessions, session: caller }: Visit, blame:
   const [commits, stashes] = [new Map<string, Owner[]>(), new Map<string, Owner[]>()];
   const heads = new Map<string, string | undefined>();
   const branches = lazy(() => branchesOf(runtime, commonDir));
+  const listed = new Map<string, string[]>();
+  const latest = (tip: string | undefined, ...holders: string[]): string[] => {
+    const args = ["rev-list", `-${RECENT_UNPUSHED}`, tip ?? "", "--not", ...holders];
+    return tip ? cached(listed, args.join(" "), () => gitOf(runtime, commonDir).lines(args)) : [];
+  };
   return {
     ownersOfCommits: (wanted) => {
       const marks = marksOfCommits(
@@ -30,9 +35,11 @@ export function historyFacts({ scope, sessions, session: caller }: Visit, blame:
     ownersOfStash: (commit) =>
       cached(stashes, commit, () => ownersFrom(sessions, caller, marksOfStash(blame, makers, commit))),
     stash: lazy(() => stashOf(runtime, commonDir).map(({ commit }) => commit)),
-    unpushed: lazy(() =>
-      gitOf(runtime, commonDir).lines(["rev-list", `-${RECENT_UNPUSHED}`, "--branches", "--not", "--remotes"]),
-    ),
+    unpushed: (tree) => latest(tree ? headOf(runtime, tree).commit : "--branches", "--remotes"),
+    onlyOn: (tree) => {
+      const { commit, branch } = headOf(runtime, tree);
+      return latest(commit, ...(branch ? [`--exclude=${branch}`] : []), "--branches", "--remotes");
+    },
     haveLanded: ({ ref, tip, remote }) => {
       const main = defaultBranch(runtime, commonDir);
       // The default branch cannot vouch for what is being taken off it.

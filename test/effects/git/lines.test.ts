@@ -233,3 +233,75 @@ test("a repository with no commit, a bare one and a folder outside any are all u
     "git -C ../home clean -fd": "",
   });
 });
+
+test("a branch of a line is followed unless its condition surely goes the other way", () => {
+  const box = project();
+  box.sh("echo more >> b");
+  const lines = [
+    "echo x > missing/f || git restore b",
+    "cat < missing || git restore b",
+    "cp a a || git restore b",
+    "mv a a || git restore b",
+    "mv src src/x || git restore b",
+    "mv a missing/ || git restore b",
+    "touch missing/f || git restore b",
+    "echo x | tee src || git restore b",
+    "mkdir -p a/x || git restore b",
+    "git fetch && git restore b",
+    "git diff --quiet || git restore b",
+    "git rev-parse -q --verify nope || git restore b",
+    "grep -q more b && git restore b",
+  ];
+  expectEffects(box, {
+    ...Object.fromEntries(lines.map((line) => [line, "discard b (named)"])),
+    "git diff --quiet -- a || git restore b": "",
+    "git show-ref --verify refs/heads/other || git restore b": "",
+    "grep -q more a && git restore b": "",
+    '[ -z "$(git status --porcelain)" ] && git restore b': "",
+  });
+});
+
+test("work that an uncertain step takes is gone for the steps that cannot run without it", () => {
+  const box = project();
+  box.sh("echo more >> b");
+  const discards = (line) => effectsOf(box, line).includes("discard b");
+  expect(discards("npm test && git add -A && git commit -m x && git reset --hard")).toBe(false);
+  expect(discards("set -e; npm test; git add -A; git commit -m x; git reset --hard")).toBe(false);
+  expect(discards("(make || make all) && git commit -am x && make && git reset --hard")).toBe(false);
+  expect(discards("npm test && git commit -am x; git reset --hard")).toBe(true);
+  expect(discards("npm test && git add -A; make && git commit -m x && git reset --hard")).toBe(true);
+  expect(discards("if make; then git commit -am x; else git reset --hard; fi")).toBe(true);
+});
+
+test("pipes from git's listings have known targets, and cost nothing where they change nothing", () => {
+  const box = project();
+  box.sh("echo more >> b; echo new > new");
+  expectEffects(box, {
+    "git status --porcelain | awk '$1 == \"M\" { print $2 }' | xargs git restore": "discard b",
+    "git status -s | grep '^??' | cut -c4- | xargs rm": "discard new",
+    "git clean -n | sed 's/Would remove //' | xargs rm": "discard new",
+    "git diff --name-only main...other | xargs git restore": "discard b",
+    "git show --name-only --format= HEAD | xargs git restore": "",
+    "git branch --list 'oth*' | xargs git branch -D": "drop-commits other; move-ref delete refs/heads/other",
+    "make && git ls-files -o --exclude-standard | xargs rm": "discard new; opaque",
+  });
+  expect(effectsOf(box, "git diff HEAD~1 HEAD | git apply -R")).not.toContain("unresolved");
+  expect(processesOf(box, "git status -s | awk '{ print $2 }'; git diff --quiet || git log -1 | cat")).toEqual([]);
+});
+
+test.each([2, 4])("edits that git overlooks are work all the same, in an index of version %i", (version) => {
+  const box = project();
+  box.sh(`set -e; echo new > added; git add -N added; git update-index --index-version ${version}`);
+  expect(processesOf(box, "git reset --hard")).not.toContain("hash-object");
+  box.sh(`set -e; git rm -qf added; git update-index --assume-unchanged a src/c; git update-index --skip-worktree b
+    echo more | tee -a b src/c`);
+  expectEffects(box, {
+    "git restore .": "discard src/c",
+    "git restore a": "",
+    "rm -r src": "discard src/c",
+    "git add -A": "",
+  });
+  expect(effectsOf(box, "git reset --hard").filter((effect) => effect.startsWith("discard"))).toEqual([
+    "discard src/c",
+  ]);
+});

@@ -66,7 +66,7 @@ const VERBS: Readonly<Record<string, Verb>> = {
     harmless,
   ),
   ...all(
-    `mergetool difftool format-patch bundle rerere interpret-trailers hook for-each-repo fast-import send-email
+    `mergetool difftool bundle rerere interpret-trailers hook for-each-repo fast-import send-email
     merge-index`,
     unforeseeable,
   ),
@@ -86,6 +86,7 @@ const VERBS: Readonly<Record<string, Verb>> = {
   fetch,
   "filter-branch": filterBranch,
   "filter-repo": rewriting(["tracked", "commits", "stash"]),
+  "format-patch": { ...unforeseeable, options: "stdout", readOnly: (args) => args.has("stdout") },
   history: rewriting(["commits"]),
   init,
   merge,
