@@ -4,6 +4,8 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 
 const SIDE_BY_SIDE = 8;
+/** A small process starts git faster, and these live too briefly to gain from helper threads. */
+const LEAN = ["--max-semi-space-size=2", "--single-threaded"];
 
 export class Hooks {
   killed = 0;
@@ -43,7 +45,12 @@ export class Hooks {
   }
 
   async #start() {
-    const host = this.sealed.keep(fork(new URL("host.cjs", import.meta.url), [this.bundle], { env: this.sealed.env }));
+    const host = this.sealed.keep(
+      fork(new URL("host.cjs", import.meta.url), [this.bundle], {
+        env: this.sealed.env,
+        execArgv: [...process.execArgv, ...LEAN],
+      }),
+    );
     await once(host, "message");
     return host;
   }

@@ -1,4 +1,5 @@
 // After a call: whose is what it changed, and did it destroy anybody's work?
+import { uniqueBy } from "../base/collections.ts";
 import { lstat } from "../base/paths.ts";
 import { ownMove } from "../freshness/drift.ts";
 import { headOf } from "../git/head.ts";
@@ -7,7 +8,7 @@ import { type Aftermath, aftermathOf, type Ending } from "../ownership/aftermath
 import { attributeFiles, attributeStaging } from "../ownership/attribute-files.ts";
 import { attributeHistory, attributeNewTree } from "../ownership/attribute-history.ts";
 import { Blame } from "../ownership/blame.ts";
-import { type Loss, lossesElsewhere, lossesIn } from "../ownership/losses.ts";
+import { lossesElsewhere, lossesIn } from "../ownership/losses.ts";
 import { Makers, recordMade } from "../ownership/makers.ts";
 import type { RunningCall } from "../ownership/open-call.ts";
 import { noteActivity } from "../sessions/activity.ts";
@@ -16,7 +17,7 @@ import { record } from "../snapshots/history.ts";
 import { readJournal } from "../state/journal.ts";
 import { reportDroppedRefs } from "./dropped-refs.ts";
 import type { Reply } from "./reply.ts";
-import { reportLosses } from "./report-losses.ts";
+import { type FoundLoss, reportLosses } from "./report-losses.ts";
 import type { Visit, Visits } from "./visit.ts";
 
 interface How {
@@ -33,11 +34,10 @@ export function closeCall(
 ): void {
   const { scope, sessions } = visit;
   const blame = new Blame(scope, sessions);
-  const others = blame.running().filter(({ file }) => file !== call.file);
-  const ending: Ending = {
+  const start: Ending = {
     blame,
     call,
-    others,
+    others: blame.running(),
     unreported,
     succeeded,
     meanwhile: readJournal(scope.state, call.journal),
@@ -46,7 +46,10 @@ export function closeCall(
     const standing = call.trees.filter(
       ({ tree }) => lstat(tree.gitDir) && (tree.linked ? gitDirOf(tree.root) : lstat(tree.root)),
     );
-    const aftermaths = standing.flatMap((watched) => aftermathOf(ending, watched) ?? []);
+    const aftermaths = standing.flatMap((watched) => aftermathOf(start, watched) ?? []);
+    // A call that began while the trees were being looked at may be behind what was seen.
+    const running = uniqueBy([...start.others, ...new Blame(scope, sessions).running()], ({ id }) => id);
+    const ending = { ...start, others: running.filter(({ id }) => id !== call.id) };
     const elsewhere = lossesElsewhere(ending, sessions);
     const losses = [...aftermaths.flatMap((aftermath) => settle(visit, ending, aftermath)), ...elsewhere.losses];
     record(scope, elsewhere.entries);
@@ -59,7 +62,7 @@ export function closeCall(
   }
 }
 
-function settle(visit: Visit, ending: Ending, aftermath: Aftermath): Loss[] {
+function settle(visit: Visit, ending: Ending, aftermath: Aftermath): FoundLoss[] {
   const { scope, sessions, session } = visit;
   const { blame, call } = ending;
   const { tree, watched, before, after } = aftermath;
@@ -85,7 +88,12 @@ function settle(visit: Visit, ending: Ending, aftermath: Aftermath): Loss[] {
     before && after && (before.head.commit !== after.head.commit || before.head.branch !== after.head.branch);
   if (session && moved && (watched.changesCheckout || made.some(({ what }) => what === "commit")))
     ownMove(sessions, session, tree, before.head, after.head);
-  return lossesIn(ending, sessions, aftermath, files);
+  // Where the call's own write is known, whatever else is gone went by another hand.
+  const overtaken = files.filter(({ entries }) => entries.length > 1).map(({ path }) => path);
+  return lossesIn(ending, sessions, aftermath, files).map((loss) => ({
+    ...loss,
+    byAnother: overtaken.includes(loss.path),
+  }));
 }
 
 function noteWriter({ scope, sessions }: Visit, session: Session, tree: Tree): void {

@@ -11,6 +11,11 @@ import type { LossEntry } from "./log-entries.ts";
 import type { Reply } from "./reply.ts";
 import type { Visit } from "./visit.ts";
 
+export interface FoundLoss extends Loss {
+  /** It is known not to be the call's doing. */
+  readonly byAnother?: boolean;
+}
+
 const MOST_PATHS = 5;
 
 export function reportLosses(visit: Visit, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
@@ -35,7 +40,8 @@ const targetOf = (call: OpenCall, loss: Loss): ReturnType<typeof targetFor> =>
   targetFor(watchedIn(call, loss.tree), loss.path);
 
 /** An understood call that was not near the file has only been running at the time. */
-function mayBeCause(call: OpenCall, loss: Loss): boolean {
+function mayBeCause(call: OpenCall, loss: FoundLoss): boolean {
+  if (loss.byAnother && !call.opaque) return false;
   return Boolean(
     call.opaque || call.destructive || watchedIn(call, loss.tree)?.changesCheckout || targetOf(call, loss),
   );
@@ -115,7 +121,7 @@ function tellOfUnowned(visit: Visit, call: OpenCall, losses: readonly Loss[], re
 }
 
 export function logLoss({ scope }: Visit, call: OpenCall, victim: string | undefined, lost: readonly string[]): void {
-  const summary = `${call.what} lost ${listed(lost.map(shown))} (restore --from ${call.id})`;
+  const summary = `${listed(lost.map(shown))}, during ${call.what} (restore --from ${call.id})`;
   const entry: LossEntry = {
     type: "loss",
     at: scope.runtime.now(),

@@ -23,6 +23,8 @@ export type Greet = (sessions: Sessions, cwd: string) => Pick<Visit, "session" |
 export class Visits {
   /** With the deadline running. */
   readonly runtime: Runtime;
+  /** By the real clock, to compare with files' times. It is rounded up, so nothing from before can seem later. */
+  readonly startedAt: number = Date.now() + 1;
   readonly cwd: string;
   readonly tree: Tree | undefined;
   /** Where the session stands. Undefined outside any repository or workspace. */
