@@ -22,9 +22,8 @@ function peersLines({ ledger }) {
           .split("\n")
           .some((row) => /your uncommitted/.test(row) && (row.includes(file) || /and \d+ more/.test(row))),
     );
-  // A notice can die with the hook that sends it or the one that carries it.
-  const mayBeLost = ({ line: { owner, goneAt }, by }) =>
-    [owner, by].some(({ kills }) => kills.some((at) => at >= goneAt && at < goneAt + 100));
+  // A notice dies with a hook of its reader's that is killed while carrying it.
+  const mayBeLost = ({ line: { owner, goneAt } }) => owner.kills.some((at) => at >= goneAt && at < goneAt + 100);
   const untold = unforeseeable.filter((destruction) => !wasTold(destruction) && !mayBeLost(destruction));
   const describe = ({ mark, line, by, call }) =>
     `${mark} in ${line.file}, by ${by.name}'s ${call.fields.tool_input.command ?? call.fields.tool_name}`;
@@ -42,7 +41,6 @@ function peersLines({ ledger }) {
 function falseRefusals({ harmless }) {
   const refused = harmless.filter(({ refusal }) => refusal);
   const share = refused.length / harmless.length;
-  if (process.env.STRESS_VERBOSE) for (const { refusal } of refused) console.log(refusal);
   return {
     summary: `${refused.length} of ${harmless.length} harmless changes refused`,
     failures: share < 0.01 ? [] : refused.map(({ refusal }) => `refused for nothing: ${refusal}`),

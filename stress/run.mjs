@@ -127,10 +127,13 @@ async function stress(seed) {
     const results = await checks(run);
     console.log(`seed ${seed}: ${run.hooks.killed} hooks killed; ${results.map(({ summary }) => summary).join("; ")}`);
     for (const failure of results.flatMap(({ failures }) => failures.slice(0, 5))) console.log(`  FAILED ${failure}`);
-    return results.every(({ failures }) => failures.length === 0);
+    const isClean = results.every(({ failures }) => failures.length === 0);
+    if (values.keep && !isClean) {
+      fs.cpSync(sealed.base, `${sealed.base}-kept`, { recursive: true });
+      console.log(`  kept in ${sealed.base}-kept`);
+    }
+    return isClean;
   } finally {
-    if (values.keep)
-      console.log(fs.cpSync(sealed.base, `${sealed.base}-kept`, { recursive: true }) ?? `kept in ${sealed.base}-kept`);
     sealed.remove();
   }
 }

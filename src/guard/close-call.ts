@@ -5,13 +5,15 @@ import { ownMove } from "../freshness/drift.ts";
 import { headOf } from "../git/head.ts";
 import { gitDirOf, type Tree, treeAt } from "../git/trees.ts";
 import { type Aftermath, aftermathOf, type Ending } from "../ownership/aftermath.ts";
-import { attributeFiles, attributeStaging } from "../ownership/attribute-files.ts";
+import { type Attributed, attributeFiles, attributeStaging } from "../ownership/attribute-files.ts";
 import { attributeHistory, attributeNewTree } from "../ownership/attribute-history.ts";
 import { Blame } from "../ownership/blame.ts";
 import { lossesElsewhere, lossesIn } from "../ownership/losses.ts";
 import { Makers, recordMade } from "../ownership/makers.ts";
 import type { RunningCall } from "../ownership/open-call.ts";
+import { gapsDuring } from "../ownership/overwritten.ts";
 import { noteActivity } from "../sessions/activity.ts";
+import { isFirstMention } from "../sessions/notices.ts";
 import type { Session } from "../sessions/session.ts";
 import { record } from "../snapshots/history.ts";
 import { readJournal } from "../state/journal.ts";
@@ -50,10 +52,22 @@ export function closeCall(
     // A call that began while the trees were being looked at may be behind what was seen.
     const running = uniqueBy([...start.others, ...new Blame(scope, sessions).running()], ({ id }) => id);
     const ending = { ...start, others: running.filter(({ id }) => id !== call.id) };
+    const findings = aftermaths.map((aftermath) => ({
+      aftermath,
+      files: attributeFiles(ending, new Makers(scope), aftermath),
+    }));
     const elsewhere = lossesElsewhere(ending, sessions);
-    const losses = [...aftermaths.flatMap((aftermath) => settle(visit, ending, aftermath)), ...elsewhere.losses];
+    // Told before it is recorded: if the hook is killed in between, a notice comes twice rather than never.
+    reply.attempt("check for lost work", () =>
+      reportLosses(
+        visit,
+        call,
+        [...findings.flatMap((found) => lossesOf(visit, ending, found)), ...elsewhere.losses],
+        reply,
+      ),
+    );
+    for (const found of findings) settle(visit, ending, found);
     record(scope, elsewhere.entries);
-    reportLosses(visit, call, losses, reply);
     if (aftermaths[0]) reportDroppedRefs(visit, ending, aftermaths[0], reply);
     for (const root of call.makes ?? []) claimNewTree(visits, call, root);
   } finally {
@@ -62,11 +76,28 @@ export function closeCall(
   }
 }
 
-function settle(visit: Visit, ending: Ending, aftermath: Aftermath): FoundLoss[] {
+interface Found {
+  readonly aftermath: Aftermath;
+  readonly files: readonly Attributed[];
+}
+
+function lossesOf({ scope, sessions }: Visit, ending: Ending, { aftermath, files }: Found): FoundLoss[] {
+  // Every script that ran at the time sees the same gap, and one of them speaks.
+  const gaps = gapsDuring(ending, aftermath).filter(({ path, recorded }) =>
+    isFirstMention(scope, "", `gap ${recorded?.at} ${path}`),
+  );
+  // Where the call's own write is known, whatever else is gone went by another hand.
+  const overtaken = [...gaps, ...files.filter(({ entries }) => entries.length > 1)].map(({ path }) => path);
+  return lossesIn(ending, sessions, aftermath, [...files, ...gaps]).map((loss) => ({
+    ...loss,
+    byAnother: overtaken.includes(loss.path),
+  }));
+}
+
+function settle(visit: Visit, ending: Ending, { aftermath, files }: Found): void {
   const { scope, sessions, session } = visit;
   const { blame, call } = ending;
   const { tree, watched, before, after } = aftermath;
-  const files = attributeFiles(ending, new Makers(scope), aftermath);
   const own = files.filter(({ authors }) => authors.by.includes(call.session));
   const isRepeat = (path: string): boolean =>
     blame
@@ -74,8 +105,6 @@ function settle(visit: Visit, ending: Ending, aftermath: Aftermath): FoundLoss[]
       .findLast((entry) => entry.type === "change")
       ?.by.includes(call.session) === true;
   const newlyTouched = own.map(({ path }) => path).filter((path) => !isRepeat(path));
-  // The histories are read by now, so the losses are worked out on them as they were.
-  for (const { path } of files) blame.history(tree, path);
   record(scope, [...files.flatMap(({ entries }) => entries), ...attributeStaging(ending, aftermath)]);
   const made = attributeHistory(ending, aftermath);
   recordMade(scope, made);
@@ -88,12 +117,6 @@ function settle(visit: Visit, ending: Ending, aftermath: Aftermath): FoundLoss[]
     before && after && (before.head.commit !== after.head.commit || before.head.branch !== after.head.branch);
   if (session && moved && (watched.changesCheckout || made.some(({ what }) => what === "commit")))
     ownMove(sessions, session, tree, before.head, after.head);
-  // Where the call's own write is known, whatever else is gone went by another hand.
-  const overtaken = files.filter(({ entries }) => entries.length > 1).map(({ path }) => path);
-  return lossesIn(ending, sessions, aftermath, files).map((loss) => ({
-    ...loss,
-    byAnother: overtaken.includes(loss.path),
-  }));
 }
 
 function noteWriter({ scope, sessions }: Visit, session: Session, tree: Tree): void {

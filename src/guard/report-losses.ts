@@ -41,7 +41,7 @@ const targetOf = (call: OpenCall, loss: Loss): ReturnType<typeof targetFor> =>
 
 /** An understood call that was not near the file has only been running at the time. */
 function mayBeCause(call: OpenCall, loss: FoundLoss): boolean {
-  if (loss.byAnother && !call.opaque) return false;
+  if (loss.byAnother && !call.opaque && !watchedIn(call, loss.tree)?.changesCheckout) return false;
   return Boolean(
     call.opaque || call.destructive || watchedIn(call, loss.tree)?.changesCheckout || targetOf(call, loss),
   );
