@@ -1,14 +1,14 @@
 // Shortens one path's history without changing who owns any line of it.
+
 import { isDeepStrictEqual } from "node:util";
 import type { Tree } from "../git/trees.ts";
 import type { Blame } from "../ownership/blame.ts";
 import { chainFor, type Question, storeWeave } from "../ownership/replay.ts";
 import { NOBODY, owningMarks, workIn } from "../ownership/weave.ts";
 import { sameVersion } from "../snapshots/contents.ts";
-import type { CarryEntry, ChangeEntry, PathEntry } from "../snapshots/history.ts";
+import type { CarryEntry, PathEntry } from "../snapshots/history.ts";
+import { isLink, type Link } from "../snapshots/history.ts";
 import type { StandingWork } from "./work.ts";
-
-type Link = ChangeEntry | CarryEntry;
 
 export interface Compaction {
   /** Entries that must stay although they are old. */
@@ -16,8 +16,6 @@ export interface Compaction {
   /** It stands for old entries that are not needed then, and takes the place of the last of them. */
   readonly carry?: { readonly entry: CarryEntry; readonly replaces: PathEntry };
 }
-
-const isLink = (entry: PathEntry): entry is Link => entry.type === "change" || entry.type === "carry";
 
 export function compact(work: StandingWork, tree: Tree, path: string, before: number): Compaction {
   const { blame } = work;

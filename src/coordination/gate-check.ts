@@ -14,7 +14,6 @@ import { withoutGitRedirection } from "../git/run.ts";
 import type { Scope } from "../repository/repository.ts";
 import { TEMPORARY_SUFFIX } from "../state/files.ts";
 import { shapeOf } from "../state/shape.ts";
-import { State } from "../state/state.ts";
 
 export type Gate = NonNullable<Config["gate"]>;
 
@@ -43,7 +42,7 @@ const passOf = (root: string): string => `${GATE}/${shortHash(root)}.json`;
 
 /** When the last run that passed in this tree began, whoever ran it. */
 export const lastPass = ({ registry }: Scope, root: string): number =>
-  new State(registry.root).read(passOf(root), shapeOf<{ at: number }>({ at: "number" }))?.at ?? 0;
+  registry.readExpendable(passOf(root), shapeOf<{ at: number }>({ at: "number" }))?.at ?? 0;
 
 /** With `live`, the command has the terminal, no time limit, and its output is not kept. */
 export function checkTree(scope: Scope, gate: Gate, root: string, live = false): GateCheck {

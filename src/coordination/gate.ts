@@ -10,7 +10,6 @@ import { isFirstMention } from "../sessions/notices.ts";
 import { noteOf, type Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { shapeOf } from "../state/shape.ts";
-import { State } from "../state/state.ts";
 import { checkTree, type Gate, type GateCheck, INSIDE_GATE, lastPass } from "./gate-check.ts";
 import { log } from "./log.ts";
 
@@ -67,11 +66,10 @@ function gateTree(scope: Scope, session: Session, change: LastChange): GateVerdi
 }
 
 function attempt(scope: Scope, gate: Gate, session: Session, { root, at }: LastChange): GateVerdict {
-  // A damaged record costs one more run, and is no reason to stop the guard.
-  const notes = new State(scope.registry.root);
+  const { registry } = scope;
   const file = noteOf(session.id, `gate/${shortHash(root)}.json`);
-  const last = notes.read(file, isAttempt);
-  const save = (state: Attempt["state"], holds = 0): void => notes.write(file, { change: at, state, holds });
+  const last = registry.readExpendable(file, isAttempt);
+  const save = (state: Attempt["state"], holds = 0): void => registry.write(file, { change: at, state, holds });
   const subject = `the stop gate ${quoted(maskSecrets(gate.command), 120)} in ${shown(root)}`;
   if (last?.state === "over" && last.change === at) return {};
   if (last?.state === "running") {

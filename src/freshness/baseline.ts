@@ -31,15 +31,14 @@ const fileOf = (session: Session, root: string): string => noteOf(session.id, `$
 /** One for each tree that the session has worked in. */
 export function baselineOf({ registry }: Scope, session: Session): Baseline[] {
   const folder = noteOf(session.id, BASELINES);
-  return registry.list(folder).flatMap((name) => registry.read(`${folder}/${name}`, isBaseline) ?? []);
+  return registry.list(folder).flatMap((name) => registry.readExpendable(`${folder}/${name}`, isBaseline) ?? []);
 }
 
 /** The baseline for one tree. If there is none, or it is damaged, it starts at `head`, by default the present one. */
 export function baselineIn(repo: Repository, session: Session, tree: Tree, head?: Head): Baseline {
   const file = fileOf(session, tree.root);
-  const known = repo.registry.read(file, isBaseline);
+  const known = repo.registry.readExpendable(file, isBaseline);
   if (known) return known;
-  repo.registry.damage.delete(repo.registry.path(file));
   const start = head ?? headOf(repo.runtime, tree);
   return saveBaseline(repo, session, { ...start, root: tree.root, upstream: fetchedUpstream(repo) });
 }

@@ -1,4 +1,5 @@
 // Files that a session changed, and that somebody else has changed since. Git runs only for a file that differs.
+
 import path from "node:path";
 import { lazy } from "../base/collections.ts";
 import { shortHash } from "../base/hash.ts";
@@ -10,7 +11,7 @@ import { type LineWork, workIn, workLost } from "../ownership/weave.ts";
 import type { Repository } from "../repository/repository.ts";
 import { noteOf } from "../sessions/registry.ts";
 import type { Version } from "../snapshots/contents.ts";
-import { type CarryEntry, type ChangeEntry, historyFile, isPathEntry, type PathEntry } from "../snapshots/history.ts";
+import { historyFile, isLink, isPathEntry, type Link, type PathEntry } from "../snapshots/history.ts";
 import { shapeOf } from "../state/shape.ts";
 import { State } from "../state/state.ts";
 import { type Actor, actsFor } from "./actors.ts";
@@ -20,8 +21,6 @@ export interface DriftedFile {
   readonly path: string;
   readonly by: readonly Actor[];
 }
-
-type Link = ChangeEntry | CarryEntry;
 
 /** A file as the session last heard of it. */
 interface Heard {
@@ -61,7 +60,7 @@ export function changedByOthers(lookout: Lookout, files: readonly string[]): Dri
 
 function takeSequel({ repo, session, tree }: Lookout, blame: Blame, file: string): Sequel | undefined {
   const sinceOwn = (history: readonly PathEntry[]): Link[] | undefined => {
-    const links = history.filter((entry): entry is Link => entry.type === "change" || entry.type === "carry");
+    const links = history.filter(isLink);
     const start = links.findLastIndex((link) => actorsOf(link).includes(session.id));
     return start < 0 ? undefined : links.slice(start);
   };
@@ -70,8 +69,7 @@ function takeSequel({ repo, session, tree }: Lookout, blame: Blame, file: string
   const now = blame.contents.look(path.join(tree.root, file));
   if (now?.blob === own.after?.blob) return undefined;
   const note = noteOf(session.id, `heard/${shortHash(`${tree.root}\0${file}`)}.json`);
-  const last = repo.registry.read(note, isHeard);
-  repo.registry.damage.delete(repo.registry.path(note));
+  const last = repo.registry.readExpendable(note, isHeard);
   const { passed, version } = last?.own === own.at ? last : { passed: 0, version: own.after };
   if (now?.blob === version?.blob) return undefined;
   repo.registry.write(note, { own: own.at, passed: later.length, version: now } satisfies Heard);

@@ -38,8 +38,7 @@ export function recordMove({ repo, session, tree }: Lookout, move: Move): void {
 
 /** The session whose call made the move, or is making it now. */
 export function moverOf({ repo, session, tree }: Lookout, { from, to }: Move): Actor {
-  const last = repo.state.read(lastMoveFile(tree), isLastMove);
-  repo.state.damage.delete(repo.state.path(lastMoveFile(tree)));
+  const last = repo.state.readExpendable(lastMoveFile(tree), isLastMove);
   // Whoever last committed on a branch need not be who switched to it.
   const explains = last && isSameHead(last.to, to) && (from.branch === to.branch || last.from.branch !== to.branch);
   if (explains) return last.by;

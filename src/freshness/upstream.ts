@@ -35,9 +35,7 @@ export function fetchedUpstream(repo: Repository): Upstream | undefined {
 /** The latest that is known here, from a poll, a fetch or a push. */
 export function latestTip(repo: Repository, upstream: Upstream): string | undefined {
   const fetched = fetchedTip(repo, upstream);
-  const poll = repo.state.read(LAST_POLL, isPoll);
-  // The next poll replaces a damaged one, and no verdict rests on it.
-  repo.state.damage.delete(repo.state.path(LAST_POLL));
+  const poll = repo.state.readExpendable(LAST_POLL, isPoll);
   const isCurrent = poll?.remote === upstream.remote && poll.branch === upstream.branch && poll.fetched === fetched;
   return isCurrent ? poll.tip : fetched;
 }

@@ -13,12 +13,11 @@ import { type Mark, NOBODY, type Weave } from "../ownership/weave.ts";
 import { noteActivity } from "../sessions/activity.ts";
 import type { Session } from "../sessions/session.ts";
 import { type Authorship, type PathEntry, record } from "../snapshots/history.ts";
-import { treesWorkedIn } from "./diff.ts";
 import { indexEntry } from "./entries.ts";
 import { isSelected, logAct, markOf, type NamedOwner, pathsIn, type Requester, titleOf } from "./requester.ts";
 import { carryEntry } from "./rewrite.ts";
 import { tellOwners } from "./tell.ts";
-import { dirtyIn, namesPath, ownersOf, workOf } from "./work.ts";
+import { dirtyIn, namesPath, ownersOf, treesWorkedIn, workOf } from "./work.ts";
 
 export interface Adopted {
   readonly what: "file" | MadeEntry["what"];

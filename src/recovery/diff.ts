@@ -1,14 +1,11 @@
 // One session's uncommitted changes.
-import { unique } from "../base/collections.ts";
+
 import type { Tree } from "../git/trees.ts";
 import { Blame } from "../ownership/blame.ts";
-import { touchedFiles } from "../sessions/activity.ts";
-import type { Session } from "../sessions/session.ts";
 import { type CommitPlan, planCommit } from "./commit/plan.ts";
 import { diffOf, type FileDiff } from "./patch.ts";
 import { type NamedOwner, pathsIn, type Requester } from "./requester.ts";
-import { presentTrees } from "./saved/trees.ts";
-import { workOf } from "./work.ts";
+import { treesWorkedIn, workOf } from "./work.ts";
 
 export interface ChangedFile extends FileDiff {
   /** The root of its tree. */
@@ -36,12 +33,6 @@ export function diffSession(who: Requester, tree: Tree, query: DiffQuery = {}): 
   return (paths.length > 0 ? [tree] : treesWorkedIn(who, tree, owner)).flatMap((each) =>
     changedFiles(blame, planCommit(who, blame, each, { paths, isChosen: workOf(sessions, owner) })),
   );
-}
-
-/** This tree, and any other in which the session has changed a file. */
-export function treesWorkedIn({ scope }: Requester, tree: Tree, session: Session | undefined): Tree[] {
-  const roots = unique(session ? [session.home, ...touchedFiles(scope, session.id).map(({ root }) => root)] : []);
-  return [tree, ...presentTrees(scope).filter(({ root }) => root !== tree.root && roots.includes(root))];
 }
 
 export function changedFiles({ contents }: Blame, { tree, files }: CommitPlan): ChangedFile[] {

@@ -10,10 +10,12 @@ import { ownersFrom } from "../ownership/owner.ts";
 import { chainFor, soleMark } from "../ownership/replay.ts";
 import type { IsChosen, Tangle } from "../ownership/split.ts";
 import { type Mark, workIn } from "../ownership/weave.ts";
+import { touchedFiles } from "../sessions/activity.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Authorship } from "../snapshots/history.ts";
 import { isSelected, type NamedOwner, named, ownerTitle, pathsIn, placeOf, type Requester } from "./requester.ts";
+import { presentTrees } from "./saved/trees.ts";
 
 /** The marks whose authors all pass the test, as their work is held now. */
 export const madeBy =
@@ -29,6 +31,12 @@ export const madeBy =
 export function workOf(sessions: Sessions, session: Session | undefined): IsChosen {
   if (!session) return ({ by }) => by.length === 0;
   return ({ by }) => by.length > 0 && by.every((id) => id === session.id || sessions.holderOf(id)?.id === session.id);
+}
+
+/** This tree, and any other in which the session has changed a file. */
+export function treesWorkedIn({ scope }: Requester, tree: Tree, session: Session | undefined): Tree[] {
+  const roots = unique(session ? [session.home, ...touchedFiles(scope, session.id).map(({ root }) => root)] : []);
+  return [tree, ...presentTrees(scope).filter(({ root }) => root !== tree.root && roots.includes(root))];
 }
 
 /** The dirty files at or under the paths, looked up together. */

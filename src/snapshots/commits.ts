@@ -24,6 +24,8 @@ export interface RefSnapshotEntry extends JournalEntry, Occasion, DroppedRef {
 
 export const PACKS = "packs";
 
+export const packOf = (tip: string): string => `${PACKS}/${tip}.pack`;
+
 /** Saves all that `tip` holds beyond the commits in `kept`, which stay in the repository. */
 export function snapshotRef(
   repo: Repository,
@@ -32,7 +34,7 @@ export function snapshotRef(
   kept: readonly string[],
 ): RefSnapshotEntry {
   const { runtime, commonDir, state, config } = repo;
-  const name = `${PACKS}/${dropped.tip}.pack`;
+  const name = packOf(dropped.tip);
   const input = [dropped.tip, ...kept.map((commit) => `^${commit}`), ""].join("\n");
   const { status, stdout } = gitOf(runtime, commonDir).run(["pack-objects", "-q", "--revs", "--stdout"], { input });
   // An earlier pack of the same tip may hold more.

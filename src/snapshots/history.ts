@@ -56,6 +56,11 @@ export interface SavedEntry extends AboutPath {
 
 export type PathEntry = ChangeEntry | CarryEntry | StageEntry | SavedEntry;
 
+/** An entry that gives the file new content or new owners. */
+export type Link = ChangeEntry | CarryEntry;
+
+export const isLink = (entry: PathEntry): entry is Link => entry.type === "change" || entry.type === "carry";
+
 export const HISTORY = "history";
 
 const isAboutPath = shapeOf<PathEntry>({ type: "string", at: "number", tree: "string", path: "string" });

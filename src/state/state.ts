@@ -37,6 +37,11 @@ export class State {
     return text === undefined ? undefined : this.parse(name, text, shape);
   }
 
+  /** For a record that no verdict rests on, and that the next write replaces: a damaged one is merely absent. */
+  readExpendable<T>(name: string, shape: Shape<T>): T | undefined {
+    return new State(this.root).read(name, shape);
+  }
+
   /** The records of a log, from a byte offset that `size` gave earlier. */
   readLog<T>(name: string, shape: Shape<T>, from = 0): T[] {
     const lines = this.bytes(name, from)?.toString().split("\n") ?? [];

@@ -197,6 +197,6 @@ test("nothing is written through a symlink, and then nothing at all", () => {
   ana.runs("rm -r dir a-new.txt");
   box.sh("mkdir ../outside && ln -s ../outside dir");
   expect(() => as(box).restore({ from: lastCall(box, "rm -r") })).toThrow("dir is a symlink now");
-  expect(() => as(box).restore({ paths: ["dir/file"] })).toThrow("in no tree of this repository");
+  expect(() => as(box).restore({ paths: ["dir/file"] })).toThrow("/dir leads out of the tree");
   expect([fs.readdirSync(box.path("../outside")), status(box)]).toEqual([[], ["?? dir"]]);
 });

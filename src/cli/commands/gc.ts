@@ -1,7 +1,7 @@
 import { setPriority } from "node:os";
 import { type Command, Option } from "commander";
 import { messageOf, Refusal } from "../../base/errors.ts";
-import { counted, listed, printable, shown } from "../../base/text.ts";
+import { counted, listed, printable, shown, sized } from "../../base/text.ts";
 import { MINUTE } from "../../base/time.ts";
 import { type Collection, collect } from "../../collection/collect.ts";
 import type { Forgotten } from "../../collection/forget.ts";
@@ -97,9 +97,9 @@ function report({
   ] as const;
   const removed = counts.flatMap(([count, noun, plural]) => (count > 0 ? counted(count, noun, plural) : []));
   print(removed.length > 0 ? `Removed ${removed.join(", ")}.` : "Nothing has expired.");
-  const [before, after] = [sizeText(sizeBefore), sizeText(sizeAfter)];
+  const [before, after] = [sized(sizeBefore), sized(sizeAfter)];
   print(`cotenant's state takes ${after}${before === after ? "" : `; it took ${before}`}.`);
-  if (excess > 0) warn(`work that still stands keeps the store ${sizeText(excess)} over snapshots.maxStoreSize`);
+  if (excess > 0) warn(`work that still stands keeps the store ${sized(excess)} over snapshots.maxStoreSize`);
 }
 
 function reportPurge({ files, versions, copies, commits, onDisk, inGit }: Forgotten, asked: readonly string[]): void {
@@ -111,9 +111,4 @@ function reportPurge({ files, versions, copies, commits, onDisk, inGit }: Forgot
   if (commits.length > 0) print(`Saved commits that held it went whole: ${short(commits)}.`);
   if (onDisk.length > 0) warn(`the next snapshot will save what is still on disk: ${names(onDisk)}`);
   if (inGit.length > 0) warn(`git's own objects hold it too, and cotenant does not change those: ${short(inGit)}`);
-}
-
-function sizeText(bytes: number): string {
-  if (bytes < 2 ** 20) return `${Math.ceil(bytes / 2 ** 10)} KB`;
-  return bytes < 2 ** 30 ? `${(bytes / 2 ** 20).toFixed(1)} MB` : `${(bytes / 2 ** 30).toFixed(1)} GB`;
 }

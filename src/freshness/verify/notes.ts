@@ -1,5 +1,8 @@
 // Reads a memory or hand-off note: what it refers to, and what it says of each.
 import { groupBy, uniqueBy } from "../../base/collections.ts";
+import { type Found, referenceFinder, type Vocabulary } from "./find-references.ts";
+import { type Passage, passagesOf } from "./markdown.ts";
+import { type Claim, isNumbered, type Kind, type Mention, nameOf } from "./reference.ts";
 import {
   claimOn,
   isDoubted,
@@ -9,10 +12,7 @@ import {
   statementAfter,
   statementBefore,
   statementOf,
-} from "./claims.ts";
-import { type Found, referenceFinder, type Vocabulary } from "./find-references.ts";
-import { type Passage, passagesOf } from "./markdown.ts";
-import { type Claim, isNumbered, type Kind, type Mention, nameOf } from "./reference.ts";
+} from "./statements.ts";
 
 type Find = (text: string) => Found[];
 

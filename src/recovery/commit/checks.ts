@@ -1,3 +1,4 @@
+// Why a commit may not go ahead. Each refusal comes before anything has changed.
 import path from "node:path";
 import { unique, uniqueBy } from "../../base/collections.ts";
 import { Refusal, UserError } from "../../base/errors.ts";

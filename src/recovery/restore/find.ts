@@ -1,12 +1,14 @@
 // From what was asked for to the versions, refs and trees that would answer it.
 
+import { dirname, resolve } from "node:path";
 import { uniqueBy } from "../../base/collections.ts";
 import { Refusal, UserError } from "../../base/errors.ts";
-import { isUnder, lstat, relativeTo } from "../../base/paths.ts";
+import { canonical, isUnder, lstat, relativeTo, upwards } from "../../base/paths.ts";
 import { quoted, shellOperand, shown } from "../../base/text.ts";
 import { gitIn, gitOf } from "../../git/head.ts";
 import { type Tree, treeAt } from "../../git/trees.ts";
 import type { Blame } from "../../ownership/blame.ts";
+import type { Repository } from "../../repository/repository.ts";
 import { placeOf } from "../requester.ts";
 import { differs, type Found, onDisk, originIn } from "../saved/found.ts";
 import { foundInCommit, foundInGit, missingFromDisk } from "../saved/in-git.ts";
@@ -87,6 +89,7 @@ export class Finder {
     if (removed) return { trees: [removed] };
     const tree = treeAt(lstat(place)?.isSymbolicLink() ? `${place}/..` : place, repo.runtime.env);
     if (tree?.commonDir !== repo.commonDir) {
+      refuseIfLinkedAway(repo, given);
       throw new UserError(
         `${shown(given)} is in no tree of this repository`,
         "Run this inside the repository that held it.",
@@ -165,6 +168,16 @@ export class Finder {
     const source = sources.includes(tree.id) ? tree.id : sources[0];
     return [...heldBy(saved, call, tree, source), ...cleanBefore(saved, blame, call, tree, path)];
   }
+}
+
+/** A folder on the way may have been replaced by a symlink since the file was lost. */
+function refuseIfLinkedAway({ runtime, commonDir }: Repository, given: string): void {
+  const isLinkInTree = (folder: string): boolean =>
+    Boolean(lstat(folder)?.isSymbolicLink()) &&
+    treeAt(canonical(dirname(folder)), runtime.env)?.commonDir === commonDir;
+  const link = [...upwards(dirname(resolve(runtime.cwd, given)))].find(isLinkInTree);
+  if (link === undefined) return;
+  refuse(`nothing was restored, since the symlink ${shown(link)} leads out of the tree`, "Move that away first.");
 }
 
 function refuse(message: string, hint?: string): never {

@@ -10,7 +10,7 @@ import { Blame } from "../../ownership/blame.ts";
 import { recordMade } from "../../ownership/makers.ts";
 import { owningMarks, type Weave, workIn } from "../../ownership/weave.ts";
 import { sameVersion } from "../../snapshots/contents.ts";
-import { type PathEntry, record } from "../../snapshots/history.ts";
+import { isLink, type PathEntry, record } from "../../snapshots/history.ts";
 import { type Occasion, occasion, snapshotTree } from "../../snapshots/snapshot.ts";
 import { logAct, markOf, type NamedOwner, ownerTitle, type Requester, titleOf } from "../requester.ts";
 import { rewriteFiles } from "../rewrite.ts";
@@ -126,9 +126,7 @@ function stage(blame: Blame, tree: Tree, steps: readonly FileStep[], formerId?: 
 /** Who owned a version's lines when the file last held it. */
 function weaveThen(blame: Blame, { tree, path, version }: Found, formerId: string = tree.id): Weave {
   const history = blame.history({ ...tree, id: formerId }, path);
-  const left = history.findLastIndex(
-    (entry) => (entry.type === "change" || entry.type === "carry") && sameVersion(entry.after, version),
-  );
+  const left = history.findLastIndex((entry) => isLink(entry) && sameVersion(entry.after, version));
   const met = history.findLastIndex((entry) =>
     entry.type === "change"
       ? sameVersion(entry.before, version)

@@ -9,7 +9,7 @@ import { gitOf, stashOf } from "../../git/head.ts";
 import { danglingObjects, isStashCommit, lastSeenTip, notesOn } from "../../git/leftovers.ts";
 import { isAncestor, shortId } from "../../git/log.ts";
 import type { Repository } from "../../repository/repository.ts";
-import { type DroppedRef, PACKS } from "../../snapshots/commits.ts";
+import { type DroppedRef, packOf } from "../../snapshots/commits.ts";
 import { type Origin, originIn } from "./found.ts";
 import type { Saved, SavedCall } from "./saved.ts";
 
@@ -72,8 +72,6 @@ export function bringBack(repo: Repository, { kind, name, tip }: LostRef): void 
   if (kind === "branch") git.bytes(["update-ref", "-m", "cotenant restore", `refs/heads/${name}`, tip, ""]);
   else git.bytes(["update-ref", "--create-reflog", "-m", name, STASH, tip]);
 }
-
-const packOf = (tip: string): string => `${PACKS}/${tip}.pack`;
 
 /** From what calls were about to drop, and from the refs that each snapshot lists. */
 function lastSeen(saved: Saved, ref: string, isKept: (lost: LostRef) => boolean): LostRef | undefined {

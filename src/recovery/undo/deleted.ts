@@ -1,13 +1,15 @@
 // A deleted file that git never tracked leaves the tree looking clean, so only its history says whose work went with it.
+
 import { gitIn } from "../../git/head.ts";
 import type { Tree } from "../../git/trees.ts";
 import type { Blame } from "../../ownership/blame.ts";
 import { type Weave, weaveIn } from "../../ownership/weave.ts";
+import { isLink } from "../../snapshots/history.ts";
 import { onDisk } from "../saved/found.ts";
 
 /** Its lines, each removed by whoever deleted it. Undefined unless it is such a file, and was not just moved. */
 export function weaveOfDeleted(blame: Blame, tree: Tree, path: string): Weave | undefined {
-  const history = blame.history(tree, path).filter(({ type }) => type === "change" || type === "carry");
+  const history = blame.history(tree, path).filter(isLink);
   const last = history.pop();
   if (last?.type !== "change" || last.after || !last.before || last.before.skipped) return undefined;
   if (onDisk(blame.contents, { tree, path }) || !blame.isWork({ tree, path })) return undefined;

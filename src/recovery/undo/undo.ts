@@ -1,4 +1,5 @@
 // Takes out one session's uncommitted changes, and keeps everybody else's, even in the same file.
+
 import { Refusal, UserError } from "../../base/errors.ts";
 import { listed, quoted, shown } from "../../base/text.ts";
 import { gitIn } from "../../git/head.ts";
@@ -11,14 +12,14 @@ import { touchedFiles } from "../../sessions/activity.ts";
 import type { Session } from "../../sessions/session.ts";
 import { record } from "../../snapshots/history.ts";
 import { type Occasion, occasion, snapshotTree } from "../../snapshots/snapshot.ts";
-import { type ChangedFile, treesWorkedIn } from "../diff.ts";
+import type { ChangedFile } from "../diff.ts";
 import { indexEntry, stagedWithout, stageEntry } from "../entries.ts";
 import { diffOf, withoutContent } from "../patch.ts";
 import { logAct, pathsIn, type Requester, titleOf } from "../requester.ts";
 import { rewriteFiles } from "../rewrite.ts";
 import { timeNamed } from "../saved/moments.ts";
 import { tellOwners } from "../tell.ts";
-import { ownersOf, tanglesTitle, workOf } from "../work.ts";
+import { ownersOf, tanglesTitle, treesWorkedIn, workOf } from "../work.ts";
 import { planTree, type TreePlan } from "./plan.ts";
 
 export interface UndoRequest {

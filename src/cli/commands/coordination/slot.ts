@@ -9,7 +9,7 @@ import { runInSlot } from "../../../coordination/slots/run.ts";
 import { asCountUpTo } from "../../arguments.ts";
 import { JSON_OPTION, warnOfMistakes } from "../../context.ts";
 import { examples, print, printJson, remark, table, warn } from "../../output.ts";
-import { endLike, passThrough } from "./pass-through.ts";
+import { endLike, passThrough } from "../../pass-through.ts";
 
 interface Options extends Omit<SlotRequest, "command"> {
   readonly list?: boolean;

@@ -3,7 +3,8 @@ import { listed, shellLine, shown } from "../../../base/text.ts";
 import { type Move, type MovedFile, moveToNewTree } from "../../../worktrees/move.ts";
 import { AS_OPTION, type AsOption, enrolled, inTree, JSON_OPTION, warnIfUnhooked } from "../../context.ts";
 import { examples, print, printJson, remark, warn } from "../../output.ts";
-import { interruptibly, NO_SETUP_OPTION, newTreeJson, PATH_OPTION, reportNewTree } from "./shared.ts";
+import { interruptibly } from "./interruption.ts";
+import { NO_SETUP_OPTION, newTreeJson, PATH_OPTION, reportNewTree } from "./new-tree.ts";
 
 interface Options extends AsOption {
   readonly path?: string;

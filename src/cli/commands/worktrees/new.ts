@@ -3,15 +3,9 @@ import type { Command } from "commander";
 import { createTree } from "../../../worktrees/create.ts";
 import { AS_OPTION, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";
-import {
-  inClone,
-  interruptibly,
-  newTreeJson,
-  PATH_OPTION,
-  reportNewTree,
-  type StartOptions,
-  withStartOptions,
-} from "./shared.ts";
+import { inClone } from "./find-clone.ts";
+import { interruptibly } from "./interruption.ts";
+import { newTreeJson, PATH_OPTION, reportNewTree, type StartOptions, withStartOptions } from "./new-tree.ts";
 
 interface Options extends StartOptions {
   readonly path?: string;

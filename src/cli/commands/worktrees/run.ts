@@ -3,8 +3,10 @@ import { listed, printable, shown } from "../../../base/text.ts";
 import { type RunEvent, type RunRequest, runInTree } from "../../../worktrees/run.ts";
 import { AS_OPTION } from "../../context.ts";
 import { examples, print, remark, warn } from "../../output.ts";
-import { endLike, passThrough } from "../coordination/pass-through.ts";
-import { inClone, interruptibly, reportNewTree, type StartOptions, withStartOptions } from "./shared.ts";
+import { endLike, passThrough } from "../../pass-through.ts";
+import { inClone } from "./find-clone.ts";
+import { interruptibly } from "./interruption.ts";
+import { reportNewTree, type StartOptions, withStartOptions } from "./new-tree.ts";
 
 interface Options extends StartOptions {
   readonly push?: boolean;

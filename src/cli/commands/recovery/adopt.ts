@@ -1,9 +1,7 @@
 import type { Command } from "commander";
-import { quoted } from "../../../base/text.ts";
 import { prepareAdoption } from "../../../recovery/adopt.ts";
-import { tell } from "../../../recovery/tell.ts";
 import { confirm, hasTerminal } from "../../confirm.ts";
-import { AS_OPTION, enrolled, inRepository, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
+import { AS_OPTION, enrolled, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";
 import { ownedTitle, type PlanFlags } from "./show.ts";
 
@@ -34,24 +32,4 @@ async function adopt(words: string[], options: PlanFlags): Promise<void> {
   if (options.json) printJson({ adopted: goesAhead, items });
   else if (items.length === 0) print("Nothing to adopt: nobody else has work there.");
   else if (goesAhead) print("It is yours now. `cotenant diff` shows the changes, and `cotenant commit` commits them.");
-}
-
-export function addTell(program: Command): void {
-  program
-    .command("tell")
-    .summary("leave a session a message")
-    .description("Leaves a session a message, which it gets once, with its next tool call or prompt.")
-    .argument("<session>", "its name or id")
-    .argument("<text...>", "the message")
-    // A message may begin with a dash.
-    .allowUnknownOption()
-    .option(...JSON_OPTION)
-    .option(...AS_OPTION)
-    .addHelpText("after", examples('cotenant tell fix-login "Please commit src/auth.ts: I need to rebase."'))
-    .action((name: string, words: string[], options: PlanFlags) => {
-      const told = tell(enrolled(inRepository(options)), name, words.join(" "));
-      if (options.json) printJson(told);
-      else if (told.state === "live") print(`${quoted(told.name)} gets it with its next call.`);
-      else print(`${quoted(told.name)} is not working now (${told.state}), and gets it if it comes back.`);
-    });
 }

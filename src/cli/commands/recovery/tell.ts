@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { quoted } from "../../../base/text.ts";
+import { tell } from "../../../recovery/tell.ts";
+import { AS_OPTION, enrolled, inRepository, JSON_OPTION } from "../../context.ts";
+import { examples, print, printJson } from "../../output.ts";
+import type { PlanFlags } from "./show.ts";
+
+export function addTell(program: Command): void {
+  program
+    .command("tell")
+    .summary("leave a session a message")
+    .description("Leaves a session a message, which it gets once, with its next tool call or prompt.")
+    .argument("<session>", "its name or id")
+    .argument("<text...>", "the message")
+    // A message may begin with a dash.
+    .allowUnknownOption()
+    .option(...JSON_OPTION)
+    .option(...AS_OPTION)
+    .addHelpText("after", examples('cotenant tell fix-login "Please commit src/auth.ts: I need to rebase."'))
+    .action((name: string, words: string[], options: PlanFlags) => {
+      const told = tell(enrolled(inRepository(options)), name, words.join(" "));
+      if (options.json) printJson(told);
+      else if (told.state === "live") print(`${quoted(told.name)} gets it with its next call.`);
+      else print(`${quoted(told.name)} is not working now (${told.state}), and gets it if it comes back.`);
+    });
+}

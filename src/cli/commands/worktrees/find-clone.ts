@@ -1,0 +1,42 @@
+import path from "node:path";
+import { UserError } from "../../../base/errors.ts";
+import { canonical, homeFolder } from "../../../base/paths.ts";
+import { processRuntime, type Runtime } from "../../../base/runtime.ts";
+import { shown } from "../../../base/text.ts";
+import { userConfigFile } from "../../../config/load.ts";
+import { rememberClone } from "../../../config/remember-clone.ts";
+import { findClone, isCloneOf } from "../../../worktrees/clones.ts";
+import { declined, hasTerminal } from "../../confirm.ts";
+import { type Context, enrolled, inRepository } from "../../context.ts";
+import { warn } from "../../output.ts";
+import type { StartOptions } from "./new-tree.ts";
+
+/** With `--repo` it enters that clone, and asks for its folder if need be. */
+export async function inClone(options: StartOptions): Promise<Context> {
+  if (options.repo === undefined) return enrolled(inRepository(options));
+  const runtime = processRuntime();
+  const { folder, notes } = findClone(runtime, options.repo);
+  notes.forEach(warn);
+  process.chdir(folder ?? (await askForClone(runtime, options.repo)));
+  return enrolled(inRepository(options));
+}
+
+async function askForClone(runtime: Runtime, repository: string): Promise<string> {
+  const notFound = new UserError(
+    `no clone of ${repository} was found`,
+    `Clone it, or name its folder in ${shown(userConfigFile(runtime))}: {"clones": {"${repository}": "FOLDER"}}`,
+  );
+  if (!hasTerminal()) throw notFound;
+  const prompts = await import("@clack/prompts");
+  const placeOf = (typed = ""): string =>
+    canonical(path.resolve(typed.trim().replace(/^~(?=$|[\\/])/, () => homeFolder(runtime.env))));
+  const typed = await prompts.text({
+    message: `Where is your clone of ${repository}?`,
+    validate: (text) => (isCloneOf(runtime, placeOf(text), repository) ? undefined : "No remote there says so."),
+  });
+  if (prompts.isCancel(typed)) throw declined();
+  const remember = await prompts.confirm({ message: `Remember it in ${shown(userConfigFile(runtime))}?` });
+  if (prompts.isCancel(remember)) throw declined();
+  if (remember) rememberClone(runtime, repository, placeOf(typed));
+  return placeOf(typed);
+}

@@ -1,0 +1,25 @@
+import { Interrupted } from "../../../worktrees/command.ts";
+import { reportFailure } from "../../failure.ts";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** A signal does not end the process while `work` runs, so that it can clear up first. */
+export async function interruptibly<T>(work: (interruption: AbortSignal) => Promise<T>): Promise<T | undefined> {
+  const controller = new AbortController();
+  const abort = (signal: NodeJS.Signals): void => {
+    // Asked a second time, the command is sent the signal again.
+    if (controller.signal.aborted) controller.signal.dispatchEvent(new Event("abort"));
+    else controller.abort(signal);
+  };
+  for (const signal of SIGNALS) process.on(signal, abort);
+  try {
+    return await work(controller.signal);
+  } catch (error) {
+    if (!(error instanceof Interrupted)) throw error;
+    reportFailure(error);
+    process.exitCode = error.status;
+    return undefined;
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, abort);
+  }
+}
