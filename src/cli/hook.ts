@@ -1,7 +1,7 @@
 // `cotenant hook CLIENT [EVENT]`. It reads and writes the descriptors itself: Node's streams take longer to set up
 // than most calls take to judge.
 import fs from "node:fs";
-import { codeOf, messageOf, UserError } from "../base/errors.ts";
+import { codeOf, messageOf, type UserError } from "../base/errors.ts";
 import { pause } from "../base/pause.ts";
 import { processRuntime } from "../base/runtime.ts";
 import { decodeText } from "../base/text.ts";
@@ -29,18 +29,30 @@ function whenReady(transfer: () => number): number {
   }
 }
 
-function readPayload(): string {
-  // A terminal or the null device has no payload, and a terminal would wait for one.
-  if (fs.fstatSync(0).isCharacterDevice()) return "";
+interface Input {
+  /** Only its start, if it is too large. */
+  readonly payload: string;
+  readonly tooLarge?: boolean;
+  readonly failure?: unknown;
+}
+
+function readInput(): Input {
   const chunks: Buffer[] = [];
-  for (let total = 0; total <= PAYLOAD_LIMIT_MIB * 2 ** 20; ) {
-    const chunk = Buffer.allocUnsafe(CHUNK);
-    const size = whenReady(() => fs.readSync(0, chunk));
-    if (size === 0) return decodeText(Buffer.concat(chunks));
-    chunks.push(chunk.subarray(0, size));
-    total += size;
+  try {
+    // A terminal or the null device has no payload, and a terminal would wait for one.
+    if (fs.fstatSync(0).isCharacterDevice()) return { payload: "" };
+    for (let total = 0; total <= PAYLOAD_LIMIT_MIB * 2 ** 20; ) {
+      const chunk = Buffer.allocUnsafe(CHUNK);
+      const size = whenReady(() => fs.readSync(0, chunk));
+      if (size === 0) return { payload: decodeText(Buffer.concat(chunks)) };
+      chunks.push(chunk.subarray(0, size));
+      total += size;
+    }
+  } catch (failure) {
+    return { payload: "", failure };
   }
-  throw new UserError(`the hook's payload is larger than ${PAYLOAD_LIMIT_MIB} MiB`);
+  const failure = new Error(`the hook's payload is larger than ${PAYLOAD_LIMIT_MIB} MiB`);
+  return { payload: decodeText(Buffer.concat(chunks, CHUNK)), tooLarge: true, failure };
 }
 
 function writeLine(descriptor: number, text: string): void {
@@ -52,43 +64,35 @@ function writeLine(descriptor: number, text: string): void {
   }
 }
 
-function readOrFailure(): { payload: string; failure?: unknown } {
-  try {
-    return { payload: readPayload() };
-  } catch (failure) {
-    return { payload: "", failure };
-  }
-}
+/** A field's text as it stands near the start of a payload, without parsing it. */
+const glimpse = (payload: string, field: RegExp): string | undefined => field.exec(payload.slice(0, CHUNK))?.[1];
 
 /** Only picks a cache, so a wrong guess costs time and nothing else. */
 function variantOf(payload: string, eventName = ""): string {
-  const named = (key: RegExp): string => key.exec(payload.slice(0, CHUNK))?.[1] ?? "";
-  const command = named(/"command": ?"((?:[^"\\]|\\.){1,2000})"/).replaceAll('\\"', '"');
-  const tool = command && plainlyReads(command) ? "reading" : named(/"tool_?[nN]ame": ?"(\w+)/);
-  return `${eventName}${named(/"hook_event_name": ?"(\w+)/)} ${tool}`;
+  const command = glimpse(payload, /"command": ?"((?:[^"\\]|\\.){1,2000})"/)?.replaceAll('\\"', '"');
+  return `${eventName} ${command && plainlyReads(command) ? "reading" : glimpse(payload, /"tool_?[nN]ame": ?"(\w+)/)}`;
 }
 
-export function runHook(client: string | undefined, eventName: string | undefined): void {
+const hasStartedProcess = (): boolean =>
+  (process as { moduleLoadList?: string[] }).moduleLoadList?.includes("NativeModule child_process") ?? false;
+
+export function runHook(client = "", givenEvent?: string): void {
   const runtime = processRuntime();
-  const { payload, failure } = readOrFailure();
+  const { payload, tooLarge, failure } = readInput();
+  const eventName = glimpse(payload, /"hook_event_name": ?"(\w+)/) ?? givenEvent;
   const parts = new Parts(variantOf(payload, eventName), runtime.env);
   const hook = parts.load("core", 0) as typeof Hook;
   try {
-    hook.adapterFor(client);
+    hook.adapterFor(client || undefined);
   } catch (error) {
     writeLine(2, `cotenant: ${messageOf(error)}\n${(error as UserError).hint}`);
-    process.exitCode = 2;
-    return;
+    process.exit(2);
   }
-  const name = client ?? "";
   const reply = failure
-    ? hook.answerFailure(name, failure, runtime, eventName)
-    : hook.answerHook(name, payload, runtime, eventName);
+    ? hook.answerFailure(client, failure, runtime, eventName, tooLarge)
+    : hook.answerHook(client, payload, runtime, givenEvent);
   writeLine(1, reply);
   parts.remember(reply.includes("(rule ") ? "refusal" : hasStartedProcess() ? "withGit" : "light");
   // All is written and nothing is pending, and Node's orderly shutdown takes a millisecond or two.
   process.exit(0);
 }
-
-const hasStartedProcess = (): boolean =>
-  (process as { moduleLoadList?: string[] }).moduleLoadList?.includes("NativeModule child_process") ?? false;

@@ -1,8 +1,8 @@
 // One hook call, from a client's payload to its reply.
-import { UserError } from "../base/errors.ts";
+import { messageOf, UserError } from "../base/errors.ts";
 import type { Env, Runtime } from "../base/runtime.ts";
 import { quoted } from "../base/text.ts";
-import { handleEvent, handleFailure } from "../guard/pipeline.ts";
+import { handleEvent, handleFailure, isSwitchedOff } from "../guard/pipeline.ts";
 import type { Adapter } from "./adapter.ts";
 import { claudeCode } from "./adapters/claude-code.ts";
 import { claudeStyleReply } from "./adapters/claude-style.ts";
@@ -48,9 +48,20 @@ export function answerHook(client: string, payload: string, runtime: Runtime, ev
   }
 }
 
-/** The reply when the payload itself could not be had. */
-export const answerFailure = (client: string, error: unknown, runtime: Runtime, eventName = ""): string =>
-  adapterFor(client).reply(handleFailure(error, runtime), eventName);
+/** The reply when the payload itself could not be had. A call that is too large to read may be anything, and is stopped. */
+export function answerFailure(
+  client: string,
+  error: unknown,
+  runtime: Runtime,
+  eventName = "",
+  tooLarge = false,
+): string {
+  const adapter = adapterFor(client);
+  const verdict = handleFailure(error, runtime);
+  const stops = tooLarge && adapter.events[eventName] === "before-call" && !isSwitchedOff(runtime);
+  const reason = `cotenant blocked this call: ${messageOf(error)}, so it cannot be judged. Do it in smaller steps. (rule unknown-state)`;
+  return adapter.reply(stops ? { ...verdict, level: "block", reason } : verdict, eventName);
+}
 
 /**
  * The adapter of the client that really sent this: others run Claude Code's hooks as well as their own. A variable

@@ -26,6 +26,15 @@ test("no input, and input without end, get a valid reply that tells the person",
   expect(JSON.parse(box.sh("yes | cotenant hook generic")).toPerson).toContain("larger than 128 MiB");
 });
 
+test("a call that is too large to read is stopped", () => {
+  const start = '{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"';
+  const reply = JSON.parse(sandbox().sh(`(echo '${start}'; yes) | cotenant hook claude-code`));
+  expect(reply.hookSpecificOutput).toMatchObject({
+    permissionDecision: "deny",
+    permissionDecisionReason: expect.stringContaining("128 MiB"),
+  });
+});
+
 test("an unknown client is a usage error, and --help has an example", () => {
   const box = sandbox();
   expect(box.run("cotenant hook claud")).toMatchObject({
