@@ -177,6 +177,23 @@ test("a tree whose folder is gone is dropped, unless its record is all that hold
   expect(branches(box)).toContain("plain");
 });
 
+test.each([
+  ["that no session saw", () => {}],
+  ["that a session saw before its last commit", (box, root) => box.start("ana", root).end()],
+])("the printed line brings back a tree whose folder was gone: one %s", (_, visit) => {
+  const box = scene(FILES);
+  const root = addTree(box, "gone");
+  visit(box, root);
+  const tip = box.sh("git commit -q --allow-empty -m Last && git rev-parse HEAD", { cwd: root });
+  box.sh("git merge -q gone && rm -r ../gone");
+
+  const [line] = /cotenant restore .*/.exec(box.sh("cotenant worktree retire --yes"));
+  expect(branches(box)).toEqual(["main"]);
+  box.sh(`${line} --yes`);
+
+  expect(box.sh("git branch --show-current && git rev-parse HEAD", { cwd: root })).toBe(`gone\n${tip}`);
+});
+
 test("a merged pull request counts only if its head contains the tip", () => {
   const box = scene(FILES).addRemote();
   const tips = Object.fromEntries(

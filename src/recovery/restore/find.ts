@@ -68,7 +68,9 @@ export class Finder {
 
   /** All that a call overwrote or dropped. Where its end was never reported, what has gone since counts. */
   lostBy(call: SavedCall, staged = false): Finding {
-    const trees = removedTrees(this.saved).filter(({ root }) => call.snapshots.some((entry) => entry.root === root));
+    const trees = removedTrees(this.saved).filter(({ root }) =>
+      [...call.snapshots, ...call.refs].some((entry) => entry.root === root),
+    );
     const changed = new Set(call.changes.map(({ tree, path }) => `${tree}\0${path}`));
     const edited = new Set(call.snapshots.flatMap(({ files = [] }) => files.map(([path]) => path)));
     const hasRecord = changed.size + call.refs.length + trees.length > 0;

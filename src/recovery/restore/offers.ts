@@ -21,8 +21,8 @@ export interface Loss {
 
 const MOST_OFFERED = 10;
 
-const isRemovedBy = ({ root, snapshot }: RemovedTree, { id, refs }: SavedCall): boolean =>
-  id === snapshot.id && refs.some((dropped) => dropped.root === root);
+const isRemovedBy = ({ root, call }: RemovedTree, { id, refs }: SavedCall): boolean =>
+  id === call.id && refs.some((dropped) => dropped.root === root);
 
 /** The tree's lost files, and the repository's lost refs and trees, newest first. */
 export function recentLosses(who: Requester, tree: Tree): Loss[] {
@@ -53,7 +53,7 @@ export function recentLosses(who: Requester, tree: Tree): Loss[] {
   );
   const vanished = trees
     .filter((each) => !saved.calls().some((call) => isRemovedBy(each, call)))
-    .map((each) => offer(each.snapshot.at, undefined, { files: [], refs: [], trees: [each] }));
+    .map((each) => offer(each.call.at, undefined, { files: [], refs: [], trees: [each] }));
   return [...unseen, ...vanished, ...byCalls]
     .filter(({ lost }) => lost.length > 0)
     .sort((a, b) => b.at - a.at)

@@ -145,10 +145,12 @@ function reviveTree(who: Requester, why: Occasion, removed: RemovedTree): Restor
   const { scope, sessions } = who;
   const tree = addAgain(scope, removed);
   recordMade(scope, [{ what: "tree", key: tree.root, by: markOf(who).by }]);
+  const { snapshot } = removed;
+  if (!snapshot) return [];
   const blame = new Blame(scope, sessions);
   const { saved, losses } = new Finder(blame);
-  const former = { ...tree, id: removed.snapshot.tree };
-  const calls = saved.calls().slice(0, saved.calls().findIndex(({ id }) => id === removed.snapshot.id) + 1);
+  const former = { ...tree, id: snapshot.tree };
+  const calls = saved.calls().slice(0, saved.calls().findIndex(({ id }) => id === snapshot.id) + 1);
   const last = calls.at(-1);
   if (!last) return [];
   const put = (files: readonly Found[], options: PlanOptions): RestorePlan["skipped"] => {

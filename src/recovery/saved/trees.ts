@@ -1,23 +1,33 @@
 // Linked trees that have been removed, and how one comes back with its branch.
+
 import { uniqueBy } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { isWithin, namesIn } from "../../base/paths.ts";
 import { shown } from "../../base/text.ts";
 import { branchesOf } from "../../git/branches.ts";
-import { branchHeldBy, gitOf } from "../../git/head.ts";
+import { branchHeldBy, gitOf, type Head } from "../../git/head.ts";
 import { gitDirOf, type Tree, treeAt, treesOf } from "../../git/trees.ts";
 import type { Repository } from "../../repository/repository.ts";
 import type { SnapshotEntry } from "../../snapshots/snapshot.ts";
 import { unpack } from "./refs.ts";
-import type { Saved } from "./saved.ts";
+import type { Saved, SavedCall } from "./saved.ts";
 
 export interface RemovedTree {
   readonly root: string;
   /** Absent if it was detached, or if another tree has the branch now. */
   readonly branch?: string;
   readonly commit: string;
-  /** The last snapshot of its whole dirty set. */
-  readonly snapshot: SnapshotEntry;
+  /** The last call that saw it. */
+  readonly call: Pick<SavedCall, "id" | "at">;
+  /** The last snapshot of its whole dirty set. Absent if its folder went before any was taken. */
+  readonly snapshot?: SnapshotEntry;
+}
+
+/** A tree's HEAD, as one call saved it. */
+interface SavedHead {
+  readonly root: string;
+  readonly call: SavedCall;
+  readonly head: () => Head | undefined;
 }
 
 export const presentTrees = ({ commonDir }: Repository): Tree[] =>
@@ -27,17 +37,27 @@ export const presentTrees = ({ commonDir }: Repository): Tree[] =>
 export function removedTrees(saved: Saved): RemovedTree[] {
   const { runtime, commonDir } = saved.repo;
   const present = presentTrees(saved.repo);
-  const gone = uniqueBy(saved.treeSnapshots(), ({ root }) => root).filter(
-    ({ root, tree }) => tree !== "." && !present.some((other) => other.root === root),
-  );
-  return gone.flatMap((snapshot) => {
-    const head = saved.manifest(snapshot)?.head;
-    if (!head?.commit) return [];
-    const branch = present.some((tree) => branchHeldBy(runtime, tree) === head.branch) ? undefined : head.branch;
-    const commit = (branch && branchesOf(runtime, commonDir).get(branch)) || head.commit;
-    return [{ root: snapshot.root, branch, commit, snapshot }];
+  const heads = saved.calls().flatMap((call) => headsSavedBy(saved, call));
+  const gone = uniqueBy(heads, ({ root }) => root).filter(({ root }) => !present.some((other) => other.root === root));
+  return gone.flatMap(({ root, call, head }) => {
+    const last = head();
+    if (!last?.commit) return [];
+    const branch = present.some((tree) => branchHeldBy(runtime, tree) === last.branch) ? undefined : last.branch;
+    const commit = (branch && branchesOf(runtime, commonDir).get(branch)) || last.commit;
+    const snapshot = saved.treeSnapshots().find((entry) => entry.root === root);
+    return [{ root, branch, commit, call: { id: call.id, at: call.at }, snapshot }];
   });
 }
+
+/** A tree whose folder is gone has no snapshot when git's record of it is dropped, only its saved commits. */
+const headsSavedBy = (saved: Saved, call: SavedCall): SavedHead[] => [
+  ...call.snapshots.flatMap((entry) =>
+    entry.manifest && entry.tree !== "." ? { root: entry.root, call, head: () => saved.manifest(entry)?.head } : [],
+  ),
+  ...call.refs.flatMap(({ root, ref, tip }) =>
+    root ? { root, call, head: () => ({ branch: /^refs\/heads\/(.+)/.exec(ref)?.[1], commit: tip }) } : [],
+  ),
+];
 
 /** The removed tree that held a place, unless a tree that is there now lies deeper. */
 export function removedTreeAt(saved: Saved, place: string): RemovedTree | undefined {

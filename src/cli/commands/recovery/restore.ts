@@ -125,7 +125,8 @@ function printPlan(context: Context, { files, refs, trees, skipped, alternatives
   for (const ref of refs) print(`${paint("bold", refTitle(ref))}, from ${originTitle(context, ref.origin)}`);
   for (const { root, branch, commit, snapshot } of trees) {
     const head = branch === undefined ? `detached at ${shortId(commit)}` : `on branch ${shown(branch)}`;
-    print(`${paint("bold", `tree ${shown(root)}`)}, ${head}, with the uncommitted files of snapshot ${snapshot.id}`);
+    const dirt = snapshot ? `, with the uncommitted files of snapshot ${snapshot.id}` : "";
+    print(`${paint("bold", `tree ${shown(root)}`)}, ${head}${dirt}`);
   }
   if (alternatives.length > 0) print("Other versions, for --from:");
   for (const { path, origin } of alternatives.slice(0, 10)) print(`  ${shown(path)}: ${originTitle(context, origin)}`);
