@@ -30,6 +30,8 @@ export interface Verb {
 /** Thrown where git would give up. */
 export class Stop extends Error {}
 
+const STOPPING = /^(merge|pull|rebase|cherry-pick|revert|am)$/;
+
 type Use = { -readonly [Key in keyof GitUse]: GitUse[Key] };
 
 export interface Start {
@@ -139,6 +141,13 @@ export class Invocation {
   refuseIf(condition: boolean, sure = true): void {
     if (condition && sure && this.sure) this.refuse();
     if (condition) this.loseTrack();
+  }
+
+  /** For a way out. A script may have done anything, but is not taken to have left an operation stopped. */
+  requireStopped(isStopped: boolean): void {
+    const mayHaveStopped = this.world.steps.some(({ git }) => git && git !== this.use && STOPPING.test(git.verb));
+    if (!isStopped && !mayHaveStopped) this.refuse();
+    this.refuseIf(!isStopped);
   }
 
   /** Git goes on, and exits with a failure. */

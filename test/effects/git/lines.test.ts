@@ -305,3 +305,9 @@ test.each([2, 4])("edits that git overlooks are work all the same, in an index o
     "discard src/c",
   ]);
 });
+
+test("a way out with nothing stopped discards nothing, even after a script", () => {
+  const box = project();
+  box.sh("echo more >> a; git add a");
+  expectEffects(box, { "make; git rebase --abort; git merge --abort; git am --abort": "opaque" });
+});

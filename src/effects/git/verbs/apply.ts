@@ -10,7 +10,7 @@ import type { Invocation, Verb } from "../invocation.ts";
 import { type FilePatch, patched, readPatch, reversed } from "../patch.ts";
 import { moveHead, noteMove } from "../refs.ts";
 import { resolve } from "../revisions.ts";
-import { backOutTo } from "../unpack.ts";
+import { backOutTo, indexDiffering } from "../unpack.ts";
 import { makeCommit } from "./commit.ts";
 import { stop } from "./merge.ts";
 
@@ -149,7 +149,7 @@ export const am: Verb = {
     git.refuseIf(checkout.stopped?.operation === "am" || checkout.stopped?.operation === "rebase");
     const patches = patchesOf(git);
     const from = { branch: checkout.branch, commit: checkout.head };
-    if (checkout.staged().length > 0) return stopAm(git, from);
+    if (indexDiffering(git, checkout.headFiles).length > 0) return stopAm(git, from);
     if (!patches) {
       noteMove(git, "advance");
       return git.opaque();
@@ -178,7 +178,7 @@ function stopAm(git: Invocation, from: Head): void {
 function endAm(git: Invocation): void {
   const { args, checkout, history } = git;
   git.use.wayOut = true;
-  git.refuseIf(checkout.stopped?.operation !== "am");
+  git.requireStopped(checkout.stopped?.operation === "am");
   if (args.has("abort", "skip")) {
     const start = args.has("abort")
       ? (checkout.stopped?.from?.commit ?? resolve(git, "ORIG_HEAD") ?? checkout.head)

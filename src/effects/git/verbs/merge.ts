@@ -38,7 +38,7 @@ export function endStopped(git: Invocation, operations: readonly Operation[], st
     if (args.has("quit")) return;
     // A merge or pick can be stopped inside a rebase or a bisect.
     const heads = operations.map((operation) => `${operation.toUpperCase().replace("-", "_")}_HEAD`);
-    git.refuseIf(!stopped || !heads.some((name) => resolve(git, name)));
+    git.requireStopped(stopped !== undefined && heads.some((name) => resolve(git, name)));
   }
   if (args.has("continue")) {
     git.refuseIf(checkout.index.conflicted.size > 0);

@@ -35,7 +35,9 @@ function fetchAndJoin(git: Invocation): void {
   }
   const parted = head !== undefined && !history.reaches(head, onto) && !history.reaches(onto, head);
   if (parted && (way === "only-forward" || way === "unchosen")) git.refuse();
-  if (way === "rebase" && head) {
+  // Where it can, git only moves forward, which a stopped `am` or rebase does not prevent.
+  const isBehind = checkout.stopped !== undefined && head !== undefined && history.reaches(onto, head);
+  if (way === "rebase" && head && !isBehind) {
     // After a forced update there, only what was made since the last fetch is replayed.
     const forked = lastSeen && history.reaches(head, lastSeen) && !history.reaches(onto, lastSeen);
     rebaseOn(git, { upstream: forked ? lastSeen : onto, onto, start: { branch, commit: head }, unseen: !seen });

@@ -149,7 +149,7 @@ function end(git: Invocation): void {
   const { args, checkout, repository } = git;
   const { stopped } = checkout;
   git.use.wayOut = true;
-  git.refuseIf(stopped?.operation !== "rebase");
+  git.requireStopped(stopped?.operation === "rebase");
   if (args.has("edit-todo")) {
     git.doubt();
     return;

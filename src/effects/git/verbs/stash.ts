@@ -66,7 +66,7 @@ function push(git: Invocation, paths: readonly Word[]): void {
     leave,
   });
   if (!made && args.has("staged")) git.doubt();
-  if (takesUntracked && !pathspec.isEmpty) git.doubt();
+  if ((takesUntracked || leave === "staged") && !pathspec.isEmpty) git.doubt();
   for (const folder of everything ? pathspec.select(checkout.status.ignoredFolders) : []) {
     if (world.survey.treesUnder(checkout.placeOf(folder)).length === 0) world.remove(checkout.placeOf(folder), false);
   }
