@@ -145,7 +145,7 @@ export class Invocation {
 
   /** For a way out. A script may have done anything, but is not taken to have left an operation stopped. */
   requireStopped(isStopped: boolean): void {
-    const mayHaveStopped = this.world.steps.some(({ git }) => git && git !== this.use && STOPPING.test(git.verb));
+    const mayHaveStopped = this.world.steps.some(({ git }) => git && !git.wayOut && STOPPING.test(git.verb));
     if (!isStopped && !mayHaveStopped) this.refuse();
     this.refuseIf(!isStopped);
   }
