@@ -90,7 +90,7 @@ function open(share: Share, { event, call, visits, id }: Opening, reply: Reply):
 
   const commands = effectsOf(share, "cotenant").map(({ args }) => args);
   if (commands.length > 0) announceCommands(scope, session, callKey(event), commands);
-  const opened = openCall(share, visits, why, call.kind === "edit");
+  const opened = openCall(share, visits, why, call);
   if (opened.call.trees.length > 0 || opened.call.makes?.length) scope.state.write(file, opened.call);
   if (opened.unsaved.length > 0) {
     const files = listed(opened.unsaved.map(({ file: name, why: reason }) => `${shown(name)} (${reason})`));

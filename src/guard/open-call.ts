@@ -3,7 +3,9 @@ import path from "node:path";
 import { uniqueBy } from "../base/collections.ts";
 import { lstat } from "../base/paths.ts";
 import { yieldTree } from "../coordination/tree-locks.ts";
+import type { Call } from "../effects/call.ts";
 import type { Effect } from "../effects/effect.ts";
+import { predict } from "../effects/predict.ts";
 import { reachOf } from "../effects/programs/destructive.ts";
 import { headOf } from "../git/head.ts";
 import { isPresent } from "../git/holdings.ts";
@@ -13,7 +15,7 @@ import { savedFirst } from "../ownership/aftermath.ts";
 import type { OpenCall, Target, WatchedTree } from "../ownership/open-call.ts";
 import { effectsOf } from "../rules/facts.ts";
 import { snapshotRef } from "../snapshots/commits.ts";
-import type { Version } from "../snapshots/contents.ts";
+import { sameVersion, type Version } from "../snapshots/contents.ts";
 import { type Occasion, snapshotFiles, snapshotTree, takeSnapshotTurn } from "../snapshots/snapshot.ts";
 import { journalPosition } from "../state/journal.ts";
 import { doomedRefs } from "./doomed-refs.ts";
@@ -28,7 +30,8 @@ export interface Opened {
   readonly unsaved: readonly { readonly file: string; readonly why: string }[];
 }
 
-export function openCall(share: Share, visits: Visits, why: Required<Occasion>, isEdit: boolean): Opened {
+export function openCall(share: Share, visits: Visits, why: Required<Occasion>, call: Call): Opened {
+  const isEdit = call.kind === "edit";
   const { scope } = share.visit;
   const start = { startedAt: scope.runtime.now(), journal: journalPosition(scope.state, scope.runtime.now()) };
   const reached = effectsOf(share, "opaque").flatMap((effect) => treesInReach(effect, visits));
@@ -37,8 +40,14 @@ export function openCall(share: Share, visits: Visits, why: Required<Occasion>, 
       ...expectationsIn(tree, share),
       opaque: reached.some(({ root }) => root === tree.root) || undefined,
     };
-    const { watched: kept, files } = isEdit ? saveForEdit(share, watched, why) : saveForShell(share, watched, why);
-    return { watched: withoutOutdated(kept, visits.startedAt), files };
+    const kept = isEdit ? saveForEdit(share, watched, why) : saveForShell(share, watched, why);
+    return {
+      ...kept,
+      watched: {
+        ...kept.watched,
+        targets: watched.targets.map((target) => upToDate(target, kept, { call, visits, share })),
+      },
+    };
   });
   const drops = doomedRefs(share);
   for (const { dropped, kept } of drops) snapshotRef(scope, why, dropped, kept);
@@ -97,14 +106,24 @@ function treesTouched(
   );
 }
 
-/** An edit's result was worked out from the file as it was when judged. If that is not the file that was saved, it is unknown. */
-function withoutOutdated(watched: WatchedTree, judgedAt: number): WatchedTree {
-  const isOutdated = (target: Target): boolean =>
-    target.edit === true && (lstat(path.join(watched.tree.root, target.path))?.ctimeMs ?? 0) > judgedAt;
-  return {
-    ...watched,
-    targets: watched.targets.map((target) => (isOutdated(target) ? { ...target, expected: undefined } : target)),
-  };
+/** An edit's result was worked out from the file as it was when judged. If another has been saved, it is worked out again. */
+function upToDate(
+  target: Target,
+  { watched, files }: Saved,
+  { call, visits, share }: { call: Call; visits: Visits; share: Share },
+): Target {
+  const { contents, statuses } = share.blame;
+  const file = path.join(watched.tree.root, target.path);
+  if (!target.edit || target.expected === undefined || (lstat(file)?.ctimeMs ?? 0) <= visits.startedAt) return target;
+  const again = predict(call, {
+    runtime: visits.runtime,
+    statuses,
+    cwd: visits.cwd,
+    markers: share.visit.scope.config.markers,
+  });
+  const content = effectsOf(again, "write").findLast((write) => write.file === file)?.content;
+  const isAsSaved = sameVersion(contents.look(file), files.get(target.path));
+  return { ...target, expected: isAsSaved && content && "bytes" in content ? contents.put(content.bytes) : undefined };
 }
 
 interface Saved {

@@ -31,7 +31,7 @@ export function attributeFiles(ending: Ending, makers: Makers, aftermath: Afterm
 
 function authorsOf(
   { blame, call, others, unreported }: Ending,
-  { watched, tree }: Aftermath,
+  { watched, tree, after }: Aftermath,
   file: ChangedFile,
 ): Authorship | undefined {
   const { target, now, path } = file;
@@ -40,7 +40,7 @@ function authorsOf(
   if (others.some((other) => targetFor(watchedIn(other, tree), path))) return undefined;
   // What a merge or rebase leaves in the index cannot be an editor's save.
   const dirty = watched.changesCheckout ? blame.statuses.peek(tree)?.dirty.get(path) : undefined;
-  if (dirty?.conflicted || (dirty?.staged && !dirty.unstaged && watched.commits))
+  if (dirty?.conflicted || (dirty?.staged && !dirty.unstaged && after?.operation))
     return authorsIn(call, others, tree, !unreported);
   if (watched.opaque || (target && target.expected === undefined)) return authorsIn(call, others, tree, false);
   return others.some((other) => watchedIn(other, tree)?.opaque) ? undefined : UNSEEN;

@@ -113,6 +113,8 @@ function mayHaveLostWork(
   const { path: name, was, now, target, recorded } = file;
   const wasClean = before !== undefined && !before.files.has(name) && !recorded;
   if (wasClean || sameVersion(was, now)) return false;
+  // The call's own write is one entry, so a second is somebody else's.
+  if (file.entries.length > 1) return true;
   const isOthers = (entry: PathEntry): boolean =>
     entry.type === "carry" || (entry.type === "change" && entry.by.some((id) => id !== call.session));
   if (blame.history(tree, name).some(isOthers)) return true;
@@ -145,7 +147,9 @@ function lossesBy(blame: Blame, sessions: Sessions, transition: Transition): Los
   const { tree, path: name, layer = "file", was, now, base, mayBeFormatting } = transition;
   if (sameVersion(was, base)) return [];
   const weave = blame.weaveFor({ tree, path: name }, { history: blame.history(tree, name), content: was, base });
-  const lost = workLost(weave, linesOf(blame.contents, now), mayBeFormatting);
+  // A version read just before a commit lacks that commit's lines, which would look like a deletion that nobody made.
+  const isReal = ({ how, mark }: LineWork): boolean => how !== "removed" || mark.by.length > 0;
+  const lost = workLost(weave, linesOf(blame.contents, now), mayBeFormatting).filter(isReal);
   if (lost.length === 0 || !blame.isWork({ tree, path: name })) return [];
   const byVictim = (work: readonly LineWork[]): Map<string | undefined, { piece: LineWork }[]> =>
     groupBy(
@@ -156,7 +160,7 @@ function lossesBy(blame: Blame, sessions: Sessions, transition: Transition): Los
     );
   const hasText = ({ piece }: { piece: LineWork }): boolean =>
     piece.how === "added" && isText(weave[piece.index]?.text ?? "");
-  const had = byVictim(workIn(weave).filter(({ mark }) => !mark.cosmetic));
+  const had = byVictim(workIn(weave).filter((piece) => !piece.mark.cosmetic && isReal(piece)));
   return [...byVictim(lost)].map(([victim, pieces]) => {
     const all = had.get(victim) ?? [];
     const lines = pieces.filter(hasText).length;

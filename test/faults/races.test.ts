@@ -19,3 +19,12 @@ test("a session whose earlier lines are wiped just before its own append is told
   script.report();
   expect(append.finish().text).toContain("your uncommitted work in a.txt was wiped out");
 });
+
+test("what the person stages during a session's commit stays the person's", () => {
+  const { world, two } = twoSessions();
+  const commit = two.propose("git commit -qm mine -- b.txt");
+  world.edit("c.txt", 2);
+  world.sh("git add c.txt");
+  commit.finish();
+  expect(owners(world)["c.txt"]).toBe("?");
+});
