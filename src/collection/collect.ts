@@ -1,6 +1,8 @@
 // `cotenant gc`. Records are dropped first and bytes last, so a kill at any point leaves nothing named that is not there.
+
 import { uniqueBy } from "../base/collections.ts";
 import { Refusal } from "../base/errors.ts";
+import { lstat } from "../base/paths.ts";
 import { pause } from "../base/pause.ts";
 import { HOUR, SECOND } from "../base/time.ts";
 import { collectStaleClaims } from "../coordination/claims.ts";
@@ -9,6 +11,7 @@ import { releaseTrees } from "../coordination/tree-locks.ts";
 import { clearAbandonedTurns } from "../recovery/commit/turn.ts";
 import { isRepository, type Repository, repositoriesOf, type Scope } from "../repository/repository.ts";
 import { Sessions } from "../sessions/registry.ts";
+import { SET_ASIDE } from "../state/damage.ts";
 import { LogEditor } from "../state/log-editor.ts";
 import type { State } from "../state/state.ts";
 import { filesIn, removeTemporary, sizeOf } from "../state/sweep.ts";
@@ -115,6 +118,10 @@ function collectRepository(repo: Repository, paths: readonly string[] | undefine
   const former = referencesIn(repo);
   removeLatestOfGoneTrees(repo);
   clearAbandonedTurns(repo);
+  // What a repair has set aside cannot be read, so it may hold a copy of what is to be forgotten.
+  for (const name of state.list(SET_ASIDE).map((entry) => `${SET_ASIDE}/${entry}`)) {
+    if (paths || (lstat(state.path(name))?.ctimeMs ?? 0) < records) state.removeFolder(name);
+  }
   const forgotten = paths && forget(repo, editor, paths);
   const graceSince = paths ? runtime.now() : startedAt - GRACE;
   if (paths) pause(PURGE_GRACE);

@@ -1,9 +1,7 @@
 // A working install, broken in one way at a time.
 import fs from "node:fs";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { untrustedHooks } from "../../src/checkup/hook-trust.ts";
 import { clientStandings } from "../../src/checkup/standing.ts";
-import { trustSettings } from "../../src/config/load.ts";
 import { scopeAt } from "../../src/repository/repository.ts";
 import { CLAUDE, claudeEnv } from "../support/claude.ts";
 import { installPacked } from "../support/packed.ts";
@@ -80,7 +78,10 @@ describe("Claude Code", () => {
       (box) => replaceIn(box, LAUNCHER, '[ -x "$node" ]', "false"),
       /its runtime is missing: there is no Node.js/,
     ],
-    "a package that crashes": [(box) => box.write(`${DATA}/package/dist/hook/core.js`, "}"), /crashes with SyntaxError/],
+    "a package that crashes": [
+      (box) => box.write(`${DATA}/package/dist/hook/core.js`, "}"),
+      /crashes with SyntaxError/,
+    ],
     "a launcher that answers for nobody": [
       (box) => box.write(LAUNCHER, "#!/bin/sh\necho '{}'\n"),
       /ends without reaching the guard/,
@@ -268,13 +269,16 @@ test("a clone's own registrations run only once they are trusted, and only as th
   expect(hasRun()).toEqual([false, false]);
   expect(box.read(hooks)).toBe(before);
 
-  trustSettings(box.runtime(), untrustedHooks(box.runtime(), box.repo));
+  box.sh("cotenant trust --yes");
   expect(doctor(box).match(/^ok hook-runs/gm)).toHaveLength(2);
   expect(hasRun()).toEqual([true, true]);
 
   replaceIn(box, hooks, "/ran", "/changed");
   expect(doctor(box)).toMatch(/^could-not-run hook-runs: .*settings.json came with the repository/m);
   expect(box.exists("../changed")).toBe(false);
+
+  box.sh("cotenant trust --revoke");
+  expect(doctor(box).match(/^could-not-run hook-runs: .* was not run/gm)).toHaveLength(2);
 });
 
 test("the plugin counts as an install, and is run from where Claude Code keeps it", () => {

@@ -62,3 +62,13 @@ test("it is purged from every tree, and a file that is still on disk is named", 
   expect(stateHolds(box, "hunter")).toBe(false);
   expect(forgotten.onDisk).toEqual([box.path("../side/.env")]);
 });
+
+test("what a repair has set aside goes too, since it may hold a copy", () => {
+  const world = scene();
+  world.start("one").edits("a.txt");
+  world.write(".git/cotenant/damaged/1/journal", "line 2 by one");
+  world.sh("cotenant gc");
+  expect(world.exists(".git/cotenant/damaged/1")).toBe(true);
+  world.run("cotenant gc --forget a.txt");
+  expect(world.exists(".git/cotenant/damaged/1")).toBe(false);
+});

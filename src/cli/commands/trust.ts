@@ -1,8 +1,12 @@
 import type { Command } from "commander";
 import { groupBy } from "../../base/collections.ts";
+import { canonical } from "../../base/paths.ts";
 import { counted, printable, shown } from "../../base/text.ts";
+import { untrustedHooks } from "../../checkup/hook-trust.ts";
+import { registrationFiles } from "../../config/clients.ts";
 import { trustSettings } from "../../config/load.ts";
 import { Trust } from "../../config/trust.ts";
+import { treeAt } from "../../git/trees.ts";
 import type { Scope } from "../../repository/repository.ts";
 import { confirm, hasTerminal } from "../confirm.ts";
 import { type Context, enrolled, inScope, YES_OPTION } from "../context.ts";
@@ -18,7 +22,7 @@ export function addTrust(program: Command): void {
     .command("trust")
     .summary("let this repository's config run commands and speak to agents")
     .description(
-      "Shows the settings of this repository's config that run a command, set a variable, name a path outside it or put text before a model, and asks whether they may count. A setting that changes needs trust again.",
+      "Shows the settings of this repository's config that run a command, set a variable, name a path outside it or put text before a model, and any project hook that `install` did not write, and asks whether they may count. A setting that changes needs trust again.",
     )
     .option(...YES_OPTION)
     .option("--revoke", "take back the trust given to this config")
@@ -27,7 +31,7 @@ export function addTrust(program: Command): void {
 }
 
 async function grant({ scope, caller }: Context<Scope>, options: Options): Promise<void> {
-  const { untrusted } = scope.loaded;
+  const untrusted = [...scope.loaded.untrusted, ...untrustedHooks(scope.runtime, rootOf(scope))];
   if (untrusted.length === 0) return print("Nothing in this config waits for trust.");
   for (const [file, settings] of groupBy(untrusted, ({ file }) => file)) {
     // Values are shown whole: the end of a long command matters as much as its start.
@@ -40,8 +44,13 @@ async function grant({ scope, caller }: Context<Scope>, options: Options): Promi
   print(`Trusted ${counted(untrusted.length, "setting")}.`);
 }
 
-function revoke({ runtime, loaded }: Scope): void {
-  const revoked = loaded.files.filter((file) => new Trust(runtime, file).revoke());
+const rootOf = ({ runtime }: Scope): string | undefined => treeAt(canonical(runtime.cwd), runtime.env)?.root;
+
+function revoke(scope: Scope): void {
+  const { runtime, loaded } = scope;
+  const root = rootOf(scope);
+  const files = [...loaded.files, ...(root === undefined ? [] : registrationFiles(runtime, root))];
+  const revoked = files.filter((file) => new Trust(runtime, file).revoke());
   for (const file of revoked) print(`${shown(file)} is no longer trusted.`);
   if (revoked.length === 0) print("Nothing in this config was trusted.");
 }

@@ -1,6 +1,7 @@
 import { canonical } from "../../base/paths.ts";
 import type { Env, Runtime } from "../../base/runtime.ts";
 import { shellLine } from "../../base/text.ts";
+import { lockOn } from "../../coordination/tree-locks.ts";
 import type { Call } from "../../effects/call.ts";
 import { treeAt } from "../../git/trees.ts";
 import type { HookEvent } from "../../guard/event.ts";
@@ -72,8 +73,12 @@ function treeRemoval(payload: Fields, cwd: string, env: Env): Call | undefined {
   const root = nameOf(fieldsOf(payload.tool_response).worktreePath) ?? treeAt(canonical(cwd), env)?.root;
   if (root === undefined) return undefined;
   const force = input.discard_changes === true ? ["--force"] : [];
-  const unlock = shellLine(["git", "worktree", "unlock", root]);
-  return shellCall(`${unlock}; ${shellLine(["git", "worktree", "remove", ...force, root])}`);
+  const remove = shellLine(["git", "worktree", "remove", ...force, root]);
+  // The client lifts its own lock and no other. cotenant's gives way by itself to a removal that it lets through.
+  const tree = treeAt(root, env);
+  return shellCall(
+    tree && lockOn(tree)?.kind === "client" ? `${shellLine(["git", "worktree", "unlock", root])}; ${remove}` : remove,
+  );
 }
 
 export const claudeCode: Adapter = {
