@@ -1,5 +1,8 @@
 // Joins the shell to the world: each program that a line starts becomes a step with its effects.
+import { lstat } from "../base/paths.ts";
 import type { Runtime } from "../base/runtime.ts";
+import { ignoredAs } from "../git/attributes.ts";
+import { gitIn } from "../git/head.ts";
 import type { Host, Launch } from "../shell/host.ts";
 import { followLine } from "../shell/index.ts";
 import { LIMITS, LimitError } from "../shell/limits.ts";
@@ -45,7 +48,17 @@ export class LineHost implements Host {
 
   read(file: string): string {
     if (file === "/dev/null" || this.emptied.has(this.files.resolve(file))) return "";
-    return this.costly(() => textIn(this.files.read(file)));
+    return this.costly(() => (this.isSecret(file) ? undefined : textIn(this.files.read(file))));
+  }
+
+  /** Words made from the likes of `.env` would end up in messages and in the log. */
+  private isSecret(file: string): boolean {
+    const [work] = this.files.survey.workAt(this.files.resolve(file));
+    return (
+      work !== undefined &&
+      lstat(file)?.isFile() === true &&
+      ignoredAs(gitIn(this.runtime, work.tree), work.path) === "file"
+    );
   }
 
   run(command: Command, launch: Launch, heard: boolean): Outcome {

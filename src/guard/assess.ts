@@ -1,6 +1,6 @@
 // commands → effects → owners → rules → findings. It changes nothing, so `explain` shares it with the hook.
 import path from "node:path";
-import { relativeTo } from "../base/paths.ts";
+import { canonicalEntry, relativeTo } from "../base/paths.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { printable, shellLine, shown } from "../base/text.ts";
 import { DEFAULTS } from "../config/config.ts";
@@ -126,7 +126,7 @@ export function subjectOf(call: Call, cwd: string, step?: Step): string {
   if (call.kind === "shell")
     return printable(maskSecrets(step?.command?.source ?? call.command), 200).replaceAll("`", "'");
   const [first, ...rest] = call.edits;
-  const name = relativeTo(cwd, path.resolve(cwd, first?.path ?? ""));
+  const name = relativeTo(cwd, canonicalEntry(path.resolve(cwd, first?.path ?? "")));
   return `${first?.type === "change" ? "edit" : first?.type} ${shown(name)}${rest.length > 0 ? ` and ${rest.length} more` : ""}`;
 }
 

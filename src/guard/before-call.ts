@@ -4,6 +4,7 @@ import { lstat, relativeTo } from "../base/paths.ts";
 import { DeadlineError } from "../base/runtime.ts";
 import { listed, shown } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
+import { yieldTree } from "../coordination/tree-locks.ts";
 import { tendClaims } from "../coordination/upkeep.ts";
 import type { Call } from "../effects/call.ts";
 import { driftOf } from "../freshness/drift.ts";
@@ -11,7 +12,7 @@ import { commonDirAt, treeAt } from "../git/trees.ts";
 import { readOpenCall } from "../ownership/open-call.ts";
 import { effectsOf } from "../rules/facts.ts";
 import { announceCommands } from "../sessions/caller.ts";
-import { openCallFile } from "../sessions/open-calls.ts";
+import { asRefused, openCallFile } from "../sessions/open-calls.ts";
 import { announce } from "./announce.ts";
 import { type Assessment, assess, inquiryFor, subjectOf } from "./assess.ts";
 import { closeCall } from "./close-call.ts";
@@ -46,9 +47,14 @@ export function beforeCall(event: HookEvent, call: Call, visits: Visits, reply: 
     visits,
     reply,
   );
-  if (reply.level === "block" || assessment.prediction.kind === "read-only") return;
+  if (assessment.prediction.kind === "read-only") return;
 
   const id = freshId();
+  if (reply.level === "block") {
+    for (const share of late ? [] : assessment.shares)
+      reply.attempt("save a snapshot before this call", () => openRefused(share, { event, call, visits, id }));
+    return;
+  }
   for (const share of assessment.shares) {
     reply.attempt("look for a stale lock", () => noticeStaleLock(share, reply));
     reply.attempt("check what has moved", () => tellDrift(share, call, reply));
@@ -79,6 +85,15 @@ interface Opening {
   readonly id: string;
 }
 
+/** A client may run a call in spite of the refusal. What it makes is then still the caller's. */
+function openRefused(share: Share, { event, call, visits, id }: Opening): void {
+  const { scope, session } = share.visit;
+  if (!session) return;
+  const why = { id, session: session.id, before: subjectOf(call, visits.cwd) };
+  const opened = openCall(share, visits, why, call);
+  scope.state.write(asRefused(openCallFile(session.id, callKey(event))), opened.call);
+}
+
 function open(share: Share, { event, call, visits, id }: Opening, reply: Reply): void {
   const { scope, session } = share.visit;
   if (!session) return;
@@ -91,6 +106,7 @@ function open(share: Share, { event, call, visits, id }: Opening, reply: Reply):
   const commands = effectsOf(share, "cotenant").map(({ args }) => args);
   if (commands.length > 0) announceCommands(scope, session, callKey(event), commands);
   const opened = openCall(share, visits, why, call);
+  yieldTrees(share);
   if (opened.call.trees.length > 0 || opened.call.makes?.length) scope.state.write(file, opened.call);
   if (opened.unsaved.length > 0) {
     const files = listed(opened.unsaved.map(({ file: name, why: reason }) => `${shown(name)} (${reason})`));
@@ -99,6 +115,13 @@ function open(share: Share, { event, call, visits, id }: Opening, reply: Reply):
     reply.toPerson.push(warning);
   }
   if (call.kind === "edit") for (const { tree } of opened.call.trees) saveTreeIfDue(share, tree, why);
+}
+
+/** cotenant's own lock gives way to a removal that it lets through, unless the call lifts the lock itself and would fail without it. */
+function yieldTrees(share: Share): void {
+  const removals = effectsOf(share, "remove-tree");
+  const unlocked = removals.flatMap(({ tree, how }) => (how === "unlock" ? tree.root : []));
+  for (const { tree } of removals) if (!unlocked.includes(tree.root)) yieldTree(tree);
 }
 
 function notePlaces(event: HookEvent, { shares, prediction }: Assessment, { runtime, cwd }: Visits): void {

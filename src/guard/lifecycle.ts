@@ -12,7 +12,7 @@ import { readOpenCall } from "../ownership/open-call.ts";
 import type { Scope } from "../repository/repository.ts";
 import { withdrawCommands } from "../sessions/caller.ts";
 import { sendNotice } from "../sessions/notices.ts";
-import { openCallFile, openCallFiles } from "../sessions/open-calls.ts";
+import { asRefused, openCallFile, openCallFiles, refusedCallFiles } from "../sessions/open-calls.ts";
 import { leave, moveHome } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
@@ -112,10 +112,11 @@ function closeIn(visit: Visit, event: HookEvent, visits: Visits, reply: Reply): 
   if (!session || event.background) return;
   const isReported = event.type === "after-call";
   for (const file of isReported ? [openCallFile(session.id, callKey(event))] : openCallFiles(scope, session.id)) {
-    const call = readOpenCall(scope, file);
+    const call = readOpenCall(scope, file) ?? (isReported ? readOpenCall(scope, asRefused(file)) : undefined);
     if (call) closeCall(visit, call, visits, reply, { unreported: !isReported, succeeded: event.succeeded });
     else if (scope.state.damage.has(scope.state.path(file))) scope.state.remove(file);
   }
+  if (!isReported) for (const file of refusedCallFiles(scope, session.id)) scope.state.remove(file);
   withdrawCommands(scope, session, isReported ? callKey(event) : undefined);
 }
 

@@ -2,7 +2,6 @@
 import path from "node:path";
 import { uniqueBy } from "../base/collections.ts";
 import { lstat } from "../base/paths.ts";
-import { yieldTree } from "../coordination/tree-locks.ts";
 import type { Call } from "../effects/call.ts";
 import type { Effect } from "../effects/effect.ts";
 import { predict } from "../effects/predict.ts";
@@ -51,10 +50,6 @@ export function openCall(share: Share, visits: Visits, why: Required<Occasion>, 
   });
   const drops = doomedRefs(share);
   for (const { dropped, kept } of drops) snapshotRef(scope, why, dropped, kept);
-  const removals = effectsOf(share, "remove-tree");
-  // `git worktree unlock` fails if the lock is gone already.
-  const unlocked = removals.flatMap(({ tree, how }) => (how === "unlock" ? tree.root : []));
-  for (const { tree } of removals) if (!unlocked.includes(tree.root)) yieldTree(tree);
   const trees = saved.map(({ watched }) => watched);
   const unwatched =
     reached.length > 0 ? treesOf(scope.commonDir).filter(({ id }) => !trees.some(({ tree }) => tree.id === id)) : [];

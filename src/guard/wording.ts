@@ -62,7 +62,7 @@ function ownerText(owner: Evidence["owner"]): string {
   return `${isGone ? "left by " : ""}${owner.presumed ? "presumably " : ""}${owner.description}`;
 }
 
-function contactLines({ evidence, advice }: Finding, { config, peerCount }: RefusalSetting): string[] {
+function contactLines({ rule, evidence, advice }: Finding, { config, peerCount }: RefusalSetting): string[] {
   const owners = evidence.flatMap(({ owner }) => (typeof owner === "object" ? [owner] : []));
   const reachable = owners.some(
     ({ state, client }) => (state === "live" || state === "idle") && client !== "pi-checkout-guard",
@@ -72,7 +72,8 @@ function contactLines({ evidence, advice }: Finding, { config, peerCount }: Refu
   if (config.hint) return [printable(config.hint, 500)];
   if (reachable && (!advice || advice.startsWith("cotenant worktree")))
     return ["To ask the owner: `cotenant tell SESSION TEXT`."];
-  const isLeftOver = owners.length > 0 && owners.every(({ state }) => state === "ended" || state === "dead");
+  const isLeftOver =
+    rule !== "tamper" && owners.length > 0 && owners.every(({ state }) => state === "ended" || state === "dead");
   return isLeftOver ? ["If you are to carry on with that work, `cotenant adopt SESSION` makes it yours."] : [];
 }
 

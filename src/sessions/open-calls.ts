@@ -5,6 +5,7 @@ import type { Repository } from "../repository/repository.ts";
 import { keyOf } from "./session.ts";
 
 export const OPEN_CALLS = "calls";
+const REFUSED = ".refused.json";
 
 /** An interrupted call may never be closed, and must not keep its session live for days. */
 export const LONGEST_CALL = 2 * HOUR;
@@ -12,7 +13,16 @@ export const LONGEST_CALL = 2 * HOUR;
 export const openCallFile = (sessionId: string, callId: string): string =>
   `${OPEN_CALLS}/${keyOf(sessionId)}-${shortHash(callId)}.json`;
 
-export function openCallFiles({ state }: Repository, sessionId?: string): string[] {
+/** Where a refused call waits. It counts for nothing unless the client reports that it ran all the same. */
+export const asRefused = (file: string): string => `${file}${REFUSED}`;
+
+export const openCallFiles = (repo: Repository, sessionId?: string): string[] =>
+  callFiles(repo, sessionId).filter((file) => !file.endsWith(REFUSED));
+
+export const refusedCallFiles = (repo: Repository, sessionId: string): string[] =>
+  callFiles(repo, sessionId).filter((file) => file.endsWith(REFUSED));
+
+function callFiles({ state }: Repository, sessionId?: string): string[] {
   const prefix = sessionId === undefined ? "" : keyOf(sessionId);
   return state
     .list(OPEN_CALLS)

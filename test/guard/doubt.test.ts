@@ -63,3 +63,14 @@ test("a peer's bisect or merge is not ended by a switch or by deleting its files
   one.runs("git bisect start HEAD HEAD~3");
   expectVerdicts(world.start("two"), all(["git checkout main", "rm .git/BISECT_LOG"], "deny in-flight"));
 });
+
+test("what a refused call makes is the caller's if the client runs it all the same", () => {
+  const world = scene();
+  const [one, two] = [world.start("one"), world.start("two")];
+  for (const line of [2, 4, 6]) one.commits("a.txt", line);
+  const call = one.propose("git bisect start HEAD HEAD~3");
+  expect(call.decision).toBe("deny");
+  call.finish();
+  expectVerdicts(two, { "git bisect reset": "deny in-flight" });
+  expectVerdicts(one, { "git bisect reset": "pass" });
+});

@@ -209,3 +209,14 @@ test("a command in the background is checked when the turn ends", () => {
   two.fire("Stop");
   expect(one.hears()).toContain("new.txt was wiped out");
 });
+
+test("either of two presumed owners may commit the file by naming it", () => {
+  const world = scene();
+  const [one, two] = [world.start("one"), world.start("two")];
+  const scripts = [one.propose("./x.sh"), two.propose("./y.sh")];
+  world.write("made.txt", "x\n");
+  for (const script of scripts) script.report();
+  expect(one.runs("cotenant commit -m all").status).not.toBe(0);
+  expect(one.runs("cotenant commit -m named -- made.txt").status).toBe(0);
+  expect(owners(world)).toEqual({});
+});

@@ -195,3 +195,11 @@ test("a ceiling hides the repository above it, as it does from git", () => {
   const below = world.start("two", "sub", { GIT_CEILING_DIRECTORIES: world.repo });
   expect(verdict(below, "git reset --hard")).toBe("pass");
 });
+
+test("a refusal repeats nothing of an ignored file", () => {
+  const world = scene({ ".gitignore": ".env\n" });
+  world.sh("git worktree add -qb side ../side && echo hunter2 > ../side/.env");
+  expect(world.start("one", "../side").asks("touch ../repo/x ../repo/$(cat .env)").text).toMatch(
+    /^(?![\s\S]*hunter2)[\s\S]*leave-tree/,
+  );
+});

@@ -189,6 +189,9 @@ test("the person is asked before an agent tampers with the guard or acts for oth
     ),
     ...all(["cotenant undo two --yes", "cotenant commit -m 'undo --all'", "cotenant status --as one"], "pass"),
   });
+  expect(verdict(two, `sed -i s/Bash/x/ ${world.home}/.claude/skills/cotenant/.claude-plugin/plugin.json`)).toBe(
+    "ask tamper",
+  );
   const changed = (fields) => ({
     file: settings,
     content: JSON.stringify({ ...JSON.parse(world.read(settings)), ...fields }, null, 2),

@@ -140,6 +140,7 @@ test("a command in a subagent's shell acts as that subagent", () => {
   const child = parent.subagent("child");
   parent.edits("b.txt");
   child.edits("a.txt");
+  expect(child.runs("cotenant diff").stdout).toContain("line 2 by child");
   child.runs("cotenant commit -m child");
   expect(owners(world)).toEqual({ "b.txt": "parent" });
 });

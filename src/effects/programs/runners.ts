@@ -7,7 +7,8 @@ import { reworded, wordOf, wordsOf } from "../../shell/words.ts";
 import { type Program, type Result, type Run, somethingIn } from "./run.ts";
 
 const LEADING = { stopAtOperand: true };
-const OWN_READING = /^(status|explain|log|snapshots|diff|conflicts|verify|audit|help|worktree list) /;
+/** Not `diff`, whose answer depends on which subagent asks, so that the hook must announce it. */
+const OWN_READING = /^(status|explain|log|snapshots|conflicts|verify|audit|help|worktree list) /;
 
 const cotenant: Program = (run) => {
   const { args, cwd } = run.command;

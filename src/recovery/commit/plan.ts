@@ -87,8 +87,10 @@ function planFile(
   if (entry.untracked && isLitter(path) && !all && !paths.includes(path)) return undefined;
   // A generated file belongs to nobody and is no use in parts, so it goes whole with anybody who may have changed it.
   const isWork = blame.isWork({ tree, path });
+  // What is only presumed of several is for any of them who names the file.
+  const isShareable = (mark: Mark): boolean => !isWork || (mark.presumed === true && paths.includes(path));
   const isTaken: IsChosen = (mark) =>
-    isChosen(mark) || (!isWork && mark.by.some((id) => isChosen({ ...mark, by: [id] })));
+    isChosen(mark) || (isShareable(mark) && mark.by.some((id) => isChosen({ ...mark, by: [id] })));
   const subject = (["file", "staged"] as const)
     .map((layer): Subject => ({ tree, path, layer }))
     .find((candidate) => blame.marks(candidate).some(isTaken));
@@ -103,9 +105,9 @@ function planFile(
     marks,
     presumed: marks.some(({ presumed }) => presumed),
   } as const;
-  const others = isWork ? allMarks(blame, subject).filter((mark) => !isChosen(mark)) : [];
+  const others = isWork ? allMarks(blame, subject).filter((mark) => !isTaken(mark)) : [];
   if (others.length === 0) return whole;
-  const split = onlyWorkOf(blame.contents, blame.weave(subject), isChosen);
+  const split = onlyWorkOf(blame.contents, blame.weave(subject), isTaken);
   const shared = { ...whole, source: "lines", sharedWith: ownersOf(who, others) } as const;
   return split.tangles
     ? { ...shared, tangles: namedTangles(who, path, split.tangles) }
