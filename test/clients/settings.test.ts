@@ -101,7 +101,7 @@ test.each([
   ["npx cotenant hook codex", true],
   ["'/a & b/cotenant' hook codex || echo '{}'", true],
   ["./audit.sh && cotenant hook codex", false],
-  ["/work/cotenant/scripts/other hook codex", false],
+  ["/srv/cotenant/scripts/other hook codex", false],
   ["./not-cotenant hook codex", false],
   ["cotenant status --line", false],
 ])("%s is ours: %s", (command, ours) => expect(isOurCommand(command)).toBe(ours));

@@ -80,16 +80,16 @@ test("any file's content can be trusted, however long", () => {
 
 test("a clone is noted in the user's own file, which keeps its comments", () => {
   const box = sandbox();
-  rememberClone(box.runtime(), "a/first", "/work/first");
-  expect(loadConfig(box.runtime(), []).config.clones).toEqual({ "a/first": "/work/first" });
+  rememberClone(box.runtime(), "a/first", "/srv/first");
+  expect(loadConfig(box.runtime(), []).config.clones).toEqual({ "a/first": "/srv/first" });
 
   box.write(OWN, '\uFEFF{\r\n\t"preset": "strict", // why\r\n}\r\n');
-  rememberClone(box.runtime(), "a/b.js", "/work/b");
+  rememberClone(box.runtime(), "a/b.js", "/srv/b");
   expect(box.read(OWN)).toContain('\t"preset": "strict", // why\r\n');
-  expect(loadConfig(box.runtime(), []).config).toMatchObject({ preset: "strict", clones: { "a/b.js": "/work/b" } });
+  expect(loadConfig(box.runtime(), []).config).toMatchObject({ preset: "strict", clones: { "a/b.js": "/srv/b" } });
 
   box.write(OWN, '{\n"preset" "strict"}');
-  expect(() => rememberClone(box.runtime(), "a/b", "/work/b")).toThrow("config.json:2 has a mistake");
+  expect(() => rememberClone(box.runtime(), "a/b", "/srv/b")).toThrow("config.json:2 has a mistake");
   expect(box.read(OWN)).toBe('{\n"preset" "strict"}');
 });
 
