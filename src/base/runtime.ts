@@ -10,6 +10,8 @@ export interface Runtime {
   readonly deadline?: number;
   /** The command that starts cotenant. Without it, nothing is started in the background. */
   readonly self?: readonly string[];
+  /** Hears what a long piece of work is at, in a few words. */
+  readonly progress?: (doing: string) => void;
 }
 
 /** The time allowed for a hook ran out. */

@@ -1,4 +1,5 @@
 import { Refusal } from "../base/errors.ts";
+import { clearProgress } from "./output.ts";
 
 export interface YesOption {
   readonly yes?: boolean;
@@ -17,6 +18,7 @@ export async function confirm(question: string, { yes }: YesOption): Promise<voi
   if (yes) return;
   if (!hasTerminal())
     throw new Refusal("nothing was changed, since there is no terminal to ask in", "Add --yes to go ahead.");
+  clearProgress();
   const prompts = await import("@clack/prompts");
   if ((await prompts.confirm({ message: question, initialValue: false })) !== true) throw declined();
 }

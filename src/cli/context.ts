@@ -1,6 +1,6 @@
 import { UserError } from "../base/errors.ts";
 import { canonical } from "../base/paths.ts";
-import { processRuntime } from "../base/runtime.ts";
+import { processRuntime, type Runtime } from "../base/runtime.ts";
 import { shown } from "../base/text.ts";
 import type { LoadedConfig } from "../config/config.ts";
 import { type Tree, treeAt } from "../git/trees.ts";
@@ -9,7 +9,7 @@ import { callerOf, identityIn } from "../sessions/caller.ts";
 import { arrive } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import { warn } from "./output.ts";
+import { progress, warn } from "./output.ts";
 
 /** Where a command runs, and for whom. */
 export interface Context<Place extends Scope = Repository> {
@@ -27,9 +27,11 @@ export const AS_OPTION = ["--as <session>", "act as this session"] as const;
 export const JSON_OPTION = ["--json", "print JSON"] as const;
 export const YES_OPTION = ["-y, --yes", "go ahead without asking"] as const;
 
+export const commandRuntime = (): Runtime => ({ ...processRuntime(), progress });
+
 /** In a repository or a workspace. Mistakes in the config are named on stderr. */
 export function inScope(options: AsOption = {}): Context<Scope> {
-  const runtime = processRuntime();
+  const runtime = commandRuntime();
   const scope = scopeAt(runtime);
   if (!scope) throw notInRepository(runtime.cwd);
   warnOfMistakes(scope.loaded);

@@ -15,7 +15,7 @@ import { setupCommands } from "./commands/setup/index.ts";
 import { addTrust } from "./commands/trust.ts";
 import { worktreeCommands } from "./commands/worktrees/index.ts";
 import { reportFailure, reportMisuse } from "./failure.ts";
-import { examples } from "./output.ts";
+import { clearProgress, examples } from "./output.ts";
 
 const GROUPS = {
   "Set up:": [addDemo, ...setupCommands, addTrust, addMcp, addCompletion],
@@ -45,6 +45,8 @@ function buildProgram(): Command {
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 2));
+
+process.on("exit", clearProgress);
 
 buildProgram()
   .parseAsync()

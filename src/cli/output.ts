@@ -1,14 +1,37 @@
 import { stripVTControlCharacters, styleText } from "node:util";
-import { printableJson } from "../base/text.ts";
+import { printable, printableJson } from "../base/text.ts";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
-export const print = (text = ""): void => void process.stdout.write(`${text}\n`);
+const CLEAR_LINE = "\r\x1b[K";
+
+let isShowingProgress = false;
+
+/** One line on a terminal, which the next output replaces. */
+export function progress(doing: string): void {
+  if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
+  process.stderr.write(
+    CLEAR_LINE + paint("dim", `${printable(doing, (process.stderr.columns || 80) - 2)}…`, process.stderr),
+  );
+  isShowingProgress = true;
+}
+
+export function clearProgress(): void {
+  if (isShowingProgress) process.stderr.write(CLEAR_LINE);
+  isShowingProgress = false;
+}
+
+function writeLine(stream: NodeJS.WriteStream, text: string): void {
+  clearProgress();
+  stream.write(`${text}\n`);
+}
+
+export const print = (text = ""): void => writeLine(process.stdout, text);
 
 export const printJson = (value: unknown): void => print(printableJson(value));
 
-/** Progress and remarks go to stderr, so that stdout can be piped. */
-export const remark = (text: string): void => void process.stderr.write(`${text}\n`);
+/** Remarks go to stderr, so that stdout can be piped. */
+export const remark = (text: string): void => writeLine(process.stderr, text);
 
 export const warn = (text: string): void => remark(`${paint("yellow", "warning:", process.stderr)} ${text}`);
 

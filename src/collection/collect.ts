@@ -115,6 +115,7 @@ function collectRepository(repo: Repository, paths: readonly string[] | undefine
   const startedAt = runtime.now();
   const records = startedAt - keep;
   const editor = new LogEditor(state);
+  runtime.progress?.("Reading the records");
   const former = referencesIn(repo);
   removeLatestOfGoneTrees(repo);
   clearAbandonedTurns(repo);
@@ -132,6 +133,7 @@ function collectRepository(repo: Repository, paths: readonly string[] | undefine
     dropped.push(expire(repo, editor, { records, contents: horizon }));
     editor.settle();
     const live = referencesIn(repo);
+    runtime.progress?.("Packing what stays");
     const sizes = sweepStore(repo, { live, former, graceSince });
     const next = horizonToFit(maxStoreSize, { sizes, live }, { horizon, limit: startedAt });
     if (next !== undefined && dropped.length < MOST_ROUNDS) horizon = next;

@@ -110,6 +110,7 @@ class Prediction {
 
   private candidate(tree: Tree): Candidate | undefined {
     const { runtime, config } = this.repo;
+    runtime.progress?.(`Reading ${tree.root}`);
     const head = headOf(runtime, tree).commit;
     const known = { side: { tree: tree.root, branch: branchHeldBy(runtime, tree) }, tree, head };
     const committedOnly = (why: string): Candidate | undefined => {

@@ -73,6 +73,7 @@ export class TreeJudge {
   }
 
   judge(tree: Tree, criteria: Criteria = {}): TreeVerdict {
+    this.repo.runtime.progress?.(`Looking at ${tree.root}`);
     const branch = branchHeldBy(this.repo.runtime, tree);
     try {
       const holdings = holdingsOf(this.repo.runtime, tree);

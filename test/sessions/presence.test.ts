@@ -158,3 +158,13 @@ test.runIf(process.platform !== "win32")("a client that a session spawns is its 
   child.end();
   expect(owners(world)).toEqual({ "a.txt": "parent" });
 });
+
+test("an idle session that owns nothing does not hold its worktree", () => {
+  const world = scene();
+  world.sh("git worktree add -qb side ../side");
+  world.start("forgotten", "../side");
+  const agent = world.start("agent");
+  expect(verdict(agent, "git worktree remove ../side")).toBe("deny remove-tree");
+  world.skew = 16 * MINUTE;
+  expect(agent.runs("git worktree remove ../side").status).toBe(0);
+});

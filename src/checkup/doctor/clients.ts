@@ -27,6 +27,7 @@ export function checkClients(site: Site, hasGit: boolean): Check[] {
 
 function checkClient(site: Site, standing: ClientStanding, trial: Trial | undefined): Check[] {
   const client = clientNamed(standing.client);
+  site.runtime.progress?.(`Checking ${client.id}`);
   const { found, problems } = installationsOf(client, site.runtime.env, site.tree?.root);
   const unread = problems.map(unreadSettings);
   if (found.length === 0) return unread.length > 0 ? unread : checkAbsence(site, client, standing);

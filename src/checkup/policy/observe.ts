@@ -55,7 +55,10 @@ export function observe(
     const stage = new Stage(runtime, alike[0][1].situations, { files, configs: team.configs });
     try {
       config ??= stage.open().config;
-      for (const [index, attempt] of alike) outcomes[index] = stage.aside(() => observeOn(stage, team, attempt));
+      for (const [index, attempt] of alike) {
+        runtime.progress?.(`Trying case ${outcomes.filter(Boolean).length + 1} of ${attempts.length}`);
+        outcomes[index] = stage.aside(() => observeOn(stage, team, attempt));
+      }
     } finally {
       stage.remove();
     }

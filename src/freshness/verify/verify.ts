@@ -77,7 +77,8 @@ export async function verify(repo: Repository, tree: Tree, { references, notes }
     ...notes.flatMap(({ file, text }) => mentionsIn(text, vocabulary).map((mention) => ({ ...mention, file }))),
   ];
   const results: Verified[] = [];
-  for (const mention of mentions) {
+  for (const [index, mention] of mentions.entries()) {
+    repo.runtime.progress?.(`Checking reference ${index + 1} of ${mentions.length}`);
     const facts = await world.factsOf(mention);
     if (!(mention.tentative && facts.neverSeen))
       results.push({ ...judge(mention, facts), file: mention.file, line: mention.line });

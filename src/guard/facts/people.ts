@@ -60,8 +60,8 @@ export function peopleFacts(
     describe: (session) => sessions.describe(session),
     workingIn: (tree) => residentsOf(tree).filter(({ relation }) => relation === "peer"),
     dependingOn: (tree) => {
-      // Even one that only reads there, or is idle, would find its folder gone.
-      const inside = others().filter(({ home, tree: position }) => home === tree.root || position === tree.root);
+      // Even one that is only passing through would find its folder gone.
+      const inside = others().filter((session) => session.tree === tree.root && sessions.stateOf(session) === "live");
       return [...inside.map(asOwner), ...residentsOf(tree)];
     },
     earlierWriters: (tree) => {

@@ -2,12 +2,11 @@ import path from "node:path";
 import type { Command } from "commander";
 import { groupBy, uniqueBy } from "../../../base/collections.ts";
 import { homeFolder } from "../../../base/paths.ts";
-import { processRuntime } from "../../../base/runtime.ts";
 import { counted } from "../../../base/text.ts";
 import type { Check, Status } from "../../../checkup/doctor/check.ts";
 import { examine, examineAndFix } from "../../../checkup/doctor/doctor.ts";
 import { clientTitle } from "../../../sessions/session.ts";
-import { JSON_OPTION } from "../../context.ts";
+import { commandRuntime, JSON_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";
 
 interface Options {
@@ -37,7 +36,7 @@ export function addDoctor(program: Command): void {
     .action(({ fix, json }: Options) => {
       // This code runs from the bundle in dist/.
       const source = { node: process.execPath, packageRoot: path.dirname(__dirname), platform: process.platform };
-      const found = (fix ? examineAndFix : examine)(processRuntime(), source);
+      const found = (fix ? examineAndFix : examine)(commandRuntime(), source);
       const checks = uniqueBy(found, ({ status, client, message }) => `${status} ${client} ${message}`);
       const ok = !checks.some(({ status }) => status === "problem");
       if (json)

@@ -1,12 +1,11 @@
 import path from "node:path";
 import type { Command } from "commander";
-import { processRuntime } from "../../../base/runtime.ts";
 import { counted, printable, shown } from "../../../base/text.ts";
 import { POLICY_FILE } from "../../../checkup/policy/file.ts";
 import { type PolicyReport, type Result, testPolicy } from "../../../checkup/policy/run.ts";
 import { writeStarter } from "../../../checkup/policy/starter.ts";
 import { defaultPolicyFile } from "../../../checkup/policy/team.ts";
-import { JSON_OPTION } from "../../context.ts";
+import { commandRuntime, JSON_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, table, warn } from "../../output.ts";
 
 interface Options {
@@ -26,7 +25,7 @@ export function addTest(program: Command): void {
     .option(...JSON_OPTION)
     .addHelpText("after", examples("cotenant test --init", "cotenant test"))
     .action((named: string | undefined, { init, json }: Options) => {
-      const runtime = processRuntime();
+      const runtime = commandRuntime();
       const file = named === undefined ? defaultPolicyFile(runtime) : path.resolve(runtime.cwd, named);
       if (!init) return present(file, testPolicy(runtime, file), json);
       const cases = writeStarter(runtime, file);
@@ -37,7 +36,7 @@ export function addTest(program: Command): void {
     });
 }
 
-const brief = (file: string): string => shown(path.relative(processRuntime().cwd, file));
+const brief = (file: string): string => shown(path.relative(commandRuntime().cwd, file));
 
 function present(file: string, report: PolicyReport, json?: boolean): void {
   const { team, results, unfired } = report;

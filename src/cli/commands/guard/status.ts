@@ -9,7 +9,7 @@ import { statusOf } from "../../../reports/status.ts";
 import { repositoriesOf, scopeAt } from "../../../repository/repository.ts";
 import { Sessions } from "../../../sessions/registry.ts";
 import { AS_OPTION, type AsOption, inScope, JSON_OPTION } from "../../context.ts";
-import { examples, print, remark } from "../../output.ts";
+import { clearProgress, examples, print, progress } from "../../output.ts";
 import { statusLine, statusPage } from "./status-page.ts";
 
 interface Options extends AsOption {
@@ -43,7 +43,7 @@ export function addStatus(program: Command): void {
       if (options.line && !scopeAt(processRuntime())) return;
       const { scope, caller } = inScope(options);
       if (options.remote) {
-        if (process.stderr.isTTY) remark("Asking the remote…");
+        progress("Asking the remote");
         for (const repo of repositoriesOf(scope)) remoteLeases(repo);
       }
       const render = (): string => rendered(new Sessions(scopeAt(scope.runtime) ?? scope), caller?.id, options);
@@ -74,6 +74,7 @@ function rendered(
 
 /** On a terminal the page is redrawn in place. Into a pipe it is printed again whenever it changes. */
 async function watch(render: () => string, inPlace: boolean): Promise<never> {
+  clearProgress();
   if (inPlace) {
     process.stdout.write(OWN_SCREEN);
     process.on("exit", () => process.stdout.write(OLD_SCREEN));
