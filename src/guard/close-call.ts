@@ -82,9 +82,9 @@ interface Found {
 }
 
 function lossesOf({ scope, sessions }: Visit, ending: Ending, { aftermath, files }: Found): FoundLoss[] {
-  // Every script that ran at the time sees the same gap, and one of them speaks.
-  const gaps = gapsDuring(ending, aftermath).filter(({ path, recorded }) =>
-    isFirstMention(scope, "", `gap ${recorded?.at} ${path}`),
+  // Of the scripts that see the same gap, one speaks.
+  const gaps = gapsDuring(ending, aftermath).filter(({ path, foundBy }) =>
+    isFirstMention(scope, "", `gap ${foundBy} ${path}`),
   );
   // Where the call's own write is known, whatever else is gone went by another hand.
   const overtaken = [...gaps, ...files.filter(({ entries }) => entries.length > 1)].map(({ path }) => path);

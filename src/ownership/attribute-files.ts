@@ -3,12 +3,11 @@
 import { treesOf } from "../git/trees.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
 import type { Authorship, ChangeEntry, PathEntry } from "../snapshots/history.ts";
-import { readManifest } from "../snapshots/manifest.ts";
 import type { Aftermath, ChangedFile, Ending } from "./aftermath.ts";
 import { changesInStash, questionFor } from "./commits.ts";
 import { linesOf } from "./lines.ts";
 import type { Makers } from "./makers.ts";
-import { authorsIn, type OpenCall, targetFor, watchedIn } from "./open-call.ts";
+import { authorsIn, filesAtStart, type OpenCall, targetFor, watchedIn } from "./open-call.ts";
 import { storeWeave } from "./replay.ts";
 import { type Weave, weaveIn } from "./weave.ts";
 
@@ -131,9 +130,7 @@ function sourceWeave({ blame, call }: Ending, makers: Makers, { path, target }: 
   }
   const watched = call.trees.find(({ tree }) => tree.id === origin.tree);
   const from = origin.path + path.slice(target.path.length);
-  const files =
-    watched?.manifest === undefined ? new Map(watched?.files) : readManifest(blame.contents, watched.manifest)?.files;
-  const content = files?.get(from);
+  const content = watched && filesAtStart(blame.contents, watched)?.get(from);
   if (!watched || !content) return undefined;
   const { tree } = watched;
   return blame.weaveFor(

@@ -111,7 +111,7 @@ function mayHaveLostWork(
   file: Attributed,
 ): boolean {
   const { path: name, was, now, target, recorded } = file;
-  const wasClean = before !== undefined && !before.files.has(name) && !recorded;
+  const wasClean = before !== undefined && !before.files.has(name) && !recorded && file.entries.length > 0;
   if (wasClean || sameVersion(was, now)) return false;
   // The call's own write is one entry, so a second is somebody else's.
   if (file.entries.length > 1) return true;

@@ -4,8 +4,9 @@ import { isUnder } from "../base/paths.ts";
 import type { Tree } from "../git/trees.ts";
 import type { Repository } from "../repository/repository.ts";
 import { LONGEST_CALL, openCallFiles } from "../sessions/open-calls.ts";
-import type { Version } from "../snapshots/contents.ts";
+import type { Contents, Version } from "../snapshots/contents.ts";
 import type { Authorship } from "../snapshots/history.ts";
+import { type Manifest, readManifest } from "../snapshots/manifest.ts";
 import type { JournalPosition } from "../state/journal.ts";
 import { shapeOf } from "../state/shape.ts";
 
@@ -103,3 +104,7 @@ export function authorsIn(call: OpenCall, others: readonly OpenCall[], tree: Tre
   const alongside = others.filter((other) => watchedIn(other, tree)?.opaque);
   return { by: unique([call, ...alongside].map(({ session }) => session)).sort(), presumed: true };
 }
+
+/** The files that were saved before a call. Undefined if that snapshot is gone. */
+export const filesAtStart = (contents: Contents, { manifest, files }: WatchedTree): Manifest["files"] | undefined =>
+  manifest === undefined ? new Map(files) : readManifest(contents, manifest)?.files;

@@ -44,8 +44,17 @@ export class State {
 
   /** The records of a log, from a byte offset that `size` gave earlier. */
   readLog<T>(name: string, shape: Shape<T>, from = 0): T[] {
-    const lines = this.bytes(name, from)?.toString().split("\n") ?? [];
-    return lines.flatMap((line) => (line === "" ? [] : (this.parse(name, line, shape) ?? [])));
+    const bytes = this.bytes(name, from) ?? Buffer.alloc(0);
+    const records: T[] = [];
+    for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+      end = bytes.indexOf(NEWLINE, start);
+      if (end < 0) end = bytes.length;
+      const line = bytes.toString("utf8", start, end);
+      const isPart = (isPageEdge(from + end) || (start === 0 && isPageEdge(from))) && parseJson(line)?.v === undefined;
+      const record = line === "" || isPart ? undefined : this.parse(name, line, shape);
+      if (record) records.push(record);
+    }
+    return records;
   }
 
   write(name: string, record: object): void {
@@ -132,6 +141,14 @@ export class State {
     return undefined;
   }
 }
+
+const NEWLINE = 10;
+
+/**
+ * An append reaches the file one page at a time. A line that is cut at the edge of one is still being written, or its
+ * writer was killed: it is not there yet, and is no damage.
+ */
+const isPageEdge = (offset: number): boolean => offset > 0 && offset % 4096 === 0;
 
 const encode = (record: object): string => `${JSON.stringify({ v: FORMAT_VERSION, ...record })}\n`;
 

@@ -28,3 +28,12 @@ test("what the person stages during a session's commit stays the person's", () =
   commit.finish();
   expect(owners(world)["c.txt"]).toBe("?");
 });
+
+test("a loss is told although the victim's next edit has begun when the script ends", () => {
+  const { world, one, two } = twoSessions();
+  const script = two.propose("./tidy.sh");
+  world.sh("git checkout -q a.txt");
+  const edit = one.propose({ file: "a.txt", from: "line 9\n", to: "nine\n" });
+  script.report();
+  expect(edit.finish().text).toContain("your uncommitted work in a.txt was wiped out");
+});

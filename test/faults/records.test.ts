@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { State } from "../../src/state/state.ts";
 import { twoSessions } from "../guard/support.ts";
+import { sandbox } from "../support/sandbox.ts";
 
 /** Every place in a JSON value, as the keys that lead there. */
 const placesIn = (value, above = []) =>
@@ -49,4 +51,17 @@ test("whatever one record holds, the hook answers, and a harmful call is stopped
     }),
     { numRuns: Number(process.env.FUZZ_RUNS ?? 100), seed: 1 },
   );
+});
+
+test("a record that is cut at the edge of a page is being written, and one cut elsewhere is damaged", () => {
+  const box = sandbox();
+  const read = (text, from) => {
+    box.write("log.jsonl", text);
+    const state = new State(box.repo);
+    return [state.readLog("log.jsonl", () => true, from).map(({ n }) => n), state.damage.size];
+  };
+  const log = [1, 2, 3].map((n) => `${JSON.stringify({ v: 1, n, filler: "x".repeat(3000) })}\n`).join("");
+  expect(read(log.slice(0, 4096))).toEqual([[1], 0]);
+  expect(read(log, 4096)).toEqual([[3], 0]);
+  expect(read(log.slice(0, 4000))).toEqual([[1], 1]);
 });
