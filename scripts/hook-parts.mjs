@@ -36,6 +36,7 @@ async function ownModule(id) {
 }
 
 async function packageModule(name, options) {
+  if (name.endsWith(".json")) return `module.exports = ${fs.readFileSync(name, "utf8")};`;
   const { outputFiles } = await build({ ...options, format: "cjs", entryPoints: [name], write: false });
   return outputFiles[0].text;
 }
