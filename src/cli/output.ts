@@ -51,7 +51,7 @@ export function table(rows: readonly (readonly string[])[], indent = ""): string
   return rows.map((row) => (indent + row.map(pad).join("  ")).trimEnd()).join("\n");
 }
 
-const widthOf = (cell: string): number => [...stripVTControlCharacters(cell)].length;
+export const widthOf = (cell: string): number => [...stripVTControlCharacters(cell)].length;
 
 /** The text for `addHelpText("after", …)`. Every command shows at least one example. */
 export const examples = (...lines: readonly string[]): string =>

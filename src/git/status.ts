@@ -1,7 +1,7 @@
 import { cached } from "../base/collections.ts";
 import type { Runtime } from "../base/runtime.ts";
 import { gitIn } from "./head.ts";
-import type { Tree } from "./trees.ts";
+import { checkoutKey, type Tree } from "./trees.ts";
 
 /** A file as git holds it. `mode` is git's: "100644", "100755", "120000" or "160000". */
 export interface Entry {
@@ -99,13 +99,11 @@ export class Statuses {
   }
 
   of(tree: Tree): Status {
-    return cached(this.known, statusKey(tree), () => readStatus(this.runtime, tree));
+    return cached(this.known, checkoutKey(tree), () => readStatus(this.runtime, tree));
   }
 
   /** The status only if it has been paid for already. */
   peek(tree: Tree): Status | undefined {
-    return this.known.get(statusKey(tree));
+    return this.known.get(checkoutKey(tree));
   }
 }
-
-const statusKey = (tree: Tree): string => `${tree.gitDir}\0${tree.root}`;

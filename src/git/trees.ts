@@ -95,3 +95,5 @@ function* searched(place: string, env: Env): Generator<string> {
     yield folder;
   }
 }
+
+export const checkoutKey = (tree: Tree): string => `${tree.gitDir}\0${tree.root}`;

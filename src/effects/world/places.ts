@@ -6,7 +6,7 @@ import { cached, lazy } from "../../base/collections.ts";
 import { canonical, upwards } from "../../base/paths.ts";
 import { Git } from "../../git/run.ts";
 import { readConfig, type Setting } from "../../git/settings.ts";
-import { gitDirOf, isGitDir, type Tree, treeOf, treesOf } from "../../git/trees.ts";
+import { checkoutKey, gitDirOf, isGitDir, type Tree, treeOf, treesOf } from "../../git/trees.ts";
 import type { Work } from "../effect.ts";
 import { Checkout } from "./checkout.ts";
 import { emptyFolder, type FolderNode, type Node } from "./overlay.ts";
@@ -164,5 +164,3 @@ export class Places {
     return { gitDir, commonDir: treeOf(folder, gitDir).commonDir, tree };
   }
 }
-
-const checkoutKey = (tree: Tree): string => `${tree.gitDir}\0${tree.root}`;

@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import { homeFolder, isWithin } from "../../../base/paths.ts";
 import type { Runtime } from "../../../base/runtime.ts";
 import { counted, printable } from "../../../base/text.ts";
@@ -7,7 +6,7 @@ import { type ClientStanding, describeStanding } from "../../../checkup/standing
 import { describeClaim } from "../../../coordination/claims.ts";
 import type { FileReport, Health, SessionReport, StatusReport, TreeReport } from "../../../reports/status.ts";
 import { clientTitle } from "../../../sessions/session.ts";
-import { paint, table } from "../../output.ts";
+import { paint, table, widthOf } from "../../output.ts";
 import { logRow } from "./log.ts";
 
 export interface PageSetting {
@@ -148,8 +147,6 @@ function healthLines({ health }: StatusReport, { clients, runtime }: PageSetting
     `preset ${health.preset}`,
   ];
 }
-
-const widthOf = (text: string): number => [...stripVTControlCharacters(text)].length;
 
 /** The end of a path says more than its start. */
 const tail = (text: string, width: number): string => (text.length > width ? `…${text.slice(1 - width)}` : text);
