@@ -108,7 +108,12 @@ export class Rehearsal {
     return { text: [before.text, this.fire(session, "PostToolUse", fields).text].filter(Boolean).join("\n") };
   }
 
+  /** Never throws: what was found here matters more than a folder left among the temporary files. */
   remove(): void {
-    fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    try {
+      fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    } catch {
+      // Something still writes there or, on Windows, holds a file open.
+    }
   }
 }

@@ -39,6 +39,8 @@ export interface Props {
 
 export const FIRST_LINE = "first line\n";
 const TEXT = `${FIRST_LINE}2\n3\n4\n5\n6\n7\nlast line\n`;
+/** A hook that is spawned here must start no poll of the remote, which would outlast the stage. */
+const OWN_CONFIG = JSON.stringify({ deadline: "1m", watchUpstream: false });
 const NO_RULES = JSON.stringify({ rules: Object.fromEntries(RULE_NAMES.map((name) => [name, "off"])) });
 
 export class Stage {
@@ -58,7 +60,7 @@ export class Stage {
     let time = outer.now();
     this.runtime = { cwd: this.cwd, env: this.rehearsal.runtime.env, now: () => time++ };
     try {
-      this.rehearsal.write(userConfigFile(this.runtime), '{ "deadline": "1m" }');
+      this.rehearsal.write(userConfigFile(this.runtime), OWN_CONFIG);
       this.arrangeGit(situations);
       // No rule may stop the set-up, or use up a warning on it.
       for (const name of Object.keys(configs)) this.rehearsal.write(name, "{}");

@@ -21,6 +21,7 @@ const SYMPTOMS: readonly (readonly [RegExp, (name: string) => string])[] = [
 /** Why a run of the hook never reached the guard. */
 export function causeOf({ error, status, signal, stdout, stderr }: SpawnSyncReturns<string>): string {
   if (codeOf(error) === "ETIMEDOUT") return "it gave no answer within its time limit";
+  if (codeOf(error) === "ENOBUFS") return "it prints without end";
   // A hook that cannot start does not read its payload either.
   if (error && codeOf(error) !== "EPIPE") return `it cannot be started: ${printable(messageOf(error))}`;
   for (const [pattern, explain] of SYMPTOMS) {

@@ -1,9 +1,10 @@
 // Runs a registration as its client would, against a scratch repository in which a peer has uncommitted work.
-import { type SpawnSyncReturns, spawnSync } from "node:child_process";
+import { type SpawnSyncOptions, type SpawnSyncReturns, spawnSync } from "node:child_process";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { uniqueBy } from "../../base/collections.ts";
 import { lstat } from "../../base/paths.ts";
+import { endGroup } from "../../base/process-group.ts";
 import { type Env, withDeadline } from "../../base/runtime.ts";
 import { shown } from "../../base/text.ts";
 import { MINUTE } from "../../base/time.ts";
@@ -125,7 +126,7 @@ export class Trial {
       const probe = probeOf(client.id, { sessionId, command, cwd: this.stage.cwd, callId: sessionId });
       const payload = parsePayload(probe?.payload ?? "");
       const input = JSON.stringify(format.namesEvent ? payload : { ...payload, hook_event_name: hook.event });
-      const ran = spawnSync(line, { ...SPAWNING, shell, cwd, env, input, timeout });
+      const ran = runInOwnGroup(line, [], { shell, cwd, env, input, timeout });
       if (ran.status !== 0) return { ran, refusal: undefined };
       // Only a client that takes a line for the person first reads more than one.
       if (format.grouped && ran.stdout.trim()) parsePayload(ran.stdout);
@@ -137,8 +138,8 @@ export class Trial {
     const { cwd } = this.stage;
     return (sessionId, command) => {
       const input = JSON.stringify({ client: client.id, url, sessionId, command, cwd });
-      const options = { ...SPAWNING, cwd, env: this.environment(), input, timeout: LONGEST_RUN };
-      const ran = spawnSync(this.site.source.node, ["--input-type=module", "-e", MODULE_HOST], options);
+      const options = { cwd, env: this.environment(), input, timeout: LONGEST_RUN };
+      const ran = runInOwnGroup(this.site.source.node, ["--input-type=module", "-e", MODULE_HOST], options);
       return { ran, refusal: ran.stdout || undefined };
     };
   }
@@ -156,7 +157,19 @@ export class Trial {
   }
 }
 
-const SPAWNING = { encoding: "utf8", killSignal: "SIGKILL", windowsHide: true } as const;
+/** A hook that is cut off is ended with all that it started, which would otherwise go on writing to the stage. */
+function runInOwnGroup(program: string, args: readonly string[], options: SpawnSyncOptions): SpawnSyncReturns<string> {
+  const ownGroup = { detached: process.platform !== "win32" };
+  const ran = spawnSync(program, args, {
+    ...options,
+    ...ownGroup,
+    encoding: "utf8",
+    killSignal: "SIGKILL",
+    windowsHide: true,
+  });
+  if (ran.error) endGroup(ran.pid);
+  return ran;
+}
 
 /** A loader is an ES module in a `.js` file, which the clients accept and an older Node does not. */
 function moduleUrl(bundle: string, { file, packageRoot }: Installation): string | undefined {
