@@ -26,6 +26,13 @@ test("from npm pack, the demo and the hook work, and the package is well formed"
   );
 });
 
+test("the slash commands may run cotenant with any arguments", () => {
+  const allowed = (name) =>
+    /^allowed-tools: (.*)$/m.exec(fs.readFileSync(path.join(PROJECT, "plugin/commands", name), "utf8"))[1];
+  expect(allowed("sessions.md")).toBe("Bash(cotenant status:*), Bash(cotenant claim:*), Bash(cotenant release:*)");
+  expect(allowed("restore.md")).toBe("Bash(cotenant snapshots:*)");
+});
+
 test("the library lists sessions, snapshots, restores and takes a restore back", () => {
   const box = sandbox({ "a.txt": LINES });
   const script = consumer(box)(
