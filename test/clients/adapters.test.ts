@@ -189,6 +189,8 @@ test("the generic payload is the event itself, and a wrong field is named", () =
   const payload = { type: "before-call", client: "mine", sessionId: "s1", cwd: "/repo", pid: 7, call };
   expect(read("generic", payload)).toMatchObject({ ...payload, canAsk: false });
   expect(() => read("generic", { ...payload, call: edit({ type: "move", path: "a" }) })).toThrow('no text in "to"');
+  expect(() => read("generic", { ...payload, type: "before_call" })).toThrow('"type" is "before_call"');
+  expect(read("generic", { ...payload, type: "heartbeat" }).type).toBe("heartbeat");
   expect(reply("generic", BLOCK)).toEqual({ level: "block", rules: ["move-head"], reason: "No." });
 });
 

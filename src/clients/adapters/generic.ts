@@ -2,6 +2,7 @@
 import { unique } from "../../base/collections.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Runtime } from "../../base/runtime.ts";
+import { quoted } from "../../base/text.ts";
 import type { Call, FileEdit } from "../../effects/call.ts";
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
@@ -14,7 +15,7 @@ import {
   sourceOf,
   typeAndCall,
 } from "../adapter.ts";
-import { type Fields, fieldsOf, listOf, nameOf, pidOf, required, requiredName, textOf } from "../payload.ts";
+import { entryFor, type Fields, fieldsOf, listOf, nameOf, pidOf, required, requiredName, textOf } from "../payload.ts";
 import type { GenericReply } from "../protocol.ts";
 
 const TYPES = [
@@ -26,14 +27,17 @@ const TYPES = [
   "subagent-start",
   "subagent-stop",
   "session-end",
+  "heartbeat",
 ] as const;
 
 const EVENTS: EventTypes = Object.fromEntries(TYPES.map((type) => [type, type]));
 
 function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
-  const step = typeAndCall(EVENTS, nameOf(payload.type) ?? (name || required(payload, "type")), () =>
-    callIn(fieldsOf(payload.call)),
-  );
+  const type = nameOf(payload.type) ?? (name || required(payload, "type"));
+  // Taken for a sign of life, a misspelt "before-call" would pass every call in silence.
+  if (!entryFor(EVENTS, type))
+    throw new UserError(`the payload's "type" is ${quoted(type)}, and must be one of ${TYPES.join(", ")}`);
+  const step = typeAndCall(EVENTS, type, () => callIn(fieldsOf(payload.call)));
   const place = placeOf(runtime, payload.cwd);
   return {
     ...step,
