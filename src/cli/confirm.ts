@@ -1,5 +1,5 @@
 import { Refusal } from "../base/errors.ts";
-import { clearProgress } from "./output.ts";
+import { clearProgress, remark } from "./output.ts";
 
 export interface YesOption {
   readonly yes?: boolean;
@@ -25,5 +25,7 @@ export async function confirm(question: string, { yes }: YesOption): Promise<voi
 
 /** A script that lacks `--yes` gets exit 1 whatever the plan holds, and not only on the day that it holds something. */
 export function endEmptyPlan({ yes, dryRun }: ConsentOptions): void {
-  if (!yes && !dryRun && !hasTerminal()) process.exitCode = 1;
+  if (yes || dryRun || hasTerminal()) return;
+  remark("With no terminal to ask in, this exits 1 unless you add --yes or --dry-run.");
+  process.exitCode = 1;
 }

@@ -23,6 +23,31 @@ test("status shows who owns what, at 80 columns, as JSON and as one line", () =>
   expect(world.sh("FORCE_COLOR=1 NO_COLOR=1 cotenant status")).not.toContain("\u001b[");
 });
 
+test("status as JSON escapes what a terminal would obey", () => {
+  const box = sandbox({});
+  box.write("a\u009b2J\u202e.txt", "");
+  const json = box.sh("cotenant status --json");
+  expect(json).not.toMatch(/[\u009b\u202e]/);
+  expect(JSON.parse(json).trees[0].files[0].path).toBe("a\u009b2J\u202e.txt");
+});
+
+test("status advises installing while a client is there but unguarded", () => {
+  const box = sandbox({});
+  fs.mkdirSync(`${box.home}/.codex`);
+  expect(box.sh("cotenant status")).toMatch(/Codex: not installed.*no client is guarded: run cotenant install/s);
+  box.sh("cotenant install codex --yes");
+  expect(box.sh("cotenant status")).not.toContain("no client is guarded");
+});
+
+test("with no terminal and no --yes, install still prints its JSON, and exits 1 whatever the plan holds", () => {
+  const box = sandbox();
+  const { status, stdout } = box.run("cotenant install pi --json");
+  expect([status, JSON.parse(stdout).applied, box.exists("../home/.pi")]).toEqual([1, false, false]);
+  expect(JSON.parse(box.sh("cotenant install pi --json --yes")).applied).toBe(true);
+  expect(box.run("cotenant install pi")).toMatchObject({ status: 1, stderr: expect.stringContaining("--yes") });
+  expect(box.sh("cotenant install pi --dry-run")).toBe("Already installed.");
+});
+
 test("explain gives the verdict and the effects, and changes nothing", () => {
   const { world } = twoSessions();
   const fingerprint = () => world.sh("find . -type f | sort | xargs cksum");
@@ -49,6 +74,10 @@ test("the log lists changes and refusals, newest first", () => {
   ]);
 });
 
+test("an empty log does not claim that nothing has happened when it was filtered", () => {
+  expect(sandbox({}).sh("cotenant log --since 1h")).toBe("Nothing in the log fits that.");
+});
+
 test("the demo plays through, and leaves nothing behind", () => {
   const box = sandbox();
   expect(box.sh("cotenant demo")).toMatch(
@@ -64,6 +93,7 @@ test("a wrong call gets one line and a hint, and exits 2", () => {
   for (const [command, cwd] of [
     ["stauts"],
     ["explain"],
+    ["explain --edit a.txt git stash"],
     ["log -n x"],
     ["log --session nobody"],
     ["status", box.home],

@@ -16,6 +16,10 @@ export const checkOffSwitch = (site: Site): Check[] =>
     ),
   );
 
+/** A policy itself counts at once. */
+const waitingPart = ({ key }: { readonly key: string }): string =>
+  key === "policies" ? "the reasons of policies" : shown(key);
+
 export function checkConfig({ loaded: { config, files, problems, untrusted } }: Site): Check[] {
   const mistakes = problems.map(({ file, line, message }) =>
     problem("config", `${shown(file)}:${line}: ${printable(message, 300)}`, "Correct that line."),
@@ -23,7 +27,7 @@ export function checkConfig({ loaded: { config, files, problems, untrusted } }: 
   const waiting = [...groupBy(untrusted, ({ file }) => file)].map(([file, settings]) =>
     warning(
       "config-trust",
-      `these settings in ${shown(file)} are not trusted, and do not count: ${listed(settings.map(({ key }) => shown(key)))}`,
+      `these settings in ${shown(file)} are not trusted, and do not count: ${listed(settings.map(waitingPart))}`,
       "Read them with `cotenant trust`.",
     ),
   );

@@ -18,13 +18,15 @@ export function addGate(program: Command): void {
     .addHelpText("after", examples("cotenant gate", "cotenant gate exempt"));
   gate
     .command("run", { isDefault: true })
-    .description("run the check in this tree; exit 1 if it fails, 2 if it cannot run")
+    .summary("run the check in this tree")
+    .description("Runs the check in this tree. Exits 1 if it fails, and 2 if it cannot run.")
     .option(...JSON_OPTION)
     .addHelpText("after", examples("cotenant gate run --json"))
     .action(runByHand);
   gate
     .command("exempt")
-    .description("excuse a session from the gate for as long as it lasts")
+    .summary("excuse a session from the gate")
+    .description("Excuses a session from the gate for as long as the session lasts.")
     .argument("[session]", "by default, the session that runs this")
     .option("--revoke", "take the excuse back")
     .option(...AS_OPTION)

@@ -49,6 +49,8 @@ export function addExplain(program: Command): void {
 }
 
 function callOf(words: readonly string[], { edit, powershell }: Options): Call {
+  if (edit !== undefined && words.length > 0)
+    throw new UserError("`explain` takes a command or --edit, not both", "Ask about each by itself.");
   if (edit !== undefined) return { kind: "edit", edits: [{ type: "change", path: edit }] };
   const stray = /^-|\s/.test(words[0] ?? "") ? words.find((word) => word.startsWith("-")) : undefined;
   if (stray) throw new UserError(`unknown option ${shown(stray)}`, "Add --help to see how it is used.");
@@ -62,13 +64,8 @@ function show({ level, kind, effects, message }: Explanation): void {
   print(`${paint(COLOURS[level], level)}: ${KINDS[kind]}`);
   for (const [command, own] of groupBy(effects, (effect) => effect.command)) {
     const groups = groupBy(own, (effect) => (effect.how ? `${effect.kind} (${effect.how})` : effect.kind));
-    print(`\n${paint("bold", command)}`);
-    print(
-      table(
-        [...groups].map(([name, same]) => [name, listed(unique(same.flatMap(subjectsOf)))]),
-        "  ",
-      ),
-    );
+    const rows = [...groups].map(([name, same]) => [name, listed(unique(same.flatMap(subjectsOf)))]);
+    print(`\n${paint("bold", command)}\n${table(rows, "  ")}`);
   }
   if (message) print(`\n${message}`);
 }

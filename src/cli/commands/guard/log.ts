@@ -4,7 +4,7 @@ import { ago } from "../../../base/time.ts";
 import { type LogLine, readLog } from "../../../reports/log.ts";
 import { asCount, asTime } from "../../arguments.ts";
 import { inScope, JSON_OPTION } from "../../context.ts";
-import { examples, paint, print, printJson, table } from "../../output.ts";
+import { examples, paint, print, printJson, type Style, table } from "../../output.ts";
 
 interface Options {
   readonly limit: number;
@@ -32,22 +32,23 @@ export function addLog(program: Command): void {
       const since = options.since === undefined ? undefined : now - options.since;
       const entries = readLog(sessions, { since, session }).slice(0, options.limit);
       if (options.json) printJson({ entries });
-      else
-        print(
-          entries.length > 0 ? table(entries.map((entry) => logRow(entry, now))) : "Nothing has happened here yet.",
-        );
+      else if (entries.length > 0) print(table(entries.map((entry) => logRow(entry, now))));
+      else if (session === undefined && since === undefined) print("Nothing has happened here yet.");
+      else print("Nothing in the log fits that.");
     });
 }
 
-const ALARMING = ["block", "loss", "error"];
-const NOTABLE = ["ask", "warn", "override"];
+const COLOURS = new Map<string, Style>([
+  ["block", "red"],
+  ["loss", "red"],
+  ["error", "red"],
+  ["ask", "yellow"],
+  ["warn", "yellow"],
+  ["override", "yellow"],
+]);
 
 export function logRow({ at, kind, name, summary }: LogLine, now: number): string[] {
-  const label = printable(kind, 12);
-  const painted = ALARMING.includes(kind)
-    ? paint("red", label)
-    : NOTABLE.includes(kind)
-      ? paint("yellow", label)
-      : label;
-  return [paint("dim", ago(at, now)), printable(name ?? "-", 30), painted, printable(summary, 400)];
+  const colour = COLOURS.get(kind);
+  const label = colour ? paint(colour, kind) : printable(kind, 12);
+  return [paint("dim", ago(at, now)), printable(name ?? "-", 30), label, printable(summary, 400)];
 }

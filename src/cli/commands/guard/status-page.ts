@@ -136,6 +136,7 @@ function troubles({ configProblems, damaged, damagedLegacyLines, errors }: Healt
 }
 
 function healthLines({ health }: StatusReport, { clients, runtime }: PageSetting): string[] {
+  const isGuarded = clients.some(({ installed, seenAt }) => installed || seenAt !== undefined);
   return [
     ...(health.switchedOff ? [paint("red", "switched off by a variable in this environment")] : []),
     ...troubles(health).map((trouble) => `${paint("red", trouble)}: run cotenant doctor`),
@@ -143,7 +144,7 @@ function healthLines({ health }: StatusReport, { clients, runtime }: PageSetting
       ? [`${counted(health.untrusted.length, "setting")} left out until you run cotenant trust`]
       : []),
     ...clients.map((standing) => `${clientTitle(standing.client)}: ${describeStanding(standing, runtime.now())}`),
-    ...(clients.length === 0 ? [paint("yellow", "no client is guarded: run cotenant install")] : []),
+    ...(isGuarded ? [] : [paint("yellow", "no client is guarded: run cotenant install")]),
     `preset ${health.preset}`,
   ];
 }

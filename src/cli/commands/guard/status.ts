@@ -1,6 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { Command } from "commander";
 import { processRuntime } from "../../../base/runtime.ts";
+import { printableJson } from "../../../base/text.ts";
 import { SECOND } from "../../../base/time.ts";
 import { clientStandings } from "../../../checkup/standing.ts";
 import { claimAsJson } from "../../../coordination/claims.ts";
@@ -52,24 +53,18 @@ export function addStatus(program: Command): void {
     });
 }
 
-function rendered(
-  sessions: Sessions,
-  caller: string | undefined,
-  { json, line, all, watch: compact }: Options,
-): string {
+function rendered(sessions: Sessions, caller: string | undefined, options: Options): string {
+  const { json, line, all } = options;
   const report = statusOf(sessions, { all });
   if (line && !json) return statusLine(report);
   const { runtime } = sessions.scope;
   const clients = clientStandings(runtime, sessions.scope).filter(
     ({ found, installed, seenAt }) => found || installed || seenAt,
   );
-  if (json)
-    return JSON.stringify(
-      { ...report, claims: report.claims.map(claimAsJson), clients, caller: caller ?? null },
-      undefined,
-      compact ? 0 : 2,
-    );
-  return statusPage(report, { runtime, caller, clients, all, width: process.stdout.columns || 80 });
+  if (!json) return statusPage(report, { runtime, caller, clients, all, width: process.stdout.columns || 80 });
+  const text = printableJson({ ...report, claims: report.claims.map(claimAsJson), clients, caller: caller ?? null });
+  // A watcher reads one report to a line.
+  return options.watch ? text.replace(/\n */g, "") : text;
 }
 
 /** On a terminal the page is redrawn in place. Into a pipe it is printed again whenever it changes. */

@@ -7,7 +7,7 @@ export function addHook(program: Command): void {
   program
     .command("hook")
     .summary("answer one hook call of a client")
-    .description("Answer one hook call: the payload on stdin, the reply on stdout. `install` registers this for you.")
+    .description("Answers one hook call: the payload on stdin, the reply on stdout. `install` registers this for you.")
     .argument("<client>", HOOK_CLIENTS.join(", "))
     .argument("[event]", "the event, for a payload that names none")
     .addHelpText(

@@ -19,7 +19,7 @@ export function addInstall(program: Command): void {
         .conflicts("project"),
     )
     .summary("register with the coding agents on this machine")
-    .description("Register with the clients named, or with all that are found. It shows its plan and asks first.")
+    .description("Registers with the clients named, or with all that are found. It shows its plan and asks first.")
     .addHelpText("after", examples("cotenant install", "cotenant install claude-code codex --project --yes"))
     .action(async (names: string[], options: Options & Pick<Request, "hook">) => {
       const request = { ...requestFor(names, options, foundClients), hook: options.hook };

@@ -13,7 +13,7 @@ import type { Change, Plan, Request } from "../../../clients/registration/plan.t
 import { CLIENTS, type Client, clientNamed } from "../../../config/clients.ts";
 import { treeAt } from "../../../git/trees.ts";
 import { clientTitle } from "../../../sessions/session.ts";
-import { confirm } from "../../confirm.ts";
+import { confirm, endEmptyPlan } from "../../confirm.ts";
 import { JSON_OPTION, YES_OPTION } from "../../context.ts";
 import { paint, print, printJson, remark, table, warn } from "../../output.ts";
 
@@ -35,7 +35,7 @@ export const withOptions = (command: Command): Command =>
   command
     .argument("[client...]", CLIENTS.map(({ id }) => id).join(", "))
     .option("--project", "in this tree's files, for the whole team, and not in your own")
-    .option("--dry-run", "show the plan and change nothing")
+    .option("--dry-run", "only show the plan")
     .option(...YES_OPTION)
     .option(...JSON_OPTION);
 
@@ -65,34 +65,35 @@ export function requestFor(
 }
 
 export async function carryOut(plan: Plan, request: Request, options: Options, wording: Wording): Promise<void> {
+  const { problems, warnings } = plan;
   const steps = stepsOf(plan, request);
   const goesAhead = steps.length > 0 && !options.dryRun;
-  // With --json, stdout is for the result alone.
-  const say = options.json ? remark : print;
-  if (steps.length > 0 && !(options.json && (options.yes || options.dryRun)))
-    say(table(steps.map((step) => rowOf(step, request))));
-  if (goesAhead) {
-    await confirm("Make these changes?", options);
-    applyPlan(plan, request.env);
-  }
-  const { problems, warnings } = plan;
-  if (options.json) {
+  // With --json, stdout is for the result alone, and the plan is shown only to be asked about.
+  const showsPlan = steps.length > 0 && !(options.json && (options.yes || options.dryRun));
+  if (showsPlan) (options.json ? remark : print)(table(steps.map((step) => rowOf(step, request))));
+  let applied = false;
+  try {
+    if (goesAhead) {
+      await confirm("Make these changes?", options);
+      applyPlan(plan, request.env);
+      applied = true;
+    }
+  } finally {
     const scope = request.treeRoot ? "project" : "user";
-    printJson({
-      scope,
-      clients: request.clients.map(({ id }) => id),
-      applied: goesAhead,
-      changes: steps,
-      problems,
-      warnings,
-      notes: wording.notes,
-    });
-  } else if (steps.length > 0) print(`\n${goesAhead ? wording.done : "Nothing was changed, since this is a dry run."}`);
-  else if (problems.length === 0) print(wording.nothingToDo);
-  if (!options.json && !options.dryRun) for (const note of wording.notes) print(`- ${note}`);
+    const clients = request.clients.map(({ id }) => id);
+    if (options.json) printJson({ scope, clients, applied, changes: steps, problems, warnings, notes: wording.notes });
+  }
+  if (!options.json) printOutcome(plan, options, wording);
   for (const warning of warnings) warn(lineOf(warning));
-  if (problems.length === 0) return;
-  throw new Refusal(`left untouched: ${problems.map(lineOf).join("\n  and ")}`, "Mend that, and run this again.");
+  if (problems.length > 0)
+    throw new Refusal(`left untouched: ${problems.map(lineOf).join("\n  and ")}`, "Mend that, and run this again.");
+  if (steps.length === 0) endEmptyPlan(options);
+}
+
+function printOutcome({ changes, problems }: Plan, { dryRun }: Options, { done, nothingToDo, notes }: Wording): void {
+  if (changes.length > 0) print(`\n${dryRun ? "Nothing was changed, since this is a dry run." : done}`);
+  else if (problems.length === 0) print(nothingToDo);
+  if (!dryRun) for (const note of notes) print(`- ${note}`);
 }
 
 const lineOf = ({ file, line, message }: FileProblem): string =>

@@ -9,7 +9,7 @@ export function addUninstall(program: Command): void {
   withOptions(program.command("uninstall"))
     .summary("take the registration out again")
     .description(
-      "Take cotenant out of the clients named, or of all. Snapshots stay in each repository's .git/cotenant.",
+      "Takes cotenant out of the clients named, or of all. Snapshots stay in each repository's .git/cotenant.",
     )
     .addHelpText("after", examples("cotenant uninstall", "cotenant uninstall codex --project"))
     .action(async (names: string[], options: Options) => {

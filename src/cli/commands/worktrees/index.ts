@@ -11,7 +11,8 @@ import { addRun } from "./run.ts";
 function addWorktree(program: Command): void {
   const worktree = program
     .command("worktree")
-    .description("make, keep and retire worktrees, with nothing lost at either end")
+    .summary("make, keep and retire worktrees")
+    .description("Makes, keeps and retires worktrees, with nothing lost at either end.")
     .addHelpText(
       "after",
       examples("cotenant worktree new feature/cart", "cotenant worktree move feature/cart", "cotenant worktree retire"),

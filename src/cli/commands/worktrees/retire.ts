@@ -42,7 +42,7 @@ export function addRetire(worktree: Command): void {
     .option("--abandoned <age>", "also retire trees that never had a commit and have lain untouched this long", asAge)
     .option("--keep-branch", "delete no branch")
     .option("--drop-ignored", "go ahead where ignored files are too large or too many to save")
-    .option("-n, --dry-run", "show the plan and stop")
+    .option("-n, --dry-run", "only show the plan")
     .option(...YES_OPTION)
     .option(...JSON_OPTION)
     .option(...AS_OPTION)
