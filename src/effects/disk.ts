@@ -1,4 +1,5 @@
 import type { Change, Content, Step } from "./effect.ts";
+import type { Archives } from "./world/archives.ts";
 
 /**
  * The disk as it will be at some point of a line. Paths are absolute. A change is noted as effects of the current
@@ -17,11 +18,18 @@ export interface Disk {
   list(folder: string): string[];
   /** A file's bytes, where they are known. */
   read(file: string): Buffer | undefined;
+  /** When a file was last changed, if nothing in the line may have changed that. */
+  modifiedAt(place: string): number | undefined;
+  /** The files under a folder that may hold work, found without walking it. */
+  workUnder(folder: string): string[];
 
+  readonly archives: Archives;
   /** Files that hold a filter's output that cannot be foreseen, each with the file that was filtered. */
   readonly filtered: Map<string, string>;
 
   makeFolder(folder: string): void;
+  /** Gives a file another time, which is no effect. */
+  retime(file: string): void;
   makeLink(link: string, target: string, named: boolean): void;
   /** A targeted change, through symlinks. It makes the file if there is none. */
   edit(file: string, content?: Content): void;

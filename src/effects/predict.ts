@@ -7,49 +7,62 @@ import type { Call, ShellCall } from "./call.ts";
 import { applyEdits } from "./edits.ts";
 import type { Prediction } from "./effect.ts";
 import { LineHost, OutputNeeded } from "./host.ts";
+import { changesAfter, withHarmsOf } from "./vetoes.ts";
 import { World } from "./world/world.ts";
 
 interface Context {
   readonly runtime: Runtime;
   readonly statuses: Statuses;
   readonly cwd: string;
-  readonly markers: readonly string[];
+  readonly markers?: readonly string[];
+}
+
+/** A line followed to its end. */
+interface Followed {
+  readonly world: World;
+  readonly prediction: Prediction;
 }
 
 export function predict(call: Call, context: Context): Prediction {
   const cwd = canonical(context.cwd);
   if (call.kind === "shell") return predictLine(call, { ...context, cwd });
-  const world = newWorld(context);
+  const world = new World(context.runtime, context.statuses);
   world.begin({});
   applyEdits(call.edits, cwd, world);
   return predictionOf(world, cwd);
+}
+
+/** A commit or a push may be turned down, and then the rest of the line meets another world. Both are judged. */
+function predictLine(call: ShellCall, context: Context): Prediction {
+  const { world, prediction } = follow(call, context, false);
+  const { firstVetoable } = world.ledger;
+  if (!firstVetoable || !changesAfter(firstVetoable, prediction)) return prediction;
+  return withHarmsOf(follow(call, context, true).prediction, prediction);
 }
 
 /**
  * Most lines change nothing, and then what their programs print does not matter. So a line is first followed without
  * working that out, and once more with it only if something turns out to depend on it.
  */
-function predictLine({ command, dialect }: ShellCall, context: Context): Prediction {
-  const follow = (world: World, thrifty: boolean): Prediction => {
-    const host = new LineHost(world, context.cwd, thrifty);
-    world.runLine = (line, cwd, env) => host.followNested(line, cwd, env);
-    const { cwd, succeeds } = followLine(command, dialect, { cwd: context.cwd }, host);
-    if (cwd === undefined) host.needOutput();
-    return { ...predictionOf(world, cwd), ...(succeeds === false && { fails: true }) };
+function follow({ command, dialect }: ShellCall, { runtime, statuses, cwd }: Context, vetoes: boolean): Followed {
+  const followIn = (world: World, thrifty: boolean): Followed => {
+    const host = new LineHost(world, cwd, thrifty);
+    world.runLine = (line, folder, env) => host.followNested(line, folder, env);
+    const end = followLine(command, dialect, { cwd }, host);
+    if (end.cwd === undefined) host.needOutput();
+    return { world, prediction: { ...predictionOf(world, end.cwd), ...(end.succeeds === false && { fails: true }) } };
   };
-  const first = newWorld(context);
+  const first = new World(runtime, statuses, { vetoes });
   try {
-    return follow(first, true);
+    return followIn(first, true);
   } catch (error) {
     if (!(error instanceof OutputNeeded)) throw error;
-    const second = newWorld(context);
+    const second = new World(runtime, statuses, { vetoes });
     // A branch that is not taken as things stand may be taken by the time that the line runs.
     second.ledger.changesAnything = first.changesAnything;
-    return follow(second, false);
+    return followIn(second, false);
   }
 }
-
-const newWorld = ({ runtime, statuses, markers }: Context): World => new World(runtime, statuses, { markers });
 
 function predictionOf({ steps, effects, changesAnything }: World, finalCwd: string | undefined): Prediction {
   const opaque = effects.some(({ kind }) => kind === "opaque");

@@ -130,7 +130,8 @@ describe("with git", () =>
     cd src; root=$(git rev-parse --show-toplevel 2>/dev/null || pwd); rm "$root/a.txt" ⇒ !a.txt
     cd src; git -c alias.x='!rm' x a.txt ⇒ !a.txt
     git -c alias.x='!git -c alias.x=log x; rm a.txt' x ⇒ !a.txt
-    git archive HEAD | tar x ⇒ ?. opaque`,
+    git archive HEAD | tar x ⇒
+    git archive $X | tar x ⇒ ?. opaque`,
   ));
 
 describe("redirects", () =>

@@ -1,13 +1,15 @@
 // Unpacking an archive that cannot be read is opaque: it mostly adds files, and the snapshot covers the rest.
 import path from "node:path";
 import { allTrue } from "../../shell/answers.ts";
-import { readOptions } from "../../shell/options.ts";
+import { LIMITS } from "../../shell/limits.ts";
+import { type Options, readOptions } from "../../shell/options.ts";
 import { Pattern } from "../../shell/pattern.ts";
 import { each } from "../../shell/table.ts";
 import type { Word } from "../../shell/types.ts";
 import { HOLE, wordOf } from "../../shell/words.ts";
 import { type Program, type Result, type Run, silent, somethingIn } from "../programs/run.ts";
-import { type Member, tarMembers, zipMembers } from "./members.ts";
+import type { Member } from "../world/archives.ts";
+import { tarMembers, zipMembers } from "./members.ts";
 import { removeOne } from "./remove.ts";
 import { writeTo } from "./write.ts";
 
@@ -24,55 +26,90 @@ function dashed([first, ...rest]: readonly Word[]): Word[] {
   return [...flags, ...rest];
 }
 
+/** With no file named, the archive comes on standard input. */
 function membersOf(
   run: Run,
   archive: Word | undefined,
   read: (bytes: Buffer) => Member[] | undefined,
-): Member[] | undefined {
-  const file = archive && run.placeOf(archive);
-  const bytes = file === undefined ? undefined : run.disk.read(file);
-  return bytes && read(bytes);
+): readonly Member[] | undefined {
+  const { disk } = run;
+  if (!archive || archive.text === "-") return disk.archives.inText(run.stdin);
+  const file = run.placeOf(archive);
+  if (file === undefined) return undefined;
+  const bytes = disk.read(file);
+  return bytes ? read(bytes) : disk.archives.inFile(disk.resolve(file));
 }
 
 const isListed = (name: string, patterns: readonly Word[]): boolean =>
   patterns.some(({ text }) => ["", "/*"].some((rest) => new Pattern(text.replace(/\/$/, "") + rest).matches(name)));
 
+const isExcluded = (name: string, options: Options): boolean =>
+  [name, ...name.split("/")].some((part) => isListed(part, options.all("exclude")));
+
 function unpack(run: Run, members: readonly Member[] | undefined, folder: Word, overwrites: boolean): Result {
+  const { disk } = run;
   const place = run.placeOf(folder);
   if (!members || place === undefined) return run.opaque();
-  for (const { name, bytes } of members) {
-    const file = path.join(place, name);
-    if (name === "" || name.split("/").includes("..")) continue;
-    if (overwrites || !run.disk.kindOf(file)) run.disk.replace(file, false, bytes && { bytes });
+  // Of a great many files, only those that land on work are followed.
+  const followed = members.length > LIMITS.searched ? new Set(disk.workUnder(place)) : undefined;
+  const top = disk.resolve(place);
+  for (const { name, content } of members) {
+    const file = path.join(top, name);
+    if (name === "" || name.split("/").includes("..") || followed?.has(file) === false) continue;
+    if (overwrites || !disk.kindOf(file)) disk.replace(file, false, content);
   }
-  return {};
+  return followed ? run.opaque() : {};
 }
 
 const tar: Program = (run) => {
   const options = readOptions(dashed(run.command.args), TAR);
-  const [archive, folder] = [options.word("file"), options.word("directory") ?? wordOf(".")];
+  const folder = options.word("directory") ?? wordOf(".");
   if (options.has("to-command")) return run.opaque();
   if (options.has("list", "to-stdout")) return {};
-  if (!options.has("extract")) {
-    if (archive && archive.text !== "-") writeTo(run, archive, HOLE, !options.has("create"));
-    if (options.has("remove-files")) for (const word of options.operands) removeOne(run, word, { folders: "whole" });
-    return {};
-  }
-  // What `git archive` makes has the names of tracked files, so unpacking it over a tree reverts them.
-  if (/^git\b.* archive\b/s.test(run.command.stdin?.text ?? ""))
-    run.unresolved(somethingIn(folder, "the archive"), ["tracked"]);
-  const members = (options.has("xform", "files-from") ? undefined : membersOf(run, archive, tarMembers))
-    ?.filter(({ name }) => options.operands.length === 0 || isListed(name, options.operands))
-    .filter(({ name }) => ![name, ...name.split("/")].some((part) => isListed(part, options.all("exclude"))))
-    .map(({ name, bytes }) => ({
-      name: name
-        .split("/")
-        .slice(Number(options.text("strip-components") ?? 0))
-        .join("/"),
-      bytes,
-    }));
-  return unpack(run, members, folder, !options.has("keep-old-files"));
+  return options.has("extract") ? extractTar(run, options, folder) : createTar(run, options, folder);
 };
+
+function extractTar(run: Run, options: Options, folder: Word): Result {
+  const all = options.has("xform", "files-from") ? undefined : membersOf(run, options.word("file"), tarMembers);
+  // What `git archive` makes has the names of tracked files, so unpacking it over a tree reverts them.
+  const isFromGit = /^git\b.* archive\b/s.test(run.command.stdin?.text ?? "");
+  if (isFromGit && !(all && folder.known)) run.unresolved(somethingIn(folder, "the archive"), ["tracked"]);
+  const stripped = Number(options.text("strip-components") ?? 0);
+  const members = all
+    ?.filter(
+      ({ name }) => (options.operands.length === 0 || isListed(name, options.operands)) && !isExcluded(name, options),
+    )
+    .map(({ name, content }) => ({ name: name.split("/").slice(stripped).join("/"), content }));
+  return unpack(run, members, folder, !options.has("keep-old-files"));
+}
+
+function createTar(run: Run, options: Options, folder: Word): Result {
+  const archive = options.word("file");
+  if (archive && archive.text !== "-") writeTo(run, archive, HOLE, !options.has("create"));
+  if (options.has("remove-files")) for (const word of options.operands) removeOne(run, word, { folders: "whole" });
+  else if (!archive || archive.text === "-") return { output: () => packed(run, options, folder) };
+  return {};
+}
+
+/** What stands for an archive of the operands, if they are few and plainly named. */
+function packed(run: Run, options: Options, folder: Word): string {
+  const { disk } = run;
+  const top = run.placeOf(folder);
+  const isPlain =
+    options.only("create", "file", "directory", "exclude", "z", "v", "p") && options.all("directory").length < 2;
+  if (top === undefined || !isPlain || options.operands.some(({ known }) => !known)) return HOLE;
+  const names = options.operands.map(({ text }) => text);
+  const members: Member[] = [];
+  for (const name of names) {
+    if (names.length > LIMITS.searched) return HOLE;
+    const place = path.resolve(top, name);
+    const kind = isExcluded(name, options) ? undefined : disk.kindOf(place);
+    const bytes = kind === "file" ? disk.read(place) : undefined;
+    if (kind === "file") members.push({ name, content: bytes && { bytes } });
+    if (kind === "folder") for (const child of disk.list(place)) names.push(`${name.replace(/\/$/, "")}/${child}`);
+  }
+  return disk.archives.pack(members);
+}
 
 const unzip: Program = (run) => {
   const options = run.options("d= x= P=");

@@ -46,10 +46,20 @@ function transfersOf(run: Run, options: Options, operands: readonly Word[] = opt
   });
 }
 
+/** Whether the options tell the program to leave alone what is at the destination. */
+function spares(run: Run, options: Options, to: string, from: string | undefined): boolean {
+  // GNU's cp is alone in that its -f does not cancel an earlier -n or -i.
+  const isGnuCp = run.command.program.endsWith("cp") && process.platform !== "darwin";
+  const way = options.last("no-clobber", "interactive", ...(isGnuCp ? [] : ["force"]));
+  const update = options.has("u") ? "" : options.text("update");
+  if (way === "no-clobber" || (way === "interactive" && run.isDeclined) || update?.startsWith("none")) return true;
+  return (update === "" || update === "older") && from !== undefined && run.isUpToDate(to, from);
+}
+
 /** Deals with what is at the destination. False when it is to be left alone. */
-function clearWay(run: Run, options: Options, to: string): boolean {
+function clearWay(run: Run, options: Options, to: string, from?: string): boolean {
   if (!run.disk.kindOf(to) || run.disk.kindOf(to) === "folder") return true;
-  if (options.last("no-clobber", "force") === "no-clobber" || options.text("update")?.startsWith("none")) return false;
+  if (spares(run, options, to, from)) return false;
   if (options.has("b", "backup")) run.disk.move(to, to + (options.text("suffix") ?? "~"), false);
   return true;
 }
@@ -90,7 +100,7 @@ const mv: Program = (run) => {
     const [kind, old] = [disk.kindOf(from), disk.kindOf(to)];
     const clashes = old === "folder" ? kind !== "folder" || disk.list(to).length > 0 : old && kind === "folder";
     if (clashes || !hasParent(run, to) || (!kind && run.whenMissing === false)) return false;
-    if (!clearWay(run, options, to)) return undefined;
+    if (!clearWay(run, options, to, from)) return undefined;
     if (disk.filtered.get(disk.resolve(from)) === disk.resolve(to)) {
       disk.edit(to);
       disk.remove(from, true);
@@ -114,17 +124,18 @@ function copyOne(run: Run, options: Options, transfer: Transfer): Answer {
   if (disk.resolve(from) === disk.resolve(to)) return undefined;
   const isSure = !isOntoItself(run, from, to) && !(run.isFolder(to) && !run.isFolder(from));
   if (run.isFolder(from) && (!options.has("recursive", "archive") || disk.kindOf(to) === "file")) return false;
-  if (run.isFolder(from) && run.isFolder(to) && options.has("no-clobber")) copyMissing(run, from, to);
-  else if (clearWay(run, options, to)) disk.copy(from, to, named);
+  const isChoosy = options.has("no-clobber", "u", "update") || (options.has("interactive") && run.isDeclined);
+  if (run.isFolder(from) && run.isFolder(to) && isChoosy) copyUnspared(run, options, from, to);
+  else if (clearWay(run, options, to, from)) disk.copy(from, to, named);
   else return undefined;
   return (disk.kindOf(from) && isSure) || undefined;
 }
 
-function copyMissing(run: Run, from: string, to: string): void {
-  if (!run.disk.kindOf(to)) run.disk.copy(from, to, false);
-  else if (run.disk.kindOf(from) === "folder") {
-    for (const name of run.disk.list(from)) copyMissing(run, path.join(from, name), path.join(to, name));
-  }
+function copyUnspared(run: Run, options: Options, from: string, to: string): void {
+  const { disk } = run;
+  if (disk.kindOf(from) === "folder" && disk.kindOf(to)) {
+    for (const name of disk.list(from)) copyUnspared(run, options, path.join(from, name), path.join(to, name));
+  } else if (clearWay(run, options, to, from)) disk.copy(from, to, false);
 }
 
 const cp: Program = (run) => {

@@ -6,6 +6,7 @@ import type { Word } from "../../shell/types.ts";
 import { HOLE, isKnown, sketchOf, wordOf } from "../../shell/words.ts";
 import { contentFrom, textIn } from "../content.ts";
 import { runAwk } from "../programs/awk.ts";
+import { linePicker, onlySubstitutes } from "../programs/perl.ts";
 import { type Program, type Result, type Run, silent } from "../programs/run.ts";
 import { actsOutside, parseSed, runSed } from "../programs/sed.ts";
 
@@ -15,9 +16,11 @@ const MOST_COMPUTED = 50;
 interface Editing {
   readonly backupSuffix?: string;
   readonly change?: (text: string) => string;
+  /** The file keeps only what the script prints, so it is written anew rather than edited. */
+  readonly picksLines?: boolean;
 }
 
-function editInPlace(run: Run, files: readonly Word[], { backupSuffix, change }: Editing = {}): Result {
+function editInPlace(run: Run, files: readonly Word[], { backupSuffix, change, picksLines }: Editing = {}): Result {
   const { disk } = run;
   run.meansToChange();
   const outcomes = files.map((word, index) => {
@@ -27,7 +30,8 @@ function editInPlace(run: Run, files: readonly Word[], { backupSuffix, change }:
     const old = change && index < MOST_COMPUTED ? textIn(disk.read(file)) : HOLE;
     const text = change?.(old) ?? HOLE;
     if (backupSuffix && isKnown(backupSuffix)) disk.copy(file, file + backupSuffix, false);
-    if (text === "" && old !== "") disk.replace(file, !word.swept, contentFrom(text));
+    const isRewritten = text !== old && (text === "" || (picksLines && isKnown(text)));
+    if (isRewritten) disk.replace(file, !word.swept, contentFrom(text));
     else disk.edit(file, contentFrom(text));
     return true;
   });
@@ -53,7 +57,7 @@ const sed: Program = (run) => {
   const change = (input: string): string =>
     script && !options.has("null-data") ? runSed(script, input, syntax, options.has("quiet")) : HOLE;
   const result = options.has("in-place")
-    ? editInPlace(run, files, { backupSuffix: options.text("in-place"), change })
+    ? editInPlace(run, files, { backupSuffix: options.text("in-place"), change, picksLines: options.has("quiet") })
     : { output: () => change(run.input(files)) };
   return !script || actsOutside(script) ? run.opaque() : result;
 };
@@ -70,22 +74,24 @@ const awk: Program = (run) => {
   const inPlace = options.text("include")?.startsWith("inplace");
   const acts =
     AWK_ACTS.test(program.replace(/"(?:\\.|[^"\\])*"/g, '""')) || options.has("file", "load") || program === HOLE;
+  const change = (input: string): string => runAwk(program, options.text("field-separator"), input);
   const result = inPlace
-    ? editInPlace(run, files)
-    : { output: () => runAwk(program, options.text("field-separator"), run.input(files)) };
+    ? editInPlace(run, files, { change, picksLines: true })
+    : { output: () => change(run.input(files)) };
   return acts ? run.opaque() : result;
 };
-
-/** Nothing but substitutions, none of which evaluates code. */
-const SUBSTITUTIONS = /^(?:\s*s([/|#,!])(?:\\.|(?!\1)[^\\])*\1(?:\\.|(?!\1)[^\\])*\1[gimsx]*\s*(?:;|$))+\s*$/s;
 
 const perl: Program = (run) => {
   const options = run.options("i=? E|e= I= M|m=? F=? C=? x=?", { stopAtOperand: true });
   const code = options.all("e").map(sketchOf).join(";");
-  const plain = SUBSTITUTIONS.test(code) && !/[@$]\{\s*[[\\]|\(\?\??\{/.test(code) && options.has("p");
   const files = options.operands.slice(Number(!options.has("e")));
-  const result = options.has("i") ? editInPlace(run, files, { backupSuffix: options.text("i") }) : {};
-  return plain ? result : run.opaque();
+  const picksLines = options.has("n") && options.only("n", "i", "e", "w");
+  const change = picksLines ? linePicker(code) : undefined;
+  const isFollowed = change !== undefined || (options.has("p") && onlySubstitutes(code));
+  const result = options.has("i")
+    ? editInPlace(run, files, { backupSuffix: options.text("i"), change, picksLines })
+    : { output: () => change?.(run.input(files)) ?? HOLE };
+  return isFollowed ? result : run.opaque();
 };
 
 const yq: Program = (run) => {

@@ -42,6 +42,7 @@ const mkdir: Program = (run) => {
 const touch: Program = (run) => {
   const options = run.options("c|no-create d|date= r|reference= t= A= time=");
   const succeeds = forPlaces(run, options.operands, (file) => {
+    run.disk.retime(file);
     if (options.has("no-create") || run.disk.kindOf(file)) return true;
     const hasFolder = run.isFolder(path.dirname(file));
     run.disk.edit(file, EMPTY);

@@ -1,11 +1,7 @@
 // The files in an archive.
 import zlib from "node:zlib";
 import { LIMITS } from "../../shell/limits.ts";
-
-export interface Member {
-  readonly name: string;
-  readonly bytes?: Buffer;
-}
+import type { Member } from "../world/archives.ts";
 
 const BLOCK = 512;
 const LARGEST_UNPACKED = 64 * 2 ** 20;
@@ -24,16 +20,17 @@ export function tarMembers(archive: Buffer): Member[] | undefined {
     const data = bytes.subarray(at + BLOCK, at + BLOCK + size);
     const prefix = field(257, 6) === "ustar" ? field(345, 155) : "";
     const name = longName ?? (prefix ? `${prefix}/` : "") + field(0, 100);
-    if (/^[012]?$/.test(type)) members.push({ name, bytes: /^0?$/.test(type) ? data : undefined });
-    longName =
-      type === "L"
-        ? data.toString().split("\0", 1)[0]
-        : type === "x"
-          ? / path=(.*)\n/.exec(data.toString())?.[1]
-          : undefined;
+    if (/^[012]?$/.test(type)) members.push({ name, content: /^0?$/.test(type) ? { bytes: data } : undefined });
+    longName = longNameIn(type, data);
     at += BLOCK * (1 + Math.ceil(size / BLOCK));
   }
   return members;
+}
+
+/** A name too long for a header comes in an entry of its own before it: GNU's `L`, or POSIX's `x`. */
+function longNameIn(type: string, data: Buffer): string | undefined {
+  if (type === "L") return data.toString().split("\0", 1)[0];
+  return type === "x" ? / path=(.*)\n/.exec(data.toString())?.[1] : undefined;
 }
 
 function gunzipped(bytes: Buffer): Buffer | undefined {

@@ -32,6 +32,7 @@ export function removeOne(run: Run, target: Word, { folders, force }: Removal): 
 
 const rm: Program = (run) => {
   const options = run.options("r|R|recursive f|force d|dir v|verbose interactive=? preserve-root=? no-preserve-root");
+  if (options.last("i", "force") === "i" && run.isDeclined) return {};
   const folders = options.has("recursive") ? "whole" : options.has("dir") ? "empty" : "never";
   const refused = ({ text }: Word): boolean =>
     /(^|\/)\.\.?\/*$/.test(text) || (text === "/" && !options.has("no-preserve-root"));

@@ -7,7 +7,7 @@ import { type Program, type Run, somethingIn } from "../programs/run.ts";
 
 const SPEC = `a|archive r|recursive n|dry-run list-only e|rsh= exclude= include= f|filter= exclude-from= include-from=
   files-from= R|relative ignore-existing existing remove-source-files delete-excluded b|backup T|temp-dir= chmod= link-dest=
-  C|cvs-exclude delete`;
+  C|cvs-exclude delete u|update`;
 
 const isRemote = ({ text }: Word): boolean => /^[^/\\]{2,}:/.test(text);
 
@@ -57,6 +57,8 @@ class Mirror {
     } else if (!kind) disk.remove(to, false);
     else if (kind !== "folder") {
       if (options.has(old ? "ignore-existing" : "existing")) return true;
+      // Unlike cp, it also copies a file that is just as old but of another size.
+      if (options.has("update") && this.run.isUpToDate(to, from) && !this.run.isUpToDate(from, to)) return true;
       if (options.has("remove-source-files")) disk.move(from, to, named);
       else disk.copy(from, to, named);
     } else if (options.has("archive", "recursive")) {

@@ -15,8 +15,10 @@ export function writeTo(run: Run, target: Word, text: string, append = false): v
   const file = run.placeOf(target);
   if (file === undefined) run.opaque();
   else if (isDevice(target.text) || run.isFolder(file)) return;
-  else if (!append) run.disk.replace(file, !target.swept, contentFrom(text));
-  else {
+  else if (!append) {
+    run.disk.replace(file, !target.swept, contentFrom(text));
+    run.disk.archives.keep(run.disk.resolve(file), text);
+  } else {
     const old = !isKnown(text) || !run.disk.kindOf(file) ? "" : textIn(run.disk.read(file));
     run.disk.edit(file, contentFrom(old + text));
   }

@@ -2,14 +2,14 @@
 import path from "node:path";
 import { lazy, unique } from "../../base/collections.ts";
 import { isUnder } from "../../base/paths.ts";
-import { gitIn } from "../../git/head.ts";
 import { quotePath } from "../../git/quoting.ts";
 import type { Result } from "../programs/run.ts";
 import { exists } from "../world/version.ts";
+import { ARCHIVING, archiveOf } from "./archive.ts";
 import { Arguments, known } from "./arguments.ts";
 import { ignoreTest } from "./ignore.ts";
 import { type Invocation, Stop } from "./invocation.ts";
-import { asOfNow, isUntouched, LISTINGS, listedByGit } from "./listings.ts";
+import { asOfNow, isUntouched, LISTINGS, listedByGit, patchByGit } from "./listings.ts";
 import { inTree, pathspecOf } from "./pathspec.ts";
 import { filesNamed, refNamed, resolve } from "./revisions.ts";
 
@@ -43,6 +43,7 @@ const QUESTIONS: Readonly<Record<string, Question>> = {
     answer: (git, { operands }) =>
       operands.length === 2 ? line(commitOf(git, operands.map(({ text }) => text).join("..."))) : undefined,
   },
+  archive: { options: ARCHIVING, answer: archiveOf },
   show: { options: "", answer: blobText },
   diff: { options: "name-only -z cached staged no-renames diff-filter= no-color no-ext-diff binary", answer: diff },
   "ls-files": { options: "m,modified o,others d,deleted c,cached exclude-standard -z full-name", answer: listFiles },
@@ -50,15 +51,9 @@ const QUESTIONS: Readonly<Record<string, Question>> = {
 
 /** Commands that are run for their exit status, each with the options that show it. */
 const TESTS: Readonly<Record<string, Question<boolean> & { readonly by: RegExp }>> = {
-  diff: {
-    by: /^--(quiet|exit-code)$/,
-    options: "quiet exit-code cached staged",
-    answer: (git, args) => {
-      args.assume("name-only");
-      const names = git.sure && isUntouched(git) ? diff(git, args) : undefined;
-      return names === undefined ? undefined : names === "";
-    },
-  },
+  diff: { by: /^--(quiet|exit-code)$/, options: "quiet exit-code cached staged", answer: showsNoChange },
+  "diff-index": { by: /^--(quiet|exit-code)$/, options: "quiet exit-code cached", answer: failsOnChange },
+  "diff-files": { by: /^--(quiet|exit-code)$/, options: "quiet exit-code", answer: failsOnChange },
   "rev-parse": { by: /^--verify$/, options: "verify q,quiet", answer: namesCommit },
   "show-ref": { by: /^--verify$/, options: "verify q,quiet", answer: namesCommit },
 };
@@ -89,6 +84,17 @@ export function answer(git: Invocation, verb: string): Result {
       return stdout();
     },
   };
+}
+
+function showsNoChange(git: Invocation, args: Arguments): boolean | undefined {
+  args.assume("name-only");
+  const names = git.sure && isUntouched(git) ? diff(git, args) : undefined;
+  return names === undefined ? undefined : names === "";
+}
+
+/** Plumbing also fails for a file that only has a new time, so its success cannot be foreseen. */
+function failsOnChange(git: Invocation, args: Arguments): false | undefined {
+  return showsNoChange(git, args) === false ? false : undefined;
 }
 
 /** Only for names that can be nothing but a ref, and only while no fetch may have brought one. */
@@ -142,13 +148,12 @@ function diff(git: Invocation, args: Arguments): string | undefined {
   const loose = paths.slice(0, args.separator === undefined ? undefined : args.separator - (base ? 1 : 0));
   if (loose.some((word) => !git.world.kindOf(git.setup.place(word) ?? ""))) return undefined;
   const cached = args.has("cached", "staged");
-  if (!args.has("name-only"))
-    return patchText(
-      git,
-      cached,
-      base && (resolve(git, first?.text ?? "") ?? ""),
-      paths.map(({ text }) => text),
-    );
+  if (!args.has("name-only")) {
+    const commit = base && resolve(git, first?.text ?? "");
+    const specs = paths.map(({ text }) => (text.startsWith(":") ? undefined : inTree(git, text, git.prefix)));
+    const isPlain = (!base || commit) && !args.has("diff-filter") && specs.every((spec) => spec !== undefined);
+    return isPlain ? patchByGit(git, { cached, commit, paths: specs }) : undefined;
+  }
 
   const { files: index, conflicted } = checkout.index;
   const from = base ?? (cached ? checkout.headFiles : index);
@@ -166,30 +171,6 @@ function diff(git: Invocation, args: Arguments): string | undefined {
     args,
     files.filter((file) => passes(letter(file))),
   );
-}
-
-/** Asked of plumbing that leaves the index alone, and so right only while the line has not changed the tree. */
-function patchText(
-  git: Invocation,
-  cached: boolean,
-  commit: string | undefined,
-  paths: readonly string[],
-): string | undefined {
-  const { checkout, world } = git;
-  if (!git.sure || !isUntouched(git) || commit === "" || git.args.has("diff-filter")) return undefined;
-  const which = cached || commit ? ["diff-index", ...(cached ? ["--cached"] : []), commit ?? "HEAD"] : ["diff-files"];
-  const specs = paths.map((text) => (text.startsWith(":") ? undefined : inTree(git, text, git.prefix)));
-  if (specs.includes(undefined)) return undefined;
-  const patch = gitIn(world.runtime, checkout.tree).ask([
-    ...which,
-    "-p",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--ita-invisible-in-index",
-    "--",
-    ...specs.map((spec) => spec || "."),
-  ]);
-  return patch && `${patch}\n`;
 }
 
 function listFiles(git: Invocation, args: Arguments): string | undefined {

@@ -5,7 +5,7 @@ import type { Work, Write } from "../effect.ts";
 import type { Listing } from "../world/listing.ts";
 import { withParents } from "../world/objects.ts";
 import { emptyFolder, type FileNode } from "../world/overlay.ts";
-import { contentOf, exists, isSubmodule, sameFile, type Version, workKey } from "../world/version.ts";
+import { contentOf, exists, isLink, isSubmodule, sameFile, type Version, workKey } from "../world/version.ts";
 import type { World } from "../world/world.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Pathspec } from "./pathspec.ts";
@@ -75,7 +75,7 @@ export function overwriteOverlooked(git: Invocation, source: Listing, pathspec?:
 }
 
 export function nodeOf(world: World, version: Version): FileNode {
-  if (version.entry?.mode !== "120000") return { kind: "file", version };
+  if (!isLink(version)) return { kind: "file", version };
   return {
     kind: "link",
     version,
@@ -130,6 +130,19 @@ export function setIndex(git: Invocation, changes: Changes, pathspec?: Pathspec)
       world.ledger.discard(lost, pathspec?.names(file) ?? false, world.knownContent(onDisk));
     if (checkout.same(onDisk, old) || descends(onDisk, lost)) world.ledger.hide(lost, "unstage");
   }
+}
+
+/** Gives files and their index entries these versions. */
+export function checkOut(git: Invocation, changes: Changes): void {
+  writeFiles(git, changes);
+  setIndex(git, changes);
+}
+
+/** What was staged in these files is then only one side of a conflict. */
+export function markConflicted({ checkout, world }: Invocation, files: readonly string[]): void {
+  for (const file of files) checkout.index.conflicted.add(file);
+  const staged = files.flatMap((file) => checkout.index.files.get(file).work).filter(({ layer }) => layer === "staged");
+  world.ledger.hide(staged, "unstage");
 }
 
 /** What these files would be in the index once staged. Staged work lives on in the file that it was edited into. */

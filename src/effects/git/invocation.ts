@@ -55,6 +55,7 @@ export class Invocation {
   readonly sure: boolean;
   private readonly start: Start;
   private failed = false;
+  private vetoed = false;
   private doubtful: boolean;
 
   constructor(start: Start) {
@@ -73,7 +74,12 @@ export class Invocation {
     return this.start.words;
   }
 
+  get stdin(): Word | undefined {
+    return this.start.command.stdin;
+  }
+
   get outcome(): Outcome {
+    if (this.vetoed) return { succeeds: false };
     return this.doubtful || !this.sure ? {} : { succeeds: !this.failed };
   }
 
@@ -124,7 +130,7 @@ export class Invocation {
 
   /** The text of a file that git is told to read, where `-` is standard input. */
   input(file: Word = known("-")): Word {
-    if (file.known && (file.text === "-" || file.text === "/dev/stdin")) return this.start.command.stdin ?? known("");
+    if (file.known && (file.text === "-" || file.text === "/dev/stdin")) return this.stdin ?? known("");
     const place = this.setup.place(file);
     const bytes = place === undefined ? undefined : this.world.read(place);
     if (place && !this.world.kindOf(place) && !place.startsWith("/dev/")) this.refuseIf(true);
@@ -155,12 +161,20 @@ export class Invocation {
     this.failed = true;
   }
 
+  /** Something that the model cannot see into, such as a hook, may turn the command down here. */
+  mayBeVetoed(): void {
+    this.vetoed = this.world.vetoes;
+    if (this.vetoed) this.refuse();
+    this.world.ledger.firstVetoable ??= this.world.ledger.step;
+    this.doubt();
+  }
+
   /** Its exit status cannot be known. */
   doubt(): void {
     this.doubtful = true;
   }
 
-  /** Neither can the state that it leaves. */
+  /** Neither its exit status nor the state that it leaves can be known. */
   loseTrack(): void {
     this.doubt();
     this.world.ledger.sure = false;

@@ -1,6 +1,7 @@
 // Listings that git itself is asked for, since pipes depend on their exact form. The argv is rebuilt from options that
 // are known to write nothing and to start no program. The answer holds only while the line has changed nothing.
 import { lstat } from "../../base/paths.ts";
+import { gitIn } from "../../git/head.ts";
 import { Git } from "../../git/run.ts";
 import { Arguments } from "./arguments.ts";
 import type { Invocation } from "./invocation.ts";
@@ -21,6 +22,8 @@ const FORMATS = "format= pretty? oneline";
 const REFS = "format= sort= merged? no-merged? contains? points-at=";
 
 const DIFFS = "name-only name-status -z diff-filter= no-renames p,patch binary no-color -R";
+const SEARCHES = `l,files-with-matches name-only L,files-without-match -e= i,ignore-case w,word-regexp E,extended-regexp
+  F,fixed-strings P,perl-regexp -I z,null untracked cached`;
 const NO_PROGRAMS = ["--no-ext-diff", "--no-textconv"];
 
 /** Any other diff refreshes the index. */
@@ -38,6 +41,7 @@ export const LISTINGS: Readonly<Record<string, Listing | undefined>> = {
   diff: { options: DIFFS, always: NO_PROGRAMS, only: comparesCommits },
   "diff-tree": { options: `${DIFFS} -r no-commit-id root`, always: NO_PROGRAMS },
   "format-patch": { options: "n,max-count= stdout", always: ["--stdout", ...NO_PROGRAMS] },
+  grep: { options: SEARCHES, always: ["--no-textconv"], ofFiles: true },
   "ls-tree": { options: "-r -z name-only" },
   "rev-parse": { options: "short? abbrev-ref? symbolic-full-name verify q,quiet" },
   "rev-list": { options: `${COMMITS} count` },
@@ -80,7 +84,8 @@ export function listedByGit(git: Invocation, verb: string): string | undefined {
   const value = filter && !args.value(filter) ? (operands.pop() ?? "HEAD") : undefined;
   const options = [...args.inForce()].flatMap(([name, values]) => {
     const given = name === filter && value ? [value] : values;
-    if (given.length > 0) return given.map((text) => `--${name}=${text}`);
+    if (given.length > 0)
+      return given.flatMap((text) => (name.length === 1 ? [`-${name}`, text] : `--${name}=${text}`));
     return Array<string>(args.count(name)).fill(name.length === 1 ? `-${name}` : `--${name}`);
   });
   if (args.separator !== undefined) operands.splice(args.separator, 0, "--");
@@ -88,6 +93,25 @@ export function listedByGit(git: Invocation, verb: string): string | undefined {
   const { status, stdout } = real.run([...verb.split(" "), ...(listing.always ?? []), ...options, ...operands]);
   const text = stdout.toString();
   return status === 0 && Buffer.from(text).equals(stdout) ? asOfNow(git, text) : undefined;
+}
+
+interface Comparison {
+  /** The index is compared, and not the files. */
+  readonly cached?: boolean;
+  /** With none, the files are compared with the index, and the index with HEAD. */
+  readonly commit?: string;
+  readonly paths?: readonly string[];
+}
+
+/** Asked of plumbing that leaves the index alone, and so right only while the line has not changed the tree. */
+export function patchByGit(git: Invocation, { cached, commit, paths = [] }: Comparison): string | undefined {
+  if (!git.sure || !isUntouched(git)) return undefined;
+  const which = cached || commit ? ["diff-index", ...(cached ? ["--cached"] : []), commit ?? "HEAD"] : ["diff-files"];
+  const algorithm = `--diff-algorithm=${git.setting("diff.algorithm") ?? "default"}`;
+  const options = ["-p", algorithm, ...NO_PROGRAMS, "--ita-invisible-in-index"];
+  const real = gitIn(git.world.runtime, git.checkout.tree);
+  const patch = real.ask([...which, ...options, "--", ...paths.map((file) => file || ".")]);
+  return patch && `${patch}\n`;
 }
 
 /**

@@ -23,8 +23,10 @@ export class Pathspec {
   readonly included: readonly Item[];
   private readonly excluded: readonly Item[];
   private readonly exact: ReadonlyMap<string, Item>;
+  private readonly only: ReadonlySet<string> | undefined;
 
-  constructor(items: readonly Item[]) {
+  constructor(items: readonly Item[], only?: ReadonlySet<string>) {
+    this.only = only;
     this.included = items.filter((item) => !item.exclude);
     this.excluded = items.filter((item) => item.exclude);
     this.exact = new Map(this.included.map((item) => [item.pattern, item]));
@@ -37,7 +39,12 @@ export class Pathspec {
   /** With no items it matches everything. */
   matches(file: string): boolean {
     const included = this.isEmpty || this.exact.has(file) || this.included.some((item) => item.matches(file));
-    return included && !this.excluded.some((item) => item.matches(file));
+    return included && this.only?.has(file) !== false && !this.excluded.some((item) => item.matches(file));
+  }
+
+  /** The same, matching no file but these. */
+  among(files: readonly string[]): Pathspec {
+    return new Pathspec([...this.included, ...this.excluded], new Set(files));
   }
 
   select(files: Iterable<string>): string[] {

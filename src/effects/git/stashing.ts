@@ -3,7 +3,9 @@ import { unique } from "../../base/collections.ts";
 import type { Work } from "../effect.ts";
 import { ABSENT, exists } from "../world/version.ts";
 import {
+  checkOut,
   lingeringIn,
+  markConflicted,
   overwriteOverlooked,
   setIndex,
   stagedVersions,
@@ -53,16 +55,23 @@ export function stashAway(git: Invocation, keep: (commit: string) => void, takin
     parents.push(history.make([], history.filesOf(undefined).with(stagedVersions(git, untracked))));
   const commit = history.make(parents, withWorkOnDisk(git, index.with(stagedVersions(git, unstaged)), staged), work);
   keep(commit);
+  // Given paths, git takes the changes out as a patch, which cannot bring back a file that has left the index alone.
+  git.refuseIf(
+    pathspec?.isEmpty === false && taking.untracked === undefined && staged.some((file) => hasLeftIndex(git, file)),
+  );
   world.ledger.hide(work, "stash");
 
   const changes = versionsIn(leave === "staged" ? index : headFiles, reverted);
   // With no paths given, git clears the tree by a hard reset.
   if ((!pathspec || pathspec.isEmpty) && leave !== "unstaged") overwriteOverlooked(git, headFiles);
   writeFiles(git, new Map(untracked.map((file) => [file, ABSENT])), { untracked: true });
-  writeFiles(git, changes);
-  setIndex(git, changes);
+  checkOut(git, changes);
   return commit;
 }
+
+/** As after `git rm --cached`: the file is on disk and in HEAD, but not in the index. */
+export const hasLeftIndex = ({ checkout }: Invocation, file: string): boolean =>
+  !checkout.isTracked(file) && checkout.isModified(file);
 
 /** Returns whether it went through. Git refuses where local changes are in the way. */
 export function applyStash(git: Invocation, commit: string, withIndex = false): boolean {
@@ -93,7 +102,7 @@ export function applyStash(git: Invocation, commit: string, withIndex = false): 
   if (conflicts.length > 0) setIndex(git, changes);
   else if (staged) setIndex(git, versionsIn(staged.files, before.differing(staged.files)));
   else setIndex(git, new Map([...changes].filter(([file]) => !before.has(file))));
-  for (const file of conflicts) checkout.index.conflicted.add(file);
+  markConflicted(git, conflicts);
   return conflicts.length === 0 && free.length === names.length;
 }
 

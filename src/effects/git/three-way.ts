@@ -4,6 +4,7 @@ import { type MergeResult, mergeInScratch, type ScratchFile } from "../../git/sc
 import type { Listing } from "../world/listing.ts";
 import { withParents } from "../world/objects.ts";
 import { ABSENT, exists, ofEntry, type Version } from "../world/version.ts";
+import { withWorkOnDisk } from "./files.ts";
 import type { Invocation } from "./invocation.ts";
 
 export interface Merged {
@@ -24,8 +25,14 @@ export function threeWay(git: Invocation, base: Listing, ours: Listing, theirs: 
   const meeting = [...meet(wanted, ownChanges, base, theirs, ours), ...meet(ownChanges, wanted, base, ours, theirs)];
   if (meeting.length === 0) return { files: simple, conflicts: [] };
 
+  // Staged changes that are merged into live on in the file too.
+  const held = withWorkOnDisk(
+    git,
+    ours,
+    meeting.filter((file) => ours.get(file).work.length > 0),
+  );
   const mixed = (file: string, bytes?: Buffer): Version =>
-    world.newVersion(bytes && { bytes }, [...ours.get(file).work, ...theirs.get(file).work]);
+    world.newVersion(bytes && { bytes }, [...held.get(file).work, ...theirs.get(file).work]);
   const result = mergedByGit(git, base, [ours, local], [theirs, incoming]);
   if (!result) git.loseTrack();
   const changes = new Map<string, Version>();

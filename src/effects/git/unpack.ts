@@ -5,13 +5,12 @@ import type { Listing } from "../world/listing.ts";
 import { exists, isSubmodule, isUnforeseen } from "../world/version.ts";
 import {
   type Changes,
+  checkOut,
   discardLingering,
   inSubmodules,
   obstaclesTo,
   overwriteOverlooked,
-  setIndex,
   versionsIn,
-  writeFiles,
 } from "./files.ts";
 import { ignoreTest } from "./ignore.ts";
 import type { Invocation } from "./invocation.ts";
@@ -27,8 +26,7 @@ export function forceTo(git: Invocation, target: Listing): void {
   const changes = versionsIn(target, unique([...indexDiffering(git, target), ...git.checkout.unstaged()]));
   discardLingering(git, (_, untracked) => !untracked);
   overwriteOverlooked(git, target);
-  writeFiles(git, changes);
-  setIndex(git, changes);
+  checkOut(git, changes);
   inSubmodules(git, (inner) => forceTo(inner, inner.checkout.headFiles));
 }
 
@@ -74,9 +72,7 @@ export function checked(git: Invocation, { changes, blocked }: Plan): Changes {
 }
 
 export function switchFiles(git: Invocation, from: Listing, to: Listing): void {
-  const changes = checked(git, planSwitch(git, from, to));
-  writeFiles(git, changes);
-  setIndex(git, changes);
+  checkOut(git, checked(git, planSwitch(git, from, to)));
 }
 
 /** `reset --merge`: staged changes and conflicts go, and other local changes stay. */
@@ -84,8 +80,7 @@ export function backOutTo(git: Invocation, target: Listing): void {
   const { files, conflicted, intended } = git.checkout.index;
   git.refuseIf([...intended].some((file) => exists(git.checkout.file(file))));
   const changes = new Map([...checked(git, planSwitch(git, files, target)), ...versionsIn(target, [...conflicted])]);
-  writeFiles(git, changes);
-  setIndex(git, changes);
+  checkOut(git, changes);
 }
 
 /** A reset or a switch ends a stopped merge, pick or revert, but not a rebase, `am` or bisect. */

@@ -46,22 +46,41 @@ const seq: Program = (run) => {
   return length <= LIMITS.words ? printed(Array.from({ length }, (_, index) => `${first + index * step}`)) : {};
 };
 
+/** Enough of its endless output for any reader that stops by itself. */
+const yes: Program = ({ command: { args } }) => ({
+  output: () => `${args.map(sketchOf).join(" ") || "y"}\n`.repeat(LIMITS.words),
+});
+
+interface Listed {
+  readonly name: string;
+  readonly place?: string;
+}
+
 function listing(run: Run): string {
-  const options = run.options("A|almost-all d|directory color=?");
-  if (!options.only("1", "almost-all", "directory", "color")) return HOLE;
+  const options = run.options("A|almost-all d|directory r|reverse color=?");
+  if (!options.only("1", "almost-all", "directory", "reverse", "t", "color")) return HOLE;
   const operands = options.operands.length > 0 ? options.operands : [wordOf(".")];
-  const lines = operands.flatMap((word) => {
+  const entries = operands.flatMap((word): Listed[] => {
     const place = run.placeOf(word);
-    if (place === undefined) return [sketchOf(word) + HOLE];
-    if (options.has("directory") || !run.isFolder(place)) return run.disk.kindOf(place) ? [word.text] : [];
-    if (operands.length > 1) return [HOLE];
-    return run.disk.list(place).filter((name) => options.has("almost-all") || !name.startsWith("."));
+    if (place === undefined) return [{ name: sketchOf(word) + HOLE }];
+    if (options.has("directory") || !run.isFolder(place))
+      return run.disk.kindOf(place) ? [{ name: word.text, place }] : [];
+    if (operands.length > 1) return [{ name: HOLE }];
+    const names = run.disk.list(place).filter((name) => options.has("almost-all") || !name.startsWith("."));
+    return names.map((name) => ({ name, place: path.join(place, name) }));
   });
-  return joinRecords(lines.sort());
+  const names = options.has("t") ? newestFirst(run, entries) : entries.map(({ name }) => name).sort();
+  return joinRecords(options.has("reverse") ? names.reverse() : names);
+}
+
+function newestFirst({ disk }: Run, entries: readonly Listed[]): string[] {
+  const timed = entries.map(({ name, place }) => ({ name, time: (place && disk.modifiedAt(place)) || Number.NaN }));
+  if (timed.some(({ time }) => Number.isNaN(time))) return [HOLE];
+  return timed.sort((a, b) => b.time - a.time).map(({ name }) => name);
 }
 
 export const NAMERS: [string, Program][] = [
-  ...Object.entries({ dirname, basename, which, seq }),
+  ...Object.entries({ dirname, basename, which, seq, yes }),
   ...each("realpath readlink", realpath),
   ["ls", (run) => ({ output: () => listing(run) })],
   ["pwd", ({ command }) => printed([command.cwd ?? HOLE])],

@@ -7,14 +7,15 @@ const NEVER_WRITE = `
   expr factor fmt fold free getconf getent groups hash help hexdump host hostname id jobs join jq kill locale logname look
   lscpu lsof md5 md5sum more netstat nl nproc nslookup numfmt od paste pgrep pidof ping pr printenv ps pstree rev sha1sum
   sha224sum sha256sum sha384sum sha512sum shasum sleep ss stat strings sum sw_vers sync test [ times tput tty ulimit umask
-  uname unexpand uptime users vm_stat wait whereis who whoami yes zcat bzcat xzcat zgrep zipinfo date clear eza exa
+  uname unexpand uptime users vm_stat wait whereis who whoami zcat bzcat xzcat zgrep zipinfo date clear eza exa
   nm objdump readelf otool tokei pbpaste pbcopy setopt unsetopt`
   .trim()
   .split(/\s+/);
 
 /** Also those whose output other modules work out. */
 export const neverWrites = (program: string): boolean =>
-  NEVER_WRITE.includes(program) || /^([ef]?grep|cat|head|tail|wc|ls|echo|printf|basename|dirname|file)$/.test(program);
+  NEVER_WRITE.includes(program) ||
+  /^([ef]?grep|cat|head|tail|wc|ls|echo|printf|basename|dirname|file|yes)$/.test(program);
 
 const unless =
   (writes: RegExp): Program =>

@@ -56,6 +56,17 @@ export class Run {
     return this.command.stdin ? sketchOf(this.command.stdin) : HOLE;
   }
 
+  /** Whatever it asks, the answers that are piped in say no. */
+  get isDeclined(): boolean {
+    return this.command.stdin?.known === true && !/^\s*y/im.test(this.stdin);
+  }
+
+  /** Whether `to` is surely as new as `from`, so that a copy that only updates leaves it alone. */
+  isUpToDate(to: string, from: string): boolean {
+    const [source, target] = [this.disk.modifiedAt(from), this.disk.modifiedAt(to)];
+    return source !== undefined && target !== undefined && target >= source;
+  }
+
   options(spec: string, how?: { stopAtOperand: boolean }): Options {
     return readOptions(this.command.args, spec, how);
   }

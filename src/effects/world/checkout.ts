@@ -3,12 +3,12 @@ import path from "node:path";
 import { lazy, unique } from "../../base/collections.ts";
 import { isWithin, lstat, relativeTo } from "../../base/paths.ts";
 import { type Head, headOf, type Operation, operationIn } from "../../git/head.ts";
-import type { Status } from "../../git/status.ts";
+import type { Entry, Status } from "../../git/status.ts";
 import { gitDirOf, type Tree, treesOf } from "../../git/trees.ts";
 import type { Work } from "../effect.ts";
 import type { Listing } from "./listing.ts";
 import type { Repository } from "./repository.ts";
-import { ABSENT, exists, ofEntry, ofRealFile, sameFile, type Version } from "./version.ts";
+import { ABSENT, exists, isSubmodule, ofEntry, ofRealFile, sameFile, type Version } from "./version.ts";
 import type { World } from "./world.ts";
 
 export interface Stopped {
@@ -51,6 +51,8 @@ export class Checkout {
   private readonly world: World;
   private operation: { stopped: Stopped | undefined } | undefined;
   private readonly isOnDisk: () => boolean;
+  /** With `--work-tree`, the index is still that of the git dir's own tree. */
+  private readonly ownerOfIndex: () => Tree | undefined;
   private readonly ownIndex: () => Index;
   private readonly otherIndexes = new Map<string, Index>();
   private indexFile: string | undefined;
@@ -64,6 +66,7 @@ export class Checkout {
     this.start = real ? headOf(world.runtime, tree) : {};
     this.branch = this.start.branch;
     this.isOnDisk = lazy(() => real && lstat(tree.root) !== undefined);
+    this.ownerOfIndex = lazy(() => (real ? otherTreeOf(tree) : undefined));
     this.ownIndex = lazy(() => this.readIndex());
   }
 
@@ -122,7 +125,9 @@ export class Checkout {
     const work = node?.version.work ?? [{ tree: this.tree, path: file, layer: "file" }];
     const real = ofRealFile(this.root === this.tree.root ? place : path.join(this.tree.root, file), work);
     if (node ? node.version.id !== real.id : this.world.overlay.isTouched(place)) return node?.version ?? ABSENT;
-    if (dirty && !node) return { ...ABSENT, work };
+    // A folder that is only borrowed with `--work-tree` never had the files that it lacks.
+    if (dirty && !node) return { ...ABSENT, work: this.ownerOfIndex() ? [] : work };
+    if (dirty?.untracked && this.isCopyOf(real, dirty.head)) return ofEntry(this.tree.commonDir, dirty.head, work);
     if (dirty) return dirty.unstaged ? real : ofEntry(this.tree.commonDir, dirty.index, work);
     // A tracked file that is missing and yet clean lies outside a sparse checkout.
     const clean = this.startFiles.get(file);
@@ -229,15 +234,19 @@ export class Checkout {
   /** A submodule with changes may or may not stand on another commit. */
   private submoduleAt(file: string): Version | undefined {
     const staged = this.index.files.get(file);
-    if (staged.entry?.mode !== "160000") return undefined;
+    if (!isSubmodule(staged)) return undefined;
     return this.status.dirty.get(file)?.unstaged ? { id: `submodule ${file}`, work: [] } : staged;
+  }
+
+  /** `git rm --cached` leaves a file that is untracked and yet may be just what HEAD has. */
+  private isCopyOf(file: Version, entry: Entry | undefined): boolean {
+    const bytes = entry && this.world.bytesOf(file);
+    return bytes !== undefined && this.same({ ...file, bytes }, ofEntry(this.tree.commonDir, entry));
   }
 
   private readIndex(): Index {
     const { start, repository, world } = this;
-    // With `--work-tree`, the index is still that of the git dir's own tree.
-    const isUsual = !this.real || gitDirOf(this.tree.root) === this.tree.gitDir;
-    const owner = isUsual ? undefined : treesOf(repository.commonDir).find(({ gitDir }) => gitDir === this.tree.gitDir);
+    const owner = this.ownerOfIndex();
     const { tree, status } = owner ? world.places.checkout(owner) : this;
     const index: Index = { files: this.startFiles, conflicted: new Set(), intended: new Set() };
     for (const dirty of status.dirty.values()) {
@@ -252,4 +261,9 @@ export class Checkout {
     }
     return index;
   }
+}
+
+function otherTreeOf({ root, gitDir, commonDir }: Tree): Tree | undefined {
+  if (gitDirOf(root) === gitDir) return undefined;
+  return treesOf(commonDir).find((tree) => tree.gitDir === gitDir && tree.root !== root);
 }

@@ -15,6 +15,8 @@ export class Ledger {
   /** False once something may have happened that the model does not show. */
   sure = true;
   step: Step = {};
+  /** The first step that a hook, a signing key or a server may turn down. */
+  firstVetoable: Step | undefined;
   /** Work that an uncertain step took away or committed, and that may therefore still be where it was. */
   lingering: Work[] = [];
   /** The branches of the uncertain steps that changed something, in order. Undefined for one that is not known. */

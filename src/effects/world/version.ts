@@ -25,6 +25,8 @@ export const isUnforeseen = (version: Version): boolean =>
 
 export const isSubmodule = (version: Version): boolean => version.entry?.mode === "160000";
 
+export const isLink = (version: Version): boolean => version.entry?.mode === "120000";
+
 export const ofEntry = (commonDir: string, entry: Entry | undefined, work: readonly Work[] = []): Version =>
   entry ? { id: `${entry.mode} ${entry.blob}`, entry, commonDir, work } : { ...ABSENT, work };
 

@@ -8,6 +8,7 @@ import type { Statuses } from "../../git/status.ts";
 import type { Outcome, Word } from "../../shell/types.ts";
 import type { Disk } from "../disk.ts";
 import type { Change, Content, Effect, Step, Write } from "../effect.ts";
+import { Archives } from "./archives.ts";
 import { contentsOf } from "./contents.ts";
 import { loseGitFiles, treesNeeding } from "./git-dir.ts";
 import { Ledger } from "./ledger.ts";
@@ -30,10 +31,15 @@ export class World implements Disk {
   readonly overlay: Overlay;
   readonly ledger: Ledger;
   readonly places: Places;
+  /** Whether the line is followed as if hooks, signing keys and servers turned down all that they can. */
+  readonly vetoes: boolean;
   readonly filtered = new Map<string, string>();
+  readonly archives = new Archives();
+  private readonly retimed = new Set<string>();
   private made = 0;
 
-  constructor(runtime: Runtime, statuses: Statuses, _options: { readonly markers?: readonly string[] } = {}) {
+  constructor(runtime: Runtime, statuses: Statuses, { vetoes = false } = {}) {
+    this.vetoes = vetoes;
     this.runtime = runtime;
     this.statuses = statuses;
     this.survey = new Survey(runtime, statuses);
@@ -85,6 +91,16 @@ export class World implements Disk {
     return node?.kind === "file" ? this.bytesOf(node.version) : undefined;
   }
 
+  modifiedAt(place: string): number | undefined {
+    const file = this.resolve(place);
+    const isAsBefore = this.ledger.sure && !this.overlay.isTouched(file) && !this.retimed.has(file);
+    return isAsBefore ? lstat(file)?.mtimeMs : undefined;
+  }
+
+  workUnder(folder: string): string[] {
+    return this.survey.filesUnder(this.resolve(folder));
+  }
+
   bytesOf({ bytes, file, entry, commonDir }: Version): Buffer | undefined {
     if (bytes) return bytes;
     if (file) return readSmallFile(file);
@@ -101,6 +117,10 @@ export class World implements Disk {
     this.ledger.changed();
     const place = this.resolve(folder);
     if (!this.overlay.at(place)) this.overlay.set(place, emptyFolder());
+  }
+
+  retime(file: string): void {
+    this.retimed.add(this.resolve(file));
   }
 
   makeLink(link: string, target: string, named: boolean): void {
@@ -156,6 +176,7 @@ export class World implements Disk {
 
   noteWrite(file: string, write: Omit<Write, "kind" | "file" | "tree">): void {
     this.filtered.delete(file);
+    this.archives.forget(file);
     this.note({ kind: "write", file, tree: this.places.treeOfFile(file), ...write });
   }
 

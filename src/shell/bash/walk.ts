@@ -1,5 +1,5 @@
 // Lists, pipes and branches.
-import { anyTrue } from "../answers.ts";
+import { allTrue, anyTrue } from "../answers.ts";
 import { Pattern } from "../pattern.ts";
 import { asShell, countCommand, deeper, giveUp, inSubshell, type Scope, Sink, writingTo } from "../scope.ts";
 import { either, ending, type Flow, join, merge, optionName, type State, successOf } from "../state.ts";
@@ -142,8 +142,7 @@ function runPipe(commands: readonly Node[], state: State, scope: Scope): Flow {
     stdin = sink && { rest: sink.text, source: scope.source.slice(commands[0]?.pos, command.end), swept: true };
     return outcome;
   });
-  const mayFailEarlier = state.isOn("pipefail") && outcomes.some((outcome) => outcome !== true);
-  return ending(state, mayFailEarlier && outcomes.at(-1) ? undefined : outcomes.at(-1));
+  return ending(state, state.isOn("pipefail") ? allTrue(outcomes) : outcomes.at(-1));
 }
 
 /** In `cat a | sort > a` the file may be emptied before it is read. */

@@ -104,7 +104,7 @@ describe.runIf(process.platform === "linux")("with the GNU tools", () => {
     const box = fill(sandbox({}));
     box.write("lines", LINES);
     expect(expectAgreement(box, `sed -i ${script} lines`).get(box.path("lines"))).toMatchObject({
-      how: "edit",
+      how: script.startsWith("-n") ? "replace" : "edit",
       content: {},
     });
   });

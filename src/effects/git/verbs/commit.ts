@@ -1,7 +1,9 @@
 import { unique, uniqueBy } from "../../../base/collections.ts";
 import type { Listing } from "../../world/listing.ts";
 import { workKey } from "../../world/version.ts";
+import type { Arguments } from "../arguments.ts";
 import { type Changes, setIndex, stagedVersions, withWorkOnDisk } from "../files.ts";
+import { takenByAnswers } from "../hunks.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { type Pathspec, pathspecOf } from "../pathspec.ts";
 import { moveHead } from "../refs.ts";
@@ -19,7 +21,7 @@ export const commit: Verb = {
   readOnly: (args) => args.has("dry-run", "short", "porcelain", "long"),
   run(git) {
     const { args, checkout } = git;
-    const pathspec = pathspecOf(git, args.operands);
+    const pathspec = takenByAnswers(git, pathspecOf(git, args.operands), "unstaged");
     const interactive = args.has("patch", "interactive");
     const rewords = args.value("fixup")?.text.startsWith("reword:") === true;
     const partial = !interactive && !args.has("include") && (!pathspec.isEmpty || args.has("only") || rewords);
@@ -38,12 +40,8 @@ export const commit: Verb = {
     const files = (partial ? checkout.headFiles : checkout.index.files).with(taken);
     const mayBeEmpty = args.has("allow-empty", "amend") || rewords || operation === "merge";
     git.refuseIf(!mayBeEmpty && files.differing(checkout.headFiles).length === 0);
-    if (
-      interactive ||
-      !args.has("message", "file", "reuse-message", "fixup", "amend") ||
-      git.hasHook("pre-commit", "commit-msg")
-    )
-      git.doubt();
+    git.refuseIf(hasBlankMessage(args));
+    if (mayBeTurnedDown(git, concluding)) git.mayBeVetoed();
 
     git.use.wayOut =
       (concluding || operation === "revert") && [...taken.keys()].every((file) => checkout.index.conflicted.has(file));
@@ -52,10 +50,25 @@ export const commit: Verb = {
   },
 };
 
+function hasBlankMessage(args: Arguments): boolean {
+  const isBlank = args.values("message").every(({ known, text }) => known && text.trim() === "");
+  const mayBeFilled = args.has("allow-empty-message", "edit", "fixup", "squash", "trailer");
+  return args.has("message") && isBlank && !mayBeFilled;
+}
+
+/** By a hook, by a key that does not sign, or by an editor that leaves no message. */
+function mayBeTurnedDown(git: Invocation, hasPreparedMessage: boolean): boolean {
+  const { args } = git;
+  const hooks = ["prepare-commit-msg", ...(args.has("no-verify") ? [] : ["pre-commit", "commit-msg"])];
+  const signs = args.flag("gpg-sign") ?? git.enabled("commit.gpgsign");
+  const hasMessage = hasPreparedMessage || args.has("message", "file", "reuse-message", "fixup", "amend");
+  return signs === true || !hasMessage || git.hasHook(...hooks);
+}
+
 /** The files that go into the commit as they are on disk. */
 function filesTaken(git: Invocation, pathspec: Pathspec, partial: boolean, interactive: boolean): string[] {
   const { args, checkout } = git;
-  if (pathspec.isEmpty) return args.has("all") || interactive ? checkout.unstaged() : [];
+  if (pathspec.isEmpty) return args.has("all") || interactive ? pathspec.select(checkout.unstaged()) : [];
   const files = pathspec.select([...checkout.unstaged(), ...(partial ? checkout.staged() : [])]);
   git.refuseIf(pathspec.unmatched(files, checkout.index.files).length > 0, partial);
   return files;

@@ -1,13 +1,13 @@
-// merge and pull, and how any merged result reaches the tree.
+// merge, and how any merged result reaches the tree.
 import type { Head, Operation } from "../../../git/head.ts";
 import { known } from "../arguments.ts";
-import { setIndex, writeFiles } from "../files.ts";
+import { checkOut, markConflicted } from "../files.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { moveHead, noteMove } from "../refs.ts";
 import { commitNamed, resolve } from "../revisions.ts";
 import { applyAutostash, withAutostash } from "../stashing.ts";
 import { type Merged, threeWay } from "../three-way.ts";
-import { backOutTo, checked, planSwitch, switchFiles } from "../unpack.ts";
+import { backOutTo, checked, indexDiffering, planSwitch, switchFiles } from "../unpack.ts";
 import { makeCommit } from "./commit.ts";
 
 export const MERGING = `-n stat summary compact-summary log? squash commit e,edit cleanup= ff ff-only verify-signatures
@@ -101,7 +101,7 @@ function mergeOne(git: Invocation, commit: string): void {
   const { args, checkout, history } = git;
   const { head = git.refuse(), branch } = checkout;
   const base = history.mergeBase(head, commit);
-  git.refuseIf(checkout.staged().length > 0 || (!base && !args.has("allow-unrelated-histories")));
+  git.refuseIf(indexDiffering(git, checkout.headFiles).length > 0 || (!base && !args.has("allow-unrelated-histories")));
   const merged =
     args.value("strategy")?.text === "ours"
       ? { files: checkout.headFiles, conflicts: [] }
@@ -118,9 +118,8 @@ function mergeOne(git: Invocation, commit: string): void {
 /** Brings a merged result into the index and the files, unless local changes are in the way. */
 export function checkOutMerged(git: Invocation, { files, conflicts }: Merged, from = git.checkout.headFiles): void {
   const changes = checked(git, planSwitch(git, from, files));
-  writeFiles(git, changes);
-  setIndex(git, changes);
-  for (const file of conflicts) git.checkout.index.conflicted.add(file);
+  checkOut(git, changes);
+  markConflicted(git, conflicts);
 }
 
 export function stop(git: Invocation, operation: Operation, from: Head, merging?: string): void {

@@ -1,7 +1,7 @@
 // Commands that change settings, write a file of output, or rewrite so much that it cannot be followed.
 import { isUnder } from "../../../base/paths.ts";
 import type { Arguments } from "../arguments.ts";
-import type { Verb } from "../invocation.ts";
+import type { Invocation, Verb } from "../invocation.ts";
 import { pathspecOf } from "../pathspec.ts";
 import { moveHead, noteMove } from "../refs.ts";
 import { settingKey } from "../setup.ts";
@@ -13,9 +13,12 @@ export const reading: Verb = { options: "", reach: [], readOnly: () => true, run
 export const harmless: Verb = { options: "", reach: [], anywhere: true, run: (git) => git.doubt() };
 export const unforeseeable: Verb = { options: "", reach: [], anywhere: true, run: (git) => git.opaque() };
 
-/** A command that only reads, unless `option` names a file for its output. */
-export const writingTo = (option: string): Verb => ({
-  options: option,
+/** A command that only reads, unless `--output` names a file. `textOf` gives what it writes, where that is known. */
+export const writingTo = (
+  options: string,
+  textOf?: (git: Invocation, args: Arguments) => string | undefined,
+): Verb => ({
+  options,
   reach: ["tracked", "untracked"],
   anywhere: true,
   readOnly: (args) => !args.has("output") || args.value("output")?.text === "-",
@@ -24,7 +27,10 @@ export const writingTo = (option: string): Verb => ({
     const file = git.setup.place(word);
     git.doubt();
     if (!file) git.unresolved(word);
-    else if (!file.startsWith("/dev/")) git.world.replace(file, true);
+    else if (!file.startsWith("/dev/")) {
+      git.world.replace(file, true);
+      git.world.archives.keep(file, textOf?.(git, git.args) ?? "");
+    }
   },
 });
 

@@ -46,7 +46,8 @@ export const push: Verb = {
     );
     const updates = planned(git, remote, refspecs);
     const accepted = updates.filter((update) => isAccepted(git, remote, update));
-    if (unknown || git.hasHook("pre-push")) git.doubt();
+    if (unknown) git.doubt();
+    if (!remote.seen || (!args.has("no-verify") && git.hasHook("pre-push"))) git.mayBeVetoed();
     if (accepted.length < updates.length) git.fail();
     if (accepted.length < updates.length && args.has("atomic")) git.refuse();
 

@@ -7,7 +7,7 @@ import { known } from "../arguments.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { holderOf, moveHead, moveRef, noteDropped, noteMove, pointHead } from "../refs.ts";
 import { commitNamed, spelledOut } from "../revisions.ts";
-import { applyAutostash, withAutostash } from "../stashing.ts";
+import { applyAutostash, hasLeftIndex, withAutostash } from "../stashing.ts";
 import { type Merged, threeWay } from "../three-way.ts";
 import { forceTo, requireClean } from "../unpack.ts";
 import { makeCommit } from "./commit.ts";
@@ -64,8 +64,7 @@ export function rebaseOn(git: Invocation, rebasing: Rebasing): void {
   git.refuseIf(checkout.stopped?.operation === "rebase" || checkout.stopped?.operation === "am");
   const autostash = args.flag("autostash") ?? git.enabled("rebase.autostash");
   // Git cannot stash a file that has left the index but not the disk, and gives up with the rebase begun.
-  const hasLeft = (file: string): boolean => !checkout.isTracked(file) && checkout.isModified(file);
-  if (autostash && git.use.verb === "rebase" && checkout.staged().some(hasLeft)) {
+  if (autostash && git.use.verb === "rebase" && checkout.staged().some((file) => hasLeftIndex(git, file))) {
     stop(git, "rebase", rebasing.start);
     git.refuseIf(true);
   }
@@ -183,6 +182,7 @@ function goOn(git: Invocation, start: Head): void {
   const { head } = checkout;
   if (start.branch) repository.setRef(refOf(start), head);
   pointHead(git, { branch: start.branch, commit: head }, "rebase");
+  if (!start.branch) noteMove(git, "rebase");
   noteDropped(git, refOf(start), start.commit, head, { rewritten: !args.has("skip") });
   git.loseTrack();
 }

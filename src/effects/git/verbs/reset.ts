@@ -2,6 +2,7 @@ import type { Word } from "../../../shell/types.ts";
 import type { Listing } from "../../world/listing.ts";
 import { discardLingering, setIndex, versionsIn } from "../files.ts";
 import { hasWildcard } from "../glob.ts";
+import { takenByAnswers } from "../hunks.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { pathspecOf } from "../pathspec.ts";
 import { moveHead, noteMove } from "../refs.ts";
@@ -18,7 +19,7 @@ export const reset: Verb = {
     const { args, checkout } = git;
     const mode = args.last<Mode>("hard", "mixed", "soft", "merge", "keep");
     const { revision, paths } = splitOperands(git, mode);
-    const pathspec = pathspecOf(git, paths, true);
+    const pathspec = takenByAnswers(git, pathspecOf(git, paths, true), revision ? undefined : "staged");
     if (pathspec.isEmpty && !args.has("patch")) return resetHead(git, mode ?? "mixed", revision);
     if (mode && mode !== "mixed") git.refuse();
     const source = (revision?.known ? filesNamed(git, revision.text) : undefined) ?? checkout.headFiles;

@@ -3,6 +3,7 @@ import type { Word } from "../../../shell/types.ts";
 import type { Listing } from "../../world/listing.ts";
 import { exists, type Version } from "../../world/version.ts";
 import { discardLingering, inSubmodules, overwriteOverlooked, setIndex, versionsIn, writeFiles } from "../files.ts";
+import { takenByAnswers, withoutTakenHunks } from "../hunks.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { type Pathspec, pathspecOf } from "../pathspec.ts";
 import { commitNamed, filesNamed } from "../revisions.ts";
@@ -95,10 +96,13 @@ function sourceNamed(git: Invocation, word: Word): Listing {
 
 function restoreFiles(git: Invocation, { paths, source, index, disk, overlay }: Restoring): void {
   const { args, checkout } = git;
-  const pathspec = pathspecOf(git, paths, true);
+  const named = pathspecOf(git, paths, true);
+  const unstages = !disk && !args.has("source");
+  const pathspec = takenByAnswers(git, named, !source ? "unstaged" : unstages ? "staged" : undefined);
   if (pathspec.isEmpty && !args.has("patch")) git.refuse();
   if (source && args.has("ours", "theirs", "merge", "conflict")) git.refuseIf(true, !args.has("ours", "theirs"));
   const changes = source ? fromCommit(git, source, pathspec, overlay) : fromIndex(git, pathspec);
+  if (!source) for (const [file, version] of withoutTakenHunks(git, named)) changes.set(file, version);
   const { conflicted } = checkout.index;
   git.use.wayOut = changes.size > 0 && [...changes.keys()].every((file) => conflicted.has(file));
   if (disk) {

@@ -3,6 +3,7 @@ import path from "node:path";
 import { isUnder } from "../../../base/paths.ts";
 import { ABSENT, exists, isSubmodule, type Version } from "../../world/version.ts";
 import { discardLingering, setIndex, stageFiles, writeFiles } from "../files.ts";
+import { takenByAnswers } from "../hunks.ts";
 import { ignoreTest } from "../ignore.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { type Item, inTree, type Pathspec, pathspecOf } from "../pathspec.ts";
@@ -18,7 +19,7 @@ export const add: Verb = {
   readOnly: (args) => args.has("dry-run"),
   run(git) {
     const { args, checkout } = git;
-    const pathspec = pathspecOf(git, args.operands);
+    const pathspec = takenByAnswers(git, pathspecOf(git, args.operands), "unstaged");
     const interactive = args.has("interactive", "patch", "edit");
     const trackedOnly = args.has("update", "renormalize", "patch", "edit");
     if (args.has("all") && args.has("update")) git.refuse();
@@ -136,7 +137,11 @@ function canMove({ args, checkout, world }: Invocation, from: string, to: string
   const [source, target] = [from, to].map((file) => world.kindOf(checkout.placeOf(file)));
   const { files, conflicted } = checkout.index;
   if (!source || isUnder(to, from) || conflicted.has(from)) return false;
-  if (source === "folder") return !target && files.under(from).length > 0;
+  if (source === "folder") {
+    const tracked = files.under(from);
+    const isWhole = tracked.every((file) => world.kindOf(checkout.placeOf(file)));
+    return !target && tracked.length > 0 && isWhole;
+  }
   return checkout.isTracked(from) && (!target || (args.has("force") && target !== "folder"));
 }
 

@@ -1,6 +1,7 @@
 import type { Word } from "../../../shell/types.ts";
 import type { TakeStash } from "../../effect.ts";
 import { known } from "../arguments.ts";
+import { takenByAnswers } from "../hunks.ts";
 import { ignoreTest } from "../ignore.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { pathspecOf } from "../pathspec.ts";
@@ -37,7 +38,7 @@ export const stashVerbs: Readonly<Record<string, Verb>> = {
 
 function push(git: Invocation, paths: readonly Word[]): void {
   const { args, checkout, repository, world } = git;
-  const pathspec = pathspecOf(git, paths, true);
+  const pathspec = takenByAnswers(git, pathspecOf(git, paths, true), "uncommitted");
   const takesUntracked = args.has("include-untracked", "all");
   if (takesUntracked && args.has("patch", "staged")) git.refuse();
   const { conflicted, intended } = checkout.index;

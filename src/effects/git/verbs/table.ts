@@ -1,5 +1,6 @@
 // Every git command that cotenant knows. Git lets no alias take the name of one.
 import type { Word } from "../../../shell/types.ts";
+import { ARCHIVING, archiveOf } from "../archive.ts";
 import type { Verb } from "../invocation.ts";
 import { am, apply } from "./apply.ts";
 import { bisect } from "./bisect.ts";
@@ -73,7 +74,7 @@ const VERBS: Readonly<Record<string, Verb>> = {
   add,
   am,
   apply,
-  archive: writingTo("o,output= format= prefix="),
+  archive: writingTo(ARCHIVING, archiveOf),
   bisect,
   branch,
   checkout: checkoutVerb,

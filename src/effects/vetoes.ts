@@ -1,0 +1,54 @@
+// A line whose commit or push may be turned down is followed both ways. This joins the two predictions.
+import type { Effect, GitUse, Prediction, Step } from "./effect.ts";
+import { workKey } from "./world/version.ts";
+
+/** Whether anything after a step could go otherwise, and do harm, if that step failed. */
+export function changesAfter(step: Step, { steps, effects }: Prediction): boolean {
+  const later = new Set(steps.slice(steps.indexOf(step) + 1));
+  const usesGit = [...later].some(({ git }) => git && !isPlainPush(git));
+  return usesGit || effects.some((effect) => effect.kind === "write" && later.has(effect.step));
+}
+
+const isPlainPush = ({ verb, options }: GitUse): boolean =>
+  verb === "push" && [...options.keys()].every((name) => name === "set-upstream" || name === "quiet");
+
+/** `usual` with the harms that only `vetoed` has, each on the step of the same command. */
+export function withHarmsOf(vetoed: Prediction, usual: Prediction): Prediction {
+  const [usualSteps, vetoedSteps] = [labelled(usual.steps), labelled(vetoed.steps)];
+  const byLabel = new Map([...usualSteps].map(([step, label]) => [label, step]));
+  const foreseen = new Set(usual.effects.map((effect) => `${usualSteps.get(effect.step)}\0${harmOf(effect)}`));
+  const harms = vetoed.effects.flatMap((effect) => {
+    const [label = "", harm] = [vetoedSteps.get(effect.step), harmOf(effect)];
+    const isNew = harm !== undefined && !foreseen.has(`${label}\0${harm}`);
+    return isNew ? [{ ...effect, step: byLabel.get(label) ?? effect.step }] : [];
+  });
+  const steps = new Set([...usual.steps, ...harms.map(({ step }) => step)]);
+  return { ...usual, steps: [...steps], effects: [...usual.effects, ...harms] };
+}
+
+/** Names each step in a way that holds in both predictions: by its text, and by how often that has come before. */
+function labelled(steps: readonly Step[]): Map<Step, string> {
+  const counts = new Map<string, number>();
+  return new Map(
+    steps.map((step) => {
+      const text = `${step.git?.verb} ${step.command?.source}`;
+      counts.set(text, (counts.get(text) ?? 0) + 1);
+      return [step, `${counts.get(text)} ${text}`];
+    }),
+  );
+}
+
+/** What an effect takes away, as a key. Undefined for one that takes nothing. */
+function harmOf(effect: Effect): string | undefined {
+  switch (effect.kind) {
+    case "discard":
+    case "hide":
+      return `${effect.kind} ${workKey(effect.work)}`;
+    case "drop-commits":
+      return `${effect.kind} ${effect.remote} ${effect.ref} ${effect.commits} ${effect.orphaned}`;
+    case "take-stash":
+      return `${effect.kind} ${effect.how} ${effect.commit}`;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,33 @@
+// States in which git does something unexpected. Each was checked against what git really does.
+import { expect, test } from "vitest";
+import { effectsOf, predicted, project } from "./support.ts";
+
+test.each([
+  ["echo x > src/d; git add src; git commit -qm d; echo y >> src/c; rm src/d", "git mv src moved"],
+  ["echo x > new; git add -N new", "git merge --no-ff --no-edit other"],
+  ["git rm -q --cached b", "git commit -m x b"],
+  ["git rm -q --cached b; echo x >> b; echo x >> a", "git stash push -- a b"],
+])("after %s, git turns down %s", (setUp, line) => {
+  const box = project();
+  box.sh(setUp);
+  expect(effectsOf(box, line)).toEqual([]);
+  expect(predicted(box, line).fails).toBe(true);
+  const files = box.sh("git rev-parse HEAD; git status --short");
+  expect(box.run(line).status).not.toBe(0);
+  expect(box.sh("git rev-parse HEAD; git status --short")).toBe(files);
+});
+
+test("a pick that conflicts with staged changes unstages them, and loses none", () => {
+  const box = project();
+  box.sh("echo staged >> b; git add b");
+  expect(effectsOf(box, "git cherry-pick -n other")).toEqual(["hide unstage b[staged]", "move-head conflict"]);
+  box.run("git cherry-pick -n other");
+  expect(box.sh("git status --short")).toBe("UU b");
+  expect(box.read("b")).toContain("staged");
+});
+
+test("the rest of a rebase moves a detached HEAD", () => {
+  const box = project();
+  box.run("git switch -q --detach; echo more >> b; git commit -qam more; git rebase clash");
+  expect(effectsOf(box, "git rebase --skip")).toContain("move-head rebase");
+});
