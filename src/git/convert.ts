@@ -1,11 +1,13 @@
 // Between a file's bytes on disk and what git stores of it: line ends, LFS and other filters.
+
 import fs from "node:fs";
 import path from "node:path";
 import type { Runtime } from "../base/runtime.ts";
+import { attributesOf } from "./attributes.ts";
 import { gitIn } from "./head.ts";
 import { setEntries } from "./index-file.ts";
 import { sizesOf } from "./objects.ts";
-import type { Git } from "./run.ts";
+import { type Git, LITERAL_PATHS } from "./run.ts";
 import { withScratchObjects } from "./scratch.ts";
 import type { Tree } from "./trees.ts";
 
@@ -35,4 +37,17 @@ export function ensureBlobs(git: Git, blobs: readonly Stored[]): void {
   for (const { blob, bytes } of blobs) {
     if (!known.has(blob)) git.bytes(["hash-object", "-w", "--stdin", "--no-filters"], { input: bytes });
   }
+}
+
+/** Writes a file's bytes into the repository as `git add` would store them, and gives the blob's id. */
+export function storeAsAdded(git: Git, file: string, bytes: Buffer, mode: string): string {
+  const isVerbatim = mode === "120000" || (bytes.includes("\r\n") && keepsCarriageReturns(git, file));
+  return git.text(["hash-object", "-w", "--stdin", isVerbatim ? "--no-filters" : `--path=${file}`], { input: bytes });
+}
+
+/** `autocrlf` and `text=auto` spare a file that has CRLF in the index. `git add` knows that, and `hash-object` does not. */
+function keepsCarriageReturns(git: Git, file: string): boolean {
+  const [row = ""] = git.fields(["ls-files", "--eol", "-z", "--", file], { env: LITERAL_PATHS });
+  if (!/^i\/(crlf|mixed) +w\/\S* +attr\/(text=auto| )/.test(row)) return false;
+  return attributesOf(git, [file], ["filter", "ident", "working-tree-encoding"]).get(file)?.size === 0;
 }

@@ -9,6 +9,9 @@ import { printable } from "../base/text.ts";
 const REDIRECTING =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|CONFIG|CONFIG_PARAMETERS|GRAFT_FILE|SHALLOW_FILE|NO_REPLACE_OBJECTS|REPLACE_REF_BASE|PREFIX|INTERNAL_SUPER_PREFIX|NAMESPACE|QUARANTINE_PATH|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS|TRACE\w*)$/;
 
+/** Makes git take each pathspec for a plain path. */
+export const LITERAL_PATHS: Env = { GIT_LITERAL_PATHSPECS: "1" };
+
 export interface GitOptions {
   readonly input?: string | Buffer;
   /** Set after inherited variables are dropped. `undefined` removes one. */

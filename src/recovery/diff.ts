@@ -1,10 +1,14 @@
 // One session's uncommitted changes.
 
+import { attributesOf } from "../git/attributes.ts";
+import { gitIn } from "../git/head.ts";
 import type { Tree } from "../git/trees.ts";
 import { Blame } from "../ownership/blame.ts";
+import type { Contents, Version } from "../snapshots/contents.ts";
 import { type CommitPlan, planCommit } from "./commit/plan.ts";
 import { diffOf, type FileDiff } from "./patch.ts";
 import { type NamedOwner, pathsIn, type Requester } from "./requester.ts";
+import { inDiskForm } from "./saved/found.ts";
 import { treesWorkedIn, workOf } from "./work.ts";
 
 export interface ChangedFile extends FileDiff {
@@ -35,15 +39,24 @@ export function diffSession(who: Requester, tree: Tree, query: DiffQuery = {}): 
   );
 }
 
-export function changedFiles({ contents }: Blame, { tree, files }: CommitPlan): ChangedFile[] {
+export function changedFiles({ contents }: Blame, plan: CommitPlan): ChangedFile[] {
+  const { tree, files } = plan;
   contents.prefetch(files.flatMap(({ base }) => base?.blob ?? []));
-  return files.map(({ path, base, version, presumed, sharedWith, tangles }) => {
-    return {
-      ...diffOf(contents, path, base, version),
-      tree: tree.root,
-      presumed,
-      sharedWith,
-      tangled: tangles.length > 0,
-    };
-  });
+  const smudged = smudgedBases(contents, plan);
+  return files.map(({ path, base, version, presumed, sharedWith, tangles }) => ({
+    ...diffOf(contents, path, smudged.get(path) ?? base, version),
+    tree: tree.root,
+    presumed,
+    sharedWith,
+    tangled: tangles.length > 0,
+  }));
+}
+
+/** A filtered file on disk can only be compared with HEAD's as a checkout writes it. For that LFS might download it. */
+function smudgedBases(contents: Contents, { tree, files }: CommitPlan): Map<string, Version | null> {
+  const bases = files.flatMap(({ path, base, layer }) => (base && layer === "file" ? { path, version: base } : []));
+  const paths = bases.map(({ path }) => path);
+  const attributes = attributesOf(gitIn(contents.repo.runtime, tree), paths, ["filter"]);
+  const filtered = bases.filter(({ path }) => ![undefined, "lfs"].includes(attributes.get(path)?.get("filter")));
+  return new Map(inDiskForm(contents, tree, filtered).map(({ path, version }) => [path, version]));
 }

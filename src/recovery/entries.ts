@@ -1,5 +1,7 @@
 // Index entries, for the commands that must leave everybody else's staged work as it is.
+
 import { unique } from "../base/collections.ts";
+import { storeAsAdded } from "../git/convert.ts";
 import type { Git } from "../git/run.ts";
 import type { DirtyPath, Entry } from "../git/status.ts";
 import { coreSetting, type Tree } from "../git/trees.ts";
@@ -18,11 +20,11 @@ export function asStored(
 ): Entry | null {
   const input = version && blame.contents.read(version.blob);
   if (!version || !input) return version;
-  const isLink = version.mode === "120000";
   const keepsBit =
-    !isLink && coreSetting(tree.commonDir, "filemode") === "false" && blame.base(tree, path)?.mode === "100755";
-  const blob = git.text(["hash-object", "-w", "--stdin", isLink ? "--no-filters" : `--path=${path}`], { input });
-  return { mode: keepsBit ? "100755" : version.mode, blob };
+    version.mode !== "120000" &&
+    coreSetting(tree.commonDir, "filemode") === "false" &&
+    blame.base(tree, path)?.mode === "100755";
+  return { mode: keepsBit ? "100755" : version.mode, blob: storeAsAdded(git, path, input, version.mode) };
 }
 
 export const indexEntry = (dirty: DirtyPath | undefined, base: Entry | null): Entry | null =>

@@ -15,6 +15,7 @@ export interface FileDiff {
   readonly patch: string;
 }
 
+const NO_TEXT: Readonly<Record<string, string>> = { "120000": "symlink", "160000": "submodule" };
 const CONTEXT = 3;
 const LONGEST_LINE = 2000;
 
@@ -29,8 +30,8 @@ export function diffOf(contents: Contents, path: string, from: Version | null, t
   const [a, b] = [linesOf(contents, from).slice(1), linesOf(contents, to).slice(1)];
   const status = !from ? "new" : !to ? "deleted" : "changed";
   if (![...a, ...b].every(isText)) {
-    const isLink = from?.mode === "120000" || to?.mode === "120000";
-    return { path, status, added: 0, removed: 0, note: isLink ? "symlink" : "binary", patch: "" };
+    const note = NO_TEXT[to?.mode ?? ""] ?? NO_TEXT[from?.mode ?? ""] ?? "binary";
+    return { path, status, added: 0, removed: 0, note, patch: "" };
   }
   const rows = rowsOf(a, b);
   const count = (wanted: Row["sign"]): number => rows.filter(({ sign }) => sign === wanted).length;

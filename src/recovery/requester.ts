@@ -1,8 +1,8 @@
 import path from "node:path";
 import { UserError } from "../base/errors.ts";
-import { canonicalEntry, isUnder, isWithin, relativeTo } from "../base/paths.ts";
+import { canonicalEntry, isUnder, isWithin, lstat, relativeTo } from "../base/paths.ts";
 import { quoted, shown } from "../base/text.ts";
-import type { Tree } from "../git/trees.ts";
+import { type Tree, treeAt } from "../git/trees.ts";
 import type { Owner } from "../ownership/owner.ts";
 import type { Mark } from "../ownership/weave.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -48,15 +48,26 @@ export const named = ({ relation, session, presumed }: Owner): NamedOwner => ({
 
 export const ownerTitle = ({ name }: NamedOwner): string => (name === undefined ? "the person" : quoted(name));
 
-export const placeOf = ({ runtime }: Repository, given: string): string =>
-  canonicalEntry(path.resolve(runtime.cwd, given));
+export function placeOf({ runtime }: Repository, given: string): string {
+  if (given === "") throw new UserError("a path is empty", "Write . for the whole folder.");
+  return canonicalEntry(path.resolve(runtime.cwd, given));
+}
+
+/** A symlink belongs to the tree that it lies in, wherever it leads. */
+export const treeHolding = ({ runtime }: Repository, place: string): Tree | undefined =>
+  treeAt(lstat(place)?.isSymbolicLink() ? path.dirname(place) : place, runtime.env);
+
+export const inAnotherTree = (given: string, { root }: Tree): UserError =>
+  new UserError(`${shown(given)} belongs to another tree, ${shown(root)}`, "Run this there.");
 
 /** Paths as the user gave them, spelled as git does. */
 export function pathsIn(repo: Repository, tree: Tree, given: readonly string[] = []): string[] {
   return given.map((name) => {
     const place = placeOf(repo, name);
-    if (name === "") throw new UserError("a path is empty", "Write . for the whole folder.");
     if (!isWithin(place, tree.root)) throw new UserError(`${shown(name)} lies outside ${shown(tree.root)}`);
+    const inner = treeHolding(repo, place);
+    // A submodule's own folder is a path of the tree around it.
+    if (inner && inner.root !== tree.root && inner.root !== place) throw inAnotherTree(name, inner);
     return relativeTo(tree.root, place);
   });
 }

@@ -1,12 +1,13 @@
 // What can be brought back, newest first.
 import { unique, uniqueBy } from "../base/collections.ts";
-import { isUnder, isWithin, lstat, relativeTo } from "../base/paths.ts";
-import { type Tree, treeAt } from "../git/trees.ts";
+import { isUnder, lstat, relativeTo } from "../base/paths.ts";
+import type { Tree } from "../git/trees.ts";
 import { Contents } from "../snapshots/contents.ts";
 import { skippedIn } from "../snapshots/manifest.ts";
 import { diffOf } from "./patch.ts";
-import { pathsIn, placeOf, type Requester } from "./requester.ts";
+import { inAnotherTree, type Requester, treeHolding } from "./requester.ts";
 import { differs, onDisk } from "./saved/found.ts";
+import { inNoTree, placeMeant } from "./saved/places.ts";
 import { END, Saved, type SavedCall } from "./saved/saved.ts";
 import { removedTreeAt } from "./saved/trees.ts";
 
@@ -50,12 +51,9 @@ export function listSnapshots(
   const saved = new Saved(new Contents(who.scope));
   const calls = saved.calls().filter(({ id }) => !id.endsWith(END));
   if (path === undefined) return calls.slice(0, limit).map((call) => listingOf(who, saved, call));
-  const place = placeOf(who.scope, path);
-  const removed = removedTreeAt(saved, place)?.snapshot;
-  const present = treeAt(place, who.scope.runtime.env) ?? treeAt(placeOf(who.scope, "."), who.scope.runtime.env);
-  if (!present) return [];
-  const tree = removed ? { ...present, id: removed.tree, root: removed.root } : present;
-  const [name = ""] = isWithin(place, tree.root) ? [relativeTo(tree.root, place)] : pathsIn(who.scope, tree, [path]);
+  const place = placeMeant(saved, path);
+  const tree = treeThatHeld(saved, path, place);
+  const name = relativeTo(tree.root, place);
   const versions = lstat(place)?.isDirectory() ? [] : versionsOf(who, saved, tree, name, limit);
   if (versions.length > 0) return versions;
   const listings: SnapshotListing[] = [];
@@ -67,6 +65,17 @@ export function listSnapshots(
   return listings;
 }
 
+/** The tree may have been removed since. */
+function treeThatHeld(saved: Saved, given: string, place: string): Tree {
+  const { commonDir } = saved.repo;
+  const removed = removedTreeAt(saved, place)?.snapshot;
+  if (removed) return { id: removed.tree, root: removed.root, gitDir: commonDir, commonDir, linked: true };
+  const tree = treeHolding(saved.repo, place);
+  if (!tree) throw inNoTree(given);
+  if (tree.commonDir !== commonDir) throw inAnotherTree(given, tree);
+  return tree;
+}
+
 function versionsOf(who: Requester, saved: Saved, tree: Tree, path: string, limit: number): SnapshotListing[] {
   const now = onDisk(saved.contents, { tree, path });
   const sightings = saved
@@ -76,7 +85,7 @@ function versionsOf(who: Requester, saved: Saved, tree: Tree, path: string, limi
   return uniqueBy(sightings, ({ version, staged = false }) => `${version?.blob} ${version?.perm} ${staged}`)
     .slice(0, limit)
     .map(({ version, call: id, when, at, staged = false }) => {
-      const call = saved.call(id) ?? { id, at, what: "a call", snapshots: [], changes: [], refs: [] };
+      const call = saved.call(id) ?? { id, at, what: "a call", snapshots: [], changes: [], carries: [], refs: [] };
       const { added, removed } = diffOf(saved.contents, path, now, version);
       const why = version?.skipped ?? (version && !saved.contents.read(version.blob) ? "no longer kept" : undefined);
       return {

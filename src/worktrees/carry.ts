@@ -1,5 +1,7 @@
 // Carries parted changes from one tree to another, with their staged state and their owners.
+
 import path from "node:path";
+import { storeAsAdded } from "../git/convert.ts";
 import { gitIn } from "../git/head.ts";
 import { setEntries, writeIndex } from "../git/index-file.ts";
 import type { Git } from "../git/run.ts";
@@ -98,8 +100,10 @@ function indexMove(contents: Contents, git: Git, entry: DirtyPath, { before, goi
     if (sameVersion(version, before)) return entry.index ?? null;
     if (!version) return null;
     // Staged content that equals the file was parted as the file, and must pass the filters again.
-    const how = entry.unstaged || version.mode === "120000" ? "--no-filters" : `--path=${entry.path}`;
-    const blob = git.text(["hash-object", "-w", "--stdin", how], { input: contents.read(version.blob) });
+    const input = contents.read(version.blob) ?? Buffer.alloc(0);
+    const blob = entry.unstaged
+      ? git.text(["hash-object", "-w", "--stdin", "--no-filters"], { input })
+      : storeAsAdded(git, entry.path, input, version.mode);
     return { mode: version.mode, blob };
   };
   return { entry, going: entryOf(going), left: staying ? entryOf(staying) : (entry.head ?? null) };

@@ -209,3 +209,50 @@ test("the commit is signed, and one that cannot be signed changes nothing", () =
   as(box, ana).commit();
   expect(box.sh("git cat-file commit HEAD")).toContain("gpgsig SIGNATURE");
 });
+
+test.each([
+  ["autocrlf", "git config core.autocrlf true"],
+  ["text=auto", "echo '* text=auto' > .git/info/attributes"],
+])("a file that was committed with CRLF keeps it under %s, whichever command parts it", (_, setting) => {
+  const box = scene({ "a.txt": LINES.replaceAll("\n", "\r\n") });
+  box.sh(setting);
+  const agents = ["ana", "ben", "cy", "dee"].map((name) => box.start(name));
+  for (const [index, agent] of agents.entries()) {
+    agent.runs({ file: "a.txt", from: `line ${index * 4 + 2}\r`, to: `${agent.name}\r` });
+  }
+  const [ana, ben, cy] = agents;
+  const counts = (command, cwd) => box.sh(`git ${command} --numstat`, { cwd });
+
+  as(box, ana).commit();
+  expect(counts("show --format=")).toBe("1\t1\ta.txt");
+  box.sh("git add a.txt");
+  as(box).undo(ben);
+  expect(counts("diff --cached")).toBe("2\t2\ta.txt");
+  cy.runs("cotenant worktree move cy");
+  expect([counts("diff --cached"), counts("diff --cached", "../repo-cy")]).toEqual(["1\t1\ta.txt", "1\t1\ta.txt"]);
+});
+
+test("the diff of a filtered file shows the lines that changed on disk", () => {
+  const box = scene({ ".gitattributes": "*.txt filter=rot\n" });
+  box.sh("for way in clean smudge; do git config filter.rot.$way 'tr a-z n-za-m'; done");
+  box.write("a.txt", LINES);
+  box.sh("git add -A && git commit -qm Add");
+  const ana = box.start("ana");
+  ana.edits("a.txt");
+
+  expect(as(box, ana).commit().files).toMatchObject([{ path: "a.txt", added: 1, removed: 1 }]);
+});
+
+test("a submodule goes along only if it has moved, and a path inside it is sent there", () => {
+  const box = scene();
+  box.sh("git init -q lib && cd lib && echo 1 > l.txt && git add -A && git commit -qm One");
+  box.sh("git add lib && git commit -qm 'Add lib' && echo 2 > lib/l.txt");
+
+  expect(() => as(box).commit({ all: true })).toThrow("nothing to commit");
+  expect(() => as(box).commit({ paths: ["lib/l.txt"] })).toThrow(`belongs to another tree, ${box.path("lib")}`);
+  expect(() => as(box).restore({ paths: ["lib/l.txt"] })).toThrow("belongs to another tree");
+  expect(() => as(box).snapshots("lib/l.txt")).toThrow("belongs to another tree");
+  box.sh("git -C lib commit -qam Two");
+  expect(as(box).commit({ paths: ["lib"] }).files).toMatchObject([{ path: "lib", note: "submodule" }]);
+  expect(status(box)).toEqual([]);
+});

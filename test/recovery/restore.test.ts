@@ -200,3 +200,53 @@ test("nothing is written through a symlink, and then nothing at all", () => {
   expect(() => as(box).restore({ paths: ["dir/file"] })).toThrow("/dir leads out of the tree");
   expect([fs.readdirSync(box.path("../outside")), status(box)]).toEqual([[], ["?? dir"]]);
 });
+
+test("a symlink comes back as a link, and one that never changed stands for its target", () => {
+  const box = scene();
+  box.sh("ln -s a.txt alias && git add alias && git commit -qm Link");
+  const ana = box.start("ana");
+  ana.runs("ln -s b.txt link");
+  ana.runs("ln -sfn nowhere link");
+  ana.edits("alias");
+  ana.runs("git checkout -- a.txt");
+
+  expect(as(box).snapshots("alias")).toEqual(as(box).snapshots("a.txt"));
+  as(box).restore({ paths: ["link", "alias"] });
+
+  expect(["link", "alias"].map((name) => fs.readlinkSync(box.path(name)))).toEqual(["b.txt", "a.txt"]);
+  expect(box.read("a.txt")).toBe(linesBy({ 2: "ana" }));
+});
+
+test("a rename and a popped stash entry are not offered as losses, and a dropped entry is", () => {
+  const box = scene();
+  const ana = box.start("ana");
+  const offered = () => recentLosses(as(box).who, as(box).tree).map(({ call }) => call?.what);
+  ana.edits("a.txt");
+  ana.runs("git mv a.txt y.txt");
+  ana.runs("mv b.txt z.txt");
+  expect(offered()).toEqual([]);
+
+  ana.runs("git add -A && git commit -qm Rename");
+  ana.edits("c.txt");
+  ana.runs("git stash");
+  ana.runs("git stash pop");
+  expect(offered()).toEqual([]);
+
+  ana.edits("c.txt", 9);
+  ana.runs("git stash");
+  ana.runs("git stash drop");
+  expect(offered()).toContain("git stash drop");
+});
+
+test("a deleted branch whose name another now rules out comes back under a spare one", () => {
+  const box = scene();
+  const ana = box.start("ana");
+  ana.runs("git switch -qc fix/cart");
+  ana.commits("a.txt");
+  const tip = box.sh("git rev-parse HEAD");
+  ana.runs("git switch -q main && git branch -D fix/cart && git branch fix");
+
+  as(box).restore({ branch: "fix/cart" });
+
+  expect(box.sh(`git rev-parse fix-cart-restored-${tip.slice(0, 7)}`)).toBe(tip);
+});

@@ -1,14 +1,15 @@
 // What a commit of somebody's work alone would hold.
 
-import { isUnder } from "../../base/paths.ts";
+import { join } from "node:path";
+import { isUnder, lstat } from "../../base/paths.ts";
 import { type Head, headOf } from "../../git/head.ts";
 import type { DirtyPath } from "../../git/status.ts";
-import type { Tree } from "../../git/trees.ts";
+import { gitDirOf, type Tree, treeOf } from "../../git/trees.ts";
 import type { Blame, Subject } from "../../ownership/blame.ts";
 import { isLitter } from "../../ownership/generated.ts";
 import { type IsChosen, onlyWorkOf } from "../../ownership/split.ts";
 import type { Mark } from "../../ownership/weave.ts";
-import type { Version } from "../../snapshots/contents.ts";
+import { sameVersion, type Version } from "../../snapshots/contents.ts";
 import type { NamedOwner, Requester } from "../requester.ts";
 import { allMarks, dirtyIn, type NamedTangle, namedTangles, ownersOf } from "../work.ts";
 
@@ -82,7 +83,8 @@ function planFile(
   // Nothing records who moved a submodule, so it goes along only when asked for.
   if (entry.submodule) {
     const isAsked = all || paths.some((folder) => isUnder(folder, path));
-    return isAsked ? { ...plain, version: entry.index ?? null, source: "submodule" } : undefined;
+    const version = submoduleVersion(who, tree, entry);
+    return isAsked && !sameVersion(version, plain.base) ? { ...plain, version, source: "submodule" } : undefined;
   }
   if (entry.untracked && isLitter(path) && !all && !paths.includes(path)) return undefined;
   // A generated file belongs to nobody and is no use in parts, so it goes whole with anybody who may have changed it.
@@ -112,4 +114,13 @@ function planFile(
   return split.tangles
     ? { ...shared, tangles: namedTangles(who, path, split.tangles) }
     : { ...shared, version: split.version };
+}
+
+/** The commit that it has checked out or, where it is not checked out, the one that is staged. */
+function submoduleVersion({ scope }: Requester, tree: Tree, { path, index }: DirtyPath): Version | null {
+  const root = join(tree.root, path);
+  if (!lstat(root)) return null;
+  const gitDir = gitDirOf(root);
+  const commit = gitDir && headOf(scope.runtime, treeOf(root, gitDir)).commit;
+  return commit ? { mode: "160000", blob: commit } : (index ?? null);
 }

@@ -9,11 +9,12 @@ import { gitIn, gitOf } from "../../git/head.ts";
 import { type Tree, treeAt } from "../../git/trees.ts";
 import type { Blame } from "../../ownership/blame.ts";
 import type { Repository } from "../../repository/repository.ts";
-import { placeOf } from "../requester.ts";
+import { inAnotherTree, placeOf, treeHolding } from "../requester.ts";
 import { differs, type Found, onDisk, originIn } from "../saved/found.ts";
 import { foundInCommit, foundInGit, missingFromDisk } from "../saved/in-git.ts";
 import { Losses } from "../saved/losses.ts";
 import { cleanBefore, heldAt, heldBy, leftBy, type Moment, momentNamed, stagedBefore } from "../saved/moments.ts";
+import { inNoTree, placeMeant } from "../saved/places.ts";
 import { deletedBranch, droppedStash, type LostRef, refsLostBy } from "../saved/refs.ts";
 import { END, Saved, type SavedCall } from "../saved/saved.ts";
 import { presentTrees, type RemovedTree, removedTreeAt, removedTrees } from "../saved/trees.ts";
@@ -85,17 +86,13 @@ export class Finder {
 
   private forPath(given: string, moment: Moment | undefined, staged: boolean): Finding {
     const { repo } = this.saved;
-    if (given === "") throw new UserError("a path is empty", "Write . for the whole folder.");
-    const place = placeOf(repo, given);
+    const place = placeMeant(this.saved, given);
     const removed = removedTreeAt(this.saved, place);
     if (removed) return { trees: [removed] };
-    const tree = treeAt(lstat(place)?.isSymbolicLink() ? `${place}/..` : place, repo.runtime.env);
+    const tree = treeHolding(repo, place);
     if (tree?.commonDir !== repo.commonDir) {
       refuseIfLinkedAway(repo, given);
-      throw new UserError(
-        `${shown(given)} is in no tree of this repository`,
-        "Run this inside the repository that held it.",
-      );
+      throw tree ? inAnotherTree(given, tree) : inNoTree(given);
     }
     const path = relativeTo(tree.root, place);
     const hint = `\`cotenant snapshots ${shellOperand(given)}\` lists what is kept.`;

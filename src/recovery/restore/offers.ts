@@ -3,7 +3,7 @@ import { shown } from "../../base/text.ts";
 import type { Tree } from "../../git/trees.ts";
 import { Blame } from "../../ownership/blame.ts";
 import type { Requester } from "../requester.ts";
-import { refsLostBy, refTitle } from "../saved/refs.ts";
+import { type LostRef, refsLostBy, refTitle } from "../saved/refs.ts";
 import type { SavedCall } from "../saved/saved.ts";
 import { type RemovedTree, removedTrees } from "../saved/trees.ts";
 import { Finder, type Finding } from "./find.ts";
@@ -42,9 +42,11 @@ export function recentLosses(who: Requester, tree: Tree): Loss[] {
   });
   const byCalls = saved.calls().map((call) => {
     const removed = trees.filter((each) => isRemovedBy(each, call));
+    const isOffered = ({ kind, name, tip }: LostRef): boolean =>
+      kind === "stash" ? !losses.wasApplied(tip, call) : !removed.some(({ branch }) => branch === name);
     return offer(call.at, call, {
       files: fileLosses.find((loss) => loss.call === call)?.files ?? [],
-      refs: refsLostBy(saved, call).filter(({ name }) => !removed.some(({ branch }) => branch === name)),
+      refs: refsLostBy(saved, call).filter(isOffered),
       trees: removed,
     });
   });

@@ -1,10 +1,12 @@
 // What has been lost: uncommitted content that a call, or somebody outside any call, took off the disk for good.
+
 import { cached, groupBy } from "../../base/collections.ts";
 import { isUnder } from "../../base/paths.ts";
 import { gitIn } from "../../git/head.ts";
 import { versionsCommittedSince } from "../../git/leftovers.ts";
 import type { Tree } from "../../git/trees.ts";
 import type { Blame } from "../../ownership/blame.ts";
+import { changesInStash, type FileChange } from "../../ownership/commits.ts";
 import { linesOf, withoutSpace } from "../../ownership/lines.ts";
 import { sameVersion, type Version } from "../../snapshots/contents.ts";
 import { type Found, onDisk, originIn } from "./found.ts";
@@ -56,9 +58,18 @@ export class Losses {
     return cached(this.committed, tree.id, read).has(`${blob} ${path}`);
   }
 
+  /** Whether the call that dropped a stash entry put all of its changes into the files, as a pop does. */
+  wasApplied(stash: string, call: SavedCall): boolean {
+    const written = new Map([...call.changes, ...call.carries].map(({ path, after }) => [path, after]));
+    const stashed = written.size > 0 ? changesInStash(this.blame, stash) : [];
+    const isWritten = ({ path, before }: FileChange): boolean =>
+      written.has(path) && !sameVersion(written.get(path), before);
+    return stashed.length > 0 && stashed.every(isWritten);
+  }
+
   private lostBy(call: SavedCall, tree: Tree, folder: string): Found[] {
     const changes = call.changes.filter((change) => change.tree === tree.id && isUnder(change.path, folder));
-    const arrived = new Set(call.changes.map(({ after }) => after?.blob));
+    const arrived = new Set([...call.changes, ...call.carries].map(({ after }) => after?.blob));
     return [...groupBy(changes, ({ path }) => path)].flatMap(([path, [{ before, after }]]) => {
       // What turns up under another name in the same call was only moved.
       if (!before || arrived.has(before.blob)) return [];

@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import { uniqueBy } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
+import { isUnder } from "../../base/paths.ts";
 import { quoted, shown } from "../../base/text.ts";
 import { branchesOf } from "../../git/branches.ts";
 import { gitOf, stashOf } from "../../git/head.ts";
@@ -49,13 +50,16 @@ export function droppedStash(saved: Saved): LostRef | undefined {
 
 export function deletedBranch(saved: Saved, name: string): LostRef | undefined {
   const { runtime, commonDir } = saved.repo;
-  if (branchesOf(runtime, commonDir).has(name)) return undefined;
+  const taken = [...branchesOf(runtime, commonDir).keys()];
+  if (taken.includes(name)) return undefined;
   const seen = lastSeen(saved, `refs/heads/${name}`, () => true);
   const git = gitOf(runtime, commonDir);
   const tip = lastSeenTip(git, name);
   // The person may have committed on it after the last snapshot.
   const isNewer = tip && (!seen || (tip !== seen.tip && isAncestor(git, seen.tip, tip)));
-  return isNewer ? { kind: "branch", name, tip, origin: { kind: "reflog", id: tip.slice(0, 12) } } : seen;
+  if (!isNewer) return seen;
+  const origin: Origin = { kind: "reflog", id: tip.slice(0, 12) };
+  return { kind: "branch", name: isFreeName(name, taken) ? name : spareName(name, tip, taken), tip, origin };
 }
 
 /** Puts the commits back into the repository, should `git gc` have taken them. */
@@ -102,7 +106,17 @@ function stillLost(
     return { kind: "stash", name: message || (notesOn(git, [tip])[0]?.subject ?? "restored"), tip, origin };
   }
   const branch = /^refs\/heads\/(.+)/.exec(ref)?.[1];
-  if (branch && !branchesOf(runtime, commonDir).has(branch)) return { kind: "branch", name: branch, tip, origin };
+  const taken = [...branchesOf(runtime, commonDir).keys()];
+  if (branch && isFreeName(branch, taken)) return { kind: "branch", name: branch, tip, origin };
   if (git.ask(["for-each-ref", "--count=1", `--contains=${tip}`, "refs/heads"])) return undefined;
-  return { kind: "branch", name: `${branch ? `${branch}-` : ""}restored-${shortId(tip)}`, tip, origin };
+  return { kind: "branch", name: spareName(branch, tip, taken), tip, origin };
+}
+
+/** Git keeps `a` and `a/b` as a file and a folder, so they rule each other out. */
+const isFreeName = (name: string, taken: readonly string[]): boolean =>
+  !taken.some((other) => isUnder(name, other) || isUnder(other, name));
+
+function spareName(branch: string | undefined, tip: string, taken: readonly string[]): string {
+  const name = `${branch ? `${branch}-` : ""}restored-${shortId(tip)}`;
+  return isFreeName(name, taken) ? name : name.replaceAll("/", "-");
 }

@@ -4,10 +4,10 @@ import { isUnder } from "../../base/paths.ts";
 import type { Repository } from "../../repository/repository.ts";
 import type { RefSnapshotEntry } from "../../snapshots/commits.ts";
 import type { Contents, Version } from "../../snapshots/contents.ts";
-import { type ChangeEntry, historyOf, isPathEntry, type PathEntry } from "../../snapshots/history.ts";
+import { type CarryEntry, type ChangeEntry, historyOf, isPathEntry, type PathEntry } from "../../snapshots/history.ts";
 import { type Manifest, readManifest } from "../../snapshots/manifest.ts";
 import type { SnapshotEntry } from "../../snapshots/snapshot.ts";
-import { ofType, readJournal } from "../../state/journal.ts";
+import { type JournalEntry, ofType, readJournal } from "../../state/journal.ts";
 import { isRewrite } from "../rewrite.ts";
 
 /** One call, with all that was saved before it and all that it changed. */
@@ -19,6 +19,8 @@ export interface SavedCall {
   readonly what: string;
   readonly snapshots: readonly SnapshotEntry[];
   readonly changes: readonly ChangeEntry[];
+  /** The files that got content from elsewhere: a new name, or a stash entry. */
+  readonly carries: readonly CarryEntry[];
   readonly refs: readonly RefSnapshotEntry[];
 }
 
@@ -100,7 +102,9 @@ function sightingsIn(entry: PathEntry): Sighting[] {
 }
 
 function readCalls({ state }: Repository): SavedCall[] {
-  const entries = readJournal(state).filter((entry): entry is SnapshotEntry | RefSnapshotEntry | ChangeEntry =>
+  const journal = readJournal(state);
+  const carries = carriesByCall(journal);
+  const entries = journal.filter((entry): entry is SnapshotEntry | RefSnapshotEntry | ChangeEntry =>
     entry.type === "change" ? isPathEntry(entry) : /^(ref-)?snapshot$/.test(entry.type) && "id" in entry,
   );
   return [...groupBy(entries, (entry) => (entry.type === "change" ? entry.call : entry.id))]
@@ -113,8 +117,21 @@ function readCalls({ state }: Repository): SavedCall[] {
         what: first.type === "change" ? "a call" : first.before,
         snapshots: ofType<SnapshotEntry>(group, "snapshot"),
         changes: ofType<ChangeEntry>(group, "change"),
+        carries: carries.get(id) ?? [],
         refs: ofType<RefSnapshotEntry>(group, "ref-snapshot"),
       };
     })
     .reverse();
+}
+
+/** A carry names no call. It is that of the last snapshot which its session took before it. */
+function carriesByCall(journal: readonly JournalEntry[]): Map<string, CarryEntry[]> {
+  const latest = new Map<string | undefined, string>();
+  const carries = new Map<string, CarryEntry[]>();
+  for (const entry of journal) {
+    if (entry.type === "snapshot" && "id" in entry) latest.set(entry.session, callAndSide(String(entry.id)).call);
+    const call = latest.get(entry.session);
+    if (call && isPathEntry(entry) && entry.type === "carry") cached(carries, call, () => []).push(entry);
+  }
+  return carries;
 }
