@@ -59,7 +59,7 @@ export function claimIn(sessions: Sessions, seat: Seat<ClaimRecord>): LocalClaim
 /** Ends a claim that its holder did not release, and leaves the holder word of it. True for the one caller that did. */
 export function lapse(scope: Scope, { seat, token, record, holder }: LocalClaim, why: string): boolean {
   if (!seat.vacate(token)) return false;
-  const text = `Your claim ${quoted(record.name)} has lapsed: ${why}. Claim it again before you rely on it.`;
+  const text = `cotenant: your claim ${quoted(record.name)} has lapsed: ${why}. Claim it again before you rely on it.`;
   if (holder) sendNotice(scope, holder.id, { text });
   log(scope, "claim", holder, `the claim ${quoted(record.name)} lapsed: ${why}`);
   return true;

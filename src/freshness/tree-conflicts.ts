@@ -1,15 +1,18 @@
 // Which trees would conflict with each other or with the default branch, if all their work were committed now.
-import { cached, uniqueBy } from "../base/collections.ts";
+
+import { cached, unique, uniqueBy } from "../base/collections.ts";
+import { isUnder } from "../base/paths.ts";
 import { defaultBranch } from "../git/branches.ts";
 import { branchHeldBy, gitIn, gitOf, headOf, operationIn, refValue } from "../git/head.ts";
 import { isPresent } from "../git/holdings.ts";
 import { commitsTouching, isAncestor } from "../git/log.ts";
 import { mergedInto } from "../git/merged.ts";
+import { renamesIn } from "../git/renames.ts";
 import { type Git, GitError } from "../git/run.ts";
 import { withScratchObjects } from "../git/scratch.ts";
 import { type Tree, treesOf } from "../git/trees.ts";
 import { commitOfWork, conflictingPaths, tracelessEnv } from "../git/work-in-progress.ts";
-import { Blame } from "../ownership/blame.ts";
+import { Blame, type Subject } from "../ownership/blame.ts";
 import { Makers } from "../ownership/makers.ts";
 import { ownersFrom } from "../ownership/owner.ts";
 import type { Repository } from "../repository/repository.ts";
@@ -137,11 +140,23 @@ class Prediction {
     const tree = one.tree ?? two.tree;
     const paths = conflictingPaths(tree ? this.gitIn(tree) : this.scratch, one.commit, two.commit);
     if (!paths?.length || this.hasLanded(one) || this.hasLanded(two)) return undefined;
+    const formerNames = this.formerNames(one, two);
     const files = paths.map((file, index) => {
       const traced = index < MOST_FILES_TRACED;
-      return { path: file, shares: [this.share(one, two, file, traced), this.share(two, one, file, traced)] as const };
+      const names = unique([file, formerNames.get(file) ?? file]);
+      return {
+        path: file,
+        shares: [this.share(one, two, names, traced), this.share(two, one, names, traced)] as const,
+      };
     });
     return { sides: [one.side, two.side], files };
+  }
+
+  /** A conflict goes by the name that one side gave the file, and the other has changed it under its old one. */
+  private formerNames(one: Candidate, two: Candidate): Map<string, string> {
+    const fork = this.scratch.text(["merge-base", one.commit, two.commit]);
+    const renames = [one, two].flatMap(({ commit }) => [...renamesIn(this.scratch, fork, commit)]);
+    return new Map(renames.map(([from, to]) => [to, from]));
   }
 
   /** A squashed branch conflicts with whatever changed its lines afterwards, but will never be merged again. */
@@ -157,11 +172,11 @@ class Prediction {
     );
   }
 
-  private share({ tree, head }: Candidate, other: Candidate, file: string, traced: boolean): Share {
-    const uncommitted = tree !== undefined && this.blame.statuses.of(tree).dirty.has(file);
-    const commits = head && traced ? commitsTouching(this.scratch, other.head, head, file) : [];
+  private share({ tree, head }: Candidate, other: Candidate, names: readonly string[], traced: boolean): Share {
+    const dirty = tree ? this.dirtyUnder(tree, names) : [];
+    const commits = head && traced ? commitsTouching(this.scratch, other.head, head, names) : [];
     const marks = [
-      ...(uncommitted ? this.blame.marks({ tree, path: file, layer: "file" }) : []),
+      ...dirty.flatMap((subject) => this.blame.marks(subject)),
       ...commits.flatMap((commit): Authorship[] => {
         const made = this.makers.of("commit", commit);
         return made.length > 0 ? made : [{ by: [] }];
@@ -169,10 +184,17 @@ class Prediction {
     ];
     const owners = ownersFrom(this.sessions, undefined, marks);
     return {
-      uncommitted,
+      uncommitted: dirty.length > 0,
       owners: owners.flatMap(({ session }) => session?.name ?? []),
       unowned: owners.some(({ session }) => !session),
     };
+  }
+
+  /** A name may be a file on one side and a folder on the other. */
+  private dirtyUnder(tree: Tree, names: readonly string[]): Subject[] {
+    return [...this.blame.statuses.of(tree).dirty.keys()]
+      .filter((path) => names.some((name) => isUnder(path, name)))
+      .map((path) => ({ tree, path, layer: "file" }));
   }
 
   private gitIn(tree: Tree): Git {

@@ -1,4 +1,4 @@
-import type { Git } from "./run.ts";
+import { type Git, type GitOptions, LITERAL_PATHS } from "./run.ts";
 
 export interface Commit {
   readonly id: string;
@@ -7,19 +7,21 @@ export interface Commit {
 
 /** How far back a tree's own past is searched. */
 const RECENT_HEADS = 100;
-const LITERAL = { GIT_LITERAL_PATHSPECS: "1" };
 
 export const shortId = (commit: string): string => commit.slice(0, 7);
 
+/** What `git rev-list` finds for these arguments, newest first. Undefined if it fails. */
+export function listCommits(git: Git, args: readonly string[], options?: GitOptions): Commit[] | undefined {
+  const rows = git.ask(["rev-list", "--no-commit-header", "--format=%H %s", ...args], options)?.split("\n");
+  return rows?.filter(Boolean).map((row) => {
+    const [id = "", ...words] = row.split(" ");
+    return { id, subject: words.join(" ") };
+  });
+}
+
 /** What `tip` has and `base` lacks, newest first. Undefined if either is no longer there. */
 export function commitsBeyond(git: Git, base: string | undefined, tip: string | undefined): Commit[] | undefined {
-  if (tip === undefined) return [];
-  const range = [tip, ...(base === undefined ? [] : [`^${base}`])];
-  return git
-    .ask(["rev-list", "--no-commit-header", "--format=%H %s", ...range, "--"])
-    ?.split("\n")
-    .filter(Boolean)
-    .map(commitIn);
+  return tip === undefined ? [] : listCommits(git, [tip, ...(base === undefined ? [] : [`^${base}`]), "--"]);
 }
 
 /** False too if either is not there. */
@@ -44,35 +46,6 @@ export function anyHolds(git: Git, commits: readonly string[], file: string, blo
   return rows.some((row) => (blob === undefined ? row.endsWith(" missing") : row === blob));
 }
 
-/** The commits that `tip` has, `base` lacks, and that change one path. */
-export const commitsTouching = (git: Git, base: string | undefined, tip: string, file: string): string[] =>
-  git.lines(["rev-list", "--no-merges", tip, ...(base ? [`^${base}`] : []), "--", file], { env: LITERAL });
-
-export interface Removal extends Commit {
-  readonly renamedTo?: string;
-}
-
-/** The last commit behind HEAD that took a file or folder away. */
-export function removalOf(git: Git, file: string): Removal | undefined {
-  const args = ["rev-list", "-1", "--no-commit-header", "--format=%H %s", "HEAD", "--", file];
-  const row = git.ask(args, { env: LITERAL });
-  if (!row) return undefined;
-  const commit = commitIn(row);
-  const changes = git.fields([
-    "diff-tree",
-    "-r",
-    "-z",
-    "-M",
-    "--diff-filter=R",
-    "--no-commit-id",
-    "--name-status",
-    commit.id,
-  ]);
-  const at = changes.findIndex((name, index) => index % 3 === 1 && name === file);
-  return { ...commit, renamedTo: at < 0 ? undefined : changes[at + 1] };
-}
-
-function commitIn(row: string): Commit {
-  const [id = "", ...words] = row.split(" ");
-  return { id, subject: words.join(" ") };
-}
+/** The commits that `tip` has, `base` lacks, and that change one of the paths. */
+export const commitsTouching = (git: Git, base: string | undefined, tip: string, paths: readonly string[]): string[] =>
+  git.lines(["rev-list", "--no-merges", tip, ...(base ? [`^${base}`] : []), "--", ...paths], { env: LITERAL_PATHS });

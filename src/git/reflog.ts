@@ -1,9 +1,11 @@
 // What a tree's HEAD has been through.
+
 import fs from "node:fs";
 import path from "node:path";
 import { lstat } from "../base/paths.ts";
 import type { Runtime } from "../base/runtime.ts";
 import { gitIn, headOf } from "./head.ts";
+import { listCommits } from "./log.ts";
 import type { Tree } from "./trees.ts";
 
 export interface NewCommit {
@@ -23,7 +25,7 @@ export const reflogSize = (tree: Tree): number => lstat(logFile(tree))?.size ?? 
 
 /** The commits made in a tree since its reflog had this size and these commits were its tips. Fetched ones are not. */
 export function commitsMadeSince(runtime: Runtime, tree: Tree, size: number, tips: readonly string[]): NewCommit[] {
-  if (reflogSize(tree) === 0) return commitsBeyond(runtime, tree, tips);
+  if (reflogSize(tree) === 0) return unpushedBeyond(runtime, tree, tips);
   if (reflogSize(tree) <= size) return [];
   const rows = fs.readFileSync(logFile(tree)).toString("utf8", size).split("\n");
   return rows
@@ -32,15 +34,12 @@ export function commitsMadeSince(runtime: Runtime, tree: Tree, size: number, tip
 }
 
 /** For a repository that keeps no reflog file. */
-function commitsBeyond(runtime: Runtime, tree: Tree, tips: readonly string[]): NewCommit[] {
+function unpushedBeyond(runtime: Runtime, tree: Tree, tips: readonly string[]): NewCommit[] {
   const { commit } = headOf(runtime, tree);
   if (!commit || tips.includes(commit)) return [];
   const input = [commit, ...tips.map((tip) => `^${tip}`), ""].join("\n");
-  const rows = gitIn(runtime, tree).lines(
-    ["log", "--no-show-signature", "--format=%H %s", "--stdin", "--not", "--remotes"],
-    { input },
-  );
-  return rows.map((row) => ({ commit: row.slice(0, row.indexOf(" ")), message: row.slice(row.indexOf(" ") + 1) }));
+  const commits = listCommits(gitIn(runtime, tree), ["--stdin", "--not", "--remotes"], { input }) ?? [];
+  return commits.map(({ id, subject }) => ({ commit: id, message: subject }));
 }
 
 /** Recent commits that reached HEAD by a move that left the index and the files as they were, such as `update-ref`. */

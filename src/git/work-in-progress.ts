@@ -1,5 +1,7 @@
 // Merges that include uncommitted work. Call these with a git that writes to scratch objects.
+
 import path from "node:path";
+import { unique } from "../base/collections.ts";
 import { freshId } from "../base/hash.ts";
 import { lstat } from "../base/paths.ts";
 import type { Env } from "../base/runtime.ts";
@@ -62,11 +64,12 @@ export function commitOfWork(git: Git, folder: string, { head, dirty, maxFileSiz
   return index.text(["commit-tree", "--no-gpg-sign", ...parents, "-m", "work", index.text(["write-tree"])]);
 }
 
-/** The paths on which two commits conflict. Undefined if they share no history. */
+/** The paths on which two commits, given by id, conflict. Undefined if they share no history. */
 export function conflictingPaths(git: Git, ours: string, theirs: string): string[] | undefined {
   const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
   const [tree, ...paths] = git.run(args).stdout.toString().split("\0").filter(Boolean);
-  if (tree) return paths;
+  // A file that meets a folder of its name is set aside as NAME~COMMIT.
+  if (tree) return unique(paths.map((file) => file.replace(new RegExp(`~(${ours}|${theirs})$`), "")));
   // Any other failure throws with git's own words.
   if (git.ask(["merge-base", ours, theirs])) git.bytes(args);
   return undefined;

@@ -126,7 +126,12 @@ function listingOf(
     name: call.session === undefined ? undefined : (sessions.find(call.session)?.name ?? call.session),
     trees: unique(snapshots.map(({ root }) => root)),
     files: unique(held.flatMap(([path, version]) => (version && !version.skipped ? path : []))).filter(isAsked),
-    changed: unique(call.changes.filter(inTree).map(({ path }) => path)).filter(isAsked),
+    changed: unique(
+      saved
+        .replacements(call)
+        .filter(inTree)
+        .map(({ path }) => path),
+    ).filter(isAsked),
     refs: unique(call.refs.map(({ ref }) => ref)),
     skipped: uniqueBy(skipped, ({ path }) => path).filter(({ path }) => isAsked(path)),
   };

@@ -17,6 +17,8 @@ export interface IgnoredFiles {
   readonly unsavable: readonly string[];
 }
 
+type IgnoredPaths = Pick<Status, "ignoredFiles" | "ignoredFolders">;
+
 const REBUILDABLE =
   /^(node_modules|bower_components|vendor|Pods|dist|build|_build|out|obj|target|coverage|htmlcov|__pycache__|\.?venv|DerivedData|.*\.egg-info|cmake-build-.*|\.(next|nuxt|output|svelte-kit|astro|angular|turbo|gradle|dart_tool|tox|nox|terraform|yarn|pnpm-store|build|direnv|nyc_output)|\.(.*[-_])?cache)$/;
 /** Files by which a tool says that it made a folder. */
@@ -25,7 +27,7 @@ const MOST_FILES_IN_FOLDER = 2000;
 /** Of the store's budget, so that one tree's ignored files do not push out all other snapshots. */
 const LARGEST_SHARE = 1 / 4;
 
-export function ignoredFilesOf({ config }: Repository, tree: Tree, status: Status): IgnoredFiles {
+export function ignoredFilesOf({ config }: Repository, tree: Tree, status: IgnoredPaths): IgnoredFiles {
   const at = (name: string): string => path.join(tree.root, name);
   const isRebuildable = (folder: string): boolean =>
     REBUILDABLE.test(path.basename(folder)) ||

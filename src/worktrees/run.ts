@@ -16,7 +16,8 @@ import { gitOf, refValue } from "../git/head.ts";
 import { commitsOnlyAt, holdingsOf, isPresent } from "../git/holdings.ts";
 import { checkoutGit, remotesOf, unattended } from "../git/remote.ts";
 import { Git } from "../git/run.ts";
-import { treesOf } from "../git/trees.ts";
+import type { Status } from "../git/status.ts";
+import { type Tree, treesOf } from "../git/trees.ts";
 import type { Repository } from "../repository/repository.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
@@ -156,7 +157,10 @@ function saveLeftovers(
     .work(tree, holdings)
     .find(({ code }) => code !== "uncommitted" && code !== "operation");
   if (beyondSnapshots) return beyondSnapshots.text;
-  const ignored = (status && ignoredFilesOf(repo, tree, status).toSave) ?? [];
+  const isOwn = (name: string): boolean => ![...linked, ...copied].some((brought) => isUnder(name, brought));
+  const unsavable = status ? unsavableAmong(repo, tree, status, isOwn) : [];
+  if (unsavable.length > 0) return `it has ignored files that cannot be saved: ${listed(unsavable)}`;
+  const ignored = status ? ignoredFilesOf(repo, tree, status).toSave : [];
   const git = gitOf(repo.runtime, repo.commonDir);
   const isAdrift = !head.branch && head.commit !== undefined && commitsOnlyAt(git, [head.commit]) > 0;
   if (uncommitted.length + ignored.length === 0 && !isAdrift) return undefined;
@@ -166,9 +170,19 @@ function saveLeftovers(
   if (lacking.length > 0)
     return `${listed(lacking.map(({ path, why }) => `${shown(path)} (${why})`))} could not be saved`;
   if (isAdrift && !hasCommits) return "the commits on its detached HEAD could not be saved";
-  const brought = (name: string): boolean => [...linked, ...copied].some((folder) => isUnder(name, folder));
-  const files = [...uncommitted, ...ignored.filter((name) => !brought(name))].map(shown);
+  const files = [...uncommitted, ...ignored.filter(isOwn)].map(shown);
   const what = [...(isAdrift ? ["commits on a detached HEAD"] : []), ...files];
   if (what.length > 0) report({ kind: "saved", restore: restoreLine(tree, why.id), what });
   return undefined;
+}
+
+/** What was copied from the primary tree is still there, and need not keep this one. */
+function unsavableAmong(
+  repo: Repository,
+  tree: Tree,
+  status: Status,
+  isOwn: (name: string) => boolean,
+): readonly string[] {
+  const own = { ignoredFiles: status.ignoredFiles.filter(isOwn), ignoredFolders: status.ignoredFolders.filter(isOwn) };
+  return ignoredFilesOf(repo, tree, own).unsavable;
 }

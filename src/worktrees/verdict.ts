@@ -3,13 +3,13 @@ import path from "node:path";
 import { lazy } from "../base/collections.ts";
 import { matchesBranch } from "../base/glob.ts";
 import { isWithin, lstat, namesIn } from "../base/paths.ts";
-import { counted, listed, printable, quoted, shown } from "../base/text.ts";
+import { counted, listed, printable, quoted, shellLine, shown } from "../base/text.ts";
 import { ago } from "../base/time.ts";
 import { isClientRunning, isOutOfSight, lockOn, sessionsIn } from "../coordination/tree-locks.ts";
 import { branchHeldBy, gitOf } from "../git/head.ts";
 import { commitsOnlyAt, type Holdings, holdingsOf, submodulesWithWork } from "../git/holdings.ts";
 import { GitError } from "../git/run.ts";
-import { type Tree, treesOf } from "../git/trees.ts";
+import { gitDirOf, type Tree, treesOf } from "../git/trees.ts";
 import type { Repository } from "../repository/repository.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
@@ -55,7 +55,9 @@ export interface Criteria {
   readonly dropIgnored?: boolean;
 }
 
-const when = (applies: unknown, code: Reason["code"], text: string): Reason[] => (applies ? [{ code, text }] : []);
+const because = (code: Reason["code"], text: string): Reason[] => [{ code, text }];
+
+const when = (applies: unknown, code: Reason["code"], text: string): Reason[] => (applies ? because(code, text) : []);
 
 /** It describes one moment: the processes and sessions are read once. */
 export class TreeJudge {
@@ -77,7 +79,7 @@ export class TreeJudge {
     const branch = branchHeldBy(this.repo.runtime, tree);
     try {
       const holdings = holdingsOf(this.repo.runtime, tree);
-      if (!tree.linked) return { tree, branch, holdings, reasons: when(true, "primary", "it is the primary tree") };
+      if (!tree.linked) return { tree, branch, holdings, reasons: because("primary", "it is the primary tree") };
       const ignored = holdings.status && ignoredFilesOf(this.repo, tree, holdings.status);
       const landing = this.landings.of(tree, holdings.head.commit, branch);
       const unsavable = criteria.dropIgnored ? [] : (ignored?.unsavable ?? []);
@@ -92,7 +94,7 @@ export class TreeJudge {
       return { tree, branch, holdings, landing, ignored, reasons };
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
-      return { tree, branch, reasons: when(true, "unknown", `could not tell: ${error.message}`) };
+      return { tree, branch, reasons: because("unknown", `could not tell: ${error.message}`) };
     }
   }
 
@@ -145,7 +147,7 @@ export class TreeJudge {
   }
 
   private history(tree: Tree, branch: string | undefined, landing: Landing, { named, abandoned }: Criteria): Reason[] {
-    if (this.isProtected(branch) && !named) return when(true, "protected", "it is on a protected branch");
+    if (this.isProtected(branch) && !named) return because("protected", "it is on a protected branch");
     if (landing.state === "merged") return [];
     if (landing.state === "unmerged") {
       if (landing.onlyHere > 0) return onlyHere(landing);
@@ -159,7 +161,12 @@ export class TreeJudge {
   /** With the folder gone, only git's record of the tree is left to drop. A branch that is not merged outlives that. */
   private absence(tree: Tree, branch: string | undefined, landing: Landing, { named }: Criteria): Reason[] {
     if (lstat(tree.root))
-      return when(true, "unknown", "could not tell: its folder is no longer a tree of this repository");
+      return because("unknown", "could not tell: its folder is no longer a tree of this repository");
+    const renamed = renamedFolderOf(tree);
+    if (renamed) {
+      const repair = shellLine(["git", "worktree", "repair", renamed]);
+      return because("unknown", `its folder was renamed without git, so run: ${repair}`);
+    }
     const mayBeElsewhere = isOutOfSight(this.sessions, tree) || !lstat(path.dirname(tree.root));
     return [
       ...when(mayBeElsewhere && !named, "unknown", "could not tell: it may be on another system or an absent drive"),
@@ -178,8 +185,15 @@ export class TreeJudge {
 }
 
 const onlyHere = ({ onlyHere: count, unsure }: Landing & { state: "unmerged" }): Reason[] =>
-  when(
-    true,
+  because(
     "unmerged",
     `it holds ${counted(count, "commit")} found nowhere else${unsure ? ", in conflict with the default branch" : ""}`,
   );
+
+/** A folder beside the missing one whose `.git` still names this tree. */
+function renamedFolderOf({ root, gitDir }: Tree): string | undefined {
+  const parent = path.dirname(root);
+  return namesIn(parent)
+    .map((name) => path.join(parent, name))
+    .find((folder) => gitDirOf(folder) === gitDir);
+}

@@ -33,7 +33,7 @@ test("of racers for a dead holder's name one wins, and the others are told who a
   for (const { stderr } of results.filter(({ status }) => status === 1)) {
     expect(stderr).toMatch(new RegExp(`"schema" is held by "${winner}".*"plan of ${winner}"`));
   }
-  expect(gone.notices()).toEqual([expect.stringContaining('Your claim "schema" has lapsed')]);
+  expect(gone.notices()).toEqual([expect.stringContaining('your claim "schema" has lapsed')]);
 });
 
 test("the person's claim has no session, is create-only, and lasts until it is released", () => {
@@ -71,7 +71,7 @@ test("a claim ends with its holder's process, and the resumed session is told on
   const resumed = agent(box, "ana", { source: "resume" });
   expect(holders(box)).toEqual([]);
   for (let prompt = 0; prompt < 2; prompt++) tendClaims(resumed.sessions(), resumed.session);
-  expect(resumed.notices()).toEqual([expect.stringContaining('Your claim "auth" has lapsed')]);
+  expect(resumed.notices()).toEqual([expect.stringContaining('your claim "auth" has lapsed')]);
 });
 
 test("a claim outlasts idleness, passes to a parent and an heir, and ends with the session", () => {

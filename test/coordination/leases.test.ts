@@ -123,7 +123,7 @@ test("while the remote is away nothing is granted, and leases are taken up again
   expect(heldClaims(ana.sessions()).map(({ name }) => name)).toEqual(["deploy"]);
   box.skew = 16 * MINUTE;
   expect([tendLeases(ana.repo()), tendLeases(ana.repo())]).toEqual([false, false]);
-  expect(ana.notices()).toEqual([expect.stringContaining('Your lease "deploy" has lapsed on the remote')]);
+  expect(ana.notices()).toEqual([expect.stringContaining('your lease "deploy" has lapsed on the remote')]);
 
   await serve();
   expect(tendLeases(ana.repo())).toBe(true);

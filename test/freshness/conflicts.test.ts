@@ -125,3 +125,19 @@ test("one edit conflicts with another tree only where git could not merge the tw
     false,
   ]);
 });
+
+test("a renamed file and a file that meets a folder are named plainly, with the owners on both sides", () => {
+  const box = twoTrees({ "a.txt": LINES });
+  const [ana, ben] = [box.start("ana", "../one"), box.start("ben", "../two")];
+  ana.runs("mv a.txt z.txt");
+  ana.edits("z.txt");
+  ben.edits("a.txt");
+  ana.writes("lib");
+  ben.writes("lib/index.js");
+
+  const shares = ["ana", "ben"].map((name) => ({ uncommitted: true, owners: [name], unowned: false }));
+  expect(predicted(box).conflicts[0].files).toEqual([
+    { path: "lib", shares },
+    { path: "z.txt", shares },
+  ]);
+});

@@ -198,3 +198,19 @@ test("the command exits 1 on drift, 2 when something is unchecked, and 0 only wh
   expect(box.run("cotenant verify PR 26 src/a.ts").status).toBe(0);
   expect(box.run("cotenant verify PR #23")).toMatchObject({ status: 2, stderr: expect.stringContaining("Quote it") });
 });
+
+test("a renamed folder, a framework's route and a file outside a sparse checkout are known for what they are", async () => {
+  const box = sandbox({
+    "lib/a.ts": "a\n",
+    "lib/deep/b.ts": "b\n",
+    "app/(shop)/[...all]/page.tsx": "p\n",
+    "far/c.ts": "c\n",
+  });
+  box.sh("git mv lib core && git rm -qr app && git commit -qm Tidy && git sparse-checkout set core");
+
+  expect(await check(box, "lib/", "`app/(shop)/[...all]/page.tsx` exists", "far/c.ts")).toEqual([
+    'drift: lib/ was renamed to core in ID ("Tidy")',
+    'drift: the note says "app/(shop)/[...all]/page.tsx" exists; it was deleted in ID ("Tidy")',
+    "ok: far/c.ts exists, outside this sparse checkout",
+  ]);
+});

@@ -250,3 +250,16 @@ test("a deleted branch whose name another now rules out comes back under a spare
 
   expect(box.sh(`git rev-parse fix-cart-restored-${tip.slice(0, 7)}`)).toBe(tip);
 });
+
+test.each(["mv", "git mv -f"])("the file that %s landed on is among what the call lost", (move) => {
+  const box = scene();
+  const ana = box.start("ana");
+  ana.edits("a.txt", 2);
+  ana.edits("b.txt", 9);
+  ana.runs(`${move} a.txt b.txt`);
+
+  expect(recentLosses(as(box).who, as(box).tree).map(({ lost }) => lost)).toEqual([["b.txt"]]);
+  as(box).restore({ from: lastCall(box, move) });
+
+  expect([box.read("a.txt"), box.read("b.txt")]).toEqual([linesBy({ 2: "ana" }), linesBy({ 9: "ana" })]);
+});

@@ -234,3 +234,14 @@ test("the list shows owner, dirt, distance and verdict", () => {
     ../done  done    -           -            1      1       retire: merged into main"
   `);
 });
+
+test("a tree whose folder was renamed without git stays, and the advice mends it", () => {
+  const box = scene();
+  box.sh("git worktree add -q ../old && echo work > ../old/new.txt && mv ../old ../new");
+
+  const advice = /so run: (.*)/.exec(verdicts(box).old)[1];
+  box.sh("cotenant worktree retire --yes");
+  box.sh(advice);
+
+  expect(verdicts(box).new).toContain("uncommitted work: new.txt");
+});

@@ -86,3 +86,14 @@ test("a push that is turned down is a failure, and the commits stay", () => {
   expect([status, stderr]).toEqual([2, expect.stringContaining("closed")]);
   expect([leftBehind(box), box.sh("git show x:new.txt")]).toEqual([[0, []], "new"]);
 });
+
+test("an ignored leftover that cannot be saved keeps the tree, and a copy from the primary tree does not", () => {
+  const box = scene({ ".gitignore": "*.db\ndata/\n" });
+  box.configure({ snapshots: { maxFileSize: "1KB" }, worktrees: { copy: ["seed.db"] } }).sh("seq 5000 > seed.db");
+
+  box.sh("cotenant worktree run copy -- true");
+  expect(treeCount(box)).toBe(1);
+  expect(box.run("cotenant worktree run big -- cp seed.db new.db").stderr).toContain("new.db is too large");
+  expect(box.run("cotenant worktree run inner -- git init -q data").stderr).toContain("data is a repository");
+  expect(treeCount(box)).toBe(3);
+});

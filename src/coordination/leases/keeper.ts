@@ -96,6 +96,6 @@ function renewIfDue(repo: Repository, lease: Lease, claim: LocalClaim): void {
 
 function warnIfExpired(repo: Repository, { name, token, expiresAt }: Lease, { holder }: LocalClaim, why: string): void {
   if (!holder || repo.runtime.now() <= expiresAt || !isFirstMention(repo, holder.id, `${token} ${expiresAt}`)) return;
-  const text = `Your lease ${quoted(name)} has lapsed on the remote, so another machine may take it. Renewing it failed: ${quoted(why, 200)}.`;
+  const text = `cotenant: your lease ${quoted(name)} has lapsed on the remote, so another machine may take it. Renewing it failed: ${quoted(why, 200)}.`;
   sendNotice(repo, holder.id, { text, toPerson: true });
 }

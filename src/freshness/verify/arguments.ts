@@ -1,7 +1,7 @@
 import { UserError } from "../../base/errors.ts";
-import { unanchored, type Vocabulary } from "./find-references.ts";
+import { fitsTicket, type Vocabulary } from "./find-references.ts";
 import { mentionsIn } from "./notes.ts";
-import type { Kind, Mention } from "./reference.ts";
+import { isNumbered, type Kind, type Mention } from "./reference.ts";
 
 const NOUN = /^(pr|issue|branch|commit|file|ticket)(?:[: ]\s*(.+))?$/is;
 
@@ -25,11 +25,9 @@ function read(text: string, vocabulary: Vocabulary): Mention[] {
   const kind = noun.toLowerCase() as Kind;
   if (id && !/\s/.test(id) && kind !== "pr" && kind !== "issue") return [{ kind, id: id.replace(/^`(.+)`$/, "$1") }];
   if (/^#?[1-9]\d{0,5}$/.test(text)) return [{ kind: "number", id: text.replace("#", "") }];
-  const isTicket = vocabulary.tickets.some((source) => new RegExp(`^(?:${unanchored(source)})$`).test(text));
-  if (isTicket) return [{ kind: "ticket", id: text }];
+  if (vocabulary.tickets.some((source) => fitsTicket(source, text))) return [{ kind: "ticket", id: text }];
   const mentions = mentionsIn(text, vocabulary).map(({ line, tentative, ...mention }) => mention);
   const isSentence = /\s/.test(text) && mentions.some(({ kind, claim }) => claim || kind !== "file");
-  if (isSentence || mentions.some(({ kind }) => kind === "pr" || kind === "issue" || kind === "number"))
-    return mentions;
+  if (isSentence || mentions.some(({ kind }) => isNumbered(kind))) return mentions;
   return [{ kind: "name", id: text }];
 }

@@ -30,6 +30,8 @@ const EXTENSION =
 /** A product such as Node.js, or a member such as `res.json`. */
 const MAY_BE_NO_FILE =
   /^[A-Z]\w*\.js(\/|$)|^(node|next|nuxt|vue|three|d3)\.js$|^(\w|res|req|resp|response|request|this|self|ctx|db)\.\w+$/;
+/** Parts of a path that web frameworks spell like code: `app/(shop)/page.tsx`, `app/[...slug]/page.tsx`. */
+const ROUTE_PART = /(?<=\/)(\([\w-]+\)(?=\/)|\[{1,2}\.{3}\w+\]{1,2})/g;
 const SMALL_WORD =
   /^(a|an|the|is|are|was|were|has|had|have|and|or|but|for|from|to|of|off|on|in|into|as|at|by|it|that|this|which|with|not|now|still|already|will|can|should|must|name|names|merged|deleted|pushed|exists)$/i;
 
@@ -110,7 +112,9 @@ function finders({ branches, tickets }: Vocabulary): Finder[] {
   ];
 }
 
-export const unanchored = (source: string): string => source.replace(/^\^/, "").replace(/(?<!\\)\$$/, "");
+export const fitsTicket = (source: string, id: string): boolean => new RegExp(`^(?:${unanchored(source)})$`).test(id);
+
+const unanchored = (source: string): string => source.replace(/^\^/, "").replace(/(?<!\\)\$$/, "");
 
 /** A word that no noun introduces is judged by its looks. */
 function pathOrName(
@@ -119,7 +123,7 @@ function pathOrName(
   setting: "named" | "code" | "prose",
 ): Reading | undefined {
   const id = text.replace(/(:\d+([:-]\d+)?|#L\d+(-L?\d+)?)$/, "").replaceAll("\\", "/");
-  if (/[*?<>{}$|=()]|^[-@]|\.\.\.|^[\w-]+\.(com|org|io|dev|net)\//.test(id)) return undefined;
+  if (/[*?<>{}$|=()]|^[-@]|\.\.\.|^[\w-]+\.(com|org|io|dev|net)\//.test(id.replace(ROUTE_PART, "x"))) return undefined;
   const isPath = id.includes("/") && /\w/.test(id);
   const hasExtension = EXTENSION.test(id);
   if (setting === "named") return { kind: "file", id };

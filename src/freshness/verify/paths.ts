@@ -3,10 +3,13 @@ import path from "node:path";
 import { lazy, unique } from "../../base/collections.ts";
 import { canonical, homeFolder, isWithin, lstat, relativeTo } from "../../base/paths.ts";
 import { quoted, shown } from "../../base/text.ts";
-import { removalOf, shortId } from "../../git/log.ts";
+import { shortId } from "../../git/log.ts";
 import { entriesAt } from "../../git/objects.ts";
-import type { Git } from "../../git/run.ts";
+import { removalOf } from "../../git/renames.ts";
+import { type Git, LITERAL_PATHS } from "../../git/run.ts";
 import type { Facts } from "./reference.ts";
+
+const EXISTS: Facts = { kind: "file", summary: "exists", states: { exists: true } };
 
 const gone = (summary: string): Facts => ({ kind: "file", summary, states: { exists: false } });
 
@@ -17,15 +20,14 @@ export function pathChecker(git: Git, folders: readonly string[]): (name: string
   return (name) => {
     const written = name.replace(/^~(?=\/)/, () => homeFolder(git.runtime.env));
     const places = unique([...folders, root].map((folder) => path.resolve(folder, written)));
-    const exists: Facts = { kind: "file", summary: "exists", states: { exists: true } };
-    if (places.some(lstat)) return exists;
+    if (places.some(lstat)) return EXISTS;
     const inTree = places.map(canonical).flatMap((place) => (isWithin(place, root) ? [relativeTo(root, place)] : []));
     const fate = inTree.map((file) => fateOf(git, file)).find(Boolean);
     if (fate) return fate;
     // Notes often give only the end of a path.
     const longer = files().find((file) => file.endsWith(`/${name}`) && lstat(path.join(root, file)));
     return longer
-      ? { ...exists, summary: `exists as ${shown(longer)}` }
+      ? { ...EXISTS, summary: `exists as ${shown(longer)}` }
       : { ...gone("does not exist"), neverSeen: true };
   };
 }
@@ -33,7 +35,11 @@ export function pathChecker(git: Git, folders: readonly string[]): (name: string
 function fateOf(git: Git, file: string): Facts | undefined {
   const removal = removalOf(git, file);
   if (!removal) return undefined;
+  if (isOutsideSparseCheckout(git, file)) return { ...EXISTS, summary: "exists, outside this sparse checkout" };
   if (entriesAt(git, "HEAD", [file]).size > 0) return gone("is in HEAD but has been deleted from the tree");
   const where = `in ${shortId(removal.id)} (${quoted(removal.subject, 60)})`;
   return gone(removal.renamedTo ? `was renamed to ${shown(removal.renamedTo)} ${where}` : `was deleted ${where}`);
 }
+
+const isOutsideSparseCheckout = (git: Git, file: string): boolean =>
+  git.fields(["ls-files", "-t", "-z", "--", file], { env: LITERAL_PATHS }).some((row) => row.startsWith("S "));

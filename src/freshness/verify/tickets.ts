@@ -7,7 +7,7 @@ import { decodeText, printable, quoted } from "../../base/text.ts";
 import { SECOND } from "../../base/time.ts";
 import { withoutGitRedirection } from "../../git/run.ts";
 import type { Scope } from "../../repository/repository.ts";
-import { unanchored } from "./find-references.ts";
+import { fitsTicket } from "./find-references.ts";
 import { type Facts, type State, unknowable } from "./reference.ts";
 
 const PATIENCE = 20 * SECOND;
@@ -23,7 +23,7 @@ const STAGES: readonly (readonly [RegExp, State])[] = [
 ];
 
 export function ticketFacts({ config, loaded, runtime }: Scope, root: string, id: string): Facts {
-  const lookUp = config.tickets.find(({ pattern }) => new RegExp(`^(?:${unanchored(pattern)})$`).test(id));
+  const lookUp = config.tickets.find(({ pattern }) => fitsTicket(pattern, id));
   if (!lookUp) {
     const waits = loaded.untrusted.some(({ key }) => key.startsWith("tickets"));
     return unknowable(

@@ -72,7 +72,7 @@ export class Finder {
     const trees = removedTrees(this.saved).filter(({ root }) =>
       [...call.snapshots, ...call.refs].some((entry) => entry.root === root),
     );
-    const changed = new Set(call.changes.map(({ tree, path }) => `${tree}\0${path}`));
+    const changed = new Set(this.saved.replacements(call).map(({ tree, path }) => `${tree}\0${path}`));
     const edited = new Set(call.snapshots.flatMap(({ files = [] }) => files.map(([path]) => path)));
     const hasRecord = changed.size + call.refs.length + trees.length > 0;
     const isLost = (found: Found): boolean =>

@@ -10,7 +10,7 @@ import { changesInStash, type FileChange } from "../../ownership/commits.ts";
 import { linesOf, withoutSpace } from "../../ownership/lines.ts";
 import { sameVersion, type Version } from "../../snapshots/contents.ts";
 import { type Found, onDisk, originIn } from "./found.ts";
-import type { Saved, SavedCall } from "./saved.ts";
+import type { Replacement, Saved, SavedCall } from "./saved.ts";
 
 export interface FileLoss {
   readonly at: number;
@@ -21,6 +21,9 @@ export interface FileLoss {
 
 /** Older calls are still reached by their id. */
 const CALLS_SEARCHED = 300;
+
+const liesIn = (entry: Pick<Replacement, "tree" | "path">, tree: Tree, folder: string): boolean =>
+  entry.tree === tree.id && isUnder(entry.path, folder);
 
 export class Losses {
   private readonly saved: Saved;
@@ -37,7 +40,7 @@ export class Losses {
     this.blame.prepare(this.saved.pathsUnder(tree.id, folder).map((path) => ({ tree, path, layer: "file" })));
     const byCalls = this.saved
       .calls()
-      .filter(({ changes }) => changes.some((change) => change.tree === tree.id && isUnder(change.path, folder)))
+      .filter(({ changes, carries }) => [...changes, ...carries].some((entry) => liesIn(entry, tree, folder)))
       .slice(0, CALLS_SEARCHED)
       .map((call) => ({ at: call.at, call, files: this.lostBy(call, tree, folder) }));
     const unseen = this.lostUnseen(tree, folder);
@@ -60,7 +63,7 @@ export class Losses {
 
   /** Whether the call that dropped a stash entry put all of its changes into the files, as a pop does. */
   wasApplied(stash: string, call: SavedCall): boolean {
-    const written = new Map([...call.changes, ...call.carries].map(({ path, after }) => [path, after]));
+    const written = new Map(this.saved.replacements(call).map(({ path, after }) => [path, after]));
     const stashed = written.size > 0 ? changesInStash(this.blame, stash) : [];
     const isWritten = ({ path, before }: FileChange): boolean =>
       written.has(path) && !sameVersion(written.get(path), before);
@@ -68,8 +71,9 @@ export class Losses {
   }
 
   private lostBy(call: SavedCall, tree: Tree, folder: string): Found[] {
-    const changes = call.changes.filter((change) => change.tree === tree.id && isUnder(change.path, folder));
-    const arrived = new Set([...call.changes, ...call.carries].map(({ after }) => after?.blob));
+    const all = this.saved.replacements(call);
+    const arrived = new Set(all.map(({ after }) => after?.blob));
+    const changes = all.filter((change) => liesIn(change, tree, folder));
     return [...groupBy(changes, ({ path }) => path)].flatMap(([path, [{ before, after }]]) => {
       // What turns up under another name in the same call was only moved.
       if (!before || arrived.has(before.blob)) return [];

@@ -3,10 +3,10 @@ import { cached, groupBy, lazy, unique } from "../../base/collections.ts";
 import { isUnder } from "../../base/paths.ts";
 import type { Repository } from "../../repository/repository.ts";
 import type { RefSnapshotEntry } from "../../snapshots/commits.ts";
-import type { Contents, Version } from "../../snapshots/contents.ts";
+import { type Contents, sameVersion, type Version } from "../../snapshots/contents.ts";
 import { type CarryEntry, type ChangeEntry, historyOf, isPathEntry, type PathEntry } from "../../snapshots/history.ts";
 import { type Manifest, readManifest } from "../../snapshots/manifest.ts";
-import type { SnapshotEntry } from "../../snapshots/snapshot.ts";
+import { plainVersion, type SnapshotEntry } from "../../snapshots/snapshot.ts";
 import { type JournalEntry, ofType, readJournal } from "../../state/journal.ts";
 import { isRewrite } from "../rewrite.ts";
 
@@ -23,6 +23,8 @@ export interface SavedCall {
   readonly carries: readonly CarryEntry[];
   readonly refs: readonly RefSnapshotEntry[];
 }
+
+export type Replacement = Pick<ChangeEntry, "tree" | "path" | "before" | "after">;
 
 /** What a path was seen to hold at one moment. */
 export interface Sighting {
@@ -64,6 +66,17 @@ export class Saved {
     return manifest === undefined
       ? undefined
       : cached(this.manifests, manifest, () => readManifest(this.contents, manifest));
+  }
+
+  /** What a call did to files. A carry does not say what it replaced, as when `mv` lands on a file: the snapshot does. */
+  replacements(call: SavedCall): Replacement[] {
+    const byCarries = call.carries.flatMap(({ tree, path, after }) => {
+      const snapshot = call.snapshots.find((entry) => entry.tree === tree && entry.manifest);
+      if (!snapshot) return [];
+      const before = plainVersion(this.manifest(snapshot)?.files.get(path));
+      return sameVersion(before, after) ? [] : { tree, path, before, after };
+    });
+    return [...call.changes, ...byCarries];
   }
 
   /** Those that hold a whole dirty set, newest first. */
@@ -126,9 +139,10 @@ function readCalls({ state }: Repository): SavedCall[] {
 
 /** A carry names no call. It is that of the last snapshot which its session took before it. */
 function carriesByCall(journal: readonly JournalEntry[]): Map<string, CarryEntry[]> {
-  const latest = new Map<string | undefined, string>();
+  const latest = new Map<string, string>();
   const carries = new Map<string, CarryEntry[]>();
   for (const entry of journal) {
+    if (entry.session === undefined) continue;
     if (entry.type === "snapshot" && "id" in entry) latest.set(entry.session, callAndSide(String(entry.id)).call);
     const call = latest.get(entry.session);
     if (call && isPathEntry(entry) && entry.type === "carry") cached(carries, call, () => []).push(entry);
