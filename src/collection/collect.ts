@@ -21,7 +21,7 @@ import { type Forgotten, forget } from "./forget.ts";
 import { expireMakers, removeDeadCalls, removeLatestOfGoneTrees, removeStaleNotes } from "./leftovers.ts";
 import { referencesIn } from "./references.ts";
 import { removeEndedSessions } from "./sessions.ts";
-import { sweepStore } from "./store.ts";
+import { type Sweep, sweepStore } from "./store.ts";
 
 export interface CollectOptions {
   /** Paths in the scope's own repository, as git spells them, whose every saved version is to go. */
@@ -111,9 +111,8 @@ function collectAll(
 
 function collectRepository(repo: Repository, paths: readonly string[] | undefined): StoreResult {
   const { runtime, state, config } = repo;
-  const { keep, maxStoreSize } = config.snapshots;
   const startedAt = runtime.now();
-  const records = startedAt - keep;
+  const before = startedAt - config.snapshots.keep;
   const editor = new LogEditor(state);
   runtime.progress?.("Reading the records");
   const former = referencesIn(repo);
@@ -121,32 +120,38 @@ function collectRepository(repo: Repository, paths: readonly string[] | undefine
   clearAbandonedTurns(repo);
   // What a repair has set aside cannot be read, so it may hold a copy of what is to be forgotten.
   for (const name of state.list(SET_ASIDE).map((entry) => `${SET_ASIDE}/${entry}`)) {
-    if (paths || (lstat(state.path(name))?.ctimeMs ?? 0) < records) state.removeFolder(name);
+    if (paths || (lstat(state.path(name))?.ctimeMs ?? 0) < before) state.removeFolder(name);
   }
   const forgotten = paths && forget(repo, editor, paths);
   const graceSince = paths ? runtime.now() : startedAt - GRACE;
   if (paths) pause(PURGE_GRACE);
-  expireMakers(repo, editor, records);
+  expireMakers(repo, editor, before);
+  return { ...shrinkStore(repo, editor, { before, startedAt }, { former, graceSince }), forgotten };
+}
+
+/** The first round drops what has expired. Each further one drops the oldest of the rest, until the store fits. */
+function shrinkStore(
+  repo: Repository,
+  editor: LogEditor,
+  { before, startedAt }: { readonly before: number; readonly startedAt: number },
+  sweep: Omit<Sweep, "live">,
+): StoreResult {
+  const { maxStoreSize } = repo.config.snapshots;
   const dropped: number[] = [];
-  for (let horizon = records; ; ) {
+  let horizon: number | undefined = before;
+  let size = 0;
+  while (horizon !== undefined && dropped.length < MOST_ROUNDS) {
     editor.settle();
-    dropped.push(expire(repo, editor, { records, contents: horizon }));
+    dropped.push(expire(repo, editor, { records: before, contents: horizon }));
     editor.settle();
     const live = referencesIn(repo);
-    runtime.progress?.("Packing what stays");
-    const sizes = sweepStore(repo, { live, former, graceSince });
-    const next = horizonToFit(maxStoreSize, { sizes, live }, { horizon, limit: startedAt });
-    if (next !== undefined && dropped.length < MOST_ROUNDS) horizon = next;
-    else {
-      const [expired = 0, ...later] = dropped;
-      return {
-        expired,
-        overBudget: sum(later),
-        excess: Math.max(0, sum([...sizes.values()]) - maxStoreSize),
-        forgotten,
-      };
-    }
+    repo.runtime.progress?.("Packing what stays");
+    const sizes = sweepStore(repo, { ...sweep, live });
+    size = sum([...sizes.values()]);
+    horizon = horizonToFit(maxStoreSize, { sizes, live }, { horizon, limit: startedAt });
   }
+  const [expired = 0, ...later] = dropped;
+  return { expired, overBudget: sum(later), excess: Math.max(0, size - maxStoreSize) };
 }
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);

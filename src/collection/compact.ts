@@ -6,8 +6,7 @@ import type { Blame } from "../ownership/blame.ts";
 import { chainFor, type Question, storeWeave } from "../ownership/replay.ts";
 import { NOBODY, owningMarks, workIn } from "../ownership/weave.ts";
 import { sameVersion } from "../snapshots/contents.ts";
-import type { CarryEntry, PathEntry } from "../snapshots/history.ts";
-import { isLink, type Link } from "../snapshots/history.ts";
+import { type CarryEntry, isLink, type Link, type PathEntry } from "../snapshots/history.ts";
 import type { StandingWork } from "./work.ts";
 
 export interface Compaction {
@@ -61,7 +60,12 @@ function carryFor(blame: Blame, tree: Tree, open: readonly Question[], old: read
   const lines = weave.filter(({ live, committed }) => live || committed !== undefined);
   const session = last.type === "change" ? last.by[0] : last.session;
   const entry: CarryEntry = {
-    ...{ type: "carry", at, session, tree: tree.id, path, after },
+    type: "carry",
+    at,
+    session,
+    tree: tree.id,
+    path,
+    after,
     weave: storeWeave(blame.contents, lines, NOBODY),
   };
   const history = [entry, ...question.history.slice(question.history.indexOf(last) + 1)];

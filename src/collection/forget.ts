@@ -1,7 +1,7 @@
 // Takes every saved version of a path out of the records, in all trees. The sweep that follows removes the bytes.
 import fs from "node:fs";
 import path from "node:path";
-import { unique } from "../base/collections.ts";
+import { cached, unique } from "../base/collections.ts";
 import { isUnder, lstat } from "../base/paths.ts";
 import { gitOf } from "../git/head.ts";
 import { sizesOf } from "../git/objects.ts";
@@ -43,13 +43,7 @@ export function forget(repo: Repository, editor: LogEditor, paths: readonly stri
   const isAsked = (file: string): boolean => paths.some((folder) => isUnder(file, folder));
   const rows = [...recordFiles(state)].flatMap((name) => readRows(state, name));
   const manifests = unique(rows.flatMap(({ text }) => text.match(MANIFEST_ID) ?? []));
-  const seen = new Map<string, Set<string>>();
-  const note = (record: unknown): void => {
-    for (const { path: file, blob } of sightingsIn(record)) seen.set(file, (seen.get(file) ?? new Set()).add(blob));
-  };
-  for (const { record } of rows) note(record);
-  for (const [, text] of textsOf(repo, manifests)) note(parsed(text));
-
+  const seen = blobsByFile(repo, rows, manifests);
   const files = [...seen.keys()].filter(isAsked);
   const blobs = new Set(files.flatMap((file) => [...(seen.get(file) ?? [])]));
   // Every empty file has this content, and it gives nothing away.
@@ -59,7 +53,11 @@ export function forget(repo: Repository, editor: LogEditor, paths: readonly stri
   );
   const commits = removePacksHolding(repo, blobs, paths);
   const scrub = scrubber(repo, { blobs, manifests, commits });
-  const calls = new Set(rows.flatMap((row) => (isAsked(fieldOf(row, "path") ?? "\0") && fieldOf(row, "call")) || []));
+  const isAboutAsked = (row: Row): boolean => {
+    const file = fieldOf(row, "path");
+    return file !== undefined && isAsked(file);
+  };
+  const calls = new Set(rows.filter(isAboutAsked).flatMap((row) => fieldOf(row, "call") || []));
   const names = [...paths, ...files].map((name) => JSON.stringify(path.posix.basename(name)).slice(1, -1));
 
   rewriteRecords(repo, editor, (row, isJournal) => {
@@ -77,6 +75,17 @@ export function forget(repo: Repository, editor: LogEditor, paths: readonly stri
   const places = treesOf(commonDir).flatMap(({ root }) => files.map((file) => path.join(root, file)));
   const inGit = [...sizesOf(gitOf(runtime, commonDir), [...blobs]).keys()];
   return { files, versions: blobs.size, copies, commits, onDisk: places.filter((place) => lstat(place)), inGit };
+}
+
+/** Every content that a record or a manifest gives each file. */
+function blobsByFile(repo: Repository, rows: readonly Row[], manifests: readonly string[]): Map<string, Set<string>> {
+  const blobs = new Map<string, Set<string>>();
+  const note = (record: unknown): void => {
+    for (const { path: file, blob } of sightingsIn(record)) cached(blobs, file, () => new Set()).add(blob);
+  };
+  for (const { record } of rows) note(record);
+  for (const [, text] of textsOf(repo, manifests)) note(parsed(text));
+  return blobs;
 }
 
 const COMMAND = /"(before|what)":"(?:[^"\\]|\\.)+"/;

@@ -73,7 +73,7 @@ export function claim({ scope }: Sessions, caller: Session | undefined, request:
     if (lease && lease.token !== token) return { granted: false, claim: asClaim(lease) };
     const granted = held ? seat.amend(token, record) : seat.take(token, record);
     // Also after a lost race, since the keeper then gives the lease back.
-    if (lease) keep(repositoryOf(scope), lease);
+    if (lease) handToKeeper(repositoryOf(scope), lease);
     if (!granted) continue;
     log(scope, "claim", caller, `claimed ${quoted(terms.name)}`);
     return { granted, claim: { ...seenFrom(scope, { record, holder: caller }), expiresAt: lease?.expiresAt } };
@@ -135,7 +135,7 @@ function takeLease(repo: Repository, wanted: Pick<LocalClaim, "token" | "record"
     return withBoard(repo, (board) => board.take(lease));
   } catch (error) {
     // If it did land it belongs to no claim, so the keeper takes it down.
-    if (error instanceof UnconfirmedError) keep(repo, lease);
+    if (error instanceof UnconfirmedError) handToKeeper(repo, lease);
     throw error;
   }
 }
@@ -144,7 +144,7 @@ function takeLease(repo: Repository, wanted: Pick<LocalClaim, "token" | "record"
 const leftBehind = (repo: Repository, name: string): Lease[] =>
   ownLeases(repo).filter((lease) => lease.name === name && lease.token !== standingClaim(repo, name)?.token);
 
-function keep(repo: Repository, lease: Lease): void {
+function handToKeeper(repo: Repository, lease: Lease): void {
   saveOwn(repo, lease);
   startKeeper(repo, 0);
 }

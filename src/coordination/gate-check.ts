@@ -84,7 +84,7 @@ function run({ runtime }: Scope, gate: Gate, cwd: string, options: SpawnSyncOpti
     return { outcome: "unrun", detail: `it did not finish in ${duration(gate.timeout)}` };
   }
   if (status === null) return { outcome: "unrun", detail: error ? messageOf(error) : `it was ended by ${signal}` };
-  if (CANNOT_START.includes(status)) return { outcome: "unrun", detail: `a command is missing or not executable` };
+  if (CANNOT_START.includes(status)) return { outcome: "unrun", detail: "a command is missing or not executable" };
   return { outcome: status === 0 ? "passed" : "failed", detail: `exit ${status}` };
 }
 

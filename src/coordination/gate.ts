@@ -81,12 +81,8 @@ function attempt(scope: Scope, gate: Gate, session: Session, { root, at }: LastC
 
   save("running");
   const check = checkTree(scope, gate, root);
-  log(
-    scope,
-    "gate",
-    session,
-    `${subject} ${check.outcome === "unrun" ? "could not run" : check.outcome}: ${check.detail}`,
-  );
+  const outcome = check.outcome === "unrun" ? "could not run" : check.outcome;
+  log(scope, "gate", session, `${subject} ${outcome}: ${check.detail}`);
   const holds = last?.holds ?? 0;
   // An agent that stops again without changing anything has given its answer.
   const mayHold = last?.change !== at && holds < MOST_HOLDS;

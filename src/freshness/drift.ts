@@ -133,10 +133,8 @@ function upstreamDrift({ repo, session, tree }: Lookout, occasion: Occasion): st
 
 function amongEdited(lookout: Lookout, paths: readonly string[]): DriftedFile[] {
   const { root } = lookout.tree;
-  return located(
-    lookout,
-    paths.map((file) => relativeTo(root, path.resolve(root, file))),
-  );
+  const files = paths.map((file) => relativeTo(root, path.resolve(root, file)));
+  return driftedAmong(lookout, files);
 }
 
 /** Only files whose times have changed since the last such look are read. */
@@ -151,12 +149,12 @@ function amongTouched(sessions: Sessions, session: Session): DriftedFile[] {
   return [...groupBy(recent, ({ root }) => root)].flatMap(([root, files]) => {
     const tree = treeRootedAt(scope, root);
     const paths = files.map((file) => file.path);
-    return tree ? located(lookoutOn(sessions, session, tree), paths) : [];
+    return tree ? driftedAmong(lookoutOn(sessions, session, tree), paths) : [];
   });
 }
 
 /** Outside the session's home, a file goes by its full path. */
-function located(lookout: Lookout, files: readonly string[]): DriftedFile[] {
+function driftedAmong(lookout: Lookout, files: readonly string[]): DriftedFile[] {
   const { session, tree } = lookout;
   return changedByOthers(lookout, files).map((file) =>
     tree.root === session.home ? file : { ...file, path: path.join(tree.root, file.path) },

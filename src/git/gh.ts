@@ -6,7 +6,7 @@ import { printable } from "../base/text.ts";
 import { SECOND } from "../base/time.ts";
 import { withoutGitRedirection } from "./run.ts";
 
-export interface GhFailure {
+interface GhFailure {
   readonly ok: false;
   /** `unavailable` is a `gh` that is missing, signed out or silent, so that asking again is no use. */
   readonly kind: "unavailable" | "failed";
@@ -37,11 +37,23 @@ export function ghText(runtime: Runtime, cwd: string, args: readonly string[]): 
   return { ok: false, kind: status === NEEDS_SIGN_IN ? "unavailable" : "failed", why };
 }
 
-/** The reply to a call with `--json`. The caller checks its shape. */
-export function ghJson(runtime: Runtime, cwd: string, args: readonly string[]): GhAnswer<unknown> {
-  const answer = ghText(runtime, cwd, args);
+/** Gives the reply to a call with `--json`. The caller checks its shape. */
+export type AskGh = (args: readonly string[]) => GhAnswer<unknown>;
+
+/** Once `gh` has turned out to be of no use, it is not waited for again. */
+export function ghIn(runtime: Runtime, cwd: string): AskGh {
+  let outage: GhFailure | undefined;
+  return (args) => {
+    const answer = outage ?? ghText(runtime, cwd, args);
+    if (answer.ok) return parsed(answer.value);
+    if (answer.kind === "unavailable") outage = answer;
+    return answer;
+  };
+}
+
+function parsed(reply: string): GhAnswer<unknown> {
   try {
-    return answer.ok ? { ok: true, value: JSON.parse(answer.value) } : answer;
+    return { ok: true, value: JSON.parse(reply) };
   } catch {
     return { ok: false, kind: "failed", why: "gh did not reply in JSON" };
   }

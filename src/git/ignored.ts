@@ -8,12 +8,7 @@ export function ignoredAmong(git: Git, paths: readonly string[]): Set<string> {
     input: paths.map((name) => `./${name}\0`).join(""),
   });
   // Where git cannot tell, as for a path behind a symlink, any of them may be.
-  return new Set(
-    status > 1
-      ? paths
-      : stdout
-          .toString()
-          .split("\0")
-          .map((name) => name.slice(2)),
-  );
+  if (status > 1) return new Set(paths);
+  const names = stdout.toString().split("\0");
+  return new Set(names.map((name) => name.slice("./".length)));
 }

@@ -1,5 +1,5 @@
 // What git still holds after it has left every branch: reflog entries, and objects that nothing points at.
-import type { Git } from "./run.ts";
+import { type Git, LITERAL_PATHS } from "./run.ts";
 
 export interface CommitNote {
   readonly commit: string;
@@ -14,7 +14,7 @@ const MOST_COMMITS = "--max-count=500";
 export function commitNotes(git: Git, args: readonly string[], input?: string): CommitNote[] {
   const rows = git.ask(["log", "--no-show-signature", MOST_COMMITS, "--format=%H%x09%ct%x09%P%x09%s", ...args], {
     input,
-    env: { GIT_LITERAL_PATHSPECS: "1" },
+    env: LITERAL_PATHS,
   });
   return (rows ? rows.split("\n") : []).map((row) => {
     const [commit = "", seconds, parents = "", ...subject] = row.split("\t");
@@ -51,17 +51,7 @@ export function lastSeenTip(git: Git, branch: string): string | undefined {
 /** The versions that commits on any branch have brought in since a time, each as "BLOB PATH". */
 export function versionsCommittedSince(git: Git, since: number): Set<string> {
   const range = ["--branches", "--ignore-missing", "HEAD", `--max-age=${Math.floor(since / 1000) - 1}`, "--"];
-  const raw = git.ask([
-    "log",
-    "--no-show-signature",
-    "--raw",
-    "-z",
-    "--no-abbrev",
-    "--no-renames",
-    "--format=",
-    ...range,
-  ]);
-  return new Set(
-    [...(raw ?? "").matchAll(/:\d+ \d+ \w+ (\w+) \w\0([^\0]+)\0/g)].map(([, blob, path]) => `${blob} ${path}`),
-  );
+  const changesOnly = ["--no-show-signature", "--raw", "-z", "--no-abbrev", "--no-renames", "--format="];
+  const raw = git.ask(["log", ...changesOnly, ...range]) ?? "";
+  return new Set([...raw.matchAll(/:\d+ \d+ \w+ (\w+) \w\0([^\0]+)\0/g)].map(([, blob, path]) => `${blob} ${path}`));
 }

@@ -3,7 +3,7 @@
 import type { Runtime } from "../base/runtime.ts";
 import { gitOf } from "./head.ts";
 import { isAncestor } from "./log.ts";
-import type { Git } from "./run.ts";
+import { type Git, LITERAL_PATHS } from "./run.ts";
 import { withScratchObjects } from "./scratch.ts";
 
 /** `unknown` is a branch that conflicts with the target and cannot be found in its history. */
@@ -62,7 +62,7 @@ function landings(git: Git, { base, tip, target }: Fork, changed: readonly strin
   const files = changed.filter((file) => !file.includes("\n"));
   const commits = git.lines(["rev-list", "--reverse", "--stdin"], {
     input: [`${base}..${target}`, "--", ...files, ""].join("\n"),
-    env: { GIT_LITERAL_PATHSPECS: "1" },
+    env: LITERAL_PATHS,
   });
   if (commits.length <= LANDINGS_TRIED) return commits;
   const idsOf = (input: string): string[][] =>

@@ -1,4 +1,4 @@
-import type { Git } from "./run.ts";
+import { type Git, LITERAL_PATHS } from "./run.ts";
 import type { Entry } from "./status.ts";
 
 /** Command lines are short on Windows. */
@@ -27,7 +27,7 @@ export function entriesAt(git: Git, commit: string | undefined, paths?: readonly
   if (!commit || paths?.length === 0) return entries;
   const wanted = paths && paths.length <= PATHS_PER_CALL && !paths.includes("") ? paths : [];
   const rows = git.fields(["ls-tree", "-r", "-z", "--full-tree", commit, "--", ...wanted], {
-    env: { GIT_LITERAL_PATHSPECS: "1" },
+    env: LITERAL_PATHS,
   });
   for (const row of rows) {
     const tab = row.indexOf("\t");

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { namesIn } from "../base/paths.ts";
-import { type Git, GitError } from "./run.ts";
+import { type Git, GitError, LITERAL_PATHS } from "./run.ts";
 import { withScratchObjects } from "./scratch.ts";
 
 /** Collection runs beside people's work, and must not take the machine. */
@@ -37,7 +37,7 @@ export function packHolds(
       scratch.text(["index-pack", "--stdin"], { input: pack });
       const inPack = new Set(idsInPacksOf(scratch, folder));
       const history = ["log", "--format=", "--raw", "--no-abbrev", "--no-renames", "-m", "--root", "--full-history"];
-      const changes = scratch.text([...history, tip, "--", ...wanted.paths], { env: { GIT_LITERAL_PATHSPECS: "1" } });
+      const changes = scratch.text([...history, tip, "--", ...wanted.paths], { env: LITERAL_PATHS });
       return [...wanted.blobs, ...(changes.match(/\b[0-9a-f]{40,64}\b/g) ?? [])].some((blob) => inPack.has(blob));
     } catch (error) {
       if (error instanceof GitError) return true;

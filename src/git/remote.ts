@@ -5,6 +5,7 @@ import { DeadlineError, type Env, type Runtime } from "../base/runtime.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { printable } from "../base/text.ts";
 import { duration, SECOND } from "../base/time.ts";
+import { gitOf } from "./head.ts";
 import { Git, type GitResult } from "./run.ts";
 import { primaryTree } from "./trees.ts";
 
@@ -22,7 +23,7 @@ const PATIENCE = 15 * SECOND;
 /** In the primary tree, from which a remote's relative path is meant. */
 export function checkoutGit(runtime: Runtime, commonDir: string): Git {
   const primary = primaryTree(commonDir);
-  return primary ? new Git(runtime, primary.root) : new Git(runtime, commonDir, { GIT_DIR: commonDir });
+  return primary ? new Git(runtime, primary.root) : gitOf(runtime, commonDir);
 }
 
 /** The user's own ssh command is kept. It only gains BatchMode, and only if it is OpenSSH. */

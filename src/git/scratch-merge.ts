@@ -1,7 +1,7 @@
 // Lets git merge three sets of files in a throwaway repository that borrows the user's objects. No object or ref is
 // added to the user's, and none of its merge drivers runs.
+
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { readTextIfAny } from "../base/paths.ts";
 import type { Runtime } from "../base/runtime.ts";
@@ -9,6 +9,7 @@ import { type ChangedPath, changesBetween } from "./compare.ts";
 import { readObjects } from "./objects.ts";
 import { quotePath } from "./quoting.ts";
 import { Git } from "./run.ts";
+import { withScratchFolder } from "./scratch.ts";
 import type { Entry } from "./status.ts";
 import { objectFormat } from "./trees.ts";
 
@@ -41,8 +42,7 @@ interface Lender {
 
 /** Undefined where git cannot tell, as when a partial clone lacks a blob. */
 export function mergeInScratch(lender: Lender, merge: ScratchMerge): MergeResult | undefined {
-  const folder = fs.mkdtempSync(path.join(lender.runtime.env.TMPDIR ?? os.tmpdir(), "cotenant-merge-"));
-  try {
+  return withScratchFolder(lender.runtime, (folder) => {
     const git = scratchRepository(folder, lender);
     if (git.run(["fast-import", "--quiet"], { input: importStream(merge) }).status !== 0) return undefined;
     const { stdout } = git.run(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "ours", "theirs"]);
@@ -55,9 +55,7 @@ export function mergeInScratch(lender: Lender, merge: ScratchMerge): MergeResult
       changes.flatMap(({ file, after }) => (after && ours.has(file) ? [after.blob] : [])),
     );
     return { conflicts, changes: changes.map((change) => ({ ...change, bytes: blobs.get(change.after?.blob ?? "") })) };
-  } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 function scratchRepository(folder: string, { runtime, home, borrowed }: Lender): Git {

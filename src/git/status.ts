@@ -57,15 +57,19 @@ export function readStatus(runtime: Runtime, tree: Tree): Status {
   const ignoredFolders: string[] = [];
   const nested: string[] = [];
   for (const row of rows) {
+    const kind = row[0];
     const name = row.slice(2);
-    if (row[0] === "1" || row[0] === "u") {
+    if (kind === "1" || kind === "u") {
       const tracked = trackedRow(row);
       dirty.set(tracked.path, tracked);
-    } else if (name.endsWith("/")) (row[0] === "!" ? ignoredFolders : nested).push(name.slice(0, -1));
-    else if (row[0] === "!") ignoredFiles.push(name);
-    // After `rm --cached` a path has two rows: a staged deletion, and an untracked file.
-    else if (row[0] === "?")
-      dirty.set(name, { ...PLAIN, ...dirty.get(name), path: name, unstaged: true, untracked: true });
+    } else if (kind === "!") {
+      if (name.endsWith("/")) ignoredFolders.push(name.slice(0, -1));
+      else ignoredFiles.push(name);
+    } else if (kind === "?") {
+      if (name.endsWith("/")) nested.push(name.slice(0, -1));
+      // After `rm --cached` a path has two rows: a staged deletion, and an untracked file.
+      else dirty.set(name, { ...PLAIN, ...dirty.get(name), path: name, unstaged: true, untracked: true });
+    }
   }
   const unreadable = [...stderr.matchAll(/could not open directory '(.*)\/'/g)].map(([, folder = ""]) => folder);
   return { dirty, ignoredFiles, ignoredFolders, nested, unreadable };

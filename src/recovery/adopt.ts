@@ -1,6 +1,6 @@
 // Takes over somebody's work. It changes no file, only who is on record for it.
 
-import { uniqueBy } from "../base/collections.ts";
+import { unique, uniqueBy } from "../base/collections.ts";
 import { listed, quoted, shown } from "../base/text.ts";
 import { gitIn, operationIn, stashOf } from "../git/head.ts";
 import { commitNotes } from "../git/leftovers.ts";
@@ -17,7 +17,7 @@ import { indexEntry } from "./entries.ts";
 import { isSelected, logAct, markOf, type NamedOwner, pathsIn, type Requester, titleOf } from "./requester.ts";
 import { carryEntry } from "./rewrite.ts";
 import { tellOwners } from "./tell.ts";
-import { dirtyIn, namesPath, ownersOf, treesWorkedIn, workOf } from "./work.ts";
+import { dirtyIn, marksOnPath, namesPath, ownersOf, treesWorkedIn, workOf } from "./work.ts";
 
 export interface Adopted {
   readonly what: "file" | MadeEntry["what"];
@@ -42,6 +42,9 @@ interface Handover extends Adopted {
 /** Who is left on a mark once the caller has taken its part. Undefined if none of it is taken. */
 type Heirs = (mark: Authorship) => string[] | undefined;
 
+const ownersAfter = (marks: readonly Authorship[], heirs: Heirs): string[] =>
+  unique(marks.flatMap((mark) => heirs(mark) ?? mark.by));
+
 const MOST_COMMITS = 200;
 
 /** Each word is a session, whose files, commits, stash entries and stopped operation are taken, or else a path. */
@@ -56,7 +59,7 @@ export function prepareAdoption(who: Requester, here: Tree, words: readonly stri
   const isGiven = (id: string): boolean =>
     givers.some((giver) => [id, sessions.holderOf(id)?.id].includes(giver.id) && giver.id !== caller?.id);
   const fromGivers: Heirs = ({ by }) =>
-    by.some(isGiven) ? [...new Set([...by.filter((id) => !isGiven(id)), ...own])] : undefined;
+    by.some(isGiven) ? unique([...by.filter((id) => !isGiven(id)), ...own]) : undefined;
   const fromAll: Heirs = (mark) => (isOwn({ ...mark, at: 0 }) && !mark.presumed ? undefined : [...own]);
   const trees = uniqueBy([here, ...givers.flatMap((giver) => treesWorkedIn(who, here, giver))], ({ root }) => root);
   // With sessions and paths together, it is those sessions' work in those paths.
@@ -96,7 +99,7 @@ function filesIn(who: Requester, blame: Blame, tree: Tree, paths: readonly strin
         (paths.includes(path) || blame.history(tree, path).some(({ type }) => type === "change")),
     );
   return [...dirty.map(({ path }) => path), ...ignored].flatMap((path) => {
-    const marks = (["file", "staged"] as const).flatMap((layer) => blame.marks({ tree, path, layer })).filter(heirs);
+    const marks = marksOnPath(blame, tree, path).filter(heirs);
     if (marks.length === 0) return [];
     const apply = (): void => {
       record(who.scope, handedOver(who, blame, tree, path, heirs));
@@ -116,7 +119,7 @@ function handedOver(who: Requester, blame: Blame, tree: Tree, path: string, heir
   const dirty = blame.statuses.of(tree).dirty.get(path);
   const staged = dirty?.staged && dirty.unstaged ? blame.marks({ ...subject, layer: "staged" }) : [];
   if (!staged.some(heirs)) return [carry];
-  const by = [...new Set(staged.flatMap((mark) => heirs(mark) ?? mark.by))];
+  const by = ownersAfter(staged, heirs);
   return [carry, { type: "stage", at: carry.at, tree: tree.id, path, after: indexEntry(dirty, base), by }];
 }
 
@@ -127,12 +130,14 @@ function remarked(weave: Weave, heirs: Heirs): Weave {
   };
   return weave.map((line) => {
     const { live, committed, added, removed, restyled } = line;
-    const isNew = live && committed === undefined;
-    const isGone = !live && committed !== undefined;
+    const isCommitted = committed !== undefined;
+    // A line that differs from HEAD and bears no mark is the person's, and passes too.
+    const adder = added ?? (live && !isCommitted ? NOBODY : undefined);
+    const remover = removed ?? (!live && isCommitted ? NOBODY : undefined);
     return {
       ...line,
-      added: isNew ? passed(added ?? NOBODY) : added && committed === undefined ? passed(added) : added,
-      removed: isGone ? passed(removed ?? NOBODY) : removed && passed(removed),
+      added: adder && !isCommitted ? passed(adder) : adder,
+      removed: remover && passed(remover),
       restyled: restyled && passed(restyled),
     };
   });
@@ -143,7 +148,7 @@ function madeThings(who: Requester, blame: Blame, trees: readonly Tree[], heirs:
   const makers = new Makers(who.scope);
   const thing = (what: MadeEntry["what"], key: string, title: string, marks: readonly Authorship[]): Handover[] => {
     if (!marks.some(heirs)) return [];
-    const by = [...new Set(marks.flatMap((mark) => heirs(mark) ?? mark.by))];
+    const by = ownersAfter(marks, heirs);
     const made = { what, key, by, adopted: true, tree: makers.of(what, key)[0]?.tree, session: who.caller?.id };
     return [
       { what, key, title, owners: ownersOf(who, marks.filter(heirs)), apply: () => recordMade(who.scope, [made]) },

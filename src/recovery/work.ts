@@ -54,6 +54,10 @@ export function namesPath({ scope, sessions }: Requester, blame: Blame, tree: Tr
   return pathsIn(scope, tree, [word]).some((path) => dirtyIn(blame, tree, [path]).length > 0);
 }
 
+/** The marks on a path's content, on disk and in the index. */
+export const marksOnPath = (blame: Blame, tree: Tree, path: string): Mark[] =>
+  (["file", "staged"] as const).flatMap((layer) => blame.marks({ tree, path, layer }));
+
 /** Every mark on it, those for layout too. */
 export function allMarks(blame: Blame, subject: Subject): Mark[] {
   const sole = soleMark(chainFor(blame.question(subject)));

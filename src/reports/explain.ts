@@ -1,8 +1,10 @@
 // What the guard would say of a call, and why. It changes nothing.
+
 import { relativeTo } from "../base/paths.ts";
 import type { Runtime } from "../base/runtime.ts";
 import type { Call } from "../effects/call.ts";
 import type { Effect, Prediction, Work } from "../effects/effect.ts";
+import { shortId } from "../git/log.ts";
 import { assess, inquiryFor, subjectOf } from "../guard/assess.ts";
 import { decide, levelOfAll } from "../guard/decide.ts";
 import type { Verdict } from "../guard/verdict.ts";
@@ -56,7 +58,7 @@ export function explain(call: Call, runtime: Runtime, sessionId?: string): Expla
 }
 
 function reportOn(effect: Effect): Pick<EffectReport, "tree" | "paths" | "detail"> {
-  const short = (commits: readonly string[]): string => commits.map((commit) => commit.slice(0, 7)).join(" ");
+  const short = (commits: readonly string[]): string => commits.map(shortId).join(" ");
   const onWork = ({ tree, path: file, layer }: Work): ReturnType<typeof reportOn> => ({
     tree: tree.root,
     paths: [file],

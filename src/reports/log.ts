@@ -1,6 +1,8 @@
 // The journal as a person reads it: a line for each thing that happened.
+
 import { groupBy, unique } from "../base/collections.ts";
 import { listed, shown } from "../base/text.ts";
+import { shortId } from "../git/log.ts";
 import type { VerdictEntry } from "../guard/log-entries.ts";
 import type { MadeEntry } from "../ownership/makers.ts";
 import { repositoriesOf } from "../repository/repository.ts";
@@ -29,52 +31,69 @@ export interface LogFilter {
   readonly session?: string;
 }
 
+/** A line before its session's name has been looked up. */
+type Happening = Omit<LogLine, "session" | "name"> & { readonly actor: string | undefined };
+
 /** Newest first. */
 export function readLog(sessions: Sessions, { since, session }: LogFilter = {}): LogLine[] {
   const { scope } = sessions;
   const states = unique([scope.registry, ...repositoriesOf(scope).map(({ state }) => state)]);
   const entries = states.flatMap((state) => readJournal(state, since === undefined ? undefined : journalFrom(since)));
-  const line = (
-    entry: JournalEntry,
-    actor: string | undefined,
-    rest: Pick<LogLine, "kind" | "summary"> & Partial<LogLine>,
-  ): LogLine => ({
-    at: entry.at,
-    session: actor ?? null,
-    name: actor === undefined ? null : (sessions.find(actor)?.name ?? actor),
-    ...rest,
-  });
-  const calls = new Map(ofType<SnapshotEntry>(entries, "snapshot").map((entry) => [entry.id, entry]));
-  const own = ofType<ChangeEntry>(entries, "change").filter(({ by }) => by.length > 0);
-  const changes = [...groupBy(own, ({ call }) => call)].map(([id, [first, ...rest]]) => {
-    const paths = unique([first, ...rest].map(({ path }) => path));
-    const call = calls.get(id);
-    const summary =
-      call && !call.manifest ? call.before : `${call ? `${call.before}: ` : ""}${listed(paths.map(shown))}`;
-    return line(first, call?.session ?? first.by[0], { kind: "change", summary, snapshot: id, paths });
-  });
-  const made = ofType<MadeEntry>(entries, "made")
-    .filter(({ what, presumed }) => what !== "operation" && !presumed)
-    .map((entry) =>
-      line(entry, entry.by[0], {
-        kind: entry.what,
-        summary: entry.what === "tree" ? shown(entry.key) : entry.key.slice(0, 7),
-      }),
-    );
-  const worded = entries.flatMap((entry) => {
-    const verdict = entry.type === "verdict" ? (entry as VerdictEntry) : undefined;
-    return entry.summary === undefined
-      ? []
-      : [
-          line(entry, entry.session, {
-            kind: verdict?.level ?? entry.type,
-            summary: entry.summary,
-            findings: verdict?.findings,
-          }),
-        ];
-  });
-  return [...worded, ...changes, ...made]
-    .filter((entry) => entry.at >= (since ?? 0) && (session === undefined || entry.session === session))
+  return [...summarised(entries), ...changesByCall(entries), ...thingsMade(entries)]
+    .filter(({ at, actor }) => at >= (since ?? 0) && (session === undefined || actor === session))
     .sort((a, b) => a.at - b.at)
-    .reverse();
+    .reverse()
+    .map(({ at, actor, ...rest }) => ({
+      at,
+      session: actor ?? null,
+      name: actor === undefined ? null : (sessions.find(actor)?.name ?? actor),
+      ...rest,
+    }));
+}
+
+/** The entries that were put into words when they were written. */
+function summarised(entries: readonly JournalEntry[]): Happening[] {
+  return entries.flatMap((entry) => {
+    const { at, session: actor, type, summary } = entry;
+    const verdict = type === "verdict" ? (entry as VerdictEntry) : undefined;
+    return summary === undefined
+      ? []
+      : { at, actor, kind: verdict?.level ?? type, summary, findings: verdict?.findings };
+  });
+}
+
+function changesByCall(entries: readonly JournalEntry[]): Happening[] {
+  const calls = new Map(ofType<SnapshotEntry>(entries, "snapshot").map((entry) => [entry.id, entry]));
+  const owned = ofType<ChangeEntry>(entries, "change").filter(({ by }) => by.length > 0);
+  return [...groupBy(owned, ({ call }) => call)].map(([id, changes]) => {
+    const [{ at, by }] = changes;
+    const paths = unique(changes.map(({ path }) => path));
+    const call = calls.get(id);
+    return {
+      at,
+      actor: call?.session ?? by[0],
+      kind: "change",
+      summary: changeSummary(call, paths),
+      snapshot: id,
+      paths,
+    };
+  });
+}
+
+/** An edit has no manifest, and its own title names the file. */
+function changeSummary(call: SnapshotEntry | undefined, paths: readonly string[]): string {
+  const names = listed(paths.map(shown));
+  if (!call) return names;
+  return call.manifest ? `${call.before}: ${names}` : call.before;
+}
+
+function thingsMade(entries: readonly JournalEntry[]): Happening[] {
+  return ofType<MadeEntry>(entries, "made")
+    .filter(({ what, presumed }) => what !== "operation" && !presumed)
+    .map(({ at, by, what, key }) => ({
+      at,
+      actor: by[0],
+      kind: what,
+      summary: what === "tree" ? shown(key) : shortId(key),
+    }));
 }

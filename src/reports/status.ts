@@ -1,6 +1,6 @@
 // Who is here, where, owning what. Plain data, for the command line, the MCP server and the library.
 import path from "node:path";
-import { uniqueBy } from "../base/collections.ts";
+import { unique, uniqueBy } from "../base/collections.ts";
 import { messageOf } from "../base/errors.ts";
 import { DAY } from "../base/time.ts";
 import type { ConfigProblem } from "../config/config.ts";
@@ -105,7 +105,7 @@ export function statusOf(sessions: Sessions, { all = false } = {}): StatusReport
       preset: scope.config.preset,
       configProblems: scope.loaded.problems,
       untrusted: scope.loaded.untrusted.map(({ key }) => key),
-      damaged: [...new Set(states.flatMap(({ damage }) => [...damage.keys()]))],
+      damaged: unique(states.flatMap(({ damage }) => [...damage.keys()])),
       damagedLegacyLines: readLegacyRegistry(scope)?.damagedLines ?? 0,
       errors: lastDay.filter(({ kind }) => kind === "error").length,
     },

@@ -4,7 +4,7 @@ import path from "node:path";
 import { storeAsAdded } from "../git/convert.ts";
 import { gitIn } from "../git/head.ts";
 import { setEntries, writeIndex } from "../git/index-file.ts";
-import type { Git } from "../git/run.ts";
+import { type Git, LITERAL_PATHS } from "../git/run.ts";
 import type { DirtyPath, Entry } from "../git/status.ts";
 import type { Tree } from "../git/trees.ts";
 import { linesOf } from "../ownership/lines.ts";
@@ -112,5 +112,5 @@ function indexMove(contents: Contents, git: Git, entry: DirtyPath, { before, goi
 function markIntended(git: Git, files: readonly { readonly entry: DirtyPath }[]): void {
   const input = files.map(({ entry }) => `${entry.path}\0`).join("");
   const add = ["add", "-N", "-f", "--pathspec-from-file=-", "--pathspec-file-nul"];
-  if (input) writeIndex(git.with({ GIT_LITERAL_PATHSPECS: "1" }), add, input);
+  if (input) writeIndex(git.with(LITERAL_PATHS), add, input);
 }

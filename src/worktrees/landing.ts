@@ -3,7 +3,7 @@
 import { shown } from "../base/text.ts";
 import { hadOwnCommits, hasCommittedSinceCheckout } from "../git/branch-use.ts";
 import { type DefaultBranch, defaultBranch } from "../git/branches.ts";
-import { ghJson } from "../git/gh.ts";
+import { type AskGh, ghIn } from "../git/gh.ts";
 import { gitOf } from "../git/head.ts";
 import { commitsOnlyAt } from "../git/holdings.ts";
 import { mergedInto } from "../git/merged.ts";
@@ -32,11 +32,12 @@ export class Landings {
   readonly base: DefaultBranch | undefined;
   private readonly repo: Repository;
   private readonly git: Git;
-  private hasGh = true;
+  private readonly gh: AskGh;
 
   constructor(repo: Repository) {
     this.repo = repo;
     this.git = gitOf(repo.runtime, repo.commonDir);
+    this.gh = ghIn(repo.runtime, checkoutGit(repo.runtime, repo.commonDir).cwd);
     this.base = defaultBranch(repo.runtime, repo.commonDir);
   }
 
@@ -82,11 +83,8 @@ export class Landings {
   }
 
   private askGh(args: readonly string[]): unknown {
-    const { runtime, commonDir } = this.repo;
-    const answer = this.hasGh ? ghJson(runtime, checkoutGit(runtime, commonDir).cwd, args) : undefined;
-    if (answer?.ok) return answer.value;
-    if (answer?.kind === "unavailable") this.hasGh = false;
-    return undefined;
+    const answer = this.gh(args);
+    return answer.ok ? answer.value : undefined;
   }
 }
 

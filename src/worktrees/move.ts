@@ -70,11 +70,9 @@ function checkedParting(mover: Mover, blame: Blame, commit: string, { branch, pa
   const stranded = plan.stuck.filter(({ path }) => blame.isWork({ tree, path }));
   if (plan.partings.length + stranded.length > 0) checkSettled(mover, commit, branch);
   if (stranded.length === 0 || partial) return plan;
+  const reasons = stranded.map(({ path, why }) => `${shown(path)} (${why})`);
   throw new Refusal(
-    `nothing was moved, since some of your changes cannot go: ${listed(
-      stranded.map(({ path, why }) => `${shown(path)} (${why})`),
-      "; ",
-    )}`,
+    `nothing was moved, since some of your changes cannot go: ${listed(reasons, "; ")}`,
     `To leave those here and move the rest, run: ${shellLine(["cotenant", "worktree", "move", "--partial", branch])}`,
   );
 }

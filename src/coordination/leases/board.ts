@@ -13,11 +13,10 @@ const PREFIX = "refs/cotenant/claims/";
 const TRIES = 6;
 
 /** Readable in `git ls-remote`, and a valid ref on any file system whatever the name holds. */
-const refOf = (name: string): string =>
-  `${PREFIX}${name
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, "-")
-    .slice(0, 40)}-${shortHash(name)}`;
+function refOf(name: string): string {
+  const slug = name.toLowerCase().replace(/[^a-z0-9]+/g, "-");
+  return `${PREFIX}${slug.slice(0, 40)}-${shortHash(name)}`;
+}
 
 export function withBoard<T>(repo: Repository, use: (board: Board) => T): T {
   const { remote } = repo.config.remoteClaims;

@@ -1,7 +1,7 @@
 // PRs and issues, as `gh` reports them.
 import type { Runtime } from "../../base/runtime.ts";
 import { counted, shown } from "../../base/text.ts";
-import { type GhAnswer, type GhFailure, ghJson } from "../../git/gh.ts";
+import { type AskGh, type GhAnswer, ghIn } from "../../git/gh.ts";
 import { type Facts, type Reference, unknowable } from "./reference.ts";
 
 interface Reply {
@@ -16,16 +16,12 @@ const NOT_FOUND = /Could not resolve to (a PullRequest|an issue)|no pull request
 const MOST_LISTED = 100;
 
 export class GitHub {
-  /** Once `gh` has turned out to be of no use, it is not waited for again. */
-  private outage: GhFailure | undefined;
-  private readonly runtime: Runtime;
-  private readonly root: string;
+  private readonly ask: AskGh;
   private readonly hosts: () => readonly string[];
 
   /** `hosts` are those of the repository's remotes. A note's URL must not send the user's token anywhere else. */
   constructor(runtime: Runtime, root: string, hosts: () => readonly string[]) {
-    this.runtime = runtime;
-    this.root = root;
+    this.ask = ghIn(runtime, root);
     this.hosts = hosts;
   }
 
@@ -36,14 +32,8 @@ export class GitHub {
       return unknowable(`${shown(host)} is not the host of any remote here`);
     const place = repository ? [`--repo=${repository}`] : [];
     const isPr = kind !== "issue";
-    const answer = this.ask([
-      isPr ? "pr" : "issue",
-      "view",
-      id,
-      ...place,
-      "--json",
-      isPr ? "state,isDraft,mergedAt" : "state",
-    ]);
+    const [noun, fields] = isPr ? ["pr", "state,isDraft,mergedAt"] : ["issue", "state"];
+    const answer = this.ask([noun, "view", id, ...place, "--json", fields]);
     if (answer.ok) return this.described(answer.value, isPr, place);
     if (!NOT_FOUND.test(answer.why)) return unknowable(answer.why);
     if (kind === "number") return this.facts({ ...reference, kind: "issue" });
@@ -71,23 +61,13 @@ export class GitHub {
   private landedSince(mergedAt: Reply["mergedAt"], place: readonly string[]): string {
     const since = Date.parse(mergedAt ?? "");
     if (Number.isNaN(since)) return "";
-    const search = [
-      "--search",
-      `merged:>=${new Date(since).toISOString().slice(0, 10)}`,
-      "--limit",
-      String(MOST_LISTED),
-    ];
+    const day = new Date(since).toISOString().slice(0, 10);
+    const search = ["--search", `merged:>=${day}`, "--limit", String(MOST_LISTED)];
     const answer = this.ask(["pr", "list", ...place, "--state", "merged", ...search, "--json", "number,mergedAt"]);
     const merged = answer.ok ? repliesIn(answer.value) : [];
     const later = merged.filter((other) => Date.parse(other.mergedAt ?? "") > since).length;
     if (later === 0) return "";
     return `, and ${merged.length < MOST_LISTED ? "" : "at least "}${counted(later, "more has", "more have")} landed since`;
-  }
-
-  private ask(args: readonly string[]): GhAnswer<unknown> {
-    const answer = this.outage ?? ghJson(this.runtime, this.root, args);
-    if (!answer.ok && answer.kind === "unavailable") this.outage = answer;
-    return answer;
   }
 }
 

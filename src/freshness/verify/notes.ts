@@ -76,6 +76,7 @@ const keyOf = (mention: Mention): string => nameOf(isNumbered(mention.kind) ? { 
 
 const isTracked = ({ kind }: Draft): boolean => isNumbered(kind) || kind === "ticket";
 
+/** Whether the statement became the draft's claim. The first one that fits stands. */
 function apply(draft: Draft, statement: Statement | undefined): boolean {
   if (!statement || draft.claim || draft.aside) return false;
   if (statement.pending && statement.state === "exists" && statement.holds && !isTracked(draft))
@@ -179,13 +180,18 @@ function readRow({ cells = [], line, under }: Passage, find: Find): Draft[] {
   for (const { text, header, drafts: own, named } of read) {
     if (named) for (const draft of own) draft.needsClaim = undefined;
     if (own.length > 0 || /title|descr|summary/i.test(header)) continue;
-    const answer =
-      /^(yes|y|true|x|✅|✓|✔)$/i.test(text) || (/^(no|n|false|not yet|❌|✗)$/i.test(text) ? false : undefined);
-    const asked = answer === undefined ? undefined : statementOf(header);
-    const statement = asked ? { ...asked, holds: asked.holds === answer } : statementOf(text);
+    const statement = statementInCell(text, header);
     const about = drafts.filter(({ kind }) => kind === hintIn(header));
     applyToSubject(about.length > 0 ? about : drafts, statement);
   }
   if (under !== undefined && !drafts.some(({ claim }) => claim)) applyToSubject(drafts, statementOf(under));
   return drafts;
+}
+
+/** "Merged", or "no" under the header "Merged". */
+function statementInCell(text: string, header: string): Statement | undefined {
+  const isYes = /^(yes|y|true|x|✅|✓|✔)$/i.test(text);
+  const isNo = /^(no|n|false|not yet|❌|✗)$/i.test(text);
+  const asked = isYes || isNo ? statementOf(header) : undefined;
+  return asked ? { ...asked, holds: asked.holds === isYes } : statementOf(text);
 }

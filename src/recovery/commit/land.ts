@@ -41,6 +41,7 @@ export function land(attempt: Attempt, text: string, verify: boolean): Landed | 
   const commit = draft.write(treeId, message);
   const [subject = ""] = message.split("\n");
   const blame = new Blame(who.scope, who.sessions);
+  // The status must be read before the index and the branch change.
   blame.statuses.of(plan.tree);
   blame.prepare(changes.map(({ file }) => ({ tree: plan.tree, path: file, layer: "file" })));
   const carries = changes.flatMap((change) => remainingWork(attempt, blame, change) ?? []);

@@ -11,7 +11,7 @@ import { type IsChosen, onlyWorkOf } from "../../ownership/split.ts";
 import type { Mark } from "../../ownership/weave.ts";
 import { sameVersion, type Version } from "../../snapshots/contents.ts";
 import type { NamedOwner, Requester } from "../requester.ts";
-import { allMarks, dirtyIn, type NamedTangle, namedTangles, ownersOf } from "../work.ts";
+import { allMarks, dirtyIn, marksOnPath, type NamedTangle, namedTangles, ownersOf } from "../work.ts";
 
 export interface Selection {
   /** With none, the whole tree. */
@@ -53,13 +53,7 @@ export function planCommit(who: Requester, blame: Blame, tree: Tree, selection: 
   const planned = new Set(files.map(({ path }) => path));
   const left = dirty
     .filter(({ path, submodule }) => !submodule && !planned.has(path) && blame.isWork({ tree, path }))
-    .map(({ path }) => ({
-      path,
-      owners: ownersOf(
-        who,
-        (["file", "staged"] as const).flatMap((layer) => blame.marks({ tree, path, layer })),
-      ),
-    }));
+    .map(({ path }) => ({ path, owners: ownersOf(who, marksOnPath(blame, tree, path)) }));
   return { tree, head, files, left: left.filter(({ owners }) => owners.length > 0) };
 }
 

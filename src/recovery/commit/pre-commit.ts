@@ -34,6 +34,12 @@ export interface Attempt {
   readonly why: Occasion;
 }
 
+/** The dirty files before the hook, and what sessions did to each path while it ran. */
+interface Meanwhile {
+  readonly manifest: Manifest;
+  readonly edits: ReadonlyMap<string, readonly ChangeEntry[]>;
+}
+
 /** A file as it was before the hook, and with what peers have done to it since. */
 interface Expected {
   readonly start: Version | null;
@@ -56,27 +62,37 @@ export function runPreCommit(attempt: Attempt): void {
   const entries = ofType<ChangeEntry>(readJournal(state, position), "change").filter(
     (entry) => isPathEntry(entry) && entry.tree === plan.tree.id,
   );
-  const edits = groupBy(entries, (entry) => entry.path);
-  const expected = (name: string): Expected => expectedOf(attempt, manifest, name, edits.get(name) ?? []);
+  const meanwhile = { manifest, edits: groupBy(entries, (entry) => entry.path) };
+  settleFiles(attempt, meanwhile);
+  if (!passed) throw hookFailure("pre-commit");
+  unstageOthersWork(attempt, planned, meanwhile);
+}
+
+function settleFiles(attempt: Attempt, meanwhile: Meanwhile): void {
+  const { blame, plan } = attempt;
+  const { manifest, edits } = meanwhile;
   const own = plan.files.filter(({ source }) => source !== "submodule").map((file) => file.path);
   for (const name of unique([...own, ...edits.keys()])) {
     const now = blame.contents.look(path.join(plan.tree.root, name));
-    if (edits.has(name) || !sameVersion(now, manifest.files.get(name))) settleFile(attempt, name, now, expected(name));
+    if (edits.has(name) || !sameVersion(now, manifest.files.get(name))) {
+      settleFile(attempt, name, now, expectedOf(attempt, meanwhile, name));
+    }
   }
-  if (!passed) throw hookFailure("pre-commit");
+}
 
+/** `planned` is the draft's tree before the hook. */
+function unstageOthersWork(attempt: Attempt, planned: string, meanwhile: Meanwhile): void {
+  const { git } = attempt.draft;
   const corrections = new Map<string, Entry | null>();
-  for (const { file, before = null, after = null } of changesBetween(
-    draft.git,
-    planned,
-    draft.git.text(["write-tree"]),
-  )) {
-    const source = plannedFile(plan, file)?.source;
-    if (!source && (edits.has(file) || isOthersWork(attempt, file))) corrections.set(file, before);
-    else if (source === "lines" || edits.has(file))
-      corrections.set(file, ownPart(attempt, file, after, expected(file)) ?? before);
+  for (const { file, before = null, after = null } of changesBetween(git, planned, git.text(["write-tree"]))) {
+    const source = plannedFile(attempt.plan, file)?.source;
+    const wasEdited = meanwhile.edits.has(file);
+    if (!source && (wasEdited || isOthersWork(attempt, file))) corrections.set(file, before);
+    else if (source === "lines" || wasEdited) {
+      corrections.set(file, ownPart(attempt, file, after, expectedOf(attempt, meanwhile, file)) ?? before);
+    }
   }
-  setEntries(draft.git, corrections);
+  setEntries(git, corrections);
 }
 
 /** A file outside the plan that was dirty before the hook, which the hook has no business staging. */
@@ -104,19 +120,14 @@ function shieldOthersFiles(attempt: Attempt): void {
     writeIndex(draft.git, ["update-index", "-z", "--skip-worktree", "--stdin"], `${shielded.join("\0")}\0`);
 }
 
-function expectedOf(
-  { blame, plan: { tree } }: Attempt,
-  manifest: Manifest,
-  name: string,
-  edits: readonly ChangeEntry[],
-): Expected {
+function expectedOf({ blame, plan: { tree } }: Attempt, meanwhile: Meanwhile, name: string): Expected {
   const { contents } = blame;
+  const { manifest } = meanwhile;
+  const edits = meanwhile.edits.get(name) ?? [];
   const start = manifest.files.has(name) ? plainVersion(manifest.files.get(name)) : (edits[0]?.before ?? null);
   const history = blame.history(tree, name).filter(({ at }) => at < (edits[0]?.at ?? Number.POSITIVE_INFINITY));
-  let [version, weave] = [
-    start,
-    blame.weaveFor({ tree, path: name }, { history, content: start, base: blame.base(tree, name) }),
-  ];
+  let version = start;
+  let weave = blame.weaveFor({ tree, path: name }, { history, content: start, base: blame.base(tree, name) });
   for (const { before, after, by, presumed, at } of edits) {
     // The peer may have been shown the file with lines hidden.
     version = merged(contents, before, version, after) ?? after;

@@ -10,7 +10,7 @@ import { type Tree, treeAt } from "../../git/trees.ts";
 import type { Blame } from "../../ownership/blame.ts";
 import type { Repository } from "../../repository/repository.ts";
 import { inAnotherTree, placeOf, treeHolding } from "../requester.ts";
-import { differs, type Found, onDisk, originIn } from "../saved/found.ts";
+import { differs, type Found, onDisk, originIn, originInGit } from "../saved/found.ts";
 import { foundInCommit, foundInGit, missingFromDisk } from "../saved/in-git.ts";
 import { Losses } from "../saved/losses.ts";
 import { cleanBefore, heldAt, heldBy, leftBy, type Moment, momentNamed, stagedBefore } from "../saved/moments.ts";
@@ -142,7 +142,7 @@ export class Finder {
       return foundInCommit(gitIn(saved.repo.runtime, tree), tree, moment.commit, [path], "commit");
     if ("blob" in moment) {
       const version = { blob: moment.blob, mode: blame.base(tree, path)?.mode ?? "100644" };
-      return [{ tree, path, version, origin: { kind: "dangling", id: moment.blob.slice(0, 12) } }];
+      return [{ tree, path, version, origin: originInGit("dangling", moment.blob) }];
     }
     if ("time" in moment) {
       if (!staged) return heldAt(saved, blame, moment.time, tree, path);

@@ -1,4 +1,5 @@
 // A restore as data. The preview and the act share it.
+
 import { groupBy, uniqueBy } from "../../base/collections.ts";
 import { gitIn } from "../../git/head.ts";
 import { ignoredAmong } from "../../git/ignored.ts";
@@ -7,6 +8,7 @@ import type { Blame, Subject } from "../../ownership/blame.ts";
 import { ownersFrom } from "../../ownership/owner.ts";
 import type { Mark } from "../../ownership/weave.ts";
 import { sameVersion, type Version } from "../../snapshots/contents.ts";
+import { indexEntry } from "../entries.ts";
 import { diffOf, type FileDiff, withoutContent } from "../patch.ts";
 import { type NamedOwner, named, type Requester } from "../requester.ts";
 import { differs, type Found, inDiskForm, onDisk } from "../saved/found.ts";
@@ -76,8 +78,7 @@ export function planFor(
 function stepsIn(who: Requester, blame: Blame, tree: Tree, found: readonly Found[], options: PlanOptions): FileStep[] {
   const { contents } = blame;
   const { dirty } = blame.statuses.of(tree);
-  const stagedNow = ({ path }: Found): Version | null =>
-    dirty.get(path)?.staged ? (dirty.get(path)?.index ?? null) : blame.base(tree, path);
+  const stagedNow = ({ path }: Found): Version | null => indexEntry(dirty.get(path), blame.base(tree, path));
   blame.prepare(found.map(({ path }) => ({ tree, path, layer: "file" })));
   const forIndex = options.staged ? found.filter((file) => !sameVersion(file.version, stagedNow(file))) : [];
   const forDisk = options.staged ? forIndex.filter((file) => !dirty.has(file.path) || !onDisk(contents, file)) : found;

@@ -37,6 +37,8 @@ export function originIn(saved: Saved, id: string, when: Origin["when"] = "befor
   };
 }
 
+export const originInGit = (kind: Origin["kind"], object: string): Origin => ({ kind, id: object.slice(0, 12) });
+
 export const onDisk = (contents: Contents, { tree, path: name }: Pick<Found, "tree" | "path">): Version | null =>
   contents.look(path.join(tree.root, name));
 

@@ -9,7 +9,7 @@ import type { Tree } from "../../git/trees.ts";
 import type { Blame } from "../../ownership/blame.ts";
 import { linesOf, withoutSpace } from "../../ownership/lines.ts";
 import type { Version } from "../../snapshots/contents.ts";
-import { type Found, type Origin, onDisk } from "./found.ts";
+import { type Found, type Origin, onDisk, originInGit } from "./found.ts";
 
 const MOST_OPENED = 40;
 const MOST_BLOBS = 500;
@@ -47,7 +47,7 @@ export function foundInGit(blame: Blame, tree: Tree, path: string): Found[] {
     ...(now ? [] : missingFromDisk(blame, tree, path)),
     ...left.filter(({ version }) => version?.blob !== base?.blob),
     ...lookalikes(blame, now ?? base, dangling.blobs).map(
-      (version): Found => ({ tree, path, version, origin: { kind: "dangling", id: version.blob.slice(0, 12) } }),
+      (version): Found => ({ tree, path, version, origin: originInGit("dangling", version.blob) }),
     ),
     ...(now ? [] : inCommits("commit", commitNotes(git, ["--all", "--max-count=3", "--", path]))),
   ];
@@ -62,7 +62,7 @@ export function foundInCommit(
   paths: readonly string[],
   kind: Origin["kind"],
 ): Found[] {
-  const origin = { kind, id: note.commit.slice(0, 12), at: note.at, what: note.subject };
+  const origin = { ...originInGit(kind, note.commit), at: note.at, what: note.subject };
   const untracked = isStashCommit(note) ? note.parents[2] : undefined;
   return [...entriesAt(git, note.commit, paths), ...entriesAt(git, untracked, paths)]
     .filter(([path, { mode }]) => mode !== "160000" && paths.some((folder) => isUnder(path, folder)))
@@ -74,14 +74,8 @@ export function missingFromDisk(blame: Blame, tree: Tree, folder: string): Found
   return [...blame.statuses.of(tree).dirty.values()].flatMap(({ path, index, head, submodule }) => {
     const version = index ?? head;
     if (!version || submodule || !isUnder(path, folder) || onDisk(blame.contents, { tree, path })) return [];
-    return [
-      {
-        tree,
-        path,
-        version,
-        origin: index ? { kind: "index", id: index.blob.slice(0, 12) } : { kind: "commit", id: "HEAD" },
-      },
-    ];
+    const origin: Origin = index ? originInGit("index", index.blob) : { kind: "commit", id: "HEAD" };
+    return [{ tree, path, version, origin }];
   });
 }
 

@@ -10,7 +10,6 @@ import { entriesAt } from "../../git/objects.ts";
 import type { Git } from "../../git/run.ts";
 import type { Tree } from "../../git/trees.ts";
 import type { Blame } from "../../ownership/blame.ts";
-import type { Version } from "../../snapshots/contents.ts";
 import type { SavedFile } from "../../snapshots/manifest.ts";
 import { plainVersion } from "../../snapshots/snapshot.ts";
 import { isRewrite } from "../rewrite.ts";
@@ -112,11 +111,13 @@ export function heldAt(saved: Saved, blame: Blame, time: number, tree: Tree, fol
   const seen = [folder, ...saved.pathsUnder(tree.id, folder)].flatMap((path): Found[] => {
     const sightings = saved.sightings(tree.id, path).filter(({ staged }) => !staged);
     const last = sightings.findLast(({ at }) => at <= time);
-    const sighting = known.has(path) ? last && last.at >= (snapshot?.at ?? 0) && last : (last ?? sightings[0]);
-    const version: Version | null = sighting ? sighting.version : null;
-    return sighting && version
-      ? [{ tree, path, version, origin: originIn(saved, sighting.call, sighting.when, sighting.at) }]
-      : [];
+    const isAfterSnapshot = last !== undefined && last.at >= (snapshot?.at ?? 0);
+    if (known.has(path) && !isAfterSnapshot) return [];
+    const sighting = last ?? sightings[0];
+    if (!sighting?.version) return [];
+    return [
+      { tree, path, version: sighting.version, origin: originIn(saved, sighting.call, sighting.when, sighting.at) },
+    ];
   });
   return [...seen, ...whole];
 }

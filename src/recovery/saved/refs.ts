@@ -11,7 +11,7 @@ import { danglingObjects, isStashCommit, lastSeenTip, notesOn } from "../../git/
 import { isAncestor, shortId } from "../../git/log.ts";
 import type { Repository } from "../../repository/repository.ts";
 import { type DroppedRef, packOf } from "../../snapshots/commits.ts";
-import { type Origin, originIn } from "./found.ts";
+import { type Origin, originIn, originInGit } from "./found.ts";
 import type { Saved, SavedCall } from "./saved.ts";
 
 export interface LostRef {
@@ -45,7 +45,7 @@ export function droppedStash(saved: Saved): LostRef | undefined {
   const dangling = seen ? undefined : notesOn(git, danglingObjects(git).commits).find(isStashCommit);
   if (!dangling) return seen;
   const { commit, subject, at } = dangling;
-  return { kind: "stash", name: subject, tip: commit, origin: { kind: "dangling", id: commit.slice(0, 12), at } };
+  return { kind: "stash", name: subject, tip: commit, origin: { ...originInGit("dangling", commit), at } };
 }
 
 export function deletedBranch(saved: Saved, name: string): LostRef | undefined {
@@ -58,7 +58,7 @@ export function deletedBranch(saved: Saved, name: string): LostRef | undefined {
   // The person may have committed on it after the last snapshot.
   const isNewer = tip && (!seen || (tip !== seen.tip && isAncestor(git, seen.tip, tip)));
   if (!isNewer) return seen;
-  const origin: Origin = { kind: "reflog", id: tip.slice(0, 12) };
+  const origin = originInGit("reflog", tip);
   return { kind: "branch", name: isFreeName(name, taken) ? name : spareName(name, tip, taken), tip, origin };
 }
 

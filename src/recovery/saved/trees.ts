@@ -75,16 +75,8 @@ export function addAgain(repo: Repository, { root, branch, commit }: RemovedTree
   const how = branch === undefined ? ["--detach"] : isNew ? ["--no-track", "-b", branch] : [];
   // A tree whose folder was only deleted is still registered, and may be locked.
   const force = treesOf(repo.commonDir).some((tree) => tree.root === root) ? ["--force", "--force"] : [];
-  git.bytes([
-    "worktree",
-    "add",
-    "--quiet",
-    ...force,
-    ...how,
-    "--",
-    root,
-    branch === undefined || isNew ? commit : branch,
-  ]);
+  const start = branch === undefined || isNew ? commit : branch;
+  git.bytes(["worktree", "add", "--quiet", ...force, ...how, "--", root, start]);
   const tree = treeAt(root, repo.runtime.env);
   if (tree?.root !== root) throw new Refusal(`git made no tree at ${shown(root)}`);
   return tree;

@@ -1,6 +1,7 @@
 // A deleted file that git never tracked leaves the tree looking clean, so only its history says whose work went with it.
 
 import { gitIn } from "../../git/head.ts";
+import { LITERAL_PATHS } from "../../git/run.ts";
 import type { Tree } from "../../git/trees.ts";
 import type { Blame } from "../../ownership/blame.ts";
 import { type Weave, weaveIn } from "../../ownership/weave.ts";
@@ -19,12 +20,8 @@ export function weaveOfDeleted(blame: Blame, tree: Tree, path: string): Weave | 
       .history(tree, other)
       .some((entry) => entry.type === "carry" && entry.at >= last.since && entry.after?.blob === before.blob),
   );
-  const wasTracked = (): boolean =>
-    Boolean(
-      gitIn(blame.repo.runtime, tree).ask(["rev-list", "-1", "--all", "--", path], {
-        env: { GIT_LITERAL_PATHSPECS: "1" },
-      }),
-    );
+  const git = gitIn(blame.repo.runtime, tree);
+  const wasTracked = (): boolean => Boolean(git.ask(["rev-list", "-1", "--all", "--", path], { env: LITERAL_PATHS }));
   if (isMoved || wasTracked()) return undefined;
   return weaveIn(blame.weaveFor({ tree, path }, { history, content: before, base: null }), [], { by, presumed, at });
 }

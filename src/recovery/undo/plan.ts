@@ -43,29 +43,17 @@ export function planTree(
     ...dirty.map(({ path }) => path),
     ...blame.statuses.of(tree).ignoredFiles.filter((path) => isSelected(path, paths)),
   ]);
-  const [steps, tangles]: [Step[], NamedTangle[]] = [[], []];
   const earlier = touched.flatMap(({ root, path }) => (root === tree.root && isSelected(path, paths) ? path : []));
+  const steps: Step[] = [];
+  const tangles: NamedTangle[] = [];
   for (const path of new Set([...names, ...earlier])) {
-    const weave = names.has(path) ? weaveOfPresent(blame, tree, path, since) : weaveOfDeleted(blame, tree, path);
-    if (!weave) continue;
-    const base = blame.base(tree, path);
-    const split = withoutWorkOf(blame.contents, weave, isChosen);
+    const was = names.has(path) ? weaveOfPresent(blame, tree, path, since) : weaveOfDeleted(blame, tree, path);
+    if (!was) continue;
+    const split = withoutWorkOf(blame.contents, was, isChosen);
     if (split.tangles) tangles.push(...namedTangles(who, path, split.tangles));
-    if (split.tangles || split.weave.every((line, index) => line === weave[index])) continue;
-    const marks = workIn(weave).map(({ mark }) => mark);
-    const isClean = workIn(split.weave).length === 0;
-    const to = withOldBits(blame, tree, path, isClean ? base : split.version);
-    const presumed = marks.some((mark) => isChosen(mark) && mark.presumed);
-    steps.push({
-      path,
-      from: onDisk(blame.contents, { tree, path }),
-      to,
-      weave: split.weave,
-      was: weave,
-      base,
-      presumed,
-      others: marks.filter((mark) => !isChosen(mark)),
-    });
+    else if (split.weave.some((line, index) => line !== was[index])) {
+      steps.push(stepFor(blame, tree, { path, was, weave: split.weave, to: split.version }, isChosen));
+    }
   }
   const staged = dirty.filter(({ path, staged: isStaged, intentToAdd }) =>
     intentToAdd
@@ -73,6 +61,27 @@ export function planTree(
       : isStaged && blame.marks({ tree, path, layer: "staged" }).some(isChosen),
   );
   return { tree, tangles, steps: checkedOut(blame, tree, steps), staged: staged.map(({ path }) => path) };
+}
+
+function stepFor(
+  blame: Blame,
+  tree: Tree,
+  { path, was, weave, to }: Pick<Step, "path" | "was" | "weave" | "to">,
+  isChosen: IsChosen,
+): Step {
+  const base = blame.base(tree, path);
+  const marks = workIn(was).map(({ mark }) => mark);
+  const endsClean = workIn(weave).length === 0;
+  return {
+    path,
+    from: onDisk(blame.contents, { tree, path }),
+    to: withOldBits(blame, tree, path, endsClean ? base : to),
+    weave,
+    was,
+    base,
+    presumed: marks.some((mark) => isChosen(mark) && mark.presumed),
+    others: marks.filter((mark) => !isChosen(mark)),
+  };
 }
 
 function weaveOfPresent(blame: Blame, tree: Tree, path: string, splitAt: number | undefined): Weave | undefined {

@@ -1,5 +1,6 @@
 // Takes out one session's uncommitted changes, and keeps everybody else's, even in the same file.
 
+import { unique } from "../../base/collections.ts";
 import { Refusal, UserError } from "../../base/errors.ts";
 import { listed, quoted, shown } from "../../base/text.ts";
 import { gitIn } from "../../git/head.ts";
@@ -112,7 +113,7 @@ function carryOut(
     throw error;
   }
   const files = plans.flatMap(({ steps, staged }) => [...steps.map(({ path }) => path), ...staged]);
-  logAct(who, "undo", `undid the changes of ${quoted(session.name)} to ${listed([...new Set(files)].map(shown))}`);
+  logAct(who, "undo", `undid the changes of ${quoted(session.name)} to ${listed(unique(files).map(shown))}`);
   tellOwners(
     who,
     files.map((path) => ({ path, owners: [{ session: session.id }] })),
