@@ -216,6 +216,8 @@ test("files that a search, a sorted listing or a test picks are known", () => {
     harmless: [
       "git grep -l 'by me' | xargs git checkout --",
       "ls -t *.txt | head -2 | xargs rm",
+      "git ls-files -ci --exclude-standard | xargs -r git rm --cached",
+      `git diff --name-status | awk '$1=="M" && $2 ~ /^b/ {print $2}' | xargs git add`,
       "git diff-index --quiet HEAD -- && git reset --hard",
       "mkdir ../out && git --work-tree=../out checkout HEAD -- docs",
       "git --work-tree=../old checkout HEAD -- docs",
@@ -230,4 +232,30 @@ test("a server may turn a push down", () => {
   peer.commits("a.txt");
   expect(verdict(me, "git push; git reset --hard origin/main")).toBe("deny drop-peer-commits");
   expect(verdict(me, "git push && git reset --hard origin/main")).toBe("warn push-peer-commits");
+});
+
+test("a patch that takes changes back is a discard, however it was made", () => {
+  const shared = besidePeer();
+  shared.me.runs("git stash push -q b.txt && git stash apply -q");
+  expectStopped(shared, {
+    harmful: ["git diff -R | git apply", "git diff -R a.txt | patch -p1", "git diff -U0 | git apply -R --unidiff-zero"],
+    harmless: [
+      "git diff -R b.txt | git apply",
+      "git diff --no-prefix b.txt | patch -R -p0",
+      "git diff -U0 b.txt | git apply -R --unidiff-zero",
+      "git stash show -p | git apply -R",
+    ],
+  });
+});
+
+test("a filter's output is an edit of its input, however it is put back", () => {
+  const filtered = `awk 'NR == 9 { print "new" } 1'`;
+  expectStopped(besidePeer(), {
+    harmful: [`${filtered} b.txt > t && cp t a.txt`, `${filtered} b.txt > t && cat t > a.txt`],
+    harmless: [
+      `${filtered} a.txt > t && cp t a.txt`,
+      `${filtered} a.txt > t && cat t > a.txt`,
+      "expand a.txt > t && mv t a.txt",
+    ],
+  });
 });

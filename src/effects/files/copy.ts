@@ -101,7 +101,7 @@ const mv: Program = (run) => {
     const clashes = old === "folder" ? kind !== "folder" || disk.list(to).length > 0 : old && kind === "folder";
     if (clashes || !hasParent(run, to) || (!kind && run.whenMissing === false)) return false;
     if (!clearWay(run, options, to, from)) return undefined;
-    if (disk.filtered.get(disk.resolve(from)) === disk.resolve(to)) {
+    if (run.holdsFiltered(from, to)) {
       disk.edit(to);
       disk.remove(from, true);
     } else disk.move(from, to, named);
@@ -126,8 +126,9 @@ function copyOne(run: Run, options: Options, transfer: Transfer): Answer {
   if (run.isFolder(from) && (!options.has("recursive", "archive") || disk.kindOf(to) === "file")) return false;
   const isChoosy = options.has("no-clobber", "u", "update") || (options.has("interactive") && run.isDeclined);
   if (run.isFolder(from) && run.isFolder(to) && isChoosy) copyUnspared(run, options, from, to);
-  else if (clearWay(run, options, to, from)) disk.copy(from, to, named);
-  else return undefined;
+  else if (!clearWay(run, options, to, from)) return undefined;
+  else if (run.holdsFiltered(from, to)) disk.edit(to);
+  else disk.copy(from, to, named);
   return (disk.kindOf(from) && isSure) || undefined;
 }
 

@@ -100,10 +100,12 @@ const yq: Program = (run) => {
   return options.has("inplace") ? editInPlace(run, options.operands.slice(-1)) : {};
 };
 
-/** The file that a stream editor was given. Its output, moved over that file, is an edit like `sed -i`. */
+const STREAM_EDITOR = /^(jq|yq|g?sed|[gmn]?awk|perl|iconv|(un)?expand|fmt|fold)$/;
+
+/** The file that a stream editor was given. Its output, put in place of that file, is an edit like `sed -i`. */
 export function filteredBy(run: Run): string | undefined {
   const { program, args } = run.command;
-  const last = args.length > 1 && /^(jq|yq|g?sed|[gmn]?awk|perl)$/.test(program) ? args.at(-1) : undefined;
+  const last = STREAM_EDITOR.test(program) ? args.at(-1) : undefined;
   const place = last && run.placeOf(last);
   return place && run.disk.resolve(place);
 }

@@ -4,6 +4,7 @@ import { each } from "../../shell/table.ts";
 import { isKnown, sketchOf, wordOf } from "../../shell/words.ts";
 import type { FileEdit } from "../call.ts";
 import { applyEdits, replacedIn } from "../edits.ts";
+import { isMadeBackwards } from "../git/patch.ts";
 import { parsePatch, replacementsIn } from "../patch.ts";
 import { type Program, type Run, somethingIn } from "../programs/run.ts";
 
@@ -64,7 +65,7 @@ function applyDiff({ disk }: Run, options: Options, folder: string, { names, lin
   const hunks = replacementsIn(lines).map(({ from, to }) => (reverse ? { from: to, to: from } : { from, to }));
   if (names[reverse ? 0 : 1] === "/dev/null") disk.remove(file, false);
   // Taking a patch back is how changes are thrown away.
-  else if (reverse) disk.replace(file, false, replacedIn(file, hunks, disk));
+  else if (reverse !== isMadeBackwards(names.join(" "))) disk.replace(file, false, replacedIn(file, hunks, disk));
   else disk.edit(file, replacedIn(file, hunks, disk));
 }
 

@@ -15,6 +15,7 @@ export function writeTo(run: Run, target: Word, text: string, append = false): v
   const file = run.placeOf(target);
   if (file === undefined) run.opaque();
   else if (isDevice(target.text) || run.isFolder(file)) return;
+  else if (!append && !isKnown(text) && putsBackFiltered(run, file)) run.disk.edit(file);
   else if (!append) {
     run.disk.replace(file, !target.swept, contentFrom(text));
     run.disk.archives.keep(run.disk.resolve(file), text);
@@ -22,6 +23,13 @@ export function writeTo(run: Run, target: Word, text: string, append = false): v
     const old = !isKnown(text) || !run.disk.kindOf(file) ? "" : textIn(run.disk.read(file));
     run.disk.edit(file, contentFrom(old + text));
   }
+}
+
+/** As in `cat changed > original`. */
+function putsBackFiltered(run: Run, file: string): boolean {
+  const [source, ...others] = run.command.program === "cat" ? run.command.args : [];
+  const place = source && others.length === 0 ? run.placeOf(source) : undefined;
+  return place !== undefined && run.holdsFiltered(place, file);
 }
 
 const tee: Program = (run) => {

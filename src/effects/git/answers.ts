@@ -1,16 +1,15 @@
 // What a read-only command prints, where that may feed another command. Nothing is worked out until it is asked for.
 import path from "node:path";
-import { lazy, unique } from "../../base/collections.ts";
-import { isUnder } from "../../base/paths.ts";
-import { quotePath } from "../../git/quoting.ts";
+import { lazy } from "../../base/collections.ts";
+import { ifKnown } from "../../shell/words.ts";
+import { textIn } from "../content.ts";
 import type { Result } from "../programs/run.ts";
-import { exists } from "../world/version.ts";
 import { ARCHIVING, archiveOf } from "./archive.ts";
-import { Arguments, known } from "./arguments.ts";
-import { ignoreTest } from "./ignore.ts";
+import { Arguments } from "./arguments.ts";
+import { diff, failsOnChange, listFiles, showsNoChange } from "./changed-files.ts";
 import { type Invocation, Stop } from "./invocation.ts";
-import { asOfNow, isUntouched, LISTINGS, listedByGit, patchByGit } from "./listings.ts";
-import { inTree, pathspecOf } from "./pathspec.ts";
+import { LISTINGS, listedByGit } from "./listings.ts";
+import { inTree } from "./pathspec.ts";
 import { filesNamed, refNamed, resolve } from "./revisions.ts";
 
 interface Question<Answer = string> {
@@ -45,7 +44,11 @@ const QUESTIONS: Readonly<Record<string, Question>> = {
   },
   archive: { options: ARCHIVING, answer: archiveOf },
   show: { options: "", answer: blobText },
-  diff: { options: "name-only -z cached staged no-renames diff-filter= no-color no-ext-diff binary", answer: diff },
+  diff: {
+    options: `name-only name-status -z cached staged no-renames diff-filter= no-color no-ext-diff binary -R U,unified?
+      no-prefix p,patch`,
+    answer: diff,
+  },
   "ls-files": { options: "m,modified o,others d,deleted c,cached exclude-standard -z full-name", answer: listFiles },
 };
 
@@ -84,17 +87,6 @@ export function answer(git: Invocation, verb: string): Result {
       return stdout();
     },
   };
-}
-
-function showsNoChange(git: Invocation, args: Arguments): boolean | undefined {
-  args.assume("name-only");
-  const names = git.sure && isUntouched(git) ? diff(git, args) : undefined;
-  return names === undefined ? undefined : names === "";
-}
-
-/** Plumbing also fails for a file that only has a new time, so its success cannot be foreseen. */
-function failsOnChange(git: Invocation, args: Arguments): false | undefined {
-  return showsNoChange(git, args) === false ? false : undefined;
 }
 
 /** Only for names that can be nothing but a ref, and only while no fetch may have brought one. */
@@ -136,73 +128,5 @@ function blobText(git: Invocation, { operands }: Arguments): string | undefined 
   if (revision === undefined || !git.sure) return undefined;
   const files = revision ? filesNamed(git, revision) : git.checkout.index.files;
   const version = files?.get(inTree(git, name, /^\.\.?\//.test(name) ? git.prefix : "") ?? "");
-  const bytes = version && git.world.bytesOf(version);
-  return bytes && Buffer.from(bytes.toString()).equals(bytes) ? bytes.toString() : undefined;
-}
-
-function diff(git: Invocation, args: Arguments): string | undefined {
-  const { checkout } = git;
-  const [first, ...rest] = args.operands;
-  const base = first && args.separator !== 0 && !first.text.includes("..") ? filesNamed(git, first.text) : undefined;
-  const paths = base ? rest : args.operands;
-  const loose = paths.slice(0, args.separator === undefined ? undefined : args.separator - (base ? 1 : 0));
-  if (loose.some((word) => !git.world.kindOf(git.setup.place(word) ?? ""))) return undefined;
-  const cached = args.has("cached", "staged");
-  if (!args.has("name-only")) {
-    const commit = base && resolve(git, first?.text ?? "");
-    const specs = paths.map(({ text }) => (text.startsWith(":") ? undefined : inTree(git, text, git.prefix)));
-    const isPlain = (!base || commit) && !args.has("diff-filter") && specs.every((spec) => spec !== undefined);
-    return isPlain ? patchByGit(git, { cached, commit, paths: specs }) : undefined;
-  }
-
-  const { files: index, conflicted } = checkout.index;
-  const from = base ?? (cached ? checkout.headFiles : index);
-  const candidates = [...(from === index ? [] : index.differing(from)), ...(cached ? conflicted : checkout.unstaged())];
-  const files = pathspecOf(git, paths).select(candidates);
-  const isThere = (file: string): boolean =>
-    cached ? index.has(file) : checkout.isTracked(file) && exists(checkout.file(file));
-  const letter = (file: string): string =>
-    conflicted.has(file) ? "U" : !isThere(file) ? "D" : from.has(file) ? "M" : "A";
-  const filter = args.value("diff-filter")?.text ?? "";
-  const passes = (kind: string): boolean =>
-    !filter.includes(kind.toLowerCase()) && (filter.includes(kind) || !/[A-Z]/.test(filter));
-  return listed(
-    git,
-    args,
-    files.filter((file) => passes(letter(file))),
-  );
-}
-
-function listFiles(git: Invocation, args: Arguments): string | undefined {
-  const { checkout, prefix } = git;
-  if (args.has("others") && !args.has("exclude-standard") && checkout.status.ignoredFolders.length > 0)
-    return undefined;
-  const pathspec = pathspecOf(git, args.operands.length > 0 ? args.operands : [known(".")]);
-  const isIgnored = ignoreTest(git);
-  const files = pathspec.select([
-    ...(args.has("others")
-      ? checkout.untracked().filter((file) => !args.has("exclude-standard") || !isIgnored(file))
-      : []),
-    ...(args.has("modified", "deleted")
-      ? checkout.unstaged().filter((file) => args.has("modified") || !exists(checkout.file(file)))
-      : []),
-    ...(args.has("cached") || !args.has("others", "modified", "deleted")
-      ? [...pathspec.selectIn(checkout.index.files), ...checkout.index.intended]
-      : []),
-  ]);
-  const nested = args.has("others") ? pathspec.select(checkout.status.nested) : [];
-  const spelled = (file: string): string =>
-    args.has("full-name") || prefix === ""
-      ? file
-      : isUnder(file, prefix)
-        ? file.slice(prefix.length + 1)
-        : path.posix.relative(prefix, file);
-  return listed(git, args, [...files.map(spelled), ...nested.map((folder) => `${spelled(folder)}/`)]);
-}
-
-function listed(git: Invocation, args: Arguments, files: readonly string[]): string | undefined {
-  const sorted = unique(files).sort();
-  if (args.has("z")) return asOfNow(git, sorted.map((file) => `${file}\0`).join(""));
-  const onlyAscii = sorted.every((file) => quotePath(file) === file) || git.enabled("core.quotepath") !== false;
-  return asOfNow(git, sorted.map((file) => `${quotePath(file, onlyAscii)}\n`).join(""));
+  return ifKnown(textIn(version && git.world.bytesOf(version)));
 }

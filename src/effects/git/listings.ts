@@ -1,5 +1,6 @@
 // Listings that git itself is asked for, since pipes depend on their exact form. The argv is rebuilt from options that
 // are known to write nothing and to start no program. The answer holds only while the line has changed nothing.
+import { isUtf8 } from "node:buffer";
 import { lstat } from "../../base/paths.ts";
 import { gitIn } from "../../git/head.ts";
 import { Git } from "../../git/run.ts";
@@ -24,6 +25,7 @@ const REFS = "format= sort= merged? no-merged? contains? points-at=";
 const DIFFS = "name-only name-status -z diff-filter= no-renames p,patch binary no-color -R";
 const SEARCHES = `l,files-with-matches name-only L,files-without-match -e= i,ignore-case w,word-regexp E,extended-regexp
   F,fixed-strings P,perl-regexp -I z,null untracked cached`;
+const FILES = "c,cached o,others i,ignored s,stage u,unmerged exclude-standard directory full-name -z";
 const NO_PROGRAMS = ["--no-ext-diff", "--no-textconv"];
 
 /** Any other diff refreshes the index. */
@@ -42,12 +44,14 @@ export const LISTINGS: Readonly<Record<string, Listing | undefined>> = {
   "diff-tree": { options: `${DIFFS} -r no-commit-id root`, always: NO_PROGRAMS },
   "format-patch": { options: "n,max-count= stdout", always: ["--stdout", ...NO_PROGRAMS] },
   grep: { options: SEARCHES, always: ["--no-textconv"], ofFiles: true },
+  "ls-files": { options: FILES, ofFiles: true },
   "ls-tree": { options: "-r -z name-only" },
   "rev-parse": { options: "short? abbrev-ref? symbolic-full-name verify q,quiet" },
   "rev-list": { options: `${COMMITS} count` },
   "for-each-ref": { options: `${REFS} count=` },
   branch: { options: `${REFS} l,list a,all r,remotes v,verbose no-color`, always: ["--list"] },
   "stash list": { options: `n,max-count= ${FORMATS}`, always: ["--no-show-signature"] },
+  "stash show": { options: DIFFS, always: NO_PROGRAMS },
   "worktree list": { options: "porcelain -z" },
 };
 
@@ -61,15 +65,26 @@ export function isUntouched({ ownCheckout: checkout, world }: Invocation): boole
 }
 
 export function listedByGit(git: Invocation, verb: string): string | undefined {
-  const { world, setup, site, words } = git;
+  const { world, setup, site } = git;
   const listing = LISTINGS[verb];
-  const isAsNow =
-    (git.sure || listing?.ofFiles) &&
-    setup.overrides.length === 0 &&
-    !git.variable("GIT_INDEX_FILE") &&
-    !world.steps.some((step) => step.git) &&
-    (!listing?.ofFiles || isUntouched(git));
-  if (!listing || !isAsNow || !site?.tree || !setup.cwd || !git.checkout.real || !lstat(setup.cwd)) return undefined;
+  if (!listing || !showsTheSameNow(git, listing) || !site?.tree || !setup.cwd || !lstat(setup.cwd)) return undefined;
+  const argv = safeArguments(git, listing);
+  if (!argv) return undefined;
+  const real = new Git(world.runtime, setup.cwd, { GIT_DIR: site.gitDir, GIT_WORK_TREE: site.tree.root });
+  const { status, stdout } = real.run([...verb.split(" "), ...(listing.always ?? []), ...argv]);
+  return status === 0 && isUtf8(stdout) ? asOfNow(git, stdout.toString()) : undefined;
+}
+
+const showsTheSameNow = (git: Invocation, { ofFiles }: Listing): boolean =>
+  git.ownCheckout?.real === true &&
+  git.setup.overrides.length === 0 &&
+  !git.variable("GIT_INDEX_FILE") &&
+  !git.world.steps.some((step) => step.git) &&
+  (ofFiles ? isUntouched(git) : git.sure);
+
+/** The command's arguments, spelled anew from the listing's own table. Undefined when it has any others. */
+function safeArguments(git: Invocation, listing: Listing): string[] | undefined {
+  const { words } = git;
   const counted = words.map((word) => ({ ...word, text: word.text.replace(/^-(?=\d+$)/, "-n") }));
   const args = new Arguments(listing.options, counted);
   // Checking a signature starts a program.
@@ -79,20 +94,17 @@ export function listedByGit(git: Invocation, verb: string): string | undefined {
   if (args.unrecognized || args.stopsEarly || checksSignature || isNegated) return undefined;
   if (operands.some((text) => text.startsWith("-")) || listing.only?.(git, args) === false) return undefined;
   // Here an operand may be the value of the option before it.
-  if (operands.length > 1 && args.has("merged", "no-merged", "contains")) return undefined;
   const filter = args.last("merged", "no-merged", "contains");
+  if (filter && operands.length > 1) return undefined;
   const value = filter && !args.value(filter) ? (operands.pop() ?? "HEAD") : undefined;
   const options = [...args.inForce()].flatMap(([name, values]) => {
     const given = name === filter && value ? [value] : values;
-    if (given.length > 0)
-      return given.flatMap((text) => (name.length === 1 ? [`-${name}`, text] : `--${name}=${text}`));
-    return Array<string>(args.count(name)).fill(name.length === 1 ? `-${name}` : `--${name}`);
+    const flag = name.length === 1 ? `-${name}` : `--${name}`;
+    if (given.length === 0) return Array<string>(args.count(name)).fill(flag);
+    return given.flatMap((text) => (name.length === 1 ? [flag, text] : `${flag}=${text}`));
   });
   if (args.separator !== undefined) operands.splice(args.separator, 0, "--");
-  const real = new Git(world.runtime, setup.cwd, { GIT_DIR: site.gitDir, GIT_WORK_TREE: site.tree.root });
-  const { status, stdout } = real.run([...verb.split(" "), ...(listing.always ?? []), ...options, ...operands]);
-  const text = stdout.toString();
-  return status === 0 && Buffer.from(text).equals(stdout) ? asOfNow(git, text) : undefined;
+  return [...options, ...operands];
 }
 
 interface Comparison {
@@ -101,14 +113,19 @@ interface Comparison {
   /** With none, the files are compared with the index, and the index with HEAD. */
   readonly commit?: string;
   readonly paths?: readonly string[];
+  /** Options that only shape the patch. */
+  readonly shape?: readonly string[];
 }
 
 /** Asked of plumbing that leaves the index alone, and so right only while the line has not changed the tree. */
-export function patchByGit(git: Invocation, { cached, commit, paths = [] }: Comparison): string | undefined {
+export function patchByGit(
+  git: Invocation,
+  { cached, commit, paths = [], shape = [] }: Comparison,
+): string | undefined {
   if (!git.sure || !isUntouched(git)) return undefined;
   const which = cached || commit ? ["diff-index", ...(cached ? ["--cached"] : []), commit ?? "HEAD"] : ["diff-files"];
   const algorithm = `--diff-algorithm=${git.setting("diff.algorithm") ?? "default"}`;
-  const options = ["-p", algorithm, ...NO_PROGRAMS, "--ita-invisible-in-index"];
+  const options = ["-p", algorithm, ...shape, ...NO_PROGRAMS, "--ita-invisible-in-index"];
   const real = gitIn(git.world.runtime, git.checkout.tree);
   const patch = real.ask([...which, ...options, "--", ...paths.map((file) => file || ".")]);
   return patch && `${patch}\n`;

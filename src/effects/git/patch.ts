@@ -15,26 +15,27 @@ export interface FilePatch {
   to: string | undefined;
   copies: boolean;
   binary: boolean;
+  /** It takes a change back, and so removes what somebody wrote. Any other patch is a targeted edit. */
+  undoes: boolean;
   /** Its names start at the root of the tree, and not at the current folder. */
   readonly fromRoot: boolean;
   readonly hunks: Hunk[];
 }
 
+/** `git diff -R` swaps the prefixes too, so the first name starts with `b/`. */
+export const isMadeBackwards = (names: string): boolean => /^"?b\/.* "?a\//s.test(names);
+
 /** `strip` is the number of leading folders to take off each name. */
 export function readPatch(text: string, strip: number): FilePatch[] {
   const nameIn = (field: string, folders = strip): string | undefined => {
     const name = unquotePath(field.replace(/\t.*|\r$/, ""));
-    return name === "/dev/null"
-      ? undefined
-      : name
-          .split("/")
-          .slice(Math.min(folders, name.split("/").length - 1))
-          .join("/");
+    const parts = name.split("/");
+    return name === "/dev/null" ? undefined : parts.slice(Math.min(folders, parts.length - 1)).join("/");
   };
   const lines = text.split("\n");
   const patches: FilePatch[] = [];
   const start = (name: string | undefined, fromRoot: boolean): FilePatch => {
-    const patch = { from: name, to: name, copies: false, binary: false, fromRoot, hunks: [] };
+    const patch = { from: name, to: name, copies: false, binary: false, undoes: false, fromRoot, hunks: [] };
     patches.push(patch);
     return patch;
   };
@@ -45,7 +46,7 @@ export function readPatch(text: string, strip: number): FilePatch[] {
     const [, action, side, name = ""] = /^(rename|copy) (from|to) (.*)/.exec(line) ?? [];
     if (line.startsWith("diff --git ")) {
       const names = line.slice("diff --git ".length);
-      start(nameIn(names.slice(0, Math.floor(names.length / 2))), true);
+      start(nameIn(names.slice(0, Math.floor(names.length / 2))), true).undoes = isMadeBackwards(names);
       inHeader = true;
     } else if (line.startsWith("--- ") && lines[index + 1]?.startsWith("+++ ")) {
       const current = inHeader && patch ? patch : start(undefined, false);
@@ -87,6 +88,7 @@ export const reversed = (patch: FilePatch): FilePatch => ({
   ...patch,
   from: patch.to,
   to: patch.from,
+  undoes: !patch.undoes,
   hunks: patch.hunks.map((hunk) => ({
     oldStart: hunk.newStart,
     newStart: hunk.oldStart,

@@ -1,4 +1,4 @@
-// The awk programs that pick lines and file names: one condition, and one field to print.
+// The awk programs that pick lines and file names: simple conditions, and one field to print.
 import { applyOperator } from "../../shell/bash/arithmetic.ts";
 import { matching, regexOf, regexSource } from "../../shell/regex.ts";
 import { HOLE, isKnown, joinRecords, recordsOf } from "../../shell/words.ts";
@@ -18,8 +18,9 @@ export function runAwk(program: string, separator: string | undefined, input: st
   if (!isPlain || program.trim() === "" || program.length > LONGEST_PROGRAM) return HOLE;
   const [, pattern = "", printed = "0"] = PROGRAM.exec(program) ?? [];
   return matching(() => {
-    const holds = conditionOf(pattern);
-    if (!holds) return HOLE;
+    const conditions = pattern.split("&&").map((text) => conditionOf(text.trim()));
+    if (conditions.includes(undefined)) return HOLE;
+    const holds: Condition = (...line) => conditions.every((condition) => condition?.(...line));
     const lines = recordsOf(input).map((line) => fieldsOf(line, separator));
     return joinRecords(lines.filter((fieldOf, at) => holds(fieldOf, at + 1)).map((fieldOf) => fieldOf(printed)));
   });

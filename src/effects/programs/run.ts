@@ -67,6 +67,11 @@ export class Run {
     return source !== undefined && target !== undefined && target >= source;
   }
 
+  /** Whether `file` holds what a stream editor has made of `original`. */
+  holdsFiltered(file: string, original: string): boolean {
+    return this.disk.filtered.get(this.disk.resolve(file)) === this.disk.resolve(original);
+  }
+
   options(spec: string, how?: { stopAtOperand: boolean }): Options {
     return readOptions(this.command.args, spec, how);
   }

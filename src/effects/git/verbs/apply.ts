@@ -17,6 +17,9 @@ import { stop } from "./merge.ts";
 const PATCHING =
   "exclude= include= -p= -C= 3,3way whitespace= ignore-space-change ignore-whitespace directory= reject q,quiet";
 
+/** Options with which a patch need not fit exactly. */
+const LENIENT = "3way reject recount C ignore-whitespace ignore-space-change whitespace inaccurate-eof".split(" ");
+
 export const apply: Verb = {
   options: `${PATCHING} R,reverse no-add stat allow-binary-replacement binary numstat summary check index
     N,intent-to-add cached unsafe-paths apply ours theirs union build-fake-ancestor= -z unidiff-zero allow-overlap
@@ -30,18 +33,9 @@ export const apply: Verb = {
     if (!patches) return args.has("reverse") ? git.unresolved("what the patch for git apply -R holds") : git.opaque();
     git.doubt();
     const results = patches.map((patch) => resultOf(git, patch));
-    const isExact = !args.has(
-      "3way",
-      "reject",
-      "recount",
-      "C",
-      "ignore-whitespace",
-      "ignore-space-change",
-      "whitespace",
-      "inaccurate-eof",
-    );
     // Line ends and filters may let a patch through that does not fit the bytes on disk.
-    if (results.some(({ fits }) => !fits) && isExact && git.sure && !results.some(({ plain }) => !plain)) git.refuse();
+    const isExact = !args.has(...LENIENT) && git.sure && results.every(({ plain }) => plain);
+    if (isExact && results.some(({ fits }) => !fits)) git.refuse();
     const toIndex = args.has("index", "cached", "3way");
     if (toIndex && !args.has("cached"))
       git.refuseIf(patches.some(({ from }) => from !== undefined && git.checkout.isModified(from)));
@@ -111,25 +105,24 @@ function resultOf(git: Invocation, patch: FilePatch): Result {
   };
 }
 
-/** A patch that is taken back removes what somebody wrote, where one that is applied is a targeted edit. */
-function patchFile(git: Invocation, { patch: { from, to, copies }, bytes }: Result): void {
+function patchFile(git: Invocation, { patch: { from, to, copies, undoes }, bytes }: Result): void {
   const { world } = git;
   const content = bytes && { bytes };
   if (from && !to) world.remove(placeOf(git, from), false);
   if (from && to && from !== to) world[copies ? "copy" : "move"](placeOf(git, from), placeOf(git, to), false);
   if (!to) return;
   const node = world.overlay.at(placeOf(git, to));
-  if (git.args.has("reverse") && node?.kind === "file") world.ledger.discard(node.version.work, false, content);
+  if (undoes && node?.kind === "file") world.ledger.discard(node.version.work, false, content);
   world.edit(placeOf(git, to), content);
 }
 
-function patchIndex(git: Invocation, { patch: { from, to, copies }, old, bytes }: Result): void {
+function patchIndex(git: Invocation, { patch: { from, to, copies, undoes }, old, bytes }: Result): void {
   const { checkout, world } = git;
   const changes = new Map<string, Version>(from && !copies ? [[from, ABSENT]] : []);
   if (to) {
-    const version = world.newVersion(bytes && { bytes }, git.args.has("reverse") ? [] : old.work);
+    const version = world.newVersion(bytes && { bytes }, undoes ? [] : old.work);
     // A patch that makes the entry equal to the file stages all of that file.
-    const whole = !git.args.has("reverse") && !checkout.usesOtherIndex && checkout.same(version, checkout.file(to));
+    const whole = !undoes && !checkout.usesOtherIndex && checkout.same(version, checkout.file(to));
     for (const work of whole ? world.survey.confirmed(checkout.file(to).work) : [])
       world.note({ kind: "stage", work, named: false });
     changes.set(to, whole ? checkout.file(to) : version);
