@@ -40,5 +40,5 @@ export const untrustedHooks = (runtime: Runtime, treeRoot: string | undefined): 
     installationsOf(client, runtime.env, treeRoot)
       .found.filter(({ scope }) => scope === "project")
       .map((installation) => ({ file: installation.file, key: KEY, value: foreignCode(runtime, client, installation) }))
-      .filter(({ file, value }) => value.length > 0 && !new Trust(runtime, file).covers(JSON.stringify(value), KEY)),
+      .filter(({ file, value }) => value.length > 0 && !new Trust(runtime, file).covers(KEY, value)),
   );

@@ -30,8 +30,8 @@ export function installationsOf(
   treeRoot?: string,
 ): { found: Installation[]; problems: FileProblem[] } {
   // In a repository at the home folder, the project's files are the user's own.
-  const root = treeRoot && canonical(folderOf(client, env, treeRoot)) !== canonical(folderOf(client, env));
-  const { found, problems } = registrationsOf(client, env, root ? treeRoot : undefined);
+  const isApart = treeRoot && canonical(folderOf(client, env, treeRoot)) !== canonical(folderOf(client, env));
+  const { found, problems } = registrationsOf(client, env, isApart ? treeRoot : undefined);
   try {
     if (client.id === "claude-code") found.push(...claudePlugins(client, env, treeRoot));
     if (client.id === "pi") found.push(...piPackages(client, env));

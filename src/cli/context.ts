@@ -1,7 +1,9 @@
+import path from "node:path";
 import { UserError } from "../base/errors.ts";
 import { canonical } from "../base/paths.ts";
 import { processRuntime, type Runtime } from "../base/runtime.ts";
 import { shown } from "../base/text.ts";
+import type { Source } from "../clients/registration/plan.ts";
 import type { LoadedConfig } from "../config/config.ts";
 import { type Tree, treeAt } from "../git/trees.ts";
 import { isRepository, type Repository, type Scope, scopeAt } from "../repository/repository.ts";
@@ -28,6 +30,13 @@ export const JSON_OPTION = ["--json", "print JSON"] as const;
 export const YES_OPTION = ["-y, --yes", "go ahead without asking"] as const;
 
 export const commandRuntime = (): Runtime => ({ ...processRuntime(), progress });
+
+/** This code runs from the bundle in dist/. */
+export const runningSource = (): Source => ({
+  node: process.execPath,
+  packageRoot: path.dirname(__dirname),
+  platform: process.platform,
+});
 
 /** In a repository or a workspace. Mistakes in the config are named on stderr. */
 export function inScope(options: AsOption = {}): Context<Scope> {
@@ -71,7 +80,7 @@ export function warnIfUnhooked({ caller }: Context): void {
     warn("no hook has seen this session, so no change is on record as its own. Run `cotenant doctor`.");
 }
 
-export function warnOfMistakes({ problems }: LoadedConfig): void {
+export function warnOfMistakes({ problems }: Pick<LoadedConfig, "problems">): void {
   for (const { file, line, message } of problems) warn(`${shown(file)}:${line}: ${message}`);
 }
 

@@ -3,13 +3,12 @@ import { codeOf, messageOf, Refusal, UserError } from "../base/errors.ts";
 import { printable } from "../base/text.ts";
 import { paint, remark } from "./output.ts";
 
+const IN_A_SANDBOX = "In an agent's sandbox, this command needs the client's approval to run outside it.";
+
 const SYSTEM_HINTS: Readonly<Record<string, string>> = {
-  EROFS:
-    "The repository is read-only here. In an agent's sandbox, this command needs the client's approval to run outside it.",
-  EACCES:
-    "Check the permissions there. In an agent's sandbox, this command needs the client's approval to run outside it.",
-  EPERM:
-    "Check the permissions there. In an agent's sandbox, this command needs the client's approval to run outside it.",
+  EROFS: `The repository is read-only here. ${IN_A_SANDBOX}`,
+  EACCES: `Check the permissions there. ${IN_A_SANDBOX}`,
+  EPERM: `Check the permissions there. ${IN_A_SANDBOX}`,
   ENOSPC: "The disk is full. `cotenant gc` frees what cotenant can spare.",
 };
 

@@ -1,30 +1,24 @@
 import { Command } from "commander";
 import { version } from "../../package.json";
 import { codeOf } from "../base/errors.ts";
-import { addAudit } from "./commands/audit.ts";
 import { checkupCommands } from "./commands/checkup/index.ts";
-import { addCompletion } from "./commands/completion.ts";
 import { coordinationCommands } from "./commands/coordination/index.ts";
-import { addDemo } from "./commands/demo.ts";
 import { freshnessCommands } from "./commands/freshness/index.ts";
-import { addGc } from "./commands/gc.ts";
 import { guardCommands } from "./commands/guard/index.ts";
-import { addMcp } from "./commands/mcp.ts";
 import { recoveryCommands } from "./commands/recovery/index.ts";
 import { setupCommands } from "./commands/setup/index.ts";
-import { addTrust } from "./commands/trust.ts";
 import { worktreeCommands } from "./commands/worktrees/index.ts";
 import { reportFailure, reportMisuse } from "./failure.ts";
 import { clearProgress, examples } from "./output.ts";
 
 const GROUPS = {
-  "Set up:": [addDemo, ...setupCommands, addTrust, addMcp, addCompletion],
+  "Set up:": setupCommands,
   "See what goes on:": guardCommands,
-  "Share a tree, and get work back:": [...recoveryCommands, addGc],
+  "Share a tree, and get work back:": recoveryCommands,
   "Work apart:": worktreeCommands,
   "Take turns:": coordinationCommands,
   "Check what has moved:": freshnessCommands,
-  "Check the guard:": [...checkupCommands, addAudit],
+  "Check the guard:": checkupCommands,
 };
 
 function buildProgram(): Command {

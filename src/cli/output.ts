@@ -1,4 +1,7 @@
+import path from "node:path";
 import { stripVTControlCharacters, styleText } from "node:util";
+import { homeFolder, isWithin } from "../base/paths.ts";
+import type { Env } from "../base/runtime.ts";
 import { printable, printableJson } from "../base/text.ts";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
@@ -52,6 +55,10 @@ export function table(rows: readonly (readonly string[])[], indent = ""): string
 }
 
 export const widthOf = (cell: string): number => [...stripVTControlCharacters(cell)].length;
+
+/** With `~` for the home folder. */
+export const fromHome = (place: string, env: Env): string =>
+  isWithin(place, homeFolder(env)) ? path.join("~", path.relative(homeFolder(env), place)) : place;
 
 /** The text for `addHelpText("after", …)`. Every command shows at least one example. */
 export const examples = (...lines: readonly string[]): string =>

@@ -8,6 +8,7 @@ export type GenericEvent = Pick<HookEvent, "type" | "sessionId"> &
       | Exclude<HookEvent["call"], { kind: "shell" }>;
   };
 
+/** Spelled out, and not made from the guard's `Verdict`: this type is published, and that one may change. */
 export interface GenericReply {
   /** `ask` and `block` stop the call. */
   readonly level: "allow" | "warn" | "ask" | "block";

@@ -34,7 +34,8 @@ export function loadConfig(runtime: Runtime, folders: readonly string[]): Loaded
   for (const file of files) {
     const { settings, mistakes } = readFile(runtime, file);
     problems.push(...mistakes.map((mistake) => ({ file, ...mistake })).sort((a, b) => a.line - b.line));
-    const { counting, waiting } = file === own ? { counting: settings, waiting: [] } : sift(runtime, file, settings);
+    const { counting, waiting } =
+      file === own ? { counting: settings, waiting: [] } : splitByTrust(runtime, file, settings);
     untrusted.push(...waiting);
     config = merge(config, counting, path.dirname(file), runtime.env);
   }
@@ -43,7 +44,7 @@ export function loadConfig(runtime: Runtime, folders: readonly string[]): Loaded
 
 /** Makes these settings count, for as long as they keep these values. */
 export function trustSettings(runtime: Runtime, settings: readonly Untrusted[]): void {
-  for (const { file, key, value } of settings) new Trust(runtime, file).grant(JSON.stringify(value), key);
+  for (const { file, key, value } of settings) new Trust(runtime, file).grant(key, value);
 }
 
 function readFile({ env }: Runtime, file: string): Reading {
@@ -65,7 +66,7 @@ function readOwnFormat(text: string): Reading {
   return { settings: settings.map(spelledOut), mistakes };
 }
 
-function sift(
+function splitByTrust(
   runtime: Runtime,
   file: string,
   settings: readonly Setting[],
@@ -78,7 +79,7 @@ function sift(
     if (value === setting.value) return [setting];
     // Of a key that is set twice, only the last value can be trusted.
     const isLast = settings.findLast((other) => keyOf(other.path) === key) === setting;
-    if (isLast && trust().covers(JSON.stringify(setting.value), key)) return [setting];
+    if (isLast && trust().covers(key, setting.value)) return [setting];
     if (isLast) waiting.push({ file, key, value: setting.value });
     return value === undefined ? [] : [{ ...setting, value }];
   });

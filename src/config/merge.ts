@@ -32,16 +32,20 @@ export const placeFrom = (folder: string, written: string, env: Env): string =>
   path.resolve(folder, fromGitBash(written.replace(/^~(?=$|[/\\])/, () => homeFolder(env))));
 
 export function merge(base: Config, settings: readonly Setting[], folder: string, env: Env): Config {
-  // Whether a doubtful level loosens a rule depends on the preset and on all that is sure.
-  const turn = ({ doubtful, path }: Setting): number => (doubtful ? (path[0] === "preset" ? 1 : 2) : 0);
   return settings
-    .toSorted((a, b) => turn(a) - turn(b))
+    .toSorted((a, b) => turnOf(a) - turnOf(b))
     .reduce((config, setting) => {
       const value = setting.doubtful ? cautious(config, setting) : setting.value;
       if (value === undefined || setting.path[0] === "$schema") return config;
       const placed = NAMES_A_PLACE.test(keyOf(setting.path)) ? placeFrom(folder, String(value), env) : value;
       return withSetting(config, setting.path, placed);
     }, base);
+}
+
+/** Whether a doubtful level loosens a rule depends on the preset and on all that is sure, so those go first. */
+function turnOf({ doubtful, path: [name] }: Setting): number {
+  if (!doubtful) return 0;
+  return name === "preset" ? 1 : 2;
 }
 
 /** Fills in what the files left out of the sections that have no default as a whole. */

@@ -7,14 +7,16 @@ import { keyOf, type Setting } from "./read.ts";
 
 const ALWAYS = /^(hint|stateDir|tickets|gate\.command|worktrees\.(setup|folder)|clones\..*)$/;
 
+/** A `..` step or an absolute start, also inside one of a glob's alternatives. */
+const MAY_LEAD_OUT = /(^|[/\\{,(|])\.\.($|[/\\},)|])|(^|[{,(|])([/\\~]|\w:)/;
+
 export const isPlainRemoteName = (remote: string): boolean => /^\w[\w.-]*$/.test(remote);
 
 /** As much of the value as counts with no trust: the very same value if all does, undefined if none does. */
 export function withoutTrust({ path, value }: Setting, folder: string, env: Env): unknown {
   const key = keyOf(path);
   const staysInside = (written: string): boolean =>
-    !/(^|[/\\{,(|])\.\.($|[/\\},)|])|(^|[{,(|])([/\\~]|\w:)/.test(written) &&
-    isWithin(canonical(placeFrom(folder, written, env)), canonical(folder));
+    !MAY_LEAD_OUT.test(written) && isWithin(canonical(placeFrom(folder, written, env)), canonical(folder));
   if (ALWAYS.test(key) || (path[0] === "slots" && path[2] !== "size")) return undefined;
   switch (key) {
     case "legacyRegistry": {

@@ -14,16 +14,15 @@ interface TrustRecord {
 
 const isTrustRecord = shapeOf<TrustRecord>({ file: "string", parts: "object" });
 
-/** The part that stands for all of a file. */
-const WHOLE = "";
-
 /** Up to this length a text is its own fingerprint, which spares the hook loading node:crypto. */
 const KEPT_VERBATIM = 1000;
 
-const fingerprint = (content: string): string =>
-  content.length <= KEPT_VERBATIM ? `text:${content}` : `sha256:${createHash("sha256").update(content).digest("hex")}`;
+function fingerprint(value: unknown): string {
+  const json = JSON.stringify(value);
+  return json.length <= KEPT_VERBATIM ? `text:${json}` : `sha256:${createHash("sha256").update(json).digest("hex")}`;
+}
 
-/** The trust given to one file: to all its content, or to named parts of it one by one. */
+/** The trust given to one file: to each named part of it, for as long as that keeps its value. */
 export class Trust {
   private readonly store: State;
   private readonly file: string;
@@ -36,13 +35,13 @@ export class Trust {
     this.name = `trust/${shortHash(this.file)}.json`;
   }
 
-  covers(content: string, part: string = WHOLE): boolean {
+  covers(part: string, value: unknown): boolean {
     const given = this.parts()[part];
-    return given !== undefined && given === fingerprint(content);
+    return given !== undefined && given === fingerprint(value);
   }
 
-  grant(content: string, part: string = WHOLE): void {
-    this.store.write(this.name, { file: this.file, parts: { ...this.parts(), [part]: fingerprint(content) } });
+  grant(part: string, value: unknown): void {
+    this.store.write(this.name, { file: this.file, parts: { ...this.parts(), [part]: fingerprint(value) } });
   }
 
   /** False if none had been given. */

@@ -68,14 +68,14 @@ test("trust follows a folder's other spelling, but not a copy of the file or a l
   expect(waiting).toEqual([0, 1, 1]);
 });
 
-test("any file's content can be trusted, however long", () => {
+test("a value can be trusted, however long", () => {
   const box = sandbox();
   const trust = new Trust(box.runtime(), box.path("settings.json"));
   const content = "x".repeat(5000);
-  expect(trust.covers(content)).toBe(false);
-  trust.grant(content);
-  expect([trust.covers(content), trust.covers(`${content}y`)]).toEqual([true, false]);
-  expect([trust.revoke(), trust.covers(content)]).toEqual([true, false]);
+  expect(trust.covers("hooks", content)).toBe(false);
+  trust.grant("hooks", content);
+  expect([trust.covers("hooks", content), trust.covers("hooks", `${content}y`)]).toEqual([true, false]);
+  expect([trust.revoke(), trust.covers("hooks", content)]).toEqual([true, false]);
 });
 
 test("a clone is noted in the user's own file, which keeps its comments", () => {

@@ -37,6 +37,8 @@ export interface AuditReport {
   readonly findings: readonly AuditFinding[];
 }
 
+type FindingInFile = Omit<AuditFinding, "file">;
+
 type Result = AuditedFile & { readonly findings: readonly AuditFinding[] };
 
 const LARGEST_FILE = 1024 * 1024;
@@ -98,23 +100,19 @@ function traced(runtime: Runtime, text: string, snippets: readonly Snippet[]): P
   return trace;
 }
 
-function findingsIn(
-  steps: readonly Step[],
-  text: string,
-  exemptions: readonly Exemption[],
-): Omit<AuditFinding, "file">[] {
+function findingsIn(steps: readonly Step[], text: string, exemptions: readonly Exemption[]): FindingInFile[] {
   const found = Object.entries(CHECKS)
     .flatMap(([check, { find, fix }]) => find(steps, text).map((fault) => ({ check, ...fault, fix })))
     .filter(({ check, line }) => !exemptions.some((exemption) => excuses(exemption, check, line)));
-  const mistaken = exemptions.flatMap(({ line, check, reason }) => {
-    if (check !== undefined && !Object.hasOwn(CHECKS, check))
-      return [
-        { line, message: "allows a check that does not exist", fix: `Name one of ${Object.keys(CHECKS).join(", ")}.` },
-      ];
-    return reason === ""
-      ? [{ line, message: "states an exemption with no reason", fix: "Give the reason after it, on the same line." }]
-      : [];
-  });
-  const all = [...found, ...mistaken.map((mistake) => ({ check: "bad-exemption", ...mistake }))];
+  const all = [...found, ...exemptions.flatMap(mistakesIn)];
   return uniqueBy(all, ({ check, line, message }) => `${check} ${line} ${message}`).sort((a, b) => a.line - b.line);
+}
+
+function mistakesIn({ line, check, reason }: Exemption): FindingInFile[] {
+  const mistake = (message: string, fix: string): FindingInFile[] => [{ check: "bad-exemption", line, message, fix }];
+  if (check !== undefined && !Object.hasOwn(CHECKS, check))
+    return mistake("allows a check that does not exist", `Name one of ${Object.keys(CHECKS).join(", ")}.`);
+  if (reason === "")
+    return mistake("states an exemption with no reason", "Give the reason after it, on the same line.");
+  return [];
 }

@@ -27,12 +27,12 @@ const wordsAre = ({ program, words }: Step, start: string): boolean =>
   `${[program, ...words.map(({ text }) => text)].join(" ")} `.startsWith(`${start} `);
 const faults = (steps: readonly Step[], message: string): Fault[] => steps.map(({ line }) => ({ line, message }));
 
-/** Those of the steps after which another one comes. */
+/** The steps that are `first` and have a `then` somewhere after them. */
 const followedBy = (
   steps: readonly Step[],
-  fits: (step: Step, later: Step) => boolean,
-  only: (step: Step) => boolean,
-): Step[] => steps.filter((step, index) => only(step) && steps.slice(index + 1).some((later) => fits(step, later)));
+  first: (step: Step) => boolean,
+  then: (later: Step, step: Step) => boolean,
+): Step[] => steps.filter((step, index) => first(step) && steps.slice(index + 1).some((later) => then(later, step)));
 
 const looksLikePath = (word: Word): boolean =>
   LOOKS_LIKE_A_PATH.test(sketchOf(word)) || (!word.known && /file|path/i.test(word.text));
@@ -67,14 +67,14 @@ function forcedBranches(steps: readonly Step[]): Fault[] {
   const deletes = (step: Step): boolean =>
     is(step, "branch") &&
     Boolean(step.git?.args.has("D") || (step.git?.args.has("delete") && step.git.args.has("force")));
-  const makesAgain = ({ git }: Step, later: Step): boolean =>
+  const makesAgain = (later: Step, { git }: Step): boolean =>
     git?.args.operands.some((name) => isSameName(name, branchMadeBy(later))) === true;
   const overwrites = (step: Step): boolean =>
     branchMadeBy(step) !== undefined &&
     Boolean(step.git?.args.has("B", "force-create") || (is(step, "branch") && step.git?.args.has("force")));
   return [
     ...faults(
-      followedBy(steps, makesAgain, deletes),
+      followedBy(steps, deletes, makesAgain),
       "force-deletes a branch to reuse its name, though it may be another session's",
     ),
     ...faults(steps.filter(overwrites), "overwrites a branch of the same name, though it may be another session's"),
@@ -108,9 +108,9 @@ function fixedTemporaryPaths(steps: readonly Step[], text: string): Fault[] {
 
 function treesLeftBehind(steps: readonly Step[], text: string): Fault[] {
   const adds = (step: Step): boolean => is(step, "worktree add");
-  const removes = (_: Step, later: Step): boolean =>
+  const removes = (later: Step): boolean =>
     is(later, "worktree remove", "worktree prune") || wordsAre(later, "cotenant worktree retire");
-  const tidied = followedBy(steps, removes, adds).map(({ line }) => line);
+  const tidied = followedBy(steps, adds, removes).map(({ line }) => line);
   // A skill may leave the clean-up to a sentence.
   const isToldLater = ({ line }: Step): boolean =>
     text
@@ -129,44 +129,42 @@ function readsBranch(step: Step): boolean {
     : step.git?.args.has("show-current") === true;
 }
 
+function branchSwitches(steps: readonly Step[]): Fault[] {
+  const shared = steps.filter((step) => switchesBranch(step) && !step.place.isolated);
+  return faults(shared, "switches branch in the shared tree, under everybody who works there");
+}
+
+function stashBrackets(steps: readonly Step[]): Fault[] {
+  const stashes = (step: Step): boolean => is(step, "stash push", "stash save");
+  return faults(
+    followedBy(steps, stashes, takesFromStash),
+    "stashes and pops: the stash takes everybody's edits, and all trees share it, so the pop may take another's entry",
+  );
+}
+
+function branchesOfCwd(steps: readonly Step[], text: string): Fault[] {
+  const reads = steps.filter(readsBranch);
+  if (!HANDLES_A_FILE.test(text) || reads.some(({ place }) => place.computed)) return [];
+  return faults(
+    reads,
+    "reads the branch of the current directory, though the file that it judges may be in another tree",
+  );
+}
+
 export const CHECKS = {
   "branch-switch": {
-    find: (steps) =>
-      faults(
-        steps.filter((step) => switchesBranch(step) && !step.place.isolated),
-        "switches branch in the shared tree, under everybody who works there",
-      ),
+    find: branchSwitches,
     fix: "Work in a tree of its own: `cotenant worktree run BRANCH -- COMMAND`.",
   },
-  "stash-bracket": {
-    find: (steps) =>
-      faults(
-        followedBy(
-          steps,
-          (_, later) => takesFromStash(later),
-          (step) => is(step, "stash push", "stash save"),
-        ),
-        "stashes and pops: the stash takes everybody's edits, and all trees share it, so the pop may take another's entry",
-      ),
-    fix: "Do the work that needs a clean tree in a new worktree.",
-  },
+  "stash-bracket": { find: stashBrackets, fix: "Do the work that needs a clean tree in a new worktree." },
   "force-delete-branch": {
     find: forcedBranches,
     fix: "Give each run's branch a name of its own, or stop if the name is taken.",
   },
   "fixed-temp-path": { find: fixedTemporaryPaths, fix: "Make the path with `mktemp`." },
-  "worktree-cleanup": {
-    find: treesLeftBehind,
-    fix: "Remove it in a `trap … EXIT`, or use `cotenant worktree run`.",
-  },
+  "worktree-cleanup": { find: treesLeftBehind, fix: "Remove it in a `trap … EXIT`, or use `cotenant worktree run`." },
   "cwd-branch": {
-    find: (steps, text) =>
-      faults(
-        HANDLES_A_FILE.test(text) && !steps.some((step) => readsBranch(step) && step.place.computed)
-          ? steps.filter(readsBranch)
-          : [],
-        "reads the branch of the current directory, though the file that it judges may be in another tree",
-      ),
+    find: branchesOfCwd,
     fix: 'Ask in the file\'s own folder: `git -C "$(dirname "$file")" branch --show-current`.',
   },
 } as const satisfies Record<string, Check>;

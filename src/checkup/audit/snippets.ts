@@ -1,6 +1,6 @@
 // The shell code in a file: all of a script, the blocks of a Markdown file, the commands in settings.
 import path from "node:path";
-import { jsonc } from "../../config/jsonc.ts";
+import { jsonc, lineAt } from "../../config/jsonc.ts";
 import type { Dialect } from "../../shell/types.ts";
 
 export interface Snippet {
@@ -43,8 +43,6 @@ export function snippetsOf(file: string, text: string): Snippet[] | undefined {
     : undefined;
 }
 
-export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
-
 function inMarkdown(text: string): Snippet[] {
   const lines = text.split("\n");
   const snippets: Snippet[] = [];
@@ -81,10 +79,11 @@ function inSentence(row: string, line: number): Snippet[] {
 /** Without prompts and their output, and with a variable for each `<placeholder>` or `{{placeholder}}`. */
 function asTyped(lines: readonly string[]): string {
   const hasPrompts = lines.some((line) => line.startsWith("$ "));
-  const typed = hasPrompts
-    ? lines.map((line, index) => (line.startsWith("$ ") ? line.slice(2) : lines[index - 1]?.endsWith("\\") ? line : ""))
-    : lines;
-  return typed
+  const withoutOutput = (line: string, index: number): string => {
+    if (line.startsWith("$ ")) return line.slice(2);
+    return lines[index - 1]?.endsWith("\\") ? line : "";
+  };
+  return (hasPrompts ? lines.map(withoutOutput) : lines)
     .join("\n")
     .replaceAll("\u00a0", " ")
     .replace(/(?<!<)<([a-z][\w/ .-]*\w|\w)>|\{\{ *([\w.-]+) *\}\}|(?<![$@^])\{([a-z][\w-]*)\}/gi, (_, ...names) =>

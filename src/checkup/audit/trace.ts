@@ -1,5 +1,6 @@
 // Follows a file's shell code with the guard's interpreter, in a world where nothing is known, and lists what may run.
 import type { Runtime } from "../../base/runtime.ts";
+import { lineAt } from "../../config/jsonc.ts";
 import { Arguments } from "../../effects/git/arguments.ts";
 import { Setup } from "../../effects/git/setup.ts";
 import { harmless } from "../../effects/git/verbs/others.ts";
@@ -12,7 +13,7 @@ import type { Command, Dialect, Outcome, Word } from "../../shell/types.ts";
 import { HOLE, reworded, wordOf } from "../../shell/words.ts";
 import { LABEL, labelled, type Written } from "./labels.ts";
 import { FRESH, type Place, placeAfter, SHARED, type Spelling, START } from "./places.ts";
-import { lineAt, type Snippet } from "./snippets.ts";
+import type { Snippet } from "./snippets.ts";
 
 export interface Step extends Written {
   /** ">" for a redirect. */

@@ -1,7 +1,7 @@
 import { messageOf } from "../../base/errors.ts";
 import type { Runtime } from "../../base/runtime.ts";
 import { printable } from "../../base/text.ts";
-import type { Request } from "../../clients/registration/plan.ts";
+import type { Source } from "../../clients/registration/plan.ts";
 import type { LoadedConfig } from "../../config/config.ts";
 import type { Tree } from "../../git/trees.ts";
 import type { Scope } from "../../repository/repository.ts";
@@ -29,7 +29,7 @@ export interface Site {
   /** The user's own config where there is no scope. */
   readonly loaded: LoadedConfig;
   /** What a repair installs from. */
-  readonly source: Pick<Request, "node" | "packageRoot" | "platform">;
+  readonly source: Source;
 }
 
 const withStatus =

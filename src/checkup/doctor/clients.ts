@@ -9,7 +9,7 @@ import { installationsOf } from "../installations.ts";
 import { type ClientStanding, clientStandings, describeStanding } from "../standing.ts";
 import { attempt, type Check, couldNotRun, note, ok, problem, type Site, warning } from "./check.ts";
 import { checkRegistrations } from "./registrations.ts";
-import { checkSwitches } from "./switches.ts";
+import { checkSwitches } from "./switches/index.ts";
 import { Trial } from "./trial.ts";
 
 export function checkClients(site: Site, hasGit: boolean): Check[] {

@@ -3,6 +3,7 @@ import { messageOf } from "../../base/errors.ts";
 import { canonical } from "../../base/paths.ts";
 import type { Runtime } from "../../base/runtime.ts";
 import { printable } from "../../base/text.ts";
+import type { Source } from "../../clients/registration/plan.ts";
 import { loadConfig } from "../../config/load.ts";
 import { treeAt } from "../../git/trees.ts";
 import { scopeAt } from "../../repository/repository.ts";
@@ -15,7 +16,7 @@ import { checkErrors, checkLegacyRegistry, checkRecords } from "./records.ts";
 import { checkConfig, checkOffSwitch } from "./settings.ts";
 import { checkDisk, checkStoreSize } from "./storage.ts";
 
-export function examine(runtime: Runtime, source: Site["source"]): Check[] {
+export function examine(runtime: Runtime, source: Source): Check[] {
   const scope = scopeAt(runtime);
   const tree = treeAt(canonical(runtime.cwd), runtime.env);
   const site: Site = { runtime, scope, tree, loaded: scope?.loaded ?? loadConfig(runtime, []), source };
@@ -53,7 +54,7 @@ export function examine(runtime: Runtime, source: Site["source"]): Check[] {
 const ROUNDS = 3;
 
 /** Applies the safe fixes and examines again. Only what is then gone counts as fixed. */
-export function examineAndFix(runtime: Runtime, source: Site["source"]): Check[] {
+export function examineAndFix(runtime: Runtime, source: Source): Check[] {
   const tried = new Map<string, Check>();
   const failures: Check[] = [];
   let checks = examine(runtime, source);

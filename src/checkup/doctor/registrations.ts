@@ -1,7 +1,7 @@
 // What a registration says, set beside what it should say. Nothing is run here.
 import fs from "node:fs";
 import path from "node:path";
-import { unique } from "../../base/collections.ts";
+import { groupBy, unique } from "../../base/collections.ts";
 import { lstat, readTextIfAny } from "../../base/paths.ts";
 import { listed, shown } from "../../base/text.ts";
 import { duration } from "../../base/time.ts";
@@ -33,42 +33,62 @@ export function timeoutOf({ handler }: Hook, { timeoutKey, timeoutScale }: HookF
 function checkHooks(site: Site, client: Client, format: HookFormat, installation: Installation): Check[] {
   const { file, hooks, scope } = installation;
   const wanted = expectedHooks(client, { scope, env: site.runtime.env, platform: site.source.platform });
-  const of = (some: readonly Hook[], event: string): Hook[] => some.filter((hook) => hook.event === event);
-  const events = unique(wanted.map(({ event }) => event));
-  const fix = reinstall(site, client, installation);
-  const checks: Check[] = [];
-  const flag = (finding: typeof problem, id: string, words: string): void =>
-    void checks.push(finding(id, `${shown(file)}: ${words}`, ...fix));
-
+  const judging = hooks.filter((hook) => isBeforeCall(client, hook));
   const skipped = whyClientSkips(fs.readFileSync(file), format);
-  if (skipped)
-    checks.push(problem("client-settings", `the client skips ${shown(file)}: ${skipped}`, "Save it as plain JSON."));
-  const absent = events.filter((event) => of(hooks, event).length === 0);
-  if (absent.length > 0) flag(problem, "events", `there is no hook for ${listed(absent)}`);
-  for (const event of events.filter((each) => !absent.includes(each))) {
-    const tools = unique(of(wanted, event).flatMap(({ matcher }) => matcher?.split("|") ?? []));
-    const reaching = (some: readonly Hook[], tool?: string): number =>
-      of(some, event).filter(({ matcher }) => tool === undefined || fits(matcher, tool)).length;
-    const missed = tools.filter((tool) => reaching(hooks, tool) === 0);
-    if (missed.length > 0) flag(problem, "matcher", `the matcher of ${event} misses ${missed.join(", ")}`);
-    if ((tools.length > 0 ? tools : [undefined]).some((tool) => reaching(hooks, tool) > reaching(wanted, tool)))
-      flag(problem, "double", `the hook for ${event} is registered twice`);
+  const fix = reinstall(site, client, installation);
+  return [
+    ...(skipped
+      ? [problem("client-settings", `the client skips ${shown(file)}: ${skipped}`, "Save it as plain JSON.")]
+      : []),
+    ...[...gapsIn(hooks, wanted), ...judging.flatMap(waysPast)].map(([id, words]) =>
+      problem(id, `${shown(file)}: ${words}`, ...fix),
+    ),
+    ...judging.flatMap((hook) => checkTimeout(site, format, file, hook)),
+  ];
+}
+
+/** What a new install would mend. */
+type Fault = readonly [id: string, words: string];
+
+/** The events and tools that reach no hook, or more than one. */
+function* gapsIn(hooks: readonly Hook[], wanted: readonly Hook[]): Generator<Fault> {
+  const found = groupBy(hooks, ({ event }) => event);
+  const expected = groupBy(wanted, ({ event }) => event);
+  const absent = [...expected.keys()].filter((event) => !found.has(event));
+  if (absent.length > 0) yield ["events", `there is no hook for ${listed(absent)}`];
+  for (const [event, want] of expected) {
+    const have = found.get(event);
+    if (!have) continue;
+    const tools = unique(want.flatMap(({ matcher }) => matcher?.split("|") ?? []));
+    const missed = tools.filter((tool) => reaching(have, tool) === 0);
+    if (missed.length > 0) yield ["matcher", `the matcher of ${event} misses ${missed.join(", ")}`];
+    const isDoubled =
+      tools.length > 0 ? tools.some((tool) => reaching(have, tool) > reaching(want, tool)) : have.length > want.length;
+    if (isDoubled) yield ["double", `the hook for ${event} is registered twice`];
   }
-  for (const hook of hooks.filter((each) => isBeforeCall(client, each))) {
-    const timeout = timeoutOf(hook, format) ?? Number.POSITIVE_INFINITY;
-    const { deadline } = site.loaded.config;
-    if (hook.handler.async === true) flag(problem, "async", `the ${hook.event} hook is "async", so it stops nothing`);
-    if (hook.handler.if !== undefined) flag(problem, "matcher", `the "if" of ${hook.event} keeps calls from the hook`);
-    if (timeout < deadline)
-      checks.push(
-        warning(
-          "timeout",
-          `${shown(file)}: the client lets a call through after ${duration(timeout)}, and the guard may take ${duration(deadline)}`,
-          `Raise the hook's "${format.timeoutKey}", or lower the config's "deadline".`,
-        ),
-      );
-  }
-  return checks;
+}
+
+const reaching = (hooks: readonly Hook[], tool: string): number =>
+  hooks.filter(({ matcher }) => fits(matcher, tool)).length;
+
+/** How a call can get past a hook that should judge it. */
+function waysPast({ event, handler }: Hook): Fault[] {
+  const faults: Fault[] = [];
+  if (handler.async === true) faults.push(["async", `the ${event} hook is "async", so it stops nothing`]);
+  if (handler.if !== undefined) faults.push(["matcher", `the "if" of ${event} keeps calls from the hook`]);
+  return faults;
+}
+
+function checkTimeout({ loaded: { config } }: Site, format: HookFormat, file: string, hook: Hook): Check[] {
+  const timeout = timeoutOf(hook, format);
+  if (timeout === undefined || timeout >= config.deadline) return [];
+  return [
+    warning(
+      "timeout",
+      `${shown(file)}: the client lets a call through after ${duration(timeout)}, and the guard may take ${duration(config.deadline)}`,
+      `Raise the hook's "${format.timeoutKey}", or lower the config's "deadline".`,
+    ),
+  ];
 }
 
 /** A list of plain names is compared name by name. Anything else is a regular expression. */
@@ -100,13 +120,11 @@ function checkResident(site: Site, client: Client, installation: Installation): 
 
 function checkDoubles({ id }: Client, found: readonly Installation[]): Check[] {
   if (found.length < 2) return [];
+  const files = found.map(({ file }) => shown(file));
   return [
     warning(
       "double",
-      `registered twice, in ${listed(
-        found.map(({ file }) => shown(file)),
-        " and ",
-      )}: a call counts once, but waits for each hook`,
+      `registered twice, in ${listed(files, " and ")}: a call counts once, but waits for each hook`,
       `Keep one. \`cotenant uninstall ${id}\` removes yours, and with --project the team's.`,
     ),
   ];

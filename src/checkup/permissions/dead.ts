@@ -115,11 +115,14 @@ function unmatchable(rule: PermissionRule, places: Places): Diagnosis | undefine
 
 function unmatchableCommand(pattern: string): Diagnosis | undefined {
   const prefix = prefixOf(pattern);
-  if (prefix !== undefined && /\*| $/.test(prefix))
+  if (prefix !== undefined && /\*| $/.test(prefix)) {
+    const wildcard = /(?<! )\*$/.test(prefix) ? "*" : " *";
+    const meant = `Bash(${prefix.replace(/[ *]+$/, "")}${wildcard})`;
     return {
       why: "before `:*`, a star or a last space is taken literally",
-      fix: `It would work as ${quoted(`Bash(${prefix.replace(/[ *]+$/, "")}${prefix.endsWith("*") && !prefix.endsWith(" *") ? "" : " "}*)`, 200)}.`,
+      fix: `It would work as ${quoted(meant, 200)}.`,
     };
+  }
   const spansCommands = /\s(\||\|\||&&)\s|;\s/.test(pattern) && !/\$\(|`/.test(pattern) && partsOf(pattern).length > 1;
   if (isExact(pattern) || !spansCommands) return undefined;
   return {

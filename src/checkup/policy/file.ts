@@ -114,14 +114,11 @@ function caseFrom(written: Written, line: number): Case {
 
 function situationNamed(word: string): Situation {
   const names = Object.keys(SITUATIONS) as Situation[];
-  const found = names.find(
-    (name) =>
-      name ===
-      word
-        .trim()
-        .toLowerCase()
-        .replace(/[\s_]+/g, "-"),
-  );
+  const spelled = word
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, "-");
+  const found = names.find((name) => name === spelled);
   if (found) return found;
   const meant = nearest(word.trim(), names);
   throw new UserError(

@@ -2,7 +2,7 @@
 import type { Call } from "../../effects/call.ts";
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
-import { type EventTypes, isStopped, refusalOf, sourceOf, typeAndCall } from "../adapter.ts";
+import { type EventTypes, refusalOf, sourceOf, typeAndCall } from "../adapter.ts";
 import { type Fields, nameOf, requiredName, textOf } from "../payload.ts";
 
 export const CLAUDE_EVENTS: EventTypes = {
@@ -46,18 +46,22 @@ export function claudeStyleStep(
   };
 }
 
-/** Never `allow`, which would skip the person's own permission prompt. */
 export function claudeStyleReply(verdict: Verdict, name: string): string {
-  const { level, reason, context, toPerson, holdTurn } = verdict;
-  const specific =
-    name === "PreToolUse" && isStopped(verdict)
-      ? level === "ask"
-        ? { permissionDecision: "ask", permissionDecisionReason: reason, additionalContext: context }
-        : { permissionDecision: "deny", permissionDecisionReason: refusalOf(verdict) }
-      : context && HEARD.includes(name) && { additionalContext: context };
+  const { toPerson, holdTurn } = verdict;
+  const specific = specificOutput(verdict, name);
   return JSON.stringify({
     ...(holdTurn ? { decision: "block", reason: holdTurn } : {}),
     systemMessage: toPerson,
     ...(specific ? { hookSpecificOutput: { hookEventName: name, ...specific } } : {}),
   });
+}
+
+/** Never `allow`, which would skip the person's own permission prompt. */
+function specificOutput(verdict: Verdict, name: string): Fields | undefined {
+  const { level, reason, context } = verdict;
+  if (name === "PreToolUse" && level === "ask")
+    return { permissionDecision: "ask", permissionDecisionReason: reason, additionalContext: context };
+  if (name === "PreToolUse" && level === "block")
+    return { permissionDecision: "deny", permissionDecisionReason: refusalOf(verdict) };
+  return context && HEARD.includes(name) ? { additionalContext: context } : undefined;
 }

@@ -8,6 +8,9 @@ import { handleEvent, handleFailure } from "../../guard/pipeline.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import { findProgram, launcherFile } from "../registration/places.ts";
 
+/** What one of the host's events adds to the fields that all of its events share. */
+export type Step = Pick<HookEvent, "type"> & Partial<HookEvent>;
+
 /** This module is bundled into a file beside cli.js. */
 export function hostRuntime(cwd?: string, env?: Env): Runtime {
   const own = processRuntime();

@@ -1,6 +1,5 @@
 // The OpenCode plugin. Version 1 calls `server` and version 2 calls `setup`.
 import type { Call } from "../../effects/call.ts";
-import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import {
   isPipeline,
@@ -15,7 +14,7 @@ import {
   writeCall,
 } from "../adapter.ts";
 import { entryFor, type Fields, fieldsOf, listOf, nameOf, required, requiredName, textOf } from "../payload.ts";
-import { hostRuntime, judgeIn } from "./host.ts";
+import { hostRuntime, judgeIn, type Step } from "./host.ts";
 
 const fileIn = (input: Fields): string => requiredName(input, "filePath" in input ? "filePath" : "path");
 const shell = (input: Fields): Call => systemShellCall(required(input, "command"));
@@ -29,8 +28,6 @@ const TOOLS: Tools = {
   apply_patch: patch,
   patch,
 };
-
-type Step = Pick<HookEvent, "type"> & Partial<HookEvent>;
 
 interface ToolUse {
   readonly sessionID: string;

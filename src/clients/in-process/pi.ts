@@ -17,7 +17,7 @@ import {
   requiredName,
   textOf,
 } from "../payload.ts";
-import { hostRuntime, judgeIn, runCotenant } from "./host.ts";
+import { hostRuntime, judgeIn, runCotenant, type Step } from "./host.ts";
 
 /** The parts of pi's API that are used here. */
 interface Pi {
@@ -37,8 +37,6 @@ interface Context {
     notify(text: string, level: "info" | "warning"): void;
   };
 }
-
-type Step = Pick<HookEvent, "type"> & Partial<HookEvent>;
 
 const SOURCES: Readonly<Record<string, HookEvent["source"]>> = {
   startup: "startup",

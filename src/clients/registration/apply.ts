@@ -10,7 +10,7 @@ import { removeIfThere, writeWhole } from "../../state/files.ts";
 import { receiptFile } from "./places.ts";
 import type { Change, Plan } from "./plan.ts";
 import { type Receipt, readReceipt } from "./receipt.ts";
-import { readBytesIfAny } from "./text-file.ts";
+import { isSameContent, readBytesIfAny } from "./text-file.ts";
 
 export function applyPlan({ changes, registered }: Plan, env: Env): void {
   for (const change of changes) assertUnchanged(change);
@@ -30,8 +30,7 @@ export function applyPlan({ changes, registered }: Plan, env: Env): void {
 
 /** A running client may write its settings while the person reads the plan. */
 function assertUnchanged({ file, before }: Change): void {
-  const now = readBytesIfAny(file);
-  if (now && before ? !now.equals(before) : now !== before)
+  if (!isSameContent(readBytesIfAny(file), before))
     throw new UserError(
       `${shown(file)} has changed since the plan was made, so nothing was changed`,
       "Run the command again.",

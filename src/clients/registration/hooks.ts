@@ -81,11 +81,13 @@ function posixLine(args: string, { scope, env }: Target, fallback: string): stri
   return `${start} || echo ${fallback.split("\n").map(inQuotes).join(" && echo ")}`;
 }
 
+function quotedIfOdd(name: string): string {
+  if (/^[\w.:-]*$/.test(name)) return name;
+  return name.includes("'") ? `"${name}"` : `'${name}'`;
+}
+
 /** Git Bash and PowerShell read this alike. To PowerShell, a word that starts with a quote is no command. */
 function windowsLine(args: string, { scope, env }: Target): string {
-  const launcher = `${launcherFile(env)}.cmd`
-    .split(/[\\/]/)
-    .map((name) => (/^[\w.:-]*$/.test(name) ? name : name.includes("'") ? `"${name}"` : `'${name}'`))
-    .join("/");
+  const launcher = `${launcherFile(env)}.cmd`.split(/[\\/]/).map(quotedIfOdd).join("/");
   return `${scope === "user" ? launcher : "cotenant"} ${args} ; exit 0`;
 }

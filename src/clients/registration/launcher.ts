@@ -22,7 +22,8 @@ const NODE_FOLDERS = [
   "/usr",
 ];
 
-export interface Installation {
+/** Where a launcher looks for Node and for cotenant. */
+export interface Locations {
   readonly node: string;
   /** The dist folder of the package on the PATH, which is preferred because the package manager keeps it up to date. */
   readonly preferred: string;
@@ -31,7 +32,7 @@ export interface Installation {
 }
 
 /** While its Node is there it starts no other process, and it needs nothing from the PATH. */
-export const shellLauncher = ({ node, preferred, copy }: Installation): string => `#!/bin/sh
+export const shellLauncher = ({ node, preferred, copy }: Locations): string => `#!/bin/sh
 # ${MARK}.
 cli=${inQuotes(path.join(preferred, "cli.js"))}
 [ -f "$cli" ] || cli=${inQuotes(path.join(copy, "cli.js"))}
@@ -58,7 +59,7 @@ exit 2
 `;
 
 /** The copy is named from the launcher's own folder, since cmd reads this file in the console's code page. */
-export function windowsLauncher({ node, preferred }: Installation): string {
+export function windowsLauncher({ node, preferred }: Locations): string {
   const literal = (text: string): string => text.replaceAll("%", "%%");
   return [
     "@echo off",
@@ -75,12 +76,12 @@ export function windowsLauncher({ node, preferred }: Installation): string {
 }
 
 /**
- * A module for pi or OpenCode that loads the real one, and does nothing where cotenant is missing. Without an
- * installation it is for a project, and names no path of one machine.
+ * A module for pi or OpenCode that loads the real one, and does nothing where cotenant is missing. Without
+ * locations it is for a project, and names no path of one machine.
  */
-export function moduleLoader(bundle: string, installation?: Installation): string {
-  const folders = installation
-    ? `const folders = ${JSON.stringify([...new Set([installation.preferred, installation.copy])])};`
+export function moduleLoader(bundle: string, locations?: Locations): string {
+  const folders = locations
+    ? `const folders = ${JSON.stringify([...new Set([locations.preferred, locations.copy])])};`
     : `const { XDG_DATA_HOME, HOME, USERPROFILE = "", PATH = "" } = process.env;
 const folders = [
   ...PATH.split(path.delimiter)

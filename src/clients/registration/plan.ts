@@ -7,22 +7,25 @@ import { CLIENTS, type Client, folderOf, type HookFormat } from "../../config/cl
 import { clientTitle } from "../../sessions/session.ts";
 import { type FileProblem, hookFilesOf, problemWith, registrationsOf, whyClientSkips } from "./find.ts";
 import { expectedHooks } from "./hooks.ts";
-import { type Installation, MARK, moduleLoader, shellLauncher, windowsLauncher } from "./launcher.ts";
+import { type Locations, MARK, moduleLoader, shellLauncher, windowsLauncher } from "./launcher.ts";
 import { copyFolder, findProgram, launcherFile } from "./places.ts";
 import { type Receipt, readReceipt } from "./receipt.ts";
 import { type HookWay, manifestFor } from "./resident.ts";
 import { type Former, formerOf, hooksIn, withHooks, withoutHooks } from "./settings.ts";
-import { readBytesIfAny, readTextFile } from "./text-file.ts";
+import { isSameContent, readBytesIfAny, readTextFile } from "./text-file.ts";
 
-export interface Request {
-  readonly clients: readonly Client[];
-  readonly env: Env;
-  readonly platform: NodeJS.Platform;
-  /** Given for a project's registration. */
-  readonly treeRoot?: string;
-  /** The Node and the package that are running. */
+/** The Node and the package that are running, which an install is made from. */
+export interface Source {
   readonly node: string;
   readonly packageRoot: string;
+  readonly platform: NodeJS.Platform;
+}
+
+export interface Request extends Source {
+  readonly clients: readonly Client[];
+  readonly env: Env;
+  /** Given for a project's registration. */
+  readonly treeRoot?: string;
   /** The person's own choice, for a client that has both. */
   readonly hook?: HookWay;
 }
@@ -53,7 +56,7 @@ const COPIED = ["dist", "skills", "plugin", "schema", "package.json"];
 export function planInstall(request: Request): Plan {
   const { clients, env, treeRoot } = request;
   const registered = { ...readReceipt(env).files };
-  const installation = installationOf(request);
+  const locations = locationsOf(request);
   const changes: Change[] = [];
   const problems: FileProblem[] = [];
   const warnings: FileProblem[] = [];
@@ -62,7 +65,7 @@ export function planInstall(request: Request): Plan {
     try {
       const { change, former } = client.format
         ? settingsChange(client, file, request, registered[file])
-        : loaderChange(file, moduleLoader(client.bundle, treeRoot ? undefined : installation));
+        : loaderChange(file, moduleLoader(client.bundle, treeRoot ? undefined : locations));
       const extras = extrasOf(client, request);
       warnings.push(...warningsOn(client, change, extras));
       changes.push(
@@ -73,7 +76,7 @@ export function planInstall(request: Request): Plan {
       problems.push(problemWith(file, error));
     }
   }
-  const own = changes.length > 0 ? ownFiles(request, installation) : [];
+  const own = changes.length > 0 ? ownFiles(request, locations) : [];
   return { changes: [...own, ...changes].filter(differs), problems, warnings, registered };
 }
 
@@ -98,8 +101,7 @@ export function planUninstall(request: Request): Plan {
   const others = CLIENTS.filter((client) => treeRoot !== undefined || !clients.includes(client));
   const stillUsed =
     Object.keys(registered).length > 0 || others.some((client) => registrationsOf(client, env).found.length > 0);
-  if (!stillUsed)
-    changes.push(...ownFiles(request, installationOf(request)).map((own) => ({ ...own, after: undefined })));
+  if (!stillUsed) changes.push(...ownFiles(request, locationsOf(request)).map((own) => ({ ...own, after: undefined })));
   return { changes: changes.filter(differs), problems, warnings: [], registered };
 }
 
@@ -113,7 +115,7 @@ function warningsOn({ id, format }: Client, { file, after }: Change, extras: rea
   ];
 }
 
-const differs = ({ before, after }: Change): boolean => (before && after ? !before.equals(after) : before !== after);
+const differs = ({ before, after }: Change): boolean => !isSameContent(before, after);
 
 const isForeign = ({ before }: Change): boolean => before !== undefined && !before.includes(MARK);
 
@@ -181,11 +183,12 @@ function extrasOf(client: Client, request: Request): Change[] {
 function serverChange(client: Client, name: string, { env, platform, hook }: Request): Change {
   const file = path.join(folderOf(client, env), name);
   const isRegistered = registrationsOf(client, env).found.length > 0;
-  const isResident = hook ? hook === "resident" : isRegistered ? fs.existsSync(file) : platform !== "win32";
+  const byDefault = isRegistered ? fs.existsSync(file) : platform !== "win32";
+  const isResident = hook ? hook === "resident" : byDefault;
   return writing("server", file, isResident ? manifestFor(env, platform) : undefined);
 }
 
-function installationOf({ env, node, packageRoot }: Request): Installation {
+function locationsOf({ env, node, packageRoot }: Request): Locations {
   const copy = path.join(copyFolder(env), "dist");
   const dist = path.join(packageRoot, "dist");
   const onPath = findProgram("cotenant", env);
@@ -196,15 +199,15 @@ function installationOf({ env, node, packageRoot }: Request): Installation {
   return { node, copy, preferred: candidates.map(canonical).includes(canonical(dist)) ? dist : copy };
 }
 
-function ownFiles({ env, platform, packageRoot }: Request, installation: Installation): Change[] {
+function ownFiles({ env, platform, packageRoot }: Request, locations: Locations): Change[] {
   const copy = copyFolder(env);
   const current = COPIED.flatMap((name) => filesUnder(packageRoot, name));
   const stale = filesUnder(copy).filter((name) => !current.includes(name));
   return [
     ...current.map((name) => writing("package", path.join(copy, name), fs.readFileSync(path.join(packageRoot, name)))),
     ...stale.map((name) => writing("package", path.join(copy, name), undefined)),
-    writing("launcher", launcherFile(env), shellLauncher(installation)),
-    ...(platform === "win32" ? [writing("launcher", `${launcherFile(env)}.cmd`, windowsLauncher(installation))] : []),
+    writing("launcher", launcherFile(env), shellLauncher(locations)),
+    ...(platform === "win32" ? [writing("launcher", `${launcherFile(env)}.cmd`, windowsLauncher(locations))] : []),
   ];
 }
 

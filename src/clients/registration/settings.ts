@@ -83,12 +83,18 @@ export function withoutHooks(original: string, format: HookFormat, former: Forme
   text = tidied(text, ["hooks"], known);
   const version = format.grouped || keyOf(["version"]) in known ? undefined : nodeAt(text, ["version"]);
   if (version && (FILE in known || parsed(text)?.children?.length === 1)) text = removed(text, version);
+  return withoutEmptyRoot(text, known);
+}
+
+/** A `{}` that `install` wrote goes, and so does a file that it made and that holds nothing else. */
+function withoutEmptyRoot(text: string, known: Former): string | undefined {
   const root = parsed(text);
   if (!root || !/^\{\s*\}$/.test(sourceOf(text, root)) || keyOf([]) in known) return tidied(text, [], known);
   const rest =
     text.slice(0, root.offset).replace(/(\r\n?|\n)$/, "") +
     text.slice(root.offset + root.length).replace(/^(\r\n?|\n)/, "");
-  return FILE in known ? rest : rest.trim() === "" ? undefined : text;
+  if (FILE in known) return rest;
+  return rest.trim() === "" ? undefined : text;
 }
 
 const keyOf = (route: JsonPath): string => `/${route.join("/")}`;

@@ -17,6 +17,10 @@ export function readBytesIfAny(file: string): Buffer | undefined {
   }
 }
 
+/** Undefined stands for no file. */
+export const isSameContent = (a: Buffer | undefined, b: Buffer | undefined): boolean =>
+  a && b ? a.equals(b) : a === b;
+
 export function readTextFile(file: string): TextFile {
   const bytes = readBytesIfAny(file);
   if (!bytes) return { text: undefined, encode: (text) => Buffer.from(text) };

@@ -6,7 +6,7 @@ import { counted } from "../../../base/text.ts";
 import type { Check, Status } from "../../../checkup/doctor/check.ts";
 import { examine, examineAndFix } from "../../../checkup/doctor/doctor.ts";
 import { clientTitle } from "../../../sessions/session.ts";
-import { commandRuntime, JSON_OPTION } from "../../context.ts";
+import { commandRuntime, JSON_OPTION, runningSource } from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";
 
 interface Options {
@@ -34,9 +34,7 @@ export function addDoctor(program: Command): void {
     .option(...JSON_OPTION)
     .addHelpText("after", examples("cotenant doctor", "cotenant doctor --fix"))
     .action(({ fix, json }: Options) => {
-      // This code runs from the bundle in dist/.
-      const source = { node: process.execPath, packageRoot: path.dirname(__dirname), platform: process.platform };
-      const found = (fix ? examineAndFix : examine)(commandRuntime(), source);
+      const found = (fix ? examineAndFix : examine)(commandRuntime(), runningSource());
       const checks = uniqueBy(found, ({ status, client, message }) => `${status} ${client} ${message}`);
       const ok = !checks.some(({ status }) => status === "problem");
       if (json)

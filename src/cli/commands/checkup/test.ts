@@ -5,8 +5,8 @@ import { POLICY_FILE } from "../../../checkup/policy/file.ts";
 import { type PolicyReport, type Result, testPolicy } from "../../../checkup/policy/run.ts";
 import { writeStarter } from "../../../checkup/policy/starter.ts";
 import { defaultPolicyFile } from "../../../checkup/policy/team.ts";
-import { commandRuntime, JSON_OPTION } from "../../context.ts";
-import { examples, paint, print, printJson, table, warn } from "../../output.ts";
+import { commandRuntime, JSON_OPTION, warnOfMistakes } from "../../context.ts";
+import { examples, paint, print, printJson, table } from "../../output.ts";
 
 interface Options {
   readonly init?: boolean;
@@ -41,7 +41,7 @@ const brief = (file: string): string => shown(path.relative(commandRuntime().cwd
 function present(file: string, report: PolicyReport, json?: boolean): void {
   const { team, results, unfired } = report;
   const ok = results.every(({ passed }) => passed);
-  for (const { file: config, line, message } of team.problems) warn(`${shown(config)}:${line}: ${message}`);
+  warnOfMistakes(team);
   if (json) printJson({ ok, file, config: team.files, cases: results, unfired });
   else printReport(file, report);
   process.exitCode = ok ? 0 : 1;

@@ -16,6 +16,15 @@ interface Options extends Omit<SlotRequest, "command"> {
   readonly json?: boolean;
 }
 
+interface ListedJob {
+  readonly pool: string;
+  readonly slot: number | null;
+  readonly command: string;
+  readonly tree: string;
+  readonly since: number;
+  readonly pid: number;
+}
+
 const LARGEST_POOL = 1024;
 const REMIND_EVERY = 30 * SECOND;
 
@@ -89,22 +98,16 @@ function reporter({ now }: Runtime, { pool }: SlotPlan): (progress: Progress) =>
   };
 }
 
+/** Those that run, then those that wait and so have no slot. */
+const jobsIn = (pool: Pool): ListedJob[] =>
+  [...pool.running(), ...queueOf(pool).map(({ job }) => ({ ...job, slot: null }))].map(
+    ({ slot, command, tree, since, process: { pid } }) => ({ pool: pool.name, slot, command, tree, since, pid }),
+  );
+
 function list(runtime: Runtime, { pool: only, json }: Options): void {
   const jobs = poolNames(runtime)
     .filter((name) => only === undefined || name === only)
-    .map((name) => new Pool(runtime, name))
-    .flatMap((pool) =>
-      [...pool.running(), ...queueOf(pool).map(({ job }) => ({ ...job, slot: null }))].map(
-        ({ slot, command, tree, since, process }) => ({
-          pool: pool.name,
-          slot,
-          command,
-          tree,
-          since,
-          pid: process.pid,
-        }),
-      ),
-    );
+    .flatMap((name) => jobsIn(new Pool(runtime, name)));
   const rows = jobs.map(({ pool, slot, command, tree, since }) => [
     shown(pool),
     slot === null ? "waiting" : `slot ${slot}`,

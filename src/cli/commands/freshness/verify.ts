@@ -48,7 +48,8 @@ async function run(references: readonly string[], { file: files = [], json }: Op
   else if (results.length === 0)
     print("Nothing was checked: no PR, issue, branch, commit, file or ticket is named there.");
   else print(table(results.map(row)));
-  process.exitCode = count("drift") > 0 ? 1 : count("unchecked") > 0 ? 2 : 0;
+  if (count("drift") > 0) process.exitCode = 1;
+  else if (count("unchecked") > 0) process.exitCode = 2;
 }
 
 const row = ({ status, message, file, line }: Verified): string[] => [

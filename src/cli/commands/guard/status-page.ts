@@ -1,4 +1,3 @@
-import { homeFolder, isWithin } from "../../../base/paths.ts";
 import type { Runtime } from "../../../base/runtime.ts";
 import { counted, printable } from "../../../base/text.ts";
 import { ago } from "../../../base/time.ts";
@@ -6,7 +5,7 @@ import { type ClientStanding, describeStanding } from "../../../checkup/standing
 import { describeClaim } from "../../../coordination/claims.ts";
 import type { FileReport, Health, SessionReport, StatusReport, TreeReport } from "../../../reports/status.ts";
 import { clientTitle } from "../../../sessions/session.ts";
-import { paint, table, widthOf } from "../../output.ts";
+import { fromHome, paint, table, widthOf } from "../../output.ts";
 import { logRow } from "./log.ts";
 
 export interface PageSetting {
@@ -23,32 +22,14 @@ const STATE_COLOURS = { live: "green", idle: "yellow", ended: "dim", dead: "dim"
 export function statusPage(report: StatusReport, setting: PageSetting): string {
   const now = setting.runtime.now();
   const elsewhere = report.sessions.filter(({ tree }) => !report.trees.some(({ root }) => root === tree));
+  const sessionsIn = ({ root }: TreeReport): SessionReport[] => report.sessions.filter(({ tree }) => tree === root);
+  const claims = report.claims.map((claim) => describeClaim(claim, now));
   const sections = [
-    ...report.trees.map((tree) =>
-      treeSection(
-        tree,
-        report.sessions.filter((session) => session.tree === tree.root),
-        setting,
-      ),
-    ),
+    ...report.trees.map((tree) => treeSection(tree, sessionsIn(tree), setting)),
     section("Elsewhere", sessionLines(elsewhere, setting)),
-    section(
-      "Claims",
-      report.claims.map((claim) => `  ${describeClaim(claim, now)}`),
-    ),
-    section(
-      "Recent",
-      lines(
-        table(
-          report.recent.map((entry) => logRow(entry, now)),
-          "  ",
-        ),
-      ),
-    ),
-    section(
-      "Health",
-      healthLines(report, setting).map((line) => `  ${line}`),
-    ),
+    section("Claims", claims),
+    section("Recent", tableLines(report.recent.map((entry) => logRow(entry, now)))),
+    section("Health", healthLines(report, setting)),
   ];
   return sections
     .filter((part) => part.length > 0)
@@ -69,10 +50,12 @@ export function statusLine({ sessions, trees, claims, health }: StatusReport): s
   return `cotenant: ${parts.filter(Boolean).join(", ")}`;
 }
 
-const lines = (text: string): string[] => text.split("\n").filter(Boolean);
+const tableLines = (rows: readonly string[][]): string[] => table(rows).split("\n").filter(Boolean);
+
+const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
 const section = (title: string, body: readonly string[]): string[] =>
-  body.length > 0 ? [paint("bold", title), ...body] : [];
+  body.length > 0 ? [paint("bold", title), ...indented(body)] : [];
 
 function treeSection(tree: TreeReport, sessions: readonly SessionReport[], setting: PageSetting): string[] {
   const notes = [
@@ -81,22 +64,17 @@ function treeSection(tree: TreeReport, sessions: readonly SessionReport[], setti
     ...(tree.operation ? [paint("red", `${tree.operation} stopped`)] : []),
     ...(tree.problem ? [paint("red", printable(tree.problem))] : []),
   ].join(", ");
-  const home = homeFolder(setting.runtime.env);
-  const place = printable(isWithin(tree.root, home) ? `~${tree.root.slice(home.length)}` : tree.root, 1000);
+  const place = printable(fromHome(tree.root, setting.runtime.env), 1000);
   const files = setting.all
     ? tree.files
     : [...tree.files].sort((a, b) => interest(b) - interest(a)).slice(0, FILES_SHOWN);
   const more = tree.files.length - files.length;
+  const fileLines = tableLines(files.map((file) => fileRow(file, setting.width)));
+  if (more > 0) fileLines.push(paint("dim", `and ${more} more; --all lists them`));
   return [
     `${paint("bold", tail(place, Math.max(20, setting.width - widthOf(notes) - 2)))}  ${notes}`,
-    ...(sessions.length > 0 ? sessionLines(sessions, setting) : [paint("dim", "  no session")]),
-    ...lines(
-      table(
-        files.map((file) => fileRow(file, setting.width)),
-        "    ",
-      ),
-    ),
-    ...(more > 0 ? [paint("dim", `    and ${more} more; --all lists them`)] : []),
+    ...indented(sessions.length > 0 ? sessionLines(sessions, setting) : [paint("dim", "no session")]),
+    ...indented(indented(fileLines)),
   ];
 }
 
@@ -111,7 +89,7 @@ function sessionLines(sessions: readonly SessionReport[], { runtime, caller }: P
     ago(seenAt, runtime.now()),
     paint("dim", printable(topic ?? "")),
   ]);
-  return lines(table(rows, "  "));
+  return tableLines(rows);
 }
 
 function fileRow({ path, staged, untracked, owners }: FileReport, width: number): string[] {
@@ -119,11 +97,8 @@ function fileRow({ path, staged, untracked, owners }: FileReport, width: number)
     name === null ? "unowned" : printable(name, 32) + (presumed ? " (presumed)" : ""),
   );
   const owned = names.length > 1 ? paint("yellow", names.join(" + ")) : (names[0] ?? paint("dim", "generated"));
-  return [
-    paint("dim", staged ? "staged" : untracked ? "new" : "changed"),
-    tail(printable(path, 1000), Math.floor(width / 2)),
-    owned,
-  ];
+  const unstaged = untracked ? "new" : "changed";
+  return [paint("dim", staged ? "staged" : unstaged), tail(printable(path, 1000), Math.floor(width / 2)), owned];
 }
 
 function troubles({ configProblems, damaged, damagedLegacyLines, errors }: Health): string[] {

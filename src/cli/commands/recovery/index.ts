@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { addAdopt } from "./adopt.ts";
 import { addCommit } from "./commit.ts";
 import { addDiff } from "./diff.ts";
+import { addGc } from "./gc.ts";
 import { addRestore } from "./restore.ts";
 import { addSnapshots } from "./snapshots.ts";
 import { addTell } from "./tell.ts";
@@ -15,4 +16,5 @@ export const recoveryCommands: readonly ((program: Command) => void)[] = [
   addTell,
   addRestore,
   addSnapshots,
+  addGc,
 ];

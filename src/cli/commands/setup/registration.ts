@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Command } from "commander";
 import { unique, uniqueBy } from "../../../base/collections.ts";
 import { Refusal, UserError } from "../../../base/errors.ts";
-import { canonical, homeFolder, isWithin, lstat } from "../../../base/paths.ts";
+import { canonical, isWithin, lstat } from "../../../base/paths.ts";
 import { processRuntime } from "../../../base/runtime.ts";
 import { printable, shown } from "../../../base/text.ts";
 import { applyPlan } from "../../../clients/registration/apply.ts";
@@ -14,8 +14,8 @@ import { CLIENTS, type Client, clientNamed } from "../../../config/clients.ts";
 import { treeAt } from "../../../git/trees.ts";
 import { clientTitle } from "../../../sessions/session.ts";
 import { confirm, endEmptyPlan } from "../../confirm.ts";
-import { JSON_OPTION, YES_OPTION } from "../../context.ts";
-import { paint, print, printJson, remark, table, warn } from "../../output.ts";
+import { JSON_OPTION, runningSource, YES_OPTION } from "../../context.ts";
+import { fromHome, paint, print, printJson, remark, table, warn } from "../../output.ts";
 
 export interface Options {
   readonly project?: boolean;
@@ -53,15 +53,7 @@ export function requestFor(
       "Run this inside the project, or leave out --project.",
     );
   const clients = names.length > 0 ? unique(names.map(clientNamed)) : otherwise();
-  // This code runs from the bundle in dist/.
-  return {
-    clients,
-    env,
-    treeRoot,
-    platform: process.platform,
-    node: process.execPath,
-    packageRoot: path.dirname(__dirname),
-  };
+  return { ...runningSource(), clients, env, treeRoot };
 }
 
 export async function carryOut(plan: Plan, request: Request, options: Options, wording: Wording): Promise<void> {
@@ -103,11 +95,16 @@ interface Step extends Pick<Change, "client" | "what" | "file"> {
   readonly action: "create" | "change" | "remove";
 }
 
+function actionOf({ before, after }: Change): Step["action"] {
+  if (!before) return "create";
+  return after ? "change" : "remove";
+}
+
 /** The files of the package's copy count as one. */
 function stepsOf({ changes }: Plan, { env }: Request): Step[] {
-  const steps = changes.map(({ client, what, file, before, after }): Step => {
-    const action = before ? (after ? "change" : "remove") : "create";
-    return { client, what, action, file: what === "package" ? copyFolder(env) : file };
+  const steps = changes.map((change): Step => {
+    const { client, what, file } = change;
+    return { client, what, action: actionOf(change), file: what === "package" ? copyFolder(env) : file };
   });
   return uniqueBy(steps, ({ file }) => file);
 }
@@ -115,10 +112,8 @@ function stepsOf({ changes }: Plan, { env }: Request): Step[] {
 const COLOURS = { create: "green", change: "yellow", remove: "red" } as const;
 
 function rowOf({ client, what, action, file }: Step, { env, treeRoot }: Request): string[] {
-  const brief = (place: string): string => {
-    if (treeRoot && isWithin(place, treeRoot)) return path.relative(treeRoot, place);
-    return isWithin(place, homeFolder(env)) ? path.join("~", path.relative(homeFolder(env), place)) : place;
-  };
+  const brief = (place: string): string =>
+    treeRoot && isWithin(place, treeRoot) ? path.relative(treeRoot, place) : fromHome(place, env);
   // A cloned project's folder may be a link to anywhere.
   const isLinked = treeRoot && isWithin(file, treeRoot) ? canonical(file) !== file : lstat(file)?.isSymbolicLink();
   const target = isLinked ? ` -> ${brief(canonical(file))}` : "";

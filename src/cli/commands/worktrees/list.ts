@@ -33,12 +33,14 @@ function row(listed: ListedTree, cwd: string): string[] {
     folderOf(listed, cwd),
     branchOf(listed),
     owner ? `${printable(owner.session.name, 40)} (${owner.state})` : "-",
-    holdings?.uncommitted.length ? counted(holdings.uncommitted.length, "file") : holdings ? "-" : "?",
+    holdings ? fileCount(holdings.uncommitted) : "?",
     String(ahead ?? "?"),
     String(behind ?? "?"),
     tree.linked ? verdictText(listed) : paint("dim", "primary"),
   ];
 }
+
+const fileCount = ({ length }: readonly string[]): string => (length > 0 ? counted(length, "file") : "-");
 
 function asJson(listed: ListedTree): object {
   const { owner, ahead = null, behind = null } = listed;

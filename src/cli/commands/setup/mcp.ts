@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { processRuntime } from "../../base/runtime.ts";
-import { examples, remark } from "../output.ts";
+import { processRuntime } from "../../../base/runtime.ts";
+import { examples, remark } from "../../output.ts";
 
 export function addMcp(program: Command): void {
   program
@@ -13,7 +13,7 @@ export function addMcp(program: Command): void {
     .action(async () => {
       if (process.stdin.isTTY) remark("Waiting for an MCP client on stdin. Ctrl-C ends it.");
       // The SDK is slow to load, and no other command needs it.
-      const { serve } = await import("../../mcp/server.ts");
+      const { serve } = await import("../../../mcp/server.ts");
       serve(processRuntime());
     });
 }

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { processRuntime } from "../../base/runtime.ts";
-import { counted, listed, printable, shown } from "../../base/text.ts";
-import { type AuditedFile, type AuditReport, audit } from "../../checkup/audit/audit.ts";
-import { JSON_OPTION } from "../context.ts";
-import { examples, paint, print, printJson, table } from "../output.ts";
+import { processRuntime } from "../../../base/runtime.ts";
+import { counted, listed, printable, shown } from "../../../base/text.ts";
+import { type AuditedFile, type AuditReport, audit } from "../../../checkup/audit/audit.ts";
+import { JSON_OPTION } from "../../context.ts";
+import { examples, paint, print, printJson, table } from "../../output.ts";
 
 export function addAudit(program: Command): void {
   program
@@ -39,10 +39,12 @@ function show({ files, findings }: AuditReport): void {
   print(`${counted(findings.length, "finding")} in ${counted(files.length, "file")}${rest}.`);
 }
 
+const yesOrNo = (holds: boolean): string => (holds ? "yes" : "no");
+
 const row = ({ file, kind, changes, isolated, exempt, unchecked }: AuditedFile): string[] => [
   shown(file),
   kind,
   listed(changes.map((verb) => printable(verb, 30))) || (unchecked.length > 0 ? "unknown" : "no"),
-  isolated === undefined ? "-" : isolated ? "yes" : "no",
+  isolated === undefined ? "-" : yesOrNo(isolated),
   printable(exempt ?? "-", 80),
 ];

@@ -1,16 +1,16 @@
 import type { Command } from "commander";
-import { groupBy } from "../../base/collections.ts";
-import { canonical } from "../../base/paths.ts";
-import { counted, printable, shown } from "../../base/text.ts";
-import { untrustedHooks } from "../../checkup/hook-trust.ts";
-import { registrationFiles } from "../../config/clients.ts";
-import { trustSettings } from "../../config/load.ts";
-import { Trust } from "../../config/trust.ts";
-import { treeAt } from "../../git/trees.ts";
-import type { Scope } from "../../repository/repository.ts";
-import { confirm, hasTerminal } from "../confirm.ts";
-import { type Context, enrolled, inScope, YES_OPTION } from "../context.ts";
-import { examples, paint, print, table } from "../output.ts";
+import { groupBy } from "../../../base/collections.ts";
+import { canonical } from "../../../base/paths.ts";
+import { counted, printable, shown } from "../../../base/text.ts";
+import { untrustedHooks } from "../../../checkup/hook-trust.ts";
+import { registrationFiles } from "../../../config/clients.ts";
+import { trustSettings } from "../../../config/load.ts";
+import { Trust } from "../../../config/trust.ts";
+import { treeAt } from "../../../git/trees.ts";
+import type { Scope } from "../../../repository/repository.ts";
+import { confirm, hasTerminal } from "../../confirm.ts";
+import { type Context, enrolled, inScope, YES_OPTION } from "../../context.ts";
+import { examples, paint, print, table } from "../../output.ts";
 
 interface Options {
   readonly yes?: boolean;

@@ -1,16 +1,16 @@
 import { setPriority } from "node:os";
 import { type Command, Option } from "commander";
-import { messageOf, Refusal } from "../../base/errors.ts";
-import { counted, listed, printable, shown, sized } from "../../base/text.ts";
-import { MINUTE } from "../../base/time.ts";
-import { type Collection, collect } from "../../collection/collect.ts";
-import type { Forgotten } from "../../collection/forget.ts";
-import type { ErrorEntry } from "../../guard/log-entries.ts";
-import { pathsIn } from "../../recovery/requester.ts";
-import { isRepository } from "../../repository/repository.ts";
-import { writeJournal } from "../../state/journal.ts";
-import { inScope, inTree, JSON_OPTION } from "../context.ts";
-import { examples, print, printJson, warn } from "../output.ts";
+import { messageOf, Refusal } from "../../../base/errors.ts";
+import { counted, listed, printable, shown, sized } from "../../../base/text.ts";
+import { MINUTE } from "../../../base/time.ts";
+import { type Collection, collect } from "../../../collection/collect.ts";
+import type { Forgotten } from "../../../collection/forget.ts";
+import type { ErrorEntry } from "../../../guard/log-entries.ts";
+import { pathsIn } from "../../../recovery/requester.ts";
+import { isRepository } from "../../../repository/repository.ts";
+import { writeJournal } from "../../../state/journal.ts";
+import { inScope, inTree, JSON_OPTION } from "../../context.ts";
+import { examples, print, printJson, warn } from "../../output.ts";
 
 interface Options {
   readonly forget?: readonly string[];
@@ -77,16 +77,8 @@ function collectAndReport({ forget, json }: Options): void {
   }
 }
 
-function report({
-  snapshots,
-  sessions,
-  calls,
-  claims,
-  temporaryFiles,
-  sizeBefore,
-  sizeAfter,
-  excess,
-}: Collection): void {
+function report(collection: Collection): void {
+  const { snapshots, sessions, calls, claims, temporaryFiles, sizeBefore, sizeAfter, excess } = collection;
   const counts = [
     [snapshots.expired, "expired snapshot"],
     [snapshots.overBudget, "snapshot over the size budget", "snapshots over the size budget"],
