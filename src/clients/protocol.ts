@@ -2,7 +2,7 @@
 import type { HookEvent } from "../guard/event.ts";
 
 export type GenericEvent = Pick<HookEvent, "type" | "sessionId"> &
-  Partial<Omit<HookEvent, "call">> & {
+  Partial<Omit<HookEvent, "call" | "unhooked">> & {
     readonly call?:
       | { readonly kind: "shell"; readonly command: string; readonly dialect?: "bash" | "powershell" }
       | Exclude<HookEvent["call"], { kind: "shell" }>;

@@ -190,6 +190,7 @@ test("the generic payload is the event itself, and a wrong field is named", () =
   expect(read("generic", payload)).toMatchObject({ ...payload, canAsk: false });
   expect(() => read("generic", { ...payload, call: edit({ type: "move", path: "a" }) })).toThrow('no text in "to"');
   expect(() => read("generic", { ...payload, type: "before_call" })).toThrow('"type" is "before_call"');
+  expect(read("generic", { ...payload, type: "after-call", succeeded: true }).succeeded).toBe(true);
   expect(read("generic", { ...payload, type: "heartbeat" }).type).toBe("heartbeat");
   expect(reply("generic", BLOCK)).toEqual({ level: "block", rules: ["move-head"], reason: "No." });
 });
