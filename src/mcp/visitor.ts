@@ -68,7 +68,7 @@ function callerIn(sessions: Sessions, client: ProcessId, seen?: Sighting): Sessi
 export function sessionOf({ caller }: Visitor): Session {
   if (caller) return caller;
   throw new Refusal(
-    "cotenant cannot tell which session is calling",
+    "the server cannot tell which session is calling",
     "Run the `cotenant` command of the same name in your shell. `cotenant doctor` checks the hooks.",
   );
 }

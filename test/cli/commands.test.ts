@@ -37,6 +37,8 @@ test("status advises installing while a client is there but unguarded", () => {
   expect(box.sh("cotenant status")).toMatch(/Codex: not installed.*no client is guarded: run cotenant install/s);
   box.sh("cotenant install codex --yes");
   expect(box.sh("cotenant status")).not.toContain("no client is guarded");
+  box.sh(`cotenant uninstall --yes && echo '{"type": "prompt", "sessionId": "s"}' | cotenant hook generic`);
+  expect(box.sh("cotenant status")).not.toContain("no client is guarded");
 });
 
 test("with no terminal and no --yes, install still prints its JSON, and exits 1 whatever the plan holds", () => {

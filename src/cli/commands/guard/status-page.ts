@@ -2,6 +2,7 @@ import type { Runtime } from "../../../base/runtime.ts";
 import { counted, printable } from "../../../base/text.ts";
 import { ago } from "../../../base/time.ts";
 import { type ClientStanding, describeStanding } from "../../../checkup/standing.ts";
+import { CLIENTS } from "../../../config/clients.ts";
 import { describeClaim } from "../../../coordination/claims.ts";
 import type { FileReport, Health, SessionReport, StatusReport, TreeReport } from "../../../reports/status.ts";
 import { clientTitle } from "../../../sessions/session.ts";
@@ -110,8 +111,10 @@ function troubles({ configProblems, damaged, damagedLegacyLines, errors }: Healt
   ].filter((line) => line !== false);
 }
 
-function healthLines({ health }: StatusReport, { clients, runtime }: PageSetting): string[] {
-  const isGuarded = clients.some(({ installed, seenAt }) => installed || seenAt !== undefined);
+function healthLines({ health, sessions }: StatusReport, { clients, runtime }: PageSetting): string[] {
+  // One that uses the generic hook or the library has no registration to find.
+  const hasOtherClient = sessions.some(({ client }) => !CLIENTS.some(({ id }) => id === client));
+  const isGuarded = hasOtherClient || clients.some(({ installed, seenAt }) => installed || seenAt !== undefined);
   return [
     ...(health.switchedOff ? [paint("red", "switched off by a variable in this environment")] : []),
     ...troubles(health).map((trouble) => `${paint("red", trouble)}: run cotenant doctor`),
