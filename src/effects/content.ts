@@ -3,6 +3,8 @@ import { LIMITS } from "../shell/limits.ts";
 import { HOLE, isKnown } from "../shell/words.ts";
 import type { Content } from "./effect.ts";
 
+export const EMPTY: Content = { bytes: Buffer.alloc(0) };
+
 /** A file's bytes as text that turns back into the same bytes, or else a hole. */
 export const textIn = (bytes: Buffer | undefined): string =>
   bytes && bytes.length <= LIMITS.text && isUtf8(bytes) ? bytes.toString() : HOLE;

@@ -45,4 +45,7 @@ export function placeOf(name: string, cwd: string | undefined, files: Files): st
     .reduce((place, part) => (part === ".." ? path.dirname(files.resolve(place)) : path.resolve(place, part)), start);
 }
 
+export const placeOfWord = (word: Word, cwd: string | undefined, files: Files): string | undefined =>
+  word.known ? placeOf(word.text, cwd, files) : undefined;
+
 export const isFolder = (place: string, files: Files): boolean => files.kindOf(files.resolve(place)) === "folder";

@@ -1,5 +1,4 @@
 // Starts a program: takes off its wrappers, and hands what is left to the host.
-
 import type { Launch } from "./host.ts";
 import {
   commandOf,

@@ -2,7 +2,7 @@ import { checkDeadline } from "../base/runtime.ts";
 import type { Node } from "./bash/syntax.ts";
 import type { Host } from "./host.ts";
 import { LIMITS, LimitError } from "./limits.ts";
-import { EXIT_TRAP, either, ending, type Flow, isSure, join, type State, successOf } from "./state.ts";
+import { EXIT_TRAP, either, ending, type Flow, isSure, join, type State } from "./state.ts";
 import type { Command, Dialect, Word } from "./types.ts";
 import { bounded, HOLE, sketchOf, wordOf } from "./words.ts";
 
@@ -103,20 +103,20 @@ export function asShell(state: State, outer: Scope, body: (state: State, scope: 
   return flow;
 }
 
-/** Nothing that `body` sets outlives it. */
-export const inSubshell = (state: State, scope: Scope, body: (state: State, scope: Scope) => Flow): Flow =>
-  ending(state, successOf(asShell(state, scope, body)));
-
 /** `git` for `/usr/bin/git` and `C:\Git\cmd\Git.exe`. */
 export function programName(name: Word): string {
   const base = sketchOf(name).split(/[\\/]/).at(-1) ?? "";
   return /\.(exe|cmd|bat)$/i.test(base) ? base.slice(0, -4).toLowerCase() : base;
 }
 
-export const isScript = (name: Word): boolean =>
-  /[\\/]/.test(sketchOf(name)) &&
-  !/^(?:[\\/\uffff]|[a-z]:).*(?<=[\\/])(?:s?bin|cmd|git-core|system32|v1\.0|7)[\\/][^\\/]+$/is.test(sketchOf(name)) &&
-  !/(?:[\\/]\.bin[\\/][^\\/]+|[\\/](?:git|cotenant)(?:\.exe)?)$/i.test(sketchOf(name));
+const IN_SYSTEM_FOLDER = /^(?:[\\/\uffff]|[a-z]:).*(?<=[\\/])(?:s?bin|cmd|git-core|system32|v1\.0|7)[\\/][^\\/]+$/is;
+const TRUE_TO_ITS_NAME = /(?:[\\/]\.bin[\\/][^\\/]+|[\\/](?:git|cotenant)(?:\.exe)?)$/i;
+
+/** Whether a program is started by a path at which its name says nothing of what it does. */
+export function isScript(name: Word): boolean {
+  const text = sketchOf(name);
+  return /[\\/]/.test(text) && !IN_SYSTEM_FOLDER.test(text) && !TRUE_TO_ITS_NAME.test(text);
+}
 
 export function commandOf({ name, args, source, state, scope }: Invocation): Command {
   const { stdin } = scope;

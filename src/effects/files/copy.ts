@@ -6,6 +6,7 @@ import { type Answer, allTrue } from "../../shell/answers.ts";
 import type { Options } from "../../shell/options.ts";
 import type { Word } from "../../shell/types.ts";
 import { sketchOf, wordOf } from "../../shell/words.ts";
+import { EMPTY } from "../content.ts";
 import { type Program, type Result, type Run, silent } from "../programs/run.ts";
 import { makeFolders, tempFolder } from "./make.ts";
 import { isDevice } from "./write.ts";
@@ -110,13 +111,18 @@ const mv: Program = (run) => {
   return ended(options, outcomes);
 };
 
+function copyAll(run: Run, options: Options, transfers: readonly Transfer[]): Result {
+  const outcomes = transfers.map((transfer) => copyOne(run, options, transfer));
+  return ended(options, outcomes);
+}
+
 function copyOne(run: Run, options: Options, transfer: Transfer): Answer {
   const { disk } = run;
   const { source, from, to, named } = transfer;
   if (to === undefined) return run.opaque().succeeds;
   if (!(options.has("parents", "D") || hasParent(run, to))) return false;
   if (from === undefined || isDevice(source.text)) {
-    const empty = source.text === "/dev/null" ? { bytes: Buffer.alloc(0) } : undefined;
+    const empty = source.text === "/dev/null" ? EMPTY : undefined;
     if (clearWay(run, options, to)) disk.replace(to, named, empty);
     return empty && true;
   }
@@ -147,19 +153,13 @@ const cp: Program = (run) => {
       ? { ...word, text: `${word.text}.` }
       : word;
   const transfers = transfersOf(run, options, options.operands.map(contents));
-  return ended(
-    options,
-    transfers.map((transfer) => copyOne(run, options, transfer)),
-  );
+  return copyAll(run, options, transfers);
 };
 
 const install: Program = (run) => {
   const options = run.options(`${SHARED} m|mode= o|owner= g|group= d|directory`);
   if (options.has("directory")) return silent(makeFolders(run, options.operands, true));
-  return ended(
-    options,
-    transfersOf(run, options).map((transfer) => copyOne(run, options, transfer)),
-  );
+  return copyAll(run, options, transfersOf(run, options));
 };
 
 const ln: Program = (run) => {

@@ -151,9 +151,6 @@ const modified = (place: string): number => lstat(place)?.mtimeMs ?? Number.NaN;
 function compared(value: number, wanted: string): Answer {
   const [, sign, digits] = /^([-+]?)(\d+)$/.exec(wanted) ?? [];
   if (!digits || Number.isNaN(value)) return undefined;
-  return sign === "+"
-    ? value > Number(digits)
-    : sign === "-"
-      ? value < Number(digits)
-      : Math.ceil(value) === Number(digits);
+  if (sign === "+") return value > Number(digits);
+  return sign === "-" ? value < Number(digits) : Math.ceil(value) === Number(digits);
 }

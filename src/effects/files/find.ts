@@ -26,11 +26,8 @@ const BULKY_ENTRIES = 1_000;
 
 export const find: Program = (run) => {
   const search = parseFind(run.command.args);
-  for (const {
-    name,
-    args: [file],
-  } of search.primaries)
-    if (file && /^-f(print|ls)/.test(name)) writeTo(run, file, HOLE);
+  const reports = search.primaries.filter(({ name }) => /^-f(print|ls)/.test(name));
+  for (const file of reports.flatMap(({ args }) => args.slice(0, 1))) writeTo(run, file, HOLE);
   if (search.primaries.some(({ name }) => name === "-delete")) run.meansToChange();
   if (!search.primaries.some(mayChange)) return { output: () => new Walk(run, search).finish() };
   return { stdout: new Walk(run, search).finish() };

@@ -100,6 +100,11 @@ const yq: Program = (run) => {
   return options.has("inplace") ? editInPlace(run, options.operands.slice(-1)) : {};
 };
 
+const dos2unix: Program = (run) => {
+  const options = run.options("");
+  return options.only("q", "k") ? editInPlace(run, options.operands) : run.opaque();
+};
+
 const STREAM_EDITOR = /^(jq|yq|g?sed|[gmn]?awk|perl|iconv|(un)?expand|fmt|fold)$/;
 
 /** The file that a stream editor was given. Its output, put in place of that file, is an edit like `sed -i`. */
@@ -114,7 +119,5 @@ export const EDITORS: [string, Program][] = [
   ...Object.entries({ sed, yq }),
   ...each("awk mawk nawk", awk),
   ...each("perl ruby", perl),
-  ...each<Program>("dos2unix unix2dos", (run) =>
-    run.options("").only("q", "k") ? editInPlace(run, run.options("").operands) : run.opaque(),
-  ),
+  ...each("dos2unix unix2dos", dos2unix),
 ];

@@ -5,24 +5,21 @@ import { upwards } from "../../base/paths.ts";
 import { type Answer, allTrue } from "../../shell/answers.ts";
 import type { Word } from "../../shell/types.ts";
 import { sketchOf, wordOf } from "../../shell/words.ts";
+import { EMPTY } from "../content.ts";
 import { type Program, type Run, silent } from "../programs/run.ts";
-
-const EMPTY = { bytes: Buffer.alloc(0) };
 
 export function tempFolder({ command, runtime: { env } }: Run): string {
   const exported = command.env.get("TMPDIR");
   return (exported ? sketchOf(exported) : env.TMPDIR) || env.TEMP || "/tmp";
 }
 
-const forPlaces = (run: Run, targets: readonly Word[], act: (place: string) => Answer): Answer =>
-  targets.length === 0
-    ? undefined
-    : allTrue(
-        targets.map((target) => {
-          const place = run.placeOf(target);
-          return place === undefined ? run.opaque().succeeds : act(place);
-        }),
-      );
+function forPlaces(run: Run, targets: readonly Word[], act: (place: string) => Answer): Answer {
+  const outcomes = targets.map((target) => {
+    const place = run.placeOf(target);
+    return place === undefined ? run.opaque().succeeds : act(place);
+  });
+  return outcomes.length > 0 ? allTrue(outcomes) : undefined;
+}
 
 export const makeFolders = (run: Run, targets: readonly Word[], parents: boolean): Answer =>
   forPlaces(run, targets, (place) => {

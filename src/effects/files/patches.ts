@@ -51,11 +51,8 @@ const patch: Program = (run) => {
 
 function applyDiff({ disk }: Run, options: Options, folder: string, { names, lines }: FileDiff): void {
   const reverse = options.has("reverse");
-  const stripped = (name: string): string =>
-    name
-      .split("/")
-      .slice(Number(options.text("strip") ?? -1))
-      .join("/");
+  const folders = Number(options.text("strip") ?? -1);
+  const stripped = (name: string): string => name.split("/").slice(folders).join("/");
   const candidates = names.filter((name) => name !== "/dev/null").map((name) => path.resolve(folder, stripped(name)));
   const given = options.operands[0];
   const file = given

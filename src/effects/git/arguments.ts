@@ -11,6 +11,9 @@ interface Option {
 
 export const known = (text: string): Word => ({ text, known: true });
 
+/** As much of a word's start as is known. */
+export const spelling = (word: Word): string => (word.known ? word.text : (word.prefix ?? ""));
+
 /** A table is words such as `f,force`, `-x`, `m,message=` (takes a value) and `S,gpg-sign?` (may have one attached). */
 export function optionsIn(table: string): Option[] {
   return table
@@ -42,7 +45,7 @@ export class Arguments {
     const rest = [...words].reverse();
     let optionsEnded = false;
     for (let word = rest.pop(); word; word = rest.pop()) {
-      const text = word.known ? word.text : (word.prefix ?? "");
+      const text = spelling(word);
       if (word.known && text === "--" && this.separator === undefined) {
         this.separator = this.operands.length;
         optionsEnded = true;

@@ -1,11 +1,20 @@
 // What git does to the files and the index of a tree, and what that costs in work.
-import path from "node:path";
 import { unique } from "../../base/collections.ts";
+import { relativeTo } from "../../base/paths.ts";
 import type { Work, Write } from "../effect.ts";
 import type { Listing } from "../world/listing.ts";
 import { withParents } from "../world/objects.ts";
 import { emptyFolder, type FileNode } from "../world/overlay.ts";
-import { contentOf, exists, isLink, isSubmodule, sameFile, type Version, workKey } from "../world/version.ts";
+import {
+  contentOf,
+  exists,
+  isLink,
+  isSubmodule,
+  sameFile,
+  stagedWorkIn,
+  type Version,
+  workKey,
+} from "../world/version.ts";
 import type { World } from "../world/world.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Pathspec } from "./pathspec.ts";
@@ -28,12 +37,9 @@ export function versionsIn(listing: Listing, files: readonly string[]): Map<stri
 export function writeFiles(git: Invocation, changes: Changes, writing: Writing = {}): void {
   const { checkout } = git;
   checkout.load([...changes.keys()]);
-  const removed = [...changes].filter(([, version]) => !exists(version));
+  const removed = new Map([...changes].filter(([, version]) => !exists(version)));
   for (const [file, version] of removed) writeFile(git, file, version, writing);
-  removeEmptyFolders(
-    git,
-    removed.map(([file]) => file),
-  );
+  removeEmptyFolders(git, [...removed.keys()]);
   for (const [file, version] of changes) if (exists(version)) writeFile(git, file, version, writing);
 }
 
@@ -96,10 +102,8 @@ export function obstaclesTo({ checkout, world }: Invocation, file: string): stri
 function removeEmptyFolders({ checkout, world, setup }: Invocation, removed: readonly string[]): void {
   if (!world.ledger.certain) return;
   const folders = unique(removed.flatMap((file) => withParents(file).slice(0, -1)));
-  for (const place of folders
-    .sort()
-    .reverse()
-    .map((folder) => checkout.placeOf(folder))) {
+  for (const folder of folders.sort().reverse()) {
+    const place = checkout.placeOf(folder);
     const node = world.overlay.at(place);
     if (node?.kind !== "folder" || place === setup.cwd || world.overlay.names(node).length > 0) continue;
     world.overlay.attach(place, undefined);
@@ -118,7 +122,7 @@ export function setIndex(git: Invocation, changes: Changes, pathspec?: Pathspec)
     files.changes.set(file, version);
     if (checkout.usesOtherIndex) continue;
     git.use.changesCheckout = true;
-    const staged = old.work.filter(({ layer }) => layer === "staged");
+    const staged = stagedWorkIn(old);
     const lost = without(staged, version.work);
     // Staging a file again loses those lines of the earlier version that the file no longer has.
     if (lost.length < staged.length && exists(old) && version.file) {
@@ -141,7 +145,7 @@ export function checkOut(git: Invocation, changes: Changes): void {
 /** What was staged in these files is then only one side of a conflict. */
 export function markConflicted({ checkout, world }: Invocation, files: readonly string[]): void {
   for (const file of files) checkout.index.conflicted.add(file);
-  const staged = files.flatMap((file) => checkout.index.files.get(file).work).filter(({ layer }) => layer === "staged");
+  const staged = files.flatMap((file) => stagedWorkIn(checkout.index.files.get(file)));
   world.ledger.hide(staged, "unstage");
 }
 
@@ -198,8 +202,7 @@ export function inSubmodules(git: Invocation, act: (inner: Invocation, file: str
   const { tree } = git.checkout;
   const submodules = git.world.survey.submodulesOf(tree);
   if (submodules.length === 0 || !(git.args.flag("recurse-submodules") ?? git.enabled("submodule.recurse"))) return;
-  for (const inner of submodules)
-    act(git.inside(inner), path.relative(tree.root, inner.root).replaceAll(path.sep, "/"));
+  for (const inner of submodules) act(git.inside(inner), relativeTo(tree.root, inner.root));
 }
 
 const descends = (version: Version, work: readonly Work[]): boolean =>

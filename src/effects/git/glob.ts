@@ -22,7 +22,7 @@ export interface GlobOptions {
   readonly ignoreCase?: boolean;
 }
 
-/** Matches the longest stretch at `start`, or every stretch up to some length. */
+/** Matches one character, or any stretch of a name, of a path, or of whole folders. */
 type Piece = { readonly one: RegExp } | { readonly any: "name" | "path" | "folders" };
 
 export const hasWildcard = (pattern: string): boolean => /[*?[\\]/.test(pattern);

@@ -4,11 +4,12 @@ import { shown } from "../../base/text.ts";
 import type { Command, Outcome, Word } from "../../shell/types.ts";
 import type { Unresolved } from "../effect.ts";
 import type { Result } from "../programs/run.ts";
+import { workKey } from "../world/version.ts";
 import type { World } from "../world/world.ts";
 import { aliasesIn, aliasWords, corrected, runInShell } from "./aliases.ts";
-import { answer } from "./answers.ts";
 import { Arguments, known } from "./arguments.ts";
 import { Invocation, Stop, settingsAt, type Verb } from "./invocation.ts";
+import { outputOf } from "./output.ts";
 import { Setup } from "./setup.ts";
 import { COMMANDS, verbFor } from "./verbs/table.ts";
 
@@ -75,7 +76,7 @@ function runVerb(setup: Setup, command: Command, name: string, verb: Verb, words
   const git = new Invocation({ setup, command, words, args, use, reach: verb.reach, site });
   const readOnly = args.stopsEarly || verb.readOnly?.(args);
   world.begin(readOnly || !site ? { command } : { command, git: use });
-  if (readOnly) return located === "unknown" || args.stopsEarly ? {} : answer(git, name);
+  if (readOnly) return located === "unknown" || args.stopsEarly ? {} : outputOf(git, name);
 
   if (located === "unknown" && verb.reach.length > 0) git.unresolved("which repository git would run in");
   else if (located === "unknown" && !verb.anywhere) git.opaque();
@@ -99,9 +100,6 @@ function perform(git: Invocation, verb: Verb): void {
   git.ownCheckout?.useIndex(undefined);
   // A commit or stash entry that the line made may have been the last home of some work.
   const kept = places.keptWork();
-  const released = [...keptBefore].filter(([key, work]) => !kept.has(key) && !places.isCheckedOut(work));
-  ledger.discard(
-    released.map(([, work]) => work),
-    false,
-  );
+  const released = [...keptBefore.values()].filter((work) => !kept.has(workKey(work)) && !places.isCheckedOut(work));
+  ledger.discard(released, false);
 }

@@ -1,4 +1,5 @@
 // Moving refs and HEAD, and the commits that are left behind.
+import { unique } from "../../base/collections.ts";
 import { branchHeldBy } from "../../git/head.ts";
 import type { MoveHead } from "../effect.ts";
 import type { Checkout } from "../world/checkout.ts";
@@ -8,6 +9,9 @@ interface Move {
   /** The changes of the commits that it leaves live on in new ones. */
   readonly rewritten?: boolean;
 }
+
+/** The ref that a commit on this HEAD moves. */
+export const refOf = ({ branch }: { branch?: string }): string => (branch ? `refs/heads/${branch}` : "HEAD");
 
 /** Makes, moves or (with no commit) deletes a ref by name. */
 export function moveRef(git: Invocation, ref: string, commit: string | undefined, move: Move = {}): void {
@@ -30,7 +34,7 @@ export function moveHead(git: Invocation, commit: string | undefined, how?: Move
   else repository.detached.set(tree.gitDir, commit);
   if (how) noteMove(git, how);
   git.use.changesCheckout = true;
-  noteDropped(git, branch ? `refs/heads/${branch}` : "HEAD", head, commit, move);
+  noteDropped(git, refOf(checkout), head, commit, move);
 }
 
 /** Puts HEAD on a branch, or detaches it at a commit. */
@@ -101,8 +105,12 @@ export function holderOf(git: Invocation, branch: string): Checkout | undefined 
   });
 }
 
+/** The same for a full ref name, which need not be a branch's. */
+export const isCheckedOut = (git: Invocation, ref: string): boolean =>
+  ref.startsWith("refs/heads/") && holderOf(git, ref.slice("refs/heads/".length)) !== undefined;
+
 function holders(git: Invocation, except?: string): string[] {
   const refs = [...git.repository.refs()].flatMap(([ref, commit]) => (ref === except ? [] : [commit]));
   const heads = git.world.places.checkoutsOf(git.repository).flatMap((checkout) => checkout.head ?? []);
-  return [...new Set([...refs, ...heads])];
+  return unique([...refs, ...heads]);
 }

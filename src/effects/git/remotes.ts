@@ -1,7 +1,7 @@
 // What is known of a remote. One in a folder is read there; of any other, only what the last fetch saw.
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { cached } from "../../base/collections.ts";
+import { cached, unique } from "../../base/collections.ts";
 import { known } from "./arguments.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -45,9 +45,8 @@ export function configuredRefspecs(git: Invocation, remote: string, way: "fetch"
   return settings.flatMap(({ value }) => (value && !value.startsWith("^") ? [refspecOf(value)] : []));
 }
 
-export const remoteNames = (git: Invocation): string[] => [
-  ...new Set(git.settings().flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? [])),
-];
+export const remoteNames = (git: Invocation): string[] =>
+  unique(git.settings().flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []));
 
 /** The local ref that follows a ref of a remote. */
 export function trackingRef(git: Invocation, remote: string, ref: string): string | undefined {
@@ -57,6 +56,10 @@ export function trackingRef(git: Invocation, remote: string, ref: string): strin
   );
   return targets.find(Boolean);
 }
+
+/** The other way round: the remote's ref that a local one follows. */
+export const followedBy = (ref: string, refspecs: readonly Refspec[]): string | undefined =>
+  refspecs.map(({ source, target }) => target && mapped(ref, target, source)).find(Boolean);
 
 export function upstreamOf(
   git: Invocation,
@@ -140,7 +143,7 @@ function readRemote(git: Invocation, commonDir: string): Map<string, string> {
 function lastSeen(git: Invocation, name: string): Map<string, string> {
   const refspecs = configuredRefspecs(git, name, "fetch");
   const seen = [...git.repository.refs()].flatMap(([ref, commit]) => {
-    const there = refspecs.map(({ source, target }) => target && mapped(ref, target, source)).find(Boolean);
+    const there = followedBy(ref, refspecs);
     return there ? [[there, commit] as const] : [];
   });
   return new Map(seen);

@@ -4,6 +4,9 @@ import type { Listing } from "../world/listing.ts";
 import type { Invocation } from "./invocation.ts";
 import { fullName, pushTarget, upstreamOf } from "./remotes.ts";
 
+/** An object id, the likes of `MERGE_HEAD`, a name from `describe`, a remote's HEAD, or a ref of one tree alone. */
+const KNOWN_ONLY_TO_GIT = /^([0-9a-f]{4,64}|[A-Z_]+HEAD|.*-g[0-9a-f]{4,}|.+\/HEAD|refs\/(bisect|worktree)\/.+)$/i;
+
 export const headOf = (git: Invocation): string | undefined =>
   git.ownCheckout ? git.ownCheckout.head : askGit(git, "HEAD");
 
@@ -80,10 +83,7 @@ function resolveName(git: Invocation, name: string): string | undefined {
   const [, subject, selector] = /^(.*)@\{(.+)\}$/.exec(name) ?? [];
   if (subject !== undefined && selector) return select(git, subject, selector);
   const ref = refNamed(git, name);
-  if (!ref)
-    return /^([0-9a-f]{4,64}|[A-Z_]+HEAD|.*-g[0-9a-f]{4,}|.+\/HEAD|refs\/(bisect|worktree)\/.+)$/i.test(name)
-      ? askGit(git, name)
-      : undefined;
+  if (!ref) return KNOWN_ONLY_TO_GIT.test(name) ? askGit(git, name) : undefined;
   const value = repository.ref(ref);
   const mayBeTag = value && !/^refs\/(heads\/|remotes\/|stash$)/.test(ref) && !repository.hasChanged(ref);
   return mayBeTag ? askGit(git, value) : value;

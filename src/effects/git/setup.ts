@@ -6,7 +6,7 @@ import { primaryTree, treeOf, treesOf } from "../../git/trees.ts";
 import type { Command, Word } from "../../shell/types.ts";
 import type { Site } from "../world/places.ts";
 import type { World } from "../world/world.ts";
-import { known, tail } from "./arguments.ts";
+import { known, spelling, tail } from "./arguments.ts";
 
 const AS_VARIABLE = new Map([
   ["--git-dir", "GIT_DIR"],
@@ -117,8 +117,6 @@ export class Setup {
     this.overrides.push({ key: settingKey(key), value: value?.known ? value.text : undefined });
   }
 }
-
-const spelling = (word: Word): string => (word.known ? word.text : (word.prefix ?? ""));
 
 /** A setting's section and name ignore case, and what stands between them does not. */
 export const settingKey = (key: string): string => key.replace(/^[^.]*|[^.]*$/g, (part) => part.toLowerCase());

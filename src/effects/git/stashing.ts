@@ -9,6 +9,7 @@ import {
   overwriteOverlooked,
   setIndex,
   stagedVersions,
+  stageFiles,
   versionsIn,
   withWorkOnDisk,
   writeFiles,
@@ -55,10 +56,12 @@ export function stashAway(git: Invocation, keep: (commit: string) => void, takin
     parents.push(history.make([], history.filesOf(undefined).with(stagedVersions(git, untracked))));
   const commit = history.make(parents, withWorkOnDisk(git, index.with(stagedVersions(git, unstaged)), staged), work);
   keep(commit);
-  // Given paths, git takes the changes out as a patch, which cannot bring back a file that has left the index alone.
-  git.refuseIf(
-    pathspec?.isEmpty === false && taking.untracked === undefined && staged.some((file) => hasLeftIndex(git, file)),
-  );
+  // Given paths, git stages them and takes them out as a patch, which fails on a file that has left the index.
+  const byPatch = pathspec?.isEmpty === false && taking.untracked === undefined;
+  if (byPatch && git.sure && staged.some((file) => hasLeftIndex(git, file))) {
+    stageFiles(git, select(checkout.unstaged()), pathspec);
+    git.refuse();
+  }
   world.ledger.hide(work, "stash");
 
   const changes = versionsIn(leave === "staged" ? index : headFiles, reverted);

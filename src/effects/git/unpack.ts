@@ -49,7 +49,7 @@ export function planSwitch(git: Invocation, from: Listing, to: Listing): Plan {
   const leaving = new Set(changing.filter((file) => !to.has(file)));
 
   const isInTheWay = (obstacle: string, file: string): boolean => {
-    if (obstacle !== file) return !checkout.isTracked(obstacle) && precious(obstacle);
+    if (obstacle !== file) return !leaving.has(obstacle) && !conflicted.has(obstacle) && precious(obstacle);
     const staying = files.under(file).some((inner) => !leaving.has(inner));
     return !isSubmodule(to.get(file)) && (staying || others().some((other) => isUnder(other, file)));
   };

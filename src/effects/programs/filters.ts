@@ -5,7 +5,7 @@ import { readOptions } from "../../shell/options.ts";
 import { each } from "../../shell/table.ts";
 import { HOLE, isKnown, joinRecords, recordsOf, reworded, sketchOf } from "../../shell/words.ts";
 import { writeTo } from "../files/write.ts";
-import type { Program, Result } from "./run.ts";
+import type { Program } from "./run.ts";
 
 /** For filters that only pick and order lines. What they leave of partly known text is at most all of it. */
 const picked = (text: string, pick: (lines: string[]) => string[]): string =>
@@ -63,12 +63,7 @@ const uniq: Program = (run) => {
   return target ? {} : { output };
 };
 
-const overKnown = (input: () => string, change: (text: string) => string): Result => ({
-  output: () => {
-    const text = input();
-    return isKnown(text) ? change(text) : HOLE;
-  },
-});
+const overKnown = (text: string, change: (text: string) => string): string => (isKnown(text) ? change(text) : HOLE);
 
 const cut: Program = (run) => {
   const options = run.options("d|delimiter= f|fields= c|b|characters=");
@@ -80,10 +75,7 @@ const cut: Program = (run) => {
     ranges.some(([from, to = from]) => at + 1 >= Number(from) && (to === "" || at + 1 <= Number(to)));
   const cutLine = (line: string): string =>
     line.includes(delimiter) ? line.split(delimiter).filter(wanted).join(delimiter) : line;
-  return overKnown(
-    () => run.input(options.operands),
-    (text) => joinRecords(recordsOf(text).map(cutLine)),
-  );
+  return { output: () => overKnown(run.input(options.operands), (text) => joinRecords(recordsOf(text).map(cutLine))) };
 };
 
 const tr: Program = (run) => {
@@ -97,12 +89,7 @@ const tr: Program = (run) => {
 
 const wc: Program = (run) => {
   const counts = run.command.args.length === 1 && run.command.args[0]?.text === "-l";
-  return counts
-    ? overKnown(
-        () => run.stdin,
-        (text) => `${text.split("\n").length - 1}\n`,
-      )
-    : {};
+  return counts ? { output: () => overKnown(run.stdin, (text) => `${text.split("\n").length - 1}\n`) } : {};
 };
 
 const tac: Program = (run) => {

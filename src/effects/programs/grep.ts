@@ -13,23 +13,23 @@ const SPEC = `e|regexp= f|file= m|max-count= A= B= C= v|invert-match i|ignore-ca
 const MATCHING = "regexp invert-match ignore-case line-regexp word-regexp extended-regexp fixed-strings color s I";
 const LISTING = "files-with-matches recursive null include exclude exclude-dir";
 
-export const grep: Program = (run) => ({
-  test: run.command.args.some(({ text }) => /^(-[a-zA-Z]*q[a-zA-Z]*|--quiet)$/.test(text))
-    ? () => finds(run)
-    : undefined,
-  output: () => {
-    const options = run.options(SPEC);
-    const files = options.operands.slice(options.has("regexp", "file") ? 0 : 1);
-    if (options.has("files-with-matches")) return matchingFiles(run, options, files);
-    if (files.length > 1 || !options.only(...MATCHING.split(" "), "null-data")) return HOLE;
-    const [input, separator] = [run.input(files), options.has("null-data") ? "\0" : "\n"];
-    return matching(() => {
-      const accepts = lineTest(run, options);
-      const kept = recordsOf(input, separator).filter((line) => !isKnown(line) || accepts(line));
-      return joinRecords(kept, separator);
-    });
-  },
-});
+export const grep: Program = (run) => {
+  const isQuiet = run.command.args.some(({ text }) => /^(-[a-zA-Z]*q[a-zA-Z]*|--quiet)$/.test(text));
+  return { test: isQuiet ? () => finds(run) : undefined, output: () => printed(run) };
+};
+
+function printed(run: Run): string {
+  const options = run.options(SPEC);
+  const files = options.operands.slice(options.has("regexp", "file") ? 0 : 1);
+  if (options.has("files-with-matches")) return matchingFiles(run, options, files);
+  if (files.length > 1 || !options.only(...MATCHING.split(" "), "null-data")) return HOLE;
+  const [input, separator] = [run.input(files), options.has("null-data") ? "\0" : "\n"];
+  return matching(() => {
+    const accepts = lineTest(run, options);
+    const kept = recordsOf(input, separator).filter((line) => !isKnown(line) || accepts(line));
+    return joinRecords(kept, separator);
+  });
+}
 
 function finds(run: Run): boolean | undefined {
   const options = run.options(SPEC);
@@ -45,12 +45,9 @@ function lineTest({ command: { program } }: Run, options: Options): (line: strin
   const syntax = options.has("fixed-strings") || program === "fgrep" ? "fixed" : extended ? "extended" : "basic";
   const patterns = options.has("regexp") ? options.all("regexp") : options.operands.slice(0, 1);
   const sources = patterns.flatMap((word) => sketchOf(word).split("\n")).map((text) => regexSource(text, syntax));
-  const [before, after] = options.has("line-regexp")
-    ? "^$"
-    : options.has("word-regexp")
-      ? ["(?<!\\w)", "(?!\\w)"]
-      : ["", ""];
-  const regex = regexOf(`${before}(?:${sources.join("|")})${after}`, options.has("ignore-case") ? "i" : "");
+  const any = `(?:${sources.join("|")})`;
+  const part = options.has("word-regexp") ? `(?<!\\w)${any}(?!\\w)` : any;
+  const regex = regexOf(options.has("line-regexp") ? `^${any}$` : part, options.has("ignore-case") ? "i" : "");
   return (line) => regex.test(line) !== options.has("invert-match");
 }
 
@@ -68,10 +65,7 @@ function matchingFiles(run: Run, options: Options, operands: readonly Word[]): s
     matching(() => {
       const accepts = lineTest(run, options);
       const hits = texts.filter(({ text }) => text === undefined || recordsOf(text).some(accepts));
-      return joinRecords(
-        hits.map(({ name }) => name),
-        separator,
-      );
+      return hits.map(({ name }) => name + separator).join("");
     });
   return found === undefined || found === HOLE ? joinRecords(vague, separator) : found;
 }

@@ -29,6 +29,6 @@ const GNU_PREFIX = /^g(?=(rm|mv|cp|ln|sed|awk|find|tar|grep|sort|head|tail|realp
 export function programFor({ program, script, args }: Command): Program | undefined {
   if (script) return undefined;
   const model = PROGRAMS.get(program.replace(GNU_PREFIX, ""));
-  const asksAbout = (model ? args[0] : args.length === 1 && args[0]) || undefined;
-  return ["--version", "--help"].includes(asksAbout?.text ?? "") ? () => ({}) : model;
+  const onlyAsks = /^--(version|help)$/.test(args[0]?.text ?? "") && (model !== undefined || args.length === 1);
+  return onlyAsks ? () => ({}) : model;
 }

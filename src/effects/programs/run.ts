@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Runtime } from "../../base/runtime.ts";
-import { type Host, isFolder, type Launch, placeOf } from "../../shell/host.ts";
+import { type Host, isFolder, type Launch, placeOf, placeOfWord } from "../../shell/host.ts";
 import { type Options, readOptions } from "../../shell/options.ts";
 import type { Command, Outcome, Word } from "../../shell/types.ts";
 import { HOLE, sketchOf, wordOf } from "../../shell/words.ts";
@@ -77,7 +77,7 @@ export class Run {
   }
 
   placeOf(word: Word): string | undefined {
-    return word.known ? placeOf(word.text, this.command.cwd, this.disk) : undefined;
+    return placeOfWord(word, this.command.cwd, this.disk);
   }
 
   /** Through symlinks. */

@@ -1,5 +1,4 @@
 // Package managers and other programs that mostly start something else, and cotenant itself.
-
 import { readOptions } from "../../shell/options.ts";
 import { each } from "../../shell/table.ts";
 import type { Word } from "../../shell/types.ts";

@@ -1,5 +1,4 @@
 // Reads a sed script, and runs the common ones.
-
 import { matching, regexOf, regexSource, type Syntax } from "../../shell/regex.ts";
 import { HOLE, isKnown, recordsOf } from "../../shell/words.ts";
 

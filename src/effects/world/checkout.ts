@@ -4,11 +4,12 @@ import { lazy, unique } from "../../base/collections.ts";
 import { isWithin, lstat, relativeTo } from "../../base/paths.ts";
 import { type Head, headOf, type Operation, operationIn } from "../../git/head.ts";
 import type { Entry, Status } from "../../git/status.ts";
-import { gitDirOf, type Tree, treesOf } from "../../git/trees.ts";
+import type { Tree } from "../../git/trees.ts";
 import type { Work } from "../effect.ts";
+import { type Index, indexFrom, indexOf, otherTreeOf } from "./git-index.ts";
 import type { Listing } from "./listing.ts";
 import type { Repository } from "./repository.ts";
-import { ABSENT, exists, isSubmodule, ofEntry, ofRealFile, sameFile, type Version } from "./version.ts";
+import { ABSENT, exists, isSubmodule, ofEntry, ofRealFile, sameFile, stagedWorkIn, type Version } from "./version.ts";
 import type { World } from "./world.ts";
 
 export interface Stopped {
@@ -18,13 +19,6 @@ export interface Stopped {
   /** The commit being merged. */
   readonly merging?: string;
   readonly autostash?: string;
-}
-
-export interface Index {
-  files: Listing;
-  readonly conflicted: Set<string>;
-  /** The paths of `add -N`, which `files` does not hold. */
-  readonly intended: Set<string>;
 }
 
 const CLEAN: Status = { dirty: new Map(), ignoredFiles: [], ignoredFolders: [], nested: [], unreadable: [] };
@@ -109,7 +103,7 @@ export class Checkout {
     this.indexFile = file === path.join(this.tree.gitDir, "index") ? undefined : file;
     if (!this.indexFile || this.otherIndexes.has(this.indexFile)) return;
     const files = this.repository.history.filesOf(this.world.overlay.at(this.indexFile) ? this.head : undefined);
-    this.otherIndexes.set(this.indexFile, { files, conflicted: new Set(), intended: new Set() });
+    this.otherIndexes.set(this.indexFile, indexOf(files));
   }
 
   placeOf(file: string): string {
@@ -186,11 +180,7 @@ export class Checkout {
   /** The index file goes away. */
   loseIndex(): void {
     const index = this.ownIndex();
-    const staged = [...index.files.changes.values()].flatMap((version) => version.work);
-    this.world.ledger.discard(
-      staged.filter((work) => work.layer === "staged"),
-      false,
-    );
+    this.world.ledger.discard([...index.files.changes.values()].flatMap(stagedWorkIn), false);
     if (this.world.ledger.certain) index.files = this.repository.history.filesOf(undefined);
   }
 
@@ -245,25 +235,8 @@ export class Checkout {
   }
 
   private readIndex(): Index {
-    const { start, repository, world } = this;
     const owner = this.ownerOfIndex();
-    const { tree, status } = owner ? world.places.checkout(owner) : this;
-    const index: Index = { files: this.startFiles, conflicted: new Set(), intended: new Set() };
-    for (const dirty of status.dirty.values()) {
-      const work: Work[] = [{ tree, path: dirty.path, layer: "staged" }];
-      if (start.commit && !dirty.intentToAdd) repository.objects.learn(start.commit, dirty.path, dirty.head);
-      if (dirty.conflicted) index.conflicted.add(dirty.path);
-      if (dirty.intentToAdd) index.intended.add(dirty.path);
-      if (dirty.staged) index.files.changes.set(dirty.path, ofEntry(tree.commonDir, dirty.index, work));
-    }
-    for (const file of start.commit ? status.ignoredFiles : []) {
-      if (!status.dirty.has(file)) repository.objects.learn(start.commit ?? "", file, undefined);
-    }
-    return index;
+    const { tree, status } = owner ? this.world.places.checkout(owner) : this;
+    return indexFrom(tree, status, this.startFiles, this.repository.objects);
   }
-}
-
-function otherTreeOf({ root, gitDir, commonDir }: Tree): Tree | undefined {
-  if (gitDirOf(root) === gitDir) return undefined;
-  return treesOf(commonDir).find((tree) => tree.gitDir === gitDir && tree.root !== root);
 }

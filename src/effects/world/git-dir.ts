@@ -28,11 +28,9 @@ export function loseGitFiles(world: World, place: string): void {
     if (goes(tree.gitDir, "index")) world.places.checkout(tree).loseIndex();
   }
   if (goes(commonDir, "refs/stash") || goes(commonDir, "logs/refs/stash")) {
-    const entries = repository
-      .stash()
-      .splice(0)
-      .filter(({ commit }) => !repository.history.isMade(commit));
-    for (const { commit } of entries) world.note({ kind: "take-stash", commonDir, commit, how: "drop" });
+    for (const { commit } of repository.stash().splice(0)) {
+      if (!repository.history.isMade(commit)) world.note({ kind: "take-stash", commonDir, commit, how: "drop" });
+    }
   }
   if (isWithin(place, path.join(commonDir, "refs/heads"))) {
     for (const ref of repository.refs("refs/heads/").keys())

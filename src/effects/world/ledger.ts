@@ -98,11 +98,8 @@ export class Ledger {
   /** In `test && git commit && git reset --hard` the commit may not run, but the reset never runs without it. */
   private mayRemain(lineage: ReadonlySet<Branch>): Work[] {
     const missed = this.unsure.findIndex((branch) => !branch || !lineage.has(branch));
-    const remaining = missed < 0 ? [] : this.taken.filter(({ needs }) => needs > missed);
-    return uniqueBy(
-      remaining.map(({ work }) => work),
-      workKey,
-    );
+    const remaining = missed < 0 ? [] : this.taken.flatMap(({ work, needs }) => (needs > missed ? [work] : []));
+    return uniqueBy(remaining, workKey);
   }
 
   private isRepeat(change: Change): boolean {

@@ -25,11 +25,8 @@ export class Listing {
 
   /** Makes later `get`s of these paths free. */
   load(files: readonly string[]): void {
-    if (this.base)
-      this.objects.load(
-        this.base,
-        files.filter((file) => !this.changes.has(file)),
-      );
+    const unchanged = files.filter((file) => !this.changes.has(file));
+    if (this.base) this.objects.load(this.base, unchanged);
   }
 
   with(changes: Iterable<readonly [string, Version]> = []): Listing {

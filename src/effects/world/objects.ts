@@ -69,10 +69,8 @@ export class Objects {
   /** Looks up many paths with one process. */
   load(commit: string, files: readonly string[]): void {
     const { entries } = this.about(commit);
-    this.list(
-      commit,
-      files.filter((file) => !entries.has(file)),
-    );
+    const unknown = files.filter((file) => !entries.has(file));
+    this.list(commit, unknown);
   }
 
   filesUnder(commit: string, folders: readonly string[]): string[] {

@@ -1,5 +1,4 @@
 // Which tree and repository a folder belongs to, counting those that the line makes, moves and removes.
-
 import { devNull } from "node:os";
 import path from "node:path";
 import { cached, lazy } from "../../base/collections.ts";

@@ -37,6 +37,8 @@ export function contentOf({ entry, bytes }: Version): Content | undefined {
   return entry && { blob: entry.blob };
 }
 
+export const stagedWorkIn = ({ work }: Version): Work[] => work.filter(({ layer }) => layer === "staged");
+
 export const workKey = ({ tree, path, layer }: Work): string => `${tree.gitDir}\0${tree.root}\0${path}\0${layer}`;
 
 export const sameFile = (a: Work, b: Work): boolean => a.path === b.path && a.tree.root === b.tree.root;

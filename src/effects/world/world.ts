@@ -9,7 +9,7 @@ import type { Outcome, Word } from "../../shell/types.ts";
 import type { Disk } from "../disk.ts";
 import type { Change, Content, Effect, Step, Write } from "../effect.ts";
 import { Archives } from "./archives.ts";
-import { contentsOf } from "./contents.ts";
+import { belongingsOf } from "./belongings.ts";
 import { loseGitFiles, treesNeeding } from "./git-dir.ts";
 import { Ledger } from "./ledger.ts";
 import { copyOf, emptyFolder, type Node, Overlay } from "./overlay.ts";
@@ -158,7 +158,7 @@ export class World implements Disk {
       this.putUnforeseen(target, named);
       return;
     }
-    const { work, trees } = contentsOf(node, this.overlay, this.survey);
+    const { work, trees } = belongingsOf(node, this.overlay, this.survey);
     const tree = this.places.treeOfFile(source);
     this.noteWrite(source, { how: "remove", folder: node.kind === "folder" || undefined });
     this.ledger.hide(work, "move");
@@ -221,7 +221,7 @@ export class World implements Disk {
     const singly = named && node?.kind !== "folder";
     this.ledger.discardLingering(this.ledger.lingeringAt(place), singly);
     if (!node) return;
-    const { work, trees } = contentsOf(node, this.overlay, this.survey);
+    const { work, trees } = belongingsOf(node, this.overlay, this.survey);
     this.ledger.discard(work, singly, replacement);
     for (const tree of [...trees, ...treesNeeding(this, place)])
       this.note({ kind: "remove-tree", tree, how: "remove" });

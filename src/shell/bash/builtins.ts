@@ -45,7 +45,8 @@ const popd: Builtin = (invocation) => {
 };
 
 function workingFolder({ args, state: { cwd }, scope }: Invocation): string {
-  return `${cwd === undefined ? HOLE : args[0]?.text === "-P" ? scope.line.host.files.resolve(cwd) : cwd}\n`;
+  const folder = cwd !== undefined && args[0]?.text === "-P" ? scope.line.host.files.resolve(cwd) : cwd;
+  return `${folder ?? HOLE}\n`;
 }
 
 const printf: Builtin = (invocation) => {

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { isFolder, placeOf } from "../host.ts";
+import { isFolder, placeOfWord } from "../host.ts";
 import { commandOf, type Feed, type Invocation, type Scope, Sink } from "../scope.ts";
 import { either, ending, type Flow } from "../state.ts";
 import type { Word } from "../types.ts";
@@ -69,7 +69,7 @@ export function redirected(
 
 function canWrite(target: Word, append: boolean, { state, scope }: Invocation): boolean {
   const { files } = scope.line.host;
-  const place = target.known ? placeOf(target.text, state.cwd, files) : undefined;
+  const place = placeOfWord(target, state.cwd, files);
   if (place === undefined) return false;
   if (target.text.startsWith("/dev/") || scope.line.pipes.has(target.text)) return true;
   const isProtected = !append && state.isOn("noclobber") && files.kindOf(place) !== undefined;
@@ -78,7 +78,7 @@ function canWrite(target: Word, append: boolean, { state, scope }: Invocation): 
 
 function canRead(target: Word, { state, scope: { line } }: Invocation): boolean {
   if (target.text.startsWith("/dev/") || line.pipes.has(target.text)) return true;
-  const place = target.known ? placeOf(target.text, state.cwd, line.host.files) : undefined;
+  const place = placeOfWord(target, state.cwd, line.host.files);
   return place !== undefined && line.host.files.kindOf(place) !== undefined;
 }
 

@@ -25,15 +25,8 @@ export function assign({ name, value, append, index }: Assignment, expander: Exp
     return;
   }
   const old = append && items[at] ? sketchOf(items[at]) : "";
-  state.set(
-    name,
-    items.toSpliced(
-      at,
-      1,
-      reworded(word, (text) => bounded(old + text)),
-    ),
-    exported,
-  );
+  const item = reworded(word, (text) => bounded(old + text));
+  state.set(name, items.toSpliced(at, 1, item), exported);
 }
 
 export function declareLocal(name: string, { state, scope }: Pick<Invocation, "state" | "scope">): void {
@@ -118,13 +111,8 @@ export function read({ args, state, scope }: Invocation): boolean | undefined {
   const { separators } = new Expander(state, scope);
   const item = (text: string): Word => wordOf(text, { swept: feed?.swept });
   const array = options.text("a");
-  if (array)
-    state.set(
-      array,
-      splitFields([{ text: line, kind: "expanded" }], separators)
-        .map(plainText)
-        .map(item),
-    );
+  const fields = (): string[] => splitFields([{ text: line, kind: "expanded" }], separators).map(plainText);
+  if (array) state.set(array, fields().map(item));
   else if (options.operands.length === 0) state.set("REPLY", [item(line)]);
   const values = splitInto(options.operands.length, line, separators);
   for (const [index, { text }] of options.operands.entries()) state.set(text, [item(values[index] ?? "")]);

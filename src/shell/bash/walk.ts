@@ -1,7 +1,7 @@
 // Lists, pipes and branches.
 import { allTrue, anyTrue } from "../answers.ts";
 import { Pattern } from "../pattern.ts";
-import { asShell, countCommand, deeper, giveUp, inSubshell, type Scope, Sink, writingTo } from "../scope.ts";
+import { asShell, countCommand, deeper, giveUp, type Scope, Sink, writingTo } from "../scope.ts";
 import { either, ending, type Flow, join, merge, optionName, type State, successOf } from "../state.ts";
 import { HOLE, isKnown, wordOf } from "../words.ts";
 import { calculate } from "./arithmetic.ts";
@@ -47,11 +47,10 @@ export function walk(node: Node, state: State, scope: Scope): Flow {
       const invocation = { name: wordOf(""), args: [], source: textOfNode(node, scope.source), state, scope };
       return redirected(node.redirects, invocation, (inner) => walk(node.command, state, inner));
     }
-    case "Subshell":
-      return exitOnFailure(
-        inSubshell(state, scope, (...shell) => walk(node.body, ...shell)),
-        scope,
-      );
+    case "Subshell": {
+      const flow = asShell(state, scope, (...shell) => walk(node.body, ...shell));
+      return exitOnFailure(ending(state, successOf(flow)), scope);
+    }
     case "Coproc":
       asShell(state, scope, (...shell) => walk(node.body, ...shell));
       return ending(state, true);

@@ -4,7 +4,7 @@ import { allTrue } from "../answers.ts";
 import { unaryTest } from "../bash/conditions.ts";
 import { changeFolder, popFolder, pushFolder } from "../folders.ts";
 import { glob } from "../glob.ts";
-import { isFolder, placeOf } from "../host.ts";
+import { isFolder, placeOfWord } from "../host.ts";
 import { launch } from "../launch.ts";
 import { escapePattern, hasWildcard } from "../pattern.ts";
 import { print, writingTo } from "../scope.ts";
@@ -33,11 +33,8 @@ function posix(argv: string, operands: readonly Word[], { frame }: Arguments, so
   return launch({ name, args: [...flags, ...operands], source, state: frame.state, scope });
 }
 
-const allOf = (flows: readonly Flow[], { frame }: Arguments): Flow =>
-  ending(frame.state, allTrue(flows.map(successOf)));
-
 const placeIn = ({ frame: { state, scope } }: Arguments, word: Word): string | undefined =>
-  word.known ? placeOf(word.text, state.cwd, scope.line.host.files) : undefined;
+  placeOfWord(word, state.cwd, scope.line.host.files);
 
 /** The items in the folders named, or the files named, by their absolute paths. */
 function children(args: Arguments, deep: boolean): Word[] {
@@ -46,11 +43,8 @@ function children(args: Arguments, deep: boolean): Word[] {
   // With -Recurse, the last part of a path is looked for in every folder.
   const searches =
     deep && given?.known && args.all("path")?.length === 1 && hasWildcard(path.posix.basename(given.text));
-  const starts = searches
-    ? wordsOf(path.posix.dirname(given.text))
-    : given || args.all("literalpath")
-      ? args.paths()
-      : wordsOf(".");
+  const named = (): Word[] => (given || args.all("literalpath") ? args.paths() : wordsOf("."));
+  const starts = searches ? wordsOf(path.posix.dirname(given.text)) : named();
   const found = starts.flatMap((start) => {
     const place = placeIn(args, start)?.split(path.sep).join("/");
     if (place === undefined) return [sketchOf(start) + HOLE];
@@ -91,10 +85,8 @@ const renameItem: Cmdlet = {
   run(args, source) {
     const name = path.posix.basename(args.literal("newname").map(sketchOf)[0] ?? HOLE);
     const renamed = (item: Word): Word => reworded(item, (text) => path.posix.join(path.posix.dirname(text), name));
-    return allOf(
-      args.paths().map((item) => posix("mv -nT", [item, renamed(item)], args, source)),
-      args,
-    );
+    const flows = args.paths().map((item) => posix("mv -nT", [item, renamed(item)], args, source));
+    return ending(args.frame.state, allTrue(flows.map(successOf)));
   },
 };
 
@@ -105,13 +97,8 @@ const writer = (positional: string[], appends = false): Cmdlet => ({
     const lines = given ? joinRecords(given.map(sketchOf)) : (args.frame.scope.stdin?.rest ?? "");
     const text = args.isOn("nonewline") ? lines.replace(/\n$/, "") : lines;
     const keeps = appends || args.isOn("append") || args.isOn("noclobber");
-    return posix(
-      keeps ? "tee -a" : "tee",
-      given || args.all("path") || args.all("literalpath") ? args.paths() : [],
-      args,
-      source,
-      text,
-    );
+    const files = given || args.all("path") || args.all("literalpath") ? args.paths() : [];
+    return posix(keeps ? "tee -a" : "tee", files, args, source, text);
   },
 });
 
@@ -138,13 +125,8 @@ const startProcess: Cmdlet = {
     const { state, scope } = args.frame;
     const name = args.all("path")?.[0] ?? wordOf(HOLE);
     const words = wordsOf(...splitItems(args.text("argumentlist")?.replaceAll("\\", "/") ?? ""));
-    launch({
-      name,
-      args: words,
-      source,
-      state: inFolder(args.literal("workingdirectory")[0], state.copy(), scope),
-      scope,
-    });
+    const there = inFolder(args.literal("workingdirectory")[0], state.copy(), scope);
+    launch({ name, args: words, source, state: there, scope });
     return [];
   },
 };

@@ -92,23 +92,22 @@ function runCommand(tokens: readonly Token[], source: string, frame: Frame): Flo
   return putOut(result, frame);
 }
 
+/** In `Where-Object Name -eq x`, `Name` is short for `$_.Name`. */
+const memberOfItem = (name: Token): Token => ({
+  ...name,
+  parts: [
+    { type: "variable", name: "_" },
+    { type: "bare", text: `.${name.text}` },
+  ],
+});
+
 /** An item that Where-Object may keep is kept. */
 function runPerItem(name: string, args: readonly Token[], frame: Frame): Flow {
   const { state } = frame;
   const scope = { ...frame.scope, stdin: undefined };
   const items = recordsOf(frame.scope.stdin?.rest ?? "").map((line) => wordOf(line, { swept: true }));
   const [member, ...rest] = args;
-  const property: Token[] = member
-    ? [
-        {
-          ...member,
-          parts: [
-            { type: "variable", name: "_" },
-            { type: "bare", text: `.${member.text}` },
-          ],
-        },
-      ]
-    : [];
+  const property = member ? [memberOfItem(member)] : [];
   const blocks = args.flatMap((token) => [inside(token, "block") ?? []]).filter((block) => block.length > 0);
   if (!/^(where|\?)/.test(name)) {
     let after: State | undefined = state;

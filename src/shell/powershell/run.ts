@@ -57,12 +57,8 @@ function runStatement(tokens: readonly Token[], state: State, scope: Scope): Flo
   const [header, body] = [inside(second, "group"), inside(rest[0], "block")];
   const [name, word, ...list] = header ?? [];
   if (keyword === "foreach" && body && name && keywordOf(word) === "in") {
-    const after = forEach(
-      variableKey(name.text.slice(1)),
-      outputOf(list, frameOf(state, scope)),
-      body,
-      frameOf(state, scope),
-    );
+    const frame = frameOf(state, scope);
+    const after = forEach(variableKey(name.text.slice(1)), outputOf(list, frame), body, frame);
     return after && rest.length > 1 ? run(rest.slice(1), after, scope) : ending(after, undefined);
   }
   if (/^(try|while|for|foreach|do|switch|function|param|return|throw|break|continue)$/.test(keyword)) {

@@ -22,6 +22,8 @@ const BLANK = /(?:[^\S\n]|`\r?\n|<#.*?#>|#[^\n]*)+/sy;
 const OPERATOR = /[\d*]?>>?(?:&\d)?|&&|\|\||[;\n|&,<]/y;
 const VARIABLE = /\$(?:\{([^}]*)\}|((?:[a-z]+:)?\w+|[?$^]))/iy;
 const SINGLE_QUOTED = /['‘’]((?:[^'‘’]|['‘’]{2})*)['‘’]/y;
+/** Between double quotes: a doubled quote, which stands for one, or a stretch with nothing to expand. */
+const QUOTED_TEXT = /["“”]?(["“”])|[^$`"“”]+|./sy;
 const HERE_STRING = /@(['"])[^\S\n]*\n(?:(.*?)\r?\n)??\1@/sy;
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", 0: "\0" };
 
@@ -97,10 +99,7 @@ class Reader {
     while (!this.take(end)) {
       if (this.at >= this.text.length) throw new Unreadable();
       if (this.take(/\$\(/y)) parts.push({ type: "group", tokens: this.tokens(")", depth + 1) });
-      else
-        parts.push(
-          this.expansion() ?? { type: "bare", text: this.take(/["“”]?(["“”])|[^$`"“”]+|./sy)?.findLast(Boolean) ?? "" },
-        );
+      else parts.push(this.expansion() ?? { type: "bare", text: this.take(QUOTED_TEXT)?.findLast(Boolean) ?? "" });
     }
     return { type: "quoted", parts };
   }

@@ -149,13 +149,13 @@ export function operate(left: readonly Word[], operator: string, right: readonly
   }
   const [, negation, test] = /^-(not)?(like|match|eq)$/.exec(operator === "-ne" ? "-noteq" : operator) ?? [];
   if (!test || left.length !== 1) return UNKNOWN;
-  const [text, wanted] = [subject.toLowerCase(), operand.toLowerCase()];
-  const matched = (): Word[] => wordsOf(matching(() => String(new RegExp(operand, "i").test(subject) || "")));
-  const answer =
-    test === "match"
-      ? truthOf(matched())
-      : test === "eq"
-        ? text === wanted
-        : new Pattern(wanted.replaceAll("\\", "/")).matches(text);
+  const answer = compare(test, subject, operand);
   return truthValue(negation ? not(answer) : answer);
+}
+
+/** `-eq`, `-like` or `-match`, none of which minds letter case. */
+function compare(test: string, subject: string, operand: string): Answer {
+  if (test === "match") return truthOf(wordsOf(matching(() => String(new RegExp(operand, "i").test(subject) || ""))));
+  const [text, wanted] = [subject.toLowerCase(), operand.toLowerCase()];
+  return test === "eq" ? text === wanted : new Pattern(wanted.replaceAll("\\", "/")).matches(text);
 }

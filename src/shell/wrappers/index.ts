@@ -1,4 +1,4 @@
-import { readOptions } from "../options.ts";
+import { type Options, readOptions } from "../options.ts";
 import type { Invocation } from "../scope.ts";
 import { ending, type Flow } from "../state.ts";
 import { each } from "../table.ts";
@@ -8,8 +8,7 @@ import { parallel, splitItems, xargs } from "./batches.ts";
 import { cmd, posixShell, powerShell } from "./shells.ts";
 import { inFolder, inNewShell, joined, type Start, startWith, type Wrapper } from "./wrapper.ts";
 
-const leading = (args: readonly Word[], spec: string): ReturnType<typeof readOptions> =>
-  readOptions(args, spec, { stopAtOperand: true });
+const leading = (args: readonly Word[], spec: string): Options => readOptions(args, spec, { stopAtOperand: true });
 
 /** Runs what follows its options and `skipped` operands of its own. */
 const plain =
@@ -25,10 +24,8 @@ function withAssignments(words: readonly Word[], invocation: Invocation, start: 
     invocation.state.set(name, [reworded(word, (text) => text.slice(name.length + 1))], true);
     rest.shift();
   }
-  return rest.length > 0 ? startWith(rest, invocation, start) : start({ ...invocation, ...PRINTENV });
+  return rest.length > 0 ? startWith(rest, invocation, start) : startWith(wordsOf("printenv"), invocation, start);
 }
-
-const PRINTENV = { name: { text: "printenv", known: true }, args: [] };
 
 const env: Wrapper = (invocation, start) => {
   const { args, state, scope } = invocation;

@@ -1,4 +1,4 @@
-import { placeOf } from "../host.ts";
+import { placeOfWord } from "../host.ts";
 import { asShell, giveUp, type Invocation, type Scope } from "../scope.ts";
 import { ARGUMENTS, CWD, ending, type Flow, optionName, type State } from "../state.ts";
 import type { Dialect, Word } from "../types.ts";
@@ -13,7 +13,7 @@ export const startWith = ([name, ...args]: readonly Word[], invocation: Invocati
   name ? start({ ...invocation, name, args }) : ending(invocation.state, undefined);
 
 export function inFolder(folder: Word | undefined, state: State, { line: { host } }: Scope): State {
-  if (folder) state.setText(CWD, (folder.known ? placeOf(folder.text, state.cwd, host.files) : undefined) ?? HOLE);
+  if (folder) state.setText(CWD, placeOfWord(folder, state.cwd, host.files) ?? HOLE);
   return state;
 }
 
@@ -44,6 +44,6 @@ export function inNewShell(text: string, invocation: Invocation, shell: NewShell
 
 /** A file's text, a `<(…)` too. */
 export function textOf(file: Word, state: State, { line }: Scope): string {
-  const place = file.known ? placeOf(file.text, state.cwd, line.host.files) : undefined;
+  const place = placeOfWord(file, state.cwd, line.host.files);
   return line.pipes.get(file.text) ?? (place === undefined ? HOLE : line.host.read(place));
 }

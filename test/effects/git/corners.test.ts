@@ -5,8 +5,8 @@ import { effectsOf, predicted, project } from "./support.ts";
 test.each([
   ["echo x > src/d; git add src; git commit -qm d; echo y >> src/c; rm src/d", "git mv src moved"],
   ["echo x > new; git add -N new", "git merge --no-ff --no-edit other"],
+  ["git switch -qc bare; git rm -qr src; git commit -qm bare; echo x > src; git add src", "git switch main"],
   ["git rm -q --cached b", "git commit -m x b"],
-  ["git rm -q --cached b; echo x >> b; echo x >> a", "git stash push -- a b"],
 ])("after %s, git turns down %s", (setUp, line) => {
   const box = project();
   box.sh(setUp);
@@ -30,4 +30,12 @@ test("the rest of a rebase moves a detached HEAD", () => {
   const box = project();
   box.run("git switch -q --detach; echo more >> b; git commit -qam more; git rebase clash");
   expect(effectsOf(box, "git rebase --skip")).toContain("move-head rebase");
+});
+
+test("a stash of paths, one of which has left the index, only stages the others", () => {
+  const box = project();
+  box.sh("git rm -q --cached b; echo x >> b; echo x >> a");
+  expect(effectsOf(box, "git stash push -- .")).toEqual(["stage a"]);
+  expect(box.run("git stash push -- .").status).not.toBe(0);
+  expect(box.sh("git status --short")).toBe("M  a\nD  b\n?? b");
 });

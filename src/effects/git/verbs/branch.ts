@@ -3,24 +3,14 @@ import type { Word } from "../../../shell/types.ts";
 import { isRefName } from "../../world/repository.ts";
 import { type Arguments, known } from "../arguments.ts";
 import type { Invocation, Verb } from "../invocation.ts";
-import { holderOf, moveRef, noteDropped } from "../refs.ts";
+import { holderOf, isCheckedOut, moveRef, noteDropped } from "../refs.ts";
 import { setUpstream, track, upstreamOf } from "../remotes.ts";
 import { commitNamed, headOf, refNamed, spelledOut } from "../revisions.ts";
 
 const FILTERS = ["contains", "no-contains", "with", "without", "merged", "no-merged", "points-at"];
 const LISTING = `l,list contains? no-contains? with? without? merged? no-merged? points-at= column? sort= format=
   color? i,ignore-case omit-empty create-reflog`;
-const BRANCH_ACTIONS = [
-  "delete",
-  "D",
-  "move",
-  "M",
-  "copy",
-  "C",
-  "set-upstream-to",
-  "unset-upstream",
-  "edit-description",
-];
+const BRANCH_ACTIONS = "delete D move M copy C set-upstream-to unset-upstream edit-description".split(" ");
 
 const lists = (args: Arguments, ...more: string[]): boolean =>
   args.operands.length === 0 || args.has("list", ...FILTERS, ...more);
@@ -43,10 +33,8 @@ export const branch: Verb = {
       track(git, name, refNamed(git, args.value("set-upstream-to")?.text ?? ""), true);
       git.doubt();
     } else if (first && !args.has("edit-description")) {
-      if (force && first.known)
-        git.refuseIf(
-          holderOf(git, first.text) !== undefined && git.repository.ref(`refs/heads/${first.text}`) !== undefined,
-        );
+      const ref = `refs/heads/${first.text}`;
+      if (force && first.known) git.refuseIf(isCheckedOut(git, ref) && git.repository.ref(ref) !== undefined);
       create(git, "refs/heads/", first, second, force);
       if (second && args.flag("track") !== false) track(git, first.text, refNamed(git, second.text), args.has("track"));
     }
@@ -82,7 +70,7 @@ function create(git: Invocation, folder: string, name: Word, start: Word = known
 }
 
 function deleteBranch(git: Invocation, word: Word, force: boolean): void {
-  const { args, repository, history } = git;
+  const { args, repository } = git;
   // Unforced, git deletes only what is merged.
   if (!word.known) {
     if (force && !args.has("remotes")) git.unresolved(word);
@@ -92,24 +80,20 @@ function deleteBranch(git: Invocation, word: Word, force: boolean): void {
   const name = spelledOut(git, word.text);
   const ref = `refs/${args.has("remotes") ? "remotes" : "heads"}/${name}`;
   const tip = repository.ref(ref);
-  if (!tip) {
+  const isLocal = !args.has("remotes");
+  if (!tip || (isLocal && (holderOf(git, name) || !(force || isMerged(git, name, tip))))) {
     git.fail();
     return;
   }
-  if (!args.has("remotes")) {
-    if (holderOf(git, name)) {
-      git.fail();
-      return;
-    }
-    const tracking = force ? undefined : upstreamOf(git, name)?.tracking;
-    const into = (tracking && repository.ref(tracking)) ?? headOf(git);
-    if (!force && !(into && history.reaches(into, tip))) {
-      git.fail();
-      return;
-    }
-    setUpstream(git, name);
-  }
+  if (isLocal) setUpstream(git, name);
   moveRef(git, ref, undefined);
+}
+
+/** Into its upstream or, with none, into HEAD. */
+function isMerged(git: Invocation, name: string, tip: string): boolean {
+  const tracking = upstreamOf(git, name)?.tracking;
+  const into = (tracking && git.repository.ref(tracking)) ?? headOf(git);
+  return into ? git.history.reaches(into, tip) : false;
 }
 
 function rename(git: Invocation, from: Word | undefined, to: Word, force: boolean): void {

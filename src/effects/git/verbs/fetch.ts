@@ -1,9 +1,11 @@
 import type { Word } from "../../../shell/types.ts";
+import { known } from "../arguments.ts";
 import type { Invocation, Verb } from "../invocation.ts";
-import { holderOf, moveHead, moveRef } from "../refs.ts";
+import { isCheckedOut, moveHead, moveRef } from "../refs.ts";
 import {
   configuredRefspecs,
   defaultRemote,
+  followedBy,
   fullName,
   mapped,
   type Refspec,
@@ -36,7 +38,7 @@ export const fetch: Verb = {
 };
 
 export function fetchAll(git: Invocation): void {
-  for (const text of remoteNames(git)) fetchFrom(git, [{ text, known: true }]);
+  for (const name of remoteNames(git)) fetchFrom(git, [known(name)]);
 }
 
 /** Returns the commits that a pull would merge. */
@@ -61,9 +63,8 @@ export function fetchFrom(git: Invocation, [word, ...words]: readonly Word[]): {
     given.length > 0
       ? usual.flatMap((refspec) => (refspec.source.includes("*") ? expand(git, remote, refspec) : []))
       : [];
-  const checkedOut = ({ target }: Update): boolean =>
-    target?.startsWith("refs/heads/") === true && holderOf(git, target.slice("refs/heads/".length)) !== undefined;
-  if (!git.args.has("update-head-ok") && git.use.verb !== "pull") git.refuseIf(updates.some(checkedOut));
+  const mayMoveHead = git.args.has("update-head-ok") || git.use.verb === "pull";
+  if (!mayMoveHead) git.refuseIf(updates.some(({ target }) => target && isCheckedOut(git, target)));
   for (const update of [...updates, ...alongside.filter(({ source }) => sources.has(source))])
     store(git, remote, update);
   if (git.args.has("prune")) prune(git, remote, given.length > 0 ? given : usual);
@@ -115,7 +116,7 @@ function store(git: Invocation, remote: Remote, { force, target, commit }: Updat
 
 function prune(git: Invocation, remote: Remote, refspecs: readonly Refspec[]): void {
   for (const ref of remote.seen ? git.repository.refs().keys() : []) {
-    const there = refspecs.map(({ source, target }) => target && mapped(ref, target, source)).find(Boolean);
+    const there = followedBy(ref, refspecs);
     if (!there?.startsWith("refs/") || remote.refs.has(there)) continue;
     if (ref.startsWith("refs/remotes/")) git.repository.setRef(ref, undefined);
     else moveRef(git, ref, undefined);

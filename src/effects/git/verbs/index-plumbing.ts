@@ -29,12 +29,9 @@ export const readTree: Verb = {
     if (!args.has("m")) return setIndex(git, versionsIn(target, indexDiffering(git, target)));
     git.refuseIf(checkout.index.conflicted.size > 0);
     const plan = planSwitch(git, second ? (third ? second : first) : checkout.index.files, target);
-    const changes = args.has("i")
-      ? plan.changes
-      : checked(
-          git,
-          args.has("u") ? plan : { ...plan, blocked: plan.blocked.filter((file) => checkout.isTracked(file)) },
-        );
+    // Untracked files are in the way only when files are written.
+    const blocked = plan.blocked.filter((file) => args.has("u") || checkout.isTracked(file));
+    const changes = args.has("i") ? plan.changes : checked(git, { ...plan, blocked });
     if (args.has("u")) writeFiles(git, changes);
     setIndex(git, changes);
     if (third) git.loseTrack();
@@ -45,11 +42,8 @@ export const readTree: Verb = {
 function plainPaths(git: Invocation): Pathspec {
   const { args } = git;
   const words: Word[] = [...args.operands, ...(args.has("stdin") ? pathsIn(git.input(), args.has("z")) : [])];
-  return pathspecOf(
-    git,
-    words.map((word) => (word.known ? { ...word, text: `:(literal)${word.text}` } : word)),
-    true,
-  );
+  const literal = words.map((word) => (word.known ? { ...word, text: `:(literal)${word.text}` } : word));
+  return pathspecOf(git, literal, true);
 }
 
 const namedIn = (pathspec: Pathspec): string[] =>
@@ -70,12 +64,10 @@ export const checkoutIndex: Verb = {
     const { files, conflicted, intended } = checkout.index;
     const plain = written.filter((file) => !conflicted.has(file) && !intended.has(file));
     const special = written.filter((file) => intended.has(file) || (conflicted.has(file) && args.has("stage")));
+    const changes = versionsIn(files, plain);
+    for (const file of special) changes.set(file, git.world.newVersion());
     git.doubt();
-    writeFiles(
-      git,
-      new Map([...versionsIn(files, plain), ...special.map((file) => [file, git.world.newVersion()] as const)]),
-      { pathspec },
-    );
+    writeFiles(git, changes, { pathspec });
   },
 };
 
@@ -88,11 +80,10 @@ export const updateIndex: Verb = {
   run(git) {
     const { args, checkout } = git;
     git.doubt();
-    if (
-      ["assume-unchanged", "skip-worktree", "fsmonitor-valid"].some((name) => args.flag(name) !== undefined) ||
-      args.has("unresolve")
-    )
-      return git.loseTrack();
+    const setsMarks = ["assume-unchanged", "skip-worktree", "fsmonitor-valid"].some(
+      (name) => args.flag(name) !== undefined,
+    );
+    if (setsMarks || args.has("unresolve")) return git.loseTrack();
     if (args.has("index-info"))
       return checkout.usesOtherIndex
         ? git.loseTrack()
@@ -103,16 +94,11 @@ export const updateIndex: Verb = {
       return setIndex(git, new Map(namedIn(pathspec).map((file) => [file, ABSENT])), pathspec);
     const files = args.has("again") ? pathspec.select(checkout.staged()) : namedIn(pathspec);
     checkout.load(files);
-    git.refuseIf(
-      files.some((file) =>
-        exists(checkout.file(file)) ? !checkout.isTracked(file) && !args.has("add") : !args.has("remove"),
-      ),
-    );
-    stageFiles(
-      git,
-      files.filter((file) => checkout.isModified(file)),
-      pathspec,
-    );
+    const isAllowed = (file: string): boolean =>
+      exists(checkout.file(file)) ? checkout.isTracked(file) || args.has("add") : args.has("remove");
+    git.refuseIf(!files.every(isAllowed));
+    const modified = files.filter((file) => checkout.isModified(file));
+    stageFiles(git, modified, pathspec);
     if (args.has("chmod")) git.loseTrack();
   },
 };

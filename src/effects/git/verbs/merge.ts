@@ -21,11 +21,8 @@ export const merge: Verb = {
     const { args } = git;
     if (args.has("abort", "continue", "quit")) return endStopped(git, ["merge"]);
     const words = args.operands.length > 0 ? args.operands : [known("@{upstream}")];
-    mergeIn(
-      git,
-      words.map((word) => commitNamed(git, word)),
-      git.setting("merge.ff"),
-    );
+    const commits = words.map((word) => commitNamed(git, word));
+    mergeIn(git, commits, git.setting("merge.ff"));
   },
 };
 

@@ -1,6 +1,7 @@
 import { unique } from "../../../base/collections.ts";
+import { known } from "../arguments.ts";
 import type { Invocation, Verb } from "../invocation.ts";
-import { holderOf, moveRef, realCommits } from "../refs.ts";
+import { isCheckedOut, moveRef, realCommits } from "../refs.ts";
 import {
   configuredRefspecs,
   defaultRemote,
@@ -109,7 +110,7 @@ function expand(git: Invocation, remote: Remote, { force, source, target }: Refs
   const commit = source === "" ? undefined : resolve(git, source);
   if (source !== "" && !commit) {
     git.refuseIf(true);
-    if (force || git.args.has("force", "force-with-lease")) git.unresolved({ text: source, known: true });
+    if (force || git.args.has("force", "force-with-lease")) git.unresolved(known(source));
     return [];
   }
   const followsUpstream =
@@ -118,23 +119,16 @@ function expand(git: Invocation, remote: Remote, { force, source, target }: Refs
   const existing = fullName(name, (each) => remote.refs.has(each));
   const folder = ref ? /^refs\/(heads|tags)\//.exec(ref)?.[0] : undefined;
   if (!existing && !name.startsWith("refs/") && !folder) git.refuseIf(true, remote.seen);
-  return [
-    {
-      force,
-      source: ref,
-      target: existing ?? (name.startsWith("refs/") ? name : (folder ?? "refs/heads/") + name),
-      commit,
-    },
-  ];
+  const made = name.startsWith("refs/") ? name : (folder ?? "refs/heads/") + name;
+  return [{ force, source: ref, target: existing ?? made, commit }];
 }
 
 function isAccepted(git: Invocation, remote: Remote, { force, target, commit }: Update): boolean {
   const { args, history, repository } = git;
   const old = remote.refs.get(target);
   if (old === commit) return true;
-  if (remote.self && target.startsWith("refs/heads/") && holderOf(git, target.slice("refs/heads/".length))) {
-    if (/^(refuse|true)$/.test(git.setting("receive.denycurrentbranch") ?? "refuse")) return false;
-  }
+  const guardsCheckouts = /^(refuse|true)$/.test(git.setting("receive.denycurrentbranch") ?? "refuse");
+  if (remote.self && guardsCheckouts && isCheckedOut(git, target)) return false;
   if (force || args.has("force")) return true;
   const leases = args.values("force-with-lease").map(({ text }) => text.split(":"));
   const lease = leases.find(([name]) => target === name || target.endsWith(`/${name}`));

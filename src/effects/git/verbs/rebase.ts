@@ -5,7 +5,7 @@ import type { Word } from "../../../shell/types.ts";
 import { runInShell } from "../aliases.ts";
 import { known } from "../arguments.ts";
 import type { Invocation, Verb } from "../invocation.ts";
-import { holderOf, moveHead, moveRef, noteDropped, noteMove, pointHead } from "../refs.ts";
+import { holderOf, isCheckedOut, moveHead, moveRef, noteDropped, noteMove, pointHead, refOf } from "../refs.ts";
 import { commitNamed, spelledOut } from "../revisions.ts";
 import { applyAutostash, hasLeftIndex, withAutostash } from "../stashing.ts";
 import { type Merged, threeWay } from "../three-way.ts";
@@ -137,12 +137,9 @@ function pickOnto(
 function moveAlong(git: Invocation, commits: readonly string[], head: string | undefined): void {
   if (!(git.args.flag("update-refs") ?? git.enabled("rebase.updaterefs"))) return;
   for (const [ref, commit] of git.repository.refs("refs/heads/")) {
-    if (commits.includes(commit) && !holderOf(git, ref.slice("refs/heads/".length)))
-      moveRef(git, ref, head, { rewritten: true });
+    if (commits.includes(commit) && !isCheckedOut(git, ref)) moveRef(git, ref, head, { rewritten: true });
   }
 }
-
-const refOf = ({ branch }: Head): string => (branch ? `refs/heads/${branch}` : "HEAD");
 
 function end(git: Invocation): void {
   const { args, checkout, repository } = git;

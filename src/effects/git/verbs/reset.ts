@@ -60,11 +60,10 @@ function resetHead(git: Invocation, mode: Mode, revision: Word | undefined): voi
 
 function resetFiles(git: Invocation, mode: Mode, target: Listing): void {
   const { checkout } = git;
-  if (mode === "soft" || mode === "keep")
-    git.refuseIf(
-      checkout.stopped?.operation === "merge" ||
-        ((checkout.stopped !== undefined || mode === "keep") && checkout.index.conflicted.size > 0),
-    );
+  if (mode === "soft" || mode === "keep") {
+    const mindsConflicts = checkout.stopped !== undefined || mode === "keep";
+    git.refuseIf(checkout.stopped?.operation === "merge" || (mindsConflicts && checkout.index.conflicted.size > 0));
+  }
   if (mode === "hard") forceTo(git, target);
   if (mode === "merge") backOutTo(git, target);
   if (mode === "keep") switchFiles(git, checkout.headFiles, target);

@@ -1,5 +1,6 @@
 // Bringing back files, with `restore` or `checkout`.
 import type { Word } from "../../../shell/types.ts";
+import { EMPTY } from "../../content.ts";
 import type { Listing } from "../../world/listing.ts";
 import { exists, type Version } from "../../world/version.ts";
 import { discardLingering, inSubmodules, overwriteOverlooked, setIndex, versionsIn, writeFiles } from "../files.ts";
@@ -97,8 +98,8 @@ function sourceNamed(git: Invocation, word: Word): Listing {
 function restoreFiles(git: Invocation, { paths, source, index, disk, overlay }: Restoring): void {
   const { args, checkout } = git;
   const named = pathspecOf(git, paths, true);
-  const unstages = !disk && !args.has("source");
-  const pathspec = takenByAnswers(git, named, !source ? "unstaged" : unstages ? "staged" : undefined);
+  const fromHead = !disk && !args.has("source") ? "staged" : undefined;
+  const pathspec = takenByAnswers(git, named, source ? fromHead : "unstaged");
   if (pathspec.isEmpty && !args.has("patch")) git.refuse();
   if (source && args.has("ours", "theirs", "merge", "conflict")) git.refuseIf(true, !args.has("ours", "theirs"));
   const changes = source ? fromCommit(git, source, pathspec, overlay) : fromIndex(git, pathspec);
@@ -132,11 +133,9 @@ function fromIndex(git: Invocation, pathspec: Pathspec): Map<string, Version> {
     modified.some((file) => conflicted.has(file)) && !resolves && !args.has("force", "ignore-unmerged", "patch"),
   );
   if (resolves && modified.some((file) => conflicted.has(file))) git.doubt();
-  const versionOf = (file: string): Version =>
-    conflicted.has(file)
-      ? world.newVersion()
-      : intended.has(file)
-        ? world.newVersion({ bytes: Buffer.alloc(0) })
-        : files.get(file);
+  const versionOf = (file: string): Version => {
+    if (conflicted.has(file)) return world.newVersion();
+    return intended.has(file) ? world.newVersion(EMPTY) : files.get(file);
+  };
   return new Map(modified.filter((file) => resolves || !conflicted.has(file)).map((file) => [file, versionOf(file)]));
 }

@@ -1,27 +1,20 @@
 // Every git command that cotenant knows. Git lets no alias take the name of one.
+import { each } from "../../../shell/table.ts";
 import type { Word } from "../../../shell/types.ts";
 import { ARCHIVING, archiveOf } from "../archive.ts";
 import type { Verb } from "../invocation.ts";
-import { am, apply } from "./apply.ts";
+import { am } from "./am.ts";
+import { apply } from "./apply.ts";
 import { bisect } from "./bisect.ts";
 import { branch, tag } from "./branch.ts";
 import { clean } from "./clean.ts";
 import { commit } from "./commit.ts";
+import { config, remote } from "./config.ts";
 import { fetch } from "./fetch.ts";
 import { checkoutIndex, mergeFile, readTree, updateIndex } from "./index-plumbing.ts";
 import { clone, init } from "./making.ts";
 import { merge } from "./merge.ts";
-import {
-  config,
-  filterBranch,
-  harmless,
-  reading,
-  remote,
-  rewriting,
-  sparseCheckout,
-  unforeseeable,
-  writingTo,
-} from "./others.ts";
+import { harmless, reading, unforeseeable, writingTo } from "./others.ts";
 import { cherryPick, revert } from "./pick.ts";
 import { pull } from "./pull.ts";
 import { push } from "./push.ts";
@@ -29,6 +22,8 @@ import { rebase } from "./rebase.ts";
 import { reflogVerbs, symbolicRef, updateRef } from "./ref-plumbing.ts";
 import { reset } from "./reset.ts";
 import { checkoutVerb, restore } from "./restore.ts";
+import { filterBranch, rewriting } from "./rewriting.ts";
+import { sparseCheckout } from "./sparse-checkout.ts";
 import { add, mv, rm } from "./staging.ts";
 import { stashVerbs } from "./stash.ts";
 import { submoduleVerbs } from "./submodule.ts";
@@ -44,8 +39,7 @@ interface Family {
   readonly other: Verb;
 }
 
-const all = (names: string, verb: Verb): Record<string, Verb> =>
-  Object.fromEntries(names.split(/\s+/).map((name) => [name, verb]));
+const all = (names: string, verb: Verb): Record<string, Verb> => Object.fromEntries(each(names, verb));
 const refused: Verb = { options: "", reach: [], run: (git) => git.refuse() };
 
 const VERBS: Readonly<Record<string, Verb>> = {

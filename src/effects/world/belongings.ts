@@ -8,13 +8,13 @@ import type { FolderNode, Node, Overlay } from "./overlay.ts";
 import type { Survey } from "./survey.ts";
 import { workKey } from "./version.ts";
 
-export interface Contents {
+interface Belongings {
   readonly work: readonly Work[];
   /** Trees that exist before the call. */
   readonly trees: readonly Tree[];
 }
 
-export function contentsOf(top: Node, overlay: Overlay, survey: Survey): Contents {
+export function belongingsOf(top: Node, overlay: Overlay, survey: Survey): Belongings {
   const work: Work[] = [];
   const trees: Tree[] = [];
 

@@ -61,7 +61,7 @@ const TESTS: Readonly<Record<string, Question<boolean> & { readonly by: RegExp }
   "show-ref": { by: /^--verify$/, options: "verify q,quiet", answer: namesCommit },
 };
 
-export function answer(git: Invocation, verb: string): Result {
+export function outputOf(git: Invocation, verb: string): Result {
   if (!git.site) return {};
   const effectsThen = git.world.effects.length;
   const inTime = <Answer>(work: () => Answer | undefined): Answer | undefined => {
