@@ -39,3 +39,11 @@ test("a stash of paths, one of which has left the index, only stages the others"
   expect(box.run("git stash push -- .").status).not.toBe(0);
   expect(box.sh("git status --short")).toBe("M  a\nD  b\n?? b");
 });
+
+test.each(["git apply --index ../patch", "git am ../patch"])("%s brings back a deleted file", (line) => {
+  const box = project();
+  box.sh("git format-patch -1 --stdout other > ../patch; rm b");
+  expect(effectsOf(box, line)).toContain("discard b");
+  box.sh(line);
+  expect(box.read("b")).toContain("other");
+});

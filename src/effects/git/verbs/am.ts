@@ -4,7 +4,7 @@ import type { Invocation, Verb } from "../invocation.ts";
 import { moveHead, noteMove } from "../refs.ts";
 import { resolve } from "../revisions.ts";
 import { backOutTo, indexDiffering } from "../unpack.ts";
-import { PATCHING, patchesOf, patchFile, resultOf } from "./apply.ts";
+import { bringBackDeleted, PATCHING, patchesOf, patchFile, resultOf } from "./apply.ts";
 import { makeCommit } from "./commit.ts";
 import { stop } from "./merge.ts";
 
@@ -28,6 +28,7 @@ export const am: Verb = {
     git.doubt();
     checkout.pseudoRefs.set("ORIG_HEAD", from.commit);
     for (const patch of patches) {
+      bringBackDeleted(git, [patch]);
       const result = resultOf(git, patch);
       const files = [patch.from, patch.to].filter((file) => file !== undefined);
       const dirty = patch.from !== undefined && checkout.isModified(patch.from);

@@ -2,7 +2,7 @@ import path from "node:path";
 import { isUnder } from "../../../base/paths.ts";
 import { ABSENT, exists, type Version } from "../../world/version.ts";
 import { known } from "../arguments.ts";
-import { setIndex, stagedVersions } from "../files.ts";
+import { setIndex, stagedVersions, versionsIn, writeFiles } from "../files.ts";
 import { globTest } from "../glob.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { type FilePatch, patched, readPatch, reversed } from "../patch.ts";
@@ -25,11 +25,12 @@ export const apply: Verb = {
     const patches = patchesOf(git);
     if (!patches) return args.has("reverse") ? git.unresolved("what the patch for git apply -R holds") : git.opaque();
     git.doubt();
+    const toIndex = args.has("index", "cached", "3way");
+    if (toIndex && !args.has("cached")) bringBackDeleted(git, patches);
     const results = patches.map((patch) => resultOf(git, patch));
     // Line ends and filters may let a patch through that does not fit the bytes on disk.
     const isExact = !args.has(...LENIENT) && git.sure && results.every(({ plain }) => plain);
     if (isExact && results.some(({ fits }) => !fits)) git.refuse();
-    const toIndex = args.has("index", "cached", "3way");
     if (toIndex && !args.has("cached"))
       git.refuseIf(patches.some(({ from }) => from !== undefined && git.checkout.isModified(from)));
     for (const result of results) {
@@ -74,6 +75,14 @@ export function patchesOf(git: Invocation): FilePatch[] | undefined {
       return args.has("reverse") ? reversed(named) : named;
     })
     .filter(({ from, to }) => isWanted(to ?? from ?? ".."));
+}
+
+/** To patch both the index and a file that is deleted, git first checks it out, whether or not the patch then fits. */
+export function bringBackDeleted(git: Invocation, patches: readonly FilePatch[]): void {
+  const { checkout } = git;
+  const deleted = patches.flatMap(({ from }) => (from && !git.world.kindOf(checkout.placeOf(from)) ? [from] : []));
+  const versions = [...versionsIn(checkout.index.files, deleted)];
+  writeFiles(git, new Map(versions.filter(([, version]) => exists(version))));
 }
 
 export function resultOf(git: Invocation, patch: FilePatch): Result {

@@ -110,7 +110,8 @@ export const reflogVerbs: Readonly<Record<string, Verb>> = {
       const unknown = git.args.operands.find((word) => !word.known);
       if (times.length > 0 && unknown) git.unresolved(unknown);
       if (times.length === 0 || !namesStash(git)) return;
-      git.loseTrack();
+      // With any other time, some entries may stay.
+      if (!git.args.values("expire").some(({ text }) => /^(now|all)$/.test(text))) git.loseTrack();
       clearStash(git);
     },
   },
