@@ -97,7 +97,7 @@ function authorsOf({ tree }: Lookout, blame: Blame, { file, known, links, now }:
     actors.push(...actorsOf(link));
     blob = link.after?.blob;
   }
-  return blob === now?.blob ? actors : [...actors, ...(blame.inFlight(tree, file)?.by ?? [undefined])];
+  return blob === now?.blob ? actors : [...actors, ...(blame.inFlight(tree, file, now)?.by ?? [undefined])];
 }
 
 function isLayoutAlone({ contents }: Blame, { known, links, now }: Sequel): boolean {

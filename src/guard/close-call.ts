@@ -1,22 +1,21 @@
 // After a call: whose is what it changed, and did it destroy anybody's work?
-import { uniqueBy } from "../base/collections.ts";
 import { lstat } from "../base/paths.ts";
 import { ownMove } from "../freshness/drift.ts";
 import { headOf } from "../git/head.ts";
 import { gitDirOf, type Tree, treeAt } from "../git/trees.ts";
-import { type Aftermath, aftermathOf, type Ending } from "../ownership/aftermath.ts";
+import { type Aftermath, aftermathOf, type Ending, withoutRecorded } from "../ownership/aftermath.ts";
 import { type Attributed, attributeFiles, attributeStaging } from "../ownership/attribute-files.ts";
 import { attributeHistory, attributeNewTree } from "../ownership/attribute-history.ts";
 import { Blame } from "../ownership/blame.ts";
 import { lossesElsewhere, lossesIn } from "../ownership/losses.ts";
 import { Makers, recordMade } from "../ownership/makers.ts";
-import type { RunningCall } from "../ownership/open-call.ts";
-import { gapsDuring } from "../ownership/overwritten.ts";
+import { type RunningCall, targetFor } from "../ownership/open-call.ts";
+import { provisionalChanges } from "../ownership/provisional.ts";
 import { noteActivity } from "../sessions/activity.ts";
 import { isFirstMention } from "../sessions/notices.ts";
 import type { Session } from "../sessions/session.ts";
 import { record } from "../snapshots/history.ts";
-import { readJournal } from "../state/journal.ts";
+import { journalPosition, readJournal } from "../state/journal.ts";
 import { reportDroppedRefs } from "./dropped-refs.ts";
 import type { Reply } from "./reply.ts";
 import { type FoundLoss, reportLosses } from "./report-losses.ts";
@@ -36,22 +35,22 @@ export function closeCall(
 ): void {
   const { scope, sessions } = visit;
   const blame = new Blame(scope, sessions);
-  const start: Ending = {
-    blame,
-    call,
-    others: blame.running(),
-    unreported,
-    succeeded,
-    meanwhile: readJournal(scope.state, call.journal),
-  };
+  const position = journalPosition(scope.state, scope.runtime.now());
+  const start = { blame, call, unreported, succeeded, meanwhile: readJournal(scope.state, call.journal) };
   try {
     const standing = call.trees.filter(
       ({ tree }) => lstat(tree.gitDir) && (tree.linked ? gitDirOf(tree.root) : lstat(tree.root)),
     );
-    const aftermaths = standing.flatMap((watched) => aftermathOf(start, watched) ?? []);
-    // A call that began while the trees were being looked at may be behind what was seen.
-    const running = uniqueBy([...start.others, ...new Blame(scope, sessions).running()], ({ id }) => id);
-    const ending = { ...start, others: running.filter(({ id }) => id !== call.id) };
+    const seen = standing.flatMap((watched) => aftermathOf(start, watched) ?? []);
+    // In this order, any call that is behind what was seen is either still running or in the journal.
+    const others = blame.running().filter(({ id }) => id !== call.id);
+    const late = readJournal(scope.state, position).filter(({ type }) => type !== "snapshot");
+    const ending = {
+      ...start,
+      others,
+      meanwhile: late.length > 0 ? readJournal(scope.state, call.journal) : start.meanwhile,
+    };
+    const aftermaths = seen.map((aftermath) => withoutRecorded(aftermath, late));
     const findings = aftermaths.map((aftermath) => ({
       aftermath,
       files: attributeFiles(ending, new Makers(scope), aftermath),
@@ -82,13 +81,19 @@ interface Found {
 }
 
 function lossesOf({ scope, sessions }: Visit, ending: Ending, { aftermath, files }: Found): FoundLoss[] {
-  // Of the scripts that see the same gap, one speaks.
-  const gaps = gapsDuring(ending, aftermath).filter(({ path, foundBy }) =>
-    isFirstMention(scope, "", `gap ${foundBy} ${path}`),
-  );
+  // Of the calls that may be behind one change, the first to end speaks.
+  const earlier = provisionalChanges(ending, aftermath)
+    .filter(({ path, call, at }) => isFirstMention(scope, "", `change ${call} ${at} ${path}`))
+    .map(({ path, before, after, by, presumed }): Attributed => {
+      const target = targetFor(aftermath.watched, path);
+      return { path, target, atStart: before, was: before, now: after, authors: { by, presumed }, entries: [] };
+    });
   // Where the call's own write is known, whatever else is gone went by another hand.
-  const overtaken = [...gaps, ...files.filter(({ entries }) => entries.length > 1)].map(({ path }) => path);
-  return lossesIn(ending, sessions, aftermath, [...files, ...gaps]).map((loss) => ({
+  const overtaken = [
+    ...files.filter(({ entries }) => entries.length > 1),
+    ...earlier.filter(({ target, now }) => target?.expected !== undefined && target.expected !== now?.blob),
+  ].map(({ path }) => path);
+  return lossesIn(ending, sessions, aftermath, [...files, ...earlier]).map((loss) => ({
     ...loss,
     byAnother: overtaken.includes(loss.path),
   }));
@@ -99,12 +104,11 @@ function settle(visit: Visit, ending: Ending, { aftermath, files }: Found): void
   const { blame, call } = ending;
   const { tree, watched, before, after } = aftermath;
   const own = files.filter(({ authors }) => authors.by.includes(call.session));
-  const isRepeat = (path: string): boolean =>
-    blame
-      .history(tree, path)
-      .findLast((entry) => entry.type === "change")
-      ?.by.includes(call.session) === true;
-  const newlyTouched = own.map(({ path }) => path).filter((path) => !isRepeat(path));
+  const isRepeat = ({ path, recorded }: Attributed): boolean => {
+    const last = blame.history(tree, path).findLast((entry) => entry.type === "change");
+    return !recorded && last?.by.includes(call.session) === true;
+  };
+  const newlyTouched = own.filter((file) => !isRepeat(file)).map(({ path }) => path);
   record(scope, [...files.flatMap(({ entries }) => entries), ...attributeStaging(ending, aftermath)]);
   const made = attributeHistory(ending, aftermath);
   recordMade(scope, made);

@@ -33,18 +33,21 @@ function subjectOf({ git, command }: Step): string | undefined {
 function targetOf(writes: readonly [EffectOf<"write">, ...EffectOf<"write">[]], tree: Tree, { blame }: Share): Target {
   const last = writes.at(-1) ?? writes[0];
   const { origin } = writes.findLast(({ how }) => how !== "edit") ?? last;
-  const bytes = last.content && "bytes" in last.content && !last.step.git ? last.content.bytes : undefined;
-  const fits =
-    bytes &&
-    bytes.length <= blame.repo.config.snapshots.maxFileSize &&
-    writes.every(({ step }) => step.command?.certain !== false);
+  const byGit = writes.every(({ step }) => step.git);
+  const isCertain = writes.every(({ step }) => step.command?.certain !== false);
+  const expected = (): string | undefined => {
+    if (!last.content || !isCertain) return undefined;
+    if ("blob" in last.content) return byGit ? last.content.blob : undefined;
+    const fits = last.content.bytes.length <= blame.repo.config.snapshots.maxFileSize;
+    return fits && !last.step.git ? blame.contents.put(last.content.bytes) : undefined;
+  };
   const isMovedHere = origin && "tree" in origin && origin.tree.commonDir === tree.commonDir;
   return {
     path: relativeTo(tree.root, last.file),
     folder: last.folder,
     edit: writes.every(({ how }) => how === "edit") || undefined,
-    byGit: writes.every(({ step }) => step.git) || undefined,
-    expected: fits ? blame.contents.put(bytes) : undefined,
+    byGit: byGit || undefined,
+    expected: expected(),
     origin: isMovedHere
       ? { tree: origin.tree.id, path: origin.path }
       : origin && "stash" in origin

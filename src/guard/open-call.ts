@@ -11,7 +11,9 @@ import { isPresent } from "../git/holdings.ts";
 import { reflogSize } from "../git/reflog.ts";
 import { type Tree, treesOf } from "../git/trees.ts";
 import { savedFirst } from "../ownership/aftermath.ts";
+import { Blame } from "../ownership/blame.ts";
 import type { OpenCall, Target, WatchedTree } from "../ownership/open-call.ts";
+import { recordProvisionally } from "../ownership/provisional.ts";
 import { effectsOf } from "../rules/facts.ts";
 import { snapshotRef } from "../snapshots/commits.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
@@ -48,6 +50,8 @@ export function openCall(share: Share, visits: Visits, why: Required<Occasion>, 
       },
     };
   });
+  const fresh = new Blame(scope, share.visit.sessions, share.blame.statuses);
+  for (const { watched, files } of saved) recordProvisionally(fresh, watched, files);
   const drops = doomedRefs(share);
   for (const { dropped, kept } of drops) snapshotRef(scope, why, dropped, kept);
   const trees = saved.map(({ watched }) => watched);

@@ -5,7 +5,7 @@ import { gitIn } from "../git/head.ts";
 import { entriesAt } from "../git/objects.ts";
 import type { Tree } from "../git/trees.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
-import type { CarryEntry, ChangeEntry } from "../snapshots/history.ts";
+import { isLink, type Link } from "../snapshots/history.ts";
 import { type Manifest, readManifest, type SavedFile } from "../snapshots/manifest.ts";
 import { plainVersion, snapshotTree } from "../snapshots/snapshot.ts";
 import type { JournalEntry } from "../state/journal.ts";
@@ -40,14 +40,14 @@ export interface ChangedFile {
   /** When the call began. */
   readonly atStart: Version | null;
   /** What another call recorded of it since. */
-  readonly recorded?: ChangeEntry | CarryEntry;
+  readonly recorded?: Link;
   /** The last version that is known to be none of this call's doing. */
   readonly was: Version | null;
   readonly now: Version | null;
 }
 
 /** Undefined if the snapshot from before the call is gone, since nothing can then be told. */
-export function aftermathOf(ending: Ending, watched: WatchedTree): Aftermath | undefined {
+export function aftermathOf(ending: Omit<Ending, "others">, watched: WatchedTree): Aftermath | undefined {
   const { contents, statuses } = ending.blame;
   const { tree, manifest, targets } = watched;
   if (manifest === undefined) return { watched, tree, files: changedFiles(ending, watched, new Map(watched.files)) };
@@ -67,6 +67,16 @@ export function aftermathOf(ending: Ending, watched: WatchedTree): Aftermath | u
   return { watched, tree, before, after, files: changedFiles(ending, watched, before.files, { before, after }) };
 }
 
+export const linksIn = (entries: readonly JournalEntry[], tree: Tree): Link[] =>
+  entries.filter(isLink).filter((link) => link.tree === tree.id);
+
+/** Leaves out what other calls recorded while the tree was looked at, except where this call's own write is known. */
+export function withoutRecorded(aftermath: Aftermath, late: readonly JournalEntry[]): Aftermath {
+  const paths = new Set(linksIn(late, aftermath.tree).map((link) => link.path));
+  const files = aftermath.files.filter((file) => !paths.has(file.path) || file.target?.expected !== undefined);
+  return { ...aftermath, files };
+}
+
 /** Enough for any command that names its files. */
 const MOST_SAVED_FIRST = 2000;
 
@@ -78,16 +88,13 @@ export const savedFirst = (targets: readonly Target[]): string[] =>
   );
 
 function changedFiles(
-  { blame, call, meanwhile, succeeded }: Ending,
+  { blame, call, meanwhile, succeeded }: Omit<Ending, "others">,
   watched: WatchedTree,
   started: Manifest["files"],
   whole?: { before: Manifest; after: Manifest },
 ): ChangedFile[] {
   const { tree } = watched;
-  const links = meanwhile.filter(
-    (entry): entry is ChangeEntry | CarryEntry => entry.type === "change" || entry.type === "carry",
-  );
-  const recorded = new Map(links.filter((entry) => entry.tree === tree.id).map((entry) => [entry.path, entry]));
+  const recorded = new Map(linksIn(meanwhile, tree).map((entry) => [entry.path, entry]));
   const names = unique([...started.keys(), ...(whole ? [...whole.after.files.keys(), ...recorded.keys()] : [])]);
   const oldHead = lazy(() =>
     entriesAt(
@@ -101,11 +108,19 @@ function changedFiles(
       whole?.before.head.commit === whole?.after.head.commit ? blame.statuses.of(tree).dirty.get(name) : undefined;
     return (dirty ? dirty.head : oldHead().get(name)) ?? null;
   };
+  /** A filter may stand between git's blob and the file, so the blob counts only where the index has it and the file differs. */
+  const confirmed = (target: Target | undefined, current: SavedFile | null): Target | undefined => {
+    if (!target?.byGit || target.expected === undefined) return target;
+    const dirty = blame.statuses.of(tree).dirty.get(target.path);
+    const isOvertaken = dirty?.unstaged && dirty.index?.blob === target.expected;
+    const hasChanged = !isUnchanged(started.get(target.path), current);
+    return succeeded && isOvertaken && hasChanged ? target : { ...target, expected: undefined };
+  };
   return names.flatMap((name): ChangedFile[] => {
     const file = path.join(tree.root, name);
     const current = whole?.after.files.has(name) ? (whole.after.files.get(name) ?? null) : blame.contents.save(file);
     const entry = recorded.get(name);
-    const target = targetFor(watched, name);
+    const target = confirmed(targetFor(watched, name), current);
     // A write that has worked and left no sign was undone before its end could be reported.
     const hasWritten =
       succeeded && target?.expected !== undefined && target.expected !== started.get(name)?.blob && !watched.opaque;

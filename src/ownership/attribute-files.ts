@@ -2,12 +2,24 @@
 // it was opaque, and nobody's otherwise.
 import { treesOf } from "../git/trees.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
-import type { Authorship, ChangeEntry, PathEntry } from "../snapshots/history.ts";
+import { type Authorship, type ChangeEntry, isExact, type PathEntry } from "../snapshots/history.ts";
 import type { Aftermath, ChangedFile, Ending } from "./aftermath.ts";
 import { changesInStash, questionFor } from "./commits.ts";
 import { linesOf } from "./lines.ts";
 import type { Makers } from "./makers.ts";
-import { authorsIn, filesAtStart, type OpenCall, targetFor, watchedIn } from "./open-call.ts";
+import {
+  accountsFor,
+  authorsIn,
+  filesAtStart,
+  type OpenCall,
+  presumedOf,
+  scriptsIn,
+  suspectsFor,
+  targetFor,
+  versionAtStart,
+  watchedIn,
+  writersOf,
+} from "./open-call.ts";
 import { storeWeave } from "./replay.ts";
 import { type Weave, weaveIn } from "./weave.ts";
 
@@ -31,18 +43,28 @@ export function attributeFiles(ending: Ending, makers: Makers, aftermath: Afterm
 function authorsOf(
   { blame, call, others, unreported }: Ending,
   { watched, tree, after }: Aftermath,
-  file: ChangedFile,
+  { target, now, path }: ChangedFile,
 ): Authorship | undefined {
-  const { target, now, path } = file;
-  if (target?.expected !== undefined && target.expected === now?.blob) return authorsIn(call, others, tree, true);
-  if (target && !unreported) return authorsIn(call, others, tree, true);
-  if (others.some((other) => targetFor(watchedIn(other, tree), path))) return undefined;
+  const rivals = writersOf(others, tree, path);
+  const isClean = after !== undefined && !after.files.has(path);
+  // Those that did not find the file as it is now may have written it already.
+  const ahead = rivals.filter((rival) => !sameVersion(versionAtStart(blame.contents, rival, tree, path), now));
+  if (target?.expected !== undefined && (target.expected === now?.blob || !unreported)) return { by: [call.session] };
+  // A write that was not predicted cannot be told from theirs.
+  if (target && !unreported)
+    return ahead.length > 0 && !isClean ? presumedOf([call, ...ahead]) : { by: [call.session] };
+  if (rivals.length > 0) {
+    const explains = (rival: OpenCall): boolean =>
+      accountsFor(rival, tree, path, now) || (isClean && targetFor(watchedIn(rival, tree), path)?.byGit === true);
+    const isMixed = ahead.length === rivals.length && !rivals.some(explains);
+    return watched.opaque && isMixed ? presumedOf([call, ...rivals, ...scriptsIn(others, tree)]) : undefined;
+  }
   // What a merge or rebase leaves in the index cannot be an editor's save.
   const dirty = watched.changesCheckout ? blame.statuses.peek(tree)?.dirty.get(path) : undefined;
   if (dirty?.conflicted || (dirty?.staged && !dirty.unstaged && after?.operation))
     return authorsIn(call, others, tree, !unreported);
   if (watched.opaque || (target && target.expected === undefined)) return authorsIn(call, others, tree, false);
-  return others.some((other) => watchedIn(other, tree)?.opaque) ? undefined : UNSEEN;
+  return scriptsIn(others, tree).length > 0 ? undefined : UNSEEN;
 }
 
 function changes(
@@ -51,7 +73,7 @@ function changes(
   file: ChangedFile,
   authors: Authorship,
 ): ChangeEntry[] {
-  const { path, target, atStart, recorded, was, now } = file;
+  const { path, atStart, now } = file;
   const shared = {
     type: "change",
     at: blame.repo.runtime.now(),
@@ -64,34 +86,31 @@ function changes(
     const mayBeFormatting = who.presumed || who.by.length === 0 || undefined;
     return sameVersion(before, after) ? [] : [{ ...shared, ...who, before, after, mayBeFormatting }];
   };
-  const own = isExact(authors)
-    ? ownResult(
-        file,
-        others.filter((other) => other.destructive || other.opaque || targetFor(watchedIn(other, tree), path)),
-      )
-    : undefined;
-  if (own === undefined) {
-    // A call that ended first may have presumed what this one is known to have done.
-    const overrules =
-      isExact(authors) && target && recorded?.type === "change" && !isExact(recorded) && sameVersion(was, now);
-    return step(overrules ? atStart : was, now, authors);
-  }
-  return [
-    ...step(atStart, own, authors),
-    ...step(own, now, watched.opaque ? authorsIn(call, others, tree, false) : UNSEEN),
-  ];
+  const hasCompany =
+    others.some((other) => other.destructive || other.opaque) || writersOf(others, tree, path).length > 0;
+  const own = isExact(authors) ? ownResult(file, hasCompany) : undefined;
+  if (own === undefined) return step(startOfChange(file, authors), now, authors);
+  const suspects = suspectsFor(others, tree, path, now).concat(watched.opaque ? call : []);
+  return [...step(atStart, own, authors), ...step(own, now, suspects.length > 0 ? presumedOf(suspects) : UNSEEN)];
 }
 
-const isExact = ({ by, presumed }: Authorship): boolean => by.length > 0 && !presumed;
+/** It goes on from the last record, unless a call that ended first presumed what this one is known to have done. */
+function startOfChange({ target, recorded, atStart, was, now }: ChangedFile, authors: Authorship): Version | null {
+  if (!isExact(authors) || !target || recorded?.type !== "change" || isExact(recorded) || !sameVersion(was, now))
+    return was;
+  if (target.expected !== undefined) return atStart;
+  const isShared = recorded.by.length > 1 && recorded.by.some((id) => authors.by.includes(id));
+  return isShared ? was : recorded.before;
+}
 
 /** What the call alone made of the file, when somebody else has changed it as well. */
 function ownResult(
   { target, recorded, atStart, was, now }: ChangedFile,
-  others: readonly OpenCall[],
+  hasCompany: boolean,
 ): Version | null | undefined {
   if (!target || target.expected === now?.blob) return undefined;
   // A whole file that is not as predicted, with nobody else about, was only mispredicted.
-  const isContested = target.edit || recorded !== undefined || others.length > 0 || sameVersion(atStart, now);
+  const isContested = target.edit || target.byGit || recorded !== undefined || hasCompany || sameVersion(atStart, now);
   if (target.expected !== undefined)
     return isContested ? { mode: "100644", ...(now ?? atStart), blob: target.expected, skipped: undefined } : undefined;
   return target.edit && recorded?.type === "change" && isExact(recorded) && sameVersion(was, now)

@@ -14,7 +14,7 @@ import { Contents, sameVersion, type Version } from "../snapshots/contents.ts";
 import { historyOf, type PathEntry } from "../snapshots/history.ts";
 import { hasGeneratedName } from "./generated.ts";
 import { linesOf, withoutCarriageReturn } from "./lines.ts";
-import { type RunningCall, runningCalls, targetFor, watchedIn } from "./open-call.ts";
+import { presumedOf, type RunningCall, runningCalls, suspectsFor, watchedIn } from "./open-call.ts";
 import { blobsOf, type Chain, chainFor, type Question, replay, soleMark } from "./replay.ts";
 import { type LineWork, type Mark, owningMarks, type Weave, workIn, workLost } from "./weave.ts";
 
@@ -45,12 +45,15 @@ export class Blame {
     this.repo = repo;
     this.contents = new Contents(repo);
     this.statuses = statuses;
-    this.running = lazy(() =>
-      runningCalls(repo).filter((call) => {
+    this.running = lazy(() => {
+      const calls = runningCalls(repo).filter((call) => {
         const session = sessions.find(call.session);
         return session !== undefined && sessions.isActive(session);
-      }),
-    );
+      });
+      // A call records its changes and then closes, so one that has just closed is only in a history read after this.
+      this.histories.clear();
+      return calls;
+    });
   }
 
   history(tree: Tree, file: string): PathEntry[] {
@@ -123,11 +126,13 @@ export class Blame {
       const dirty = layer === "staged" ? this.statuses.of(tree).dirty.get(file) : undefined;
       // Staged content that equals the file is judged as the file, whose bytes the history knows unfiltered.
       if (dirty?.staged && !dirty.unstaged) return this.question({ ...subject, layer: "file" });
-      const [history, base] = [this.history(tree, file), this.base(tree, file)];
+      const base = this.base(tree, file);
       if (layer === "file") {
         const content = this.contents.look(path.join(tree.root, file));
-        return { history, base, content, tail: this.inFlight(tree, file) };
+        const tail = this.inFlight(tree, file, content);
+        return { history: this.history(tree, file), base, content, tail };
       }
+      const history = this.history(tree, file);
       const content = dirty?.staged ? (dirty.index ?? null) : base;
       const staging = history.findLast((entry) => entry.type === "stage");
       return { history, base, content, tail: staging && sameVersion(staging.after, content) ? staging : undefined };
@@ -135,13 +140,15 @@ export class Blame {
   }
 
   /** The authors of a change that no entry records yet, because their calls are still running. */
-  inFlight(tree: Tree, file: string): Mark | undefined {
+  inFlight(tree: Tree, file: string, content: Version | null): Mark | undefined {
+    const calls = suspectsFor(this.runningSinceBefore(tree, file), tree, file, content);
+    return calls.length > 0 ? { ...presumedOf(calls), at: this.repo.runtime.now() } : undefined;
+  }
+
+  /** The calls in a tree that began before a file last changed. */
+  runningSinceBefore(tree: Tree, file: string): RunningCall[] {
     const changedAt = lazy(() => changeTime(path.join(tree.root, file)));
-    const calls = this.running().filter((call) => watchedIn(call, tree) && call.clock <= changedAt());
-    const exact = calls.filter((call) => targetFor(watchedIn(call, tree), file));
-    const authors = exact.length > 0 ? exact : calls.filter((call) => watchedIn(call, tree)?.opaque);
-    if (authors.length === 0) return undefined;
-    return { by: unique(authors.map(({ session }) => session)), presumed: true, at: this.repo.runtime.now() };
+    return this.running().filter((call) => watchedIn(call, tree) && call.clock <= changedAt());
   }
 
   /** The file in HEAD. */

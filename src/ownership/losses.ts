@@ -8,7 +8,7 @@ import { type Tree, treesOf } from "../git/trees.ts";
 import { touchedFiles } from "../sessions/activity.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
-import type { ChangeEntry, PathEntry } from "../snapshots/history.ts";
+import { type ChangeEntry, isLink, type PathEntry } from "../snapshots/history.ts";
 import type { Aftermath, Ending } from "./aftermath.ts";
 import type { Attributed } from "./attribute-files.ts";
 import { type Blame, changeTime } from "./blame.ts";
@@ -93,7 +93,7 @@ export function lossesIn(
 /** The call's write is recorded as two steps when the file was not as it left it. If none of its lines is there, they were lost. */
 function overtaken({ blame, call }: Ending, tree: Tree, { path: name, entries }: Attributed): Loss[] {
   const [own, rest] = entries;
-  if (own?.type !== "change" || rest?.type !== "change" || rest.by.length > 0) return [];
+  if (own?.type !== "change" || rest?.type !== "change" || rest.by.includes(call.session)) return [];
   const [before, written, now] = [own.before, own.after, rest.after].map(
     (version) => new Set(linesOf(blame.contents, version).map(withoutLayout)),
   );
@@ -198,10 +198,7 @@ export function lossesElsewhere(
   const found = trees.flatMap((tree) =>
     [...new Set(touched.filter(({ root }) => root === tree.root).map((file) => file.path))].flatMap((name) => {
       const file = path.join(tree.root, name);
-      const last =
-        changeTime(file) >= call.clock
-          ? blame.history(tree, name).findLast((entry) => entry.type === "change" || entry.type === "carry")
-          : undefined;
+      const last = changeTime(file) >= call.clock ? blame.history(tree, name).findLast(isLink) : undefined;
       const now = last ? blame.contents.save(file) : null;
       if (!last || sameVersion(last.after, now)) return [];
       const base = blame.base(tree, name);

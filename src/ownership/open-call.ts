@@ -61,7 +61,7 @@ export interface Target {
   readonly edit?: boolean;
   /** Written by git. If such a file is clean before and after, nothing of it needs saving. */
   readonly byGit?: boolean;
-  /** The blob that it should leave, in the store. Whatever else the file then holds is somebody else's. */
+  /** The blob that it should leave. Whatever else the file then holds is somebody else's. */
   readonly expected?: string;
   /** Where the content comes from, when it is only handled. A path is in the tree with that id. */
   readonly origin?: { readonly tree: string; readonly path: string } | { readonly stash: string };
@@ -98,13 +98,51 @@ export const watchedIn = (call: OpenCall, tree: Tree): WatchedTree | undefined =
 export const targetFor = (watched: WatchedTree | undefined, path: string): Target | undefined =>
   watched?.targets.findLast((target) => (target.folder ? isUnder(path, target.path) : target.path === path));
 
-/** This call's session and, for a presumption, every other whose opaque call is running in the tree. */
-export function authorsIn(call: OpenCall, others: readonly OpenCall[], tree: Tree, exact: boolean): Authorship {
-  if (exact) return { by: [call.session] };
-  const alongside = others.filter((other) => watchedIn(other, tree)?.opaque);
-  return { by: unique([call, ...alongside].map(({ session }) => session)).sort(), presumed: true };
+export const presumedOf = (calls: readonly OpenCall[]): Authorship => ({
+  by: unique(calls.map(({ session }) => session)).sort(),
+  presumed: true,
+});
+
+export const scriptsIn = <Call extends OpenCall>(calls: readonly Call[], tree: Tree): Call[] =>
+  calls.filter((call) => watchedIn(call, tree)?.opaque);
+
+/** The calls that were predicted to write a file. */
+export const writersOf = <Call extends OpenCall>(calls: readonly Call[], tree: Tree, path: string): Call[] =>
+  calls.filter((call) => targetFor(watchedIn(call, tree), path));
+
+/** Nothing speaks against this being what one of its writers has left in a file. */
+export function accountsFor(writer: OpenCall, tree: Tree, path: string, content: Version | null): boolean {
+  const expected = targetFor(watchedIn(writer, tree), path)?.expected;
+  return expected === undefined || expected === content?.blob;
 }
+
+/** Those of the calls that may be behind what a file holds: its writers, and any script unless a writer accounts for it. */
+export function suspectsFor<Call extends OpenCall>(
+  calls: readonly Call[],
+  tree: Tree,
+  path: string,
+  content: Version | null,
+): Call[] {
+  const writers = writersOf(calls, tree, path);
+  const isAccountedFor = writers.some((call) => accountsFor(call, tree, path, content));
+  return isAccountedFor ? writers : unique([...writers, ...scriptsIn(calls, tree)]);
+}
+
+/** This call's session and, for a presumption, every other whose opaque call is running in the tree. */
+export const authorsIn = (call: OpenCall, others: readonly OpenCall[], tree: Tree, exact: boolean): Authorship =>
+  exact ? { by: [call.session] } : presumedOf([call, ...scriptsIn(others, tree)]);
 
 /** The files that were saved before a call. Undefined if that snapshot is gone. */
 export const filesAtStart = (contents: Contents, { manifest, files }: WatchedTree): Manifest["files"] | undefined =>
   manifest === undefined ? new Map(files) : readManifest(contents, manifest)?.files;
+
+/** One of those files. Undefined if it was not saved, as a clean one is not. */
+export function versionAtStart(
+  contents: Contents,
+  call: OpenCall,
+  tree: Tree,
+  path: string,
+): Version | null | undefined {
+  const watched = watchedIn(call, tree);
+  return watched && filesAtStart(contents, watched)?.get(path);
+}

@@ -1,6 +1,6 @@
 // From a file's history to its weave. Whatever happened between two entries was seen by nobody, and is unowned.
 import { type Contents, sameVersion, type Version } from "../snapshots/contents.ts";
-import type { CarryEntry, ChangeEntry, PathEntry } from "../snapshots/history.ts";
+import { type CarryEntry, type ChangeEntry, isLink, type Link, type PathEntry } from "../snapshots/history.ts";
 import { FORMAT_VERSION } from "../state/state.ts";
 import { compareWith } from "./compare.ts";
 import { linesOf, withoutSpace } from "./lines.ts";
@@ -29,8 +29,6 @@ export interface Chain {
   readonly steps: readonly Step[];
   readonly base: Version | null;
 }
-
-type Link = ChangeEntry | CarryEntry;
 
 const isCarry = (start: Chain["start"]): start is CarryEntry => start !== null && "weave" in start;
 
@@ -69,16 +67,22 @@ function condensed(steps: readonly Step[], splitAt = 0): readonly Step[] {
 
 /** From the last time that the file was clean or was handed over, to the last time that it held `content`. */
 function relevantLinks(history: readonly PathEntry[], content: Version | null, base: Version | null): Link[] {
-  const all = history.filter((entry): entry is Link => entry.type === "change" || entry.type === "carry");
+  const all = history.filter(isLink);
   const sinceCarry = all.slice(
     Math.max(
       0,
       all.findLastIndex(({ type }) => type === "carry"),
     ),
   );
-  const end = sinceCarry.findLastIndex(({ after }) => sameVersion(after, content));
-  const links = end < 0 ? sinceCarry : sinceCarry.slice(0, end + 1);
-  const cleanAfter = links.findLastIndex((link) => link.type === "change" && sameVersion(link.after, base));
+  const lastLeft = sinceCarry.findLastIndex(({ after }) => sameVersion(after, content));
+  const lastFound = sinceCarry.findLastIndex(
+    (link) => link.type === "change" && link.provisional && sameVersion(link.before, content),
+  );
+  const links = sinceCarry.slice(0, lastLeft >= 0 ? lastLeft + 1 : lastFound >= 0 ? lastFound : undefined);
+  // A call's two entries may come after those of the calls that overtook it.
+  const cleanAfter = links.findLastIndex(
+    (link, index) => link.type === "change" && sameVersion(link.after, base) && !isSameCall(link, links[index + 1]),
+  );
   // Calls that overlapped may both have begun on the clean file.
   const cleanBefore = links.findLastIndex(
     (link, index) =>
@@ -86,6 +90,8 @@ function relevantLinks(history: readonly PathEntry[], content: Version | null, b
   );
   return links.slice(Math.max(0, cleanAfter + 1, cleanBefore));
 }
+
+const isSameCall = (a: ChangeEntry, b: Link | undefined): boolean => b?.type === "change" && a.call === b.call;
 
 const isSameAuthor = (a: Mark, b: Mark): boolean => a.by.join(" ") === b.by.join(" ") && !a.presumed === !b.presumed;
 

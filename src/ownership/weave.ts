@@ -1,7 +1,7 @@
 // Every line that a file has had since it was last clean, in order, each with who added it and who removed it.
 // Removed lines stay in place, so that a deletion has an owner, can be undone, and a line that comes back is known.
-import { unique } from "../base/collections.ts";
-import type { Authorship } from "../snapshots/history.ts";
+import { groupBy, unique } from "../base/collections.ts";
+import { type Authorship, isExact } from "../snapshots/history.ts";
 import { align, alignLoosely, type Match } from "./align.ts";
 import { isText, withoutCarriageReturn, withoutLayout, withoutSpace } from "./lines.ts";
 import { type Run, slide } from "./slide.ts";
@@ -54,7 +54,7 @@ export function weaveIn(weave: Weave, next: readonly string[], mark: Mark, mayBe
     if (kept && text !== undefined) woven.push(restyle(kept, text, mark));
     [from, nextFrom] = [to + 1, j + 1];
   }
-  return woven;
+  return isExact(mark) ? woven : withoutRewinds(woven, mark);
 }
 
 /** People insert between others' blocks rather than into them, and delete whole blocks, most often their own. */
@@ -117,16 +117,44 @@ const actorOf = ({ by }: Mark): string => by.join(" ");
 /** Marks are copied when a weave is stored, so this is what tells that two stand for one change. */
 export const stepOf = (mark: Mark): string => `${actorOf(mark)} ${mark.at}`;
 
+/** Calls that overlap are recorded out of order. That shows as nobody taking a change back before it was even made. */
+const isRewind = (undoing: Mark | undefined, made: Mark | undefined): boolean =>
+  undoing?.by.length === 0 && made !== undefined && made.by.length > 0 && undoing.at <= made.at;
+
+const undoes = (mark: Mark, earlier: Mark | undefined, author: Mark | undefined): boolean =>
+  earlier !== undefined && (actorOf(earlier) === actorOf(mark) || (!isExact(mark) && isRewind(earlier, author)));
+
+/** A rewound line that comes back a little out of place is still its author's. */
+function withoutRewinds(weave: Weave, mark: Mark): Weave {
+  const rewound = groupBy(
+    weave.filter(({ live, removed, added }) => !live && isRewind(removed, added)),
+    ({ text }) => text,
+  );
+  if (rewound.size === 0) return weave;
+  const found = new Set<Line | undefined>();
+  const rejoined = weave.map((line) => {
+    const original = line.live && line.added === mark ? rewound.get(line.text)?.shift() : undefined;
+    found.add(original);
+    return original ? { ...line, added: original.added } : line;
+  });
+  return rejoined.filter((line) => !found.has(line));
+}
+
 function remove(line: Line, mark: Mark): Line {
-  const undoesRevival = line.removed && line.revived && actorOf(line.revived) === actorOf(mark);
+  const undoesRevival = line.removed && undoes(mark, line.revived, line.removed);
   return { ...line, live: false, removed: undoesRevival ? line.removed : mark, revived: undefined };
 }
 
 /** Whoever removed a line and puts it back has only handled it. Anybody else has written it anew. */
 function revive(line: Line, text: string, mark: Mark, added: Mark): Line {
-  const isUndo = line.removed !== undefined && actorOf(line.removed) === actorOf(mark);
-  if (isUndo) return { ...line, text, live: true, removed: undefined };
-  return { ...line, text, live: true, revived: mark, added: line.added && added };
+  if (undoes(mark, line.removed, line.added)) return { ...line, text, live: true, removed: undefined };
+  return {
+    ...line,
+    text,
+    live: true,
+    revived: mark,
+    added: line.added || line.committed === undefined ? added : undefined,
+  };
 }
 
 function restyle(line: Line, text: string, mark: Mark): Line {

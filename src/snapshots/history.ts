@@ -19,6 +19,8 @@ export interface Authorship {
   readonly presumed?: boolean;
 }
 
+export const isExact = ({ by, presumed }: Authorship): boolean => by.length > 0 && !presumed;
+
 /** The file went from one version to another. Both are in the store or in the user's repository. */
 export interface ChangeEntry extends AboutPath, Authorship {
   readonly type: "change";
@@ -30,6 +32,8 @@ export interface ChangeEntry extends AboutPath, Authorship {
   readonly after: Version | null;
   /** A formatter may have made it, so punctuation counts as layout too. */
   readonly mayBeFormatting?: boolean;
+  /** The call was still running when another went on from its result. Its end is yet to be looked into. */
+  readonly provisional?: boolean;
 }
 
 /** The file's lines have the owners that `weave` gives, whatever came before: they were moved here, or handed over. */
@@ -59,7 +63,7 @@ export type PathEntry = ChangeEntry | CarryEntry | StageEntry | SavedEntry;
 /** An entry that gives the file new content or new owners. */
 export type Link = ChangeEntry | CarryEntry;
 
-export const isLink = (entry: PathEntry): entry is Link => entry.type === "change" || entry.type === "carry";
+export const isLink = (entry: JournalEntry): entry is Link => entry.type === "change" || entry.type === "carry";
 
 export const HISTORY = "history";
 
@@ -83,8 +87,8 @@ export function historyFile(treeId: string, path: string): string {
 export const historyOf = ({ state }: Repository, treeId: string, path: string): PathEntry[] =>
   state.readLog(historyFile(treeId, path), isPathEntry).filter((entry) => entry.tree === treeId && entry.path === path);
 
-/** The journal gets all but `saved` entries, whose snapshots it has. A damaged history can be rebuilt from it. */
+/** The journal gets all but `saved` and provisional entries. A damaged history can be rebuilt from it. */
 export function record({ state }: Repository, entries: readonly PathEntry[]): void {
-  writeJournal(state, ...entries.filter(({ type }) => type !== "saved"));
+  writeJournal(state, ...entries.filter((entry) => entry.type !== "saved" && !("provisional" in entry)));
   for (const entry of entries) state.append(historyFile(entry.tree, entry.path), entry);
 }

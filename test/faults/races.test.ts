@@ -1,5 +1,7 @@
-import { expect, test } from "vitest";
-import { owners, twoSessions } from "../guard/support.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Statuses } from "../../src/git/status.ts";
+import { Blame } from "../../src/ownership/blame.ts";
+import { owners, twoSessions, verdict } from "../guard/support.ts";
 
 test("a loss is told although a peer has edited the file again before the script's end is reported", () => {
   const { world, one, two } = twoSessions();
@@ -36,4 +38,50 @@ test("a loss is told although the victim's next edit has begun when the script e
   const edit = one.propose({ file: "a.txt", from: "line 9\n", to: "nine\n" });
   script.report();
   expect(edit.finish().text).toContain("your uncommitted work in a.txt was wiped out");
+});
+
+test("what the person saves right after a session's revert stays the person's", () => {
+  const { world, two } = twoSessions();
+  const revert = two.propose("git checkout -q b.txt");
+  revert.perform();
+  world.edit("b.txt", 9);
+  revert.report();
+  expect(owners(world)["b.txt"]).toBe("?");
+});
+
+test("a script's change is its session's although a peer edits the file before the script ends", () => {
+  const { world, one, two } = twoSessions();
+  const script = two.propose("./generate.sh");
+  world.edit("c.txt", 2, "generated");
+  one.edits("c.txt", 18);
+  script.report();
+  expect(owners(world)["c.txt"]).toBe("one ~two");
+});
+
+/** Does something in the midst of a hook: just before its next use of a method. */
+function interruptAt(type, method, act) {
+  const original = type.prototype[method];
+  const spy = vi.spyOn(type.prototype, method).mockImplementation(function (...args) {
+    spy.mockRestore();
+    act();
+    return original.apply(this, args);
+  });
+  onTestFinished(() => spy.mockRestore());
+}
+
+test("an edit that begins and ends while a script's end is looked into is not taken for the script's", () => {
+  const { world, one, two } = twoSessions();
+  const script = two.propose("./test.sh");
+  interruptAt(Statuses, "of", () => one.edits("c.txt"));
+  script.report();
+  expect(owners(world)["c.txt"]).toBe("one");
+  expect(world.sh("cat .git/cotenant/journal/*")).not.toContain('"presumed":true');
+});
+
+test("an edit whose end is reported while a revert of its file is judged is protected", () => {
+  const { one, two } = twoSessions();
+  const edit = one.propose({ file: "c.txt", from: "line 2\n", to: "two\n" });
+  edit.perform();
+  interruptAt(Blame, "inFlight", () => edit.report());
+  expect(verdict(two, "git checkout c.txt")).toBe("deny discard-peer-work");
 });

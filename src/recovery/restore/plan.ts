@@ -111,6 +111,8 @@ function marksLostTo(blame: Blame, step: Omit<FileStep, "diff" | "overwrites">):
   const { tree, path, version, from, origin } = step;
   if (!from || !blame.isWork(step)) return [];
   const marks = version ? blame.lostTo(step, version).map(({ mark }) => mark) : blame.marks(step);
-  const damage = blame.history(tree, path).find((entry) => entry.type === "change" && entry.call === origin.id);
-  return marks.filter(({ presumed, at }) => !(presumed && origin.when === "before" && at === damage?.at));
+  const damage = blame.history(tree, path).filter((entry) => entry.type === "change" && entry.call === origin.id);
+  return marks.filter(
+    ({ presumed, at }) => !(presumed && origin.when === "before" && damage.some((entry) => entry.at === at)),
+  );
 }
