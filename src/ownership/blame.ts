@@ -45,18 +45,17 @@ export class Blame {
     this.repo = repo;
     this.contents = new Contents(repo);
     this.statuses = statuses;
-    this.running = lazy(() => {
-      const calls = runningCalls(repo).filter((call) => {
+    this.running = lazy(() =>
+      runningCalls(repo).filter((call) => {
         const session = sessions.find(call.session);
         return session !== undefined && sessions.isActive(session);
-      });
-      // A call records its changes and then closes, so one that has just closed is only in a history read after this.
-      this.histories.clear();
-      return calls;
-    });
+      }),
+    );
   }
 
   history(tree: Tree, file: string): PathEntry[] {
+    // A call records its changes and then closes. Read in this order, it is always seen in the one or the other.
+    this.running();
     return cached(this.histories, keyOf(tree, file), () => historyOf(this.repo, tree.id, file));
   }
 
@@ -126,13 +125,11 @@ export class Blame {
       const dirty = layer === "staged" ? this.statuses.of(tree).dirty.get(file) : undefined;
       // Staged content that equals the file is judged as the file, whose bytes the history knows unfiltered.
       if (dirty?.staged && !dirty.unstaged) return this.question({ ...subject, layer: "file" });
-      const base = this.base(tree, file);
+      const [history, base] = [this.history(tree, file), this.base(tree, file)];
       if (layer === "file") {
         const content = this.contents.look(path.join(tree.root, file));
-        const tail = this.inFlight(tree, file, content);
-        return { history: this.history(tree, file), base, content, tail };
+        return { history, base, content, tail: this.inFlight(tree, file, content) };
       }
-      const history = this.history(tree, file);
       const content = dirty?.staged ? (dirty.index ?? null) : base;
       const staging = history.findLast((entry) => entry.type === "stage");
       return { history, base, content, tail: staging && sameVersion(staging.after, content) ? staging : undefined };
