@@ -5,7 +5,6 @@ import type { Claim } from "./claim.ts";
 import { asClaim, isHonoured, lastView, ownLeases } from "./leases/lease.ts";
 import { claimSeats, clearStale, localClaims, seenFrom } from "./local-claims.ts";
 
-export { probeAtomicity } from "../state/atomicity.ts";
 export { type Claim, claimAsJson, claimCovers, describeClaim } from "./claim.ts";
 export { claim, release } from "./claiming.ts";
 

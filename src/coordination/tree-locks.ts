@@ -44,7 +44,7 @@ export function isClientRunning({ reason }: TreeLock): boolean {
 }
 
 /** For a session's start, or its client's entry into a tree. A person's lock and a `keep` stay as they are. */
-export function holdTree(_sessions: Sessions, session: Session, tree: Tree): void {
+export function holdTree(session: Session, tree: Tree): void {
   if (!tree.linked) return;
   const lock = lockOn(tree);
   // The client makes a subagent's tree afresh, so its clean-up there can take nothing older than the subagent.

@@ -1,8 +1,8 @@
 // Joins the shell to the world: each program that a line starts becomes a step with its effects.
 import { lstat } from "../base/paths.ts";
 import type { Runtime } from "../base/runtime.ts";
-import { ignoredAs } from "../git/attributes.ts";
 import { gitIn } from "../git/head.ts";
+import { ignoredAs } from "../git/ignored.ts";
 import type { Host, Launch } from "../shell/host.ts";
 import { followLine } from "../shell/index.ts";
 import { LIMITS, LimitError } from "../shell/limits.ts";

@@ -15,16 +15,3 @@ export function attributesOf(
   }
   return found;
 }
-
-/** Why a path is ignored: by a pattern for the file itself, or because a folder above it is. */
-export function ignoredAs(git: Git, path: string): "file" | "folder" | undefined {
-  const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
-  // The leading "./" keeps a name that starts with a colon from being read as pathspec magic.
-  const asked = [path, ...(folder ? [folder] : [])].map((name) => `./${name}`);
-  const ignored = git
-    .run(["check-ignore", "-z", "--stdin"], { input: `${asked.join("\0")}\0` })
-    .stdout.toString()
-    .split("\0");
-  if (!ignored.includes(`./${path}`)) return undefined;
-  return ignored.includes(`./${folder}`) ? "folder" : "file";
-}

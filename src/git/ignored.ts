@@ -1,14 +1,26 @@
 import type { Git } from "./run.ts";
 
-/** Those of the paths that are ignored, whether they exist or not. */
-export function ignoredAmong(git: Git, paths: readonly string[]): Set<string> {
-  if (paths.length === 0) return new Set();
+/** Those of the paths that are ignored, whether they exist or not. Where git cannot tell, any of them may be. */
+export const ignoredAmong = (git: Git, paths: readonly string[]): Set<string> =>
+  new Set(paths.length > 0 ? (checkIgnore(git, paths) ?? paths) : []);
+
+/** Why a path is ignored: by a pattern for the file itself, or because a folder above it is. */
+export function ignoredAs(git: Git, path: string): "file" | "folder" | undefined {
+  const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
+  const ignored = checkIgnore(git, folder ? [path, folder] : [path]);
+  if (!ignored?.includes(path)) return undefined;
+  return ignored.includes(folder) ? "folder" : "file";
+}
+
+/** Undefined where git cannot tell, as for a path behind a symlink. */
+function checkIgnore(git: Git, paths: readonly string[]): string[] | undefined {
   // The leading "./" keeps a name that starts with a colon from being read as pathspec magic.
-  const { status, stdout } = git.run(["check-ignore", "-z", "--stdin"], {
-    input: paths.map((name) => `./${name}\0`).join(""),
-  });
-  // Where git cannot tell, as for a path behind a symlink, any of them may be.
-  if (status > 1) return new Set(paths);
-  const names = stdout.toString().split("\0");
-  return new Set(names.map((name) => name.slice("./".length)));
+  const input = paths.map((name) => `./${name}\0`).join("");
+  const { status, stdout } = git.run(["check-ignore", "-z", "--stdin"], { input });
+  if (status > 1) return undefined;
+  return stdout
+    .toString()
+    .split("\0")
+    .filter(Boolean)
+    .map((name) => name.slice("./".length));
 }

@@ -13,6 +13,7 @@ import { readOpenCall } from "../ownership/open-call.ts";
 import { effectsOf } from "../rules/facts.ts";
 import { announceCommands } from "../sessions/caller.ts";
 import { asRefused, openCallFile } from "../sessions/open-calls.ts";
+import type { Occasion } from "../snapshots/snapshot.ts";
 import { announce } from "./announce.ts";
 import { type Assessment, assess, inquiryFor, subjectOf } from "./assess.ts";
 import { closeCall } from "./close-call.ts";
@@ -49,16 +50,16 @@ export function beforeCall(event: HookEvent, call: Call, visits: Visits, reply: 
   );
   if (assessment.prediction.kind === "read-only") return;
 
-  const id = freshId();
+  const opening = { event, call, visits, id: freshId(), before: subjectOf(call, visits.cwd) };
   if (reply.level === "block") {
     for (const share of late ? [] : assessment.shares)
-      reply.attempt("save a snapshot before this call", () => openRefused(share, { event, call, visits, id }));
+      reply.attempt("save a snapshot before this call", () => openRefused(share, opening));
     return;
   }
   for (const share of assessment.shares) {
     reply.attempt("look for a stale lock", () => noticeStaleLock(share, reply));
     reply.attempt("check what has moved", () => tellDrift(share, call, reply));
-    reply.attempt("save a snapshot before this call", () => open(share, { event, call, visits, id }, reply));
+    reply.attempt("save a snapshot before this call", () => open(share, opening, reply));
   }
   reply.attempt("note where this call acts", () => notePlaces(event, assessment, visits));
 }
@@ -78,29 +79,27 @@ function tellDrift(share: Share, call: Call, reply: Reply): void {
   reply.toModel.push(...driftOf(sessions, session, tree, committing ? "commit" : "edit", paths));
 }
 
-interface Opening {
+interface Opening extends Occasion {
   readonly event: HookEvent;
   readonly call: Call;
   readonly visits: Visits;
-  readonly id: string;
 }
 
 /** A client may run a call in spite of the refusal. What it makes is then still the caller's. */
-function openRefused(share: Share, { event, call, visits, id }: Opening): void {
+function openRefused(share: Share, { event, call, visits, id, before }: Opening): void {
   const { scope, session } = share.visit;
   if (!session) return;
-  const why = { id, session: session.id, before: subjectOf(call, visits.cwd) };
-  const opened = openCall(share, visits, why, call);
+  const opened = openCall(share, visits, { id, before, session: session.id }, call);
   scope.state.write(asRefused(openCallFile(session.id, callKey(event))), opened.call);
 }
 
-function open(share: Share, { event, call, visits, id }: Opening, reply: Reply): void {
+function open(share: Share, { event, call, visits, id, before }: Opening, reply: Reply): void {
   const { scope, session } = share.visit;
   if (!session) return;
   const file = openCallFile(session.id, callKey(event));
-  const why = { id, session: session.id, before: subjectOf(call, visits.cwd) };
+  const why = { id, before, session: session.id };
   const earlier = readOpenCall(scope, file);
-  if (earlier?.what === why.before && scope.runtime.now() - earlier.startedAt < SAME_FIRING) return;
+  if (earlier?.what === before && scope.runtime.now() - earlier.startedAt < SAME_FIRING) return;
   if (earlier) closeCall(share.visit, earlier, visits, reply, { unreported: true });
 
   const commands = effectsOf(share, "cotenant").map(({ args }) => args);
@@ -110,7 +109,7 @@ function open(share: Share, { event, call, visits, id }: Opening, reply: Reply):
   if (opened.call.trees.length > 0 || opened.call.makes?.length) scope.state.write(file, opened.call);
   if (opened.unsaved.length > 0) {
     const files = listed(opened.unsaved.map(({ file: name, why: reason }) => `${shown(name)} (${reason})`));
-    const warning = `cotenant has no snapshot of ${files}, so what \`${why.before}\` destroys there cannot be brought back.`;
+    const warning = `cotenant has no snapshot of ${files}, so what \`${before}\` destroys there cannot be brought back.`;
     reply.toModel.push(warning);
     reply.toPerson.push(warning);
   }

@@ -37,7 +37,7 @@ const TOPIC_LENGTH = 70;
 
 /** For a session's start, or whatever event comes first when that was missed. */
 export function welcome({ visits, scope, sessions, session }: Moment): void {
-  if (visits.tree) holdTree(sessions, session, visits.tree);
+  if (visits.tree) holdTree(session, visits.tree);
   if (session.agentId !== undefined) return;
   tell(scope, session, briefing(sessions, session, visits.tree));
   sessions.reap();
@@ -55,7 +55,7 @@ export function rehouse(moment: Moment): void {
   if (!visits.here || (!hasLeft && !event.movedHome)) return;
   if (!event.movedHome) catchUp(moment);
   visits.here.session = moveHome(sessions, session, visits.cwd);
-  if (visits.tree) holdTree(sessions, visits.here.session, visits.tree);
+  if (visits.tree) holdTree(visits.here.session, visits.tree);
 }
 
 export function startTurn(moment: Moment): void {

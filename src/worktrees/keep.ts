@@ -17,7 +17,7 @@ export function liftKeep(sessions: Sessions, tree: Tree): boolean {
   if (lockOn(tree)?.kind !== "keep") return false;
   unlockTree(tree);
   const [resident] = sessionsIn(sessions, tree);
-  if (resident) holdTree(sessions, resident, tree);
+  if (resident) holdTree(resident, tree);
   return true;
 }
 

@@ -94,5 +94,5 @@ function checkSettled({ scope: repo, tree }: Mover, commit: string, branch: stri
 function resettle({ sessions, tree: old }: Mover, caller: Session, tree: Tree): void {
   const writing = Object.entries(caller.writing ?? {}).filter(([root]) => root !== old.root);
   const session = sessions.update(moveHome(sessions, caller, tree.root), { writing: Object.fromEntries(writing) });
-  holdTree(sessions, session, tree);
+  holdTree(session, tree);
 }

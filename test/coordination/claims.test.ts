@@ -1,15 +1,9 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import {
-  claim,
-  claimCovers,
-  collectStaleClaims,
-  heldClaims,
-  probeAtomicity,
-  release,
-} from "../../src/coordination/claims.ts";
+import { claim, claimCovers, collectStaleClaims, heldClaims, release } from "../../src/coordination/claims.ts";
 import { releaseClaimsOf, tendClaims } from "../../src/coordination/upkeep.ts";
 import { arrive, leave } from "../../src/sessions/presence.ts";
+import { probeAtomicity } from "../../src/state/atomicity.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { agent, eventually, sessionsIn, startCli } from "./cast.ts";
 
