@@ -17,7 +17,10 @@ export function expectationsIn(tree: Tree, share: Share): WatchedTree {
   return {
     tree,
     // Only the last prediction for a path says what it will hold, but the first says how it is handled.
-    targets: [...groupBy(writes, ({ file }) => file).values()].map((same) => targetOf(same, tree, share)),
+    targets: [...groupBy(writes, ({ file }) => file).values()].flatMap((same) => [
+      ...replacedFolder(same, tree),
+      targetOf(same, tree, share),
+    ]),
     discards: unique(effectsOf(share, "discard", "hide").flatMap(({ work }) => (isHere(work.tree) ? [work.path] : []))),
     changesCheckout: gitSteps.length > 0 || undefined,
     commits: committing.length > 0 || undefined,
@@ -29,6 +32,15 @@ function subjectOf({ git, command }: Step): string | undefined {
   const isKnown = git?.verb === "commit" && command?.args.every(({ known }) => known);
   return isKnown ? git.options.get("message")?.[0]?.trim().split("\n")[0] || undefined : undefined;
 }
+
+/** Where a file takes a folder's place, what was in the folder is written too. */
+const replacedFolder = (writes: readonly EffectOf<"write">[], tree: Tree): Target[] =>
+  writes.at(-1)?.folder
+    ? []
+    : writes
+        .filter(({ folder }) => folder)
+        .slice(0, 1)
+        .map(({ file }) => ({ path: relativeTo(tree.root, file), folder: true }));
 
 function targetOf(writes: readonly [EffectOf<"write">, ...EffectOf<"write">[]], tree: Tree, { blame }: Share): Target {
   const last = writes.at(-1) ?? writes[0];

@@ -220,3 +220,9 @@ test("either of two presumed owners may commit the file by naming it", () => {
   expect(one.runs("cotenant commit -m named -- made.txt").status).toBe(0);
   expect(owners(world)).toEqual({});
 });
+
+test("a folder's files are the caller's to have removed when a file takes its place in the same call", () => {
+  const world = scene(["pkg/a.txt"]);
+  world.start("one").runs("rm -r pkg && echo flat > pkg");
+  expect(owners(world)).toEqual({ pkg: "one", "pkg/a.txt": "one" });
+});
