@@ -93,14 +93,11 @@ async function chooseLoss(options: Options): Promise<Loss> {
   const [latest] = losses;
   if (!latest)
     throw new Refusal("no loss is on record here", "Name the file, and git's stash and reflog are searched too.");
+  if (!hasTerminal() || options.yes || options.json) return latest;
   const cause = ({ call, at }: Loss): string =>
     call
       ? `${callTitle(call.what)} by ${actorTitle(context.sessions, call.session)}, ${ago(at, context.scope.runtime.now())}`
       : `no call that cotenant saw; last saved ${ago(at, context.scope.runtime.now())}`;
-  if (!hasTerminal() || options.yes || options.json) {
-    if (!options.json) print(`Lost last, to ${cause(latest)}:`);
-    return latest;
-  }
   const prompts = await import("@clack/prompts");
   const choices = losses.map((loss, value) => ({
     value,
