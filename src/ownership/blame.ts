@@ -13,8 +13,9 @@ import type { Sessions } from "../sessions/registry.ts";
 import { SMALL_IGNORED_FILE } from "../snapshots/capture.ts";
 import { Contents, sameVersion, type Version } from "../snapshots/contents.ts";
 import { historyOf, type PathEntry } from "../snapshots/history.ts";
+import { align } from "./align.ts";
 import { hasGeneratedName } from "./generated.ts";
-import { linesOf, withoutCarriageReturn } from "./lines.ts";
+import { isText, linesOf, withoutCarriageReturn } from "./lines.ts";
 import { presumedOf, type RunningCall, runningCalls, suspectsFor, watchedIn } from "./open-call.ts";
 import { blobsOf, type Chain, chainFor, type Question, replay, soleMark } from "./replay.ts";
 import { type LineWork, type Mark, owningMarks, type Weave, workIn, workLost } from "./weave.ts";
@@ -97,6 +98,16 @@ export class Blame {
   weaveFor({ tree, path: file }: Pick<Subject, "tree" | "path">, question: Question): Weave {
     checkDeadline(this.repo.runtime, "working out who wrote what");
     return replay(this.contents, chainFor({ ...question, base: this.unfiltered(tree, file, question) }));
+  }
+
+  /** How many lines it differs from HEAD by. */
+  size(subject: Subject): { added: number; removed: number } {
+    const question = this.question(subject);
+    const textOf = (version: Version | null): string[] =>
+      linesOf(this.contents, version).filter(isText).map(withoutCarriageReturn);
+    const [before, after] = [textOf(this.unfiltered(subject.tree, subject.path, question)), textOf(question.content)];
+    const kept = align(before, after).length;
+    return { added: after.length - kept, removed: before.length - kept };
   }
 
   /** The work that would be gone if `replacement` took its place. */

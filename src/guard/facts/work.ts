@@ -8,10 +8,8 @@ import { isPresent } from "../../git/holdings.ts";
 import { type Tree, treesOf } from "../../git/trees.ts";
 import type { Blame } from "../../ownership/blame.ts";
 import { dirtySubjects } from "../../ownership/dirty.ts";
-import { isText } from "../../ownership/lines.ts";
 import { type Owner, ownersFrom, relationOf } from "../../ownership/owner.ts";
 import { type IsChosen, onlyWorkOf, withoutWorkOf } from "../../ownership/split.ts";
-import { workIn } from "../../ownership/weave.ts";
 import type { WorkFacts } from "../../rules/facts.ts";
 import { isCaller, isPeer, isUnowned } from "../../rules/rule.ts";
 import type { Version } from "../../snapshots/contents.ts";
@@ -115,10 +113,8 @@ export function workFacts(
     sizeOf: (work) => {
       const { base, content } = blame.question(work);
       if (!base || !content) return content ? "new" : "deleted";
-      const weave = blame.weave(work);
-      const changes = workIn(weave).filter(({ index }) => isText(weave[index]?.text ?? ""));
-      const without = (how: string): number => changes.filter((change) => change.how !== how).length;
-      return changes.length > 0 ? `+${without("removed")} -${without("added")}` : "changed";
+      const { added, removed } = blame.size(work);
+      return added + removed > 0 ? `+${added} -${removed}` : "changed";
     },
     ignored: (tree, file) => blame.ignored(tree, file),
     cannotBeSaved: ({ tree, path: file, layer }) =>
