@@ -30,6 +30,8 @@ export class Repository {
   readonly autostashes = new Set<string>();
   /** The refs of each remote that the line has dealt with, as they will be. */
   readonly remoteRefs = new Map<string, Map<string, string>>();
+  /** By remote, every tip that it has held during the line. Pushing one of them again publishes nothing. */
+  readonly published = new Map<string, Set<string>>();
   /** Top first. */
   readonly stash: () => Stashed[];
   private readonly world: World;

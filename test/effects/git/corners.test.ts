@@ -47,3 +47,10 @@ test.each(["git apply --index ../patch", "git am ../patch"])("%s brings back a d
   box.sh(line);
   expect(box.read("b")).toContain("other");
 });
+
+test("commits that a remote had before the line are not published by coming back", () => {
+  const box = project().addRemote();
+  box.sh("git push -q origin other");
+  const { effects } = predicted(box, "git push origin :other && git push origin other");
+  expect(effects.flatMap((effect) => (effect.kind === "push" ? effect.commits : []))).toEqual([]);
+});

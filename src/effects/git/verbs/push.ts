@@ -1,4 +1,4 @@
-import { unique } from "../../../base/collections.ts";
+import { cached, unique } from "../../../base/collections.ts";
 import { known } from "../arguments.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { isCheckedOut, moveRef, realCommits } from "../refs.ts";
@@ -53,7 +53,9 @@ export const push: Verb = {
     if (accepted.length < updates.length && args.has("atomic")) git.refuse();
 
     const tips = accepted.flatMap(({ commit }) => commit ?? []);
-    const commits = remote.self ? [] : realCommits(git, tips, unique(remote.refs.values()));
+    const published = cached(repository.published, remote.name, () => new Set<string>());
+    for (const tip of remote.refs.values()) published.add(tip);
+    const commits = remote.self ? [] : realCommits(git, tips, [...published]);
     const changing = accepted.filter(({ target, commit }) => remote.refs.get(target) !== commit);
     if (!remote.self && changing.length > 0)
       world.note({ kind: "push", commonDir: repository.commonDir, remote: remote.name, commits });
