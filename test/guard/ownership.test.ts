@@ -226,3 +226,10 @@ test("a folder's files are the caller's to have removed when a file takes its pl
   world.start("one").runs("rm -r pkg && echo flat > pkg");
   expect(owners(world)).toEqual({ pkg: "one", "pkg/a.txt": "one" });
 });
+
+test("a mode that is set in the index alone is its session's", () => {
+  const world = scene();
+  const [one, two] = [world.start("one"), world.start("two")];
+  one.runs("git update-index --chmod=+x b.txt");
+  expect(two.asks("git reset --hard").rules).toEqual(["discard-peer-work"]);
+});

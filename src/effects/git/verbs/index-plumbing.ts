@@ -99,7 +99,9 @@ export const updateIndex: Verb = {
     git.refuseIf(!files.every(isAllowed));
     const modified = files.filter((file) => checkout.isModified(file));
     stageFiles(git, modified, pathspec);
-    if (args.has("chmod")) git.loseTrack();
+    if (!args.has("chmod")) return;
+    git.use.changesCheckout = true;
+    git.loseTrack();
   },
 };
 
