@@ -1,4 +1,5 @@
-// The calls that sessions draw from. `reach` names the files whose uncommitted work a call would destroy or take.
+// The calls that sessions draw from. `reach` names the files whose uncommitted work a call would destroy or take,
+// and `discards` says that it destroys it.
 import path from "node:path";
 import { bash, edit, numberedLines, write } from "../scripts/harness.mjs";
 
@@ -31,14 +32,19 @@ export function drawCall(random, session, files, mark) {
         fields: write(path.join(session.cwd, mostlyOwn), `${BASE}${mark}\n`),
         writes: mostlyOwn,
         reach: [mostlyOwn],
+        discards: true,
       }),
     ],
-    [5, () => shell(`git checkout HEAD -- ${mostlyOwn}`, { reach: [mostlyOwn], git: true })],
+    [5, () => shell(`git checkout HEAD -- ${mostlyOwn}`, { reach: [mostlyOwn], discards: true, git: true })],
     [5, () => shell(`git commit -qm ${mark} -- ${mostlyOwn}`, { reach: [mostlyOwn], git: true })],
     [2, () => shell(`git add ${mostlyOwn}`, { reach: [mostlyOwn], git: true })],
     [1, () => shell(`git commit -qam ${mark}`, { reach: files, git: true })],
     [0.5, () => shell(`cotenant commit -m ${mark}`, { git: true })],
-    [2, () => shell(pick(["git reset -q --hard", "git checkout -q HEAD -- ."]), { reach: files, git: true })],
+    [
+      2,
+      () =>
+        shell(pick(["git reset -q --hard", "git checkout -q HEAD -- ."]), { reach: files, discards: true, git: true }),
+    ],
     [3, () => shell("run-tests", { opaque: true })],
     [0.5, () => shell(`tidy ${any}`, { opaque: true, git: true })],
   ];

@@ -12,7 +12,9 @@ export const checks = async (run) => [peersLines(run), falseRefusals(run), neigh
 
 /** A peer's line may go only by a script, a killed hook or a race, and then its owner must be told. */
 function peersLines({ ledger }) {
-  const judged = ledger.destructions.filter(({ call, line }) => !call.unguarded && line.seen);
+  const wasGivenUp = ({ owner, file, goneAt }) =>
+    owner.discards.some(({ files, from, to }) => files.includes(file) && from < goneAt && goneAt < to);
+  const judged = ledger.destructions.filter(({ call, line }) => !call.unguarded && line.seen && !wasGivenUp(line));
   const unforeseeable = judged.filter(({ call, line }) => call.opaque || line.writtenAt > call.judgedAt);
   const wasTold = ({ line: { owner, file, goneAt } }) =>
     owner.heard.some(

@@ -47,6 +47,7 @@ function setUp(sealed, seed) {
     ...sealed.session(name, index % 2 ? trees[(index >> 1) % WORKTREES] : repo),
     heard: [],
     kills: [],
+    discards: [],
   }));
   const hooks = new Hooks(sealed, seeded(-seed), KILL_RATE);
   const ledger = new Ledger(sealed, [repo, ...trees], files);
@@ -96,6 +97,7 @@ async function play(run, session, random) {
     const worked =
       call.readOnly || (command ? sealed.run(command, session.cwd, session).status === 0 : applyEdit(call.fields));
     if (!call.readOnly) ledger.observe(session, call, mark);
+    if (call.discards) session.discards.push({ files: call.reach, from: call.judgedAt, to: ledger.clock });
     const after = await fire(run, session, worked ? "PostToolUse" : "PostToolUseFailure", call.fields);
     if (ledger.lines.has(mark)) ledger.lines.get(mark).seen = !before.killed && !after.killed;
   }
