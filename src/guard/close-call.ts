@@ -31,7 +31,7 @@ export function closeCall(
   call: RunningCall,
   visits: Visits,
   reply: Reply,
-  { unreported = false, succeeded = false }: How = {},
+  { unreported = false, succeeded }: How = {},
 ): void {
   const { scope, sessions } = visit;
   const blame = new Blame(scope, sessions);
@@ -86,16 +86,27 @@ function lossesOf({ scope, sessions }: Visit, ending: Ending, { aftermath, files
     .filter(({ path, call, at }) => isFirstMention(scope, "", `change ${call} ${at} ${path}`))
     .map(({ path, before, after, by, presumed }): Attributed => {
       const target = targetFor(aftermath.watched, path);
-      return { path, target, atStart: before, was: before, now: after, authors: { by, presumed }, entries: [] };
+      return {
+        path,
+        target,
+        atStart: before,
+        was: before,
+        now: after,
+        authors: { by, presumed },
+        entries: [],
+        provisional: true,
+      };
     });
   // Where the call's own write is known, whatever else is gone went by another hand.
-  const overtaken = [
-    ...files.filter(({ entries }) => entries.length > 1),
-    ...earlier.filter(({ target, now }) => target?.expected !== undefined && target.expected !== now?.blob),
-  ].map(({ path }) => path);
+  const overtaken = new Set(
+    [
+      ...files.filter(({ entries }) => entries.length > 1),
+      ...earlier.filter(({ target, now }) => target?.expected !== undefined && target.expected !== now?.blob),
+    ].map(({ path }) => path),
+  );
   return lossesIn(ending, sessions, aftermath, [...files, ...earlier]).map((loss) => ({
     ...loss,
-    byAnother: overtaken.includes(loss.path),
+    byAnother: overtaken.has(loss.path),
   }));
 }
 

@@ -108,7 +108,8 @@ function tellVictim(visit: Visit, call: OpenCall, victim: Session, losses: reado
 }
 
 function tellOfUnowned(visit: Visit, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
-  const wasWeighed = (loss: Loss): boolean => watchedIn(call, loss.tree)?.discards?.includes(loss.path) === true;
+  const weighed = new Map(call.trees.map(({ tree, discards }) => [tree.id, new Set(discards)]));
+  const wasWeighed = (loss: Loss): boolean => weighed.get(loss.tree.id)?.has(loss.path) === true;
   tellOfSlip(call, losses.filter(wasWeighed), reply);
   const gone = losses.filter(
     (loss) => loss.total && !wasWeighed(loss) && loss.cause !== "edit" && mayBeCause(call, loss),

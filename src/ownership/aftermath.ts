@@ -1,11 +1,11 @@
 // One tree before and after a call, side by side.
 import path from "node:path";
-import { lazy, unique } from "../base/collections.ts";
+import { groupBy, lazy, unique } from "../base/collections.ts";
 import { gitIn } from "../git/head.ts";
 import { entriesAt } from "../git/objects.ts";
 import type { Tree } from "../git/trees.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
-import { isLink, type Link } from "../snapshots/history.ts";
+import { type ChangeEntry, isExact, isLink, type Link } from "../snapshots/history.ts";
 import { type Manifest, readManifest, type SavedFile } from "../snapshots/manifest.ts";
 import { plainVersion, snapshotTree } from "../snapshots/snapshot.ts";
 import type { JournalEntry } from "../state/journal.ts";
@@ -22,7 +22,8 @@ export interface Ending {
   readonly meanwhile: readonly JournalEntry[];
   /** Its end was never reported, so it may have been denied and never run. */
   readonly unreported: boolean;
-  readonly succeeded: boolean;
+  /** Undefined where the client does not say. */
+  readonly succeeded?: boolean;
 }
 
 export interface Aftermath {
@@ -39,8 +40,10 @@ export interface ChangedFile {
   readonly target?: Target;
   /** When the call began. */
   readonly atStart: Version | null;
-  /** What another call recorded of it since. */
+  /** The last that another call has recorded of it since. */
   readonly recorded?: Link;
+  /** What the first such call found, if it began after this one and all that they recorded is exactly their own. */
+  readonly handedOn?: Version | null;
   /** The last version that is known to be none of this call's doing. */
   readonly was: Version | null;
   readonly now: Version | null;
@@ -94,7 +97,7 @@ function changedFiles(
   whole?: { before: Manifest; after: Manifest },
 ): ChangedFile[] {
   const { tree } = watched;
-  const recorded = new Map(linksIn(meanwhile, tree).map((entry) => [entry.path, entry]));
+  const recorded = groupBy(linksIn(meanwhile, tree), (link) => link.path);
   const names = unique([...started.keys(), ...(whole ? [...whole.after.files.keys(), ...recorded.keys()] : [])]);
   const oldHead = lazy(() =>
     entriesAt(
@@ -119,7 +122,8 @@ function changedFiles(
   return names.flatMap((name): ChangedFile[] => {
     const file = path.join(tree.root, name);
     const current = whole?.after.files.has(name) ? (whole.after.files.get(name) ?? null) : blame.contents.save(file);
-    const entry = recorded.get(name);
+    const links = recorded.get(name) ?? [];
+    const [first, entry] = [links[0], links.at(-1)];
     const target = confirmed(targetFor(watched, name), current);
     // A write that has worked and left no sign was undone before its end could be reported.
     const hasWritten =
@@ -129,14 +133,31 @@ function changedFiles(
     if (!entry && !target && !started.has(name) && changeTime(file) < call.clock) return [];
     const atStart = started.has(name)
       ? plainVersion(started.get(name))
-      : entry?.type === "change"
-        ? entry.before
+      : first?.type === "change"
+        ? first.before
         : wasClean(name);
     const [was, now] = [entry ? entry.after : atStart, plainVersion(current)];
+    // Unless it has failed, a predicted write may have been made and overwritten.
+    const needsSign = succeeded === false || target?.expected === undefined;
+    if (needsSign && leadsExactly(links, atStart, now)) return [];
     const mayBeOwn = hasWritten || (target !== undefined && !sameVersion(atStart, now));
-    return sameVersion(was, now) && !mayBeOwn ? [] : [{ path: name, target, atStart, recorded: entry, was, now }];
+    const isFollowed = first?.type === "change" && first.since >= call.startedAt && links.every(isExactChange);
+    const handedOn = isFollowed ? first.before : undefined;
+    return sameVersion(was, now) && !mayBeOwn
+      ? []
+      : [{ path: name, target, atStart, recorded: entry, handedOn, was, now }];
   });
 }
+
+const isExactChange = (link: Link): link is ChangeEntry => link.type === "change" && isExact(link);
+
+/** Others' known writes make up all the way between two versions. */
+const leadsExactly = (links: readonly Link[], from: Version | null, to: Version | null): boolean =>
+  links.length > 0 &&
+  sameVersion(links.at(-1)?.after, to) &&
+  links.every(
+    (link, index) => isExactChange(link) && sameVersion(link.before, index > 0 ? links[index - 1]?.after : from),
+  );
 
 /** One of the two may have been skipped, and is then known by its size and times alone. */
 const isUnchanged = (a: SavedFile | null | undefined, b: SavedFile | null): boolean =>

@@ -26,6 +26,8 @@ import { type Weave, weaveIn } from "./weave.ts";
 export interface Attributed extends ChangedFile {
   readonly authors: Authorship;
   readonly entries: readonly PathEntry[];
+  /** It was recorded while the call ran, so the file may have changed again since `now`. */
+  readonly provisional?: boolean;
 }
 
 const UNSEEN: Authorship = { by: [] };
@@ -105,7 +107,7 @@ function startOfChange({ target, recorded, atStart, was, now }: ChangedFile, aut
 
 /** What the call alone made of the file, when somebody else has changed it as well. */
 function ownResult(
-  { target, recorded, atStart, was, now }: ChangedFile,
+  { target, recorded, handedOn, atStart, was, now }: ChangedFile,
   hasCompany: boolean,
 ): Version | null | undefined {
   if (!target || target.expected === now?.blob) return undefined;
@@ -113,9 +115,7 @@ function ownResult(
   const isContested = target.edit || target.byGit || recorded !== undefined || hasCompany || sameVersion(atStart, now);
   if (target.expected !== undefined)
     return isContested ? { mode: "100644", ...(now ?? atStart), blob: target.expected, skipped: undefined } : undefined;
-  return target.edit && recorded?.type === "change" && isExact(recorded) && sameVersion(was, now)
-    ? recorded.before
-    : undefined;
+  return target.edit && sameVersion(was, now) ? handedOn : undefined;
 }
 
 /** Handling somebody's work does not make it yours: moved and unstashed lines keep their marks. */

@@ -1,19 +1,20 @@
 // Whose uncommitted work a finished call has taken away.
 import path from "node:path";
-import { groupBy } from "../base/collections.ts";
-import { isUnder } from "../base/paths.ts";
+import { groupBy, lazy, unique } from "../base/collections.ts";
 import { gitIn, headOf } from "../git/head.ts";
 import { entriesAt } from "../git/objects.ts";
 import { type Tree, treesOf } from "../git/trees.ts";
 import { touchedFiles } from "../sessions/activity.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
-import { type ChangeEntry, isLink, type PathEntry } from "../snapshots/history.ts";
+import { type ChangeEntry, isExact, isLink, type PathEntry } from "../snapshots/history.ts";
+import { ofType } from "../state/journal.ts";
 import type { Aftermath, Ending } from "./aftermath.ts";
 import type { Attributed } from "./attribute-files.ts";
 import { type Blame, changeTime } from "./blame.ts";
 import { isText, linesOf, withoutLayout } from "./lines.ts";
-import { watchedIn } from "./open-call.ts";
+import type { MadeEntry } from "./makers.ts";
+import { foldersHolding, watchedIn } from "./open-call.ts";
 import { type LineWork, workIn, workLost } from "./weave.ts";
 
 export interface Loss {
@@ -51,37 +52,32 @@ export function lossesIn(
   files: readonly Attributed[],
 ): Loss[] {
   const { blame, call } = ending;
-  const { tree, before, after } = aftermath;
-  const origins = call.trees.flatMap(({ targets }) =>
-    targets.flatMap(({ origin }) => (origin && "path" in origin && origin.tree === tree.id ? [origin.path] : [])),
+  const { tree } = aftermath;
+  const moved = new Set(
+    call.trees.flatMap(({ targets }) =>
+      targets.flatMap(({ origin }) => (origin && "path" in origin && origin.tree === tree.id ? [origin.path] : [])),
+    ),
   );
-  const suspects = files.filter(
-    (file) => !origins.some((origin) => isUnder(file.path, origin)) && mayHaveLostWork(ending, aftermath, file),
+  const atRisk = files.filter(
+    (file) => !foldersHolding(file.path).some((place) => moved.has(place)) && mayHaveLostWork(ending, aftermath, file),
   );
-  const names = suspects.map((file) => file.path);
-  const oldHead =
-    before && before.head.commit !== after?.head.commit
-      ? entriesAt(gitIn(blame.repo.runtime, tree), before.head.commit, names)
-      : undefined;
+  const names = atRisk.map((file) => file.path);
+  const pastHeads = headsDuring(ending, aftermath).map((commit) =>
+    lazy(() => entriesAt(gitIn(blame.repo.runtime, tree), commit, names)),
+  );
   blame.prepareBases(tree, names);
-  const inFiles = suspects.flatMap(({ path: name, was, now, authors, target }) => {
+  const inFiles = atRisk.flatMap(({ path: name, was, now, authors, target, provisional }) => {
+    const mayBeFormatting = !isExact(authors);
+    const transition = { tree, path: name, was, now, mayBeFormatting, base: blame.base(tree, name) };
+    const under = (view: Partial<Transition>): Loss[] => lossesBy(blame, sessions, { ...transition, ...view });
+    let losses = under({});
+    // What was committed before the call or during it is not lost, and nor is what has come back.
+    for (const head of pastHeads)
+      if (losses.length > 0) losses = agreed(losses, under({ base: head().get(name) ?? null }));
+    if (provisional && losses.length > 0)
+      losses = agreed(losses, under({ now: blame.contents.look(path.join(tree.root, name)) }));
     const cause = target?.edit && (target.expected ?? now?.blob) === now?.blob ? ("edit" as const) : undefined;
-    const transition = {
-      tree,
-      path: name,
-      was,
-      now,
-      mayBeFormatting: authors.presumed === true || authors.by.length === 0,
-    };
-    const losses = lossesBy(blame, sessions, { ...transition, base: blame.base(tree, name) });
-    // What was committed before the call or during it is not lost, so both heads must agree.
-    const underOld =
-      oldHead && losses.length > 0
-        ? lossesBy(blame, sessions, { ...transition, base: oldHead.get(name) ?? null })
-        : losses;
-    return underOld
-      .filter(({ victim }) => losses.some((loss) => loss.victim === victim))
-      .map((loss) => ({ ...loss, cause, suspects: authors.by.filter((id) => id !== call.session) }));
+    return losses.map((loss) => ({ ...loss, cause, suspects: authors.by.filter((id) => id !== call.session) }));
   });
   return [
     ...inFiles,
@@ -89,6 +85,24 @@ export function lossesIn(
     ...stagedLosses(ending, sessions, aftermath),
   ];
 }
+
+/** What HEAD was before it became what it is: when the call began, and after each commit that another call has made. */
+function headsDuring({ meanwhile }: Ending, { tree, before, after }: Aftermath): (string | undefined)[] {
+  if (!before) return [];
+  const commits = ofType<MadeEntry>(meanwhile, "made").filter(
+    (made) => made.what === "commit" && made.tree === tree.id && isExact(made),
+  );
+  return unique([before.head.commit, ...commits.map(({ key }) => key)]).filter(
+    (commit) => commit !== after?.head.commit,
+  );
+}
+
+/** The losses that show in both of two views of a change. One is total if either view leaves its victim nothing. */
+const agreed = (first: readonly Loss[], second: readonly Loss[]): Loss[] =>
+  first.flatMap((loss) => {
+    const same = second.find(({ victim }) => victim === loss.victim);
+    return same ? [{ ...loss, lines: Math.min(loss.lines, same.lines), total: loss.total || same.total }] : [];
+  });
 
 /** The call's write is recorded as two steps when the file was not as it left it. If none of its lines is there, they were lost. */
 function overtaken({ blame, call }: Ending, tree: Tree, { path: name, entries }: Attributed): Loss[] {

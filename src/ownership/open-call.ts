@@ -1,6 +1,5 @@
 // What is noted before a call, so that its changes can be told from everybody else's afterwards.
 import { unique } from "../base/collections.ts";
-import { isUnder } from "../base/paths.ts";
 import type { Tree } from "../git/trees.ts";
 import type { Repository } from "../repository/repository.ts";
 import { LONGEST_CALL, openCallFiles } from "../sessions/open-calls.ts";
@@ -94,9 +93,31 @@ export const runningCalls = (repo: Repository): RunningCall[] =>
 export const watchedIn = (call: OpenCall, tree: Tree): WatchedTree | undefined =>
   call.trees.find((watched) => watched.tree.id === tree.id);
 
+// A call's record never changes, and is asked about once for each of its files. What is read from it goes when it does.
+const targetIndexes = new WeakMap<WatchedTree, ReadonlyMap<string, number>>();
+const startingFiles = new WeakMap<WatchedTree, Manifest["files"] | undefined>();
+
+function indexOfTargets(watched: WatchedTree): ReadonlyMap<string, number> {
+  const index =
+    targetIndexes.get(watched) ??
+    new Map(watched.targets.map(({ path, folder }, position) => [folder ? `${path}/` : path, position]));
+  targetIndexes.set(watched, index);
+  return index;
+}
+
 /** The last prediction for a path, which is the one that leaves its content. */
-export const targetFor = (watched: WatchedTree | undefined, path: string): Target | undefined =>
-  watched?.targets.findLast((target) => (target.folder ? isUnder(path, target.path) : target.path === path));
+export function targetFor(watched: WatchedTree | undefined, path: string): Target | undefined {
+  if (!watched) return undefined;
+  const index = indexOfTargets(watched);
+  const keys = [path, ...foldersHolding(path).map((folder) => `${folder}/`)];
+  return watched.targets[Math.max(...keys.map((key) => index.get(key) ?? -1))];
+}
+
+/** The root, each folder on the way, and the path itself. */
+export const foldersHolding = (path: string): string[] => [
+  "",
+  ...path.split("/").map((_, depth, parts) => parts.slice(0, depth + 1).join("/")),
+];
 
 export const presumedOf = (calls: readonly OpenCall[]): Authorship => ({
   by: unique(calls.map(({ session }) => session)).sort(),
@@ -133,8 +154,12 @@ export const authorsIn = (call: OpenCall, others: readonly OpenCall[], tree: Tre
   exact ? { by: [call.session] } : presumedOf([call, ...scriptsIn(others, tree)]);
 
 /** The files that were saved before a call. Undefined if that snapshot is gone. */
-export const filesAtStart = (contents: Contents, { manifest, files }: WatchedTree): Manifest["files"] | undefined =>
-  manifest === undefined ? new Map(files) : readManifest(contents, manifest)?.files;
+export function filesAtStart(contents: Contents, watched: WatchedTree): Manifest["files"] | undefined {
+  const { manifest, files } = watched;
+  if (!startingFiles.has(watched))
+    startingFiles.set(watched, manifest === undefined ? new Map(files) : readManifest(contents, manifest)?.files);
+  return startingFiles.get(watched);
+}
 
 /** One of those files. Undefined if it was not saved, as a clean one is not. */
 export function versionAtStart(

@@ -1,6 +1,6 @@
 // A call may be about to write a file that another, still running, has changed. Afterwards the two changes could not be
 // told apart, so the first is recorded now. Whether it cost anybody work is looked into when its own call ends.
-import { unique } from "../base/collections.ts";
+import { groupBy, unique } from "../base/collections.ts";
 import type { Tree } from "../git/trees.ts";
 import { noteActivity } from "../sessions/activity.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
@@ -9,7 +9,17 @@ import type { Manifest } from "../snapshots/manifest.ts";
 import { plainVersion } from "../snapshots/snapshot.ts";
 import { type Aftermath, type Ending, linksIn } from "./aftermath.ts";
 import type { Blame } from "./blame.ts";
-import { presumedOf, type RunningCall, suspectsFor, versionAtStart, type WatchedTree, watchedIn } from "./open-call.ts";
+import {
+  accountsFor,
+  presumedOf,
+  type RunningCall,
+  scriptsIn,
+  suspectsFor,
+  versionAtStart,
+  type WatchedTree,
+  watchedIn,
+} from "./open-call.ts";
+import { isProvisional } from "./replay.ts";
 
 /** `saved` is what the snapshot before the new call holds, and `blame` has read nothing from before that. */
 export function recordProvisionally(blame: Blame, watched: WatchedTree, saved: Manifest["files"]): void {
@@ -18,12 +28,19 @@ export function recordProvisionally(blame: Blame, watched: WatchedTree, saved: M
   const paths = unique([...targets, ...beingWritten].map(({ path }) => path)).filter((path) => saved.has(path));
   const changes = paths.flatMap((path) => changeSoFar(blame, tree, path, plainVersion(saved.get(path))) ?? []);
   record(blame.repo, changes);
-  for (const { by, path } of changes) for (const id of by) noteActivity(blame.repo, id, tree.root, [path]);
+  const touches = changes.flatMap(({ by, path }) => by.map((id) => ({ id, path })));
+  for (const [id, own] of groupBy(touches, ({ id }) => id))
+    noteActivity(
+      blame.repo,
+      id,
+      tree.root,
+      own.map(({ path }) => path),
+    );
 }
 
 function changeSoFar(blame: Blame, tree: Tree, path: string, after: Version | null): ChangeEntry | undefined {
   const calls = blame.runningSinceBefore(tree, path);
-  const suspects = suspectsFor(calls, tree, path, after);
+  const suspects = lastingSuspects(calls, tree, path, after);
   const witnesses = suspects.length > 0 ? suspects : calls.filter(({ destructive }) => destructive);
   const [first] = witnesses.toSorted((a, b) => a.startedAt - b.startedAt);
   if (!first) return undefined;
@@ -32,6 +49,21 @@ function changeSoFar(blame: Blame, tree: Tree, path: string, after: Version | nu
   const about = { at: blame.repo.runtime.now(), since: first.startedAt, call: first.id, tree: tree.id, path };
   const authors = suspects.length > 0 ? presumedOf(suspects) : { by: [] };
   return { type: "change", ...about, ...authors, before, after, mayBeFormatting: true, provisional: true };
+}
+
+/**
+ * A lone writer that was to leave something else may never have run, or the person has saved as well. Its own lines
+ * are known when it ends, and a presumption would give it the rest for good.
+ */
+function lastingSuspects(
+  calls: readonly RunningCall[],
+  tree: Tree,
+  path: string,
+  content: Version | null,
+): RunningCall[] {
+  const suspects = suspectsFor(calls, tree, path, content);
+  if (suspects.length > 1 || scriptsIn(suspects, tree).length > 0) return suspects;
+  return suspects.filter((writer) => accountsFor(writer, tree, path, content));
 }
 
 /** The file as it was last recorded during a call or, failing that, as the call found it. */
@@ -48,6 +80,6 @@ export function provisionalChanges({ blame, call, meanwhile }: Ending, { tree, f
     by.length > 0 ? by.includes(call.session) : call.destructive === true;
   return unique([...files, ...linksIn(meanwhile, tree)].map(({ path }) => path))
     .flatMap((path) => blame.history(tree, path))
-    .filter((entry): entry is ChangeEntry => entry.type === "change" && entry.provisional === true)
+    .filter(isProvisional)
     .filter((entry) => entry.at >= call.startedAt && mayBeOwn(entry));
 }

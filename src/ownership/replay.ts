@@ -32,6 +32,9 @@ export interface Chain {
 
 const isCarry = (start: Chain["start"]): start is CarryEntry => start !== null && "weave" in start;
 
+export const isProvisional = (entry: PathEntry): entry is ChangeEntry & { readonly provisional: true } =>
+  entry.type === "change" && entry.provisional === true;
+
 export function chainFor({ history, content, base, tail, splitAt }: Question): Chain {
   const links = relevantLinks(history, content, base);
   const [first] = links;
@@ -75,10 +78,10 @@ function relevantLinks(history: readonly PathEntry[], content: Version | null, b
     ),
   );
   const lastLeft = sinceCarry.findLastIndex(({ after }) => sameVersion(after, content));
-  const lastFound = sinceCarry.findLastIndex(
-    (link) => link.type === "change" && link.provisional && sameVersion(link.before, content),
+  const lastFound = sinceCarry.findLastIndex((link) => isProvisional(link) && sameVersion(link.before, content));
+  const links = withoutDeadEnds(
+    sinceCarry.slice(0, lastLeft >= 0 ? lastLeft + 1 : lastFound >= 0 ? lastFound : undefined),
   );
-  const links = sinceCarry.slice(0, lastLeft >= 0 ? lastLeft + 1 : lastFound >= 0 ? lastFound : undefined);
   // A call's two entries may come after those of the calls that overtook it.
   const cleanAfter = links.findLastIndex(
     (link, index) => link.type === "change" && sameVersion(link.after, base) && !isSameCall(link, links[index + 1]),
@@ -89,6 +92,22 @@ function relevantLinks(history: readonly PathEntry[], content: Version | null, b
       link.type === "change" && sameVersion(link.before, base) && (links[index - 1]?.at ?? 0) <= link.since,
   );
   return links.slice(Math.max(0, cleanAfter + 1, cleanBefore));
+}
+
+/** Provisional entries count for nothing where the next record starts from before them: they were undone, or it covers them. */
+function withoutDeadEnds(links: readonly Link[]): Link[] {
+  const kept: Link[] = [];
+  for (const link of links) {
+    if (link.type === "change" && !link.provisional) {
+      const settled = kept.findLastIndex((earlier) => !isProvisional(earlier));
+      const fork = kept
+        .slice(settled + 1)
+        .findIndex((open) => isProvisional(open) && sameVersion(open.before, link.before));
+      if (fork >= 0) kept.splice(settled + 1 + fork);
+    }
+    kept.push(link);
+  }
+  return kept;
 }
 
 const isSameCall = (a: ChangeEntry, b: Link | undefined): boolean => b?.type === "change" && a.call === b.call;
