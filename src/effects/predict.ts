@@ -14,7 +14,6 @@ interface Context {
   readonly runtime: Runtime;
   readonly statuses: Statuses;
   readonly cwd: string;
-  readonly markers?: readonly string[];
 }
 
 /** A line followed to its end. */

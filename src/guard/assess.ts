@@ -3,7 +3,6 @@ import path from "node:path";
 import { canonicalEntry, relativeTo } from "../base/paths.ts";
 import { maskSecrets } from "../base/secrets.ts";
 import { printable, shellLine, shown } from "../base/text.ts";
-import { DEFAULTS } from "../config/config.ts";
 import type { Call } from "../effects/call.ts";
 import type { Effect, Prediction, Step } from "../effects/effect.ts";
 import { predict } from "../effects/predict.ts";
@@ -78,7 +77,7 @@ function unforeseen(cwd: string): Prediction {
 }
 
 const predictAt = (cwd: string, call: Call, { visits, statuses }: Inquiry): Prediction =>
-  predict(call, { runtime: visits.runtime, statuses, cwd, markers: (visits.here?.scope.config ?? DEFAULTS).markers });
+  predict(call, { runtime: visits.runtime, statuses, cwd });
 
 /** Where the client may run the call in another tree unannounced, what it would discard there is in doubt. */
 function doubtsElsewhere(call: Call, foreseen: Prediction, inquiry: Inquiry): Effect[] {

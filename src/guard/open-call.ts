@@ -114,12 +114,7 @@ function upToDate(
   const { contents, statuses } = share.blame;
   const file = path.join(watched.tree.root, target.path);
   if (!target.edit || target.expected === undefined || (lstat(file)?.ctimeMs ?? 0) <= visits.startedAt) return target;
-  const again = predict(call, {
-    runtime: visits.runtime,
-    statuses,
-    cwd: visits.cwd,
-    markers: share.visit.scope.config.markers,
-  });
+  const again = predict(call, { runtime: visits.runtime, statuses, cwd: visits.cwd });
   const content = effectsOf(again, "write").findLast((write) => write.file === file)?.content;
   const isAsSaved = sameVersion(contents.look(file), files.get(target.path));
   return { ...target, expected: isAsSaved && content && "bytes" in content ? contents.put(content.bytes) : undefined };

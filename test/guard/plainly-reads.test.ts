@@ -77,7 +77,7 @@ test("whatever is known by sight is read-only for the interpreter too", () => {
   const kindOf = (line) =>
     predict(
       { kind: "shell", dialect: "bash", command: line },
-      { runtime, statuses: new Statuses(runtime), cwd: box.repo, markers: [] },
+      { runtime, statuses: new Statuses(runtime), cwd: box.repo },
     ).kind;
   expect(plain.length).toBeGreaterThan(500);
   expect([...new Set(plain)].filter((line) => kindOf(line) !== "read-only")).toEqual([]);

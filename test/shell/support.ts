@@ -30,7 +30,7 @@ export function sharedBox() {
 
 export function predictIn(box, call, runtime = box.runtime()) {
   const given = typeof call === "string" ? { kind: "shell", dialect: "bash", command: call } : call;
-  return predict(given, { runtime, statuses: new Statuses(runtime), cwd: box.repo, markers: [] });
+  return predict(given, { runtime, statuses: new Statuses(runtime), cwd: box.repo });
 }
 
 /** `-x` discards x, `!x` discards it by name, `~x` hides it and `?x` is unresolved within x. */

@@ -76,7 +76,7 @@ function observeOn(stage: Stage, team: Team, attempt: Attempt): Observed | NotOb
   const { config } = stage.open();
   const { call, toolCall } = callsFor(attempt, cwd);
   const statuses = new Statuses(runtime);
-  const prediction = predict(call, { runtime, statuses, cwd, markers: config.markers });
+  const prediction = predict(call, { runtime, statuses, cwd });
   const stranger = repositoriesReached(stage, prediction, statuses).find((place) => !isWithin(place, stage.folder));
   if (stranger) return { error: `it reaches the real repository ${shown(stranger)}, so it was not put to the hook` };
 

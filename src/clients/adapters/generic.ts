@@ -52,7 +52,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     source: sourceOf(step.type, payload.source),
     prompt: textOf(payload.prompt),
     callId: nameOf(payload.callId),
-    succeeded: payload.succeeded === true,
+    succeeded: typeof payload.succeeded === "boolean" ? payload.succeeded : undefined,
     background: payload.background === true,
     movedHome: payload.movedHome === true,
     canAsk: payload.canAsk === true,

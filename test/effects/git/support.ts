@@ -18,7 +18,7 @@ export function predicted(box, command, cwd = box.repo) {
   const runtime = box.runtime(cwd);
   return predict(
     { kind: "shell", command, dialect: "bash" },
-    { runtime, statuses: new Statuses(runtime), cwd: runtime.cwd, markers: [] },
+    { runtime, statuses: new Statuses(runtime), cwd: runtime.cwd },
   );
 }
 

@@ -39,7 +39,7 @@ function tryLine(box, top, before, commands) {
   const untouched = fingerprint(top);
   const prediction = predict(
     { kind: "shell", command: line, dialect: "bash" },
-    { runtime, statuses: new Statuses(runtime), cwd, markers: [] },
+    { runtime, statuses: new Statuses(runtime), cwd },
   );
   expect(fingerprint(top), line).toEqual(untouched);
 
