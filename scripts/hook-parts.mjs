@@ -7,7 +7,11 @@ import { build, transform } from "esbuild";
 /** A module goes in the first part that fits. `core` is all that a plainly reading call needs. */
 const PARTS = {
   settings: /^(valibot|jsonc-parser|picomatch|src\/config\/(schema|read|legacy)\.)/,
-  shell: /^(unbash|src\/shell\/\w+\/|src\/effects\/(git|files|programs\/(?!destructive)))/,
+  powershell: /^src\/shell\/powershell\//,
+  programs: /^src\/effects\/(files|programs\/(?!destructive))/,
+  history: /^src\/effects\/git\/verbs\/(?!table|others|reset|restore|staging|commit|clean|switch)/,
+  git: /^src\/effects\/git\//,
+  shell: /^(unbash|src\/shell\/\w+\/)/,
   rules: /^(diff-sequences|src\/(shell|effects|rules|ownership|snapshots|freshness|coordination|guard\/facts)\/)/,
   core: /./,
 };

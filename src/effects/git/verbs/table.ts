@@ -42,7 +42,7 @@ interface Family {
 const all = (names: string, verb: Verb): Record<string, Verb> => Object.fromEntries(each(names, verb));
 const refused: Verb = { options: "", reach: [], run: (git) => git.refuse() };
 
-const VERBS: Readonly<Record<string, Verb>> = {
+const ALIKE: Readonly<Record<string, Verb>> = {
   ...all(
     `status rev-parse merge-base ls-files ls-tree ls-remote cat-file grep blame annotate describe shortlog show-ref
     show-branch for-each-ref name-rev check-ignore check-attr check-mailmap check-ref-format count-objects cherry var
@@ -65,56 +65,64 @@ const VERBS: Readonly<Record<string, Verb>> = {
     merge-index`,
     unforeseeable,
   ),
-  add,
-  am,
-  apply,
-  archive: writingTo(ARCHIVING, archiveOf),
-  bisect,
-  branch,
-  checkout: checkoutVerb,
-  "checkout-index": checkoutIndex,
-  "cherry-pick": cherryPick,
-  clean,
-  clone,
-  commit,
-  config,
-  fetch,
-  "filter-branch": filterBranch,
-  "filter-repo": rewriting(["tracked", "commits", "stash"]),
-  "format-patch": { ...unforeseeable, options: "stdout", readOnly: (args) => args.has("stdout") },
-  history: rewriting(["commits"]),
-  init,
-  merge,
-  "merge-file": mergeFile,
-  mv,
-  pull,
-  push,
-  "read-tree": readTree,
-  rebase,
-  remote,
-  replay: rewriting(["commits"]),
-  reset,
-  restore,
-  revert,
-  rm,
-  "sparse-checkout": sparseCheckout,
-  switch: switchVerb,
-  "symbolic-ref": symbolicRef,
-  tag,
-  "update-index": updateIndex,
-  "update-ref": updateRef,
 };
 
-const FAMILIES: Readonly<Record<string, Family>> = {
-  stash: {
+/** Functions, so that the hook loads only the verb that it meets. */
+const VERBS: Readonly<Record<string, () => Verb>> = {
+  add: () => add,
+  am: () => am,
+  apply: () => apply,
+  archive: () => writingTo(ARCHIVING, archiveOf),
+  bisect: () => bisect,
+  branch: () => branch,
+  checkout: () => checkoutVerb,
+  "checkout-index": () => checkoutIndex,
+  "cherry-pick": () => cherryPick,
+  clean: () => clean,
+  clone: () => clone,
+  commit: () => commit,
+  config: () => config,
+  fetch: () => fetch,
+  "filter-branch": () => filterBranch,
+  "filter-repo": () => rewriting(["tracked", "commits", "stash"]),
+  "format-patch": () => ({ ...unforeseeable, options: "stdout", readOnly: (args) => args.has("stdout") }),
+  history: () => rewriting(["commits"]),
+  init: () => init,
+  merge: () => merge,
+  "merge-file": () => mergeFile,
+  mv: () => mv,
+  pull: () => pull,
+  push: () => push,
+  "read-tree": () => readTree,
+  rebase: () => rebase,
+  remote: () => remote,
+  replay: () => rewriting(["commits"]),
+  reset: () => reset,
+  restore: () => restore,
+  revert: () => revert,
+  rm: () => rm,
+  "sparse-checkout": () => sparseCheckout,
+  switch: () => switchVerb,
+  "symbolic-ref": () => symbolicRef,
+  tag: () => tag,
+  "update-index": () => updateIndex,
+  "update-ref": () => updateRef,
+};
+
+const FAMILIES: Readonly<Record<string, () => Family>> = {
+  stash: () => ({
     verbs: { ...stashVerbs, ...all("list show", reading), ...all("create export import", harmless) },
     usual: "push",
     other: refused,
-  },
-  worktree: { verbs: { ...worktreeVerbs, list: reading, repair: harmless }, other: refused },
-  submodule: { verbs: { ...submoduleVerbs, ...all("status summary", reading) }, usual: "status", other: unforeseeable },
-  reflog: { verbs: { ...reflogVerbs, write: unforeseeable }, usual: "show", other: reading },
-  notes: { verbs: all("list show get-ref", reading), usual: "list", other: harmless },
+  }),
+  worktree: () => ({ verbs: { ...worktreeVerbs, list: reading, repair: harmless }, other: refused }),
+  submodule: () => ({
+    verbs: { ...submoduleVerbs, ...all("status summary", reading) },
+    usual: "status",
+    other: unforeseeable,
+  }),
+  reflog: () => ({ verbs: { ...reflogVerbs, write: unforeseeable }, usual: "show", other: reading }),
+  notes: () => ({ verbs: all("list show get-ref", reading), usual: "list", other: harmless }),
 };
 
 const SYNONYMS = new Map([
@@ -122,7 +130,7 @@ const SYNONYMS = new Map([
   ["init-db", "init"],
 ]);
 
-export const COMMANDS: readonly string[] = [...Object.keys(VERBS), ...Object.keys(FAMILIES)];
+export const COMMANDS: readonly string[] = [ALIKE, VERBS, FAMILIES].flatMap(Object.keys);
 
 const entry = <T>(table: Readonly<Record<string, T>>, name: string): T | undefined =>
   Object.hasOwn(table, name) ? table[name] : undefined;
@@ -136,7 +144,7 @@ export interface Found {
 
 export function verbFor(spelled: string, words: readonly Word[]): Found | undefined {
   const name = SYNONYMS.get(spelled) ?? spelled;
-  const [verb, family] = [entry(VERBS, name), entry(FAMILIES, name)];
+  const [verb, family] = [entry(ALIKE, name) ?? entry(VERBS, name)?.(), entry(FAMILIES, name)?.()];
   if (!family) return verb && { name, verb, words };
   const [first, ...rest] =
     name === "submodule" ? words.filter(({ text }, index) => index > 0 || !/^(-q|--quiet)$/.test(text)) : words;
