@@ -4,15 +4,24 @@ import fs from "node:fs";
 import path from "node:path";
 import { build, transform } from "esbuild";
 
-/** A module goes in the first part that fits. `core` is all that a plainly reading call needs. */
+/** A module goes in the first part that fits. `core` is all that a plainly reading call needs, and an edit adds `rules`. */
 const PARTS = {
   settings: /^(valibot|jsonc-parser|picomatch|src\/config\/(schema|read|legacy)\.)/,
   powershell: /^src\/shell\/powershell\//,
   programs: /^src\/effects\/(files|programs\/(?!destructive))/,
   history: /^src\/effects\/git\/verbs\/(?!table|others|reset|restore|staging|commit|clean|switch)/,
   git: /^src\/effects\/git\//,
-  shell: /^(unbash|src\/shell\/\w+\/)/,
-  rules: /^(diff-sequences|src\/(shell|effects|rules|ownership|snapshots|freshness|coordination|guard\/facts)\/)/,
+  shell: /^(unbash|src\/shell\/(?!host)|src\/effects\/(host|world\/(checkout|repository|objects|history|git-index)))/,
+  rules: new RegExp(
+    [
+      /^(diff-sequences|src\/(shell|effects|rules|snapshots|freshness|coordination)\/)/,
+      /^src\/ownership\/(?!open-call)/,
+      /^src\/git\/(?!trees|head)/,
+      /^src\/guard\/(?!pipeline|lifecycle|plainly-reads|reply|verdict|visit|whereabouts|faults|failure)/,
+    ]
+      .map(({ source }) => source)
+      .join("|"),
+  ),
   core: /./,
 };
 

@@ -47,3 +47,17 @@ test("the spawned hook reads a config, PowerShell and shared lines alike with no
   world.sh("for file in ../home/.cache/cotenant/*/*; do echo spoiled > $file; done");
   expect(answers()).toEqual(expected);
 });
+
+test.each([
+  ["a line that plainly reads", "Bash", { command: "git log -5 | head" }, ["core.js"]],
+  ["an edit", "Edit", { file_path: "b.txt", old_string: "line 9\n", new_string: "nine\n" }, ["core.js", "rules.js"]],
+])("both hooks of %s load no more parts than they need", (_, tool_name, tool_input, parts) => {
+  const { world, two } = twoSessions();
+  fs.cpSync(path.join(PROJECT, "dist/cli.js"), world.path("../few/cli.js"));
+  for (const part of parts) fs.cpSync(path.join(PROJECT, "dist/hook", part), world.path(`../few/hook/${part}`));
+  const replies = ["PreToolUse", "PostToolUse"].map((event) => {
+    const input = two.payload(event, { tool_name, tool_input, tool_use_id: "call" });
+    return JSON.parse(world.sh("node ../few/cli.js hook claude-code", { input, env: two.env }));
+  });
+  expect(replies).toEqual([{}, {}]);
+});
