@@ -56,6 +56,7 @@ test.each([
   fs.cpSync(path.join(PROJECT, "dist/cli.js"), world.path("../few/cli.js"));
   for (const part of parts) fs.cpSync(path.join(PROJECT, "dist/hook", part), world.path(`../few/hook/${part}`));
   const replies = ["PreToolUse", "PostToolUse"].map((event) => {
+    if (event === "PostToolUse" && tool_name === "Edit") world.edit("b.txt", 9, "nine");
     const input = two.payload(event, { tool_name, tool_input, tool_use_id: "call" });
     return JSON.parse(world.sh("node ../few/cli.js hook claude-code", { input, env: two.env }));
   });
