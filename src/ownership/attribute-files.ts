@@ -5,7 +5,7 @@ import { sameVersion, type Version } from "../snapshots/contents.ts";
 import { type Authorship, type ChangeEntry, isExact, type PathEntry } from "../snapshots/history.ts";
 import type { Aftermath, ChangedFile, Ending } from "./aftermath.ts";
 import { changesInStash, questionFor } from "./commits.ts";
-import { linesOf } from "./lines.ts";
+import { linesOf, wipedLines } from "./lines.ts";
 import type { Makers } from "./makers.ts";
 import {
   accountsFor,
@@ -45,7 +45,7 @@ export function attributeFiles(ending: Ending, makers: Makers, aftermath: Afterm
 function authorsOf(
   { blame, call, others, unreported }: Ending,
   { watched, tree, after }: Aftermath,
-  { target, now, path }: ChangedFile,
+  { target, recorded, now, path }: ChangedFile,
 ): Authorship | undefined {
   const rivals = writersOf(others, tree, path);
   const isClean = after !== undefined && !after.files.has(path);
@@ -66,15 +66,16 @@ function authorsOf(
   if (dirty?.conflicted || (dirty?.staged && !dirty.unstaged && after?.operation))
     return authorsIn(call, others, tree, !unreported);
   if (watched.opaque || (target && target.expected === undefined)) return authorsIn(call, others, tree, false);
-  return scriptsIn(others, tree).length > 0 ? undefined : UNSEEN;
+  const willNotice = (script: OpenCall): boolean => {
+    const found = versionAtStart(blame.contents, script, tree, path);
+    return (recorded?.at ?? 0) >= script.startedAt || (found === undefined ? !isClean : !sameVersion(found, now));
+  };
+  return scriptsIn(others, tree).some(willNotice) ? undefined : UNSEEN;
 }
 
-function changes(
-  { blame, call, others }: Ending,
-  { watched, tree }: Aftermath,
-  file: ChangedFile,
-  authors: Authorship,
-): ChangeEntry[] {
+function changes(ending: Ending, aftermath: Aftermath, file: ChangedFile, authors: Authorship): ChangeEntry[] {
+  const { blame, call, others } = ending;
+  const { watched, tree } = aftermath;
   const { path, atStart, now } = file;
   const shared = {
     type: "change",
@@ -88,9 +89,7 @@ function changes(
     const mayBeFormatting = who.presumed || who.by.length === 0 || undefined;
     return sameVersion(before, after) ? [] : [{ ...shared, ...who, before, after, mayBeFormatting }];
   };
-  const hasCompany =
-    others.some((other) => other.destructive || other.opaque) || writersOf(others, tree, path).length > 0;
-  const own = isExact(authors) ? ownResult(file, hasCompany) : undefined;
+  const own = isExact(authors) ? ownResult(ending, aftermath, file) : undefined;
   if (own === undefined) return step(startOfChange(file, authors), now, authors);
   const suspects = suspectsFor(others, tree, path, now).concat(watched.opaque ? call : []);
   return [...step(atStart, own, authors), ...step(own, now, suspects.length > 0 ? presumedOf(suspects) : UNSEEN)];
@@ -106,16 +105,29 @@ function startOfChange({ target, recorded, atStart, was, now }: ChangedFile, aut
 }
 
 /** What the call alone made of the file, when somebody else has changed it as well. */
-function ownResult(
-  { target, recorded, handedOn, atStart, was, now }: ChangedFile,
-  hasCompany: boolean,
-): Version | null | undefined {
+function ownResult(ending: Ending, aftermath: Aftermath, file: ChangedFile): Version | null | undefined {
+  const { target, handedOn, atStart, was, now } = file;
   if (!target || target.expected === now?.blob) return undefined;
-  // A whole file that is not as predicted, with nobody else about, was only mispredicted.
-  const isContested = target.edit || target.byGit || recorded !== undefined || hasCompany || sameVersion(atStart, now);
-  if (target.expected !== undefined)
-    return isContested ? { mode: "100644", ...(now ?? atStart), blob: target.expected, skipped: undefined } : undefined;
-  return target.edit && sameVersion(was, now) ? handedOn : undefined;
+  if (target.expected === undefined) return target.edit && sameVersion(was, now) ? handedOn : undefined;
+  const written = { mode: "100644", ...(now ?? atStart), blob: target.expected, skipped: undefined };
+  return target.edit || target.byGit || isOverwritten(ending, aftermath, file, written) ? written : undefined;
+}
+
+/** A whole file that is not as predicted may only have been mispredicted, unless there is a sign of another hand. */
+function isOverwritten(
+  { blame, others, succeeded }: Ending,
+  { tree, after }: Aftermath,
+  { path, recorded, atStart, now }: ChangedFile,
+  written: Version,
+): boolean {
+  const hasCompany =
+    others.some((other) => other.destructive || other.opaque) || writersOf(others, tree, path).length > 0;
+  if (hasCompany || recorded || sameVersion(atStart, now)) return true;
+  if (succeeded === false) return false;
+  // An edit tool writes what it is given, though a formatter may follow it.
+  const isEditTool = after === undefined;
+  if (isEditTool && wipedLines(blame.contents, { before: atStart, written, now }) > 0) return true;
+  return now !== null && sameVersion(now, blame.base(tree, path));
 }
 
 /** Handling somebody's work does not make it yours: moved and unstashed lines keep their marks. */

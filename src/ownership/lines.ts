@@ -17,6 +17,14 @@ export function linesOf(contents: Contents, version: Version | null): string[] {
   return [HEADER + (ignoresBit ? "100644" : version.mode), ...body];
 }
 
+/** How many lines a write added, if none of them is left in any layout. Otherwise 0. */
+export function wipedLines(contents: Contents, versions: Record<"before" | "written" | "now", Version | null>): number {
+  const essence = (version: Version | null): Set<string> => new Set(linesOf(contents, version).map(withoutLayout));
+  const [before, now] = [essence(versions.before), essence(versions.now)];
+  const added = [...essence(versions.written)].filter((line) => !before.has(line));
+  return added.some((line) => now.has(line)) ? 0 : added.length;
+}
+
 /** The way back. The content is held by `contents`, not saved. Undefined if the lines do not make up one file. */
 export function versionFrom(contents: Contents, lines: readonly string[]): Version | null | undefined {
   if (lines.length === 0) return null;

@@ -12,9 +12,9 @@ import { ofType } from "../state/journal.ts";
 import type { Aftermath, Ending } from "./aftermath.ts";
 import type { Attributed } from "./attribute-files.ts";
 import { type Blame, changeTime } from "./blame.ts";
-import { isText, linesOf, withoutLayout } from "./lines.ts";
+import { isText, linesOf, wipedLines } from "./lines.ts";
 import type { MadeEntry } from "./makers.ts";
-import { foldersHolding, watchedIn } from "./open-call.ts";
+import { foldersHolding, watchedIn, writersOf } from "./open-call.ts";
 import { type LineWork, workIn, workLost } from "./weave.ts";
 
 export interface Loss {
@@ -108,19 +108,15 @@ const agreed = (first: readonly Loss[], second: readonly Loss[]): Loss[] =>
 function overtaken({ blame, call }: Ending, tree: Tree, { path: name, entries }: Attributed): Loss[] {
   const [own, rest] = entries;
   if (own?.type !== "change" || rest?.type !== "change" || rest.by.includes(call.session)) return [];
-  const [before, written, now] = [own.before, own.after, rest.after].map(
-    (version) => new Set(linesOf(blame.contents, version).map(withoutLayout)),
-  );
-  const added = [...(written ?? [])].filter((line) => !before?.has(line));
-  const isGone = added.length > 0 && !added.some((line) => now?.has(line));
-  return isGone
-    ? [{ tree, path: name, layer: "file", victim: call.session, total: true, lines: added.length, cause: "race" }]
+  const lines = wipedLines(blame.contents, { before: own.before, written: own.after, now: rest.after });
+  return lines > 0
+    ? [{ tree, path: name, layer: "file", victim: call.session, total: true, lines, cause: "race" }]
     : [];
 }
 
 /** Rules out most files without comparing their lines. */
 function mayHaveLostWork(
-  { blame, call }: Ending,
+  { blame, call, others }: Ending,
   { watched, tree, before, after }: Aftermath,
   file: Attributed,
 ): boolean {
@@ -132,7 +128,8 @@ function mayHaveLostWork(
   const isOthers = (entry: PathEntry): boolean =>
     entry.type === "carry" || (entry.type === "change" && entry.by.some((id) => id !== call.session));
   if (blame.history(tree, name).some(isOthers)) return true;
-  if (watched.opaque && (now === null || !after?.files.has(name))) return true;
+  if (watched.opaque && (now === null || !after?.files.has(name) || writersOf(others, tree, name).length > 0))
+    return true;
   if (!target || target.edit || target.byGit || now === null) return false;
   const kept = new Set(linesOf(blame.contents, now));
   return linesOf(blame.contents, was).filter((line) => !kept.has(line)).length >= MUCH;

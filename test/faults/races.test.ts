@@ -85,3 +85,38 @@ test("an edit whose end is reported while a revert of its file is judged is prot
   interruptAt(Blame, "inFlight", () => edit.report());
   expect(verdict(two, "git checkout c.txt")).toBe("deny discard-peer-work");
 });
+
+test.each([
+  ["a write", { file: "b.txt", content: "precious\n" }, "git checkout -q b.txt", undefined],
+  ["a write", { file: "b.txt", content: "precious\n" }, "echo other > b.txt", "? two"],
+  ["a redirect", "echo precious > b.txt", "git checkout -q b.txt", undefined],
+])("%s that no hook saw replaced before its end was reported is told of and restores", (_, call, wipe, owner) => {
+  const { world, two } = twoSessions();
+  const write = two.propose(call);
+  write.perform();
+  world.sh(wipe);
+  expect(write.report().text).toContain("something else has already replaced your uncommitted change to b.txt");
+  expect(owners(world)["b.txt"]).toBe(owner);
+  world.sh("cotenant restore --yes b.txt");
+  expect(world.read("b.txt")).toBe("precious\n");
+});
+
+test("a loss is told when the victim's own script ends first, with a peer's edit on top of the wiped file", () => {
+  const { world, one, two } = twoSessions();
+  const tests = one.propose("./test.sh");
+  const edit = world.start("three").propose({ file: "a.txt", from: "line 9\n", to: "nine\n" });
+  two.propose("./tidy.sh");
+  world.sh("git checkout -q a.txt");
+  edit.perform();
+  expect(tests.report().text).toContain("your uncommitted work in a.txt was wiped out");
+});
+
+test("a loss to a race is not left for a script to find that began only after it", () => {
+  const { world, one, two } = twoSessions();
+  const revert = two.propose("git checkout -q c.txt");
+  one.edits("c.txt");
+  revert.perform();
+  world.start("three").propose("./test.sh");
+  revert.report();
+  expect(one.hears()).toContain("your uncommitted work in c.txt was wiped out");
+});
