@@ -1,7 +1,7 @@
 // Whose uncommitted work a finished call has taken away.
 import path from "node:path";
 import { groupBy, lazy, unique } from "../base/collections.ts";
-import { gitIn, headOf } from "../git/head.ts";
+import { gitIn, headOf, refValue } from "../git/head.ts";
 import { entriesAt } from "../git/objects.ts";
 import { type Tree, treesOf } from "../git/trees.ts";
 import { touchedFiles } from "../sessions/activity.ts";
@@ -86,13 +86,21 @@ export function lossesIn(
   ];
 }
 
-/** What HEAD was before it became what it is: when the call began, and after each commit that another call has made. */
-function headsDuring({ meanwhile }: Ending, { tree, before, after }: Aftermath): (string | undefined)[] {
+/**
+ * What HEAD was before it became what it is: when the call began, after each commit that another call has made, and
+ * when it left its branch.
+ */
+function headsDuring({ blame, meanwhile }: Ending, { tree, before, after }: Aftermath): (string | undefined)[] {
   if (!before) return [];
   const commits = ofType<MadeEntry>(meanwhile, "made").filter(
     (made) => made.what === "commit" && made.tree === tree.id && isExact(made),
   );
-  return unique([before.head.commit, ...commits.map(({ key }) => key)]).filter(
+  const { branch } = before.head;
+  const left =
+    branch && branch !== after?.head.branch
+      ? refValue(blame.repo.runtime, tree.commonDir, `refs/heads/${branch}`)
+      : undefined;
+  return unique([before.head.commit, ...commits.map(({ key }) => key), left ?? before.head.commit]).filter(
     (commit) => commit !== after?.head.commit,
   );
 }

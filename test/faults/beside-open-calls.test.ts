@@ -105,6 +105,17 @@ test("what a script wipes is told although its victim has committed other lines 
   expect(one.hears()).toContain("your uncommitted work in a.txt was wiped out");
 });
 
+test("work that the person commits before switching branch during a script is no loss, but the rest is", () => {
+  const { world, one, two } = twoSessions();
+  world.sh("git branch other");
+  const script = two.propose("./test.sh");
+  world.sh("git commit -qm Keep -- a.txt && git switch -q other && rm new.txt");
+  expect(script.report().text).toMatch(/wiped out uncommitted work of "one" in new\.txt\./);
+  const heard = one.prompt().text;
+  expect(heard).toContain("your uncommitted work in new.txt was wiped out");
+  expect(heard).toMatch(/from main to other/);
+});
+
 test("a line that a script changes and puts back stays its writer's", () => {
   const { world, one, two } = twoSessions();
   const [script, text] = [two.propose("./mutate.sh"), world.read("a.txt")];
