@@ -104,3 +104,17 @@ test("an ignored file gets its old content and bits back, and is not printed", (
   expect(ana.runs("cotenant undo ana --yes").stdout).not.toContain("KEY");
   expect([box.read(".env"), fs.statSync(box.path(".env")).mode & 0o777]).toEqual(["KEY=old\n", 0o600]);
 });
+
+test.each([
+  ["a file into a folder", "rm a.txt && mkdir a.txt && echo new > a.txt/inner", "a.txt/inner"],
+  ["a folder into a file", "rm -r lib && echo new > lib", "lib"],
+])("a plain restore takes back the undo of a change that turned %s", (_, command, file) => {
+  const box = scene(["a.txt", "lib/b.txt"]);
+  const ana = box.start("ana");
+  ana.runs(command);
+  const before = [status(box), owners(box)];
+  as(box).undo(ana);
+  expect(status(box)).toEqual([]);
+  expect(box.run("cotenant restore --yes").stderr).toBe("");
+  expect([box.read(file), status(box), owners(box)]).toEqual(["new\n", ...before]);
+});

@@ -9,6 +9,7 @@ import type { Blame } from "../../ownership/blame.ts";
 import { changesInStash, type FileChange } from "../../ownership/commits.ts";
 import { linesOf, withoutSpace } from "../../ownership/lines.ts";
 import { sameVersion, type Version } from "../../snapshots/contents.ts";
+import { isRewrite } from "../rewrite.ts";
 import { type Found, onDisk, originIn } from "./found.ts";
 import type { Replacement, Saved, SavedCall } from "./saved.ts";
 
@@ -74,7 +75,7 @@ export class Losses {
     const all = this.saved.replacements(call);
     const arrived = new Set(all.map(({ after }) => after?.blob));
     const changes = all.filter((change) => liesIn(change, tree, folder));
-    return [...groupBy(changes, ({ path }) => path)].flatMap(([path, [{ before, after }]]) => {
+    const lost = [...groupBy(changes, ({ path }) => path)].flatMap(([path, [{ before, after }]]) => {
       // What turns up under another name in the same call was only moved.
       if (!before || arrived.has(before.blob)) return [];
       const file = { tree, path };
@@ -84,6 +85,16 @@ export class Losses {
         !this.isCommitted(file, before) && [after, now].every((left) => this.dropsWork(file, before, left));
       return isDeleted || isDropped() ? [{ ...file, version: before, origin: originIn(this.saved, call.id) }] : [];
     });
+    return [...lost, ...this.inTheWay(call, tree, lost)];
+  }
+
+  /** An undo or a restore can turn a folder into a file, or the reverse. What it put there goes, if still as it was. */
+  private inTheWay(call: SavedCall, tree: Tree, lost: readonly Found[]): Found[] {
+    return call.changes
+      .filter((change) => isRewrite(change) && change.tree === tree.id && !change.before)
+      .filter(({ path }) => lost.some((file) => isUnder(file.path, path) || isUnder(path, file.path)))
+      .filter(({ path, after }) => sameVersion(after, onDisk(this.blame.contents, { tree, path })))
+      .map(({ path }) => ({ tree, path, version: null, origin: originIn(this.saved, call.id) }));
   }
 
   private lostUnseen(tree: Tree, folder: string): Found[] {
