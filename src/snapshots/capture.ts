@@ -18,6 +18,9 @@ export const SMALL_IGNORED_FILE = 1024 * 1024;
 /** Saving stops this long before the deadline, so that what was saved can still be recorded. */
 const TIME_TO_FINISH = 1500;
 
+/** This many files, each no larger than this, are saved however late it is. A slow git must not leave nothing saved. */
+const QUICK = { files: 100, size: 100 * 1024 };
+
 export interface CaptureRequest {
   readonly tree: Tree;
   readonly status: Status;
@@ -56,6 +59,7 @@ function captureFiles(
   // Changes to tracked files come before untracked ones, which may be a build's thousands.
   const ordered = [...dirty.filter(({ untracked }) => !untracked), ...dirty].map((entry) => entry.path);
   const files = new Map<string, SavedFile | null>();
+  let read = 0;
   for (const name of new Set([...first, ...ordered, ...ignored])) {
     const file = path.join(tree.root, name);
     const stats = lstat(file);
@@ -65,7 +69,10 @@ function captureFiles(
       if (!stats || stats.isDirectory()) return null;
       if (known && !known.skipped && known.stat === signature(stats)) return known;
       if (files.size >= config.snapshots.maxFiles) return unsaved(stats, "too many files");
-      return timeLeft(runtime) < TIME_TO_FINISH ? unsaved(stats, "time ran out") : contents.save(file);
+      const isQuick = read < QUICK.files && stats.size <= QUICK.size;
+      if (!isQuick && timeLeft(runtime) < TIME_TO_FINISH) return unsaved(stats, "time ran out");
+      read++;
+      return contents.save(file);
     };
     const settled = stats && isSettled(stats);
     const saved = version();

@@ -4,6 +4,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
+import { withDeadline } from "../../src/base/runtime.ts";
+import { Statuses } from "../../src/git/status.ts";
+import { capture } from "../../src/snapshots/capture.ts";
+import { Contents } from "../../src/snapshots/contents.ts";
 import { CLI, LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 import { as, linesBy } from "./support.ts";
@@ -90,4 +94,19 @@ test("S16: a huge file is reported as skipped, a filtered one is saved as it is,
   expect(box.read("art.psd")).toBe("second\n");
   expect(Number.parseInt(box.sh("du -sk .git"), 10)).toBeLessThan(10_000);
   expect(box.sh("find .git -name '*.lock'")).toBe("");
+});
+
+test("when time is nearly up, the first small files are still saved, and the rest are listed as skipped", () => {
+  const box = scene();
+  box.edit("a.txt", 2);
+  box.write("b.txt", "large\n".repeat(50_000));
+  for (let count = 0; count < 100; count++) box.write(`made/${String(count).padStart(2, "0")}.txt`, `${count}\n`);
+  const { who, tree } = as(box);
+  const status = new Statuses(who.scope.runtime).of(tree);
+  const runtime = withDeadline(who.scope.runtime, 1400);
+  const { files } = capture(new Contents({ ...who.scope, runtime }), { tree, status, first: [] });
+  expect([...files].flatMap(([name, { skipped }]) => (skipped ? `${name}: ${skipped}` : []))).toEqual([
+    "b.txt: time ran out",
+    "made/99.txt: time ran out",
+  ]);
 });
