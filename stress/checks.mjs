@@ -84,7 +84,7 @@ function restores({ sealed, repo, ledger }) {
   const output = sealed.must("git --git-dir=store.git cat-file --batch=@@@", state, {
     input: `${[...sources.keys()].join("\n")}\n`,
   });
-  const texts = output.split(/^(?:@@@|\w+ missing)\n/m).slice(1);
+  const texts = output.split(/^(?:@@@|\S+ missing)\n/m).slice(1);
   const holders = new Map(
     [...sources.values()].flatMap((id, index) => marksIn(texts[index]).map((mark) => [mark, id])),
   );
