@@ -49,3 +49,23 @@ export function anyHolds(git: Git, commits: readonly string[], file: string, blo
 /** The commits that `tip` has, `base` lacks, and that change one of the paths. */
 export const commitsTouching = (git: Git, base: string | undefined, tip: string, paths: readonly string[]): string[] =>
   git.lines(["rev-list", "--no-merges", tip, ...(base ? [`^${base}`] : []), "--", ...paths], { env: LITERAL_PATHS });
+
+/** A commit's change to one file, by blobs. */
+export interface Revision {
+  /** When it was authored, rounded down to a second. */
+  readonly at: number;
+  readonly from: string;
+  readonly to: string;
+}
+
+/** What HEAD's own line of commits has done to a file since a time, newest first. */
+export function revisionsOf(git: Git, file: string, since: number): Revision[] {
+  const changesOnly = ["--no-show-signature", "--raw", "--no-abbrev", "--no-renames", "--no-follow", "--format=%at"];
+  const range = ["--first-parent", `--max-age=${Math.floor(since / 1000)}`, "HEAD", "--", file];
+  const raw = git.ask(["log", ...changesOnly, ...range], { env: LITERAL_PATHS }) ?? "";
+  return [...raw.matchAll(/^(\d+)\n+:\d+ \d+ (\w+) (\w+) /gm)].map(([, seconds, from = "", to = ""]) => ({
+    at: Number(seconds) * 1000,
+    from,
+    to,
+  }));
+}

@@ -5,6 +5,7 @@ import { checkDeadline } from "../base/runtime.ts";
 import { attributesOf } from "../git/attributes.ts";
 import { gitIn, gitOf, headOf } from "../git/head.ts";
 import { ignoredAs } from "../git/ignored.ts";
+import { type Revision, revisionsOf } from "../git/log.ts";
 import { entriesAt } from "../git/objects.ts";
 import { Statuses } from "../git/status.ts";
 import type { Tree } from "../git/trees.ts";
@@ -18,6 +19,7 @@ import { hasGeneratedName } from "./generated.ts";
 import { isText, linesOf, withoutCarriageReturn } from "./lines.ts";
 import { presumedOf, type RunningCall, runningCalls, suspectsFor, watchedIn } from "./open-call.ts";
 import { blobsOf, type Chain, chainFor, type Question, replay, soleMark } from "./replay.ts";
+import { shortened } from "./shorten.ts";
 import { type LineWork, type Mark, owningMarks, type Weave, workIn, workLost } from "./weave.ts";
 
 /** A file's content on disk or in the index, as it is now. */
@@ -40,6 +42,7 @@ export class Blame {
   private readonly histories = new Map<string, PathEntry[]>();
   private readonly bases = new Map<string, Version | null>();
   private readonly attributes = new Map<string, ReadonlyMap<string, string>>();
+  private readonly revisions = new Map<string, Revision[]>();
   private readonly questions = new Map<string, Question>();
   private readonly weaves = new Map<string, Weave>();
 
@@ -68,7 +71,7 @@ export class Blame {
       this.prepareBases(group[0].tree, paths);
       if (paths.length > 1) this.loadAttributes(group[0].tree, paths);
     }
-    const chains = subjects.map((subject) => this.chain(subject));
+    const chains = subjects.map((subject) => this.chain(subject, this.question(subject)));
     this.contents.prefetch(chains.filter((chain) => chain.steps.length > 0 && !soleMark(chain)).flatMap(blobsOf));
   }
 
@@ -76,7 +79,7 @@ export class Blame {
   marks(subject: Subject): Mark[] {
     const { content, base } = this.question(subject);
     if (sameVersion(content, base)) return [];
-    const sole = soleMark(this.chain(subject));
+    const sole = soleMark(this.chain(subject, this.question(subject)));
     const isListed = this.statuses.peek(subject.tree)?.dirty.has(subject.path);
     if (sole && (!base || sole.by.length > 0 || isListed)) return [sole];
     // Without a status, line ends or a filter may be all that sets a clean file apart from its blob.
@@ -95,9 +98,10 @@ export class Blame {
   }
 
   /** The weave for any content and base of a path, such as a stash entry's or a commit's. */
-  weaveFor({ tree, path: file }: Pick<Subject, "tree" | "path">, question: Question): Weave {
+  weaveFor(place: Pick<Subject, "tree" | "path">, question: Question): Weave {
     checkDeadline(this.repo.runtime, "working out who wrote what");
-    return replay(this.contents, chainFor({ ...question, base: this.unfiltered(tree, file, question) }));
+    const base = this.unfiltered(place.tree, place.path, question);
+    return replay(this.contents, this.chain(place, { ...question, base }));
   }
 
   /** How many lines it differs from HEAD by. */
@@ -166,8 +170,11 @@ export class Blame {
     return this.bases.get(keyOf(tree, file)) ?? null;
   }
 
-  private chain(subject: Subject): Chain {
-    return chainFor(this.question(subject));
+  private chain({ tree, path: file }: Pick<Subject, "tree" | "path">, question: Question): Chain {
+    const git = gitIn(this.repo.runtime, tree);
+    return shortened(chainFor(question), (since) =>
+      cached(this.revisions, `${keyOf(tree, file)}\0${since}`, () => revisionsOf(git, file, since)),
+    );
   }
 
   /** Looks up many files in HEAD at once. */

@@ -13,7 +13,10 @@ export interface Run {
 
 const FARTHEST = 50;
 
-/** The same alignment, with each run where it is most like a whole block, and of such places at the cheapest. On a tie it goes down, as in git. One that replaces other lines stays. */
+/**
+ * The same alignment, with each run where it is most like a whole block, and of such places at the cheapest. On a tie
+ * it goes down, as in git. One that replaces other lines stays.
+ */
 export function slide(
   given: readonly Match[],
   texts: readonly [readonly string[], readonly string[]],
