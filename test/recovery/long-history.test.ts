@@ -2,19 +2,20 @@
 import { expect, test, vi } from "vitest";
 import { MINUTE } from "../../src/base/time.ts";
 import { Blame } from "../../src/ownership/blame.ts";
+import { workIn } from "../../src/ownership/weave.ts";
 import { scene } from "../support/scene.ts";
 import { as, owners } from "./support.ts";
 
 const ROUNDS = 20;
 
-/** Each round is a line of ana's and a line of the person's, who commits both. The records are a minute old. */
+/** Each round is a line of ana's and two of the person's, in a commit each. The records are a minute old. */
 function committedOften() {
   const box = scene();
   box.skew = -MINUTE;
   const [ana, ben] = [box.start("ana"), box.start("ben")];
   for (let round = 0; round < ROUNDS; round++) {
     ana.runs({ file: "a.txt", from: "line 1\n", to: `line 1\nround ${round}\n` });
-    box.sh(`git commit -qam Hers && echo note ${round} >> a.txt && git commit -qam Mine`);
+    box.sh(`git commit -qam Hers; for word in note more; do echo $word ${round} >> a.txt; git commit -qam Mine; done`);
   }
   return { box, ana, ben };
 }
@@ -40,8 +41,19 @@ test("who wrote the newest lines is found without reading the versions that were
 
 test("lines whose commits are taken back are their writer's again", () => {
   const { box } = committedOften();
-  box.sh("git reset -q HEAD~6");
+  box.sh("git reset -q HEAD~7");
   expect(owners(box)).toEqual({ "a.txt": ["ana", "person"] });
+});
+
+test("against an older commit than HEAD, the lines committed since are still their writer's", () => {
+  const { box, ana } = committedOften();
+  const { who, tree } = as(box);
+  const blame = new Blame(who.scope, who.sessions);
+  const subject = { tree, path: "a.txt", layer: "file" };
+  const base = { mode: "100644", blob: box.sh("git rev-parse HEAD~7:a.txt") };
+  const weave = blame.weaveFor(subject, { ...blame.question(subject), base });
+  const hers = workIn(weave).filter(({ mark }) => mark.by.includes(ana.id));
+  expect(hers.map(({ index }) => weave[index].text)).toEqual(["round 19\n", "round 18\n"]);
 });
 
 test("going back to an old commit's version is the work of whoever did it", () => {
