@@ -5,7 +5,7 @@ import { gitIn } from "../git/head.ts";
 import { entriesAt } from "../git/objects.ts";
 import type { Tree } from "../git/trees.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
-import { type ChangeEntry, isExact, isLink, type Link } from "../snapshots/history.ts";
+import { type ChangeEntry, inOrderSeen, isExact, isLink, type Link } from "../snapshots/history.ts";
 import { type Manifest, readManifest, type SavedFile } from "../snapshots/manifest.ts";
 import { plainVersion, snapshotTree } from "../snapshots/snapshot.ts";
 import type { JournalEntry } from "../state/journal.ts";
@@ -97,7 +97,9 @@ function changedFiles(
   whole?: { before: Manifest; after: Manifest },
 ): ChangedFile[] {
   const { tree } = watched;
-  const recorded = groupBy(linksIn(meanwhile, tree), (link) => link.path);
+  // What a slow hook saw before this call began is older than the call's own snapshot, unless the clock has gone back.
+  const isNews = ({ at }: Link): boolean => at >= call.startedAt || blame.repo.runtime.now() < call.startedAt;
+  const recorded = groupBy(linksIn(meanwhile, tree).filter(isNews), (link) => link.path);
   const names = unique([...started.keys(), ...(whole ? [...whole.after.files.keys(), ...recorded.keys()] : [])]);
   const oldHead = lazy(() =>
     entriesAt(
@@ -122,7 +124,7 @@ function changedFiles(
   return names.flatMap((name): ChangedFile[] => {
     const file = path.join(tree.root, name);
     const current = whole?.after.files.has(name) ? (whole.after.files.get(name) ?? null) : blame.contents.save(file);
-    const links = recorded.get(name) ?? [];
+    const links = inOrderSeen(recorded.get(name) ?? []);
     const [first, entry] = [links[0], links.at(-1)];
     const target = confirmed(targetFor(watched, name), current);
     // A write that has worked and left no sign was undone before its end could be reported.

@@ -4,7 +4,7 @@ import type { Entry } from "../git/status.ts";
 import type { Repository } from "../repository/repository.ts";
 import { type JournalEntry, writeJournal } from "../state/journal.ts";
 import { type Shape, shapeOf } from "../state/shape.ts";
-import type { Version } from "./contents.ts";
+import { sameVersion, type Version } from "./contents.ts";
 
 interface AboutPath extends JournalEntry {
   /** The tree's id. */
@@ -85,7 +85,33 @@ export function historyFile(treeId: string, path: string): string {
 
 /** Oldest first. */
 export const historyOf = ({ state }: Repository, treeId: string, path: string): PathEntry[] =>
-  state.readLog(historyFile(treeId, path), isPathEntry).filter((entry) => entry.tree === treeId && entry.path === path);
+  inOrderSeen(
+    state
+      .readLog(historyFile(treeId, path), isPathEntry)
+      .filter((entry) => entry.tree === treeId && entry.path === path),
+  );
+
+/**
+ * A slow hook records what it saw after quicker ones have gone on from there. Left in that place, its entry would read
+ * as their work being undone, so it goes before the one that began with its result. The entries are of one file.
+ */
+export function inOrderSeen<T extends PathEntry>(entries: readonly T[]): T[] {
+  const ordered: T[] = [];
+  for (const entry of entries) ordered.splice(placeFor(entry, ordered), 0, entry);
+  return ordered;
+}
+
+function placeFor(entry: PathEntry, earlier: readonly PathEntry[]): number {
+  let place = earlier.length;
+  if (entry.type !== "change" || isExact(entry) || entry.provisional) return place;
+  for (let index = earlier.length - 1; index >= 0; index--) {
+    const other = earlier[index];
+    if (other?.type === "saved" || other?.type === "stage") continue;
+    if (other?.type !== "change" || other.at <= entry.at || other.call === entry.call) break;
+    if (sameVersion(other.before, entry.after)) place = index;
+  }
+  return place;
+}
 
 /** The journal gets all but `saved` and provisional entries. A damaged history can be rebuilt from it. */
 export function record({ state }: Repository, entries: readonly PathEntry[]): void {

@@ -1,6 +1,8 @@
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Statuses } from "../../src/git/status.ts";
 import { Blame } from "../../src/ownership/blame.ts";
+import { scopeAt } from "../../src/repository/repository.ts";
+import { historyOf, record } from "../../src/snapshots/history.ts";
 import { owners, twoSessions, verdict } from "../guard/support.ts";
 
 test("a loss is told although a peer has edited the file again before the script's end is reported", () => {
@@ -119,4 +121,37 @@ test("a loss to a race is not left for a script to find that began only after it
   world.start("three").propose("./test.sh");
   revert.report();
   expect(one.hears()).toContain("your uncommitted work in c.txt was wiped out");
+});
+
+describe("a slow hook's record of an older change, which arrives after a session's edit,", () => {
+  function overtakenRecord() {
+    const { world, one, two } = twoSessions();
+    const committed = () => ({ mode: "100644", blob: world.sh("git rev-parse HEAD:c.txt") });
+    const [before, since] = [committed(), Date.now()];
+    world.edit("c.txt", 18);
+    world.sh("git commit -qm Mine -- c.txt");
+    const seen = { type: "change", tree: ".", path: "c.txt", call: "slow", by: [], since, at: Date.now() };
+    const late = { ...seen, before, after: committed() };
+    one.edits("c.txt", 2);
+    return { world, one, two, arrives: () => record(scopeAt(world.runtime()), [late]) };
+  }
+
+  test("leaves the edit its writer's, who hears when a script wipes it", () => {
+    const { world, one, two, arrives } = overtakenRecord();
+    arrives();
+    two.edits("c.txt", 9);
+    expect(owners(world)["c.txt"]).toBe("one two");
+    world.program("tidy", "git checkout -q c.txt");
+    two.runs("tidy");
+    expect(one.hears()).toContain("your uncommitted work in c.txt was wiped out");
+  });
+
+  test("does not make a script that began after the edit its writer", () => {
+    const { world, two, arrives } = overtakenRecord();
+    const script = two.propose("./test.sh");
+    arrives();
+    script.report();
+    expect(owners(world)["c.txt"]).toBe("one");
+    expect(historyOf(scopeAt(world.runtime()), ".", "c.txt").filter(({ presumed }) => presumed)).toEqual([]);
+  });
 });
