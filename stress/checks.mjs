@@ -62,23 +62,27 @@ function neighbours({ sealed, repo, hooks, personFailures, commits, troubles }) 
   };
 }
 
+/** The blobs of a history entry, each with the id that restores it. A write that was overtaken has a second entry. */
+function versionsIn({ type, version, before, after, snapshot, call, path: file }, next) {
+  if (type === "saved") return [[version.blob, snapshot]];
+  if (type !== "change") return [];
+  const isOvertaken = next.some((entry) => entry.call === call && entry.path === file);
+  return [
+    [before?.blob, call],
+    [after?.blob, `${call}-${isOvertaken ? "mid" : "end"}`],
+  ];
+}
+
 /** Every line that is gone must be in a saved version of its file, and a sample of those is really restored. */
 function restores({ sealed, repo, ledger }) {
   const state = path.join(repo, ".git/cotenant");
-  const saved = sealed
+  const entries = sealed
     .must("cat history/*/*", state)
     .split("\n")
     .flatMap((row) => (row ? JSON.parse(row) : []))
-    .flatMap(({ type, version, before, after, snapshot, call }) =>
-      type === "saved"
-        ? [[version.blob, snapshot]]
-        : type === "change"
-          ? [
-              [before?.blob, call],
-              [after?.blob, `${call}-end`],
-            ]
-          : [],
-    )
+    .filter(({ provisional }) => !provisional);
+  const saved = entries
+    .flatMap((entry, index) => versionsIn(entry, entries.slice(index + 1, index + 20)))
     .filter(([blob]) => blob);
   const sources = new Map(saved.reverse());
   const output = sealed.must("git --git-dir=store.git cat-file --batch=@@@", state, {

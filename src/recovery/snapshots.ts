@@ -8,16 +8,16 @@ import { diffOf } from "./patch.ts";
 import { inAnotherTree, type Requester, treeHolding } from "./requester.ts";
 import { differs, onDisk } from "./saved/found.ts";
 import { inNoTree, placeMeant } from "./saved/places.ts";
-import { END, Saved, type SavedCall } from "./saved/saved.ts";
+import { END, idOfSide, Saved, type SavedCall, type Side } from "./saved/saved.ts";
 import { removedTreeAt } from "./saved/trees.ts";
 
 export interface SnapshotListing {
   /** What `restore --from` takes. */
   readonly id: string;
   readonly at: number;
-  /** The call, and whether this is what it found or what it left. */
+  /** The call, and the moment of it that this is from. */
   readonly call: string;
-  readonly when: "before" | "after";
+  readonly when: Side;
   /** Absent for the person. */
   readonly session?: string;
   readonly name?: string;
@@ -90,7 +90,7 @@ function versionsOf(who: Requester, saved: Saved, tree: Tree, path: string, limi
       const why = version?.skipped ?? (version && !saved.contents.read(version.blob) ? "no longer kept" : undefined);
       return {
         ...listingOf(who, saved, call, { tree, name: path }),
-        id: when === "after" ? id + END : id,
+        id: idOfSide(id, when),
         at,
         when,
         files: why ? [] : [path],

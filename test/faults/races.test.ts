@@ -4,6 +4,7 @@ import { Blame } from "../../src/ownership/blame.ts";
 import { scopeAt } from "../../src/repository/repository.ts";
 import { historyOf, record } from "../../src/snapshots/history.ts";
 import { owners, twoSessions, verdict } from "../guard/support.ts";
+import { as } from "../recovery/support.ts";
 
 test("a loss is told although a peer has edited the file again before the script's end is reported", () => {
   const { world, one, two } = twoSessions();
@@ -101,6 +102,26 @@ test.each([
   expect(owners(world)["b.txt"]).toBe(owner);
   world.sh("cotenant restore --yes b.txt");
   expect(world.read("b.txt")).toBe("precious\n");
+});
+
+test("every version of an overtaken edit is listed under an id that brings back that version", () => {
+  const { world, one, two } = twoSessions();
+  const edit = (line) => ({ file: "c.txt", from: `line ${line}\n`, to: `new ${line}\n` });
+  const [first, second] = [one.propose(edit(2)), two.propose(edit(18))];
+  const held = [world.read("c.txt")];
+  for (const call of [first, second]) {
+    call.perform();
+    held.unshift(world.read("c.txt"));
+  }
+  first.report();
+  const listed = as(world).snapshots("c.txt");
+  expect(listed.map(({ when }) => when)).toContain("during");
+  const restored = listed.map(({ id }) => {
+    world.write("c.txt", "other\n");
+    as(world).restore({ paths: ["c.txt"], from: id });
+    return world.read("c.txt");
+  });
+  expect(restored).toEqual(held);
 });
 
 test("a loss is told when the victim's own script ends first, with a peer's edit on top of the wiped file", () => {

@@ -13,7 +13,16 @@ import { inAnotherTree, placeOf, treeHolding } from "../requester.ts";
 import { differs, type Found, onDisk, originIn, originInGit } from "../saved/found.ts";
 import { foundInCommit, foundInGit, missingFromDisk } from "../saved/in-git.ts";
 import { Losses } from "../saved/losses.ts";
-import { cleanBefore, heldAt, heldBy, leftBy, type Moment, momentNamed, stagedBefore } from "../saved/moments.ts";
+import {
+  cleanBefore,
+  heldAt,
+  heldBy,
+  leftBy,
+  type Moment,
+  momentNamed,
+  stagedBefore,
+  writtenBy,
+} from "../saved/moments.ts";
 import { inNoTree, placeMeant } from "../saved/places.ts";
 import { deletedBranch, droppedStash, type LostRef, refsLostBy } from "../saved/refs.ts";
 import { END, Saved, type SavedCall } from "../saved/saved.ts";
@@ -155,6 +164,7 @@ export class Finder {
       return call ? stagedBefore(saved, call, tree) : [];
     }
     const { call, when } = moment;
+    if (when === "during") return staged ? [] : writtenBy(saved, call, tree);
     if (when === "after") {
       const end = saved.call(call.id + END);
       return [

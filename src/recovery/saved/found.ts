@@ -2,7 +2,7 @@ import path from "node:path";
 import { asCheckedOut } from "../../git/convert.ts";
 import type { Tree } from "../../git/trees.ts";
 import { type Contents, sameVersion, type Version } from "../../snapshots/contents.ts";
-import { END, type Saved } from "./saved.ts";
+import { idOfSide, type Saved, type Side } from "./saved.ts";
 
 /** Where a version was found. `id` is what `--from` takes. */
 export interface Origin {
@@ -11,7 +11,7 @@ export interface Origin {
   readonly at?: number;
   /** The call, or the commit's subject. It is somebody else's text. */
   readonly what?: string;
-  readonly when?: "before" | "after";
+  readonly when?: Side;
   readonly session?: string;
 }
 
@@ -25,11 +25,11 @@ export interface Found {
   readonly ignored?: boolean;
 }
 
-export function originIn(saved: Saved, id: string, when: Origin["when"] = "before", at?: number): Origin {
+export function originIn(saved: Saved, id: string, when: Side = "before", at?: number): Origin {
   const call = saved.call(id);
   return {
     kind: "snapshot",
-    id: when === "after" ? id + END : id,
+    id: idOfSide(id, when),
     when,
     at: at ?? call?.at,
     what: call?.what,

@@ -14,10 +14,10 @@ import type { SavedFile } from "../../snapshots/manifest.ts";
 import { plainVersion } from "../../snapshots/snapshot.ts";
 import { isRewrite } from "../rewrite.ts";
 import { type Found, originIn } from "./found.ts";
-import { callAndSide, END, type Saved, type SavedCall } from "./saved.ts";
+import { callAndSide, END, type Saved, type SavedCall, type Side } from "./saved.ts";
 
 export type Moment =
-  | { readonly call: SavedCall; readonly when: "before" | "after" }
+  | { readonly call: SavedCall; readonly when: Side }
   | { readonly time: number }
   | { readonly commit: CommitNote }
   | { readonly blob: string };
@@ -86,11 +86,14 @@ export function stagedBefore(saved: Saved, call: SavedCall, tree: Tree): Found[]
     .map(([path, version]) => ({ tree, path, version, origin }));
 }
 
-export const leftBy = (saved: Saved, call: SavedCall, tree: Tree): Found[] =>
+/** In the order of the call's records, so that its own write comes before whatever overtook it. */
+export const writtenBy = (saved: Saved, call: SavedCall, tree: Tree, when: Side = "during"): Found[] =>
   call.changes
     .filter((change) => change.tree === tree.id)
-    .map(({ path, after, at }) => ({ tree, path, version: after, origin: originIn(saved, call.id, "after", at) }))
-    .reverse();
+    .map(({ path, after, at }) => ({ tree, path, version: after, origin: originIn(saved, call.id, when, at) }));
+
+export const leftBy = (saved: Saved, call: SavedCall, tree: Tree): Found[] =>
+  writtenBy(saved, call, tree, "after").reverse();
 
 /** Files that were clean before a call. In a folder only those count that are dirty now, so that no commit is undone. */
 export function cleanBefore(saved: Saved, blame: Blame, call: SavedCall, tree: Tree, folder: string): Found[] {

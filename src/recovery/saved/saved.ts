@@ -1,6 +1,7 @@
 // The journal, read as what can be brought back.
 import { cached, groupBy, lazy, unique } from "../../base/collections.ts";
 import { isUnder } from "../../base/paths.ts";
+import { isProvisional } from "../../ownership/replay.ts";
 import type { Repository } from "../../repository/repository.ts";
 import type { RefSnapshotEntry } from "../../snapshots/commits.ts";
 import { type Contents, sameVersion, type Version } from "../../snapshots/contents.ts";
@@ -26,12 +27,15 @@ export interface SavedCall {
 
 export type Replacement = Pick<ChangeEntry, "tree" | "path" | "before" | "after">;
 
+/** What a call found, what it wrote if that was replaced before it ended, or what it left. */
+export type Side = "before" | "during" | "after";
+
 /** What a path was seen to hold at one moment. */
 export interface Sighting {
   readonly version: Version | null;
   readonly at: number;
   readonly call: string;
-  readonly when: "before" | "after";
+  readonly when: Side;
   readonly staged?: boolean;
   /** A restore or an undo replaced it. */
   readonly rewritten?: boolean;
@@ -40,8 +44,14 @@ export interface Sighting {
 /** After a call's id, this names what the call left rather than what it found. */
 export const END = "-end";
 
-export const callAndSide = (id: string): Pick<Sighting, "call" | "when"> =>
-  id.endsWith(END) ? { call: id.slice(0, -END.length), when: "after" } : { call: id, when: "before" };
+const SUFFIXES: Readonly<Record<Side, string>> = { before: "", during: "-mid", after: END };
+
+export const idOfSide = (call: string, when: Side): string => call + SUFFIXES[when];
+
+export function callAndSide(id: string): Pick<Sighting, "call" | "when"> {
+  const when = (["during", "after"] as const).find((side) => id.endsWith(SUFFIXES[side])) ?? "before";
+  return { call: id.slice(0, id.length - SUFFIXES[when].length), when };
+}
 
 export class Saved {
   readonly repo: Repository;
@@ -86,7 +96,10 @@ export class Saved {
 
   /** Oldest first. */
   sightings(treeId: string, path: string): Sighting[] {
-    return historyOf(this.repo, treeId, path).flatMap(sightingsIn);
+    // A snapshot has saved what a provisional entry tells of, and only its id leads there.
+    const history = historyOf(this.repo, treeId, path).filter((entry) => !isProvisional(entry));
+    const byCall = groupBy(ofType<ChangeEntry>(history, "change"), ({ call }) => call);
+    return history.flatMap((entry) => sightingsIn(entry, entry.type === "change" ? byCall.get(entry.call) : []));
   }
 
   /** The files in a folder that a call has changed, or that one of the tree's recent snapshots holds. */
@@ -102,16 +115,17 @@ export class Saved {
 
 const RECENT_SNAPSHOTS = 200;
 
-function sightingsIn(entry: PathEntry): Sighting[] {
+/** `ofCall` is all that the entry's call recorded of the file: two changes, if its write was overtaken. */
+function sightingsIn(entry: PathEntry, ofCall: readonly ChangeEntry[] = []): Sighting[] {
   if (entry.type === "saved") {
     const staged = entry.layer === "staged";
     return [{ version: entry.version, at: entry.at, ...callAndSide(entry.snapshot), staged }];
   }
   if (entry.type !== "change") return [];
-  return [
-    { version: entry.before, at: entry.since, call: entry.call, when: "before", rewritten: isRewrite(entry) },
-    { version: entry.after, at: entry.at, call: entry.call, when: "after" },
-  ];
+  const { before, after, since, at, call } = entry;
+  const left: Sighting = { version: after, at, call, when: entry === ofCall.at(-1) ? "after" : "during" };
+  if (entry !== ofCall[0]) return [left];
+  return [{ version: before, at: since, call, when: "before", rewritten: isRewrite(entry) }, left];
 }
 
 function readCalls({ state }: Repository): SavedCall[] {
