@@ -62,11 +62,14 @@ function neighbours({ sealed, repo, hooks, personFailures, commits, troubles }) 
   };
 }
 
+const writeOf = ({ call, tree, path: file }) => `${call} ${tree} ${file}`;
+
 /** The blobs of a history entry, each with the id that restores it. A write that was overtaken has a second entry. */
-function versionsIn({ type, version, before, after, snapshot, call, path: file }, next) {
+function versionsIn(entry, lastOfWrite) {
+  const { type, version, before, after, snapshot, call } = entry;
   if (type === "saved") return [[version.blob, snapshot]];
   if (type !== "change") return [];
-  const isOvertaken = next.some((entry) => entry.call === call && entry.path === file);
+  const isOvertaken = lastOfWrite.get(writeOf(entry)) !== entry;
   return [
     [before?.blob, call],
     [after?.blob, `${call}-${isOvertaken ? "mid" : "end"}`],
@@ -81,9 +84,8 @@ function restores({ sealed, repo, ledger }) {
     .split("\n")
     .flatMap((row) => (row ? JSON.parse(row) : []))
     .filter(({ provisional }) => !provisional);
-  const saved = entries
-    .flatMap((entry, index) => versionsIn(entry, entries.slice(index + 1, index + 20)))
-    .filter(([blob]) => blob);
+  const lastOfWrite = new Map(entries.map((entry) => [writeOf(entry), entry]));
+  const saved = entries.flatMap((entry) => versionsIn(entry, lastOfWrite)).filter(([blob]) => blob);
   const sources = new Map(saved.reverse());
   const output = sealed.must("git --git-dir=store.git cat-file --batch=@@@", state, {
     input: `${[...sources.keys()].join("\n")}\n`,

@@ -1,4 +1,5 @@
 // What git still holds after it has left every branch: reflog entries, and objects that nothing points at.
+import { RAW_CHANGES } from "./log.ts";
 import { type Git, LITERAL_PATHS } from "./run.ts";
 
 export interface CommitNote {
@@ -51,7 +52,6 @@ export function lastSeenTip(git: Git, branch: string): string | undefined {
 /** The versions that commits on any branch have brought in since a time, each as "BLOB PATH". */
 export function versionsCommittedSince(git: Git, since: number): Set<string> {
   const range = ["--branches", "--ignore-missing", "HEAD", `--max-age=${Math.floor(since / 1000) - 1}`, "--"];
-  const changesOnly = ["--no-show-signature", "--raw", "-z", "--no-abbrev", "--no-renames", "--format="];
-  const raw = git.ask(["log", ...changesOnly, ...range]) ?? "";
+  const raw = git.ask(["log", ...RAW_CHANGES, "-z", "--format=", ...range]) ?? "";
   return new Set([...raw.matchAll(/:\d+ \d+ \w+ (\w+) \w\0([^\0]+)\0/g)].map(([, blob, path]) => `${blob} ${path}`));
 }

@@ -8,6 +8,9 @@ export interface Commit {
 /** How far back a tree's own past is searched. */
 const RECENT_HEADS = 100;
 
+/** Makes `git log` list changes by their blobs, whatever the user has configured. */
+export const RAW_CHANGES: readonly string[] = ["--no-show-signature", "--raw", "--no-abbrev", "--no-renames"];
+
 export const shortId = (commit: string): string => commit.slice(0, 7);
 
 /** What `git rev-list` finds for these arguments, newest first. Undefined if it fails. */
@@ -60,9 +63,8 @@ export interface Revision {
 
 /** What HEAD's own line of commits has done to a file since a time, newest first. */
 export function revisionsOf(git: Git, file: string, since: number): Revision[] {
-  const changesOnly = ["--no-show-signature", "--raw", "--no-abbrev", "--no-renames", "--no-follow", "--format=%at"];
   const range = ["--first-parent", `--max-age=${Math.floor(since / 1000)}`, "HEAD", "--", file];
-  const raw = git.ask(["log", ...changesOnly, ...range], { env: LITERAL_PATHS }) ?? "";
+  const raw = git.ask(["log", ...RAW_CHANGES, "--no-follow", "--format=%at", ...range], { env: LITERAL_PATHS }) ?? "";
   return [...raw.matchAll(/^(\d+)\n+:\d+ \d+ (\w+) (\w+) /gm)].map(([, seconds, from = "", to = ""]) => ({
     at: Number(seconds) * 1000,
     from,

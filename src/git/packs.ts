@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { namesIn } from "../base/paths.ts";
+import { RAW_CHANGES } from "./log.ts";
 import { type Git, GitError, LITERAL_PATHS } from "./run.ts";
 import { withScratchObjects } from "./scratch.ts";
 
@@ -36,7 +37,7 @@ export function packHolds(
     try {
       scratch.text(["index-pack", "--stdin"], { input: pack });
       const inPack = new Set(idsInPacksOf(scratch, folder));
-      const history = ["log", "--format=", "--raw", "--no-abbrev", "--no-renames", "-m", "--root", "--full-history"];
+      const history = ["log", ...RAW_CHANGES, "--format=", "-m", "--root", "--full-history"];
       const changes = scratch.text([...history, tip, "--", ...wanted.paths], { env: LITERAL_PATHS });
       return [...wanted.blobs, ...(changes.match(/\b[0-9a-f]{40,64}\b/g) ?? [])].some((blob) => inPack.has(blob));
     } catch (error) {

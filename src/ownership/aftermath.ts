@@ -97,8 +97,9 @@ function changedFiles(
   whole?: { before: Manifest; after: Manifest },
 ): ChangedFile[] {
   const { tree } = watched;
-  // What a slow hook saw before this call began is older than the call's own snapshot, unless the clock has gone back.
-  const isNews = ({ at }: Link): boolean => at >= call.startedAt || blame.repo.runtime.now() < call.startedAt;
+  const clockWentBack = blame.repo.runtime.now() < call.startedAt;
+  // What a slow hook saw before this call began is older than the call's own snapshot.
+  const isNews = ({ at }: Link): boolean => at >= call.startedAt || clockWentBack;
   const recorded = groupBy(linksIn(meanwhile, tree).filter(isNews), (link) => link.path);
   const names = unique([...started.keys(), ...(whole ? [...whole.after.files.keys(), ...recorded.keys()] : [])]);
   const oldHead = lazy(() =>

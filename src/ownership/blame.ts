@@ -44,6 +44,7 @@ export class Blame {
   private readonly attributes = new Map<string, ReadonlyMap<string, string>>();
   private readonly revisions = new Map<string, Revision[]>();
   private readonly questions = new Map<string, Question>();
+  private readonly chains = new Map<Question, Chain>();
   private readonly weaves = new Map<string, Weave>();
 
   constructor(repo: Repository, sessions: Sessions, statuses: Statuses = new Statuses(repo.runtime)) {
@@ -77,9 +78,10 @@ export class Blame {
 
   /** The marks that make it somebody's work. None for a clean file. It does not ask whether the file counts as work. */
   marks(subject: Subject): Mark[] {
-    const { content, base } = this.question(subject);
+    const question = this.question(subject);
+    const { content, base } = question;
     if (sameVersion(content, base)) return [];
-    const sole = soleMark(this.chain(subject, this.question(subject)));
+    const sole = soleMark(this.chain(subject, question));
     const isListed = this.statuses.peek(subject.tree)?.dirty.has(subject.path);
     if (sole && (!base || sole.by.length > 0 || isListed)) return [sole];
     // Without a status, line ends or a filter may be all that sets a clean file apart from its blob.
@@ -101,7 +103,7 @@ export class Blame {
   weaveFor(place: Pick<Subject, "tree" | "path">, question: Question): Weave {
     checkDeadline(this.repo.runtime, "working out who wrote what");
     const base = this.unfiltered(place.tree, place.path, question);
-    return replay(this.contents, this.chain(place, { ...question, base }));
+    return replay(this.contents, this.chain(place, base === question.base ? question : { ...question, base }));
   }
 
   /** How many lines it differs from HEAD by. */
@@ -171,10 +173,11 @@ export class Blame {
   }
 
   private chain({ tree, path: file }: Pick<Subject, "tree" | "path">, question: Question): Chain {
-    const git = gitIn(this.repo.runtime, tree);
-    return shortened(chainFor(question), (since) =>
-      cached(this.revisions, `${keyOf(tree, file)}\0${since}`, () => revisionsOf(git, file, since)),
-    );
+    const revisionsSince = (since: number): Revision[] =>
+      cached(this.revisions, `${keyOf(tree, file)}\0${since}`, () =>
+        revisionsOf(gitIn(this.repo.runtime, tree), file, since),
+      );
+    return cached(this.chains, question, () => shortened(chainFor(question), revisionsSince));
   }
 
   /** Looks up many files in HEAD at once. */

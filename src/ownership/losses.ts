@@ -100,7 +100,7 @@ function headsDuring({ blame, meanwhile }: Ending, { tree, before, after }: Afte
     branch && branch !== after?.head.branch
       ? refValue(blame.repo.runtime, tree.commonDir, `refs/heads/${branch}`)
       : undefined;
-  return unique([before.head.commit, ...commits.map(({ key }) => key), left ?? before.head.commit]).filter(
+  return unique([before.head.commit, ...commits.map(({ key }) => key), ...(left ? [left] : [])]).filter(
     (commit) => commit !== after?.head.commit,
   );
 }

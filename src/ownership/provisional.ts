@@ -4,7 +4,7 @@ import { groupBy, unique } from "../base/collections.ts";
 import type { Tree } from "../git/trees.ts";
 import { noteActivity } from "../sessions/activity.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
-import { type ChangeEntry, isLink, record } from "../snapshots/history.ts";
+import { type ChangeEntry, isLink, isProvisional, record } from "../snapshots/history.ts";
 import type { Manifest } from "../snapshots/manifest.ts";
 import { plainVersion } from "../snapshots/snapshot.ts";
 import { type Aftermath, type Ending, linksIn } from "./aftermath.ts";
@@ -19,7 +19,6 @@ import {
   type WatchedTree,
   watchedIn,
 } from "./open-call.ts";
-import { isProvisional } from "./replay.ts";
 
 /** `saved` is what the snapshot before the new call holds, and `blame` has read nothing from before that. */
 export function recordProvisionally(blame: Blame, watched: WatchedTree, saved: Manifest["files"]): void {

@@ -1,6 +1,13 @@
 // From a file's history to its weave. Whatever happened between two entries was seen by nobody, and is unowned.
 import { type Contents, sameVersion, type Version } from "../snapshots/contents.ts";
-import { type CarryEntry, type ChangeEntry, isLink, type Link, type PathEntry } from "../snapshots/history.ts";
+import {
+  type CarryEntry,
+  type ChangeEntry,
+  isLink,
+  isProvisional,
+  type Link,
+  type PathEntry,
+} from "../snapshots/history.ts";
 import { FORMAT_VERSION } from "../state/state.ts";
 import { compareWith } from "./compare.ts";
 import { linesOf, withoutSpace } from "./lines.ts";
@@ -31,9 +38,6 @@ export interface Chain {
 }
 
 const isCarry = (start: Chain["start"]): start is CarryEntry => start !== null && "weave" in start;
-
-export const isProvisional = (entry: PathEntry): entry is ChangeEntry & { readonly provisional: true } =>
-  entry.type === "change" && entry.provisional === true;
 
 export function chainFor({ history, content, base, tail, splitAt }: Question): Chain {
   const links = relevantLinks(history, content, base);

@@ -65,6 +65,9 @@ export type Link = ChangeEntry | CarryEntry;
 
 export const isLink = (entry: JournalEntry): entry is Link => entry.type === "change" || entry.type === "carry";
 
+export const isProvisional = (entry: PathEntry): entry is ChangeEntry & { readonly provisional: true } =>
+  entry.type === "change" && entry.provisional === true;
+
 export const HISTORY = "history";
 
 const isAboutPath = shapeOf<PathEntry>({ type: "string", at: "number", tree: "string", path: "string" });
@@ -103,7 +106,7 @@ export function inOrderSeen<T extends PathEntry>(entries: readonly T[]): T[] {
 
 function placeFor(entry: PathEntry, earlier: readonly PathEntry[]): number {
   let place = earlier.length;
-  if (entry.type !== "change" || isExact(entry) || entry.provisional) return place;
+  if (entry.type !== "change" || isExact(entry) || isProvisional(entry)) return place;
   for (let index = earlier.length - 1; index >= 0; index--) {
     const other = earlier[index];
     if (other?.type === "saved" || other?.type === "stage") continue;

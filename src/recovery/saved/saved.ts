@@ -1,11 +1,17 @@
 // The journal, read as what can be brought back.
 import { cached, groupBy, lazy, unique } from "../../base/collections.ts";
 import { isUnder } from "../../base/paths.ts";
-import { isProvisional } from "../../ownership/replay.ts";
 import type { Repository } from "../../repository/repository.ts";
 import type { RefSnapshotEntry } from "../../snapshots/commits.ts";
 import { type Contents, sameVersion, type Version } from "../../snapshots/contents.ts";
-import { type CarryEntry, type ChangeEntry, historyOf, isPathEntry, type PathEntry } from "../../snapshots/history.ts";
+import {
+  type CarryEntry,
+  type ChangeEntry,
+  historyOf,
+  isPathEntry,
+  isProvisional,
+  type PathEntry,
+} from "../../snapshots/history.ts";
 import { type Manifest, readManifest } from "../../snapshots/manifest.ts";
 import { plainVersion, type SnapshotEntry } from "../../snapshots/snapshot.ts";
 import { type JournalEntry, ofType, readJournal } from "../../state/journal.ts";
