@@ -14,6 +14,8 @@ interface Context {
   readonly runtime: Runtime;
   readonly statuses: Statuses;
   readonly cwd: string;
+  /** Bytes to assume in these real files, whatever they hold now. */
+  readonly given?: ReadonlyMap<string, Buffer>;
 }
 
 /** A line followed to its end. */
@@ -25,7 +27,7 @@ interface Followed {
 export function predict(call: Call, context: Context): Prediction {
   const cwd = canonical(context.cwd);
   if (call.kind === "shell") return predictLine(call, { ...context, cwd });
-  const world = new World(context.runtime, context.statuses);
+  const world = new World(context.runtime, context.statuses, { given: context.given });
   world.begin({});
   applyEdits(call.edits, cwd, world);
   return predictionOf(world, cwd);
@@ -43,7 +45,11 @@ function predictLine(call: ShellCall, context: Context): Prediction {
  * Most lines change nothing, and then what their programs print does not matter. So a line is first followed without
  * working that out, and once more with it only if something turns out to depend on it.
  */
-function follow({ command, dialect }: ShellCall, { runtime, statuses, cwd }: Context, vetoes: boolean): Followed {
+function follow(
+  { command, dialect }: ShellCall,
+  { runtime, statuses, cwd, given }: Context,
+  vetoes: boolean,
+): Followed {
   const followIn = (world: World, thrifty: boolean): Followed => {
     const host = new LineHost(world, cwd, thrifty);
     world.runLine = (line, folder, env) => host.followNested(line, folder, env);
@@ -51,12 +57,12 @@ function follow({ command, dialect }: ShellCall, { runtime, statuses, cwd }: Con
     if (end.cwd === undefined) host.needOutput();
     return { world, prediction: { ...predictionOf(world, end.cwd), ...(end.succeeds === false && { fails: true }) } };
   };
-  const first = new World(runtime, statuses, { vetoes });
+  const first = new World(runtime, statuses, { vetoes, given });
   try {
     return followIn(first, true);
   } catch (error) {
     if (!(error instanceof OutputNeeded)) throw error;
-    const second = new World(runtime, statuses, { vetoes });
+    const second = new World(runtime, statuses, { vetoes, given });
     // A branch that is not taken as things stand may be taken by the time that the line runs.
     second.ledger.changesAnything = first.changesAnything;
     return followIn(second, false);

@@ -3,11 +3,11 @@ import { lstat } from "../base/paths.ts";
 import { ownMove } from "../freshness/drift.ts";
 import { headOf } from "../git/head.ts";
 import { gitDirOf, type Tree, treeAt } from "../git/trees.ts";
-import { type Aftermath, aftermathOf, type Ending, withoutRecorded } from "../ownership/aftermath.ts";
+import { type Aftermath, aftermathOf, type Ending, inLightOf } from "../ownership/aftermath.ts";
 import { type Attributed, attributeFiles, attributeStaging } from "../ownership/attribute-files.ts";
 import { attributeHistory, attributeNewTree } from "../ownership/attribute-history.ts";
 import { Blame } from "../ownership/blame.ts";
-import { lossesElsewhere, lossesIn } from "../ownership/losses.ts";
+import { lossesElsewhere, lossesIn, overtakenSince } from "../ownership/losses.ts";
 import { Makers, recordMade } from "../ownership/makers.ts";
 import { type RunningCall, targetFor } from "../ownership/open-call.ts";
 import { provisionalChanges } from "../ownership/provisional.ts";
@@ -26,13 +26,21 @@ interface How {
   readonly succeeded?: boolean;
 }
 
-export function closeCall(
+export function closeCall(visit: Visit, call: RunningCall, visits: Visits, reply: Reply, how: How = {}): void {
+  const { ending, findings } = recordEnd(visit, call, visits, reply, how);
+  reply.attempt("check for lost work", () => {
+    const losses = findings.flatMap(({ aftermath, files }) => overtakenSince(ending, aftermath.tree, files));
+    reportLosses(visit, call, losses, reply);
+  });
+}
+
+function recordEnd(
   visit: Visit,
   call: RunningCall,
   visits: Visits,
   reply: Reply,
-  { unreported = false, succeeded }: How = {},
-): void {
+  { unreported = false, succeeded }: How,
+): { ending: Ending; findings: Found[] } {
   const { scope, sessions } = visit;
   const blame = new Blame(scope, sessions);
   const position = journalPosition(scope.state, scope.runtime.now());
@@ -50,7 +58,7 @@ export function closeCall(
       others,
       meanwhile: late.length > 0 ? readJournal(scope.state, call.journal) : start.meanwhile,
     };
-    const aftermaths = seen.map((aftermath) => withoutRecorded(aftermath, late));
+    const aftermaths = seen.map((aftermath) => inLightOf(late, aftermath, blame.contents));
     const findings = aftermaths.map((aftermath) => ({
       aftermath,
       files: attributeFiles(ending, new Makers(scope), aftermath),
@@ -69,6 +77,7 @@ export function closeCall(
     record(scope, elsewhere.entries);
     if (aftermaths[0]) reportDroppedRefs(visit, ending, aftermaths[0], reply);
     for (const root of call.makes ?? []) claimNewTree(visits, call, root);
+    return { ending, findings };
   } finally {
     // Last, so that whoever looks meanwhile still sees that this call may be behind a change.
     scope.state.remove(call.file);

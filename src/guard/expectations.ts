@@ -1,10 +1,17 @@
+import path from "node:path";
 import { groupBy, unique } from "../base/collections.ts";
 import { isWithin, relativeTo } from "../base/paths.ts";
+import { SECOND } from "../base/time.ts";
+import type { Call } from "../effects/call.ts";
 import type { EffectOf, Step } from "../effects/effect.ts";
+import { predict } from "../effects/predict.ts";
 import type { Tree } from "../git/trees.ts";
+import { changeTime } from "../ownership/blame.ts";
 import type { Target, WatchedTree } from "../ownership/open-call.ts";
 import { effectsOf } from "../rules/facts.ts";
+import type { Version } from "../snapshots/contents.ts";
 import type { Share } from "./facts/index.ts";
+import type { Visits } from "./visit.ts";
 
 export function expectationsIn(tree: Tree, share: Share): WatchedTree {
   const isHere = (other: Tree | undefined): boolean => other?.root === tree.root;
@@ -66,4 +73,40 @@ function targetOf(writes: readonly [EffectOf<"write">, ...EffectOf<"write">[]], 
         ? origin
         : undefined,
   };
+}
+
+/** A file's times come from a clock that lags, by as much as this on the coarsest file systems. */
+const FILE_CLOCK_LAG = 2 * SECOND;
+
+/**
+ * An edit's result was worked out from the file as it was when judged. Where another version may have been saved since,
+ * it is worked out again from that one, or the edit would be credited with the difference.
+ */
+export function targetsAsSaved(
+  { tree, targets }: WatchedTree,
+  saved: ReadonlyMap<string, Version | null>,
+  { call, visits, share }: { readonly call: Call; readonly visits: Visits; readonly share: Share },
+): readonly Target[] {
+  const { contents, statuses } = share.blame;
+  const fileOf = (target: Target): string => path.join(tree.root, target.path);
+  const doubtful = new Set(
+    targets.filter(
+      (target) =>
+        target.edit && target.expected !== undefined && changeTime(fileOf(target)) > visits.startedAt - FILE_CLOCK_LAG,
+    ),
+  );
+  if (doubtful.size === 0) return targets;
+  const given = new Map<string, Buffer>();
+  for (const target of doubtful) {
+    const version = saved.get(target.path);
+    const bytes = version === null ? Buffer.alloc(0) : version && contents.read(version.blob);
+    if (bytes) given.set(fileOf(target), bytes);
+  }
+  const writes = effectsOf(predict(call, { runtime: visits.runtime, statuses, cwd: visits.cwd, given }), "write");
+  const results = new Map(writes.map(({ file, content }) => [file, content]));
+  return targets.map((target) => {
+    if (!doubtful.has(target)) return target;
+    const content = given.has(fileOf(target)) ? results.get(fileOf(target)) : undefined;
+    return { ...target, expected: content && "bytes" in content ? contents.put(content.bytes) : undefined };
+  });
 }

@@ -4,23 +4,22 @@ import { uniqueBy } from "../base/collections.ts";
 import { lstat } from "../base/paths.ts";
 import type { Call } from "../effects/call.ts";
 import type { Effect } from "../effects/effect.ts";
-import { predict } from "../effects/predict.ts";
 import { reachOf } from "../effects/programs/destructive.ts";
 import { headOf } from "../git/head.ts";
 import { isPresent } from "../git/holdings.ts";
 import { reflogSize } from "../git/reflog.ts";
 import { type Tree, treesOf } from "../git/trees.ts";
-import { savedFirst } from "../ownership/aftermath.ts";
+import { linksIn, savedFirst } from "../ownership/aftermath.ts";
 import { Blame } from "../ownership/blame.ts";
-import type { OpenCall, Target, WatchedTree } from "../ownership/open-call.ts";
+import type { OpenCall, WatchedTree } from "../ownership/open-call.ts";
 import { recordProvisionally } from "../ownership/provisional.ts";
 import { effectsOf } from "../rules/facts.ts";
 import { snapshotRef } from "../snapshots/commits.ts";
-import { sameVersion, type Version } from "../snapshots/contents.ts";
+import type { Version } from "../snapshots/contents.ts";
 import { type Occasion, snapshotFiles, snapshotTree, takeSnapshotTurn } from "../snapshots/snapshot.ts";
-import { journalPosition } from "../state/journal.ts";
+import { journalPosition, readJournal } from "../state/journal.ts";
 import { doomedRefs } from "./doomed-refs.ts";
-import { expectationsIn } from "./expectations.ts";
+import { expectationsIn, targetsAsSaved } from "./expectations.ts";
 import type { Share } from "./facts/index.ts";
 import { treesInReach } from "./shares.ts";
 import type { Visits } from "./visit.ts";
@@ -44,14 +43,11 @@ export function openCall(share: Share, visits: Visits, why: Required<Occasion>, 
     const kept = isEdit ? saveForEdit(share, watched, why) : saveForShell(share, watched, why);
     return {
       ...kept,
-      watched: {
-        ...kept.watched,
-        targets: watched.targets.map((target) => upToDate(target, kept, { call, visits, share })),
-      },
+      watched: { ...kept.watched, targets: targetsAsSaved(watched, kept.files, { call, visits, share }) },
     };
   });
   const fresh = new Blame(scope, share.visit.sessions, share.blame.statuses);
-  for (const { watched, files } of saved) recordProvisionally(fresh, watched, files);
+  for (const { watched, files } of saved) recordProvisionally(fresh, watched, files, start.startedAt);
   const drops = doomedRefs(share);
   for (const { dropped, kept } of drops) snapshotRef(scope, why, dropped, kept);
   const trees = saved.map(({ watched }) => watched);
@@ -105,21 +101,6 @@ function treesTouched(
   );
 }
 
-/** An edit's result was worked out from the file as it was when judged. If another has been saved, it is worked out again. */
-function upToDate(
-  target: Target,
-  { watched, files }: Saved,
-  { call, visits, share }: { call: Call; visits: Visits; share: Share },
-): Target {
-  const { contents, statuses } = share.blame;
-  const file = path.join(watched.tree.root, target.path);
-  if (!target.edit || target.expected === undefined || (lstat(file)?.ctimeMs ?? 0) <= visits.startedAt) return target;
-  const again = predict(call, { runtime: visits.runtime, statuses, cwd: visits.cwd });
-  const content = effectsOf(again, "write").findLast((write) => write.file === file)?.content;
-  const isAsSaved = sameVersion(contents.look(file), files.get(target.path));
-  return { ...target, expected: isAsSaved && content && "bytes" in content ? contents.put(content.bytes) : undefined };
-}
-
 interface Saved {
   readonly watched: WatchedTree;
   readonly files: ReadonlyMap<string, Version | null>;
@@ -137,11 +118,13 @@ export function saveTreeIfDue({ blame }: Share, tree: Tree, why: Occasion): void
     snapshotTree(blame.contents, tree, why, { status: blame.statuses.of(tree), onlyIfNew: true });
 }
 
-function saveForShell({ blame }: Share, watched: WatchedTree, why: Occasion): Saved {
+function saveForShell({ blame, visit }: Share, watched: WatchedTree, why: Occasion): Saved {
   const { tree, targets, discards = [] } = watched;
+  // The status is from when the call was judged, and does not list what others have changed since.
+  const changedSince = linksIn(readJournal(visit.scope.state, visit.journal), tree).map((link) => link.path);
   const { id, manifest } = snapshotTree(blame.contents, tree, why, {
     status: blame.statuses.of(tree),
-    first: [...discards, ...savedFirst(targets)],
+    first: [...discards, ...savedFirst(targets), ...changedSince],
   });
   return { watched: { ...watched, manifest: id, reflog: reflogSize(tree) }, files: manifest.files };
 }

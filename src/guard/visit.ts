@@ -7,6 +7,7 @@ import { isRepository, openRepository, type Repository, type Scope, scopeAt } fr
 import type { Arrival } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
+import { type JournalPosition, journalPosition } from "../state/journal.ts";
 
 /** The speaker in one repository or workspace. */
 export interface Visit<Place extends Scope = Repository> {
@@ -15,6 +16,8 @@ export interface Visit<Place extends Scope = Repository> {
   /** Undefined for the person, and for a new session that could not be recorded. */
   session: Session | undefined;
   readonly arrival?: Arrival;
+  /** Where the journal ended when the visit began. A workspace has none. */
+  readonly journal?: JournalPosition;
 }
 
 export type Greet = (sessions: Sessions, cwd: string) => Pick<Visit, "session" | "arrival">;
@@ -23,8 +26,8 @@ export type Greet = (sessions: Sessions, cwd: string) => Pick<Visit, "session" |
 export class Visits {
   /** With the deadline running. */
   readonly runtime: Runtime;
-  /** By the real clock, to compare with files' times. It is rounded up, so nothing from before can seem later. */
-  readonly startedAt: number = Date.now() + 1;
+  /** By the real clock, to compare with files' times. */
+  readonly startedAt: number = Date.now();
   readonly cwd: string;
   readonly tree: Tree | undefined;
   /** Where the session stands. Undefined outside any repository or workspace. */
@@ -56,7 +59,8 @@ export class Visits {
 
   private visit<Place extends Scope>(scope: Place): Visit<Place> {
     const sessions = new Sessions(scope);
-    return { scope, sessions, ...this.greet(sessions, this.cwd) };
+    const journal = isRepository(scope) ? journalPosition(scope.state, scope.runtime.now()) : undefined;
+    return { scope, sessions, journal, ...this.greet(sessions, this.cwd) };
   }
 }
 

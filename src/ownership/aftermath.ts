@@ -4,7 +4,7 @@ import { groupBy, lazy, unique } from "../base/collections.ts";
 import { gitIn } from "../git/head.ts";
 import { entriesAt } from "../git/objects.ts";
 import type { Tree } from "../git/trees.ts";
-import { sameVersion, type Version } from "../snapshots/contents.ts";
+import { type Contents, sameVersion, type Version } from "../snapshots/contents.ts";
 import { type ChangeEntry, inOrderSeen, isExact, isLink, type Link } from "../snapshots/history.ts";
 import { type Manifest, readManifest, type SavedFile } from "../snapshots/manifest.ts";
 import { plainVersion, snapshotTree } from "../snapshots/snapshot.ts";
@@ -57,6 +57,7 @@ export function aftermathOf(ending: Omit<Ending, "others">, watched: WatchedTree
   const before = readManifest(contents, manifest);
   if (!before) return undefined;
   const { id, session, what } = ending.call;
+  const askedAt = Date.now() + 1;
   const { manifest: after } = snapshotTree(
     contents,
     tree,
@@ -67,16 +68,30 @@ export function aftermathOf(ending: Omit<Ending, "others">, watched: WatchedTree
       onlyIfNew: true,
     },
   );
-  return { watched, tree, before, after, files: changedFiles(ending, watched, before.files, { before, after }) };
+  return {
+    watched,
+    tree,
+    before,
+    after,
+    files: changedFiles(ending, watched, before.files, { before, after, askedAt }),
+  };
 }
 
 export const linksIn = (entries: readonly JournalEntry[], tree: Tree): Link[] =>
   entries.filter(isLink).filter((link) => link.tree === tree.id);
 
-/** Leaves out what other calls recorded while the tree was looked at, except where this call's own write is known. */
-export function withoutRecorded(aftermath: Aftermath, late: readonly JournalEntry[]): Aftermath {
-  const paths = new Set(linksIn(late, aftermath.tree).map((link) => link.path));
-  const files = aftermath.files.filter((file) => !paths.has(file.path) || file.target?.expected !== undefined);
+/**
+ * What other calls recorded while the tree was looked at is left to them. Where this call's own write is known it must
+ * still be recorded, and the file is looked at again, so that the last record is not the older one.
+ */
+export function inLightOf(late: readonly JournalEntry[], aftermath: Aftermath, contents: Contents): Aftermath {
+  const latest = new Map(linksIn(late, aftermath.tree).map((link) => [link.path, link]));
+  const files = aftermath.files.flatMap((file) => {
+    const recorded = latest.get(file.path);
+    if (!recorded) return [file];
+    if (file.target?.expected === undefined) return [];
+    return [{ ...file, recorded, was: recorded.after, now: contents.save(path.join(aftermath.tree.root, file.path)) }];
+  });
   return { ...aftermath, files };
 }
 
@@ -90,11 +105,19 @@ export const savedFirst = (targets: readonly Target[]): string[] =>
     MOST_SAVED_FIRST,
   );
 
+/** The whole dirty set at both ends of a shell call. */
+interface WholeTree {
+  readonly before: Manifest;
+  readonly after: Manifest;
+  /** When git was asked for its status, by the real clock. It is rounded up, so nothing from before can seem later. */
+  readonly askedAt: number;
+}
+
 function changedFiles(
   { blame, call, meanwhile, succeeded }: Omit<Ending, "others">,
   watched: WatchedTree,
   started: Manifest["files"],
-  whole?: { before: Manifest; after: Manifest },
+  whole?: WholeTree,
 ): ChangedFile[] {
   const { tree } = watched;
   const clockWentBack = blame.repo.runtime.now() < call.startedAt;
@@ -118,7 +141,9 @@ function changedFiles(
   const confirmed = (target: Target | undefined, current: SavedFile | null): Target | undefined => {
     if (!target?.byGit || target.expected === undefined) return target;
     const dirty = blame.statuses.of(tree).dirty.get(target.path);
-    const isOvertaken = dirty?.unstaged && dirty.index?.blob === target.expected;
+    const hasChangedSince = whole !== undefined && changeTime(path.join(tree.root, target.path)) > whole.askedAt;
+    const indexed = dirty ? dirty.index : hasChangedSince ? blame.base(tree, target.path) : undefined;
+    const isOvertaken = (dirty?.unstaged || hasChangedSince) && indexed?.blob === target.expected;
     const hasChanged = !isUnchanged(started.get(target.path), current);
     return succeeded && isOvertaken && hasChanged ? target : { ...target, expected: undefined };
   };

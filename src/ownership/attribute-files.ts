@@ -13,6 +13,7 @@ import {
   filesAtStart,
   type OpenCall,
   presumedOf,
+  type RunningCall,
   scriptsIn,
   suspectsFor,
   targetFor,
@@ -58,8 +59,12 @@ function authorsOf(
   if (rivals.length > 0) {
     const explains = (rival: OpenCall): boolean =>
       accountsFor(rival, tree, path, now) || (isClean && targetFor(watchedIn(rival, tree), path)?.byGit === true);
-    const isMixed = ahead.length === rivals.length && !rivals.some(explains);
-    return watched.opaque && isMixed ? presumedOf([call, ...rivals, ...scriptsIn(others, tree)]) : undefined;
+    // One that began before the last record has not seen what became of that.
+    const hasMissed = (rival: RunningCall): boolean => ahead.includes(rival) || rival.startedAt < (recorded?.at ?? 0);
+    const isMixed = rivals.every(hasMissed) && !rivals.some(explains);
+    if (isMixed && watched.opaque) return presumedOf([call, ...rivals, ...scriptsIn(others, tree)]);
+    // A destructive verb also hits what was written after it was judged.
+    return isMixed && isClean && call.destructive ? UNSEEN : undefined;
   }
   // What a merge or rebase leaves in the index cannot be an editor's save.
   const dirty = watched.changesCheckout ? blame.statuses.peek(tree)?.dirty.get(path) : undefined;
@@ -97,6 +102,8 @@ function changes(ending: Ending, aftermath: Aftermath, file: ChangedFile, author
 
 /** It goes on from the last record, unless a call that ended first presumed what this one is known to have done. */
 function startOfChange({ target, recorded, atStart, was, now }: ChangedFile, authors: Authorship): Version | null {
+  // An edit that left just what was predicted was made to the version that it found, whatever a slow hook has recorded.
+  if (isExact(authors) && target?.edit && target.expected !== undefined) return atStart;
   if (!isExact(authors) || !target || recorded?.type !== "change" || isExact(recorded) || !sameVersion(was, now))
     return was;
   if (target.expected !== undefined) return atStart;

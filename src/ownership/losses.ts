@@ -28,7 +28,7 @@ export interface Loss {
   readonly lines: number;
   /** `edit`: the call's own targeted edit did it. `race`: something else undid what the call had just written. */
   readonly cause?: "edit" | "race";
-  /** The other sessions whose scripts ran at the time, and may as well have done it. */
+  /** The other sessions whose scripts or destructive commands ran at the time, and may as well have done it. */
   readonly suspects?: readonly string[];
 }
 
@@ -51,7 +51,7 @@ export function lossesIn(
   aftermath: Aftermath,
   files: readonly Attributed[],
 ): Loss[] {
-  const { blame, call } = ending;
+  const { blame, call, others } = ending;
   const { tree } = aftermath;
   const moved = new Set(
     call.trees.flatMap(({ targets }) =>
@@ -65,6 +65,9 @@ export function lossesIn(
   const pastHeads = headsDuring(ending, aftermath).map((commit) =>
     lazy(() => entriesAt(gitIn(blame.repo.runtime, tree), commit, names)),
   );
+  const destroyers = others
+    .filter((other) => other.destructive && watchedIn(other, tree))
+    .map(({ session }) => session);
   blame.prepareBases(tree, names);
   const inFiles = atRisk.flatMap(({ path: name, was, now, authors, target, provisional }) => {
     const mayBeFormatting = !isExact(authors);
@@ -77,7 +80,9 @@ export function lossesIn(
     if (provisional && losses.length > 0)
       losses = agreed(losses, under({ now: blame.contents.look(path.join(tree.root, name)) }));
     const cause = target?.edit && (target.expected ?? now?.blob) === now?.blob ? ("edit" as const) : undefined;
-    return losses.map((loss) => ({ ...loss, cause, suspects: authors.by.filter((id) => id !== call.session) }));
+    const isWiped = !isExact(authors) && (now === null || sameVersion(now, transition.base));
+    const suspects = unique([...authors.by, ...(isWiped ? destroyers : [])]).filter((id) => id !== call.session);
+    return losses.map((loss) => ({ ...loss, cause, suspects }));
   });
   return [
     ...inFiles,
@@ -112,13 +117,32 @@ const agreed = (first: readonly Loss[], second: readonly Loss[]): Loss[] =>
     return same ? [{ ...loss, lines: Math.min(loss.lines, same.lines), total: loss.total || same.total }] : [];
   });
 
-/** The call's write is recorded as two steps when the file was not as it left it. If none of its lines is there, they were lost. */
-function overtaken({ blame, call }: Ending, tree: Tree, { path: name, entries }: Attributed): Loss[] {
-  const [own, rest] = entries;
-  if (own?.type !== "change" || rest?.type !== "change" || rest.by.includes(call.session)) return [];
-  const lines = wipedLines(blame.contents, { before: own.before, written: own.after, now: rest.after });
+/** The call's write is recorded as two steps when the file was not as it left it. */
+function overtaken(ending: Ending, tree: Tree, { entries: [own, rest] }: Attributed): Loss[] {
+  if (own?.type !== "change" || rest?.type !== "change" || rest.by.includes(ending.call.session)) return [];
+  return lostToRace(ending, tree, own, rest.after);
+}
+
+/**
+ * Whoever replaces a call's write while its end is being recorded finds no record of it, and leaves the matter to that
+ * call. So it looks once more when it is closed. From then on the other finds the record.
+ */
+export function overtakenSince(ending: Ending, tree: Tree, files: readonly Attributed[]): Loss[] {
+  return files.flatMap((file) => {
+    const [own] = file.entries;
+    if (own?.type !== "change" || !isExact(own) || file.target?.expected === undefined) return [];
+    const now = ending.blame.contents.look(path.join(tree.root, file.path));
+    return sameVersion(now, file.now) || overtaken(ending, tree, file).length > 0
+      ? []
+      : lostToRace(ending, tree, own, now);
+  });
+}
+
+/** A write is lost if none of its lines is there. */
+function lostToRace({ blame, call }: Ending, tree: Tree, own: ChangeEntry, now: Version | null): Loss[] {
+  const lines = wipedLines(blame.contents, { before: own.before, written: own.after, now });
   return lines > 0
-    ? [{ tree, path: name, layer: "file", victim: call.session, total: true, lines, cause: "race" }]
+    ? [{ tree, path: own.path, layer: "file", victim: call.session, total: true, lines, cause: "race" }]
     : [];
 }
 

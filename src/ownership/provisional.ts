@@ -1,5 +1,6 @@
 // A call may be about to write a file that another, still running, has changed. Afterwards the two changes could not be
 // told apart, so the first is recorded now. Whether it cost anybody work is looked into when its own call ends.
+import { join } from "node:path";
 import { groupBy, unique } from "../base/collections.ts";
 import type { Tree } from "../git/trees.ts";
 import { noteActivity } from "../sessions/activity.ts";
@@ -20,12 +21,23 @@ import {
   watchedIn,
 } from "./open-call.ts";
 
-/** `saved` is what the snapshot before the new call holds, and `blame` has read nothing from before that. */
-export function recordProvisionally(blame: Blame, watched: WatchedTree, saved: Manifest["files"]): void {
+/** `saved` is what the snapshot before the new call holds. `blame` has read nothing from before that began, at `savedAt`. */
+export function recordProvisionally(
+  blame: Blame,
+  watched: WatchedTree,
+  saved: Manifest["files"],
+  savedAt: number,
+): void {
   const { tree, targets } = watched;
   const beingWritten = blame.running().flatMap((call) => watchedIn(call, tree)?.targets ?? []);
   const paths = unique([...targets, ...beingWritten].map(({ path }) => path)).filter((path) => saved.has(path));
-  const changes = paths.flatMap((path) => changeSoFar(blame, tree, path, plainVersion(saved.get(path))) ?? []);
+  // Set after a newer record, what was saved would read as that change being undone.
+  const isOutdated = ({ path, after }: ChangeEntry): boolean =>
+    (blame.history(tree, path).findLast(isLink)?.at ?? 0) >= savedAt &&
+    !sameVersion(blame.contents.look(join(tree.root, path)), after);
+  const changes = paths
+    .flatMap((path) => changeSoFar(blame, tree, path, plainVersion(saved.get(path))) ?? [])
+    .filter((change) => !isOutdated(change));
   record(blame.repo, changes);
   const touches = changes.flatMap(({ by, path }) => by.map((id) => ({ id, path })));
   for (const [id, own] of groupBy(touches, ({ id }) => id))

@@ -100,13 +100,23 @@ export const historyOf = ({ state }: Repository, treeId: string, path: string): 
  */
 export function inOrderSeen<T extends PathEntry>(entries: readonly T[]): T[] {
   const ordered: T[] = [];
-  for (const entry of entries) ordered.splice(placeFor(entry, ordered), 0, entry);
+  let held: T[] = [];
+  for (const [index, entry] of entries.entries()) {
+    held.push(entry);
+    if (isOvertakenIn(entry, entries[index + 1])) continue;
+    ordered.splice(placeFor(entry, ordered), 0, ...held);
+    held = [];
+  }
   return ordered;
 }
 
+/** A call's write and what became of it are two entries that stay together. */
+const isOvertakenIn = (write: PathEntry, next: PathEntry | undefined): boolean =>
+  write.type === "change" && next?.type === "change" && write.call === next.call && isExact(write);
+
 function placeFor(entry: PathEntry, earlier: readonly PathEntry[]): number {
   let place = earlier.length;
-  if (entry.type !== "change" || isExact(entry) || isProvisional(entry)) return place;
+  if (entry.type !== "change" || isProvisional(entry)) return place;
   for (let index = earlier.length - 1; index >= 0; index--) {
     const other = earlier[index];
     if (other?.type === "saved" || other?.type === "stage") continue;

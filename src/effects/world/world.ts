@@ -19,6 +19,11 @@ import { ABSENT, contentOf, ofRealFile, type Version } from "./version.ts";
 
 const LARGEST_READ = 16 * 2 ** 20;
 
+interface Assumptions {
+  readonly vetoes?: boolean;
+  readonly given?: ReadonlyMap<string, Buffer>;
+}
+
 export class World implements Disk {
   /** Predicts a line that git hands to a shell. The interpreter sets it. */
   runLine: (line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>) => Outcome = (_line, cwd) => {
@@ -38,12 +43,12 @@ export class World implements Disk {
   private readonly retimed = new Set<string>();
   private made = 0;
 
-  constructor(runtime: Runtime, statuses: Statuses, { vetoes = false } = {}) {
+  constructor(runtime: Runtime, statuses: Statuses, { vetoes = false, given }: Assumptions = {}) {
     this.vetoes = vetoes;
     this.runtime = runtime;
     this.statuses = statuses;
     this.survey = new Survey(runtime, statuses);
-    this.overlay = new Overlay((file) => ofRealFile(file, this.survey.workAt(file)));
+    this.overlay = new Overlay((file) => ({ ...ofRealFile(file, this.survey.workAt(file)), bytes: given?.get(file) }));
     this.places = new Places(this);
     this.ledger = new Ledger(this.survey, () => this.places.keptWork());
   }
