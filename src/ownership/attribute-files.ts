@@ -2,7 +2,7 @@
 // it was opaque, and nobody's otherwise.
 import { treesOf } from "../git/trees.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
-import { type Authorship, type ChangeEntry, isExact, type PathEntry } from "../snapshots/history.ts";
+import { type Authorship, type ChangeEntry, isExact, isLink, type PathEntry } from "../snapshots/history.ts";
 import type { Aftermath, ChangedFile, Ending } from "./aftermath.ts";
 import { changesInStash, questionFor } from "./commits.ts";
 import { linesOf, wipedLines } from "./lines.ts";
@@ -46,7 +46,7 @@ export function attributeFiles(ending: Ending, makers: Makers, aftermath: Afterm
 function authorsOf(
   { blame, call, others, unreported }: Ending,
   { watched, tree, after }: Aftermath,
-  { target, recorded, now, path }: ChangedFile,
+  { target, recorded, was, now, path }: ChangedFile,
 ): Authorship | undefined {
   const rivals = writersOf(others, tree, path);
   const isClean = after !== undefined && !after.files.has(path);
@@ -59,8 +59,10 @@ function authorsOf(
   if (rivals.length > 0) {
     const explains = (rival: OpenCall): boolean =>
       accountsFor(rival, tree, path, now) || (isClean && targetFor(watchedIn(rival, tree), path)?.byGit === true);
-    // One that began before the last record has not seen what became of that.
-    const hasMissed = (rival: RunningCall): boolean => ahead.includes(rival) || rival.startedAt < (recorded?.at ?? 0);
+    // One that began before the replaced version was made has not seen it go.
+    const made =
+      recorded ?? blame.history(tree, path).findLast((entry) => isLink(entry) && sameVersion(entry.after, was));
+    const hasMissed = (rival: RunningCall): boolean => ahead.includes(rival) || rival.startedAt < (made?.at ?? 0);
     const isMixed = rivals.every(hasMissed) && !rivals.some(explains);
     if (isMixed && watched.opaque) return presumedOf([call, ...rivals, ...scriptsIn(others, tree)]);
     // A destructive verb also hits what was written after it was judged.

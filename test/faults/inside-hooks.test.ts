@@ -102,6 +102,7 @@ test.each([
   "c:wipe a:edit a:run a:end [b:edit b:run b:end] c:run c:end",
   "c:edit a:edit a:run a:end c:run c:end [a:append a:run a:end]",
   "a:revert b:append c:edit c:run b:run b:end [c:end a:run a:end]",
+  "b:write b:run c:append c:run c:end b:end [a:wipe a:run a:end]",
   "c:revert b:edit b:run b:end a:edit c:run c:end b:append b:run b:end a:run a:end",
   "b:revert a:write a:run a:end a:test a:run b:run a:end b:end",
 ])("a line stays its writer's, and its loss is told: %s", (story) => {
