@@ -50,7 +50,9 @@ function mayBeCause(call: OpenCall, loss: FoundLoss): boolean {
 /** The caller's own work may go by its own hand, or by a script that ran beside its call. */
 function tellCaller(visit: Visit, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
   tellOfSlip(call, losses, reply);
-  const gone = losses.filter((loss) => loss.total && (loss.suspects?.length || !mayBeCause(call, loss)));
+  const gone = losses.filter(
+    (loss) => loss.total && (loss.suspects?.length || loss.mayNotHaveRun || !mayBeCause(call, loss)),
+  );
   if (gone.length === 0) return;
   reply.toModel.push(
     `cotenant: your uncommitted work in ${names(gone)} was wiped out while \`${call.what}\` ran, perhaps by somebody else. ${restoreLine(call, gone)}`,

@@ -59,10 +59,11 @@ function authorsOf(
   if (rivals.length > 0) {
     const explains = (rival: OpenCall): boolean =>
       accountsFor(rival, tree, path, now) || (isClean && targetFor(watchedIn(rival, tree), path)?.byGit === true);
-    // One that began before the replaced version was made has not seen it go.
+    // One that began before the replaced version was made or saved has not seen it go.
     const made =
       recorded ?? blame.history(tree, path).findLast((entry) => isLink(entry) && sameVersion(entry.after, was));
-    const hasMissed = (rival: RunningCall): boolean => ahead.includes(rival) || rival.startedAt < (made?.at ?? 0);
+    const seenAt = Math.max(call.startedAt, made?.at ?? 0);
+    const hasMissed = (rival: RunningCall): boolean => ahead.includes(rival) || rival.startedAt < seenAt;
     const isMixed = rivals.every(hasMissed) && !rivals.some(explains);
     if (isMixed && watched.opaque) return presumedOf([call, ...rivals, ...scriptsIn(others, tree)]);
     // A destructive verb also hits what was written after it was judged.
@@ -73,11 +74,14 @@ function authorsOf(
   if (dirty?.conflicted || (dirty?.staged && !dirty.unstaged && after?.operation))
     return authorsIn(call, others, tree, !unreported);
   if (watched.opaque || (target && target.expected === undefined)) return authorsIn(call, others, tree, false);
+  const scripts = scriptsIn(others, tree);
+  // It may have hit what was written after it was judged. Left to the writer's own script, that would pass for its doing.
+  if (scripts.length > 0 && recorded && isClean && call.destructive) return presumedOf([call, ...scripts]);
   const willNotice = (script: OpenCall): boolean => {
     const found = versionAtStart(blame.contents, script, tree, path);
     return (recorded?.at ?? 0) >= script.startedAt || (found === undefined ? !isClean : !sameVersion(found, now));
   };
-  return scriptsIn(others, tree).some(willNotice) ? undefined : UNSEEN;
+  return scripts.some(willNotice) ? undefined : UNSEEN;
 }
 
 function changes(ending: Ending, aftermath: Aftermath, file: ChangedFile, authors: Authorship): ChangeEntry[] {

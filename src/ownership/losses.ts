@@ -8,6 +8,7 @@ import { touchedFiles } from "../sessions/activity.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import { sameVersion, type Version } from "../snapshots/contents.ts";
 import { type ChangeEntry, isExact, isLink, type PathEntry } from "../snapshots/history.ts";
+import type { SnapshotEntry } from "../snapshots/snapshot.ts";
 import { ofType } from "../state/journal.ts";
 import type { Aftermath, Ending } from "./aftermath.ts";
 import type { Attributed } from "./attribute-files.ts";
@@ -30,6 +31,8 @@ export interface Loss {
   readonly cause?: "edit" | "race";
   /** The other sessions whose scripts or destructive commands ran at the time, and may as well have done it. */
   readonly suspects?: readonly string[];
+  /** The call may have been declined, and a peer's command has run while it was open. */
+  readonly mayNotHaveRun?: boolean;
 }
 
 interface Transition {
@@ -58,8 +61,12 @@ export function lossesIn(
       targets.flatMap(({ origin }) => (origin && "path" in origin && origin.tree === tree.id ? [origin.path] : [])),
     ),
   );
+  const isInDoubt = ending.unreported && hadCompany(ending, tree);
+  const mayBeAnothers = (file: Attributed): boolean => isInDoubt && leavesNoSign(file);
   const atRisk = files.filter(
-    (file) => !foldersHolding(file.path).some((place) => moved.has(place)) && mayHaveLostWork(ending, aftermath, file),
+    (file) =>
+      !foldersHolding(file.path).some((place) => moved.has(place)) &&
+      (mayBeAnothers(file) || mayHaveLostWork(ending, aftermath, file)),
   );
   const names = atRisk.map((file) => file.path);
   const pastHeads = headsDuring(ending, aftermath).map((commit) =>
@@ -69,7 +76,8 @@ export function lossesIn(
     .filter((other) => other.destructive && watchedIn(other, tree))
     .map(({ session }) => session);
   blame.prepareBases(tree, names);
-  const inFiles = atRisk.flatMap(({ path: name, was, now, authors, target, provisional }) => {
+  const inFiles = atRisk.flatMap((file) => {
+    const { path: name, was, now, authors, target, provisional } = file;
     const mayBeFormatting = !isExact(authors);
     const transition = { tree, path: name, was, now, mayBeFormatting, base: blame.base(tree, name) };
     const under = (view: Partial<Transition>): Loss[] => lossesBy(blame, sessions, { ...transition, ...view });
@@ -82,7 +90,7 @@ export function lossesIn(
     const cause = target?.edit && (target.expected ?? now?.blob) === now?.blob ? ("edit" as const) : undefined;
     const isWiped = !isExact(authors) && (now === null || sameVersion(now, transition.base));
     const suspects = unique([...authors.by, ...(isWiped ? destroyers : [])]).filter((id) => id !== call.session);
-    return losses.map((loss) => ({ ...loss, cause, suspects }));
+    return losses.map((loss) => ({ ...loss, cause, suspects, mayNotHaveRun: mayBeAnothers(file) }));
   });
   return [
     ...inFiles,
@@ -90,6 +98,16 @@ export function lossesIn(
     ...stagedLosses(ending, sessions, aftermath),
   ];
 }
+
+/** The call was to write the file, and what is there now does not show that it did. Anybody can bring back git's version. */
+const leavesNoSign = ({ target, now }: Attributed): boolean =>
+  target !== undefined && (target.byGit || target.expected === undefined || target.expected !== now?.blob);
+
+/** Every shell call that can write saves the whole tree. */
+const hadCompany = ({ call, meanwhile }: Ending, tree: Tree): boolean =>
+  ofType<SnapshotEntry>(meanwhile, "snapshot").some(
+    (saved) => saved.tree === tree.id && saved.manifest !== undefined && saved.session !== call.session,
+  );
 
 /**
  * What HEAD was before it became what it is: when the call began, after each commit that another call has made, and
@@ -117,9 +135,9 @@ const agreed = (first: readonly Loss[], second: readonly Loss[]): Loss[] =>
     return same ? [{ ...loss, lines: Math.min(loss.lines, same.lines), total: loss.total || same.total }] : [];
   });
 
-/** The call's write is recorded as two steps when the file was not as it left it. */
+/** The call's write is recorded as two steps when the file was not as it left it. The second may be its own script's. */
 function overtaken(ending: Ending, tree: Tree, { entries: [own, rest] }: Attributed): Loss[] {
-  if (own?.type !== "change" || rest?.type !== "change" || rest.by.includes(ending.call.session)) return [];
+  if (own?.type !== "change" || rest?.type !== "change" || watchedIn(ending.call, tree)?.opaque) return [];
   return lostToRace(ending, tree, own, rest.after);
 }
 
@@ -159,7 +177,7 @@ function mayHaveLostWork(
   if (file.entries.length > 1) return true;
   const isOthers = (entry: PathEntry): boolean =>
     entry.type === "carry" || (entry.type === "change" && entry.by.some((id) => id !== call.session));
-  if (blame.history(tree, name).some(isOthers)) return true;
+  if (file.entries.some(isOthers) || blame.history(tree, name).some(isOthers)) return true;
   if (watched.opaque && (now === null || !after?.files.has(name) || writersOf(others, tree, name).length > 0))
     return true;
   if (!target || target.edit || target.byGit || now === null) return false;

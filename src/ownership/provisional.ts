@@ -19,6 +19,7 @@ import {
   versionAtStart,
   type WatchedTree,
   watchedIn,
+  writersOf,
 } from "./open-call.ts";
 
 /** `saved` is what the snapshot before the new call holds. `blame` has read nothing from before that began, at `savedAt`. */
@@ -58,7 +59,9 @@ function changeSoFar(blame: Blame, tree: Tree, path: string, after: Version | nu
   const before = lastKnown(blame, first, tree, path);
   if (sameVersion(before, after)) return undefined;
   const about = { at: blame.repo.runtime.now(), since: first.startedAt, call: first.id, tree: tree.id, path };
-  const authors = suspects.length > 0 ? presumedOf(suspects) : { by: [] };
+  const isUnclaimed = writersOf(suspects, tree, path).length === 0;
+  const wipers = isUnclaimed ? lateWipers(blame, calls, tree, path, after) : [];
+  const authors = suspects.length > 0 ? presumedOf([...suspects, ...wipers]) : { by: [] };
   return { type: "change", ...about, ...authors, before, after, mayBeFormatting: true, provisional: true };
 }
 
@@ -75,6 +78,19 @@ function lastingSuspects(
   const suspects = suspectsFor(calls, tree, path, content);
   if (suspects.length > 1 || scriptsIn(suspects, tree).length > 0) return suspects;
   return suspects.filter((writer) => accountsFor(writer, tree, path, content));
+}
+
+/** A destructive verb also hits what was written after it was judged, so a script is not the only suspect of a wipe. */
+function lateWipers(
+  blame: Blame,
+  calls: readonly RunningCall[],
+  tree: Tree,
+  path: string,
+  content: Version | null,
+): RunningCall[] {
+  const writtenAt = blame.history(tree, path).findLast(isLink)?.at ?? 0;
+  const wipers = calls.filter(({ destructive, startedAt }) => destructive && startedAt <= writtenAt);
+  return wipers.length > 0 && (content === null || sameVersion(content, blame.base(tree, path))) ? wipers : [];
 }
 
 /** The file as it was last recorded during a call or, failing that, as the call found it. */

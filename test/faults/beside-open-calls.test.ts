@@ -157,3 +157,21 @@ test("an unpredicted edit whose end is reported late takes neither of a peer's n
   as(world, two).undo(two);
   expect(world.read("c.txt")).toBe(LINES.replace("line 9", "mine 9").replace("line 18", "mine 18"));
 });
+
+describe("a call whose end is never reported is no loss to its own session", () => {
+  test("a revert, when no peer has run a command", () => {
+    const { one, two } = twoSessions();
+    one.edits("c.txt");
+    one.propose("git checkout HEAD -- c.txt").perform();
+    two.edits("b.txt", 18);
+    expect(one.prompt().text).not.toContain("wiped out");
+  });
+
+  test("a write that left what was predicted, whatever peers have run", () => {
+    const { one, two } = twoSessions();
+    one.edits("c.txt");
+    one.propose({ file: "c.txt", content: "new\n" }).perform();
+    two.runs("touch other.txt");
+    expect(one.prompt().text).not.toContain("wiped out");
+  });
+});

@@ -47,18 +47,26 @@ function interrupted(hook, file, nth, act) {
 /** What goes wrong when the bracketed steps fall at the nth moment. Undefined past the last. */
 function play(world, agents, story, nth) {
   const file = FILES[nth];
-  const [open, heard, written] = [{}, { a: "", b: "", c: "" }, new Set()];
+  const [open, heard, written, givenUp] = [{}, { a: "", b: "", c: "" }, new Set(), new Set()];
   const marks = () => world.read(file).match(/by-\w-\d+/g) ?? [];
+  const writerOf = (mark) => mark.split("-")[1];
   let line = 0;
   const step = (word) => {
     const [name, verb] = word.split(":");
-    if (verb in CALLS) open[name] = agents[name].propose(CALLS[verb](file, `by-${name}-${++line}`, 3 * line));
-    if (open[name].decision) return;
-    if (verb === "run") open[name].perform();
-    else {
-      const { text } = verb === "end" ? open[name].report() : open[name];
-      heard[name] += text;
+    const listen = ({ text }) => Object.assign(heard, { [name]: heard[name] + text });
+    if (verb === "prompt") return listen(agents[name].prompt());
+    if (verb in CALLS) {
+      const judged = agents[name].propose(CALLS[verb](file, `by-${name}-${++line}`, 3 * line));
+      open[name] = { ...judged, doomed: verb === "revert" ? marks() : [] };
+      return listen(judged);
     }
+    if (open[name].decision) return;
+    if (verb === "end") return listen(open[name].report());
+    const before = marks();
+    open[name].perform();
+    // It is no loss if its writer takes it away, or would have.
+    for (const mark of [...open[name].doomed, ...before.filter((mark) => !marks().includes(mark))])
+      if (writerOf(mark) === name) givenUp.add(mark);
     for (const mark of marks()) written.add(mark);
   };
   for (const [, word, inside] of story.matchAll(/(\w:\w+)(?: \[(.*?)\])?/g)) {
@@ -69,10 +77,9 @@ function play(world, agents, story, nth) {
   const found = owners(world)[file] ?? "";
   for (const name in agents) heard[name] += agents[name].prompt().text;
   const faults = [...written].flatMap((mark) => {
-    const writer = mark.split("-")[1];
+    const writer = writerOf(mark);
     if (marks().includes(mark)) return found.includes(writer) ? [] : `${mark} belongs to "${found}"`;
-    const isUndone = story.includes(`${writer}:revert`);
-    return isUndone || heard[writer].includes("your uncommitted") ? [] : `${mark} is gone, and nobody said so`;
+    return givenUp.has(mark) || heard[writer].includes("your uncommitted") ? [] : `${mark} is gone, and nobody said so`;
   });
   world.sh("git checkout -q HEAD -- .");
   return faults.map((fault) => `moment ${nth}: ${fault}`);
@@ -90,6 +97,7 @@ function faultsOf(story) {
 }
 
 // "a:edit" has a's edit judged, "a:run" makes it, and "a:end" reports it. Steps in brackets fall inside the hook before.
+// A call that is declined, or whose end is never reported, stays open until "a:prompt".
 test.each([
   "a:edit [b:sign b:run] a:run b:end a:end",
   "a:write a:run a:end [b:edit b:run b:end]",
@@ -105,6 +113,14 @@ test.each([
   "b:write b:run c:append c:run c:end b:end [a:wipe a:run a:end]",
   "c:revert b:edit b:run b:end a:edit c:run c:end b:append b:run b:end a:run a:end",
   "b:revert a:write a:run a:end a:test a:run b:run a:end b:end",
+  "a:edit a:run a:end a:revert a:append a:run a:end b:wipe b:run a:prompt b:end",
+  "c:revert a:edit a:run a:end a:test a:run c:run c:end a:end",
+  "c:revert b:write b:run b:end b:wipe c:run c:end a:write a:run a:end b:run b:end",
+  "a:edit a:run a:end c:wipe b:test b:append b:run c:run c:end b:end",
+  "a:edit a:run a:end a:revert b:wipe b:run b:end",
+  "a:edit a:run a:end a:revert a:append a:run a:end b:wipe b:run b:end b:edit b:run b:end",
+  "a:edit b:append b:run b:end a:run c:wipe c:run c:end c:edit c:run c:end a:end",
+  "b:revert c:test c:edit c:run c:end b:run a:append a:run b:end a:end",
 ])("a line stays its writer's, and its loss is told: %s", (story) => {
   expect(faultsOf(story)).toEqual([]);
 });
