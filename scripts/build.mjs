@@ -60,7 +60,14 @@ async function modules(entryPoints) {
 }
 
 /** The library's types, and the files that they refer to. */
-const PUBLIC_TYPES = ["index", "clients/protocol", "guard/event", "effects/call", "sessions/identity", "shell/types"];
+const PUBLIC_TYPES = [
+  "index",
+  "clients/protocol",
+  "guard/event",
+  "predict/call",
+  "sessions/identity",
+  "predict/shell/types",
+];
 
 async function declarations() {
   const tsc = path.join(require.resolve("typescript/package.json"), "../bin/tsc");

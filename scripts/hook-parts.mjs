@@ -7,17 +7,18 @@ import { build, transform } from "esbuild";
 /** A module goes in the first part that fits. `core` is all that a plainly reading call needs, and an edit adds `rules`. */
 const PARTS = {
   settings: /^(valibot|jsonc-parser|picomatch|src\/config\/(schema|read|legacy)\.)/,
-  powershell: /^src\/shell\/powershell\//,
-  programs: /^src\/effects\/(files|programs\/(?!destructive))/,
-  history: /^src\/effects\/git\/verbs\/(?!table|others|reset|restore|staging|commit|clean|switch)/,
-  git: /^src\/effects\/git\//,
-  shell: /^(unbash|src\/shell\/(?!host)|src\/effects\/(host|world\/(checkout|repository|objects|history|git-index)))/,
+  powershell: /^src\/predict\/shell\/powershell\//,
+  programs: /^src\/predict\/programs\/(?!destructive)/,
+  history: /^src\/predict\/git\/verbs\/(?!table|others|reset|restore|staging|commit|clean|switch)/,
+  git: /^src\/predict\/git\//,
+  shell: /^(unbash|src\/predict\/(shell\/(?!host)|host|world\/(checkout|repository|objects|history|git-index)))/,
   rules: new RegExp(
     [
-      /^(diff-sequences|src\/(shell|effects|rules|snapshots|freshness|coordination)\/)/,
+      /^(diff-sequences|src\/(predict|rules|coordination)\/)/,
+      /^src\/store\/(?!repository|journal)/,
       /^src\/ownership\/(?!open-call)/,
-      /^src\/git\/(?!trees|head)/,
-      /^src\/guard\/(?!pipeline|lifecycle|plainly-reads|reply|verdict|visit|whereabouts|faults|failure)/,
+      /^src\/system\/git\/(?!trees|head)/,
+      /^src\/guard\/(?!pipeline|lifecycle|plainly-reads|reply|verdict|repo-context|repo-notes|faults|failure)/,
     ]
       .map(({ source }) => source)
       .join("|"),

@@ -1,20 +1,20 @@
 // The library for other tools. It prints nothing and every function is synchronous.
 import path from "node:path";
-import { unique } from "./base/collections.ts";
-import { Refusal, UserError } from "./base/errors.ts";
-import { canonical } from "./base/paths.ts";
-import { listed, shown } from "./base/text.ts";
 import { generic, genericReply } from "./clients/adapters/generic.ts";
 import { hostRuntime, judgeIn } from "./clients/in-process/host.ts";
 import { fieldsOf } from "./clients/payload.ts";
 import type { GenericEvent, GenericReply } from "./clients/protocol.ts";
-import { type Tree, treeAt } from "./git/trees.ts";
-import type { Requester } from "./recovery/requester.ts";
-import { prepareRestore } from "./recovery/restore/restore.ts";
-import { openRepository, scopeAt } from "./repository/repository.ts";
+import { prepareRestore } from "./features/restore/restore.ts";
+import type { Requester } from "./features/shared/requester.ts";
 import { Sessions } from "./sessions/registry.ts";
-import { Contents } from "./snapshots/contents.ts";
-import { occasion, snapshotTree } from "./snapshots/snapshot.ts";
+import { Contents } from "./store/contents.ts";
+import { openRepository, scopeAt } from "./store/repository.ts";
+import { occasion, snapshotTree } from "./store/snapshot.ts";
+import { unique } from "./system/collections.ts";
+import { Refusal, UserError } from "./system/errors.ts";
+import { type Tree, treeAt } from "./system/git/trees.ts";
+import { canonical } from "./system/paths.ts";
+import { listed, shown } from "./system/text.ts";
 
 export type { GenericEvent, GenericReply };
 

@@ -1,6 +1,6 @@
 // Readers for option values. Commander puts their complaints in its usage error.
 import { InvalidArgumentError } from "commander";
-import { parseDuration } from "../base/time.ts";
+import { parseDuration } from "../system/time.ts";
 
 /** In milliseconds. A bare number is seconds. */
 export function asTime(written: string): number {

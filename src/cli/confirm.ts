@@ -1,4 +1,4 @@
-import { Refusal } from "../base/errors.ts";
+import { Refusal } from "../system/errors.ts";
 import { clearProgress, remark } from "./output.ts";
 
 export interface YesOption {

@@ -1,16 +1,16 @@
 import path from "node:path";
-import { UserError } from "../base/errors.ts";
-import { canonical } from "../base/paths.ts";
-import { processRuntime, type Runtime } from "../base/runtime.ts";
-import { shown } from "../base/text.ts";
 import type { Source } from "../clients/registration/plan.ts";
 import type { LoadedConfig } from "../config/config.ts";
-import { type Tree, treeAt } from "../git/trees.ts";
-import { isRepository, type Repository, type Scope, scopeAt } from "../repository/repository.ts";
 import { callerOf, identityIn } from "../sessions/caller.ts";
 import { arrive } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
+import { isRepository, type Repository, type Scope, scopeAt } from "../store/repository.ts";
+import { UserError } from "../system/errors.ts";
+import { type Tree, treeAt } from "../system/git/trees.ts";
+import { canonical } from "../system/paths.ts";
+import { processRuntime, type Runtime } from "../system/runtime.ts";
+import { shown } from "../system/text.ts";
 import { progress, warn } from "./output.ts";
 
 /** Where a command runs, and for whom. */

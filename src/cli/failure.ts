@@ -1,6 +1,6 @@
 import { CommanderError } from "commander";
-import { codeOf, messageOf, Refusal, UserError } from "../base/errors.ts";
-import { printable } from "../base/text.ts";
+import { codeOf, messageOf, Refusal, UserError } from "../system/errors.ts";
+import { printable } from "../system/text.ts";
 import { paint, remark } from "./output.ts";
 
 const IN_A_SANDBOX = "In an agent's sandbox, this command needs the client's approval to run outside it.";

@@ -1,12 +1,12 @@
 // `cotenant hook CLIENT [EVENT]`. It reads and writes the descriptors itself: Node's streams take longer to set up
 // than most calls take to judge.
 import fs from "node:fs";
-import { codeOf, messageOf, type UserError } from "../base/errors.ts";
-import { pause } from "../base/pause.ts";
-import { processRuntime } from "../base/runtime.ts";
-import { decodeText } from "../base/text.ts";
 import type * as Hook from "../clients/hook.ts";
 import { plainlyReads } from "../guard/plainly-reads.ts";
+import { codeOf, messageOf, type UserError } from "../system/errors.ts";
+import { pause } from "../system/pause.ts";
+import { processRuntime } from "../system/runtime.ts";
+import { decodeText } from "../system/text.ts";
 import { Parts } from "./parts.ts";
 
 const PAYLOAD_LIMIT_MIB = 128;

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { version } from "../../package.json";
-import { codeOf } from "../base/errors.ts";
-import { checkupCommands } from "./commands/checkup/index.ts";
+import { codeOf } from "../system/errors.ts";
+import { checkupCommands } from "./commands/checks/index.ts";
 import { coordinationCommands } from "./commands/coordination/index.ts";
 import { freshnessCommands } from "./commands/freshness/index.ts";
 import { guardCommands } from "./commands/guard/index.ts";

@@ -1,8 +1,8 @@
 import path from "node:path";
 import { stripVTControlCharacters, styleText } from "node:util";
-import { homeFolder, isWithin } from "../base/paths.ts";
-import type { Env } from "../base/runtime.ts";
-import { printable, printableJson } from "../base/text.ts";
+import { homeFolder, isWithin } from "../system/paths.ts";
+import type { Env } from "../system/runtime.ts";
+import { printable, printableJson } from "../system/text.ts";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 

@@ -3,11 +3,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import vm from "node:vm";
-import { shortHash } from "../base/hash.ts";
-import { userFolder } from "../base/paths.ts";
-import type { Env } from "../base/runtime.ts";
-import { DAY } from "../base/time.ts";
-import { writeWhole } from "../state/files.ts";
+import { shortHash } from "../system/hash.ts";
+import { userFolder } from "../system/paths.ts";
+import type { Env } from "../system/runtime.ts";
+import { writeWhole } from "../system/state/files.ts";
+import { DAY } from "../system/time.ts";
 
 /** Set by the build to a hash of the parts. V8 itself checks only a source's length. */
 declare const HOOK_BUILD: string;

@@ -2,10 +2,10 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { constants } from "node:os";
 import { isatty } from "node:tty";
-import { codeOf, messageOf } from "../base/errors.ts";
-import type { Env } from "../base/runtime.ts";
-import { shown } from "../base/text.ts";
-import type { Ending } from "../coordination/slots/run.ts";
+import type { Ending } from "../features/slots/run.ts";
+import { codeOf, messageOf } from "../system/errors.ts";
+import type { Env } from "../system/runtime.ts";
+import { shown } from "../system/text.ts";
 import { remark } from "./output.ts";
 
 const PASSED_ON = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;

@@ -1,12 +1,12 @@
 // An adapter only translates: a client's payload into an event, and a verdict into that client's reply.
 import path from "node:path";
-import { type Env, isOn, type Runtime } from "../base/runtime.ts";
-import type { Call, Replacement } from "../effects/call.ts";
-import { parsePatch } from "../effects/patch.ts";
 import type { HookEvent } from "../guard/event.ts";
 import type { Verdict } from "../guard/verdict.ts";
+import type { Call, Replacement } from "../predict/call.ts";
+import { parsePatch } from "../predict/patch.ts";
+import type { Dialect } from "../predict/shell/types.ts";
 import { ancestry } from "../sessions/process.ts";
-import type { Dialect } from "../shell/types.ts";
+import { type Env, isOn, type Runtime } from "../system/runtime.ts";
 import { entryFor, type Fields, nameOf, textOf } from "./payload.ts";
 
 export interface Adapter {

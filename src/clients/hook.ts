@@ -1,8 +1,9 @@
 // One hook call, from a client's payload to its reply.
-import { messageOf, UserError } from "../base/errors.ts";
-import type { Env, Runtime } from "../base/runtime.ts";
-import { quoted } from "../base/text.ts";
+
 import { handleEvent, handleFailure, isSwitchedOff } from "../guard/pipeline.ts";
+import { messageOf, UserError } from "../system/errors.ts";
+import type { Env, Runtime } from "../system/runtime.ts";
+import { quoted } from "../system/text.ts";
 import type { Adapter } from "./adapter.ts";
 import { claudeCode } from "./adapters/claude-code.ts";
 import { claudeStyleReply } from "./adapters/claude-style.ts";

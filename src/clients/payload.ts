@@ -1,6 +1,6 @@
 // Reading what a client sends. A field of the wrong type counts as absent, and an absent one that is needed is named.
-import { messageOf, UserError } from "../base/errors.ts";
-import { printable } from "../base/text.ts";
+import { messageOf, UserError } from "../system/errors.ts";
+import { printable } from "../system/text.ts";
 
 export type Fields = Readonly<Record<string, unknown>>;
 

@@ -1,11 +1,11 @@
 // Parsing and checking a file cold takes longer than all else that a read-only hook call does, so the result is kept
 // beside the text that it came from. Trust is applied afterwards and is never cached.
 import { version } from "../../package.json";
-import { shortHash } from "../base/hash.ts";
-import { userFolder } from "../base/paths.ts";
-import type { Env } from "../base/runtime.ts";
-import { shapeOf } from "../state/shape.ts";
-import { State } from "../state/state.ts";
+import { shortHash } from "../system/hash.ts";
+import { userFolder } from "../system/paths.ts";
+import type { Env } from "../system/runtime.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import { State } from "../system/state/state.ts";
 import type { Reading } from "./read.ts";
 
 interface Entry extends Pick<Reading, "settings"> {

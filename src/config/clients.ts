@@ -1,9 +1,9 @@
 // What each client reads, as data. `install`, `doctor` and the `tamper` rule all work from this list.
 import path from "node:path";
-import { UserError } from "../base/errors.ts";
-import { homeFolder } from "../base/paths.ts";
-import type { Env, Runtime } from "../base/runtime.ts";
-import { nearest, quoted } from "../base/text.ts";
+import { UserError } from "../system/errors.ts";
+import { homeFolder } from "../system/paths.ts";
+import type { Env, Runtime } from "../system/runtime.ts";
+import { nearest, quoted } from "../system/text.ts";
 
 export type InstallScope = "user" | "project";
 

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from "../base/time.ts";
+import { DAY, HOUR, MINUTE } from "../system/time.ts";
 import type { Level, Preset, RuleName } from "./rule-table.ts";
 
 /** The settings in force. Times are in milliseconds and sizes in bytes; the file spells them "15m" and "50MB". */

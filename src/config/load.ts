@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import { lazy, unique } from "../base/collections.ts";
-import { messageOf } from "../base/errors.ts";
-import { lstat, userFolder } from "../base/paths.ts";
-import type { Runtime } from "../base/runtime.ts";
-import { decodeText, printable } from "../base/text.ts";
+import { lazy, unique } from "../system/collections.ts";
+import { messageOf } from "../system/errors.ts";
+import { lstat, userFolder } from "../system/paths.ts";
+import type { Runtime } from "../system/runtime.ts";
+import { decodeText, printable } from "../system/text.ts";
 import { cachedReading } from "./cache.ts";
 import { type ConfigProblem, DEFAULTS, type LoadedConfig } from "./config.ts";
 import { readLegacySettings } from "./legacy.ts";

@@ -1,9 +1,9 @@
 // Lays one file's settings over the config so far.
 import path from "node:path";
-import { unique } from "../base/collections.ts";
-import { fromGitBash, homeFolder } from "../base/paths.ts";
-import type { Env } from "../base/runtime.ts";
-import { MINUTE } from "../base/time.ts";
+import { unique } from "../system/collections.ts";
+import { fromGitBash, homeFolder } from "../system/paths.ts";
+import type { Env } from "../system/runtime.ts";
+import { MINUTE } from "../system/time.ts";
 import type { Config, Policy } from "./config.ts";
 import { keyOf, type Setting } from "./read.ts";
 import { LEVELS, presetLevel, type RuleName } from "./rule-table.ts";

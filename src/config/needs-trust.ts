@@ -1,6 +1,6 @@
 // Which of a repository's settings run a command, set a variable, name a path outside it or put text before a model.
-import { canonical, isWithin } from "../base/paths.ts";
-import type { Env } from "../base/runtime.ts";
+import { canonical, isWithin } from "../system/paths.ts";
+import type { Env } from "../system/runtime.ts";
 import type { Policy } from "./config.ts";
 import { placeFrom } from "./merge.ts";
 import { keyOf, type Setting } from "./read.ts";

@@ -1,8 +1,8 @@
 // From a file's text to its settings. A mistake costs the one setting or list item that it is in.
 import type { Node } from "jsonc-parser";
 import * as v from "valibot";
-import { groupBy, uniqueBy } from "../base/collections.ts";
-import { nearest, quoted, shown } from "../base/text.ts";
+import { groupBy, uniqueBy } from "../system/collections.ts";
+import { nearest, quoted, shown } from "../system/text.ts";
 import { endOf, jsonc, lineAt, parse, salvagePairs } from "./jsonc.ts";
 import type { Schema } from "./schema.ts";
 

@@ -1,9 +1,9 @@
 import fs from "node:fs";
-import { UserError } from "../base/errors.ts";
-import { canonical } from "../base/paths.ts";
-import type { Runtime } from "../base/runtime.ts";
-import { decodeText, shown } from "../base/text.ts";
-import { writeWhole } from "../state/files.ts";
+import { UserError } from "../system/errors.ts";
+import { canonical } from "../system/paths.ts";
+import type { Runtime } from "../system/runtime.ts";
+import { writeWhole } from "../system/state/files.ts";
+import { decodeText, shown } from "../system/text.ts";
 import { jsonc, lineAt, parse } from "./jsonc.ts";
 import { userConfigFile } from "./load.ts";
 

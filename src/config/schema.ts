@@ -1,7 +1,7 @@
 // What a config file may hold. Reading and schema/cotenant.schema.json both come from here.
 // Everything is built inside functions, so that a hook with no config file pays nothing.
 import * as v from "valibot";
-import { parseDuration } from "../base/time.ts";
+import { parseDuration } from "../system/time.ts";
 import { LEVELS, PRESETS, RULE_NAMES, RULES } from "./rule-table.ts";
 
 export type Schema = v.GenericSchema<unknown, unknown>;

@@ -1,10 +1,10 @@
 // What the person has agreed to, for each file. It is kept outside every repository, so no clone can bring its own.
 import { createHash } from "node:crypto";
-import { shortHash } from "../base/hash.ts";
-import { canonicalEntry, userFolder } from "../base/paths.ts";
-import type { Runtime } from "../base/runtime.ts";
-import { shapeOf } from "../state/shape.ts";
-import { State } from "../state/state.ts";
+import { shortHash } from "../system/hash.ts";
+import { canonicalEntry, userFolder } from "../system/paths.ts";
+import type { Runtime } from "../system/runtime.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import { State } from "../system/state/state.ts";
 
 interface TrustRecord {
   readonly file: string;

@@ -1,13 +1,13 @@
 // Checks what a claimant asks for, and spells it the one way that it is stored.
 import path from "node:path";
-import { unique } from "../base/collections.ts";
-import { UserError } from "../base/errors.ts";
-import { canonical, canonicalEntry, fromGitBash, isWithin, relativeTo } from "../base/paths.ts";
-import { maskSecrets } from "../base/secrets.ts";
-import { printable, quoted, shown } from "../base/text.ts";
-import { Git } from "../git/run.ts";
-import { treeAt } from "../git/trees.ts";
-import type { Scope } from "../repository/repository.ts";
+import type { Scope } from "../store/repository.ts";
+import { unique } from "../system/collections.ts";
+import { UserError } from "../system/errors.ts";
+import { Git } from "../system/git/run.ts";
+import { treeAt } from "../system/git/trees.ts";
+import { canonical, canonicalEntry, fromGitBash, isWithin, relativeTo } from "../system/paths.ts";
+import { maskSecrets } from "../system/secrets.ts";
+import { printable, quoted, shown } from "../system/text.ts";
 import type { ClaimTerms } from "./claim.ts";
 import { baseOf } from "./local-claims.ts";
 

@@ -1,9 +1,10 @@
 // What a claim is, and how it is put into words.
-import { matchesGlob } from "../base/glob.ts";
-import { isUnder } from "../base/paths.ts";
-import { listed, quoted, shown } from "../base/text.ts";
-import { ago } from "../base/time.ts";
+
 import type { Session } from "../sessions/session.ts";
+import { matchesGlob } from "../system/glob.ts";
+import { isUnder } from "../system/paths.ts";
+import { listed, quoted, shown } from "../system/text.ts";
+import { ago } from "../system/time.ts";
 
 /** What a claimant says, here and on the remote. */
 export interface ClaimTerms {

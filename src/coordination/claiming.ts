@@ -1,13 +1,14 @@
 // Taking and releasing a claim. The network is used only for a name that is, or is to be, a lease.
-import { unique } from "../base/collections.ts";
-import { UserError } from "../base/errors.ts";
-import { freshId } from "../base/hash.ts";
-import { quoted } from "../base/text.ts";
-import { duration } from "../base/time.ts";
-import { RemoteError, UnconfirmedError } from "../git/remote-records.ts";
-import { isRepository, type Repository, type Scope } from "../repository/repository.ts";
+
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
+import { isRepository, type Repository, type Scope } from "../store/repository.ts";
+import { unique } from "../system/collections.ts";
+import { UserError } from "../system/errors.ts";
+import { RemoteError, UnconfirmedError } from "../system/git/remote-records.ts";
+import { freshId } from "../system/hash.ts";
+import { quoted } from "../system/text.ts";
+import { duration } from "../system/time.ts";
 import { type Claim, type ClaimTerms, THE_PERSON } from "./claim.ts";
 import { type ClaimRequest, claimName, termsOf } from "./claim-terms.ts";
 import { withBoard } from "./leases/board.ts";

@@ -1,6 +1,7 @@
 // Claims order work and forbid nothing. This is what the layers above use of them.
-import { isRepository } from "../repository/repository.ts";
+
 import type { Sessions } from "../sessions/registry.ts";
+import { isRepository } from "../store/repository.ts";
 import type { Claim } from "./claim.ts";
 import { asClaim, isHonoured, lastView, ownLeases } from "./leases/lease.ts";
 import { claimSeats, clearStale, localClaims, seenFrom } from "./local-claims.ts";

@@ -3,17 +3,17 @@
 import { type SpawnSyncOptions, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { stripVTControlCharacters } from "node:util";
-import { codeOf, messageOf } from "../base/errors.ts";
-import { freshId, shortHash } from "../base/hash.ts";
-import { endGroup } from "../base/process-group.ts";
-import { maskSecrets } from "../base/secrets.ts";
-import { printable } from "../base/text.ts";
-import { duration } from "../base/time.ts";
 import type { Config } from "../config/config.ts";
-import { withoutGitRedirection } from "../git/run.ts";
-import type { Scope } from "../repository/repository.ts";
-import { TEMPORARY_SUFFIX } from "../state/files.ts";
-import { shapeOf } from "../state/shape.ts";
+import type { Scope } from "../store/repository.ts";
+import { codeOf, messageOf } from "../system/errors.ts";
+import { withoutGitRedirection } from "../system/git/run.ts";
+import { freshId, shortHash } from "../system/hash.ts";
+import { endGroup } from "../system/process-group.ts";
+import { maskSecrets } from "../system/secrets.ts";
+import { TEMPORARY_SUFFIX } from "../system/state/files.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import { printable } from "../system/text.ts";
+import { duration } from "../system/time.ts";
 
 export type Gate = NonNullable<Config["gate"]>;
 

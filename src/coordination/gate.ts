@@ -1,15 +1,16 @@
 // The stop gate: when a session that changed files ends its turn, the configured check runs where it wrote.
-import { shortHash } from "../base/hash.ts";
-import { lstat } from "../base/paths.ts";
-import { isOn } from "../base/runtime.ts";
-import { maskSecrets } from "../base/secrets.ts";
-import { quoted, shown } from "../base/text.ts";
-import { type Scope, scopeAt } from "../repository/repository.ts";
+
 import { type LastChange, lastChanges } from "../sessions/activity.ts";
 import { isFirstMention } from "../sessions/notices.ts";
 import { noteOf, type Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import { shapeOf } from "../state/shape.ts";
+import { type Scope, scopeAt } from "../store/repository.ts";
+import { shortHash } from "../system/hash.ts";
+import { lstat } from "../system/paths.ts";
+import { isOn } from "../system/runtime.ts";
+import { maskSecrets } from "../system/secrets.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import { quoted, shown } from "../system/text.ts";
 import { checkTree, type Gate, type GateCheck, INSIDE_GATE, lastPass } from "./gate-check.ts";
 import { log } from "./log.ts";
 

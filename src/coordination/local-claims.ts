@@ -1,16 +1,16 @@
 // The claims made in this repository or workspace. Each name is a seat.
 import path from "node:path";
-import { shortHash } from "../base/hash.ts";
-import { relativeTo } from "../base/paths.ts";
-import { quoted } from "../base/text.ts";
-import { primaryTree } from "../git/trees.ts";
-import { isRepository, type Scope } from "../repository/repository.ts";
 import { sendNotice } from "../sessions/notices.ts";
 import { livenessOf, type ProcessId } from "../sessions/process.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import { Seat } from "../state/seat.ts";
-import { shapeOf } from "../state/shape.ts";
+import { isRepository, type Scope } from "../store/repository.ts";
+import { primaryTree } from "../system/git/trees.ts";
+import { shortHash } from "../system/hash.ts";
+import { relativeTo } from "../system/paths.ts";
+import { Seat } from "../system/state/seat.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import { quoted } from "../system/text.ts";
 import { type Claim, type ClaimTerms, THE_PERSON } from "./claim.ts";
 import { log } from "./log.ts";
 

@@ -1,12 +1,12 @@
 // Seats that a process of cotenant's own holds for as long as it runs.
 
-import { freshId } from "../base/hash.ts";
-import { pause } from "../base/pause.ts";
-import { MINUTE, SECOND } from "../base/time.ts";
 import { identifyProcess, livenessOf, type ProcessId } from "../sessions/process.ts";
-import { type Occupant, Seat } from "../state/seat.ts";
-import { shapeOf } from "../state/shape.ts";
-import type { State } from "../state/state.ts";
+import { freshId } from "../system/hash.ts";
+import { pause } from "../system/pause.ts";
+import { type Occupant, Seat } from "../system/state/seat.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import type { State } from "../system/state/state.ts";
+import { MINUTE, SECOND } from "../system/time.ts";
 
 export interface HeldByProcess {
   readonly process: ProcessId;

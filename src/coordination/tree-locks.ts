@@ -3,21 +3,21 @@
 // A lock also keeps `git worktree prune` from dropping a tree that it cannot see from a container.
 import fs from "node:fs";
 import path from "node:path";
-import { isWithin, lstat } from "../base/paths.ts";
-import { printable, quoted, shellWord } from "../base/text.ts";
-import { defaultBranch } from "../git/branches.ts";
-import { gitOf } from "../git/head.ts";
-import { commitsOnlyAt, holdingsOf, isPresent } from "../git/holdings.ts";
-import { hasSessionLock, lockReason, lockTree, SESSION_LOCK, unlockTree } from "../git/locks.ts";
-import { mergedInto } from "../git/merged.ts";
-import { GitError } from "../git/run.ts";
-import { primaryTree, type Tree, treesOf } from "../git/trees.ts";
 import { hasGeneratedName } from "../ownership/generated.ts";
-import { type Repository, repositoriesOf } from "../repository/repository.ts";
 import { identifyProcess, pidExists } from "../sessions/process.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import { SMALL_IGNORED_FILE } from "../snapshots/capture.ts";
+import { SMALL_IGNORED_FILE } from "../store/capture.ts";
+import { type Repository, repositoriesOf } from "../store/repository.ts";
+import { defaultBranch } from "../system/git/branches.ts";
+import { gitOf } from "../system/git/head.ts";
+import { commitsOnlyAt, holdingsOf, isPresent } from "../system/git/holdings.ts";
+import { hasSessionLock, lockReason, lockTree, SESSION_LOCK, unlockTree } from "../system/git/locks.ts";
+import { mergedInto } from "../system/git/merged.ts";
+import { GitError } from "../system/git/run.ts";
+import { primaryTree, type Tree, treesOf } from "../system/git/trees.ts";
+import { isWithin, lstat } from "../system/paths.ts";
+import { printable, quoted, shellWord } from "../system/text.ts";
 
 export interface TreeLock {
   /** `session` is cotenant's own, `keep` a deliberate hold, and `client` Claude Code's. */

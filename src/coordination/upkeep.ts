@@ -1,8 +1,9 @@
 // Keeps claims current. In a hook, whatever needs the network is left to the keeper's process.
-import { MINUTE, SECOND } from "../base/time.ts";
-import { isRepository, type Repository, type Scope } from "../repository/repository.ts";
+
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
+import { isRepository, type Repository, type Scope } from "../store/repository.ts";
+import { MINUTE, SECOND } from "../system/time.ts";
 import { type Claim, heldClaims } from "./claims.ts";
 import { withBoard } from "./leases/board.ts";
 import { hasKeeper, startKeeper } from "./leases/keeper.ts";

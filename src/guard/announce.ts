@@ -1,23 +1,30 @@
 // Says what was decided: to the caller, to the person, to the owners of overridden work, and in the log.
-import { groupBy } from "../base/collections.ts";
-import { listed, quoted } from "../base/text.ts";
-import type { Call } from "../effects/call.ts";
+
+import type { Call } from "../predict/call.ts";
 import type { Finding } from "../rules/finding.ts";
 import { isPeerOrKin, topicOf } from "../rules/rule.ts";
 import { isFirstMention, sendNotice } from "../sessions/notices.ts";
-import { writeJournal } from "../state/journal.ts";
+import { writeJournal } from "../store/journal.ts";
+import { groupBy } from "../system/collections.ts";
+import { listed, quoted } from "../system/text.ts";
 import { subjectOf } from "./assess.ts";
 import { levelOfAll, type Ruling } from "./decide.ts";
 import type { HookEvent } from "./event.ts";
 import { warningTopic } from "./facts/people.ts";
 import type { VerdictEntry } from "./log-entries.ts";
 import type { Reply } from "./reply.ts";
-import { isInRepository, type Visits } from "./visit.ts";
+import { isInRepository, type RepoContexts } from "./repo-context.ts";
 import { wordRefusal, wordWarning } from "./wording.ts";
 
 const LOGGED_EVIDENCE = 20;
 
-export function announce(rulings: readonly Ruling[], event: HookEvent, call: Call, visits: Visits, reply: Reply): void {
+export function announce(
+  rulings: readonly Ruling[],
+  event: HookEvent,
+  call: Call,
+  contexts: RepoContexts,
+  reply: Reply,
+): void {
   const stopping = rulings.filter(({ finding }) => finding.level !== "warn");
   // A warning about a call that does not run would be used up for nothing.
   const said =
@@ -32,22 +39,22 @@ export function announce(rulings: readonly Ruling[], event: HookEvent, call: Cal
     reply.toPerson.push(...reply.findings.filter(concernsPerson).map(wordWarning));
   }
   if (said.length > 0)
-    reply.attempt("log a verdict", () => record(said, event, subjectOf(call, visits.cwd), reply.level !== "block"));
+    reply.attempt("log a verdict", () => record(said, event, subjectOf(call, contexts.cwd), reply.level !== "block"));
 }
 
 const concernsPerson = ({ rule, overridden, evidence }: Finding): boolean =>
   overridden === true || rule.endsWith("-unowned-work") || evidence.some(({ owner }) => owner === "unowned");
 
 /** A warning is given once for each session, rule and path. */
-function isFresh({ charge: { visit, items, rule }, finding }: Ruling): boolean {
-  const { scope, session } = visit;
+function isFresh({ charge: { context, items, rule }, finding }: Ruling): boolean {
+  const { scope, session } = context;
   if (finding.overridden || !session) return true;
   return items.filter((item) => isFirstMention(scope, session.id, warningTopic(rule, topicOf(item)))).length > 0;
 }
 
 function record(rulings: readonly Ruling[], { callId }: HookEvent, call: string, mayRun: boolean): void {
-  for (const [visit, own] of groupBy(rulings, ({ charge }) => charge.visit)) {
-    const { scope, session } = visit;
+  for (const [context, own] of groupBy(rulings, ({ charge }) => charge.context)) {
+    const { scope, session } = context;
     if (session && callId !== undefined && !isFirstMention(scope, session.id, `verdict ${callId} ${call}`)) continue;
     const findings = own.map(({ finding }) => ({ ...finding, evidence: finding.evidence.slice(0, LOGGED_EVIDENCE) }));
     const { level, overridden, rule } = own[0].finding;
@@ -61,19 +68,19 @@ function record(rulings: readonly Ruling[], { callId }: HookEvent, call: string,
       findings,
       summary: `${call} (${rule})`,
     };
-    writeJournal(isInRepository(visit) ? visit.scope.state : scope.registry, entry);
+    writeJournal(isInRepository(context) ? context.scope.state : scope.registry, entry);
     if (mayRun) for (const ruling of own.filter(({ finding }) => finding.overridden)) tellOwners(ruling);
   }
 }
 
-function tellOwners({ charge: { visit, items }, finding }: Ruling): void {
+function tellOwners({ charge: { context, items }, finding }: Ruling): void {
   const theirs = items.flatMap(({ owner }, index) =>
     owner?.session && isPeerOrKin(owner) ? [{ id: owner.session.id, what: finding.evidence[index]?.what ?? "" }] : [],
   );
   for (const [id, own] of groupBy(theirs, (item) => item.id)) {
     const what = listed(own.map((item) => item.what).filter(Boolean));
-    const actor = quoted(visit.session?.name ?? "another session");
+    const actor = quoted(context.session?.name ?? "another session");
     const text = `cotenant: ${actor} used the override for \`${finding.subject}\`, which concerns ${what ? `your ${what}` : "your tree"}. (rule ${finding.rule})`;
-    sendNotice(visit.scope, id, { text });
+    sendNotice(context.scope, id, { text });
   }
 }

@@ -1,8 +1,5 @@
 // After a call: whose is what it changed, and did it destroy anybody's work?
-import { lstat } from "../base/paths.ts";
-import { ownMove } from "../freshness/drift.ts";
-import { headOf } from "../git/head.ts";
-import { gitDirOf, type Tree, treeAt } from "../git/trees.ts";
+
 import { type Aftermath, aftermathOf, type Ending, inLightOf } from "../ownership/aftermath.ts";
 import { type Attributed, attributeFiles, attributeStaging } from "../ownership/attribute-files.ts";
 import { attributeHistory, attributeNewTree } from "../ownership/attribute-history.ts";
@@ -14,34 +11,44 @@ import { provisionalChanges } from "../ownership/provisional.ts";
 import { noteActivity } from "../sessions/activity.ts";
 import { isFirstMention } from "../sessions/notices.ts";
 import type { Session } from "../sessions/session.ts";
-import { record } from "../snapshots/history.ts";
-import { journalPosition, readJournal } from "../state/journal.ts";
+import { record } from "../store/history.ts";
+import { journalPosition, readJournal } from "../store/journal.ts";
+import { headOf } from "../system/git/head.ts";
+import { gitDirOf, type Tree, treeAt } from "../system/git/trees.ts";
+import { lstat } from "../system/paths.ts";
 import { reportDroppedRefs } from "./dropped-refs.ts";
+import { ownMove } from "./notices/drift.ts";
 import type { Reply } from "./reply.ts";
+import type { RepoContext, RepoContexts } from "./repo-context.ts";
 import { type FoundLoss, reportLosses } from "./report-losses.ts";
-import type { Visit, Visits } from "./visit.ts";
 
 interface How {
   readonly unreported?: boolean;
   readonly succeeded?: boolean;
 }
 
-export function closeCall(visit: Visit, call: RunningCall, visits: Visits, reply: Reply, how: How = {}): void {
-  const { ending, findings } = recordEnd(visit, call, visits, reply, how);
+export function closeCall(
+  context: RepoContext,
+  call: RunningCall,
+  contexts: RepoContexts,
+  reply: Reply,
+  how: How = {},
+): void {
+  const { ending, findings } = recordEnd(context, call, contexts, reply, how);
   reply.attempt("check for lost work", () => {
     const losses = findings.flatMap(({ aftermath, files }) => overtakenSince(ending, aftermath.tree, files));
-    reportLosses(visit, call, losses, reply);
+    reportLosses(context, call, losses, reply);
   });
 }
 
 function recordEnd(
-  visit: Visit,
+  context: RepoContext,
   call: RunningCall,
-  visits: Visits,
+  contexts: RepoContexts,
   reply: Reply,
   { unreported = false, succeeded }: How,
 ): { ending: Ending; findings: Found[] } {
-  const { scope, sessions } = visit;
+  const { scope, sessions } = context;
   const blame = new Blame(scope, sessions);
   const position = journalPosition(scope.state, scope.runtime.now());
   const start = { blame, call, unreported, succeeded, meanwhile: readJournal(scope.state, call.journal) };
@@ -67,16 +74,16 @@ function recordEnd(
     // Told before it is recorded: if the hook is killed in between, a notice comes twice rather than never.
     reply.attempt("check for lost work", () =>
       reportLosses(
-        visit,
+        context,
         call,
-        [...findings.flatMap((found) => lossesOf(visit, ending, found)), ...elsewhere.losses],
+        [...findings.flatMap((found) => lossesOf(context, ending, found)), ...elsewhere.losses],
         reply,
       ),
     );
-    for (const found of findings) settle(visit, ending, found);
+    for (const found of findings) settle(context, ending, found);
     record(scope, elsewhere.entries);
-    if (aftermaths[0]) reportDroppedRefs(visit, ending, aftermaths[0], reply);
-    for (const root of call.makes ?? []) claimNewTree(visits, call, root);
+    if (aftermaths[0]) reportDroppedRefs(context, ending, aftermaths[0], reply);
+    for (const root of call.makes ?? []) claimNewTree(contexts, call, root);
     return { ending, findings };
   } finally {
     // Last, so that whoever looks meanwhile still sees that this call may be behind a change.
@@ -89,7 +96,7 @@ interface Found {
   readonly files: readonly Attributed[];
 }
 
-function lossesOf({ scope, sessions }: Visit, ending: Ending, { aftermath, files }: Found): FoundLoss[] {
+function lossesOf({ scope, sessions }: RepoContext, ending: Ending, { aftermath, files }: Found): FoundLoss[] {
   // Of the calls that may be behind one change, the first to end speaks.
   const earlier = provisionalChanges(ending, aftermath)
     .filter(({ path, call, at }) => isFirstMention(scope, "", `change ${call} ${at} ${path}`))
@@ -119,8 +126,8 @@ function lossesOf({ scope, sessions }: Visit, ending: Ending, { aftermath, files
   }));
 }
 
-function settle(visit: Visit, ending: Ending, { aftermath, files }: Found): void {
-  const { scope, sessions, session } = visit;
+function settle(context: RepoContext, ending: Ending, { aftermath, files }: Found): void {
+  const { scope, sessions, session } = context;
   const { blame, call } = ending;
   const { tree, watched, before, after } = aftermath;
   const own = files.filter(({ authors }) => authors.by.includes(call.session));
@@ -135,7 +142,7 @@ function settle(visit: Visit, ending: Ending, { aftermath, files }: Found): void
   if (session && own.length > 0) {
     noteActivity(scope, session.id, tree.root, newlyTouched);
     if (own.some(({ path, authors }) => !authors.presumed || blame.statuses.of(tree).dirty.has(path)))
-      noteWriter(visit, session, tree);
+      noteWriter(context, session, tree);
   }
   const moved =
     before && after && (before.head.commit !== after.head.commit || before.head.branch !== after.head.branch);
@@ -143,17 +150,17 @@ function settle(visit: Visit, ending: Ending, { aftermath, files }: Found): void
     ownMove(sessions, session, tree, before.head, after.head);
 }
 
-function noteWriter({ scope, sessions }: Visit, session: Session, tree: Tree): void {
+function noteWriter({ scope, sessions }: RepoContext, session: Session, tree: Tree): void {
   const { branch } = headOf(scope.runtime, tree);
   const { writing } = sessions.find(session.id) ?? session;
   if (writing?.[tree.root] && writing[tree.root]?.branch === branch) return;
   sessions.update(session, { writing: { ...writing, [tree.root]: { since: scope.runtime.now(), branch } } });
 }
 
-function claimNewTree(visits: Visits, call: RunningCall, root: string): void {
-  const tree = treeAt(root, visits.runtime.env);
+function claimNewTree(contexts: RepoContexts, call: RunningCall, root: string): void {
+  const tree = treeAt(root, contexts.runtime.env);
   if (tree?.root !== root) return;
-  const { scope, sessions } = visits.to(tree.commonDir);
+  const { scope, sessions } = contexts.to(tree.commonDir);
   const { made, changes } = attributeNewTree(new Blame(scope, sessions), call, tree);
   recordMade(scope, made);
   record(scope, changes);

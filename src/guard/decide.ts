@@ -1,11 +1,11 @@
 // From charges to what happens: overrides, runs with no person, and warnings that have been given before.
 import path from "node:path";
-import { unique } from "../base/collections.ts";
-import { isOn } from "../base/runtime.ts";
-import type { Call } from "../effects/call.ts";
+import type { Call } from "../predict/call.ts";
 import { effectsOf } from "../rules/facts.ts";
 import type { Finding } from "../rules/finding.ts";
-import { type Assessment, findingOf, type Inquiry, type PlacedCharge } from "./assess.ts";
+import { unique } from "../system/collections.ts";
+import { isOn } from "../system/runtime.ts";
+import { type Assessment, findingOf, type JudgeContext, type PlacedCharge } from "./assess.ts";
 import type { HookEvent } from "./event.ts";
 import { hasOverride, isSetFor } from "./overrides.ts";
 import type { Verdict } from "./verdict.ts";
@@ -26,7 +26,7 @@ const GRAVITY = ["block", "ask", "warn"] as const;
 export function decide(
   call: Call,
   { charges, prediction }: Assessment,
-  inquiry: Inquiry,
+  judging: JudgeContext,
   circumstances: Circumstances,
 ): Ruling[] {
   const standing = charges.filter((charge) => !isLifted(charge));
@@ -41,12 +41,12 @@ export function decide(
     call.kind === "edit" && stopping[0] !== undefined && circumstances.isAllowed?.(stopping[0], files()) === true;
   return standing
     .map((charge): Ruling => {
-      const { config } = charge.visit.scope;
+      const { config } = charge.context.scope;
       const isOverridden = stopping.includes(charge) && (isAllowed || hasOverride(call, charge.step, config));
       // Under the `ask` policy the person has been asked about `cotenant allow` itself.
       const passes = isOverridden && (isAllowed || config.override.policy === "allow");
       const level = passes ? "warn" : askedOf(isOverridden ? "ask" : charge.level, config.unattended, circumstances);
-      return { charge, finding: { ...findingOf(charge, call, inquiry, level), overridden: isOverridden || undefined } };
+      return { charge, finding: { ...findingOf(charge, call, judging, level), overridden: isOverridden || undefined } };
     })
     .sort((a, b) => GRAVITY.indexOf(a.finding.level) - GRAVITY.indexOf(b.finding.level));
 }
@@ -63,6 +63,6 @@ function askedOf(
 }
 
 /** pi-checkout-guard's switch for working side by side. */
-const isLifted = ({ rule, step, visit }: PlacedCharge): boolean =>
+const isLifted = ({ rule, step, context }: PlacedCharge): boolean =>
   rule === "one-writer" &&
-  (isOn(visit.scope.runtime.env.ALLOW_CONCURRENT_EDIT) || isSetFor(step, "ALLOW_CONCURRENT_EDIT"));
+  (isOn(context.scope.runtime.env.ALLOW_CONCURRENT_EDIT) || isSetFor(step, "ALLOW_CONCURRENT_EDIT"));

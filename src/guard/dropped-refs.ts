@@ -1,20 +1,26 @@
 // Stash entries and commits that a script has dropped. They still lie in the repository, and are saved from its `gc`.
-import { quoted, shown } from "../base/text.ts";
-import { gitOf } from "../git/head.ts";
+
 import type { Aftermath, Ending } from "../ownership/aftermath.ts";
 import { marksOfCommits, marksOfStash } from "../ownership/commits.ts";
 import { Makers } from "../ownership/makers.ts";
 import { ownersFrom } from "../ownership/owner.ts";
 import { isPeerOrKin } from "../rules/rule.ts";
 import { sendNotice } from "../sessions/notices.ts";
-import { type DroppedRef, type RefSnapshotEntry, snapshotRef } from "../snapshots/commits.ts";
-import { ofType } from "../state/journal.ts";
+import { type DroppedRef, type RefSnapshotEntry, snapshotRef } from "../store/commits.ts";
+import { ofType } from "../store/journal.ts";
+import { gitOf } from "../system/git/head.ts";
+import { quoted, shown } from "../system/text.ts";
 import type { Reply } from "./reply.ts";
+import type { RepoContext } from "./repo-context.ts";
 import { logLoss } from "./report-losses.ts";
-import type { Visit } from "./visit.ts";
 
-export function reportDroppedRefs(visit: Visit, ending: Ending, { before, after }: Aftermath, reply: Reply): void {
-  const { scope, sessions, session } = visit;
+export function reportDroppedRefs(
+  context: RepoContext,
+  ending: Ending,
+  { before, after }: Aftermath,
+  reply: Reply,
+): void {
+  const { scope, sessions, session } = context;
   const { blame, call, others, meanwhile } = ending;
   if (!call.opaque || !before || !after) return;
   const foreseen = [
@@ -53,7 +59,7 @@ export function reportDroppedRefs(visit: Visit, ending: Ending, { before, after 
       reply.toModel.push(
         `cotenant: \`${call.what}\` dropped ${quoted(victim.name)}'s ${what}. It has been told. ${restore}`,
       );
-      logLoss(visit, call, victim.id, [dropped.ref]);
+      logLoss(context, call, victim.id, [dropped.ref]);
     }
   }
 }

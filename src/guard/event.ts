@@ -1,4 +1,4 @@
-import type { Call } from "../effects/call.ts";
+import type { Call } from "../predict/call.ts";
 import type { Identity } from "../sessions/identity.ts";
 
 /** Something that a client reports, in no client's terms. */

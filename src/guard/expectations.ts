@@ -1,34 +1,36 @@
 import path from "node:path";
-import { groupBy, unique } from "../base/collections.ts";
-import { isWithin, relativeTo } from "../base/paths.ts";
-import { SECOND } from "../base/time.ts";
-import type { Call } from "../effects/call.ts";
-import type { EffectOf, Step } from "../effects/effect.ts";
-import { predict } from "../effects/predict.ts";
-import type { Tree } from "../git/trees.ts";
 import { changeTime } from "../ownership/blame.ts";
 import type { Target, WatchedTree } from "../ownership/open-call.ts";
+import type { Call } from "../predict/call.ts";
+import type { EffectOf, Step } from "../predict/effect.ts";
+import { predict } from "../predict/predict.ts";
 import { effectsOf } from "../rules/facts.ts";
-import type { Version } from "../snapshots/contents.ts";
-import type { Share } from "./facts/index.ts";
-import type { Visits } from "./visit.ts";
+import type { Version } from "../store/contents.ts";
+import { groupBy, unique } from "../system/collections.ts";
+import type { Tree } from "../system/git/trees.ts";
+import { isWithin, relativeTo } from "../system/paths.ts";
+import { SECOND } from "../system/time.ts";
+import type { RepoEffects } from "./facts/index.ts";
+import type { RepoContexts } from "./repo-context.ts";
 
-export function expectationsIn(tree: Tree, share: Share): WatchedTree {
+export function expectationsIn(tree: Tree, inRepo: RepoEffects): WatchedTree {
   const isHere = (other: Tree | undefined): boolean => other?.root === tree.root;
-  const gitSteps = share.steps.filter(({ git }) => git?.changesCheckout && isHere(git.tree));
+  const gitSteps = inRepo.steps.filter(({ git }) => git?.changesCheckout && isHere(git.tree));
   const committing = gitSteps.filter(({ git }) =>
     /^(commit|merge|pull|rebase|cherry-pick|revert|am)$/.test(git?.verb ?? ""),
   );
   const subjects = committing.map(subjectOf);
-  const writes = effectsOf(share, "write").filter((write) => isHere(write.tree) && isWithin(write.file, tree.root));
+  const writes = effectsOf(inRepo, "write").filter((write) => isHere(write.tree) && isWithin(write.file, tree.root));
   return {
     tree,
     // Only the last prediction for a path says what it will hold, but the first says how it is handled.
     targets: [...groupBy(writes, ({ file }) => file).values()].flatMap((same) => [
       ...replacedFolder(same, tree),
-      targetOf(same, tree, share),
+      targetOf(same, tree, inRepo),
     ]),
-    discards: unique(effectsOf(share, "discard", "hide").flatMap(({ work }) => (isHere(work.tree) ? [work.path] : []))),
+    discards: unique(
+      effectsOf(inRepo, "discard", "hide").flatMap(({ work }) => (isHere(work.tree) ? [work.path] : [])),
+    ),
     changesCheckout: gitSteps.length > 0 || undefined,
     commits: committing.length > 0 || undefined,
     subjects: subjects.every((subject) => subject !== undefined) ? subjects : undefined,
@@ -49,7 +51,11 @@ const replacedFolder = (writes: readonly EffectOf<"write">[], tree: Tree): Targe
         .slice(0, 1)
         .map(({ file }) => ({ path: relativeTo(tree.root, file), folder: true }));
 
-function targetOf(writes: readonly [EffectOf<"write">, ...EffectOf<"write">[]], tree: Tree, { blame }: Share): Target {
+function targetOf(
+  writes: readonly [EffectOf<"write">, ...EffectOf<"write">[]],
+  tree: Tree,
+  { blame }: RepoEffects,
+): Target {
   const last = writes.at(-1) ?? writes[0];
   const { origin } = writes.findLast(({ how }) => how !== "edit") ?? last;
   const byGit = writes.every(({ step }) => step.git);
@@ -85,14 +91,16 @@ const FILE_CLOCK_LAG = 2 * SECOND;
 export function targetsAsSaved(
   { tree, targets }: WatchedTree,
   saved: ReadonlyMap<string, Version | null>,
-  { call, visits, share }: { readonly call: Call; readonly visits: Visits; readonly share: Share },
+  { call, contexts, inRepo }: { readonly call: Call; readonly contexts: RepoContexts; readonly inRepo: RepoEffects },
 ): readonly Target[] {
-  const { contents, statuses } = share.blame;
+  const { contents, statuses } = inRepo.blame;
   const fileOf = (target: Target): string => path.join(tree.root, target.path);
   const doubtful = new Set(
     targets.filter(
       (target) =>
-        target.edit && target.expected !== undefined && changeTime(fileOf(target)) > visits.startedAt - FILE_CLOCK_LAG,
+        target.edit &&
+        target.expected !== undefined &&
+        changeTime(fileOf(target)) > contexts.startedAt - FILE_CLOCK_LAG,
     ),
   );
   if (doubtful.size === 0) return targets;
@@ -102,7 +110,7 @@ export function targetsAsSaved(
     const bytes = version === null ? Buffer.alloc(0) : version && contents.read(version.blob);
     if (bytes) given.set(fileOf(target), bytes);
   }
-  const writes = effectsOf(predict(call, { runtime: visits.runtime, statuses, cwd: visits.cwd, given }), "write");
+  const writes = effectsOf(predict(call, { runtime: contexts.runtime, statuses, cwd: contexts.cwd, given }), "write");
   const results = new Map(writes.map(({ file, content }) => [file, content]));
   return targets.map((target) => {
     if (!doubtful.has(target)) return target;

@@ -1,12 +1,13 @@
 // An internal error lets the call through, but never silently.
-import { uniqueBy } from "../base/collections.ts";
-import { codeOf, messageOf } from "../base/errors.ts";
-import { shortHash } from "../base/hash.ts";
-import { printable, shown } from "../base/text.ts";
-import { HOUR } from "../base/time.ts";
-import { isRepository, type Scope } from "../repository/repository.ts";
+
 import { isFirstMention } from "../sessions/notices.ts";
-import { writeJournal } from "../state/journal.ts";
+import { writeJournal } from "../store/journal.ts";
+import { isRepository, type Scope } from "../store/repository.ts";
+import { uniqueBy } from "../system/collections.ts";
+import { codeOf, messageOf } from "../system/errors.ts";
+import { shortHash } from "../system/hash.ts";
+import { printable, shown } from "../system/text.ts";
+import { HOUR } from "../system/time.ts";
 import type { ErrorEntry } from "./log-entries.ts";
 import type { Reply } from "./reply.ts";
 

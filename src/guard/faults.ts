@@ -1,20 +1,20 @@
 // Faults around the guard that break nothing in it, but that the person should hear of.
 import path from "node:path";
-import { lstat } from "../base/paths.ts";
-import { shown } from "../base/text.ts";
-import { duration, MINUTE } from "../base/time.ts";
-import { isRepository } from "../repository/repository.ts";
 import { isFirstMention } from "../sessions/notices.ts";
-import type { Share } from "./facts/index.ts";
-import type { Moment } from "./lifecycle.ts";
+import { isRepository } from "../store/repository.ts";
+import { lstat } from "../system/paths.ts";
+import { shown } from "../system/text.ts";
+import { duration, MINUTE } from "../system/time.ts";
+import type { RepoEffects } from "./facts/index.ts";
+import type { SessionEvent } from "./lifecycle.ts";
 import type { Reply } from "./reply.ts";
-import { noteSessionPlace, placeOfSession } from "./whereabouts.ts";
+import { noteSessionPlace, placeOfSession } from "./repo-notes.ts";
 
 /** No git command holds the index this long, unless it waits in an editor. */
 const STALE_LOCK = 10 * MINUTE;
 
-export function noticeFaults({ event, visits, scope }: Moment, reply: Reply): void {
-  const { isNew = false, silence = 0 } = visits.here?.arrival ?? {};
+export function noticeFaults({ event, contexts, scope }: SessionEvent, reply: Reply): void {
+  const { isNew = false, silence = 0 } = contexts.here?.arrival ?? {};
   if (silence < -MINUTE) {
     reply.toPerson.push(
       `cotenant: the clock has gone back by ${duration(-silence)}, so the times in its log and snapshots are out of order.`,
@@ -29,7 +29,7 @@ export function noticeFaults({ event, visits, scope }: Moment, reply: Reply): vo
 }
 
 /** The hooks never take `index.lock`, and never delete one. */
-export function noticeStaleLock({ visit: { scope, session }, steps }: Share, reply: Reply): void {
+export function noticeStaleLock({ context: { scope, session }, steps }: RepoEffects, reply: Reply): void {
   const tree = steps.find(({ git }) => git?.tree?.commonDir === scope.commonDir)?.git?.tree;
   const lock = tree && path.join(tree.gitDir, "index.lock");
   const madeAt = lock && lstat(lock)?.mtimeMs;

@@ -1,6 +1,6 @@
 // What the guard itself writes to the journal.
 import type { Finding } from "../rules/finding.ts";
-import type { JournalEntry } from "../state/journal.ts";
+import type { JournalEntry } from "../store/journal.ts";
 
 /** A call that some rule objected to. */
 export interface VerdictEntry extends JournalEntry {

@@ -1,12 +1,13 @@
 // The ways past a refusal: a variable before one command, and `cotenant allow` for one edit.
-import { shortHash } from "../base/hash.ts";
-import { isOn } from "../base/runtime.ts";
-import { MINUTE } from "../base/time.ts";
+
 import type { Config } from "../config/config.ts";
-import type { Call } from "../effects/call.ts";
-import type { Step } from "../effects/effect.ts";
-import type { Scope } from "../repository/repository.ts";
-import { shapeOf } from "../state/shape.ts";
+import type { Call } from "../predict/call.ts";
+import type { Step } from "../predict/effect.ts";
+import type { Scope } from "../store/repository.ts";
+import { shortHash } from "../system/hash.ts";
+import { isOn } from "../system/runtime.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import { MINUTE } from "../system/time.ts";
 
 export const GRANT_LASTS = 10 * MINUTE;
 

@@ -1,20 +1,30 @@
 // client payload → Event → commands → effects → owners → rules → Verdict → client reply
 //                                                          └→ snapshot before, attribution after
-import { isOn, type Runtime } from "../base/runtime.ts";
-import type { Call } from "../effects/call.ts";
-import { scopeAt } from "../repository/repository.ts";
+
+import type { Call } from "../predict/call.ts";
 import { sendNotice, takeNotices } from "../sessions/notices.ts";
 import { arrive, recognise } from "../sessions/presence.ts";
+import { scopeAt } from "../store/repository.ts";
+import { isOn, type Runtime } from "../system/runtime.ts";
 import { beforeCall } from "./before-call.ts";
 import type { HookEvent } from "./event.ts";
 import { reportTroubles } from "./failure.ts";
 import { noticeFaults } from "./faults.ts";
-import { catchUp, closeCalls, endSession, endTurn, type Moment, rehouse, startTurn, welcome } from "./lifecycle.ts";
+import {
+  catchUp,
+  closeCalls,
+  endSession,
+  endTurn,
+  followHome,
+  onSessionStart,
+  type SessionEvent,
+  startTurn,
+} from "./lifecycle.ts";
 import { plainlyReads } from "./plainly-reads.ts";
 import { Reply } from "./reply.ts";
+import { type Greet, RepoContexts } from "./repo-context.ts";
+import { placeOfSession } from "./repo-notes.ts";
 import { SILENT, type Verdict } from "./verdict.ts";
-import { type Greet, Visits } from "./visit.ts";
-import { placeOfSession } from "./whereabouts.ts";
 
 export const isSwitchedOff = ({ env }: Runtime): boolean =>
   isOn(env.COTENANT_DISABLE) || isOn(env.CHECKOUT_GUARD_DISABLE);
@@ -23,12 +33,12 @@ export const isSwitchedOff = ({ env }: Runtime): boolean =>
 export function handleEvent(event: HookEvent, runtime: Runtime): Verdict {
   if (isSwitchedOff(runtime)) return SILENT;
   const reply = new Reply();
-  const visits = reply.attempt("find the repository", () => checkIn(event, runtime, reply));
-  if (visits) {
-    reply.attempt("handle this event", () => respond(event, visits, reply));
-    reply.attempt("deliver notices", () => deliverNotices(event, visits, reply));
+  const contexts = reply.attempt("find the repository", () => checkIn(event, runtime, reply));
+  if (contexts) {
+    reply.attempt("handle this event", () => respond(event, contexts, reply));
+    reply.attempt("deliver notices", () => deliverNotices(event, contexts, reply));
   }
-  const visited = visits?.all() ?? [];
+  const visited = contexts?.all() ?? [];
   reportTroubles(reply, visited[0]?.scope, visited[0]?.session?.id);
   return reply.verdict();
 }
@@ -47,47 +57,47 @@ export function handleFailure(error: unknown, runtime: Runtime): Verdict {
 }
 
 /** Any event is a sign of life, in each repository that it concerns. */
-function checkIn(event: HookEvent, runtime: Runtime, reply: Reply): Visits {
+function checkIn(event: HookEvent, runtime: Runtime, reply: Reply): RepoContexts {
   const greet: Greet = (sessions, cwd) => {
     const arrival = reply.attempt("record this session", () => arrive(sessions, event, cwd));
     return { arrival, session: arrival?.session ?? recognise(sessions, event) };
   };
-  return new Visits(runtime, event.cwd, greet, () => placeOfSession(runtime, event));
+  return new RepoContexts(runtime, event.cwd, greet, () => placeOfSession(runtime, event));
 }
 
-function respond(event: HookEvent, visits: Visits, reply: Reply): void {
+function respond(event: HookEvent, contexts: RepoContexts, reply: Reply): void {
   const { type, call } = event;
   const isLeaving = type === "session-end" || type === "subagent-stop";
-  const stage = (doing: string, act: (moment: Moment) => void): void => {
-    const { scope, sessions, session } = visits.here ?? {};
-    if (scope && sessions && session) reply.attempt(doing, () => act({ event, visits, scope, sessions, session }));
+  const stage = (doing: string, act: (sessionEvent: SessionEvent) => void): void => {
+    const { scope, sessions, session } = contexts.here ?? {};
+    if (scope && sessions && session) reply.attempt(doing, () => act({ event, contexts, scope, sessions, session }));
   };
-  const { isNew = false, silence = 0 } = visits.here?.arrival ?? {};
+  const { isNew = false, silence = 0 } = contexts.here?.arrival ?? {};
 
   if (!isLeaving) {
-    stage("check its own records", (moment) => noticeFaults(moment, reply));
-    stage("follow the session to its tree", rehouse);
-    if (isNew || type === "session-start") stage("brief the session", welcome);
-    else if (type !== "prompt" && silence > (visits.here?.scope.config.idleAfter ?? 0))
+    stage("check its own records", (sessionEvent) => noticeFaults(sessionEvent, reply));
+    stage("follow the session to its tree", followHome);
+    if (isNew || type === "session-start") stage("brief the session", onSessionStart);
+    else if (type !== "prompt" && silence > (contexts.here?.scope.config.idleAfter ?? 0))
       stage("check what has moved", catchUp);
   }
   if (type === "before-call") {
-    if (call && !needsNoJudging(call, visits)) beforeCall(event, call, visits, reply);
+    if (call && !needsNoJudging(call, contexts)) beforeCall(event, call, contexts, reply);
   } else if (type !== "heartbeat" && type !== "subagent-start") {
-    reply.attempt("record what the call changed", () => closeCalls(event, visits, reply));
+    reply.attempt("record what the call changed", () => closeCalls(event, contexts, reply));
   }
 
   if (type === "prompt") stage("check what has moved", startTurn);
-  if (type === "turn-end") stage("run the stop gate", (moment) => endTurn(moment, reply));
+  if (type === "turn-end") stage("run the stop gate", (sessionEvent) => endTurn(sessionEvent, reply));
   if (isLeaving) stage("end the session", endSession);
 }
 
 /** The user's own policies may concern any command. */
-const needsNoJudging = (call: Call, { here }: Visits): boolean =>
+const needsNoJudging = (call: Call, { here }: RepoContexts): boolean =>
   call.kind === "shell" && call.dialect === "bash" && !here?.scope.config.policies.length && plainlyReads(call.command);
 
-function deliverNotices(event: HookEvent, visits: Visits, reply: Reply): void {
-  const { here } = visits;
+function deliverNotices(event: HookEvent, contexts: RepoContexts, reply: Reply): void {
+  const { here } = contexts;
   const isLeaving = event.type === "session-end" || event.type === "subagent-stop";
   // If the person says no, the model never sees what came with the question.
   if (event.mute || isLeaving || reply.level === "ask") {
@@ -95,7 +105,7 @@ function deliverNotices(event: HookEvent, visits: Visits, reply: Reply): void {
       sendNotice(here.scope, here.session.id, { text: reply.toModel.splice(0).join("\n") });
     return;
   }
-  for (const { scope, session } of visits.all()) {
+  for (const { scope, session } of contexts.all()) {
     const notices = session ? takeNotices(scope, session.id) : [];
     reply.toModel.unshift(...notices.map(({ text }) => text));
     reply.toPerson.push(...notices.filter(({ toPerson }) => toPerson).map(({ text }) => text));

@@ -1,5 +1,5 @@
-import { unique } from "../base/collections.ts";
 import type { Finding } from "../rules/finding.ts";
+import { unique } from "../system/collections.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** The verdict on one event, as its stages add to it. */

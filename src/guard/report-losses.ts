@@ -1,15 +1,15 @@
 // Tells the caller and the victims what a call took away, and how to bring it back.
 import path from "node:path";
-import { groupBy, unique } from "../base/collections.ts";
-import { counted, listed, quoted, shellLine, shown } from "../base/text.ts";
 import { type Loss, MUCH } from "../ownership/losses.ts";
 import { type OpenCall, targetFor, watchedIn } from "../ownership/open-call.ts";
 import { sendNotice } from "../sessions/notices.ts";
 import type { Session } from "../sessions/session.ts";
-import { writeJournal } from "../state/journal.ts";
+import { writeJournal } from "../store/journal.ts";
+import { groupBy, unique } from "../system/collections.ts";
+import { counted, listed, quoted, shellLine, shown } from "../system/text.ts";
 import type { LossEntry } from "./log-entries.ts";
 import type { Reply } from "./reply.ts";
-import type { Visit } from "./visit.ts";
+import type { RepoContext } from "./repo-context.ts";
 
 export interface FoundLoss extends Loss {
   /** It is known not to be the call's doing. */
@@ -18,7 +18,7 @@ export interface FoundLoss extends Loss {
 
 const MOST_PATHS = 5;
 
-export function reportLosses(visit: Visit, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
+export function reportLosses(context: RepoContext, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
   const raced = losses.filter(({ cause }) => cause === "race");
   if (raced.length > 0) {
     reply.toModel.push(
@@ -29,10 +29,10 @@ export function reportLosses(visit: Visit, call: OpenCall, losses: readonly Loss
     losses.filter(({ cause }) => cause !== "race"),
     ({ victim }) => victim,
   )) {
-    const victim = victimId === undefined ? undefined : visit.sessions.find(victimId);
-    if (victimId === call.session) tellCaller(visit, call, own, reply);
-    else if (victim && visit.sessions.isActive(victim)) tellVictim(visit, call, victim, own, reply);
-    else tellOfUnowned(visit, call, own, reply);
+    const victim = victimId === undefined ? undefined : context.sessions.find(victimId);
+    if (victimId === call.session) tellCaller(context, call, own, reply);
+    else if (victim && context.sessions.isActive(victim)) tellVictim(context, call, victim, own, reply);
+    else tellOfUnowned(context, call, own, reply);
   }
 }
 
@@ -48,7 +48,7 @@ function mayBeCause(call: OpenCall, loss: FoundLoss): boolean {
 }
 
 /** The caller's own work may go by its own hand, or by a script that ran beside its call. */
-function tellCaller(visit: Visit, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
+function tellCaller(context: RepoContext, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
   tellOfSlip(call, losses, reply);
   const gone = losses.filter(
     (loss) => loss.total && (loss.suspects?.length || loss.mayNotHaveRun || !mayBeCause(call, loss)),
@@ -57,12 +57,17 @@ function tellCaller(visit: Visit, call: OpenCall, losses: readonly Loss[], reply
   reply.toModel.push(
     `cotenant: your uncommitted work in ${names(gone)} was wiped out while \`${call.what}\` ran, perhaps by somebody else. ${restoreLine(call, gone)}`,
   );
-  logLoss(visit, call, call.session, gone.map(fileOf));
-  tellSuspects(visit, call, visit.session, gone);
+  logLoss(context, call, call.session, gone.map(fileOf));
+  tellSuspects(context, call, context.session, gone);
 }
 
 /** Whichever call ends first finds the loss, so the others that could have caused it hear of it from here. */
-function tellSuspects({ scope }: Visit, call: OpenCall, victim: Session | undefined, gone: readonly Loss[]): void {
+function tellSuspects(
+  { scope }: RepoContext,
+  call: OpenCall,
+  victim: Session | undefined,
+  gone: readonly Loss[],
+): void {
   const text = `cotenant: uncommitted work of ${quoted(victim?.name ?? "another session")} in ${names(gone)} was wiped out while a command of yours ran. It has been told. ${restoreLine(call, gone)}`;
   for (const id of unique(gone.flatMap(({ suspects = [] }) => suspects)))
     if (id !== victim?.id) sendNotice(scope, id, { text });
@@ -86,30 +91,36 @@ function tellOfSlip(call: OpenCall, losses: readonly Loss[], reply: Reply): void
   );
 }
 
-function tellVictim(visit: Visit, call: OpenCall, victim: Session, losses: readonly Loss[], reply: Reply): void {
-  const actor = `${quoted(visit.session?.name ?? "another session")} ran \`${call.what}\``;
+function tellVictim(
+  context: RepoContext,
+  call: OpenCall,
+  victim: Session,
+  losses: readonly Loss[],
+  reply: Reply,
+): void {
+  const actor = `${quoted(context.session?.name ?? "another session")} ran \`${call.what}\``;
   const [gone, changed] = [true, false].map((isGone) =>
     losses.filter((loss) => (loss.total && loss.cause !== "edit") === isGone),
   );
   if (changed?.length) {
     const text = `cotenant: some of your uncommitted lines in ${names(changed)} changed while ${actor}. Read the file again before you rely on it. The version before is in snapshot ${call.id}.`;
-    sendNotice(visit.scope, victim.id, { text });
+    sendNotice(context.scope, victim.id, { text });
   }
   if (!gone?.length) return;
   const restore = restoreLine(call, gone);
-  sendNotice(visit.scope, victim.id, {
+  sendNotice(context.scope, victim.id, {
     text: `cotenant: your uncommitted work in ${names(gone)} was wiped out while ${actor}. ${restore}`,
     toPerson: true,
   });
-  logLoss(visit, call, victim.id, gone.map(fileOf));
-  tellSuspects(visit, call, victim, gone);
+  logLoss(context, call, victim.id, gone.map(fileOf));
+  tellSuspects(context, call, victim, gone);
   if (!gone.some((loss) => mayBeCause(call, loss))) return;
   const text = `cotenant: \`${call.what}\` wiped out uncommitted work of ${quoted(victim.name)} in ${names(gone)}. It has been told. ${restore}`;
   reply.toModel.push(text);
   reply.toPerson.push(text);
 }
 
-function tellOfUnowned(visit: Visit, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
+function tellOfUnowned(context: RepoContext, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
   const weighed = new Map(call.trees.map(({ tree, discards }) => [tree.id, new Set(discards)]));
   const wasWeighed = (loss: Loss): boolean => weighed.get(loss.tree.id)?.has(loss.path) === true;
   tellOfSlip(call, losses.filter(wasWeighed), reply);
@@ -120,10 +131,15 @@ function tellOfUnowned(visit: Visit, call: OpenCall, losses: readonly Loss[], re
   const text = `cotenant: uncommitted work that was not yours, in ${names(gone)}, was wiped out while \`${call.what}\` ran. ${restoreLine(call, gone)}`;
   reply.toModel.push(text);
   reply.toPerson.push(text);
-  logLoss(visit, call, undefined, gone.map(fileOf));
+  logLoss(context, call, undefined, gone.map(fileOf));
 }
 
-export function logLoss({ scope }: Visit, call: OpenCall, victim: string | undefined, lost: readonly string[]): void {
+export function logLoss(
+  { scope }: RepoContext,
+  call: OpenCall,
+  victim: string | undefined,
+  lost: readonly string[],
+): void {
   const summary = `${listed(lost.map(shown))}, during ${call.what} (restore --from ${call.id})`;
   const entry: LossEntry = {
     type: "loss",

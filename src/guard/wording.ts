@@ -1,9 +1,10 @@
 // Findings in words. Every client gets the same.
-import { groupBy, uniqueBy } from "../base/collections.ts";
-import { listed, printable } from "../base/text.ts";
+
 import type { Config } from "../config/config.ts";
-import type { Call } from "../effects/call.ts";
+import type { Call } from "../predict/call.ts";
 import type { Evidence, Finding } from "../rules/finding.ts";
+import { groupBy, uniqueBy } from "../system/collections.ts";
+import { listed, printable } from "../system/text.ts";
 import type { Ruling } from "./decide.ts";
 
 const LISTED_AT_MOST = 5;
@@ -19,10 +20,10 @@ interface RefusalSetting {
 /** Undefined when nothing stops the call. The rulings come gravest first. */
 export function wordRefusal(rulings: readonly Ruling[], call: Call): string | undefined {
   const [lead, ...rest] = rulings.map(({ finding }) => finding).filter(({ level }) => level !== "warn");
-  const visit = rulings[0]?.charge.visit;
-  if (!lead || !visit) return undefined;
-  const peerCount = visit.sessions.peersOf(visit.session).length;
-  const setting: RefusalSetting = { config: visit.scope.config, isEdit: call.kind === "edit", peerCount };
+  const context = rulings[0]?.charge.context;
+  if (!lead || !context) return undefined;
+  const peerCount = context.sessions.peersOf(context.session).length;
+  const setting: RefusalSetting = { config: context.scope.config, isEdit: call.kind === "edit", peerCount };
   const others = uniqueBy(rest, ({ rule }) => rule).filter(({ rule }) => rule !== lead.rule);
   // Advice that suits one objection has been judged against all the rules.
   const advice = [lead, ...rest].find((finding) => finding.advice)?.advice;

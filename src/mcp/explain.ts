@@ -1,20 +1,21 @@
 // `explain`, for a command that stays in the repository. The command is only read, never run. Reading it starts git
 // wherever it leads, and no other repository's filters have been made inert, so it is first followed on a leash.
-import { Refusal } from "../base/errors.ts";
-import { canonical } from "../base/paths.ts";
+
 import { RULES } from "../config/rule-table.ts";
-import type { ShellCall } from "../effects/call.ts";
-import { Setup } from "../effects/git/setup.ts";
-import { verbFor } from "../effects/git/verbs/table.ts";
-import { LineHost } from "../effects/host.ts";
-import { World } from "../effects/world/world.ts";
-import { type Status, Statuses } from "../git/status.ts";
-import type { Tree } from "../git/trees.ts";
-import { explain } from "../reports/explain.ts";
+import { explain } from "../features/explain/explain.ts";
+import type { ShellCall } from "../predict/call.ts";
+import { Setup } from "../predict/git/setup.ts";
+import { verbFor } from "../predict/git/verbs/table.ts";
+import { LineHost } from "../predict/host.ts";
+import type { Launch } from "../predict/shell/host.ts";
+import { followLine } from "../predict/shell/index.ts";
+import type { Command, Outcome } from "../predict/shell/types.ts";
+import { World } from "../predict/world/world.ts";
 import type { Finding } from "../rules/finding.ts";
-import type { Launch } from "../shell/host.ts";
-import { followLine } from "../shell/index.ts";
-import type { Command, Outcome } from "../shell/types.ts";
+import { Refusal } from "../system/errors.ts";
+import { type Status, Statuses } from "../system/git/status.ts";
+import type { Tree } from "../system/git/trees.ts";
+import { canonical } from "../system/paths.ts";
 import type { Visitor } from "./visitor.ts";
 
 export function explainConfined(visitor: Visitor, call: ShellCall): object {

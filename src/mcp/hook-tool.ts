@@ -1,7 +1,8 @@
 // The hook without a process start. Claude Code fills in a template for each field, and templates give only text.
-import type { Runtime } from "../base/runtime.ts";
+
 import { answerHook } from "../clients/hook.ts";
 import type { Fields } from "../clients/payload.ts";
+import type { Runtime } from "../system/runtime.ts";
 
 /** The fields that are not text in a payload. */
 const STRUCTURED = ["tool_input", "tool_response", "stop_hook_active"];

@@ -2,11 +2,11 @@
 // tool starts runs no hook, monitor, filter or driver, and reaches no remote.
 import { devNull } from "node:os";
 import path from "node:path";
-import { canonical } from "../base/paths.ts";
-import type { Env, Runtime } from "../base/runtime.ts";
-import { gitIn, gitOf } from "../git/head.ts";
-import { readConfig, type Setting } from "../git/settings.ts";
-import { type Tree, treeAt, treesOf } from "../git/trees.ts";
+import { gitIn, gitOf } from "../system/git/head.ts";
+import { readConfig, type Setting } from "../system/git/settings.ts";
+import { type Tree, treeAt, treesOf } from "../system/git/trees.ts";
+import { canonical } from "../system/paths.ts";
+import type { Env, Runtime } from "../system/runtime.ts";
 
 type Override = readonly [key: string, value: string];
 

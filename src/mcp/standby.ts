@@ -5,10 +5,10 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import net from "node:net";
 import path from "node:path";
-import { lstat, namesIn, userFolder } from "../base/paths.ts";
-import type { Env } from "../base/runtime.ts";
 import { pidExists } from "../sessions/process.ts";
-import { removeIfThere } from "../state/files.ts";
+import { lstat, namesIn, userFolder } from "../system/paths.ts";
+import type { Env } from "../system/runtime.ts";
+import { removeIfThere } from "../system/state/files.ts";
 
 const { O_RDWR, O_NONBLOCK } = fs.constants;
 

@@ -2,14 +2,14 @@
 import type { Tool as Listing } from "@modelcontextprotocol/server";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
-import { Refusal, UserError } from "../base/errors.ts";
-import { printable } from "../base/text.ts";
 import { claim, claimAsJson, describeClaim, release } from "../coordination/claims.ts";
-import { predictConflicts } from "../freshness/tree-conflicts.ts";
-import { type ChangedFile, diffSession } from "../recovery/diff.ts";
-import { listSnapshots } from "../recovery/snapshots.ts";
-import { tell } from "../recovery/tell.ts";
-import { statusOf } from "../reports/status.ts";
+import { predictConflicts } from "../features/conflicts/conflicts.ts";
+import { type ChangedFile, diffSession } from "../features/diff/diff.ts";
+import { listSnapshots } from "../features/snapshots/snapshots.ts";
+import { statusOf } from "../features/status/status.ts";
+import { tell } from "../features/tell/tell.ts";
+import { Refusal, UserError } from "../system/errors.ts";
+import { printable } from "../system/text.ts";
 import { explainConfined } from "./explain.ts";
 import { confined, requesterOf, sessionOf, treeOf, type Visitor } from "./visitor.ts";
 

@@ -1,16 +1,16 @@
 // For whom a tool acts, and where. Neither comes from the tool's arguments.
 import path from "node:path";
-import { Refusal, UserError } from "../base/errors.ts";
-import { canonical, isWithin, lstat } from "../base/paths.ts";
-import { type Runtime, withDeadline } from "../base/runtime.ts";
-import { shown } from "../base/text.ts";
-import { SECOND } from "../base/time.ts";
-import { commonDirAt, type Tree, treeAt } from "../git/trees.ts";
-import type { Requester } from "../recovery/requester.ts";
-import { isRepository, repositoriesOf, type Scope, scopeAt } from "../repository/repository.ts";
+import type { Requester } from "../features/shared/requester.ts";
 import { isSameProcess, type ProcessId } from "../sessions/process.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
+import { isRepository, repositoriesOf, type Scope, scopeAt } from "../store/repository.ts";
+import { Refusal, UserError } from "../system/errors.ts";
+import { commonDirAt, type Tree, treeAt } from "../system/git/trees.ts";
+import { canonical, isWithin, lstat } from "../system/paths.ts";
+import { type Runtime, withDeadline } from "../system/runtime.ts";
+import { shown } from "../system/text.ts";
+import { SECOND } from "../system/time.ts";
 import { inertRuntime } from "./inert.ts";
 import type { Sighting } from "./sightings.ts";
 

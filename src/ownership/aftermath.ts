@@ -1,14 +1,14 @@
 // One tree before and after a call, side by side.
 import path from "node:path";
-import { groupBy, lazy, unique } from "../base/collections.ts";
-import { gitIn } from "../git/head.ts";
-import { entriesAt } from "../git/objects.ts";
-import type { Tree } from "../git/trees.ts";
-import { type Contents, sameVersion, type Version } from "../snapshots/contents.ts";
-import { type ChangeEntry, inOrderSeen, isExact, isLink, type Link } from "../snapshots/history.ts";
-import { type Manifest, readManifest, type SavedFile } from "../snapshots/manifest.ts";
-import { plainVersion, snapshotTree } from "../snapshots/snapshot.ts";
-import type { JournalEntry } from "../state/journal.ts";
+import { type Contents, sameVersion, type Version } from "../store/contents.ts";
+import { type ChangeEntry, inOrderSeen, isExact, isLink, type Link } from "../store/history.ts";
+import type { JournalEntry } from "../store/journal.ts";
+import { type Manifest, readManifest, type SavedFile } from "../store/manifest.ts";
+import { plainVersion, snapshotTree } from "../store/snapshot.ts";
+import { groupBy, lazy, unique } from "../system/collections.ts";
+import { gitIn } from "../system/git/head.ts";
+import { entriesAt } from "../system/git/objects.ts";
+import type { Tree } from "../system/git/trees.ts";
 import { type Blame, changeTime } from "./blame.ts";
 import { type RunningCall, type Target, targetFor, type WatchedTree } from "./open-call.ts";
 

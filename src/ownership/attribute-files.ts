@@ -1,11 +1,13 @@
 // Turns what changed during a call into history entries: exact where the call was predicted to write, presumed where
 // it was opaque, and nobody's otherwise.
-import { treesOf } from "../git/trees.ts";
-import { sameVersion, type Version } from "../snapshots/contents.ts";
-import { type Authorship, type ChangeEntry, isExact, isLink, type PathEntry } from "../snapshots/history.ts";
+
+import { sameVersion, type Version } from "../store/contents.ts";
+import { type Authorship, type ChangeEntry, isExact, isLink, type PathEntry } from "../store/history.ts";
+import { treesOf } from "../system/git/trees.ts";
 import type { Aftermath, ChangedFile, Ending } from "./aftermath.ts";
 import { changesInStash, questionFor } from "./commits.ts";
-import { linesOf, wipedLines } from "./lines.ts";
+import { linesOf, wipedLines } from "./lines/lines.ts";
+import { type Weave, weaveIn } from "./lines/weave.ts";
 import type { Makers } from "./makers.ts";
 import {
   accountsFor,
@@ -22,7 +24,6 @@ import {
   writersOf,
 } from "./open-call.ts";
 import { storeWeave } from "./replay.ts";
-import { type Weave, weaveIn } from "./weave.ts";
 
 export interface Attributed extends ChangedFile {
   readonly authors: Authorship;

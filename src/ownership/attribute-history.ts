@@ -1,9 +1,9 @@
 // The commits, stash entries, stopped operations and trees that a call has made.
 import path from "node:path";
-import { commitsMadeSince, type NewCommit } from "../git/reflog.ts";
-import type { Tree } from "../git/trees.ts";
-import type { ChangeEntry } from "../snapshots/history.ts";
-import { ofType } from "../state/journal.ts";
+import type { ChangeEntry } from "../store/history.ts";
+import { ofType } from "../store/journal.ts";
+import { commitsMadeSince, type NewCommit } from "../system/git/reflog.ts";
+import type { Tree } from "../system/git/trees.ts";
 import type { Aftermath, Ending } from "./aftermath.ts";
 import { type Blame, changeTime } from "./blame.ts";
 import { operationKey } from "./commits.ts";

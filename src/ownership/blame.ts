@@ -1,26 +1,26 @@
 import path from "node:path";
-import { cached, groupBy, lazy, unique } from "../base/collections.ts";
-import { isUnder, lstat } from "../base/paths.ts";
-import { checkDeadline } from "../base/runtime.ts";
-import { attributesOf } from "../git/attributes.ts";
-import { gitIn, gitOf, headOf } from "../git/head.ts";
-import { ignoredAs } from "../git/ignored.ts";
-import { type Revision, revisionsOf } from "../git/log.ts";
-import { entriesAt } from "../git/objects.ts";
-import { Statuses } from "../git/status.ts";
-import type { Tree } from "../git/trees.ts";
-import type { Repository } from "../repository/repository.ts";
 import type { Sessions } from "../sessions/registry.ts";
-import { SMALL_IGNORED_FILE } from "../snapshots/capture.ts";
-import { Contents, sameVersion, type Version } from "../snapshots/contents.ts";
-import { historyOf, type PathEntry } from "../snapshots/history.ts";
-import { align } from "./align.ts";
+import { SMALL_IGNORED_FILE } from "../store/capture.ts";
+import { Contents, sameVersion, type Version } from "../store/contents.ts";
+import { historyOf, type PathEntry } from "../store/history.ts";
+import type { Repository } from "../store/repository.ts";
+import { cached, groupBy, lazy, unique } from "../system/collections.ts";
+import { attributesOf } from "../system/git/attributes.ts";
+import { gitIn, gitOf, headOf } from "../system/git/head.ts";
+import { ignoredAs } from "../system/git/ignored.ts";
+import { type Revision, revisionsOf } from "../system/git/log.ts";
+import { entriesAt } from "../system/git/objects.ts";
+import { Statuses } from "../system/git/status.ts";
+import type { Tree } from "../system/git/trees.ts";
+import { isUnder, lstat } from "../system/paths.ts";
+import { checkDeadline } from "../system/runtime.ts";
 import { hasGeneratedName } from "./generated.ts";
-import { isText, linesOf, withoutCarriageReturn } from "./lines.ts";
+import { align } from "./lines/align.ts";
+import { isText, linesOf, withoutCarriageReturn } from "./lines/lines.ts";
+import { type LineWork, type Mark, owningMarks, type Weave, workIn, workLost } from "./lines/weave.ts";
 import { presumedOf, type RunningCall, runningCalls, suspectsFor, watchedIn } from "./open-call.ts";
 import { blobsOf, type Chain, chainFor, type Question, replay, soleMark } from "./replay.ts";
 import { shortened } from "./shorten.ts";
-import { type LineWork, type Mark, owningMarks, type Weave, workIn, workLost } from "./weave.ts";
 
 /** A file's content on disk or in the index, as it is now. */
 export interface Subject {

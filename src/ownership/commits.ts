@@ -1,14 +1,14 @@
 // A commit or stash entry belongs to whoever made it, and also to the owners of what it holds.
 import path from "node:path";
-import { lstat, readTextIfAny } from "../base/paths.ts";
-import { gitOf, type Operation } from "../git/head.ts";
-import type { Entry } from "../git/status.ts";
-import { type Tree, treesOf } from "../git/trees.ts";
-import type { Authorship, PathEntry } from "../snapshots/history.ts";
+import type { Authorship, PathEntry } from "../store/history.ts";
+import { gitOf, type Operation } from "../system/git/head.ts";
+import type { Entry } from "../system/git/status.ts";
+import { type Tree, treesOf } from "../system/git/trees.ts";
+import { lstat, readTextIfAny } from "../system/paths.ts";
 import type { Blame } from "./blame.ts";
+import { NOBODY, owningMarks, workIn } from "./lines/weave.ts";
 import type { MadeEntry, Makers } from "./makers.ts";
 import { chainFor, type Question, soleMark } from "./replay.ts";
-import { NOBODY, owningMarks, workIn } from "./weave.ts";
 
 /** Past these, commits are known by their makers alone. */
 const MOST_COMMITS_OPENED = 30;

@@ -1,6 +1,6 @@
-import type { Tree } from "../git/trees.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
+import type { Tree } from "../system/git/trees.ts";
 import type { Blame, Subject } from "./blame.ts";
 import { type Owner, ownersFrom } from "./owner.ts";
 

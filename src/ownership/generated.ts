@@ -1,5 +1,5 @@
-import { matchesGlob } from "../base/glob.ts";
 import type { Config } from "../config/config.ts";
+import { matchesGlob } from "../system/glob.ts";
 
 const LOCKFILE =
   /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb?|go\.sum|go\.work\.sum|Package\.resolved|packages\.lock\.json|gradle\.lockfile|\.terraform\.lock\.hcl|(yarn|deno|Cargo|poetry|uv|pdm|pixi|Pipfile|Gemfile|Podfile|composer|flake|mix|pubspec)\.lock)$/;

@@ -1,22 +1,22 @@
 // Whose uncommitted work a finished call has taken away.
 import path from "node:path";
-import { groupBy, lazy, unique } from "../base/collections.ts";
-import { gitIn, headOf, refValue } from "../git/head.ts";
-import { entriesAt } from "../git/objects.ts";
-import { type Tree, treesOf } from "../git/trees.ts";
 import { touchedFiles } from "../sessions/activity.ts";
 import type { Sessions } from "../sessions/registry.ts";
-import { sameVersion, type Version } from "../snapshots/contents.ts";
-import { type ChangeEntry, isExact, isLink, type PathEntry } from "../snapshots/history.ts";
-import type { SnapshotEntry } from "../snapshots/snapshot.ts";
-import { ofType } from "../state/journal.ts";
+import { sameVersion, type Version } from "../store/contents.ts";
+import { type ChangeEntry, isExact, isLink, type PathEntry } from "../store/history.ts";
+import { ofType } from "../store/journal.ts";
+import type { SnapshotEntry } from "../store/snapshot.ts";
+import { groupBy, lazy, unique } from "../system/collections.ts";
+import { gitIn, headOf, refValue } from "../system/git/head.ts";
+import { entriesAt } from "../system/git/objects.ts";
+import { type Tree, treesOf } from "../system/git/trees.ts";
 import type { Aftermath, Ending } from "./aftermath.ts";
 import type { Attributed } from "./attribute-files.ts";
 import { type Blame, changeTime } from "./blame.ts";
-import { isText, linesOf, wipedLines } from "./lines.ts";
+import { isText, linesOf, wipedLines } from "./lines/lines.ts";
+import { type LineWork, workIn, workLost } from "./lines/weave.ts";
 import type { MadeEntry } from "./makers.ts";
 import { foldersHolding, watchedIn, writersOf } from "./open-call.ts";
-import { type LineWork, workIn, workLost } from "./weave.ts";
 
 export interface Loss {
   readonly tree: Tree;

@@ -1,9 +1,10 @@
 // Who made the things that are not files: commits, stash entries, stopped operations and trees.
-import { groupBy, lazy } from "../base/collections.ts";
-import type { Repository } from "../repository/repository.ts";
-import type { Authorship } from "../snapshots/history.ts";
-import { type JournalEntry, writeJournal } from "../state/journal.ts";
-import { shapeOf } from "../state/shape.ts";
+
+import type { Authorship } from "../store/history.ts";
+import { type JournalEntry, writeJournal } from "../store/journal.ts";
+import type { Repository } from "../store/repository.ts";
+import { groupBy, lazy } from "../system/collections.ts";
+import { shapeOf } from "../system/state/shape.ts";
 
 export interface MadeEntry extends JournalEntry, Authorship {
   readonly type: "made";

@@ -1,13 +1,14 @@
 // What is noted before a call, so that its changes can be told from everybody else's afterwards.
-import { unique } from "../base/collections.ts";
-import type { Tree } from "../git/trees.ts";
-import type { Repository } from "../repository/repository.ts";
+
 import { LONGEST_CALL, openCallFiles } from "../sessions/open-calls.ts";
-import type { Contents, Version } from "../snapshots/contents.ts";
-import type { Authorship } from "../snapshots/history.ts";
-import { type Manifest, readManifest } from "../snapshots/manifest.ts";
-import type { JournalPosition } from "../state/journal.ts";
-import { shapeOf } from "../state/shape.ts";
+import type { Contents, Version } from "../store/contents.ts";
+import type { Authorship } from "../store/history.ts";
+import type { JournalPosition } from "../store/journal.ts";
+import { type Manifest, readManifest } from "../store/manifest.ts";
+import type { Repository } from "../store/repository.ts";
+import { unique } from "../system/collections.ts";
+import type { Tree } from "../system/git/trees.ts";
+import { shapeOf } from "../system/state/shape.ts";
 
 export interface OpenCall {
   /** Also the id of its snapshots. */

@@ -1,7 +1,7 @@
-import { groupBy } from "../base/collections.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import type { Authorship } from "../snapshots/history.ts";
+import type { Authorship } from "../store/history.ts";
+import { groupBy } from "../system/collections.ts";
 
 /** Who made a piece of work, as seen by one caller. */
 export interface Owner {

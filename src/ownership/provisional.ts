@@ -1,13 +1,13 @@
 // A call may be about to write a file that another, still running, has changed. Afterwards the two changes could not be
 // told apart, so the first is recorded now. Whether it cost anybody work is looked into when its own call ends.
 import { join } from "node:path";
-import { groupBy, unique } from "../base/collections.ts";
-import type { Tree } from "../git/trees.ts";
 import { noteActivity } from "../sessions/activity.ts";
-import { sameVersion, type Version } from "../snapshots/contents.ts";
-import { type ChangeEntry, isLink, isProvisional, record } from "../snapshots/history.ts";
-import type { Manifest } from "../snapshots/manifest.ts";
-import { plainVersion } from "../snapshots/snapshot.ts";
+import { sameVersion, type Version } from "../store/contents.ts";
+import { type ChangeEntry, isLink, isProvisional, record } from "../store/history.ts";
+import type { Manifest } from "../store/manifest.ts";
+import { plainVersion } from "../store/snapshot.ts";
+import { groupBy, unique } from "../system/collections.ts";
+import type { Tree } from "../system/git/trees.ts";
 import { type Aftermath, type Ending, linksIn } from "./aftermath.ts";
 import type { Blame } from "./blame.ts";
 import {

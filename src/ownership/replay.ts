@@ -1,5 +1,5 @@
 // From a file's history to its weave. Whatever happened between two entries was seen by nobody, and is unowned.
-import { type Contents, sameVersion, type Version } from "../snapshots/contents.ts";
+import { type Contents, sameVersion, type Version } from "../store/contents.ts";
 import {
   type CarryEntry,
   type ChangeEntry,
@@ -7,11 +7,11 @@ import {
   isProvisional,
   type Link,
   type PathEntry,
-} from "../snapshots/history.ts";
-import { FORMAT_VERSION } from "../state/state.ts";
-import { compareWith } from "./compare.ts";
-import { linesOf, withoutSpace } from "./lines.ts";
-import { type Mark, NOBODY, startWeave, type Weave, weaveIn } from "./weave.ts";
+} from "../store/history.ts";
+import { FORMAT_VERSION } from "../system/state/state.ts";
+import { compareWith } from "./lines/compare.ts";
+import { linesOf, withoutSpace } from "./lines/lines.ts";
+import { type Mark, NOBODY, startWeave, type Weave, weaveIn } from "./lines/weave.ts";
 
 /** Whose is `content`, as far as it differs from `base`? */
 export interface Question {

@@ -1,6 +1,6 @@
 // A file that is edited and committed outside any call is never seen equal to the present HEAD, so its chain would grow
 // for ever. Git's log shows where in the chain all of it had been committed.
-import type { Revision } from "../git/log.ts";
+import type { Revision } from "../system/git/log.ts";
 import type { Chain } from "./replay.ts";
 
 /** A shorter chain is not worth a git process. Nor is the log read further back than this many steps. */

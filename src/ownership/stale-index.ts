@@ -1,13 +1,14 @@
 // An index that lags behind HEAD looks like a staged revert that nobody made.
-import { headOf } from "../git/head.ts";
-import { commitsBehindIndex } from "../git/reflog.ts";
-import type { Tree } from "../git/trees.ts";
-import { sameVersion } from "../snapshots/contents.ts";
+
+import { sameVersion } from "../store/contents.ts";
+import { headOf } from "../system/git/head.ts";
+import { commitsBehindIndex } from "../system/git/reflog.ts";
+import type { Tree } from "../system/git/trees.ts";
 import type { Blame, Subject } from "./blame.ts";
 import { changesIn, type FileChange } from "./commits.ts";
-import { linesOf } from "./lines.ts";
+import { linesOf } from "./lines/lines.ts";
+import { workIn } from "./lines/weave.ts";
 import type { Makers } from "./makers.ts";
-import { workIn } from "./weave.ts";
 
 /** The commits that committing these subjects would undo, though no session has reverted them. */
 export function undoneCommits<S extends Subject>(

@@ -1,9 +1,9 @@
 // Narrower commands that do the caller's part. Each is only a candidate: the guard judges it before offering it.
 import path from "node:path";
-import { unique } from "../base/collections.ts";
-import { relativeTo } from "../base/paths.ts";
-import type { Work } from "../effects/effect.ts";
-import type { Tree } from "../git/trees.ts";
+import type { Work } from "../predict/effect.ts";
+import { unique } from "../system/collections.ts";
+import type { Tree } from "../system/git/trees.ts";
+import { relativeTo } from "../system/paths.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { type Argv, isCaller } from "./rule.ts";
 

@@ -1,7 +1,7 @@
 // Rules about the one HEAD and index that a tree has.
 import path from "node:path";
-import { shown } from "../base/text.ts";
-import type { MoveHead, Step } from "../effects/effect.ts";
+import type { MoveHead, Step } from "../predict/effect.ts";
+import { shown } from "../system/text.ts";
 import { freshTree, ownTree, treeFor } from "./advice.ts";
 import { effectsOf, type Facts } from "./facts.ts";
 import { isCaller, isPeer, isUnowned, itemsFor, objection, type Rule } from "./rule.ts";

@@ -1,9 +1,9 @@
 // Rules for when the guard cannot tell.
 import path from "node:path";
-import { isWithin } from "../base/paths.ts";
-import { printable, shown } from "../base/text.ts";
-import type { Step, Unresolved, Work } from "../effects/effect.ts";
-import type { Tree } from "../git/trees.ts";
+import type { Step, Unresolved, Work } from "../predict/effect.ts";
+import type { Tree } from "../system/git/trees.ts";
+import { isWithin } from "../system/paths.ts";
+import { printable, shown } from "../system/text.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { commitName, type Item, isCaller, isPeer, isPeerOrKin, itemsFor, objection, type Rule } from "./rule.ts";
 import { stashName } from "./work.ts";

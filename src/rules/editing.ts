@@ -1,9 +1,10 @@
 // Rules about writing where somebody else writes too. They concern what the caller writes itself, not what git checks out.
-import { uniqueBy } from "../base/collections.ts";
-import { matchesBranch } from "../base/glob.ts";
-import { relativeTo } from "../base/paths.ts";
-import { quoted, shown } from "../base/text.ts";
-import type { EffectOf, Work } from "../effects/effect.ts";
+
+import type { EffectOf, Work } from "../predict/effect.ts";
+import { uniqueBy } from "../system/collections.ts";
+import { matchesBranch } from "../system/glob.ts";
+import { relativeTo } from "../system/paths.ts";
+import { quoted, shown } from "../system/text.ts";
 import { ownTree } from "./advice.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { type Item, isPeer, itemsFor, objection, type Rule, topicOf } from "./rule.ts";

@@ -1,12 +1,12 @@
 // All that a rule may know. Rules run no git and read no file: they ask here, and the guard looks up only what is asked.
 import type { Config } from "../config/config.ts";
 import type { RuleName } from "../config/rule-table.ts";
-import type { Discard, DropCommits, Effect, EffectOf, Step, Work } from "../effects/effect.ts";
-import type { Operation } from "../git/head.ts";
-import type { Tree } from "../git/trees.ts";
 import type { Owner } from "../ownership/owner.ts";
-import type { Zone } from "../repository/zones.ts";
+import type { Discard, DropCommits, Effect, EffectOf, Step, Work } from "../predict/effect.ts";
 import type { Session, SessionState } from "../sessions/session.ts";
+import type { Zone } from "../sessions/zones.ts";
+import type { Operation } from "../system/git/head.ts";
+import type { Tree } from "../system/git/trees.ts";
 
 export interface Facts {
   readonly config: Config;

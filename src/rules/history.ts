@@ -1,7 +1,8 @@
 // Rules about commits, branches and the stash.
-import { shown } from "../base/text.ts";
-import type { DropCommits } from "../effects/effect.ts";
-import type { Tree } from "../git/trees.ts";
+
+import type { DropCommits } from "../predict/effect.ts";
+import type { Tree } from "../system/git/trees.ts";
+import { shown } from "../system/text.ts";
 import { freeBranch, ownPartOfCommit, ownTree } from "./advice.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import {

@@ -1,8 +1,9 @@
 // Runs every rule on every command of a call, and gives each objection its level.
-import { groupBy, uniqueBy } from "../base/collections.ts";
+
 import type { Config } from "../config/config.ts";
 import { type Level, presetLevel, type RuleName } from "../config/rule-table.ts";
-import type { Step } from "../effects/effect.ts";
+import type { Step } from "../predict/effect.ts";
+import { groupBy, uniqueBy } from "../system/collections.ts";
 import { inFlight, moveHead } from "./checkout.ts";
 import { unknownState, unresolved } from "./doubt.ts";
 import { branchIntent, claimedPath, oneWriter, protectedBranch, sameFile } from "./editing.ts";

@@ -1,5 +1,5 @@
-import type { Work } from "../effects/effect.ts";
 import type { Owner } from "../ownership/owner.ts";
+import type { Work } from "../predict/effect.ts";
 import type { Act, Facts } from "./facts.ts";
 
 export type Argv = readonly string[];

@@ -1,7 +1,7 @@
 import path from "node:path";
-import { isWithin } from "../base/paths.ts";
-import { quoted, shown } from "../base/text.ts";
-import type { OwnCommand } from "../effects/effect.ts";
+import type { OwnCommand } from "../predict/effect.ts";
+import { isWithin } from "../system/paths.ts";
+import { quoted, shown } from "../system/text.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { type Item, isCaller, itemsFor, type Objection, type Rule } from "./rule.ts";
 

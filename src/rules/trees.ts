@@ -1,10 +1,10 @@
 // Rules about whole trees, and about who writes in which.
 import path from "node:path";
-import { uniqueBy } from "../base/collections.ts";
-import { isWithin, relativeTo } from "../base/paths.ts";
-import { shown } from "../base/text.ts";
-import type { Tree } from "../git/trees.ts";
-import type { Zone } from "../repository/zones.ts";
+import type { Zone } from "../sessions/zones.ts";
+import { uniqueBy } from "../system/collections.ts";
+import type { Tree } from "../system/git/trees.ts";
+import { isWithin, relativeTo } from "../system/paths.ts";
+import { shown } from "../system/text.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { type Item, isCaller, itemsFor, objection, type Rule } from "./rule.ts";
 

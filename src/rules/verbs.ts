@@ -1,10 +1,11 @@
 // Rules that go by what a command is rather than by what it would do: a team's habits, and the user's own policies.
-import { matchesGlob } from "../base/glob.ts";
-import { relativeTo } from "../base/paths.ts";
-import { quoted, shown } from "../base/text.ts";
+
 import type { Policy } from "../config/config.ts";
-import type { GitUse, Step } from "../effects/effect.ts";
-import type { Tree } from "../git/trees.ts";
+import type { GitUse, Step } from "../predict/effect.ts";
+import type { Tree } from "../system/git/trees.ts";
+import { matchesGlob } from "../system/glob.ts";
+import { relativeTo } from "../system/paths.ts";
+import { quoted, shown } from "../system/text.ts";
 import { ownTree } from "./advice.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { itemsFor, type Objection, objection, type Rule } from "./rule.ts";

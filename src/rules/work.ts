@@ -1,5 +1,5 @@
 // Rules about uncommitted work.
-import type { Discard, Work } from "../effects/effect.ts";
+import type { Discard, Work } from "../predict/effect.ts";
 import { ownPartOfCommit, ownPartOfDiscard, ownTree } from "./advice.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import {

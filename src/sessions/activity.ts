@@ -1,8 +1,9 @@
 // What a session has changed by its own calls. Work that it inherits is not listed here.
-import { uniqueBy } from "../base/collections.ts";
-import { shortHash } from "../base/hash.ts";
-import type { Scope } from "../repository/repository.ts";
-import { shapeOf } from "../state/shape.ts";
+
+import type { Scope } from "../store/repository.ts";
+import { uniqueBy } from "../system/collections.ts";
+import { shortHash } from "../system/hash.ts";
+import { shapeOf } from "../system/state/shape.ts";
 import { noteOf } from "./registry.ts";
 
 export interface TouchedFile {

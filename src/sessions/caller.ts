@@ -1,10 +1,10 @@
 // Who runs a cotenant command: a session, from its agent's shell, or the person.
 
-import { shortHash } from "../base/hash.ts";
-import type { Env } from "../base/runtime.ts";
-import { HOUR } from "../base/time.ts";
-import type { Scope } from "../repository/repository.ts";
-import { shapeOf } from "../state/shape.ts";
+import type { Scope } from "../store/repository.ts";
+import { shortHash } from "../system/hash.ts";
+import type { Env } from "../system/runtime.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import { HOUR } from "../system/time.ts";
 import type { Identity } from "./identity.ts";
 import { ancestry } from "./process.ts";
 import { noteOf, type Sessions } from "./registry.ts";

@@ -1,12 +1,12 @@
 // pi-checkout-guard's registry. Where it exists, its sessions and cotenant's see each other.
 import path from "node:path";
-import { uniqueBy } from "../base/collections.ts";
-import { canonical, readTextIfAny } from "../base/paths.ts";
-import { HOUR } from "../base/time.ts";
-import { treeAt } from "../git/trees.ts";
-import { isRepository, type Scope } from "../repository/repository.ts";
-import { append } from "../state/files.ts";
-import { shapeOf } from "../state/shape.ts";
+import { isRepository, type Scope } from "../store/repository.ts";
+import { uniqueBy } from "../system/collections.ts";
+import { treeAt } from "../system/git/trees.ts";
+import { canonical, readTextIfAny } from "../system/paths.ts";
+import { append } from "../system/state/files.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import { HOUR } from "../system/time.ts";
 import { pidExists } from "./process.ts";
 import type { Session } from "./session.ts";
 

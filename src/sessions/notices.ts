@@ -1,7 +1,8 @@
 // Short messages that wait for a session and are delivered once, with its next hook reply.
-import { freshId, shortHash } from "../base/hash.ts";
-import type { Scope } from "../repository/repository.ts";
-import { shapeOf } from "../state/shape.ts";
+
+import type { Scope } from "../store/repository.ts";
+import { freshId, shortHash } from "../system/hash.ts";
+import { shapeOf } from "../system/state/shape.ts";
 import { noteOf } from "./registry.ts";
 
 export interface Notice {

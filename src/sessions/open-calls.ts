@@ -1,7 +1,8 @@
 // Calls that have been let through and whose end has not been reported. One file each, named after its session.
-import { shortHash } from "../base/hash.ts";
-import { HOUR } from "../base/time.ts";
-import type { Repository } from "../repository/repository.ts";
+
+import type { Repository } from "../store/repository.ts";
+import { shortHash } from "../system/hash.ts";
+import { HOUR } from "../system/time.ts";
 import { keyOf } from "./session.ts";
 
 export const OPEN_CALLS = "calls";

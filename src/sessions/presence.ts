@@ -1,14 +1,15 @@
 // Any event proves that a session is here: a start event can be missed.
-import { shortHash } from "../base/hash.ts";
-import { printable } from "../base/text.ts";
-import { headOf } from "../git/head.ts";
-import { treeAt } from "../git/trees.ts";
-import { zoneAt } from "../repository/zones.ts";
+
+import { headOf } from "../system/git/head.ts";
+import { treeAt } from "../system/git/trees.ts";
+import { shortHash } from "../system/hash.ts";
+import { printable } from "../system/text.ts";
 import type { Identity } from "./identity.ts";
 import { announceToLegacy } from "./legacy-registry.ts";
 import { ancestry, identifyProcess, isSameProcess, livenessOf, type ProcessId } from "./process.ts";
 import type { Sessions } from "./registry.ts";
 import type { Session, SessionRecord } from "./session.ts";
+import { zoneAt } from "./zones.ts";
 
 export interface Arrival {
   readonly session: Session;

@@ -1,8 +1,8 @@
 // A process, named so that a reused pid, a reboot or another container cannot pass for it.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import { codeOf } from "../base/errors.ts";
-import { readTextIfAny } from "../base/paths.ts";
+import { codeOf } from "../system/errors.ts";
+import { readTextIfAny } from "../system/paths.ts";
 
 export interface ProcessId {
   readonly pid: number;

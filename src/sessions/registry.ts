@@ -1,9 +1,9 @@
-import { cached } from "../base/collections.ts";
-import { UserError } from "../base/errors.ts";
-import { listed, quoted } from "../base/text.ts";
-import { MINUTE } from "../base/time.ts";
-import { isRepository, type Scope } from "../repository/repository.ts";
-import { shapeOf } from "../state/shape.ts";
+import { isRepository, type Scope } from "../store/repository.ts";
+import { cached } from "../system/collections.ts";
+import { UserError } from "../system/errors.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import { listed, quoted } from "../system/text.ts";
+import { MINUTE } from "../system/time.ts";
 import { legacySessions } from "./legacy-registry.ts";
 import { hasRunningCall } from "./open-calls.ts";
 import { livenessOf } from "./process.ts";

@@ -1,6 +1,6 @@
-import { shortHash } from "../base/hash.ts";
-import { quoted } from "../base/text.ts";
-import { ago } from "../base/time.ts";
+import { shortHash } from "../system/hash.ts";
+import { quoted } from "../system/text.ts";
+import { ago } from "../system/time.ts";
 import type { ProcessId } from "./process.ts";
 
 export type SessionState = "live" | "idle" | "ended" | "dead";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { audit } from "../../src/checkup/audit/audit.ts";
+import { audit } from "../../src/features/audit/audit.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 function audited(text, name = "run.sh") {

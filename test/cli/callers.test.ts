@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { clientStandings } from "../../src/checkup/standing.ts";
-import { scopeAt } from "../../src/repository/repository.ts";
+import { clientStandings } from "../../src/features/doctor/standing.ts";
+import { scopeAt } from "../../src/store/repository.ts";
 import { Agent, scene } from "../support/scene.ts";
 
 /** An agent whose client has no hooks: only its shell's variables tell of it. */

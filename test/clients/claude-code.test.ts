@@ -1,6 +1,6 @@
 // Real Claude Code processes, with the packed product in a throwaway home.
 import { expect, test } from "vitest";
-import { shellLine } from "../../src/base/text.ts";
+import { shellLine } from "../../src/system/text.ts";
 import { CLAUDE, claudeEnv, startClaude } from "../support/claude.ts";
 import { offline } from "../support/mock-model.ts";
 import { installPacked } from "../support/packed.ts";

@@ -3,10 +3,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { buildSync } from "esbuild";
 import { onTestFinished, vi } from "vitest";
-import { scopeAt } from "../../src/repository/repository.ts";
 import { takeNotices } from "../../src/sessions/notices.ts";
 import { arrive } from "../../src/sessions/presence.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
+import { scopeAt } from "../../src/store/repository.ts";
 import { CLI, PROJECT } from "../support/sandbox.ts";
 
 export const sessionsIn = (box, cwd = ".", env = {}) => new Sessions(scopeAt(box.runtime(cwd, env)));

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { claim, claimCovers, collectStaleClaims, heldClaims, release } from "../../src/coordination/claims.ts";
 import { releaseClaimsOf, tendClaims } from "../../src/coordination/upkeep.ts";
 import { arrive, leave } from "../../src/sessions/presence.ts";
-import { probeAtomicity } from "../../src/state/atomicity.ts";
+import { probeAtomicity } from "../../src/system/state/atomicity.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { agent, eventually, sessionsIn, startCli } from "./cast.ts";
 

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import net from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { MINUTE } from "../../src/base/time.ts";
 import { claim, claimCovers, heldClaims, release } from "../../src/coordination/claims.ts";
 import { hasKeeper, tendLeases } from "../../src/coordination/leases/keeper.ts";
 import { remoteLeases, tendClaims } from "../../src/coordination/upkeep.ts";
-import { scopeAt } from "../../src/repository/repository.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
+import { scopeAt } from "../../src/store/repository.ts";
+import { MINUTE } from "../../src/system/time.ts";
 import { CLI, sandbox } from "../support/sandbox.ts";
 import { agent, eventually, sessionsIn, start, startCli } from "./cast.ts";
 

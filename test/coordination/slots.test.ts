@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { planSlot } from "../../src/coordination/slots/plan.ts";
+import { planSlot } from "../../src/features/slots/plan.ts";
 import { identifyProcess, livenessOf } from "../../src/sessions/process.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { eventually, startCli } from "./cast.ts";

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { HOUR } from "../../src/base/time.ts";
+import { HOUR } from "../../src/system/time.ts";
 import { owners, twoSessions, verdict } from "../guard/support.ts";
 
 const canMount = spawnSync("unshare", ["-rm", "true"]).status === 0;

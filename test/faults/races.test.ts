@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Statuses } from "../../src/git/status.ts";
 import { Blame } from "../../src/ownership/blame.ts";
-import { scopeAt } from "../../src/repository/repository.ts";
-import { historyOf, record } from "../../src/snapshots/history.ts";
+import { historyOf, record } from "../../src/store/history.ts";
+import { scopeAt } from "../../src/store/repository.ts";
+import { Statuses } from "../../src/system/git/status.ts";
 import { owners, twoSessions, verdict } from "../guard/support.ts";
 import { as } from "../recovery/support.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { State } from "../../src/state/state.ts";
+import { State } from "../../src/system/state/state.ts";
 import { twoSessions } from "../guard/support.ts";
 import { sandbox } from "../support/sandbox.ts";
 

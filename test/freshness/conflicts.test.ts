@@ -1,11 +1,11 @@
 import path from "node:path";
 import { expect, test } from "vitest";
-import { editConflicts } from "../../src/freshness/conflicts.ts";
-import { predictConflicts } from "../../src/freshness/tree-conflicts.ts";
-import { treeAt } from "../../src/git/trees.ts";
+import { predictConflicts } from "../../src/features/conflicts/conflicts.ts";
+import { editConflicts } from "../../src/guard/notices/conflicts.ts";
 import { Blame } from "../../src/ownership/blame.ts";
-import { scopeAt } from "../../src/repository/repository.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
+import { scopeAt } from "../../src/store/repository.ts";
+import { treeAt } from "../../src/system/git/trees.ts";
 import { LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 

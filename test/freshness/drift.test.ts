@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { baselineOf } from "../../src/freshness/baseline.ts";
-import { driftOf, isHomeGone } from "../../src/freshness/drift.ts";
-import { treeAt } from "../../src/git/trees.ts";
-import { scopeAt } from "../../src/repository/repository.ts";
+import { baselineOf } from "../../src/guard/notices/baseline.ts";
+import { driftOf, isHomeGone } from "../../src/guard/notices/drift.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
+import { scopeAt } from "../../src/store/repository.ts";
+import { treeAt } from "../../src/system/git/trees.ts";
 import { LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 

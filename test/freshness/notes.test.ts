@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { mentionsFrom } from "../../src/freshness/verify/arguments.ts";
-import { mentionsIn } from "../../src/freshness/verify/notes.ts";
-import { claimText, nameOf } from "../../src/freshness/verify/reference.ts";
+import { mentionsFrom } from "../../src/features/verify/arguments.ts";
+import { mentionsIn } from "../../src/features/verify/notes.ts";
+import { claimText, nameOf } from "../../src/features/verify/reference.ts";
 
 const VOCABULARY = { branches: new Set(["main", "cart", "fix-login"]), tickets: ["^CU-[a-z0-9]+$"] };
 

@@ -3,10 +3,10 @@ import fs from "node:fs";
 import http from "node:http";
 import net from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { MINUTE } from "../../src/base/time.ts";
-import { pollUpstream } from "../../src/freshness/upstream.ts";
-import { listRemoteApart, remoteGit } from "../../src/git/remote.ts";
-import { scopeAt } from "../../src/repository/repository.ts";
+import { pollUpstream } from "../../src/guard/notices/upstream.ts";
+import { scopeAt } from "../../src/store/repository.ts";
+import { listRemoteApart, remoteGit } from "../../src/system/git/remote.ts";
+import { MINUTE } from "../../src/system/time.ts";
 import { CLI } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 

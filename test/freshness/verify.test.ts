@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { trustSettings } from "../../src/config/load.ts";
-import { readNote, verify } from "../../src/freshness/verify/verify.ts";
-import { treeAt } from "../../src/git/trees.ts";
-import { scopeAt } from "../../src/repository/repository.ts";
+import { readNote, verify } from "../../src/features/verify/verify.ts";
+import { scopeAt } from "../../src/store/repository.ts";
+import { treeAt } from "../../src/system/git/trees.ts";
 import { LINES, sandbox } from "../support/sandbox.ts";
 
 /** Replies as gh's manual gives them: upper-case states, and GraphQL's errors on stderr. */

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { predict } from "../../src/effects/predict.ts";
-import { Statuses } from "../../src/git/status.ts";
 import { plainlyReads } from "../../src/guard/plainly-reads.ts";
+import { predict } from "../../src/predict/predict.ts";
+import { Statuses } from "../../src/system/git/status.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 test("everyday reading is known by sight", () => {

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
-import { statusOf } from "../../src/reports/status.ts";
-import { scopeAt } from "../../src/repository/repository.ts";
+import { statusOf } from "../../src/features/status/status.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
+import { scopeAt } from "../../src/store/repository.ts";
 import { scene } from "../support/scene.ts";
 
 /** "one" has changed a.txt and made new.txt; "two" has changed b.txt. */

@@ -1,7 +1,7 @@
 // The real Claude Code, with the resident hook and its standby.
 import fs from "node:fs";
 import { expect, test, vi } from "vitest";
-import { shellLine } from "../../src/base/text.ts";
+import { shellLine } from "../../src/system/text.ts";
 import { CLAUDE, claudeEnv, startClaude } from "../support/claude.ts";
 import { offline } from "../support/mock-model.ts";
 import { installPacked } from "../support/packed.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { shellLine } from "../../src/base/text.ts";
+import { shellLine } from "../../src/system/text.ts";
 import { startClaude } from "../support/claude.ts";
 import { offline, startAgent } from "../support/mock-model.ts";
 import { installPacked } from "../support/packed.ts";

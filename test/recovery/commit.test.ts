@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { diffSession } from "../../src/recovery/diff.ts";
+import { diffSession } from "../../src/features/diff/diff.ts";
 import { CLI, LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 import { as, hook, linesBy, owners, shown, status } from "./support.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tell } from "../../src/recovery/tell.ts";
+import { tell } from "../../src/features/tell/tell.ts";
 import { scene } from "../support/scene.ts";
 import { as, linesBy, owners, shown } from "./support.ts";
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Refusal } from "../../src/base/errors.ts";
-import { compareWith } from "../../src/ownership/compare.ts";
-import { afterCommit, onlyWorkOf, withoutWorkOf } from "../../src/ownership/split.ts";
-import { startWeave, weaveIn } from "../../src/ownership/weave.ts";
+import { compareWith } from "../../src/ownership/lines/compare.ts";
+import { afterCommit, onlyWorkOf, withoutWorkOf } from "../../src/ownership/lines/split.ts";
+import { startWeave, weaveIn } from "../../src/ownership/lines/weave.ts";
+import { Refusal } from "../../src/system/errors.ts";
 import { scene } from "../support/scene.ts";
 import { Model, step } from "./model.ts";
 import { as, shown } from "./support.ts";

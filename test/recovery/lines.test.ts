@@ -1,9 +1,9 @@
 // The line model on its own. A text is written as "a b c", one word to a line, with _ for a space.
 import { expect, test } from "vitest";
-import { compareWith } from "../../src/ownership/compare.ts";
-import { merged } from "../../src/ownership/merge.ts";
-import { onlyWorkOf, withoutWorkOf } from "../../src/ownership/split.ts";
-import { startWeave, weaveIn } from "../../src/ownership/weave.ts";
+import { compareWith } from "../../src/ownership/lines/compare.ts";
+import { merged } from "../../src/ownership/lines/merge.ts";
+import { onlyWorkOf, withoutWorkOf } from "../../src/ownership/lines/split.ts";
+import { startWeave, weaveIn } from "../../src/ownership/lines/weave.ts";
 
 const textOf = (words) => words.split(" ").map((word) => `${word.replaceAll("_", " ")}\n`);
 const linesIn = (words) => ["\0mode 100644", ...textOf(words)];

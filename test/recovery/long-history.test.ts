@@ -1,8 +1,8 @@
 // A file that the person keeps committing while sessions write in it. Only what is uncommitted needs replaying.
 import { expect, test, vi } from "vitest";
-import { MINUTE } from "../../src/base/time.ts";
 import { Blame } from "../../src/ownership/blame.ts";
-import { workIn } from "../../src/ownership/weave.ts";
+import { workIn } from "../../src/ownership/lines/weave.ts";
+import { MINUTE } from "../../src/system/time.ts";
 import { scene } from "../support/scene.ts";
 import { as, owners } from "./support.ts";
 

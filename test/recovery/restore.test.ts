@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { MINUTE } from "../../src/base/time.ts";
-import { recentLosses } from "../../src/recovery/restore/offers.ts";
+import { recentLosses } from "../../src/features/restore/offers.ts";
+import { MINUTE } from "../../src/system/time.ts";
 import { LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 import { as, linesBy, owners, shown, status } from "./support.ts";

@@ -1,14 +1,15 @@
 // The commands, called in this process. An agent's place is taken by `undefined` for the person.
-import { treeAt } from "../../src/git/trees.ts";
+
+import { prepareAdoption } from "../../src/features/adopt/adopt.ts";
+import { commitOwnWork } from "../../src/features/commit/commit.ts";
+import { prepareRestore } from "../../src/features/restore/restore.ts";
+import { listSnapshots } from "../../src/features/snapshots/snapshots.ts";
+import { prepareUndo } from "../../src/features/undo/undo.ts";
 import { Blame } from "../../src/ownership/blame.ts";
 import { dirtyFiles } from "../../src/ownership/dirty.ts";
-import { prepareAdoption } from "../../src/recovery/adopt.ts";
-import { commitOwnWork } from "../../src/recovery/commit/commit.ts";
-import { prepareRestore } from "../../src/recovery/restore/restore.ts";
-import { listSnapshots } from "../../src/recovery/snapshots.ts";
-import { prepareUndo } from "../../src/recovery/undo/undo.ts";
-import { scopeAt } from "../../src/repository/repository.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
+import { scopeAt } from "../../src/store/repository.ts";
+import { treeAt } from "../../src/system/git/trees.ts";
 import { LINES } from "../support/sandbox.ts";
 
 export function as(box, agent, env = {}) {

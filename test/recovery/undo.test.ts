@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { MINUTE } from "../../src/base/time.ts";
+import { MINUTE } from "../../src/system/time.ts";
 import { LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 import { as, linesBy, owners, shown, status } from "./support.ts";

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { MINUTE } from "../../src/base/time.ts";
+import { MINUTE } from "../../src/system/time.ts";
 import { owners, status, twoSessions, verdict } from "../guard/support.ts";
 import { Agent, scene } from "../support/scene.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { releaseTrees } from "../../src/coordination/tree-locks.ts";
-import { scopeAt } from "../../src/repository/repository.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
+import { scopeAt } from "../../src/store/repository.ts";
 import { LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 import { addTree, squash, treeCount, verdicts } from "./support.ts";

@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { scopeAt } from "../../src/repository/repository.ts";
+import { treeNamed } from "../../src/features/worktrees/names.ts";
+import { retireTree } from "../../src/features/worktrees/retire.ts";
+import { TreeJudge } from "../../src/features/worktrees/verdict.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
-import { treeNamed } from "../../src/worktrees/names.ts";
-import { retireTree } from "../../src/worktrees/retire.ts";
-import { TreeJudge } from "../../src/worktrees/verdict.ts";
+import { scopeAt } from "../../src/store/repository.ts";
 import { LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 import { addTree, branches, squash, treeCount, verdicts } from "./support.ts";

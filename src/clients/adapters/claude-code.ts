@@ -1,10 +1,10 @@
-import { canonical } from "../../base/paths.ts";
-import type { Env, Runtime } from "../../base/runtime.ts";
-import { shellLine } from "../../base/text.ts";
 import { lockOn } from "../../coordination/tree-locks.ts";
-import type { Call } from "../../effects/call.ts";
-import { treeAt } from "../../git/trees.ts";
 import type { HookEvent } from "../../guard/event.ts";
+import type { Call } from "../../predict/call.ts";
+import { treeAt } from "../../system/git/trees.ts";
+import { canonical } from "../../system/paths.ts";
+import type { Env, Runtime } from "../../system/runtime.ts";
+import { shellLine } from "../../system/text.ts";
 import {
   type Adapter,
   changeCall,

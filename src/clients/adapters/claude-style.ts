@@ -1,7 +1,8 @@
 // The parts of Claude Code's payload and reply that other clients have copied.
-import type { Call } from "../../effects/call.ts";
+
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
+import type { Call } from "../../predict/call.ts";
 import { type EventTypes, refusalOf, sourceOf, typeAndCall } from "../adapter.ts";
 import { type Fields, nameOf, requiredName, textOf } from "../payload.ts";
 
@@ -20,7 +21,7 @@ export const CLAUDE_EVENTS: EventTypes = {
 /** The events whose reply can carry text to the model. */
 const HEARD = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "SubagentStart"];
 
-type Step = Pick<
+type EventKind = Pick<
   HookEvent,
   "type" | "call" | "callId" | "sessionId" | "agentId" | "agentType" | "source" | "prompt" | "cannotHold" | "mute"
 >;
@@ -30,7 +31,7 @@ export function claudeStyleStep(
   payload: Fields,
   name: string,
   readCall: () => Call | undefined,
-): Step {
+): EventKind {
   // A compaction reports a start, but the conversation goes on.
   const step = typeAndCall(payload.source === "compact" ? {} : types, name, readCall);
   return {

@@ -1,6 +1,7 @@
 // Interactive sessions share one daemon, so there is no process to name: Codex's sessions live by their heartbeat.
-import type { Runtime } from "../../base/runtime.ts";
+
 import type { HookEvent } from "../../guard/event.ts";
+import type { Runtime } from "../../system/runtime.ts";
 import {
   type Adapter,
   type EventTypes,

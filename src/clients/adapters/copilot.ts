@@ -1,9 +1,10 @@
 // Copilot CLI also runs a project's Claude Code hooks, with Claude Code's field and tool names around its own
 // arguments. Both forms of a call are read as the same event, so that it counts once.
-import type { Runtime } from "../../base/runtime.ts";
-import type { Call } from "../../effects/call.ts";
+
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
+import type { Call } from "../../predict/call.ts";
+import type { Runtime } from "../../system/runtime.ts";
 import {
   type Adapter,
   changeCall,

@@ -1,9 +1,10 @@
 // Written from Cursor's documentation and never run against it. The arguments of its file tools are not documented,
 // so the usual spellings are all read.
-import type { Runtime } from "../../base/runtime.ts";
-import type { Call } from "../../effects/call.ts";
+
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
+import type { Call } from "../../predict/call.ts";
+import type { Runtime } from "../../system/runtime.ts";
 import {
   type Adapter,
   changeCall,

@@ -1,6 +1,6 @@
-import type { Runtime } from "../../base/runtime.ts";
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
+import type { Runtime } from "../../system/runtime.ts";
 import {
   type Adapter,
   type EventTypes,

@@ -1,11 +1,12 @@
 // For any other client: the payload is the guard's own event, checked field by field. docs/clients.md describes it.
-import { unique } from "../../base/collections.ts";
-import { UserError } from "../../base/errors.ts";
-import type { Runtime } from "../../base/runtime.ts";
-import { quoted } from "../../base/text.ts";
-import type { Call, FileEdit } from "../../effects/call.ts";
+
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
+import type { Call, FileEdit } from "../../predict/call.ts";
+import { unique } from "../../system/collections.ts";
+import { UserError } from "../../system/errors.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import { quoted } from "../../system/text.ts";
 import {
   type Adapter,
   type EventTypes,

@@ -2,14 +2,14 @@
 import { execFile } from "node:child_process";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { type Env, processRuntime, type Runtime } from "../../base/runtime.ts";
 import type { HookEvent } from "../../guard/event.ts";
 import { handleEvent, handleFailure } from "../../guard/pipeline.ts";
 import type { Verdict } from "../../guard/verdict.ts";
+import { type Env, processRuntime, type Runtime } from "../../system/runtime.ts";
 import { findProgram, launcherFile } from "../registration/places.ts";
 
 /** What one of the host's events adds to the fields that all of its events share. */
-export type Step = Pick<HookEvent, "type"> & Partial<HookEvent>;
+export type EventFields = Pick<HookEvent, "type"> & Partial<HookEvent>;
 
 /** This module is bundled into a file beside cli.js. */
 export function hostRuntime(cwd?: string, env?: Env): Runtime {

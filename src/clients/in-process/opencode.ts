@@ -1,6 +1,7 @@
 // The OpenCode plugin. Version 1 calls `server` and version 2 calls `setup`.
-import type { Call } from "../../effects/call.ts";
+
 import type { Verdict } from "../../guard/verdict.ts";
+import type { Call } from "../../predict/call.ts";
 import {
   isPipeline,
   isStopped,
@@ -14,7 +15,7 @@ import {
   writeCall,
 } from "../adapter.ts";
 import { entryFor, type Fields, fieldsOf, listOf, nameOf, required, requiredName, textOf } from "../payload.ts";
-import { hostRuntime, judgeIn, type Step } from "./host.ts";
+import { type EventFields, hostRuntime, judgeIn } from "./host.ts";
 
 const fileIn = (input: Fields): string => requiredName(input, "filePath" in input ? "filePath" : "path");
 const shell = (input: Fields): Call => systemShellCall(required(input, "command"));
@@ -96,7 +97,7 @@ class Conversations {
 
   private judgeCall(type: "before-call" | "after-call", { sessionID, tool, id, input }: ToolUse, mute = true): Verdict {
     const fields = fieldsOf(input);
-    const readStep = (): Step => {
+    const readStep = (): EventFields => {
       const call = entryFor(TOOLS, tool)?.(fields);
       return call
         ? { type, call, callId: nameOf(id), background: fields.background === true, mute }
@@ -105,7 +106,7 @@ class Conversations {
     return this.judge(sessionID, readStep, fields.workdir);
   }
 
-  private judge(id: string, readStep: () => Step, workdir?: unknown): Verdict {
+  private judge(id: string, readStep: () => EventFields, workdir?: unknown): Verdict {
     if (!this.knows(id)) this.meet(id, undefined);
     const top = this.topOf(id);
     const verdict = judgeIn(hostRuntime(this.directory), (runtime) => ({

@@ -1,10 +1,10 @@
 // The pi extension.
 import { fileURLToPath } from "node:url";
-import { homeFolder } from "../../base/paths.ts";
-import type { Env, Runtime } from "../../base/runtime.ts";
-import type { Call } from "../../effects/call.ts";
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
+import type { Call } from "../../predict/call.ts";
+import { homeFolder } from "../../system/paths.ts";
+import type { Env, Runtime } from "../../system/runtime.ts";
 import { changeCall, isStopped, refusalOf, shellCall, together, writeCall } from "../adapter.ts";
 import {
   entryFor,
@@ -17,7 +17,7 @@ import {
   requiredName,
   textOf,
 } from "../payload.ts";
-import { hostRuntime, judgeIn, runCotenant, type Step } from "./host.ts";
+import { type EventFields, hostRuntime, judgeIn, runCotenant } from "./host.ts";
 
 /** The parts of pi's API that are used here. */
 interface Pi {
@@ -90,7 +90,7 @@ export default function cotenant(pi: Pi): void {
 
 const messageOf = (content: string): Fields => ({ customType: "cotenant", content, display: true });
 
-const eventOf = (context: Context, step: Step): HookEvent => ({
+const eventOf = (context: Context, step: EventFields): HookEvent => ({
   client: "pi",
   sessionId: context.sessionManager.getSessionId(),
   pid: process.pid,
@@ -101,7 +101,7 @@ const eventOf = (context: Context, step: Step): HookEvent => ({
   ...step,
 });
 
-function judge(context: Context, readStep: (runtime: Runtime) => Step): Verdict {
+function judge(context: Context, readStep: (runtime: Runtime) => EventFields): Verdict {
   const verdict = judgeIn(hostRuntime(context.cwd), (runtime) => eventOf(context, readStep(runtime)));
   if (verdict.toPerson) tell(context, verdict.toPerson, "warning");
   return verdict;
@@ -116,7 +116,7 @@ function tell(context: Context, text: string, level: "info" | "warning"): void {
   }
 }
 
-function callStep(type: "before-call" | "after-call", event: Fields, env: Env): Step {
+function callStep(type: "before-call" | "after-call", event: Fields, env: Env): EventFields {
   const call = callOf(event.toolName, fieldsOf(event.input), env);
   return call ? { type, call, callId: nameOf(event.toolCallId) } : { type: "heartbeat" };
 }

@@ -1,12 +1,12 @@
 // Carries out a plan of `install` or `uninstall`.
 import fs from "node:fs";
 import path from "node:path";
-import { unique } from "../../base/collections.ts";
-import { UserError } from "../../base/errors.ts";
-import { canonical, isWithin, lstat, upwards, userFolder } from "../../base/paths.ts";
-import type { Env } from "../../base/runtime.ts";
-import { shown } from "../../base/text.ts";
-import { removeIfThere, writeWhole } from "../../state/files.ts";
+import { unique } from "../../system/collections.ts";
+import { UserError } from "../../system/errors.ts";
+import { canonical, isWithin, lstat, upwards, userFolder } from "../../system/paths.ts";
+import type { Env } from "../../system/runtime.ts";
+import { removeIfThere, writeWhole } from "../../system/state/files.ts";
+import { shown } from "../../system/text.ts";
 import { receiptFile } from "./places.ts";
 import type { Change, Plan } from "./plan.ts";
 import { type Receipt, readReceipt } from "./receipt.ts";

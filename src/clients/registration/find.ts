@@ -1,10 +1,10 @@
 // What is registered now.
 import fs from "node:fs";
-import { messageOf } from "../../base/errors.ts";
-import type { Env } from "../../base/runtime.ts";
-import { printable } from "../../base/text.ts";
 import { CLIENTS, type Client, filesOf, type HookFormat, type InstallScope } from "../../config/clients.ts";
 import { jsonc } from "../../config/jsonc.ts";
+import { messageOf } from "../../system/errors.ts";
+import type { Env } from "../../system/runtime.ts";
+import { printable } from "../../system/text.ts";
 import type { Hook } from "./hooks.ts";
 import { JsonMistake } from "./json-text.ts";
 import { MARK } from "./launcher.ts";

@@ -1,9 +1,10 @@
 // The hooks that a registration should hold. Several clients refuse a call when its hook fails, so every command line
 // ends well even if cotenant is missing.
-import type { Env } from "../../base/runtime.ts";
+
 import type { Client, HookFormat, InstallScope } from "../../config/clients.ts";
 import type { HookEvent } from "../../guard/event.ts";
 import { SILENT } from "../../guard/verdict.ts";
+import type { Env } from "../../system/runtime.ts";
 import { adapterFor } from "../hook.ts";
 import type { Fields } from "../payload.ts";
 import { launcherFile } from "./places.ts";

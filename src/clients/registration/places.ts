@@ -1,8 +1,8 @@
 // Where `install` keeps its own files, and how a program is found.
 import fs from "node:fs";
 import path from "node:path";
-import { userFolder } from "../../base/paths.ts";
-import type { Env } from "../../base/runtime.ts";
+import { userFolder } from "../../system/paths.ts";
+import type { Env } from "../../system/runtime.ts";
 
 /** A copy of the package. The one that `install` ran from may go with its Node version or its npx cache. */
 export const copyFolder = (env: Env): string => path.join(userFolder("data", env), "package");

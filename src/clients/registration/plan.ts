@@ -1,10 +1,10 @@
 // What `install` and `uninstall` will do, as data. Making a plan changes nothing.
 import fs from "node:fs";
 import path from "node:path";
-import { canonical, namesIn } from "../../base/paths.ts";
-import type { Env } from "../../base/runtime.ts";
 import { CLIENTS, type Client, folderOf, type HookFormat } from "../../config/clients.ts";
 import { clientTitle } from "../../sessions/session.ts";
+import { canonical, namesIn } from "../../system/paths.ts";
+import type { Env } from "../../system/runtime.ts";
 import { type FileProblem, hookFilesOf, problemWith, registrationsOf, whyClientSkips } from "./find.ts";
 import { expectedHooks } from "./hooks.ts";
 import { type Locations, MARK, moduleLoader, shellLauncher, windowsLauncher } from "./launcher.ts";

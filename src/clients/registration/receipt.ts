@@ -1,7 +1,7 @@
 // What `install` found and made, so that `uninstall` can leave things as they were.
-import { readTextIfAny } from "../../base/paths.ts";
-import type { Env } from "../../base/runtime.ts";
-import { shapeOf } from "../../state/shape.ts";
+import { readTextIfAny } from "../../system/paths.ts";
+import type { Env } from "../../system/runtime.ts";
+import { shapeOf } from "../../system/state/shape.ts";
 import { receiptFile } from "./places.ts";
 import type { Former } from "./settings.ts";
 

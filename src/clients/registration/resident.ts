@@ -2,7 +2,7 @@
 // The command hooks stay as they are, and stand by while the server answers.
 import { version } from "../../../package.json";
 import resident from "../../../plugin/resident.json";
-import type { Env } from "../../base/runtime.ts";
+import type { Env } from "../../system/runtime.ts";
 import { MARK } from "./launcher.ts";
 import { launcherFile } from "./places.ts";
 

@@ -1,6 +1,7 @@
 // Puts cotenant's hooks into the text of a client's settings, and takes them out again.
-import { unique } from "../../base/collections.ts";
+
 import type { HookFormat } from "../../config/clients.ts";
+import { unique } from "../../system/collections.ts";
 import { type Fields, fieldsOf, listOf, textOf } from "../payload.ts";
 import { entryOf, type Hook, isOurCommand } from "./hooks.ts";
 import {

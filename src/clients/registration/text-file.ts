@@ -1,6 +1,6 @@
 // A user's file, read and written back in its own encoding.
 import fs from "node:fs";
-import { isMissing } from "../../base/errors.ts";
+import { isMissing } from "../../system/errors.ts";
 
 export interface TextFile {
   /** Undefined if there is no such file. */

@@ -1,10 +1,11 @@
 // The leases on the remote: one ref for each name, changed only by compare-and-swap.
-import { shortHash } from "../../base/hash.ts";
-import { quoted } from "../../base/text.ts";
+
 import { isPlainRemoteName } from "../../config/needs-trust.ts";
-import { RemoteError, type RemoteRecords, withRemoteRecords } from "../../git/remote-records.ts";
-import type { Repository } from "../../repository/repository.ts";
-import { FORMAT_VERSION } from "../../state/state.ts";
+import type { Repository } from "../../store/repository.ts";
+import { RemoteError, type RemoteRecords, withRemoteRecords } from "../../system/git/remote-records.ts";
+import { shortHash } from "../../system/hash.ts";
+import { FORMAT_VERSION } from "../../system/state/state.ts";
+import { quoted } from "../../system/text.ts";
 import { isHonoured, isLease, type Lease, lastView, type Posted, saveView } from "./lease.ts";
 
 const PREFIX = "refs/cotenant/claims/";

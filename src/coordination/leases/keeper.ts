@@ -1,16 +1,16 @@
 // Renews this clone's leases while their holders live, and gives them back afterwards. A silent holder fires no hook,
 // so this is a process of its own: one for each repository, which ends with the last lease.
 
-import { messageOf, UserError } from "../../base/errors.ts";
-import { freshId } from "../../base/hash.ts";
-import { delay } from "../../base/pause.ts";
-import { quoted } from "../../base/text.ts";
-import { openRepository, type Repository } from "../../repository/repository.ts";
 import { isFirstMention, sendNotice } from "../../sessions/notices.ts";
 import { identifyProcess } from "../../sessions/process.ts";
 import { Sessions } from "../../sessions/registry.ts";
-import { startIfDue } from "../../state/background.ts";
-import type { Seat } from "../../state/seat.ts";
+import { openRepository, type Repository } from "../../store/repository.ts";
+import { messageOf, UserError } from "../../system/errors.ts";
+import { freshId } from "../../system/hash.ts";
+import { delay } from "../../system/pause.ts";
+import { startIfDue } from "../../system/state/background.ts";
+import type { Seat } from "../../system/state/seat.ts";
+import { quoted } from "../../system/text.ts";
 import { claimIn, type LocalClaim, lapse, seatFor } from "../local-claims.ts";
 import { evictAbandoned, HEARTBEAT, type HeldByProcess, isAbandoned, processSeat } from "../occupancy.ts";
 import { withBoard } from "./board.ts";

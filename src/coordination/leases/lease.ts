@@ -1,8 +1,8 @@
 // A claim across machines, and what this clone remembers of them. Nothing here uses the network.
 import { hostname } from "node:os";
-import type { Repository } from "../../repository/repository.ts";
-import { shapeOf } from "../../state/shape.ts";
-import { State } from "../../state/state.ts";
+import type { Repository } from "../../store/repository.ts";
+import { shapeOf } from "../../system/state/shape.ts";
+import { State } from "../../system/state/state.ts";
 import { type Claim, type ClaimTerms, THE_PERSON } from "../claim.ts";
 import type { LocalClaim } from "../local-claims.ts";
 

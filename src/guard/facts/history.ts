@@ -1,18 +1,22 @@
-import { cached, lazy, unique } from "../../base/collections.ts";
-import { branchesOf, defaultBranch } from "../../git/branches.ts";
-import { branchHeldBy, gitOf, headOf, operationIn, stashOf } from "../../git/head.ts";
-import { mergedInto } from "../../git/merged.ts";
 import type { Blame } from "../../ownership/blame.ts";
 import { marksOfCommits, marksOfStash, operationKey } from "../../ownership/commits.ts";
 import type { Makers } from "../../ownership/makers.ts";
 import { type Owner, ownersFrom, UNOWNED } from "../../ownership/owner.ts";
 import { undoneCommits } from "../../ownership/stale-index.ts";
 import type { HistoryFacts } from "../../rules/facts.ts";
-import type { Visit } from "../visit.ts";
+import { cached, lazy, unique } from "../../system/collections.ts";
+import { branchesOf, defaultBranch } from "../../system/git/branches.ts";
+import { branchHeldBy, gitOf, headOf, operationIn, stashOf } from "../../system/git/head.ts";
+import { mergedInto } from "../../system/git/merged.ts";
+import type { RepoContext } from "../repo-context.ts";
 
 const RECENT_UNPUSHED = 200;
 
-export function historyFacts({ scope, sessions, session: caller }: Visit, blame: Blame, makers: Makers): HistoryFacts {
+export function historyFacts(
+  { scope, sessions, session: caller }: RepoContext,
+  blame: Blame,
+  makers: Makers,
+): HistoryFacts {
   const { runtime, commonDir } = scope;
   const [commits, stashes] = [new Map<string, Owner[]>(), new Map<string, Owner[]>()];
   const heads = new Map<string, string | undefined>();

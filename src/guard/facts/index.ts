@@ -1,27 +1,27 @@
-import type { Effect, Step } from "../../effects/effect.ts";
 import type { Blame } from "../../ownership/blame.ts";
 import { Makers } from "../../ownership/makers.ts";
+import type { Effect, Step } from "../../predict/effect.ts";
 import type { Facts } from "../../rules/facts.ts";
-import type { Visit } from "../visit.ts";
+import type { RepoContext } from "../repo-context.ts";
 import { historyFacts } from "./history.ts";
 import { peopleFacts } from "./people.ts";
 import { placeFacts } from "./places.ts";
 import { workFacts } from "./work.ts";
 
 /** The part of a call that concerns one repository. */
-export interface Share {
-  readonly visit: Visit;
+export interface RepoEffects {
+  readonly context: RepoContext;
   readonly blame: Blame;
   readonly steps: readonly Step[];
   readonly effects: readonly Effect[];
 }
 
-export function factsFor({ visit, blame, steps, effects }: Share, cwd: string): Facts {
-  const makers = new Makers(visit.scope);
+export function factsFor({ context, blame, steps, effects }: RepoEffects, cwd: string): Facts {
+  const makers = new Makers(context.scope);
   const found = {
-    work: workFacts(visit, blame, effects),
-    history: historyFacts(visit, blame, makers),
-    places: placeFacts(visit, makers),
+    work: workFacts(context, blame, effects),
+    history: historyFacts(context, blame, makers),
+    places: placeFacts(context, makers),
   };
-  return { config: visit.scope.config, cwd, steps, effects, ...found, people: peopleFacts(visit, found) };
+  return { config: context.scope.config, cwd, steps, effects, ...found, people: peopleFacts(context, found) };
 }

@@ -1,11 +1,11 @@
 // The files that the guard depends on.
 import path from "node:path";
-import { canonical, homeFolder, isWithin, lstat, readTextIfAny, userFolder } from "../../base/paths.ts";
 import { registrationFiles } from "../../config/clients.ts";
 import { CONFIG_FILE, LEGACY_CONFIG_FILE } from "../../config/load.ts";
-import type { Write } from "../../effects/effect.ts";
-import { primaryTree } from "../../git/trees.ts";
-import type { Repository } from "../../repository/repository.ts";
+import type { Write } from "../../predict/effect.ts";
+import type { Repository } from "../../store/repository.ts";
+import { primaryTree } from "../../system/git/trees.ts";
+import { canonical, homeFolder, isWithin, lstat, readTextIfAny, userFolder } from "../../system/paths.ts";
 
 const SWITCHES = /"disableAllHooks"\s*:\s*true|(?:COTENANT|CHECKOUT_GUARD)_DISABLE/g;
 

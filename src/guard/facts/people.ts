@@ -1,13 +1,13 @@
-import { cached, lazy } from "../../base/collections.ts";
-import { isWithin } from "../../base/paths.ts";
 import { claimCovers, heldClaims } from "../../coordination/claims.ts";
-import type { Tree } from "../../git/trees.ts";
 import { type Owner, relationOf } from "../../ownership/owner.ts";
 import type { HistoryFacts, PeopleFacts, PlaceFacts, WorkFacts } from "../../rules/facts.ts";
 import { levelOf } from "../../rules/judge.ts";
 import { hasBeenTold } from "../../sessions/notices.ts";
 import type { Session } from "../../sessions/session.ts";
-import type { Visit } from "../visit.ts";
+import { cached, lazy } from "../../system/collections.ts";
+import type { Tree } from "../../system/git/trees.ts";
+import { isWithin } from "../../system/paths.ts";
+import type { RepoContext } from "../repo-context.ts";
 
 interface Others {
   readonly work: WorkFacts;
@@ -18,7 +18,7 @@ interface Others {
 export const warningTopic = (rule: string, topic: string): string => `${rule} ${topic}`;
 
 export function peopleFacts(
-  { scope, sessions, session: caller }: Visit,
+  { scope, sessions, session: caller }: RepoContext,
   { work, history, places }: Others,
 ): PeopleFacts {
   const asOwner = (session: Session): Owner => ({

@@ -1,15 +1,15 @@
-import { cached, lazy } from "../../base/collections.ts";
-import { canonical, isWithin } from "../../base/paths.ts";
-import { isHomeGone } from "../../freshness/drift.ts";
-import { commonDirAt, treeAt, treesOf } from "../../git/trees.ts";
 import type { Makers } from "../../ownership/makers.ts";
 import { ownersFrom } from "../../ownership/owner.ts";
-import { markerNames, type Zone, zoneAt } from "../../repository/zones.ts";
 import type { PlaceFacts } from "../../rules/facts.ts";
-import type { Visit } from "../visit.ts";
+import { markerNames, type Zone, zoneAt } from "../../sessions/zones.ts";
+import { cached, lazy } from "../../system/collections.ts";
+import { commonDirAt, treeAt, treesOf } from "../../system/git/trees.ts";
+import { canonical, isWithin } from "../../system/paths.ts";
+import { isHomeGone } from "../notices/drift.ts";
+import type { RepoContext } from "../repo-context.ts";
 import { tamperedBy } from "./own-files.ts";
 
-export function placeFacts({ scope, sessions, session: caller }: Visit, makers: Makers): PlaceFacts {
+export function placeFacts({ scope, sessions, session: caller }: RepoContext, makers: Makers): PlaceFacts {
   const { env } = scope.runtime;
   const zones = new Map<string, Zone | undefined>();
   const homeIsHere = lazy(() => {

@@ -1,23 +1,23 @@
 import path from "node:path";
-import { cached, lazy } from "../../base/collections.ts";
-import { lstat } from "../../base/paths.ts";
 import { isOnlyCopy } from "../../coordination/tree-locks.ts";
-import type { Content, Effect, Work } from "../../effects/effect.ts";
-import { editConflicts } from "../../freshness/conflicts.ts";
-import { isPresent } from "../../git/holdings.ts";
-import { type Tree, treesOf } from "../../git/trees.ts";
 import type { Blame } from "../../ownership/blame.ts";
 import { dirtySubjects } from "../../ownership/dirty.ts";
+import { type IsChosen, onlyWorkOf, withoutWorkOf } from "../../ownership/lines/split.ts";
 import { type Owner, ownersFrom, relationOf } from "../../ownership/owner.ts";
-import { type IsChosen, onlyWorkOf, withoutWorkOf } from "../../ownership/split.ts";
+import type { Content, Effect, Work } from "../../predict/effect.ts";
 import type { WorkFacts } from "../../rules/facts.ts";
 import { isCaller, isPeer, isUnowned } from "../../rules/rule.ts";
-import type { Version } from "../../snapshots/contents.ts";
-import type { Authorship } from "../../snapshots/history.ts";
-import type { Visit } from "../visit.ts";
+import type { Version } from "../../store/contents.ts";
+import type { Authorship } from "../../store/history.ts";
+import { cached, lazy } from "../../system/collections.ts";
+import { isPresent } from "../../system/git/holdings.ts";
+import { type Tree, treesOf } from "../../system/git/trees.ts";
+import { lstat } from "../../system/paths.ts";
+import { editConflicts } from "../notices/conflicts.ts";
+import type { RepoContext } from "../repo-context.ts";
 
 export function workFacts(
-  { scope, sessions, session: caller }: Visit,
+  { scope, sessions, session: caller }: RepoContext,
   blame: Blame,
   effects: readonly Effect[],
 ): WorkFacts {

@@ -1,12 +1,12 @@
 import { type Command, Option } from "commander";
-import { delay } from "../../../base/pause.ts";
-import { quoted, shellOperand } from "../../../base/text.ts";
-import { duration, SECOND } from "../../../base/time.ts";
 import type { ClaimRequest } from "../../../coordination/claim-terms.ts";
 import type { ClaimOutcome } from "../../../coordination/claiming.ts";
 import { claim, claimAsJson, describeClaim, heldClaims } from "../../../coordination/claims.ts";
-import { RemoteError } from "../../../git/remote-records.ts";
-import type { Scope } from "../../../repository/repository.ts";
+import type { Scope } from "../../../store/repository.ts";
+import { RemoteError } from "../../../system/git/remote-records.ts";
+import { delay } from "../../../system/pause.ts";
+import { quoted, shellOperand } from "../../../system/text.ts";
+import { duration, SECOND } from "../../../system/time.ts";
 import { asList, asTime } from "../../arguments.ts";
 import { AS_OPTION, type AsOption, type Context, enrolled, inScope, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson, remark } from "../../output.ts";

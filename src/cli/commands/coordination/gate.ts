@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { UserError } from "../../../base/errors.ts";
-import { quoted } from "../../../base/text.ts";
 import { awaitsTrust, setExempt } from "../../../coordination/gate.ts";
 import { checkTree } from "../../../coordination/gate-check.ts";
+import { UserError } from "../../../system/errors.ts";
+import { quoted } from "../../../system/text.ts";
 import { AS_OPTION, type AsOption, enrolled, inScope, inTree, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson, remark } from "../../output.ts";
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { quoted } from "../../../base/text.ts";
 import type { ReleaseOptions } from "../../../coordination/claiming.ts";
 import { claimAsJson, describeClaim, release } from "../../../coordination/claims.ts";
+import { quoted } from "../../../system/text.ts";
 import { AS_OPTION, type AsOption, enrolled, inScope, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson, remark } from "../../output.ts";
 

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { processRuntime, type Runtime } from "../../../base/runtime.ts";
-import { listed, nearest, printable, quoted, shown } from "../../../base/text.ts";
-import { duration, SECOND } from "../../../base/time.ts";
-import { planSlot, type SlotPlan, type SlotRequest } from "../../../coordination/slots/plan.ts";
-import { Pool, poolNames } from "../../../coordination/slots/pool.ts";
-import { type Progress, queueOf } from "../../../coordination/slots/queue.ts";
-import { runInSlot } from "../../../coordination/slots/run.ts";
+import { planSlot, type SlotPlan, type SlotRequest } from "../../../features/slots/plan.ts";
+import { Pool, poolNames } from "../../../features/slots/pool.ts";
+import { type Progress, queueOf } from "../../../features/slots/queue.ts";
+import { runInSlot } from "../../../features/slots/run.ts";
+import { processRuntime, type Runtime } from "../../../system/runtime.ts";
+import { listed, nearest, printable, quoted, shown } from "../../../system/text.ts";
+import { duration, SECOND } from "../../../system/time.ts";
 import { asCountUpTo } from "../../arguments.ts";
 import { JSON_OPTION, warnOfMistakes } from "../../context.ts";
 import { examples, print, printJson, remark, table, warn } from "../../output.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { counted, listed, quoted, shown } from "../../../base/text.ts";
-import { type ConflictReport, predictConflicts, type Share, type Side } from "../../../freshness/tree-conflicts.ts";
+import { type ConflictReport, predictConflicts, type Share, type Side } from "../../../features/conflicts/conflicts.ts";
+import { counted, listed, quoted, shown } from "../../../system/text.ts";
 import { inRepository, JSON_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { POLL_COMMAND, pollUpstream } from "../../../freshness/upstream.ts";
+import { POLL_COMMAND, pollUpstream } from "../../../guard/notices/upstream.ts";
 import { inRepository } from "../../context.ts";
 
 export function addPollUpstream(program: Command): void {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { UserError } from "../../../base/errors.ts";
-import { shown } from "../../../base/text.ts";
-import { readNote, type Verified, verify } from "../../../freshness/verify/verify.ts";
+import { readNote, type Verified, verify } from "../../../features/verify/verify.ts";
+import { UserError } from "../../../system/errors.ts";
+import { shown } from "../../../system/text.ts";
 import { asList } from "../../arguments.ts";
 import { inTree, JSON_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";

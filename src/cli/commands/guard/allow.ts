@@ -1,11 +1,11 @@
 import path from "node:path";
 import type { Command } from "commander";
-import { UserError } from "../../../base/errors.ts";
-import { canonical, lstat } from "../../../base/paths.ts";
-import { shown } from "../../../base/text.ts";
-import { duration } from "../../../base/time.ts";
 import { GRANT_LASTS, grantEdit } from "../../../guard/overrides.ts";
-import { scopeAt } from "../../../repository/repository.ts";
+import { scopeAt } from "../../../store/repository.ts";
+import { UserError } from "../../../system/errors.ts";
+import { canonical, lstat } from "../../../system/paths.ts";
+import { shown } from "../../../system/text.ts";
+import { duration } from "../../../system/time.ts";
 import { AS_OPTION, type AsOption, inScope } from "../../context.ts";
 import { examples, print } from "../../output.ts";
 

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { groupBy, unique } from "../../../base/collections.ts";
-import { UserError } from "../../../base/errors.ts";
-import { listed, printable, shellLine, shown } from "../../../base/text.ts";
-import type { Call } from "../../../effects/call.ts";
-import { type EffectReport, type Explanation, explain } from "../../../reports/explain.ts";
+import { type EffectReport, type Explanation, explain } from "../../../features/explain/explain.ts";
+import type { Call } from "../../../predict/call.ts";
+import { groupBy, unique } from "../../../system/collections.ts";
+import { UserError } from "../../../system/errors.ts";
+import { listed, printable, shellLine, shown } from "../../../system/text.ts";
 import { AS_OPTION, type AsOption, inScope, JSON_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";
 

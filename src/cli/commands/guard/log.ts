@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { printable } from "../../../base/text.ts";
-import { ago } from "../../../base/time.ts";
-import { type LogLine, readLog } from "../../../reports/log.ts";
+import { type LogLine, readLog } from "../../../features/log/log.ts";
+import { printable } from "../../../system/text.ts";
+import { ago } from "../../../system/time.ts";
 import { asCount, asTime } from "../../arguments.ts";
 import { inScope, JSON_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, type Style, table } from "../../output.ts";

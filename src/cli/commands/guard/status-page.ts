@@ -1,11 +1,11 @@
-import type { Runtime } from "../../../base/runtime.ts";
-import { counted, printable } from "../../../base/text.ts";
-import { ago } from "../../../base/time.ts";
-import { type ClientStanding, describeStanding } from "../../../checkup/standing.ts";
 import { CLIENTS } from "../../../config/clients.ts";
 import { describeClaim } from "../../../coordination/claims.ts";
-import type { FileReport, Health, SessionReport, StatusReport, TreeReport } from "../../../reports/status.ts";
+import { type ClientStanding, describeStanding } from "../../../features/doctor/standing.ts";
+import type { FileReport, Health, SessionReport, StatusReport, TreeReport } from "../../../features/status/status.ts";
 import { clientTitle } from "../../../sessions/session.ts";
+import type { Runtime } from "../../../system/runtime.ts";
+import { counted, printable } from "../../../system/text.ts";
+import { ago } from "../../../system/time.ts";
 import { fromHome, paint, table, widthOf } from "../../output.ts";
 import { logRow } from "./log.ts";
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { prepareAdoption } from "../../../recovery/adopt.ts";
+import { prepareAdoption } from "../../../features/adopt/adopt.ts";
 import { confirm, hasTerminal } from "../../confirm.ts";
 import { AS_OPTION, enrolled, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";

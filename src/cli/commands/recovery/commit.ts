@@ -1,14 +1,14 @@
 import fs from "node:fs";
 import type { Command } from "commander";
-import { messageOf, UserError } from "../../../base/errors.ts";
-import { decodeText, listed, printable, shown } from "../../../base/text.ts";
-import { shortId } from "../../../git/log.ts";
 import {
   type CommitPreview,
   type CommitRequest,
   commitOwnWork,
   previewCommit,
-} from "../../../recovery/commit/commit.ts";
+} from "../../../features/commit/commit.ts";
+import { messageOf, UserError } from "../../../system/errors.ts";
+import { shortId } from "../../../system/git/log.ts";
+import { decodeText, listed, printable, shown } from "../../../system/text.ts";
 import { asList } from "../../arguments.ts";
 import { confirm, hasTerminal } from "../../confirm.ts";
 import { AS_OPTION, enrolled, inTree, JSON_OPTION, warnIfUnhooked, YES_OPTION } from "../../context.ts";

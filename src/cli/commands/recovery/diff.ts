@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { quoted } from "../../../base/text.ts";
-import type { Tree } from "../../../git/trees.ts";
+import { diffSession } from "../../../features/diff/diff.ts";
+import { namesPath } from "../../../features/shared/work.ts";
 import { Blame } from "../../../ownership/blame.ts";
-import { diffSession } from "../../../recovery/diff.ts";
-import { namesPath } from "../../../recovery/work.ts";
+import type { Tree } from "../../../system/git/trees.ts";
+import { quoted } from "../../../system/text.ts";
 import { AS_OPTION, type AsOption, type Context, inTree, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";
 import { diffPrinter, printChanges } from "./show.ts";

@@ -1,14 +1,14 @@
 import { setPriority } from "node:os";
 import { type Command, Option } from "commander";
-import { messageOf, Refusal } from "../../../base/errors.ts";
-import { counted, listed, printable, shown, sized } from "../../../base/text.ts";
-import { MINUTE } from "../../../base/time.ts";
-import { type Collection, collect } from "../../../collection/collect.ts";
-import type { Forgotten } from "../../../collection/forget.ts";
+import { type Collection, collect } from "../../../features/gc/collect.ts";
+import type { Forgotten } from "../../../features/gc/forget.ts";
+import { pathsIn } from "../../../features/shared/requester.ts";
 import type { ErrorEntry } from "../../../guard/log-entries.ts";
-import { pathsIn } from "../../../recovery/requester.ts";
-import { isRepository } from "../../../repository/repository.ts";
-import { writeJournal } from "../../../state/journal.ts";
+import { writeJournal } from "../../../store/journal.ts";
+import { isRepository } from "../../../store/repository.ts";
+import { messageOf, Refusal } from "../../../system/errors.ts";
+import { counted, listed, printable, shown, sized } from "../../../system/text.ts";
+import { MINUTE } from "../../../system/time.ts";
 import { inScope, inTree, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson, warn } from "../../output.ts";
 

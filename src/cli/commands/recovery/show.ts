@@ -1,8 +1,8 @@
-import { listed, printable, quoted, shown } from "../../../base/text.ts";
-import type { ChangedFile } from "../../../recovery/diff.ts";
-import { diffSummary, type FileDiff } from "../../../recovery/patch.ts";
-import { type NamedOwner, ownerTitle } from "../../../recovery/requester.ts";
+import type { ChangedFile } from "../../../features/diff/diff.ts";
+import { diffSummary, type FileDiff } from "../../../features/shared/patch.ts";
+import { type NamedOwner, ownerTitle } from "../../../features/shared/requester.ts";
 import type { Sessions } from "../../../sessions/registry.ts";
+import { listed, printable, quoted, shown } from "../../../system/text.ts";
 import type { ConsentOptions } from "../../confirm.ts";
 import type { AsOption } from "../../context.ts";
 import { paint, print } from "../../output.ts";

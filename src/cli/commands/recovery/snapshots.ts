@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { counted, listed, shown } from "../../../base/text.ts";
-import { ago } from "../../../base/time.ts";
-import { listSnapshots, type SnapshotListing } from "../../../recovery/snapshots.ts";
+import { listSnapshots, type SnapshotListing } from "../../../features/snapshots/snapshots.ts";
+import { counted, listed, shown } from "../../../system/text.ts";
+import { ago } from "../../../system/time.ts";
 import { asCount } from "../../arguments.ts";
 import { inRepository, JSON_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { quoted } from "../../../base/text.ts";
-import { tell } from "../../../recovery/tell.ts";
+import { tell } from "../../../features/tell/tell.ts";
+import { quoted } from "../../../system/text.ts";
 import { AS_OPTION, enrolled, inRepository, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";
 import type { PlanFlags } from "./show.ts";

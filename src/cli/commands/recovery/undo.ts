@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { counted, listed, quoted, shown } from "../../../base/text.ts";
-import { prepareUndo } from "../../../recovery/undo/undo.ts";
+import { prepareUndo } from "../../../features/undo/undo.ts";
+import { counted, listed, quoted, shown } from "../../../system/text.ts";
 import { confirm, endEmptyPlan } from "../../confirm.ts";
 import { AS_OPTION, enrolled, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";

@@ -1,8 +1,8 @@
 // The shell passes the words typed so far to a hidden command, so completion always fits the installed version.
 import { Argument, type Command } from "commander";
-import { processRuntime } from "../../../base/runtime.ts";
-import { scopeAt } from "../../../repository/repository.ts";
 import { Sessions } from "../../../sessions/registry.ts";
+import { scopeAt } from "../../../store/repository.ts";
+import { processRuntime } from "../../../system/runtime.ts";
 import { examples, print } from "../../output.ts";
 
 const SCRIPTS: Readonly<Record<string, string>> = {

@@ -1,9 +1,9 @@
 // Two sessions in a scratch repository. Every verdict shown is the real hook's answer.
 import path from "node:path";
 import type { Command } from "commander";
-import { UserError } from "../../../base/errors.ts";
-import { processRuntime } from "../../../base/runtime.ts";
-import { type HookAnswer, Rehearsal } from "../../../checkup/rehearsal.ts";
+import { type HookAnswer, Rehearsal } from "../../../features/scratch/rehearsal.ts";
+import { UserError } from "../../../system/errors.ts";
+import { processRuntime } from "../../../system/runtime.ts";
 import { examples, paint, print } from "../../output.ts";
 
 const FILES = {

@@ -1,13 +1,13 @@
 import path from "node:path";
 import { type Command, Option } from "commander";
-import { UserError } from "../../../base/errors.ts";
-import { shown } from "../../../base/text.ts";
 import { clientsOnMachine } from "../../../clients/registration/find.ts";
 import { findProgram, launcherFile } from "../../../clients/registration/places.ts";
 import { type Plan, planInstall, type Request } from "../../../clients/registration/plan.ts";
 import { HOOK_WAYS } from "../../../clients/registration/resident.ts";
 import { CLIENTS, type Client, folderOf } from "../../../config/clients.ts";
 import { clientTitle } from "../../../sessions/session.ts";
+import { UserError } from "../../../system/errors.ts";
+import { shown } from "../../../system/text.ts";
 import { examples } from "../../output.ts";
 import { carryOut, type Options, requestFor, withOptions } from "./registration.ts";
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { processRuntime } from "../../../base/runtime.ts";
+import { processRuntime } from "../../../system/runtime.ts";
 import { examples, remark } from "../../output.ts";
 
 export function addMcp(program: Command): void {

@@ -1,18 +1,18 @@
 // What `install` and `uninstall` share: their options, and showing a plan before it is carried out.
 import path from "node:path";
 import type { Command } from "commander";
-import { unique, uniqueBy } from "../../../base/collections.ts";
-import { Refusal, UserError } from "../../../base/errors.ts";
-import { canonical, isWithin, lstat } from "../../../base/paths.ts";
-import { processRuntime } from "../../../base/runtime.ts";
-import { printable, shown } from "../../../base/text.ts";
 import { applyPlan } from "../../../clients/registration/apply.ts";
 import type { FileProblem } from "../../../clients/registration/find.ts";
 import { copyFolder } from "../../../clients/registration/places.ts";
 import type { Change, Plan, Request } from "../../../clients/registration/plan.ts";
 import { CLIENTS, type Client, clientNamed } from "../../../config/clients.ts";
-import { treeAt } from "../../../git/trees.ts";
 import { clientTitle } from "../../../sessions/session.ts";
+import { unique, uniqueBy } from "../../../system/collections.ts";
+import { Refusal, UserError } from "../../../system/errors.ts";
+import { treeAt } from "../../../system/git/trees.ts";
+import { canonical, isWithin, lstat } from "../../../system/paths.ts";
+import { processRuntime } from "../../../system/runtime.ts";
+import { printable, shown } from "../../../system/text.ts";
 import { confirm, endEmptyPlan } from "../../confirm.ts";
 import { JSON_OPTION, runningSource, YES_OPTION } from "../../context.ts";
 import { fromHome, paint, print, printJson, remark, table, warn } from "../../output.ts";
@@ -91,18 +91,18 @@ function printOutcome({ changes, problems }: Plan, { dryRun }: Options, { done, 
 const lineOf = ({ file, line, message }: FileProblem): string =>
   `${printable(file, 400)}${line ? `:${line}` : ""}: ${message}`;
 
-interface Step extends Pick<Change, "client" | "what" | "file"> {
+interface RegistrationStep extends Pick<Change, "client" | "what" | "file"> {
   readonly action: "create" | "change" | "remove";
 }
 
-function actionOf({ before, after }: Change): Step["action"] {
+function actionOf({ before, after }: Change): RegistrationStep["action"] {
   if (!before) return "create";
   return after ? "change" : "remove";
 }
 
 /** The files of the package's copy count as one. */
-function stepsOf({ changes }: Plan, { env }: Request): Step[] {
-  const steps = changes.map((change): Step => {
+function stepsOf({ changes }: Plan, { env }: Request): RegistrationStep[] {
+  const steps = changes.map((change): RegistrationStep => {
     const { client, what, file } = change;
     return { client, what, action: actionOf(change), file: what === "package" ? copyFolder(env) : file };
   });
@@ -111,7 +111,7 @@ function stepsOf({ changes }: Plan, { env }: Request): Step[] {
 
 const COLOURS = { create: "green", change: "yellow", remove: "red" } as const;
 
-function rowOf({ client, what, action, file }: Step, { env, treeRoot }: Request): string[] {
+function rowOf({ client, what, action, file }: RegistrationStep, { env, treeRoot }: Request): string[] {
   const brief = (place: string): string =>
     treeRoot && isWithin(place, treeRoot) ? path.relative(treeRoot, place) : fromHome(place, env);
   // A cloned project's folder may be a link to anywhere.

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { listed, shown } from "../../../base/text.ts";
 import { planUninstall } from "../../../clients/registration/plan.ts";
 import { CLIENTS } from "../../../config/clients.ts";
+import { listed, shown } from "../../../system/text.ts";
 import { examples } from "../../output.ts";
 import { carryOut, type Options, requestFor, withOptions } from "./registration.ts";
 

@@ -1,11 +1,11 @@
 import path from "node:path";
-import { UserError } from "../../../base/errors.ts";
-import { canonical, homeFolder } from "../../../base/paths.ts";
-import { processRuntime, type Runtime } from "../../../base/runtime.ts";
-import { shown } from "../../../base/text.ts";
 import { userConfigFile } from "../../../config/load.ts";
 import { rememberClone } from "../../../config/remember-clone.ts";
-import { findClone, isCloneOf } from "../../../worktrees/clones.ts";
+import { findClone, isCloneOf } from "../../../features/worktrees/clones.ts";
+import { UserError } from "../../../system/errors.ts";
+import { canonical, homeFolder } from "../../../system/paths.ts";
+import { processRuntime, type Runtime } from "../../../system/runtime.ts";
+import { shown } from "../../../system/text.ts";
 import { declined, hasTerminal } from "../../confirm.ts";
 import { type Context, enrolled, inRepository } from "../../context.ts";
 import { warn } from "../../output.ts";

@@ -1,4 +1,4 @@
-import { Interrupted } from "../../../worktrees/command.ts";
+import { Interrupted } from "../../../features/worktrees/command.ts";
 import { reportFailure } from "../../failure.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;

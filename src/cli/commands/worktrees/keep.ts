@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { shown } from "../../../base/text.ts";
-import { keep, liftKeep } from "../../../worktrees/keep.ts";
-import { treeNamed, treesCalled } from "../../../worktrees/names.ts";
+import { keep, liftKeep } from "../../../features/worktrees/keep.ts";
+import { treeNamed, treesCalled } from "../../../features/worktrees/names.ts";
+import { shown } from "../../../system/text.ts";
 import { inRepository, inTree, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { counted, printable } from "../../../base/text.ts";
-import { type ListedTree, listTrees } from "../../../worktrees/list.ts";
+import { type ListedTree, listTrees } from "../../../features/worktrees/list.ts";
+import { counted, printable } from "../../../system/text.ts";
 import { inRepository, JSON_OPTION } from "../../context.ts";
 import { examples, paint, print, printJson, table } from "../../output.ts";
 import { branchOf, folderOf, verdictJson, verdictText } from "./verdicts.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { listed, shellLine, shown } from "../../../base/text.ts";
-import { type Move, type MovedFile, moveToNewTree } from "../../../worktrees/move.ts";
+import { type Move, type MovedFile, moveToNewTree } from "../../../features/worktrees/move.ts";
+import { listed, shellLine, shown } from "../../../system/text.ts";
 import { AS_OPTION, type AsOption, enrolled, inTree, JSON_OPTION, warnIfUnhooked } from "../../context.ts";
 import { examples, print, printJson, remark, warn } from "../../output.ts";
 import { interruptibly } from "./interruption.ts";

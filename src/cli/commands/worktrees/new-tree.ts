@@ -1,8 +1,8 @@
 // The options and the report that `new`, `move` and `run` have in common.
 import { type Command, Option } from "commander";
-import { listed, shown } from "../../../base/text.ts";
-import { shortId } from "../../../git/log.ts";
-import type { NewTree } from "../../../worktrees/create.ts";
+import type { NewTree } from "../../../features/worktrees/create.ts";
+import { shortId } from "../../../system/git/log.ts";
+import { listed, shown } from "../../../system/text.ts";
 import type { AsOption } from "../../context.ts";
 import { remark, warn } from "../../output.ts";
 

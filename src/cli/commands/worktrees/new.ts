@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Command } from "commander";
-import { createTree } from "../../../worktrees/create.ts";
+import { createTree } from "../../../features/worktrees/create.ts";
 import { AS_OPTION, JSON_OPTION } from "../../context.ts";
 import { examples, print, printJson } from "../../output.ts";
 import { inClone } from "./find-clone.ts";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { delay } from "../../../base/pause.ts";
-import { SECOND } from "../../../base/time.ts";
 import { releaseTrees } from "../../../coordination/tree-locks.ts";
 import { Sessions } from "../../../sessions/registry.ts";
+import { delay } from "../../../system/pause.ts";
+import { SECOND } from "../../../system/time.ts";
 import { inScope } from "../../context.ts";
 
 /** Sessions that end within a second of each other start one chore, which must see them all. */

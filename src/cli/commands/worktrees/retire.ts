@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import { uniqueBy } from "../../../base/collections.ts";
-import { messageOf } from "../../../base/errors.ts";
-import { counted, listed, printable, shown } from "../../../base/text.ts";
-import { duration } from "../../../base/time.ts";
-import { treesOf } from "../../../git/trees.ts";
-import { treeNamed } from "../../../worktrees/names.ts";
-import { losesBranch, type Retirement, type RetireOptions, retireTree } from "../../../worktrees/retire.ts";
-import { restoreLine } from "../../../worktrees/save.ts";
-import { type Reason, TreeJudge, type TreeVerdict } from "../../../worktrees/verdict.ts";
+import { treeNamed } from "../../../features/worktrees/names.ts";
+import { losesBranch, type Retirement, type RetireOptions, retireTree } from "../../../features/worktrees/retire.ts";
+import { restoreLine } from "../../../features/worktrees/save.ts";
+import { type Reason, TreeJudge, type TreeVerdict } from "../../../features/worktrees/verdict.ts";
+import { uniqueBy } from "../../../system/collections.ts";
+import { messageOf } from "../../../system/errors.ts";
+import { treesOf } from "../../../system/git/trees.ts";
+import { counted, listed, printable, shown } from "../../../system/text.ts";
+import { duration } from "../../../system/time.ts";
 import { asAge } from "../../arguments.ts";
 import { type ConsentOptions, confirm, endEmptyPlan } from "../../confirm.ts";
 import {

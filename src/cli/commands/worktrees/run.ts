@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { listed, printable, shown } from "../../../base/text.ts";
-import { type RunEvent, type RunRequest, runInTree } from "../../../worktrees/run.ts";
+import { type RunEvent, type RunRequest, runInTree } from "../../../features/worktrees/run.ts";
+import { listed, printable, shown } from "../../../system/text.ts";
 import { AS_OPTION } from "../../context.ts";
 import { examples, print, remark, warn } from "../../output.ts";
 import { endLike, passThrough } from "../../pass-through.ts";

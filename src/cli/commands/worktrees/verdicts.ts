@@ -1,9 +1,9 @@
 // A tree's verdict, as `list` and `retire` both show it.
 
-import { relativeTo } from "../../../base/paths.ts";
-import { shown } from "../../../base/text.ts";
-import { shortId } from "../../../git/log.ts";
-import type { TreeVerdict } from "../../../worktrees/verdict.ts";
+import type { TreeVerdict } from "../../../features/worktrees/verdict.ts";
+import { shortId } from "../../../system/git/log.ts";
+import { relativeTo } from "../../../system/paths.ts";
+import { shown } from "../../../system/text.ts";
 import { paint } from "../../output.ts";
 
 /** The shorter of its two spellings. */

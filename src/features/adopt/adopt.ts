@@ -1,0 +1,181 @@
+// Takes over somebody's work. It changes no file, only who is on record for it.
+
+import { Blame } from "../../ownership/blame.ts";
+import { marksOfCommits, marksOfStash, operationKey } from "../../ownership/commits.ts";
+import { type Mark, NOBODY, type Weave } from "../../ownership/lines/weave.ts";
+import { type MadeEntry, Makers, recordMade } from "../../ownership/makers.ts";
+import { noteActivity } from "../../sessions/activity.ts";
+import type { Session } from "../../sessions/session.ts";
+import { type Authorship, type PathEntry, record } from "../../store/history.ts";
+import { unique, uniqueBy } from "../../system/collections.ts";
+import { gitIn, operationIn, stashOf } from "../../system/git/head.ts";
+import { commitNotes } from "../../system/git/leftovers.ts";
+import { shortId } from "../../system/git/log.ts";
+import type { Tree } from "../../system/git/trees.ts";
+import { listed, quoted, shown } from "../../system/text.ts";
+import { indexEntry } from "../shared/entries.ts";
+import { isSelected, logAct, markOf, type NamedOwner, pathsIn, type Requester, titleOf } from "../shared/requester.ts";
+import { carryEntry } from "../shared/rewrite.ts";
+import { dirtyIn, marksOnPath, namesPath, ownersOf, treesWorkedIn, workOf } from "../shared/work.ts";
+import { tellOwners } from "../tell/tell.ts";
+
+export interface Adopted {
+  readonly what: "file" | MadeEntry["what"];
+  /** A path, a commit's id, or a tree's root. */
+  readonly key: string;
+  /** Ready to print. */
+  readonly title: string;
+  /** Whose it was. */
+  readonly owners: readonly NamedOwner[];
+}
+
+export interface Adoption {
+  readonly items: readonly Adopted[];
+  readonly apply: () => void;
+}
+
+/** One thing to take over, and how. */
+interface Handover extends Adopted {
+  readonly apply: () => void;
+}
+
+/** Who is left on a mark once the caller has taken its part. Undefined if none of it is taken. */
+type Heirs = (mark: Authorship) => string[] | undefined;
+
+const ownersAfter = (marks: readonly Authorship[], heirs: Heirs): string[] =>
+  unique(marks.flatMap((mark) => heirs(mark) ?? mark.by));
+
+const MOST_COMMITS = 200;
+
+/** Each word is a session, whose files, commits, stash entries and stopped operation are taken, or else a path. */
+export function prepareAdoption(who: Requester, here: Tree, words: readonly string[]): Adoption {
+  const { scope, sessions, caller } = who;
+  const blame = new Blame(scope, sessions);
+  const isPath = (word: string): boolean => namesPath(who, blame, here, word);
+  const paths = pathsIn(scope, here, words.filter(isPath));
+  const givers = words.filter((word) => !isPath(word)).map((word) => sessions.named(word));
+  const own = markOf(who).by;
+  const isOwn = workOf(sessions, caller);
+  const isGiven = (id: string): boolean =>
+    givers.some((giver) => [id, sessions.holderOf(id)?.id].includes(giver.id) && giver.id !== caller?.id);
+  const fromGivers: Heirs = ({ by }) =>
+    by.some(isGiven) ? unique([...by.filter((id) => !isGiven(id)), ...own]) : undefined;
+  const fromAll: Heirs = (mark) => (isOwn({ ...mark, at: 0 }) && !mark.presumed ? undefined : [...own]);
+  const trees = uniqueBy([here, ...givers.flatMap((giver) => treesWorkedIn(who, here, giver))], ({ root }) => root);
+  // With sessions and paths together, it is those sessions' work in those paths.
+  const handovers =
+    paths.length > 0
+      ? filesIn(who, blame, here, paths, givers.length > 0 ? fromGivers : fromAll)
+      : [
+          ...trees.flatMap((tree) => filesIn(who, blame, tree, [], fromGivers)),
+          ...madeThings(who, blame, trees, fromGivers),
+        ];
+  return { items: handovers.map(({ apply: _, ...item }) => item), apply: () => handOver(who, handovers, givers) };
+}
+
+function handOver(who: Requester, handovers: readonly Handover[], givers: readonly Session[]): void {
+  if (handovers.length === 0) return;
+  for (const { apply } of handovers) apply();
+  const from = givers.length > 0 ? ` from ${listed(givers.map(({ name }) => quoted(name)))}` : "";
+  logAct(who, "adopt", `adopted ${listed(handovers.map(({ title }) => title))}${from}`);
+  const named = handovers.map(({ what, key, owners }) => ({
+    path: what === "file" || what === "tree" ? key : `${what}:${shortId(key)}`,
+    owners,
+  }));
+  tellOwners(
+    who,
+    named,
+    (names) => `${titleOf(who)} has taken over your work in ${names}. It is no longer yours to commit or discard.`,
+  );
+}
+
+function filesIn(who: Requester, blame: Blame, tree: Tree, paths: readonly string[], heirs: Heirs): Handover[] {
+  const dirty = dirtyIn(blame, tree, paths).filter(({ submodule }) => !submodule);
+  const ignored = blame.statuses
+    .of(tree)
+    .ignoredFiles.filter(
+      (path) =>
+        isSelected(path, paths) &&
+        (paths.includes(path) || blame.history(tree, path).some(({ type }) => type === "change")),
+    );
+  return [...dirty.map(({ path }) => path), ...ignored].flatMap((path) => {
+    const marks = marksOnPath(blame, tree, path).filter(heirs);
+    if (marks.length === 0) return [];
+    const apply = (): void => {
+      record(who.scope, handedOver(who, blame, tree, path, heirs));
+      if (who.caller) noteActivity(who.scope, who.caller.id, tree.root, [path]);
+    };
+    return [{ what: "file" as const, key: path, title: shown(path), owners: ownersOf(who, marks), apply }];
+  });
+}
+
+function handedOver(who: Requester, blame: Blame, tree: Tree, path: string, heirs: Heirs): PathEntry[] {
+  const { contents } = blame;
+  const subject = { tree, path, layer: "file" } as const;
+  const { content: after, base } = blame.question(subject);
+  const bytes = after && contents.read(after.blob);
+  if (bytes) contents.put(bytes);
+  const carry = carryEntry(contents, tree, { path, after, base, weave: remarked(blame.weave(subject), heirs) }, who);
+  const dirty = blame.statuses.of(tree).dirty.get(path);
+  const staged = dirty?.staged && dirty.unstaged ? blame.marks({ ...subject, layer: "staged" }) : [];
+  if (!staged.some(heirs)) return [carry];
+  const by = ownersAfter(staged, heirs);
+  return [carry, { type: "stage", at: carry.at, tree: tree.id, path, after: indexEntry(dirty, base), by }];
+}
+
+function remarked(weave: Weave, heirs: Heirs): Weave {
+  const passed = <T extends Mark>(mark: T): T => {
+    const by = heirs(mark);
+    return by ? { ...mark, by, presumed: (by.length > 1 && mark.presumed) || undefined } : mark;
+  };
+  return weave.map((line) => {
+    const { live, committed, added, removed, restyled } = line;
+    const isCommitted = committed !== undefined;
+    // A line that differs from HEAD and bears no mark is the person's, and passes too.
+    const adder = added ?? (live && !isCommitted ? NOBODY : undefined);
+    const remover = removed ?? (!live && isCommitted ? NOBODY : undefined);
+    return {
+      ...line,
+      added: adder && !isCommitted ? passed(adder) : adder,
+      removed: remover && passed(remover),
+      restyled: restyled && passed(restyled),
+    };
+  });
+}
+
+function madeThings(who: Requester, blame: Blame, trees: readonly Tree[], heirs: Heirs): Handover[] {
+  const { runtime, commonDir } = who.scope;
+  const makers = new Makers(who.scope);
+  const thing = (what: MadeEntry["what"], key: string, title: string, marks: readonly Authorship[]): Handover[] => {
+    if (!marks.some(heirs)) return [];
+    const by = ownersAfter(marks, heirs);
+    const made = { what, key, by, adopted: true, tree: makers.of(what, key)[0]?.tree, session: who.caller?.id };
+    return [
+      { what, key, title, owners: ownersOf(who, marks.filter(heirs)), apply: () => recordMade(who.scope, [made]) },
+    ];
+  };
+  const recorded = (commit: string): boolean => makers.of("commit", commit).length > 0;
+  const unpushed = trees.flatMap((tree) =>
+    commitNotes(gitIn(runtime, tree), ["--branches", "--ignore-missing", "HEAD", "--not", "--remotes", "--"]),
+  );
+  const commits = new Map(
+    unpushed
+      .filter(({ commit }) => recorded(commit))
+      .slice(0, MOST_COMMITS)
+      .map(({ commit, subject }) => [commit, subject]),
+  );
+  return [
+    ...[...marksOfCommits(blame, makers, [...commits.keys()])].flatMap(([commit, marks]) =>
+      thing("commit", commit, `commit ${shortId(commit)} ${quoted(commits.get(commit) ?? "")}`, marks),
+    ),
+    ...stashOf(runtime, commonDir).flatMap(({ commit, message }) =>
+      thing("stash", commit, `stash entry ${quoted(message)}`, marksOfStash(blame, makers, commit)),
+    ),
+    ...trees.flatMap((tree) => {
+      const operation = operationIn(runtime, tree);
+      const key = operation && operationKey(tree, operation);
+      return key ? thing("operation", key, `the stopped ${operation}`, makers.of("operation", key)) : [];
+    }),
+    ...trees.flatMap(({ root }) => thing("tree", root, `tree ${shown(root)}`, makers.of("tree", root))),
+  ];
+}

@@ -1,0 +1,185 @@
+// Follows a file's shell code with the guard's interpreter, in a world where nothing is known, and lists what may run.
+
+import { lineAt } from "../../config/jsonc.ts";
+import { Arguments } from "../../predict/git/arguments.ts";
+import { Setup } from "../../predict/git/setup.ts";
+import { harmless } from "../../predict/git/verbs/others.ts";
+import { verbFor } from "../../predict/git/verbs/table.ts";
+import type { Files, Host, Launch } from "../../predict/shell/host.ts";
+import { followLine } from "../../predict/shell/index.ts";
+import type { Command, Dialect, Outcome, Word } from "../../predict/shell/types.ts";
+import { HOLE, reworded, wordOf } from "../../predict/shell/words.ts";
+import { World } from "../../predict/world/world.ts";
+import { Statuses } from "../../system/git/status.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import { LABEL, labelled, type Written } from "./labels.ts";
+import { FRESH, type Place, placeAfter, SHARED, type Spelling, START } from "./places.ts";
+import type { Snippet } from "./snippets.ts";
+
+export interface TraceStep extends Written {
+  /** ">" for a redirect. */
+  readonly program: string;
+  readonly words: readonly Word[];
+  readonly place: Place;
+  readonly git?: { readonly verb: string; readonly args: Arguments; readonly changes: boolean };
+}
+
+export interface Gap {
+  readonly line: number;
+  /** Completes "cotenant cannot tell …". */
+  readonly why: string;
+}
+
+const PLACE = "COTENANT_AUDIT_PLACE";
+const MOVE = "cotenant-audit-move";
+const END = "cotenant-audit-end";
+/** The interpreter loses track at `cd "$somewhere"`. A variable has the same scope as the folder, and is never lost. */
+const PRELUDE = `cd() { export ${PLACE}=$(${MOVE} "$@"); }; pushd() { cd "$@"; }; popd() { cd -; }\n`;
+
+const NO_FILES: Files = { kindOf: () => undefined, resolve: (place) => place, list: () => [] };
+
+export class Trace implements Host {
+  readonly steps: TraceStep[] = [];
+  readonly gaps: Gap[] = [];
+  readonly runtime: Runtime;
+  readonly files = NO_FILES;
+  readonly sure = false;
+  readonly revision = 0;
+  private readonly world: World;
+  private readonly written: Written[] = [];
+  private readonly reached = new Set<number>();
+  private readonly places: Place[];
+  private readonly made: Spelling[] = [];
+  private snippet: Snippet = { code: "", line: 1 };
+  private start = 0;
+  private end = 0;
+  private isLent = false;
+
+  /** `isolated` says that the client starts the file's commands in a worktree. */
+  constructor(runtime: Runtime, isolated: boolean) {
+    // The auditor's own variables must not decide which way a script goes.
+    this.runtime = { ...runtime, env: { TMPDIR: "/tmp" } };
+    this.world = new World(runtime, new Statuses(runtime));
+    this.places = [{ ...SHARED, isolated }];
+  }
+
+  /** What no known path leads to, such as a function that another file calls, is followed by itself. */
+  follow(snippet: Snippet): void {
+    this.snippet = snippet;
+    this.start = snippet.follows ? this.end : 0;
+    if (snippet.dialect === "powershell") {
+      this.interpret(snippet.code, "powershell");
+      return;
+    }
+    const { code, commands, functions } = labelled(snippet, this.written);
+    this.interpret(`${PRELUDE}${code}\n\n${END}`);
+    const definitions = functions.map((defined) => `${defined.code}\n`).join("");
+    const isReached = (label: number): boolean => this.reached.has(label);
+    this.snippet = { ...snippet, guessed: true };
+    for (const { name, labels } of functions)
+      if (!labels.some(isReached)) this.interpret(`${PRELUDE}${definitions}${name} "$@"`);
+    for (const command of commands) if (!isReached(command.label)) this.interpret(command.code);
+  }
+
+  read(): string {
+    return HOLE;
+  }
+
+  run(command: Command, launch: Launch): Outcome {
+    const { program, args } = command;
+    if (program === MOVE) return this.move(command);
+    if (program === END) this.end = this.placeIndex(command);
+    if (program === "git" && !command.script) return this.runGit(command);
+    this.note(command);
+    const [group, action] = args.map(({ text }) => text);
+    const isWorktree = program === "cotenant" && group === "worktree";
+    if (isWorktree && action === "run") {
+      this.isLent = true;
+      launch(args.slice(args.findIndex(({ text }) => text === "--") + 1));
+      this.isLent = false;
+    }
+    const makesFolder = program === "mktemp" || (isWorktree && (action === "new" || action === "move"));
+    return makesFolder ? { stdout: `${FRESH}/${this.steps.length}\n` } : {};
+  }
+
+  mention(command: Command): void {
+    this.locate(command);
+  }
+
+  open(command: Command, target: Word): () => void {
+    this.note({ ...command, program: ">", args: [target] });
+    return () => undefined;
+  }
+
+  giveUp(command: Command, why: string): void {
+    const { line, source } = this.locate(command);
+    const matters = !why.startsWith("which program") || /git/i.test(source);
+    if (matters && !this.snippet.guessed && !this.gaps.some((gap) => gap.line === line)) this.gaps.push({ line, why });
+  }
+
+  private interpret(code: string, dialect: Dialect = "bash"): void {
+    followLine(code, dialect, { cwd: START, env: new Map([[PLACE, wordOf(String(this.start))]]) }, this);
+  }
+
+  private move(command: Command): Outcome {
+    const word = command.args.find(({ text }) => !/^-./.test(text)) ?? wordOf("~");
+    this.places.push(placeAfter(this.placeOf(command), { word, source: this.locate(command).source }, this.made));
+    return { succeeds: true, stdout: String(this.places.length - 1) };
+  }
+
+  private runGit(command: Command): Outcome {
+    const [name, ...rest] = new Setup(this.world, { ...command, cwd: undefined }).read(command.args);
+    const found = name && verbFor(name.text, rest);
+    if (!found) {
+      this.note(command);
+      return {};
+    }
+    const args = new Arguments(found.verb.options, found.words, found.verb.runsOperands);
+    const place = command.args
+      .slice(0, -1 - rest.length)
+      .filter((_, index, globals) => globals[index - 1]?.text === "-C")
+      .reduce((from, word) => placeAfter(from, { word, source: word.text }, this.made), this.placeOf(command));
+    const tree = treeMadeBy(found.name, args.operands);
+    const written = this.locate(command);
+    // A word that is known has lost the name of its variable, which a later block of the file may use.
+    if (tree) this.made.push({ word: tree, source: tree.known ? written.source : tree.text });
+    const isReading = args.stopsEarly || found.verb.readOnly?.(args) || found.verb === harmless;
+    const git = { verb: found.name, args, changes: !isReading && !["init", "clone"].includes(found.name) };
+    this.steps.push({ ...written, program: "git", words: command.args, place, git });
+    return rest.some(({ text }) => text === "--show-toplevel") && !place.previous ? { stdout: `${START}\n` } : {};
+  }
+
+  private note(command: Command): void {
+    const { program, args: words } = command;
+    this.steps.push({ ...this.locate(command), program, words, place: this.placeOf(command) });
+  }
+
+  private placeIndex({ env }: Command): number {
+    const index = env.get(PLACE);
+    return index?.known ? Number(index.text) : this.start;
+  }
+
+  private placeOf(command: Command): Place {
+    const place = this.places[this.placeIndex(command)] ?? SHARED;
+    if (this.isLent) return { ...place, isolated: true };
+    if (command.cwd === START) return place;
+    // A shell that the script starts has no prelude, and changes folder for real.
+    return placeAfter(place, { word: wordOf(command.cwd ?? HOLE), source: this.locate(command).source }, this.made);
+  }
+
+  /** By its label or, for what has none, such as the text of a trap, by searching for it. */
+  private locate({ env, source }: Command): Written {
+    const label = Number(env.get(LABEL)?.text);
+    this.reached.add(label);
+    const { code, line, oneLine } = this.snippet;
+    const bare = source.replace(new RegExp(`${LABEL}=\\d+ `, "g"), "");
+    const at = oneLine ? 0 : Math.max(0, code.indexOf(bare.split("\n")[0] ?? ""));
+    return this.written[label] ?? { line: line + lineAt(code, at) - 1, source: bare };
+  }
+}
+
+function treeMadeBy(verb: string, [first, second]: readonly Word[]): Word | undefined {
+  if (verb === "worktree add" || verb === "init") return first;
+  if (verb !== "clone" || !first) return undefined;
+  return second ?? reworded(first, (url) => url.replace(/(\.git)?\/*$/, "").replace(/.*[/:]/, ""));
+}

@@ -1,0 +1,180 @@
+// The pre-commit hook runs in the shared tree, and many hooks believe that they have it to themselves. lint-staged
+// hides a file's unstaged lines, and on failure resets every file. Others stage whole files after formatting them.
+import path from "node:path";
+import type { Blame } from "../../ownership/blame.ts";
+import { linesOf } from "../../ownership/lines/lines.ts";
+import { merged } from "../../ownership/lines/merge.ts";
+import { type IsChosen, onlyWorkOf } from "../../ownership/lines/split.ts";
+import { type Mark, owningMarks, type Weave, weaveIn, workIn } from "../../ownership/lines/weave.ts";
+import { sameVersion, type Version } from "../../store/contents.ts";
+import { type ChangeEntry, isPathEntry, record } from "../../store/history.ts";
+import { journalPosition, ofType, readJournal } from "../../store/journal.ts";
+import type { Manifest } from "../../store/manifest.ts";
+import { type Occasion, plainVersion, snapshotTree } from "../../store/snapshot.ts";
+import { writeVersions } from "../../store/write.ts";
+import { groupBy, unique } from "../../system/collections.ts";
+import { type Draft, hookFailure } from "../../system/git/committing.ts";
+import { changesBetween } from "../../system/git/compare.ts";
+import { setEntries, writeIndex } from "../../system/git/index-file.ts";
+import type { Entry } from "../../system/git/status.ts";
+import type { Tree } from "../../system/git/trees.ts";
+import { inDiskForm } from "../saved/found.ts";
+import { asStored } from "../shared/entries.ts";
+import { markOf, type Requester } from "../shared/requester.ts";
+import { carryEntry } from "../shared/rewrite.ts";
+import { type CommitPlan, plannedFile } from "./plan.ts";
+
+export interface Attempt {
+  readonly who: Requester;
+  /** It describes the moment before the hooks. */
+  readonly blame: Blame;
+  readonly plan: CommitPlan;
+  readonly isChosen: IsChosen;
+  readonly draft: Draft;
+  readonly why: Occasion;
+}
+
+/** The dirty files before the hook, and what sessions did to each path while it ran. */
+interface Meanwhile {
+  readonly manifest: Manifest;
+  readonly edits: ReadonlyMap<string, readonly ChangeEntry[]>;
+}
+
+/** A file as it was before the hook, and with what peers have done to it since. */
+interface Expected {
+  readonly start: Version | null;
+  readonly version: Version | null;
+  readonly weave: Weave;
+}
+
+export function runPreCommit(attempt: Attempt): void {
+  const { who, blame, plan, draft, why } = attempt;
+  const { state, runtime } = who.scope;
+  const position = journalPosition(state, runtime.now());
+  const { manifest } = snapshotTree(blame.contents, plan.tree, why, {
+    status: blame.statuses.of(plan.tree),
+    onlyIfNew: true,
+  });
+  const planned = draft.git.text(["write-tree"]);
+  shieldOthersFiles(attempt);
+  const passed = draft.hook("pre-commit");
+
+  const entries = ofType<ChangeEntry>(readJournal(state, position), "change").filter(
+    (entry) => isPathEntry(entry) && entry.tree === plan.tree.id,
+  );
+  const meanwhile = { manifest, edits: groupBy(entries, (entry) => entry.path) };
+  settleFiles(attempt, meanwhile);
+  if (!passed) throw hookFailure("pre-commit");
+  unstageOthersWork(attempt, planned, meanwhile);
+}
+
+function settleFiles(attempt: Attempt, meanwhile: Meanwhile): void {
+  const { blame, plan } = attempt;
+  const { manifest, edits } = meanwhile;
+  const own = plan.files.filter(({ source }) => source !== "submodule").map((file) => file.path);
+  for (const name of unique([...own, ...edits.keys()])) {
+    const now = blame.contents.look(path.join(plan.tree.root, name));
+    if (edits.has(name) || !sameVersion(now, manifest.files.get(name))) {
+      settleFile(attempt, name, now, expectedOf(attempt, meanwhile, name));
+    }
+  }
+}
+
+/** `planned` is the draft's tree before the hook. */
+function unstageOthersWork(attempt: Attempt, planned: string, meanwhile: Meanwhile): void {
+  const { git } = attempt.draft;
+  const corrections = new Map<string, Entry | null>();
+  for (const { file, before = null, after = null } of changesBetween(git, planned, git.text(["write-tree"]))) {
+    const source = plannedFile(attempt.plan, file)?.source;
+    const wasEdited = meanwhile.edits.has(file);
+    if (!source && (wasEdited || isOthersWork(attempt, file))) corrections.set(file, before);
+    else if (source === "lines" || wasEdited) {
+      corrections.set(file, ownPart(attempt, file, after, expectedOf(attempt, meanwhile, file)) ?? before);
+    }
+  }
+  setEntries(git, corrections);
+}
+
+/** A file outside the plan that was dirty before the hook, which the hook has no business staging. */
+function isOthersWork({ blame, plan }: Attempt, name: string): boolean {
+  return (
+    !plannedFile(plan, name) &&
+    blame.statuses.of(plan.tree).dirty.has(name) &&
+    blame.isWork({ tree: plan.tree, path: name })
+  );
+}
+
+/**
+ * In the hook's index, others' files are marked as outside a sparse checkout, so its `stash` and `reset --hard` pass
+ * them by. `git add` then refuses them too, so clean files are marked only for lint-staged, which never adds one.
+ */
+function shieldOthersFiles(attempt: Attempt): void {
+  const { draft, plan } = attempt;
+  const script = draft.hookScript("pre-commit");
+  const shieldsAll = /\blint-staged\b/.test(script) && !/\bgit\s+(add|diff)\b/.test(script);
+  const planned = new Set(plan.files.map((file) => file.path));
+  const shielded = draft.git
+    .fields(["ls-files", "-z"])
+    .filter((name) => !planned.has(name) && (shieldsAll || isOthersWork(attempt, name)));
+  if (shielded.length > 0)
+    writeIndex(draft.git, ["update-index", "-z", "--skip-worktree", "--stdin"], `${shielded.join("\0")}\0`);
+}
+
+function expectedOf({ blame, plan: { tree } }: Attempt, meanwhile: Meanwhile, name: string): Expected {
+  const { contents } = blame;
+  const { manifest } = meanwhile;
+  const edits = meanwhile.edits.get(name) ?? [];
+  const start = manifest.files.has(name) ? plainVersion(manifest.files.get(name)) : (edits[0]?.before ?? null);
+  const history = blame.history(tree, name).filter(({ at }) => at < (edits[0]?.at ?? Number.POSITIVE_INFINITY));
+  let version = start;
+  let weave = blame.weaveFor({ tree, path: name }, { history, content: start, base: blame.base(tree, name) });
+  for (const { before, after, by, presumed, at } of edits) {
+    // The peer may have been shown the file with lines hidden.
+    version = merged(contents, before, version, after) ?? after;
+    weave = weaveIn(weave, linesOf(contents, version), { by, presumed, at });
+  }
+  return { start, version, weave };
+}
+
+/** Puts back what the hook rolled back or left hidden, and records who owns the lines that it leaves. */
+function settleFile(attempt: Attempt, name: string, now: Version | null, expected: Expected): void {
+  const { who, blame, plan, why } = attempt;
+  const { contents } = blame;
+  const planned = plannedFile(plan, name);
+  const isRolledBack =
+    !sameVersion(now, expected.version) &&
+    [expected.start, planned?.version].some((old) => old !== undefined && sameVersion(now, old));
+  if (!planned && !isRolledBack) return;
+  const file = path.join(plan.tree.root, name);
+  if (isRolledBack && !expected.version?.skipped) {
+    contents.save(file);
+    writeVersions(contents, plan.tree.root, [{ path: name, from: now, to: expected.version }]);
+  }
+  const after = contents.save(file);
+  const mark = { ...markOf(who), presumed: true };
+  const weave = weaveIn(expected.weave, linesOf(contents, after), mark, true);
+  const about = { ...mark, session: who.caller?.id, tree: plan.tree.id, path: name, since: mark.at, call: why.id };
+  const change: ChangeEntry = { ...about, type: "change", before: expected.version, after, mayBeFormatting: true };
+  const carry = carryEntry(contents, plan.tree, { path: name, after, weave, base: blame.base(plan.tree, name) }, who);
+  record(who.scope, sameVersion(expected.version, after) ? [carry] : [change, carry]);
+}
+
+/** What the hook staged for a shared file, without others' lines. Undefined if they cannot be taken out. */
+function ownPart(
+  { who, blame, plan, draft, isChosen }: Attempt,
+  name: string,
+  staged: Entry | null,
+  expected: Expected,
+): Entry | null | undefined {
+  const { contents } = blame;
+  const hook: Mark = markOf(who);
+  const isOwn = (mark: Mark): boolean => isChosen(mark) || mark.at === hook.at;
+  const lines = linesOf(contents, onDiskAs(blame, plan.tree, name, staged));
+  const weave = weaveIn(expected.weave, lines, hook, true);
+  if (owningMarks(workIn(weave)).every(isOwn)) return staged;
+  const split = onlyWorkOf(contents, weave, isOwn);
+  return split.tangles ? undefined : asStored(draft.git, blame, { tree: plan.tree, path: name }, split.version);
+}
+
+const onDiskAs = ({ contents }: Blame, tree: Tree, name: string, version: Entry | null): Version | null =>
+  inDiskForm(contents, tree, [{ path: name, version }])[0]?.version ?? null;

@@ -1,0 +1,88 @@
+// Is the guard alive? Each check looks at one thing and changes nothing. Repairs run only when they are asked for.
+
+import type { Source } from "../../clients/registration/plan.ts";
+import { loadConfig } from "../../config/load.ts";
+import { scopeAt } from "../../store/repository.ts";
+import { messageOf } from "../../system/errors.ts";
+import { treeAt } from "../../system/git/trees.ts";
+import { canonical } from "../../system/paths.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import { printable } from "../../system/text.ts";
+import { attempt, type Check, couldNotRun, type Site } from "./check.ts";
+import { checkClients } from "./clients.ts";
+import { checkGit, checkIndexLocks } from "./git.ts";
+import { checkHooksPath } from "./hooks-path.ts";
+import { checkPermissions } from "./permissions.ts";
+import { checkErrors, checkLegacyRegistry, checkRecords } from "./records.ts";
+import { checkConfig, checkOffSwitch } from "./settings.ts";
+import { checkDisk, checkStoreSize } from "./storage.ts";
+
+export function examine(runtime: Runtime, source: Source): Check[] {
+  const scope = scopeAt(runtime);
+  const tree = treeAt(canonical(runtime.cwd), runtime.env);
+  const site: Site = { runtime, scope, tree, loaded: scope?.loaded ?? loadConfig(runtime, []), source };
+  const git = attempt("git", () => checkGit(site));
+  const hasGit = git.every(({ status }) => status === "ok" || status === "warning");
+  const everywhere = [
+    ...attempt("clients", () => checkClients(site, hasGit)),
+    ...attempt("permissions", () => checkPermissions(site)),
+    ...checkOffSwitch(site),
+    ...checkConfig(site),
+    ...git,
+  ];
+  if (!scope)
+    return [
+      ...everywhere,
+      couldNotRun(
+        "repository",
+        "this is no git repository, so its config, records and hooks were not looked at",
+        "Run `cotenant doctor` where your agents work.",
+      ),
+    ];
+  return [
+    ...everywhere,
+    ...attempt("index-lock", () => checkIndexLocks(scope)),
+    ...attempt("hooks-path", () => checkHooksPath(site, hasGit)),
+    ...attempt("records", () => checkRecords(scope)),
+    ...attempt("errors", () => checkErrors(scope)),
+    ...attempt("legacy-registry", () => checkLegacyRegistry(scope)),
+    ...attempt("disk", () => checkDisk(scope)),
+    ...attempt("store-size", () => checkStoreSize(scope)),
+  ];
+}
+
+/** One repair can uncover the next, as a journal that is readable again shows its errors. */
+const ROUNDS = 3;
+
+/** Applies the safe fixes and examines again. Only what is then gone counts as fixed. */
+export function examineAndFix(runtime: Runtime, source: Source): Check[] {
+  const tried = new Map<string, Check>();
+  const failures: Check[] = [];
+  let checks = examine(runtime, source);
+  for (let round = 0; round < ROUNDS; round++) {
+    const due = checks.filter((check) => check.repair && !tried.has(keyOf(check)));
+    if (due.length === 0) break;
+    for (const check of due) {
+      tried.set(keyOf(check), check);
+      failures.push(...applied(check));
+    }
+    checks = examine(runtime, source);
+  }
+  const isGone = ({ id, client }: Check): boolean =>
+    !checks.some(
+      (left) => left.id === id && left.client === client && (left.repair || left.status === "could-not-run"),
+    );
+  const fixed = [...tried.values()].filter(isGone).map(({ id, client, message }) => ({ id, client, message }));
+  return [...checks, ...fixed.map((check): Check => ({ ...check, status: "fixed" })), ...failures];
+}
+
+const keyOf = ({ id, client, message }: Check): string => `${id} ${client} ${message}`;
+
+function applied({ id, client, repair }: Check): Check[] {
+  try {
+    repair?.();
+    return [];
+  } catch (error) {
+    return [{ ...couldNotRun("repair", `the fix for ${id} failed: ${printable(messageOf(error), 300)}`), client }];
+  }
+}

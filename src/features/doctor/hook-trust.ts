@@ -1,0 +1,45 @@
+// A project's registration came with the clone, and may say anything. It is run only if it is word for word what
+// `install --project` writes, or if the person has trusted it as it is now.
+
+import { textOf } from "../../clients/payload.ts";
+import { expectedHooks, type Hook } from "../../clients/registration/hooks.ts";
+import { moduleLoader } from "../../clients/registration/launcher.ts";
+import { readTextFile } from "../../clients/registration/text-file.ts";
+import { CLIENTS, type Client, type HookFormat } from "../../config/clients.ts";
+import type { LoadedConfig } from "../../config/config.ts";
+import { Trust } from "../../config/trust.ts";
+import { unique } from "../../system/collections.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import { shellLine } from "../../system/text.ts";
+import { type Installation, installationsOf } from "./installations.ts";
+
+const KEY = "hooks";
+
+/** The line that the client runs on this system. Undefined for a hook that is no command. */
+export function commandOf({ handler }: Hook, { commandKey, windowsKey = commandKey }: HookFormat): string | undefined {
+  const command = textOf(
+    process.platform === "win32" ? (handler[windowsKey] ?? handler[commandKey]) : handler[commandKey],
+  );
+  return command && Array.isArray(handler.args) ? shellLine([command, ...handler.args.map(String)]) : command;
+}
+
+/** What the registration would run beyond cotenant's own words. */
+export function foreignCode({ env }: Runtime, client: Client, { scope, file, hooks }: Installation): string[] {
+  const { format } = client;
+  if (!format) {
+    const source = readTextFile(file).text?.replaceAll("\r\n", "\n") ?? "";
+    return source === moduleLoader(client.bundle) ? [] : [source];
+  }
+  const commandsOf = (some: readonly Hook[]): string[] => unique(some.flatMap((hook) => commandOf(hook, format) ?? []));
+  const own = commandsOf(expectedHooks(client, { scope, env, platform: process.platform }));
+  return commandsOf(hooks).filter((command) => !own.includes(command));
+}
+
+/** The project's registrations that wait for `cotenant trust`, in the form that `trustSettings` takes. */
+export const untrustedHooks = (runtime: Runtime, treeRoot: string | undefined): LoadedConfig["untrusted"] =>
+  CLIENTS.flatMap((client) =>
+    installationsOf(client, runtime.env, treeRoot)
+      .found.filter(({ scope }) => scope === "project")
+      .map((installation) => ({ file: installation.file, key: KEY, value: foreignCode(runtime, client, installation) }))
+      .filter(({ file, value }) => value.length > 0 && !new Trust(runtime, file).covers(KEY, value)),
+  );

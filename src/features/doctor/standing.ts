@@ -1,0 +1,46 @@
+// Being installed is a claim. Only a session's record shows that a client really calls the hook.
+
+import { clientsOnMachine } from "../../clients/registration/find.ts";
+import { CLIENTS } from "../../config/clients.ts";
+import { Sessions } from "../../sessions/registry.ts";
+import type { Scope } from "../../store/repository.ts";
+import { treeAt } from "../../system/git/trees.ts";
+import { canonical } from "../../system/paths.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import { ago } from "../../system/time.ts";
+import { installationsOf } from "./installations.ts";
+
+export interface ClientStanding {
+  readonly client: string;
+  /** Its program or its folder is on this machine. */
+  readonly found: boolean;
+  readonly installed: boolean;
+  /** When one of its hooks last fired in this repository or workspace. */
+  readonly seenAt?: number;
+}
+
+/** One for each client that cotenant can register with. It only reads files. */
+export function clientStandings(runtime: Runtime, scope: Scope | undefined): ClientStanding[] {
+  const { cwd, env } = runtime;
+  const treeRoot = treeAt(canonical(cwd), env)?.root;
+  const onMachine = clientsOnMachine(env);
+  const sessions = scope && new Sessions(scope);
+  const known = sessions ? [...sessions.present(), ...sessions.archived()] : [];
+  return CLIENTS.map((client) => {
+    const times = known
+      .filter((session) => session.client === client.id && !session.unhooked)
+      .map(({ seenAt }) => seenAt);
+    return {
+      client: client.id,
+      found: onMachine.includes(client),
+      installed: installationsOf(client, env, treeRoot).found.length > 0,
+      seenAt: times.length > 0 ? Math.round(Math.max(...times)) : undefined,
+    };
+  });
+}
+
+/** "installed, seen firing here 2 min ago" */
+export function describeStanding({ installed, seenAt }: ClientStanding, now: number): string {
+  if (seenAt === undefined) return installed ? "installed, never seen here" : "not installed";
+  return `${installed ? "installed," : "no registration found, but"} seen firing here ${ago(seenAt, now)}`;
+}

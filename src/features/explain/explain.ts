@@ -1,0 +1,102 @@
+// What the guard would say of a call, and why. It changes nothing.
+
+import { assess, judgeContextFor, subjectOf } from "../../guard/assess.ts";
+import { decide, levelOfAll } from "../../guard/decide.ts";
+import { RepoContexts } from "../../guard/repo-context.ts";
+import type { Verdict } from "../../guard/verdict.ts";
+import { wordRefusal, wordWarning } from "../../guard/wording.ts";
+import type { Call } from "../../predict/call.ts";
+import type { Effect, Prediction, Work } from "../../predict/effect.ts";
+import type { Finding } from "../../rules/finding.ts";
+import { shortId } from "../../system/git/log.ts";
+import { relativeTo } from "../../system/paths.ts";
+import type { Runtime } from "../../system/runtime.ts";
+
+export interface Explanation {
+  readonly level: Verdict["level"];
+  readonly kind: Prediction["kind"];
+  readonly findings: readonly Finding[];
+  readonly effects: readonly EffectReport[];
+  /** What the session would read. */
+  readonly message: string;
+}
+
+export interface EffectReport {
+  readonly kind: Effect["kind"];
+  /** The command of the line that has this effect. */
+  readonly command: string;
+  readonly how?: string;
+  readonly tree?: string;
+  /** From the root of `tree`, or absolute outside any. */
+  readonly paths: readonly string[];
+  /** What it concerns that is no file: a ref, commits, a reason. */
+  readonly detail?: string;
+}
+
+/** With no `sessionId` the call is judged as a newly arrived session's. */
+export function explain(call: Call, runtime: Runtime, sessionId?: string): Explanation {
+  const contexts = new RepoContexts(runtime, runtime.cwd, (sessions) => ({
+    session: sessionId === undefined ? undefined : sessions.find(sessionId),
+  }));
+  const judging = judgeContextFor(contexts, (work) => work());
+  const assessment = assess(call, judging);
+  const rulings = decide(call, assessment, judging, { canAsk: true });
+  const findings = rulings.map(({ finding }) => finding);
+  const refusal = wordRefusal(rulings, call);
+  return {
+    level: levelOfAll(rulings),
+    kind: assessment.prediction.kind,
+    findings,
+    effects: assessment.prediction.effects.map((effect) => ({
+      kind: effect.kind,
+      command: subjectOf(call, contexts.cwd, effect.step),
+      how: "how" in effect ? effect.how : undefined,
+      ...reportOn(effect),
+    })),
+    message: refusal ?? findings.map(wordWarning).join("\n"),
+  };
+}
+
+function reportOn(effect: Effect): Pick<EffectReport, "tree" | "paths" | "detail"> {
+  const short = (commits: readonly string[]): string => commits.map(shortId).join(" ");
+  const onWork = ({ tree, path: file, layer }: Work): ReturnType<typeof reportOn> => ({
+    tree: tree.root,
+    paths: [file],
+    detail: layer === "staged" ? layer : undefined,
+  });
+  switch (effect.kind) {
+    case "write":
+      return {
+        tree: effect.tree?.root,
+        paths: [effect.tree ? relativeTo(effect.tree.root, effect.file) : effect.file],
+      };
+    case "discard":
+    case "hide":
+    case "stage":
+      return onWork(effect.work);
+    case "commit":
+      return { tree: effect.tree.root, paths: effect.work.map((work) => work.path) };
+    case "move-head":
+      return { tree: effect.tree.root, paths: [], detail: effect.branch };
+    case "remove-tree":
+      return { tree: effect.tree.root, paths: [], detail: effect.tree.root };
+    case "move-ref":
+      return { paths: [], detail: effect.ref };
+    case "drop-commits":
+      return {
+        paths: [],
+        detail: `${short(effect.commits)} from ${effect.ref}${effect.remote ? ` on ${effect.remote}` : ""}`,
+      };
+    case "take-stash":
+      return { paths: [], detail: short([effect.commit]) };
+    case "push":
+      return { paths: [], detail: `${short(effect.commits)} to ${effect.remote}`.trim() };
+    case "make-tree":
+      return { paths: [], detail: effect.root };
+    case "unresolved":
+      return { paths: [], detail: `cannot tell ${effect.why}` };
+    case "opaque":
+    case "cotenant":
+      return { paths: [] };
+  }
+}

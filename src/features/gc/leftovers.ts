@@ -1,0 +1,59 @@
+// The small records that outlive their subject: calls, makers, and what is cached for each tree.
+
+import { GATE } from "../../coordination/gate-check.ts";
+import { MOVES } from "../../guard/notices/moves.ts";
+import { GRANTS } from "../../guard/overrides.ts";
+import { CALL_PLACES, SESSION_PLACES } from "../../guard/repo-notes.ts";
+import { isMadeEntry, MAKERS } from "../../ownership/makers.ts";
+import { readOpenCall } from "../../ownership/open-call.ts";
+import { LONGEST_CALL, openCallFiles } from "../../sessions/open-calls.ts";
+import type { Sessions } from "../../sessions/registry.ts";
+import type { Repository, Scope } from "../../store/repository.ts";
+import { LATEST } from "../../store/snapshot.ts";
+import { treesOf } from "../../system/git/trees.ts";
+import { shortHash } from "../../system/hash.ts";
+import { userFolder } from "../../system/paths.ts";
+import { isNewer, type LogEditor } from "../../system/state/log-editor.ts";
+import { State } from "../../system/state/state.ts";
+import { removeOlder } from "../../system/state/sweep.ts";
+import { DAY } from "../../system/time.ts";
+import { StandingWork } from "./work.ts";
+
+const NOTES_LAST = 7 * DAY;
+
+/** A call of a session that is still there closes at its next turn, however late. Gives the number that went. */
+export function removeDeadCalls(repo: Repository, sessions: Sessions): number {
+  const { state, runtime } = repo;
+  return openCallFiles(repo).filter((file) => {
+    const call = readOpenCall(repo, file);
+    const session = call && sessions.find(call.session);
+    if (state.damage.get(state.path(file))?.newer || (session && sessions.isActive(session))) return false;
+    // A session that is resumed soon closes it itself, and so gets its changes.
+    return runtime.now() - (call?.startedAt ?? state.modifiedAt(file) ?? 0) > LONGEST_CALL && state.remove(file);
+  }).length;
+}
+
+export function expireMakers(repo: Repository, editor: LogEditor, before: number): void {
+  const work = new StandingWork(repo);
+  editor.edit(MAKERS, (rows) =>
+    rows.filter((row) => {
+      const entry = row.record;
+      return isNewer(row) || !isMadeEntry(entry) || entry.at >= before || work.stillStands(entry);
+    }),
+  );
+}
+
+/** The latest manifest of a tree that is gone would keep that tree's files for good. */
+export function removeLatestOfGoneTrees({ state, commonDir }: Repository): void {
+  const present = new Set(treesOf(commonDir).map(({ id }) => `${shortHash(id)}.json`));
+  for (const name of state.list(LATEST)) if (!present.has(name)) state.remove(`${LATEST}/${name}`);
+}
+
+/** Notes that mean something for hours at most. How long snapshots are kept, which may be not at all, has no say. */
+export function removeStaleNotes({ runtime, registry }: Scope, repos: readonly Repository[]): void {
+  const before = runtime.now() - NOTES_LAST;
+  for (const folder of [GATE, GRANTS]) removeOlder(registry, folder, before);
+  for (const { state } of repos) removeOlder(state, MOVES, before);
+  const own = new State(userFolder("state", runtime.env));
+  for (const folder of [CALL_PLACES, SESSION_PLACES]) removeOlder(own, folder, before);
+}

@@ -1,0 +1,114 @@
+// Puts calls to the hook, each in a scratch repository that is set up as its situation. No call is ever run.
+import path from "node:path";
+import type { Config } from "../../config/config.ts";
+import type { ErrorEntry } from "../../guard/log-entries.ts";
+import { RepoContexts } from "../../guard/repo-context.ts";
+import { effectsByRepo } from "../../guard/repo-effects.ts";
+import type { Verdict } from "../../guard/verdict.ts";
+import type { Call } from "../../predict/call.ts";
+import type { Prediction } from "../../predict/effect.ts";
+import { predict } from "../../predict/predict.ts";
+import { objectionBy } from "../../rules/verbs.ts";
+import { ofType, readJournal } from "../../store/journal.ts";
+import { groupBy, unique } from "../../system/collections.ts";
+import { Statuses } from "../../system/git/status.ts";
+import { homeFolder, isWithin, lstat } from "../../system/paths.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import { printable, shown } from "../../system/text.ts";
+import { type Decision, decideCall, type ToolCall } from "../permissions/decide.ts";
+import { permissionsOf, projectSettings } from "../permissions/settings.ts";
+import { FIRST_LINE, Stage } from "../scratch/stage.ts";
+import type { Attempt } from "./file.ts";
+import type { Team } from "./team.ts";
+
+export interface Observed {
+  readonly level: Verdict["level"];
+  readonly rules: readonly string[];
+  /** What the agent would read. */
+  readonly message?: string;
+  readonly client: Decision;
+  /** The places, in the config's list, of the policies that fired. */
+  readonly policies: readonly number[];
+}
+
+/** Why there is no verdict. */
+export interface NotObserved {
+  readonly error: string;
+}
+
+export interface Observations {
+  /** In the order of the attempts. */
+  readonly outcomes: readonly (Observed | NotObserved)[];
+  /** The team's config as the hook read it. */
+  readonly config?: Config;
+}
+
+export function observe(
+  runtime: Runtime,
+  team: Team,
+  files: readonly string[],
+  attempts: readonly Attempt[],
+): Observations {
+  const outcomes: (Observed | NotObserved)[] = [];
+  let config: Config | undefined;
+  for (const alike of groupBy(attempts.entries(), ([, attempt]) => situationKey(attempt)).values()) {
+    const stage = new Stage(runtime, alike[0][1].situations, { files, configs: team.configs });
+    try {
+      config ??= stage.open().config;
+      for (const [index, attempt] of alike) {
+        runtime.progress?.(`Trying case ${outcomes.filter(Boolean).length + 1} of ${attempts.length}`);
+        outcomes[index] = stage.aside(() => observeOn(stage, team, attempt));
+      }
+    } finally {
+      stage.remove();
+    }
+  }
+  return { outcomes, config };
+}
+
+const situationKey = ({ situations }: Attempt): string =>
+  unique(situations.filter((name) => name !== "alone"))
+    .sort()
+    .join();
+
+function observeOn(stage: Stage, team: Team, attempt: Attempt): Observed | NotObserved {
+  const { runtime, cwd } = stage;
+  const { config } = stage.open();
+  const { call, toolCall } = callsFor(attempt, cwd);
+  const statuses = new Statuses(runtime);
+  const prediction = predict(call, { runtime, statuses, cwd });
+  const stranger = repositoriesReached(stage, prediction, statuses).find((place) => !isWithin(place, stage.folder));
+  if (stranger) return { error: `it reaches the real repository ${shown(stranger)}, so it was not put to the hook` };
+
+  const { level, rules, reason, context } = stage.judge(call);
+  const [failure] = ofType<ErrorEntry>(readJournal(stage.open().state), "error");
+  if (failure) return { error: printable(failure.summary ?? failure.message, 300) };
+  const settings = projectSettings(team.root).map((layer) => ({ ...layer, base: cwd }));
+  const places = { cwd, home: homeFolder(runtime.env) };
+  const client = decideCall(permissionsOf(settings, { trusted: true }), toolCall, level, places);
+  const policies = rules.includes("policy") ? policiesFiredBy(prediction, config) : [];
+  return { level, rules, message: level === "allow" ? undefined : (reason ?? context), client, policies };
+}
+
+function callsFor({ action, subject }: Attempt, cwd: string): { call: Call; toolCall: ToolCall } {
+  if (action === "run")
+    return { call: { kind: "shell", command: subject, dialect: "bash" }, toolCall: { tool: "Bash", command: subject } };
+  const file = path.resolve(cwd, subject);
+  const edit =
+    action === "edit" && lstat(file)
+      ? ({ type: "change", path: file, replacements: [{ from: FIRST_LINE, to: "edited\n", all: false }] } as const)
+      : ({ type: "write", path: file, content: "written\n" } as const);
+  return { call: { kind: "edit", edits: [edit] }, toolCall: { tool: action === "edit" ? "Edit" : "Write", file } };
+}
+
+/** The hook records a call in every repository that it reaches. This finds them as the hook does, and writes nothing. */
+function repositoriesReached({ runtime, cwd }: Stage, prediction: Prediction, statuses: Statuses): string[] {
+  if (prediction.kind === "read-only") return [];
+  const contexts = new RepoContexts(runtime, cwd, () => ({ session: undefined }));
+  return effectsByRepo(prediction, contexts, statuses).map(({ context }) => context.scope.commonDir);
+}
+
+function policiesFiredBy({ steps, effects }: Prediction, { policies }: Config): number[] {
+  const acts = steps.map((step) => ({ step, effects: effects.filter((effect) => effect.step === step) }));
+  return policies.flatMap((policy, index) => (acts.some((act) => objectionBy(policy, act)) ? [index] : []));
+}

@@ -1,0 +1,124 @@
+// A restore as data. The preview and the act share it.
+
+import type { Blame, Subject } from "../../ownership/blame.ts";
+import type { Mark } from "../../ownership/lines/weave.ts";
+import { ownersFrom } from "../../ownership/owner.ts";
+import { sameVersion, type Version } from "../../store/contents.ts";
+import { groupBy, uniqueBy } from "../../system/collections.ts";
+import { gitIn } from "../../system/git/head.ts";
+import { ignoredAmong } from "../../system/git/ignored.ts";
+import type { Tree } from "../../system/git/trees.ts";
+import { differs, inDiskForm, onDisk, type SavedVersion } from "../saved/found.ts";
+import type { LostRef } from "../saved/refs.ts";
+import type { RemovedTree } from "../saved/trees.ts";
+import { indexEntry } from "../shared/entries.ts";
+import { diffOf, type FileDiff, withoutContent } from "../shared/patch.ts";
+import { type NamedOwner, named, type Requester } from "../shared/requester.ts";
+import type { Restorable } from "./find.ts";
+
+export interface FileStep extends SavedVersion {
+  readonly layer: Subject["layer"];
+  /** What is there now. */
+  readonly from: Version | null;
+  readonly diff: FileDiff;
+  /** Those but the caller whose uncommitted lines would go. */
+  readonly overwrites: readonly NamedOwner[];
+}
+
+export interface RestorePlan {
+  readonly files: readonly FileStep[];
+  readonly refs: readonly LostRef[];
+  readonly trees: readonly RemovedTree[];
+  /** What was asked for and cannot come back. */
+  readonly skipped: readonly { readonly path: string; readonly why: string }[];
+  readonly alternatives: readonly SavedVersion[];
+}
+
+export interface PlanOptions {
+  readonly staged?: boolean;
+  /** Show the content of ignored files. It never counts for a session. */
+  readonly showIgnored?: boolean;
+}
+
+export function planFor(
+  who: Requester,
+  blame: Blame,
+  findings: readonly Restorable[],
+  options: PlanOptions = {},
+): RestorePlan {
+  const { contents } = blame;
+  const found = uniqueBy(
+    findings.flatMap(({ files = [] }) => files),
+    ({ tree, path }) => `${tree.root}\0${path}`,
+  );
+  contents.prefetch(found.flatMap(({ version }) => version?.blob ?? []));
+  const isKept = ({ version }: SavedVersion): boolean => !version || contents.read(version.blob) !== undefined;
+  const files = [...groupBy(found.filter(isKept), ({ tree }) => tree.root).values()].flatMap((group) =>
+    stepsIn(who, blame, group[0].tree, group, options),
+  );
+  const skipped = found
+    .filter((file) => !isKept(file) && differs(file.version, onDisk(contents, file)))
+    .map(({ path, version }) => ({ path, why: version?.skipped ?? "no longer kept" }));
+  return {
+    files,
+    skipped,
+    refs: uniqueBy(
+      findings.flatMap(({ refs = [] }) => refs),
+      ({ name, tip }) => `${name} ${tip}`,
+    ),
+    trees: uniqueBy(
+      findings.flatMap(({ trees = [] }) => trees),
+      ({ root }) => root,
+    ),
+    alternatives: findings.flatMap(({ alternatives = [] }) => alternatives),
+  };
+}
+
+/** A staged version goes back into the index, and into the file too where that holds no change of its own. */
+function stepsIn(
+  who: Requester,
+  blame: Blame,
+  tree: Tree,
+  found: readonly SavedVersion[],
+  options: PlanOptions,
+): FileStep[] {
+  const { contents } = blame;
+  const { dirty } = blame.statuses.of(tree);
+  const stagedNow = ({ path }: SavedVersion): Version | null => indexEntry(dirty.get(path), blame.base(tree, path));
+  blame.prepare(found.map(({ path }) => ({ tree, path, layer: "file" })));
+  const forIndex = options.staged ? found.filter((file) => !sameVersion(file.version, stagedNow(file))) : [];
+  const forDisk = options.staged ? forIndex.filter((file) => !dirty.has(file.path) || !onDisk(contents, file)) : found;
+  const steps = [
+    ...forIndex.map((file) => ({ ...file, layer: "staged" as const, from: stagedNow(file) })),
+    ...inDiskForm(contents, tree, forDisk).map((file) => ({
+      ...file,
+      layer: "file" as const,
+      from: onDisk(contents, file),
+    })),
+  ].filter(({ from, version }) => differs(from, version));
+  const ignored = ignoredAmong(
+    gitIn(who.scope.runtime, tree),
+    steps.map(({ path }) => path),
+  );
+  const mayShow = options.showIgnored && !who.caller;
+  return steps.map((step) => {
+    const diff = diffOf(contents, step.path, step.from, step.version);
+    const owners = ownersFrom(who.sessions, who.caller, marksLostTo(blame, step));
+    return {
+      ...step,
+      diff: !mayShow && (step.ignored || ignored.has(step.path)) ? withoutContent(diff) : diff,
+      overwrites: owners.filter(({ relation }) => relation !== "caller").map(named),
+    };
+  });
+}
+
+/** What the very call that is taken back is only presumed to have written is the damage, not newer work. */
+function marksLostTo(blame: Blame, step: Omit<FileStep, "diff" | "overwrites">): Mark[] {
+  const { tree, path, version, from, origin } = step;
+  if (!from || !blame.isWork(step)) return [];
+  const marks = version ? blame.lostTo(step, version).map(({ mark }) => mark) : blame.marks(step);
+  const damage = blame.history(tree, path).filter((entry) => entry.type === "change" && entry.call === origin.id);
+  return marks.filter(
+    ({ presumed, at }) => !(presumed && origin.when === "before" && damage.some((entry) => entry.at === at)),
+  );
+}

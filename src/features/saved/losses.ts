@@ -1,0 +1,121 @@
+// What has been lost: uncommitted content that a call, or somebody outside any call, took off the disk for good.
+
+import type { Blame } from "../../ownership/blame.ts";
+import { changesInStash, type FileChange } from "../../ownership/commits.ts";
+import { linesOf, withoutSpace } from "../../ownership/lines/lines.ts";
+import { sameVersion, type Version } from "../../store/contents.ts";
+import { cached, groupBy } from "../../system/collections.ts";
+import { gitIn } from "../../system/git/head.ts";
+import { versionsCommittedSince } from "../../system/git/leftovers.ts";
+import type { Tree } from "../../system/git/trees.ts";
+import { isUnder } from "../../system/paths.ts";
+import { isRewrite } from "../shared/rewrite.ts";
+import { onDisk, originIn, type SavedVersion } from "./found.ts";
+import type { Replacement, Saved, SavedCall } from "./saved.ts";
+
+export interface FileLoss {
+  readonly at: number;
+  /** Absent when no hook saw it happen. */
+  readonly call?: SavedCall;
+  readonly files: readonly SavedVersion[];
+}
+
+/** Older calls are still reached by their id. */
+const CALLS_SEARCHED = 300;
+
+const liesIn = (entry: Pick<Replacement, "tree" | "path">, tree: Tree, folder: string): boolean =>
+  entry.tree === tree.id && isUnder(entry.path, folder);
+
+export class Losses {
+  private readonly saved: Saved;
+  private readonly blame: Blame;
+  private readonly committed = new Map<string, Set<string>>();
+
+  constructor(saved: Saved, blame: Blame) {
+    this.saved = saved;
+    this.blame = blame;
+  }
+
+  /** Newest first. */
+  under(tree: Tree, folder: string): FileLoss[] {
+    this.blame.prepare(this.saved.pathsUnder(tree.id, folder).map((path) => ({ tree, path, layer: "file" })));
+    const byCalls = this.saved
+      .calls()
+      .filter(({ changes, carries }) => [...changes, ...carries].some((entry) => liesIn(entry, tree, folder)))
+      .slice(0, CALLS_SEARCHED)
+      .map((call) => ({ at: call.at, call, files: this.lostBy(call, tree, folder) }));
+    const unseen = this.lostUnseen(tree, folder);
+    const at = unseen.reduce((latest, { origin }) => Math.max(latest, origin.at ?? 0), 0);
+    return [{ at, files: unseen }, ...byCalls].filter(({ files }) => files.length > 0).sort((a, b) => b.at - a.at);
+  }
+
+  /** Whether the file has been deleted or reverted since it held this version, which no commit has. */
+  isGone({ tree, path, version }: SavedVersion): boolean {
+    const now = onDisk(this.blame.contents, { tree, path });
+    if (!version || sameVersion(version, now) || this.isCommitted({ tree, path }, version)) return false;
+    return !now || (!this.blame.statuses.of(tree).dirty.has(path) && this.dropsWork({ tree, path }, version, now));
+  }
+
+  isCommitted({ tree, path }: Pick<SavedVersion, "tree" | "path">, { blob }: Version): boolean {
+    const read = (): Set<string> =>
+      versionsCommittedSince(gitIn(this.saved.repo.runtime, tree), this.saved.calls().at(-1)?.at ?? 0);
+    return cached(this.committed, tree.id, read).has(`${blob} ${path}`);
+  }
+
+  /** Whether the call that dropped a stash entry put all of its changes into the files, as a pop does. */
+  wasApplied(stash: string, call: SavedCall): boolean {
+    const written = new Map(this.saved.replacements(call).map(({ path, after }) => [path, after]));
+    const stashed = written.size > 0 ? changesInStash(this.blame, stash) : [];
+    const isWritten = ({ path, before }: FileChange): boolean =>
+      written.has(path) && !sameVersion(written.get(path), before);
+    return stashed.length > 0 && stashed.every(isWritten);
+  }
+
+  private lostBy(call: SavedCall, tree: Tree, folder: string): SavedVersion[] {
+    const all = this.saved.replacements(call);
+    const arrived = new Set(all.map(({ after }) => after?.blob));
+    const changes = all.filter((change) => liesIn(change, tree, folder));
+    const lost = [...groupBy(changes, ({ path }) => path)].flatMap(([path, [{ before, after }]]) => {
+      // What turns up under another name in the same call was only moved.
+      if (!before || arrived.has(before.blob)) return [];
+      const file = { tree, path };
+      const now = onDisk(this.blame.contents, file);
+      const isDeleted = !after && !now && this.blame.base(tree, path) !== null;
+      const isDropped = (): boolean =>
+        !this.isCommitted(file, before) && [after, now].every((left) => this.dropsWork(file, before, left));
+      return isDeleted || isDropped() ? [{ ...file, version: before, origin: originIn(this.saved, call.id) }] : [];
+    });
+    return [...lost, ...this.inTheWay(call, tree, lost)];
+  }
+
+  /** An undo or a restore can turn a folder into a file, or the reverse. What it put there goes, if still as it was. */
+  private inTheWay(call: SavedCall, tree: Tree, lost: readonly SavedVersion[]): SavedVersion[] {
+    return call.changes
+      .filter((change) => isRewrite(change) && change.tree === tree.id && !change.before)
+      .filter(({ path }) => lost.some((file) => isUnder(file.path, path) || isUnder(path, file.path)))
+      .filter(({ path, after }) => sameVersion(after, onDisk(this.blame.contents, { tree, path })))
+      .map(({ path }) => ({ tree, path, version: null, origin: originIn(this.saved, call.id) }));
+  }
+
+  private lostUnseen(tree: Tree, folder: string): SavedVersion[] {
+    return this.saved.pathsUnder(tree.id, folder).flatMap((path) => {
+      const last = this.saved.sightings(tree.id, path).findLast(({ staged }) => !staged);
+      if (!last) return [];
+      const found = { tree, path, version: last.version, origin: originIn(this.saved, last.call, last.when, last.at) };
+      return this.isGone(found) ? [found] : [];
+    });
+  }
+
+  /** Whether `left` lacks most of what `version` has beyond HEAD. An ordinary edit does not. */
+  private dropsWork(
+    { tree, path }: Pick<SavedVersion, "tree" | "path">,
+    version: Version,
+    left: Version | null,
+  ): boolean {
+    const linesIn = (of: Version | null): string[] => linesOf(this.blame.contents, of).map(withoutSpace);
+    const committed = new Set(linesIn(this.blame.base(tree, path)));
+    const kept = new Set(linesIn(left));
+    const work = linesIn(version).filter((line, index) => !committed.has(line) && (index > 0 || !left));
+    return work.length > 0 && work.filter((line) => !kept.has(line)).length * 2 > work.length;
+  }
+}

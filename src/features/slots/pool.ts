@@ -1,0 +1,91 @@
+// A pool's slots, shared by all of the user's repositories on this machine. Each is a seat with a lasting folder.
+import path from "node:path";
+import { type HeldByProcess, isAbandoned } from "../../coordination/occupancy.ts";
+import type { ProcessId } from "../../sessions/process.ts";
+import { userFolder } from "../../system/paths.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import { Seat } from "../../system/state/seat.ts";
+import { shapeOf } from "../../system/state/shape.ts";
+import { State } from "../../system/state/state.ts";
+import { endOrphan } from "./orphans.ts";
+
+export interface Job extends HeldByProcess {
+  /** For others to read: secrets are masked. */
+  readonly command: string;
+  readonly tree: string;
+  readonly since: number;
+  /** The command's own process, once it runs. */
+  readonly child?: ProcessId;
+}
+
+export interface Slot {
+  /** From 1. */
+  readonly number: number;
+  readonly seat: Seat<Job>;
+  /** Its cache, which outlasts every command. */
+  readonly folder: string;
+}
+
+interface Served {
+  readonly tree: string;
+  readonly at: number;
+}
+
+export const isJob = shapeOf<Job>({ process: "object", command: "string", tree: "string", since: "number" });
+const isServed = shapeOf<Served>({ tree: "string", at: "number" });
+
+const poolsIn = (kind: "state" | "cache", { env }: Runtime): string => path.resolve(userFolder(kind, env), "slots");
+
+export const poolNames = (runtime: Runtime): string[] => new State(poolsIn("state", runtime)).list("");
+
+export class Pool {
+  readonly runtime: Runtime;
+  readonly name: string;
+  readonly state: State;
+
+  constructor(runtime: Runtime, name: string) {
+    this.runtime = runtime;
+    this.name = name;
+    this.state = new State(path.join(poolsIn("state", runtime), name));
+  }
+
+  slot(number: number): Slot {
+    const folder = path.join(poolsIn("cache", this.runtime), this.name, String(number));
+    return { number, folder, seat: new Seat(this.state, `seats/${number}`, isJob) };
+  }
+
+  running(): (Job & { readonly slot: number })[] {
+    return this.state.list("seats").flatMap((name) => {
+      const occupant = this.slot(Number(name)).seat.occupant();
+      return occupant && !isAbandoned(occupant, this.runtime.now()) ? [{ ...occupant.record, slot: Number(name) }] : [];
+    });
+  }
+
+  /** The free slot that last served the job's tree, else one never used, else the one unused for longest. */
+  take(size: number, token: string, job: Job): Slot | undefined {
+    const rank = (slot: Slot): number => {
+      const served = this.lastServed(slot);
+      return served?.tree === job.tree ? -served.at : (served?.at ?? 0);
+    };
+    return Array.from({ length: size }, (_, index) => this.slot(index + 1))
+      .filter((slot) => this.isFree(slot))
+      .sort((a, b) => rank(a) - rank(b))
+      .find(({ seat }) => seat.take(token, job));
+  }
+
+  lastServed({ number }: Slot): Served | undefined {
+    return this.state.read(`served/${number}.json`, isServed);
+  }
+
+  noteServed({ number }: Slot, tree: string): void {
+    this.state.write(`served/${number}.json`, { tree, at: this.runtime.now() });
+  }
+
+  private isFree({ seat }: Slot): boolean {
+    const occupant = seat.occupant();
+    if (!occupant) return true;
+    if (!isAbandoned(occupant, this.runtime.now()) || !endOrphan(occupant.record.child)) return false;
+    seat.vacate(occupant.token);
+    return true;
+  }
+}

@@ -1,0 +1,80 @@
+// Waits for a slot, runs the command in it, copies its outputs back and gives the slot up.
+import path from "node:path";
+import { HEARTBEAT } from "../../coordination/occupancy.ts";
+import { identifyProcess } from "../../sessions/process.ts";
+import { freshId } from "../../system/hash.ts";
+import type { Env, Runtime } from "../../system/runtime.ts";
+import { maskSecrets } from "../../system/secrets.ts";
+import { makeFolder } from "../../system/state/files.ts";
+import { printable, shellLine } from "../../system/text.ts";
+import { clearOutputs, copyOutputs } from "./outputs.ts";
+import type { SlotPlan } from "./plan.ts";
+import { type Job, Pool, type Slot } from "./pool.ts";
+import { type Progress, waitForSlot } from "./queue.ts";
+
+/** How a command ended. */
+export type Ending = { readonly status: number } | { readonly signal: NodeJS.Signals };
+
+/** The front end's part: it has the terminal and the signals. */
+export interface SlotUser {
+  onWait(progress: Progress): void;
+  run(env: Env, onStart: (pid: number) => void): Promise<Ending>;
+}
+
+export interface SlotOutcome {
+  readonly ending: Ending;
+  /** Configured outputs that a successful command did not leave. */
+  readonly missing: readonly string[];
+}
+
+/** The tokens of the slots that the command runs inside. */
+const HELD = "COTENANT_SLOT_TOKENS";
+
+export async function runInSlot(runtime: Runtime, plan: SlotPlan, user: SlotUser): Promise<SlotOutcome> {
+  const pool = new Pool(runtime, plan.pool);
+  // A script that asks for a slot from inside one would wait for itself.
+  const enclosing = enclosingSlot(pool);
+  if (enclosing) return serve(pool, enclosing, plan, (env) => user.run(env, () => undefined));
+
+  const token = freshId();
+  const command = printable(maskSecrets(shellLine(plan.command)));
+  const job: Job = { process: identifyProcess(process.pid), command, tree: plan.tree, since: runtime.now() };
+  const slot = await waitForSlot(pool, plan.size, token, job, user.onWait);
+  const heartbeat = setInterval(() => slot.seat.beat(token, runtime.now()), HEARTBEAT);
+  const held = { [HELD]: `${runtime.env[HELD] ?? ""} ${token}`.trim() };
+  const noteChild = (pid: number): void =>
+    void slot.seat.amend(token, { ...job, since: runtime.now(), child: identifyProcess(pid) });
+  try {
+    return await serve(pool, slot, plan, (env) => user.run({ ...env, ...held }, noteChild));
+  } finally {
+    clearInterval(heartbeat);
+    slot.seat.vacate(token);
+  }
+}
+
+function enclosingSlot(pool: Pool): Slot | undefined {
+  const tokens = pool.runtime.env[HELD]?.split(" ") ?? [];
+  const slots = tokens.length > 0 ? pool.running().map(({ slot }) => pool.slot(slot)) : [];
+  return slots.find(({ seat }) => tokens.includes(seat.occupant()?.token ?? "none"));
+}
+
+async function serve(pool: Pool, slot: Slot, plan: SlotPlan, run: (env: Env) => Promise<Ending>): Promise<SlotOutcome> {
+  const previous = pool.lastServed(slot)?.tree;
+  const changed = previous !== undefined && previous !== plan.tree;
+  const folders = Object.entries(plan.env).map(([name, inside]) => [name, path.join(slot.folder, inside)] as const);
+  makeFolder(slot.folder);
+  if (previous !== plan.tree) clearOutputs(slot.folder, plan.outputs);
+  for (const [, folder] of folders) makeFolder(folder);
+  pool.noteServed(slot, plan.tree);
+  const ending = await run({
+    ...pool.runtime.env,
+    ...Object.fromEntries(folders),
+    COTENANT_SLOT: String(slot.number),
+    COTENANT_SLOT_DIR: slot.folder,
+    COTENANT_SLOT_TREE: plan.tree,
+    COTENANT_SLOT_TREE_CHANGED: changed ? "1" : undefined,
+    COTENANT_SLOT_PREVIOUS_TREE: changed ? previous : undefined,
+  });
+  const succeeded = "status" in ending && ending.status === 0;
+  return { ending, missing: succeeded ? copyOutputs(slot.folder, plan.outputs, plan.tree) : [] };
+}

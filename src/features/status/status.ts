@@ -1,0 +1,164 @@
+// Who is here, where, owning what. Plain data, for the command line, the MCP server and the library.
+import path from "node:path";
+import type { ConfigProblem } from "../../config/config.ts";
+import { type Claim, heldClaims } from "../../coordination/claims.ts";
+import { baselineOf } from "../../guard/notices/baseline.ts";
+import { isSwitchedOff } from "../../guard/pipeline.ts";
+import { Blame } from "../../ownership/blame.ts";
+import { dirtyFiles } from "../../ownership/dirty.ts";
+import { touchedFiles } from "../../sessions/activity.ts";
+import { readLegacyRegistry } from "../../sessions/legacy-registry.ts";
+import type { Sessions } from "../../sessions/registry.ts";
+import type { Session, SessionState } from "../../sessions/session.ts";
+import { zoneAt } from "../../sessions/zones.ts";
+import { type Repository, repositoriesOf } from "../../store/repository.ts";
+import { unique, uniqueBy } from "../../system/collections.ts";
+import { messageOf } from "../../system/errors.ts";
+import { headOf, type Operation, operationIn } from "../../system/git/head.ts";
+import { isPresent } from "../../system/git/holdings.ts";
+import { type Tree, treesOf } from "../../system/git/trees.ts";
+import { DAY } from "../../system/time.ts";
+import { type LogLine, readLog } from "../log/log.ts";
+
+export interface StatusReport {
+  readonly sessions: readonly SessionReport[];
+  readonly trees: readonly TreeReport[];
+  readonly claims: readonly Claim[];
+  /** The last day's refusals, overrides and losses, newest first. */
+  readonly recent: readonly LogLine[];
+  readonly health: Health;
+}
+
+export interface SessionReport {
+  readonly id: string;
+  readonly name: string;
+  readonly client: string;
+  readonly state: SessionState;
+  readonly tree: string | null;
+  readonly branch: string | null;
+  /** Its uncommitted files: from the root of `tree`, or absolute in another tree. */
+  readonly files: readonly string[];
+  /** Every file that it has changed, committed or not, spelled the same way. */
+  readonly touched: readonly string[];
+  readonly topic: string | null;
+  readonly home: string | null;
+  readonly parent: string | null;
+  readonly pid: number | null;
+  readonly startedAt: number;
+  readonly seenAt: number;
+  /** The HEAD and upstream that it last knew of, in `tree`. */
+  readonly baseline: { readonly head: string | null; readonly upstream: string | null } | null;
+}
+
+export interface TreeReport {
+  readonly root: string;
+  readonly branch: string | null;
+  readonly isolated: boolean;
+  readonly operation: Operation | null;
+  /** Why its files could not be listed. */
+  readonly problem: string | null;
+  readonly files: readonly FileReport[];
+}
+
+export interface FileReport {
+  readonly path: string;
+  readonly staged: boolean;
+  readonly untracked: boolean;
+  /** `session` is null for what nobody recorded. None for a generated file. */
+  readonly owners: readonly {
+    readonly session: string | null;
+    readonly name: string | null;
+    readonly presumed: boolean;
+  }[];
+}
+
+export interface Health {
+  readonly switchedOff: boolean;
+  readonly preset: string;
+  readonly configProblems: readonly ConfigProblem[];
+  readonly untrusted: readonly string[];
+  readonly damaged: readonly string[];
+  /** Lines of pi-checkout-guard's registry that could not be read. */
+  readonly damagedLegacyLines: number;
+  /** Checks that could not run, in the last day. */
+  readonly errors: number;
+}
+
+/** Sessions that are over are left out unless they have left work behind, or `all` is set. */
+export function statusOf(sessions: Sessions, { all = false } = {}): StatusReport {
+  const { scope } = sessions;
+  const repositories = repositoriesOf(scope);
+  const trees = repositories.flatMap((repo) => treesOf(repo.commonDir).map((tree) => treeReport(repo, sessions, tree)));
+  const owners = trees.flatMap(({ files }) =>
+    files.flatMap((file) => file.owners.flatMap(({ session }) => (session ? (sessions.find(session) ?? []) : []))),
+  );
+  const listed = all ? [...sessions.present(), ...sessions.archived()] : [...sessions.active(), ...owners];
+  const lastDay = readLog(sessions, { since: scope.runtime.now() - DAY });
+  const states = [scope.registry, ...repositories.map(({ state }) => state)];
+  return {
+    sessions: uniqueBy(listed, ({ id }) => id).map((session) => sessionReport(sessions, session, trees)),
+    trees,
+    claims: heldClaims(sessions),
+    recent: lastDay.filter(({ kind }) => ["block", "ask", "override", "loss"].includes(kind)).slice(0, 5),
+    health: {
+      switchedOff: isSwitchedOff(scope.runtime),
+      preset: scope.config.preset,
+      configProblems: scope.loaded.problems,
+      untrusted: scope.loaded.untrusted.map(({ key }) => key),
+      damaged: unique(states.flatMap(({ damage }) => [...damage.keys()])),
+      damagedLegacyLines: readLegacyRegistry(scope)?.damagedLines ?? 0,
+      errors: lastDay.filter(({ kind }) => kind === "error").length,
+    },
+  };
+}
+
+function treeReport(repo: Repository, sessions: Sessions, tree: Tree): TreeReport {
+  const known = {
+    root: tree.root,
+    branch: headOf(repo.runtime, tree).branch ?? null,
+    isolated: tree.linked || zoneAt(repo, tree.root)?.isolated === true,
+    operation: operationIn(repo.runtime, tree) ?? null,
+  };
+  if (tree.linked && !isPresent(tree)) return { ...known, problem: "its folder is missing", files: [] };
+  try {
+    const files = dirtyFiles(new Blame(repo, sessions), sessions, undefined, tree).map((file) => ({
+      ...file,
+      owners: file.owners.map(({ session, presumed }) => ({
+        session: session?.id ?? null,
+        name: session?.name ?? null,
+        presumed,
+      })),
+    }));
+    return { ...known, problem: null, files };
+  } catch (error) {
+    return { ...known, problem: messageOf(error), files: [] };
+  }
+}
+
+function sessionReport(sessions: Sessions, session: Session, trees: readonly TreeReport[]): SessionReport {
+  const { id, name, client, tree, startedAt, seenAt } = session;
+  const spelled = (root: string, file: string): string => (root === tree ? file : path.join(root, file));
+  const baseline = baselineOf(sessions.scope, session).find(({ root }) => root === tree);
+  const standing = sessions.isActive(session) ? trees.find(({ root }) => root === tree) : undefined;
+  return {
+    id,
+    name,
+    client,
+    state: sessions.stateOf(session),
+    tree: tree ?? null,
+    branch: standing ? standing.branch : (session.branch ?? null),
+    files: trees.flatMap(({ root, files }) =>
+      files
+        .filter(({ owners }) => owners.some((owner) => owner.session === id))
+        .map((file) => spelled(root, file.path)),
+    ),
+    touched: touchedFiles(sessions.scope, id).map((file) => spelled(file.root, file.path)),
+    topic: session.topic ?? null,
+    home: session.home ?? null,
+    parent: session.parent ?? null,
+    pid: session.process?.pid ?? null,
+    startedAt,
+    seenAt,
+    baseline: baseline ? { head: baseline.commit ?? null, upstream: baseline.upstream?.tip ?? null } : null,
+  };
+}

@@ -1,0 +1,109 @@
+import type { Blame } from "../../ownership/blame.ts";
+import { type IsChosen, withoutWorkOf } from "../../ownership/lines/split.ts";
+import { type Mark, type Weave, workIn } from "../../ownership/lines/weave.ts";
+import type { TouchedFile } from "../../sessions/activity.ts";
+import { sameVersion, type Version } from "../../store/contents.ts";
+import type { Tree } from "../../system/git/trees.ts";
+import { inDiskForm, onDisk } from "../saved/found.ts";
+import { Saved } from "../saved/saved.ts";
+import { isSelected, type Requester } from "../shared/requester.ts";
+import type { Rewrite } from "../shared/rewrite.ts";
+import { dirtyIn, type NamedTangle, namedTangles } from "../shared/work.ts";
+import { weaveOfDeleted } from "./deleted.ts";
+
+interface UndoStep extends Rewrite {
+  /** The lines of `from`. */
+  readonly was: Weave;
+  readonly presumed: boolean;
+  readonly others: readonly Mark[];
+}
+
+export interface TreePlan {
+  readonly tree: Tree;
+  readonly steps: readonly UndoStep[];
+  readonly staged: readonly string[];
+  readonly tangles: readonly NamedTangle[];
+}
+
+interface Choice {
+  readonly paths: readonly string[];
+  readonly since: number | undefined;
+  readonly isChosen: IsChosen;
+  readonly touched: readonly TouchedFile[];
+}
+
+export function planTree(
+  who: Requester,
+  blame: Blame,
+  tree: Tree,
+  { paths, since, isChosen, touched }: Choice,
+): TreePlan {
+  const dirty = dirtyIn(blame, tree, paths).filter(({ submodule, conflicted }) => !submodule && !conflicted);
+  const names = new Set([
+    ...dirty.map(({ path }) => path),
+    ...blame.statuses.of(tree).ignoredFiles.filter((path) => isSelected(path, paths)),
+  ]);
+  const earlier = touched.flatMap(({ root, path }) => (root === tree.root && isSelected(path, paths) ? path : []));
+  const steps: UndoStep[] = [];
+  const tangles: NamedTangle[] = [];
+  for (const path of new Set([...names, ...earlier])) {
+    const was = names.has(path) ? weaveOfPresent(blame, tree, path, since) : weaveOfDeleted(blame, tree, path);
+    if (!was) continue;
+    const split = withoutWorkOf(blame.contents, was, isChosen);
+    if (split.tangles) tangles.push(...namedTangles(who, path, split.tangles));
+    else if (split.weave.some((line, index) => line !== was[index])) {
+      steps.push(stepFor(blame, tree, { path, was, weave: split.weave, to: split.version }, isChosen));
+    }
+  }
+  const staged = dirty.filter(({ path, staged: isStaged, intentToAdd }) =>
+    intentToAdd
+      ? steps.some((step) => step.path === path && !step.to)
+      : isStaged && blame.marks({ tree, path, layer: "staged" }).some(isChosen),
+  );
+  return { tree, tangles, steps: checkedOut(blame, tree, steps), staged: staged.map(({ path }) => path) };
+}
+
+function stepFor(
+  blame: Blame,
+  tree: Tree,
+  { path, was, weave, to }: Pick<UndoStep, "path" | "was" | "weave" | "to">,
+  isChosen: IsChosen,
+): UndoStep {
+  const base = blame.base(tree, path);
+  const marks = workIn(was).map(({ mark }) => mark);
+  const endsClean = workIn(weave).length === 0;
+  return {
+    path,
+    from: onDisk(blame.contents, { tree, path }),
+    to: withOldBits(blame, tree, path, endsClean ? base : to),
+    weave,
+    was,
+    base,
+    presumed: marks.some((mark) => isChosen(mark) && mark.presumed),
+    others: marks.filter((mark) => !isChosen(mark)),
+  };
+}
+
+function weaveOfPresent(blame: Blame, tree: Tree, path: string, splitAt: number | undefined): Weave | undefined {
+  const question = blame.question({ tree, path, layer: "file" });
+  return question.history.length > 0 ? blame.weaveFor({ tree, path }, { ...question, splitAt }) : undefined;
+}
+
+/** A file that comes back has the permission bits that it had. */
+function withOldBits(blame: Blame, tree: Tree, path: string, version: Version | null): Version | null {
+  const seen = new Saved(blame.contents)
+    .sightings(tree.id, path)
+    .findLast((each) => sameVersion(each.version, version) && each.version?.perm !== undefined);
+  return seen?.version ?? version;
+}
+
+/** A file that ends up clean is what a checkout would write. */
+function checkedOut(blame: Blame, tree: Tree, steps: readonly UndoStep[]): UndoStep[] {
+  const clean = steps
+    .filter(({ path, to }) => sameVersion(to, blame.base(tree, path)))
+    .map(({ path, to }) => ({ path, version: to }));
+  const converted = new Map(inDiskForm(blame.contents, tree, clean).map(({ path, version }) => [path, version]));
+  return steps
+    .map((step) => ({ ...step, to: converted.get(step.path) ?? step.to }))
+    .filter(({ from, to }) => !sameVersion(from, to));
+}

@@ -1,0 +1,77 @@
+import { shown } from "../../system/text.ts";
+
+/** `number` is a `#23` that may be a PR or an issue, and `name` a word that may be a branch, a path or a commit. */
+export type Kind = "pr" | "issue" | "number" | "branch" | "commit" | "file" | "ticket" | "name";
+
+export interface Reference {
+  readonly kind: Kind;
+  readonly id: string;
+  /** `HOST/OWNER/NAME` or `OWNER/NAME`, for a PR or issue that names its repository. */
+  readonly repository?: string;
+  /** It only looks like a reference, so finding nothing by that name is no news. */
+  readonly tentative?: boolean;
+}
+
+export type State =
+  | "exists"
+  | "open"
+  | "draft"
+  | "merged"
+  | "closed"
+  | "done"
+  | "pushed"
+  | "to do"
+  | "in progress"
+  | "in review"
+  | "blocked";
+
+/** What a note says of a reference. */
+export interface Claim {
+  readonly state: State;
+  readonly holds: boolean;
+}
+
+export interface Mention extends Reference {
+  readonly claim?: Claim;
+  /** Absent for an argument. */
+  readonly line?: number;
+}
+
+/** What the world says of a reference. */
+export interface Facts {
+  /** What it turned out to be. */
+  readonly kind?: Kind;
+  /** Completes "it …": "was merged". */
+  readonly summary: string;
+  /** A state that is left out could not be established. */
+  readonly states: Readonly<Partial<Record<State, boolean>>>;
+  /** What could not be checked, and why. */
+  readonly gap?: string;
+  /** Nothing of that name has been here, as far as can be told. */
+  readonly neverSeen?: boolean;
+}
+
+export const unknowable = (gap: string): Facts => ({ summary: "", states: {}, gap });
+
+const NOUNS: Readonly<Record<Kind, string>> = {
+  pr: "PR ",
+  issue: "issue ",
+  number: "",
+  branch: "branch ",
+  commit: "commit ",
+  file: "",
+  ticket: "",
+  name: "",
+};
+
+export const isNumbered = (kind: Kind): boolean => kind === "pr" || kind === "issue" || kind === "number";
+
+export function nameOf({ kind, id, repository }: Reference): string {
+  const place = repository ? shown(repository.replace(/^github\.com\//, "")) : "";
+  return NOUNS[kind] + (isNumbered(kind) ? `${place}#${id}` : shown(id));
+}
+
+export function claimText({ state, holds }: Claim): string {
+  if (state === "exists") return holds ? "exists" : "is gone";
+  return `is ${holds ? "" : "not "}${state === "draft" ? "a draft" : state}`;
+}

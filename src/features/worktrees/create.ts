@@ -1,0 +1,140 @@
+// Makes a tree and its branch: all of it, or nothing. Each name is reserved atomically, so a failure undoes only its own.
+
+import fs from "node:fs";
+import path from "node:path";
+import { recordMade } from "../../ownership/makers.ts";
+import type { Session } from "../../sessions/session.ts";
+import type { Repository } from "../../store/repository.ts";
+import { codeOf, Refusal } from "../../system/errors.ts";
+import { despiteContention } from "../../system/git/contention.ts";
+import { gitOf, headOf, refValue } from "../../system/git/head.ts";
+import { checkoutGit } from "../../system/git/remote.ts";
+import { GitError } from "../../system/git/run.ts";
+import { gitDirOf, type Tree, treeOf, treesOf } from "../../system/git/trees.ts";
+import { canonical, lstat, namesIn, upwards } from "../../system/paths.ts";
+import { shown } from "../../system/text.ts";
+import { deleteBranch, eraseTree } from "./erase.ts";
+import { folderFor, taken } from "./names.ts";
+import { type Furnishing, furnish } from "./set-up.ts";
+import { findStart, type Start, type StartRequest } from "./start.ts";
+
+export interface TreeRequest extends StartRequest {
+  /** A folder that is empty or not there. */
+  readonly path?: string;
+  /** False leaves out the links, the copies and the set-up command. */
+  readonly setup?: boolean;
+  readonly interruption?: AbortSignal;
+}
+
+export interface NewTree extends Furnishing {
+  readonly tree: Tree;
+  readonly branch: string;
+  readonly start: Start;
+}
+
+type Undo = (step: () => void) => void;
+
+const UNFURNISHED: Furnishing = { linked: [], copied: [], notes: [] };
+
+export const createTree = (repo: Repository, caller: Session | undefined, request: TreeRequest): Promise<NewTree> =>
+  createTreeAnd(repo, caller, request, (made) => made);
+
+/** If `finish` throws, the tree is undone too. */
+export async function createTreeAnd<T>(
+  repo: Repository,
+  caller: Session | undefined,
+  request: TreeRequest,
+  finish: (made: NewTree) => T,
+): Promise<T> {
+  const { branch } = request;
+  const start = findStart(repo, request);
+  const undoing: (() => void)[] = [];
+  const undo: Undo = (step) => undoing.unshift(step);
+  try {
+    const root = reserveFolder(repo, request, undo);
+    if (!start.attach) createBranch(repo, branch, start, undo);
+    const tree = checkOut(repo, root, branch, undo);
+    const furnishing = request.setup === false ? UNFURNISHED : await furnish(repo, tree, request.interruption);
+    recordMade(repo, [{ what: "tree", key: root, tree: tree.id, by: caller ? [caller.id] : [], session: caller?.id }]);
+    return finish({ ...furnishing, tree, branch, start, notes: [...start.notes, ...furnishing.notes] });
+  } catch (error) {
+    for (const step of undoing) step();
+    throw error;
+  }
+}
+
+function reserveFolder(repo: Repository, request: TreeRequest, undo: Undo): string {
+  const chosen = request.path === undefined ? undefined : canonical(path.resolve(repo.runtime.cwd, request.path));
+  const wanted = chosen ?? folderFor(repo, request.branch);
+  const registered = new Set(treesOf(repo.commonDir).map(({ root }) => root));
+  const made = [...upwards(path.dirname(wanted))].filter((folder) => !lstat(folder));
+  fs.mkdirSync(path.dirname(wanted), { recursive: true });
+  undo(() => made.forEach(removeIfEmpty));
+  for (let number = 1; ; number++) {
+    const root = number === 1 ? wanted : `${wanted}-${number}`;
+    if (!registered.has(root) && makeFolderOnce(root)) {
+      made.unshift(root);
+      return root;
+    }
+    if (!chosen) continue;
+    if (!registered.has(root) && isEmptyFolder(root)) return root;
+    throw new Refusal(`${shown(root)} is in use`, "Give --path a folder that is empty or not there yet.");
+  }
+}
+
+function makeFolderOnce(folder: string): boolean {
+  try {
+    fs.mkdirSync(folder);
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+    throw error;
+  }
+}
+
+const isEmptyFolder = (folder: string): boolean =>
+  Boolean(lstat(folder)?.isDirectory()) && namesIn(folder).length === 0;
+
+function removeIfEmpty(folder: string): void {
+  if (isEmptyFolder(folder)) fs.rmdirSync(folder);
+}
+
+/** It has no upstream but its own twin on the remote, so that a plain push can never go to the base. */
+function createBranch(repo: Repository, branch: string, { commit, from, tracks }: Start, undo: Undo): void {
+  const git = gitOf(repo.runtime, repo.commonDir);
+  const ref = `refs/heads/${branch}`;
+  despiteContention(() => {
+    if (refValue(repo.runtime, repo.commonDir, ref)) throw taken(repo, branch, "here");
+    git.text(["update-ref", "--create-reflog", "-m", `branch: Created from ${from}`, ref, commit, ""]);
+  });
+  undo(() => deleteBranch(repo, branch, commit));
+  if (!tracks) return;
+  despiteContention(() => git.text(["config", "--local", `branch.${branch}.remote`, tracks]));
+  despiteContention(() => git.text(["config", "--local", `branch.${branch}.merge`, ref]));
+}
+
+function checkOut(repo: Repository, root: string, branch: string, undo: Undo): Tree {
+  // Another command may have been given the same empty folder, and its tree is on another branch.
+  const added = (): Tree | undefined => {
+    const gitDir = gitDirOf(root);
+    const tree = gitDir ? treeOf(root, gitDir) : undefined;
+    return tree && headOf(repo.runtime, tree).branch === branch ? tree : undefined;
+  };
+  // A partial clone must fetch what it checks out.
+  const git = checkoutGit(repo.runtime, repo.commonDir).with({ GIT_NO_LAZY_FETCH: undefined });
+  despiteContention(() => {
+    try {
+      git.text(["worktree", "add", "-q", "--", root, branch]);
+    } catch (error) {
+      // A failing post-checkout hook fails the command and leaves the tree.
+      const left = added();
+      if (left) eraseTree(repo, left);
+      throw error;
+    }
+  });
+  const gitDir = gitDirOf(root);
+  if (!gitDir) throw new GitError(`git made no tree in ${shown(root)}`);
+  const tree = treeOf(root, gitDir);
+  undo(() => eraseTree(repo, tree));
+  return tree;
+}

@@ -1,0 +1,47 @@
+// Which processes stand in a folder or have a file open there. Only those that the system shows this user are seen.
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import { namesIn, readTextIfAny } from "../../system/paths.ts";
+import { SECOND } from "../../system/time.ts";
+
+export interface RunningProcess {
+  readonly pid: number;
+  readonly name: string;
+  /** Its folder and its open files. */
+  readonly places: readonly string[];
+}
+
+/** Undefined if the system would not say. Windows has no such list: there the removal itself finds out. */
+export function runningProcesses(): RunningProcess[] | undefined {
+  if (process.platform === "win32") return [];
+  return process.platform === "linux" ? fromProc() : fromLsof();
+}
+
+function fromProc(): RunningProcess[] | undefined {
+  const pids = namesIn("/proc").filter((name) => /^\d+$/.test(name));
+  if (pids.length === 0) return undefined;
+  return pids.map((pid) => {
+    const links = ["cwd", "exe", ...namesIn(`/proc/${pid}/fd`).map((descriptor) => `fd/${descriptor}`)];
+    const places = links.flatMap((link) => targetOf(`/proc/${pid}/${link}`) ?? []);
+    return { pid: Number(pid), name: readTextIfAny(`/proc/${pid}/comm`)?.trim() ?? "", places };
+  });
+}
+
+function targetOf(link: string): string | undefined {
+  try {
+    return fs.readlinkSync(link);
+  } catch {
+    return undefined;
+  }
+}
+
+function fromLsof(): RunningProcess[] | undefined {
+  const options = { encoding: "utf8", timeout: 30 * SECOND, maxBuffer: 2 ** 28 } as const;
+  const { stdout, error } = spawnSync("lsof", ["-nPw", "-Fpcn"], options);
+  if (error || !stdout) return undefined;
+  return stdout.split(/^(?=p\d+$)/m).map((record) => {
+    const fields = (letter: string): string[] =>
+      record.split("\n").flatMap((line) => (line.startsWith(letter) ? line.slice(1) : []));
+    return { pid: Number(fields("p")[0]), name: fields("c")[0] ?? "", places: fields("n") };
+  });
+}

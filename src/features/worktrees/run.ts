@@ -1,0 +1,188 @@
+// One command in a tree that exists for it alone. The tree goes however the command ends; its work does not.
+
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { lockOn } from "../../coordination/tree-locks.ts";
+import { Sessions } from "../../sessions/registry.ts";
+import type { Session } from "../../sessions/session.ts";
+import type { Repository } from "../../store/repository.ts";
+import { occasion } from "../../store/snapshot.ts";
+import { UserError } from "../../system/errors.ts";
+import { mainRemote } from "../../system/git/branches.ts";
+import { ghText } from "../../system/git/gh.ts";
+import { gitOf, refValue } from "../../system/git/head.ts";
+import { commitsOnlyAt, holdingsOf, isPresent } from "../../system/git/holdings.ts";
+import { checkoutGit, remotesOf, unattended } from "../../system/git/remote.ts";
+import { Git } from "../../system/git/run.ts";
+import type { Status } from "../../system/git/status.ts";
+import { type Tree, treesOf } from "../../system/git/trees.ts";
+import { canonical, isUnder } from "../../system/paths.ts";
+import type { Env } from "../../system/runtime.ts";
+import { maskSecrets } from "../../system/secrets.ts";
+import { listed, shellLine, shown } from "../../system/text.ts";
+import type { Ending } from "../slots/run.ts";
+import { checkInterruption, envFor } from "./command.ts";
+import { createTree, type NewTree, type TreeRequest } from "./create.ts";
+import { deleteBranch, eraseTree } from "./erase.ts";
+import { ignoredFilesOf } from "./ignored.ts";
+import { slugOf } from "./names.ts";
+import { restoreLine, saveTree } from "./save.ts";
+import { TreeJudge } from "./verdict.ts";
+
+export interface RunRequest extends Omit<TreeRequest, "path"> {
+  readonly command: readonly string[];
+  /** Runs the command. The front end does it, since the terminal and the signals are its. */
+  readonly execute: (root: string, env: Env) => Promise<Ending>;
+  readonly push?: boolean;
+  /** Pushes too. */
+  readonly pr?: { readonly title?: string; readonly body?: string; readonly draft?: boolean };
+}
+
+export type RunEvent =
+  | { readonly kind: "made"; readonly made: NewTree }
+  | { readonly kind: "no-commits" }
+  | { readonly kind: "pushed"; readonly remote: string }
+  | { readonly kind: "pull-request"; readonly url: string }
+  | { readonly kind: "saved"; readonly restore: string; readonly what: readonly string[] }
+  | { readonly kind: "tree-left"; readonly root: string; readonly why: string }
+  | { readonly kind: "cleared"; readonly branchKept: boolean };
+
+type Report = (event: RunEvent) => void;
+
+export async function runInTree(
+  repo: Repository,
+  caller: Session | undefined,
+  request: RunRequest,
+  report: Report,
+): Promise<Ending> {
+  const { runtime } = repo;
+  const { interruption, branch } = request;
+  const remote = request.push || request.pr ? remoteToPublishTo(repo, request) : undefined;
+  const folder = fs.mkdtempSync(path.join(canonical(runtime.env.TMPDIR || tmpdir()), `cotenant-${slugOf(branch)}-`));
+  const made = await createTree(repo, caller, { ...request, path: folder }).catch((error: unknown) => {
+    fs.rmSync(folder, { recursive: true, force: true });
+    throw error;
+  });
+  try {
+    report({ kind: "made", made });
+    await checkInterruption(interruption);
+    const ending = await request.execute(folder, envFor(folder, runtime.env));
+    if (remote && "status" in ending && ending.status === 0) {
+      await checkInterruption(interruption);
+      publish(repo, made, remote, request, report);
+    }
+    return ending;
+  } finally {
+    clearAway(repo, caller, made, request, report);
+  }
+}
+
+/** Asked before the command runs, so that an hour's work does not end in a failure that was plain from the start. */
+function remoteToPublishTo(repo: Repository, { pr }: RunRequest): string {
+  const git = checkoutGit(repo.runtime, repo.commonDir);
+  const remote = mainRemote(remotesOf(git));
+  if (remote === undefined) throw new UserError("there is no remote to push to", "Leave out --push and --pr.");
+  const gh = pr && ghText(repo.runtime, git.cwd, ["--version"]);
+  if (gh?.ok === false && gh.kind === "unavailable") {
+    throw new UserError(`no pull request can be opened: ${gh.why}`, "Install gh, or use --push.");
+  }
+  return remote;
+}
+
+function publish(repo: Repository, made: NewTree, remote: string, { pr }: RunRequest, report: Report): void {
+  const { tree, branch, start } = made;
+  const ref = `refs/heads/${branch}`;
+  const isFresh = !start.attach && !start.tracks;
+  if (isFresh && refValue(repo.runtime, repo.commonDir, ref) === start.commit) {
+    report({ kind: "no-commits" });
+    return;
+  }
+  // In the tree, so that a pre-push hook sees the branch's files.
+  unattended(new Git(repo.runtime, tree.root)).text(["push", "-q", "--set-upstream", "--", remote, `${ref}:${ref}`]);
+  report({ kind: "pushed", remote });
+  if (!pr) return;
+  const answer = ghText(repo.runtime, tree.root, [
+    ...["pr", "create", "--head", branch, "--fill"],
+    ...(start.target ? ["--base", start.target] : []),
+    ...(pr.title === undefined ? [] : ["--title", pr.title]),
+    ...(pr.body === undefined ? [] : ["--body", pr.body]),
+    ...(pr.draft ? ["--draft"] : []),
+  ]);
+  if (answer.ok) report({ kind: "pull-request", url: answer.value.split("\n").at(-1) ?? "" });
+  else {
+    throw new UserError(
+      `the branch was pushed, but no pull request was opened: ${answer.why}`,
+      `To try again, run: ${shellLine(["gh", "pr", "create", "--fill", "--head", branch])}`,
+    );
+  }
+}
+
+function clearAway(
+  repo: Repository,
+  caller: Session | undefined,
+  made: NewTree,
+  request: RunRequest,
+  report: Report,
+): void {
+  const { runtime, commonDir } = repo;
+  const { tree, branch, start } = made;
+  const isRegistered = treesOf(commonDir).some(({ root }) => root === tree.root);
+  const obstacle = isPresent(tree) ? saveLeftovers(repo, caller, made, request, report) : undefined;
+  if (obstacle) {
+    report({ kind: "tree-left", root: tree.root, why: obstacle });
+    return;
+  }
+  if (isRegistered) eraseTree(repo, tree);
+  const deleted = !start.attach && deleteBranch(repo, branch, start.commit);
+  report({
+    kind: "cleared",
+    branchKept: !deleted && refValue(runtime, commonDir, `refs/heads/${branch}`) !== undefined,
+  });
+}
+
+/** Gives the reason why the tree must stay, if there is one. */
+function saveLeftovers(
+  repo: Repository,
+  caller: Session | undefined,
+  { tree, branch, linked, copied }: NewTree,
+  { command }: RunRequest,
+  report: Report,
+): string | undefined {
+  const holdings = holdingsOf(repo.runtime, tree);
+  const { head, uncommitted, status } = holdings;
+  const lock = lockOn(tree)?.kind;
+  if (lock === "keep" || lock === "person") return "the command locked it";
+  const beyondSnapshots = new TreeJudge(repo, new Sessions(repo), caller)
+    .work(tree, holdings)
+    .find(({ code }) => code !== "uncommitted" && code !== "operation");
+  if (beyondSnapshots) return beyondSnapshots.text;
+  const isOwn = (name: string): boolean => ![...linked, ...copied].some((brought) => isUnder(name, brought));
+  const unsavable = status ? unsavableAmong(repo, tree, status, isOwn) : [];
+  if (unsavable.length > 0) return `it has ignored files that cannot be saved: ${listed(unsavable)}`;
+  const ignored = status ? ignoredFilesOf(repo, tree, status).toSave : [];
+  const git = gitOf(repo.runtime, repo.commonDir);
+  const isAdrift = !head.branch && head.commit !== undefined && commitsOnlyAt(git, [head.commit]) > 0;
+  if (uncommitted.length + ignored.length === 0 && !isAdrift) return undefined;
+  const why = occasion(maskSecrets(shellLine(["cotenant", "worktree", "run", branch, "--", ...command])), caller?.id);
+  const { skipped, hasCommits } = saveTree(repo, tree, why, [...uncommitted, ...ignored]);
+  const lacking = skipped.filter(({ path }) => uncommitted.includes(path));
+  if (lacking.length > 0)
+    return `${listed(lacking.map(({ path, why }) => `${shown(path)} (${why})`))} could not be saved`;
+  if (isAdrift && !hasCommits) return "the commits on its detached HEAD could not be saved";
+  const files = [...uncommitted, ...ignored.filter(isOwn)].map(shown);
+  const what = [...(isAdrift ? ["commits on a detached HEAD"] : []), ...files];
+  if (what.length > 0) report({ kind: "saved", restore: restoreLine(tree, why.id), what });
+  return undefined;
+}
+
+/** What was copied from the primary tree is still there, and need not keep this one. */
+function unsavableAmong(
+  repo: Repository,
+  tree: Tree,
+  status: Status,
+  isOwn: (name: string) => boolean,
+): readonly string[] {
+  const own = { ignoredFiles: status.ignoredFiles.filter(isOwn), ignoredFolders: status.ignoredFolders.filter(isOwn) };
+  return ignoredFilesOf(repo, tree, own).unsavable;
+}

@@ -1,0 +1,90 @@
+// Gives a new tree what git does not: links to and copies of ignored paths, and the set-up command.
+import fs from "node:fs";
+import path from "node:path";
+import type { Repository } from "../../store/repository.ts";
+import { unique } from "../../system/collections.ts";
+import { UserError } from "../../system/errors.ts";
+import { gitIn } from "../../system/git/head.ts";
+import { ignoredAs } from "../../system/git/ignored.ts";
+import { readStatus } from "../../system/git/status.ts";
+import { primaryTree, type Tree } from "../../system/git/trees.ts";
+import { matchesGlob } from "../../system/glob.ts";
+import { canonical, isWithin, lstat, readTextIfAny } from "../../system/paths.ts";
+import { quoted, shown } from "../../system/text.ts";
+import { checkInterruption, runAside } from "./command.ts";
+
+export interface Furnishing {
+  readonly linked: readonly string[];
+  readonly copied: readonly string[];
+  readonly notes: readonly string[];
+}
+
+export async function furnish(repo: Repository, tree: Tree, interruption?: AbortSignal): Promise<Furnishing> {
+  const source = primaryTree(repo.commonDir);
+  const brought = bringIgnored(repo, source, tree);
+  await runSetup(repo, tree, source, interruption);
+  excludeLinks(repo, tree, brought.linked);
+  const waiting = repo.loaded.untrusted.filter(({ key }) => key.startsWith("worktrees."));
+  const notes = waiting.map(({ key }) => `${shown(key)} in the config waits for \`cotenant trust\`, and was not used`);
+  return { ...brought, notes: [...brought.notes, ...notes] };
+}
+
+function bringIgnored({ runtime, config }: Repository, source: Tree | undefined, tree: Tree): Furnishing {
+  const { link, copy } = config.worktrees;
+  const nothing = { linked: [], copied: [], notes: [] };
+  if (link.length + copy.length === 0) return nothing;
+  if (!source) return { ...nothing, notes: ["a bare clone has no checkout to link or copy ignored paths from"] };
+  const { ignoredFiles, ignoredFolders } = readStatus(runtime, source);
+  const matching = (patterns: readonly string[]): string[] =>
+    unique([
+      ...[...ignoredFiles, ...ignoredFolders].filter((name) => matchesGlob(name, patterns)),
+      ...patterns.map((name) => name.replace(/^\.?\/|\/+$/g, "")).filter((name) => lstat(path.join(source.root, name))),
+    ]);
+  const bring = (name: string, make: (from: string, to: string) => void): boolean => {
+    const to = path.join(tree.root, name);
+    // What the branch tracks stays, and a tracked symlink must not lead the write out of the tree.
+    if (lstat(to) || !isWithin(canonical(to), tree.root)) return false;
+    fs.mkdirSync(path.dirname(to), { recursive: true });
+    make(path.join(source.root, name), to);
+    return true;
+  };
+  const linked = matching(link).filter((name) => bring(name, makeLink));
+  return { linked, copied: matching(copy).filter((name) => bring(name, makeCopy)), notes: [] };
+}
+
+/** On Windows a junction needs no privilege. Elsewhere the type is ignored. */
+const makeLink = (from: string, to: string): void =>
+  fs.symlinkSync(from, to, lstat(canonical(from))?.isDirectory() ? "junction" : "file");
+
+const makeCopy = (from: string, to: string): void =>
+  fs.cpSync(canonical(from), to, {
+    recursive: true,
+    verbatimSymlinks: true,
+    preserveTimestamps: true,
+    mode: fs.constants.COPYFILE_FICLONE,
+  });
+
+/** The usual pattern `node_modules/` fits no link, which `git add -A` would then commit. */
+function excludeLinks({ runtime, commonDir }: Repository, tree: Tree, links: readonly string[]): void {
+  const exposed = links.filter((name) => !name.includes("\n") && !ignoredAs(gitIn(runtime, tree), name));
+  if (exposed.length === 0) return;
+  const file = path.join(commonDir, "info/exclude");
+  const lead = /(^|\n)$/.test(readTextIfAny(file) ?? "") ? "" : "\n";
+  const patterns = exposed.map((name) => `/${name.replace(/[\\*?[ ]/g, "\\$&")}\n`);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.appendFileSync(file, `${lead}# Linked into worktrees by cotenant\n${patterns.join("")}`);
+}
+
+async function runSetup(repo: Repository, tree: Tree, source?: Tree, interruption?: AbortSignal): Promise<void> {
+  const { setup } = repo.config.worktrees;
+  await checkInterruption(interruption);
+  if (!setup) return;
+  const env = { ...repo.runtime.env, COTENANT_TREE: tree.root, COTENANT_PRIMARY_TREE: source?.root };
+  const status = await runAside(setup, tree.root, env, interruption);
+  await checkInterruption(interruption);
+  if (status === 0) return;
+  throw new UserError(
+    `no tree was made, since the set-up command ${quoted(setup)} exited with ${status}`,
+    "Mend worktrees.setup in the config, or add --no-setup.",
+  );
+}

@@ -1,0 +1,97 @@
+// Works out which of a tree's uncommitted changes go with the caller, and what each file and index entry becomes.
+
+import type { Blame, Subject } from "../../ownership/blame.ts";
+import { dirtySubjects } from "../../ownership/dirty.ts";
+import { type IsChosen, onlyWorkOf, withoutWorkOf } from "../../ownership/lines/split.ts";
+import { type Weave, workIn } from "../../ownership/lines/weave.ts";
+import { ownersFrom } from "../../ownership/owner.ts";
+import type { Sessions } from "../../sessions/registry.ts";
+import type { Session } from "../../sessions/session.ts";
+import type { Version } from "../../store/contents.ts";
+import type { DirtyPath } from "../../system/git/status.ts";
+import type { Tree } from "../../system/git/trees.ts";
+
+export interface Side {
+  readonly version: Version | null;
+  readonly weave: Weave;
+}
+
+/** One layer of one path, in two. */
+export interface Halves {
+  readonly before: Version | null;
+  readonly going: Side;
+  /** Absent when nothing stays but what HEAD has. */
+  readonly staying?: Side;
+}
+
+export interface Parting {
+  readonly entry: DirtyPath;
+  readonly file?: Halves;
+  readonly staged?: Halves;
+  /** All that makes some of it the caller's is that it changed during the caller's opaque call. */
+  readonly presumed: boolean;
+}
+
+export interface Stuck {
+  readonly path: string;
+  readonly why: string;
+}
+
+export interface PartingPlan {
+  readonly partings: readonly Parting[];
+  readonly stuck: readonly Stuck[];
+}
+
+/** A session takes what is its alone. The person takes what no live or idle session has. */
+export const choiceOf =
+  (sessions: Sessions, caller: Session | undefined): IsChosen =>
+  (mark) =>
+    ownersFrom(sessions, caller, [mark]).every(({ relation }) => relation === (caller ? "caller" : "unowned"));
+
+export function planParting(blame: Blame, tree: Tree, isChosen: IsChosen): PartingPlan {
+  blame.prepare(dirtySubjects(blame, tree));
+  const results = [...blame.statuses.of(tree).dirty.values()]
+    .filter(({ submodule }) => !submodule)
+    .flatMap((entry) => partPath(blame, tree, entry, isChosen) ?? []);
+  return {
+    partings: results.filter((result): result is Parting => "entry" in result),
+    stuck: results.filter((result): result is Stuck => "why" in result),
+  };
+}
+
+function partPath(blame: Blame, tree: Tree, entry: DirtyPath, isChosen: IsChosen): Parting | Stuck | undefined {
+  const { path } = entry;
+  const subject = (layer: Subject["layer"]): Subject => ({ tree, path, layer });
+  const chosen = [...blame.marks(subject("file")), ...(entry.staged ? blame.marks(subject("staged")) : [])].filter(
+    isChosen,
+  );
+  if (chosen.length === 0) return undefined;
+  if (entry.conflicted) return { path, why: "it has a conflict" };
+  const file = halve(blame, subject("file"), isChosen);
+  const staged = entry.staged ? halve(blame, subject("staged"), isChosen) : undefined;
+  if (typeof file === "string") return { path, why: file };
+  if (typeof staged === "string") return { path, why: staged };
+  return { entry, file, staged, presumed: chosen.some(({ presumed }) => presumed) };
+}
+
+/** Undefined if none of it goes, and the reason if it cannot. */
+function halve(blame: Blame, subject: Subject, isChosen: IsChosen): Halves | string | undefined {
+  const marks = blame.marks(subject);
+  if (!marks.some(isChosen)) return undefined;
+  const before = blame.question(subject).content;
+  if (before?.skipped) return `it could not be saved first (${before.skipped})`;
+  const weave = blame.weave(subject);
+  const rest = withoutWorkOf(blame.contents, weave, isChosen);
+  if (marks.every(isChosen)) {
+    // Others' lines that the caller had replaced come back to them.
+    const staying = rest.tangles || workIn(rest.weave).length === 0 ? undefined : rest;
+    return { before, going: { version: before, weave }, staying };
+  }
+  if (!blame.isWork(subject)) return "it is generated, and others have changed it too";
+  const own = onlyWorkOf(blame.contents, weave, isChosen);
+  if (own.tangles || rest.tangles) return "its changes cannot be told from somebody else's";
+  return { before, going: { ...own, version: withBitsOf(before, own.version) }, staying: rest };
+}
+
+const withBitsOf = (model: Version | null, version: Version | null): Version | null =>
+  version && version.mode === model?.mode ? { ...version, perm: model.perm } : version;

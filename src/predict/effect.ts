@@ -1,0 +1,219 @@
+// What a call would do. Effects name content and never its owner: that is looked up afterwards.
+import type { Tree } from "../system/git/trees.ts";
+import type { Command } from "./shell/types.ts";
+
+/**
+ * Uncommitted content as it is before the call, under the name that it has then. After `mv a b`, removing `b`
+ * discards the work of `a`. Content that the call itself makes is the caller's, and is never listed.
+ */
+export interface Work {
+  readonly tree: Tree;
+  readonly path: string;
+  readonly layer: "file" | "staged";
+  /** A small ignored file outside any ignored folder, such as `.env`. Other ignored files are not work. */
+  readonly ignored?: boolean;
+}
+
+/** What a file will hold, where that is known: its bytes, or an object of the repository. */
+export type Content = { readonly bytes: Buffer } | { readonly blob: string };
+
+/** One command of a line, or the one step of an edit tool. */
+export interface Step {
+  /** Absent for an edit tool. */
+  readonly command?: Command;
+  /** Present when the command is git, with aliases expanded. */
+  readonly git?: GitUse;
+}
+
+export interface GitUse {
+  /** Absent in a bare repository. */
+  readonly tree?: Tree;
+  readonly commonDir: string;
+  /** With its subcommand where it has one: "reset", "stash push", "worktree remove". */
+  readonly verb: string;
+  /** The long names of the options in force, without dashes, each with its values. */
+  readonly options: ReadonlyMap<string, readonly string[]>;
+  /** The arguments that are not options or pathspecs. */
+  readonly revisions: readonly string[];
+  /** It is given paths to work on, and none of them is the whole tree, a folder or a glob. */
+  readonly namesFiles: boolean;
+  /** It changes HEAD, the index or tracked files of `tree`. */
+  readonly changesCheckout: boolean;
+  /**
+   * It is a way out of the operation stopped there: `--abort`, `--continue`, `--skip`, `--quit`, `bisect reset`,
+   * choosing or staging the resolution of a conflicted path, or the plain commit that concludes a merge.
+   */
+  readonly wayOut: boolean;
+}
+
+/** A file or folder on disk changes. Every such change has one, inside a tree or not, work or not. */
+export interface Write {
+  readonly kind: "write";
+  /** Absolute and canonical. */
+  readonly file: string;
+  /** The tree that holds it. Absent outside any tree and inside a git dir. */
+  readonly tree?: Tree;
+  /** `edit` keeps the rest of the file: an edit tool, `sed -i`, an append, `chmod`. */
+  readonly how: "edit" | "replace" | "remove";
+  /** It stands for everything under a folder. The work in there still has its own `discard` or `hide`. */
+  readonly folder?: boolean;
+  readonly content?: Content;
+  /** Where the new content comes from, when it is only handled: a moved file, or a stash entry made before the call. */
+  readonly origin?: { readonly tree: Tree; readonly path: string } | { readonly stash: string };
+}
+
+/** Work is destroyed. */
+export interface Discard {
+  readonly kind: "discard";
+  readonly work: Work;
+  /** The caller named this very file, and not a folder, a glob or the whole tree. */
+  readonly named: boolean;
+  /** What takes its place, where known. Lines that are in there too are not lost. */
+  readonly replacement?: Content;
+}
+
+/** Work survives, but is no longer where its owner left it. An autostash is a `stash` too. */
+export interface Hide {
+  readonly kind: "hide";
+  readonly work: Work;
+  readonly how: "stash" | "move" | "unstage";
+}
+
+export interface Stage {
+  readonly kind: "stage";
+  readonly work: Work;
+  readonly named: boolean;
+}
+
+/** A commit is made in `tree` from its index or its files. */
+export interface Commit {
+  readonly kind: "commit";
+  readonly tree: Tree;
+  readonly work: readonly Work[];
+}
+
+/**
+ * HEAD of `tree` changes otherwise than by a commit. `switch` includes a new or renamed branch, `advance` is a merge,
+ * pick or revert that goes through, and `conflict` is one that stops half-way.
+ */
+export interface MoveHead {
+  readonly kind: "move-head";
+  readonly tree: Tree;
+  readonly how: "switch" | "detach" | "rebase" | "bisect" | "conflict" | "advance" | "reset";
+  /** The branch that it will be on, for `switch`. */
+  readonly branch?: string;
+}
+
+/** A local ref is made, moved or deleted by name, and not through the HEAD of the tree that the command runs in. */
+export interface MoveRef {
+  readonly kind: "move-ref";
+  readonly commonDir: string;
+  /** In full: `refs/heads/x`. */
+  readonly ref: string;
+  readonly how: "create" | "move" | "delete";
+  /** Its value before the call. */
+  readonly from?: string;
+}
+
+/** Commits that exist before the call leave a ref, by being dropped or rewritten. */
+export interface DropCommits {
+  readonly kind: "drop-commits";
+  readonly commonDir: string;
+  /** In full, or "HEAD" when detached. For a remote, the name there. */
+  readonly ref: string;
+  readonly remote?: string;
+  /** The old tip, from which all of them can be reached. */
+  readonly tip: string;
+  /** Newest first. */
+  readonly commits: readonly string[];
+  /** Those among them that no other branch, tag, HEAD or remote-tracking ref will hold. For a remote: no other ref there. */
+  readonly orphaned: readonly string[];
+  /** Their changes live on in new commits, as after a rebase or an amend. */
+  readonly rewritten: boolean;
+}
+
+/** A stash entry that exists before the call is used. Dropping one that the call made is a `discard` of what it held. */
+export interface TakeStash {
+  readonly kind: "take-stash";
+  readonly commonDir: string;
+  readonly commit: string;
+  readonly how: "apply" | "pop" | "drop";
+}
+
+export interface Push {
+  readonly kind: "push";
+  readonly commonDir: string;
+  readonly remote: string;
+  /** The commits that exist before the call and that the remote does not have yet. */
+  readonly commits: readonly string[];
+}
+
+/** A tree goes away or loses its lock, through git or through `rm` and `mv`. Work lost with it has its own `discard`. */
+export interface RemoveTree {
+  readonly kind: "remove-tree";
+  readonly tree: Tree;
+  readonly how: "remove" | "move" | "unlock" | "prune";
+}
+
+/** `worktree add`, `clone` or `init` makes a tree. */
+export interface MakeTree {
+  readonly kind: "make-tree";
+  readonly root: string;
+}
+
+/** A destructive verb whose target cannot be worked out. */
+export interface Unresolved {
+  readonly kind: "unresolved";
+  /** Completes "cotenant cannot tell …": `what $FILES names`. */
+  readonly why: string;
+  /** The folder that it may reach into: the narrowest that is sure, or the call's own when nothing is known. */
+  readonly within: string;
+  /** What it could harm there. */
+  readonly reach: readonly ("tracked" | "untracked" | "commits" | "stash" | "trees")[];
+}
+
+/** A program runs whose effects cannot be foreseen. */
+export interface Opaque {
+  readonly kind: "opaque";
+  readonly cwd: string | undefined;
+}
+
+/** cotenant's own command line is run, directly or through `npx` and its like. */
+export interface OwnCommand {
+  readonly kind: "cotenant";
+  readonly cwd: string | undefined;
+  readonly args: readonly string[];
+}
+
+export type Change =
+  | Write
+  | Discard
+  | Hide
+  | Stage
+  | Commit
+  | MoveHead
+  | MoveRef
+  | DropCommits
+  | TakeStash
+  | Push
+  | RemoveTree
+  | MakeTree
+  | Unresolved
+  | Opaque
+  | OwnCommand;
+
+export type Effect = Change & { readonly step: Step };
+
+export type EffectOf<Kind extends Effect["kind"]> = Extract<Effect, { kind: Kind }>;
+
+export interface Prediction {
+  /** `read-only` has no effects and no step that changes anything. `opaque` has at least one `opaque` effect. */
+  readonly kind: "read-only" | "understood" | "opaque";
+  /** Every command of the line in order, read-only ones too. */
+  readonly steps: readonly Step[];
+  readonly effects: readonly Effect[];
+  /** Where the shell stands afterwards. */
+  readonly finalCwd: string | undefined;
+  /** The line is sure to end in a failure. */
+  readonly fails?: boolean;
+}

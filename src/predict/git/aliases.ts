@@ -1,0 +1,54 @@
+import type { Setting } from "../../system/git/settings.ts";
+import { nearest, shellWord } from "../../system/text.ts";
+import type { Outcome, Word } from "../shell/types.ts";
+import { known } from "./arguments.ts";
+import type { Setup } from "./setup.ts";
+
+/** By name in lower case. One that the line sets to an unknown value has none. */
+export function aliasesIn(settings: readonly Setting[]): Map<string, string | undefined> {
+  const aliases = settings.filter(({ key }) => key.startsWith("alias."));
+  return new Map(
+    aliases.map(({ key, value }) => [key.replace(/^alias\.\.?|(?<=\..+)\.command$/g, "").toLowerCase(), value]),
+  );
+}
+
+/** Splits an alias as git does: quotes and backslashes count, and nothing is expanded. */
+export function aliasWords(text: string): Word[] {
+  const words = text.match(/(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\])+/gs) ?? [];
+  const unquoted = (word: string): string =>
+    word.replace(
+      /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs,
+      (_, single, double, plain) => single ?? double?.replace(/\\(.)/gs, "$1") ?? plain,
+    );
+  return words.map((word) => known(unquoted(word)));
+}
+
+/** The command that `help.autocorrect` would run in place of a slip. */
+export function corrected(name: string, settings: readonly Setting[], commands: readonly string[]): string | undefined {
+  const mode = settings.findLast(({ key }) => key === "help.autocorrect")?.value ?? "0";
+  return /^(0|false|off|no|show|never|prompt|)$/i.test(mode) ? undefined : nearest(name, commands);
+}
+
+/** Predicts a line that git hands to `sh`, with `args` after it, as for a `!` alias. */
+export function runInShell(
+  setup: Setup,
+  script: string,
+  args: readonly Word[],
+  cwd: string | undefined,
+  variables: Readonly<Record<string, string>> = {},
+): Outcome {
+  const env = new Map(setup.env);
+  for (const [name, value] of Object.entries(variables)) env.set(name, known(value));
+  env.set("GIT_CONFIG_COUNT", known(String(setup.overrides.length)));
+  setup.overrides.forEach(({ key, value }, index) => {
+    env.set(`GIT_CONFIG_KEY_${index}`, known(key));
+    env.set(`GIT_CONFIG_VALUE_${index}`, value === undefined ? { text: key, known: false } : known(value));
+  });
+  // Arguments travel in variables, since one that is not known has no spelling.
+  const passed = args.map((word, index) => {
+    env.set(`GIT_ARGUMENT_${index}`, word);
+    return `"$GIT_ARGUMENT_${index}"`;
+  });
+  const line = args.length === 0 ? script : `sh -c ${shellWord(`${script} "$@"`)} git ${passed.join(" ")}`;
+  return setup.world.runLine(line, cwd, env);
+}

@@ -1,0 +1,105 @@
+// From a git command line to its verb: global options, aliases, the repository, and then the verb's own model.
+import { isWithin, relativeTo } from "../../system/paths.ts";
+import { shown } from "../../system/text.ts";
+import type { Unresolved } from "../effect.ts";
+import type { Result } from "../programs/run.ts";
+import type { Command, Outcome, Word } from "../shell/types.ts";
+import { workKey } from "../world/version.ts";
+import type { World } from "../world/world.ts";
+import { aliasesIn, aliasWords, corrected, runInShell } from "./aliases.ts";
+import { Arguments, known } from "./arguments.ts";
+import { Invocation, Stop, settingsAt, type Verb } from "./invocation.ts";
+import { outputOf } from "./output.ts";
+import { Setup } from "./setup.ts";
+import { COMMANDS, verbFor } from "./verbs/table.ts";
+
+const EVERYTHING: Unresolved["reach"] = ["tracked", "untracked", "commits", "stash", "trees"];
+const MOST_ALIASES = 20;
+
+export function predictGit(command: Command, world: World): Result {
+  const setup = new Setup(world, command);
+  const plainStep = (): void => world.begin({ command });
+  let words = command.args;
+  for (let round = 0; round < MOST_ALIASES; round++) {
+    const [name, ...rest] = setup.read(words);
+    if (!name || setup.lost) {
+      plainStep();
+      return setup.lost ? { succeeds: false } : {};
+    }
+    if (!name.known) return unknownCommand(setup, command, name.text);
+    const found = verbFor(name.text, rest);
+    if (found) return runVerb(setup, command, found.name, found.verb, found.words);
+
+    const located = setup.site();
+    const site = located === "unknown" ? world.places.siteAt(world.runtime.cwd) : located;
+    const settings = settingsAt(setup, site);
+    const aliases = aliasesIn(settings);
+    const alias = aliases.get(name.text.toLowerCase());
+    if (alias?.startsWith("!")) {
+      plainStep();
+      const root = located === "unknown" ? undefined : (site?.root ?? setup.cwd);
+      const prefix = root && setup.cwd && isWithin(setup.cwd, root) ? relativeTo(root, setup.cwd) : "";
+      return runInShell(setup, alias.slice(1), rest, root, { GIT_PREFIX: prefix && `${prefix}/` });
+    }
+    if (alias === undefined && aliases.has(name.text.toLowerCase())) return unknownCommand(setup, command, name.text);
+    const meant = alias ?? corrected(name.text, settings, [...COMMANDS, ...aliases.keys()]);
+    if (meant === undefined) break;
+    words = [...(alias === undefined ? [known(meant)] : aliasWords(alias)), ...rest];
+  }
+  plainStep();
+  world.note({ kind: "opaque", cwd: setup.cwd });
+  return {};
+}
+
+function unknownCommand({ world, cwd }: Setup, command: Command, name: string): Outcome {
+  const within = (cwd && world.places.siteAt(cwd)?.root) ?? cwd ?? world.runtime.cwd;
+  world.begin({ command });
+  world.note({ kind: "unresolved", why: `which git command ${shown(name)} is`, within, reach: EVERYTHING });
+  return {};
+}
+
+function runVerb(setup: Setup, command: Command, name: string, verb: Verb, words: readonly Word[]): Result {
+  const { world } = setup;
+  const args = new Arguments(verb.options, words, verb.runsOperands);
+  const located = setup.site();
+  const site = located === "unknown" ? undefined : located;
+  const use = {
+    tree: site?.tree,
+    commonDir: site?.commonDir ?? "",
+    verb: name,
+    options: args.inForce(),
+    revisions: args.operands.slice(0, args.separator).map((word) => word.text),
+    namesFiles: false,
+    changesCheckout: false,
+    wayOut: false,
+  };
+  const git = new Invocation({ setup, command, words, args, use, reach: verb.reach, site });
+  const readOnly = args.stopsEarly || verb.readOnly?.(args);
+  world.begin(readOnly || !site ? { command } : { command, git: use });
+  if (readOnly) return located === "unknown" || args.stopsEarly ? {} : outputOf(git, name);
+
+  if (located === "unknown" && verb.reach.length > 0) git.unresolved("which repository git would run in");
+  else if (located === "unknown" && !verb.anywhere) git.opaque();
+  else if (!site && !verb.anywhere) git.fail();
+  else perform(git, verb);
+  return git.outcome;
+}
+
+function perform(git: Invocation, verb: Verb): void {
+  const { ledger, places } = git.world;
+  const keptBefore = places.keptWork();
+  const indexFile = git.variable("GIT_INDEX_FILE");
+  ledger.changed();
+  git.ownCheckout?.useIndex(indexFile && (git.setup.place(indexFile) ?? indexFile.text));
+  try {
+    if (git.site && git.repository.origin === "unknown" && !verb.anywhere) git.loseTrack();
+    else verb.run(git);
+  } catch (error) {
+    if (!(error instanceof Stop)) throw error;
+  }
+  git.ownCheckout?.useIndex(undefined);
+  // A commit or stash entry that the line made may have been the last home of some work.
+  const kept = places.keptWork();
+  const released = [...keptBefore.values()].filter((work) => !kept.has(workKey(work)) && !places.isCheckedOut(work));
+  ledger.discard(released, false);
+}

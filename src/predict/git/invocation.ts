@@ -1,0 +1,207 @@
+import path from "node:path";
+import type { Setting } from "../../system/git/settings.ts";
+import type { Tree } from "../../system/git/trees.ts";
+import { isWithin, relativeTo } from "../../system/paths.ts";
+import { shown } from "../../system/text.ts";
+import type { GitUse, Unresolved } from "../effect.ts";
+import type { Command, Outcome, Word } from "../shell/types.ts";
+import type { Checkout } from "../world/checkout.ts";
+import type { History } from "../world/history.ts";
+import type { Site } from "../world/places.ts";
+import type { SimulatedRepository } from "../world/repository.ts";
+import type { World } from "../world/world.ts";
+import { type Arguments, known } from "./arguments.ts";
+import type { Setup } from "./setup.ts";
+
+/** The model of one git command. */
+export interface Verb {
+  /** Its table for `Arguments`. */
+  readonly options: string;
+  /** What it could harm when its target is not known. */
+  readonly reach: Unresolved["reach"];
+  readonly readOnly?: (args: Arguments) => boolean;
+  /** It needs no repository. */
+  readonly anywhere?: boolean;
+  /** Its options end at the first operand, since the rest is another command. */
+  readonly runsOperands?: boolean;
+  readonly run: (git: Invocation) => void;
+}
+
+/** Thrown where git would give up. */
+export class Stop extends Error {}
+
+const STOPPING = /^(merge|pull|rebase|cherry-pick|revert|am)$/;
+
+type Use = { -readonly [Key in keyof GitUse]: GitUse[Key] };
+
+export interface Start {
+  readonly setup: Setup;
+  readonly command: Command;
+  readonly words: readonly Word[];
+  readonly args: Arguments;
+  readonly use: Use;
+  readonly reach: Unresolved["reach"];
+  readonly site: Site | undefined;
+}
+
+/** One run of git: where it is, what it was told, and how it is going. */
+export class Invocation {
+  readonly world: World;
+  readonly args: Arguments;
+  readonly use: Use;
+  readonly setup: Setup;
+  readonly site: Site | undefined;
+  /** Whether the model showed the true state when the command began. */
+  readonly sure: boolean;
+  private readonly start: Start;
+  private failed = false;
+  private vetoed = false;
+  private doubtful: boolean;
+
+  constructor(start: Start) {
+    this.start = start;
+    this.setup = start.setup;
+    this.world = start.setup.world;
+    this.args = start.args;
+    this.use = start.use;
+    this.site = start.site;
+    this.sure = this.world.ledger.sure;
+    this.doubtful = start.args.unrecognized;
+  }
+
+  /** Its arguments as they were given. */
+  get words(): readonly Word[] {
+    return this.start.words;
+  }
+
+  get stdin(): Word | undefined {
+    return this.start.command.stdin;
+  }
+
+  get outcome(): Outcome {
+    if (this.vetoed) return { succeeds: false };
+    return this.doubtful || !this.sure ? {} : { succeeds: !this.failed };
+  }
+
+  get repository(): SimulatedRepository {
+    return this.world.places.repository((this.site ?? this.refuse()).commonDir);
+  }
+
+  get history(): History {
+    return this.repository.history;
+  }
+
+  /** Git refuses to go on without a tree. */
+  get checkout(): Checkout {
+    return this.ownCheckout ?? this.refuse();
+  }
+
+  get ownCheckout(): Checkout | undefined {
+    return this.site?.tree && this.world.places.checkout(this.site.tree, this.site.root);
+  }
+
+  /** The folder that it runs in, as the index spells it. */
+  get prefix(): string {
+    const { cwd } = this.setup;
+    return cwd && isWithin(cwd, this.checkout.root) ? relativeTo(this.checkout.root, cwd) : "";
+  }
+
+  /** The same command at work in another tree, such as a submodule. */
+  inside(tree: Tree): Invocation {
+    return new Invocation({ ...this.start, site: { gitDir: tree.gitDir, commonDir: tree.commonDir, tree } });
+  }
+
+  variable(name: string): Word | undefined {
+    return this.setup.variable(name);
+  }
+
+  settings(): Setting[] {
+    return settingsAt(this.setup, this.site);
+  }
+
+  setting(key: string): string | undefined {
+    return this.settings().findLast((setting) => setting.key === key)?.value;
+  }
+
+  enabled(key: string): boolean | undefined {
+    const value = this.setting(key);
+    return value === undefined ? undefined : !isOff(value);
+  }
+
+  /** The text of a file that git is told to read, where `-` is standard input. */
+  input(file: Word = known("-")): Word {
+    if (file.known && (file.text === "-" || file.text === "/dev/stdin")) return this.stdin ?? known("");
+    const place = this.setup.place(file);
+    const bytes = place === undefined ? undefined : this.world.read(place);
+    if (place && !this.world.kindOf(place) && !place.startsWith("/dev/")) this.refuseIf(true);
+    return bytes ? known(bytes.toString()) : { text: file.text, known: false };
+  }
+
+  /** Git gives up here. */
+  refuse(): never {
+    this.failed = true;
+    throw new Stop();
+  }
+
+  /** Git gives up if the state is as the model shows it. Where that is not sure, the prediction goes on. */
+  refuseIf(condition: boolean, sure = true): void {
+    if (condition && sure && this.sure) this.refuse();
+    if (condition) this.loseTrack();
+  }
+
+  /** For a way out. A script may have done anything, but is not taken to have left an operation stopped. */
+  requireStopped(isStopped: boolean): void {
+    const mayHaveStopped = this.world.steps.some(({ git }) => git && !git.wayOut && STOPPING.test(git.verb));
+    if (!isStopped && !mayHaveStopped) this.refuse();
+    this.refuseIf(!isStopped);
+  }
+
+  /** Git goes on, and exits with a failure. */
+  fail(): void {
+    this.failed = true;
+  }
+
+  /** Something that the model cannot see into, such as a hook, may turn the command down here. */
+  mayBeVetoed(): void {
+    this.vetoed = this.world.vetoes;
+    if (this.vetoed) this.refuse();
+    this.world.ledger.firstVetoable ??= this.world.ledger.step;
+    this.doubt();
+  }
+
+  /** Its exit status cannot be known. */
+  doubt(): void {
+    this.doubtful = true;
+  }
+
+  /** Neither its exit status nor the state that it leaves can be known. */
+  loseTrack(): void {
+    this.doubt();
+    this.world.ledger.sure = false;
+  }
+
+  opaque(): void {
+    this.doubt();
+    this.world.note({ kind: "opaque", cwd: this.setup.cwd });
+  }
+
+  unresolved(target: Word | string, reach = this.start.reach, within?: string): void {
+    const why = typeof target === "string" ? target : `what ${shown(target.text)} names`;
+    const folder = within ?? this.site?.root ?? this.site?.tree?.root ?? this.setup.cwd ?? this.world.runtime.cwd;
+    this.doubt();
+    this.world.note({ kind: "unresolved", why, within: folder, reach });
+  }
+
+  /** Whether one of these hooks exists, and so may turn the command down. */
+  hasHook(...names: string[]): boolean {
+    const folder = this.setting("core.hookspath") ?? path.join(this.repository.commonDir, "hooks");
+    return names.some((name) => this.world.kindOf(path.resolve(this.site?.root ?? "", folder, name)));
+  }
+}
+
+export function settingsAt({ world, overrides }: Setup, site: Site | undefined): Setting[] {
+  const own = site ? world.places.repository(site.commonDir).settings(site.gitDir) : world.places.userSettings();
+  return [...own, ...overrides];
+}
+
+export const isOff = (value: string): boolean => /^(false|no|off|0|)$/i.test(value);

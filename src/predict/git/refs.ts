@@ -1,0 +1,116 @@
+// Moving refs and HEAD, and the commits that are left behind.
+import { unique } from "../../system/collections.ts";
+import { branchHeldBy } from "../../system/git/head.ts";
+import type { MoveHead } from "../effect.ts";
+import type { Checkout } from "../world/checkout.ts";
+import type { Invocation } from "./invocation.ts";
+
+interface Move {
+  /** The changes of the commits that it leaves live on in new ones. */
+  readonly rewritten?: boolean;
+}
+
+/** The ref that a commit on this HEAD moves. */
+export const refOf = ({ branch }: { branch?: string }): string => (branch ? `refs/heads/${branch}` : "HEAD");
+
+/** Makes, moves or (with no commit) deletes a ref by name. */
+export function moveRef(git: Invocation, ref: string, commit: string | undefined, move: Move = {}): void {
+  const { repository, world } = git;
+  const old = repository.ref(ref);
+  if (old === commit) return;
+  const how = !commit ? "delete" : old ? "move" : "create";
+  repository.setRef(ref, commit);
+  world.note({ kind: "move-ref", commonDir: repository.commonDir, ref, how, from: repository.refBefore(ref) });
+  if (!ref.startsWith("refs/remotes/")) noteDropped(git, ref, old, commit, move);
+}
+
+/** Moves the current branch, or a detached HEAD. With no `how`, as for a commit, that is no effect of its own. */
+export function moveHead(git: Invocation, commit: string | undefined, how?: MoveHead["how"], move: Move = {}): void {
+  const { checkout, repository } = git;
+  const { head, branch, tree } = checkout;
+  checkout.reflog.unshift(head);
+  if (head === commit) return;
+  if (branch) repository.setRef(`refs/heads/${branch}`, commit);
+  else repository.detached.set(tree.gitDir, commit);
+  if (how) noteMove(git, how);
+  git.use.changesCheckout = true;
+  noteDropped(git, refOf(checkout), head, commit, move);
+}
+
+/** Puts HEAD on a branch, or detaches it at a commit. */
+export function pointHead(git: Invocation, to: { branch?: string; commit?: string }, how?: MoveHead["how"]): void {
+  const { checkout, repository } = git;
+  const { head, branch, tree } = checkout;
+  checkout.reflog.unshift(head);
+  checkout.switchedFrom.unshift({ branch, commit: head });
+  if (to.branch ? to.branch === branch : !branch && to.commit === head) return;
+  checkout.branch = to.branch;
+  repository.detached.set(tree.gitDir, to.branch ? undefined : to.commit);
+  noteMove(git, how ?? (to.branch ? "switch" : "detach"), to.branch);
+  if (!branch) noteAbandoned(git, head);
+}
+
+export function noteMove(git: Invocation, how: MoveHead["how"], branch?: string): void {
+  git.use.changesCheckout = true;
+  git.world.note({ kind: "move-head", tree: git.checkout.tree, how, branch });
+}
+
+/** A detached HEAD goes away, and with it the commits that nothing else holds. */
+export function noteAbandoned(git: Invocation, tip: string | undefined): void {
+  const commits = tip ? realCommits(git, [tip], holders(git)) : [];
+  const [newest] = commits;
+  if (!newest) return;
+  const { commonDir } = git.repository;
+  git.world.note({
+    kind: "drop-commits",
+    commonDir,
+    ref: "HEAD",
+    tip: newest,
+    commits,
+    orphaned: commits,
+    rewritten: false,
+  });
+}
+
+export function noteDropped(
+  git: Invocation,
+  ref: string,
+  old: string | undefined,
+  now: string | undefined,
+  move: Move = {},
+): void {
+  if (!old) return;
+  // All history leaves a deleted ref, but what the tree stands on is nobody's loss.
+  const staying = now ?? git.ownCheckout?.head;
+  const commits = realCommits(git, [old], staying ? [staying] : []);
+  const [newest] = commits;
+  if (!newest) return;
+  const leaving = new Set(commits);
+  const orphaned = realCommits(git, [old], holders(git, ref)).filter((commit) => leaving.has(commit));
+  const { commonDir } = git.repository;
+  const tip = git.history.isMade(old) ? newest : old;
+  git.world.note({ kind: "drop-commits", commonDir, ref, tip, commits, orphaned, rewritten: move.rewritten ?? false });
+}
+
+/** The commits from before the call that `tips` reach and `others` do not. */
+export const realCommits = ({ history }: Invocation, tips: readonly string[], others: readonly string[]): string[] =>
+  history.only(tips, others).filter((commit) => !history.isMade(commit));
+
+/** The tree that has a branch checked out, or is rebasing or bisecting it. */
+export function holderOf(git: Invocation, branch: string): Checkout | undefined {
+  const { places, runtime } = git.world;
+  return places.checkoutsOf(git.repository).find((checkout) => {
+    if (checkout.branch || !checkout.stopped) return checkout.branch === branch;
+    return (checkout.stopped.from ? checkout.stopped.from.branch : branchHeldBy(runtime, checkout.tree)) === branch;
+  });
+}
+
+/** The same for a full ref name, which need not be a branch's. */
+export const isCheckedOut = (git: Invocation, ref: string): boolean =>
+  ref.startsWith("refs/heads/") && holderOf(git, ref.slice("refs/heads/".length)) !== undefined;
+
+function holders(git: Invocation, except?: string): string[] {
+  const refs = [...git.repository.refs()].flatMap(([ref, commit]) => (ref === except ? [] : [commit]));
+  const heads = git.world.places.checkoutsOf(git.repository).flatMap((checkout) => checkout.head ?? []);
+  return unique([...refs, ...heads]);
+}

@@ -1,0 +1,150 @@
+// What is known of a remote. One in a folder is read there; of any other, only what the last fetch saw.
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { cached, unique } from "../../system/collections.ts";
+import { known } from "./arguments.ts";
+import type { Invocation } from "./invocation.ts";
+
+export interface Remote {
+  readonly name: string;
+  /** By their full names there. */
+  readonly refs: Map<string, string>;
+  /** `refs` is how it is now, and not how it was last seen. */
+  readonly seen: boolean;
+  /** It is this very repository. */
+  readonly self: boolean;
+}
+
+export interface Refspec {
+  readonly force: boolean;
+  readonly source: string;
+  readonly target: string | undefined;
+}
+
+export function refspecOf(text: string): Refspec {
+  const [, plus, source = "", target] = /^(\+)?(.*?)(?::([^:]*))?$/s.exec(text) ?? [];
+  return { force: plus !== undefined, source, target };
+}
+
+/** The full name that git takes a short one for, among the refs that exist. */
+export function fullName(name: string, exists: (ref: string) => boolean): string | undefined {
+  const candidates = ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"].map((prefix) => prefix + name);
+  return [...candidates, `refs/remotes/${name}/HEAD`].find((ref) => ref.startsWith("refs/") && exists(ref));
+}
+
+/** What a name becomes under a pair of patterns with at most one `*` each. */
+export function mapped(name: string, from: string, to: string): string | undefined {
+  const [before = "", after] = from.split("*");
+  if (after === undefined) return name === from ? to : undefined;
+  if (!name.startsWith(before) || !name.slice(before.length).endsWith(after)) return undefined;
+  return to.replace("*", () => name.slice(before.length, name.length - after.length));
+}
+
+export function configuredRefspecs(git: Invocation, remote: string, way: "fetch" | "push"): Refspec[] {
+  const settings = git.settings().filter(({ key }) => key === `remote.${remote}.${way}`);
+  return settings.flatMap(({ value }) => (value && !value.startsWith("^") ? [refspecOf(value)] : []));
+}
+
+export const remoteNames = (git: Invocation): string[] =>
+  unique(git.settings().flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []));
+
+/** The local ref that follows a ref of a remote. */
+export function trackingRef(git: Invocation, remote: string, ref: string): string | undefined {
+  if (remote === ".") return ref;
+  const targets = configuredRefspecs(git, remote, "fetch").map(
+    ({ source, target }) => target && mapped(ref, source, target),
+  );
+  return targets.find(Boolean);
+}
+
+/** The other way round: the remote's ref that a local one follows. */
+export const followedBy = (ref: string, refspecs: readonly Refspec[]): string | undefined =>
+  refspecs.map(({ source, target }) => target && mapped(ref, target, source)).find(Boolean);
+
+export function upstreamOf(
+  git: Invocation,
+  branch: string,
+): { remote: string; ref: string; tracking?: string } | undefined {
+  const [remote, ref] = [git.setting(`branch.${branch}.remote`), git.setting(`branch.${branch}.merge`)];
+  return remote && ref ? { remote, ref, tracking: trackingRef(git, remote, ref) } : undefined;
+}
+
+export function setUpstream(git: Invocation, branch: string, remote?: string, ref?: string): void {
+  git.repository.newSettings.push(
+    { key: `branch.${branch}.remote`, value: remote },
+    { key: `branch.${branch}.merge`, value: ref },
+  );
+}
+
+/** Makes a branch follow the ref that it starts from, if that is a remote's or `always` is set. */
+export function track(git: Invocation, branch: string, start: string | undefined, always = false): void {
+  const [, remote, name] = /^refs\/remotes\/([^/]+)\/(.+)$/.exec(start ?? "") ?? [];
+  if (remote) setUpstream(git, branch, remote, `refs/heads/${name}`);
+  else if (always && start) setUpstream(git, branch, ".", start);
+}
+
+export function defaultRemote(git: Invocation, way: "fetch" | "push", branch = git.ownCheckout?.branch): string {
+  const forPush =
+    way === "push" ? (git.setting(`branch.${branch}.pushremote`) ?? git.setting("remote.pushdefault")) : undefined;
+  const [only, ...others] = remoteNames(git);
+  return forPush ?? git.setting(`branch.${branch}.remote`) ?? (only && others.length === 0 ? only : "origin");
+}
+
+/** The ref that `@{push}` names. */
+export function pushTarget(git: Invocation, branch: string): string | undefined {
+  if (/^(upstream|tracking)$/.test(git.setting("push.default") ?? "")) return upstreamOf(git, branch)?.tracking;
+  return trackingRef(git, defaultRemote(git, "push", branch), `refs/heads/${branch}`);
+}
+
+/** The one remote-tracking branch of this name, from which git would make a local one. */
+export function guessedBranch(git: Invocation, name: string): string | undefined {
+  const on = (remote: string): string[] => {
+    const ref = trackingRef(git, remote, `refs/heads/${name}`);
+    return ref && git.repository.ref(ref) ? [ref] : [];
+  };
+  const found = remoteNames(git).flatMap(on);
+  return found.length > 1 ? on(git.setting("checkout.defaultremote") ?? "")[0] : found[0];
+}
+
+export function remoteNamed(git: Invocation, name: string, way: "fetch" | "push"): Remote {
+  const { repository } = git;
+  const url = (way === "push" ? git.setting(`remote.${name}.pushurl`) : undefined) ?? git.setting(`remote.${name}.url`);
+  const commonDir = name === "." ? repository.commonDir : repositoryAt(git, url ?? name, git.site?.root);
+  if (commonDir === repository.commonDir) return { name, refs: repository.refs(), seen: true, self: true };
+  if (!commonDir) git.refuseIf(!url && !/[:/\\]/.test(name), !git.setting(`remotes.${name}`));
+  if (!commonDir) git.doubt();
+  const refs = cached(repository.remoteRefs, commonDir ?? name, () =>
+    commonDir ? readRemote(git, commonDir) : lastSeen(git, name),
+  );
+  return { name, refs, seen: commonDir !== undefined, self: false };
+}
+
+/** The repository that a URL names, if it is a folder on this disk. */
+export function repositoryAt(git: Invocation, url: string, from = git.setup.cwd): string | undefined {
+  const folder = /^file:\/\/\/[^%]*$/.test(url) ? fileURLToPath(url) : url;
+  if (/^[^/\\]{2,}:|^[\\/]{2}/.test(folder)) return undefined;
+  const { places } = git.world;
+  const sites = [folder, `${folder}.git`].map((name) => {
+    const place = git.setup.place(known(from ? path.resolve(from, name) : name));
+    return place ? (places.siteRootedAt(place) ?? places.siteOfGitDir(place)) : undefined;
+  });
+  return sites.find(Boolean)?.commonDir;
+}
+
+function readRemote(git: Invocation, commonDir: string): Map<string, string> {
+  const remote = git.world.places.repository(commonDir);
+  if (remote.origin === "real") git.repository.borrowFrom(commonDir);
+  const refs = [...remote.refs()];
+  // The commits that the line makes there mean nothing here.
+  if (remote.origin === "unknown" || refs.some(([, commit]) => remote.history.isMade(commit))) git.loseTrack();
+  return new Map(refs.filter(([, commit]) => !remote.history.isMade(commit)));
+}
+
+function lastSeen(git: Invocation, name: string): Map<string, string> {
+  const refspecs = configuredRefspecs(git, name, "fetch");
+  const seen = [...git.repository.refs()].flatMap(([ref, commit]) => {
+    const there = followedBy(ref, refspecs);
+    return there ? [[there, commit] as const] : [];
+  });
+  return new Map(seen);
+}

@@ -1,0 +1,122 @@
+// What git settles before it runs a command: its global options, and the repository that they lead to.
+import path from "node:path";
+import type { Setting } from "../../system/git/settings.ts";
+import { primaryTree, treeOf, treesOf } from "../../system/git/trees.ts";
+import { fromGitBash } from "../../system/paths.ts";
+import type { Command, Word } from "../shell/types.ts";
+import type { Site } from "../world/places.ts";
+import type { World } from "../world/world.ts";
+import { known, spelling, tail } from "./arguments.ts";
+
+const AS_VARIABLE = new Map([
+  ["--git-dir", "GIT_DIR"],
+  ["--work-tree", "GIT_WORK_TREE"],
+  ["--namespace", "GIT_NAMESPACE"],
+  ["--attr-source", "GIT_ATTR_SOURCE"],
+  ["--super-prefix", "GIT_INTERNAL_SUPER_PREFIX"],
+  ["--shallow-file", "GIT_SHALLOW_FILE"],
+]);
+const ONLY_PRINTS = /^(-v|-h|--version|--help|--(exec|html|man|info)-path|--list-cmds=.*)$/;
+
+export class Setup {
+  readonly world: World;
+  /** After `-C`. Absent when it cannot be worked out. */
+  cwd: string | undefined;
+  /** The line's variables, with those that global options stand for. */
+  readonly env: Map<string, Word>;
+  /** From `-c` and the environment. One whose value is not known has none. */
+  readonly overrides: Setting[] = [];
+  /** `-C` names a folder that is not there. */
+  lost = false;
+
+  constructor(world: World, command: Command) {
+    this.world = world;
+    this.cwd = command.cwd;
+    this.env = new Map(command.env);
+    const count = Number(command.env.get("GIT_CONFIG_COUNT")?.text);
+    for (let index = 0; index < Math.min(count, this.env.size); index++) {
+      this.override(this.env.get(`GIT_CONFIG_KEY_${index}`)?.text ?? "", this.env.get(`GIT_CONFIG_VALUE_${index}`));
+    }
+  }
+
+  /** Takes in the global options at the start of `words`. Returns the rest, which is empty if git only prints. */
+  read(words: readonly Word[]): Word[] {
+    const rest = [...words];
+    for (let word = rest[0]; word && spelling(word).startsWith("-"); word = rest[0]) {
+      const [name = "", attached] = spelling(word).split(/=(.*)/s);
+      if (!word.known && attached === undefined) break;
+      if (ONLY_PRINTS.test(word.text)) return [];
+      rest.shift();
+      const takesValue = AS_VARIABLE.has(name) || ["-C", "-c", "--config-env"].includes(name);
+      const value = attached === undefined ? (takesValue ? rest.shift() : undefined) : tail(word, name.length + 1);
+      this.take(name, value);
+    }
+    return rest;
+  }
+
+  variable(name: string): Word | undefined {
+    const inherited = /^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name) ? undefined : this.world.runtime.env[name];
+    return this.env.get(name) ?? (inherited === undefined ? undefined : known(inherited));
+  }
+
+  /** A path given to git, made canonical. */
+  place(word: Word, followLast = true): string | undefined {
+    const text = fromGitBash(word.text);
+    if (!word.known || (!this.cwd && !path.isAbsolute(text))) return undefined;
+    return this.world.overlay.resolve(path.isAbsolute(text) ? text : `${this.cwd}${path.sep}${text}`, followLast);
+  }
+
+  /** Undefined where git finds no repository. */
+  site(): Site | "unknown" | undefined {
+    const { places } = this.world;
+    const [gitDir, workTree] = ["GIT_DIR", "GIT_WORK_TREE"].map((name) => {
+      const word = this.variable(name);
+      return word && (this.place(word) ?? null);
+    });
+    if (gitDir === null || workTree === null || !this.cwd) return "unknown";
+    const found = gitDir
+      ? this.siteNamed(gitDir)
+      : places.siteAt(this.cwd, this.variable("GIT_CEILING_DIRECTORIES")?.text);
+    if (!found || (!gitDir && !workTree)) return found;
+    const registered = treesOf(found.commonDir).find((tree) => tree.gitDir === found.gitDir);
+    const bare = found.gitDir === found.commonDir && !primaryTree(found.commonDir) && !found.tree;
+    const configured = registered && !registered.linked && path.dirname(found.gitDir) !== registered.root;
+    const root = workTree ?? (bare ? undefined : configured ? registered.root : this.cwd);
+    if (!root) return found;
+    const usual = places.siteRootedAt(root);
+    return usual?.gitDir === found.gitDir ? usual : { ...found, tree: treeOf(root, found.gitDir), root };
+  }
+
+  private siteNamed(gitDir: string): Site | undefined {
+    const { places } = this.world;
+    const ofTree = path.basename(gitDir) === ".git" ? places.siteRootedAt(path.dirname(gitDir)) : undefined;
+    return ofTree ?? places.siteOfGitDir(gitDir);
+  }
+
+  private take(name: string, value: Word | undefined): void {
+    const variable = AS_VARIABLE.get(name);
+    const pathspecs = /^--(literal|glob|noglob|icase)-pathspecs$/.exec(name)?.[1];
+    if (pathspecs) this.env.set(`GIT_${pathspecs.toUpperCase()}_PATHSPECS`, known("1"));
+    if (name === "--bare" && this.cwd && !this.env.has("GIT_DIR")) this.env.set("GIT_DIR", known(this.cwd));
+    if (!value) return;
+    if (variable) this.env.set(variable, value);
+    else if (name === "-C") this.enter(value);
+    else if (name === "-c" || name === "--config-env") {
+      const [key = "", text] = spelling(value).split(/=(.*)/s);
+      if (name === "--config-env") this.override(key, this.variable(text ?? ""));
+      else this.override(key, text === undefined ? known("true") : tail(value, key.length + 1));
+    }
+  }
+
+  private enter(folder: Word): void {
+    this.cwd = this.place(folder);
+    this.lost ||= this.cwd !== undefined && this.world.ledger.sure && this.world.kindOf(this.cwd) !== "folder";
+  }
+
+  private override(key: string, value: Word | undefined): void {
+    this.overrides.push({ key: settingKey(key), value: value?.known ? value.text : undefined });
+  }
+}
+
+/** A setting's section and name ignore case, and what stands between them does not. */
+export const settingKey = (key: string): string => key.replace(/^[^.]*|[^.]*$/g, (part) => part.toLowerCase());

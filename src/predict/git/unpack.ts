@@ -1,0 +1,103 @@
+// Git's two ways of bringing a tree to other files: by force, and carrying local changes along or not at all.
+import { lazy, unique } from "../../system/collections.ts";
+import { isUnder } from "../../system/paths.ts";
+import type { Listing } from "../world/listing.ts";
+import { exists, isSubmodule, isUnforeseen } from "../world/version.ts";
+import {
+  type Changes,
+  checkOut,
+  discardLingering,
+  inSubmodules,
+  obstaclesTo,
+  overwriteOverlooked,
+  versionsIn,
+} from "./files.ts";
+import { ignoreTest } from "./ignore.ts";
+import type { Invocation } from "./invocation.ts";
+
+/** The paths on which the index is not exactly `target`. */
+export function indexDiffering({ checkout }: Invocation, target: Listing): string[] {
+  const { files, conflicted, intended } = checkout.index;
+  return unique([...files.differing(target), ...conflicted, ...intended]);
+}
+
+/** `reset --hard`. */
+export function forceTo(git: Invocation, target: Listing): void {
+  const changes = versionsIn(target, unique([...indexDiffering(git, target), ...git.checkout.unstaged()]));
+  discardLingering(git, (_, untracked) => !untracked);
+  overwriteOverlooked(git, target);
+  checkOut(git, changes);
+  inSubmodules(git, (inner) => forceTo(inner, inner.checkout.headFiles));
+}
+
+export interface Plan {
+  readonly changes: Changes;
+  /** The paths whose local changes, or untracked files, make git refuse. */
+  readonly blocked: readonly string[];
+}
+
+/** What a switch from one commit's files to another's would change. */
+export function planSwitch(git: Invocation, from: Listing, to: Listing): Plan {
+  const { checkout } = git;
+  const { files, conflicted, intended } = checkout.index;
+  const differing = from.differing(to);
+  checkout.load(differing);
+  const changing = differing.filter((file) => !checkout.same(files.get(file), to.get(file)) || intended.has(file));
+  const isIgnored = lazy(() => ignoreTest(git));
+  const precious = (file: string): boolean => git.args.flag("overwrite-ignore") === false || !isIgnored()(file);
+  const others = lazy(() => [...checkout.untracked().filter(precious), ...checkout.status.nested]);
+  const leaving = new Set(changing.filter((file) => !to.has(file)));
+
+  const isInTheWay = (obstacle: string, file: string): boolean => {
+    if (obstacle !== file) return !leaving.has(obstacle) && !conflicted.has(obstacle) && precious(obstacle);
+    const staying = files.under(file).some((inner) => !leaving.has(inner));
+    return !isSubmodule(to.get(file)) && (staying || others().some((other) => isUnder(other, file)));
+  };
+  const isBlocked = (file: string): boolean => {
+    const [staged, onDisk] = [files.get(file), checkout.file(file)];
+    if (conflicted.has(file)) return false;
+    if (intended.has(file) || !checkout.same(staged, from.get(file))) return true;
+    if (isSubmodule(staged)) return false;
+    if (exists(onDisk)) return exists(staged) ? !checkout.same(onDisk, staged) : precious(file);
+    return to.has(file) && obstaclesTo(git, file).some((obstacle) => isInTheWay(obstacle, file));
+  };
+  return { changes: versionsIn(to, changing), blocked: changing.filter(isBlocked) };
+}
+
+/** Git refuses a blocked plan. Where that is not sure, the blocked paths are left alone: git would not lose them. */
+export function checked(git: Invocation, { changes, blocked }: Plan): Changes {
+  refuseOver(git, blocked);
+  const spared = new Set(blocked);
+  return new Map([...changes].filter(([file]) => !spared.has(file)));
+}
+
+export function switchFiles(git: Invocation, from: Listing, to: Listing): void {
+  checkOut(git, checked(git, planSwitch(git, from, to)));
+}
+
+/** `reset --merge`: staged changes and conflicts go, and other local changes stay. */
+export function backOutTo(git: Invocation, target: Listing): void {
+  const { files, conflicted, intended } = git.checkout.index;
+  git.refuseIf([...intended].some((file) => exists(git.checkout.file(file))));
+  const changes = new Map([...checked(git, planSwitch(git, files, target)), ...versionsIn(target, [...conflicted])]);
+  checkOut(git, changes);
+}
+
+/** A reset or a switch ends a stopped merge, pick or revert, but not a rebase, `am` or bisect. */
+export function forgetMerge(git: Invocation): void {
+  const { checkout } = git;
+  if (!["merge", "cherry-pick", "revert"].includes(checkout.stopped?.operation ?? "")) return;
+  checkout.stopped = undefined;
+  git.use.changesCheckout = true;
+}
+
+/** Refuses, as a rebase does, unless tracked files and the index are clean. */
+export function requireClean(git: Invocation): void {
+  refuseOver(git, [...git.checkout.staged(), ...git.checkout.unstaged()]);
+}
+
+/** Git refuses for the local changes in these files, unless they all turn out to be no change at all. */
+export function refuseOver(git: Invocation, files: readonly string[]): void {
+  const surelyChanged = files.some((file) => !isUnforeseen(git.checkout.file(file)));
+  git.refuseIf(files.length > 0, surelyChanged);
+}

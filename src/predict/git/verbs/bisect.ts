@@ -1,0 +1,41 @@
+import path from "node:path";
+import { readTextIfAny } from "../../../system/paths.ts";
+import { runInShell } from "../aliases.ts";
+import { known } from "../arguments.ts";
+import type { Invocation, Verb } from "../invocation.ts";
+import { noteMove } from "../refs.ts";
+import { switchTo } from "./switch.ts";
+
+/** Which commit a step checks out is not worked out. Git carries local changes along to it, or stops. */
+export const bisect: Verb = {
+  options: "",
+  runsOperands: true,
+  reach: ["tracked"],
+  readOnly: ({ operands: [action] }) => !action || /^(log|view|visualize|terms|help)$/.test(action.text),
+  run(git) {
+    const { checkout } = git;
+    const [action, ...rest] = git.args.operands;
+    git.use.verb = `bisect ${action?.text}`;
+    if (action?.text === "reset") return reset(git);
+    const starts = action?.text === "start" || action?.text === "replay";
+    if (!starts) git.refuseIf(!checkout.stopped);
+    noteMove(git, "bisect");
+    checkout.stopped ??= { operation: "bisect", from: { branch: checkout.branch, commit: checkout.head } };
+    git.loseTrack();
+    if (action?.text === "run") runInShell(git.setup, "command", rest, checkout.root);
+  },
+};
+
+function reset(git: Invocation): void {
+  const { checkout } = git;
+  const { stopped } = checkout;
+  const start =
+    stopped?.from?.branch ??
+    stopped?.from?.commit ??
+    readTextIfAny(path.join(checkout.tree.gitDir, "BISECT_START"))?.trim();
+  git.use.wayOut = true;
+  if (!stopped || !start) return;
+  switchTo(git, { target: git.args.operands[1] ?? known(start) });
+  if (stopped.operation === "bisect") checkout.stopped = undefined;
+  git.use.changesCheckout = true;
+}

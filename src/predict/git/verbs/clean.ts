@@ -1,0 +1,58 @@
+import path from "node:path";
+import { unique } from "../../../system/collections.ts";
+import { isUnder } from "../../../system/paths.ts";
+import { ABSENT } from "../../world/version.ts";
+import { known } from "../arguments.ts";
+import { discardLingering, writeFiles } from "../files.ts";
+import { type IgnoreTest, ignoreTest, patternTest } from "../ignore.ts";
+import type { Invocation, Verb } from "../invocation.ts";
+import { pathspecOf } from "../pathspec.ts";
+
+export const clean: Verb = {
+  options: "f,force q,quiet n,dry-run i,interactive -d e,exclude= -x -X",
+  reach: ["untracked"],
+  readOnly: (args) => args.has("dry-run"),
+  run(git) {
+    const { args, checkout } = git;
+    const mayBeFlags = args.operands.slice(0, args.separator).some((word) => !word.known);
+    if (!args.has("force", "interactive") && !mayBeFlags && git.enabled("clean.requireforce") !== false) git.refuse();
+    if (args.has("x") && args.has("X")) git.refuse();
+    const pathspec = pathspecOf(git, args.operands.length > 0 ? args.operands : [known(".")], true);
+    const isDoomed = doomTest(git);
+    const entersFolders = args.has("d") || args.operands.length > 0;
+
+    const candidates = pathspec.select(checkout.untracked()).filter((file) => isDoomed(file));
+    const files = entersFolders ? candidates : outsideUntrackedFolders(git, candidates);
+    discardLingering(git, (work, untracked) => untracked && pathspec.matches(work.path) && isDoomed(work.path));
+    writeFiles(git, new Map(files.map((file) => [file, ABSENT])), { pathspec, untracked: true });
+    const { ignoredFolders, nested } = checkout.status;
+    const folders = entersFolders ? pathspec.select([...ignoredFolders, ...nested]) : [];
+    for (const folder of folders) if (isDoomed(folder, true)) removeFolder(git, folder);
+    if (args.has("interactive")) git.loseTrack();
+  },
+};
+
+function doomTest(git: Invocation): IgnoreTest {
+  const { args } = git;
+  const patterns = args.values("exclude").flatMap((word) => (word.known ? [word.text] : args.has("X") ? ["*"] : []));
+  const isIgnored = args.has("x") ? patternTest(patterns) : ignoreTest(git, patterns);
+  return (file, isFolder) => isIgnored(file, isFolder) === args.has("X");
+}
+
+/** Without `-d`, git stays out of a folder that holds nothing tracked, but for the ignored files that `-X` is after. */
+function outsideUntrackedFolders(git: Invocation, files: readonly string[]): string[] {
+  const { checkout, args } = git;
+  const folderOf = (file: string): string => path.posix.dirname(file).replace(/^\.$/, "");
+  const tracked = checkout.index.files.folders(unique(files.map(folderOf)).filter((folder) => folder !== ""));
+  const others = args.has("X") ? checkout.untracked().filter((file) => !files.includes(file)) : [];
+  const entered = [...checkout.index.intended, ...checkout.index.conflicted, ...others];
+  const isEntered = (folder: string): boolean =>
+    folder === "" || tracked.has(folder) || entered.some((file) => isUnder(file, folder));
+  return files.filter((file) => isEntered(folderOf(file)));
+}
+
+/** Other repositories go only with `-ff`. */
+function removeFolder({ args, checkout, world }: Invocation, folder: string): void {
+  const place = checkout.placeOf(folder);
+  if (args.count("force") > 1 || world.survey.treesUnder(place).length === 0) world.remove(place, false);
+}

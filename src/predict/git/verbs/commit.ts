@@ -1,0 +1,103 @@
+import { unique, uniqueBy } from "../../../system/collections.ts";
+import type { Listing } from "../../world/listing.ts";
+import { workKey } from "../../world/version.ts";
+import type { Arguments } from "../arguments.ts";
+import { type Changes, setIndex, stagedVersions, withWorkOnDisk } from "../files.ts";
+import { takenByAnswers } from "../hunks.ts";
+import type { Invocation, Verb } from "../invocation.ts";
+import { type Pathspec, pathspecOf } from "../pathspec.ts";
+import { moveHead } from "../refs.ts";
+import { resolve } from "../revisions.ts";
+import { applyAutostash } from "../stashing.ts";
+import { forgetMerge } from "../unpack.ts";
+import { FROM_FILE, PATCH } from "./staging.ts";
+
+export const commit: Verb = {
+  options: `a,all amend q,quiet v,verbose F,file= author= date= m,message= c,reedit-message= C,reuse-message= fixup=
+    squash= reset-author trailer= s,signoff t,template= e,edit cleanup= status S,gpg-sign? i,include interactive
+    ${PATCH} o,only n,no-verify dry-run short branch ahead-behind porcelain long z,null no-post-rewrite
+    u,untracked-files? ${FROM_FILE} allow-empty allow-empty-message`,
+  reach: ["tracked", "commits"],
+  readOnly: (args) => args.has("dry-run", "short", "porcelain", "long"),
+  run(git) {
+    const { args, checkout } = git;
+    const pathspec = takenByAnswers(git, pathspecOf(git, args.operands), "unstaged");
+    const interactive = args.has("patch", "interactive");
+    const rewords = args.value("fixup")?.text.startsWith("reword:") === true;
+    const partial = !interactive && !args.has("include") && (!pathspec.isEmpty || args.has("only") || rewords);
+    const operation = checkout.stopped?.operation;
+    const concluding = operation === "merge" || operation === "cherry-pick";
+    if (args.has("all") && (!pathspec.isEmpty || args.has("only", "include"))) git.refuse();
+    if (pathspec.isEmpty && (args.has("include") || (args.has("only") && !args.has("amend", "allow-empty"))))
+      git.refuse();
+    // Between two picks of a series, any commit is allowed.
+    const between = operation === "cherry-pick" && !checkout.stopped?.from && !resolve(git, "CHERRY_PICK_HEAD");
+    git.refuseIf(concluding && !between && (partial || args.has("amend")));
+    git.refuseIf(args.has("amend") && !checkout.head);
+
+    const taken = stagedVersions(git, filesTaken(git, pathspec, partial, interactive));
+    git.refuseIf(!partial && [...checkout.index.conflicted].some((file) => !taken.has(file)));
+    const files = (partial ? checkout.headFiles : checkout.index.files).with(taken);
+    const mayBeEmpty = args.has("allow-empty", "amend") || rewords || operation === "merge";
+    git.refuseIf(!mayBeEmpty && files.differing(checkout.headFiles).length === 0);
+    git.refuseIf(hasBlankMessage(args));
+    if (mayBeTurnedDown(git, concluding)) git.mayBeVetoed();
+
+    git.use.wayOut =
+      (concluding || operation === "revert") && [...taken.keys()].every((file) => checkout.index.conflicted.has(file));
+    makeCommit(git, files, { taken, pathspec, amend: args.has("amend") });
+    if (interactive) git.loseTrack();
+  },
+};
+
+function hasBlankMessage(args: Arguments): boolean {
+  const isBlank = args.values("message").every(({ known, text }) => known && text.trim() === "");
+  const mayBeFilled = args.has("allow-empty-message", "edit", "fixup", "squash", "trailer");
+  return args.has("message") && isBlank && !mayBeFilled;
+}
+
+/** By a hook, by a key that does not sign, or by an editor that leaves no message. */
+function mayBeTurnedDown(git: Invocation, hasPreparedMessage: boolean): boolean {
+  const { args } = git;
+  const hooks = ["prepare-commit-msg", ...(args.has("no-verify") ? [] : ["pre-commit", "commit-msg"])];
+  const signs = args.flag("gpg-sign") ?? git.enabled("commit.gpgsign");
+  const hasMessage = hasPreparedMessage || args.has("message", "file", "reuse-message", "fixup", "amend");
+  return signs === true || !hasMessage || git.hasHook(...hooks);
+}
+
+/** The files that go into the commit as they are on disk. */
+function filesTaken(git: Invocation, pathspec: Pathspec, partial: boolean, interactive: boolean): string[] {
+  const { args, checkout } = git;
+  if (pathspec.isEmpty) return args.has("all") || interactive ? pathspec.select(checkout.unstaged()) : [];
+  const files = pathspec.select([...checkout.unstaged(), ...(partial ? checkout.staged() : [])]);
+  git.refuseIf(pathspec.unmatched(files, checkout.index.files).length > 0, partial);
+  return files;
+}
+
+interface Making {
+  /** Staged on the way. */
+  readonly taken?: Changes;
+  readonly pathspec?: Pathspec;
+  readonly amend?: boolean;
+}
+
+/** Commits these files on HEAD, which concludes a merge or pick that is stopped. */
+export function makeCommit(git: Invocation, files: Listing, { taken = new Map(), pathspec, amend }: Making = {}): void {
+  const { checkout, history, world } = git;
+  const { head, stopped } = checkout;
+  const changed = unique([...files.differing(checkout.headFiles), ...taken.keys()]);
+  const work = uniqueBy(world.survey.confirmed(changed.flatMap((file) => files.get(file).work)), workKey);
+  const held = withWorkOnDisk(git, files, changed);
+  const merging = stopped?.operation === "merge" ? (stopped.merging ?? resolve(git, "MERGE_HEAD")) : undefined;
+  const parents = amend && head ? history.parentsOf(head) : [head, merging];
+  const made = history.make(parents, held, [
+    ...changed.flatMap((file) => held.get(file).work),
+    ...(amend ? history.workOf(head) : []),
+  ]);
+
+  setIndex(git, taken, pathspec);
+  world.note({ kind: "commit", tree: checkout.tree, work });
+  moveHead(git, made, undefined, { rewritten: true });
+  forgetMerge(git);
+  if (stopped?.autostash && !checkout.stopped) applyAutostash(git, stopped.autostash);
+}

@@ -1,0 +1,108 @@
+// init and clone.
+import path from "node:path";
+import type { Head } from "../../../system/git/head.ts";
+import { primaryTree } from "../../../system/git/trees.ts";
+import type { Checkout } from "../../world/checkout.ts";
+import { emptyFolder } from "../../world/overlay.ts";
+import type { SimulatedRepository } from "../../world/repository.ts";
+import { isSubmodule } from "../../world/version.ts";
+import { known } from "../arguments.ts";
+import { nodeOf } from "../files.ts";
+import type { Invocation, Verb } from "../invocation.ts";
+import { repositoryAt } from "../remotes.ts";
+
+export const init: Verb = {
+  options: "template= bare shared? q,quiet separate-git-dir= b,initial-branch= object-format= ref-format=",
+  reach: [],
+  anywhere: true,
+  run(git) {
+    const { args, world } = git;
+    const root = git.setup.place(args.operands[0] ?? known("."));
+    if (!root || git.variable("GIT_DIR") || args.has("separate-git-dir")) return git.opaque();
+    if (world.places.siteRootedAt(root) ?? world.places.siteOfGitDir(root)) return;
+    if (args.has("bare")) return void world.places.makeRepository(root, "made");
+    const gitDir = path.join(root, ".git");
+    const branch = args.value("initial-branch")?.text ?? git.setting("init.defaultbranch") ?? "master";
+    makeTree(git, world.places.makeRepository(gitDir, "made"), root, gitDir, { branch });
+  },
+};
+
+export const clone: Verb = {
+  options: `v,verbose q,quiet progress reject-shallow n,no-checkout bare naked mirror l,local no-hardlinks s,shared
+    recurse-submodules? recursive? j,jobs= template= reference= reference-if-able= dissociate o,origin= b,branch=
+    revision= u,upload-pack= depth= shallow-since= shallow-exclude= single-branch no-tags shallow-submodules
+    separate-git-dir= ref-format= c,config= server-option= 4,ipv4 6,ipv6 filter= also-filter-submodules
+    remote-submodules sparse bundle-uri=`,
+  reach: [],
+  anywhere: true,
+  run(git) {
+    const { args, world } = git;
+    const [url = git.refuse(), given] = args.operands;
+    const bare = args.has("bare", "naked", "mirror");
+    const name = url.text.replace(/([\\/]*\.git)?[\\/]*$/, "").replace(/.*[\\/:]/, "") + (bare ? ".git" : "");
+    const root = git.setup.place(given ?? { ...url, text: name });
+    if (!root) return git.opaque();
+    git.refuseIf(!isVacant(git, root));
+    git.doubt();
+    const from = url.known && !bare ? repositoryAt(git, url.text) : undefined;
+    const source = from ? world.places.repository(from) : undefined;
+    const plain =
+      source?.origin === "real" && [...source.refs().values()].every((commit) => !source.history.isMade(commit));
+    const gitDir = bare ? root : path.join(root, ".git");
+    const repository = world.places.makeRepository(gitDir, plain ? "made" : "unknown");
+    if (!bare) makeTree(git, repository, root, gitDir, plain ? copyRefs(git, source, repository) : {});
+    // What its folder will hold cannot be foreseen.
+    if (!plain) git.opaque();
+  },
+};
+
+/** Gives a clone the refs and settings that it starts with, and returns its HEAD. */
+function copyRefs({ args, world }: Invocation, source: SimulatedRepository, clone: SimulatedRepository): Head {
+  const remote = args.value("origin")?.text ?? "origin";
+  const primary = primaryTree(source.commonDir);
+  const usual = primary
+    ? world.places.checkout(primary).branch
+    : source.objects.ask(["symbolic-ref", "-q", "--short", "HEAD"]);
+  const branch = args.value("branch")?.text ?? usual;
+  const commit = source.ref(`refs/heads/${branch}`);
+  clone.borrowFrom(source.commonDir);
+  for (const [ref, value] of source.refs("refs/heads/"))
+    clone.setRef(ref.replace("refs/heads/", `refs/remotes/${remote}/`), value);
+  for (const [ref, value] of source.refs("refs/tags/")) clone.setRef(ref, value);
+  clone.setRef(`refs/heads/${branch}`, commit);
+  const settings = {
+    [`remote.${remote}.url`]: source.commonDir,
+    [`remote.${remote}.fetch`]: `+refs/heads/*:refs/remotes/${remote}/*`,
+    [`branch.${branch}.remote`]: remote,
+    [`branch.${branch}.merge`]: `refs/heads/${branch}`,
+  };
+  clone.newSettings.push(...Object.entries(settings).map(([key, value]) => ({ key, value })));
+  return { branch, commit };
+}
+
+export const isVacant = ({ world }: Invocation, folder: string): boolean =>
+  (world.kindOf(folder) ?? "folder") === "folder" && world.list(folder).length === 0;
+
+/** Its files are listed only if a later step looks at them. */
+export function makeTree(
+  { world }: Invocation,
+  repository: SimulatedRepository,
+  root: string,
+  gitDir: string,
+  head: Head,
+): Checkout {
+  const checkout = world.places.makeCheckout(repository, root, gitDir);
+  checkout.start = head;
+  checkout.branch = head.branch;
+  world.note({ kind: "make-tree", root });
+  const folder = world.overlay.at(root);
+  if (folder?.kind !== "folder" || !head.commit) return checkout;
+  folder.fill = () => {
+    const files = repository.history.filesOf(head.commit);
+    for (const file of files.under("")) {
+      const version = { ...files.get(file), work: [] };
+      world.overlay.attachBelow(folder, file.split("/"), isSubmodule(version) ? emptyFolder() : nodeOf(world, version));
+    }
+  };
+  return checkout;
+}

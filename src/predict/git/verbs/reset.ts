@@ -1,0 +1,72 @@
+import type { Word } from "../../shell/types.ts";
+import type { Listing } from "../../world/listing.ts";
+import { discardLingering, setIndex, versionsIn } from "../files.ts";
+import { hasWildcard } from "../glob.ts";
+import { takenByAnswers } from "../hunks.ts";
+import type { Invocation, Verb } from "../invocation.ts";
+import { pathspecOf } from "../pathspec.ts";
+import { moveHead, noteMove } from "../refs.ts";
+import { commitNamed, filesNamed } from "../revisions.ts";
+import { backOutTo, forceTo, forgetMerge, indexDiffering, switchFiles } from "../unpack.ts";
+import { FROM_FILE, PATCH } from "./staging.ts";
+
+type Mode = "hard" | "mixed" | "soft" | "merge" | "keep";
+
+export const reset: Verb = {
+  options: `hard mixed soft merge keep q,quiet no-refresh recurse-submodules? ${PATCH} N,intent-to-add ${FROM_FILE}`,
+  reach: ["tracked", "commits"],
+  run(git) {
+    const { args, checkout } = git;
+    const mode = args.last<Mode>("hard", "mixed", "soft", "merge", "keep");
+    const { revision, paths } = splitOperands(git, mode);
+    const pathspec = takenByAnswers(git, pathspecOf(git, paths, true), revision ? undefined : "staged");
+    if (pathspec.isEmpty && !args.has("patch")) return resetHead(git, mode ?? "mixed", revision);
+    if (mode && mode !== "mixed") git.refuse();
+    const source = (revision?.known ? filesNamed(git, revision.text) : undefined) ?? checkout.headFiles;
+    if (revision && !filesNamed(git, revision.text)) commitNamed(git, revision);
+    setIndex(git, versionsIn(source, pathspec.select(indexDiffering(git, source))), pathspec);
+    if (args.has("patch", "intent-to-add")) git.loseTrack();
+  },
+};
+
+/** Without `--`, a first word that is no revision must look like a path. */
+function splitOperands(git: Invocation, mode: Mode | undefined): { revision?: Word; paths: Word[] } {
+  const { operands, separator } = git.args;
+  const [first, ...rest] = operands;
+  if (!first || separator === 0) return { paths: operands };
+  if (separator !== undefined || !first.known || filesNamed(git, first.text)) return { revision: first, paths: rest };
+  const place = git.setup.place(first, false);
+  const isPath = (place && git.world.kindOf(place)) || hasWildcard(first.text) || first.text.startsWith(":");
+  // A name that an earlier step may have made could be either.
+  const maybePath = !git.sure && !mode && git.checkout.isTracked(first.text);
+  return isPath || maybePath ? { paths: operands } : { revision: first, paths: rest };
+}
+
+function resetHead(git: Invocation, mode: Mode, revision: Word | undefined): void {
+  const { checkout } = git;
+  const named = revision ? commitNamed(git, revision) : checkout.head;
+  if (revision && !named) {
+    // With no mode given, an unknown word may be `--hard` itself.
+    git.unresolved(revision, revision.known || git.args.has(mode) ? ["commits"] : undefined);
+    noteMove(git, "reset");
+  }
+  const target = named ?? checkout.head;
+  resetFiles(git, mode, git.history.filesOf(target));
+  checkout.pseudoRefs.set("ORIG_HEAD", checkout.head);
+  moveHead(git, target, "reset");
+  forgetMerge(git);
+  if (git.args.has("intent-to-add")) git.loseTrack();
+}
+
+function resetFiles(git: Invocation, mode: Mode, target: Listing): void {
+  const { checkout } = git;
+  if (mode === "soft" || mode === "keep") {
+    const mindsConflicts = checkout.stopped !== undefined || mode === "keep";
+    git.refuseIf(checkout.stopped?.operation === "merge" || (mindsConflicts && checkout.index.conflicted.size > 0));
+  }
+  if (mode === "hard") forceTo(git, target);
+  if (mode === "merge") backOutTo(git, target);
+  if (mode === "keep") switchFiles(git, checkout.headFiles, target);
+  if (mode === "mixed" || mode === "keep") setIndex(git, versionsIn(target, indexDiffering(git, target)));
+  if (mode === "merge") discardLingering(git, (work) => work.layer === "staged");
+}

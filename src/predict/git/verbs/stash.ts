@@ -1,0 +1,151 @@
+import type { TakeStash } from "../../effect.ts";
+import type { Word } from "../../shell/types.ts";
+import { known } from "../arguments.ts";
+import { takenByAnswers } from "../hunks.ts";
+import { ignoreTest } from "../ignore.ts";
+import type { Invocation, Verb } from "../invocation.ts";
+import { pathspecOf } from "../pathspec.ts";
+import { commitNamed } from "../revisions.ts";
+import { applyStash, stashAway } from "../stashing.ts";
+import { FROM_FILE, PATCH } from "./staging.ts";
+import { switchTo } from "./switch.ts";
+
+const SAVING = `k,keep-index S,staged ${PATCH} q,quiet u,include-untracked a,all m,message=`;
+const APPLYING = "q,quiet index label-ours= label-theirs= label-base=";
+
+export const stashVerbs: Readonly<Record<string, Verb>> = {
+  push: {
+    options: `${SAVING} ${FROM_FILE}`,
+    reach: ["tracked", "untracked"],
+    run: (git) => push(git, git.args.operands),
+  },
+  save: { options: SAVING, reach: ["tracked", "untracked"], run: (git) => push(git, []) },
+  apply: { options: APPLYING, reach: ["stash"], run: (git) => use(git, git.args.operands[0], "apply") },
+  pop: { options: APPLYING, reach: ["stash"], run: (git) => use(git, git.args.operands[0], "pop") },
+  drop: { options: "q,quiet", reach: ["stash"], run: (git) => use(git, git.args.operands[0], "drop") },
+  clear: {
+    options: "",
+    reach: ["stash"],
+    run: (git) => (git.args.operands.length > 0 ? git.refuse() : clearStash(git)),
+  },
+  branch: { options: "", reach: ["stash", "tracked"], run: branch },
+  store: {
+    options: "q,quiet m,message=",
+    reach: [],
+    run: (git) => storeStash(git, commitNamed(git, git.args.operands[0] ?? git.refuse())),
+  },
+};
+
+function push(git: Invocation, paths: readonly Word[]): void {
+  const { args, checkout, repository, world } = git;
+  const pathspec = takenByAnswers(git, pathspecOf(git, paths, true), "uncommitted");
+  const takesUntracked = args.has("include-untracked", "all");
+  if (takesUntracked && args.has("patch", "staged")) git.refuse();
+  const { conflicted, intended } = checkout.index;
+  git.refuseIf(!checkout.head || conflicted.size > 0);
+  if (intended.size > 0) {
+    // Git trips over an `add -N` entry as soon as it has anything to save.
+    const saves = pathspec.select([...checkout.staged(), ...checkout.unstaged()]).length > 0;
+    git.refuseIf(true, saves && !args.has("staged", "patch"));
+  }
+  if (!takesUntracked && !pathspec.isEmpty)
+    git.refuseIf(pathspec.unmatched(checkout.unstaged(), checkout.index.files).length > 0);
+
+  const everything = args.last("include-untracked", "all") === "all";
+  const isIgnored = ignoreTest(git);
+  const untracked = takesUntracked
+    ? pathspec.select(checkout.untracked()).filter((file) => everything || !isIgnored(file))
+    : undefined;
+  const leave = args.has("staged") ? "unstaged" : (args.flag("keep-index") ?? args.has("patch")) ? "staged" : undefined;
+  // Git takes staged changes out of a file as a patch, which other changes to it may or may not upset.
+  if (args.has("patch") || (args.has("staged") && checkout.staged().some((file) => checkout.isModified(file))))
+    git.loseTrack();
+  const doubtful = !world.ledger.certain;
+  const made = stashAway(git, (commit) => repository.stash().unshift({ commit, doubtful }), {
+    pathspec,
+    untracked,
+    leave,
+  });
+  if (!made && args.has("staged")) git.doubt();
+  if ((takesUntracked || leave === "staged") && !pathspec.isEmpty) git.doubt();
+  for (const folder of everything ? pathspec.select(checkout.status.ignoredFolders) : []) {
+    if (world.survey.treesUnder(checkout.placeOf(folder)).length === 0) world.remove(checkout.placeOf(folder), false);
+  }
+}
+
+/** Stands for an entry whose content the model cannot see. */
+function emptyEntry({ history, checkout }: Invocation): string {
+  const { head, headFiles } = checkout;
+  return history.make([head, history.make([head], headFiles)], headFiles);
+}
+
+/** The place in the stash that a word names, if it names one. */
+export function stashPosition(text: string): number | undefined {
+  const [whole, plain, selected] = /^(\d{1,6})$|^(?:refs\/)?stash(?:@\{(\d+)\})?$/.exec(text) ?? [];
+  return whole === undefined ? undefined : Number(plain ?? selected ?? 0);
+}
+
+function use(git: Invocation, word: Word = known("0"), how: TakeStash["how"], withIndex = git.args.has("index")): void {
+  const { repository, world } = git;
+  const position = word.known ? stashPosition(word.text) : undefined;
+  const byTime = word.known && position === undefined && /stash@\{/.test(word.text);
+  if (!word.known || byTime) {
+    git.unresolved(word);
+    return;
+  }
+  if (position === undefined && how !== "apply") git.refuse();
+  const entry = position === undefined ? undefined : (repository.stash()[position] ?? git.refuse());
+  const commit = entry?.commit ?? commitNamed(git, word);
+  if (!commit) {
+    git.opaque();
+    return;
+  }
+  // If the step that made an entry does not run, the one under it is hit.
+  const shifted = repository
+    .stash()
+    .slice(0, (position ?? -1) + 1)
+    .some(({ doubtful }) => doubtful);
+  if (shifted && world.ledger.certain) noteTaken(git, repository.stash()[(position ?? 0) + 1]?.commit, how);
+
+  const applied = how === "drop" || applyStash(git, commit, withIndex || git.enabled("stash.index"));
+  if (!applied) git.fail();
+  if (!applied && git.sure && world.ledger.sure) noteTaken(git, commit, "apply");
+  else noteTaken(git, commit, how);
+  if (applied && how !== "apply") repository.stash().splice(position ?? 0, 1);
+}
+
+function branch(git: Invocation): void {
+  const [name = git.refuse(), word = known("0")] = git.args.operands;
+  if (!word.known) {
+    git.unresolved(word);
+    return;
+  }
+  const position = stashPosition(word.text);
+  const commit = position === undefined ? commitNamed(git, word) : git.repository.stash()[position]?.commit;
+  const [parent] = git.history.parentsOf(commit ?? git.refuse());
+  switchTo(git, { target: known(parent ?? git.refuse()), newBranch: name });
+  use(git, word, position === undefined ? "apply" : "pop", true);
+}
+
+function noteTaken(
+  { world, history, repository }: Invocation,
+  commit: string | undefined,
+  how: TakeStash["how"],
+): void {
+  if (commit && !history.isMade(commit))
+    world.note({ kind: "take-stash", commonDir: repository.commonDir, commit, how });
+}
+
+export function dropStash(git: Invocation, position: number): void {
+  noteTaken(git, git.repository.stash().splice(position, 1)[0]?.commit, "drop");
+}
+
+export function clearStash(git: Invocation): void {
+  while (git.repository.stash().length > 0) dropStash(git, 0);
+}
+
+/** A new value of `refs/stash` is a new top entry. */
+export function storeStash(git: Invocation, commit: string | undefined): void {
+  const stash = git.repository.stash();
+  if (commit !== stash[0]?.commit || !commit) stash.unshift({ commit: commit ?? emptyEntry(git), doubtful: !commit });
+}

@@ -1,0 +1,90 @@
+import type { Tree } from "../../../system/git/trees.ts";
+import { relativeTo } from "../../../system/paths.ts";
+import { runInShell } from "../aliases.ts";
+import { type Invocation, Stop, type Verb } from "../invocation.ts";
+import { pathspecOf } from "../pathspec.ts";
+import { noteMove, pointHead } from "../refs.ts";
+import { resolve } from "../revisions.ts";
+import { forceTo, switchFiles } from "../unpack.ts";
+
+export const submoduleVerbs: Readonly<Record<string, Verb>> = {
+  update: {
+    options: `f,force q,quiet v,verbose i,init remote N,no-fetch checkout m,merge r,rebase recursive recommend-shallow
+      reference= ref-format= dissociate depth= j,jobs= single-branch filter= progress require-init`,
+    reach: ["tracked", "commits"],
+    run(git) {
+      for (const tree of selected(git)) update(git, tree);
+      git.loseTrack();
+    },
+  },
+  deinit: {
+    options: "f,force q,quiet all",
+    reach: ["tracked", "untracked"],
+    run(git) {
+      const { args, checkout, world } = git;
+      if (args.operands.length === 0 && !args.has("all")) git.refuse();
+      for (const { root } of selected(git)) {
+        if (!args.has("force") && checkout.status.dirty.has(relativeTo(checkout.root, root))) git.refuse();
+        world.remove(root, false);
+        world.makeFolder(root);
+      }
+    },
+  },
+  foreach: {
+    options: "q,quiet recursive",
+    reach: ["tracked", "untracked", "commits"],
+    runsOperands: true,
+    run(git) {
+      const [script, ...rest] = git.args.operands;
+      git.doubt();
+      if (script && !script.known) git.unresolved(script);
+      else if (script)
+        forEach(git, git.checkout.tree, git.args.has("recursive"), (tree, variables) =>
+          runInShell(git.setup, script.text, rest, tree.root, variables),
+        );
+    },
+  },
+};
+
+function selected(git: Invocation): Tree[] {
+  const { args, checkout, world } = git;
+  const pathspec = pathspecOf(git, args.operands, args.has("force"));
+  return world.survey
+    .submodulesOf(checkout.tree)
+    .filter(({ root }) => pathspec.matches(relativeTo(checkout.root, root)));
+}
+
+function update(git: Invocation, tree: Tree): void {
+  const { args, checkout, world } = git;
+  const inner = git.inside(tree);
+  const recorded = checkout.index.files.get(relativeTo(checkout.root, tree.root)).entry?.blob;
+  const commit = recorded && !args.has("remote") ? resolve(inner, recorded) : undefined;
+  const files = inner.history.filesOf(commit ?? inner.checkout.head);
+  try {
+    if (args.has("force")) forceTo(inner, files);
+    if (args.has("merge", "rebase")) {
+      if (commit !== inner.checkout.head) noteMove(inner, args.has("merge") ? "advance" : "rebase");
+    } else if (!commit) noteMove(inner, "detach");
+    else if (commit !== inner.checkout.head || args.has("force")) {
+      switchFiles(inner, inner.checkout.headFiles, files);
+      pointHead(inner, { commit });
+    }
+  } catch (error) {
+    // Git goes on to the next submodule.
+    if (!(error instanceof Stop)) throw error;
+  }
+  if (args.has("recursive")) for (const nested of world.survey.submodulesOf(tree)) update(inner, nested);
+}
+
+function forEach(
+  git: Invocation,
+  parent: Tree,
+  recursive: boolean,
+  act: (tree: Tree, variables: Record<string, string>) => void,
+): void {
+  for (const tree of git.world.survey.submodulesOf(parent)) {
+    const name = relativeTo(parent.root, tree.root);
+    act(tree, { name, sm_path: name, displaypath: name, toplevel: parent.root });
+    if (recursive) forEach(git, tree, recursive, act);
+  }
+}

@@ -1,0 +1,169 @@
+import path from "node:path";
+import { hasSessionLock } from "../../../system/git/locks.ts";
+import type { Word } from "../../shell/types.ts";
+import type { Checkout } from "../../world/checkout.ts";
+import { isRefName } from "../../world/repository.ts";
+import { known } from "../arguments.ts";
+import { ignoreTest } from "../ignore.ts";
+import type { Invocation, Verb } from "../invocation.ts";
+import { holderOf, moveRef, noteAbandoned } from "../refs.ts";
+import { guessedBranch, track } from "../remotes.ts";
+import { commitNamed, headOf, refNamed, resolve, spelledOut } from "../revisions.ts";
+import { isVacant, makeTree } from "./making.ts";
+
+export const worktreeVerbs: Readonly<Record<string, Verb>> = {
+  add: {
+    options: "f,force -b= -B= orphan d,detach checkout lock reason= q,quiet track guess-remote relative-paths",
+    reach: [],
+    run: add,
+  },
+  remove: { options: "f,force", reach: ["trees"], run: (git) => withNamed(git, remove) },
+  move: { options: "f,force relative-paths", reach: ["trees"], run: (git) => withNamed(git, move) },
+  lock: { options: "reason=", reach: [], run: (git) => withNamed(git, (_, checkout) => setLock(git, checkout, true)) },
+  unlock: {
+    options: "",
+    reach: ["trees"],
+    run: (git) => withNamed(git, (_, checkout) => setLock(git, checkout, false)),
+  },
+  prune: {
+    options: "n,dry-run v,verbose expire=",
+    reach: ["trees"],
+    readOnly: (args) => args.has("dry-run"),
+    run: prune,
+  },
+};
+
+function add(git: Invocation): void {
+  const { args, repository, world } = git;
+  const [folder = git.refuse(), given] = args.operands;
+  const root = git.setup.place(folder);
+  if (root) git.refuseIf(!isVacant(git, root));
+  const { branch, start, makes } = startOf(git, given, known(path.basename(root ?? folder.text)));
+  const commit = args.has("orphan") ? undefined : (commitNamed(git, start) ?? headOf(git));
+  const ref = `refs/heads/${branch?.text}`;
+  if (branch?.known) {
+    git.refuseIf(!isRefName(branch.text) || (makes && !args.has("B") && repository.ref(ref) !== undefined));
+    git.refuseIf(holderOf(git, branch.text) !== undefined && (makes || !args.has("force")));
+  } else if (branch && args.has("B")) git.unresolved(branch, ["commits"]);
+  if (branch && makes && (args.has("B") || !repository.ref(ref))) {
+    moveRef(git, ref, commit);
+    if (args.flag("track") !== false) track(git, branch.text, refNamed(git, start.text), args.has("track"));
+  }
+  if (!root) {
+    git.loseTrack();
+    return;
+  }
+
+  const taken = new Set(world.places.checkoutsOf(repository).map(({ tree }) => path.basename(tree.gitDir)));
+  let name = path.basename(root);
+  for (let count = 1; taken.has(name); count++) name = `${path.basename(root)}${count}`;
+  const gitDir = path.join(repository.commonDir, "worktrees", name);
+  const checkout = makeTree(git, repository, root, gitDir, { branch: branch?.text, commit });
+  checkout.locked = args.has("lock");
+  if (args.flag("checkout") === false) git.loseTrack();
+}
+
+function startOf(
+  git: Invocation,
+  given: Word | undefined,
+  folderName: Word,
+): { branch?: Word; start: Word; makes: boolean } {
+  const { args, repository } = git;
+  const named = args.value("b") ?? args.value("B");
+  const start = given ?? known("HEAD");
+  if (named) return { branch: named, start, makes: true };
+  if (args.has("detach")) return { start, makes: false };
+  const name = spelledOut(git, (given ?? folderName).text);
+  if (repository.ref(`refs/heads/${name}`))
+    return { branch: known(name), start: known(`refs/heads/${name}`), makes: false };
+  if (!given) return { branch: folderName, start, makes: true };
+  const remote = given.known && !resolve(git, name) ? guessedBranch(git, name) : undefined;
+  return remote ? { branch: given, start: known(remote), makes: true } : { start, makes: false };
+}
+
+/** A tree is named by its path, or by an end of it that no other has. */
+function withNamed(git: Invocation, act: (git: Invocation, checkout: Checkout) => void): void {
+  const [word = git.refuse()] = git.args.operands;
+  if (!word.known) {
+    if (git.use.verb === "worktree lock") git.doubt();
+    else git.unresolved(word);
+    return;
+  }
+  const checkouts = git.world.places.checkoutsOf(git.repository);
+  const ending = checkouts.filter(({ root }) => root.replaceAll(path.sep, "/").endsWith(`/${word.text}`));
+  const checkout = ending.length === 1 ? ending[0] : checkouts.find(({ root }) => root === git.setup.place(word));
+  act(git, checkout?.tree.linked ? checkout : git.refuse());
+}
+
+const isLocked = ({ world }: Invocation, { locked, tree }: Checkout): boolean =>
+  locked ?? world.kindOf(path.join(tree.gitDir, "locked")) !== undefined;
+
+/** The guard lifts cotenant's own lock for a call that it lets through, so that one stops nothing. */
+const isHeld = (git: Invocation, checkout: Checkout): boolean =>
+  isLocked(git, checkout) && !(checkout.locked === undefined && hasSessionLock(checkout.tree));
+
+function remove(git: Invocation, checkout: Checkout): void {
+  const { args, world } = git;
+  git.refuseIf(isHeld(git, checkout) && args.count("force") < 2);
+  if (world.kindOf(checkout.root)) {
+    git.refuseIf(!world.kindOf(checkout.placeOf(".git")));
+    const refused = !args.has("force") && isDirty(git.inside(checkout.tree));
+    git.refuseIf(refused);
+    if (refused) {
+      // If it goes, an earlier step has cleaned it.
+      if (checkout.real) world.note({ kind: "remove-tree", tree: checkout.tree, how: "remove" });
+      return;
+    }
+    world.remove(checkout.root, false);
+  }
+  forget(git, checkout, "remove");
+}
+
+function isDirty(git: Invocation): boolean {
+  const { checkout, world } = git;
+  const isIgnored = ignoreTest(git);
+  const untracked = [...checkout.untracked().filter((file) => !isIgnored(file)), ...checkout.status.nested];
+  const counted = untracked.length > 0 && git.setting("status.showuntrackedfiles") !== "no" ? untracked : [];
+  return (
+    [...checkout.staged(), ...checkout.unstaged(), ...counted, ...world.survey.submodulesOf(checkout.tree)].length > 0
+  );
+}
+
+function forget(git: Invocation, checkout: Checkout, how: "remove" | "prune"): void {
+  const { head, branch, real, tree } = checkout;
+  if (real) git.world.note({ kind: "remove-tree", tree, how });
+  if (real) checkout.loseIndex();
+  git.world.places.unregister(checkout);
+  if (!branch) noteAbandoned(git, head);
+}
+
+function move(git: Invocation, checkout: Checkout): void {
+  const { args, world } = git;
+  const [, word = git.refuse()] = args.operands;
+  git.refuseIf((isHeld(git, checkout) && args.count("force") < 2) || !world.kindOf(checkout.root));
+  const place = git.setup.place(word);
+  if (!place) {
+    if (checkout.real) world.note({ kind: "remove-tree", tree: checkout.tree, how: "move" });
+    git.loseTrack();
+    return;
+  }
+  const target = world.kindOf(place) === "folder" ? path.join(place, path.basename(checkout.root)) : place;
+  git.refuseIf(!isVacant(git, target) || world.kindOf(path.dirname(target)) !== "folder");
+  world.move(checkout.root, target, false);
+  checkout.root = target;
+}
+
+function setLock(git: Invocation, checkout: Checkout, locked: boolean): void {
+  if (isLocked(git, checkout) === locked) git.refuse();
+  checkout.locked = locked;
+  if (!locked && checkout.real) git.world.note({ kind: "remove-tree", tree: checkout.tree, how: "unlock" });
+}
+
+function prune(git: Invocation): void {
+  const { world } = git;
+  if (git.args.value("expire")?.text === "never") return;
+  for (const checkout of world.places.checkoutsOf(git.repository)) {
+    const gone = checkout.tree.linked && !world.kindOf(checkout.placeOf(".git"));
+    if (gone && !isHeld(git, checkout)) forget(git, checkout, "prune");
+  }
+}

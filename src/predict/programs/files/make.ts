@@ -1,0 +1,81 @@
+// Programs that make files and folders, or change their modes.
+import path from "node:path";
+import { freshId } from "../../../system/hash.ts";
+import { upwards } from "../../../system/paths.ts";
+import { EMPTY } from "../../content.ts";
+import { type Answer, allTrue } from "../../shell/answers.ts";
+import type { Word } from "../../shell/types.ts";
+import { sketchOf, wordOf } from "../../shell/words.ts";
+import { type Program, type Run, silent } from "../run.ts";
+
+export function tempFolder({ command, runtime: { env } }: Run): string {
+  const exported = command.env.get("TMPDIR");
+  return (exported ? sketchOf(exported) : env.TMPDIR) || env.TEMP || "/tmp";
+}
+
+function forPlaces(run: Run, targets: readonly Word[], act: (place: string) => Answer): Answer {
+  const outcomes = targets.map((target) => {
+    const place = run.placeOf(target);
+    return place === undefined ? run.opaque().succeeds : act(place);
+  });
+  return outcomes.length > 0 ? allTrue(outcomes) : undefined;
+}
+
+export const makeFolders = (run: Run, targets: readonly Word[], parents: boolean): Answer =>
+  forPlaces(run, targets, (place) => {
+    if (run.disk.kindOf(place)) return parents ? run.isFolder(place) : run.whenMissing;
+    if (!parents && !run.isFolder(path.dirname(place)) && run.whenMissing === false) return false;
+    const isBlocked = [...upwards(place)].some((folder) => run.disk.kindOf(folder) === "file");
+    if (isBlocked) return run.whenMissing;
+    run.disk.makeFolder(place);
+    return true;
+  });
+
+const mkdir: Program = (run) => {
+  const options = run.options("p|parents m|mode=");
+  return silent(makeFolders(run, options.operands, options.has("parents")));
+};
+
+const touch: Program = (run) => {
+  const options = run.options("c|no-create d|date= r|reference= t= A= time=");
+  const succeeds = forPlaces(run, options.operands, (file) => {
+    run.disk.retime(file);
+    if (options.has("no-create") || run.disk.kindOf(file)) return true;
+    const hasFolder = run.isFolder(path.dirname(file));
+    run.disk.edit(file, EMPTY);
+    return hasFolder || undefined;
+  });
+  return silent(succeeds);
+};
+
+const chmod: Program = (run) => {
+  // A mode such as -x looks like an option.
+  const words = run.command.args.filter(({ text }) => !/^(--.*|-[RHLPcfhv]+)$/.test(text));
+  const hasMode = !run.command.args.some(({ text }) => text.startsWith("--reference"));
+  const succeeds = forPlaces(run, words.slice(Number(hasMode)), (place) => {
+    if (!run.disk.kindOf(place)) return run.whenMissing;
+    run.disk.edit(place);
+    return true;
+  });
+  return silent(succeeds);
+};
+
+/** The name is made up. It stands for the real one, which nothing else has either. */
+const mktemp: Program = (run) => {
+  const options = run.options("d|directory u|dry-run p= tmpdir=? suffix= t");
+  const given = options.operands[0] && sketchOf(options.operands[0]);
+  const inTemp = given === undefined || options.has("t", "p", "tmpdir");
+  const folder = inTemp ? `${options.text("p") || options.text("tmpdir") || tempFolder(run)}/` : "";
+  const template = given ?? "tmp.XXXXXX";
+  const fresh = /X{3}/.test(template) ? template.replace(/X{3,}(?=[^X]*$)/, freshId()) : `${template}.${freshId()}`;
+  const name = folder.replace(/\/+$/, "/") + fresh + (options.text("suffix") ?? "");
+  const succeeds = forPlaces(run, [wordOf(name)], (place) => {
+    if (options.has("dry-run")) return true;
+    if (options.has("directory")) run.disk.makeFolder(place);
+    else run.disk.edit(place, EMPTY);
+    return true;
+  });
+  return { succeeds, stdout: `${name}\n` };
+};
+
+export const MAKERS: [string, Program][] = Object.entries({ mkdir, touch, chmod, mktemp });

@@ -1,0 +1,71 @@
+import path from "node:path";
+import { type Answer, allTrue } from "../../shell/answers.ts";
+import { glob } from "../../shell/glob.ts";
+import { hasWildcard } from "../../shell/pattern.ts";
+import { each } from "../../shell/table.ts";
+import type { Word } from "../../shell/types.ts";
+import { wordOf } from "../../shell/words.ts";
+import { type Program, type Run, silent } from "../run.ts";
+
+interface Removal {
+  readonly folders: "never" | "empty" | "whole";
+  /** A missing file is no failure. */
+  readonly force?: boolean;
+}
+
+export function removeOne(run: Run, target: Word, { folders, force }: Removal): Answer {
+  const { disk } = run;
+  run.meansToChange();
+  const place = run.placeOf(target);
+  if (place === undefined) return run.unresolved(target, folders === "whole" ? undefined : ["tracked", "untracked"]);
+  const kind = target.text === "" ? undefined : disk.kindOf(place);
+  if (kind === undefined) return force || run.whenMissing;
+  // With a slash at the end, a symlink stands for the folder that it leads to.
+  if (kind === "link" && target.text.endsWith("/") && run.isFolder(place)) {
+    if (folders === "whole") for (const name of disk.list(place)) disk.remove(path.join(place, name), false);
+    return undefined;
+  }
+  if (kind === "folder" && (folders === "never" || (folders === "empty" && disk.list(place).length > 0))) return false;
+  disk.remove(place, !target.swept && kind !== "folder");
+  return true;
+}
+
+const rm: Program = (run) => {
+  const options = run.options("r|R|recursive f|force d|dir v|verbose interactive=? preserve-root=? no-preserve-root");
+  if (options.last("i", "force") === "i" && run.isDeclined) return {};
+  const folders = options.has("recursive") ? "whole" : options.has("dir") ? "empty" : "never";
+  const refused = ({ text }: Word): boolean =>
+    /(^|\/)\.\.?\/*$/.test(text) || (text === "/" && !options.has("no-preserve-root"));
+  const force = options.has("force");
+  const outcomes = options.operands.map((target) => !refused(target) && removeOne(run, target, { folders, force }));
+  return { succeeds: outcomes.length > 0 ? allTrue(outcomes) : force, stdout: options.has("verbose") ? undefined : "" };
+};
+
+/** It removes only empty folders, so it can destroy no work, whatever it is given. */
+const rmdir: Program = (run) => {
+  const outcomes = run.options("").operands.map((target) => {
+    const place = run.placeOf(target);
+    if (place === undefined) return run.opaque().succeeds;
+    return run.disk.kindOf(place) === "folder" ? removeOne(run, target, { folders: "empty" }) : run.whenMissing;
+  });
+  return silent(allTrue(outcomes));
+};
+
+const unlink: Program = (run) =>
+  silent(allTrue(run.options("").operands.map((target) => removeOne(run, target, { folders: "never" }))));
+
+/** These expand globs themselves. */
+const rimraf: Program = (run) => {
+  const options = run.options("d|dry-run");
+  if (options.has("dry-run") && run.command.program === "del") return {};
+  run.meansToChange();
+  const matches = (word: Word): Word[] =>
+    glob(word.text, run.command.cwd, run.disk, { globstar: true }).map((name) => wordOf(name, { swept: true }));
+  const targets = options.operands.flatMap((word) => (word.known && hasWildcard(word.text) ? matches(word) : [word]));
+  return silent(allTrue(targets.map((target) => removeOne(run, target, { folders: "whole", force: true }))));
+};
+
+export const REMOVERS: [string, Program][] = [
+  ...Object.entries({ rm, rmdir, unlink }),
+  ...each("rimraf del trash trash-put rmtrash", rimraf),
+];

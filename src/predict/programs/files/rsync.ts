@@ -1,0 +1,87 @@
+import path from "node:path";
+import { LIMITS } from "../../shell/limits.ts";
+import type { Options } from "../../shell/options.ts";
+import { Pattern } from "../../shell/pattern.ts";
+import type { Word } from "../../shell/types.ts";
+import { type Program, type Run, somethingIn } from "../run.ts";
+
+const SPEC = `a|archive r|recursive n|dry-run list-only e|rsh= exclude= include= f|filter= exclude-from= include-from=
+  files-from= R|relative ignore-existing existing remove-source-files delete-excluded b|backup T|temp-dir= chmod= link-dest=
+  C|cvs-exclude delete u|update`;
+
+const isRemote = ({ text }: Word): boolean => /^[^/\\]{2,}:/.test(text);
+
+export const rsync: Program = (run) => {
+  const options = run.options(SPEC);
+  const [sources, target] = [options.operands.slice(0, -1), options.operands.at(-1)];
+  if (options.has("dry-run", "list-only") || !target || sources.length === 0) return {};
+  if (isRemote(target)) return run.opaque();
+  const deletes = options.given.some(({ name }) => name.startsWith("del"));
+  const place = run.placeOf(target);
+  const unfollowed = options.has("filter", "exclude-from", "include-from", "files-from", "relative", "cvs-exclude");
+  for (const source of sources) {
+    const from = isRemote(source) || unfollowed ? undefined : run.placeOf(source);
+    const contents = /(^|\/)\.?$/.test(source.text);
+    const name = contents ? "" : path.basename(source.text);
+    if (from !== undefined && place !== undefined && run.disk.kindOf(from)) {
+      const inside = run.isFolder(from) || run.isFolder(place) || target.text.endsWith("/");
+      const mirror = new Mirror(run, options, deletes && (sources.length === 1 || !contents));
+      if (mirror.sync(from, inside ? path.join(place, name) : place, name, !inside && !target.swept)) continue;
+    }
+    if (deletes) run.unresolved(somethingIn(target, "the list of files that rsync deletes"));
+    else run.opaque();
+  }
+  return {};
+};
+
+class Mirror {
+  private budget: number = LIMITS.entries;
+  private readonly run: Run;
+  private readonly options: Options;
+  private readonly deletes: boolean;
+
+  constructor(run: Run, options: Options, deletes: boolean) {
+    this.run = run;
+    this.options = options;
+    this.deletes = deletes;
+  }
+
+  /** `name` is the path within the transfer. False when there is too much to follow. */
+  sync(from: string, to: string, name: string, named = false): boolean {
+    const { options } = this;
+    const { disk } = this.run;
+    const [kind, old] = [name === "" ? "folder" : disk.kindOf(from), disk.kindOf(to)];
+    if (--this.budget < 0) return false;
+    if (this.isExcluded(name, (kind ?? old) === "folder")) {
+      if (old && options.has("delete-excluded")) disk.remove(to, false);
+    } else if (!kind) disk.remove(to, false);
+    else if (kind !== "folder") {
+      if (options.has(old ? "ignore-existing" : "existing")) return true;
+      // Unlike cp, it also copies a file that is just as old but of another size.
+      if (options.has("update") && this.run.isUpToDate(to, from) && !this.run.isUpToDate(from, to)) return true;
+      if (options.has("remove-source-files")) disk.move(from, to, named);
+      else disk.copy(from, to, named);
+    } else if (options.has("archive", "recursive")) {
+      if (!old && !options.has("exclude", "remove-source-files")) disk.copy(from, to, false);
+      else {
+        const names = new Set([...disk.list(from), ...(this.deletes ? disk.list(to) : [])]);
+        return [...names].every((child) =>
+          this.sync(path.join(from, child), path.join(to, child), path.posix.join(name, child)),
+        );
+      }
+    }
+    return true;
+  }
+
+  /** The first rule that matches decides. */
+  private isExcluded(name: string, isFolder: boolean): boolean {
+    const rule = this.options.given.find(({ name: option, value: { text } }) => {
+      if (name === "" || (option !== "exclude" && option !== "include") || (text.endsWith("/") && !isFolder))
+        return false;
+      const pattern = text.replace(/^\/|\/$/g, "");
+      const tail = name.split("/").slice(-pattern.split("/").length).join("/");
+      return new Pattern(pattern).matches(text.startsWith("/") || pattern.includes("**") ? name : tail);
+    });
+    return rule?.name === "exclude";
+  }
+}

@@ -1,0 +1,93 @@
+import path from "node:path";
+import { LIMITS } from "../shell/limits.ts";
+import type { Options } from "../shell/options.ts";
+import { Pattern } from "../shell/pattern.ts";
+import { matching, regexOf, regexSource } from "../shell/regex.ts";
+import type { Word } from "../shell/types.ts";
+import { HOLE, isKnown, joinRecords, recordsOf, sketchOf, wordOf } from "../shell/words.ts";
+import type { Program, Run } from "./run.ts";
+
+const SPEC = `e|regexp= f|file= m|max-count= A= B= C= v|invert-match i|ignore-case x|line-regexp w|word-regexp
+  E|extended-regexp F|fixed-strings l|files-with-matches r|R|recursive Z|null z|null-data include= exclude= exclude-dir=
+  color=? q|quiet`;
+const MATCHING = "regexp invert-match ignore-case line-regexp word-regexp extended-regexp fixed-strings color s I";
+const LISTING = "files-with-matches recursive null include exclude exclude-dir";
+
+export const grep: Program = (run) => {
+  const isQuiet = run.command.args.some(({ text }) => /^(-[a-zA-Z]*q[a-zA-Z]*|--quiet)$/.test(text));
+  return { test: isQuiet ? () => finds(run) : undefined, output: () => printed(run) };
+};
+
+function printed(run: Run): string {
+  const options = run.options(SPEC);
+  const files = options.operands.slice(options.has("regexp", "file") ? 0 : 1);
+  if (options.has("files-with-matches")) return matchingFiles(run, options, files);
+  if (files.length > 1 || !options.only(...MATCHING.split(" "), "null-data")) return HOLE;
+  const [input, separator] = [run.input(files), options.has("null-data") ? "\0" : "\n"];
+  return matching(() => {
+    const accepts = lineTest(run, options);
+    const kept = recordsOf(input, separator).filter((line) => !isKnown(line) || accepts(line));
+    return joinRecords(kept, separator);
+  });
+}
+
+function finds(run: Run): boolean | undefined {
+  const options = run.options(SPEC);
+  const files = options.operands.slice(options.has("regexp") ? 0 : 1);
+  const isPlain = files.length <= 1 && options.only(...MATCHING.split(" "), "quiet");
+  const input = isPlain && run.whenMissing === false ? run.input(files) : HOLE;
+  const found = isKnown(input) ? matching(() => String(recordsOf(input).some(lineTest(run, options)))) : HOLE;
+  return isKnown(found) ? found === "true" : undefined;
+}
+
+function lineTest({ command: { program } }: Run, options: Options): (line: string) => boolean {
+  const extended = options.has("extended-regexp") || program === "egrep";
+  const syntax = options.has("fixed-strings") || program === "fgrep" ? "fixed" : extended ? "extended" : "basic";
+  const patterns = options.has("regexp") ? options.all("regexp") : options.operands.slice(0, 1);
+  const sources = patterns.flatMap((word) => sketchOf(word).split("\n")).map((text) => regexSource(text, syntax));
+  const any = `(?:${sources.join("|")})`;
+  const part = options.has("word-regexp") ? `(?<!\\w)${any}(?!\\w)` : any;
+  const regex = regexOf(options.has("line-regexp") ? `^${any}$` : part, options.has("ignore-case") ? "i" : "");
+  return (line) => regex.test(line) !== options.has("invert-match");
+}
+
+/** Where the files cannot be searched, all that is said is which folders they are in. */
+function matchingFiles(run: Run, options: Options, operands: readonly Word[]): string {
+  const starts = operands.length > 0 ? operands : [wordOf(".")];
+  const separator = options.has("null") ? "\0" : "\n";
+  const isFolder = (word: Word): boolean => run.isFolder(run.placeOf(word) ?? HOLE);
+  const vague = starts.map((word) => (isFolder(word) ? `${word.text}/${HOLE}` : sketchOf(word)));
+  const followed = options.only(...`${MATCHING} ${LISTING}`.split(" "));
+  const files = followed ? filesUnder(run, options, starts) : undefined;
+  const texts = files?.map(({ name, place }) => ({ name, text: run.disk.read(place)?.toString() }));
+  const found =
+    texts &&
+    matching(() => {
+      const accepts = lineTest(run, options);
+      const hits = texts.filter(({ text }) => text === undefined || recordsOf(text).some(accepts));
+      return hits.map(({ name }) => name + separator).join("");
+    });
+  return found === undefined || found === HOLE ? joinRecords(vague, separator) : found;
+}
+
+function filesUnder(
+  run: Run,
+  options: Options,
+  starts: readonly Word[],
+): { name: string; place: string }[] | undefined {
+  const listed = (option: string, name: string): boolean =>
+    options.all(option).some(({ text }) => new Pattern(text).matches(path.basename(name)));
+  const pending = starts.map((word) => ({ name: word.text, place: run.placeOf(word) }));
+  const files = [];
+  for (const { name, place } of pending) {
+    if (place === undefined || pending.length > LIMITS.searched) return undefined;
+    const kind = run.disk.kindOf(place);
+    const wanted = !listed("exclude", name) && (!options.has("include") || listed("include", name));
+    if (kind === "file" && wanted) files.push({ name, place });
+    if (kind !== "folder" || !options.has("recursive") || listed("exclude-dir", name)) continue;
+    for (const child of run.disk.list(place)) {
+      pending.push({ name: `${name.replace(/\/$/, "")}/${child}`, place: path.join(place, child) });
+    }
+  }
+  return files;
+}

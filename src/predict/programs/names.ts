@@ -1,0 +1,89 @@
+// Programs that print names.
+import path from "node:path";
+import { LIMITS } from "../shell/limits.ts";
+import { echoed, formatted } from "../shell/printing.ts";
+import { each } from "../shell/table.ts";
+import type { Word } from "../shell/types.ts";
+import { HOLE, joinRecords, sketchOf, wordOf } from "../shell/words.ts";
+import type { Program, Result, Run } from "./run.ts";
+
+const printed = (lines: readonly string[]): Result => ({ succeeds: true, stdout: joinRecords(lines) });
+
+const dirname: Program = (run) =>
+  printed(run.options("").operands.map((word) => (word.known ? path.posix.dirname(word.text) : HOLE)));
+
+const basename: Program = (run) => {
+  const options = run.options("a|multiple s|suffix=");
+  const several = options.has("multiple", "suffix");
+  const suffix = several ? options.word("suffix") : options.operands[1];
+  const nameOf = (word: Word): string =>
+    word.known && suffix?.known !== false ? path.posix.basename(word.text, suffix?.text) : HOLE;
+  return printed(options.operands.slice(0, several ? undefined : 1).map(nameOf));
+};
+
+const realpath: Program = (run) => {
+  const options = run.options("f|canonicalize e|canonicalize-existing m|canonicalize-missing");
+  const canonicalizes = run.command.program.endsWith("realpath") || options.given.length > 0;
+  if (!canonicalizes || options.given.some(({ name }) => !name.startsWith("canonicalize"))) return {};
+  const places = options.operands.map((word) => run.placeOf(word));
+  const found = places.every((place) => place !== undefined && run.disk.kindOf(place));
+  const stdout = joinRecords(places.map((place) => (place === undefined ? HOLE : run.disk.resolve(place))));
+  return { succeeds: found || undefined, stdout };
+};
+
+/** Only a program's name matters to its model, so its folder need not be the true one. */
+const which: Program = (run) => {
+  const names = run.options("").operands.map(sketchOf);
+  const stdout = joinRecords(names.map((name) => (name.includes("/") ? name : `/usr/bin/${name}`)));
+  return { succeeds: names.every((name) => name === "git") || undefined, stdout };
+};
+
+const seq: Program = (run) => {
+  const numbers = run.command.args.map(({ text }) => (/^-?\d+$/.test(text) ? Number(text) : Number.NaN));
+  const first = numbers.length > 1 ? (numbers[0] ?? 1) : 1;
+  const step = numbers.length > 2 ? (numbers[1] ?? 1) : 1;
+  const length = Math.floor(((numbers.at(-1) ?? Number.NaN) - first) / step) + 1;
+  return length <= LIMITS.words ? printed(Array.from({ length }, (_, index) => `${first + index * step}`)) : {};
+};
+
+/** Enough of its endless output for any reader that stops by itself. */
+const yes: Program = ({ command: { args } }) => ({
+  output: () => `${args.map(sketchOf).join(" ") || "y"}\n`.repeat(LIMITS.words),
+});
+
+interface Listed {
+  readonly name: string;
+  readonly place?: string;
+}
+
+function listing(run: Run): string {
+  const options = run.options("A|almost-all d|directory r|reverse color=?");
+  if (!options.only("1", "almost-all", "directory", "reverse", "t", "color")) return HOLE;
+  const operands = options.operands.length > 0 ? options.operands : [wordOf(".")];
+  const entries = operands.flatMap((word): Listed[] => {
+    const place = run.placeOf(word);
+    if (place === undefined) return [{ name: sketchOf(word) + HOLE }];
+    if (options.has("directory") || !run.isFolder(place))
+      return run.disk.kindOf(place) ? [{ name: word.text, place }] : [];
+    if (operands.length > 1) return [{ name: HOLE }];
+    const names = run.disk.list(place).filter((name) => options.has("almost-all") || !name.startsWith("."));
+    return names.map((name) => ({ name, place: path.join(place, name) }));
+  });
+  const names = options.has("t") ? newestFirst(run, entries) : entries.map(({ name }) => name).sort();
+  return joinRecords(options.has("reverse") ? names.reverse() : names);
+}
+
+function newestFirst({ disk }: Run, entries: readonly Listed[]): string[] {
+  const timed = entries.map(({ name, place }) => ({ name, time: (place && disk.modifiedAt(place)) || Number.NaN }));
+  if (timed.some(({ time }) => Number.isNaN(time))) return [HOLE];
+  return timed.sort((a, b) => b.time - a.time).map(({ name }) => name);
+}
+
+export const NAMERS: [string, Program][] = [
+  ...Object.entries({ dirname, basename, which, seq, yes }),
+  ...each("realpath readlink", realpath),
+  ["ls", (run) => ({ output: () => listing(run) })],
+  ["pwd", ({ command }) => printed([command.cwd ?? HOLE])],
+  ["echo", ({ command }) => ({ succeeds: true, stdout: echoed(command.args.map(sketchOf)) })],
+  ["printf", ({ command }) => ({ succeeds: true, stdout: formatted(command.args.map(sketchOf)) })],
+];

@@ -1,0 +1,44 @@
+// Programs that change no file, and those that change none unless told to.
+import { each } from "../shell/table.ts";
+import type { Program } from "./run.ts";
+
+const NEVER_WRITE = `
+  alias unalias arch b2sum base32 bat batcat bc cal cksum cmp column comm compgen df diff diff3 dig dirs disown du expand
+  expr factor fmt fold free getconf getent groups hash help hexdump host hostname id jobs join jq kill locale logname look
+  lscpu lsof md5 md5sum more netstat nl nproc nslookup numfmt od paste pgrep pidof ping pr printenv ps pstree rev sha1sum
+  sha224sum sha256sum sha384sum sha512sum shasum sleep ss stat strings sum sw_vers sync test [ times tput tty ulimit umask
+  uname unexpand uptime users vm_stat wait whereis who whoami zcat bzcat xzcat zgrep zipinfo date clear eza exa
+  nm objdump readelf otool tokei pbpaste pbcopy setopt unsetopt`
+  .trim()
+  .split(/\s+/);
+
+/** Also those whose output other modules work out. */
+export const neverWrites = (program: string): boolean =>
+  NEVER_WRITE.includes(program) ||
+  /^([ef]?grep|cat|head|tail|wc|ls|echo|printf|basename|dirname|file|yes)$/.test(program);
+
+const unless =
+  (writes: RegExp): Program =>
+  (run) =>
+    run.command.args.some(({ text }) => writes.test(text)) ? run.opaque() : {};
+
+/** Read-only when its arguments begin like this. */
+const onlyAs =
+  (reads: RegExp): Program =>
+  (run) =>
+    reads.test(`${run.command.args.map(({ text }) => text).join(" ")} `) ? {} : run.opaque();
+
+export const READERS: [string, Program][] = [
+  ...each(NEVER_WRITE.join(" "), () => ({})),
+  ...each("true :", () => ({ succeeds: true, stdout: "" })),
+  ...each("false", () => ({ succeeds: false, stdout: "" })),
+  ...each("rg ag ack", unless(/^--(pre|hostname-bin|pager)(=|$)/)),
+  ...each("tree less base64 shuf iconv", unless(/^-[a-zA-Z]*[oO]|^--(output|log-file)/)),
+  ...each("file", unless(/^-[a-z]*C|^--compile/)),
+  ...each("man", unless(/^-[a-z]*[PH]|^--(pager|html)/)),
+  ...each<Program>("xxd", (run) => (run.options("c= g= l= o= s= n=").operands.length > 1 ? run.opaque() : {})),
+  ...each("docker podman", onlyAs(/^(ps|images|logs|inspect|version|info|compose (ps|logs)) /)),
+  ...each("kubectl", onlyAs(/^(get|describe|logs|version) /)),
+  ...each("pip pip3", onlyAs(/^(list|show|freeze) /)),
+  ...each("go", onlyAs(/^version /)),
+];

@@ -1,0 +1,136 @@
+import path from "node:path";
+import type { Runtime } from "../../system/runtime.ts";
+import type { Disk } from "../disk.ts";
+import type { Unresolved } from "../effect.ts";
+import { type Host, isFolder, type Launch, placeOf, placeOfWord } from "../shell/host.ts";
+import { type Options, readOptions } from "../shell/options.ts";
+import type { Command, Outcome, Word } from "../shell/types.ts";
+import { HOLE, sketchOf, wordOf } from "../shell/words.ts";
+import type { World } from "../world/world.ts";
+
+export interface Result extends Outcome {
+  /** In place of `stdout`, where that takes work. It is called only when something depends on it. */
+  readonly output?: () => string;
+  /** In place of `succeeds`, in the same way. */
+  readonly test?: () => boolean | undefined;
+}
+
+/** The model of a program: it notes the effects of one run. */
+export type Program = (run: Run) => Result;
+
+export const silent = (succeeds: boolean | undefined): Result => ({ succeeds, stdout: "" });
+
+/** An unknown path under a folder. `source` says where its name comes from. */
+export const somethingIn = (folder: Word, source: string): Word =>
+  wordOf(`${sketchOf(folder)}/${HOLE}`, { source, swept: true });
+
+/** A word that may begin with this many entries of a folder is taken to reach all of it. */
+const MOST_CANDIDATES = 20;
+
+type WorldHost = Host & { readonly files: World };
+
+/** One run of a program, with all that its model may ask and do. */
+export class Run {
+  readonly command: Command;
+  readonly disk: Disk;
+  readonly runtime: Runtime;
+  readonly launch: Launch;
+  private readonly host: WorldHost;
+  private readonly callCwd: string;
+
+  constructor(command: Command, host: WorldHost, callCwd: string, launch: Launch = () => ({})) {
+    this.command = command;
+    this.disk = host.files;
+    this.runtime = host.runtime;
+    this.launch = launch;
+    this.host = host;
+    this.callCwd = callCwd;
+  }
+
+  /** How a run ends that finds a file missing. An earlier program may have made it. */
+  get whenMissing(): false | undefined {
+    return this.host.sure ? false : undefined;
+  }
+
+  get stdin(): string {
+    return this.command.stdin ? sketchOf(this.command.stdin) : HOLE;
+  }
+
+  /** Whatever it asks, the answers that are piped in say no. */
+  get isDeclined(): boolean {
+    return this.command.stdin?.known === true && !/^\s*y/im.test(this.stdin);
+  }
+
+  /** Whether `to` is surely as new as `from`, so that a copy that only updates leaves it alone. */
+  isUpToDate(to: string, from: string): boolean {
+    const [source, target] = [this.disk.modifiedAt(from), this.disk.modifiedAt(to)];
+    return source !== undefined && target !== undefined && target >= source;
+  }
+
+  /** Whether `file` holds what a stream editor has made of `original`. */
+  holdsFiltered(file: string, original: string): boolean {
+    return this.disk.filtered.get(this.disk.resolve(file)) === this.disk.resolve(original);
+  }
+
+  options(spec: string, how?: { stopAtOperand: boolean }): Options {
+    return readOptions(this.command.args, spec, how);
+  }
+
+  placeOf(word: Word): string | undefined {
+    return placeOfWord(word, this.command.cwd, this.disk);
+  }
+
+  /** Through symlinks. */
+  isFolder(place: string): boolean {
+    return isFolder(place, this.disk);
+  }
+
+  /** True where a file surely can be made or written. */
+  canWrite(word: Word): true | undefined {
+    const place = this.placeOf(word);
+    return (place !== undefined && !this.isFolder(place) && this.isFolder(path.dirname(place))) || undefined;
+  }
+
+  read(file: Word): string {
+    const place = this.placeOf(file);
+    return file.text === "-" ? this.stdin : place === undefined ? HOLE : this.host.read(place);
+  }
+
+  /** The files one after another or, with none, standard input. */
+  input(files: readonly Word[]): string {
+    return files.length > 0 ? files.map((file) => this.read(file)).join("") : this.stdin;
+  }
+
+  /** The call is not read-only even if it finds nothing to do now: a file may appear before it runs. */
+  meansToChange(): void {
+    this.host.files.ledger.changed();
+  }
+
+  opaque(): Result {
+    this.disk.note({ kind: "opaque", cwd: this.command.cwd });
+    return {};
+  }
+
+  /** Something is destroyed at a place that is not known. */
+  unresolved(target: Word, reach: Unresolved["reach"] = ["tracked", "untracked", "trees"]): undefined {
+    const why = target.known ? `which folder ${target.text} is in` : `what ${target.text} names`;
+    const places = this.placesReachedBy(sketchOf(target));
+    for (const within of places) this.disk.note({ kind: "unresolved", why, within, reach });
+    if (places.length === 0) this.opaque();
+  }
+
+  /** For `out/run-$n`, the entries of `out` that begin with `run-`. */
+  private placesReachedBy(sketch: string): string[] {
+    const [prefix = "", ...rest] = sketch.split(HOLE);
+    const cut = Math.max(prefix.lastIndexOf("/"), prefix.lastIndexOf(path.sep)) + 1;
+    const written = placeOf(prefix.slice(0, cut), this.command.cwd, this.disk);
+    if (written === undefined) return [this.callCwd];
+    const folder = this.disk.resolve(written);
+    const climbs = rest.join("").match(/(?<=\/)\.\.(?=\/|$)/g) ?? [];
+    if (climbs.length > 0) return [path.join(folder, ...climbs)];
+    const stem = prefix.slice(cut);
+    if (stem === "") return [folder];
+    const names = this.disk.list(folder).filter((name) => name.startsWith(stem));
+    return names.length > MOST_CANDIDATES ? [folder] : names.map((name) => this.disk.resolve(path.join(folder, name)));
+  }
+}

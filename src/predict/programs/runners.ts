@@ -1,0 +1,90 @@
+// Package managers and other programs that mostly start something else, and cotenant itself.
+import { readOptions } from "../shell/options.ts";
+import { each } from "../shell/table.ts";
+import type { Word } from "../shell/types.ts";
+import { reworded, wordOf, wordsOf } from "../shell/words.ts";
+import { type Program, type Result, type Run, somethingIn } from "./run.ts";
+
+const LEADING = { stopAtOperand: true };
+/** Not `diff`, whose answer depends on which subagent asks, so that the hook must announce it. */
+const OWN_READING = /^(status|explain|log|snapshots|conflicts|verify|audit|help|worktree list) /;
+
+const cotenant: Program = (run) => {
+  const { args, cwd } = run.command;
+  const divider = args.findIndex(({ text }) => text === "--");
+  const options = readOptions(divider < 0 ? args : args.slice(0, divider), "as= pool= size= h|help V|version");
+  const words = `${options.operands.map(({ text }) => text).join(" ")} `;
+  if (args.length === 0 || options.has("help", "version") || OWN_READING.test(words)) return {};
+  run.disk.note({ kind: "cotenant", cwd, args: args.map(({ text }) => text) });
+  if (!words.startsWith("slot ")) return {};
+  return run.launch(
+    divider < 0 ? readOptions(args.slice(1), "as= pool= size=", LEADING).operands : args.slice(divider + 1),
+  );
+};
+
+/** Runs a package's program by its name, as `npx` does. */
+function runPackage(run: Run, args: readonly Word[]): Result {
+  const options = readOptions(args, "p|package= c|call= w|workspace= registry= cache=", LEADING);
+  const [line, [name, ...rest]] = [options.word("call"), options.operands];
+  if (line) return run.launch([...wordsOf("sh", "-c"), line]);
+  if (!name || options.has("workspace")) return run.opaque();
+  const program = reworded(name, (text) => text.replace(/(?<=.)@.*$/, "").replace(/^(del|trash)-cli$/, "$1"));
+  return run.launch([program, ...rest.slice(rest[0]?.text === "--" && run.command.program === "npm" ? 1 : 0)]);
+}
+
+const packageManager: Program = (run) => {
+  const [verb, ...rest] = run.command.args;
+  const text = verb?.text ?? "";
+  if (/^(exec|dlx|x)$/.test(text)) return runPackage(run, rest);
+  if (run.command.program !== "npm" && /^(cotenant|rimraf)$/.test(text)) return runPackage(run, run.command.args);
+  const reads = /^(-v|ls|list|view|info|outdated|why|root|prefix|whoami)$/.test(text);
+  return reads && run.command.program !== "bun" ? {} : run.opaque();
+};
+
+const node: Program = (run) => {
+  const options = run.options("e|eval= p|print= r|require= import=", LEADING);
+  const [script, ...args] = options.operands;
+  if (run.command.args.length === 1 && options.has("v")) return {};
+  const own = /(^|[\\/])(cotenant[\\/]dist[\\/]cli\.js|\.?bin[\\/]cotenant)$/.test(script?.text ?? "");
+  return own && !options.has("eval", "print") ? run.launch([...wordsOf("cotenant"), ...args]) : run.opaque();
+};
+
+/** Sets up an environment, which may write, and runs a command in it. */
+const environment: Program = (run) => {
+  const [verb, ...rest] = run.command.args;
+  const divider = rest.findIndex(({ text }) => text === "--");
+  const argv = divider >= 0 && (verb?.text !== "run" || rest[0]?.text.startsWith("-")) ? rest.slice(divider + 1) : rest;
+  if (/^(run|exec|x)$/.test(verb?.text ?? "") && !argv[0]?.text.startsWith("-")) run.launch(argv);
+  return run.opaque();
+};
+
+/** Which files it finds depends on ignore rules of its own, so they stay unknown. */
+const fd: Program = (run) => {
+  const { args } = run.command;
+  const at = args.findIndex(({ text }) => /^(-[a-zA-Z]*[xX]|--exec(-batch)?)$/.test(text));
+  if (at < 0) return {};
+  const [, folder, other] = readOptions(args.slice(0, at), "e|extension= t|type= d|max-depth= E|exclude=").operands;
+  const found = somethingIn(folder && !other ? folder : wordOf("."), "the list of files that fd finds");
+  const end = args.findIndex(({ text }) => text === ";");
+  const template = args.slice(at + 1, end < 0 ? undefined : end);
+  const argv = template.map((word) =>
+    /\{[./]*\}/.test(word.text) ? reworded(found, (name) => word.text.replace(/\{[./]*\}/g, () => name)) : word,
+  );
+  return run.launch(argv.some((word, index) => word !== template[index]) ? argv : [...argv, found]);
+};
+
+const gh: Program = (run) => {
+  const words = `${run.command.args.map(({ text }) => text).join(" ")} `;
+  if (/^(\w+ (view|list|status|diff|checks|watch)|search|status|api) /.test(words)) return {};
+  // The branch's name is on the server. What matters here is that HEAD leaves the one that it is on.
+  if (/^(pr checkout|co) /.test(words)) run.launch(wordsOf("git", "switch", "--detach"));
+  return run.opaque();
+};
+
+export const RUNNERS: [string, Program][] = [
+  ...Object.entries({ cotenant, node, gh, fd, fdfind: fd }),
+  ...each<Program>("npx pnpx bunx", (run) => runPackage(run, run.command.args)),
+  ...each("npm pnpm yarn bun", packageManager),
+  ...each("uv poetry pipenv pdm bundle mise", environment),
+  ...each<Program>("shx", (run) => run.launch(run.command.args)),
+];

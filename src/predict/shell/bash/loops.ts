@@ -1,0 +1,94 @@
+import { LIMITS } from "../limits.ts";
+import type { Loop, ShellScope } from "../scope.ts";
+import { ARGUMENTS, either, ending, type Flow, merge, type State } from "../state.ts";
+import { HOLE, wordOf } from "../words.ts";
+import { calculate } from "./arithmetic.ts";
+import { Expander } from "./expand.ts";
+import type { ArithmeticFor, For, Node, Select, While } from "./syntax.ts";
+
+/** One turn. States that leave by `break` are added to `left`. */
+function runBody(body: Node, state: State, scope: ShellScope, left: State[]): State | undefined {
+  const loop: Loop = { breaks: left, continues: [] };
+  const flow = scope.line.walk(body, state, { ...scope, loops: [...scope.loops, loop] });
+  return merge(either(flow), ...loop.continues);
+}
+
+function after(...states: (State | undefined)[]): Flow {
+  const state = merge(...states);
+  return ending(state, state?.succeeded || undefined);
+}
+
+export function runFor(node: For | Select, start: State, scope: ShellScope): Flow {
+  const expander = new Expander(start, scope);
+  const listed = node.wordlist?.flatMap((word) => expander.fields(word)) ?? start.items(ARGUMENTS);
+  const items = listed && listed.length <= LIMITS.turns && node.type === "For" ? listed : [wordOf(HOLE)];
+  const left: State[] = [];
+  let state: State | undefined = start;
+  for (const item of items) {
+    if (!state) break;
+    // An unknown word may be no word at all.
+    const { ok, failed } = ending(state, item.known || undefined);
+    ok?.set(node.name.value, [item]);
+    state = merge(ok && runBody(node.body, ok, scope, left), failed);
+  }
+  return after(state, ...left);
+}
+
+export function runWhile(node: While, state: State, scope: ShellScope): Flow {
+  const test = (entering: State): Flow => {
+    const flow = scope.line.walk(node.clause, entering, { ...scope, tested: true });
+    return node.kind === "while" ? flow : { ok: flow.failed, failed: flow.ok };
+  };
+  return repeat(test, (entering, left) => runBody(node.body, entering, scope, left), state, scope);
+}
+
+export function runArithmeticFor(node: ArithmeticFor, state: State, scope: ShellScope): Flow {
+  calculate(node.initialize, new Expander(state, scope));
+  const test = (entering: State): Flow => {
+    const value = node.test ? calculate(node.test, new Expander(entering, scope)) : 1;
+    return ending(entering, value === undefined ? undefined : value !== 0);
+  };
+  const turn = (entering: State, left: State[]): State | undefined => {
+    const next = runBody(node.body, entering, scope, left);
+    if (next) calculate(node.update, new Expander(next, scope));
+    return next;
+  };
+  return repeat(test, turn, state, scope);
+}
+
+/**
+ * Follows a loop while its condition is known. After that one more turn stands for all the others, with every
+ * variable that the loop changes unknown.
+ */
+function repeat(
+  test: (state: State) => Flow,
+  turn: (state: State, left: State[]) => State | undefined,
+  start: State,
+  { line: { host }, stdin }: ShellScope,
+): Flow {
+  const left: State[] = [];
+  const once = (entering: State): { next?: State; decided: boolean } => {
+    const { ok, failed } = test(entering.copy());
+    if (failed) left.push(failed);
+    return { next: ok && turn(ok, left), decided: !failed };
+  };
+  let state: State | undefined = start;
+  for (let turns = 1, rounds = 1; state; turns++) {
+    const before = { revision: host.revision, input: stdin?.rest };
+    const { next, decided } = once(state);
+    const changed: string[] = next?.differences(state) ?? [];
+    const readOn = stdin?.rest !== before.input;
+    state = next;
+    if (!state) break;
+    const moved = changed.length > 0 || host.revision !== before.revision;
+    if (turns < LIMITS.turns && (readOn || (decided && moved && rounds++ < LIMITS.rounds))) continue;
+    // A variable that `read` filled from unknown input stands for every line already.
+    const known = changed.filter((name) => state?.items(name)?.every((item) => item.known));
+    if (known.length === 0 && !readOn) break;
+    for (const name of changed) state.setText(name, HOLE);
+    if (stdin && readOn) stdin.rest = HOLE;
+    state = once(state).next;
+    break;
+  }
+  return after(state, ...left);
+}

@@ -1,0 +1,94 @@
+import path from "node:path";
+import { isFolder, placeOfWord } from "../host.ts";
+import { commandOf, type Feed, type Invocation, type ShellScope, Sink } from "../scope.ts";
+import { either, ending, type Flow } from "../state.ts";
+import type { Word } from "../types.ts";
+import { HOLE, sketchOf } from "../words.ts";
+import { textOf } from "../wrappers/wrapper.ts";
+import { Expander } from "./expand.ts";
+import type { Redirection } from "./syntax.ts";
+
+const DEVICES = new Map(Object.entries({ "/dev/stdout": 1, "/dev/stderr": 2, "/dev/fd/1": 1, "/dev/fd/2": 2 }));
+
+/** Runs `body` with its streams redirected. The files are written afterwards, when their content is known. */
+export function redirected(
+  redirects: readonly Redirection[],
+  invocation: Invocation,
+  body: (scope: ShellScope) => Flow,
+): Flow {
+  const { state, scope } = invocation;
+  if (redirects.length === 0) return body(scope);
+  const expander = new Expander(state, scope);
+  const outputs = new Map(scope.outputs);
+  const closers: (() => void)[] = [];
+  // `exec` leaves its files open for the rest of the line.
+  const lasting = invocation.name.text === "exec" && invocation.args.length === 0;
+  let { stdin } = scope;
+  let mayFail = false;
+
+  const open = (target: Word, descriptors: number[], append: boolean): void => {
+    const device = DEVICES.get(target.text);
+    const sink = device === undefined ? new Sink(state) : outputs.get(device);
+    const heard = target.text !== "/dev/null" && !lasting;
+    for (const descriptor of descriptors) outputs.set(descriptor, heard ? sink : undefined);
+    if (device !== undefined) return;
+    mayFail ||= !canWrite(target, append, invocation);
+    const close = scope.line.host.open(commandOf(invocation), target, append);
+    closers.push(() => close(sink && descriptors.includes(1) && !lasting ? sink.text : HOLE));
+  };
+
+  for (const redirect of redirects) {
+    const { operator, descriptor } = redirect;
+    const number = descriptor?.type === "FileDescriptor" ? descriptor.value : descriptor && -1;
+    if (redirect.type !== "Redirect") {
+      const feed = inlineFeed(redirect, expander);
+      if (!number) stdin = feed;
+      continue;
+    }
+    const [target, extra] = redirect.target ? expander.fields(redirect.target) : [];
+    if (!target || operator === "<&") continue;
+    if (operator === "<") {
+      mayFail ||= !canRead(target, invocation);
+      if (!number) stdin = { rest: textOf(target, state, scope), source: target.text, swept: true };
+    } else if (operator === ">&" && /^(\d+-?|-)$/.test(target.text)) {
+      outputs.set(number ?? 1, outputs.get(Number.parseInt(target.text, 10)));
+    } else if (extra) mayFail = true;
+    else {
+      const descriptors = operator.includes("&") ? [1, 2] : [number ?? (operator === "<>" ? 0 : 1)];
+      open(target, descriptors, operator.endsWith(">>") || operator === "<>");
+    }
+  }
+  if (lasting) for (const [descriptor, sink] of outputs) scope.outputs.set(descriptor, sink);
+  try {
+    const flow = body({ ...scope, stdin, outputs });
+    return mayFail ? ending(either(flow), undefined) : flow;
+  } finally {
+    for (const close of closers) close();
+  }
+}
+
+function canWrite(target: Word, append: boolean, { state, scope }: Invocation): boolean {
+  const { files } = scope.line.host;
+  const place = placeOfWord(target, state.cwd, files);
+  if (place === undefined) return false;
+  if (target.text.startsWith("/dev/") || scope.line.pipes.has(target.text)) return true;
+  const isProtected = !append && state.isOn("noclobber") && files.kindOf(place) !== undefined;
+  return !isProtected && !isFolder(place, files) && isFolder(path.dirname(place), files);
+}
+
+function canRead(target: Word, { state, scope: { line } }: Invocation): boolean {
+  if (target.text.startsWith("/dev/") || line.pipes.has(target.text)) return true;
+  const place = placeOfWord(target, state.cwd, line.host.files);
+  return place !== undefined && line.host.files.kindOf(place) !== undefined;
+}
+
+function inlineFeed(redirect: Exclude<Redirection, { type: "Redirect" }>, expander: Expander): Feed {
+  if (redirect.type === "HereString") {
+    const word = redirect.target && expander.single(redirect.target);
+    return { rest: `${word ? sketchOf(word) : ""}\n`, source: redirect.target?.text ?? "", swept: word?.swept };
+  }
+  const { body, delimiter, operator } = redirect;
+  const unescaped = (): string => body.text.replace(/\\(?:\n|([$`\\]))/g, "$1");
+  const text = delimiter?.quoted ? body.text : body.parts ? expander.partsText(body.parts) : unescaped();
+  return { rest: operator === "<<-" ? text.replace(/^\t+/gm, "") : text, source: "a here-document" };
+}

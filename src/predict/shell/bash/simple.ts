@@ -1,0 +1,83 @@
+// One command: its assignments, words and redirects, then the function, builtin or program that it names.
+import { launch } from "../launch.ts";
+import { readOptions } from "../options.ts";
+import { commandOf, countCommand, deeper, type Invocation, print, type ShellScope } from "../scope.ts";
+import { ARGUMENTS, ending, type Flow, join, type State } from "../state.ts";
+import type { Word } from "../types.ts";
+import { HOLE, reworded, wordOf, wordsOf } from "../words.ts";
+import { BUILTINS } from "./builtins.ts";
+import { Expander } from "./expand.ts";
+import { redirected } from "./redirects.ts";
+import { type Assignment, type Node, type SimpleCommand, textOfNode } from "./syntax.ts";
+import { assign, declareLocal } from "./variables.ts";
+
+export function runSimple(node: SimpleCommand, state: State, scope: ShellScope): Flow {
+  countCommand(scope);
+  const expander = new Expander(state, scope);
+  const source = textOfNode(node, scope.source);
+  const words = [...(node.name ? expander.fields(node.name) : [])];
+  for (const arg of node.args) {
+    for (const word of arg.type === "Word" ? expander.fields(arg) : [declared(arg, node, expander)]) words.push(word);
+  }
+  const [name, ...args] = words;
+  const assignments = node.prefix.filter((item) => item.type === "Assignment");
+  const before = state.copy();
+  for (const assignment of assignments) assign(assignment, expander, name && true);
+
+  const invocation = { name: name ?? wordOf(""), args, source, state, scope };
+  const flow = redirected(node.redirects, invocation, (inner) =>
+    name ? dispatch({ ...invocation, scope: inner }) : ending(state, expander.succeeds),
+  );
+  if (!name) return flow;
+  restore(flow, new Map(assignments.map((assignment) => [assignment.name, before])));
+  if (scope.source.includes("$_")) for (const end of [flow.ok, flow.failed]) end?.set("_", words.slice(-1), false);
+  return flow;
+}
+
+/** An argument of `export` and its like. A list is assigned here, since it is no word. */
+function declared(assignment: Assignment, command: SimpleCommand, expander: Expander): Word {
+  const { name, value, append, index } = assignment;
+  if (value.type === "Word" && !append && !index) return reworded(expander.single(value), (text) => `${name}=${text}`);
+  if (command.name?.value !== "export") declareLocal(name, expander);
+  assign(assignment, expander);
+  return wordOf(name);
+}
+
+/** Gives each name the value that it has in the state beside it. */
+function restore(flow: Flow, saved: ReadonlyMap<string, State>): Flow {
+  for (const end of [flow.ok, flow.failed]) for (const [name, before] of saved) end?.put(name, before.get(name));
+  return flow;
+}
+
+function dispatch(invocation: Invocation): Flow {
+  const defined = invocation.scope.functions.get(invocation.name.text);
+  return defined ? callFunction(defined, invocation) : runCommand(invocation);
+}
+
+function callFunction({ body, source }: { body: Node; source: string }, { args, state, scope }: Invocation): Flow {
+  const call = { returns: [] as Flow[], locals: new Map([[ARGUMENTS, state.copy()]]) };
+  state.set(ARGUMENTS, args);
+  const flow = scope.line.walk(body, state, { ...deeper(scope), source, call, loops: [] });
+  return restore(join(flow, ...call.returns), call.locals);
+}
+
+function runCommand(invocation: Invocation): Flow {
+  const { name, state, scope } = invocation;
+  if (["command", "builtin", "exec"].includes(name.text)) return runPrefixed(invocation);
+  const builtin = BUILTINS.get(name.text);
+  if (!builtin) return launch(invocation);
+  scope.line.host.mention(commandOf(invocation));
+  const result = builtin(invocation);
+  return typeof result === "object" ? result : ending(state, result);
+}
+
+function runPrefixed(invocation: Invocation): Flow {
+  const { state, scope } = invocation;
+  const options = readOptions(invocation.args, "a=", { stopAtOperand: true });
+  const [name, ...args] = options.has("v", "V") ? [...wordsOf("which"), ...options.operands] : options.operands;
+  if (options.has("V")) print(HOLE, invocation);
+  if (!name) return ending(state, true);
+  if (invocation.name.text !== "exec") return runCommand({ ...invocation, name, args, scope: deeper(scope) });
+  scope.exits.push(launch({ ...invocation, name, args }));
+  return {};
+}

@@ -1,0 +1,51 @@
+import path from "node:path";
+import { fromGitBash } from "../../system/paths.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import type { Command, Outcome, Word } from "./types.ts";
+
+/** The disk as the line finds it at this point. Paths are absolute. */
+export interface Files {
+  kindOf(place: string): "file" | "folder" | "link" | undefined;
+  resolve(place: string): string;
+  list(folder: string): string[];
+}
+
+/** Lets a program start another, as `find -exec` does. Without `cwd` it runs where its parent does. */
+export type Launch = (argv: readonly Word[], how?: { cwd?: Word; certain?: boolean }) => Outcome;
+
+/** What a shell needs of the world. The shell works out which programs run, and the host what they do. */
+export interface Host {
+  readonly runtime: Runtime;
+  readonly files: Files;
+  /** False once something may have changed the disk in a way that `files` does not show. */
+  readonly sure: boolean;
+  /** Grows with every foreseen change. */
+  readonly revision: number;
+  /** A file's text, or a `HOLE`. */
+  read(file: string): string;
+  /** `stdout` is worked out only when it is `heard`, and may have holes. */
+  run(command: Command, launch: Launch, heard: boolean): Outcome;
+  /** Records a command that the shell carries out itself. */
+  mention(command: Command): void;
+  /** Opens a redirect's target. The function returned takes all that was written to it. */
+  open(command: Command, target: Word, append: boolean): (text: string) => void;
+  /** Records code that cannot be followed. `why` completes "cotenant cannot tell …". */
+  giveUp(command: Command, why: string): void;
+}
+
+/** The absolute path that the system would reach: `..` after a symlink leaves the link's target. */
+export function placeOf(name: string, cwd: string | undefined, files: Files): string | undefined {
+  const written = fromGitBash(name);
+  const start = path.isAbsolute(written) ? path.parse(written).root : cwd;
+  if (start === undefined) return undefined;
+  if (!written.includes("..")) return path.resolve(start, written);
+  return written
+    .slice(path.parse(written).root.length)
+    .split(path.sep === "/" ? "/" : /[\\/]/)
+    .reduce((place, part) => (part === ".." ? path.dirname(files.resolve(place)) : path.resolve(place, part)), start);
+}
+
+export const placeOfWord = (word: Word, cwd: string | undefined, files: Files): string | undefined =>
+  word.known ? placeOf(word.text, cwd, files) : undefined;
+
+export const isFolder = (place: string, files: Files): boolean => files.kindOf(files.resolve(place)) === "folder";

@@ -1,0 +1,57 @@
+// Follows a command line without running it, and tells a host of each program that it would start.
+import { runBash, walk } from "./bash/walk.ts";
+import type { Host } from "./host.ts";
+import { LIMITS, LimitError } from "./limits.ts";
+import { runPowerShell } from "./powershell/run.ts";
+import { asShell, deeper, giveUp, type Line, type ShellScope } from "./scope.ts";
+import { CWD, either, type Flow, optionName, State, successOf } from "./state.ts";
+import type { Dialect, Word } from "./types.ts";
+import { HOLE } from "./words.ts";
+
+interface Start {
+  readonly cwd: string | undefined;
+  readonly env?: ReadonlyMap<string, Word>;
+  readonly certain?: boolean;
+}
+
+interface End {
+  /** Where the shell stands afterwards, if that is sure. */
+  readonly cwd: string | undefined;
+  readonly succeeds: boolean | undefined;
+}
+
+export function followLine(text: string, dialect: Dialect, start: Start, host: Host): End {
+  const line: Line = { host, pipes: new Map(), commands: 0, walk, interpret };
+  const scope: ShellScope = {
+    line,
+    source: text,
+    depth: 0,
+    functions: new Map(),
+    outputs: new Map(),
+    exits: [],
+    loops: [],
+  };
+  const state = new State(host.runtime.env);
+  if (start.certain === false) state.branch = { share: 1 / 2 };
+  state.setText(CWD, start.cwd ?? HOLE);
+  // Clients run the user's own shell, and in zsh `**` always goes down into folders.
+  if (host.runtime.env.SHELL?.endsWith("zsh")) state.setText(optionName("globstar"), "on");
+  for (const [name, value] of start.env ?? []) state.set(name, [value], true);
+  try {
+    const flow = asShell(state, scope, (...shell) => interpret(text, dialect, ...shell));
+    const cwd = (either(flow) ?? state).cwd;
+    return { cwd: cwd && host.files.resolve(cwd), succeeds: successOf(flow) };
+  } catch (error) {
+    // The engine's own limits, on the stack and on the size of a string, are RangeErrors.
+    if (!(error instanceof LimitError || error instanceof RangeError)) throw error;
+    giveUp(error instanceof LimitError ? error.message : "what so large a line does", text, state, scope);
+    return { cwd: undefined, succeeds: undefined };
+  }
+}
+
+function interpret(text: string, dialect: Dialect, state: State, scope: ShellScope): Flow {
+  if (text.length > LIMITS.lineLength) {
+    return giveUp(`what a line of over ${LIMITS.lineLength} characters does`, text, state, scope);
+  }
+  return (dialect === "bash" ? runBash : runPowerShell)(text, state, { ...deeper(scope), source: text });
+}

@@ -1,0 +1,141 @@
+import { checkDeadline } from "../../system/runtime.ts";
+import type { Node } from "./bash/syntax.ts";
+import type { Host } from "./host.ts";
+import { LIMITS, LimitError } from "./limits.ts";
+import { EXIT_TRAP, either, ending, type Flow, isSure, join, type State } from "./state.ts";
+import type { Command, Dialect, Word } from "./types.ts";
+import { bounded, HOLE, sketchOf, wordOf } from "./words.ts";
+
+/** Gathers what is written to a pipe, a substitution or a file. */
+export class Sink {
+  text = "";
+  private readonly share: number;
+
+  constructor(opener: State) {
+    this.share = opener.share;
+  }
+
+  write(text: string, writer: State): void {
+    if (text !== "") this.text = bounded(this.text + (isSure(writer, this.share) ? text : HOLE));
+  }
+}
+
+/** What is left to read on standard input. */
+export interface Feed {
+  rest: string;
+  /** For messages, when the text is unknown. */
+  readonly source: string;
+  readonly swept?: boolean;
+}
+
+export interface Loop {
+  readonly breaks: State[];
+  readonly continues: State[];
+}
+
+/** What all parts of one line share. The parts reach each other through it, since they are mutually recursive. */
+export interface Line {
+  readonly host: Host;
+  /** The output of each `<(…)`, by the name that stands for it. */
+  readonly pipes: Map<string, string>;
+  commands: number;
+  walk(node: Node, state: State, scope: ShellScope): Flow;
+  interpret(text: string, dialect: Dialect, state: State, scope: ShellScope): Flow;
+}
+
+/** Where a command stands: its streams, and the places to which it can jump. */
+export interface ShellScope {
+  readonly line: Line;
+  /** The text that node positions refer to. */
+  readonly source: string;
+  readonly depth: number;
+  readonly functions: Map<string, { readonly body: Node; readonly source: string }>;
+  readonly stdin?: Feed;
+  /** By descriptor. One that is absent leads to nothing that matters. */
+  readonly outputs: Map<number, Sink | undefined>;
+  readonly exits: Flow[];
+  readonly call?: { readonly returns: Flow[]; readonly locals: Map<string, State> };
+  readonly loops: readonly Loop[];
+  /** Its outcome is being tested, so `set -e` does not apply. */
+  readonly tested?: boolean;
+}
+
+/** A command after expansion, with its wrappers still on. */
+export interface Invocation {
+  readonly name: Word;
+  readonly args: readonly Word[];
+  readonly source: string;
+  readonly state: State;
+  readonly scope: ShellScope;
+}
+
+export function deeper(scope: ShellScope): ShellScope {
+  if (scope.depth >= LIMITS.nesting) throw new LimitError(`what a line nested over ${LIMITS.nesting} deep does`);
+  return { ...scope, depth: scope.depth + 1 };
+}
+
+export function countCommand({ line }: ShellScope): void {
+  checkDeadline(line.host.runtime, "reading the command");
+  if (++line.commands > LIMITS.commands) throw new LimitError(`what a line of over ${LIMITS.commands} commands does`);
+}
+
+export function print(text: string, { state, scope }: Pick<Invocation, "state" | "scope">): void {
+  scope.outputs.get(1)?.write(text, state);
+}
+
+export const writingTo = (sink: Sink | undefined, scope: ShellScope): ShellScope => ({
+  ...scope,
+  outputs: new Map(scope.outputs).set(1, sink),
+});
+
+/** Runs `body` as a shell of its own, through to its exit trap. Returns the states in which that shell ends. */
+export function asShell(state: State, outer: ShellScope, body: (state: State, scope: ShellScope) => Flow): Flow {
+  const own = { outputs: new Map(outer.outputs), functions: new Map(outer.functions), loops: [], call: undefined };
+  const scope: ShellScope = { ...deeper(outer), ...own, exits: [] };
+  const start = state.copy();
+  if (start.get(EXIT_TRAP)) start.put(EXIT_TRAP, undefined);
+  const flow = join(body(start, scope), ...scope.exits);
+  const end = either(flow);
+  const trap = end?.get(EXIT_TRAP);
+  for (const action of (trap?.either ?? [trap]).flatMap((variable) => variable?.items ?? [])) {
+    if (end) scope.line.interpret(sketchOf(action), "bash", end.copy(trap?.either ? end.share / 2 : end.share), scope);
+  }
+  return flow;
+}
+
+/** `git` for `/usr/bin/git` and `C:\Git\cmd\Git.exe`. */
+export function programName(name: Word): string {
+  const base = sketchOf(name).split(/[\\/]/).at(-1) ?? "";
+  return /\.(exe|cmd|bat)$/i.test(base) ? base.slice(0, -4).toLowerCase() : base;
+}
+
+const IN_SYSTEM_FOLDER = /^(?:[\\/\uffff]|[a-z]:).*(?<=[\\/])(?:s?bin|cmd|git-core|system32|v1\.0|7)[\\/][^\\/]+$/is;
+const TRUE_TO_ITS_NAME = /(?:[\\/]\.bin[\\/][^\\/]+|[\\/](?:git|cotenant)(?:\.exe)?)$/i;
+
+/** Whether a program is started by a path at which its name says nothing of what it does. */
+export function isScript(name: Word): boolean {
+  const text = sketchOf(name);
+  return /[\\/]/.test(text) && !IN_SYSTEM_FOLDER.test(text) && !TRUE_TO_ITS_NAME.test(text);
+}
+
+export function commandOf({ name, args, source, state, scope }: Invocation): Command {
+  const { stdin } = scope;
+  return {
+    program: programName(name).replaceAll(HOLE, "…"),
+    ...(isScript(name) && { script: true }),
+    args,
+    cwd: state.cwd && scope.line.host.files.resolve(state.cwd),
+    env: state.exports(),
+    ...(stdin && { stdin: wordOf(stdin.rest, stdin) }),
+    source: source.replaceAll(HOLE, "…"),
+    certain: isSure(state),
+    ...(!isSure(state) && { branch: state.branch }),
+  };
+}
+
+/** For code that cannot be followed. Anything may come of it. */
+export function giveUp(why: string, source: string, state: State, scope: ShellScope): Flow {
+  scope.line.host.giveUp(commandOf({ name: wordOf(""), args: [], source, state, scope }), why);
+  print(HOLE, { state, scope });
+  return ending(state, undefined);
+}

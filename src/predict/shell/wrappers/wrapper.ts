@@ -1,0 +1,49 @@
+import { placeOfWord } from "../host.ts";
+import { asShell, giveUp, type Invocation, type ShellScope } from "../scope.ts";
+import { ARGUMENTS, CWD, ending, type Flow, optionName, type State } from "../state.ts";
+import type { Dialect, Word } from "../types.ts";
+import { HOLE, sketchOf } from "../words.ts";
+
+export type Start = (invocation: Invocation) => Flow;
+
+/** A program that runs another. It may change its `state`. Undefined leaves the invocation to the host. */
+export type Wrapper = (invocation: Invocation, start: Start) => Flow | undefined;
+
+export const startWith = ([name, ...args]: readonly Word[], invocation: Invocation, start: Start): Flow =>
+  name ? start({ ...invocation, name, args }) : ending(invocation.state, undefined);
+
+export function inFolder(folder: Word | undefined, state: State, { line: { host } }: ShellScope): State {
+  if (folder) state.setText(CWD, placeOfWord(folder, state.cwd, host.files) ?? HOLE);
+  return state;
+}
+
+export const joined = (words: readonly Word[]): string => words.map(sketchOf).join(" ");
+
+interface NewShell {
+  readonly dialect?: Dialect;
+  /** From `$0` on. */
+  readonly args?: readonly Word[];
+  readonly options?: readonly string[];
+}
+
+/** Runs text as code. When none of it is known, the commands that make it may still show a destructive verb. */
+export function runText(text: string, dialect: Dialect, { source, state, scope }: Invocation): Flow {
+  if (text.trim() !== HOLE) return scope.line.interpret(text, dialect, state, scope);
+  return giveUp("what text it would run", source, state, scope);
+}
+
+export function inNewShell(text: string, invocation: Invocation, shell: NewShell = {}): Flow {
+  const { dialect = "bash", args = [], options = [] } = shell;
+  const child = invocation.state.child();
+  if (args[0]) child.set("0", [args[0]]);
+  child.set(ARGUMENTS, args.slice(1));
+  for (const option of options) child.setText(optionName(option), "on");
+  const outer = { ...invocation.scope, tested: false };
+  return asShell(child, outer, (state, scope) => runText(text, dialect, { ...invocation, state, scope }));
+}
+
+/** A file's text, a `<(…)` too. */
+export function textOf(file: Word, state: State, { line }: ShellScope): string {
+  const place = placeOfWord(file, state.cwd, line.host.files);
+  return line.pipes.get(file.text) ?? (place === undefined ? HOLE : line.host.read(place));
+}

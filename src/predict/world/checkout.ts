@@ -1,0 +1,242 @@
+// One tree as it will be: its HEAD, index, files and stopped operation.
+import path from "node:path";
+import { lazy, unique } from "../../system/collections.ts";
+import { type Head, headOf, type Operation, operationIn } from "../../system/git/head.ts";
+import type { Entry, Status } from "../../system/git/status.ts";
+import type { Tree } from "../../system/git/trees.ts";
+import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
+import type { Work } from "../effect.ts";
+import { type Index, indexFrom, indexOf, otherTreeOf } from "./git-index.ts";
+import type { Listing } from "./listing.ts";
+import type { SimulatedRepository } from "./repository.ts";
+import { ABSENT, exists, type FileState, isSubmodule, ofEntry, ofRealFile, sameFile, stagedWorkIn } from "./version.ts";
+import type { World } from "./world.ts";
+
+export interface Stopped {
+  readonly operation: Operation;
+  /** The rest is known only when the line itself stopped it: the HEAD that it started from. */
+  readonly from?: Head;
+  /** The commit being merged. */
+  readonly merging?: string;
+  readonly autostash?: string;
+}
+
+const CLEAN: Status = { dirty: new Map(), ignoredFiles: [], ignoredFolders: [], nested: [], unreadable: [] };
+
+export class Checkout {
+  /** As it is before the call. */
+  readonly tree: Tree;
+  readonly repository: SimulatedRepository;
+  /** False when the line makes it. */
+  readonly real: boolean;
+  /** Where its files are by now. */
+  root: string;
+  /** The short name. Absent when detached. */
+  branch: string | undefined;
+  /** Where HEAD has stood during the line, latest first, and where it stood before each switch. */
+  readonly reflog: (string | undefined)[] = [];
+  readonly switchedFrom: Head[] = [];
+  /** ORIG_HEAD and FETCH_HEAD, once the line sets them. */
+  readonly pseudoRefs = new Map<string, string | undefined>();
+  /** Set when the line locks or unlocks it. */
+  locked: boolean | undefined;
+  /** The commit that its clean files come from. */
+  start: Head;
+  private readonly world: World;
+  private operation: { stopped: Stopped | undefined } | undefined;
+  private readonly isOnDisk: () => boolean;
+  /** With `--work-tree`, the index is still that of the git dir's own tree. */
+  private readonly ownerOfIndex: () => Tree | undefined;
+  private readonly ownIndex: () => Index;
+  private readonly otherIndexes = new Map<string, Index>();
+  private indexFile: string | undefined;
+
+  constructor(world: World, repository: SimulatedRepository, tree: Tree, real: boolean) {
+    this.world = world;
+    this.repository = repository;
+    this.tree = tree;
+    this.real = real;
+    this.root = tree.root;
+    this.start = real ? headOf(world.runtime, tree) : {};
+    this.branch = this.start.branch;
+    this.isOnDisk = lazy(() => real && lstat(tree.root) !== undefined);
+    this.ownerOfIndex = lazy(() => (real ? otherTreeOf(tree) : undefined));
+    this.ownIndex = lazy(() => this.readIndex());
+  }
+
+  get head(): string | undefined {
+    if (this.branch) return this.repository.ref(`refs/heads/${this.branch}`);
+    return this.repository.detached.get(this.tree.gitDir) ?? this.start.commit;
+  }
+
+  get headFiles(): Listing {
+    return this.repository.history.filesOf(this.head);
+  }
+
+  get stopped(): Stopped | undefined {
+    if (!this.operation) {
+      const operation = this.real ? operationIn(this.world.runtime, this.tree) : undefined;
+      this.operation = { stopped: operation && { operation } };
+    }
+    return this.operation.stopped;
+  }
+
+  set stopped(stopped: Stopped | undefined) {
+    this.operation = { stopped };
+  }
+
+  get status(): Status {
+    return this.isOnDisk() ? this.world.statuses.of(this.tree) : CLEAN;
+  }
+
+  get index(): Index {
+    return this.otherIndexes.get(this.indexFile ?? "") ?? this.ownIndex();
+  }
+
+  /** Whether the index in use is a private one, where nobody's staged work is. */
+  get usesOtherIndex(): boolean {
+    return this.indexFile !== undefined;
+  }
+
+  /** Follows `GIT_INDEX_FILE`. One that exists is taken to hold HEAD. */
+  useIndex(file: string | undefined): void {
+    this.indexFile = file === path.join(this.tree.gitDir, "index") ? undefined : file;
+    if (!this.indexFile || this.otherIndexes.has(this.indexFile)) return;
+    const files = this.repository.history.filesOf(this.world.overlay.at(this.indexFile) ? this.head : undefined);
+    this.otherIndexes.set(this.indexFile, indexOf(files));
+  }
+
+  placeOf(file: string): string {
+    return path.join(this.root, file);
+  }
+
+  /** What is on disk at a path. A deletion that was there before the call is work too. */
+  file(file: string): FileState {
+    const place = this.placeOf(file);
+    const node = this.world.overlay.at(place);
+    const dirty = this.status.dirty.get(file);
+    if (node?.kind === "folder") return this.submoduleAt(file) ?? ABSENT;
+    const work = node?.version.work ?? [{ tree: this.tree, path: file, layer: "file" }];
+    const real = ofRealFile(this.root === this.tree.root ? place : path.join(this.tree.root, file), work);
+    if (node ? node.version.id !== real.id : this.world.overlay.isTouched(place)) return node?.version ?? ABSENT;
+    // A folder that is only borrowed with `--work-tree` never had the files that it lacks.
+    if (dirty && !node) return { ...ABSENT, work: this.ownerOfIndex() ? [] : work };
+    if (dirty?.untracked && this.isCopyOf(real, dirty.head)) return ofEntry(this.tree.commonDir, dirty.head, work);
+    if (dirty) return dirty.unstaged ? real : ofEntry(this.tree.commonDir, dirty.index, work);
+    // A tracked file that is missing and yet clean lies outside a sparse checkout.
+    const clean = this.startFiles.get(file);
+    return exists(clean) || !node ? clean : real;
+  }
+
+  /** Looks up what `file` and the index need for these paths, with few processes. */
+  load(files: readonly string[]): void {
+    this.index.files.load(files);
+    this.startFiles.load(files);
+  }
+
+  isTracked(file: string): boolean {
+    const { files, conflicted, intended } = this.index;
+    return conflicted.has(file) || intended.has(file) || files.has(file);
+  }
+
+  /** The paths on which the index differs from HEAD. */
+  staged(): string[] {
+    return unique([...this.index.files.differing(this.headFiles), ...this.index.conflicted]);
+  }
+
+  /** The tracked paths on which the disk differs from the index. */
+  unstaged(): string[] {
+    return this.suspects().filter((file) => this.isTracked(file) && this.isModified(file));
+  }
+
+  isModified(file: string): boolean {
+    return this.index.conflicted.has(file) || !this.same(this.file(file), this.index.files.get(file));
+  }
+
+  /** Files that the index does not know, ignored or not, but none in a real ignored folder or another tree. */
+  untracked(): string[] {
+    const { overlay } = this.world;
+    const isFile = (file: string): boolean => (overlay.at(this.placeOf(file))?.kind ?? "folder") !== "folder";
+    return unique([...this.suspects(), ...this.status.ignoredFiles]).filter(
+      (file) => isFile(file) && !this.isTracked(file),
+    );
+  }
+
+  same(a: FileState, b: FileState): boolean {
+    if (a.id === b.id) return true;
+    if (!exists(a) || !exists(b) || !(a.bytes || b.bytes)) return false;
+    const [left, right] = [this.world.bytesOf(a), this.world.bytesOf(b)];
+    return left !== undefined && right !== undefined && left.equals(right);
+  }
+
+  holds(work: Work): boolean {
+    if (this.isOnDisk() && !this.world.statuses.peek(this.tree)) return false;
+    const versions = [this.file(work.path), this.index.files.get(work.path)];
+    return versions.some((version) =>
+      version.work.some((held) => sameFile(held, work) && (work.layer === "staged" || held.layer === "file")),
+    );
+  }
+
+  /** The index file goes away. */
+  loseIndex(): void {
+    const index = this.ownIndex();
+    this.world.ledger.discard([...index.files.changes.values()].flatMap(stagedWorkIn), false);
+    if (this.world.ledger.certain) index.files = this.repository.history.filesOf(undefined);
+  }
+
+  /** Every path on which the disk may differ from the index. */
+  private suspects(): string[] {
+    const { files, conflicted, intended } = this.index;
+    const moved = this.repository.objects.differing(this.startFiles.base, files.base);
+    const known = [...this.status.dirty.keys(), ...files.changes.keys(), ...this.startFiles.changes.keys()];
+    const suspects = unique([...known, ...conflicted, ...intended, ...moved, ...this.touched()]);
+    this.load(suspects);
+    return suspects;
+  }
+
+  private get startFiles(): Listing {
+    return this.repository.history.filesOf(this.start.commit);
+  }
+
+  private touched(): string[] {
+    return [...this.world.overlay.touched].flatMap(([place, wholeFolder]) => {
+      if (place === this.root || !isWithin(place, this.root)) return [];
+      const file = relativeTo(this.root, place);
+      if (file.split("/").includes(".git")) return [];
+      const tracked = wholeFolder ? this.index.files.under(file) : [];
+      return [...tracked, ...(this.isInOtherTree(path.dirname(place)) ? [] : this.filesAt(file))];
+    });
+  }
+
+  private isInOtherTree(folder: string): boolean {
+    if (folder === this.root) return false;
+    return this.world.places.siteRootedAt(folder) !== undefined || this.isInOtherTree(path.dirname(folder));
+  }
+
+  private filesAt(file: string): string[] {
+    const { overlay, places, survey } = this.world;
+    const node = overlay.at(this.placeOf(file));
+    if (node?.kind !== "folder") return [file];
+    if (places.siteRootedAt(this.placeOf(file)) || (node.source && survey.isIgnoredFolder(node.source))) return [];
+    return overlay.names(node).flatMap((name) => this.filesAt(`${file}/${name}`));
+  }
+
+  /** A submodule with changes may or may not stand on another commit. */
+  private submoduleAt(file: string): FileState | undefined {
+    const staged = this.index.files.get(file);
+    if (!isSubmodule(staged)) return undefined;
+    return this.status.dirty.get(file)?.unstaged ? { id: `submodule ${file}`, work: [] } : staged;
+  }
+
+  /** `git rm --cached` leaves a file that is untracked and yet may be just what HEAD has. */
+  private isCopyOf(file: FileState, entry: Entry | undefined): boolean {
+    const bytes = entry && this.world.bytesOf(file);
+    return bytes !== undefined && this.same({ ...file, bytes }, ofEntry(this.tree.commonDir, entry));
+  }
+
+  private readIndex(): Index {
+    const owner = this.ownerOfIndex();
+    const { tree, status } = owner ? this.world.places.checkout(owner) : this;
+    return indexFrom(tree, status, this.startFiles, this.repository.objects);
+  }
+}

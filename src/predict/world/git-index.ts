@@ -1,0 +1,37 @@
+// A tree's index, and how it is before the call.
+import type { Status } from "../../system/git/status.ts";
+import { gitDirOf, type Tree, treesOf } from "../../system/git/trees.ts";
+import type { Work } from "../effect.ts";
+import type { Listing } from "./listing.ts";
+import type { Objects } from "./objects.ts";
+import { ofEntry } from "./version.ts";
+
+export interface Index {
+  files: Listing;
+  readonly conflicted: Set<string>;
+  /** The paths of `add -N`, which `files` does not hold. */
+  readonly intended: Set<string>;
+}
+
+export const indexOf = (files: Listing): Index => ({ files, conflicted: new Set(), intended: new Set() });
+
+/** HEAD's files with what `status` shows as staged. `objects` learns on the way what the status tells of HEAD. */
+export function indexFrom(tree: Tree, status: Status, headFiles: Listing, objects: Objects): Index {
+  const index = indexOf(headFiles);
+  const head = headFiles.base;
+  for (const dirty of status.dirty.values()) {
+    const work: Work[] = [{ tree, path: dirty.path, layer: "staged" }];
+    if (head && !dirty.intentToAdd) objects.learn(head, dirty.path, dirty.head);
+    if (dirty.conflicted) index.conflicted.add(dirty.path);
+    if (dirty.intentToAdd) index.intended.add(dirty.path);
+    if (dirty.staged) index.files.changes.set(dirty.path, ofEntry(tree.commonDir, dirty.index, work));
+  }
+  for (const file of status.ignoredFiles) if (head && !status.dirty.has(file)) objects.learn(head, file, undefined);
+  return index;
+}
+
+/** The git dir's own tree, if this one is another folder. */
+export function otherTreeOf({ root, gitDir, commonDir }: Tree): Tree | undefined {
+  if (gitDirOf(root) === gitDir) return undefined;
+  return treesOf(commonDir).find((tree) => tree.gitDir === gitDir && tree.root !== root);
+}

@@ -1,0 +1,118 @@
+// The effects of a line, step by step, and how far the model can be trusted by now.
+import path from "node:path";
+import { uniqueBy } from "../../system/collections.ts";
+import { isWithin } from "../../system/paths.ts";
+import type { Change, Content, Effect, Hide, Step, Work } from "../effect.ts";
+import { lineageOf } from "../shell/state.ts";
+import type { Branch } from "../shell/types.ts";
+import type { Survey } from "./survey.ts";
+import { workKey } from "./version.ts";
+
+export class Ledger {
+  readonly effects: Effect[] = [];
+  readonly steps: Step[] = [];
+  changesAnything = false;
+  /** False once something may have happened that the model does not show. */
+  sure = true;
+  step: Step = {};
+  /** The first step that a hook, a signing key or a server may turn down. */
+  firstVetoable: Step | undefined;
+  /** Work that an uncertain step took away or committed, and that may therefore still be where it was. */
+  lingering: Work[] = [];
+  /** The branches of the uncertain steps that changed something, in order. Undefined for one that is not known. */
+  private readonly unsure: (Branch | undefined)[] = [];
+  /** All that uncertain steps took away, each with how many of `unsure` must have run for it to be gone. */
+  private readonly taken: { readonly work: Work; readonly needs: number }[] = [];
+  private leaving: Work[] = [];
+  private noted = new Set<string>();
+  private readonly survey: Survey;
+  private readonly keptWork: () => ReadonlyMap<string, Work>;
+
+  /** `keptWork` gives, by key, the work that lives on in commits and stash entries made by the line. */
+  constructor(survey: Survey, keptWork: () => ReadonlyMap<string, Work>) {
+    this.survey = survey;
+    this.keptWork = keptWork;
+  }
+
+  get certain(): boolean {
+    return this.step.command?.certain !== false;
+  }
+
+  begin(step: Step): void {
+    this.steps.push(step);
+    this.resume(step);
+  }
+
+  /** Goes on with a step after the commands that it ran. */
+  resume(step: Step): void {
+    this.step = step;
+    for (const work of this.leaving) this.taken.push({ work, needs: this.unsure.length });
+    if (this.taken.length > 0) this.lingering = this.mayRemain(lineageOf(step.command?.branch));
+    this.leaving = [];
+    this.noted = new Set();
+  }
+
+  changed(): void {
+    this.changesAnything = true;
+    if (!this.certain) this.sure = false;
+  }
+
+  note(change: Change): void {
+    if (this.isRepeat(change)) return;
+    this.effects.push({ ...change, step: this.step });
+    this.changed();
+    if (change.kind === "opaque" || change.kind === "unresolved" || change.kind === "cotenant") this.sure = false;
+    if (this.certain || change.kind === "opaque") return;
+    const branch = this.step.command?.branch;
+    if (this.unsure.length === 0 || this.unsure.at(-1) !== branch) this.unsure.push(branch);
+    if (change.kind === "commit") this.leaving = this.leaving.concat(change.work);
+    if (change.kind === "discard" || change.kind === "hide") this.leaving.push(change.work);
+  }
+
+  discard(candidates: readonly Work[], named: boolean, replacement?: Content): void {
+    if (candidates.length === 0) return;
+    const kept = this.keptWork();
+    for (const work of this.survey.confirmed(candidates)) {
+      if (!kept.has(workKey(work))) this.note({ kind: "discard", work, named, replacement });
+    }
+  }
+
+  discardLingering(candidates: readonly Work[], named: boolean): void {
+    for (const work of candidates) this.note({ kind: "discard", work, named });
+  }
+
+  hide(candidates: readonly Work[], how: Hide["how"]): void {
+    const kept = how === "stash" || candidates.length === 0 ? undefined : this.keptWork();
+    for (const work of this.survey.confirmed(candidates)) {
+      if (!kept?.has(workKey(work))) this.note({ kind: "hide", work, how });
+    }
+  }
+
+  /** The lingering files at or under a place. */
+  lingeringAt(place: string): Work[] {
+    return this.lingering.filter(
+      (work) => work.layer === "file" && isWithin(path.join(work.tree.root, work.path), place),
+    );
+  }
+
+  /** In `test && git commit && git reset --hard` the commit may not run, but the reset never runs without it. */
+  private mayRemain(lineage: ReadonlySet<Branch>): Work[] {
+    const missed = this.unsure.findIndex((branch) => !branch || !lineage.has(branch));
+    const remaining = missed < 0 ? [] : this.taken.flatMap(({ work, needs }) => (needs > missed ? [work] : []));
+    return uniqueBy(remaining, workKey);
+  }
+
+  private isRepeat(change: Change): boolean {
+    const subject = subjectOf(change);
+    if (subject === undefined) return false;
+    const key = `${change.kind}\0${subject}`;
+    const seen = this.noted.has(key);
+    this.noted.add(key);
+    return seen;
+  }
+}
+
+function subjectOf(change: Change): string | undefined {
+  if (change.kind === "discard" || change.kind === "hide" || change.kind === "stage") return workKey(change.work);
+  return change.kind === "remove-tree" ? change.tree.gitDir : undefined;
+}

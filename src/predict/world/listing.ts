@@ -1,0 +1,64 @@
+import { unique } from "../../system/collections.ts";
+import { type Objects, underAny, withParents } from "./objects.ts";
+import { ABSENT, exists, type FileState, ofEntry } from "./version.ts";
+
+/** The files of a commit or an index: a real commit and the changes to it, so that its cost follows the changes. */
+export class Listing {
+  readonly base: string | undefined;
+  readonly changes: Map<string, FileState>;
+  private readonly objects: Objects;
+
+  constructor(objects: Objects, base: string | undefined, changes: Iterable<readonly [string, FileState]> = []) {
+    this.objects = objects;
+    this.base = base;
+    this.changes = new Map(changes);
+  }
+
+  get(file: string): FileState {
+    const { objects, base } = this;
+    return this.changes.get(file) ?? (base ? ofEntry(objects.commonDir, objects.entry(base, file)) : ABSENT);
+  }
+
+  has(file: string): boolean {
+    return exists(this.get(file));
+  }
+
+  /** Makes later `get`s of these paths free. */
+  load(files: readonly string[]): void {
+    const unchanged = files.filter((file) => !this.changes.has(file));
+    if (this.base) this.objects.load(this.base, unchanged);
+  }
+
+  with(changes: Iterable<readonly [string, FileState]> = []): Listing {
+    return new Listing(this.objects, this.base, [...this.changes, ...changes]);
+  }
+
+  /** The files at or under these paths. */
+  under(...folders: string[]): string[] {
+    if (folders.length === 0) return [];
+    const real = this.base ? this.objects.filesUnder(this.base, folders) : [];
+    const changed = [...this.changes.keys()].filter(underAny(folders));
+    return unique([...real, ...changed]).filter((file) => this.has(file));
+  }
+
+  /** Those of the paths that are folders here. */
+  folders(candidates: readonly string[]): Set<string> {
+    const added = new Set<string>();
+    const thinned = new Set<string>();
+    for (const [file, version] of this.changes) {
+      for (const folder of withParents(file).slice(0, -1)) (exists(version) ? added : thinned).add(folder);
+    }
+    const real = this.base ? this.objects.folders(this.base, candidates) : [];
+    const left = real.filter((folder) => !thinned.has(folder) || this.under(folder).length > 0);
+    return new Set([...left, ...candidates.filter((folder) => added.has(folder))]);
+  }
+
+  /** The paths on which this and another listing differ. */
+  differing(other: Listing): string[] {
+    const real = this.objects.differing(this.base, other.base);
+    const files = unique([...real, ...this.changes.keys(), ...other.changes.keys()]);
+    this.load(files);
+    other.load(files);
+    return files.filter((file) => this.get(file).id !== other.get(file).id);
+  }
+}

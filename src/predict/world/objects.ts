@@ -1,0 +1,126 @@
+// Questions about a repository's real objects, each asked once.
+import path from "node:path";
+import { cached } from "../../system/collections.ts";
+import { changesBetween, foldersAt } from "../../system/git/compare.ts";
+import { gitOf } from "../../system/git/head.ts";
+import { entriesAt, readObjects } from "../../system/git/objects.ts";
+import type { Git } from "../../system/git/run.ts";
+import type { Entry } from "../../system/git/status.ts";
+import type { Runtime } from "../../system/runtime.ts";
+
+interface Known {
+  readonly entries: Map<string, Entry | undefined>;
+  /** The paths under which `entries` is complete. */
+  readonly listed: Set<string>;
+  readonly folders: Map<string, boolean>;
+}
+
+export class Objects {
+  readonly commonDir: string;
+  /** The object folders of remotes on this disk, whose commits a fetch would bring. */
+  readonly borrowed = new Set<string>();
+  /** The real repository that answers: for a clone that the line makes, its source. */
+  home: string;
+  readonly runtime: Runtime;
+  private readonly known = new Map<string, Known>();
+  private readonly differences = new Map<string, string[]>();
+  private readonly blobs = new Map<string, Buffer | undefined>();
+  private readonly answers = new Map<string, string | undefined>();
+
+  constructor(runtime: Runtime, commonDir: string) {
+    this.runtime = runtime;
+    this.commonDir = commonDir;
+    this.home = commonDir;
+  }
+
+  get git(): Git {
+    return this.gitAt(this.home);
+  }
+
+  /** Git with one tree's own refs, such as HEAD. */
+  gitAt(gitDir: string): Git {
+    const git = gitOf(this.runtime, gitDir);
+    if (this.borrowed.size === 0) return git;
+    return git.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: [...this.borrowed].join(path.delimiter) });
+  }
+
+  ask(
+    args: readonly string[],
+    { input, gitDir = this.home }: { input?: string; gitDir?: string } = {},
+  ): string | undefined {
+    const question = [gitDir, this.borrowed.size, input, ...args].join("\0");
+    return cached(this.answers, question, () => this.gitAt(gitDir).ask(args, { input }));
+  }
+
+  blob(id: string): Buffer | undefined {
+    return cached(this.blobs, id, () => readObjects(this.git, [id]).get(id));
+  }
+
+  /** Keeps what `git status` has already told of a commit. */
+  learn(commit: string, file: string, entry: Entry | undefined): void {
+    this.about(commit).entries.set(file, entry);
+  }
+
+  entry(commit: string, file: string): Entry | undefined {
+    this.load(commit, [file]);
+    return this.about(commit).entries.get(file);
+  }
+
+  /** Looks up many paths with one process. */
+  load(commit: string, files: readonly string[]): void {
+    const { entries } = this.about(commit);
+    const unknown = files.filter((file) => !entries.has(file));
+    this.list(commit, unknown);
+  }
+
+  filesUnder(commit: string, folders: readonly string[]): string[] {
+    this.list(commit, folders);
+    const isWanted = underAny(folders);
+    return [...this.about(commit).entries].flatMap(([file, entry]) => (entry && isWanted(file) ? [file] : []));
+  }
+
+  /** Those of the paths that are folders in a commit. */
+  folders(commit: string, candidates: readonly string[]): string[] {
+    const { folders } = this.about(commit);
+    const unknown = candidates.filter((folder) => !folders.has(folder));
+    const found = foldersAt(this.git, commit, unknown);
+    for (const folder of unknown) folders.set(folder, found.has(folder));
+    return candidates.filter((folder) => folders.get(folder));
+  }
+
+  /** The paths on which two commits differ. An absent commit holds nothing. */
+  differing(from: string | undefined, to: string | undefined): string[] {
+    if (from === to) return [];
+    if (!from || !to) return this.filesUnder(from ?? to ?? "", [""]);
+    return cached(this.differences, [from, to].sort().join(), () =>
+      changesBetween(this.git, from, to).map(({ file, before, after }) => {
+        this.learn(from, file, before);
+        this.learn(to, file, after);
+        return file;
+      }),
+    );
+  }
+
+  private list(commit: string, paths: readonly string[]): void {
+    const { entries, listed } = this.about(commit);
+    const wanted = listed.has("") ? [] : paths.filter((file) => !withParents(file).some((each) => listed.has(each)));
+    for (const [file, entry] of entriesAt(this.git, commit, wanted)) entries.set(file, entry);
+    for (const file of wanted) listed.add(file);
+  }
+
+  private about(commit: string): Known {
+    return cached(this.known, commit, () => ({ entries: new Map(), listed: new Set(), folders: new Map() }));
+  }
+}
+
+/** `a`, `a/b` and `a/b/c` for `a/b/c`. */
+export function withParents(file: string): string[] {
+  const names = file.split("/");
+  return names.map((_, index) => names.slice(0, index + 1).join("/"));
+}
+
+/** A test for being at or under one of many paths. */
+export function underAny(folders: readonly string[]): (file: string) => boolean {
+  const set = new Set(folders);
+  return (file) => set.has("") || set.has(file) || withParents(file).some((folder) => set.has(folder));
+}

@@ -1,0 +1,169 @@
+// The real disk with a line's changes laid over it. Real entries are looked at when first asked for, and a moved
+// folder goes on showing the real one that it was.
+import fs from "node:fs";
+import path from "node:path";
+import { cached, unique } from "../../system/collections.ts";
+import { canonicalEntry, fromGitBash, lstat, namesIn, upwards } from "../../system/paths.ts";
+import type { FileState } from "./version.ts";
+
+export interface FileNode {
+  readonly kind: "file" | "link";
+  readonly version: FileState;
+  /** Where a link points. */
+  readonly target?: string;
+}
+
+export interface FolderNode {
+  readonly kind: "folder";
+  /** The entries seen or changed so far. `undefined` marks one that is not there. */
+  readonly children: Map<string, Node | undefined>;
+  /** The real folder that shows through. */
+  readonly source?: string;
+  /** It shows a copy of `source`, and so holds nobody's work. */
+  readonly copied?: boolean;
+  /** Makes its entries, when they are first needed. */
+  fill?: () => void;
+}
+
+export type Node = FileNode | FolderNode;
+
+const MOST_LINKS = 40;
+
+export const emptyFolder = (): FolderNode => ({ kind: "folder", children: new Map() });
+
+export function copyOf(node: Node): Node {
+  if (node.kind !== "folder") return { ...node, version: { ...node.version, work: [] } };
+  const children = [...filled(node).children].map(([name, child]) => [name, child && copyOf(child)] as const);
+  return { ...node, copied: true, children: new Map(children) };
+}
+
+function filled(folder: FolderNode): FolderNode {
+  const { fill } = folder;
+  folder.fill = undefined;
+  fill?.();
+  return folder;
+}
+
+function split(place: string): { root: string; names: string[] } {
+  const { root } = path.parse(place);
+  const separators = path.sep === "/" ? "/" : /[\\/]/;
+  return { root, names: place.slice(root.length).split(separators).filter(Boolean) };
+}
+
+export class Overlay {
+  /** The places that the line has changed, each with whether a whole folder came or went there. */
+  readonly touched = new Map<string, boolean>();
+  private readonly roots = new Map<string, FolderNode>();
+  /** A short cut to the folders that were walked through. It is emptied when a folder comes or goes. */
+  private readonly folders = new Map<string, Node | undefined>();
+  private readonly versionOfReal: (file: string) => FileState;
+
+  constructor(versionOfReal: (file: string) => FileState) {
+    this.versionOfReal = versionOfReal;
+  }
+
+  /** What is at a path, following no symlink. */
+  at(place: string): Node | undefined {
+    const above = path.dirname(place);
+    if (above === place) return this.root(place);
+    const folder = cached(this.folders, above, () => this.at(above));
+    return folder?.kind === "folder" ? this.child(folder, path.basename(place)) : undefined;
+  }
+
+  below(folder: FolderNode, names: readonly string[]): Node | undefined {
+    let node: Node | undefined = folder;
+    for (const name of names) node = node?.kind === "folder" ? this.child(node, name) : undefined;
+    return node;
+  }
+
+  names(folder: FolderNode): string[] {
+    const { children, source } = filled(folder);
+    const names = unique([...(source ? namesIn(source) : []), ...children.keys()]);
+    return names.filter((name) => !children.has(name) || children.get(name)).sort();
+  }
+
+  /** Puts a node at a path, or takes away what is there. Missing folders above it are made. */
+  set(place: string, node: Node | undefined): void {
+    const wholeFolder = node?.kind === "folder" || this.at(place)?.kind === "folder";
+    this.touched.set(place, wholeFolder || this.touched.get(place) === true);
+    this.attach(place, node);
+  }
+
+  /** Like `set`, for what belongs to the state that a new tree starts in. */
+  attach(place: string, node: Node | undefined): void {
+    const { root, names } = split(place);
+    this.attachBelow(this.root(root), names, node);
+  }
+
+  attachBelow(top: FolderNode, parts: readonly string[], node: Node | undefined): void {
+    const [names, last] = [parts.slice(0, -1), parts.at(-1)];
+    let folder = top;
+    for (const name of names) {
+      const child = this.child(folder, name);
+      if (child?.kind !== "folder" && !node) return;
+      const next = child?.kind === "folder" ? child : emptyFolder();
+      if (next !== child) this.link(folder, name, next);
+      folder = next;
+    }
+    if (last) this.link(filled(folder), last, node);
+  }
+
+  isTouched(place: string): boolean {
+    if (this.touched.size === 0) return false;
+    for (const folder of upwards(place)) if (this.touched.has(folder)) return true;
+    return false;
+  }
+
+  /** The canonical path. A `..` steps out of where a link led, as it does for the kernel. */
+  resolve(place: string, followLast: boolean): string {
+    const spelled = fromGitBash(place);
+    const { root, names } = split(path.isAbsolute(spelled) ? spelled : path.resolve(spelled));
+    let current = path.resolve(root);
+    let links = 0;
+    for (let name = names.shift(); name !== undefined; name = names.shift()) {
+      const next = path.join(current, name);
+      const node = this.at(next);
+      const follows = node?.kind === "link" && (followLast || names.length > 0) && links++ < MOST_LINKS;
+      if (follows && node.target !== undefined) {
+        const target = split(node.target);
+        names.unshift(...target.names);
+        if (target.root) current = path.resolve(target.root);
+      } else current = node && process.platform !== "linux" && !this.isTouched(next) ? canonicalEntry(next) : next;
+    }
+    return current;
+  }
+
+  private link({ children }: FolderNode, name: string, node: Node | undefined): void {
+    if (node?.kind === "folder" || children.get(name)?.kind === "folder") this.folders.clear();
+    children.set(name, node);
+  }
+
+  private root(root: string): FolderNode {
+    return cached(this.roots, root, () => ({ ...emptyFolder(), source: root }));
+  }
+
+  private child(folder: FolderNode, name: string): Node | undefined {
+    const { children, source, copied } = filled(folder);
+    if (source !== undefined && !children.has(name)) {
+      const node = this.real(source.endsWith(path.sep) ? source + name : source + path.sep + name);
+      children.set(name, node && copied ? copyOf(node) : node);
+    }
+    return children.get(name);
+  }
+
+  private real(place: string): Node | undefined {
+    const stats = lstat(place);
+    if (!stats) return undefined;
+    if (stats.isDirectory()) return { ...emptyFolder(), source: place };
+    const version = this.versionOfReal(place);
+    return stats.isSymbolicLink() ? { kind: "link", version, target: linkTarget(place) } : { kind: "file", version };
+  }
+}
+
+function linkTarget(link: string): string | undefined {
+  try {
+    return fs.readlinkSync(link);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,165 @@
+// Which tree and repository a folder belongs to, counting those that the line makes, moves and removes.
+import { devNull } from "node:os";
+import path from "node:path";
+import { cached, lazy } from "../../system/collections.ts";
+import { Git } from "../../system/git/run.ts";
+import { readConfig, type Setting } from "../../system/git/settings.ts";
+import { checkoutKey, gitDirOf, isGitDir, type Tree, treeOf, treesOf } from "../../system/git/trees.ts";
+import { canonical, upwards } from "../../system/paths.ts";
+import type { Work } from "../effect.ts";
+import { Checkout } from "./checkout.ts";
+import { emptyFolder, type FolderNode, type Node } from "./overlay.ts";
+import { SimulatedRepository } from "./repository.ts";
+import { isInGitDir } from "./survey.ts";
+import { workKey } from "./version.ts";
+import type { World } from "./world.ts";
+
+/** Where git finds itself. */
+export interface Site {
+  readonly gitDir: string;
+  readonly commonDir: string;
+  /** Absent in a bare repository and inside a git dir. */
+  readonly tree?: Tree;
+  /** Where the tree's files are by now. */
+  readonly root?: string;
+}
+
+export class Places {
+  /** Settings that the line writes for the user as a whole. */
+  readonly newUserSettings: Setting[] = [];
+  private readonly realUserSettings: () => Setting[];
+  private readonly world: World;
+  private readonly repositories = new Map<string, SimulatedRepository>();
+  private readonly kept = new Map<string, Map<string, Work>>();
+  private readonly checkouts = new Map<string, Checkout>();
+  /** By the node of its `.git`, or of its folder if it is bare, so that it follows moves and removals. */
+  private readonly sites = new Map<Node, Site | undefined>();
+  /** Linked trees that the line adds, moves or (as `undefined`) takes off the list, by git dir. */
+  private readonly registered = new Map<string, Checkout | undefined>();
+
+  constructor(world: World) {
+    this.world = world;
+    const { runtime } = world;
+    this.realUserSettings = lazy(() =>
+      readConfig(new Git(runtime, path.parse(runtime.cwd).root, { GIT_DIR: devNull })),
+    );
+  }
+
+  /** The settings that hold outside any repository. */
+  userSettings(): Setting[] {
+    return [...this.realUserSettings(), ...this.newUserSettings];
+  }
+
+  /** Git's own search upwards from a folder. */
+  siteAt(place: string, ceilings = this.world.runtime.env.GIT_CEILING_DIRECTORIES): Site | undefined {
+    const stops = (ceilings ?? "").split(path.delimiter).filter(path.isAbsolute).map(canonical);
+    for (const folder of upwards(place)) {
+      if (folder !== place && stops.includes(folder)) break;
+      const site = this.siteRootedAt(folder) ?? this.siteOfGitDir(folder);
+      if (site) return site;
+    }
+    return undefined;
+  }
+
+  siteRootedAt(folder: string): Site | undefined {
+    const node = this.world.overlay.at(folder);
+    const marker = node?.kind === "folder" ? this.world.overlay.below(node, [".git"]) : undefined;
+    if (node?.kind !== "folder" || !marker) return undefined;
+    const site = cached(this.sites, marker, () => this.realSite(folder, node, marker));
+    return site?.tree ? { ...site, root: folder } : site;
+  }
+
+  siteOfGitDir(folder: string): Site | undefined {
+    const node = this.world.overlay.at(folder);
+    if (node?.kind !== "folder") return undefined;
+    const made = this.sites.get(node);
+    if (made) return { gitDir: made.gitDir, commonDir: made.commonDir };
+    if (!node.source || node.copied || !isGitDir(node.source)) return undefined;
+    return { gitDir: node.source, commonDir: treeOf(folder, node.source).commonDir };
+  }
+
+  /** The tree that a file is written in. */
+  treeOfFile(file: string): Tree | undefined {
+    const { overlay, survey } = this.world;
+    const folder = overlay.at(file)?.kind === "folder" ? file : path.dirname(file);
+    const tree =
+      overlay.isTouched(folder) || this.registered.size > 0 ? this.treeAt(folder) : survey.treeAround(folder);
+    return tree && !isInGitDir(tree, file) ? tree : undefined;
+  }
+
+  repository(commonDir: string): SimulatedRepository {
+    return cached(this.repositories, commonDir, () => new SimulatedRepository(this.world, commonDir, "real"));
+  }
+
+  checkout(tree: Tree, root?: string): Checkout {
+    const make = (): Checkout => new Checkout(this.world, this.repository(tree.commonDir), tree, true);
+    const checkout = cached(this.checkouts, checkoutKey(tree), make);
+    if (root) checkout.root = root;
+    return checkout;
+  }
+
+  /** Every registered tree of a repository. */
+  checkoutsOf({ commonDir, origin }: SimulatedRepository): Checkout[] {
+    const real = origin === "real" ? treesOf(commonDir).filter((tree) => !this.registered.has(tree.gitDir)) : [];
+    const made = [...this.registered.values()].flatMap((each) => (each?.tree.commonDir === commonDir ? [each] : []));
+    return [...real.map((tree) => this.checkout(tree)), ...made];
+  }
+
+  makeRepository(commonDir: string, origin: "made" | "unknown"): SimulatedRepository {
+    const repository = new SimulatedRepository(this.world, commonDir, origin);
+    this.repositories.set(commonDir, repository);
+    const node = emptyFolder();
+    this.world.overlay.set(commonDir, node);
+    this.sites.set(node, { gitDir: commonDir, commonDir });
+    return repository;
+  }
+
+  makeCheckout(repository: SimulatedRepository, root: string, gitDir: string): Checkout {
+    const { commonDir } = repository;
+    const linked = gitDir !== commonDir;
+    const tree = { id: linked ? `worktrees/${path.basename(gitDir)}` : ".", root, gitDir, commonDir, linked };
+    const checkout = new Checkout(this.world, repository, tree, false);
+    const marker: Node = linked ? { kind: "file", version: this.world.newVersion() } : emptyFolder();
+    this.world.overlay.set(path.join(root, ".git"), marker);
+    this.sites.set(marker, { gitDir, commonDir, tree });
+    this.checkouts.set(checkoutKey(tree), checkout);
+    this.registered.set(gitDir, checkout);
+    return checkout;
+  }
+
+  unregister(checkout: Checkout): void {
+    this.registered.set(checkout.tree.gitDir, undefined);
+  }
+
+  /** The work that lives on in commits and stash entries made by the line, by key. */
+  keptWork(): ReadonlyMap<string, Work> {
+    const kept = [...this.repositories.values()].flatMap((repository) =>
+      repository.keptCommits().map((commit) => ({ commit, work: repository.history.workOf(commit) })),
+    );
+    const byKey = (): Map<string, Work> =>
+      new Map(kept.flatMap(({ work }) => work.map((each) => [workKey(each), each])));
+    return cached(this.kept, kept.map(({ commit }) => commit).join(), byKey);
+  }
+
+  /** Whether a piece of work is still in a file or an index that the line has looked at. */
+  isCheckedOut(work: Work): boolean {
+    return [...this.checkouts.values()].some((checkout) => checkout.holds(work));
+  }
+
+  private treeAt(folder: string): Tree | undefined {
+    const { tree, root } = this.siteAt(folder) ?? {};
+    return tree && root && root !== tree.root ? { ...tree, root } : tree;
+  }
+
+  private realSite(folder: string, node: FolderNode, marker: Node): Site | undefined {
+    const gitDir = node.source && gitDirOf(node.source);
+    if (!gitDir || !node.source) return undefined;
+    if (marker.kind === "folder" && marker.copied) {
+      const copy = path.join(folder, ".git");
+      const { tree } = this.makeCheckout(this.makeRepository(copy, "unknown"), folder, copy);
+      return { gitDir: copy, commonDir: copy, tree };
+    }
+    const tree = this.world.survey.treeAround(node.source);
+    return { gitDir, commonDir: treeOf(folder, gitDir).commonDir, tree };
+  }
+}

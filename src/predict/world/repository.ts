@@ -1,0 +1,110 @@
+// What all trees of a repository share, as it will be: refs, the stash and config.
+import path from "node:path";
+import { cached, lazy } from "../../system/collections.ts";
+import { refValue, stashOf } from "../../system/git/head.ts";
+import { readConfig, readRefs, type Setting } from "../../system/git/settings.ts";
+import { lstat } from "../../system/paths.ts";
+import { History } from "./history.ts";
+import { Objects } from "./objects.ts";
+import type { World } from "./world.ts";
+
+export interface Stashed {
+  readonly commit: string;
+  /** The step that made it may not run. */
+  readonly doubtful?: boolean;
+}
+
+export class SimulatedRepository {
+  readonly commonDir: string;
+  /** `made` by the line and known in full, or `unknown`, as a clone of a far remote is. */
+  readonly origin: "real" | "made" | "unknown";
+  readonly objects: Objects;
+  readonly history: History;
+  /** Settings that the line writes. One without a value is unset. */
+  readonly newSettings: Setting[] = [];
+  /** The remotes that the line fetches from and that cannot be looked at, so that their refs may be anything. */
+  readonly fetchedUnseen = new Set<string>();
+  /** The commits of detached HEADs that the line has moved, by git dir. */
+  readonly detached = new Map<string, string | undefined>();
+  /** Entries that a rebase or merge of the line holds outside the stash. */
+  readonly autostashes = new Set<string>();
+  /** The refs of each remote that the line has dealt with, as they will be. */
+  readonly remoteRefs = new Map<string, Map<string, string>>();
+  /** By remote, every tip that it has held during the line. Pushing one of them again publishes nothing. */
+  readonly published = new Map<string, Set<string>>();
+  /** Top first. */
+  readonly stash: () => Stashed[];
+  private readonly world: World;
+  private readonly changedRefs = new Map<string, string | undefined>();
+  private readonly reflogs = new Map<string, (string | undefined)[]>();
+  private readonly realRefs: () => Map<string, string>;
+  private readonly realSettings = new Map<string, Setting[]>();
+  private readonly values = new Map<string, string | undefined>();
+
+  constructor(world: World, commonDir: string, origin: SimulatedRepository["origin"]) {
+    this.world = world;
+    this.commonDir = commonDir;
+    this.origin = origin;
+    this.objects = new Objects(world.runtime, commonDir);
+    this.history = new History(this.objects);
+    this.stash = lazy(() => (origin === "real" ? stashOf(world.runtime, commonDir) : []));
+    this.realRefs = lazy(() => (origin === "real" ? readRefs(this.objects.git) : new Map()));
+  }
+
+  /** The value of a full ref name. */
+  ref(name: string): string | undefined {
+    if (name === "refs/stash") return this.stash()[0]?.commit;
+    return this.changedRefs.has(name) ? this.changedRefs.get(name) : this.refBefore(name);
+  }
+
+  refBefore(name: string): string | undefined {
+    if (this.origin !== "real" || !isRefName(name)) return undefined;
+    return cached(this.values, name, () => refValue(this.world.runtime, this.commonDir, name));
+  }
+
+  setRef(name: string, commit: string | undefined): void {
+    this.reflogs.set(name, [this.ref(name), ...this.earlierValues(name)]);
+    this.changedRefs.set(name, commit);
+    this.world.ledger.changed();
+  }
+
+  /** What a ref held before each move in the line, latest first. */
+  earlierValues(name: string): (string | undefined)[] {
+    return this.reflogs.get(name) ?? [];
+  }
+
+  /** Makes the commits of another real repository known here, as a fetch or a clone would. */
+  borrowFrom(commonDir: string): void {
+    if (this.origin !== "real" && this.objects.home === this.commonDir) this.objects.home = commonDir;
+    else this.objects.borrowed.add(path.join(commonDir, "objects"));
+  }
+
+  hasChanged(name: string): boolean {
+    return this.changedRefs.has(name);
+  }
+
+  /** The refs under a prefix with their commits, but for the stash and symbolic refs. */
+  refs(prefix = "refs/"): Map<string, string> {
+    const all = [...new Map([...this.realRefs(), ...this.changedRefs])];
+    return new Map(all.flatMap(([name, commit]) => (commit && name.startsWith(prefix) ? [[name, commit]] : [])));
+  }
+
+  /** Every setting in the order that git reads them, for one of its git dirs. */
+  settings(gitDir: string): Setting[] {
+    const known = lstat(gitDir) ? gitDir : this.commonDir;
+    const read = (): Setting[] =>
+      this.origin === "real" ? readConfig(this.objects.gitAt(known)) : this.world.places.userSettings();
+    return [...cached(this.realSettings, known, read), ...this.world.places.newUserSettings, ...this.newSettings];
+  }
+
+  /** The commits made by the line that something still holds. */
+  keptCommits(): string[] {
+    if (!this.history.hasMade) return [];
+    const moved = [...this.changedRefs.values(), ...this.detached.values()].filter((tip) => tip !== undefined);
+    return this.history.split([...moved, ...this.autostashes, ...this.stash().map(({ commit }) => commit)]).made;
+  }
+}
+
+/** Git's `check-ref-format`. It also keeps a name from leading out of the git dir. */
+export const isRefName = (name: string): boolean =>
+  !/[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|[./]$|^\/|^@?$/u.test(name);

@@ -1,0 +1,60 @@
+import type { Head, Operation } from "../system/git/head.ts";
+import { FORMAT_VERSION } from "../system/state/state.ts";
+import type { Contents, Version } from "./contents.ts";
+
+export interface SavedFile extends Version {
+  /** Size, times and inode. While they stay the same the file is not read again. Absent if it was too fresh to trust them. */
+  readonly stat?: string;
+  readonly ignored?: boolean;
+}
+
+/** All that is uncommitted in one tree at one moment. It is stored as a JSON blob, so equal states share one. */
+export interface Manifest {
+  readonly head: Head;
+  readonly operation?: Operation;
+  /** Dirty files, small ignored ones, and any that the call names. `null` is a file that is not there. */
+  readonly files: ReadonlyMap<string, SavedFile | null>;
+  /** Index entries that differ from HEAD. `null` is a staged deletion. */
+  readonly staged: ReadonlyMap<string, Version | null>;
+  /** Folders that were not looked into, each with the reason. */
+  readonly gaps: ReadonlyMap<string, string>;
+  /** Top first. */
+  readonly stash: readonly string[];
+  /** Tips by short name. */
+  readonly branches: ReadonlyMap<string, string>;
+}
+
+export function storeManifest(contents: Contents, manifest: Manifest): string {
+  const text = JSON.stringify({ v: FORMAT_VERSION, ...manifest }, (_, value) =>
+    value instanceof Map ? [...value] : value,
+  );
+  return contents.put(Buffer.from(text));
+}
+
+/** Undefined if it has been collected or cannot be read. */
+export function readManifest(contents: Contents, id: string): Manifest | undefined {
+  const bytes = contents.read(id);
+  try {
+    const { v, head, operation, files, staged, gaps, stash, branches } = JSON.parse(String(bytes));
+    if (v !== FORMAT_VERSION) return undefined;
+    return {
+      head,
+      operation,
+      stash,
+      files: new Map(files),
+      staged: new Map(staged),
+      gaps: new Map(gaps),
+      branches: new Map(branches),
+    };
+  } catch {
+    return undefined;
+  }
+}
+
+/** What a snapshot lacks, and why. */
+export function skippedIn({ files, staged, gaps }: Manifest): { path: string; why: string }[] {
+  const unsaved = [...files, ...staged].flatMap(([path, version]) =>
+    version?.skipped ? [{ path, why: version.skipped }] : [],
+  );
+  return [...unsaved, ...[...gaps].map(([path, why]) => ({ path, why }))];
+}

@@ -1,0 +1,92 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Config, LoadedConfig } from "../config/config.ts";
+import { CONFIG_FILE, LEGACY_CONFIG_FILE, loadConfig } from "../config/load.ts";
+import { commonDirAt, gitDirOf, primaryTree, treesOf } from "../system/git/trees.ts";
+import { shortHash } from "../system/hash.ts";
+import { canonical, namesIn, upwards } from "../system/paths.ts";
+import type { Runtime } from "../system/runtime.ts";
+import { State } from "../system/state/state.ts";
+
+/** What sessions share: a repository, or a workspace of several. Open it anew for each event or command. */
+export interface Scope {
+  readonly runtime: Runtime;
+  readonly config: Config;
+  readonly loaded: LoadedConfig;
+  /** Sessions and claims. In a workspace it is the workspace's, so that they meet across repositories. */
+  readonly registry: State;
+  readonly workspace?: string;
+}
+
+/** One git common dir, with all its trees. */
+export interface Repository extends Scope {
+  readonly commonDir: string;
+  /** The journal, ownership and snapshots. Outside a workspace it is also the registry. */
+  readonly state: State;
+}
+
+export const isRepository = (scope: Scope): scope is Repository => "commonDir" in scope;
+
+export function openRepository(runtime: Runtime, commonDir: string): Repository {
+  const folder = configFolder(commonDir);
+  const workspace = workspaceAbove(path.dirname(folder));
+  const loaded = loadConfig(runtime, workspace ? [workspace, folder] : [folder]);
+  const state = stateOf(loaded.config, commonDir, "cotenant");
+  const registry = workspace ? openWorkspace(runtime, workspace).registry : state;
+  return { runtime, config: loaded.config, loaded, registry, workspace, commonDir, state };
+}
+
+/** The repository that holds `place`, else the workspace. */
+export function scopeAt(runtime: Runtime, place: string = runtime.cwd): Scope | undefined {
+  const folder = canonical(place);
+  const commonDir = commonDirAt(folder, runtime.env);
+  if (commonDir) return openRepository(runtime, commonDir);
+  const workspace = workspaceAbove(folder);
+  return workspace ? openWorkspace(runtime, workspace) : undefined;
+}
+
+/** The scope's own repository or, for a workspace, those up to two folders below it. */
+export function repositoriesOf(scope: Scope): Repository[] {
+  if (isRepository(scope)) return [scope];
+  const below = (folder: string, depth: number): string[] =>
+    namesIn(folder)
+      .filter((name) => !name.startsWith(".") && name !== "node_modules")
+      .map((name) => path.join(folder, name))
+      .flatMap((child) =>
+        gitDirOf(child) ? (commonDirAt(canonical(child)) ?? []) : depth > 1 ? below(child, depth - 1) : [],
+      );
+  return [...new Set(below(scope.workspace ?? "", 2))].map((commonDir) => openRepository(scope.runtime, commonDir));
+}
+
+function openWorkspace(runtime: Runtime, workspace: string): Scope {
+  const loaded = loadConfig(runtime, [workspace]);
+  return {
+    runtime,
+    config: loaded.config,
+    loaded,
+    registry: stateOf(loaded.config, workspace, ".cotenant"),
+    workspace,
+  };
+}
+
+function stateOf({ stateDir }: Config, owner: string, name: string): State {
+  return new State(stateDir ? path.join(stateDir, shortHash(owner)) : path.join(owner, name));
+}
+
+/** The primary tree. A bare clone has none, so there it is the first tree with a config, or else the clone's folder. */
+function configFolder(commonDir: string): string {
+  const tree = primaryTree(commonDir) ?? treesOf(commonDir).find(({ root }) => hasConfig(root));
+  return tree?.root ?? commonDir;
+}
+
+const hasConfig = (folder: string): boolean =>
+  [CONFIG_FILE, LEGACY_CONFIG_FILE].some((name) => fs.existsSync(path.join(folder, name)));
+
+/** A config in a checkout is that repository's own, and makes no workspace for what is nested in it. */
+function workspaceAbove(place: string): string | undefined {
+  const isCheckout = (folder: string): boolean => {
+    const gitDir = gitDirOf(folder);
+    return gitDir !== undefined && (path.basename(gitDir) === ".git" || !gitDir.startsWith(folder + path.sep));
+  };
+  return [...upwards(place)].find((folder) => hasConfig(folder) && !isCheckout(folder));
+}

@@ -1,0 +1,103 @@
+// What `git commit` does, in steps, so that the branch can be moved only if it still stands where the commit was built.
+import fs from "node:fs";
+import path from "node:path";
+import { Refusal } from "../errors.ts";
+import { lstat, readTextIfAny } from "../paths.ts";
+import type { Env, Runtime } from "../runtime.ts";
+import { printable } from "../text.ts";
+import { gitIn } from "./head.ts";
+import { writeIndex } from "./index-file.ts";
+import { Git } from "./run.ts";
+import type { Tree } from "./trees.ts";
+
+/** A commit in the making, with an index of its own. */
+export class Draft {
+  readonly git: Git;
+  private readonly tree: Tree;
+  private readonly parent: string | undefined;
+  private readonly forHooks: Git;
+  private readonly index: string;
+  private readonly onOutput: (text: string) => void;
+
+  /** `index` is a file that does not exist yet. */
+  constructor(
+    runtime: Runtime,
+    tree: Tree,
+    parent: string | undefined,
+    index: string,
+    onOutput: (text: string) => void,
+  ) {
+    this.tree = tree;
+    this.parent = parent;
+    this.index = index;
+    this.onOutput = onOutput;
+    this.git = gitIn(runtime, tree).with({ ...usersOwn(runtime.env, "GIT_NO_LAZY_FETCH"), GIT_INDEX_FILE: index });
+    const env = usersOwn(runtime.env, "LC_ALL", "GIT_OPTIONAL_LOCKS", "GIT_TERMINAL_PROMPT", "GIT_NO_LAZY_FETCH");
+    this.forHooks = new Git(runtime, tree.root, { ...env, GIT_EDITOR: ":" });
+    copyIndex(path.join(tree.gitDir, "index"), index);
+    writeIndex(this.git, ["read-tree", ...(parent ? ["--reset", parent] : ["--empty"])]);
+  }
+
+  /** Whether it passed. One that is not there has. */
+  hook(name: string, ...args: readonly string[]): boolean {
+    const env = name === "post-commit" ? {} : { GIT_INDEX_FILE: this.index };
+    const { status, stdout, stderr } = this.forHooks.run(["hook", "run", "--ignore-missing", name, "--", ...args], {
+      env,
+    });
+    if (stdout.length + stderr.length > 0) this.onOutput(`${stdout}${stderr}`);
+    return status === 0;
+  }
+
+  /** The text of a hook's script, with that of the script which husky's wrapper runs. */
+  hookScript(name: string): string {
+    const file = path.resolve(this.tree.root, this.git.text(["rev-parse", "--git-path", `hooks/${name}`]));
+    const wrapped = path.basename(path.dirname(file)) === "_" ? path.join(file, "../..", name) : undefined;
+    return (wrapped && readTextIfAny(wrapped)) ?? readTextIfAny(file) ?? "";
+  }
+
+  /** The message as the hooks and `commit.cleanup` leave it. */
+  message(given: string, { verify }: { readonly verify: boolean }): string {
+    const file = path.join(this.tree.gitDir, "COMMIT_EDITMSG");
+    const cleanup = this.git.ask(["config", "commit.cleanup"]);
+    const cleaned = (input: string): string =>
+      cleanup === "verbatim"
+        ? input
+        : `${this.git.bytes(["stripspace", ...(cleanup === "strip" ? ["-s"] : [])], { input })}`;
+    fs.writeFileSync(file, cleaned(given));
+    if (!this.hook("prepare-commit-msg", file, "message")) throw hookFailure("prepare-commit-msg");
+    if (verify && !this.hook("commit-msg", file)) throw hookFailure("commit-msg");
+    const message = cleaned(fs.readFileSync(file, "utf8"));
+    if (message.trim() === "") throw new Refusal("nothing was committed, since the message is empty");
+    return message;
+  }
+
+  /** Makes the commit, signed if the config says so. No ref points at it yet. */
+  write(treeId: string, message: string): string {
+    const sign = this.git.ask(["config", "--type=bool", "commit.gpgSign"]) === "true" ? ["-S"] : [];
+    const args = ["commit-tree", ...sign, ...(this.parent ? ["-p", this.parent] : []), treeId];
+    const { status, stdout, stderr } = this.forHooks.run(args, { input: message });
+    if (status === 0) return stdout.toString().trim();
+    throw new Refusal(`nothing was committed: ${printable(stderr.trim(), 600)}`);
+  }
+
+  /** Git's words if HEAD could not be moved, as when it no longer stands on the parent. */
+  publish(commit: string, subject: string): string | undefined {
+    const reason = `commit${this.parent ? "" : " (initial)"}: ${subject}`;
+    const { status, stderr } = this.forHooks.run(["update-ref", "-m", reason, "HEAD", commit, this.parent ?? ""]);
+    return status === 0 ? undefined : printable(stderr.trim(), 400);
+  }
+}
+
+export const hookFailure = (name: string): Refusal =>
+  new Refusal(`nothing was committed, since the ${name} hook failed`, "Mend what it reports, and commit again.");
+
+const usersOwn = (env: Env, ...names: readonly string[]): Env =>
+  Object.fromEntries(names.map((name) => [name, env[name]]));
+
+/** A copy keeps what git knows of the files' times, and a sparse checkout's flags. Its own time tells git which to trust. */
+function copyIndex(from: string, to: string): void {
+  const stats = lstat(from);
+  if (!stats) return;
+  fs.copyFileSync(from, to);
+  fs.utimesSync(to, stats.atime, stats.mtime);
+}

@@ -1,0 +1,60 @@
+// The one place that starts GitHub's `gh`. It is optional, so not having it is an answer and no failure.
+import { spawnSync } from "node:child_process";
+import { codeOf } from "../errors.ts";
+import { type Runtime, timeLeft } from "../runtime.ts";
+import { printable } from "../text.ts";
+import { SECOND } from "../time.ts";
+import { withoutGitRedirection } from "./run.ts";
+
+interface GhFailure {
+  readonly ok: false;
+  /** `unavailable` is a `gh` that is missing, signed out or silent, so that asking again is no use. */
+  readonly kind: "unavailable" | "failed";
+  /** One printable line. */
+  readonly why: string;
+}
+
+export type GhAnswer<T> = { readonly ok: true; readonly value: T } | GhFailure;
+
+const PATIENCE = 20 * SECOND;
+const NEEDS_SIGN_IN = 4;
+const QUIET = { GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1", NO_COLOR: "1", CLICOLOR_FORCE: "0" };
+
+/** Standard output, trimmed. `gh` finds the repository from `cwd`, and never prompts. */
+export function ghText(runtime: Runtime, cwd: string, args: readonly string[]): GhAnswer<string> {
+  const { status, stdout, stderr, error } = spawnSync("gh", args, {
+    cwd,
+    env: { ...withoutGitRedirection(runtime.env), ...QUIET, GH_FORCE_TTY: undefined },
+    encoding: "utf8",
+    timeout: Math.max(1, Math.ceil(Math.min(PATIENCE, timeLeft(runtime)))),
+    killSignal: "SIGKILL",
+    windowsHide: true,
+  });
+  if (codeOf(error) === "ENOENT") return { ok: false, kind: "unavailable", why: "gh was not found on the PATH" };
+  if (codeOf(error) === "ETIMEDOUT") return { ok: false, kind: "unavailable", why: "gh did not answer in time" };
+  if (status === 0) return { ok: true, value: stdout.trim() };
+  const why = printable(stderr?.trim() || error?.message || `gh exited with ${status}`, 400);
+  return { ok: false, kind: status === NEEDS_SIGN_IN ? "unavailable" : "failed", why };
+}
+
+/** Gives the reply to a call with `--json`. The caller checks its shape. */
+export type AskGh = (args: readonly string[]) => GhAnswer<unknown>;
+
+/** Once `gh` has turned out to be of no use, it is not waited for again. */
+export function ghIn(runtime: Runtime, cwd: string): AskGh {
+  let outage: GhFailure | undefined;
+  return (args) => {
+    const answer = outage ?? ghText(runtime, cwd, args);
+    if (answer.ok) return parsed(answer.value);
+    if (answer.kind === "unavailable") outage = answer;
+    return answer;
+  };
+}
+
+function parsed(reply: string): GhAnswer<unknown> {
+  try {
+    return { ok: true, value: JSON.parse(reply) };
+  } catch {
+    return { ok: false, kind: "failed", why: "gh did not reply in JSON" };
+  }
+}

@@ -1,0 +1,79 @@
+// What would go with a linked tree. `git worktree remove` looks at `git status` alone, which misses several of these.
+import fs from "node:fs";
+import path from "node:path";
+import { canonical, isWithin, lstat, namesIn, relativeTo } from "../paths.ts";
+import type { Runtime } from "../runtime.ts";
+import { gitIn, gitOf, type Head, headOf, type Operation, operationIn } from "./head.ts";
+import { ignoredAs } from "./ignored.ts";
+import type { Git } from "./run.ts";
+import { readStatus, type Status } from "./status.ts";
+import { gitDirOf, primaryTree, type Tree } from "./trees.ts";
+
+export interface Holdings {
+  readonly head: Head;
+  readonly operation?: Operation;
+  /** Absent when the tree's folder is not there, or is no longer this tree. */
+  readonly status?: Status;
+  /** Changed and untracked paths, with edits that git was told to overlook. Of a missing tree, what is staged. */
+  readonly uncommitted: readonly string[];
+}
+
+export const isPresent = (tree: Tree): boolean => gitDirOf(tree.root) === tree.gitDir;
+
+export function holdingsOf(runtime: Runtime, tree: Tree): Holdings {
+  const head = headOf(runtime, tree);
+  const operation = operationIn(runtime, tree);
+  if (!isPresent(tree)) return { head, operation, uncommitted: stagedPaths(gitOf(runtime, tree.gitDir), head, tree) };
+  const status = readStatus(runtime, tree);
+  const dirty = [...status.dirty.values()]
+    .filter((entry) => !(entry.untracked && !entry.staged && isLinkToIgnored(runtime, tree, entry.path)))
+    .map((entry) => entry.path);
+  const uncommitted = [...dirty, ...status.nested, ...overlookedEdits(gitIn(runtime, tree), tree)];
+  return { head, operation, status, uncommitted };
+}
+
+/** The pattern `node_modules/` fits no link, so git shows one into the primary tree as untracked. It is nobody's work. */
+function isLinkToIgnored(runtime: Runtime, tree: Tree, name: string): boolean {
+  const link = path.join(tree.root, name);
+  const primary = lstat(link)?.isSymbolicLink() ? primaryTree(tree.commonDir) : undefined;
+  if (!primary || !isWithin(canonical(link), primary.root)) return false;
+  return ignoredAs(gitIn(runtime, primary), relativeTo(primary.root, canonical(link))) !== undefined;
+}
+
+function stagedPaths(git: Git, { commit }: Head, tree: Tree): string[] {
+  if (!lstat(path.join(tree.gitDir, "index"))) return [];
+  return git.fields(commit ? ["diff-index", "--cached", "--name-only", "-z", commit, "--"] : ["ls-files", "-z"]);
+}
+
+/** Files marked assume-unchanged or skip-worktree that differ from the index. */
+function overlookedEdits(git: Git, tree: Tree): string[] {
+  return git.fields(["ls-files", "-v", "-s", "-z"]).flatMap((row) => {
+    const [, blob, file = ""] = /^[a-zS] \d+ (\w+) \d\t(.*)$/s.exec(row) ?? [];
+    if (!blob || !lstat(path.join(tree.root, file))?.isFile()) return [];
+    return git.ask(["hash-object", "--", file]) === blob ? [] : [file];
+  });
+}
+
+/** How many commits that `tips` lead to are on no branch, tag or remote-tracking ref, leaving `branch` aside. */
+export function commitsOnlyAt(git: Git, tips: readonly string[], branch?: string): number {
+  const others = [...(branch ? [`--exclude=${branch}`] : []), "--branches", "--tags", "--remotes"];
+  return Number(git.text(["rev-list", "--count", ...tips, "--not", ...others, "--"]));
+}
+
+/** A linked tree's submodules keep their repositories in its git dir. These have commits or a stash of their own. */
+export function submodulesWithWork(runtime: Runtime, tree: Tree): string[] {
+  const below = (folder: string): string[] =>
+    namesIn(folder)
+      .map((name) => path.join(folder, name))
+      .flatMap((child) =>
+        fs.existsSync(path.join(child, "HEAD")) ? [child, ...below(path.join(child, "modules"))] : below(child),
+      );
+  const modules = path.join(tree.gitDir, "modules");
+  return below(modules)
+    .filter((gitDir) => {
+      // Its own checkout may be gone, and git would try to enter it.
+      const git = gitOf(runtime, gitDir).with({ GIT_WORK_TREE: gitDir });
+      return git.ask(["rev-list", "-1", "--all", "--not", "--remotes", "--tags"]) !== "";
+    })
+    .map((gitDir) => path.relative(modules, gitDir));
+}

@@ -1,0 +1,77 @@
+// Whether a branch's content has reached another, by whatever way it was merged. It works offline.
+
+import type { Runtime } from "../runtime.ts";
+import { gitOf } from "./head.ts";
+import { isAncestor } from "./log.ts";
+import { type Git, LITERAL_PATHS } from "./run.ts";
+import { withScratchObjects } from "./scratch.ts";
+
+/** `unknown` is a branch that conflicts with the target and cannot be found in its history. */
+export type Merged = "merged" | "unmerged" | "unknown";
+
+/** How many of the target's commits are tried as the place where the branch landed. */
+const LANDINGS_TRIED = 30;
+
+/** How many of the branch's last commits may have come after it landed. */
+const LATE_COMMITS_TRIED = 10;
+
+const SCRATCH_AUTHOR = ["-c", "user.name=cotenant", "-c", "user.email=cotenant@invalid"];
+
+/** `tip` and `target` are commit ids or full refs. Commits with no net change leave no content to find, and are unmerged. */
+export function mergedInto(runtime: Runtime, commonDir: string, tip: string, target: string): Merged {
+  const plain = gitOf(runtime, commonDir);
+  if (isAncestor(plain, tip, target)) return "merged";
+  const base = plain.ask(["merge-base", tip, target]);
+  const files = base ? plain.fields(["diff-tree", "-r", "-z", "--name-only", "--no-renames", base, tip]) : [];
+  if (!base || files.length === 0) return "unmerged";
+  return withScratchObjects(plain, commonDir, (git) => {
+    const now = addsTo(git, tip, target);
+    // The target may have changed the same lines since the branch landed.
+    const landing =
+      now === "nothing"
+        ? target
+        : landings(git, { base, tip, target }, files).find((commit) => addsTo(git, tip, commit) === "nothing");
+    if (landing === undefined) return now === "conflict" ? "unknown" : "unmerged";
+    return tookBackSince(git, { base, tip, target: landing }) ? "unmerged" : "merged";
+  });
+}
+
+interface Fork {
+  readonly base: string;
+  readonly tip: string;
+  readonly target: string;
+}
+
+/** A commit made after a squash that only takes part of it back makes the branch's net change smaller, and so hides. */
+function tookBackSince(git: Git, { base, tip, target }: Fork): boolean {
+  const range = ["--first-parent", "--skip=1", `-${LATE_COMMITS_TRIED}`, `${base}..${tip}`, "--"];
+  return git.lines(["rev-list", ...range]).some((earlier) => {
+    const landedThen = git.text([...SCRATCH_AUTHOR, "commit-tree", "-m", "-", "-p", earlier, `${target}^{tree}`]);
+    return addsTo(git, tip, landedThen) === "something";
+  });
+}
+
+function addsTo(git: Git, tip: string, commit: string): "nothing" | "something" | "conflict" {
+  const merged = git.ask(["merge-tree", "--write-tree", "--no-messages", commit, tip]);
+  if (merged === undefined) return "conflict";
+  return merged === git.text(["rev-parse", `${commit}^{tree}`]) ? "nothing" : "something";
+}
+
+/** The target's commits that touch the branch's files: first any that is its very patch, then the oldest. */
+function landings(git: Git, { base, tip, target }: Fork, changed: readonly string[]): string[] {
+  const files = changed.filter((file) => !file.includes("\n"));
+  const commits = git.lines(["rev-list", "--reverse", "--stdin"], {
+    input: [`${base}..${target}`, "--", ...files, ""].join("\n"),
+    env: LITERAL_PATHS,
+  });
+  if (commits.length <= LANDINGS_TRIED) return commits;
+  const idsOf = (input: string): string[][] =>
+    git
+      .lines(["patch-id", "--stable"], { input: git.bytes(["diff-tree", "-p", "--stdin"], { input }) })
+      .map((row) => row.split(" "));
+  const wanted = new Set(idsOf(`${tip} ${base}\n${tip}\n`).map(([patch]) => patch));
+  const same = idsOf(`${commits.join("\n")}\n`).flatMap(([patch, commit]) =>
+    commit && wanted.has(patch) ? [commit] : [],
+  );
+  return [...same, ...commits].slice(0, LANDINGS_TRIED);
+}

@@ -1,0 +1,64 @@
+// What a tree's HEAD has been through.
+
+import fs from "node:fs";
+import path from "node:path";
+import { lstat } from "../paths.ts";
+import type { Runtime } from "../runtime.ts";
+import { gitIn, headOf } from "./head.ts";
+import { listCommits } from "./log.ts";
+import type { Tree } from "./trees.ts";
+
+export interface NewCommit {
+  readonly commit: string;
+  /** The reflog's message, which ends in the commit's subject. */
+  readonly message: string;
+}
+
+const MAKES_COMMIT =
+  /^(?:(?:commit|cherry-pick|revert|am)\b(?!: fast-forward)|(?:merge|pull).*?: Merge made|(?:rebase|pull).*?\((?:pick|continue|reword|squash|fixup|edit|merge)\))/;
+const UPDATES_CHECKOUT = /^(commit|merge|pull|checkout|rebase|cherry-pick|am|revert|clone|initial)\b/;
+const RECENT_MOVES = 20;
+
+const logFile = (tree: Tree): string => path.join(tree.gitDir, "logs/HEAD");
+
+export const reflogSize = (tree: Tree): number => lstat(logFile(tree))?.size ?? 0;
+
+/** The commits made in a tree since its reflog had this size and these commits were its tips. Fetched ones are not. */
+export function commitsMadeSince(runtime: Runtime, tree: Tree, size: number, tips: readonly string[]): NewCommit[] {
+  if (reflogSize(tree) === 0) return unpushedBeyond(runtime, tree, tips);
+  if (reflogSize(tree) <= size) return [];
+  const rows = fs.readFileSync(logFile(tree)).toString("utf8", size).split("\n");
+  return rows
+    .map((row) => ({ commit: row.split(" ")[1] ?? "", message: row.split("\t")[1] ?? "" }))
+    .filter(({ message }) => MAKES_COMMIT.test(message));
+}
+
+/** For a repository that keeps no reflog file. */
+function unpushedBeyond(runtime: Runtime, tree: Tree, tips: readonly string[]): NewCommit[] {
+  const { commit } = headOf(runtime, tree);
+  if (!commit || tips.includes(commit)) return [];
+  const input = [commit, ...tips.map((tip) => `^${tip}`), ""].join("\n");
+  const commits = listCommits(gitIn(runtime, tree), ["--stdin", "--not", "--remotes"], { input }) ?? [];
+  return commits.map(({ id, subject }) => ({ commit: id, message: subject }));
+}
+
+/** Recent commits that reached HEAD by a move that left the index and the files as they were, such as `update-ref`. */
+export function commitsBehindIndex(runtime: Runtime, tree: Tree): string[] {
+  const git = gitIn(runtime, tree);
+  const head = headOf(runtime, tree).commit;
+  const log = git.ask(["log", "-g", `-${RECENT_MOVES}`, "--no-show-signature", "--format=%H %P%x09%gs", "HEAD", "--"]);
+  if (!head || !log) return [];
+  const moves = [`${head}\t`, ...log.split("\n")].map((row) => {
+    const [ids = "", message = ""] = row.split("\t");
+    const [commit = "", parent] = ids.split(" ");
+    return { commit, parent, message };
+  });
+  return moves.flatMap(({ commit, parent, message }, index) => {
+    const earlier = moves[index + 1]?.commit;
+    // A commit on another parent than the last entry shows a move from another tree, which this reflog missed.
+    const arrived = !UPDATES_CHECKOUT.test(message) ? commit : message.startsWith("commit:") ? parent : undefined;
+    return earlier && arrived && arrived !== earlier
+      ? git.lines(["rev-list", "-50", "--no-merges", `${earlier}..${arrived}`])
+      : [];
+  });
+}

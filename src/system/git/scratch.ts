@@ -1,0 +1,26 @@
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import type { Runtime } from "../runtime.ts";
+import type { Git } from "./run.ts";
+
+/** Lends an empty folder, and removes it afterwards. */
+export function withScratchFolder<T>({ env }: Runtime, use: (folder: string) => T): T {
+  const folder = fs.mkdtempSync(path.resolve(env.TMPDIR || tmpdir(), "cotenant-"));
+  try {
+    return use(folder);
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Lends a git that reads the repository's objects but writes new ones to a temporary folder, which it may use too. */
+export function withScratchObjects<T>(git: Git, commonDir: string, use: (git: Git, folder: string) => T): T {
+  return withScratchFolder(git.runtime, (folder) => {
+    const objects = path.join(folder, "objects");
+    fs.mkdirSync(path.join(objects, "info"), { recursive: true });
+    // A file, since the variable for alternates cannot hold every path.
+    fs.writeFileSync(path.join(objects, "info/alternates"), `${path.join(commonDir, "objects")}\n`);
+    return use(git.with({ GIT_OBJECT_DIRECTORY: objects }), folder);
+  });
+}

@@ -1,0 +1,113 @@
+import { cached } from "../collections.ts";
+import type { Runtime } from "../runtime.ts";
+import { gitIn } from "./head.ts";
+import { checkoutKey, type Tree } from "./trees.ts";
+
+/** A file as git holds it. `mode` is git's: "100644", "100755", "120000" or "160000". */
+export interface Entry {
+  readonly blob: string;
+  readonly mode: string;
+}
+
+/** A path on which HEAD, the index and the disk do not all agree. */
+export interface DirtyPath {
+  readonly path: string;
+  readonly head?: Entry;
+  /** Absent for an untracked, conflicted or `add -N` path, and for a staged deletion. */
+  readonly index?: Entry;
+  /** The index differs from HEAD. */
+  readonly staged: boolean;
+  /** The disk differs from the index. True for an untracked file. */
+  readonly unstaged: boolean;
+  readonly untracked: boolean;
+  readonly intentToAdd: boolean;
+  readonly conflicted: boolean;
+  readonly submodule: boolean;
+}
+
+export interface Status {
+  readonly dirty: ReadonlyMap<string, DirtyPath>;
+  /** Ignored files that lie outside any ignored folder. */
+  readonly ignoredFiles: readonly string[];
+  /** Ignored folders, without the last slash. */
+  readonly ignoredFolders: readonly string[];
+  /** Untracked folders that are repositories or trees of their own, without the last slash. */
+  readonly nested: readonly string[];
+  /** Folders that git could not read. */
+  readonly unreadable: readonly string[];
+}
+
+const STATUS = "status --porcelain=v2 -z -uall --ignored=matching --ignore-submodules=none --no-renames".split(" ");
+const PLAIN = {
+  staged: false,
+  unstaged: true,
+  untracked: false,
+  intentToAdd: false,
+  conflicted: false,
+  submodule: false,
+};
+
+export function readStatus(runtime: Runtime, tree: Tree): Status {
+  const git = gitIn(runtime, tree);
+  const { status, stdout, stderr } = git.run(STATUS);
+  // A second failure throws with git's own words.
+  const rows = (status === 0 ? stdout : git.bytes(STATUS)).toString().split("\0");
+  const dirty = new Map<string, DirtyPath>();
+  const ignoredFiles: string[] = [];
+  const ignoredFolders: string[] = [];
+  const nested: string[] = [];
+  for (const row of rows) {
+    const kind = row[0];
+    const name = row.slice(2);
+    if (kind === "1" || kind === "u") {
+      const tracked = trackedRow(row);
+      dirty.set(tracked.path, tracked);
+    } else if (kind === "!") {
+      if (name.endsWith("/")) ignoredFolders.push(name.slice(0, -1));
+      else ignoredFiles.push(name);
+    } else if (kind === "?") {
+      if (name.endsWith("/")) nested.push(name.slice(0, -1));
+      // After `rm --cached` a path has two rows: a staged deletion, and an untracked file.
+      else dirty.set(name, { ...PLAIN, ...dirty.get(name), path: name, unstaged: true, untracked: true });
+    }
+  }
+  const unreadable = [...stderr.matchAll(/could not open directory '(.*)\/'/g)].map(([, folder = ""]) => folder);
+  return { dirty, ignoredFiles, ignoredFolders, nested, unreadable };
+}
+
+function trackedRow(row: string): DirtyPath {
+  const fields = row.split(" ");
+  const [kind, states = "", submodule = ""] = fields;
+  const entry = (mode: number, blob: number): Entry | undefined =>
+    /^0+$/.test(fields[blob] ?? "0") ? undefined : { mode: fields[mode] ?? "", blob: fields[blob] ?? "" };
+  const shared = { ...PLAIN, submodule: submodule.startsWith("S") };
+  if (kind === "u") return { ...shared, path: fields.slice(10).join(" "), head: entry(4, 8), conflicted: true };
+  return {
+    ...shared,
+    path: fields.slice(8).join(" "),
+    head: entry(3, 6),
+    index: entry(4, 7),
+    staged: states[0] !== ".",
+    unstaged: states[1] !== ".",
+    intentToAdd: states[1] === "A",
+  };
+}
+
+/** One `git status` for each tree, shared by everything that looks at the same moment. */
+export class Statuses {
+  private readonly known = new Map<string, Status>();
+  private readonly runtime: Runtime;
+
+  constructor(runtime: Runtime) {
+    this.runtime = runtime;
+  }
+
+  of(tree: Tree): Status {
+    return cached(this.known, checkoutKey(tree), () => readStatus(this.runtime, tree));
+  }
+
+  /** The status only if it has been paid for already. */
+  peek(tree: Tree): Status | undefined {
+    return this.known.get(checkoutKey(tree));
+  }
+}

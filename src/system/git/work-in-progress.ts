@@ -1,0 +1,76 @@
+// Merges that include uncommitted work. Call these with a git that writes to scratch objects.
+
+import path from "node:path";
+import { unique } from "../collections.ts";
+import { freshId } from "../hash.ts";
+import { lstat } from "../paths.ts";
+import type { Env } from "../runtime.ts";
+import type { Git } from "./run.ts";
+import type { DirtyPath } from "./status.ts";
+
+const IDENTITY = {
+  GIT_AUTHOR_NAME: "cotenant",
+  GIT_AUTHOR_EMAIL: "cotenant@localhost",
+  GIT_COMMITTER_NAME: "cotenant",
+  GIT_COMMITTER_EMAIL: "cotenant@localhost",
+};
+
+/** An environment in which git, its filters and its hooks leave nothing outside `folder`. */
+export function tracelessEnv(env: Env, folder: string): Env {
+  const settings = {
+    // LFS keeps a copy of every file that it is shown, even by `git status`.
+    "lfs.storage": path.join(folder, "lfs"),
+    "core.hooksPath": path.join(folder, "hooks"),
+    "core.splitIndex": "false",
+    "core.fsmonitor": "false",
+    "core.safecrlf": "false",
+  };
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  const variables = Object.entries(settings).flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + variables.length / 2) };
+}
+
+export interface WorkInProgress {
+  readonly head: string | undefined;
+  readonly dirty: readonly DirtyPath[];
+  /** A larger file is not read, and counts as differing from every other version. */
+  readonly maxFileSize: number;
+}
+
+/** A commit on top of `head` that holds the files as they are on disk. `git` runs at the tree's root. */
+export function commitOfWork(git: Git, folder: string, { head, dirty, maxFileSize }: WorkInProgress): string {
+  const index = git.with({ GIT_INDEX_FILE: path.join(folder, `index-${freshId()}`), ...IDENTITY });
+  const update = (flags: readonly string[], rows: readonly string[]): void => {
+    if (rows.length > 0) index.bytes(["update-index", "-z", ...flags], { input: `${rows.join("\0")}\0` });
+  };
+  const groups = { gone: [] as string[], read: [] as string[], large: [] as string[] };
+  for (const { path: file, submodule } of dirty) {
+    const stats = lstat(path.join(git.cwd, file));
+    const isGone = !stats || (stats.isDirectory() && !submodule);
+    groups[isGone ? "gone" : stats.size > maxFileSize ? "large" : "read"].push(file);
+  }
+  const standIn = (): string => index.text(["hash-object", "-w", "--stdin"], { input: `\0${freshId()}` });
+  index.bytes(["read-tree", "--no-sparse-checkout", head ?? "--empty"]);
+  update(["--force-remove", "--stdin"], groups.gone);
+  update(["--add", "--remove", "--replace", "--stdin"], groups.read);
+  update(
+    ["--replace", "--index-info"],
+    groups.large.map((file) => `100644 ${standIn()}\t${file}`),
+  );
+  const parents = head ? ["-p", head] : [];
+  return index.text(["commit-tree", "--no-gpg-sign", ...parents, "-m", "work", index.text(["write-tree"])]);
+}
+
+/** The paths on which two commits, given by id, conflict. Undefined if they share no history. */
+export function conflictingPaths(git: Git, ours: string, theirs: string): string[] | undefined {
+  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
+  const [tree, ...paths] = git.run(args).stdout.toString().split("\0").filter(Boolean);
+  // A file that meets a folder of its name is set aside as NAME~COMMIT.
+  if (tree) return unique(paths.map((file) => file.replace(new RegExp(`~(${ours}|${theirs})$`), "")));
+  // Any other failure throws with git's own words.
+  if (git.ask(["merge-base", ours, theirs])) git.bytes(args);
+  return undefined;
+}

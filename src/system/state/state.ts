@@ -1,0 +1,171 @@
+import fs from "node:fs";
+import path from "node:path";
+import { isMissing, messageOf } from "../errors.ts";
+import { lstat, namesIn } from "../paths.ts";
+import { append, createOnce, moveIfThere, removeIfThere, TEMPORARY_SUFFIX, writeWhole } from "./files.ts";
+import type { Shape } from "./shape.ts";
+
+/** Written into every record as `v`. */
+export const FORMAT_VERSION = 1;
+
+export interface Damage {
+  readonly file: string;
+  /** A record from a later release is not broken, but this one cannot judge by it. */
+  readonly newer: boolean;
+  readonly why: string;
+}
+
+/**
+ * A folder of records. A `.json` file holds one and is replaced whole; a `.jsonl` file holds one a line and only
+ * grows. Names are relative to the folder. A record that cannot be read is noted in `damage` and hides no other.
+ */
+export class State {
+  readonly root: string;
+  /** What reading has met so far, by file. */
+  readonly damage = new Map<string, Damage>();
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  path(name: string): string {
+    return path.join(this.root, name);
+  }
+
+  read<T>(name: string, shape: Shape<T>): T | undefined {
+    const text = this.bytes(name, 0)?.toString();
+    return text === undefined ? undefined : this.parse(name, text, shape);
+  }
+
+  /** For a record that no verdict rests on, and that the next write replaces: a damaged one is merely absent. */
+  readExpendable<T>(name: string, shape: Shape<T>): T | undefined {
+    return new State(this.root).read(name, shape);
+  }
+
+  /** The records of a log, from a byte offset that `size` gave earlier. */
+  readLog<T>(name: string, shape: Shape<T>, from = 0): T[] {
+    const bytes = this.bytes(name, from) ?? Buffer.alloc(0);
+    const records: T[] = [];
+    for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+      end = bytes.indexOf(NEWLINE, start);
+      if (end < 0) end = bytes.length;
+      const line = bytes.toString("utf8", start, end);
+      const isPart = (isPageEdge(from + end) || (start === 0 && isPageEdge(from))) && parseJson(line)?.v === undefined;
+      const record = line === "" || isPart ? undefined : this.parse(name, line, shape);
+      if (record) records.push(record);
+    }
+    return records;
+  }
+
+  write(name: string, record: object): void {
+    writeWhole(this.path(name), encode(record));
+  }
+
+  /** False if the name is taken. */
+  create(name: string, record: object): boolean {
+    return createOnce(this.path(name), encode(record));
+  }
+
+  append(name: string, ...records: readonly object[]): void {
+    // The first newline parts these from a record that a full disk cut short.
+    if (records.length > 0) append(this.path(name), `\n${records.map(encode).join("")}`);
+  }
+
+  /** Replaces a log whole. A record appended meanwhile is lost, so this is for repair and collection only. */
+  rewriteLog(name: string, records: readonly object[]): void {
+    writeWhole(this.path(name), records.map(encode).join(""));
+  }
+
+  has(name: string): boolean {
+    return fs.existsSync(this.path(name));
+  }
+
+  list(folder: string): string[] {
+    return namesIn(this.path(folder))
+      .filter((name) => !name.endsWith(TEMPORARY_SUFFIX))
+      .sort();
+  }
+
+  size(name: string): number {
+    return lstat(this.path(name))?.size ?? 0;
+  }
+
+  modifiedAt(name: string): number | undefined {
+    return lstat(this.path(name))?.mtimeMs;
+  }
+
+  /** When the folder was made, where the file system keeps that. */
+  createdAt(): number | undefined {
+    return lstat(this.root)?.birthtimeMs;
+  }
+
+  touch(name: string, at: number): void {
+    try {
+      fs.utimesSync(this.path(name), at / 1000, at / 1000);
+    } catch (error) {
+      if (!isMissing(error)) throw error;
+    }
+  }
+
+  /** True for the one caller that moved it. */
+  move(from: string, to: string): boolean {
+    return moveIfThere(this.path(from), this.path(to));
+  }
+
+  /** True for the one caller that removed it. */
+  remove(name: string): boolean {
+    return removeIfThere(this.path(name));
+  }
+
+  removeFolder(name: string): void {
+    fs.rmSync(this.path(name), { recursive: true, force: true });
+  }
+
+  private bytes(name: string, from: number): Buffer | undefined {
+    const file = this.path(name);
+    try {
+      if (!fs.existsSync(file)) return undefined;
+      return from === 0 ? fs.readFileSync(file) : readFrom(file, from);
+    } catch (error) {
+      if (!isMissing(error)) this.damage.set(file, { file, newer: false, why: messageOf(error) });
+      return undefined;
+    }
+  }
+
+  private parse<T>(name: string, text: string, shape: Shape<T>): T | undefined {
+    const record = parseJson(text);
+    if (record?.v === FORMAT_VERSION && shape(record)) return record;
+    const newer = typeof record?.v === "number" && record.v > FORMAT_VERSION;
+    const file = this.path(name);
+    this.damage.set(file, { file, newer, why: newer ? "written by a newer cotenant" : "holds a damaged record" });
+    return undefined;
+  }
+}
+
+const NEWLINE = 10;
+
+/**
+ * An append reaches the file one page at a time. A line that is cut at the edge of one is still being written, or its
+ * writer was killed: it is not there yet, and is no damage.
+ */
+const isPageEdge = (offset: number): boolean => offset > 0 && offset % 4096 === 0;
+
+const encode = (record: object): string => `${JSON.stringify({ v: FORMAT_VERSION, ...record })}\n`;
+
+function parseJson(text: string): { v?: unknown } | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function readFrom(file: string, offset: number): Buffer {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    const bytes = Buffer.allocUnsafe(Math.max(0, fs.fstatSync(descriptor).size - offset));
+    return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, bytes.length, offset));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
