@@ -39,7 +39,7 @@ describe("Claude Code", () => {
     });
   });
 
-  test("S44: the PowerShell tool is read as PowerShell", () => {
+  test("the PowerShell tool is read as PowerShell", () => {
     expect(read("claude-code", tool("PowerShell", { command: "ri x" })).call).toEqual(shell("ri x", "powershell"));
   });
 
@@ -165,7 +165,7 @@ describe("Cursor", () => {
     tool_input: { command: "ls", ...input },
   });
 
-  test("S18: a call that does not say where it runs is marked as a guess", () => {
+  test("a call that does not say where it runs is marked as a guess", () => {
     expect(read("cursor", payload())).toMatchObject({ cwd: "/repo", cwdIsGuess: true });
     expect(read("cursor", payload({ working_directory: "sub" }))).toMatchObject({
       cwd: "/repo/sub",

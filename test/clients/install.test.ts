@@ -103,7 +103,7 @@ test.each(["", "--project"])("uninstall %s removes every file and folder that in
   expect([imageOf(box.home), imageOf(box.repo)]).toEqual(before);
 });
 
-test("S9: installed twice, upgraded from a new path and removed, the user's linked settings are as they were", () => {
+test("installed twice, upgraded from a new path and removed, the user's linked settings are as they were", () => {
   const box = sandbox();
   box.write("../home/dotfiles/claude.json", `\uFEFF${THEIRS.replaceAll("\n", "\r\n")}`);
   box.write("../home/.claude/commands/restore.md", "My own command.\n");
@@ -202,7 +202,7 @@ test("a project's registration has no machine path, works in a worktree, and is 
   expect(box.sh(load)).toContain("tool_call");
 });
 
-test("S44: a Windows registration is one line for Git Bash and PowerShell, and ends well without cotenant", () => {
+test("a Windows registration is one line for Git Bash and PowerShell, and ends well without cotenant", () => {
   const box = sandbox();
   const lineFor = (home) =>
     expectedHooks(clientNamed("claude-code"), { scope: "user", env: { HOME: home }, platform: "win32" })[0].handler

@@ -28,7 +28,7 @@ function installed(client) {
 const preToolUse = (box, change) => editJson(box, SETTINGS, ({ hooks }) => change(hooks.PreToolUse[0], hooks));
 const command = (line) => (box) => preToolUse(box, ({ hooks: [handler] }) => (handler.command = line(box)));
 
-test("S7: a fresh install of every client works, reads as never seen, and is no failure", () => {
+test("a fresh install of every client works, reads as never seen, and is no failure", () => {
   const box = sandbox({ "a.txt": LINES });
   box.sh("cotenant install claude-code codex gemini copilot cursor pi opencode --yes");
   const { ok, checks } = JSON.parse(box.sh("cotenant doctor --json"));
@@ -47,7 +47,7 @@ test("S7: a fresh install of every client works, reads as never seen, and is no 
   expect(stdout.match(/problem .* moved or deleted/g)).toHaveLength(7);
 });
 
-test("S7: only a client that has fired here counts as seen", () => {
+test("only a client that has fired here counts as seen", () => {
   const box = scene();
   box.sh("cotenant install claude-code codex --yes");
   box.start("one");
@@ -68,13 +68,13 @@ describe("Claude Code", () => {
   const shared = installed("claude-code");
 
   const FIXABLE = {
-    "S6: a moved script": [(box) => box.sh(`mv ${LAUNCHER} ${DATA}/moved`), /bin\/cotenant is missing: it was moved/],
-    "S6: a lost execute bit": [(box) => fs.chmodSync(box.path(LAUNCHER), 0o644), /bin\/cotenant is not executable/],
-    "S6: a runtime that is off the PATH": [
+    "a moved script": [(box) => box.sh(`mv ${LAUNCHER} ${DATA}/moved`), /bin\/cotenant is missing: it was moved/],
+    "a lost execute bit": [(box) => fs.chmodSync(box.path(LAUNCHER), 0o644), /bin\/cotenant is not executable/],
+    "a runtime that is off the PATH": [
       command(() => "node99 /opt/cotenant/dist/cli.js hook claude-code"),
       /node99 is not on the PATH/,
     ],
-    "S6: no Node anywhere": [
+    "no Node anywhere": [
       (box) => replaceIn(box, LAUNCHER, '[ -x "$node" ]', "false"),
       /its runtime is missing: there is no Node.js/,
     ],
@@ -186,7 +186,7 @@ describe("Claude Code", () => {
   });
 });
 
-describe("S7: Codex", () => {
+describe("Codex", () => {
   const shared = installed("codex");
   const CONFIG = "../home/.codex/config.toml";
   const HOOKS = "../home/.codex/hooks.json";
@@ -225,7 +225,7 @@ describe("S7: Codex", () => {
   });
 });
 
-describe("S7: Gemini CLI", () => {
+describe("Gemini CLI", () => {
   const shared = installed("gemini");
   const trust = (folders) => shared.box.write("../home/.gemini/trustedFolders.json", JSON.stringify(folders));
 
@@ -243,7 +243,7 @@ describe("S7: Gemini CLI", () => {
   });
 });
 
-test("S7: a worktree that lacks the project's registration is named", () => {
+test("a worktree that lacks the project's registration is named", () => {
   const box = sandbox({ "a.txt": LINES });
   box.sh("cotenant install claude-code --project --yes && git worktree add -q ../side");
   const report = doctor(box);

@@ -62,7 +62,7 @@ describe("with two sessions at work", () => {
     expect(digest()).toBe(before);
   });
 
-  test("S8: damage stops a destructive call and no harmless one, and the advised repair ends that", () => {
+  test("damage stops a destructive call and no harmless one, and the advised repair ends that", () => {
     const before = owners(box, "a.txt");
     box.write(HISTORY, GARBAGE);
     const refusal = two.asks("git checkout -- a.txt");
@@ -193,7 +193,7 @@ test("what a collection has shortened is not taken for damage, and outlasts a re
   expect(owners(box, "a.txt")).toEqual(before);
 });
 
-test("S8: a payload that cannot be read gets each client's valid reply, and doctor shows the errors until they are read", () => {
+test("a payload that cannot be read gets each client's valid reply, and doctor shows the errors until they are read", () => {
   const box = scene();
   for (const client of ["claude-code", "codex", "gemini", "copilot", "cursor"]) {
     const reply = answerHook(client, "{ not json", box.runtime());
@@ -210,7 +210,7 @@ test("S8: a payload that cannot be read gets each client's valid reply, and doct
   expect(doctor(box)).toMatch(/^ok errors/m);
 });
 
-test("S8: when time runs out a destructive call is refused, a harmless one passes, and doctor says why", () => {
+test("when time runs out a destructive call is refused, a harmless one passes, and doctor says why", () => {
   const box = scene().configure({ deadline: "1s" });
   const one = box.start("one");
   box.edit("a.txt", 2);

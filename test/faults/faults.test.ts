@@ -43,7 +43,7 @@ test.each([
   ["filled with garbage", (bytes) => Buffer.alloc(bytes.length + 1, "\xff{]\0", "latin1")],
   ["cut in half", (bytes) => bytes.subarray(0, bytes.length / 2)],
   ["emptied", () => ""],
-])("S8: with every state file %s, only destructive verbs are stopped, and doctor repairs it", (_, spoil) => {
+])("with every state file %s, only destructive verbs are stopped, and doctor repairs it", (_, spoil) => {
   const { world, one, two } = twoSessions();
   two.runs("git add b.txt");
   for (const file of world.sh("find .git/cotenant -type f").split("\n"))
@@ -84,7 +84,7 @@ test("a clock that jumps takes no work from its owner", () => {
   expect(verdict(two, "git reset --hard")).toBe("deny discard-peer-work");
 });
 
-test("S38: a stale index.lock delays no hook, is pointed out, and is left where it is", () => {
+test("a stale index.lock delays no hook, is pointed out, and is left where it is", () => {
   const { world, two } = twoSessions();
   world.write(".git/index.lock", "");
   fs.utimesSync(world.path(".git/index.lock"), 1e9, 1e9);
@@ -93,7 +93,7 @@ test("S38: a stale index.lock delays no hook, is pointed out, and is left where 
   expect(world.exists(".git/index.lock")).toBe(true);
 });
 
-test("S38: the person adds and commits in a loop while hooks save the tree, and meets no lock", async () => {
+test("the person adds and commits in a loop while hooks save the tree, and meets no lock", async () => {
   const { world, two } = twoSessions();
   const loop =
     "for n in $(seq 40); do echo $n >> c.txt; git add c.txt && git commit -qm $n -- c.txt || echo failed; done";

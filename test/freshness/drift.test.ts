@@ -15,7 +15,7 @@ const withoutIds = (text) => text.replace(/\b[0-9a-f]{7}\b/g, "ID");
 const told = (...facts) => [HEADING, ...facts].join("\n");
 const changed = (by, files) => told(`Changed since your edit, by ${by}: ${files}. Read before you write there again.`);
 
-test("S26: when the person switches branch, a session hears once, before its next edit", () => {
+test("when the person switches branch, a session hears once, before its next edit", () => {
   const box = scene();
   const ben = box.start("ben");
   ben.edits("a.txt");
@@ -28,7 +28,7 @@ test("S26: when the person switches branch, a session hears once, before its nex
   expect(baselineOf(sessions.scope, sessions.find(ben.id))).toMatchObject([{ root: box.repo, branch: "other" }]);
 });
 
-test("S26: or before its next commit", () => {
+test("when the person switches branch, a session hears before its next commit", () => {
   const box = scene();
   const ben = box.start("ben");
   ben.edits("a.txt");
@@ -140,7 +140,7 @@ test("before an edit, when nothing has moved, no git is started", () => {
   expect(sessions.scope.state.damage.size).toBe(0);
 });
 
-test("S19: a session is told once that its worktree has lost its .git", () => {
+test("a session is told once that its worktree has lost its .git", () => {
   const box = scene();
   box.sh("git worktree add -q inner");
   const ana = box.start("ana", "inner");

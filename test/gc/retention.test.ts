@@ -154,7 +154,7 @@ test("a thousand edits of a 50 KB file take under 10 MB once collected, and the 
   expect(String(new Contents(scope).read(first.after.blob))).toBe(`edit 0 ${lines.join("")}`);
 });
 
-test("S12: hundreds of snapshots leave the repository alone, and outlast its gc and a fetch", () => {
+test("hundreds of snapshots leave the repository alone, and outlast its gc and a fetch", () => {
   const box = scene().addRemote();
   const gitsOwn = () => box.sh("git for-each-ref; git count-objects -v; git log --all --oneline");
   const before = gitsOwn();

@@ -8,7 +8,7 @@ function withWorktree() {
   return { world, one: world.start("one"), two: world.start("two", "../wt") };
 }
 
-test("S20: the stash is shared, and a refusal points at the caller's own entry", () => {
+test("the stash is shared, and a refusal points at the caller's own entry", () => {
   const { world, one, two } = withWorktree();
   one.edits("a.txt");
   one.runs("git stash -q");
@@ -24,7 +24,7 @@ test("S20: the stash is shared, and a refusal points at the caller's own entry",
   expect(owners(world)).toEqual({ "a.txt": "one" });
 });
 
-test("S21: an entry of unknown origin is not the caller's, and snapshots add none", () => {
+test("an entry of unknown origin is not the caller's, and snapshots add none", () => {
   const { world, two } = twoSessions();
   world.sh("git stash store -m backup $(git stash create)");
   expectVerdicts(two, all(["git stash drop", "git stash clear"], "deny peer-stash"));
@@ -41,7 +41,7 @@ test("alone, the person's stash entry is popped with a warning and dropped only 
   expect(owners(world)).toEqual({ "a.txt": "?" });
 });
 
-test("S26: the branch is not switched under a peer, and the person's switch is told once", () => {
+test("the branch is not switched under a peer, and the person's switch is told once", () => {
   const { world, one, two } = twoSessions();
   world.sh("git branch other");
   expectVerdicts(two, {
@@ -53,7 +53,7 @@ test("S26: the branch is not switched under a peer, and the person's switch is t
   expect(one.edits("c.txt", 9).text).toBe("");
 });
 
-test("S27: a branch that a peer has checked out is not moved from elsewhere", () => {
+test("a branch that a peer has checked out is not moved from elsewhere", () => {
   const { world, one } = withWorktree();
   world.sh("git branch unused");
   one.commits("a.txt");
@@ -67,7 +67,7 @@ test("S27: a branch that a peer has checked out is not moved from elsewhere", ()
     expect(world.run("git checkout -B feature").status).not.toBe(0);
 });
 
-test("S28: the tip may be rewritten only while it is the caller's", () => {
+test("the tip may be rewritten only while it is the caller's", () => {
   const world = scene();
   const [one, two] = [world.start("one"), world.start("two")];
   const rewrites = ["git commit --amend -m x", "git reset HEAD~1"];
@@ -100,7 +100,7 @@ test("pushing a peer's commits warns, and forcing them off the remote is refused
   expect(verdict(two, "git push -f origin HEAD~1:main")).toBe("deny drop-peer-commits");
 });
 
-test("S50: a commit from an index that lags behind the branch is stopped until it has caught up", () => {
+test("a commit from an index that lags behind the branch is stopped until it has caught up", () => {
   const { world, one, two } = withWorktree();
   two.commits("b.txt");
   world.sh("git update-ref refs/heads/main feature", { cwd: "../wt" });

@@ -53,7 +53,7 @@ test("a filtered file is compared with what it looks like on disk", () => {
   expect(owners(world)).toEqual({ "a.txt": "one" });
 });
 
-test("S45: what the person saves during a call is not the caller's", () => {
+test("what the person saves during a call is not the caller's", () => {
   const { world, two } = twoSessions(["a.txt", "b.txt", "c.txt", "d.txt", "e.txt"]);
   for (const [call, file] of [
     ["git add b.txt", "c.txt"],
@@ -76,24 +76,21 @@ test("S45: what the person saves during a call is not the caller's", () => {
 test.each([
   ["first", [0, 1]],
   ["last", [1, 0]],
-])(
-  "S46: a file written during two scripts is presumed of both, and a commit is its maker's (ending %s)",
-  (_, order) => {
-    const world = scene();
-    const [one, two] = [world.start("one"), world.start("two")];
-    const scripts = [one.propose("./x.sh"), two.propose("./y.sh")];
-    world.write("made.txt", "x\n");
-    for (const index of order) scripts[index].report();
-    expect(owners(world)).toEqual({ "made.txt": "~one ~two" });
+])("a file written during two scripts is presumed of both, and a commit is its maker's (ending %s)", (_, order) => {
+  const world = scene();
+  const [one, two] = [world.start("one"), world.start("two")];
+  const scripts = [one.propose("./x.sh"), two.propose("./y.sh")];
+  world.write("made.txt", "x\n");
+  for (const index of order) scripts[index].report();
+  expect(owners(world)).toEqual({ "made.txt": "~one ~two" });
 
-    two.edits("b.txt");
-    const calls = [one.propose("./x.sh"), two.propose("git commit -qm mine -- b.txt")];
-    calls[1].perform();
-    for (const index of order) calls[index].report();
-    expect(verdict(two, "git commit --amend -m again")).toBe("pass");
-    expect(verdict(one, "git commit --amend -m again")).toBe("deny drop-peer-commits");
-  },
-);
+  two.edits("b.txt");
+  const calls = [one.propose("./x.sh"), two.propose("git commit -qm mine -- b.txt")];
+  calls[1].perform();
+  for (const index of order) calls[index].report();
+  expect(verdict(two, "git commit --amend -m again")).toBe("pass");
+  expect(verdict(one, "git commit --amend -m again")).toBe("deny drop-peer-commits");
+});
 
 test("edits of one file that overlap keep their own lines", () => {
   const world = scene();
@@ -125,7 +122,7 @@ test("a denied edit claims nothing that the person then writes", () => {
   expect(owners(world)).toEqual({ "a.txt": "?" });
 });
 
-test("S47: an edit that slips in before a harmless reset runs is reported, and restores", () => {
+test("an edit that slips in before a harmless reset runs is reported, and restores", () => {
   const world = scene();
   const [one, two] = [world.start("one"), world.start("two")];
   const reset = one.propose("git reset --hard");
@@ -157,7 +154,7 @@ test("a loss during two scripts is told to both, though the victim's own ends fi
   for (const script of scripts) expect(script.report().text).toContain("new.txt was wiped out");
 });
 
-test("S48: a formatter takes no file from its owner", () => {
+test("a formatter takes no file from its owner", () => {
   const world = scene({ "a.js": "const a = 1\nconst b = 2\n" });
   const [one, two] = [world.start("one"), world.start("two")];
   two.runs({ file: "a.js", from: "const b = 2\n", to: "const b = f(2,3)\nconst c = 'x'\n" });
@@ -167,7 +164,7 @@ test("S48: a formatter takes no file from its owner", () => {
   expect(verdict(two, "git commit -m mine -- a.js")).toBe("pass");
 });
 
-test("S49: after the person commits a session's edit, their next lines are their own", () => {
+test("after the person commits a session's edit, their next lines are their own", () => {
   const world = scene();
   world.start("one").edits("a.txt");
   world.sh("git commit -qam done");

@@ -15,7 +15,7 @@ function nested() {
   return { world, one, two };
 }
 
-test("S17: a call is judged in the tree that it lands in", () => {
+test("a call is judged in the tree that it lands in", () => {
   const { world, two } = nested();
   const three = world.start("three");
   three.runs("git worktree add -q -b side ../side && echo mine >> ../side/a.txt");
@@ -30,7 +30,7 @@ test("S17: a call is judged in the tree that it lands in", () => {
   });
 });
 
-test("S18: where the client may run a call elsewhere, a discard must name its tree", () => {
+test("where the client may run a call elsewhere, a discard must name its tree", () => {
   const { world } = nested();
   world.sh("git worktree add -q -b side ../side");
   const judge = (command) => {
@@ -52,7 +52,7 @@ test("S18: where the client may run a call elsewhere, a discard must name its tr
   expect(judge(`git -C ${world.path("../side")} reset --hard`).level).toBe("allow");
 });
 
-test("S19: a worktree that has lost its .git does not act on the checkout around it", () => {
+test("a worktree that has lost its .git does not act on the checkout around it", () => {
   const { world, two } = nested();
   fs.rmSync(world.path(".trees/wt/.git"));
   expect(two.prompt().text).toMatch(/gone/);
@@ -66,7 +66,7 @@ test("a session whose tree was retired carries on where it stands", () => {
   expect(two.edits("b.txt").text).toMatch(/gone/);
 });
 
-test("S23, S24: a write from an isolated home into the checkout is refused, however it is made", () => {
+test("a write from an isolated home into the checkout is refused, however it is made", () => {
   const { world, two } = nested();
   const refusal = two.asks({ file: "../../a.txt", from: "line 9\n", to: "nine\n" });
   expect(refusal.rules.at(-1)).toBe("leave-tree");
@@ -122,7 +122,7 @@ test("a tree is not removed under a peer, nor with somebody's work in it", () =>
   expect(one.runs("git worktree remove .trees/wt").status).toBe(0);
 });
 
-test("S42: a tree reached through a symlink is the same tree", () => {
+test("a tree reached through a symlink is the same tree", () => {
   const world = scene();
   fs.symlinkSync(world.repo, world.path("../alias"));
   const [one, two] = [world.start("one", "../alias"), world.start("two")];

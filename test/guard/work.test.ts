@@ -16,7 +16,7 @@ test("a hard reset is refused by name, and its advice does the caller's part", (
   expect(owners(world)).toEqual({ "a.txt": "one", "new.txt": "one" });
 });
 
-test("S22, S29, S35: only what would reach a peer's files is stopped", () => {
+test("only what would reach a peer's files is stopped", () => {
   const { two } = twoSessions();
   expectVerdicts(two, {
     ...all(
@@ -44,7 +44,7 @@ test("S22, S29, S35: only what would reach a peer's files is stopped", () => {
   });
 });
 
-test("S29: the person is asked before their work goes wholesale, and warned when it is named", () => {
+test("the person is asked before their work goes wholesale, and warned when it is named", () => {
   const world = scene({ "a.txt": LINES, "b.txt": LINES, "c.txt": LINES, ".gitignore": ".env\ndist/\n" });
   world.edit("a.txt", 2);
   world.edit("c.txt", 2);
@@ -71,7 +71,7 @@ test("a warning is given once for each path, and shown to the person too", () =>
   expect(verdict(agent, "git add -A")).toBe("warn touch-unowned-work");
 });
 
-test("S25: a whole-file write is judged by the lines that it drops", () => {
+test("a whole-file write is judged by the lines that it drops", () => {
   const { world, two } = twoSessions();
   expect(verdict(two, { file: "a.txt", content: LINES })).toBe("deny discard-peer-work");
   expect(verdict(two, { file: "a.txt", content: `${world.read("a.txt")}more\n` })).toBe("warn same-file");
@@ -91,7 +91,7 @@ test("a peer's deletion is work too", () => {
   expect(verdict(two, "git restore c.txt")).toBe("deny discard-peer-work");
 });
 
-test("S34, S36, S37: a command is judged by what runs, however it is spelled", () => {
+test("a command is judged by what runs, however it is spelled", () => {
   const { world, two } = twoSessions();
   world.sh(
     "git config alias.nuke 'reset --hard' && git config alias.boom nuke && git config alias.wipe '!git reset --hard' && git config alias.st status",
@@ -122,7 +122,7 @@ test("S34, S36, S37: a command is judged by what runs, however it is spelled", (
   expectVerdicts(two, { ...all(mentions, "pass"), ...all([...wrapped, ...others], "deny discard-peer-work") });
 });
 
-test("S40: a commit takes only the caller's files, and leaves the peer's staged", () => {
+test("a commit takes only the caller's files, and leaves the peer's staged", () => {
   const { world, one, two } = twoSessions();
   one.runs("git add a.txt");
   expectVerdicts(
@@ -138,7 +138,7 @@ test("S40: a commit takes only the caller's files, and leaves the peer's staged"
   expect(world.sh("git diff --cached --name-only")).toBe("a.txt");
 });
 
-test("S41: staging a shared file is stopped, and the advice commits the caller's lines alone", () => {
+test("staging a shared file is stopped, and the advice commits the caller's lines alone", () => {
   const { world, two } = twoSessions();
   two.edits("a.txt", 18);
   const refusal = two.asks("git add a.txt && git commit -m mine");

@@ -6,7 +6,7 @@ import { CLI, LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 import { as, hook, linesBy, owners, shown, status } from "./support.ts";
 
-test("S41: staging a shared file is refused, and the advice commits the caller's lines alone", () => {
+test("staging a shared file is refused, and the advice commits the caller's lines alone", () => {
   const box = scene();
   const [ana, ben] = [box.start("ana"), box.start("ben")];
   ben.edits("a.txt", 3);
@@ -170,7 +170,7 @@ test("a plain commit that lands during the hooks meets no lock, and is built upo
   expect(status(box)).toEqual([]);
 });
 
-test("S50: a commit that reached the branch behind the index's back is not undone", () => {
+test("a commit that reached the branch behind the index's back is not undone", () => {
   const box = scene();
   const ana = box.start("ana");
   box.sh(`git worktree add -q --detach ../other && cd ../other && sed -i.bak 's/^line 9$/&  by ben/; s/  / /' a.txt b.txt

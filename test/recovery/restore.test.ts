@@ -28,7 +28,7 @@ test("a lost file comes back with its owners, only on --yes, and a second restor
   expect(box.read("a.txt")).toBe(LINES);
 });
 
-test("S13: going back to a snapshot leaves later commits and new files alone", () => {
+test("going back to a snapshot leaves later commits and new files alone", () => {
   const box = scene();
   const [ana, ben] = [box.start("ana"), box.start("ben")];
   ana.edits("a.txt", 2);
@@ -41,7 +41,7 @@ test("S13: going back to a snapshot leaves later commits and new files alone", (
   expect(status(box)).toEqual([" M a.txt", "?? notes.md"]);
 });
 
-test("S14: odd names, binaries, links and permission bits come back exactly, a folder at once", () => {
+test("odd names, binaries, links and permission bits come back exactly, a folder at once", () => {
   const box = scene({ ".gitignore": ".env\n", "dir/clean.txt": LINES, "wipe.sh": "rm -rf dir" });
   box.sh(`cd dir && echo 一 > 日本語.txt && echo x > ' lead' && echo y > -rf && echo z > ':(top)*' && printf 'a\\0\\377' > bin
     printf 'a\\r\\nb' > run.sh && chmod 750 run.sh && echo KEY=1 > .env && chmod 600 .env && ln -s nowhere link`);

@@ -14,7 +14,7 @@ import { as, linesBy } from "./support.ts";
 
 const stored = (box) => box.sh("find .git/cotenant/store.git/objects -type f").split("\n");
 
-test("S10: a snapshot under a git hook's variables holds the right tree, and leaves their index alone", () => {
+test("a snapshot under a git hook's variables holds the right tree, and leaves their index alone", () => {
   const box = scene();
   box.sh("git init -q ../other && cp .git/index ../lent");
   const env = { GIT_DIR: box.path("../other/.git"), GIT_INDEX_FILE: box.path("../lent") };
@@ -28,7 +28,7 @@ test("S10: a snapshot under a git hook's variables holds the right tree, and lea
   expect(box.read("a.txt")).toBe(linesBy({ 2: "the person" }));
 });
 
-test("S11: a submodule, a repository with no commit and an unreadable file are reported, and the rest is saved", () => {
+test("a submodule, a repository with no commit and an unreadable file are reported, and the rest is saved", () => {
   const box = scene();
   box.sh(`git clone -q . ../lib && git -c protocol.file.allow=always submodule -q add ../lib lib && git commit -qm lib
     echo x >> lib/a.txt && git init -q nested && echo x > nested/file && echo x > secret && chmod 0 secret`);
@@ -44,7 +44,7 @@ test("S11: a submodule, a repository with no commit and an unreadable file are r
   expect(box.sh("cotenant snapshots")).toContain("nested (a tree of its own)");
 });
 
-test("S15: among 30,000 files a snapshot reads and stores only the one that changed", () => {
+test("among 30,000 files a snapshot reads and stores only the one that changed", () => {
   const box = scene();
   box.sh(`blob=$(git rev-parse HEAD:a.txt)
     seq 30000 | sed "s|.*|100644 $blob\\tmany/&|" | git update-index --index-info && git commit -qm many && git checkout -q .`);
@@ -64,7 +64,7 @@ test("S15: among 30,000 files a snapshot reads and stores only the one that chan
   ).toEqual(Array(5).fill(["a.txt"]));
 });
 
-test("S16: a huge file is reported as skipped, a filtered one is saved as it is, and killed snapshots harm nothing", async () => {
+test("a huge file is reported as skipped, a filtered one is saved as it is, and killed snapshots harm nothing", async () => {
   const box = scene({ ".gitattributes": "*.psd filter=big\n", "a.txt": LINES });
   box.sh(
     "git config filter.big.clean cksum && echo first > art.psd && git add -A && git commit -qm art && echo second > art.psd",

@@ -40,7 +40,7 @@ test("any event makes a session present, with all that is known of it", () => {
   ]);
 });
 
-test("S30: a killed session leaves no ghost, even if its pid is used again, and has its work when it returns", async () => {
+test("a killed session leaves no ghost, even if its pid is used again, and has its work when it returns", async () => {
   const { world, one, two } = twoSessions();
   changeRecord(world, "one", { started: "1" });
   expect(states(world)).toEqual({ one: "dead", two: "live" });
@@ -70,7 +70,7 @@ test.runIf(process.platform === "linux")("a zombie is dead", async () => {
   expect(states(world)).toEqual({ one: "dead" });
 });
 
-test("S31: a session whose process cannot be checked keeps its protection for twelve hours", () => {
+test("a session whose process cannot be checked keeps its protection for twelve hours", () => {
   const { world, two } = twoSessions();
   changeRecord(world, "one", { pid: 2 ** 22 - 1, space: "pid:[1]" });
   expect(verdict(two, "git reset --hard")).toBe("deny discard-peer-work");
@@ -97,22 +97,19 @@ test("a session is not idle while its call runs", () => {
   expect(states(world)).toEqual({ one: "live" });
 });
 
-test.each(["with", "without"])(
-  "S32: a new conversation in the same terminal inherits the work, %s a start event",
-  (how) => {
-    const { world, one } = twoSessions();
-    const next = new Agent(world, { name: "next", cwd: world.repo, client: one.client });
-    if (how === "with") {
-      one.fire("SessionEnd", { reason: "clear" });
-      next.fire("SessionStart", { source: "clear" });
-    }
-    expect(verdict(next, "git restore a.txt")).toBe("pass");
-    expect(states(world)).toEqual({ next: "live", two: "live" });
-    expect(owners(world)["a.txt"]).toBe("next");
-  },
-);
+test.each(["with", "without"])("a new conversation in the same terminal inherits the work, %s a start event", (how) => {
+  const { world, one } = twoSessions();
+  const next = new Agent(world, { name: "next", cwd: world.repo, client: one.client });
+  if (how === "with") {
+    one.fire("SessionEnd", { reason: "clear" });
+    next.fire("SessionStart", { source: "clear" });
+  }
+  expect(verdict(next, "git restore a.txt")).toBe("pass");
+  expect(states(world)).toEqual({ next: "live", two: "live" });
+  expect(owners(world)["a.txt"]).toBe("next");
+});
 
-test("S32: one conversation resumed in two terminals is two sessions", () => {
+test("one conversation resumed in two terminals is two sessions", () => {
   const { world, one } = twoSessions();
   const twin = new Agent(world, { name: "twin", cwd: world.repo, client: world.client(), id: one.id });
   twin.fire("SessionStart", { source: "resume" });
@@ -120,7 +117,7 @@ test("S32: one conversation resumed in two terminals is two sessions", () => {
   expect(verdict(twin, "git restore a.txt")).toBe("deny discard-peer-work");
 });
 
-test("S33: subagents are peers of each other, kin of their parent, and leave it their work", () => {
+test("subagents are peers of each other, kin of their parent, and leave it their work", () => {
   const world = scene();
   const parent = world.start("parent");
   const [left, right] = [parent.subagent("left"), parent.subagent("right")];

@@ -63,7 +63,7 @@ test("cotenant's own lock does not stop a session's harmless removal", () => {
   expect(treeCount(box)).toBe(1);
 });
 
-test("S5: a tree that is out of sight outlasts a prune and a sweep, also after its session", () => {
+test("a tree that is out of sight outlasts a prune and a sweep, also after its session", () => {
   const box = scene();
   const ben = box.start("ben", addTree(box, "host", []));
   const sessions = new Sessions(scopeAt(box.runtime()));

@@ -107,7 +107,7 @@ test.each([
   expect(traces(box)).toEqual(before);
 });
 
-test("S39: eight make trees at the same instant while a hook is killed, and two that want one name do not both get it", async () => {
+test("eight make trees at the same instant while a hook is killed, and two that want one name do not both get it", async () => {
   const box = scene().addRemote();
   const agents = Array.from({ length: 8 }, (_, index) => box.start(`s${index}`));
   const theirs = pushFromElsewhere(box);

@@ -30,7 +30,7 @@ test("merged means by content, however it landed and whatever main did afterward
   expect([treeCount(box), branches(box), box.exists("../squash")]).toEqual([1, ["main"], false]);
 });
 
-test("S1: commits found nowhere else keep their tree, on a branch or detached, named or not", () => {
+test("commits found nowhere else keep their tree, on a branch or detached, named or not", () => {
   const box = scene(FILES).addRemote();
   addTree(box, "branch");
   addTree(box, "detached");
@@ -79,7 +79,7 @@ test("whatever git's own check would overlook keeps a merged tree", () => {
   expect(Object.keys(cases).filter((name) => !box.exists(`../${name}`))).toEqual(["kept"]);
 });
 
-test("S2: a clean, old tree that a session only reads in stays, and goes when it is abandoned", () => {
+test("a clean, old tree that a session only reads in stays, and goes when it is abandoned", () => {
   const box = scene(FILES);
   const tree = addTree(box, "reading", []);
   const [ana, ben] = [box.start("ana"), box.start("ben", tree)];
@@ -94,7 +94,7 @@ test("S2: a clean, old tree that a session only reads in stays, and goes when it
   expect([treeCount(box), branches(box)]).toEqual([1, ["main"]]);
 });
 
-test("S3: an ignored .env and a local database are saved, and come back with the tree and its branch", () => {
+test("an ignored .env and a local database are saved, and come back with the tree and its branch", () => {
   const box = scene(FILES);
   const tree = addTree(box, "done");
   box.sh("echo KEY=1 > .env && chmod 600 .env && mkdir data && echo rows > data/dev.db && seq 500000 > big.sqlite", {
@@ -113,7 +113,7 @@ test("S3: an ignored .env and a local database are saved, and come back with the
   expect(state()).toBe(before);
 });
 
-test("S3: a database too large to save keeps the tree until the person lets it go", () => {
+test("a database too large to save keeps the tree until the person lets it go", () => {
   const box = scene(FILES).configure({ snapshots: { maxFileSize: "100KB" } });
   box.sh("seq 500000 > big.sqlite", { cwd: addTree(box, "done") });
   squash(box, "done");
@@ -124,7 +124,7 @@ test("S3: a database too large to save keeps the tree until the person lets it g
   expect(treeCount(box)).toBe(1);
 });
 
-test("S4: a squashed tree stays for new files, for a process that writes there, and for what comes after the plan", () => {
+test("a squashed tree stays for new files, for a process that writes there, and for what comes after the plan", () => {
   const box = scene(FILES);
   for (const name of ["files", "standing", "writing", "late"]) {
     addTree(box, name);
@@ -153,7 +153,7 @@ test("S4: a squashed tree stays for new files, for a process that writes there, 
   });
 });
 
-test("S43: a linked node_modules loses only the link", () => {
+test("a linked node_modules loses only the link", () => {
   const box = scene(FILES);
   box.write("node_modules/pkg/index.js", "shared\n");
   fs.symlinkSync(box.path("node_modules"), `${addTree(box, "done")}/node_modules`, "junction");
