@@ -16,9 +16,7 @@ import type { RepoContexts } from "./repo-context.ts";
 export function expectationsIn(tree: Tree, inRepo: RepoEffects): WatchedTree {
   const isHere = (other: Tree | undefined): boolean => other?.root === tree.root;
   const gitSteps = inRepo.steps.filter(({ git }) => git?.changesCheckout && isHere(git.tree));
-  const committing = gitSteps.filter(({ git }) =>
-    /^(commit|merge|pull|rebase|cherry-pick|revert|am)$/.test(git?.verb ?? ""),
-  );
+  const committing = gitSteps.filter(({ git }) => git?.commits);
   const subjects = committing.map(subjectOf);
   const writes = effectsOf(inRepo, "write").filter((write) => isHere(write.tree) && isWithin(write.file, tree.root));
   return {

@@ -6,7 +6,6 @@ import type { OpenCall, WatchedTree } from "../ownership/open-call.ts";
 import { recordProvisionally } from "../ownership/provisional.ts";
 import type { Call } from "../predict/call.ts";
 import type { Effect } from "../predict/effect.ts";
-import { reachOf } from "../predict/programs/destructive.ts";
 import { effectsOf } from "../rules/facts.ts";
 import { snapshotRef } from "../store/commits.ts";
 import type { Version } from "../store/contents.ts";
@@ -61,10 +60,8 @@ export function openCall(inRepo: RepoEffects, contexts: RepoContexts, why: Requi
       ...start,
       trees,
       opaque: reached.length > 0 || undefined,
-      destructive:
-        inRepo.steps.some(({ command, git }) => reachOf(`${command?.program} ${git?.verb ?? ""}`).length > 0) ||
-        undefined,
-      stashes: inRepo.steps.some(({ git }) => /^stash( push| save| store)?$/.test(git?.verb ?? "")) || undefined,
+      destructive: inRepo.steps.some(({ destructive }) => destructive) || undefined,
+      stashes: inRepo.steps.some(({ git }) => git?.stashes) || undefined,
       drops: drops.map(({ dropped }) => dropped.tip),
       makes: effectsOf(inRepo, "make-tree").flatMap(({ root }) => (lstat(path.join(root, ".git")) ? [] : [root])),
       otherHeads: unwatched.map((tree) => [tree.id, headOf(scope.runtime, tree).commit]),

@@ -2,12 +2,13 @@
 // which takes longer than the rest of their hook. Anything that is not plainly so goes the whole way.
 
 const PROGRAM = "ls|cat|head|tail|wc|[ef]?grep|echo|pwd|cd|diff|stat|du|df|nl|jq|which|date|ps|sleep|true";
-const GIT = "git +(?:status|log|diff|show|blame|grep|ls-files|ls-tree|rev-parse|rev-list|merge-base|shortlog)";
+/** Copied from the table of verbs, which is too large to load here. A test holds the copy to the table. */
+export const READING_VERBS = "status|log|diff|show|blame|grep|ls-files|ls-tree|rev-parse|rev-list|merge-base|shortlog";
 
 /** No expansion, no escape and no redirect can hide in these. */
 const WORD = `(?:[\\w./=:@%+,~^*?-]|'[^']*'|"[^"$\`\\\\]*")+`;
 const SILENCED = "2>&1|2> ?/dev/null";
-const COMMAND = `(?:${PROGRAM}|${GIT}|rg)(?: +(?:${SILENCED}|${WORD}))*`;
+const COMMAND = `(?:${PROGRAM}|git +(?:${READING_VERBS})|rg)(?: +(?:${SILENCED}|${WORD}))*`;
 const LINE = new RegExp(`^ *${COMMAND}(?: *(?:&&|\\|\\|?|;) *${COMMAND})*\\s*$`);
 
 /** The options with which git and rg write a file or start a program, however they are shortened, bundled or quoted. */

@@ -23,6 +23,8 @@ export interface Step {
   readonly command?: Command;
   /** Present when the command is git, with aliases expanded. */
   readonly git?: GitUse;
+  /** Its program or git verb is one that destroys, so it may also hit work that appears after it was judged. */
+  readonly destructive?: boolean;
 }
 
 export interface GitUse {
@@ -40,10 +42,20 @@ export interface GitUse {
   /** It changes HEAD, the index or tracked files of `tree`. */
   readonly changesCheckout: boolean;
   /**
-   * It is a way out of the operation stopped there: `--abort`, `--continue`, `--skip`, `--quit`, `bisect reset`,
-   * choosing or staging the resolution of a conflicted path, or the plain commit that concludes a merge.
+   * It is a way out of the operation stopped there. `--abort`, `--continue`, `--skip`, `--quit`, `bisect reset` and
+   * the commit that concludes a merge end the operation. Choosing or staging a side of a conflict resolves part of it.
    */
-  readonly wayOut: boolean;
+  readonly wayOut?: "ends" | "resolves";
+  /** The verb can make commits on HEAD. */
+  readonly commits?: boolean;
+  /** The verb can add a stash entry. */
+  readonly stashes?: boolean;
+  /** The verb can stop half-way in a conflict. */
+  readonly mayStop?: boolean;
+  /** It moves no ref but the HEAD and branch of `tree`. */
+  readonly movesOnlyHead?: boolean;
+  /** When the rule `risky-verb` objects to it. */
+  readonly risky?: "always" | "with-peers";
 }
 
 /** A file or folder on disk changes. Every such change has one, inside a tree or not, work or not. */
@@ -169,8 +181,11 @@ export interface Unresolved {
   /** The folder that it may reach into: the narrowest that is sure, or the call's own when nothing is known. */
   readonly within: string;
   /** What it could harm there. */
-  readonly reach: readonly ("tracked" | "untracked" | "commits" | "stash" | "trees")[];
+  readonly reach: Reach;
 }
+
+/** Kinds of work that a command could harm. */
+export type Reach = readonly ("tracked" | "untracked" | "commits" | "stash" | "trees")[];
 
 /** A program runs whose effects cannot be foreseen. */
 export interface Opaque {

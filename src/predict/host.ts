@@ -6,7 +6,7 @@ import { lstat } from "../system/paths.ts";
 import type { Runtime } from "../system/runtime.ts";
 import { textIn } from "./content.ts";
 import { predictGit } from "./git/index.ts";
-import { reachOf } from "./programs/destructive.ts";
+import { isDestructiveProgram, reachOf } from "./programs/destructive.ts";
 import { filteredBy } from "./programs/files/in-place.ts";
 import { isDevice, writeTo } from "./programs/files/write.ts";
 import { programFor } from "./programs/index.ts";
@@ -134,7 +134,7 @@ export class LineHost implements Host {
   }
 
   private begin(command: Command, launch?: Launch): Run {
-    const step = { command };
+    const step = { command, destructive: isDestructiveProgram(command.program) };
     this.files.begin(step);
     const resuming: Launch = (...what) => {
       const outcome = launch?.(...what) ?? {};

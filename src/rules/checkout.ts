@@ -62,10 +62,6 @@ const inFlightByGit: Rule = ({ step }, facts) => {
 
 /** An earlier command of the line has ended the operation. */
 function hasLeftBefore(step: Step, { steps }: Facts): boolean {
-  const ends = ({ git }: Step): boolean =>
-    git?.wayOut === true &&
-    git.tree?.root === step.git?.tree?.root &&
-    (["commit", "bisect reset"].includes(git.verb) ||
-      ["abort", "quit", "continue", "skip"].some((name) => git.options.has(name)));
+  const ends = ({ git }: Step): boolean => git?.wayOut === "ends" && git.tree?.root === step.git?.tree?.root;
   return steps.slice(0, steps.indexOf(step)).some(ends);
 }

@@ -54,12 +54,7 @@ function inReach({ within, reach }: Unresolved, step: Step, facts: Facts): Item[
 
 /** A verb that moves only its own HEAD drops nothing from another branch. */
 function commitsInReach({ git }: Step, { history, people }: Facts): readonly string[] {
-  const movesOnlyHead =
-    git?.tree &&
-    (/^(reset|commit|merge|pull)$/.test(git.verb) ||
-      (git.verb === "rebase" && git.revisions.length < 2 && !git.options.has("update-refs")) ||
-      (/^(checkout|switch)$/.test(git.verb) && !git.options.has("B") && !git.options.has("force-create")));
-  if (!git?.tree || !movesOnlyHead) return history.unpushed();
+  if (!git?.tree || !git.movesOnlyHead) return history.unpushed();
   return people.workingIn(git.tree).length > 0 ? history.unpushed(git.tree) : history.onlyOn(git.tree);
 }
 

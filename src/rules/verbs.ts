@@ -1,7 +1,7 @@
 // Rules that go by what a command is rather than by what it would do: a team's habits, and the user's own policies.
 
 import type { Policy } from "../config/config.ts";
-import type { GitUse, Step } from "../predict/effect.ts";
+import type { Step } from "../predict/effect.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { matchesGlob } from "../system/glob.ts";
 import { relativeTo } from "../system/paths.ts";
@@ -28,32 +28,14 @@ export const primaryTree: Rule = (act, facts) => {
   };
 };
 
-const hasAny = ({ options }: GitUse, ...names: string[]): boolean => names.some((name) => options.has(name));
-
-const isAlwaysRisky = (git: GitUse): boolean =>
-  (git.verb === "reset" && hasAny(git, "hard", "keep")) || (git.verb === "commit" && hasAny(git, "amend"));
-
-function isRiskyWithPeers(git: GitUse): boolean {
-  const { verb } = git;
-  if (verb.startsWith("stash")) return !["stash list", "stash show", "stash create"].includes(verb);
-  if (verb === "checkout")
-    return git.revisions.length > 0 || hasAny(git, "b", "B", "orphan", "detach", "force") || !git.namesFiles;
-  if (verb === "clean") return hasAny(git, "force") && !hasAny(git, "dry-run");
-  if (verb === "branch") return hasAny(git, "delete", "D");
-  if (verb === "add") return !git.namesFiles && !hasAny(git, "dry-run");
-  return ["reset", "switch", "restore", "rebase", "merge", "push", "worktree remove", "worktree prune"].includes(verb);
-}
-
 export const riskyVerb: Rule = ({ step: { git } }, facts) => {
   if (!git?.tree || git.wayOut || !isSharedCheckout(git.tree, facts)) return undefined;
-  const live = isRiskyWithPeers(git)
-    ? facts.people.peers().filter((peer) => facts.people.stateOf(peer) === "live")
-    : [];
+  const live = git.risky ? facts.people.peers().filter((peer) => facts.people.stateOf(peer) === "live") : [];
   const company = itemsFor(
     "",
     live.map((session) => ({ relation: "peer", session, presumed: false })),
   );
-  return objection(isAlwaysRisky(git) ? [{ what: shown(git.tree.root) }] : company, {
+  return objection(git.risky === "always" ? [{ what: shown(git.tree.root) }] : company, {
     harm: `this repository allows such a \`git ${git.verb}\` only in a tree of one's own`,
     advice: () => [ownTree(facts, git.tree)],
   });

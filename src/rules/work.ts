@@ -75,7 +75,7 @@ export const touchUnownedWork: Rule = (act, facts) => {
   return objection(items, {
     harm: `it would ${verb} work that ${items.every(({ owner }) => owner?.presumed) ? "may not be" : "is not"} yours`,
     advice: () => (swept.length > 0 ? ownPartOfCommit(act, facts) : ownPartOfDiscard(act, facts)),
-    warnOnly: act.step.git?.wayOut,
+    warnOnly: act.step.git?.wayOut !== undefined,
   });
 };
 

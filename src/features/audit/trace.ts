@@ -3,7 +3,6 @@
 import { lineAt } from "../../config/jsonc.ts";
 import { Arguments } from "../../predict/git/arguments.ts";
 import { Setup } from "../../predict/git/setup.ts";
-import { harmless } from "../../predict/git/verbs/others.ts";
 import { verbFor } from "../../predict/git/verbs/table.ts";
 import type { Files, Host, Launch } from "../../predict/shell/host.ts";
 import { followLine } from "../../predict/shell/index.ts";
@@ -143,8 +142,8 @@ export class Trace implements Host {
     const written = this.locate(command);
     // A word that is known has lost the name of its variable, which a later block of the file may use.
     if (tree) this.made.push({ word: tree, source: tree.known ? written.source : tree.text });
-    const isReading = args.stopsEarly || found.verb.readOnly?.(args) || found.verb === harmless;
-    const git = { verb: found.name, args, changes: !isReading && !["init", "clone"].includes(found.name) };
+    const isReading = args.stopsEarly || found.verb.readOnly?.(args);
+    const git = { verb: found.name, args, changes: !isReading && !found.row.harmless };
     this.steps.push({ ...written, program: "git", words: command.args, place, git });
     return rest.some(({ text }) => text === "--show-toplevel") && !place.previous ? { stdout: `${START}\n` } : {};
   }

@@ -176,7 +176,7 @@ export function withWorkOnDisk({ checkout }: Invocation, files: Listing, paths: 
 export function stageFiles(git: Invocation, files: readonly string[], pathspec?: Pathspec): void {
   const { checkout, world } = git;
   const { conflicted } = checkout.index;
-  if (files.length > 0 && files.every((file) => conflicted.has(file))) git.use.wayOut = true;
+  if (files.length > 0 && files.every((file) => conflicted.has(file))) git.use.wayOut = "resolves";
   for (const file of checkout.usesOtherIndex ? [] : files) {
     for (const work of world.survey.confirmed(checkout.file(file).work)) {
       world.note({ kind: "stage", work, named: pathspec?.names(file) ?? false });

@@ -3,7 +3,7 @@ import { isWithin, relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import type { Unresolved } from "../effect.ts";
 import type { Result } from "../programs/run.ts";
-import type { Command, Outcome, Word } from "../shell/types.ts";
+import type { Command, Outcome } from "../shell/types.ts";
 import { workKey } from "../world/version.ts";
 import type { World } from "../world/world.ts";
 import { aliasesIn, aliasWords, corrected, runInShell } from "./aliases.ts";
@@ -11,7 +11,7 @@ import { Arguments, known } from "./arguments.ts";
 import { Invocation, Stop, settingsAt, type Verb } from "./invocation.ts";
 import { outputOf } from "./output.ts";
 import { Setup } from "./setup.ts";
-import { COMMANDS, verbFor } from "./verbs/table.ts";
+import { COMMANDS, type VerbMatch, verbFor } from "./verbs/table.ts";
 
 const EVERYTHING: Unresolved["reach"] = ["tracked", "untracked", "commits", "stash", "trees"];
 const MOST_ALIASES = 20;
@@ -28,7 +28,7 @@ export function predictGit(command: Command, world: World): Result {
     }
     if (!name.known) return unknownCommand(setup, command, name.text);
     const found = verbFor(name.text, rest);
-    if (found) return runVerb(setup, command, found.name, found.verb, found.words);
+    if (found) return runVerb(setup, command, found);
 
     const located = setup.site();
     const site = located === "unknown" ? world.places.siteAt(world.runtime.cwd) : located;
@@ -58,12 +58,12 @@ function unknownCommand({ world, cwd }: Setup, command: Command, name: string): 
   return {};
 }
 
-function runVerb(setup: Setup, command: Command, name: string, verb: Verb, words: readonly Word[]): Result {
+function runVerb(setup: Setup, command: Command, { name, row, verb, words }: VerbMatch): Result {
   const { world } = setup;
   const args = new Arguments(verb.options, words, verb.runsOperands);
   const located = setup.site();
   const site = located === "unknown" ? undefined : located;
-  const use = {
+  const use: Invocation["use"] = {
     tree: site?.tree,
     commonDir: site?.commonDir ?? "",
     verb: name,
@@ -71,17 +71,22 @@ function runVerb(setup: Setup, command: Command, name: string, verb: Verb, words
     revisions: args.operands.slice(0, args.separator).map((word) => word.text),
     namesFiles: false,
     changesCheckout: false,
-    wayOut: false,
+    commits: row.commits,
+    stashes: row.stashes,
+    mayStop: row.mayStop,
   };
   const git = new Invocation({ setup, command, words, args, use, reach: verb.reach, site });
   const readOnly = args.stopsEarly || verb.readOnly?.(args);
-  world.begin(readOnly || !site ? { command } : { command, git: use });
+  world.begin(readOnly || !site ? { command } : { command, git: use, destructive: row.destroys !== undefined });
   if (readOnly) return located === "unknown" || args.stopsEarly ? {} : outputOf(git, name);
 
   if (located === "unknown" && verb.reach.length > 0) git.unresolved("which repository git would run in");
   else if (located === "unknown" && !verb.anywhere) git.opaque();
   else if (!site && !verb.anywhere) git.fail();
   else perform(git, verb);
+  // The model has told revisions from paths by now.
+  use.movesOnlyHead = row.movesOnlyHead?.(use);
+  use.risky = row.risky?.(use);
   return git.outcome;
 }
 

@@ -30,8 +30,6 @@ export interface Verb {
 /** Thrown where git would give up. */
 export class Stop extends Error {}
 
-const STOPPING = /^(merge|pull|rebase|cherry-pick|revert|am)$/;
-
 type Use = { -readonly [Key in keyof GitUse]: GitUse[Key] };
 
 export interface Start {
@@ -151,7 +149,7 @@ export class Invocation {
 
   /** For a way out. A script may have done anything, but is not taken to have left an operation stopped. */
   requireStopped(isStopped: boolean): void {
-    const mayHaveStopped = this.world.steps.some(({ git }) => git && !git.wayOut && STOPPING.test(git.verb));
+    const mayHaveStopped = this.world.steps.some(({ git }) => git?.mayStop && !git.wayOut);
     if (!isStopped && !mayHaveStopped) this.refuse();
     this.refuseIf(!isStopped);
   }

@@ -1,8 +1,7 @@
 // The last resort for text that cannot be followed: which verbs does it hold?
 import { unique } from "../../system/collections.ts";
-import type { Unresolved } from "../effect.ts";
-
-type Reach = Unresolved["reach"];
+import type { Reach } from "../effect.ts";
+import { VERBS } from "../git/verbs/table.ts";
 
 const verbs = (source: string): RegExp => new RegExp(`(?<![\\w.-])(?:${source})(?![\\w.-])`, "i");
 
@@ -12,19 +11,16 @@ const FILE_VERBS = verbs(
 
 const DOT_NET_VERBS = /(::|\.)(Delete|Move|MoveTo)\(/i;
 
-/** These count only beside the word git, or after an expansion that may stand for it. */
-const GIT_VERBS: readonly (readonly [RegExp, Reach])[] = [
-  [verbs("checkout|checkout-index|restore|switch|read-tree|apply"), ["tracked"]],
-  [verbs("reset|rebase"), ["tracked", "commits"]],
-  [verbs("clean"), ["untracked"]],
-  [verbs("stash"), ["tracked", "untracked", "stash"]],
-  [verbs("--amend|--force|--force-with-lease|update-ref|filter-branch|branch +-[dfm]"), ["commits"]],
-  [verbs("worktree +(?:remove|move|prune)"), ["trees"]],
-];
+export const isDestructiveProgram = (program: string): boolean => FILE_VERBS.test(program);
 
 /** What the destructive verbs in a text could harm. Empty when it holds none. */
 export function reachOf(text: string): Reach {
   const files: Reach = FILE_VERBS.test(text) || DOT_NET_VERBS.test(text) ? ["tracked", "untracked", "trees"] : [];
-  const maybeGit = /git(?![a-z])|--hard|checkout +--|clean +-\w*f/i.test(text);
-  return unique([...files, ...GIT_VERBS.flatMap(([verb, reach]) => (maybeGit && verb.test(text) ? reach : []))]);
+  // Git's verbs count only beside the word git, or in a form that shows git behind an expansion.
+  if (!/git(?![a-z])|--hard|checkout +--|clean +-\w*f/i.test(text)) return files;
+  const byGit = Object.entries(VERBS).flatMap(([name, { destroys, dropsCommitsAs }]): Reach => {
+    if (dropsCommitsAs) return verbs(dropsCommitsAs).test(text) ? ["commits"] : [];
+    return destroys && verbs(name.replace(" ", " +")).test(text) ? destroys : [];
+  });
+  return unique([...files, ...byGit]);
 }

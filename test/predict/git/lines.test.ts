@@ -131,10 +131,14 @@ test("only the way out of a stopped operation is marked as one", () => {
   const box = project();
   box.run("git merge clash; echo x >> b");
   const wayOut = (line) => predicted(box, line).steps.map(({ git }) => git.wayOut);
-  expect(wayOut("git merge --abort")).toEqual([true]);
-  expect(wayOut("git checkout --theirs a && git add a && git commit --no-edit")).toEqual([true, true, true]);
-  expect(wayOut("git add -A")).toEqual([false]);
-  expect(wayOut("git commit -am x")).toEqual([false]);
+  expect(wayOut("git merge --abort")).toEqual(["ends"]);
+  expect(wayOut("git checkout --theirs a && git add a && git commit --no-edit")).toEqual([
+    "resolves",
+    "resolves",
+    "ends",
+  ]);
+  expect(wayOut("git add -A")).toEqual([undefined]);
+  expect(wayOut("git commit -am x")).toEqual([undefined]);
 });
 
 test("any write to refs/stash is a stash effect", () => {

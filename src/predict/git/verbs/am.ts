@@ -49,7 +49,7 @@ function stopAm(git: Invocation, from: Head): void {
 
 function endAm(git: Invocation): void {
   const { args, checkout, history } = git;
-  git.use.wayOut = true;
+  git.use.wayOut = "ends";
   git.requireStopped(checkout.stopped?.operation === "am");
   if (args.has("abort", "skip")) {
     const start = args.has("abort")

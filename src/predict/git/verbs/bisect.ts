@@ -33,7 +33,7 @@ function reset(git: Invocation): void {
     stopped?.from?.branch ??
     stopped?.from?.commit ??
     readTextIfAny(path.join(checkout.tree.gitDir, "BISECT_START"))?.trim();
-  git.use.wayOut = true;
+  git.use.wayOut = "ends";
   if (!stopped || !start) return;
   switchTo(git, { target: git.args.operands[1] ?? known(start) });
   if (stopped.operation === "bisect") checkout.stopped = undefined;

@@ -43,8 +43,11 @@ export const commit: Verb = {
     git.refuseIf(hasBlankMessage(args));
     if (mayBeTurnedDown(git, concluding)) git.mayBeVetoed();
 
-    git.use.wayOut =
-      (concluding || operation === "revert") && [...taken.keys()].every((file) => checkout.index.conflicted.has(file));
+    if (
+      (concluding || operation === "revert") &&
+      [...taken.keys()].every((file) => checkout.index.conflicted.has(file))
+    )
+      git.use.wayOut = "ends";
     makeCommit(git, files, { taken, pathspec, amend: args.has("amend") });
     if (interactive) git.loseTrack();
   },

@@ -30,7 +30,7 @@ export const merge: Verb = {
 export function endStopped(git: Invocation, operations: readonly Operation[], start = git.checkout.head): void {
   const { args, checkout } = git;
   const { stopped } = checkout;
-  git.use.wayOut = true;
+  git.use.wayOut = "ends";
   if (!stopped || !operations.includes(stopped.operation)) {
     if (args.has("quit")) return;
     // A merge or pick can be stopped inside a rebase or a bisect.

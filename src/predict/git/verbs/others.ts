@@ -5,6 +5,7 @@ import type { Invocation, Verb } from "../invocation.ts";
 export const reading: Verb = { options: "", reach: [], readOnly: () => true, run: () => {} };
 /** It changes nothing that is anybody's work. */
 export const harmless: Verb = { options: "", reach: [], anywhere: true, run: (git) => git.doubt() };
+export const refused: Verb = { options: "", reach: [], run: (git) => git.refuse() };
 export const unforeseeable: Verb = { options: "", reach: [], anywhere: true, run: (git) => git.opaque() };
 
 /** A command that only reads, unless `--output` names a file. `textOf` gives what it writes, where that is known. */

@@ -144,7 +144,7 @@ function moveAlong(git: Invocation, commits: readonly string[], head: string | u
 function end(git: Invocation): void {
   const { args, checkout, repository } = git;
   const { stopped } = checkout;
-  git.use.wayOut = true;
+  git.use.wayOut = args.has("edit-todo") ? "resolves" : "ends";
   git.requireStopped(stopped?.operation === "rebase");
   if (args.has("edit-todo")) {
     git.doubt();

@@ -84,7 +84,7 @@ const namesStash = (git: Invocation): boolean =>
   git.args.has("all") || git.args.operands.some(({ text }) => stashPosition(text) === 0);
 
 /** The stash is the reflog of `refs/stash`. Other reflogs hold no work. */
-export const reflogVerbs: Readonly<Record<string, Verb>> = {
+export const reflogVerbs = {
   delete: {
     options: PRUNING,
     reach: ["stash"],
@@ -116,4 +116,4 @@ export const reflogVerbs: Readonly<Record<string, Verb>> = {
     },
   },
   drop: { options: "all single-worktree", reach: ["stash"], run: (git) => void (namesStash(git) && clearStash(git)) },
-};
+} satisfies Record<string, Verb>;

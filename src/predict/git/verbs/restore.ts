@@ -106,7 +106,7 @@ function restoreFiles(git: Invocation, { paths, source, index, disk, overlay }: 
   const changes = source ? fromCommit(git, source, pathspec, overlay) : fromIndex(git, pathspec);
   if (!source) for (const [file, version] of withoutTakenHunks(git, named)) changes.set(file, version);
   const { conflicted } = checkout.index;
-  git.use.wayOut = changes.size > 0 && [...changes.keys()].every((file) => conflicted.has(file));
+  if (changes.size > 0 && [...changes.keys()].every((file) => conflicted.has(file))) git.use.wayOut = "resolves";
   if (disk) {
     discardLingering(git, (work, untracked) => !untracked && work.layer === "file" && pathspec.matches(work.path));
     if (!args.has("patch")) overwriteOverlooked(git, source ?? checkout.index.files, pathspec);

@@ -87,7 +87,7 @@ export const rm: Verb = {
     refuseOver(git, changed);
 
     const removed = new Map(files.filter((file) => !changed.includes(file)).map((file) => [file, ABSENT]));
-    git.use.wayOut = files.length > 0 && files.every((file) => conflicted.has(file));
+    if (files.length > 0 && files.every((file) => conflicted.has(file))) git.use.wayOut = "resolves";
     if (!args.has("cached")) {
       for (const file of removed.keys()) if (isSubmodule(index.get(file))) world.remove(checkout.placeOf(file), false);
       if (args.has("force")) discardLingering(git, (work, untracked) => !untracked && pathspec.matches(work.path));

@@ -13,7 +13,7 @@ import { switchTo } from "./switch.ts";
 const SAVING = `k,keep-index S,staged ${PATCH} q,quiet u,include-untracked a,all m,message=`;
 const APPLYING = "q,quiet index label-ours= label-theirs= label-base=";
 
-export const stashVerbs: Readonly<Record<string, Verb>> = {
+export const stashVerbs = {
   push: {
     options: `${SAVING} ${FROM_FILE}`,
     reach: ["tracked", "untracked"],
@@ -34,7 +34,7 @@ export const stashVerbs: Readonly<Record<string, Verb>> = {
     reach: [],
     run: (git) => storeStash(git, commitNamed(git, git.args.operands[0] ?? git.refuse())),
   },
-};
+} satisfies Record<string, Verb>;
 
 function push(git: Invocation, paths: readonly Word[]): void {
   const { args, checkout, repository, world } = git;

@@ -7,7 +7,7 @@ import { noteMove, pointHead } from "../refs.ts";
 import { resolve } from "../revisions.ts";
 import { forceTo, switchFiles } from "../unpack.ts";
 
-export const submoduleVerbs: Readonly<Record<string, Verb>> = {
+export const submoduleVerbs = {
   update: {
     options: `f,force q,quiet v,verbose i,init remote N,no-fetch checkout m,merge r,rebase recursive recommend-shallow
       reference= ref-format= dissociate depth= j,jobs= single-branch filter= progress require-init`,
@@ -44,7 +44,7 @@ export const submoduleVerbs: Readonly<Record<string, Verb>> = {
         );
     },
   },
-};
+} satisfies Record<string, Verb>;
 
 function selected(git: Invocation): Tree[] {
   const { args, checkout, world } = git;

@@ -1,5 +1,5 @@
-// Every git command that cotenant knows. Git lets no alias take the name of one.
-import { each } from "../../shell/table.ts";
+// Every git command that cotenant knows, a row each. Git lets no alias take the name of one.
+import type { GitUse, Reach } from "../../effect.ts";
 import type { Word } from "../../shell/types.ts";
 import { ARCHIVING, archiveOf } from "../archive.ts";
 import type { Verb } from "../invocation.ts";
@@ -14,7 +14,7 @@ import { fetch } from "./fetch.ts";
 import { checkoutIndex, mergeFile, readTree, updateIndex } from "./index-plumbing.ts";
 import { clone, init } from "./making.ts";
 import { merge } from "./merge.ts";
-import { harmless, reading, unforeseeable, writingTo } from "./others.ts";
+import { harmless, reading, refused, unforeseeable, writingTo } from "./others.ts";
 import { cherryPick, revert } from "./pick.ts";
 import { pull } from "./pull.ts";
 import { push } from "./push.ts";
@@ -30,99 +30,168 @@ import { submoduleVerbs } from "./submodule.ts";
 import { switchVerb } from "./switch.ts";
 import { worktreeVerbs } from "./worktree.ts";
 
-/** A command with subcommands. */
-interface Family {
-  readonly verbs: Readonly<Record<string, Verb>>;
-  /** The subcommand that is meant when none is given. */
-  readonly usual?: string;
-  /** For a subcommand that is not listed. */
-  readonly other: Verb;
+/** A command's model, and all that the rest of cotenant needs to know about the command. */
+export interface Row extends Pick<GitUse, "commits" | "stashes" | "mayStop"> {
+  /** A function, so that the hook loads only the model that a call needs. */
+  readonly model: () => Verb;
+  /** The command has subcommands, and this is the default. `model` then stands for those with no row. */
+  readonly subcommand?: string;
+  /** What the command is taken to harm when only its spelling can be judged. This makes a step `destructive`. */
+  readonly destroys?: Reach;
+  /** For a command that is not destructive as such: a regular expression for the spellings that drop commits. */
+  readonly dropsCommitsAs?: string;
+  /** It changes no ref, index or file of a repository that exists. */
+  readonly harmless?: boolean;
+  readonly movesOnlyHead?: (use: GitUse) => boolean;
+  readonly risky?: (use: GitUse) => GitUse["risky"];
 }
 
-const all = (names: string, verb: Verb): Record<string, Verb> => Object.fromEntries(each(names, verb));
-const refused: Verb = { options: "", reach: [], run: (git) => git.refuse() };
+/** The same row for several commands. With `parent`, they are its subcommands. */
+const alike = (names: string, row: Row, parent = ""): Record<string, Row> =>
+  Object.fromEntries(names.split(/\s+/).map((name) => [`${parent} ${name}`.trim(), row]));
 
-const ALIKE: Readonly<Record<string, Verb>> = {
-  ...all(
+const has = ({ options }: GitUse, ...names: string[]): boolean => names.some((name) => options.has(name));
+const always = (): boolean => true;
+const withPeers = (): GitUse["risky"] => "with-peers";
+const withPeersIf = (isRisky: boolean): GitUse["risky"] => (isRisky ? "with-peers" : undefined);
+
+const READING: Row = { model: () => reading };
+const HARMLESS: Row = { model: () => harmless, harmless: true };
+const UNFORESEEABLE: Row = { model: () => unforeseeable };
+const MERGING = { commits: true, mayStop: true };
+const STASHING = { destroys: ["tracked", "untracked", "stash"], risky: withPeers } as const;
+
+export const VERBS: Readonly<Record<string, Row>> = {
+  ...alike(
     `status rev-parse merge-base ls-files ls-tree ls-remote cat-file grep blame annotate describe shortlog show-ref
     show-branch for-each-ref name-rev check-ignore check-attr check-mailmap check-ref-format count-objects cherry var
     version help verify-commit verify-tag verify-pack patch-id stripspace column fast-export get-tar-commit-id
     request-pull show-index fmt-merge-msg last-modified repo diff-pairs`,
-    reading,
+    READING,
   ),
-  ...all(
-    "diff log show whatchanged diff-tree diff-index diff-files range-diff rev-list",
-    writingTo("output= output-indicator-new= output-indicator-old= output-indicator-context= -S= -G= grep="),
-  ),
-  ...all(
+  ...alike("diff log show whatchanged diff-tree diff-index diff-files range-diff rev-list", {
+    model: () =>
+      writingTo("output= output-indicator-new= output-indicator-old= output-indicator-context= -S= -G= grep="),
+  }),
+  ...alike(
     `gc prune prune-packed repack pack-refs pack-objects unpack-objects index-pack maintenance commit-graph
     multi-pack-index fsck hash-object write-tree commit-tree mktree mktag merge-tree replace update-server-info
     backfill credential`,
-    harmless,
+    HARMLESS,
   ),
-  ...all(
-    `mergetool difftool bundle rerere interpret-trailers hook for-each-repo fast-import send-email
-    merge-index`,
-    unforeseeable,
+  ...alike(
+    "mergetool difftool bundle rerere interpret-trailers hook for-each-repo fast-import send-email merge-index",
+    UNFORESEEABLE,
   ),
-};
 
-/** Functions, so that the hook loads only the verb that it meets. */
-const VERBS: Readonly<Record<string, () => Verb>> = {
-  add: () => add,
-  am: () => am,
-  apply: () => apply,
-  archive: () => writingTo(ARCHIVING, archiveOf),
-  bisect: () => bisect,
-  branch: () => branch,
-  checkout: () => checkoutVerb,
-  "checkout-index": () => checkoutIndex,
-  "cherry-pick": () => cherryPick,
-  clean: () => clean,
-  clone: () => clone,
-  commit: () => commit,
-  config: () => config,
-  fetch: () => fetch,
-  "filter-branch": () => filterBranch,
-  "filter-repo": () => rewriting(["tracked", "commits", "stash"]),
-  "format-patch": () => ({ ...unforeseeable, options: "stdout", readOnly: (args) => args.has("stdout") }),
-  history: () => rewriting(["commits"]),
-  init: () => init,
-  merge: () => merge,
-  "merge-file": () => mergeFile,
-  mv: () => mv,
-  pull: () => pull,
-  push: () => push,
-  "read-tree": () => readTree,
-  rebase: () => rebase,
-  remote: () => remote,
-  replay: () => rewriting(["commits"]),
-  reset: () => reset,
-  restore: () => restore,
-  revert: () => revert,
-  rm: () => rm,
-  "sparse-checkout": () => sparseCheckout,
-  switch: () => switchVerb,
-  "symbolic-ref": () => symbolicRef,
-  tag: () => tag,
-  "update-index": () => updateIndex,
-  "update-ref": () => updateRef,
-};
+  add: { model: () => add, risky: (use) => withPeersIf(!use.namesFiles) },
+  am: { model: () => am, ...MERGING },
+  apply: { model: () => apply, destroys: ["tracked"] },
+  archive: { model: () => writingTo(ARCHIVING, archiveOf) },
+  bisect: { model: () => bisect },
+  branch: {
+    model: () => branch,
+    dropsCommitsAs: "branch +-[dfm]",
+    risky: (use) => withPeersIf(has(use, "delete", "D")),
+  },
+  checkout: {
+    model: () => checkoutVerb,
+    destroys: ["tracked"],
+    movesOnlyHead: (use) => !has(use, "B"),
+    risky: (use) =>
+      withPeersIf(use.revisions.length > 0 || has(use, "b", "B", "orphan", "detach", "force") || !use.namesFiles),
+  },
+  "checkout-index": { model: () => checkoutIndex, destroys: ["tracked"] },
+  "cherry-pick": { model: () => cherryPick, ...MERGING },
+  clean: { model: () => clean, destroys: ["untracked"], risky: (use) => withPeersIf(has(use, "force")) },
+  clone: { model: () => clone, harmless: true },
+  commit: {
+    model: () => commit,
+    commits: true,
+    dropsCommitsAs: "--amend",
+    movesOnlyHead: always,
+    risky: (use) => (has(use, "amend") ? "always" : undefined),
+  },
+  config: { model: () => config },
+  fetch: { model: () => fetch },
+  "filter-branch": { model: () => filterBranch, destroys: ["commits"] },
+  "filter-repo": { model: () => rewriting(["tracked", "commits", "stash"]) },
+  "format-patch": { model: () => ({ ...unforeseeable, options: "stdout", readOnly: (args) => args.has("stdout") }) },
+  history: { model: () => rewriting(["commits"]) },
+  init: { model: () => init, harmless: true },
+  merge: { model: () => merge, ...MERGING, movesOnlyHead: always, risky: withPeers },
+  "merge-file": { model: () => mergeFile },
+  mv: { model: () => mv, destroys: ["tracked", "untracked"] },
+  pull: { model: () => pull, ...MERGING, movesOnlyHead: always },
+  push: { model: () => push, dropsCommitsAs: "--force|--force-with-lease", risky: withPeers },
+  "read-tree": { model: () => readTree, destroys: ["tracked"] },
+  rebase: {
+    model: () => rebase,
+    ...MERGING,
+    destroys: ["tracked", "commits"],
+    movesOnlyHead: (use) => use.revisions.length < 2 && !has(use, "update-refs"),
+    risky: withPeers,
+  },
+  remote: { model: () => remote },
+  replay: { model: () => rewriting(["commits"]) },
+  reset: {
+    model: () => reset,
+    destroys: ["tracked", "commits"],
+    movesOnlyHead: always,
+    risky: (use) => (has(use, "hard", "keep") ? "always" : "with-peers"),
+  },
+  restore: { model: () => restore, destroys: ["tracked"], risky: withPeers },
+  revert: { model: () => revert, ...MERGING },
+  rm: { model: () => rm, destroys: ["tracked"] },
+  "sparse-checkout": { model: () => sparseCheckout },
+  switch: {
+    model: () => switchVerb,
+    destroys: ["tracked"],
+    movesOnlyHead: (use) => !has(use, "force-create"),
+    risky: withPeers,
+  },
+  "symbolic-ref": { model: () => symbolicRef },
+  tag: { model: () => tag },
+  "update-index": { model: () => updateIndex },
+  "update-ref": { model: () => updateRef, destroys: ["commits"] },
 
-const FAMILIES: Readonly<Record<string, () => Family>> = {
-  stash: () => ({
-    verbs: { ...stashVerbs, ...all("list show", reading), ...all("create export import", harmless) },
-    usual: "push",
-    other: refused,
-  }),
-  worktree: () => ({ verbs: { ...worktreeVerbs, list: reading, repair: harmless }, other: refused }),
-  submodule: () => ({
-    verbs: { ...submoduleVerbs, ...all("status summary", reading) },
-    usual: "status",
-    other: unforeseeable,
-  }),
-  reflog: () => ({ verbs: { ...reflogVerbs, write: unforeseeable }, usual: "show", other: reading }),
-  notes: () => ({ verbs: all("list show get-ref", reading), usual: "list", other: harmless }),
+  notes: { ...HARMLESS, subcommand: "list" },
+  ...alike("list show get-ref", READING, "notes"),
+
+  reflog: { ...READING, subcommand: "show" },
+  "reflog delete": { model: () => reflogVerbs.delete },
+  "reflog drop": { model: () => reflogVerbs.drop },
+  "reflog expire": { model: () => reflogVerbs.expire },
+  "reflog write": UNFORESEEABLE,
+
+  stash: { model: () => refused, subcommand: "push", ...STASHING, stashes: true },
+  "stash apply": { model: () => stashVerbs.apply, ...STASHING },
+  "stash branch": { model: () => stashVerbs.branch, ...STASHING },
+  "stash clear": { model: () => stashVerbs.clear, ...STASHING },
+  "stash create": { ...HARMLESS, ...STASHING, risky: undefined },
+  "stash drop": { model: () => stashVerbs.drop, ...STASHING },
+  "stash pop": { model: () => stashVerbs.pop, ...STASHING },
+  "stash push": { model: () => stashVerbs.push, ...STASHING, stashes: true },
+  "stash save": { model: () => stashVerbs.save, ...STASHING, stashes: true },
+  "stash store": { model: () => stashVerbs.store, ...STASHING, stashes: true },
+  ...alike("export import", { ...HARMLESS, ...STASHING }, "stash"),
+  ...alike("list show", READING, "stash"),
+
+  submodule: { ...UNFORESEEABLE, subcommand: "status" },
+  "submodule deinit": { model: () => submoduleVerbs.deinit },
+  "submodule foreach": { model: () => submoduleVerbs.foreach },
+  "submodule update": { model: () => submoduleVerbs.update },
+  ...alike("status summary", READING, "submodule"),
+
+  worktree: { model: () => refused, subcommand: "" },
+  "worktree add": { model: () => worktreeVerbs.add },
+  "worktree list": READING,
+  "worktree lock": { model: () => worktreeVerbs.lock },
+  "worktree move": { model: () => worktreeVerbs.move, destroys: ["trees"] },
+  "worktree prune": { model: () => worktreeVerbs.prune, destroys: ["trees"], risky: withPeers },
+  "worktree remove": { model: () => worktreeVerbs.remove, destroys: ["trees"], risky: withPeers },
+  "worktree repair": HARMLESS,
+  "worktree unlock": { model: () => worktreeVerbs.unlock },
 };
 
 const SYNONYMS = new Map([
@@ -130,36 +199,29 @@ const SYNONYMS = new Map([
   ["init-db", "init"],
 ]);
 
-export const COMMANDS: readonly string[] = [ALIKE, VERBS, FAMILIES].flatMap(Object.keys);
-
-const entry = <T>(table: Readonly<Record<string, T>>, name: string): T | undefined =>
-  Object.hasOwn(table, name) ? table[name] : undefined;
+export const COMMANDS: readonly string[] = Object.keys(VERBS).filter((name) => !name.includes(" "));
 
 export interface VerbMatch {
   /** With its subcommand. */
   readonly name: string;
+  readonly row: Row;
   readonly verb: Verb;
+  /** The arguments after the name. */
   readonly words: readonly Word[];
 }
 
 export function verbFor(spelled: string, words: readonly Word[]): VerbMatch | undefined {
   const name = SYNONYMS.get(spelled) ?? spelled;
-  const [verb, family] = [entry(ALIKE, name) ?? entry(VERBS, name)?.(), entry(FAMILIES, name)?.()];
-  if (!family) return verb && { name, verb, words };
+  const row = COMMANDS.includes(name) ? VERBS[name] : undefined;
+  if (row?.subcommand === undefined) return row && { name, row, verb: row.model(), words };
   const [first, ...rest] =
     name === "submodule" ? words.filter(({ text }, index) => index > 0 || !/^(-q|--quiet)$/.test(text)) : words;
   if (first && !first.known && !first.prefix?.startsWith("-")) {
-    return {
-      name,
-      words: [],
-      verb: { options: "", reach: ["tracked", "untracked", "stash", "trees"], run: (git) => git.unresolved(first) },
-    };
+    const reach: Reach = ["tracked", "untracked", "stash", "trees"];
+    return { name, row, words: [], verb: { options: "", reach, run: (git) => git.unresolved(first) } };
   }
   const implied = !first || first.text.startsWith("-") || !first.known;
-  const subcommand = implied ? (family.usual ?? "") : first.text;
-  return {
-    name: `${name} ${subcommand}`,
-    verb: entry(family.verbs, subcommand) ?? family.other,
-    words: implied ? words : rest,
-  };
+  const fullName = `${name} ${implied ? row.subcommand : first.text}`;
+  const subrow = VERBS[fullName] ?? row;
+  return { name: fullName, row: subrow, verb: subrow.model(), words: implied ? words : rest };
 }

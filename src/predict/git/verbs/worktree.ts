@@ -11,7 +11,7 @@ import { guessedBranch, track } from "../remotes.ts";
 import { commitNamed, headOf, refNamed, resolve, spelledOut } from "../revisions.ts";
 import { isVacant, makeTree } from "./making.ts";
 
-export const worktreeVerbs: Readonly<Record<string, Verb>> = {
+export const worktreeVerbs = {
   add: {
     options: "f,force -b= -B= orphan d,detach checkout lock reason= q,quiet track guess-remote relative-paths",
     reach: [],
@@ -31,7 +31,7 @@ export const worktreeVerbs: Readonly<Record<string, Verb>> = {
     readOnly: (args) => args.has("dry-run"),
     run: prune,
   },
-};
+} satisfies Record<string, Verb>;
 
 function add(git: Invocation): void {
   const { args, repository, world } = git;
