@@ -1,201 +1,199 @@
-// The hook's cost beside Node's start, one `git status` and cc-safety-net. See docs/performance.md.
-import fs from "node:fs";
+// What a whole call costs, beside cc-safety-net's one hook and beside another build. See docs/performance.md.
+import { createHash } from "node:crypto";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { applyEdit, bash, edit, PROJECT, Sealed } from "../scripts/harness.mjs";
-import { HOOK, interleave, quantile, residentServer, spawnedHook, start } from "./measure.mjs";
-import { crowd, fileName, nextEdit, player, repositoryOf } from "./worlds.mjs";
+import { CLI, PROJECT } from "../harness/sandbox.mjs";
+import { Build } from "./build.mjs";
+import { compare, interleave, median, quantile, timed } from "./measure.mjs";
+import { crowd, fileName, large, nextEdit, repositoryOf, sharedFile } from "./worlds.mjs";
 
+const SECTIONS = { calls, resident, shared, crowd: crowded, memory, disk };
 const { values } = parseArgs({
   options: {
     files: { type: "string", default: "50000" },
     rounds: { type: "string", default: "40" },
-    only: { type: "string", default: "spawned,resident,crowd,memory,disk" },
+    only: { type: "string", default: Object.keys(SECTIONS).join() },
+    against: { type: "string" },
   },
 });
-const [files, rounds] = [Number(values.files), Number(values.rounds)];
-const PEER = [
+const [files, rounds] = [values.files, values.rounds].map(Number);
+const sections = values.only.split(",").map((name) => SECTIONS[name]);
+if (!(files >= 20 && rounds >= 1) || sections.includes(undefined))
+  throw new Error(`--files takes 20 or more, --rounds 1 or more, and --only some of ${Object.keys(SECTIONS).join()}`);
+
+const PEER = "cc-safety-net";
+const PEER_HOOK = [
   process.execPath,
-  path.join(PROJECT, "node_modules/cc-safety-net/dist/bin/cc-safety-net.js"),
+  path.join(PROJECT, `node_modules/${PEER}/dist/bin/${PEER}.js`),
   "hook",
   "--coding-cli",
 ];
 const READ_ONLY = "git log --oneline -5 && grep -rn 'TODO' src/1 | head";
-const sealed = new Sealed();
 
-const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
-const verdict = (value, goal) => (value <= goal ? "holds" : "MISSED");
+const builds = [CLI, values.against].filter(Boolean).map((cli) => new Build({ cli: path.resolve(cli) }));
 
-/** One row for each name: its median and 95th percentile, and its median over the sum of the yardsticks' medians. */
-function report(samples, names, yardsticks = [], goal) {
-  const median = (name) => quantile(samples.get(name), 0.5);
-  const unit = yardsticks.reduce((sum, name) => sum + median(name), 0);
-  for (const name of names) {
-    const ratio = unit
-      ? [
-          `${(median(name) / unit).toFixed(2)} × ${yardsticks.join(" + ")}`,
-          `${goal}`,
-          verdict(median(name) / unit, goal),
-        ]
-      : ["", "", ""];
-    row(name, `${median(name).toFixed(1)} ms`, `${quantile(samples.get(name), 0.95).toFixed(1)} ms`, ...ratio);
+const printRow = (...cells) => console.log(`| ${cells.slice(0, values.against ? 6 : 4).join(" | ")} |`);
+
+/** `yardstickOf` names the row, if any, that a row is divided by. */
+function report(samples, yardstickOf = () => undefined, unit = "ms") {
+  const shown = (value) => `${value.toFixed(value < 20 ? 1 : 0)} ${unit}`;
+  for (const [name, [ours, theirs]] of Object.entries(samples)) {
+    const yardstick = yardstickOf(name);
+    const ratio = yardstick && yardstick !== name ? median(ours) / median(samples[yardstick][0]) : undefined;
+    printRow(
+      name,
+      shown(median(ours)),
+      ours.length > 1 ? shown(quantile(ours, 0.95)) : "",
+      ratio ? `${ratio.toFixed(2)} × ${yardstick}` : "",
+      ...(theirs ? [shown(median(theirs)), comparison(ours, theirs)] : []),
+    );
   }
 }
 
-const sides = (name) => [`${name}, before`, `${name}, after`];
-
-async function timeCall(time, name, session, fields, perform) {
-  const [before, after] = sides(name);
-  await time(before, () => spawnedHook(sealed, session, "PreToolUse", fields));
-  perform?.(fields);
-  await time(after, () => spawnedHook(sealed, session, "PostToolUse", fields));
+function comparison(ours, theirs) {
+  const { ratio, low, high } = compare(ours, theirs);
+  // With fewer rounds no interval reaches 99%.
+  if (ours.length < 8) return ratio.toFixed(2);
+  const word = low > 1 ? "WORSE" : high < 1 ? "better" : "within noise";
+  return `${ratio.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)}), ${word}`;
 }
 
-const timePeer = (time, session) =>
-  time("cc-safety-net", () =>
-    start(sealed, PEER, { ...session, input: session.payload("PreToolUse", bash(READ_ONLY)) }),
-  );
-
-let big;
-function bigRepository() {
-  if (big) return big;
-  big = repositoryOf(sealed, "big", files);
-  const peer = sealed.session("peer", big);
-  for (let file = 10; file < 20; file++) player(sealed)(peer, nextEdit(peer, fileName(file)));
-  sealed.must("sleep 1 && git status", big);
-  return big;
+/** Sets a section up in each build. A row then gets the build and all that `setUp` gave. */
+async function measure(setUp, rows, count = rounds) {
+  const worlds = [];
+  for (const build of builds) worlds.push({ build, ...(await setUp(build)) });
+  return interleave(count, worlds, rows);
 }
 
-async function spawned() {
-  const session = sealed.session("spawned", bigRepository());
-  const revert = `git checkout -- ${fileName(0)}`;
-  const samples = await interleave(rounds, async (time) => {
-    await time("node", () => start(sealed, [process.execPath, "-e", "0"], session));
-    await time("git status", () => start(sealed, ["git", "--no-optional-locks", "status"], session));
-    await timePeer(time, session);
-    await timeCall(time, "read-only", session, bash(READ_ONLY));
-    await timeCall(time, "edit", session, nextEdit(session, fileName(0)), applyEdit);
-    await timeCall(time, "opaque", session, bash("npm test"));
-    await timeCall(time, "destructive", session, bash(revert), () => sealed.must(revert, session.cwd));
-    await time("refused reset", () =>
-      start(sealed, HOOK, { ...session, input: session.payload("PreToolUse", bash("git reset --hard")) }),
-    );
+async function inLarge(build, name) {
+  build.large ??= await large(build, files);
+  return { session: build.session(name, build.large) };
+}
+
+function timePeer({ build, session }) {
+  return timed(() => build.start(PEER_HOOK, session, session.payload("PreToolUse", session.fieldsOf(READ_ONLY))));
+}
+
+async function calls() {
+  const samples = await measure((build) => inLarge(build, "spawned"), {
+    [PEER]: timePeer,
+    "node -e 0": ({ build, session }) => timed(() => build.start([process.execPath, "-e", "0"], session)),
+    "git status": ({ build, session }) => timed(() => build.start(["git", "--no-optional-locks", "status"], session)),
+    "read-only": ({ build, session }) => build.timeCall(session, READ_ONLY),
+    edit: ({ build, session }) => build.timeCall(session, nextEdit(0)),
+    script: ({ build, session }) => build.timeCall(session, "npm test"),
+    "destructive, passed": ({ build, session }) =>
+      build.timeCall(session, `git checkout -- ${fileName(0)}`, { isRun: true }),
+    refused: ({ build, session }) => build.timeRefusal(session, "git reset --hard"),
   });
-  report(samples, ["node", "git status", "cc-safety-net"]);
-  report(samples, sides("read-only"), ["node"], 1.35);
-  report(samples, sides("read-only"), ["cc-safety-net"], 1);
-  report(samples, sides("edit"), ["node"], 2);
-  report(samples, [...sides("opaque"), ...sides("destructive"), "refused reset"], ["node", "git status"], 1.5);
+  report(samples, () => PEER);
 }
 
 async function resident() {
-  const session = sealed.session("resident", bigRepository());
-  const server = await residentServer(sealed, session);
-  const call = async (fields, perform) => {
-    await server.hook("PreToolUse", fields);
-    perform?.(fields);
-    await server.hook("PostToolUse", fields);
-  };
-  const samples = await interleave(rounds, async (time) => {
-    await timePeer(time, session);
-    await time("resident read-only, both", () => call(bash(READ_ONLY)));
-    await time("resident edit, both", () => call(nextEdit(session, fileName(1)), applyEdit));
+  const setUp = async (build) => ({
+    ...(await inLarge(build, "resident")),
+    ...(await build.residentServer(build.large)),
   });
-  report(samples, ["resident read-only, both"], ["cc-safety-net"], 0.1);
-  report(samples, ["resident edit, both"], ["cc-safety-net"], 0.5);
+  const samples = await measure(setUp, {
+    [PEER]: timePeer,
+    "resident, read-only": ({ build, session, send }) => build.timeCall(session, READ_ONLY, { send }),
+    "resident, edit": ({ build, session, send }) => build.timeCall(session, nextEdit(1), { send }),
+  });
+  report(samples, () => PEER);
+}
+
+async function shared() {
+  const rowsAfter = (count) => ({
+    [`shared file after ${count} edits, refused`]: ({ build, [count]: { session, rewind } }) => {
+      rewind();
+      return build.timeRefusal(session, "git add big.txt");
+    },
+    [`shared file after ${count} edits, edit`]: ({ build, [count]: { session, edit, rewind } }) => {
+      rewind();
+      return build.timeCall(session, edit);
+    },
+  });
+  const setUp = async (build) => ({ 10: await sharedFile(build, 10), 260: await sharedFile(build, 260) });
+  report(await measure(setUp, { ...rowsAfter(10), ...rowsAfter(260) }), (name) => name.replace("260", "10"));
 }
 
 async function crowded() {
-  const sessions = {
-    fresh: sealed.session("fresh", repositoryOf(sealed, "fresh", 3000)),
-    crowded: crowd(sealed, repositoryOf(sealed, "crowded", 3000), player(sealed)),
-  };
-  const samples = await interleave(rounds, async (time) => {
-    for (const [name, session] of Object.entries(sessions)) {
-      await timeCall(time, `${name} read-only`, session, bash(READ_ONLY));
-      await timeCall(time, `${name} edit`, session, nextEdit(session, fileName(0)), applyEdit);
-    }
+  const rowsOf = (name) => ({
+    [`${name}, read-only`]: ({ build, [name]: session }) => build.timeCall(session, READ_ONLY),
+    [`${name}, edit`]: ({ build, [name]: session }) => build.timeCall(session, nextEdit(0)),
   });
-  for (const name of [...sides("read-only"), ...sides("edit")])
-    report(samples, [`crowded ${name}`], [`fresh ${name}`], 1.25);
+  const setUp = async (build) => ({
+    fresh: build.session("fresh", repositoryOf(build, "fresh", 3000)),
+    crowded: await crowd(build),
+  });
+  report(await measure(setUp, { ...rowsOf("fresh"), ...rowsOf("crowded") }), (name) =>
+    name.replace("crowded", "fresh"),
+  );
 }
 
 async function memory() {
-  const session = sealed.session("memory", bigRepository());
-  const probe = path.join(sealed.base, "peak.cjs");
-  sealed.write(
-    probe,
-    'process.on("exit", () => require("fs").writeSync(2, String(process.resourceUsage().maxRSS / 1024)));',
-  );
-  const peak = ([node, ...args], input) =>
-    quantile(
-      [1, 2, 3, 4, 5].map(() =>
-        Number(start(sealed, [node, "-r", probe, ...args], { ...session, input: input?.() }).stderr),
-      ),
-      0.5,
+  const setUp = (build) => {
+    build.write(
+      "../peak.cjs",
+      'process.on("exit", () => require("fs").writeSync(2, `${process.resourceUsage().maxRSS}`));',
     );
-  const bare = peak([process.execPath, "-e", "0"]);
-  const calls = {
-    "read-only": () => bash(READ_ONLY),
-    edit: () => nextEdit(session, fileName(2)),
-    destructive: () => bash("git reset --hard"),
+    return inLarge(build, "memory");
   };
-  for (const [name, fields] of Object.entries(calls)) {
-    const used = peak(HOOK, () => session.payload("PreToolUse", fields()));
-    row(
-      `memory, ${name}`,
-      `${used.toFixed(0)} MB`,
-      "",
-      `${(used / bare).toFixed(2)} × node`,
-      1.5,
-      verdict(used / bare, 1.5),
-    );
-  }
+  const peak = ({ build, session }, [node, ...args], input) =>
+    Number(build.start([node, "-r", build.path("../peak.cjs"), ...args], session, input).stderr) / 1024;
+  const peakOf = (callOf) => (world) =>
+    peak(world, world.build.hookCommand, world.session.payload("PreToolUse", world.session.fieldsOf(callOf())));
+  const rows = {
+    "memory, node -e 0": (world) => peak(world, [process.execPath, "-e", "0"]),
+    "memory, read-only": peakOf(() => READ_ONLY),
+    "memory, edit": peakOf(() => nextEdit(2)),
+    "memory, refused": peakOf(() => "git reset --hard"),
+  };
+  report(await measure(setUp, rows, 5), () => "memory, node -e 0", "MB");
 
-  const talker = sealed.session("talker", repositoryOf(sealed, "small", 100));
-  const server = await residentServer(sealed, talker);
   const sizes = [];
-  for (let count = 1; count <= 10_000; count++) {
-    const fields = count % 5 === 0 ? nextEdit(talker, fileName((count / 5) % 100)) : bash(`${READ_ONLY} -${count}`);
-    await server.hook("PreToolUse", fields);
-    if (fields.tool_name === "Edit") applyEdit(fields);
-    await server.hook("PostToolUse", fields);
-    if (count % 250 === 0) sizes.push(Number(sealed.must(`ps -o rss= -p ${server.pid}`)) / 1024);
-  }
-  const [early, late] = [sizes.slice(10, 20), sizes.slice(30)].map((part) => quantile(part, 0.5));
-  row(
-    "memory, resident, calls 7,500 to 10,000",
-    `${late.toFixed(0)} MB`,
-    "",
-    `${(late / early).toFixed(2)} × calls 2,500 to 5,000`,
-    1.1,
-    verdict(late / early, 1.1),
-  );
+  for (const build of builds) sizes.push(await residentSizes(build));
+  const quarter = (number) => sizes.map((each) => [median(each.slice(number * 10 - 10, number * 10))]);
+  const [early, late] = ["2,500 to 5,000", "7,500 to 10,000"].map((range) => `memory, resident, calls ${range}`);
+  report({ [early]: quarter(2), [late]: quarter(4) }, () => early, "MB");
 }
 
-function disk() {
-  // Random words compress about as source code does.
-  const words = () => Array.from({ length: 6 }, () => Math.random().toString(36).slice(2, 9)).join(" ");
-  const lines = Array.from({ length: 1050 }, () => `${words()}\n`);
-  const session = sealed.session("disk", sealed.repository("disk", [["file.txt", lines.join("")]]));
-  const play = player(sealed);
-  for (const line of lines.slice(0, 1000))
-    play(session, edit(path.join(session.cwd, "file.txt"), line, `${words()}\n`));
-  sealed.must("cotenant gc", session.cwd);
-  const used = Number.parseInt(sealed.must("du -sk .git/cotenant", session.cwd), 10) / 1024;
-  const size = Math.round(fs.statSync(path.join(session.cwd, "file.txt")).size / 1000);
-  row(`disk, 1,000 edits of ${size} KB, after gc`, `${used.toFixed(1)} MB`, "", "", "10 MB", verdict(used, 10));
+/** The server's memory at every 250th of 10,000 calls. */
+async function residentSizes(build) {
+  const session = build.session("talker", repositoryOf(build, "small", 100));
+  const { pid, send } = await build.residentServer(session.cwd);
+  const sizes = [];
+  for (let count = 1; count <= 10_000; count++) {
+    await build.timeCall(session, count % 5 === 0 ? nextEdit((count / 5) % 100) : `${READ_ONLY} -${count}`, { send });
+    if (count % 250 === 0) sizes.push(Number(build.sh(`ps -o rss= -p ${pid}`)) / 1024);
+  }
+  return sizes;
+}
+
+async function disk() {
+  // Lines of 48 bytes that hardly compress.
+  const line = (seed) => `${createHash("sha512").update(String(seed)).digest("base64url").slice(0, 47)}\n`;
+  const text = Array.from({ length: 1050 }, (_, index) => line(index)).join("");
+  const sizes = [];
+  for (const build of builds) {
+    const session = build.session("disk", build.repository("disk", [["file.txt", text]]));
+    for (let index = 0; index < 1000; index++)
+      await build.play(session, { file: "file.txt", from: line(index), to: line(`new ${index}`) });
+    const { cwd } = session;
+    sizes.push([Number.parseInt(build.sh("cotenant gc >&2 && du -sk .git/cotenant", { cwd }), 10) / 1024]);
+  }
+  report({ "disk, 1,000 edits of 50 KB, after gc": sizes }, undefined, "MB");
 }
 
 try {
+  const git = builds[0].sh("git --version");
   console.log(
-    `Node ${process.version}, ${sealed.must("git --version").trim()}, ${os.availableParallelism()} cores, ${files} files, ${rounds} rounds\n`,
+    `Node ${process.version}, ${git}, ${os.availableParallelism()} cores, ${files} files, ${rounds} rounds\n`,
   );
-  row("work", "median", "95th percentile", "ratio", "goal", "");
-  row(...Array(6).fill("---"));
-  const parts = { spawned, resident, crowd: crowded, memory, disk };
-  for (const name of values.only.split(",")) await parts[name]();
+  printRow("work", "median", "95th percentile", "ratio", "the other build", "this build ÷ the other");
+  printRow(...Array(6).fill("---"));
+  for (const section of sections) await section();
 } finally {
-  sealed.remove();
+  for (const build of builds) build.remove();
 }

@@ -1,58 +1,59 @@
 // The repositories that the benchmark runs in.
-import { createRequire } from "node:module";
-import path from "node:path";
-import { applyEdit, bash, edit, numberedLines } from "../scripts/harness.mjs";
-import { checked } from "./measure.mjs";
+import { numberedLines } from "../harness/sandbox.mjs";
 
 const SOURCE = numberedLines(200);
 
 export const fileName = (index) => `src/${index % 500}/file${index}.txt`;
 
 /** The first few thousand files are of a usual size. The rest are only there to be many. */
-export function repositoryOf(sealed, name, count) {
-  return sealed.repository(
-    name,
-    Array.from({ length: count }, (_, index) => [
-      fileName(index),
-      index < 3000 ? `// ${index}\n${SOURCE}` : `${index}\n`,
-    ]),
-  );
+export function repositoryOf(build, name, count) {
+  const entry = (_, index) => [fileName(index), index < 3000 ? `// ${index}\n${SOURCE}` : `${index}\n`];
+  return build.repository(name, Array.from({ length: count }, entry));
 }
 
 let edits = 0;
 
 /** An edit that adds a line, so that every one makes a new version. */
-export const nextEdit = (session, file) =>
-  edit(path.join(session.cwd, file), "line 100;\n", `line 100;\nadded ${++edits};\n`);
+export const nextEdit = (index) => ({ file: fileName(index), from: "line 100\n", to: `line 100\nadded ${++edits}\n` });
 
-/** Plays a whole call in this process. */
-export function player(sealed) {
-  const { answerHook } = createRequire(import.meta.url)(sealed.bundleHook());
-  const fire = (session, event, fields) =>
-    checked(
-      answerHook("claude-code", session.payload(event, fields), {
-        cwd: "/",
-        env: { ...sealed.env, ...session.env },
-        now: Date.now,
-      }),
-    );
-  return (session, fields) => {
-    fire(session, "PreToolUse", fields);
-    if (fields.tool_name === "Edit") applyEdit(fields);
-    fire(session, "PostToolUse", fields);
-  };
+/** A peer has changed ten files. */
+export async function large(build, count) {
+  const root = repositoryOf(build, "large", count);
+  const peer = build.session("peer", root);
+  for (let index = 10; index < 20; index++) await build.play(peer, nextEdit(index));
+  // Git reads a file again for as long as it is no older than the index.
+  build.sh("sleep 1 && git status", { cwd: root });
+  return root;
 }
 
 /** 50 live sessions, 10,000 calls behind them (half of them edits), and 2,000 dirty files that are saved. */
-export function crowd(sealed, root, play) {
-  const sessions = Array.from({ length: 49 }, (_, index) => sealed.session(`crowd-${index}`, root));
-  const last = sealed.session("crowded", root);
+export async function crowd(build) {
+  const root = repositoryOf(build, "crowded", 3000);
+  const sessions = Array.from({ length: 49 }, (_, index) => build.session(`crowd-${index}`, root));
+  const last = build.session("crowded", root);
   for (let count = 0; count < 5000; count++) {
-    const file = count % 2000;
-    const session = file === 0 ? last : sessions[file % sessions.length];
-    play(session, nextEdit(session, fileName(file)));
-    play(session, bash("git status"));
+    const index = count % 2000;
+    const session = index === 0 ? last : sessions[index % sessions.length];
+    await build.play(session, nextEdit(index));
+    await build.play(session, "git status");
   }
-  play(last, bash("npm test"));
+  await build.play(last, "npm test");
   return last;
+}
+
+/**
+ * A file of 5,000 lines that two sessions have edited in turn, `count` times in all. `rewind` puts the repository back
+ * in that state, since each timed edit would lengthen the history.
+ */
+export async function sharedFile(build, count) {
+  const name = `shared-${count}`;
+  const root = build.repository(name, [["big.txt", numberedLines(5000)]]);
+  const sessions = ["even", "odd"].map((each) => build.session(each, root));
+  const editOf = (turn) => ({ file: "big.txt", from: `line ${turn * 7 + 1}\n`, to: `changed ${turn}\n` });
+  for (let turn = 0; turn < count; turn++) await build.play(sessions[turn % 2], editOf(turn));
+  const saved = { cwd: build.base };
+  // A collection that the first call started in the background must not run during the copy.
+  build.sh(`sleep 2 && cp -a ${name} ${name}.saved`, saved);
+  const rewind = () => build.sh(`rm -rf ${name} && cp -a ${name}.saved ${name}`, saved);
+  return { session: sessions[count % 2], edit: editOf(count), rewind };
 }

@@ -49,8 +49,8 @@ function falseRefusals({ harmless }) {
   };
 }
 
-function neighbours({ sealed, repo, hooks, personFailures, commits, troubles }) {
-  const fsck = sealed.run("git fsck --no-dangling && git --git-dir=.git/cotenant/store.git fsck --no-dangling", repo);
+function neighbours({ box, hooks, personFailures, commits, troubles }) {
+  const fsck = box.run("git fsck --no-dangling && git --git-dir=.git/cotenant/store.git fsck --no-dangling");
   return {
     summary: `${commits} commits by the person; slowest hook ${Math.round(hooks.longest)} ms`,
     failures: [
@@ -77,17 +77,18 @@ function versionsIn(entry, lastOfWrite) {
 }
 
 /** Every line that is gone must be in a saved version of its file, and a sample of those is really restored. */
-function restores({ sealed, repo, ledger }) {
+function restores({ box, repo, ledger }) {
   const state = path.join(repo, ".git/cotenant");
-  const entries = sealed
-    .must("cat history/*/*", state)
+  const entries = box
+    .sh("cat history/*/*", { cwd: state })
     .split("\n")
     .flatMap((row) => (row ? JSON.parse(row) : []))
     .filter(({ provisional }) => !provisional);
   const lastOfWrite = new Map(entries.map((entry) => [writeOf(entry), entry]));
   const saved = entries.flatMap((entry) => versionsIn(entry, lastOfWrite)).filter(([blob]) => blob);
   const sources = new Map(saved.reverse());
-  const output = sealed.must("git --git-dir=store.git cat-file --batch=@@@", state, {
+  const { stdout: output } = box.run("git --git-dir=store.git cat-file --batch=@@@", {
+    cwd: state,
     input: `${[...sources.keys()].join("\n")}\n`,
   });
   const texts = output.split(/^(?:@@@|\S+ missing)\n/m).slice(1);
@@ -98,7 +99,7 @@ function restores({ sealed, repo, ledger }) {
   const gone = ledger.gone().filter(([, { seen }]) => seen);
   const sample = gone.filter((_, index) => index % Math.ceil(gone.length / RESTORED) === 0);
   const comesBack = ([mark, { root, file }]) => {
-    if (holders.has(mark)) restore([file], { cwd: root, env: sealed.env, from: holders.get(mark) });
+    if (holders.has(mark)) restore([file], { cwd: root, env: box.env, from: holders.get(mark) });
     return marksIn(fs.readFileSync(path.join(root, file), "utf8")).includes(mark);
   };
   const lost = [...gone.filter(([mark]) => !holders.has(mark)), ...sample.filter((line) => !comesBack(line))];

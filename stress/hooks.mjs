@@ -2,6 +2,10 @@
 // time for anything to race.
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import path from "node:path";
+import { buildSync } from "esbuild";
+import { readReply } from "../harness/claude-code.mjs";
+import { PROJECT } from "../harness/sandbox.mjs";
 
 const SIDE_BY_SIDE = 8;
 /** A small process starts git faster, and these live too briefly to gain from helper threads. */
@@ -14,8 +18,8 @@ export class Hooks {
   #free = Array.from({ length: SIDE_BY_SIDE }, () => undefined);
   #waiting = [];
 
-  constructor(sealed, random, killRate) {
-    Object.assign(this, { sealed, random, killRate, bundle: sealed.bundleHook() });
+  constructor(box, random, killRate) {
+    Object.assign(this, { box, random, killRate, bundle: bundleHook(box) });
   }
 
   /** The reply, or `{ killed: true }`. `onStart` is called when the hook begins. */
@@ -26,7 +30,7 @@ export class Hooks {
     onStart?.();
     const reply = await new Promise((resolve) => {
       host.once("message", resolve).once("exit", () => resolve(undefined));
-      host.send({ payload: session.payload(event, fields), env: { ...this.sealed.env, ...session.env } });
+      host.send({ payload: session.payload(event, fields), env: { ...this.box.env, ...session.env } });
       if (doomed)
         setTimeout(
           () => host.listenerCount("message") > 0 && host.killedAt === started && host.kill("SIGKILL"),
@@ -41,13 +45,13 @@ export class Hooks {
     this.#give(host.killed || reply === undefined ? undefined : host);
     if (reply === undefined && !host.killed) throw new Error("a hook process died by itself");
     this.killed += reply === undefined ? 1 : 0;
-    return reply === undefined ? { killed: true, text: "", toPerson: "" } : read(JSON.parse(reply));
+    return reply === undefined ? { killed: true, text: "", toPerson: "" } : readReply(reply);
   }
 
   async #start() {
-    const host = this.sealed.keep(
+    const host = this.box.keep(
       fork(new URL("host.cjs", import.meta.url), [this.bundle], {
-        env: this.sealed.env,
+        env: this.box.env,
         execArgv: [...process.execArgv, ...LEAN],
       }),
     );
@@ -66,11 +70,10 @@ export class Hooks {
   }
 }
 
-function read({ hookSpecificOutput = {}, systemMessage = "" }) {
-  const { permissionDecision, permissionDecisionReason = "", additionalContext = "" } = hookSpecificOutput;
-  return {
-    stopped: permissionDecision !== undefined,
-    text: permissionDecisionReason + additionalContext,
-    toPerson: systemMessage,
-  };
+/** The hook's code as one CommonJS module, for host.cjs. */
+function bundleHook(box) {
+  const outfile = path.join(box.base, "answer-hook.cjs");
+  const entryPoints = [path.join(PROJECT, "src/clients/hook.ts")];
+  buildSync({ entryPoints, outfile, bundle: true, platform: "node", mainFields: ["module", "main"] });
+  return outfile;
 }

@@ -12,8 +12,8 @@ export class Ledger {
   clock = 0;
   #trees = new Map();
 
-  constructor(sealed, roots, files) {
-    Object.assign(this, { sealed, files });
+  constructor(box, roots, files) {
+    Object.assign(this, { box, files });
     for (const root of roots) this.#trees.set(root, { disk: new Map(), staged: new Map(), committed: new Set() });
   }
 
@@ -52,8 +52,8 @@ export class Ledger {
   }
 
   #readGit(root, tree) {
-    const [inHead, inIndex] = this.sealed
-      .run("git grep -h mark- HEAD; echo ===; git grep --cached mark-", root)
+    const [inHead, inIndex] = this.box
+      .run("git grep -h mark- HEAD; echo ===; git grep --cached mark-", { cwd: root })
       .stdout.split("===\n");
     for (const mark of marksIn(inHead)) tree.committed.add(mark);
     tree.staged = new Map(this.files.map((file) => [file, []]));

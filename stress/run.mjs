@@ -3,7 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { applyEdit, Sealed } from "../scripts/harness.mjs";
+import { Session } from "../harness/claude-code.mjs";
+import { Sandbox } from "../harness/sandbox.mjs";
 import { BASE, drawCall, ownFile, SHARED_FILES } from "./calls.mjs";
 import { checks } from "./checks.mjs";
 import { Hooks } from "./hooks.mjs";
@@ -31,28 +32,27 @@ function seeded(seed) {
   };
 }
 
-function setUp(sealed, seed) {
+function setUp(box, seed) {
   const names = Array.from({ length: sessionCount }, (_, index) => `s${index}`);
   const files = [...SHARED_FILES, ...names.map(ownFile)];
-  const repo = sealed.repository(
-    "repo",
-    [...files, "person.txt"].map((file) => [file, BASE]),
-  );
-  const trees = Array.from({ length: WORKTREES }, (_, index) => path.join(sealed.base, `tree${index}`));
-  for (const tree of trees) sealed.must(`git worktree add -q ${tree}`, repo);
-  sealed.program("run-tests", "true");
-  sealed.program("tidy", 'git checkout -q HEAD -- "$1"');
+  const { repo } = box.init(Object.fromEntries([...files, "person.txt"].map((file) => [file, BASE])));
+  const trees = Array.from({ length: WORKTREES }, (_, index) => path.join(box.base, `tree${index}`));
+  for (const tree of trees) box.sh(`git worktree add -q ${tree}`);
+  box.program("run-tests", "true");
+  box.program("tidy", 'git checkout -q HEAD -- "$1"');
   // Half share the checkout, and the rest are spread over the worktrees.
-  const sessions = names.map((name, index) => ({
-    ...sealed.session(name, index % 2 ? trees[(index >> 1) % WORKTREES] : repo),
-    heard: [],
-    kills: [],
-    discards: [],
-  }));
-  const hooks = new Hooks(sealed, seeded(-seed), KILL_RATE);
-  const ledger = new Ledger(sealed, [repo, ...trees], files);
+  const sessions = names.map((name, index) => {
+    const cwd = index % 2 ? trees[(index >> 1) % WORKTREES] : repo;
+    return Object.assign(new Session({ name, id: name, cwd, client: box.client() }), {
+      heard: [],
+      kills: [],
+      discards: [],
+    });
+  });
+  const hooks = new Hooks(box, seeded(-seed), KILL_RATE);
+  const ledger = new Ledger(box, [repo, ...trees], files);
   return {
-    sealed,
+    box,
     seed,
     repo,
     files,
@@ -75,7 +75,7 @@ async function fire({ hooks, ledger, troubles }, session, event, fields, onStart
 }
 
 async function play(run, session, random) {
-  const { ledger, sealed } = run;
+  const { ledger, box } = run;
   await fire(run, session, "SessionStart", { source: "startup" });
   for (let count = 0; count < callCount; count++) {
     if (count % CALLS_IN_A_TURN === 0) await fire(run, session, "UserPromptSubmit", { prompt: "Carry on." });
@@ -88,14 +88,13 @@ async function play(run, session, random) {
       Object.assign(call, { judgedAt: ledger.clock, harms: wouldHarm() }),
     );
     if (!call.readOnly && !before.killed && !call.harms && !wouldHarm())
-      run.harmless.push({ call, refusal: before.stopped ? before.text : undefined });
-    if (before.stopped) continue;
+      run.harmless.push({ call, refusal: before.decision ? before.text : undefined });
+    if (before.decision) continue;
 
     // As in the real client, a call whose hook was killed runs unjudged.
     call.unguarded = before.killed;
     const { command } = call.fields.tool_input;
-    const worked =
-      call.readOnly || (command ? sealed.run(command, session.cwd, session).status === 0 : applyEdit(call.fields));
+    const worked = call.readOnly || (command ? box.run(command, session).status === 0 : session.applyEdit(call.made));
     if (!call.readOnly) ledger.observe(session, call, mark);
     if (call.discards) session.discards.push({ files: call.reach, from: call.judgedAt, to: ledger.clock });
     const after = await fire(run, session, worked ? "PostToolUse" : "PostToolUseFailure", call.fields);
@@ -107,16 +106,16 @@ async function play(run, session, random) {
 async function commitInALoop(run, isOver) {
   while (!isOver()) {
     fs.appendFileSync(path.join(run.repo, "person.txt"), `note ${run.commits++}\n`);
-    const { status, stderr } = run.sealed.run("git add person.txt && git commit -qm note -- person.txt", run.repo);
+    const { status, stderr } = run.box.run("git add person.txt && git commit -qm note -- person.txt");
     if (status !== 0) run.personFailures.push(stderr);
     await pause(300);
   }
 }
 
 async function stress(seed) {
-  const sealed = new Sealed();
+  const box = new Sandbox();
   try {
-    const run = setUp(sealed, seed);
+    const run = setUp(box, seed);
     let over = false;
     const person = commitInALoop(run, () => over);
     await Promise.all(run.sessions.map((session, index) => play(run, session, seeded(seed * 1000 + index))));
@@ -131,12 +130,12 @@ async function stress(seed) {
     for (const failure of results.flatMap(({ failures }) => failures.slice(0, 5))) console.log(`  FAILED ${failure}`);
     const isClean = results.every(({ failures }) => failures.length === 0);
     if (values.keep && !isClean) {
-      fs.cpSync(sealed.base, `${sealed.base}-kept`, { recursive: true });
-      console.log(`  kept in ${sealed.base}-kept`);
+      fs.cpSync(box.base, `${box.base}-kept`, { recursive: true });
+      console.log(`  kept in ${box.base}-kept`);
     }
     return isClean;
   } finally {
-    sealed.remove();
+    box.remove();
   }
 }
 

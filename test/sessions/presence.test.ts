@@ -61,7 +61,7 @@ test("a killed session leaves no ghost, even if its pid is used again, and has i
 test.runIf(process.platform === "linux")("a zombie is dead", async () => {
   const world = scene();
   const parent = spawn("sh", ["-c", "sleep 600 & echo $!; exec sleep 600"]);
-  world.clients.push(parent);
+  world.keep(parent);
   const pid = Number(String((await once(parent.stdout, "data"))[0]));
   new Agent(world, { name: "one", cwd: world.repo, client: { pid } }).edits("a.txt");
   await expect.poll(() => fs.readFileSync(`/proc/${parent.pid}/comm`, "utf8")).toBe("sleep\n");
@@ -146,7 +146,8 @@ test.runIf(process.platform !== "win32")("a client that a session spawns is its 
   const world = scene();
   const outer = spawn("sh", ["-c", "sleep 600 & echo $!; wait"]);
   const pid = Number(String((await once(outer.stdout, "data"))[0]));
-  world.clients.push({ kill: () => process.kill(pid) }, outer);
+  world.keep({ kill: () => process.kill(pid) });
+  world.keep(outer);
   const parent = new Agent(world, { name: "parent", cwd: world.repo, client: outer });
   parent.prompt();
   const child = new Agent(world, { name: "child", cwd: world.repo, client: { pid } });

@@ -1,24 +1,14 @@
 // Sessions that act in a sandbox through Claude Code's hook, as the client would drive it. The hook runs in this
 // process; the commands run for real.
-import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
-import path from "node:path";
 import { onTestFinished } from "vitest";
+import { readReply, Session } from "../../harness/claude-code.mjs";
 import { answerHook } from "../../src/clients/hook.ts";
 import { LINES, Sandbox } from "./sandbox.ts";
 
 export class Scene extends Sandbox {
-  clients = [];
-
-  /** A process that stands in for a client, so that its session lives and dies with a real one. */
-  client() {
-    const client = spawn("sleep", ["600"], { stdio: "ignore" });
-    this.clients.push(client);
-    return client;
-  }
-
   /** A session that has started and had its first prompt. `greeting` is what it was told. */
   start(name, home = this.repo, env = {}) {
     const agent = new Agent(this, { name, cwd: this.path(home), client: this.client(), env });
@@ -40,47 +30,18 @@ export class Scene extends Sandbox {
   edit(file, line, text = `line ${line} by the person`) {
     this.write(file, this.read(file).replace(`line ${line}\n`, `${text}\n`));
   }
-
-  remove() {
-    for (const client of this.clients) client.kill("SIGKILL");
-    super.remove();
-  }
 }
 
-/** A call is a command, `{ file, content }` for Write, `{ file, from, to }` for Edit, or `{ tool, input }`. */
-export class Agent {
-  constructor(scene, { name, cwd, client, env = {}, id = randomUUID(), agentId }) {
-    Object.assign(this, { scene, name, cwd, client, id, agentId, extraEnv: env });
+/** `Session.fieldsOf` says how a call is written. */
+export class Agent extends Session {
+  constructor(scene, options) {
+    super(options);
+    this.scene = scene;
   }
 
-  get env() {
-    return {
-      CLAUDE_PID: String(this.client.pid),
-      CLAUDE_CODE_SESSION_ID: this.id,
-      COTENANT_NAME: this.name,
-      ...this.extraEnv,
-    };
-  }
-
-  payload(event, fields = {}) {
-    const agent = this.agentId && { agent_id: this.agentId, agent_type: this.name };
-    return JSON.stringify({ session_id: this.id, cwd: this.cwd, hook_event_name: event, ...agent, ...fields });
-  }
-
-  /** `decision` is "deny", "ask" or undefined; `text` is all that the model reads; `rules` are those that it names. */
   fire(event, fields) {
-    const reply = JSON.parse(
-      answerHook("claude-code", this.payload(event, fields), this.scene.runtime(this.scene.base, this.env)),
-    );
-    const { permissionDecision, permissionDecisionReason, additionalContext } = reply.hookSpecificOutput ?? {};
-    const text = [permissionDecisionReason, additionalContext, reply.reason].filter(Boolean).join("\n");
-    return {
-      decision: permissionDecision,
-      text,
-      toPerson: reply.systemMessage ?? "",
-      rules: [...text.matchAll(/\(rule ([\w-]+)\)/g)].map(([, rule]) => rule),
-      advice: /^Instead: `(.*)`$/m.exec(text)?.[1],
-    };
+    const runtime = this.scene.runtime(this.scene.base, this.env);
+    return readReply(answerHook("claude-code", this.payload(event, fields), runtime));
   }
 
   prompt(prompt = "Carry on.") {
@@ -89,7 +50,7 @@ export class Agent {
 
   /** Asks the guard. On the answer, `perform()` does the call, `report()` tells the hook, and `finish()` does both. */
   propose(call) {
-    const fields = { ...this.#describe(call), tool_use_id: `toolu_${randomUUID()}` };
+    const fields = this.fieldsOf(call);
     const before = this.fire("PreToolUse", fields);
     const perform = () => this.#perform(call);
     const report = (status = 0) => this.fire(status === 0 ? "PostToolUse" : "PostToolUseFailure", fields);
@@ -160,18 +121,9 @@ export class Agent {
     await once(this.client, "exit");
   }
 
-  #describe(call) {
-    if (typeof call === "string") return { tool_name: "Bash", tool_input: { command: call } };
-    if (call.tool) return { tool_name: call.tool, tool_input: call.input };
-    const file_path = path.resolve(this.cwd, call.file);
-    if (call.content !== undefined) return { tool_name: "Write", tool_input: { file_path, content: call.content } };
-    return { tool_name: "Edit", tool_input: { file_path, old_string: call.from, new_string: call.to } };
-  }
-
   #perform(call) {
     if (typeof call === "string") return this.scene.run(call, { cwd: this.cwd, env: this.env });
-    const file = path.resolve(this.cwd, call.file);
-    this.scene.write(file, call.content ?? this.scene.read(file).replace(call.from, () => call.to));
+    this.applyEdit(call);
     return { status: 0, stdout: "", stderr: "" };
   }
 }

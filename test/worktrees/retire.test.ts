@@ -132,10 +132,8 @@ test("a squashed tree stays for new files, for a process that writes there, and 
   }
   box.write("../files/idea.txt", "new\n");
   const log = fs.openSync(box.path("../writing/dev.sqlite"), "w");
-  box.clients.push(
-    spawn("sleep", ["600"], { cwd: box.path("../standing") }),
-    spawn("sleep", ["600"], { stdio: [0, log] }),
-  );
+  box.keep(spawn("sleep", ["600"], { cwd: box.path("../standing") }));
+  box.keep(spawn("sleep", ["600"], { stdio: [0, log] }));
   fs.closeSync(log);
 
   expect(verdicts(box)).toEqual({

@@ -1,10 +1,8 @@
-// Sends the trial's hook calls through a real `cotenant mcp`. It is the trial's preload and its hook:
+// Sends the trial's hook calls through a real `cotenant mcp`. Under --resident this file is both the hook and a preload
+// of each stand-in client.
 //
-//   node --import "$PWD/scripts/resident-relay.mjs" trial/run.mjs \
-//     --cli "node $PWD/dist/cli.js" --hook "node $PWD/scripts/resident-relay.mjs"
-//
-// The server answers only for its parent, so each stand-in client must start its own. They inherit the preload, and
-// since they block while a hook runs, a thread of theirs talks to the server.
+// The server answers only for its parent, so each stand-in client must start its own. A client blocks while its
+// hook runs, so a worker thread talks to the server.
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
@@ -15,11 +13,10 @@ import { fileURLToPath } from "node:url";
 import { isMainThread, Worker } from "node:worker_threads";
 
 const SELF = fileURLToPath(import.meta.url);
-const CLI = path.join(SELF, "../../dist/cli.js");
 const HOOKS = path.join(SELF, "../../plugin/resident.json");
 
-/** In the trial's sealed folder, beside the world that it rewinds. */
-const socketOf = (clientPid) => path.join(process.env.GIT_CEILING_DIRECTORIES, `${clientPid}.sock`);
+/** The sandbox's temporary folder is not rewound between cases. */
+const socketOf = (clientPid) => path.join(process.env.TMPDIR, `${clientPid}.sock`);
 
 const asTemplateGives = (value = "") => (typeof value === "string" ? value : JSON.stringify(value));
 
@@ -34,7 +31,7 @@ async function host() {
   const { Client } = await import("@modelcontextprotocol/client");
   const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio");
   const client = new Client({ name: "resident-relay", version: "1" });
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp"], env: process.env }));
+  await client.connect(new StdioClientTransport({ command: "cotenant", args: ["mcp"], env: process.env }));
   const answer = (socket) => {
     const chunks = [];
     socket.on("data", (chunk) => chunks.push(chunk));
@@ -59,4 +56,4 @@ async function relay() {
 
 if (!isMainThread) await host();
 else if (process.argv[1] === SELF) await relay();
-else if (process.send) new Worker(SELF, { execArgv: [] }).unref();
+else new Worker(SELF, { execArgv: [] }).unref();

@@ -1,0 +1,135 @@
+// A sealed folder with its own home, environment and git config. The tests, the trial, the benchmark, the stress run
+// and the scripts all work in one. It is plain JavaScript, since Node 20 runs all but the tests directly.
+import { spawn, spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
+export const CLI = path.join(PROJECT, "dist/cli.js");
+
+/** "line 1\n", "line 2\n" and so on. */
+export const numberedLines = (count) => Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join("");
+
+/** Room for edits that do not touch each other. */
+export const LINES = numberedLines(20);
+
+export const quote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+
+const GIT_CONFIG = `[user]
+name = Dev
+email = dev@example.com
+[init]
+defaultBranch = main
+[gc]
+auto = 0
+[maintenance]
+auto = false
+`;
+
+export class Sandbox {
+  /** Added to the clock of everything that runs in this process. */
+  skew = 0;
+  #children = [];
+
+  /** `cli` is the build that `cotenant` starts here, and `parent` the folder that the sandbox is made in. */
+  constructor({ cli = CLI, parent = os.tmpdir() } = {}) {
+    this.cli = cli;
+    this.base = fs.realpathSync(fs.mkdtempSync(path.join(parent, "cotenant-")));
+    this.home = path.join(this.base, "home");
+    /** First on the PATH. It holds `cotenant`, and any stand-in that `program` adds. */
+    this.bin = path.join(this.base, "bin");
+    this.repo = path.join(this.base, "repo");
+    this.env = {
+      PATH: [this.bin, path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
+      HOME: this.home,
+      TMPDIR: path.join(this.base, "tmp"),
+      LANG: "C.UTF-8",
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_CEILING_DIRECTORIES: this.base,
+      GIT_EDITOR: "true",
+      npm_config_update_notifier: "false",
+    };
+    for (const folder of [this.home, this.bin, this.repo, this.env.TMPDIR]) fs.mkdirSync(folder);
+    fs.writeFileSync(path.join(this.home, ".gitconfig"), GIT_CONFIG);
+    this.program("cotenant", `exec ${quote(process.execPath)} ${quote(cli)} "$@"`);
+  }
+
+  /** For calling the source in this process. */
+  runtime(cwd = this.repo, env = {}) {
+    return { cwd: this.path(cwd), env: { ...this.env, ...env }, now: () => Date.now() + this.skew };
+  }
+
+  /** Relative paths start at the repository. */
+  path(file) {
+    return path.resolve(this.repo, file);
+  }
+
+  program(name, script) {
+    fs.writeFileSync(path.join(this.bin, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  }
+
+  write(file, content) {
+    fs.mkdirSync(path.dirname(this.path(file)), { recursive: true });
+    fs.writeFileSync(this.path(file), content);
+  }
+
+  read(file) {
+    return fs.readFileSync(this.path(file), "utf8");
+  }
+
+  exists(file) {
+    return fs.existsSync(this.path(file));
+  }
+
+  /** Starts a program with no shell, and waits for it. */
+  exec([program, ...args], { cwd = this.repo, env = {}, input = "", timeout = 120_000 } = {}) {
+    const options = { cwd: this.path(cwd), env: { ...this.env, ...env }, input, timeout, maxBuffer: 2 ** 30 };
+    const { status, stdout, stderr } = spawnSync(program, args, { ...options, encoding: "utf8" });
+    return { status, stdout, stderr };
+  }
+
+  /** Runs a line as the person would: in a plain shell, with no hook. */
+  run(command, options) {
+    return this.exec(["bash", "-c", command], options);
+  }
+
+  /** Like `run`, but the line must succeed. Returns its trimmed output. */
+  sh(command, options) {
+    const { status, stdout, stderr } = this.run(command, options);
+    if (status !== 0) throw new Error(`exit ${status}: ${command}\n${stdout}${stderr}`);
+    return stdout.trim();
+  }
+
+  /** Makes `repo` a repository with these files in its first commit. */
+  init(files) {
+    for (const [file, content] of Object.entries(files)) this.write(file, content);
+    this.sh("git init -q && git add -A && git commit -q --allow-empty -m first");
+    return this;
+  }
+
+  /** Gives `repo` an `origin` in a folder beside it. */
+  addRemote() {
+    this.sh(`git init -q --bare ../origin.git && git remote add origin ${quote(`${this.base}/origin.git`)}`);
+    this.sh("git push -qu origin main && git remote set-head origin main");
+    return this;
+  }
+
+  /** Has `remove` kill this child process. */
+  keep(child) {
+    this.#children.push(child);
+    return child;
+  }
+
+  /** A process that stands in for a client, so that its session lives and dies with a real one. */
+  client() {
+    return this.keep(spawn("sleep", ["7200"], { stdio: "ignore" }));
+  }
+
+  /** The one place where a sandbox ends. Whatever may still run in it is stopped here, before its folder goes. */
+  remove() {
+    for (const child of this.#children) child.kill("SIGKILL");
+    fs.rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
