@@ -1,20 +1,13 @@
 import { Refusal } from "../system/errors.ts";
+import type { Flags } from "./command.ts";
 import { clearProgress, remark } from "./output.ts";
-
-export interface YesOption {
-  readonly yes?: boolean;
-}
-
-export interface ConsentOptions extends YesOption {
-  readonly dryRun?: boolean;
-}
 
 export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
 
 export const declined = (): Refusal => new Refusal("nothing was changed");
 
 /** Returns only if the plan just shown may go ahead. With no terminal that takes `--yes`. */
-export async function confirm(question: string, { yes }: YesOption): Promise<void> {
+export async function confirm(question: string, { yes }: Flags): Promise<void> {
   if (yes) return;
   if (!hasTerminal())
     throw new Refusal("nothing was changed, since there is no terminal to ask in", "Add --yes to go ahead.");
@@ -24,7 +17,7 @@ export async function confirm(question: string, { yes }: YesOption): Promise<voi
 }
 
 /** A script that lacks `--yes` gets exit 1 whatever the plan holds, and not only on the day that it holds something. */
-export function endEmptyPlan({ yes, dryRun }: ConsentOptions): void {
+export function endEmptyPlan({ yes, dryRun }: Flags): void {
   if (yes || dryRun || hasTerminal()) return;
   remark("With no terminal to ask in, this exits 1 unless you add --yes or --dry-run.");
   process.exitCode = 1;

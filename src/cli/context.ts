@@ -11,23 +11,16 @@ import { type Tree, treeAt } from "../system/git/trees.ts";
 import { canonical } from "../system/paths.ts";
 import { processRuntime, type Runtime } from "../system/runtime.ts";
 import { shown } from "../system/text.ts";
+import type { Flags } from "./command.ts";
 import { progress, warn } from "./output.ts";
 
 /** Where a command runs, and for whom. */
-export interface Context<Place extends Scope = Repository> {
-  readonly scope: Place;
+export interface Context<Where extends Scope = Repository> {
+  readonly scope: Where;
   readonly sessions: Sessions;
   /** Undefined for the person. */
   readonly caller: Session | undefined;
 }
-
-export interface AsOption {
-  readonly as?: string;
-}
-
-export const AS_OPTION = ["--as <session>", "act as this session"] as const;
-export const JSON_OPTION = ["--json", "print JSON"] as const;
-export const YES_OPTION = ["-y, --yes", "go ahead without asking"] as const;
 
 export const commandRuntime = (): Runtime => ({ ...processRuntime(), progress });
 
@@ -39,7 +32,7 @@ export const runningSource = (): Source => ({
 });
 
 /** In a repository or a workspace. Mistakes in the config are named on stderr. */
-export function inScope(options: AsOption = {}): Context<Scope> {
+export function inScope(options: Flags = {}): Context<Scope> {
   const runtime = commandRuntime();
   const scope = scopeAt(runtime);
   if (!scope) throw notInRepository(runtime.cwd);
@@ -50,13 +43,13 @@ export function inScope(options: AsOption = {}): Context<Scope> {
   return { scope, sessions, caller };
 }
 
-export function inRepository(options?: AsOption): Context {
+export function inRepository(options?: Flags): Context {
   const { scope, ...rest } = inScope(options);
   if (!isRepository(scope)) throw notInRepository(scope.runtime.cwd);
   return { scope, ...rest };
 }
 
-export function inTree(options?: AsOption): Context & { readonly tree: Tree } {
+export function inTree(options?: Flags): Context & { readonly tree: Tree } {
   const context = inRepository(options);
   const { cwd, env } = context.scope.runtime;
   const tree = treeAt(canonical(cwd), env);

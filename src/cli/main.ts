@@ -1,49 +1,73 @@
-import { Command } from "commander";
 import { version } from "../../package.json";
 import { codeOf } from "../system/errors.ts";
-import { checkupCommands } from "./commands/checks/index.ts";
-import { coordinationCommands } from "./commands/coordination/index.ts";
-import { freshnessCommands } from "./commands/freshness/index.ts";
-import { guardCommands } from "./commands/guard/index.ts";
-import { recoveryCommands } from "./commands/recovery/index.ts";
-import { setupCommands } from "./commands/setup/index.ts";
-import { worktreeCommands } from "./commands/worktrees/index.ts";
-import { reportFailure, reportMisuse } from "./failure.ts";
-import { clearProgress, examples } from "./output.ts";
+import { Command } from "./command.ts";
+import { adoptCommand } from "./commands/adopt.ts";
+import { allowCommand } from "./commands/allow.ts";
+import { auditCommand } from "./commands/audit.ts";
+import { keepLeasesCommand, pollUpstreamCommand } from "./commands/background.ts";
+import { claimCommand } from "./commands/claim.ts";
+import { commitCommand } from "./commands/commit.ts";
+import { completeWordCommand, completionCommand } from "./commands/completion.ts";
+import { conflictsCommand } from "./commands/conflicts.ts";
+import { demoCommand } from "./commands/demo.ts";
+import { diffCommand } from "./commands/diff.ts";
+import { doctorCommand } from "./commands/doctor.ts";
+import { explainCommand } from "./commands/explain.ts";
+import { gateCommand } from "./commands/gate.ts";
+import { hookCommand } from "./commands/hook.ts";
+import { installCommand } from "./commands/install/install.ts";
+import { uninstallCommand } from "./commands/install/uninstall.ts";
+import { logCommand } from "./commands/log.ts";
+import { mcpCommand } from "./commands/mcp.ts";
+import { gcCommand } from "./commands/recovery/gc.ts";
+import { restoreCommand } from "./commands/recovery/restore.ts";
+import { snapshotsCommand } from "./commands/recovery/snapshots.ts";
+import { undoCommand } from "./commands/recovery/undo.ts";
+import { releaseCommand } from "./commands/release.ts";
+import { slotCommand } from "./commands/slot.ts";
+import { statusCommand } from "./commands/status/status.ts";
+import { tellCommand } from "./commands/tell.ts";
+import { testCommand } from "./commands/test.ts";
+import { trustCommand } from "./commands/trust.ts";
+import { verifyCommand } from "./commands/verify.ts";
+import { worktreeCommand } from "./commands/worktrees/worktree.ts";
+import { reportFailure } from "./failure.ts";
+import { clearProgress } from "./output.ts";
 
 const GROUPS = {
-  "Set up:": setupCommands,
-  "See what goes on:": guardCommands,
-  "Share a tree, and get work back:": recoveryCommands,
-  "Work apart:": worktreeCommands,
-  "Take turns:": coordinationCommands,
-  "Check what has moved:": freshnessCommands,
-  "Check the guard:": checkupCommands,
+  "Set up:": [demoCommand, installCommand, uninstallCommand, hookCommand, trustCommand, mcpCommand, completionCommand],
+  "See what goes on:": [statusCommand, explainCommand, logCommand, allowCommand],
+  "Share a tree, and get work back:": [
+    commitCommand,
+    diffCommand,
+    undoCommand,
+    adoptCommand,
+    tellCommand,
+    restoreCommand,
+    snapshotsCommand,
+    gcCommand,
+  ],
+  "Work apart:": [worktreeCommand],
+  "Take turns:": [claimCommand, releaseCommand, slotCommand, gateCommand],
+  "Check what has moved:": [verifyCommand, conflictsCommand],
+  "Check the guard:": [doctorCommand, testCommand, auditCommand],
 };
+const HIDDEN = [completeWordCommand, keepLeasesCommand, pollUpstreamCommand];
 
-function buildProgram(): Command {
-  const program = new Command("cotenant")
-    .description("Lets several coding agents and a person share one git repository without losing each other's work.")
-    .version(version)
-    .enablePositionalOptions()
-    .exitOverride()
-    .configureOutput({ outputError: reportMisuse })
-    .showHelpAfterError("Add --help to see how it is used.")
-    .addHelpText("after", examples("cotenant demo", "cotenant install", "cotenant status --watch"));
-  for (const [heading, commands] of Object.entries(GROUPS)) {
-    program.commandsGroup(heading);
-    for (const add of commands) add(program);
-  }
-  return program;
+const program = new Command("cotenant")
+  .description("Lets several coding agents and a person share one git repository without losing each other's work.")
+  .version(version)
+  .examples("cotenant demo", "cotenant install", "cotenant status --watch");
+for (const [heading, commands] of Object.entries(GROUPS)) {
+  for (const command of commands) program.commandsGroup(heading).addCommand(command);
 }
+for (const command of HIDDEN) program.addCommand(command, { hidden: true });
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 2));
 
 process.on("exit", clearProgress);
 
-buildProgram()
-  .parseAsync()
-  .catch((error: unknown) => {
-    process.exitCode = reportFailure(error);
-  });
+program.parseAsync().catch((error: unknown) => {
+  process.exitCode = reportFailure(error);
+});

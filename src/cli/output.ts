@@ -59,7 +59,3 @@ export const widthOf = (cell: string): number => [...stripVTControlCharacters(ce
 /** With `~` for the home folder. */
 export const fromHome = (place: string, env: Env): string =>
   isWithin(place, homeFolder(env)) ? path.join("~", path.relative(homeFolder(env), place)) : place;
-
-/** The text for `addHelpText("after", …)`. Every command shows at least one example. */
-export const examples = (...lines: readonly string[]): string =>
-  `\n${lines.length > 1 ? "Examples" : "Example"}:\n${lines.map((line) => `  ${line}`).join("\n")}`;

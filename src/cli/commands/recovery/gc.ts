@@ -1,5 +1,5 @@
 import { setPriority } from "node:os";
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { type Collection, collect } from "../../../features/gc/collect.ts";
 import type { Forgotten } from "../../../features/gc/forget.ts";
 import { pathsIn } from "../../../features/shared/requester.ts";
@@ -9,31 +9,28 @@ import { isRepository } from "../../../store/repository.ts";
 import { messageOf, Refusal } from "../../../system/errors.ts";
 import { counted, listed, printable, shown, sized } from "../../../system/text.ts";
 import { MINUTE } from "../../../system/time.ts";
-import { inScope, inTree, JSON_OPTION } from "../../context.ts";
-import { examples, print, printJson, warn } from "../../output.ts";
+import { Command, type Flags } from "../../command.ts";
+import { inScope, inTree } from "../../context.ts";
+import { print, printJson, warn } from "../../output.ts";
 
-interface Options {
+interface Options extends Flags {
   readonly forget?: readonly string[];
-  readonly json?: boolean;
   readonly auto?: boolean;
 }
 
 const PATIENCE = 2 * MINUTE;
 const BACKGROUND_PRIORITY = 15;
 
-export function addGc(program: Command): void {
-  program
-    .command("gc")
-    .summary("collect old snapshots and records, or purge a secret")
-    .description(
-      "Drops snapshots that are too old or over the size budget, with ended sessions, logs, stale claims and temporary files, and packs the rest. Whatever uncommitted work still needs is spared. It also runs by itself now and then.",
-    )
-    .option("--forget <path...>", "purge every saved version of a file or folder, in all trees")
-    .option(...JSON_OPTION)
-    .addOption(new Option("--auto").hideHelp().conflicts("forget"))
-    .addHelpText("after", examples("cotenant gc", "cotenant gc --forget .env"))
-    .action((options: Options) => (options.auto ? collectQuietly() : collectAndReport(options)));
-}
+export const gcCommand = new Command("gc")
+  .summary("collect old snapshots and records, or purge a secret")
+  .description(
+    "Drops snapshots that are too old or over the size budget, with ended sessions, logs, stale claims and temporary files, and packs the rest. Whatever uncommitted work still needs is spared. It also runs by itself now and then.",
+  )
+  .option("--forget <path...>", "purge every saved version of a file or folder, in all trees")
+  .flags("json")
+  .addOption(new Option("--auto").hideHelp().conflicts("forget"))
+  .examples("cotenant gc", "cotenant gc --forget .env")
+  .action((options: Options) => (options.auto ? collectQuietly() : collectAndReport(options)));
 
 /** Nobody sees its output, so a failure goes to the journal, where `log` and `doctor` show it. */
 function collectQuietly(): void {

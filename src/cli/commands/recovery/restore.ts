@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import type { RestoreRequest } from "../../../features/restore/find.ts";
 import { type Loss, recentLosses } from "../../../features/restore/offers.ts";
 import type { RestorePlan } from "../../../features/restore/plan.ts";
@@ -11,43 +10,33 @@ import { Refusal } from "../../../system/errors.ts";
 import { shortId } from "../../../system/git/log.ts";
 import { counted, listed, quoted, shown } from "../../../system/text.ts";
 import { ago } from "../../../system/time.ts";
+import { Command, type Flags } from "../../command.ts";
 import { confirm, declined, endEmptyPlan, hasTerminal } from "../../confirm.ts";
-import { AS_OPTION, type Context, enrolled, inRepository, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
-import { examples, paint, print, printJson, warn } from "../../output.ts";
-import { actorTitle, callTitle, diffPrinter, PLAN_LINES, type PlanFlags } from "./show.ts";
+import { type Context, enrolled, inRepository, inTree } from "../../context.ts";
+import { actorTitle, callTitle, diffPrinter, PLAN_LINES } from "../../diffs.ts";
+import { paint, print, printJson, warn } from "../../output.ts";
 
-type Options = PlanFlags & Omit<RestoreRequest, "paths">;
+type Options = Flags & Omit<RestoreRequest, "paths">;
 
-export function addRestore(program: Command): void {
-  program
-    .command("restore")
-    .summary("bring back lost files, a stash entry, a branch or a worktree")
-    .description(
-      "Shows the diff, asks, and puts back the newest saved version that differs from each file. For a folder it brings back what was lost there last. With no arguments it offers the latest losses. A restore is saved first, so it can be taken back too.",
-    )
-    .argument("[path...]", "files, folders, or the folder of a removed worktree")
-    .option(
-      "--from <id|time|commit>",
-      "a snapshot's id, a time such as 10m, or a commit; alone, all that the call lost",
-    )
-    .option("--staged", "put the version that was staged back into the index")
-    .option("--stash", "bring back the stash entry that was dropped last")
-    .option("--branch <name>", "bring back a deleted branch")
-    .option("-n, --dry-run", "only show the plan")
-    .option(...YES_OPTION)
-    .option(...JSON_OPTION)
-    .option(...AS_OPTION)
-    .addHelpText(
-      "after",
-      examples(
-        "cotenant restore",
-        "cotenant restore src/cart.ts",
-        "cotenant restore --from 10m src",
-        "cotenant restore --branch fix-login",
-      ),
-    )
-    .action(restore);
-}
+export const restoreCommand = new Command("restore")
+  .summary("bring back lost files, a stash entry, a branch or a worktree")
+  .description(
+    "Shows the diff, asks, and puts back the newest saved version that differs from each file. For a folder it brings back what was lost there last. With no arguments it offers the latest losses. A restore is saved first, so it can be taken back too.",
+  )
+  .argument("[path...]", "files, folders, or the folder of a removed worktree")
+  .option("--from <id|time|commit>", "a snapshot's id, a time such as 10m, or a commit; alone, all that the call lost")
+  .option("--staged", "put the version that was staged back into the index")
+  .option("--stash", "bring back the stash entry that was dropped last")
+  .option("--branch <name>", "bring back a deleted branch")
+  .option("-n, --dry-run", "only show the plan")
+  .flags("yes", "json", "as")
+  .examples(
+    "cotenant restore",
+    "cotenant restore src/cart.ts",
+    "cotenant restore --from 10m src",
+    "cotenant restore --branch fix-login",
+  )
+  .action(restore);
 
 async function restore(paths: string[], options: Options): Promise<void> {
   const context = enrolled(inRepository(options));

@@ -1,30 +1,26 @@
-import type { Command } from "commander";
 import { listSnapshots, type SnapshotListing } from "../../../features/snapshots/snapshots.ts";
 import { counted, listed, shown } from "../../../system/text.ts";
 import { ago } from "../../../system/time.ts";
 import { asCount } from "../../arguments.ts";
-import { inRepository, JSON_OPTION } from "../../context.ts";
-import { examples, paint, print, printJson, table } from "../../output.ts";
-import { actorTitle, callTitle } from "./show.ts";
+import { Command, type Flags } from "../../command.ts";
+import { inRepository } from "../../context.ts";
+import { actorTitle, callTitle } from "../../diffs.ts";
+import { paint, print, printJson, table } from "../../output.ts";
 
-interface Options {
+interface Options extends Flags {
   readonly limit: number;
-  readonly json?: boolean;
 }
 
-export function addSnapshots(program: Command): void {
-  program
-    .command("snapshots")
-    .summary("list what can be brought back")
-    .description(
-      "Lists snapshots, newest first, each with the call that followed it. For a file it lists each saved version.",
-    )
-    .argument("[path]", "a file or folder")
-    .option("-n, --limit <count>", "list at most this many", asCount, 30)
-    .option(...JSON_OPTION)
-    .addHelpText("after", examples("cotenant snapshots", "cotenant snapshots src/cart.ts"))
-    .action(snapshots);
-}
+export const snapshotsCommand = new Command("snapshots")
+  .summary("list what can be brought back")
+  .description(
+    "Lists snapshots, newest first, each with the call that followed it. For a file it lists each saved version.",
+  )
+  .argument("[path]", "a file or folder")
+  .option("-n, --limit <count>", "list at most this many", asCount, 30)
+  .flags("json")
+  .examples("cotenant snapshots", "cotenant snapshots src/cart.ts")
+  .action(snapshots);
 
 function snapshots(path: string | undefined, { limit, json }: Options): void {
   const context = inRepository();

@@ -1,32 +1,27 @@
-import type { Command } from "commander";
 import { prepareUndo } from "../../../features/undo/undo.ts";
 import { counted, listed, quoted, shown } from "../../../system/text.ts";
+import { Command, type Flags } from "../../command.ts";
 import { confirm, endEmptyPlan } from "../../confirm.ts";
-import { AS_OPTION, enrolled, inTree, JSON_OPTION, YES_OPTION } from "../../context.ts";
-import { examples, print, printJson } from "../../output.ts";
-import { diffPrinter, PLAN_LINES, type PlanFlags, printChanges } from "./show.ts";
+import { enrolled, inTree } from "../../context.ts";
+import { diffPrinter, PLAN_LINES, printChanges } from "../../diffs.ts";
+import { print, printJson } from "../../output.ts";
 
-interface Options extends PlanFlags {
+interface Options extends Flags {
   readonly since?: string;
 }
 
-export function addUndo(program: Command): void {
-  program
-    .command("undo")
-    .summary("take out one session's uncommitted changes")
-    .description(
-      "Shows the plan, asks, and takes out a session's uncommitted changes, keeping everybody else's, even in the same file. It is all or nothing, and can be taken back.",
-    )
-    .argument("<session>", "its name or id; it may have ended")
-    .argument("[path...]", "only the changes in these")
-    .option("--since <time>", "only the changes since a time, such as 10m")
-    .option("-n, --dry-run", "only show the plan")
-    .option(...YES_OPTION)
-    .option(...JSON_OPTION)
-    .option(...AS_OPTION)
-    .addHelpText("after", examples("cotenant undo fix-login", "cotenant undo fix-login --since 10m src/"))
-    .action(undo);
-}
+export const undoCommand = new Command("undo")
+  .summary("take out one session's uncommitted changes")
+  .description(
+    "Shows the plan, asks, and takes out a session's uncommitted changes, keeping everybody else's, even in the same file. It is all or nothing, and can be taken back.",
+  )
+  .argument("<session>", "its name or id; it may have ended")
+  .argument("[path...]", "only the changes in these")
+  .option("--since <time>", "only the changes since a time, such as 10m")
+  .option("-n, --dry-run", "only show the plan")
+  .flags("yes", "json", "as")
+  .examples("cotenant undo fix-login", "cotenant undo fix-login --since 10m src/")
+  .action(undo);
 
 async function undo(name: string, paths: string[], options: Options): Promise<void> {
   const context = enrolled(inTree(options));

@@ -1,32 +1,26 @@
-import type { Command } from "commander";
 import { keep, liftKeep } from "../../../features/worktrees/keep.ts";
 import { treeNamed, treesCalled } from "../../../features/worktrees/names.ts";
 import { shown } from "../../../system/text.ts";
-import { inRepository, inTree, JSON_OPTION } from "../../context.ts";
-import { examples, print, printJson } from "../../output.ts";
+import { Command, type Flags } from "../../command.ts";
+import { inRepository, inTree } from "../../context.ts";
+import { print, printJson } from "../../output.ts";
 
-interface Options {
+interface Options extends Flags {
   readonly reason?: string;
   readonly lift?: boolean;
-  readonly json?: boolean;
 }
 
-export function addKeep(worktree: Command): void {
-  worktree
-    .command("keep [tree] [reason...]")
-    .summary("hold a tree against every clean-up")
-    .description(
-      "Locks a tree, named by its path or branch, so that neither `worktree retire`, git nor an agent's client removes it. By default it is the tree that you stand in.",
-    )
-    .option("-m, --reason <text>", "why, for whoever meets the lock")
-    .option("--lift", "end the hold")
-    .option(...JSON_OPTION)
-    .addHelpText(
-      "after",
-      examples('cotenant worktree keep --reason "waiting for review"', "cotenant worktree keep --lift feature/cart"),
-    )
-    .action(hold);
-}
+export const keepCommand = new Command("keep")
+  .arguments("[tree] [reason...]")
+  .summary("hold a tree against every clean-up")
+  .description(
+    "Locks a tree, named by its path or branch, so that neither `worktree retire`, git nor an agent's client removes it. By default it is the tree that you stand in.",
+  )
+  .option("-m, --reason <text>", "why, for whoever meets the lock")
+  .option("--lift", "end the hold")
+  .flags("json")
+  .examples('cotenant worktree keep --reason "waiting for review"', "cotenant worktree keep --lift feature/cart")
+  .action(hold);
 
 function hold(first: string | undefined, rest: readonly string[], options: Options): void {
   const { scope, sessions } = inRepository();

@@ -1,26 +1,23 @@
-import type { Command } from "commander";
 import { type ListedTree, listTrees } from "../../../features/worktrees/list.ts";
 import { counted, printable } from "../../../system/text.ts";
-import { inRepository, JSON_OPTION } from "../../context.ts";
-import { examples, paint, print, printJson, table } from "../../output.ts";
+import { Command, type Flags } from "../../command.ts";
+import { inRepository } from "../../context.ts";
+import { paint, print, printJson, table } from "../../output.ts";
 import { branchOf, folderOf, verdictJson, verdictText } from "./verdicts.ts";
 
 const HEADINGS = ["TREE", "BRANCH", "OWNER", "UNCOMMITTED", "AHEAD", "BEHIND", "VERDICT"];
 
-export function addList(worktree: Command): void {
-  worktree
-    .command("list")
-    .alias("ls")
-    .summary("show each tree, who has it, and whether it can go")
-    .description(
-      "Shows each tree with its owner, its uncommitted files, how far it is ahead of and behind the default branch as last fetched, and what `worktree retire` would do with it.",
-    )
-    .option(...JSON_OPTION)
-    .addHelpText("after", examples("cotenant worktree list"))
-    .action(list);
-}
+export const listCommand = new Command("list")
+  .alias("ls")
+  .summary("show each tree, who has it, and whether it can go")
+  .description(
+    "Shows each tree with its owner, its uncommitted files, how far it is ahead of and behind the default branch as last fetched, and what `worktree retire` would do with it.",
+  )
+  .flags("json")
+  .examples("cotenant worktree list")
+  .action(list);
 
-function list({ json }: { readonly json?: boolean }): void {
+function list({ json }: Flags): void {
   const { scope, sessions, caller } = inRepository();
   const trees = listTrees(scope, sessions, caller);
   if (json) printJson({ trees: trees.map(asJson) });

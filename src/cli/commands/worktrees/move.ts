@@ -1,33 +1,29 @@
-import type { Command } from "commander";
 import { type Move, type MovedFile, moveToNewTree } from "../../../features/worktrees/move.ts";
 import { listed, shellLine, shown } from "../../../system/text.ts";
-import { AS_OPTION, type AsOption, enrolled, inTree, JSON_OPTION, warnIfUnhooked } from "../../context.ts";
-import { examples, print, printJson, remark, warn } from "../../output.ts";
+import { Command, type Flags } from "../../command.ts";
+import { enrolled, inTree, warnIfUnhooked } from "../../context.ts";
+import { print, printJson, remark, warn } from "../../output.ts";
 import { interruptibly } from "./interruption.ts";
 import { NO_SETUP_OPTION, newTreeJson, PATH_OPTION, reportNewTree } from "./new-tree.ts";
 
-interface Options extends AsOption {
+interface Options extends Flags {
   readonly path?: string;
   readonly setup: boolean;
   readonly partial?: boolean;
-  readonly json?: boolean;
 }
 
-export function addMove(worktree: Command): void {
-  worktree
-    .command("move <branch>")
-    .summary("take your uncommitted changes to a new tree, and leave everybody else's")
-    .description(
-      "Makes a tree with a new branch at this tree's HEAD, and moves your uncommitted changes into it, by line where a file is shared. Everybody else's stay. The last line of output is the tree's path.",
-    )
-    .option("--partial", "go ahead even if some of your changes have to stay behind")
-    .option(...PATH_OPTION)
-    .option(...NO_SETUP_OPTION)
-    .option(...JSON_OPTION)
-    .option(...AS_OPTION)
-    .addHelpText("after", examples('cd "$(cotenant worktree move feature/cart)"'))
-    .action(moveOut);
-}
+export const moveCommand = new Command("move")
+  .arguments("<branch>")
+  .summary("take your uncommitted changes to a new tree, and leave everybody else's")
+  .description(
+    "Makes a tree with a new branch at this tree's HEAD, and moves your uncommitted changes into it, by line where a file is shared. Everybody else's stay. The last line of output is the tree's path.",
+  )
+  .option("--partial", "go ahead even if some of your changes have to stay behind")
+  .option(...PATH_OPTION)
+  .option(...NO_SETUP_OPTION)
+  .flags("json", "as")
+  .examples('cd "$(cotenant worktree move feature/cart)"')
+  .action(moveOut);
 
 async function moveOut(branch: string, options: Options): Promise<void> {
   const mover = enrolled(inTree(options));

@@ -1,12 +1,12 @@
 // The options and the report that `new`, `move` and `run` have in common.
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import type { NewTree } from "../../../features/worktrees/create.ts";
 import { shortId } from "../../../system/git/log.ts";
 import { listed, shown } from "../../../system/text.ts";
-import type { AsOption } from "../../context.ts";
+import type { Command, Flags } from "../../command.ts";
 import { remark, warn } from "../../output.ts";
 
-export interface StartOptions extends AsOption {
+export interface StartOptions extends Flags {
   readonly base?: string;
   readonly existing?: boolean;
   readonly repo?: string;

@@ -1,32 +1,24 @@
 import path from "node:path";
-import type { Command } from "commander";
 import { createTree } from "../../../features/worktrees/create.ts";
-import { AS_OPTION, JSON_OPTION } from "../../context.ts";
-import { examples, print, printJson } from "../../output.ts";
+import { Command } from "../../command.ts";
+import { print, printJson } from "../../output.ts";
 import { inClone } from "./find-clone.ts";
 import { interruptibly } from "./interruption.ts";
 import { newTreeJson, PATH_OPTION, reportNewTree, type StartOptions, withStartOptions } from "./new-tree.ts";
 
 interface Options extends StartOptions {
   readonly path?: string;
-  readonly json?: boolean;
 }
 
-export function addNew(worktree: Command): void {
-  withStartOptions(worktree.command("new <branch>"))
-    .summary("make a tree and branch off the remote's default branch")
-    .description(
-      "Makes a tree with a new branch, off the remote's default branch as it is now. A name that exists here or on the remote is refused. The last line of output is the tree's path.",
-    )
-    .option(...PATH_OPTION)
-    .option(...JSON_OPTION)
-    .option(...AS_OPTION)
-    .addHelpText(
-      "after",
-      examples('cd "$(cotenant worktree new feature/cart)"', "cotenant worktree new --existing bug/login"),
-    )
-    .action(makeTree);
-}
+export const newCommand = withStartOptions(new Command("new").arguments("<branch>"))
+  .summary("make a tree and branch off the remote's default branch")
+  .description(
+    "Makes a tree with a new branch, off the remote's default branch as it is now. A name that exists here or on the remote is refused. The last line of output is the tree's path.",
+  )
+  .option(...PATH_OPTION)
+  .flags("json", "as")
+  .examples('cd "$(cotenant worktree new feature/cart)"', "cotenant worktree new --existing bug/login")
+  .action(makeTree);
 
 async function makeTree(branch: string, options: Options): Promise<void> {
   // Meant from where the command was typed, which --repo leaves.

@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import { treeNamed } from "../../../features/worktrees/names.ts";
 import { losesBranch, type Retirement, type RetireOptions, retireTree } from "../../../features/worktrees/retire.ts";
 import { restoreLine } from "../../../features/worktrees/save.ts";
@@ -9,22 +8,13 @@ import { treesOf } from "../../../system/git/trees.ts";
 import { counted, listed, printable, shown } from "../../../system/text.ts";
 import { duration } from "../../../system/time.ts";
 import { asAge } from "../../arguments.ts";
-import { type ConsentOptions, confirm, endEmptyPlan } from "../../confirm.ts";
-import {
-  AS_OPTION,
-  type AsOption,
-  type Context,
-  enrolled,
-  inRepository,
-  JSON_OPTION,
-  YES_OPTION,
-} from "../../context.ts";
-import { examples, paint, print, printJson, table } from "../../output.ts";
+import { Command, type Flags } from "../../command.ts";
+import { confirm, endEmptyPlan } from "../../confirm.ts";
+import { type Context, enrolled, inRepository } from "../../context.ts";
+import { paint, print, printJson, table } from "../../output.ts";
 import { branchOf, folderOf, verdictJson, verdictText } from "./verdicts.ts";
 
-interface Options extends RetireOptions, AsOption, ConsentOptions {
-  readonly json?: boolean;
-}
+type Options = Flags & RetireOptions;
 
 const WAYS_ROUND: Partial<Record<Reason["code"], string>> = {
   unused: "A tree that never had a commit goes when you name it, or with --abandoned AGE.",
@@ -32,30 +22,23 @@ const WAYS_ROUND: Partial<Record<Reason["code"], string>> = {
   kept: "To end a hold, run: cotenant worktree keep --lift TREE",
 };
 
-export function addRetire(worktree: Command): void {
-  worktree
-    .command("retire [trees...]")
-    .summary("remove the trees whose work has landed, and their branches")
-    .description(
-      "Shows each linked tree, or those named by path or branch, with `retire` or the reason that it stays, and asks before it removes any. Ignored files such as .env are saved first, and `cotenant restore` brings a tree back.",
-    )
-    .option("--abandoned <age>", "also retire trees that never had a commit and have lain untouched this long", asAge)
-    .option("--keep-branch", "delete no branch")
-    .option("--drop-ignored", "go ahead where ignored files are too large or too many to save")
-    .option("-n, --dry-run", "only show the plan")
-    .option(...YES_OPTION)
-    .option(...JSON_OPTION)
-    .option(...AS_OPTION)
-    .addHelpText(
-      "after",
-      examples(
-        "cotenant worktree retire",
-        "cotenant worktree retire feature/cart --yes",
-        "cotenant worktree retire --abandoned 14d --yes",
-      ),
-    )
-    .action(retire);
-}
+export const retireCommand = new Command("retire")
+  .arguments("[trees...]")
+  .summary("remove the trees whose work has landed, and their branches")
+  .description(
+    "Shows each linked tree, or those named by path or branch, with `retire` or the reason that it stays, and asks before it removes any. Ignored files such as .env are saved first, and `cotenant restore` brings a tree back.",
+  )
+  .option("--abandoned <age>", "also retire trees that never had a commit and have lain untouched this long", asAge)
+  .option("--keep-branch", "delete no branch")
+  .option("--drop-ignored", "go ahead where ignored files are too large or too many to save")
+  .option("-n, --dry-run", "only show the plan")
+  .flags("yes", "json", "as")
+  .examples(
+    "cotenant worktree retire",
+    "cotenant worktree retire feature/cart --yes",
+    "cotenant worktree retire --abandoned 14d --yes",
+  )
+  .action(retire);
 
 async function retire(words: readonly string[], given: Options): Promise<void> {
   const context = enrolled(inRepository(given));

@@ -1,8 +1,8 @@
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { type RunEvent, type RunRequest, runInTree } from "../../../features/worktrees/run.ts";
 import { listed, printable, shown } from "../../../system/text.ts";
-import { AS_OPTION } from "../../context.ts";
-import { examples, print, remark, warn } from "../../output.ts";
+import { Command } from "../../command.ts";
+import { print, remark, warn } from "../../output.ts";
 import { endLike, passThrough } from "../../pass-through.ts";
 import { inClone } from "./find-clone.ts";
 import { interruptibly } from "./interruption.ts";
@@ -18,28 +18,23 @@ interface Options extends StartOptions {
 
 const forPull = (flags: string, description: string): Option => new Option(flags, description).implies({ pr: true });
 
-export function addRun(worktree: Command): void {
-  withStartOptions(worktree.command("run <branch> <command...>"))
-    .usage("[options] <branch> -- <command...>")
-    .summary("run a command in a temporary tree")
-    .description(
-      "Runs a command in a temporary tree with a new branch, and exits as the command did. The tree is removed however it ends. Uncommitted leftovers are saved first, and a branch with commits is kept.",
-    )
-    .option("--push", "push the branch if the command succeeds")
-    .option("--pr", "push, then open a pull request with gh")
-    .addOption(forPull("--title <text>", "the pull request's title; by default from the commits"))
-    .addOption(forPull("--body <text>", "the pull request's text"))
-    .addOption(forPull("--draft", "open it as a draft"))
-    .option(...AS_OPTION)
-    .addHelpText(
-      "after",
-      examples(
-        "cotenant worktree run chore/check -- npm test",
-        "cotenant worktree run chore/deps --repo acme/shop --pr -- sh -c 'npm update && git commit -am Update'",
-      ),
-    )
-    .action(run);
-}
+export const runCommand = withStartOptions(new Command("run").arguments("<branch> <command...>"))
+  .usage("[options] <branch> -- <command...>")
+  .summary("run a command in a temporary tree")
+  .description(
+    "Runs a command in a temporary tree with a new branch, and exits as the command did. The tree is removed however it ends. Uncommitted leftovers are saved first, and a branch with commits is kept.",
+  )
+  .option("--push", "push the branch if the command succeeds")
+  .option("--pr", "push, then open a pull request with gh")
+  .addOption(forPull("--title <text>", "the pull request's title; by default from the commits"))
+  .addOption(forPull("--body <text>", "the pull request's text"))
+  .addOption(forPull("--draft", "open it as a draft"))
+  .flags("as")
+  .examples(
+    "cotenant worktree run chore/check -- npm test",
+    "cotenant worktree run chore/deps --repo acme/shop --pr -- sh -c 'npm update && git commit -am Update'",
+  )
+  .action(run);
 
 async function run(branch: string, command: [string, ...string[]], options: Options): Promise<void> {
   const { scope, caller } = await inClone(options);

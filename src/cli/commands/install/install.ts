@@ -1,0 +1,60 @@
+import path from "node:path";
+import { Option } from "commander";
+import { clientsOnMachine } from "../../../clients/registration/find.ts";
+import { findProgram, launcherFile } from "../../../clients/registration/places.ts";
+import { type Plan, planInstall, type Request } from "../../../clients/registration/plan.ts";
+import { HOOK_WAYS } from "../../../clients/registration/resident.ts";
+import { CLIENTS, type Client, folderOf } from "../../../config/clients.ts";
+import { clientTitle } from "../../../sessions/session.ts";
+import { UserError } from "../../../system/errors.ts";
+import { shown } from "../../../system/text.ts";
+import { Command } from "../../command.ts";
+import { carryOut, type Options, requestFor, withOptions } from "./plan.ts";
+
+export const installCommand = withOptions(new Command("install"))
+  .addOption(
+    new Option("--hook <way>", "for Claude Code: answer from a running server, or start Node for each call")
+      .choices(HOOK_WAYS)
+      .conflicts("project"),
+  )
+  .summary("register with the coding agents on this machine")
+  .description("Registers with the clients named, or with all that are found. It shows its plan and asks first.")
+  .examples("cotenant install", "cotenant install claude-code codex --project --yes")
+  .action(async (names: string[], options: Options & Pick<Request, "hook">) => {
+    const request = { ...requestFor(names, options, foundClients), hook: options.hook };
+    const plan = planInstall(request);
+    await carryOut(plan, request, options, {
+      done: "Installed.",
+      nothingToDo: "Already installed.",
+      notes: notesOn(plan, request),
+    });
+  });
+
+function foundClients(): Client[] {
+  const clients = clientsOnMachine(process.env);
+  if (clients.length > 0) return clients;
+  throw new UserError(
+    "no coding agent was found on this machine",
+    `Name the ones to register with: ${CLIENTS.map(({ id }) => id).join(", ")}.`,
+  );
+}
+
+function notesOn({ changes, problems }: Plan, { clients, env, treeRoot, platform }: Request): string[] {
+  const changed = clients.filter(({ id }) => changes.some(({ client }) => client === id));
+  const notes = changed.map(({ id, afterwards, afterwardsInProject }) =>
+    [`${clientTitle(id)}:`, afterwards, ...(treeRoot && afterwardsInProject ? [afterwardsInProject] : [])].join(" "),
+  );
+  if (treeRoot && changed.length > 0) {
+    const folders = changed.map((client) => path.basename(folderOf(client, env, treeRoot))).join(", ");
+    notes.push(`Commit the changes in ${folders}, so that every worktree and teammate has them.`);
+    if (platform === "win32")
+      notes.push("PowerShell cannot run some of a project's hooks. Also run `cotenant install` for yourself.");
+  }
+  if (problems.length < clients.length && !findProgram("cotenant", env)) {
+    const bin = shown(path.dirname(launcherFile(env)));
+    notes.push(
+      `\`cotenant\` is not on the PATH, and refusals advise agents to run it. Install it globally, or add ${bin} to the PATH.`,
+    );
+  }
+  return notes;
+}

@@ -1,0 +1,146 @@
+import { CLIENTS } from "../../../config/clients.ts";
+import { describeClaim } from "../../../coordination/claims.ts";
+import { type ClientStanding, describeStanding } from "../../../features/doctor/standing.ts";
+import type { FileReport, Health, SessionReport, StatusReport, TreeReport } from "../../../features/status/status.ts";
+import { clientTitle } from "../../../sessions/session.ts";
+import type { Runtime } from "../../../system/runtime.ts";
+import { counted, printable } from "../../../system/text.ts";
+import { ago } from "../../../system/time.ts";
+import { fromHome, paint, table, widthOf } from "../../output.ts";
+import { logRow } from "../log.ts";
+
+export interface PageSetting {
+  readonly runtime: Runtime;
+  readonly caller: string | undefined;
+  readonly clients: readonly ClientStanding[];
+  readonly width: number;
+  readonly all?: boolean;
+}
+
+const FILES_SHOWN = 12;
+const STATE_COLOURS = { live: "green", idle: "yellow", ended: "dim", dead: "dim" } as const;
+
+export function statusPage(report: StatusReport, setting: PageSetting): string {
+  const now = setting.runtime.now();
+  const elsewhere = report.sessions.filter(({ tree }) => !report.trees.some(({ root }) => root === tree));
+  const sessionsIn = ({ root }: TreeReport): SessionReport[] => report.sessions.filter(({ tree }) => tree === root);
+  const claims = report.claims.map((claim) => describeClaim(claim, now));
+  const sections = [
+    ...report.trees.map((tree) => treeSection(tree, sessionsIn(tree), setting)),
+    section("Elsewhere", sessionLines(elsewhere, setting)),
+    section("Claims", claims),
+    section("Recent", tableLines(report.recent.map((entry) => logRow(entry, now)))),
+    section("Health", healthLines(report, setting)),
+  ];
+  return sections
+    .filter((part) => part.length > 0)
+    .map((part) => part.map((line) => cut(line, setting.width)).join("\n"))
+    .join("\n\n");
+}
+
+export function statusLine({ sessions, trees, claims, health }: StatusReport): string {
+  const inState = (wanted: string): number => sessions.filter(({ state }) => state === wanted).length;
+  const shared = trees.flatMap(({ files }) => files).filter(({ owners }) => owners.length > 1).length;
+  const parts = [
+    `${inState("live")} live`,
+    inState("idle") > 0 && `${inState("idle")} idle`,
+    shared > 0 && counted(shared, "shared file"),
+    claims.length > 0 && counted(claims.length, "claim"),
+    health.switchedOff ? paint("red", "off") : troubles(health).length > 0 && paint("red", "run doctor"),
+  ];
+  return `cotenant: ${parts.filter(Boolean).join(", ")}`;
+}
+
+const tableLines = (rows: readonly string[][]): string[] => table(rows).split("\n").filter(Boolean);
+
+const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
+
+const section = (title: string, body: readonly string[]): string[] =>
+  body.length > 0 ? [paint("bold", title), ...indented(body)] : [];
+
+function treeSection(tree: TreeReport, sessions: readonly SessionReport[], setting: PageSetting): string[] {
+  const notes = [
+    paint("cyan", printable(tree.branch ?? "detached", 32)),
+    ...(tree.isolated ? ["isolated"] : []),
+    ...(tree.operation ? [paint("red", `${tree.operation} stopped`)] : []),
+    ...(tree.problem ? [paint("red", printable(tree.problem))] : []),
+  ].join(", ");
+  const place = printable(fromHome(tree.root, setting.runtime.env), 1000);
+  const files = setting.all
+    ? tree.files
+    : [...tree.files].sort((a, b) => interest(b) - interest(a)).slice(0, FILES_SHOWN);
+  const more = tree.files.length - files.length;
+  const fileLines = tableLines(files.map((file) => fileRow(file, setting.width)));
+  if (more > 0) fileLines.push(paint("dim", `and ${more} more; --all lists them`));
+  return [
+    `${paint("bold", tail(place, Math.max(20, setting.width - widthOf(notes) - 2)))}  ${notes}`,
+    ...indented(sessions.length > 0 ? sessionLines(sessions, setting) : [paint("dim", "no session")]),
+    ...indented(indented(fileLines)),
+  ];
+}
+
+/** Shared files first, then those of one session. */
+const interest = ({ owners }: FileReport): number => owners.length + (owners.some(({ session }) => session) ? 1 : 0);
+
+function sessionLines(sessions: readonly SessionReport[], { runtime, caller }: PageSetting): string[] {
+  const rows = sessions.map(({ id, name, client, state, seenAt, topic }) => [
+    printable(name, 32) + (id === caller ? " (you)" : ""),
+    clientTitle(client),
+    paint(STATE_COLOURS[state], state),
+    ago(seenAt, runtime.now()),
+    paint("dim", printable(topic ?? "")),
+  ]);
+  return tableLines(rows);
+}
+
+function fileRow({ path, staged, untracked, owners }: FileReport, width: number): string[] {
+  const names = owners.map(({ name, presumed }) =>
+    name === null ? "unowned" : printable(name, 32) + (presumed ? " (presumed)" : ""),
+  );
+  const owned = names.length > 1 ? paint("yellow", names.join(" + ")) : (names[0] ?? paint("dim", "generated"));
+  const unstaged = untracked ? "new" : "changed";
+  return [paint("dim", staged ? "staged" : unstaged), tail(printable(path, 1000), Math.floor(width / 2)), owned];
+}
+
+function troubles({ configProblems, damaged, damagedLegacyLines, errors }: Health): string[] {
+  return [
+    configProblems.length > 0 && `${counted(configProblems.length, "mistake")} in the config`,
+    damaged.length > 0 && counted(damaged.length, "damaged record file"),
+    damagedLegacyLines > 0 && `${counted(damagedLegacyLines, "damaged line")} in pi-checkout-guard's registry`,
+    errors > 0 && `${counted(errors, "check")} could not run in the last day`,
+  ].filter((line) => line !== false);
+}
+
+function healthLines({ health, sessions }: StatusReport, { clients, runtime }: PageSetting): string[] {
+  // One that uses the generic hook or the library has no registration to find.
+  const hasOtherClient = sessions.some(({ client }) => !CLIENTS.some(({ id }) => id === client));
+  const isGuarded = hasOtherClient || clients.some(({ installed, seenAt }) => installed || seenAt !== undefined);
+  return [
+    ...(health.switchedOff ? [paint("red", "switched off by a variable in this environment")] : []),
+    ...troubles(health).map((trouble) => `${paint("red", trouble)}: run cotenant doctor`),
+    ...(health.untrusted.length > 0
+      ? [`${counted(health.untrusted.length, "setting")} left out until you run cotenant trust`]
+      : []),
+    ...clients.map((standing) => `${clientTitle(standing.client)}: ${describeStanding(standing, runtime.now())}`),
+    ...(isGuarded ? [] : [paint("yellow", "no client is guarded: run cotenant install")]),
+    `preset ${health.preset}`,
+  ];
+}
+
+/** The end of a path says more than its start. */
+const tail = (text: string, width: number): string => (text.length > width ? `…${text.slice(1 - width)}` : text);
+
+/** Cuts a line to the page's width. Colour codes take no room and all stay, so none is left open. */
+function cut(line: string, width: number): string {
+  if (widthOf(line) <= width) return line;
+  let room = width - 1;
+  const pieces = line.split(new RegExp(`(${String.fromCharCode(27)}\\[\\d+m)`));
+  return `${pieces
+    .map((piece, index) => {
+      if (index % 2 === 1) return piece;
+      const kept = [...piece].slice(0, room);
+      room -= kept.length;
+      return kept.join("");
+    })
+    .join("")}…`;
+}

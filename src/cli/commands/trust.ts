@@ -1,0 +1,52 @@
+import { registrationFiles } from "../../config/clients.ts";
+import { trustSettings } from "../../config/load.ts";
+import { Trust } from "../../config/trust.ts";
+import { untrustedHooks } from "../../features/doctor/hook-trust.ts";
+import type { Scope } from "../../store/repository.ts";
+import { groupBy } from "../../system/collections.ts";
+import { treeAt } from "../../system/git/trees.ts";
+import { canonical } from "../../system/paths.ts";
+import { counted, printable, shown } from "../../system/text.ts";
+import { Command, type Flags } from "../command.ts";
+import { confirm, hasTerminal } from "../confirm.ts";
+import { type Context, enrolled, inScope } from "../context.ts";
+import { paint, print, table } from "../output.ts";
+
+interface Options extends Flags {
+  readonly revoke?: boolean;
+}
+
+export const trustCommand = new Command("trust")
+  .summary("let this repository's config run commands and speak to agents")
+  .description(
+    "Shows the settings of this repository's config that run a command, set a variable, name a path outside it or put text before a model, and any project hook that `install` did not write, and asks whether they may count. A setting that changes needs trust again.",
+  )
+  .flags("yes")
+  .option("--revoke", "take back the trust given to this config")
+  .examples("cotenant trust", "cotenant trust --revoke")
+  .action((options: Options) => (options.revoke ? revoke(inScope().scope) : grant(enrolled(inScope()), options)));
+
+async function grant({ scope, caller }: Context<Scope>, options: Options): Promise<void> {
+  const untrusted = [...scope.loaded.untrusted, ...untrustedHooks(scope.runtime, rootOf(scope))];
+  if (untrusted.length === 0) return print("Nothing in this config waits for trust.");
+  for (const [file, settings] of groupBy(untrusted, ({ file }) => file)) {
+    // Values are shown whole: the end of a long command matters as much as its start.
+    const rows = settings.map(({ key, value }) => [shown(key), printable(JSON.stringify(value), Infinity)]);
+    print(`${paint("bold", shown(file))} asks for:\n${table(rows, "  ")}`);
+  }
+  // The person's own script means what it says. An agent has to spell it out.
+  if (hasTerminal() || caller) await confirm("Trust these settings?", options);
+  trustSettings(scope.runtime, untrusted);
+  print(`Trusted ${counted(untrusted.length, "setting")}.`);
+}
+
+const rootOf = ({ runtime }: Scope): string | undefined => treeAt(canonical(runtime.cwd), runtime.env)?.root;
+
+function revoke(scope: Scope): void {
+  const { runtime, loaded } = scope;
+  const root = rootOf(scope);
+  const files = [...loaded.files, ...(root === undefined ? [] : registrationFiles(runtime, root))];
+  const revoked = files.filter((file) => new Trust(runtime, file).revoke());
+  for (const file of revoked) print(`${shown(file)} is no longer trusted.`);
+  if (revoked.length === 0) print("Nothing in this config was trusted.");
+}
