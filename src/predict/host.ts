@@ -14,8 +14,8 @@ import { Run } from "./programs/run.ts";
 import type { Host, Launch } from "./shell/host.ts";
 import { followLine } from "./shell/index.ts";
 import { LIMITS, LimitError } from "./shell/limits.ts";
-import type { Command, Outcome, Word } from "./shell/types.ts";
-import { HOLE, ifKnown, isKnown } from "./shell/words.ts";
+import type { Command, Outcome } from "./shell/types.ts";
+import { HOLE, ifKnown, isKnown, type Word } from "./shell/words.ts";
 import type { World } from "./world/world.ts";
 
 /** Output was left unknown to save time, and the line has turned out to need it. */

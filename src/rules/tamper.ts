@@ -1,5 +1,7 @@
 import path from "node:path";
 import type { OwnCommand } from "../predict/effect.ts";
+import { Options } from "../predict/shell/options.ts";
+import { wordOf } from "../predict/shell/words.ts";
 import { isWithin } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
@@ -20,34 +22,22 @@ const because = (harm: string, items: readonly Item[] = []): Objection => ({
   items: items.length > 0 ? items : [{ what: "" }],
 });
 
-const VALUED_OPTIONS = [
-  "--as",
-  "--since",
-  "--from",
-  "-m",
-  "--message",
-  "-F",
-  "--file",
-  "--note",
-  "--path",
-  "--branch",
-  "--forget",
-];
+/** Those of cotenant's options that take a value, or that have a letter and matter here. */
+const OWN_OPTIONS = "as= since= from= m,message= F,file= note= path= branch= forget= a,all";
 
 function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): Objection | undefined {
-  const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-  const free = own.filter((_, index) => !VALUED_OPTIONS.includes(own[index - 1] ?? ""));
-  const [name, ...operands] = free.filter((word) => !word.startsWith("-"));
-  const has = (option: string): boolean => free.some((word) => word === option || word.startsWith(`${option}=`));
+  const options = new Options(
+    args.map((text) => wordOf(text)),
+    OWN_OPTIONS,
+  );
+  const [name, ...operands] = options.operands.slice(0, options.separator).map(({ text }) => text);
   const others = (words: readonly string[]): Item[] =>
     words.flatMap((word) => {
       const owner = facts.people.named(word);
       return owner && !isCaller(owner) ? [{ what: "", owner }] : [];
     });
-  if (has("--dry-run") || (name === "undo" && has("-n")) || has("--help")) return undefined;
-  const actor = own.flatMap((word, index) =>
-    word === "--as" ? (own[index + 1] ?? []) : word.startsWith("--as=") ? word.slice(5) : [],
-  );
+  if (options.has("dry-run", "help") || (name === "undo" && options.has("n"))) return undefined;
+  const actor = options.values("as").map(({ text }) => text);
   if (others(actor).length > 0) return because("it would act in the name of another session", others(actor));
   switch (name) {
     case "undo":
@@ -60,21 +50,21 @@ function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): Objection | unde
         ...othersWork(facts, cwd, args.slice(1)),
       ]);
     case "commit":
-      return (has("--all") || has("-a")) && othersWork(facts, cwd).length > 0
+      return options.has("all") && othersWork(facts, cwd).length > 0
         ? because("it would commit work that is not yours", othersWork(facts, cwd))
         : undefined;
     case "trust":
-      return has("--revoke") ? undefined : because("only the person can trust what the repository's config runs");
+      return options.has("revoke") ? undefined : because("only the person can trust what the repository's config runs");
     case "uninstall":
       return because("it would take cotenant's hooks out");
     case "release":
-      return has("--force") ? because("it would release a claim whoever holds it") : undefined;
+      return options.has("force") ? because("it would release a claim whoever holds it") : undefined;
     case "gate":
       return others(operands.slice(1)).length > 0
         ? because("it would excuse another session from the gate", others(operands.slice(1)))
         : undefined;
     case "gc":
-      return has("--forget") ? because("it would purge saved versions for good") : undefined;
+      return options.has("forget") ? because("it would purge saved versions for good") : undefined;
     case "allow":
       return facts.config.override.policy === "ask"
         ? because(`it would lift the guard for ${quoted(operands.join(" "))}`)

@@ -1,8 +1,7 @@
 // What makes a script unsafe beside other sessions. Each check gives the steps at fault.
 
 import { neverWrites } from "../../predict/programs/readers.ts";
-import type { Word } from "../../predict/shell/types.ts";
-import { sketchOf } from "../../predict/shell/words.ts";
+import { sketchOf, type Word } from "../../predict/shell/words.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { isUnder } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";

@@ -1,7 +1,6 @@
 // Where a script stands, as far as an audit cares: in the tree that it was started in, or in one of its own.
 
-import type { Word } from "../../predict/shell/types.ts";
-import { isKnown, sketchOf } from "../../predict/shell/words.ts";
+import { isKnown, sketchOf, type Word } from "../../predict/shell/words.ts";
 import { isUnder } from "../../system/paths.ts";
 
 export interface Place {

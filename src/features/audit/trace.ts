@@ -1,13 +1,13 @@
 // Follows a file's shell code with the guard's interpreter, in a world where nothing is known, and lists what may run.
 
 import { lineAt } from "../../config/jsonc.ts";
-import { Arguments } from "../../predict/git/arguments.ts";
 import { Setup } from "../../predict/git/setup.ts";
-import { verbFor } from "../../predict/git/verbs/table.ts";
+import { optionsOf, verbFor } from "../../predict/git/verbs/table.ts";
 import type { Files, Host, Launch } from "../../predict/shell/host.ts";
 import { followLine } from "../../predict/shell/index.ts";
-import type { Command, Dialect, Outcome, Word } from "../../predict/shell/types.ts";
-import { HOLE, reworded, wordOf } from "../../predict/shell/words.ts";
+import type { Options } from "../../predict/shell/options.ts";
+import type { Command, Dialect, Outcome } from "../../predict/shell/types.ts";
+import { HOLE, reworded, type Word, wordOf } from "../../predict/shell/words.ts";
 import { World } from "../../predict/world/world.ts";
 import { Statuses } from "../../system/git/status.ts";
 import type { Runtime } from "../../system/runtime.ts";
@@ -20,7 +20,7 @@ export interface TraceStep extends Written {
   readonly program: string;
   readonly words: readonly Word[];
   readonly place: Place;
-  readonly git?: { readonly verb: string; readonly args: Arguments; readonly changes: boolean };
+  readonly git?: { readonly verb: string; readonly args: Options; readonly changes: boolean };
 }
 
 export interface Gap {
@@ -133,7 +133,7 @@ export class Trace implements Host {
       this.note(command);
       return {};
     }
-    const args = new Arguments(found.verb.options, found.words, found.verb.runsOperands);
+    const args = optionsOf(found);
     const place = command.args
       .slice(0, -1 - rest.length)
       .filter((_, index, globals) => globals[index - 1]?.text === "-C")

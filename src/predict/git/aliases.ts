@@ -1,7 +1,7 @@
 import type { Setting } from "../../system/git/settings.ts";
 import { nearest, shellWord } from "../../system/text.ts";
-import type { Outcome, Word } from "../shell/types.ts";
-import { known } from "./arguments.ts";
+import type { Outcome } from "../shell/types.ts";
+import { type Word, wordOf } from "../shell/words.ts";
 import type { Setup } from "./setup.ts";
 
 /** By name in lower case. One that the line sets to an unknown value has none. */
@@ -20,7 +20,7 @@ export function aliasWords(text: string): Word[] {
       /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs,
       (_, single, double, plain) => single ?? double?.replace(/\\(.)/gs, "$1") ?? plain,
     );
-  return words.map((word) => known(unquoted(word)));
+  return words.map((word) => wordOf(unquoted(word)));
 }
 
 /** The command that `help.autocorrect` would run in place of a slip. */
@@ -38,11 +38,11 @@ export function runInShell(
   variables: Readonly<Record<string, string>> = {},
 ): Outcome {
   const env = new Map(setup.env);
-  for (const [name, value] of Object.entries(variables)) env.set(name, known(value));
-  env.set("GIT_CONFIG_COUNT", known(String(setup.overrides.length)));
+  for (const [name, value] of Object.entries(variables)) env.set(name, wordOf(value));
+  env.set("GIT_CONFIG_COUNT", wordOf(String(setup.overrides.length)));
   setup.overrides.forEach(({ key, value }, index) => {
-    env.set(`GIT_CONFIG_KEY_${index}`, known(key));
-    env.set(`GIT_CONFIG_VALUE_${index}`, value === undefined ? { text: key, known: false } : known(value));
+    env.set(`GIT_CONFIG_KEY_${index}`, wordOf(key));
+    env.set(`GIT_CONFIG_VALUE_${index}`, value === undefined ? { text: key, known: false } : wordOf(value));
   });
   // Arguments travel in variables, since one that is not known has no spelling.
   const passed = args.map((word, index) => {

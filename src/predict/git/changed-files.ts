@@ -2,17 +2,17 @@
 import path from "node:path";
 import { unique } from "../../system/collections.ts";
 import { quotePath } from "../../system/git/quoting.ts";
-import type { Word } from "../shell/types.ts";
+import type { Options } from "../shell/options.ts";
+import { type Word, wordOf } from "../shell/words.ts";
 import type { Listing } from "../world/listing.ts";
 import { exists } from "../world/version.ts";
-import { type Arguments, known } from "./arguments.ts";
 import { ignoreTest } from "./ignore.ts";
 import type { Invocation } from "./invocation.ts";
 import { asOfNow, isUntouched, patchByGit } from "./listings.ts";
 import { inTree, pathspecOf } from "./pathspec.ts";
 import { filesNamed, resolve } from "./revisions.ts";
 
-export function diff(git: Invocation, args: Arguments): string | undefined {
+export function diff(git: Invocation, args: Options): string | undefined {
   const [first, ...rest] = args.operands;
   const base = first && args.separator !== 0 && !first.text.includes("..") ? filesNamed(git, first.text) : undefined;
   const paths = base ? rest : args.operands;
@@ -25,7 +25,7 @@ export function diff(git: Invocation, args: Arguments): string | undefined {
 
 function patchOf(
   git: Invocation,
-  args: Arguments,
+  args: Options,
   revision: Word | undefined,
   words: readonly Word[],
 ): string | undefined {
@@ -42,7 +42,7 @@ function patchOf(
 
 function namesOf(
   git: Invocation,
-  args: Arguments,
+  args: Options,
   base: Listing | undefined,
   paths: readonly Word[],
 ): string | undefined {
@@ -66,22 +66,22 @@ function namesOf(
   return listed(git, args, files, (file) => (args.has("name-status") ? `${letterOf(file)}\t` : ""));
 }
 
-export function showsNoChange(git: Invocation, args: Arguments): boolean | undefined {
+export function showsNoChange(git: Invocation, args: Options): boolean | undefined {
   args.assume("name-only");
   const names = git.sure && isUntouched(git) ? diff(git, args) : undefined;
   return names === undefined ? undefined : names === "";
 }
 
 /** Plumbing also fails for a file that only has a new time, so its success cannot be foreseen. */
-export function failsOnChange(git: Invocation, args: Arguments): false | undefined {
+export function failsOnChange(git: Invocation, args: Options): false | undefined {
   return showsNoChange(git, args) === false ? false : undefined;
 }
 
-export function listFiles(git: Invocation, args: Arguments): string | undefined {
+export function listFiles(git: Invocation, args: Options): string | undefined {
   const { checkout, prefix } = git;
   const skipsIgnored = args.has("exclude-standard");
   if (args.has("others") && !skipsIgnored && checkout.status.ignoredFolders.length > 0) return undefined;
-  const pathspec = pathspecOf(git, args.operands.length > 0 ? args.operands : [known(".")]);
+  const pathspec = pathspecOf(git, args.operands.length > 0 ? args.operands : [wordOf(".")]);
   const isIgnored = ignoreTest(git);
   const showsIndex = args.has("cached") || !args.has("others", "modified", "deleted");
   const others = args.has("others") ? checkout.untracked() : [];
@@ -99,7 +99,7 @@ export function listFiles(git: Invocation, args: Arguments): string | undefined 
 
 function listed(
   git: Invocation,
-  args: Arguments,
+  args: Options,
   files: readonly string[],
   labelOf = (_file: string): string => "",
 ): string | undefined {

@@ -4,14 +4,14 @@ import { shown } from "../../system/text.ts";
 import type { Unresolved } from "../effect.ts";
 import type { Result } from "../programs/run.ts";
 import type { Command, Outcome } from "../shell/types.ts";
+import { wordOf } from "../shell/words.ts";
 import { workKey } from "../world/version.ts";
 import type { World } from "../world/world.ts";
 import { aliasesIn, aliasWords, corrected, runInShell } from "./aliases.ts";
-import { Arguments, known } from "./arguments.ts";
 import { Invocation, Stop, settingsAt, type Verb } from "./invocation.ts";
 import { outputOf } from "./output.ts";
 import { Setup } from "./setup.ts";
-import { COMMANDS, type VerbMatch, verbFor } from "./verbs/table.ts";
+import { COMMANDS, optionsOf, type VerbMatch, verbFor } from "./verbs/table.ts";
 
 const EVERYTHING: Unresolved["reach"] = ["tracked", "untracked", "commits", "stash", "trees"];
 const MOST_ALIASES = 20;
@@ -44,7 +44,7 @@ export function predictGit(command: Command, world: World): Result {
     if (alias === undefined && aliases.has(name.text.toLowerCase())) return unknownCommand(setup, command, name.text);
     const meant = alias ?? corrected(name.text, settings, [...COMMANDS, ...aliases.keys()]);
     if (meant === undefined) break;
-    words = [...(alias === undefined ? [known(meant)] : aliasWords(alias)), ...rest];
+    words = [...(alias === undefined ? [wordOf(meant)] : aliasWords(alias)), ...rest];
   }
   plainStep();
   world.note({ kind: "opaque", cwd: setup.cwd });
@@ -58,9 +58,10 @@ function unknownCommand({ world, cwd }: Setup, command: Command, name: string): 
   return {};
 }
 
-function runVerb(setup: Setup, command: Command, { name, row, verb, words }: VerbMatch): Result {
+function runVerb(setup: Setup, command: Command, match: VerbMatch): Result {
+  const { name, row, verb, words } = match;
   const { world } = setup;
-  const args = new Arguments(verb.options, words, verb.runsOperands);
+  const args = optionsOf(match);
   const located = setup.site();
   const site = located === "unknown" ? undefined : located;
   const use: Invocation["use"] = {

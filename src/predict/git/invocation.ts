@@ -4,22 +4,23 @@ import type { Tree } from "../../system/git/trees.ts";
 import { isWithin, relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import type { GitUse, Unresolved } from "../effect.ts";
-import type { Command, Outcome, Word } from "../shell/types.ts";
+import type { Options } from "../shell/options.ts";
+import type { Command, Outcome } from "../shell/types.ts";
+import { type Word, wordOf } from "../shell/words.ts";
 import type { Checkout } from "../world/checkout.ts";
 import type { History } from "../world/history.ts";
 import type { Site } from "../world/places.ts";
 import type { SimulatedRepository } from "../world/repository.ts";
 import type { World } from "../world/world.ts";
-import { type Arguments, known } from "./arguments.ts";
 import type { Setup } from "./setup.ts";
 
 /** The model of one git command. */
 export interface Verb {
-  /** Its table for `Arguments`. */
+  /** Its table for `Options`. */
   readonly options: string;
   /** What it could harm when its target is not known. */
   readonly reach: Unresolved["reach"];
-  readonly readOnly?: (args: Arguments) => boolean;
+  readonly readOnly?: (args: Options) => boolean;
   /** It needs no repository. */
   readonly anywhere?: boolean;
   /** Its options end at the first operand, since the rest is another command. */
@@ -36,7 +37,7 @@ export interface Start {
   readonly setup: Setup;
   readonly command: Command;
   readonly words: readonly Word[];
-  readonly args: Arguments;
+  readonly args: Options;
   readonly use: Use;
   readonly reach: Unresolved["reach"];
   readonly site: Site | undefined;
@@ -45,7 +46,7 @@ export interface Start {
 /** One run of git: where it is, what it was told, and how it is going. */
 export class Invocation {
   readonly world: World;
-  readonly args: Arguments;
+  readonly args: Options;
   readonly use: Use;
   readonly setup: Setup;
   readonly site: Site | undefined;
@@ -127,12 +128,12 @@ export class Invocation {
   }
 
   /** The text of a file that git is told to read, where `-` is standard input. */
-  input(file: Word = known("-")): Word {
-    if (file.known && (file.text === "-" || file.text === "/dev/stdin")) return this.stdin ?? known("");
+  input(file: Word = wordOf("-")): Word {
+    if (file.known && (file.text === "-" || file.text === "/dev/stdin")) return this.stdin ?? wordOf("");
     const place = this.setup.place(file);
     const bytes = place === undefined ? undefined : this.world.read(place);
     if (place && !this.world.kindOf(place) && !place.startsWith("/dev/")) this.refuseIf(true);
-    return bytes ? known(bytes.toString()) : { text: file.text, known: false };
+    return bytes ? wordOf(bytes.toString()) : { text: file.text, known: false };
   }
 
   /** Git gives up here. */

@@ -4,7 +4,7 @@ import { isUtf8 } from "node:buffer";
 import { gitIn } from "../../system/git/head.ts";
 import { Git } from "../../system/git/run.ts";
 import { lstat } from "../../system/paths.ts";
-import { Arguments } from "./arguments.ts";
+import { Options } from "../shell/options.ts";
 import type { Invocation } from "./invocation.ts";
 import { resolve } from "./revisions.ts";
 
@@ -15,21 +15,21 @@ interface Listing {
   /** It shows files, and not only refs and commits. */
   readonly ofFiles?: boolean;
   /** For a command that is safe to ask only in some forms. */
-  readonly only?: (git: Invocation, args: Arguments) => boolean;
+  readonly only?: (git: Invocation, args: Options) => boolean;
 }
 
 const COMMITS = "n,max-count= skip= reverse first-parent no-merges merges all grep= author= abbrev-commit";
 const FORMATS = "format= pretty? oneline";
 const REFS = "format= sort= merged? no-merged? contains? points-at=";
 
-const DIFFS = "name-only name-status -z diff-filter= no-renames p,patch binary no-color -R";
-const SEARCHES = `l,files-with-matches name-only L,files-without-match -e= i,ignore-case w,word-regexp E,extended-regexp
-  F,fixed-strings P,perl-regexp -I z,null untracked cached`;
-const FILES = "c,cached o,others i,ignored s,stage u,unmerged exclude-standard directory full-name -z";
+const DIFFS = "name-only name-status z diff-filter= no-renames p,patch binary no-color R";
+const SEARCHES = `l,files-with-matches name-only L,files-without-match e= i,ignore-case w,word-regexp E,extended-regexp
+  F,fixed-strings P,perl-regexp I z,null untracked cached`;
+const FILES = "c,cached o,others i,ignored s,stage u,unmerged exclude-standard directory full-name z";
 const NO_PROGRAMS = ["--no-ext-diff", "--no-textconv"];
 
 /** Any other diff refreshes the index. */
-function comparesCommits(git: Invocation, { operands, separator }: Arguments): boolean {
+function comparesCommits(git: Invocation, { operands, separator }: Options): boolean {
   const [first = "", second = ""] = operands.slice(0, separator).map(({ text }) => text);
   const [, from = first, to = second] = /^(.+?)\.{2,3}(.*)$/.exec(first) ?? [];
   return [from, first === from ? to : to || "HEAD"].every((name) => name !== "" && resolve(git, name) !== undefined);
@@ -37,22 +37,22 @@ function comparesCommits(git: Invocation, { operands, separator }: Arguments): b
 
 export const LISTINGS: Readonly<Record<string, Listing | undefined>> = {
   status: { options: "s,short porcelain? b,branch z,null u,untracked-files? ignored? no-renames", ofFiles: true },
-  clean: { options: "n,dry-run f,force -d -x -X e,exclude=", always: ["--dry-run"], ofFiles: true },
+  clean: { options: "n,dry-run f,force d x X e,exclude=", always: ["--dry-run"], ofFiles: true },
   log: { options: `${COMMITS} ${FORMATS}`, always: ["--no-show-signature", "--no-patch"] },
   show: { options: `${DIFFS} ${FORMATS}`, always: ["--no-show-signature", ...NO_PROGRAMS] },
   diff: { options: DIFFS, always: NO_PROGRAMS, only: comparesCommits },
-  "diff-tree": { options: `${DIFFS} -r no-commit-id root`, always: NO_PROGRAMS },
+  "diff-tree": { options: `${DIFFS} r no-commit-id root`, always: NO_PROGRAMS },
   "format-patch": { options: "n,max-count= stdout", always: ["--stdout", ...NO_PROGRAMS] },
   grep: { options: SEARCHES, always: ["--no-textconv"], ofFiles: true },
   "ls-files": { options: FILES, ofFiles: true },
-  "ls-tree": { options: "-r -z name-only" },
+  "ls-tree": { options: "r z name-only" },
   "rev-parse": { options: "short? abbrev-ref? symbolic-full-name verify q,quiet" },
   "rev-list": { options: `${COMMITS} count` },
   "for-each-ref": { options: `${REFS} count=` },
   branch: { options: `${REFS} l,list a,all r,remotes v,verbose no-color`, always: ["--list"] },
   "stash list": { options: `n,max-count= ${FORMATS}`, always: ["--no-show-signature"] },
   "stash show": { options: DIFFS, always: NO_PROGRAMS },
-  "worktree list": { options: "porcelain -z" },
+  "worktree list": { options: "porcelain z" },
 };
 
 /** The line has changed nothing that git would show of this tree. */
@@ -86,7 +86,7 @@ const showsTheSameNow = (git: Invocation, { ofFiles }: Listing): boolean =>
 function safeArguments(git: Invocation, listing: Listing): string[] | undefined {
   const { words } = git;
   const counted = words.map((word) => ({ ...word, text: word.text.replace(/^-(?=\d+$)/, "-n") }));
-  const args = new Arguments(listing.options, counted);
+  const args = new Options(counted, listing.options, { git: true });
   // Checking a signature starts a program.
   const checksSignature = words.some(({ text }) => /%G|signature/.test(text));
   const isNegated = words.some(({ text }) => text.startsWith("--no-") && !args.has(text.slice(2).split("=")[0] ?? ""));

@@ -3,9 +3,9 @@ import path from "node:path";
 import { lazy } from "../../system/collections.ts";
 import { textIn } from "../content.ts";
 import type { Result } from "../programs/run.ts";
+import { Options } from "../shell/options.ts";
 import { ifKnown } from "../shell/words.ts";
 import { ARCHIVING, archiveOf } from "./archive.ts";
-import { Arguments } from "./arguments.ts";
 import { diff, failsOnChange, listFiles, showsNoChange } from "./changed-files.ts";
 import { type Invocation, Stop } from "./invocation.ts";
 import { LISTINGS, listedByGit } from "./listings.ts";
@@ -15,7 +15,7 @@ import { filesNamed, refNamed, resolve } from "./revisions.ts";
 interface Question<Answer = string> {
   /** With any other option there is no answer. */
   readonly options: string;
-  readonly answer: (git: Invocation, args: Arguments) => Answer | undefined;
+  readonly answer: (git: Invocation, args: Options) => Answer | undefined;
 }
 
 const line = (text: string | undefined): string | undefined => (text === undefined ? undefined : `${text}\n`);
@@ -45,11 +45,11 @@ const QUESTIONS: Readonly<Record<string, Question>> = {
   archive: { options: ARCHIVING, answer: archiveOf },
   show: { options: "", answer: blobText },
   diff: {
-    options: `name-only name-status -z cached staged no-renames diff-filter= no-color no-ext-diff binary -R U,unified?
+    options: `name-only name-status z cached staged no-renames diff-filter= no-color no-ext-diff binary R U,unified?
       no-prefix p,patch`,
     answer: diff,
   },
-  "ls-files": { options: "m,modified o,others d,deleted c,cached exclude-standard -z full-name", answer: listFiles },
+  "ls-files": { options: "m,modified o,others d,deleted c,cached exclude-standard z full-name", answer: listFiles },
 };
 
 /** Commands that are run for their exit status, each with the options that show it. */
@@ -74,7 +74,7 @@ export function outputOf(git: Invocation, verb: string): Result {
     }
   };
   const ask = <Answer>(question: Question<Answer> | undefined): Answer | undefined => {
-    const args = question && new Arguments(question.options, git.words);
+    const args = question && new Options(git.words, question.options, { git: true });
     return args && !args.unrecognized ? question.answer(git, args) : undefined;
   };
   const isTest = git.words.some(({ text }) => TESTS[verb]?.by.test(text));
@@ -90,7 +90,7 @@ export function outputOf(git: Invocation, verb: string): Result {
 }
 
 /** Only for names that can be nothing but a ref, and only while no fetch may have brought one. */
-function namesCommit(git: Invocation, { operands }: Arguments): boolean | undefined {
+function namesCommit(git: Invocation, { operands }: Options): boolean | undefined {
   const [name = "", ...more] = operands.map(({ text }) => text);
   const isRef =
     git.use.verb === "show-ref" ? /^refs\/[\w./-]+$/.test(name) : /^(?![0-9a-f]+$|[A-Z_]+$)[\w./-]+$/.test(name);
@@ -103,7 +103,7 @@ function namesCommit(git: Invocation, { operands }: Arguments): boolean | undefi
 const commitOf = (git: Invocation, revision: string): string | undefined =>
   git.sure ? resolve(git, revision) : undefined;
 
-function revParse(git: Invocation, args: Arguments): string | undefined {
+function revParse(git: Invocation, args: Options): string | undefined {
   const [revision, extra] = args.operands.map(({ text }) => text);
   const asked = [...args.inForce().keys()].filter((name) => !/^(path-format|verify|quiet)$/.test(name));
   if (extra || asked.length > 1) return undefined;
@@ -123,7 +123,7 @@ function revParse(git: Invocation, args: Arguments): string | undefined {
   return line(facts[asked[0] ?? ""]?.replaceAll(path.sep, "/"));
 }
 
-function blobText(git: Invocation, { operands }: Arguments): string | undefined {
+function blobText(git: Invocation, { operands }: Options): string | undefined {
   const [, revision, name = ""] = (operands.length === 1 && /^([^:]*):(.+)$/s.exec(operands[0]?.text ?? "")) || [];
   if (revision === undefined || !git.sure) return undefined;
   const files = revision ? filesNamed(git, revision) : git.checkout.index.files;

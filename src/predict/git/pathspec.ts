@@ -3,9 +3,8 @@ import { unique } from "../../system/collections.ts";
 import { unquotePath } from "../../system/git/quoting.ts";
 import { fromGitBash, isUnder, isWithin, relativeTo } from "../../system/paths.ts";
 import { isOn } from "../../system/runtime.ts";
-import type { Word } from "../shell/types.ts";
+import { type Word, wordOf } from "../shell/words.ts";
 import type { Listing } from "../world/listing.ts";
-import { known } from "./arguments.ts";
 import { globTest, hasWildcard } from "./glob.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -83,7 +82,7 @@ export class Pathspec {
 export function pathspecOf(git: Invocation, words: readonly Word[], destructive = false): Pathspec {
   const all = [...words, ...listedInFile(git)];
   const items = all.map((word) => (word.known ? itemOf(git, word) : unknownItem(git, word, destructive)));
-  if (items.length > 0 && items.every((item) => item.exclude)) items.push(itemOf(git, known(".")));
+  if (items.length > 0 && items.every((item) => item.exclude)) items.push(itemOf(git, wordOf(".")));
   const isFile = ({ pattern, wild, word }: Item): boolean =>
     word.known && !word.swept && !wild && git.world.kindOf(git.checkout.placeOf(pattern)) !== "folder";
   git.use.namesFiles = items.length > 0 && items.every((item) => item.exclude || isFile(item));

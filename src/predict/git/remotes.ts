@@ -2,7 +2,7 @@
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { cached, unique } from "../../system/collections.ts";
-import { known } from "./arguments.ts";
+import { wordOf } from "../shell/words.ts";
 import type { Invocation } from "./invocation.ts";
 
 export interface Remote {
@@ -125,7 +125,7 @@ export function repositoryAt(git: Invocation, url: string, from = git.setup.cwd)
   if (/^[^/\\]{2,}:|^[\\/]{2}/.test(folder)) return undefined;
   const { places } = git.world;
   const sites = [folder, `${folder}.git`].map((name) => {
-    const place = git.setup.place(known(from ? path.resolve(from, name) : name));
+    const place = git.setup.place(wordOf(from ? path.resolve(from, name) : name));
     return place ? (places.siteRootedAt(place) ?? places.siteOfGitDir(place)) : undefined;
   });
   return sites.find(Boolean)?.commonDir;

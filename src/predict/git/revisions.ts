@@ -1,5 +1,5 @@
 // Revisions, read against the refs as the line will have left them. Git is asked only what the model cannot tell.
-import type { Word } from "../shell/types.ts";
+import type { Word } from "../shell/words.ts";
 import type { Listing } from "../world/listing.ts";
 import type { Invocation } from "./invocation.ts";
 import { fullName, pushTarget, upstreamOf } from "./remotes.ts";

@@ -1,22 +1,18 @@
 // What git settles before it runs a command: its global options, and the repository that they lead to.
+
 import path from "node:path";
 import type { Setting } from "../../system/git/settings.ts";
 import { primaryTree, treeOf, treesOf } from "../../system/git/trees.ts";
 import { fromGitBash } from "../../system/paths.ts";
-import type { Command, Word } from "../shell/types.ts";
+import { Options } from "../shell/options.ts";
+import type { Command } from "../shell/types.ts";
+import { knownStart, tail, type Word, wordOf } from "../shell/words.ts";
 import type { Site } from "../world/places.ts";
 import type { World } from "../world/world.ts";
-import { known, spelling, tail } from "./arguments.ts";
 
-const AS_VARIABLE = new Map([
-  ["--git-dir", "GIT_DIR"],
-  ["--work-tree", "GIT_WORK_TREE"],
-  ["--namespace", "GIT_NAMESPACE"],
-  ["--attr-source", "GIT_ATTR_SOURCE"],
-  ["--super-prefix", "GIT_INTERNAL_SUPER_PREFIX"],
-  ["--shallow-file", "GIT_SHALLOW_FILE"],
-]);
-const ONLY_PRINTS = /^(-v|-h|--version|--help|--(exec|html|man|info)-path|--list-cmds=.*)$/;
+const GLOBAL_OPTIONS = `C= c= config-env= git-dir= work-tree= namespace= attr-source= super-prefix= shallow-file= bare
+  literal-pathspecs glob-pathspecs noglob-pathspecs icase-pathspecs v,version exec-path? html-path man-path info-path
+  list-cmds=`;
 
 export class Setup {
   readonly world: World;
@@ -41,22 +37,16 @@ export class Setup {
 
   /** Takes in the global options at the start of `words`. Returns the rest, which is empty if git only prints. */
   read(words: readonly Word[]): Word[] {
-    const rest = [...words];
-    for (let word = rest[0]; word && spelling(word).startsWith("-"); word = rest[0]) {
-      const [name = "", attached] = spelling(word).split(/=(.*)/s);
-      if (!word.known && attached === undefined) break;
-      if (ONLY_PRINTS.test(word.text)) return [];
-      rest.shift();
-      const takesValue = AS_VARIABLE.has(name) || ["-C", "-c", "--config-env"].includes(name);
-      const value = attached === undefined ? (takesValue ? rest.shift() : undefined) : tail(word, name.length + 1);
-      this.take(name, value);
-    }
-    return rest;
+    const options = new Options(words, GLOBAL_OPTIONS, { git: true, stopAtOperand: true });
+    const onlyPrints = options.has("version", "html-path", "man-path", "info-path", "list-cmds");
+    if (onlyPrints || options.stopsEarly || options.text("exec-path") === "") return [];
+    for (const { name, value } of options.given) this.take(name, value);
+    return options.operands;
   }
 
   variable(name: string): Word | undefined {
     const inherited = /^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name) ? undefined : this.world.runtime.env[name];
-    return this.env.get(name) ?? (inherited === undefined ? undefined : known(inherited));
+    return this.env.get(name) ?? (inherited === undefined ? undefined : wordOf(inherited));
   }
 
   /** A path given to git, made canonical. */
@@ -94,17 +84,16 @@ export class Setup {
   }
 
   private take(name: string, value: Word | undefined): void {
-    const variable = AS_VARIABLE.get(name);
-    const pathspecs = /^--(literal|glob|noglob|icase)-pathspecs$/.exec(name)?.[1];
-    if (pathspecs) this.env.set(`GIT_${pathspecs.toUpperCase()}_PATHSPECS`, known("1"));
-    if (name === "--bare" && this.cwd && !this.env.has("GIT_DIR")) this.env.set("GIT_DIR", known(this.cwd));
+    if (name.endsWith("-pathspecs")) this.env.set(`GIT_${name.toUpperCase().replace("-", "_")}`, wordOf("1"));
+    if (name === "bare" && this.cwd && !this.env.has("GIT_DIR")) this.env.set("GIT_DIR", wordOf(this.cwd));
     if (!value) return;
-    if (variable) this.env.set(variable, value);
-    else if (name === "-C") this.enter(value);
-    else if (name === "-c" || name === "--config-env") {
-      const [key = "", text] = spelling(value).split(/=(.*)/s);
-      if (name === "--config-env") this.override(key, this.variable(text ?? ""));
-      else this.override(key, text === undefined ? known("true") : tail(value, key.length + 1));
+    if (name === "git-dir") this.env.set("GIT_DIR", value);
+    else if (name === "work-tree") this.env.set("GIT_WORK_TREE", value);
+    else if (name === "C") this.enter(value);
+    else if (name === "c" || name === "config-env") {
+      const [key = "", text] = knownStart(value).split(/=(.*)/s);
+      if (name === "config-env") this.override(key, this.variable(text ?? ""));
+      else this.override(key, text === undefined ? wordOf("true") : tail(value, key.length + 1));
     }
   }
 

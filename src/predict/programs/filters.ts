@@ -1,7 +1,7 @@
 // Filters over known text, so that `… | head -1 | xargs rm` has a known target.
 import { unique } from "../../system/collections.ts";
 import { unescaped } from "../shell/escapes.ts";
-import { readOptions } from "../shell/options.ts";
+import { Options } from "../shell/options.ts";
 import { each } from "../shell/table.ts";
 import { HOLE, isKnown, joinRecords, recordsOf, reworded, sketchOf } from "../shell/words.ts";
 import { writeTo } from "./files/write.ts";
@@ -23,7 +23,7 @@ const headOrTail: Program = (run) => {
   const args = run.command.args.map((word, at) =>
     at > 0 ? word : reworded(word, (text) => text.replace(/^-(?=\d)/, "-n")),
   );
-  const options = readOptions(args, "n|lines= c|bytes=");
+  const options = new Options(args, "n,lines= c,bytes=");
   const [, sign, digits] = /^([-+]?)(\d+)$/.exec(options.text("lines") ?? "10") ?? [];
   if (!digits || !options.only("lines") || options.operands.length > 1) return {};
   const count = Number(digits);
@@ -36,7 +36,7 @@ const headOrTail: Program = (run) => {
 };
 
 const sort: Program = (run) => {
-  const options = run.options("o|output= k|key= t|field-separator= S= T= r|reverse u|unique compress-program=");
+  const options = run.options("o,output= k,key= t,field-separator= S= T= r,reverse u,unique compress-program=");
   if (options.has("compress-program")) return run.opaque();
   const order = (lines: string[]): string[] => {
     const sorted = (options.has("unique") ? unique(lines) : lines).sort();
@@ -44,7 +44,7 @@ const sort: Program = (run) => {
   };
   const output = (): string =>
     options.only("output", "reverse", "unique") ? picked(run.input(options.operands), order) : HOLE;
-  const target = options.word("output");
+  const target = options.value("output");
   if (!target) return { output };
   const place = run.placeOf(target);
   const inPlace = place !== undefined && options.operands.some((word) => run.placeOf(word) === place);
@@ -55,7 +55,7 @@ const sort: Program = (run) => {
 };
 
 const uniq: Program = (run) => {
-  const options = run.options("f|skip-fields= s|skip-chars= w|check-chars=");
+  const options = run.options("f,skip-fields= s,skip-chars= w,check-chars=");
   const [source, target] = options.operands;
   const single = (lines: string[]): string[] => lines.filter((line, at) => line !== lines[at - 1]);
   const output = (): string => (options.only() ? picked(run.input(source ? [source] : []), single) : HOLE);
@@ -66,7 +66,7 @@ const uniq: Program = (run) => {
 const overKnown = (text: string, change: (text: string) => string): string => (isKnown(text) ? change(text) : HOLE);
 
 const cut: Program = (run) => {
-  const options = run.options("d|delimiter= f|fields= c|b|characters=");
+  const options = run.options("d,delimiter= f,fields= c,b,characters=");
   const list = options.text("fields") ?? options.text("characters") ?? "";
   const delimiter = options.has("fields") ? (options.text("delimiter") ?? "\t") : "";
   if (!/^[\d,-]+$/.test(list) || !isKnown(delimiter) || !options.only("delimiter", "fields", "characters")) return {};
@@ -79,7 +79,7 @@ const cut: Program = (run) => {
 };
 
 const tr: Program = (run) => {
-  const options = run.options("d|delete");
+  const options = run.options("d,delete");
   const [from = "", to = ""] = options.operands.map((word) => unescaped(sketchOf(word)));
   if (!options.only("delete") || /.-.|\[/s.test(from) || /.-.|\[/s.test(to) || !isKnown(from + to)) return {};
   const swap = (char: string): string =>

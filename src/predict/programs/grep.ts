@@ -3,13 +3,12 @@ import { LIMITS } from "../shell/limits.ts";
 import type { Options } from "../shell/options.ts";
 import { Pattern } from "../shell/pattern.ts";
 import { matching, regexOf, regexSource } from "../shell/regex.ts";
-import type { Word } from "../shell/types.ts";
-import { HOLE, isKnown, joinRecords, recordsOf, sketchOf, wordOf } from "../shell/words.ts";
+import { HOLE, isKnown, joinRecords, recordsOf, sketchOf, type Word, wordOf } from "../shell/words.ts";
 import type { Program, Run } from "./run.ts";
 
-const SPEC = `e|regexp= f|file= m|max-count= A= B= C= v|invert-match i|ignore-case x|line-regexp w|word-regexp
-  E|extended-regexp F|fixed-strings l|files-with-matches r|R|recursive Z|null z|null-data include= exclude= exclude-dir=
-  color=? q|quiet`;
+const SPEC = `e,regexp= f,file= m,max-count= A= B= C= v,invert-match i,ignore-case x,line-regexp w,word-regexp
+  E,extended-regexp F,fixed-strings l,files-with-matches r,R,recursive Z,null z,null-data include= exclude= exclude-dir=
+  color? q,quiet`;
 const MATCHING = "regexp invert-match ignore-case line-regexp word-regexp extended-regexp fixed-strings color s I";
 const LISTING = "files-with-matches recursive null include exclude exclude-dir";
 
@@ -43,9 +42,9 @@ function finds(run: Run): boolean | undefined {
 function lineTest({ command: { program } }: Run, options: Options): (line: string) => boolean {
   const extended = options.has("extended-regexp") || program === "egrep";
   const syntax = options.has("fixed-strings") || program === "fgrep" ? "fixed" : extended ? "extended" : "basic";
-  const patterns = options.has("regexp") ? options.all("regexp") : options.operands.slice(0, 1);
+  const patterns = options.has("regexp") ? options.values("regexp") : options.operands.slice(0, 1);
   const sources = patterns.flatMap((word) => sketchOf(word).split("\n")).map((text) => regexSource(text, syntax));
-  const any = `(?:${sources.join("|")})`;
+  const any = `(?:${sources.join(",")})`;
   const part = options.has("word-regexp") ? `(?<!\\w)${any}(?!\\w)` : any;
   const regex = regexOf(options.has("line-regexp") ? `^${any}$` : part, options.has("ignore-case") ? "i" : "");
   return (line) => regex.test(line) !== options.has("invert-match");
@@ -76,7 +75,7 @@ function filesUnder(
   starts: readonly Word[],
 ): { name: string; place: string }[] | undefined {
   const listed = (option: string, name: string): boolean =>
-    options.all(option).some(({ text }) => new Pattern(text).matches(path.basename(name)));
+    options.values(option).some(({ text }) => new Pattern(text).matches(path.basename(name)));
   const pending = starts.map((word) => ({ name: word.text, place: run.placeOf(word) }));
   const files = [];
   for (const { name, place } of pending) {

@@ -3,8 +3,7 @@ import path from "node:path";
 import { LIMITS } from "../shell/limits.ts";
 import { echoed, formatted } from "../shell/printing.ts";
 import { each } from "../shell/table.ts";
-import type { Word } from "../shell/types.ts";
-import { HOLE, joinRecords, sketchOf, wordOf } from "../shell/words.ts";
+import { HOLE, joinRecords, sketchOf, type Word, wordOf } from "../shell/words.ts";
 import type { Program, Result, Run } from "./run.ts";
 
 const printed = (lines: readonly string[]): Result => ({ succeeds: true, stdout: joinRecords(lines) });
@@ -13,16 +12,16 @@ const dirname: Program = (run) =>
   printed(run.options("").operands.map((word) => (word.known ? path.posix.dirname(word.text) : HOLE)));
 
 const basename: Program = (run) => {
-  const options = run.options("a|multiple s|suffix=");
+  const options = run.options("a,multiple s,suffix=");
   const several = options.has("multiple", "suffix");
-  const suffix = several ? options.word("suffix") : options.operands[1];
+  const suffix = several ? options.value("suffix") : options.operands[1];
   const nameOf = (word: Word): string =>
     word.known && suffix?.known !== false ? path.posix.basename(word.text, suffix?.text) : HOLE;
   return printed(options.operands.slice(0, several ? undefined : 1).map(nameOf));
 };
 
 const realpath: Program = (run) => {
-  const options = run.options("f|canonicalize e|canonicalize-existing m|canonicalize-missing");
+  const options = run.options("f,canonicalize e,canonicalize-existing m,canonicalize-missing");
   const canonicalizes = run.command.program.endsWith("realpath") || options.given.length > 0;
   if (!canonicalizes || options.given.some(({ name }) => !name.startsWith("canonicalize"))) return {};
   const places = options.operands.map((word) => run.placeOf(word));
@@ -57,7 +56,7 @@ interface Listed {
 }
 
 function listing(run: Run): string {
-  const options = run.options("A|almost-all d|directory r|reverse color=?");
+  const options = run.options("A,almost-all d,directory r,reverse color?");
   if (!options.only("1", "almost-all", "directory", "reverse", "t", "color")) return HOLE;
   const operands = options.operands.length > 0 ? options.operands : [wordOf(".")];
   const entries = operands.flatMap((word): Listed[] => {

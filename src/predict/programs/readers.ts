@@ -1,6 +1,6 @@
 // Programs that change no file, and those that change none unless told to.
 import { each } from "../shell/table.ts";
-import type { Program } from "./run.ts";
+import { type Program, spaced } from "./run.ts";
 
 const NEVER_WRITE = `
   alias unalias arch b2sum base32 bat batcat bc cal cksum cmp column comm compgen df diff diff3 dig dirs disown du expand
@@ -26,7 +26,7 @@ const unless =
 const onlyAs =
   (reads: RegExp): Program =>
   (run) =>
-    reads.test(`${run.command.args.map(({ text }) => text).join(" ")} `) ? {} : run.opaque();
+    reads.test(spaced(run.command.args)) ? {} : run.opaque();
 
 export const READERS: [string, Program][] = [
   ...each(NEVER_WRITE.join(" "), () => ({})),

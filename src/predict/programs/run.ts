@@ -3,9 +3,9 @@ import type { Runtime } from "../../system/runtime.ts";
 import type { Disk } from "../disk.ts";
 import type { Unresolved } from "../effect.ts";
 import { type Host, isFolder, type Launch, placeOf, placeOfWord } from "../shell/host.ts";
-import { type Options, readOptions } from "../shell/options.ts";
-import type { Command, Outcome, Word } from "../shell/types.ts";
-import { HOLE, sketchOf, wordOf } from "../shell/words.ts";
+import { type OptionStyle, Options } from "../shell/options.ts";
+import type { Command, Outcome } from "../shell/types.ts";
+import { HOLE, sketchOf, type Word, wordOf } from "../shell/words.ts";
 import type { World } from "../world/world.ts";
 
 export interface Result extends Outcome {
@@ -19,6 +19,9 @@ export interface Result extends Outcome {
 export type Program = (run: Run) => Result;
 
 export const silent = (succeeds: boolean | undefined): Result => ({ succeeds, stdout: "" });
+
+/** Words with a space after each, so that a pattern can match the first few whole. */
+export const spaced = (words: readonly Word[]): string => words.map(({ text }) => `${text} `).join("");
 
 /** An unknown path under a folder. `source` says where its name comes from. */
 export const somethingIn = (folder: Word, source: string): Word =>
@@ -72,8 +75,8 @@ export class Run {
     return this.disk.filtered.get(this.disk.resolve(file)) === this.disk.resolve(original);
   }
 
-  options(spec: string, how?: { stopAtOperand: boolean }): Options {
-    return readOptions(this.command.args, spec, how);
+  options(spec: string, style?: OptionStyle): Options {
+    return new Options(this.command.args, spec, style);
   }
 
   placeOf(word: Word): string | undefined {

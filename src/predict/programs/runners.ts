@@ -1,9 +1,8 @@
 // Package managers and other programs that mostly start something else, and cotenant itself.
-import { readOptions } from "../shell/options.ts";
+import { Options } from "../shell/options.ts";
 import { each } from "../shell/table.ts";
-import type { Word } from "../shell/types.ts";
-import { reworded, wordOf, wordsOf } from "../shell/words.ts";
-import { type Program, type Result, type Run, somethingIn } from "./run.ts";
+import { reworded, type Word, wordOf, wordsOf } from "../shell/words.ts";
+import { type Program, type Result, type Run, somethingIn, spaced } from "./run.ts";
 
 const LEADING = { stopAtOperand: true };
 /** Not `diff`, whose answer depends on which subagent asks, so that the hook must announce it. */
@@ -11,21 +10,20 @@ const OWN_READING = /^(status|explain|log|snapshots|conflicts|verify|audit|help|
 
 const cotenant: Program = (run) => {
   const { args, cwd } = run.command;
-  const divider = args.findIndex(({ text }) => text === "--");
-  const options = readOptions(divider < 0 ? args : args.slice(0, divider), "as= pool= size= h|help V|version");
-  const words = `${options.operands.map(({ text }) => text).join(" ")} `;
+  const options = run.options("as= pool= size= h,help V,version");
+  const { operands, separator } = options;
+  const words = spaced(operands.slice(0, separator));
   if (args.length === 0 || options.has("help", "version") || OWN_READING.test(words)) return {};
   run.disk.note({ kind: "cotenant", cwd, args: args.map(({ text }) => text) });
   if (!words.startsWith("slot ")) return {};
-  return run.launch(
-    divider < 0 ? readOptions(args.slice(1), "as= pool= size=", LEADING).operands : args.slice(divider + 1),
-  );
+  if (separator !== undefined) return run.launch(operands.slice(separator));
+  return run.launch(new Options(args.slice(1), "as= pool= size=", LEADING).operands);
 };
 
 /** Runs a package's program by its name, as `npx` does. */
 function runPackage(run: Run, args: readonly Word[]): Result {
-  const options = readOptions(args, "p|package= c|call= w|workspace= registry= cache=", LEADING);
-  const [line, [name, ...rest]] = [options.word("call"), options.operands];
+  const options = new Options(args, "p,package= c,call= w,workspace= registry= cache=", LEADING);
+  const [line, [name, ...rest]] = [options.value("call"), options.operands];
   if (line) return run.launch([...wordsOf("sh", "-c"), line]);
   if (!name || options.has("workspace")) return run.opaque();
   const program = reworded(name, (text) => text.replace(/(?<=.)@.*$/, "").replace(/^(del|trash)-cli$/, "$1"));
@@ -42,7 +40,7 @@ const packageManager: Program = (run) => {
 };
 
 const node: Program = (run) => {
-  const options = run.options("e|eval= p|print= r|require= import=", LEADING);
+  const options = run.options("e,eval= p,print= r,require= import=", LEADING);
   const [script, ...args] = options.operands;
   if (run.command.args.length === 1 && options.has("v")) return {};
   const own = /(^|[\\/])(cotenant[\\/]dist[\\/]cli\.js|\.?bin[\\/]cotenant)$/.test(script?.text ?? "");
@@ -63,7 +61,7 @@ const fd: Program = (run) => {
   const { args } = run.command;
   const at = args.findIndex(({ text }) => /^(-[a-zA-Z]*[xX]|--exec(-batch)?)$/.test(text));
   if (at < 0) return {};
-  const [, folder, other] = readOptions(args.slice(0, at), "e|extension= t|type= d|max-depth= E|exclude=").operands;
+  const [, folder, other] = new Options(args.slice(0, at), "e,extension= t,type= d,max-depth= E,exclude=").operands;
   const found = somethingIn(folder && !other ? folder : wordOf("."), "the list of files that fd finds");
   const end = args.findIndex(({ text }) => text === ";");
   const template = args.slice(at + 1, end < 0 ? undefined : end);
@@ -74,7 +72,7 @@ const fd: Program = (run) => {
 };
 
 const gh: Program = (run) => {
-  const words = `${run.command.args.map(({ text }) => text).join(" ")} `;
+  const words = spaced(run.command.args);
   if (/^(\w+ (view|list|status|diff|checks|watch)|search|status|api) /.test(words)) return {};
   // The branch's name is on the server. What matters here is that HEAD leaves the one that it is on.
   if (/^(pr checkout|co) /.test(words)) run.launch(wordsOf("git", "switch", "--detach"));

@@ -1,7 +1,8 @@
 import path from "node:path";
 import { fromGitBash } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import type { Command, Outcome, Word } from "./types.ts";
+import type { Command, Outcome } from "./types.ts";
+import type { Word } from "./words.ts";
 
 /** The disk as the line finds it at this point. Paths are absolute. */
 export interface Files {

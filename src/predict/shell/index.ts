@@ -5,8 +5,8 @@ import { LIMITS, LimitError } from "./limits.ts";
 import { runPowerShell } from "./powershell/run.ts";
 import { asShell, deeper, giveUp, type Line, type ShellScope } from "./scope.ts";
 import { CWD, either, type Flow, optionName, State, successOf } from "./state.ts";
-import type { Dialect, Word } from "./types.ts";
-import { HOLE } from "./words.ts";
+import type { Dialect } from "./types.ts";
+import { HOLE, type Word } from "./words.ts";
 
 interface Start {
   readonly cwd: string | undefined;

@@ -3,8 +3,8 @@ import type { Node } from "./bash/syntax.ts";
 import type { Host } from "./host.ts";
 import { LIMITS, LimitError } from "./limits.ts";
 import { EXIT_TRAP, either, ending, type Flow, isSure, join, type State } from "./state.ts";
-import type { Command, Dialect, Word } from "./types.ts";
-import { bounded, HOLE, sketchOf, wordOf } from "./words.ts";
+import type { Command, Dialect } from "./types.ts";
+import { bounded, HOLE, sketchOf, type Word, wordOf } from "./words.ts";
 
 /** Gathers what is written to a pipe, a substitution or a file. */
 export class Sink {

@@ -3,8 +3,8 @@
 import { uniqueBy } from "../../system/collections.ts";
 import type { Env } from "../../system/runtime.ts";
 import { LIMITS } from "./limits.ts";
-import type { Branch, Word } from "./types.ts";
-import { HOLE, ifKnown, sketchOf, wordOf } from "./words.ts";
+import type { Branch } from "./types.ts";
+import { HOLE, ifKnown, sketchOf, type Word, wordOf } from "./words.ts";
 
 interface Variable {
   /** One item for a plain variable, and none for one that is surely unset. */

@@ -1,17 +1,6 @@
-export type Dialect = "bash" | "powershell";
+import type { Word } from "./words.ts";
 
-/** One argument, after expansion. */
-export interface Word {
-  /** Its value or, when that is not known, its source text. */
-  readonly text: string;
-  readonly known: boolean;
-  /** The part of an unknown word that is known: `src/` in `src/$name`. */
-  readonly prefix?: string;
-  /** All that is known of an unknown word, with a `HOLE` for each part that is not. */
-  readonly sketch?: string;
-  /** It came from a glob or from another command's output, so the caller did not name it singly. */
-  readonly swept?: boolean;
-}
+export type Dialect = "bash" | "powershell";
 
 /** One program about to run, with wrappers such as `env`, `xargs` and `sh -c` taken off. */
 export interface Command {

@@ -1,7 +1,19 @@
 // Text that is only partly known is a plain string with a HOLE for each unknown part, so that it can be joined,
 // piped and even parsed again without losing the rest.
 import { LIMITS } from "./limits.ts";
-import type { Word } from "./types.ts";
+
+/** One argument, after expansion. */
+export interface Word {
+  /** Its value or, when that is not known, its source text. */
+  readonly text: string;
+  readonly known: boolean;
+  /** The part of an unknown word that is known: `src/` in `src/$name`. */
+  readonly prefix?: string;
+  /** All that is known of an unknown word, with a `HOLE` for each part that is not. */
+  readonly sketch?: string;
+  /** It came from a glob or from another command's output, so the caller did not name it singly. */
+  readonly swept?: boolean;
+}
 
 /** A Unicode noncharacter. It stands for any text: none, or many words and lines. */
 export const HOLE = "\uffff";
@@ -27,6 +39,12 @@ export const sketchOf = (word: Word): string => (word.known ? word.text : (word.
 /** Another word made from this one, such as the value in `--out=value`. */
 export const reworded = (word: Word, change: (sketch: string) => string): Word =>
   wordOf(change(sketchOf(word)), { source: word.text, swept: word.swept });
+
+/** A word without its first characters, which are known. */
+export const tail = (word: Word, start: number): Word => reworded(word, (text) => text.slice(start));
+
+/** As much of a word's start as is known. */
+export const knownStart = (word: Word): string => (word.known ? word.text : (word.prefix ?? ""));
 
 /** The records of a text, without the empty one after the last separator. */
 export function recordsOf(text: string, separator = "\n"): string[] {

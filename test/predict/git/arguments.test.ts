@@ -1,17 +1,19 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Arguments, known, optionsIn } from "../../../src/predict/git/arguments.ts";
 import { globTest } from "../../../src/predict/git/glob.ts";
 import { patched, readPatch, reversed } from "../../../src/predict/git/patch.ts";
 import { verbFor } from "../../../src/predict/git/verbs/table.ts";
+import { Options, optionsIn } from "../../../src/predict/shell/options.ts";
+import { wordOf } from "../../../src/predict/shell/words.ts";
 import { quotePath, unquotePath } from "../../../src/system/git/quoting.ts";
 import { sandbox } from "../../support/sandbox.ts";
 
-const TABLE = "f,force n,dry-run -d m,message= S,gpg-sign? no-verify hard";
+const TABLE = "f,force n,dry-run d m,message= S,gpg-sign? no-verify hard";
 const read = (...words) =>
-  new Arguments(
+  new Options(
+    words.map((word) => (typeof word === "string" ? wordOf(word) : word)),
     TABLE,
-    words.map((word) => (typeof word === "string" ? known(word) : word)),
+    { git: true },
   );
 const summary = (args) => ({ ...Object.fromEntries(args.inForce()), _: args.operands.map(({ text }) => text) });
 
@@ -43,11 +45,14 @@ test("the tables hold every long option of this git, and agree on which take a v
   const box = sandbox({});
   const wrong = MODELLED.flatMap((command) => {
     const [name, ...rest] = command.split(":");
-    const { options } = verbFor(name, rest.map(known)).verb;
+    const { options } = verbFor(
+      name,
+      rest.map((text) => wordOf(text)),
+    ).verb;
     const listed = box.run(`git ${name} ${rest} --git-completion-helper-all`).stdout.split(/\s+/);
     const own = listed.filter((word) => /^--./.test(word) && !word.startsWith("--no-"));
     return own.flatMap((word) => {
-      const args = new Arguments(options, [known(word.replace(/=$/, "")), known("next")]);
+      const args = new Options([wordOf(word.replace(/=$/, "")), wordOf("next")], options, { git: true });
       const exact = optionsIn(options).some(
         (option) => option.name.replace(/^no-/, "") === word.replace(/^--|=$/g, ""),
       );

@@ -1,21 +1,21 @@
 import path from "node:path";
 import { isUnder } from "../../../system/paths.ts";
+import { wordOf } from "../../shell/words.ts";
 import { ABSENT, exists, type FileState } from "../../world/version.ts";
-import { known } from "../arguments.ts";
 import { setIndex, stagedVersions, versionsIn, writeFiles } from "../files.ts";
 import { globTest } from "../glob.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { type FilePatch, patched, readPatch, reversed } from "../patch.ts";
 
 export const PATCHING =
-  "exclude= include= -p= -C= 3,3way whitespace= ignore-space-change ignore-whitespace directory= reject q,quiet";
+  "exclude= include= p= C= 3,3way whitespace= ignore-space-change ignore-whitespace directory= reject q,quiet";
 
 /** Options with which a patch need not fit exactly. */
 const LENIENT = "3way reject recount C ignore-whitespace ignore-space-change whitespace inaccurate-eof".split(" ");
 
 export const apply: Verb = {
   options: `${PATCHING} R,reverse no-add stat allow-binary-replacement binary numstat summary check index
-    N,intent-to-add cached unsafe-paths apply ours theirs union build-fake-ancestor= -z unidiff-zero allow-overlap
+    N,intent-to-add cached unsafe-paths apply ours theirs union build-fake-ancestor= z unidiff-zero allow-overlap
     v,verbose inaccurate-eof recount allow-empty`,
   reach: ["tracked", "untracked"],
   anywhere: true,
@@ -57,7 +57,7 @@ const placeOf = (git: Invocation, file: string): string => path.join(git.site?.r
 /** With names as the index spells them. Undefined when some input cannot be known. */
 export function patchesOf(git: Invocation): FilePatch[] | undefined {
   const { args } = git;
-  const inputs = (args.operands.length > 0 ? args.operands : [known("-")]).map((word) => git.input(word));
+  const inputs = (args.operands.length > 0 ? args.operands : [wordOf("-")]).map((word) => git.input(word));
   if (!git.setup.cwd || inputs.some((input) => !input.known)) return undefined;
   const prefix = git.ownCheckout ? git.prefix : "";
   const tests = (name: string): ((file: string) => boolean)[] => args.values(name).map(({ text }) => globTest(text));

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { readTextIfAny } from "../../../system/paths.ts";
+import { wordOf } from "../../shell/words.ts";
 import { runInShell } from "../aliases.ts";
-import { known } from "../arguments.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { noteMove } from "../refs.ts";
 import { switchTo } from "./switch.ts";
@@ -35,7 +35,7 @@ function reset(git: Invocation): void {
     readTextIfAny(path.join(checkout.tree.gitDir, "BISECT_START"))?.trim();
   git.use.wayOut = "ends";
   if (!stopped || !start) return;
-  switchTo(git, { target: git.args.operands[1] ?? known(start) });
+  switchTo(git, { target: git.args.operands[1] ?? wordOf(start) });
   if (stopped.operation === "bisect") checkout.stopped = undefined;
   git.use.changesCheckout = true;
 }

@@ -1,7 +1,8 @@
 // branch and tag.
-import type { Word } from "../../shell/types.ts";
+
+import type { Options } from "../../shell/options.ts";
+import { type Word, wordOf } from "../../shell/words.ts";
 import { isRefName } from "../../world/repository.ts";
-import { type Arguments, known } from "../arguments.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { holderOf, isCheckedOut, moveRef, noteDropped } from "../refs.ts";
 import { setUpstream, track, upstreamOf } from "../remotes.ts";
@@ -12,11 +13,11 @@ const LISTING = `l,list contains? no-contains? with? without? merged? no-merged?
   color? i,ignore-case omit-empty create-reflog`;
 const BRANCH_ACTIONS = "delete D move M copy C set-upstream-to unset-upstream edit-description".split(" ");
 
-const lists = (args: Arguments, ...more: string[]): boolean =>
+const lists = (args: Options, ...more: string[]): boolean =>
   args.operands.length === 0 || args.has("list", ...FILTERS, ...more);
 
 export const branch: Verb = {
-  options: `d,delete -D m,move -M c,copy -C f,force v,verbose q,quiet t,track? set-upstream u,set-upstream-to=
+  options: `d,delete D m,move M c,copy C f,force v,verbose q,quiet t,track? set-upstream u,set-upstream-to=
     unset-upstream r,remotes abbrev? a,all show-current edit-description recurse-submodules ${LISTING}`,
   reach: ["commits"],
   readOnly: (args) => !args.has(...BRANCH_ACTIONS) && lists(args, "show-current", "all", "remotes"),
@@ -42,7 +43,7 @@ export const branch: Verb = {
 };
 
 export const tag: Verb = {
-  options: `d,delete f,force -n? v,verify a,annotate m,message= F,file= trailer= e,edit s,sign cleanup= u,local-user=
+  options: `d,delete f,force n? v,verify a,annotate m,message= F,file= trailer= e,edit s,sign cleanup= u,local-user=
     ${LISTING}`,
   reach: ["commits"],
   readOnly: (args) => !args.has("delete") && lists(args, "n", "verify"),
@@ -59,7 +60,7 @@ export const tag: Verb = {
   },
 };
 
-function create(git: Invocation, folder: string, name: Word, start: Word = known("HEAD"), force = false): void {
+function create(git: Invocation, folder: string, name: Word, start: Word = wordOf("HEAD"), force = false): void {
   const ref = folder + name.text;
   if (name.known && !isRefName(name.text)) git.refuse();
   const taken = git.repository.ref(ref) !== undefined;

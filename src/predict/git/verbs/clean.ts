@@ -1,15 +1,15 @@
 import path from "node:path";
 import { unique } from "../../../system/collections.ts";
 import { isUnder } from "../../../system/paths.ts";
+import { wordOf } from "../../shell/words.ts";
 import { ABSENT } from "../../world/version.ts";
-import { known } from "../arguments.ts";
 import { discardLingering, writeFiles } from "../files.ts";
 import { type IgnoreTest, ignoreTest, patternTest } from "../ignore.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { pathspecOf } from "../pathspec.ts";
 
 export const clean: Verb = {
-  options: "f,force q,quiet n,dry-run i,interactive -d e,exclude= -x -X",
+  options: "f,force q,quiet n,dry-run i,interactive d e,exclude= x X",
   reach: ["untracked"],
   readOnly: (args) => args.has("dry-run"),
   run(git) {
@@ -17,7 +17,7 @@ export const clean: Verb = {
     const mayBeFlags = args.operands.slice(0, args.separator).some((word) => !word.known);
     if (!args.has("force", "interactive") && !mayBeFlags && git.enabled("clean.requireforce") !== false) git.refuse();
     if (args.has("x") && args.has("X")) git.refuse();
-    const pathspec = pathspecOf(git, args.operands.length > 0 ? args.operands : [known(".")], true);
+    const pathspec = pathspecOf(git, args.operands.length > 0 ? args.operands : [wordOf(".")], true);
     const isDoomed = doomTest(git);
     const entersFolders = args.has("d") || args.operands.length > 0;
 

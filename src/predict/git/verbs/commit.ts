@@ -1,7 +1,7 @@
 import { unique, uniqueBy } from "../../../system/collections.ts";
+import type { Options } from "../../shell/options.ts";
 import type { Listing } from "../../world/listing.ts";
 import { workKey } from "../../world/version.ts";
-import type { Arguments } from "../arguments.ts";
 import { type Changes, setIndex, stagedVersions, withWorkOnDisk } from "../files.ts";
 import { takenByAnswers } from "../hunks.ts";
 import type { Invocation, Verb } from "../invocation.ts";
@@ -53,7 +53,7 @@ export const commit: Verb = {
   },
 };
 
-function hasBlankMessage(args: Arguments): boolean {
+function hasBlankMessage(args: Options): boolean {
   const isBlank = args.values("message").every(({ known, text }) => known && text.trim() === "");
   const mayBeFilled = args.has("allow-empty-message", "edit", "fixup", "squash", "trailer");
   return args.has("message") && isBlank && !mayBeFilled;

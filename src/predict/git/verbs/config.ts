@@ -1,11 +1,11 @@
 // config and remote.
-import type { Arguments } from "../arguments.ts";
+import type { Options } from "../../shell/options.ts";
 import type { Verb } from "../invocation.ts";
 import { settingKey } from "../setup.ts";
 import { fetchAll } from "./fetch.ts";
 
 const CONFIG_WRITES = ["add", "replace-all", "unset", "unset-all", "rename-section", "remove-section", "edit"];
-const configAction = (args: Arguments): string | undefined =>
+const configAction = (args: Options): string | undefined =>
   /^(get|list|set|unset|edit|(rename|remove)-section)$/.exec(args.operands[0]?.text ?? "")?.[0];
 
 export const config: Verb = {

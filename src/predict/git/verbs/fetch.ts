@@ -1,5 +1,4 @@
-import type { Word } from "../../shell/types.ts";
-import { known } from "../arguments.ts";
+import { type Word, wordOf } from "../../shell/words.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { isCheckedOut, moveHead, moveRef } from "../refs.ts";
 import {
@@ -22,7 +21,7 @@ export const FETCHING = `all a,append upload-pack= f,force t,tags p,prune recurs
   negotiation-tip= negotiation-restrict= negotiation-include= show-forced-updates set-upstream`;
 
 export const fetch: Verb = {
-  options: `${FETCHING} v,verbose q,quiet atomic m,multiple -n j,jobs= prefetch P,prune-tags write-fetch-head
+  options: `${FETCHING} v,verbose q,quiet atomic m,multiple n j,jobs= prefetch P,prune-tags write-fetch-head
     u,update-head-ok progress refetch submodule-prefix= recurse-submodules-default= negotiate-only filter=
     auto-maintenance auto-gc write-commit-graph stdin porcelain`,
   reach: [],
@@ -38,7 +37,7 @@ export const fetch: Verb = {
 };
 
 export function fetchAll(git: Invocation): void {
-  for (const name of remoteNames(git)) fetchFrom(git, [known(name)]);
+  for (const name of remoteNames(git)) fetchFrom(git, [wordOf(name)]);
 }
 
 /** Returns the commits that a pull would merge. */

@@ -1,8 +1,7 @@
 // read-tree, checkout-index, update-index and merge-file.
-import type { Word } from "../../shell/types.ts";
+import { type Word, wordOf } from "../../shell/words.ts";
 import type { Listing } from "../../world/listing.ts";
 import { ABSENT, exists, ofEntry } from "../../world/version.ts";
-import { known } from "../arguments.ts";
 import { setIndex, stageFiles, versionsIn, writeFiles } from "../files.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { inTree, type Pathspec, pathsIn, pathspecOf } from "../pathspec.ts";
@@ -11,7 +10,7 @@ import { threeWay } from "../three-way.ts";
 import { checked, forceTo, indexDiffering, planSwitch } from "../unpack.ts";
 
 export const readTree: Verb = {
-  options: `reset index-output= empty v,verbose -m trivial aggressive prefix= -u exclude-per-directory= -i n,dry-run
+  options: `reset index-output= empty v,verbose m trivial aggressive prefix= u exclude-per-directory= i n,dry-run
     no-sparse-checkout debug-unpack recurse-submodules? q,quiet`,
   reach: ["tracked"],
   readOnly: (args) => args.has("dry-run"),
@@ -50,12 +49,12 @@ const namedIn = (pathspec: Pathspec): string[] =>
   pathspec.included.flatMap(({ pattern, word }) => (word.known ? [pattern] : []));
 
 export const checkoutIndex: Verb = {
-  options: "a,all f,force ignore-skip-worktree-bits q,quiet n,no-create u,index -z stdin temp prefix= stage=",
+  options: "a,all f,force ignore-skip-worktree-bits q,quiet n,no-create u,index z stdin temp prefix= stage=",
   reach: ["tracked"],
   run(git) {
     const { args, checkout } = git;
     if (args.has("temp", "prefix")) return git.opaque();
-    const pathspec = args.has("all") ? pathspecOf(git, [known(".")]) : plainPaths(git);
+    const pathspec = args.has("all") ? pathspecOf(git, [wordOf(".")]) : plainPaths(git);
     const named = new Set(namedIn(pathspec));
     const modified = checkout.unstaged().filter((file) => (args.has("all") ? pathspec.matches(file) : named.has(file)));
     const written = modified.filter((file) =>
@@ -72,8 +71,8 @@ export const checkoutIndex: Verb = {
 };
 
 export const updateIndex: Verb = {
-  options: `-q ignore-submodules add replace remove unmerged refresh really-refresh cacheinfo= chmod= assume-unchanged
-    skip-worktree ignore-skip-worktree-entries info-only force-remove -z stdin index-info unresolve g,again
+  options: `q ignore-submodules add replace remove unmerged refresh really-refresh cacheinfo= chmod= assume-unchanged
+    skip-worktree ignore-skip-worktree-entries info-only force-remove z stdin index-info unresolve g,again
     ignore-missing verbose clear-resolve-undo index-version= show-index-version split-index untracked-cache
     test-untracked-cache force-untracked-cache force-write-index fsmonitor fsmonitor-valid`,
   reach: ["tracked"],
@@ -120,7 +119,7 @@ function setEntries(git: Invocation): void {
 }
 
 export const mergeFile: Verb = {
-  options: "p,stdout object-id diff3 zdiff3 ours theirs union diff-algorithm= marker-size= q,quiet -L=",
+  options: "p,stdout object-id diff3 zdiff3 ours theirs union diff-algorithm= marker-size= q,quiet L=",
   reach: ["tracked", "untracked"],
   anywhere: true,
   readOnly: (args) => args.has("stdout"),

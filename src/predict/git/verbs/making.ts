@@ -2,11 +2,11 @@
 import path from "node:path";
 import type { Head } from "../../../system/git/head.ts";
 import { primaryTree } from "../../../system/git/trees.ts";
+import { wordOf } from "../../shell/words.ts";
 import type { Checkout } from "../../world/checkout.ts";
 import { emptyFolder } from "../../world/overlay.ts";
 import type { SimulatedRepository } from "../../world/repository.ts";
 import { isSubmodule } from "../../world/version.ts";
-import { known } from "../arguments.ts";
 import { nodeOf } from "../files.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { repositoryAt } from "../remotes.ts";
@@ -17,7 +17,7 @@ export const init: Verb = {
   anywhere: true,
   run(git) {
     const { args, world } = git;
-    const root = git.setup.place(args.operands[0] ?? known("."));
+    const root = git.setup.place(args.operands[0] ?? wordOf("."));
     if (!root || git.variable("GIT_DIR") || args.has("separate-git-dir")) return git.opaque();
     if (world.places.siteRootedAt(root) ?? world.places.siteOfGitDir(root)) return;
     if (args.has("bare")) return void world.places.makeRepository(root, "made");

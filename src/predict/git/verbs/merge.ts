@@ -1,6 +1,6 @@
 // merge, and how any merged result reaches the tree.
 import type { Head, Operation } from "../../../system/git/head.ts";
-import { known } from "../arguments.ts";
+import { wordOf } from "../../shell/words.ts";
 import { checkOut, markConflicted } from "../files.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { moveHead, noteMove } from "../refs.ts";
@@ -10,7 +10,7 @@ import { type Merged, threeWay } from "../three-way.ts";
 import { backOutTo, checked, indexDiffering, planSwitch, switchFiles } from "../unpack.ts";
 import { makeCommit } from "./commit.ts";
 
-export const MERGING = `-n stat summary compact-summary log? squash commit e,edit cleanup= ff ff-only verify-signatures
+export const MERGING = `n stat summary compact-summary log? squash commit e,edit cleanup= ff ff-only verify-signatures
   s,strategy= X,strategy-option= v,verbose q,quiet allow-unrelated-histories progress S,gpg-sign? autostash signoff?
   verify`;
 
@@ -20,7 +20,7 @@ export const merge: Verb = {
   run(git) {
     const { args } = git;
     if (args.has("abort", "continue", "quit")) return endStopped(git, ["merge"]);
-    const words = args.operands.length > 0 ? args.operands : [known("@{upstream}")];
+    const words = args.operands.length > 0 ? args.operands : [wordOf("@{upstream}")];
     const commits = words.map((word) => commitNamed(git, word));
     mergeIn(git, commits, git.setting("merge.ff"));
   },

@@ -1,5 +1,5 @@
 // The models that many commands share.
-import type { Arguments } from "../arguments.ts";
+import type { Options } from "../../shell/options.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 
 export const reading: Verb = { options: "", reach: [], readOnly: () => true, run: () => {} };
@@ -9,10 +9,7 @@ export const refused: Verb = { options: "", reach: [], run: (git) => git.refuse(
 export const unforeseeable: Verb = { options: "", reach: [], anywhere: true, run: (git) => git.opaque() };
 
 /** A command that only reads, unless `--output` names a file. `textOf` gives what it writes, where that is known. */
-export const writingTo = (
-  options: string,
-  textOf?: (git: Invocation, args: Arguments) => string | undefined,
-): Verb => ({
+export const writingTo = (options: string, textOf?: (git: Invocation, args: Options) => string | undefined): Verb => ({
   options,
   reach: ["tracked", "untracked"],
   anywhere: true,

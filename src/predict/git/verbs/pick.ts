@@ -9,13 +9,13 @@ import { type Merged, threeWay } from "../three-way.ts";
 import { indexDiffering } from "../unpack.ts";
 import { advanceUnseen, checkOutMerged, endStopped, stop } from "./merge.ts";
 
-const PICKING = `abort continue skip quit cleanup= n,no-commit e,edit -r s,signoff m,mainline= rerere-autoupdate
+const PICKING = `abort continue skip quit cleanup= n,no-commit e,edit r s,signoff m,mainline= rerere-autoupdate
   strategy= X,strategy-option= S,gpg-sign?`;
 /** Each commit costs processes. Past this many, the rest are merged as one. */
 export const MOST_PICKS = 20;
 
 export const cherryPick: Verb = {
-  options: `${PICKING} -x ff allow-empty allow-empty-message keep-redundant-commits empty=`,
+  options: `${PICKING} x ff allow-empty allow-empty-message keep-redundant-commits empty=`,
   reach: ["tracked"],
   run: (git) => run(git, "cherry-pick"),
 };

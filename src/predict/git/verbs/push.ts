@@ -1,5 +1,5 @@
 import { cached, unique } from "../../../system/collections.ts";
-import { known } from "../arguments.ts";
+import { wordOf } from "../../shell/words.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { isCheckedOut, moveRef, realCommits } from "../refs.ts";
 import {
@@ -112,7 +112,7 @@ function expand(git: Invocation, remote: Remote, { force, source, target }: Refs
   const commit = source === "" ? undefined : resolve(git, source);
   if (source !== "" && !commit) {
     git.refuseIf(true);
-    if (force || git.args.has("force", "force-with-lease")) git.unresolved(known(source));
+    if (force || git.args.has("force", "force-with-lease")) git.unresolved(wordOf(source));
     return [];
   }
   const followsUpstream =

@@ -1,9 +1,8 @@
 import path from "node:path";
 import type { Head } from "../../../system/git/head.ts";
 import { readTextIfAny } from "../../../system/paths.ts";
-import type { Word } from "../../shell/types.ts";
+import { type Word, wordOf } from "../../shell/words.ts";
 import { runInShell } from "../aliases.ts";
-import { known } from "../arguments.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { holderOf, isCheckedOut, moveHead, moveRef, noteDropped, noteMove, pointHead, refOf } from "../refs.ts";
 import { commitNamed, spelledOut } from "../revisions.ts";
@@ -16,7 +15,7 @@ import { MOST_PICKS, picked } from "./pick.ts";
 
 export const rebase: Verb = {
   options: `abort continue skip quit onto= keep-base no-verify q,quiet v,verbose n,no-stat signoff
-    committer-date-is-author-date reset-author-date ignore-date -C= ignore-whitespace whitespace= f,force-rebase no-ff
+    committer-date-is-author-date reset-author-date ignore-date C= ignore-whitespace whitespace= f,force-rebase no-ff
     edit-todo show-current-patch apply m,merge i,interactive p,preserve-merges rerere-autoupdate empty= k,keep-empty
     autosquash update-refs S,gpg-sign? autostash x,exec= allow-empty-message r,rebase-merges? fork-point s,strategy=
     X,strategy-option= root reschedule-failed-exec reapply-cherry-picks trailer=`,
@@ -31,7 +30,7 @@ const REWRITING = `interactive force-rebase no-ff signoff exec autosquash reset-
 
 function begin(git: Invocation): void {
   const { args, checkout, repository } = git;
-  const [first = known("@{upstream}"), second] = args.operands;
+  const [first = wordOf("@{upstream}"), second] = args.operands;
   const [upstreamWord, branchWord] = args.has("root") ? [undefined, args.operands[0]] : [first, second];
   const words = [upstreamWord, args.value("onto"), branchWord];
   const commits = words.map((word) => word && commitNamed(git, word));

@@ -1,13 +1,12 @@
 // update-ref, symbolic-ref and reflog.
-import type { Word } from "../../shell/types.ts";
-import { known } from "../arguments.ts";
+import { type Word, wordOf } from "../../shell/words.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { moveHead, moveRef, noteMove, pointHead } from "../refs.ts";
 import { commitNamed, headOf, resolve } from "../revisions.ts";
 import { clearStash, dropStash, stashPosition, storeStash } from "./stash.ts";
 
 export const updateRef: Verb = {
-  options: "-m= -d no-deref -z stdin create-reflog 0,batch-updates",
+  options: "m= d no-deref z stdin create-reflog 0,batch-updates",
   reach: ["commits", "stash"],
   run(git) {
     const { args } = git;
@@ -26,7 +25,10 @@ function fromInput(git: Invocation): void {
   }
   git.doubt();
   for (const line of input.text.split("\n")) {
-    const [action, ref, ...values] = line.trim().split(" ").map(known);
+    const [action, ref, ...values] = line
+      .trim()
+      .split(" ")
+      .map((text) => wordOf(text));
     if (ref && action?.text === "delete") update(git, ref, undefined, values[0]);
     if (ref && (action?.text === "update" || action?.text === "create")) update(git, ref, values[0], values[1]);
   }
@@ -63,7 +65,7 @@ function update(git: Invocation, name: Word, value: Word | undefined, expected: 
 }
 
 export const symbolicRef: Verb = {
-  options: "q,quiet d,delete short recurse -m=",
+  options: "q,quiet d,delete short recurse m=",
   reach: ["commits"],
   readOnly: (args) => args.operands.length < 2 && !args.has("delete"),
   run(git) {

@@ -1,4 +1,4 @@
-import type { Word } from "../../shell/types.ts";
+import type { Word } from "../../shell/words.ts";
 import type { Listing } from "../../world/listing.ts";
 import { discardLingering, setIndex, versionsIn } from "../files.ts";
 import { hasWildcard } from "../glob.ts";

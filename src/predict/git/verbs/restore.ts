@@ -1,7 +1,7 @@
 // Bringing back files, with `restore` or `checkout`.
 
 import { EMPTY } from "../../content.ts";
-import type { Word } from "../../shell/types.ts";
+import type { Word } from "../../shell/words.ts";
 import type { Listing } from "../../world/listing.ts";
 import { exists, type FileState } from "../../world/version.ts";
 import { discardLingering, inSubmodules, overwriteOverlooked, setIndex, versionsIn, writeFiles } from "../files.ts";
@@ -47,7 +47,7 @@ export const restore: Verb = {
 };
 
 export const checkoutVerb: Verb = {
-  options: `${SWITCHING} -b= -B= -l ${RESTORING}`,
+  options: `${SWITCHING} b= B= l ${RESTORING}`,
   reach: ["tracked", "commits"],
   run(git) {
     const { args } = git;

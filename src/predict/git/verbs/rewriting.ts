@@ -5,7 +5,7 @@ import { requireClean } from "../unpack.ts";
 
 export const filterBranch: Verb = {
   options: `f,force setup= subdirectory-filter= env-filter= tree-filter= index-filter= parent-filter= msg-filter=
-    commit-filter= tag-name-filter= prune-empty original= -d= state-branch=`,
+    commit-filter= tag-name-filter= prune-empty original= d= state-branch=`,
   reach: ["commits"],
   run(git) {
     const { args, checkout } = git;

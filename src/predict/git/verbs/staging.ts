@@ -67,7 +67,7 @@ function reachesUnlisted({ args, checkout }: Invocation, pathspec: Pathspec): bo
 }
 
 export const rm: Verb = {
-  options: `n,dry-run q,quiet cached f,force -r ignore-unmatch sparse ${FROM_FILE}`,
+  options: `n,dry-run q,quiet cached f,force r ignore-unmatch sparse ${FROM_FILE}`,
   reach: ["tracked"],
   readOnly: (args) => args.has("dry-run"),
   run(git) {
@@ -106,7 +106,7 @@ function wouldLoseChanges({ args, checkout }: Invocation, file: string): boolean
 }
 
 export const mv: Verb = {
-  options: "v,verbose n,dry-run f,force -k sparse",
+  options: "v,verbose n,dry-run f,force k sparse",
   reach: ["tracked", "untracked"],
   readOnly: (args) => args.has("dry-run"),
   run(git) {

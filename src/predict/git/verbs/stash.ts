@@ -1,6 +1,5 @@
 import type { TakeStash } from "../../effect.ts";
-import type { Word } from "../../shell/types.ts";
-import { known } from "../arguments.ts";
+import { type Word, wordOf } from "../../shell/words.ts";
 import { takenByAnswers } from "../hunks.ts";
 import { ignoreTest } from "../ignore.ts";
 import type { Invocation, Verb } from "../invocation.ts";
@@ -85,7 +84,12 @@ export function stashPosition(text: string): number | undefined {
   return whole === undefined ? undefined : Number(plain ?? selected ?? 0);
 }
 
-function use(git: Invocation, word: Word = known("0"), how: TakeStash["how"], withIndex = git.args.has("index")): void {
+function use(
+  git: Invocation,
+  word: Word = wordOf("0"),
+  how: TakeStash["how"],
+  withIndex = git.args.has("index"),
+): void {
   const { repository, world } = git;
   const position = word.known ? stashPosition(word.text) : undefined;
   const byTime = word.known && position === undefined && /stash@\{/.test(word.text);
@@ -115,7 +119,7 @@ function use(git: Invocation, word: Word = known("0"), how: TakeStash["how"], wi
 }
 
 function branch(git: Invocation): void {
-  const [name = git.refuse(), word = known("0")] = git.args.operands;
+  const [name = git.refuse(), word = wordOf("0")] = git.args.operands;
   if (!word.known) {
     git.unresolved(word);
     return;
@@ -123,7 +127,7 @@ function branch(git: Invocation): void {
   const position = stashPosition(word.text);
   const commit = position === undefined ? commitNamed(git, word) : git.repository.stash()[position]?.commit;
   const [parent] = git.history.parentsOf(commit ?? git.refuse());
-  switchTo(git, { target: known(parent ?? git.refuse()), newBranch: name });
+  switchTo(git, { target: wordOf(parent ?? git.refuse()), newBranch: name });
   use(git, word, position === undefined ? "apply" : "pop", true);
 }
 

@@ -1,9 +1,8 @@
 // Changing branch, with `switch` or `checkout`.
-import type { Word } from "../../shell/types.ts";
+import { type Word, wordOf } from "../../shell/words.ts";
 import type { Listing } from "../../world/listing.ts";
 import { isRefName } from "../../world/repository.ts";
 import { exists } from "../../world/version.ts";
-import { known } from "../arguments.ts";
 import { setIndex, writeFiles } from "../files.ts";
 import { ignoreTest } from "../ignore.ts";
 import type { Invocation, Verb } from "../invocation.ts";
@@ -115,9 +114,9 @@ function withGuess(git: Invocation, request: Request): Request {
   const { args } = git;
   const { target, newBranch } = request;
   if (!target?.known || newBranch || args.has("detach", "orphan")) return request;
-  if (args.has("track")) return { target, newBranch: known(target.text.replace(/^(refs\/)?(remotes\/)?[^/]*\//, "")) };
+  if (args.has("track")) return { target, newBranch: wordOf(target.text.replace(/^(refs\/)?(remotes\/)?[^/]*\//, "")) };
   const remote = resolve(git, target.text) ? undefined : guess(git, target.text);
-  return remote ? { target: known(remote), newBranch: target } : request;
+  return remote ? { target: wordOf(remote), newBranch: target } : request;
 }
 
 export const guess = (git: Invocation, name: string): string | undefined =>

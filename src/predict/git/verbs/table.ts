@@ -1,6 +1,8 @@
 // Every git command that cotenant knows, a row each. Git lets no alias take the name of one.
+
 import type { GitUse, Reach } from "../../effect.ts";
-import type { Word } from "../../shell/types.ts";
+import { Options } from "../../shell/options.ts";
+import type { Word } from "../../shell/words.ts";
 import { ARCHIVING, archiveOf } from "../archive.ts";
 import type { Verb } from "../invocation.ts";
 import { am } from "./am.ts";
@@ -70,8 +72,7 @@ export const VERBS: Readonly<Record<string, Row>> = {
     READING,
   ),
   ...alike("diff log show whatchanged diff-tree diff-index diff-files range-diff rev-list", {
-    model: () =>
-      writingTo("output= output-indicator-new= output-indicator-old= output-indicator-context= -S= -G= grep="),
+    model: () => writingTo("output= output-indicator-new= output-indicator-old= output-indicator-context= S= G= grep="),
   }),
   ...alike(
     `gc prune prune-packed repack pack-refs pack-objects unpack-objects index-pack maintenance commit-graph
@@ -225,3 +226,6 @@ export function verbFor(spelled: string, words: readonly Word[]): VerbMatch | un
   const subrow = VERBS[fullName] ?? row;
   return { name: fullName, row: subrow, verb: subrow.model(), words: implied ? words : rest };
 }
+
+export const optionsOf = ({ verb, words }: VerbMatch): Options =>
+  new Options(words, verb.options, { git: true, stopAtOperand: verb.runsOperands });

@@ -1,9 +1,8 @@
 import path from "node:path";
 import { hasSessionLock } from "../../../system/git/locks.ts";
-import type { Word } from "../../shell/types.ts";
+import { type Word, wordOf } from "../../shell/words.ts";
 import type { Checkout } from "../../world/checkout.ts";
 import { isRefName } from "../../world/repository.ts";
-import { known } from "../arguments.ts";
 import { ignoreTest } from "../ignore.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { holderOf, moveRef, noteAbandoned } from "../refs.ts";
@@ -13,7 +12,7 @@ import { isVacant, makeTree } from "./making.ts";
 
 export const worktreeVerbs = {
   add: {
-    options: "f,force -b= -B= orphan d,detach checkout lock reason= q,quiet track guess-remote relative-paths",
+    options: "f,force b= B= orphan d,detach checkout lock reason= q,quiet track guess-remote relative-paths",
     reach: [],
     run: add,
   },
@@ -38,7 +37,7 @@ function add(git: Invocation): void {
   const [folder = git.refuse(), given] = args.operands;
   const root = git.setup.place(folder);
   if (root) git.refuseIf(!isVacant(git, root));
-  const { branch, start, makes } = startOf(git, given, known(path.basename(root ?? folder.text)));
+  const { branch, start, makes } = startOf(git, given, wordOf(path.basename(root ?? folder.text)));
   const commit = args.has("orphan") ? undefined : (commitNamed(git, start) ?? headOf(git));
   const ref = `refs/heads/${branch?.text}`;
   if (branch?.known) {
@@ -70,15 +69,15 @@ function startOf(
 ): { branch?: Word; start: Word; makes: boolean } {
   const { args, repository } = git;
   const named = args.value("b") ?? args.value("B");
-  const start = given ?? known("HEAD");
+  const start = given ?? wordOf("HEAD");
   if (named) return { branch: named, start, makes: true };
   if (args.has("detach")) return { start, makes: false };
   const name = spelledOut(git, (given ?? folderName).text);
   if (repository.ref(`refs/heads/${name}`))
-    return { branch: known(name), start: known(`refs/heads/${name}`), makes: false };
+    return { branch: wordOf(name), start: wordOf(`refs/heads/${name}`), makes: false };
   if (!given) return { branch: folderName, start, makes: true };
   const remote = given.known && !resolve(git, name) ? guessedBranch(git, name) : undefined;
-  return remote ? { branch: given, start: known(remote), makes: true } : { start, makes: false };
+  return remote ? { branch: given, start: wordOf(remote), makes: true } : { start, makes: false };
 }
 
 /** A tree is named by its path, or by an end of it that no other has. */

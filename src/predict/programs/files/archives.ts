@@ -2,19 +2,18 @@
 import path from "node:path";
 import { allTrue } from "../../shell/answers.ts";
 import { LIMITS } from "../../shell/limits.ts";
-import { type Options, readOptions } from "../../shell/options.ts";
+import { Options } from "../../shell/options.ts";
 import { Pattern } from "../../shell/pattern.ts";
 import { each } from "../../shell/table.ts";
-import type { Word } from "../../shell/types.ts";
-import { HOLE, wordOf } from "../../shell/words.ts";
+import { HOLE, type Word, wordOf } from "../../shell/words.ts";
 import type { Member } from "../../world/archives.ts";
 import { type Program, type Result, type Run, silent, somethingIn } from "../run.ts";
 import { tarMembers, zipMembers } from "./members.ts";
 import { removeOne } from "./remove.ts";
 import { writeTo } from "./write.ts";
 
-const TAR = `x|get|extract t|list c|create f|file= C|directory= O|to-stdout k|skip-old-files|keep-old-files
-  strip-components= exclude= X|exclude-from= T|files-from= I|use-compress-program= to-command= transform|xform= remove-files b=`;
+const TAR = `x,get,extract t,list c,create f,file= C,directory= O,to-stdout k,skip-old-files,keep-old-files
+  strip-components= exclude= X,exclude-from= T,files-from= I,use-compress-program= to-command= transform,xform= remove-files b=`;
 
 /** `tar xfC a.tar out` is the old spelling of `tar -x -f a.tar -C out`. */
 function dashed([first, ...rest]: readonly Word[]): Word[] {
@@ -44,7 +43,7 @@ const isListed = (name: string, patterns: readonly Word[]): boolean =>
   patterns.some(({ text }) => ["", "/*"].some((rest) => new Pattern(text.replace(/\/$/, "") + rest).matches(name)));
 
 const isExcluded = (name: string, options: Options): boolean =>
-  [name, ...name.split("/")].some((part) => isListed(part, options.all("exclude")));
+  [name, ...name.split("/")].some((part) => isListed(part, options.values("exclude")));
 
 function unpack(run: Run, members: readonly Member[] | undefined, folder: Word, overwrites: boolean): Result {
   const { disk } = run;
@@ -62,15 +61,15 @@ function unpack(run: Run, members: readonly Member[] | undefined, folder: Word, 
 }
 
 const tar: Program = (run) => {
-  const options = readOptions(dashed(run.command.args), TAR);
-  const folder = options.word("directory") ?? wordOf(".");
+  const options = new Options(dashed(run.command.args), TAR);
+  const folder = options.value("directory") ?? wordOf(".");
   if (options.has("to-command")) return run.opaque();
   if (options.has("list", "to-stdout")) return {};
   return options.has("extract") ? extractTar(run, options, folder) : createTar(run, options, folder);
 };
 
 function extractTar(run: Run, options: Options, folder: Word): Result {
-  const all = options.has("xform", "files-from") ? undefined : membersOf(run, options.word("file"), tarMembers);
+  const all = options.has("xform", "files-from") ? undefined : membersOf(run, options.value("file"), tarMembers);
   // What `git archive` makes has the names of tracked files, so unpacking it over a tree reverts them.
   const isFromGit = /^git\b.* archive\b/s.test(run.command.stdin?.text ?? "");
   if (isFromGit && !(all && folder.known)) run.unresolved(somethingIn(folder, "the archive"), ["tracked"]);
@@ -84,7 +83,7 @@ function extractTar(run: Run, options: Options, folder: Word): Result {
 }
 
 function createTar(run: Run, options: Options, folder: Word): Result {
-  const archive = options.word("file");
+  const archive = options.value("file");
   if (archive && archive.text !== "-") writeTo(run, archive, HOLE, !options.has("create"));
   if (options.has("remove-files")) for (const word of options.operands) removeOne(run, word, { folders: "whole" });
   else if (!archive || archive.text === "-") return { output: () => packed(run, options, folder) };
@@ -96,7 +95,7 @@ function packed(run: Run, options: Options, folder: Word): string {
   const { disk } = run;
   const top = run.placeOf(folder);
   const isPlain =
-    options.only("create", "file", "directory", "exclude", "z", "v", "p") && options.all("directory").length < 2;
+    options.only("create", "file", "directory", "exclude", "z", "v", "p") && options.values("directory").length < 2;
   if (top === undefined || !isPlain || options.operands.some(({ known }) => !known)) return HOLE;
   const names = options.operands.map(({ text }) => text);
   const members: Member[] = [];
@@ -116,13 +115,13 @@ const unzip: Program = (run) => {
   if (options.has("l", "t", "p", "c", "v", "z", "Z")) return {};
   const [archive, ...wanted] = options.operands;
   const members = membersOf(run, archive, zipMembers)
-    ?.filter(({ name }) => (wanted.length === 0 || isListed(name, wanted)) && !isListed(name, options.all("x")))
+    ?.filter(({ name }) => (wanted.length === 0 || isListed(name, wanted)) && !isListed(name, options.values("x")))
     .map(({ name }) => ({ name: options.has("j") ? path.posix.basename(name) : name }));
-  return unpack(run, members, options.word("d") ?? wordOf("."), options.has("o") || run.command.stdin !== undefined);
+  return unpack(run, members, options.value("d") ?? wordOf("."), options.has("o") || run.command.stdin !== undefined);
 };
 
 const zip: Program = (run) => {
-  const options = run.options("m|move x= i= b= n= t= P=");
+  const options = run.options("m,move x= i= b= n= t= P=");
   const [archive, ...sources] = options.operands;
   const folders = options.has("r") ? "whole" : "empty";
   if (options.has("move")) for (const source of sources) removeOne(run, source, { folders });
@@ -135,7 +134,7 @@ const compressor =
   (run) => {
     const { disk, command } = run;
     const options = run.options(
-      "c|to-stdout|stdout d|uncompress|decompress k|keep f|force r|recursive l|list t|test S|suffix= T=",
+      "c,to-stdout,stdout d,uncompress,decompress k,keep f,force r,recursive l,list t,test S,suffix= T=",
     );
     if (options.has("stdout", "list", "test") || options.operands.length === 0) return {};
     const unpacks = options.has("decompress") || command.program.includes("un");

@@ -5,14 +5,13 @@ import { isWithin } from "../../../system/paths.ts";
 import { EMPTY } from "../../content.ts";
 import { type Answer, allTrue } from "../../shell/answers.ts";
 import type { Options } from "../../shell/options.ts";
-import type { Word } from "../../shell/types.ts";
-import { sketchOf, wordOf } from "../../shell/words.ts";
+import { sketchOf, type Word, wordOf } from "../../shell/words.ts";
 import { type Program, type Result, type Run, silent } from "../run.ts";
 import { makeFolders, tempFolder } from "./make.ts";
 import { isDevice } from "./write.ts";
 
-const SHARED = `t|target-directory= T|no-target-directory S|suffix= b backup=? n|no-clobber f|force i|interactive
-  u update=? v|verbose`;
+const SHARED = `t,target-directory= T,no-target-directory S,suffix= b backup? n,no-clobber f,force i,interactive
+  u update? v,verbose`;
 
 interface Transfer {
   readonly source: Word;
@@ -25,7 +24,7 @@ interface Transfer {
 
 function transfersOf(run: Run, options: Options, operands: readonly Word[] = options.operands): Transfer[] {
   run.meansToChange();
-  const folder = options.word("target-directory");
+  const folder = options.value("target-directory");
   const [sources, target] = folder ? [operands, folder] : [operands.slice(0, -1), operands.at(-1)];
   if (!target || target.text === "" || isDevice(target.text)) return [];
   const place = run.placeOf(target);
@@ -146,7 +145,7 @@ function copyUnspared(run: Run, options: Options, from: string, to: string): voi
 }
 
 const cp: Program = (run) => {
-  const options = run.options(`${SHARED} r|R|recursive a|archive parents preserve=? no-preserve= reflink=? sparse=`);
+  const options = run.options(`${SHARED} r,R,recursive a,archive parents preserve? no-preserve= reflink? sparse=`);
   // BSD's cp takes `folder/` for what is in it.
   const contents = (word: Word, at: number): Word =>
     process.platform === "darwin" && word.known && word.text.endsWith("/") && at < options.operands.length - 1
@@ -157,13 +156,13 @@ const cp: Program = (run) => {
 };
 
 const install: Program = (run) => {
-  const options = run.options(`${SHARED} m|mode= o|owner= g|group= d|directory`);
+  const options = run.options(`${SHARED} m,mode= o,owner= g,group= d,directory`);
   if (options.has("directory")) return silent(makeFolders(run, options.operands, true));
   return copyAll(run, options, transfersOf(run, options));
 };
 
 const ln: Program = (run) => {
-  const options = run.options(`n|h|no-dereference|no-follow s|symbolic r|relative ${SHARED}`);
+  const options = run.options(`n,h,no-dereference,no-follow s,symbolic r,relative ${SHARED}`);
   const alone = options.operands.length === 1 && !options.has("target-directory");
   const transfers = transfersOf(run, options, alone ? [...options.operands, wordOf(".")] : options.operands);
   const outcomes = transfers.map((transfer): Answer => {

@@ -5,7 +5,7 @@ import { DAY, MINUTE } from "../../../system/time.ts";
 import type { Answer } from "../../shell/answers.ts";
 import { Pattern } from "../../shell/pattern.ts";
 import { regexOf, regexSource } from "../../shell/regex.ts";
-import type { Word } from "../../shell/types.ts";
+import type { Word } from "../../shell/words.ts";
 import type { Run } from "../run.ts";
 
 export interface Primary {

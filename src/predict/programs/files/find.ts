@@ -4,8 +4,7 @@ import { cached } from "../../../system/collections.ts";
 import { checkDeadline } from "../../../system/runtime.ts";
 import { type Answer, allTrue, anyTrue, not } from "../../shell/answers.ts";
 import { LIMITS } from "../../shell/limits.ts";
-import type { Word } from "../../shell/types.ts";
-import { HOLE, isKnown, sketchOf, wordOf } from "../../shell/words.ts";
+import { HOLE, isKnown, sketchOf, type Word, wordOf } from "../../shell/words.ts";
 import { neverWrites } from "../readers.ts";
 import type { Program, Run } from "../run.ts";
 import {

@@ -2,10 +2,9 @@
 
 import { contentFrom, textIn } from "../../content.ts";
 import { allTrue } from "../../shell/answers.ts";
-import { readOptions } from "../../shell/options.ts";
+import { Options } from "../../shell/options.ts";
 import { each } from "../../shell/table.ts";
-import type { Word } from "../../shell/types.ts";
-import { HOLE, isKnown, sketchOf, wordOf } from "../../shell/words.ts";
+import { HOLE, isKnown, sketchOf, type Word, wordOf } from "../../shell/words.ts";
 import { runAwk } from "../awk.ts";
 import { linePicker, onlySubstitutes } from "../perl.ts";
 import { type Program, type Result, type Run, silent } from "../run.ts";
@@ -48,11 +47,11 @@ const withAttachedSuffix = (args: readonly Word[]): Word[] =>
   });
 
 const sed: Program = (run) => {
-  const spec = "i|I|in-place=? e|expression= f|file= n|silent|quiet E|r|regexp-extended l|line-length= z|null-data";
-  const options = readOptions(withAttachedSuffix(run.command.args), spec);
+  const spec = "i,I,in-place? e,expression= f,file= n,silent,quiet E,r,regexp-extended l,line-length= z,null-data";
+  const options = new Options(withAttachedSuffix(run.command.args), spec);
   const scripted = options.has("expression", "file");
   const files = options.operands.slice(Number(!scripted));
-  const text = (scripted ? options.all("expression") : options.operands.slice(0, 1)).map(sketchOf).join("\n");
+  const text = (scripted ? options.values("expression") : options.operands.slice(0, 1)).map(sketchOf).join("\n");
   const script = options.has("file") ? undefined : parseSed(text);
   const syntax = options.has("regexp-extended") ? "extended" : "basic";
   const change = (input: string): string =>
@@ -66,11 +65,11 @@ const sed: Program = (run) => {
 const AWK_ACTS = /system\s*\(|\bprintf?\b[^;{}\n]{0,500}[>|]|\|&?\s*getline/;
 
 const awk: Program = (run) => {
-  const options = run.options("F|field-separator= v|assign= f|E|file= i|include= l|load= e|source=", {
+  const options = run.options("F,field-separator= v,assign= f,E,file= i,include= l,load= e,source=", {
     stopAtOperand: true,
   });
   const scripted = options.has("file", "source");
-  const program = (scripted ? options.all("source") : options.operands.slice(0, 1)).map(sketchOf).join("\n");
+  const program = (scripted ? options.values("source") : options.operands.slice(0, 1)).map(sketchOf).join("\n");
   const files = options.operands.slice(Number(!scripted)).filter(({ text }) => !/^\w+=/.test(text));
   const inPlace = options.text("include")?.startsWith("inplace");
   const acts =
@@ -83,8 +82,8 @@ const awk: Program = (run) => {
 };
 
 const perl: Program = (run) => {
-  const options = run.options("i=? E|e= I= M|m=? F=? C=? x=?", { stopAtOperand: true });
-  const code = options.all("e").map(sketchOf).join(";");
+  const options = run.options("i? E,e= I= M,m? F? C? x?", { stopAtOperand: true });
+  const code = options.values("e").map(sketchOf).join(";");
   const files = options.operands.slice(Number(!options.has("e")));
   const picksLines = options.has("n") && options.only("n", "i", "e", "w");
   const change = picksLines ? linePicker(code) : undefined;
@@ -96,7 +95,7 @@ const perl: Program = (run) => {
 };
 
 const yq: Program = (run) => {
-  const options = run.options("i|in-place|inplace s|split-exp= o|output-format= p|input-format= I|indent=");
+  const options = run.options("i,in-place,inplace s,split-exp= o,output-format= p,input-format= I,indent=");
   if (options.has("split-exp")) return run.opaque();
   return options.has("inplace") ? editInPlace(run, options.operands.slice(-1)) : {};
 };

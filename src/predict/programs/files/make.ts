@@ -4,8 +4,7 @@ import { freshId } from "../../../system/hash.ts";
 import { upwards } from "../../../system/paths.ts";
 import { EMPTY } from "../../content.ts";
 import { type Answer, allTrue } from "../../shell/answers.ts";
-import type { Word } from "../../shell/types.ts";
-import { sketchOf, wordOf } from "../../shell/words.ts";
+import { sketchOf, type Word, wordOf } from "../../shell/words.ts";
 import { type Program, type Run, silent } from "../run.ts";
 
 export function tempFolder({ command, runtime: { env } }: Run): string {
@@ -32,12 +31,12 @@ export const makeFolders = (run: Run, targets: readonly Word[], parents: boolean
   });
 
 const mkdir: Program = (run) => {
-  const options = run.options("p|parents m|mode=");
+  const options = run.options("p,parents m,mode=");
   return silent(makeFolders(run, options.operands, options.has("parents")));
 };
 
 const touch: Program = (run) => {
-  const options = run.options("c|no-create d|date= r|reference= t= A= time=");
+  const options = run.options("c,no-create d,date= r,reference= t= A= time=");
   const succeeds = forPlaces(run, options.operands, (file) => {
     run.disk.retime(file);
     if (options.has("no-create") || run.disk.kindOf(file)) return true;
@@ -62,7 +61,7 @@ const chmod: Program = (run) => {
 
 /** The name is made up. It stands for the real one, which nothing else has either. */
 const mktemp: Program = (run) => {
-  const options = run.options("d|directory u|dry-run p= tmpdir=? suffix= t");
+  const options = run.options("d,directory u,dry-run p= tmpdir? suffix= t");
   const given = options.operands[0] && sketchOf(options.operands[0]);
   const inTemp = given === undefined || options.has("t", "p", "tmpdir");
   const folder = inTemp ? `${options.text("p") || options.text("tmpdir") || tempFolder(run)}/` : "";

@@ -36,10 +36,10 @@ function fileDiffs(text: string): FileDiff[] {
 }
 
 const patch: Program = (run) => {
-  const options = run.options("p|strip= i|input= d|directory= o|output= r= z= B= F= V= R|reverse C|check|dry-run");
+  const options = run.options("p,strip= i,input= d,directory= o,output= r= z= B= F= V= R,reverse C,check,dry-run");
   if (options.has("dry-run")) return {};
-  const folder = options.word("directory") ?? wordOf(".");
-  const [source, start] = [options.word("input") ?? options.operands[1], run.placeOf(folder)];
+  const folder = options.value("directory") ?? wordOf(".");
+  const [source, start] = [options.value("input") ?? options.operands[1], run.placeOf(folder)];
   const text = source ? run.read(source) : run.stdin;
   const diffs = isKnown(text) && !options.has("output") ? fileDiffs(text) : [];
   const plain = diffs.length > 0 && diffs.every(({ names }) => !names.some((name) => name.startsWith('"')));

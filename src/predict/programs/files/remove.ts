@@ -3,8 +3,7 @@ import { type Answer, allTrue } from "../../shell/answers.ts";
 import { glob } from "../../shell/glob.ts";
 import { hasWildcard } from "../../shell/pattern.ts";
 import { each } from "../../shell/table.ts";
-import type { Word } from "../../shell/types.ts";
-import { wordOf } from "../../shell/words.ts";
+import { type Word, wordOf } from "../../shell/words.ts";
 import { type Program, type Run, silent } from "../run.ts";
 
 interface Removal {
@@ -31,7 +30,7 @@ export function removeOne(run: Run, target: Word, { folders, force }: Removal): 
 }
 
 const rm: Program = (run) => {
-  const options = run.options("r|R|recursive f|force d|dir v|verbose interactive=? preserve-root=? no-preserve-root");
+  const options = run.options("r,R,recursive f,force d,dir v,verbose interactive? preserve-root? no-preserve-root");
   if (options.last("i", "force") === "i" && run.isDeclined) return {};
   const folders = options.has("recursive") ? "whole" : options.has("dir") ? "empty" : "never";
   const refused = ({ text }: Word): boolean =>
@@ -56,7 +55,7 @@ const unlink: Program = (run) =>
 
 /** These expand globs themselves. */
 const rimraf: Program = (run) => {
-  const options = run.options("d|dry-run");
+  const options = run.options("d,dry-run");
   if (options.has("dry-run") && run.command.program === "del") return {};
   run.meansToChange();
   const matches = (word: Word): Word[] =>

@@ -2,12 +2,12 @@ import path from "node:path";
 import { LIMITS } from "../../shell/limits.ts";
 import type { Options } from "../../shell/options.ts";
 import { Pattern } from "../../shell/pattern.ts";
-import type { Word } from "../../shell/types.ts";
+import type { Word } from "../../shell/words.ts";
 import { type Program, type Run, somethingIn } from "../run.ts";
 
-const SPEC = `a|archive r|recursive n|dry-run list-only e|rsh= exclude= include= f|filter= exclude-from= include-from=
-  files-from= R|relative ignore-existing existing remove-source-files delete-excluded b|backup T|temp-dir= chmod= link-dest=
-  C|cvs-exclude delete u|update`;
+const SPEC = `a,archive r,recursive n,dry-run list-only e,rsh= exclude= include= f,filter= exclude-from= include-from=
+  files-from= R,relative ignore-existing existing remove-source-files delete-excluded b,backup T,temp-dir= chmod= link-dest=
+  C,cvs-exclude delete u,update`;
 
 const isRemote = ({ text }: Word): boolean => /^[^/\\]{2,}:/.test(text);
 
@@ -75,7 +75,8 @@ class Mirror {
 
   /** The first rule that matches decides. */
   private isExcluded(name: string, isFolder: boolean): boolean {
-    const rule = this.options.given.find(({ name: option, value: { text } }) => {
+    const rule = this.options.given.find(({ name: option, value }) => {
+      const text = value?.text ?? "";
       if (name === "" || (option !== "exclude" && option !== "include") || (text.endsWith("/") && !isFolder))
         return false;
       const pattern = text.replace(/^\/|\/$/g, "");

@@ -5,8 +5,7 @@
 import path from "node:path";
 import { contentFrom, textIn } from "../../content.ts";
 import { allTrue } from "../../shell/answers.ts";
-import type { Word } from "../../shell/types.ts";
-import { HOLE, isKnown, reworded } from "../../shell/words.ts";
+import { HOLE, isKnown, knownStart, tail, type Word } from "../../shell/words.ts";
 import { type Program, type Run, silent } from "../run.ts";
 
 export const isDevice = (name: string): boolean => /^\/dev\/(?!shm\/)/.test(path.posix.normalize(name));
@@ -33,14 +32,14 @@ function putsBackFiltered(run: Run, file: string): boolean {
 }
 
 const tee: Program = (run) => {
-  const options = run.options("a|append output-error=?");
+  const options = run.options("a,append output-error?");
   const succeeds = allTrue(options.operands.map((target) => run.canWrite(target)));
   for (const target of options.operands) writeTo(run, target, run.stdin, options.has("append"));
   return { succeeds, stdout: run.stdin };
 };
 
 const truncate: Program = (run) => {
-  const options = run.options("s|size= r|reference= c|no-create");
+  const options = run.options("s,size= r,reference= c,no-create");
   const size = options.text("size") ?? HOLE;
   const succeeds = isKnown(size) ? allTrue(options.operands.map((target) => run.canWrite(target))) : undefined;
   for (const target of options.operands) {
@@ -58,7 +57,7 @@ const truncate: Program = (run) => {
 };
 
 const shred: Program = (run) => {
-  const options = run.options("n|iterations= s|size= u remove=? random-source=");
+  const options = run.options("n,iterations= s,size= u remove? random-source=");
   const outcomes = options.operands.map((target) => {
     const file = run.placeOf(target);
     if (file === undefined) return run.unresolved(target, ["tracked", "untracked"]);
@@ -73,8 +72,8 @@ const shred: Program = (run) => {
 const dd: Program = (run) => {
   const { args } = run.command;
   const operand = (key: string): Word | undefined => {
-    const word = args.findLast((arg) => (arg.prefix ?? arg.text).startsWith(`${key}=`));
-    return word && reworded(word, (text) => text.slice(key.length + 1));
+    const word = args.findLast((arg) => knownStart(arg).startsWith(`${key}=`));
+    return word && tail(word, key.length + 1);
   };
   const [source, target] = [operand("if"), operand("of")];
   if (!target) return {};

@@ -1,8 +1,7 @@
 // `$name` and `${…}`.
 import { Pattern } from "../pattern.ts";
 import { ARGUMENTS, type State } from "../state.ts";
-import type { Word } from "../types.ts";
-import { bounded, HOLE, isKnown, reworded, sketchOf, wordOf, wordsOf } from "../words.ts";
+import { bounded, HOLE, isKnown, reworded, sketchOf, type Word, wordOf, wordsOf } from "../words.ts";
 import { numberOf } from "./arithmetic.ts";
 import { type Piece, plainText } from "./fields.ts";
 import type { ParameterExpansionPart, WordNode } from "./syntax.ts";

@@ -1,10 +1,9 @@
 // One command: its assignments, words and redirects, then the function, builtin or program that it names.
 import { launch } from "../launch.ts";
-import { readOptions } from "../options.ts";
+import { Options } from "../options.ts";
 import { commandOf, countCommand, deeper, type Invocation, print, type ShellScope } from "../scope.ts";
 import { ARGUMENTS, ending, type Flow, join, type State } from "../state.ts";
-import type { Word } from "../types.ts";
-import { HOLE, reworded, wordOf, wordsOf } from "../words.ts";
+import { HOLE, reworded, type Word, wordOf, wordsOf } from "../words.ts";
 import { BUILTINS } from "./builtins.ts";
 import { Expander } from "./expand.ts";
 import { redirected } from "./redirects.ts";
@@ -73,7 +72,7 @@ function runCommand(invocation: Invocation): Flow {
 
 function runPrefixed(invocation: Invocation): Flow {
   const { state, scope } = invocation;
-  const options = readOptions(invocation.args, "a=", { stopAtOperand: true });
+  const options = new Options(invocation.args, "a=", { stopAtOperand: true });
   const [name, ...args] = options.has("v", "V") ? [...wordsOf("which"), ...options.operands] : options.operands;
   if (options.has("V")) print(HOLE, invocation);
   if (!name) return ending(state, true);

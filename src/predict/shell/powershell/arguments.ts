@@ -3,8 +3,7 @@ import path from "node:path";
 import { homeFolder } from "../../../system/paths.ts";
 import { glob } from "../glob.ts";
 import { hasWildcard, Pattern } from "../pattern.ts";
-import type { Word } from "../types.ts";
-import { recordsOf, reworded, sketchOf, wordOf } from "../words.ts";
+import { recordsOf, reworded, sketchOf, type Word, wordOf } from "../words.ts";
 import type { Token } from "./tokens.ts";
 import { type Frame, tokenValue, truthOf } from "./values.ts";
 

@@ -6,8 +6,7 @@ import { Pattern } from "../pattern.ts";
 import { matching } from "../regex.ts";
 import { deeper, giveUp, type ShellScope, Sink, writingTo } from "../scope.ts";
 import type { Flow, State } from "../state.ts";
-import type { Word } from "../types.ts";
-import { bounded, HOLE, isKnown, recordsOf, reworded, sketchOf, wordOf, wordsOf } from "../words.ts";
+import { bounded, HOLE, isKnown, recordsOf, reworded, sketchOf, type Word, wordOf, wordsOf } from "../words.ts";
 import { type Part, splitAt, type Token } from "./tokens.ts";
 
 export interface Frame {

@@ -4,14 +4,13 @@ import { shellWord } from "../../../system/text.ts";
 import { allTrue } from "../answers.ts";
 import { unescaped } from "../escapes.ts";
 import { LIMITS } from "../limits.ts";
-import { type Options, readOptions } from "../options.ts";
+import { Options } from "../options.ts";
 import type { Invocation } from "../scope.ts";
 import { ending, type Flow, successOf } from "../state.ts";
-import type { Word } from "../types.ts";
-import { HOLE, isKnown, recordsOf, sketchOf, wordOf, wordsOf } from "../words.ts";
+import { HOLE, isKnown, recordsOf, sketchOf, type Word, wordOf, wordsOf } from "../words.ts";
 import { inNewShell, joined, startWith, textOf, type Wrapper } from "./wrapper.ts";
 
-const SHARED = "0|null a|arg-file= d|delimiter= n|max-args= L|max-lines= I= P|max-procs= r|no-run-if-empty";
+const SHARED = "0,null a,arg-file= d,delimiter= n,max-args= L,max-lines= I= P,max-procs= r,no-run-if-empty";
 
 /** Splits at blanks, minding quotes and backslashes. */
 export const splitItems = (text: string): string[] =>
@@ -20,7 +19,7 @@ export const splitItems = (text: string): string[] =>
 const unquoted = (item: string): string => item.replace(/"([^"]*)"|'([^']*)'|\\(.)/gs, "$1$2$3");
 
 function inputOf(options: Options, { state, scope }: Invocation): string {
-  const file = options.word("arg-file");
+  const file = options.value("arg-file");
   return file ? textOf(file, state, scope) : (scope.stdin?.rest ?? "");
 }
 
@@ -37,8 +36,8 @@ function batches<T>(items: readonly T[], size: number): T[][] {
 const allOf = (flows: readonly Flow[], { state }: Invocation): Flow => ending(state, allTrue(flows.map(successOf)));
 
 export const xargs: Wrapper = (invocation, start) => {
-  const spec = `${SHARED} i|replace=? J= l=? E= e|eof=? s|max-chars= R= S= process-slot-var=`;
-  const options = readOptions(invocation.args, spec, { stopAtOperand: true });
+  const spec = `${SHARED} i,replace? J= l? E= e,eof? s,max-chars= R= S= process-slot-var=`;
+  const options = new Options(invocation.args, spec, { stopAtOperand: true });
   const template = options.operands.length > 0 ? options.operands : wordsOf("echo");
   const input = inputOf(options, invocation);
   const delimiter = delimiterOf(options);
@@ -82,8 +81,8 @@ const REPLACEMENTS = new Map<string, (item: string) => string>([
 ]);
 
 export const parallel: Wrapper = (invocation) => {
-  const spec = `${SHARED} j|jobs= N= S|sshlogin= C|colsep= halt= timeout= delay= joblog= results= retries= dry-run`;
-  const options = readOptions(invocation.args, spec, { stopAtOperand: true });
+  const spec = `${SHARED} j,jobs= N= S,sshlogin= C,colsep= halt= timeout= delay= joblog= results= retries= dry-run`;
+  const options = new Options(invocation.args, spec, { stopAtOperand: true });
   if (options.has("dry-run")) return ending(invocation.state, true);
   const isDivider = ({ text }: Word): boolean => /^::::?\+?$/.test(text);
   const divider = options.operands.findIndex(isDivider);

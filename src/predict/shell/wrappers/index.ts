@@ -1,14 +1,13 @@
-import { type Options, readOptions } from "../options.ts";
+import { Options } from "../options.ts";
 import type { Invocation } from "../scope.ts";
 import { ending, type Flow } from "../state.ts";
 import { each } from "../table.ts";
-import type { Word } from "../types.ts";
-import { reworded, sketchOf, wordsOf } from "../words.ts";
+import { sketchOf, tail, type Word, wordsOf } from "../words.ts";
 import { parallel, splitItems, xargs } from "./batches.ts";
 import { cmd, posixShell, powerShell } from "./shells.ts";
 import { inFolder, inNewShell, joined, type Start, startWith, type Wrapper } from "./wrapper.ts";
 
-const leading = (args: readonly Word[], spec: string): Options => readOptions(args, spec, { stopAtOperand: true });
+const leading = (args: readonly Word[], spec: string): Options => new Options(args, spec, { stopAtOperand: true });
 
 /** Runs what follows its options and `skipped` operands of its own. */
 const plain =
@@ -21,7 +20,7 @@ function withAssignments(words: readonly Word[], invocation: Invocation, start: 
   for (let word = rest[0]; word; word = rest[0]) {
     const name = /^([^=\s/]+)=/.exec(sketchOf(word))?.[1];
     if (name === undefined) break;
-    invocation.state.set(name, [reworded(word, (text) => text.slice(name.length + 1))], true);
+    invocation.state.set(name, [tail(word, name.length + 1)], true);
     rest.shift();
   }
   return rest.length > 0 ? startWith(rest, invocation, start) : startWith(wordsOf("printenv"), invocation, start);
@@ -29,40 +28,40 @@ function withAssignments(words: readonly Word[], invocation: Invocation, start: 
 
 const env: Wrapper = (invocation, start) => {
   const { args, state, scope } = invocation;
-  const options = leading(args, "i|ignore-environment u|unset= C|chdir= S|split-string= P= a|argv0=");
+  const options = leading(args, "i,ignore-environment u,unset= C,chdir= S,split-string= P= a,argv0=");
   const dash = options.operands[0]?.text === "-";
   const cleared = dash || options.has("ignore-environment") ? [...state.exports().keys()] : [];
-  for (const name of [...cleared, ...options.all("unset").map(sketchOf)]) state.set(name, [], true);
-  inFolder(options.word("chdir"), state, scope);
+  for (const name of [...cleared, ...options.values("unset").map(sketchOf)]) state.set(name, [], true);
+  inFolder(options.value("chdir"), state, scope);
   const split = wordsOf(...splitItems(options.text("split-string") ?? ""));
   return withAssignments([...split, ...options.operands.slice(Number(dash))], invocation, start);
 };
 
 const sudo: Wrapper = (invocation, start) => {
-  const spec = "u|user= g|group= h|host= p|prompt= C= D|chdir= R= r= t= T= U= e|edit l|list s|shell i|login";
+  const spec = "u,user= g,group= h,host= p,prompt= C= D,chdir= R= r= t= T= U= e,edit l,list s,shell i,login";
   const options = leading(invocation.args, spec);
   if (options.has("edit")) return undefined;
   if (options.has("list")) return ending(invocation.state, undefined);
-  inFolder(options.word("chdir"), invocation.state, invocation.scope);
+  inFolder(options.value("chdir"), invocation.state, invocation.scope);
   const shell = options.has("shell", "login") && options.operands.length === 0;
   return withAssignments(shell ? wordsOf("sh") : options.operands, invocation, start);
 };
 
 const flock: Wrapper = (invocation, start) => {
-  const [, ...rest] = leading(invocation.args, "w|wait|timeout= E|conflict-exit-code=").operands;
+  const [, ...rest] = leading(invocation.args, "w,wait,timeout= E,conflict-exit-code=").operands;
   const viaShell = ["-c", "--command"].includes(rest[0]?.text ?? "");
   return viaShell ? inNewShell(joined(rest.slice(1)), invocation) : startWith(rest, invocation, start);
 };
 
 const watch: Wrapper = (invocation, start) => {
-  const options = leading(invocation.args, "n|interval= d|differences=? q|equexit= x|exec");
+  const options = leading(invocation.args, "n,interval= d,differences? q,equexit= x,exec");
   if (options.has("exec")) return startWith(options.operands, invocation, start);
   return inNewShell(joined(options.operands), invocation);
 };
 
 /** For programs that take a line after `-c`. */
 const withCommandOption: Wrapper = (invocation) => {
-  const line = readOptions(invocation.args, "c|command= s|shell= g|group=").text("command");
+  const line = new Options(invocation.args, "c,command= s,shell= g,group=").text("command");
   return line === undefined ? undefined : inNewShell(line, invocation);
 };
 
@@ -77,13 +76,13 @@ export const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map([
   ...each("nohup setsid busybox toybox chronic unbuffer noglob nocorrect winpty command", plain()),
   ...each("env genv cross-env", env),
   ...each("sudo doas", sudo),
-  ...each("time gtime", plain("f|format= o|output=")),
-  ...each("timeout gtimeout", plain("s|signal= k|kill-after=", 1)),
-  ...each("nice", plain("n|adjustment=")),
-  ...each("ionice", plain("c|class= n|classdata=")),
+  ...each("time gtime", plain("f,format= o,output=")),
+  ...each("timeout gtimeout", plain("s,signal= k,kill-after=", 1)),
+  ...each("nice", plain("n,adjustment=")),
+  ...each("ionice", plain("c,class= n,classdata=")),
   ...each("taskset chrt", plain("", 1)),
   ...each("caffeinate", plain("t= w=")),
-  ...each("stdbuf", plain("i|input= o|output= e|error=")),
+  ...each("stdbuf", plain("i,input= o,output= e,error=")),
   ...each("flock", flock),
   ...each("watch", watch),
   ...each("su script", withCommandOption),

@@ -1,8 +1,8 @@
 import { placeOfWord } from "../host.ts";
 import { asShell, giveUp, type Invocation, type ShellScope } from "../scope.ts";
 import { ARGUMENTS, CWD, ending, type Flow, optionName, type State } from "../state.ts";
-import type { Dialect, Word } from "../types.ts";
-import { HOLE, sketchOf } from "../words.ts";
+import type { Dialect } from "../types.ts";
+import { HOLE, sketchOf, type Word } from "../words.ts";
 
 export type Start = (invocation: Invocation) => Flow;
 
