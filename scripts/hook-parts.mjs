@@ -6,7 +6,7 @@ import { build, transform } from "esbuild";
 
 /** A module goes in the first part that fits. `core` is all that a plainly reading call needs, and an edit adds `rules`. */
 const PARTS = {
-  settings: /^(valibot|jsonc-parser|picomatch|src\/config\/(schema|read|legacy)\.)/,
+  settings: /^(valibot|jsonc-parser|src\/config\/(schema|read|legacy)\.)/,
   powershell: /^src\/predict\/shell\/powershell\//,
   programs: /^src\/predict\/programs\/(?!destructive)/,
   history: /^src\/predict\/git\/verbs\/(?!table|others|reset|restore|staging|commit|clean|switch)/,
@@ -14,7 +14,7 @@ const PARTS = {
   shell: /^(unbash|src\/predict\/(shell\/(?!host)|host|world\/(checkout|repository|objects|history|git-index)))/,
   rules: new RegExp(
     [
-      /^(diff-sequences|src\/(predict|rules|coordination)\/)/,
+      /^(diff-sequences|src\/(predict|rules|coordination)\/|src\/system\/glob)/,
       /^src\/store\/(?!repository|journal)/,
       /^src\/ownership\/(?!open-call)/,
       /^src\/system\/git\/(?!trees|head)/,

@@ -1,5 +1,6 @@
 // Rules that go by what a command is rather than by what it would do: a team's habits, and the user's own policies.
 
+import { sep } from "node:path";
 import type { Policy } from "../config/config.ts";
 import type { Step } from "../predict/effect.ts";
 import type { Tree } from "../system/git/trees.ts";
@@ -43,7 +44,9 @@ export const riskyVerb: Rule = ({ step: { git } }, facts) => {
 
 export function objectionBy(policy: Policy, act: Act): Objection | undefined {
   const { command, path, reason } = policy;
-  const files = effectsOf(act, "write").map(({ file, tree }) => (tree ? relativeTo(tree.root, file) : file));
+  const files = effectsOf(act, "write").map(({ file, tree }) =>
+    tree ? relativeTo(tree.root, file) : file.replaceAll(sep, "/"),
+  );
   const written = path === undefined ? [] : files.filter((file) => matchesGlob(file, [path]));
   const fits = (command === undefined || runs(act.step, command)) && (path === undefined || written.length > 0);
   if (!fits) return undefined;

@@ -1,7 +1,7 @@
 // One of Claude Code's permission rules, and what it matches. test/doctor/claude-permissions.test.ts holds this to
 // the real client.
 import path from "node:path";
-import picomatch from "picomatch";
+import { covers } from "../../system/glob.ts";
 import { isWithin, relativeTo } from "../../system/paths.ts";
 
 /** In the order in which the client consults them. */
@@ -73,6 +73,5 @@ export function anchored({ content = "**", list, layer }: PermissionRule, { cwd,
 
 export function fitsFile(rule: PermissionRule, file: string, places: Places): boolean {
   const [folder, glob] = anchored(rule, places);
-  const options = { dot: true, nobrace: true, noextglob: true, nonegate: true };
-  return glob !== "" && isWithin(file, folder) && picomatch([glob, `${glob}/**`], options)(relativeTo(folder, file));
+  return glob !== "" && isWithin(file, folder) && covers(glob, relativeTo(folder, file), "git");
 }

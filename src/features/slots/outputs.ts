@@ -1,7 +1,6 @@
 // What a command leaves in its slot for the tree. Each output keeps its path: `target/app` goes to `TREE/target/app`.
 import fs from "node:fs";
 import path from "node:path";
-import picomatch from "picomatch";
 import { unique } from "../../system/collections.ts";
 import { matchesGlob } from "../../system/glob.ts";
 import { freshId } from "../../system/hash.ts";
@@ -27,8 +26,8 @@ function filesOf(root: string, outputs: readonly string[]): string[] {
   };
   const matches = (output: string): string[] => {
     const glob = path.posix.normalize(output.replaceAll("\\", "/"));
-    const { base, isGlob } = picomatch.scan(glob);
-    return isGlob ? below(base).filter((file) => matchesGlob(file, [`/${glob}`])) : below(glob);
+    const base = glob.replace(/\/?[^/]*[*?[{(!].*/s, "");
+    return below(base).filter((file) => base === glob || matchesGlob(file, [`/${glob}`]));
   };
   return unique(outputs.flatMap(matches));
 }

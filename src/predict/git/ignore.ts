@@ -1,10 +1,10 @@
 // Which untracked files git ignores. Git's status has the answer unless the line made the file or changed the rules.
 import path from "node:path";
 import { cached, lazy } from "../../system/collections.ts";
+import { Pattern } from "../../system/glob.ts";
 import { homeFolder } from "../../system/paths.ts";
 import { decodeText } from "../../system/text.ts";
 import { withParents } from "../world/objects.ts";
-import { globTest } from "./glob.ts";
 import type { Invocation } from "./invocation.ts";
 
 /** True to ignore, false to take back, undefined when it does not apply. */
@@ -57,10 +57,10 @@ function rulesIn(lines: readonly string[], folder: string): Rule[] {
     .filter((line) => line !== "" && !line.startsWith("#"))
     .map((line) => {
       const pattern = line.replace(/^!/, "").replace(/\/$/, "");
-      const matches = globTest(pattern.replace(/^\//, ""), { byFolder: true });
+      const glob = new Pattern(pattern.replace(/^\//, ""), { dialect: "git", byFolder: true });
       return (file, isFolder) => {
         const subject = pattern.includes("/") ? file.slice(folder ? folder.length + 1 : 0) : path.posix.basename(file);
-        return (isFolder || !line.endsWith("/")) && matches(subject) ? !line.startsWith("!") : undefined;
+        return (isFolder || !line.endsWith("/")) && glob.matches(subject) ? !line.startsWith("!") : undefined;
       };
     });
 }

@@ -1,12 +1,15 @@
 import path from "node:path";
 import { unique } from "../../system/collections.ts";
 import { unquotePath } from "../../system/git/quoting.ts";
+import { Pattern } from "../../system/glob.ts";
 import { fromGitBash, isUnder, isWithin, relativeTo } from "../../system/paths.ts";
 import { isOn } from "../../system/runtime.ts";
 import { type Word, wordOf } from "../shell/words.ts";
 import type { Listing } from "../world/listing.ts";
-import { globTest, hasWildcard } from "./glob.ts";
 import type { Invocation } from "./invocation.ts";
+
+/** The characters that make git read a pathspec as a pattern. */
+export const WILDCARD = /[*?[\\]/;
 
 export interface Item {
   /** From the root of the tree. */
@@ -118,13 +121,17 @@ function itemOf(git: Invocation, word: Word): Item {
   const { magic, text } = readMagic(git, word.text);
   const pattern = inTree(git, text, magic.has("top") ? "" : git.prefix) ?? git.refuse();
   const ignoreCase = magic.has("icase");
-  const wild = !magic.has("literal") && hasWildcard(text);
+  const wild = !magic.has("literal") && WILDCARD.test(text);
   const fold = (name: string): string => (ignoreCase ? name.toLowerCase() : name);
-  const fits = wild
-    ? globTest(pattern + (text.endsWith("/") ? "/" : ""), { byFolder: magic.has("glob"), ignoreCase })
+  const glob = wild
+    ? new Pattern(pattern + (text.endsWith("/") ? "/" : ""), {
+        dialect: "git",
+        byFolder: magic.has("glob"),
+        ignoreCase,
+      })
     : undefined;
-  const matches = (file: string): boolean => isUnder(fold(file), fold(pattern)) || fits?.(file) === true;
-  const fixed = wild ? pattern.slice(0, Math.max(0, pattern.lastIndexOf("/", pattern.search(/[*?[\\]/)))) : pattern;
+  const matches = (file: string): boolean => isUnder(fold(file), fold(pattern)) || glob?.matches(file) === true;
+  const fixed = wild ? pattern.slice(0, Math.max(0, pattern.lastIndexOf("/", pattern.search(WILDCARD)))) : pattern;
   return { pattern, base: ignoreCase ? "" : fixed, wild, exclude: magic.has("exclude"), word, matches };
 }
 

@@ -1,7 +1,7 @@
 import path from "node:path";
+import { Pattern } from "../../system/glob.ts";
 import { LIMITS } from "../shell/limits.ts";
 import type { Options } from "../shell/options.ts";
-import { Pattern } from "../shell/pattern.ts";
 import { matching, regexOf, regexSource } from "../shell/regex.ts";
 import { HOLE, isKnown, joinRecords, recordsOf, sketchOf, type Word, wordOf } from "../shell/words.ts";
 import type { Program, Run } from "./run.ts";

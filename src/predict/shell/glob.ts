@@ -1,6 +1,6 @@
+import { hasWildcard, Pattern, unescapePattern } from "../../system/glob.ts";
 import { type Files, isFolder, placeOf } from "./host.ts";
 import { LIMITS } from "./limits.ts";
-import { hasWildcard, Pattern, unescapePattern } from "./pattern.ts";
 import { HOLE } from "./words.ts";
 
 interface GlobRules {
@@ -17,7 +17,6 @@ export function glob(pattern: string, cwd: string | undefined, files: Files, rul
   if (placeOf(start, cwd, files) === undefined) return [start + HOLE];
 
   const at = (name: string): string => placeOf(name, cwd, files) ?? name;
-  const fold = (text: string): string => (rules.nocaseglob ? text.toLowerCase() : text);
   let budget: number = LIMITS.entries;
   const entries = (folder: string, dots = rules.dotglob): string[] => {
     const names = budget < 0 ? [] : files.list(files.resolve(at(folder)));
@@ -34,10 +33,10 @@ export function glob(pattern: string, cwd: string | undefined, files: Files, rul
     const literal = unescapePattern(segment);
     if (!hasWildcard(segment))
       return folders.map((folder) => folder + literal).filter((name) => files.kindOf(at(name)));
-    const wanted = new Pattern(fold(segment));
+    const wanted = new Pattern(segment, { ignoreCase: rules.nocaseglob });
     return folders.flatMap((folder) =>
       entries(folder, rules.dotglob || literal.startsWith("."))
-        .filter((name) => wanted.matches(fold(name)))
+        .filter((name) => wanted.matches(name))
         .map((name) => folder + name),
     );
   };

@@ -1,6 +1,6 @@
 // POSIX regular expressions, as JavaScript's.
 import vm from "node:vm";
-import { bracketSource } from "./pattern.ts";
+import { bracketSource } from "../../system/glob.ts";
 import { HOLE, isKnown } from "./words.ts";
 
 const LONGEST_MATCHING_MS = 500;

@@ -1,12 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { globTest } from "../../../src/predict/git/glob.ts";
 import { patched, readPatch, reversed } from "../../../src/predict/git/patch.ts";
 import { verbFor } from "../../../src/predict/git/verbs/table.ts";
 import { Options, optionsIn } from "../../../src/predict/shell/options.ts";
 import { wordOf } from "../../../src/predict/shell/words.ts";
 import { quotePath, unquotePath } from "../../../src/system/git/quoting.ts";
+import { Pattern } from "../../../src/system/glob.ts";
 import { sandbox } from "../../support/sandbox.ts";
+import { SEED } from "../seed.ts";
 
 const TABLE = "f,force n,dry-run d m,message= S,gpg-sign? no-verify hard";
 const read = (...words) =>
@@ -87,7 +88,7 @@ test("any words are read without an error, and whatever follows `--` is an opera
       const { operands } = read(...before, "x", "--", ...after);
       expect(operands.slice(operands.length - after.length).map(({ text }) => text)).toEqual(after);
     }),
-    { numRuns: 2000 },
+    { seed: SEED, numRuns: 2000 },
   );
 });
 
@@ -99,6 +100,7 @@ test("bundled, split, long and abbreviated spellings read alike", () => {
         summary(read(`-${letters.join("")}`, "x")),
       );
     }),
+    { seed: SEED },
   );
 });
 
@@ -121,12 +123,12 @@ test("any text is read as a glob or a patch without an error, and any name survi
       patch,
       fc.string({ unit: "grapheme" }),
       (glob, text, name) => {
-        expect(typeof globTest(glob, { byFolder: true })(name)).toBe("boolean");
+        expect(typeof new Pattern(glob, { dialect: "git", byFolder: true }).matches(name)).toBe("boolean");
         for (const each of readPatch(text, 1)) patched(name, reversed(each));
         expect(unquotePath(quotePath(name))).toBe(name);
       },
     ),
-    { numRuns: 1000 },
+    { seed: SEED, numRuns: 1000 },
   );
 });
 
@@ -139,7 +141,9 @@ test.each([
   ["[!a-c]x", "bx", false, false],
   ["[[:digit:]]\\*", "1*", false, true],
   ["{a,b}", "a", false, false],
+  ["@(a|b)", "a", false, false],
+  ["[[:alpha:]]", "é", false, false],
   [`${"*a".repeat(40)}b`, "a".repeat(200), false, false],
 ])("glob %s against %s", (pattern, text, byFolder, expected) => {
-  expect(globTest(pattern, { byFolder })(text)).toBe(expected);
+  expect(new Pattern(pattern, { dialect: "git", byFolder }).matches(text)).toBe(expected);
 });

@@ -60,7 +60,7 @@ test("what git refuses has no effects, and a failure decides what runs next", ()
   });
 });
 
-test("S37: aliases, slips and global options lead to the same verb", () => {
+test("aliases, slips and global options lead to the same verb", () => {
   const box = dirtyProject();
   box.sh(`git config alias.nuke "reset '--hard'"; git config alias.Boom nuke; git config alias.status nuke
     git config alias.undo '!f() { git restore "$@"; }; f'; git config alias.loop loop`);
@@ -169,7 +169,7 @@ test("a remote that cannot be looked at may have moved", () => {
   });
 });
 
-test("S27: a branch in use elsewhere moves only by the commands that git lets move it", () => {
+test("a branch in use elsewhere moves only by the commands that git lets move it", () => {
   const box = project();
   box.sh("git worktree add -q ../side other; echo x > ../side/.env");
   expectEffects(box, {

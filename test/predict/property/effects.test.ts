@@ -1,5 +1,6 @@
 // Generated lines are predicted, then really run, in generated worlds. COTENANT_PROPERTY_RUNS sets how many lines, and
 // COTENANT_PROPERTY_SEED the first world. A failure names its seed, which is enough to meet that world again.
+
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
@@ -7,6 +8,7 @@ import { expect, test } from "vitest";
 import { predict } from "../../../src/predict/predict.ts";
 import { Statuses } from "../../../src/system/git/status.ts";
 import { sandbox } from "../../support/sandbox.ts";
+import { SEED } from "../seed.ts";
 import { disagreements } from "./compare.ts";
 import { generateLine } from "./lines.ts";
 import { Random } from "./random.ts";
@@ -14,7 +16,6 @@ import { factsOf, survey } from "./reality.ts";
 import { generateWorld, PROJECT } from "./worlds.ts";
 
 const RUNS = Number(process.env.COTENANT_PROPERTY_RUNS ?? 150);
-const SEED = Number(process.env.COTENANT_PROPERTY_SEED ?? 1);
 const LINES_PER_WORLD = 10;
 /** With fixed dates, a seed gives the same commit ids every time. */
 const SET_UP_DATES = { GIT_AUTHOR_DATE: "2024-01-01T00:00:00Z", GIT_COMMITTER_DATE: "2024-01-01T00:00:00Z" };

@@ -1,6 +1,8 @@
 // Generated lines against real bash: which commands run, and in which folder.
+
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { SEED } from "../seed.ts";
 import { predictIn, sharedBox } from "./support.ts";
 
 const box = sharedBox();
@@ -35,7 +37,7 @@ test("no command that really runs is missed, and none is called certain that doe
   // The outcome of grep is not known beforehand.
   const commands = [...KNOWN, "grep -q a /dev/null", "grep -qv a ~/.gitconfig"];
   const lines = fc
-    .sample(linesOf(commands), { seed: 1, numRuns: RUNS })
+    .sample(linesOf(commands), { seed: SEED, numRuns: RUNS })
     .map(
       (line, index) => `${["", "set -e;", "grep -qv a ~/.gitconfig && set -e;"][index % 3]} v=a; ${line}; probe end`,
     );

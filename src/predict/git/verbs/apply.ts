@@ -1,9 +1,9 @@
 import path from "node:path";
+import { Pattern } from "../../../system/glob.ts";
 import { isUnder } from "../../../system/paths.ts";
 import { wordOf } from "../../shell/words.ts";
 import { ABSENT, exists, type FileState } from "../../world/version.ts";
 import { setIndex, stagedVersions, versionsIn, writeFiles } from "../files.ts";
-import { globTest } from "../glob.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { type FilePatch, patched, readPatch, reversed } from "../patch.ts";
 
@@ -60,12 +60,12 @@ export function patchesOf(git: Invocation): FilePatch[] | undefined {
   const inputs = (args.operands.length > 0 ? args.operands : [wordOf("-")]).map((word) => git.input(word));
   if (!git.setup.cwd || inputs.some((input) => !input.known)) return undefined;
   const prefix = git.ownCheckout ? git.prefix : "";
-  const tests = (name: string): ((file: string) => boolean)[] => args.values(name).map(({ text }) => globTest(text));
-  const [included, excluded] = [tests("include"), tests("exclude")];
+  const isListed = (option: string, file: string): boolean =>
+    args.values(option).some(({ text }) => new Pattern(text, { dialect: "git" }).matches(file));
   const isWanted = (file: string): boolean =>
     isUnder(file, prefix) &&
     !isUnder(file, "..") &&
-    (included.some((test) => test(file)) || (included.length === 0 && !excluded.some((test) => test(file))));
+    (args.has("include") ? isListed("include", file) : !isListed("exclude", file));
   return inputs
     .flatMap(({ text }) => readPatch(text, Number(args.value("p")?.text ?? 1)))
     .map((patch) => {

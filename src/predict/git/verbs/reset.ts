@@ -1,10 +1,9 @@
 import type { Word } from "../../shell/words.ts";
 import type { Listing } from "../../world/listing.ts";
 import { discardLingering, setIndex, versionsIn } from "../files.ts";
-import { hasWildcard } from "../glob.ts";
 import { takenByAnswers } from "../hunks.ts";
 import type { Invocation, Verb } from "../invocation.ts";
-import { pathspecOf } from "../pathspec.ts";
+import { pathspecOf, WILDCARD } from "../pathspec.ts";
 import { moveHead, noteMove } from "../refs.ts";
 import { commitNamed, filesNamed } from "../revisions.ts";
 import { backOutTo, forceTo, forgetMerge, indexDiffering, switchFiles } from "../unpack.ts";
@@ -36,7 +35,7 @@ function splitOperands(git: Invocation, mode: Mode | undefined): { revision?: Wo
   if (!first || separator === 0) return { paths: operands };
   if (separator !== undefined || !first.known || filesNamed(git, first.text)) return { revision: first, paths: rest };
   const place = git.setup.place(first, false);
-  const isPath = (place && git.world.kindOf(place)) || hasWildcard(first.text) || first.text.startsWith(":");
+  const isPath = (place && git.world.kindOf(place)) || WILDCARD.test(first.text) || first.text.startsWith(":");
   // A name that an earlier step may have made could be either.
   const maybePath = !git.sure && !mode && git.checkout.isTracked(first.text);
   return isPath || maybePath ? { paths: operands } : { revision: first, paths: rest };

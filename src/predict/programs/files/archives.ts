@@ -1,9 +1,9 @@
 // Unpacking an archive that cannot be read is opaque: it mostly adds files, and the snapshot covers the rest.
 import path from "node:path";
+import { Pattern } from "../../../system/glob.ts";
 import { allTrue } from "../../shell/answers.ts";
 import { LIMITS } from "../../shell/limits.ts";
 import { Options } from "../../shell/options.ts";
-import { Pattern } from "../../shell/pattern.ts";
 import { each } from "../../shell/table.ts";
 import { HOLE, type Word, wordOf } from "../../shell/words.ts";
 import type { Member } from "../../world/archives.ts";

@@ -1,9 +1,9 @@
 // Reads find's arguments, and answers its tests.
 import path from "node:path";
+import { Pattern } from "../../../system/glob.ts";
 import { lstat } from "../../../system/paths.ts";
 import { DAY, MINUTE } from "../../../system/time.ts";
 import type { Answer } from "../../shell/answers.ts";
-import { Pattern } from "../../shell/pattern.ts";
 import { regexOf, regexSource } from "../../shell/regex.ts";
 import type { Word } from "../../shell/words.ts";
 import type { Run } from "../run.ts";
@@ -97,9 +97,8 @@ export function testOf({ name, args: [arg] }: Primary, run: Run): (found: FindEn
   const value = arg?.text ?? "";
   const [, folded, subject] = /^-(i?)(name|path|wholename)$/.exec(name) ?? [];
   if (subject) {
-    const fold = (text: string): string => (folded ? text.toLowerCase() : text);
-    const pattern = new Pattern(fold(value));
-    return (found) => pattern.matches(fold(subject === "name" ? path.posix.basename(found.name) : found.name));
+    const pattern = new Pattern(value, { ignoreCase: folded === "i" });
+    return (found) => pattern.matches(subject === "name" ? path.posix.basename(found.name) : found.name);
   }
   if (/^-i?regex$/.test(name)) return regexTest(value, name === "-iregex" ? "i" : "", run);
   const age = (place: string, unit: number): number => (run.runtime.now() - modified(place)) / unit;

@@ -1,7 +1,7 @@
 import path from "node:path";
+import { hasWildcard } from "../../../system/glob.ts";
 import { type Answer, allTrue } from "../../shell/answers.ts";
 import { glob } from "../../shell/glob.ts";
-import { hasWildcard } from "../../shell/pattern.ts";
 import { each } from "../../shell/table.ts";
 import { type Word, wordOf } from "../../shell/words.ts";
 import { type Program, type Run, silent } from "../run.ts";

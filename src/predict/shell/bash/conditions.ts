@@ -1,7 +1,8 @@
 // `test`, `[` and `[[`.
+
+import { escapePattern, Pattern } from "../../../system/glob.ts";
 import { type Answer, allTrue, anyTrue, not } from "../answers.ts";
 import { placeOf } from "../host.ts";
-import { escapePattern, Pattern } from "../pattern.ts";
 import type { Invocation } from "../scope.ts";
 import { HOLE, isKnown } from "../words.ts";
 import { applyOperator } from "./arithmetic.ts";

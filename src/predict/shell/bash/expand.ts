@@ -1,7 +1,7 @@
 // From a word as written to the words that a program gets.
 import path from "node:path";
+import { hasWildcard } from "../../../system/glob.ts";
 import { glob } from "../glob.ts";
-import { hasWildcard } from "../pattern.ts";
 import { asShell, type ShellScope, Sink, writingTo } from "../scope.ts";
 import { type State, successOf } from "../state.ts";
 import { bounded, HOLE, ifKnown, isKnown, type Word, wordOf } from "../words.ts";

@@ -1,5 +1,5 @@
 // Word splitting.
-import { escapePattern } from "../pattern.ts";
+import { escapePattern } from "../../../system/glob.ts";
 
 /** A stretch of an expanded word. */
 export interface Piece {

@@ -1,5 +1,5 @@
 // `$name` and `${…}`.
-import { Pattern } from "../pattern.ts";
+import { Pattern } from "../../../system/glob.ts";
 import { ARGUMENTS, type State } from "../state.ts";
 import { bounded, HOLE, isKnown, reworded, sketchOf, type Word, wordOf, wordsOf } from "../words.ts";
 import { numberOf } from "./arithmetic.ts";

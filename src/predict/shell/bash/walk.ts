@@ -1,6 +1,7 @@
 // Lists, pipes and branches.
+
+import { Pattern } from "../../../system/glob.ts";
 import { allTrue, anyTrue } from "../answers.ts";
-import { Pattern } from "../pattern.ts";
 import { asShell, countCommand, deeper, giveUp, type ShellScope, Sink, writingTo } from "../scope.ts";
 import { either, ending, type Flow, join, merge, optionName, type State, successOf } from "../state.ts";
 import { HOLE, isKnown, wordOf } from "../words.ts";

@@ -1,8 +1,8 @@
 // Binds a cmdlet's arguments to its parameters.
 import path from "node:path";
+import { hasWildcard, Pattern } from "../../../system/glob.ts";
 import { homeFolder } from "../../../system/paths.ts";
 import { glob } from "../glob.ts";
-import { hasWildcard, Pattern } from "../pattern.ts";
 import { recordsOf, reworded, sketchOf, type Word, wordOf } from "../words.ts";
 import type { Token } from "./tokens.ts";
 import { type Frame, tokenValue, truthOf } from "./values.ts";

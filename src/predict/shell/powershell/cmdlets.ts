@@ -1,12 +1,12 @@
 // Cmdlets, each as the POSIX command that does the same, so that both dialects get the same verdicts.
 import path from "node:path";
+import { escapePattern, hasWildcard } from "../../../system/glob.ts";
 import { allTrue } from "../answers.ts";
 import { unaryTest } from "../bash/conditions.ts";
 import { changeFolder, popFolder, pushFolder } from "../folders.ts";
 import { glob } from "../glob.ts";
 import { isFolder, placeOfWord } from "../host.ts";
 import { launch } from "../launch.ts";
-import { escapePattern, hasWildcard } from "../pattern.ts";
 import { print, writingTo } from "../scope.ts";
 import { ending, type Flow, successOf } from "../state.ts";
 import { each } from "../table.ts";

@@ -1,8 +1,8 @@
 // PowerShell's values, as lists of words. A file object is its path.
 import path from "node:path";
+import { Pattern } from "../../../system/glob.ts";
 import { homeFolder } from "../../../system/paths.ts";
 import { type Answer, allTrue, anyTrue, not } from "../answers.ts";
-import { Pattern } from "../pattern.ts";
 import { matching } from "../regex.ts";
 import { deeper, giveUp, type ShellScope, Sink, writingTo } from "../scope.ts";
 import type { Flow, State } from "../state.ts";
