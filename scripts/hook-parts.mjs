@@ -6,6 +6,7 @@ import { build, transform } from "esbuild";
 
 /** A module goes in the first part that fits. `core` is all that a plainly reading call needs, and an edit adds `rules`. */
 const PARTS = {
+  text: /^(@exodus\/bytes|leven)/,
   settings: /^(valibot|jsonc-parser|src\/config\/(schema|read|legacy)\.)/,
   powershell: /^src\/predict\/shell\/powershell\//,
   programs: /^src\/predict\/programs\/(?!destructive)/,

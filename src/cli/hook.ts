@@ -6,7 +6,6 @@ import { plainlyReads } from "../guard/plainly-reads.ts";
 import { codeOf, messageOf, type UserError } from "../system/errors.ts";
 import { pause } from "../system/pause.ts";
 import { processRuntime } from "../system/runtime.ts";
-import { decodeText } from "../system/text.ts";
 import { Parts } from "./parts.ts";
 
 const PAYLOAD_LIMIT_MIB = 128;
@@ -44,7 +43,7 @@ function readInput(): Input {
     for (let total = 0; total <= PAYLOAD_LIMIT_MIB * 2 ** 20; ) {
       const chunk = Buffer.allocUnsafe(CHUNK);
       const size = whenReady(() => fs.readSync(0, chunk));
-      if (size === 0) return { payload: decodeText(Buffer.concat(chunks)) };
+      if (size === 0) return { payload: Buffer.concat(chunks).toString() };
       chunks.push(chunk.subarray(0, size));
       total += size;
     }
@@ -52,7 +51,7 @@ function readInput(): Input {
     return { payload: "", failure };
   }
   const failure = new Error(`the hook's payload is larger than ${PAYLOAD_LIMIT_MIB} MiB`);
-  return { payload: decodeText(Buffer.concat(chunks, CHUNK)), tooLarge: true, failure };
+  return { payload: Buffer.concat(chunks, CHUNK).toString(), tooLarge: true, failure };
 }
 
 function writeLine(descriptor: number, text: string): void {

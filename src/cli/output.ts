@@ -1,12 +1,13 @@
 import path from "node:path";
-import { stripVTControlCharacters, styleText } from "node:util";
+import { styleText } from "node:util";
+import measure from "fast-string-truncated-width";
 import { homeFolder, isWithin } from "../system/paths.ts";
 import type { Env } from "../system/runtime.ts";
 import { printable, printableJson } from "../system/text.ts";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
-const CLEAR_LINE = "\r\x1b[K";
+const [CLEAR_LINE, RESET_STYLE] = ["\r\x1b[K", "\x1b[0m"];
 
 let isShowingProgress = false;
 
@@ -54,8 +55,21 @@ export function table(rows: readonly (readonly string[])[], indent = ""): string
   return rows.map((row) => (indent + row.map(pad).join("  ")).trimEnd()).join("\n");
 }
 
-export const widthOf = (cell: string): number => [...stripVTControlCharacters(cell)].length;
+/** In terminal columns. */
+export const widthOf = (text: string): number => measure(text).width;
+
+/** Cuts a line to `width` columns. */
+export function cutEnd(line: string, width: number): string {
+  const { truncated, index } = measure(line, { limit: width, ellipsis: "…" });
+  return truncated ? `${line.slice(0, index)}${line.includes("\x1b") ? RESET_STYLE : ""}…` : line;
+}
+
+/** Cuts a path to `width` columns. The end of a path says more than the start. */
+export function cutStart(text: string, width: number): string {
+  const { truncated, index } = measure([...text].reverse().join(""), { limit: width, ellipsis: "…" });
+  return truncated ? `…${text.slice(text.length - index)}` : text;
+}
 
 /** With `~` for the home folder. */
-export const fromHome = (place: string, env: Env): string =>
-  isWithin(place, homeFolder(env)) ? path.join("~", path.relative(homeFolder(env), place)) : place;
+export const fromHome = (file: string, env: Env): string =>
+  isWithin(file, homeFolder(env)) ? path.join("~", path.relative(homeFolder(env), file)) : file;

@@ -37,6 +37,7 @@ export const entryFor = <T>(table: Readonly<Record<string, T>>, key: unknown): T
   typeof key === "string" && Object.hasOwn(table, key) ? table[key] : undefined;
 
 export function parsePayload(text: string): Fields {
+  // Trimming also drops a byte order mark.
   const json = text.trim();
   if (json === "") throw new UserError("the hook's payload is empty");
   let value: unknown;
@@ -44,8 +45,8 @@ export function parsePayload(text: string): Fields {
     value = JSON.parse(json);
   } catch (error) {
     // The parser's own message quotes the payload, which may hold a secret.
-    const place = /at position \d+/.exec(messageOf(error))?.[0] ?? "";
-    throw new UserError(printable(`the hook's payload is not JSON ${place}`.trim()));
+    const position = /at position \d+/.exec(messageOf(error))?.[0] ?? "";
+    throw new UserError(printable(`the hook's payload is not JSON ${position}`.trim()));
   }
   if (!isFields(value)) throw new UserError("the hook's payload is not a JSON object");
   return value;

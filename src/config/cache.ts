@@ -1,5 +1,5 @@
 // Parsing and checking a file cold takes longer than all else that a read-only hook call does, so the result is kept
-// beside the text that it came from. Trust is applied afterwards and is never cached.
+// beside the content that it came from. Trust is applied afterwards and is never cached.
 import { version } from "../../package.json";
 import { shortHash } from "../system/hash.ts";
 import { userFolder } from "../system/paths.ts";
@@ -10,19 +10,21 @@ import type { Reading } from "./read.ts";
 
 interface Entry extends Pick<Reading, "settings"> {
   readonly version: string;
-  readonly text: string;
+  /** The file as Base64, so that a hit needs no decoding. */
+  readonly content: string;
 }
 
-const isEntry = shapeOf<Entry>({ version: "string", text: "string", settings: "array" });
+const isEntry = shapeOf<Entry>({ version: "string", content: "string", settings: "array" });
 
-export function cachedReading(env: Env, file: string, text: string, read: () => Reading): Reading {
+export function cachedReading(env: Env, file: string, bytes: Buffer, read: () => Reading): Reading {
   const cache = new State(userFolder("cache", env));
   const name = `config/${shortHash(file)}.json`;
   const entry = cache.read(name, isEntry);
-  if (entry?.version === version && entry.text === text) return { settings: entry.settings, mistakes: [] };
+  const content = bytes.toString("base64");
+  if (entry?.version === version && entry.content === content) return { settings: entry.settings, mistakes: [] };
   const reading = read();
   try {
-    if (reading.mistakes.length === 0) cache.write(name, { version, text, settings: reading.settings });
+    if (reading.mistakes.length === 0) cache.write(name, { version, content, settings: reading.settings });
   } catch {
     // A home that cannot be written to only costs time.
   }

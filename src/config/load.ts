@@ -51,9 +51,9 @@ function readFile({ env }: Runtime, file: string): Reading {
   try {
     // Reading a pipe or a device would hang the hook.
     if (!fs.statSync(file).isFile()) throw new Error("it is not a plain file");
-    const text = decodeText(fs.readFileSync(file));
+    const bytes = fs.readFileSync(file);
     const read = path.basename(file) === LEGACY_CONFIG_FILE ? readLegacySettings : readOwnFormat;
-    return cachedReading(env, file, text, () => read(text));
+    return cachedReading(env, file, bytes, () => read(decodeText(bytes)));
   } catch (error) {
     return { settings: [], mistakes: [{ line: 1, message: `it cannot be read: ${printable(messageOf(error))}` }] };
   }

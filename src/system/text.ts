@@ -1,4 +1,6 @@
 // Names, paths and notes come from other agents and end up in a model's context and on a terminal.
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { closestMatch } from "leven";
 
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 const LISTED_AT_MOST = 5;
@@ -15,7 +17,7 @@ export const printableJson = (value: unknown): string =>
     character === "\n" ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
-/** Somebody else's text, marked off so that it cannot pass for ours. */
+/** Somebody else's text, in quotes so that no reader takes it for cotenant's words. */
 export const quoted = (text: string, limit = 80): string => JSON.stringify(printable(text, limit).replaceAll("`", "'"));
 
 /** A path or ref for a message: bare when it is plain, quoted otherwise. */
@@ -31,7 +33,7 @@ export function shellWord(word: string): string {
   return `$'${word.replace(/[\\'`]/g, asBytes).replace(UNPRINTABLE, asBytes)}'`;
 }
 
-/** A word that no option follows, and that a leading dash must not turn into one. */
+/** A command's last argument, with `--` in front if it would otherwise be read as an option. */
 export const shellOperand = (word: string): string => `${word.startsWith("-") ? "-- " : ""}${shellWord(word)}`;
 
 export const shellLine = (argv: readonly string[]): string => argv.map(shellWord).join(" ");
@@ -50,32 +52,12 @@ export function sized(bytes: number): string {
   return bytes < 2 ** 30 ? `${(bytes / 2 ** 20).toFixed(1)} MB` : `${(bytes / 2 ** 30).toFixed(1)} GB`;
 }
 
-/** The candidate that `word` is most likely a slip for. */
+/** The candidate that `word` is most likely a typo of. */
 export function nearest(word: string, candidates: readonly string[]): string | undefined {
-  const ranked = candidates
-    .map((candidate) => ({ candidate, distance: editDistance(word.toLowerCase(), candidate.toLowerCase()) }))
-    .sort((a, b) => a.distance - b.distance);
-  const [best] = ranked;
-  return best && best.distance <= Math.max(2, word.length / 3) ? best.candidate : undefined;
+  const lowered = candidates.map((candidate) => candidate.toLowerCase());
+  const match = closestMatch(word.toLowerCase(), lowered, { maxDistance: Math.max(2, Math.floor(word.length / 3)) });
+  return match === undefined ? undefined : candidates[lowered.indexOf(match)];
 }
 
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, index) => index);
-  for (let i = 0; i < a.length; i++) {
-    const next = [i + 1];
-    for (let j = 0; j < b.length; j++) {
-      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + (a[i] === b[j] ? 0 : 1)));
-    }
-    row = next;
-  }
-  return row[b.length] ?? 0;
-}
-
-/** Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark. */
-export function decodeText(bytes: Buffer): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString("utf16le", 2);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff && bytes.length % 2 === 0) {
-    return Buffer.from(bytes.subarray(2)).swap16().toString("utf16le");
-  }
-  return bytes.toString("utf8").replace(/^\uFEFF/, "");
-}
+/** Text as editors save it: UTF-8, or UTF-16 with a byte order mark. The mark is left out. */
+export const decodeText = (bytes: Buffer): string => legacyHookDecode(bytes);

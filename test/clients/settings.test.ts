@@ -1,13 +1,10 @@
-import fs from "node:fs";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { whyClientSkips } from "../../src/clients/registration/find.ts";
 import { expectedHooks, isOurCommand } from "../../src/clients/registration/hooks.ts";
 import { formerOf, hooksIn, withHooks, withoutHooks } from "../../src/clients/registration/settings.ts";
-import { readTextFile } from "../../src/clients/registration/text-file.ts";
 import { clientNamed } from "../../src/config/clients.ts";
-import { sandbox } from "../support/sandbox.ts";
 
 function editor(id) {
   const client = clientNamed(id);
@@ -112,17 +109,6 @@ test.each([
   ['{"hooks": {\n\n"Stop": {}}}', 3, '"hooks.Stop" should be a JSON array'],
 ])("%j has the wrong shape, and its line is named", (text, line, message) => {
   expect(() => editor("claude-code").install(text)).toThrow(expect.objectContaining({ line, message }));
-});
-
-test("a file is written back in the encoding that it came in", () => {
-  const box = sandbox();
-  const text = '{"name": "é"}';
-  const utf16 = () => Buffer.from(`\uFEFF${text}`, "utf16le");
-  for (const bytes of [Buffer.from(`\uFEFF${text}`), utf16(), utf16().swap16(), Buffer.from(text, "latin1")]) {
-    fs.writeFileSync(box.path("file"), bytes);
-    const file = readTextFile(box.path("file"));
-    expect([file.text, file.encode(text)]).toEqual([text, bytes]);
-  }
 });
 
 test.each([

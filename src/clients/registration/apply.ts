@@ -7,10 +7,10 @@ import { canonical, isWithin, lstat, upwards, userFolder } from "../../system/pa
 import type { Env } from "../../system/runtime.ts";
 import { removeIfThere, writeWhole } from "../../system/state/files.ts";
 import { shown } from "../../system/text.ts";
+import { readBytesIfAny } from "../../system/text-file.ts";
 import { receiptFile } from "./places.ts";
-import type { Change, Plan } from "./plan.ts";
+import { type Change, isSameContent, type Plan } from "./plan.ts";
 import { type Receipt, readReceipt } from "./receipt.ts";
-import { isSameContent, readBytesIfAny } from "./text-file.ts";
 
 export function applyPlan({ changes, registered }: Plan, env: Env): void {
   for (const change of changes) assertUnchanged(change);

@@ -5,12 +5,12 @@ import { jsonc } from "../../config/jsonc.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { Env } from "../../system/runtime.ts";
 import { printable } from "../../system/text.ts";
+import { readTextFile } from "../../system/text-file.ts";
 import type { Hook } from "./hooks.ts";
 import { JsonMistake } from "./json-text.ts";
 import { MARK } from "./launcher.ts";
 import { findProgram } from "./places.ts";
 import { hooksIn } from "./settings.ts";
-import { readTextFile } from "./text-file.ts";
 
 export interface Registration {
   readonly scope: InstallScope;
@@ -67,7 +67,7 @@ export function registrationsOf(
   for (const root of new Set([undefined, treeRoot])) {
     for (const file of hookFilesOf(client, env, root)) {
       try {
-        const text = readTextFile(file).text ?? "";
+        const text = readTextFile(file);
         const hooks = client.format ? hooksIn(text, client.format) : [];
         if (client.format ? hooks.length > 0 : text.includes(MARK))
           found.push({ scope: root ? "project" : "user", file, hooks });

@@ -5,6 +5,8 @@ import { CLIENTS, type Client, folderOf, type HookFormat } from "../../config/cl
 import { clientTitle } from "../../sessions/session.ts";
 import { canonical, namesIn } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
+import { decodeText } from "../../system/text.ts";
+import { encodeEdited, readBytesIfAny } from "../../system/text-file.ts";
 import { type FileProblem, hookFilesOf, problemWith, registrationsOf, whyClientSkips } from "./find.ts";
 import { expectedHooks } from "./hooks.ts";
 import { type Locations, MARK, moduleLoader, shellLauncher, windowsLauncher } from "./launcher.ts";
@@ -12,7 +14,6 @@ import { copyFolder, findProgram, launcherFile } from "./places.ts";
 import { type Receipt, readReceipt } from "./receipt.ts";
 import { type HookWay, manifestFor } from "./resident.ts";
 import { type Former, formerOf, hooksIn, withHooks, withoutHooks } from "./settings.ts";
-import { isSameContent, readBytesIfAny, readTextFile } from "./text-file.ts";
 
 /** The Node and the package that are running, which an install is made from. */
 export interface Source {
@@ -115,6 +116,9 @@ function warningsOn({ id, format }: Client, { file, after }: Change, extras: rea
   ];
 }
 
+/** Undefined stands for no file. */
+export const isSameContent = (a?: Buffer, b?: Buffer): boolean => (a && b ? a.equals(b) : a === b);
+
 const differs = ({ before, after }: Change): boolean => !isSameContent(before, after);
 
 const isForeign = ({ before }: Change): boolean => before !== undefined && !before.includes(MARK);
@@ -133,11 +137,15 @@ function settingsChange(
   earlier?: Former,
 ): { change: Change; former: Former } {
   const { format } = client;
-  const { text, encode } = readTextFile(file);
+  const bytes = readBytesIfAny(file);
+  const text = bytes && decodeText(bytes);
   const isRegistered = hooksIn(text ?? "", format).length > 0;
   const former = isRegistered ? (earlier ?? {}) : formerOf(text);
   const wanted = expectedHooks(client, { ...request, scope: request.treeRoot ? "project" : "user" });
-  return { change: writable(writing("hooks", file, encode(withHooks(text ?? "", format, wanted, former)))), former };
+  return {
+    change: writable(writing("hooks", file, encodeEdited(withHooks(text ?? "", format, wanted, former), bytes))),
+    former,
+  };
 }
 
 function loaderChange(file: string, source: string): { change: Change; former: Former } {
@@ -149,10 +157,13 @@ function loaderChange(file: string, source: string): { change: Change; former: F
 function removalFrom({ format }: Client, file: string, former?: Former): Change {
   const removal = writing("plugin", file, undefined);
   if (!format) return isForeign(removal) ? { ...removal, after: removal.before } : removal;
-  const { text, encode } = readTextFile(file);
+  const bytes = readBytesIfAny(file);
+  const text = bytes && decodeText(bytes);
   // Settings that never mention cotenant are none of its business, even if they do not parse.
   const rest = text?.includes("cotenant") ? withoutHooks(text, format, former) : text;
-  return writable(writing("hooks", file, rest === undefined ? undefined : encode(rest)));
+  return writable(
+    writing("hooks", file, rest === text ? bytes : rest === undefined ? undefined : encodeEdited(rest, bytes)),
+  );
 }
 
 /** Replacing a file would get round its being read-only. */

@@ -4,13 +4,13 @@
 import { textOf } from "../../clients/payload.ts";
 import { expectedHooks, type Hook } from "../../clients/registration/hooks.ts";
 import { moduleLoader } from "../../clients/registration/launcher.ts";
-import { readTextFile } from "../../clients/registration/text-file.ts";
 import { CLIENTS, type Client, type HookFormat } from "../../config/clients.ts";
 import type { LoadedConfig } from "../../config/config.ts";
 import { Trust } from "../../config/trust.ts";
 import { unique } from "../../system/collections.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { shellLine } from "../../system/text.ts";
+import { readTextFile } from "../../system/text-file.ts";
 import { type Installation, installationsOf } from "./installations.ts";
 
 const KEY = "hooks";
@@ -27,7 +27,7 @@ export function commandOf({ handler }: Hook, { commandKey, windowsKey = commandK
 export function foreignCode({ env }: Runtime, client: Client, { scope, file, hooks }: Installation): string[] {
   const { format } = client;
   if (!format) {
-    const source = readTextFile(file).text?.replaceAll("\r\n", "\n") ?? "";
+    const source = readTextFile(file).replaceAll("\r\n", "\n");
     return source === moduleLoader(client.bundle) ? [] : [source];
   }
   const commandsOf = (some: readonly Hook[]): string[] => unique(some.flatMap((hook) => commandOf(hook, format) ?? []));

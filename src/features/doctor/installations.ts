@@ -4,10 +4,10 @@ import { type Fields, fieldsOf, listOf, nameOf, textOf } from "../../clients/pay
 import { type FileProblem, problemWith, type Registration, registrationsOf } from "../../clients/registration/find.ts";
 import type { Hook } from "../../clients/registration/hooks.ts";
 import { parsed, valueIn } from "../../clients/registration/json-text.ts";
-import { readTextFile } from "../../clients/registration/text-file.ts";
 import { type Client, folderOf } from "../../config/clients.ts";
 import { canonical } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
+import { readTextFile } from "../../system/text-file.ts";
 
 export interface Installation extends Registration {
   /** The package's folder, where the client's own package manager brought it. */
@@ -17,7 +17,7 @@ export interface Installation extends Registration {
 /** A client's settings. A file that is missing or does not parse has none. */
 export function fieldsIn(file: string): Fields {
   try {
-    return fieldsOf(valueIn(parsed(readTextFile(file).text ?? "")));
+    return fieldsOf(valueIn(parsed(readTextFile(file))));
   } catch {
     return {};
   }

@@ -5,7 +5,6 @@ import { pathToFileURL } from "node:url";
 import { parsePayload } from "../../clients/payload.ts";
 import type { Hook } from "../../clients/registration/hooks.ts";
 import { probeOf } from "../../clients/registration/probe.ts";
-import { readTextFile } from "../../clients/registration/text-file.ts";
 import type { Client, HookFormat } from "../../config/clients.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { withoutGitRedirection } from "../../system/git/run.ts";
@@ -13,6 +12,7 @@ import { lstat } from "../../system/paths.ts";
 import { endGroup } from "../../system/process-group.ts";
 import { type Env, withDeadline } from "../../system/runtime.ts";
 import { shown } from "../../system/text.ts";
+import { readTextFile } from "../../system/text-file.ts";
 import { MINUTE } from "../../system/time.ts";
 import { FILES, Stage } from "../scratch/stage.ts";
 import { causeOf } from "./causes.ts";
@@ -173,7 +173,7 @@ function runInOwnGroup(program: string, args: readonly string[], options: SpawnS
 
 /** A loader is an ES module in a `.js` file, which the clients accept and an older Node does not. */
 function moduleUrl(bundle: string, { file, packageRoot }: Installation): string | undefined {
-  if (!packageRoot) return `data:text/javascript,${encodeURIComponent(readTextFile(file).text ?? "")}`;
+  if (!packageRoot) return `data:text/javascript,${encodeURIComponent(readTextFile(file))}`;
   const built = path.join(packageRoot, "dist", bundle);
   return lstat(built) && pathToFileURL(built).href;
 }

@@ -2,13 +2,13 @@
 import path from "node:path";
 import { type Fields, fieldsOf, textOf } from "../../clients/payload.ts";
 import { whyClientSkips } from "../../clients/registration/find.ts";
-import { readBytesIfAny } from "../../clients/registration/text-file.ts";
 import { clientNamed, folderOf } from "../../config/clients.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { primaryTree, type Tree } from "../../system/git/trees.ts";
 import { canonical, homeFolder, lstat, namesIn, upwards } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
 import { quoted } from "../../system/text.ts";
+import { readBytesIfAny } from "../../system/text-file.ts";
 import { fieldsIn } from "../doctor/installations.ts";
 import { LISTS, type PermissionRule, parseRule } from "./rule.ts";
 

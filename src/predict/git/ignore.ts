@@ -3,7 +3,6 @@ import path from "node:path";
 import { cached, lazy } from "../../system/collections.ts";
 import { Pattern } from "../../system/glob.ts";
 import { homeFolder } from "../../system/paths.ts";
-import { decodeText } from "../../system/text.ts";
 import { withParents } from "../world/objects.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -16,7 +15,7 @@ export type IgnoreTest = (file: string, isFolder?: boolean) => boolean;
 export function ignoreTest(git: Invocation, extra: readonly string[] = []): IgnoreTest {
   const { checkout, world } = git;
   const rulesAt = (file: string, folder = ""): Rule[] =>
-    rulesIn(decodeText(world.read(file) ?? Buffer.alloc(0)).split(/\r?\n/), folder);
+    rulesIn(new TextDecoder().decode(world.read(file)).split(/\r?\n/), folder);
   const general = lazy(() =>
     [userExcludes(git), path.join(git.repository.commonDir, "info/exclude")].flatMap((file) => rulesAt(file)),
   );

@@ -6,10 +6,10 @@ import { clientTitle } from "../../../sessions/session.ts";
 import type { Runtime } from "../../../system/runtime.ts";
 import { counted, printable } from "../../../system/text.ts";
 import { ago } from "../../../system/time.ts";
-import { fromHome, paint, table, widthOf } from "../../output.ts";
+import { cutEnd, cutStart, fromHome, paint, table, widthOf } from "../../output.ts";
 import { logRow } from "../log.ts";
 
-export interface PageSetting {
+export interface PageOptions {
   readonly runtime: Runtime;
   readonly caller: string | undefined;
   readonly clients: readonly ClientStanding[];
@@ -20,21 +20,21 @@ export interface PageSetting {
 const FILES_SHOWN = 12;
 const STATE_COLOURS = { live: "green", idle: "yellow", ended: "dim", dead: "dim" } as const;
 
-export function statusPage(report: StatusReport, setting: PageSetting): string {
-  const now = setting.runtime.now();
+export function statusPage(report: StatusReport, options: PageOptions): string {
+  const now = options.runtime.now();
   const elsewhere = report.sessions.filter(({ tree }) => !report.trees.some(({ root }) => root === tree));
   const sessionsIn = ({ root }: TreeReport): SessionReport[] => report.sessions.filter(({ tree }) => tree === root);
   const claims = report.claims.map((claim) => describeClaim(claim, now));
   const sections = [
-    ...report.trees.map((tree) => treeSection(tree, sessionsIn(tree), setting)),
-    section("Elsewhere", sessionLines(elsewhere, setting)),
+    ...report.trees.map((tree) => treeSection(tree, sessionsIn(tree), options)),
+    section("Elsewhere", sessionLines(elsewhere, options)),
     section("Claims", claims),
     section("Recent", tableLines(report.recent.map((entry) => logRow(entry, now)))),
-    section("Health", healthLines(report, setting)),
+    section("Health", healthLines(report, options)),
   ];
   return sections
     .filter((part) => part.length > 0)
-    .map((part) => part.map((line) => cut(line, setting.width)).join("\n"))
+    .map((part) => part.map((line) => cutEnd(line, options.width)).join("\n"))
     .join("\n\n");
 }
 
@@ -58,23 +58,23 @@ const indented = (lines: readonly string[]): string[] => lines.map((line) => `  
 const section = (title: string, body: readonly string[]): string[] =>
   body.length > 0 ? [paint("bold", title), ...indented(body)] : [];
 
-function treeSection(tree: TreeReport, sessions: readonly SessionReport[], setting: PageSetting): string[] {
+function treeSection(tree: TreeReport, sessions: readonly SessionReport[], options: PageOptions): string[] {
   const notes = [
     paint("cyan", printable(tree.branch ?? "detached", 32)),
     ...(tree.isolated ? ["isolated"] : []),
     ...(tree.operation ? [paint("red", `${tree.operation} stopped`)] : []),
     ...(tree.problem ? [paint("red", printable(tree.problem))] : []),
   ].join(", ");
-  const place = printable(fromHome(tree.root, setting.runtime.env), 1000);
-  const files = setting.all
+  const root = printable(fromHome(tree.root, options.runtime.env), 1000);
+  const files = options.all
     ? tree.files
     : [...tree.files].sort((a, b) => interest(b) - interest(a)).slice(0, FILES_SHOWN);
   const more = tree.files.length - files.length;
-  const fileLines = tableLines(files.map((file) => fileRow(file, setting.width)));
+  const fileLines = tableLines(files.map((file) => fileRow(file, options.width)));
   if (more > 0) fileLines.push(paint("dim", `and ${more} more; --all lists them`));
   return [
-    `${paint("bold", tail(place, Math.max(20, setting.width - widthOf(notes) - 2)))}  ${notes}`,
-    ...indented(sessions.length > 0 ? sessionLines(sessions, setting) : [paint("dim", "no session")]),
+    `${paint("bold", cutStart(root, Math.max(20, options.width - widthOf(notes) - 2)))}  ${notes}`,
+    ...indented(sessions.length > 0 ? sessionLines(sessions, options) : [paint("dim", "no session")]),
     ...indented(indented(fileLines)),
   ];
 }
@@ -82,7 +82,7 @@ function treeSection(tree: TreeReport, sessions: readonly SessionReport[], setti
 /** Shared files first, then those of one session. */
 const interest = ({ owners }: FileReport): number => owners.length + (owners.some(({ session }) => session) ? 1 : 0);
 
-function sessionLines(sessions: readonly SessionReport[], { runtime, caller }: PageSetting): string[] {
+function sessionLines(sessions: readonly SessionReport[], { runtime, caller }: PageOptions): string[] {
   const rows = sessions.map(({ id, name, client, state, seenAt, topic }) => [
     printable(name, 32) + (id === caller ? " (you)" : ""),
     clientTitle(client),
@@ -99,7 +99,7 @@ function fileRow({ path, staged, untracked, owners }: FileReport, width: number)
   );
   const owned = names.length > 1 ? paint("yellow", names.join(" + ")) : (names[0] ?? paint("dim", "generated"));
   const unstaged = untracked ? "new" : "changed";
-  return [paint("dim", staged ? "staged" : unstaged), tail(printable(path, 1000), Math.floor(width / 2)), owned];
+  return [paint("dim", staged ? "staged" : unstaged), cutStart(printable(path, 1000), Math.floor(width / 2)), owned];
 }
 
 function troubles({ configProblems, damaged, damagedLegacyLines, errors }: Health): string[] {
@@ -111,7 +111,7 @@ function troubles({ configProblems, damaged, damagedLegacyLines, errors }: Healt
   ].filter((line) => line !== false);
 }
 
-function healthLines({ health, sessions }: StatusReport, { clients, runtime }: PageSetting): string[] {
+function healthLines({ health, sessions }: StatusReport, { clients, runtime }: PageOptions): string[] {
   // One that uses the generic hook or the library has no registration to find.
   const hasOtherClient = sessions.some(({ client }) => !CLIENTS.some(({ id }) => id === client));
   const isGuarded = hasOtherClient || clients.some(({ installed, seenAt }) => installed || seenAt !== undefined);
@@ -125,22 +125,4 @@ function healthLines({ health, sessions }: StatusReport, { clients, runtime }: P
     ...(isGuarded ? [] : [paint("yellow", "no client is guarded: run cotenant install")]),
     `preset ${health.preset}`,
   ];
-}
-
-/** The end of a path says more than its start. */
-const tail = (text: string, width: number): string => (text.length > width ? `…${text.slice(1 - width)}` : text);
-
-/** Cuts a line to the page's width. Colour codes take no room and all stay, so none is left open. */
-function cut(line: string, width: number): string {
-  if (widthOf(line) <= width) return line;
-  let room = width - 1;
-  const pieces = line.split(new RegExp(`(${String.fromCharCode(27)}\\[\\d+m)`));
-  return `${pieces
-    .map((piece, index) => {
-      if (index % 2 === 1) return piece;
-      const kept = [...piece].slice(0, room);
-      room -= kept.length;
-      return kept.join("");
-    })
-    .join("")}…`;
 }

@@ -3,11 +3,11 @@ import path from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { type Fields, fieldsOf } from "../../../clients/payload.ts";
 import { type FoundHook, hooksIn } from "../../../clients/registration/settings.ts";
-import { readTextFile } from "../../../clients/registration/text-file.ts";
 import { folderOf } from "../../../config/clients.ts";
 import { primaryTree } from "../../../system/git/trees.ts";
 import { canonical, lstat } from "../../../system/paths.ts";
 import { listed } from "../../../system/text.ts";
+import { readTextFile } from "../../../system/text-file.ts";
 import { type Check, problem, warning } from "../check.ts";
 import { type Examine, switchedOff } from "./switch.ts";
 
@@ -16,14 +16,14 @@ const SKIPS = "so `codex exec` skips them silently";
 
 export const codex: Examine = ({ runtime, tree }, client, { file, scope }, { seenAt = 0 }) => {
   const configFile = path.join(folderOf(client, runtime.env), "config.toml");
-  const config: Fields = parseToml(readTextFile(configFile).text ?? "");
+  const config: Fields = parseToml(readTextFile(configFile));
   const features = fieldsOf(config.features);
   if ((features.hooks ?? features.codex_hooks) === false) return [switchedOff("features.hooks", configFile)];
 
   // A linked tree runs the main checkout's hooks.
   const root = tree && (primaryTree(tree.commonDir) ?? tree).root;
   const source = scope === "project" && root ? path.join(folderOf(client, runtime.env, root), client.file) : file;
-  const hooks = client.format ? hooksIn(readTextFile(source).text ?? "", client.format) : [];
+  const hooks = client.format ? hooksIn(readTextFile(source), client.format) : [];
   const eventsWhere = (test: (state: Fields, hook: FoundHook) => boolean): string =>
     listed(hooks.filter((hook) => test(stateOf(config, source, hook), hook)).map(({ event }) => event));
   const off = eventsWhere(({ enabled }) => enabled === false);
