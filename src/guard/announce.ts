@@ -8,7 +8,7 @@ import { writeJournal } from "../store/journal.ts";
 import { groupBy } from "../system/collections.ts";
 import { listed, quoted } from "../system/text.ts";
 import { subjectOf } from "./assess.ts";
-import { levelOfAll, type Ruling } from "./decide.ts";
+import { levelOfAll, plainFinding, type RepoFinding } from "./decide.ts";
 import type { HookEvent } from "./event.ts";
 import { warningTopic } from "./facts/people.ts";
 import type { VerdictEntry } from "./log-entries.ts";
@@ -19,20 +19,20 @@ import { wordRefusal, wordWarning } from "./wording.ts";
 const LOGGED_EVIDENCE = 20;
 
 export function announce(
-  rulings: readonly Ruling[],
+  findings: readonly RepoFinding[],
   event: HookEvent,
   call: Call,
   contexts: RepoContexts,
   reply: Reply,
 ): void {
-  const stopping = rulings.filter(({ finding }) => finding.level !== "warn");
-  // A warning about a call that does not run would be used up for nothing.
+  const stopping = findings.filter(({ level }) => level !== "warn");
+  // Each warning is given only once, so none is given for a call that will not run.
   const said =
     stopping.length > 0
       ? stopping
-      : rulings.filter((ruling) => reply.attempt("note a warning", () => isFresh(ruling)) ?? true);
+      : findings.filter((finding) => reply.attempt("note a warning", () => isFresh(finding)) ?? true);
   reply.level = levelOfAll(said);
-  reply.findings = said.map(({ finding }) => finding);
+  reply.findings = said.map(plainFinding);
   reply.reason = wordRefusal(stopping, call);
   if (stopping.length === 0) {
     reply.toModel.push(...reply.findings.map(wordWarning));
@@ -46,18 +46,21 @@ const concernsPerson = ({ rule, overridden, evidence }: Finding): boolean =>
   overridden === true || rule.endsWith("-unowned-work") || evidence.some(({ owner }) => owner === "unowned");
 
 /** A warning is given once for each session, rule and path. */
-function isFresh({ charge: { context, items, rule }, finding }: Ruling): boolean {
+function isFresh({ context, items, rule, overridden }: RepoFinding): boolean {
   const { scope, session } = context;
-  if (finding.overridden || !session) return true;
+  if (overridden || !session) return true;
   return items.filter((item) => isFirstMention(scope, session.id, warningTopic(rule, topicOf(item)))).length > 0;
 }
 
-function record(rulings: readonly Ruling[], { callId }: HookEvent, call: string, mayRun: boolean): void {
-  for (const [context, own] of groupBy(rulings, ({ charge }) => charge.context)) {
+function record(findings: readonly RepoFinding[], { callId }: HookEvent, call: string, mayRun: boolean): void {
+  for (const [context, own] of groupBy(findings, ({ context }) => context)) {
     const { scope, session } = context;
     if (session && callId !== undefined && !isFirstMention(scope, session.id, `verdict ${callId} ${call}`)) continue;
-    const findings = own.map(({ finding }) => ({ ...finding, evidence: finding.evidence.slice(0, LOGGED_EVIDENCE) }));
-    const { level, overridden, rule } = own[0].finding;
+    const logged = own.map((finding) => ({
+      ...plainFinding(finding),
+      evidence: finding.evidence.slice(0, LOGGED_EVIDENCE),
+    }));
+    const { level, overridden, rule } = own[0];
     const outcome = overridden && level === "warn" ? "override" : level;
     const entry: VerdictEntry = {
       type: "verdict",
@@ -65,22 +68,22 @@ function record(rulings: readonly Ruling[], { callId }: HookEvent, call: string,
       session: session?.id,
       level: outcome,
       call,
-      findings,
+      findings: logged,
       summary: `${call} (${rule})`,
     };
     writeJournal(isInRepository(context) ? context.scope.state : scope.registry, entry);
-    if (mayRun) for (const ruling of own.filter(({ finding }) => finding.overridden)) tellOwners(ruling);
+    if (mayRun) for (const finding of own) if (finding.overridden) tellOwners(finding);
   }
 }
 
-function tellOwners({ charge: { context, items }, finding }: Ruling): void {
+function tellOwners({ context, items, evidence, subject, rule }: RepoFinding): void {
   const theirs = items.flatMap(({ owner }, index) =>
-    owner?.session && isPeerOrKin(owner) ? [{ id: owner.session.id, what: finding.evidence[index]?.what ?? "" }] : [],
+    owner?.session && isPeerOrKin(owner) ? [{ id: owner.session.id, what: evidence[index]?.what ?? "" }] : [],
   );
   for (const [id, own] of groupBy(theirs, (item) => item.id)) {
     const what = listed(own.map((item) => item.what).filter(Boolean));
     const actor = quoted(context.session?.name ?? "another session");
-    const text = `cotenant: ${actor} used the override for \`${finding.subject}\`, which concerns ${what ? `your ${what}` : "your tree"}. (rule ${finding.rule})`;
+    const text = `cotenant: ${actor} used the override for \`${subject}\`, which concerns ${what ? `your ${what}` : "your tree"}. (rule ${rule})`;
     sendNotice(context.scope, id, { text });
   }
 }

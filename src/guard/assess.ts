@@ -2,12 +2,12 @@
 import path from "node:path";
 import type { Owner } from "../ownership/owner.ts";
 import type { Call } from "../predict/call.ts";
-import type { Effect, Prediction, Step } from "../predict/effect.ts";
+import type { Effect, Prediction, Step, Work } from "../predict/effect.ts";
 import { predict } from "../predict/predict.ts";
 import type { Facts } from "../rules/facts.ts";
 import type { Evidence, Finding } from "../rules/finding.ts";
-import { type Attempt, type Charge, chargesByPolicy, judge } from "../rules/judge.ts";
-import type { Item } from "../rules/rule.ts";
+import { judge, judgeByPolicies, type TryCall } from "../rules/judge.ts";
+import type { DraftFinding } from "../rules/rule.ts";
 import type { Scope } from "../store/repository.ts";
 import { Statuses } from "../system/git/status.ts";
 import { treesOf } from "../system/git/trees.ts";
@@ -21,26 +21,21 @@ import { effectsByRepo } from "./repo-effects.ts";
 export interface Assessment {
   readonly prediction: Prediction;
   readonly byRepo: readonly RepoEffects[];
-  readonly charges: readonly PlacedCharge[];
-}
-
-export interface PlacedCharge extends Charge {
-  readonly context: RepoContext<Scope>;
-  /** Absent for a policy on a read-only call, which needs none. */
-  readonly facts?: Facts;
+  /** `facts` is absent for a policy on a read-only call, which needs none. */
+  readonly drafts: readonly (DraftFinding & { readonly context: RepoContext<Scope>; readonly facts?: Facts })[];
 }
 
 export interface JudgeContext {
   readonly contexts: RepoContexts;
   readonly statuses: Statuses;
-  readonly attempt: Attempt;
+  readonly attempt: TryCall;
   readonly cwdIsGuess?: boolean;
 }
 
-/** A message sizes this many pieces of work, since it lists no more. */
+/** A message lists at most this many files, so only these get a size such as "+41 -3". */
 const SIZED = 5;
 
-export const judgeContextFor = (contexts: RepoContexts, attempt: Attempt, cwdIsGuess?: boolean): JudgeContext => ({
+export const judgeContextFor = (contexts: RepoContexts, attempt: TryCall, cwdIsGuess?: boolean): JudgeContext => ({
   contexts,
   statuses: new Statuses(contexts.runtime),
   attempt,
@@ -52,22 +47,19 @@ export function assess(call: Call, judging: JudgeContext): Assessment {
   const { here } = contexts;
   const foreseen = judging.attempt(() => predictAt(contexts.cwd, call, judging)) ?? unforeseen(contexts.cwd);
   if (foreseen.kind === "read-only") {
-    const charges = here
-      ? foreseen.steps.flatMap((step) =>
-          chargesByPolicy({ step, effects: [] }, here.scope.config).map((charge) => ({ ...charge, context: here })),
-        )
-      : [];
-    return { prediction: foreseen, byRepo: [], charges };
+    if (!here) return { prediction: foreseen, byRepo: [], drafts: [] };
+    const drafts = foreseen.steps.flatMap((step) => judgeByPolicies({ step, effects: [] }, here.scope.config));
+    return { prediction: foreseen, byRepo: [], drafts: drafts.map((draft) => ({ ...draft, context: here })) };
   }
   const prediction = judging.cwdIsGuess
     ? { ...foreseen, effects: [...foreseen.effects, ...doubtsElsewhere(call, foreseen, judging)] }
     : foreseen;
   const byRepo = effectsByRepo(prediction, contexts, statuses);
-  const charges = byRepo.flatMap((inRepo) => {
+  const drafts = byRepo.flatMap((inRepo) => {
     const facts = factsFor(inRepo, contexts.cwd);
-    return judge(facts, judging.attempt).map((charge) => ({ ...charge, context: inRepo.context, facts }));
+    return judge(facts, judging.attempt).map((draft) => ({ ...draft, context: inRepo.context, facts }));
   });
-  return { prediction, byRepo, charges };
+  return { prediction, byRepo, drafts };
 }
 
 /** A call that could not be followed is still saved before and checked after. */
@@ -79,7 +71,7 @@ function unforeseen(cwd: string): Prediction {
 const predictAt = (cwd: string, call: Call, { contexts, statuses }: JudgeContext): Prediction =>
   predict(call, { runtime: contexts.runtime, statuses, cwd });
 
-/** Where the client may run the call in another tree unannounced, what it would discard there is in doubt. */
+/** Some clients do not say in which folder a call runs. What it would discard in a peer's tree is then `unresolved`. */
 function doubtsElsewhere(call: Call, foreseen: Prediction, judging: JudgeContext): Effect[] {
   const { here, tree } = judging.contexts;
   if (call.kind !== "shell" || !here || !isInRepository(here)) return [];
@@ -93,31 +85,27 @@ function doubtsElsewhere(call: Call, foreseen: Prediction, judging: JudgeContext
       if (!step || (effect.kind !== "discard" && effect.kind !== "hide") || effect.work.tree.root !== other.root)
         return [];
       const why = "which tree this runs in (name it with `git -C` or `cd`)";
-      return [
-        {
-          kind: "unresolved",
-          step,
-          why,
-          within: path.join(other.root, effect.work.path),
-          reach: ["tracked", "untracked"],
-        },
-      ];
+      const within = path.join(other.root, effect.work.path);
+      return [{ kind: "unresolved", step, why, within, reach: ["tracked", "untracked"] }];
     });
 }
 
-/** The charge as plain data. Advice is looked for only where the call is stopped. */
-export function findingOf(charge: PlacedCharge, call: Call, judging: JudgeContext, level: Finding["level"]): Finding {
-  const { rule, harm, hint, items, step } = charge;
-  const { cwd } = judging.contexts;
-  return {
-    rule,
-    level,
-    subject: subjectOf(call, cwd, step),
-    harm,
-    evidence: items.map((item, index) => evidenceOf(item, charge, judging, index < SIZED)),
-    advice: level === "warn" ? undefined : judging.attempt(() => adviceFor(charge, judging)),
-    hint,
+/** Puts a draft into words. Advice is looked for only where the call is stopped. */
+export function findingOf(draft: Assessment["drafts"][number], call: Call, judging: JudgeContext): Finding {
+  const { rule, level, harm, hint, items, step, context, facts } = draft;
+  const { contexts, attempt } = judging;
+  const describe = (work: Work, isSized: boolean): string => {
+    const size = isSized ? attempt(() => facts?.work.sizeOf(work)) : undefined;
+    const notes = [work.layer === "staged" && "staged", size].filter(Boolean).join(", ");
+    const isHere = facts?.layout.treeOf(contexts.cwd)?.root === work.tree.root;
+    return shown(isHere ? work.path : path.join(work.tree.root, work.path)) + (notes && ` (${notes})`);
   };
+  const evidence = items.map(({ what, owner }, index) => ({
+    what: typeof what === "string" ? what : describe(what, index < SIZED),
+    owner: owner && nameOf(owner, context),
+  }));
+  const advice = level === "warn" ? undefined : attempt(() => adviceFor(draft, judging));
+  return { rule, level, subject: subjectOf(call, contexts.cwd, step), harm, evidence, advice, hint };
 }
 
 /** The command or edit in a few words, safe to show and to store. */
@@ -129,40 +117,20 @@ export function subjectOf(call: Call, cwd: string, step?: Step): string {
   return `${first?.type === "change" ? "edit" : first?.type} ${shown(name)}${rest.length > 0 ? ` and ${rest.length} more` : ""}`;
 }
 
-function adviceFor({ advice }: Charge, judging: JudgeContext): string | undefined {
+function adviceFor({ advice }: DraftFinding, judging: JudgeContext): string | undefined {
   const candidates = (advice?.() ?? []).flatMap((argv) => (argv ? [shellLine(argv)] : []));
   // Advice that cannot be judged in full is not offered.
   const thorough: JudgeContext = { ...judging, attempt: (work) => work() };
   const passes = (command: string): boolean => {
-    const { prediction, charges } = assess({ kind: "shell", dialect: "bash", command }, thorough);
-    return !prediction.fails && charges.every(({ level }) => level === "warn");
+    const { prediction, drafts } = assess({ kind: "shell", dialect: "bash", command }, thorough);
+    return !prediction.fails && drafts.every(({ level }) => level === "warn");
   };
   return candidates.find(passes);
-}
-
-function evidenceOf(
-  { what, owner }: Item,
-  { context, facts }: PlacedCharge,
-  { contexts: { cwd }, attempt }: JudgeContext,
-  sized: boolean,
-): Evidence {
-  const named = owner && nameOf(owner, context);
-  if (typeof what === "string") return { what, owner: named };
-  const size = sized ? attempt(() => facts?.work.sizeOf(what)) : undefined;
-  const notes = [...(what.layer === "staged" ? ["staged"] : []), ...(size ? [size] : [])];
-  const name = facts?.places.treeOf(cwd)?.root === what.tree.root ? what.path : path.join(what.tree.root, what.path);
-  return { what: shown(name) + (notes.length > 0 ? ` (${notes.join(", ")})` : ""), owner: named };
 }
 
 function nameOf({ session, presumed }: Owner, { sessions }: RepoContext<Scope>): Evidence["owner"] {
   if (!session) return "unowned";
   const { id, name, client } = session;
-  return {
-    id,
-    name,
-    client,
-    state: sessions.stateOf(session),
-    description: sessions.describe(session),
-    presumed: presumed || undefined,
-  };
+  const [state, description] = [sessions.stateOf(session), sessions.describe(session)];
+  return { id, name, client, state, description, presumed: presumed || undefined };
 }

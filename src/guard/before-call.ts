@@ -35,7 +35,7 @@ export function beforeCall(event: HookEvent, call: Call, contexts: RepoContexts,
   const judging = judgeContextFor(contexts, (work) => reply.attempt("judge this call in full", work), event.cwdIsGuess);
   const assessment = assess(call, judging);
   const late = reply.failures.find(({ error }) => error instanceof DeadlineError);
-  const rulings = decide(call, assessment, judging, {
+  const findings = decide(call, assessment, judging, {
     ...event,
     isAllowed: ({ context }, files) =>
       reply.attempt("read `cotenant allow`", () =>
@@ -43,7 +43,7 @@ export function beforeCall(event: HookEvent, call: Call, contexts: RepoContexts,
       ) ?? false,
   });
   announce(
-    late && levelOfAll(rulings) !== "block" ? [...outOfTime(call, contexts, late.error), ...rulings] : rulings,
+    late && levelOfAll(findings) !== "block" ? [...outOfTime(call, contexts, late.error), ...findings] : findings,
     event,
     call,
     contexts,

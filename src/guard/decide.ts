@@ -1,23 +1,31 @@
-// From charges to what happens: overrides, runs with no person, and warnings that have been given before.
+// Gives each finding its final level, after overrides and after what the client can ask of a person.
+
 import path from "node:path";
 import type { Call } from "../predict/call.ts";
 import { effectsOf } from "../rules/facts.ts";
 import type { Finding } from "../rules/finding.ts";
+import type { Item } from "../rules/rule.ts";
+import type { Scope } from "../store/repository.ts";
 import { unique } from "../system/collections.ts";
 import { isOn } from "../system/runtime.ts";
-import { type Assessment, findingOf, type JudgeContext, type PlacedCharge } from "./assess.ts";
+import { type Assessment, findingOf, type JudgeContext } from "./assess.ts";
 import type { HookEvent } from "./event.ts";
 import { hasOverride, isSetFor } from "./overrides.ts";
+import type { RepoContext } from "./repo-context.ts";
 import type { Verdict } from "./verdict.ts";
 
-export interface Ruling {
-  readonly charge: PlacedCharge;
-  readonly finding: Finding;
+/** A finding with its repository and its raw evidence, which are needed to log it and to tell the owners. */
+export interface RepoFinding extends Finding {
+  readonly context: RepoContext<Scope>;
+  readonly items: readonly Item[];
 }
+
+/** Without what only the guard may hold, so that it can be printed and stored. */
+export const plainFinding = ({ context, items, ...finding }: RepoFinding): Finding => finding;
 
 export interface Circumstances extends Pick<HookEvent, "canAsk" | "unattended"> {
   /** Whether `cotenant allow` covers these files. Asking uses the grant up. */
-  readonly isAllowed?: (charge: PlacedCharge, files: readonly string[]) => boolean;
+  readonly isAllowed?: (finding: Pick<RepoFinding, "context">, files: readonly string[]) => boolean;
 }
 
 const GRAVITY = ["block", "ask", "warn"] as const;
@@ -25,11 +33,11 @@ const GRAVITY = ["block", "ask", "warn"] as const;
 /** Gravest first. */
 export function decide(
   call: Call,
-  { charges, prediction }: Assessment,
+  { drafts, prediction }: Assessment,
   judging: JudgeContext,
   circumstances: Circumstances,
-): Ruling[] {
-  const standing = charges.filter((charge) => !isLifted(charge));
+): RepoFinding[] {
+  const standing = drafts.filter((draft) => !isLifted(draft));
   const stopping = standing.filter(({ level, rule }) => level !== "warn" && rule !== "policy");
   const files = (): string[] => {
     const named = stopping.flatMap(({ items }) =>
@@ -40,29 +48,28 @@ export function decide(
   const isAllowed =
     call.kind === "edit" && stopping[0] !== undefined && circumstances.isAllowed?.(stopping[0], files()) === true;
   return standing
-    .map((charge): Ruling => {
-      const { config } = charge.context.scope;
-      const isOverridden = stopping.includes(charge) && (isAllowed || hasOverride(call, charge.step, config));
-      // Under the `ask` policy the person has been asked about `cotenant allow` itself.
+    .map((draft): RepoFinding => {
+      const { context, items, step } = draft;
+      const { config } = context.scope;
+      const isOverridden = stopping.includes(draft) && (isAllowed || hasOverride(call, step, config));
+      // Under the `ask` policy the person has already approved the `cotenant allow` command, and is not asked again.
       const passes = isOverridden && (isAllowed || config.override.policy === "allow");
-      const level = passes ? "warn" : askedOf(isOverridden ? "ask" : charge.level, config.unattended, circumstances);
-      return { charge, finding: { ...findingOf(charge, call, judging, level), overridden: isOverridden || undefined } };
+      const wanted = passes ? "warn" : isOverridden ? "ask" : draft.level;
+      const insteadOfAsking = circumstances.unattended ? config.unattended : circumstances.canAsk ? "ask" : "block";
+      const level = wanted === "ask" ? insteadOfAsking : wanted;
+      return {
+        ...findingOf({ ...draft, level }, call, judging),
+        overridden: isOverridden || undefined,
+        context,
+        items,
+      };
     })
-    .sort((a, b) => GRAVITY.indexOf(a.finding.level) - GRAVITY.indexOf(b.finding.level));
+    .sort((a, b) => GRAVITY.indexOf(a.level) - GRAVITY.indexOf(b.level));
 }
 
-export const levelOfAll = (rulings: readonly Ruling[]): Verdict["level"] => rulings[0]?.finding.level ?? "allow";
-
-function askedOf(
-  level: Finding["level"],
-  unattended: "block" | "warn",
-  circumstances: Circumstances,
-): Finding["level"] {
-  if (level !== "ask") return level;
-  return circumstances.unattended ? unattended : circumstances.canAsk ? "ask" : "block";
-}
+export const levelOfAll = (findings: readonly Finding[]): Verdict["level"] => findings[0]?.level ?? "allow";
 
 /** pi-checkout-guard's switch for working side by side. */
-const isLifted = ({ rule, step, context }: PlacedCharge): boolean =>
+const isLifted = ({ rule, step, context }: Assessment["drafts"][number]): boolean =>
   rule === "one-writer" &&
   (isOn(context.scope.runtime.env.ALLOW_CONCURRENT_EDIT) || isSetFor(step, "ALLOW_CONCURRENT_EDIT"));

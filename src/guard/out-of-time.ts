@@ -4,12 +4,12 @@ import type { Finding } from "../rules/finding.ts";
 import { levelOf } from "../rules/judge.ts";
 import { messageOf } from "../system/errors.ts";
 import { subjectOf } from "./assess.ts";
-import type { Ruling } from "./decide.ts";
+import type { RepoFinding } from "./decide.ts";
 import { hasOverride } from "./overrides.ts";
 import type { RepoContexts } from "./repo-context.ts";
 
 /** With no time left to judge by effect, a destructive verb is judged by its spelling. */
-export function outOfTime(call: Call, contexts: RepoContexts, error: unknown): Ruling[] {
+export function outOfTime(call: Call, contexts: RepoContexts, error: unknown): RepoFinding[] {
   const [context] = contexts.all();
   const level = context && levelOf(context.scope.config, "unknown-state");
   if (!context || !level || level === "off" || call.kind !== "shell" || reachOf(call.command).length === 0) return [];
@@ -25,5 +25,5 @@ export function outOfTime(call: Call, contexts: RepoContexts, error: unknown): R
     hint: "Try again. If it keeps happening, `cotenant doctor` looks for the cause, and the config's `deadline` gives more time.",
     overridden,
   };
-  return [{ finding, charge: { ...finding, items: [{ what: "" }], advice: undefined, step: {}, context } }];
+  return [{ ...finding, items: [{ what: "" }], context }];
 }

@@ -13,9 +13,9 @@ export const GRANT_LASTS = 10 * MINUTE;
 
 interface Grant {
   readonly at: number;
-  /** The session that asked for it. Absent when the person did, and it is then for whoever edits next. */
+  /** The session that ran `cotenant allow`. Absent when the person ran it: any session may then use the grant. */
   readonly session?: string;
-  /** The call that used it up. Its hook may fire a second time. */
+  /** The call that used the grant. The grant stays good for that call, whose hook may fire twice. */
   readonly usedBy?: string;
 }
 

@@ -1,5 +1,5 @@
-// Most calls are a few plain words that only read. Knowing those by sight spares them loading the shell's interpreter,
-// which takes longer than the rest of their hook. Anything that is not plainly so goes the whole way.
+// Most calls are a few plain words that only read. A regular expression spots them, because loading the shell's
+// interpreter takes longer than the rest of their hook. Every other line goes to the interpreter.
 
 const PROGRAM = "ls|cat|head|tail|wc|[ef]?grep|echo|pwd|cd|diff|stat|du|df|nl|jq|which|date|ps|sleep|true";
 /** Copied from the table of verbs, which is too large to load here. A test holds the copy to the table. */

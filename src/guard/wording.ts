@@ -5,7 +5,7 @@ import type { Call } from "../predict/call.ts";
 import type { Evidence, Finding } from "../rules/finding.ts";
 import { groupBy, uniqueBy } from "../system/collections.ts";
 import { listed, printable } from "../system/text.ts";
-import type { Ruling } from "./decide.ts";
+import type { RepoFinding } from "./decide.ts";
 
 const LISTED_AT_MOST = 5;
 /** With more peers than this, writing to each is no longer practical. */
@@ -17,15 +17,15 @@ interface RefusalSetting {
   readonly peerCount: number;
 }
 
-/** Undefined when nothing stops the call. The rulings come gravest first. */
-export function wordRefusal(rulings: readonly Ruling[], call: Call): string | undefined {
-  const [lead, ...rest] = rulings.map(({ finding }) => finding).filter(({ level }) => level !== "warn");
-  const context = rulings[0]?.charge.context;
-  if (!lead || !context) return undefined;
+/** Undefined when nothing stops the call. The findings come gravest first. */
+export function wordRefusal(findings: readonly RepoFinding[], call: Call): string | undefined {
+  const [lead, ...rest] = findings.filter(({ level }) => level !== "warn");
+  if (!lead) return undefined;
+  const { context } = lead;
   const peerCount = context.sessions.peersOf(context.session).length;
   const setting: RefusalSetting = { config: context.scope.config, isEdit: call.kind === "edit", peerCount };
   const others = uniqueBy(rest, ({ rule }) => rule).filter(({ rule }) => rule !== lead.rule);
-  // Advice that suits one objection has been judged against all the rules.
+  // Any finding's advice will do, since advice is judged against all the rules.
   const advice = [lead, ...rest].find((finding) => finding.advice)?.advice;
   return [
     `cotenant ${lead.level === "block" ? "blocked" : "needs the person's approval for"} \`${lead.subject}\`: ${lead.harm}.`,

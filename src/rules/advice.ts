@@ -7,7 +7,7 @@ import { relativeTo } from "../system/paths.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { type Argv, isCaller } from "./rule.ts";
 
-/** A longer command is no longer advice. */
+/** A command with more paths than this is too long to offer. */
 const MOST_PATHS = 25;
 
 const isOnlyCallers = (facts: Facts, work: Work): boolean => {
@@ -21,7 +21,7 @@ const isPartlyCallers = (facts: Facts, work: Work): boolean => facts.work.owners
 const isMidway = ({ history }: Facts, tree: Tree): boolean =>
   (history.operationIn(tree)?.name ?? "bisect") !== "bisect";
 
-/** `start`, then the paths as seen from the call's folder. */
+/** The command `start` with the works' paths after it, spelled to run in the call's folder. */
 function onPaths(facts: Facts, start: Argv, works: readonly Work[]): Argv | undefined {
   const tree = works[0]?.tree;
   const inTree = works.filter((work) => work.tree.root === tree?.root);
@@ -36,7 +36,7 @@ function onPaths(facts: Facts, start: Argv, works: readonly Work[]): Argv | unde
 }
 
 /** Whether a plain command in the call's folder acts on this tree. */
-const standsIn = ({ cwd, places }: Facts, tree: Tree): boolean => places.treeOf(cwd)?.root === tree.root;
+const standsIn = ({ cwd, layout }: Facts, tree: Tree): boolean => layout.treeOf(cwd)?.root === tree.root;
 
 /** The same discard, stash or unstaging, on the caller's files alone. */
 export function ownPartOfDiscard(act: Act, facts: Facts): (Argv | undefined)[] {
@@ -113,9 +113,9 @@ export function ownTree(facts: Facts, tree: Tree | undefined, wanted?: string): 
   return ["cotenant", "worktree", "move", freeBranch(facts, wanted)];
 }
 
-/** A tree for a branch that exists, unless one has it already. */
+/** Makes a tree for an existing branch, unless some tree has that branch checked out. */
 export function treeFor(facts: Facts, branch: string): Argv | undefined {
-  const isTaken = facts.places.trees().some((tree) => facts.history.branchHeldBy(tree) === branch);
+  const isTaken = facts.layout.trees().some((tree) => facts.history.branchHeldBy(tree) === branch);
   return isTaken || branch.startsWith("-") ? undefined : ["cotenant", "worktree", "new", "--existing", branch];
 }
 

@@ -4,7 +4,7 @@ import type { MoveHead, Step } from "../predict/effect.ts";
 import { shown } from "../system/text.ts";
 import { freshTree, ownTree, treeFor } from "./advice.ts";
 import { effectsOf, type Facts } from "./facts.ts";
-import { isCaller, isPeer, isUnowned, itemsFor, objection, type Rule } from "./rule.ts";
+import { findingOn, isCaller, isPeer, isUnowned, itemsFor, type Rule } from "./rule.ts";
 
 const DISTURBING: Readonly<Partial<Record<MoveHead["how"], string>>> = {
   switch: "change the branch",
@@ -18,7 +18,7 @@ export const moveHead: Rule = (act, facts) => {
   const move = effectsOf(act, "move-head").find(({ how }) => DISTURBING[how]);
   if (!move || act.step.git?.wayOut) return undefined;
   const { tree, how, branch } = move;
-  return objection(itemsFor("", facts.people.workingIn(tree)), {
+  return findingOn(itemsFor("", facts.people.workingIn(tree)), {
     harm: `it would ${DISTURBING[how]} in a tree where another live session works`,
     advice: () => [
       branch !== undefined && facts.history.hasBranch(branch) ? treeFor(facts, branch) : undefined,
@@ -32,16 +32,16 @@ const OPERATION_FILES = /^(rebase-(merge|apply)|sequencer|(MERGE|CHERRY_PICK|REV
 
 export const inFlight: Rule = (act, facts) => (act.step.git ? inFlightByGit(act, facts) : inFlightByHand(act, facts));
 
-/** Deleting an operation's files is a way out like `--quit`. */
-const inFlightByHand: Rule = (act, { places, history }) => {
+/** Deleting an operation's files from the git dir ends the operation, as `--quit` does. */
+const inFlightByHand: Rule = (act, { layout, history }) => {
   const items = effectsOf(act, "write")
     .filter(({ file, how }) => how === "remove" && OPERATION_FILES.test(path.basename(file)))
-    .flatMap(({ file }) => places.trees().filter(({ gitDir }) => gitDir === path.dirname(file)))
+    .flatMap(({ file }) => layout.trees().filter(({ gitDir }) => gitDir === path.dirname(file)))
     .flatMap((tree) => {
       const { name, owners = [] } = history.operationIn(tree) ?? {};
       return owners.some(isCaller) ? [] : itemsFor(`the ${name} in ${shown(tree.root)}`, owners.filter(isPeer));
     });
-  return objection(items, { harm: "it would end an operation that another live session has stopped half-way" });
+  return findingOn(items, { harm: "it would end an operation that another live session has stopped half-way" });
 };
 
 const inFlightByGit: Rule = ({ step }, facts) => {
@@ -51,7 +51,7 @@ const inFlightByGit: Rule = ({ step }, facts) => {
   const isAttended = operation.owners.some(isPeer);
   if (!isAttended && (git.wayOut || hasLeftBefore(step, facts))) return undefined;
   const wayOut = operation.name === "bisect" ? "git bisect reset" : `git ${operation.name} --abort`;
-  return objection(itemsFor(`the ${operation.name} in ${shown(git.tree?.root ?? "")}`, operation.owners), {
+  return findingOn(itemsFor(`the ${operation.name} in ${shown(git.tree?.root ?? "")}`, operation.owners), {
     harm: `a ${operation.name} that you did not start is stopped half-way in this tree`,
     advice: () => [git.tree && freshTree(facts, git.tree)],
     hint: isAttended

@@ -5,12 +5,12 @@ import type { Tree } from "../system/git/trees.ts";
 import { isWithin } from "../system/paths.ts";
 import { printable, shown } from "../system/text.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { commitName, type Item, isCaller, isPeer, isPeerOrKin, itemsFor, objection, type Rule } from "./rule.ts";
+import { commitName, findingOn, type Item, isNotCaller, isPeer, isPeerOrKin, itemsFor, type Rule } from "./rule.ts";
 import { stashName } from "./work.ts";
 
 export const unresolved: Rule = (act, facts) => {
   const doubts = effectsOf(act, "unresolved");
-  return objection(
+  return findingOn(
     doubts.flatMap((doubt) => inReach(doubt, act.step, facts)),
     {
       harm: `cotenant cannot tell ${printable(doubts[0]?.why ?? "")}, and work that is not yours is within its reach`,
@@ -20,9 +20,9 @@ export const unresolved: Rule = (act, facts) => {
 };
 
 function inReach({ within, reach }: Unresolved, step: Step, facts: Facts): Item[] {
-  const { places, work, history, people } = facts;
-  const holding = places.treeOf(within);
-  const nested = places.trees().filter(({ root }) => root !== holding?.root && isWithin(root, within));
+  const { layout, work, history, people } = facts;
+  const holding = layout.treeOf(within);
+  const nested = layout.trees().filter(({ root }) => root !== holding?.root && isWithin(root, within));
   const isReached = (piece: Work): boolean =>
     isWithin(path.join(piece.tree.root, piece.path), within) &&
     reach.includes(work.stateOf(piece)?.untracked ? "untracked" : "tracked");
@@ -33,18 +33,10 @@ function inReach({ within, reach }: Unresolved, step: Step, facts: Facts): Item[
   const commits =
     reach.includes("commits") && people.hasCompany() ? [...history.ownersOfCommits(commitsInReach(step, facts))] : [];
   return [
-    ...files.flatMap((piece) =>
-      itemsFor(
-        piece,
-        work.ownersOf(piece).filter((owner) => !isCaller(owner)),
-      ),
-    ),
+    ...files.flatMap((piece) => itemsFor(piece, work.ownersOf(piece).filter(isNotCaller))),
     ...commits.flatMap(([commit, owners]) => itemsFor(commitName(commit), owners.filter(isPeer))),
     ...(reach.includes("stash") ? history.stash() : []).flatMap((commit) =>
-      itemsFor(
-        stashName(facts, commit),
-        history.ownersOfStash(commit).filter((owner) => !isCaller(owner)),
-      ),
+      itemsFor(stashName(facts, commit), history.ownersOfStash(commit).filter(isNotCaller)),
     ),
     ...(reach.includes("trees") ? treesInReach(within, step, facts) : []).flatMap((tree) =>
       itemsFor(shown(tree.root), people.dependingOn(tree).filter(isPeerOrKin)),
@@ -58,19 +50,22 @@ function commitsInReach({ git }: Step, { history, people }: Facts): readonly str
   return people.workingIn(git.tree).length > 0 ? history.unpushed(git.tree) : history.onlyOn(git.tree);
 }
 
-/** git finds a tree by its name from anywhere. A wholly unknown path may name one too, but hardly from an isolated tree. */
-function treesInReach(within: string, { command }: Step, { cwd, places }: Facts): Tree[] {
+/**
+ * The linked trees that an unknown target may be. Git finds any tree by its name. For another program, a wholly
+ * unknown path may be any tree too, but is taken to stay inside an isolated tree that the program runs in.
+ */
+function treesInReach(within: string, { command }: Step, { cwd, layout }: Facts): Tree[] {
   const isByGit = command?.program === "git" || command?.program === "";
-  const isAnywhere = isByGit || (isWithin(command?.cwd ?? cwd, within) && !places.zoneOf(within)?.isolated);
-  return places.trees().filter(({ linked, root }) => linked && (isAnywhere || isWithin(root, within)));
+  const isAnywhere = isByGit || (isWithin(command?.cwd ?? cwd, within) && !layout.zoneOf(within)?.isolated);
+  return layout.trees().filter(({ linked, root }) => linked && (isAnywhere || isWithin(root, within)));
 }
 
 const REPAIR_HINT = "`cotenant doctor --fix` repairs the records.";
 
-/** It must run last, once the other rules have read the records that this command depends on. */
+/** This rule must run last. Damage is found only as the other rules read the records that the command depends on. */
 export const unknownState: Rule = (act, facts) => {
-  const damage = isDestructive(act, facts) ? facts.places.damage() : [];
-  return objection(
+  const damage = isDestructive(act, facts) ? facts.layout.damage() : [];
+  return findingOn(
     damage.map(({ file, why }) => ({ what: `${shown(file)} (${why})` })),
     {
       harm: "cotenant's records cannot be read, so it cannot tell whose work this would destroy",

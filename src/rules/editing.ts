@@ -7,7 +7,7 @@ import { relativeTo } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
 import { ownTree } from "./advice.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { type Item, isPeer, itemsFor, objection, type Rule, topicOf } from "./rule.ts";
+import { findingOn, type Item, isPeer, itemsFor, type Rule, topicOf } from "./rule.ts";
 
 interface Edit extends Work {
   readonly write: EffectOf<"write">;
@@ -20,7 +20,7 @@ const editsOf = (act: Act): Edit[] =>
       : [],
   );
 
-/** The first edit in each tree that passes the test and is not to an ignored file, which is asked last since it takes git. */
+/** In each tree that passes the test, the first edit to a file that is not ignored. Only that last check starts git. */
 const firstInEachTree = (act: Act, facts: Facts, test: (edit: Edit) => boolean): Edit[] =>
   uniqueBy(editsOf(act), ({ tree }) => tree.root)
     .filter(test)
@@ -43,7 +43,7 @@ export const sameFile: Rule = (act, facts) => {
     const owners = content && "bytes" in content ? facts.work.clashesWith(edit.tree, edit.path, content.bytes) : [];
     return owners.map((owner) => ({ what: shown(edit.path), topic: topicOf({ what: edit }), owner }));
   });
-  return objection([...here, ...elsewhere], {
+  return findingOn([...here, ...elsewhere], {
     harm:
       here.length > 0
         ? "another live session has uncommitted changes in the same file"
@@ -65,7 +65,7 @@ export const oneWriter: Rule = (act, facts) => {
   const items = crowded.flatMap(({ tree }) =>
     people.earlierWriters(tree).map((owner) => ({ what: "", topic: tree.root, owner })),
   );
-  return objection(items, {
+  return findingOn(items, {
     harm: "another live session was already writing in this tree, on this branch",
     advice: () => [ownTree(facts, crowded[0]?.tree)],
   });
@@ -86,7 +86,7 @@ export const claimedPath: Rule = (act, facts) => {
         return { what: `${shown(path)} (${about.join(", ")})`, owner };
       }),
   );
-  return objection(items, { harm: "somebody else has claimed that path" });
+  return findingOn(items, { harm: "somebody else has claimed that path" });
 };
 
 export const branchIntent: Rule = (act, facts) => {
@@ -96,7 +96,7 @@ export const branchIntent: Rule = (act, facts) => {
     const branch = declared.length > 0 && !tree.linked ? facts.history.branchOf(tree) : undefined;
     return branch !== undefined && !declared.includes(branch);
   });
-  return objection(
+  return findingOn(
     strayed.map(({ tree }) => ({ what: `branch ${shown(facts.history.branchOf(tree) ?? "")}` })),
     {
       harm: `you declared branch ${shown(declared[0] ?? "")}, but the primary tree is on another`,
@@ -109,7 +109,7 @@ export const protectedBranch: Rule = (act, facts) => {
   const edits = firstInEachTree(act, facts, ({ tree }) =>
     matchesBranch(facts.history.branchOf(tree), facts.config.protectedBranches),
   );
-  return objection(
+  return findingOn(
     edits.map(({ tree, path }) => ({ what: `${shown(path)} on ${shown(facts.history.branchOf(tree) ?? "")}` })),
     {
       harm: "it would edit a file whose tree is on a protected branch",

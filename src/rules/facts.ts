@@ -19,7 +19,7 @@ export interface Facts {
   readonly people: PeopleFacts;
   readonly work: WorkFacts;
   readonly history: HistoryFacts;
-  readonly places: PlaceFacts;
+  readonly layout: LayoutFacts;
 }
 
 export interface PeopleFacts {
@@ -33,14 +33,14 @@ export interface PeopleFacts {
   describe(session: Session): string;
   /** The peers that work in a tree. An idle one that owns nothing there stops nobody, and is left out. */
   workingIn(tree: Tree): Owner[];
-  /** The same with the caller's kin, for what would pull the tree from under them. */
+  /** `workingIn` with the caller's kin too, since they would also lose a tree that is removed. */
   dependingOn(tree: Tree): Owner[];
   /** Live peers that began to write in this tree, on its present branch, before the caller did. */
   earlierWriters(tree: Tree): Owner[];
-  /** The session that a command's argument names, as the caller sees it. */
+  /** The session that a command's argument names, with its relation to the caller. */
   named(word: string): Owner | undefined;
   claims(): readonly ClaimFact[];
-  /** The rule only warns, and the caller has had that warning, so it need not be worked out again. */
+  /** The rule only warns, and the caller has already had this warning, so the rule can skip the topic. */
   hasHeard(rule: RuleName, topic: string): boolean;
 }
 
@@ -57,13 +57,13 @@ export interface ClaimFact {
 export interface WorkFacts {
   /** None for a clean file, or one that belongs to nobody. */
   ownersOf(work: Work): readonly Owner[];
-  /** Those whose lines would really go. */
+  /** The owners whose lines the discard would really destroy. */
   losersBy(discard: Discard): readonly Owner[];
-  /** It puts back what HEAD has. */
+  /** The discard puts back what HEAD has. */
   reverts(discard: Discard): boolean;
-  /** Whether `cotenant commit` can take the caller's lines of it alone, or `cotenant undo` can take them out. */
+  /** Whether the caller's lines in a shared file can be parted from the rest, by `cotenant commit` or `cotenant undo`. */
   comesApart(work: Work, how: "commit" | "undo"): boolean;
-  /** Its peers own it only by presumption, and all of that is presumed of the caller as well. */
+  /** Every change to the file that is presumed a peer's is presumed the caller's too, and no change is surely a peer's. */
   isAsLikelyCallers(work: Work): boolean;
   /** The peers with uncommitted lines in a file. Quick when no peer has ever touched it. */
   peersIn(tree: Tree, path: string): readonly Owner[];
@@ -78,7 +78,7 @@ export interface WorkFacts {
   sizeOf(work: Work): string;
   /** Ignored by a pattern for the file itself, or as part of a folder. */
   ignored(tree: Tree, path: string): "file" | "folder" | undefined;
-  /** It is too large for a snapshot. */
+  /** The file is too large for a snapshot. */
   cannotBeSaved(work: Work): boolean;
 }
 
@@ -91,9 +91,9 @@ export interface HistoryFacts {
   unpushed(tree?: Tree): readonly string[];
   /** The latest commits that nothing but this tree's HEAD and branch holds. */
   onlyOn(tree: Tree): readonly string[];
-  /** Their content has reached the default branch, so they are work no more. */
+  /** The commits' content has reached the default branch, so dropping them loses no work. */
   haveLanded(dropped: DropCommits): boolean;
-  /** Commits that reached the branch behind the index's back, and that committing this work would undo. */
+  /** Commits that the branch has gained while the index stayed as it was. Committing this work would undo them. */
   undoneBy(tree: Tree, work: readonly Work[]): readonly { readonly commit: string; readonly work: Work }[];
   operationIn(tree: Tree): { readonly name: Operation; readonly owners: readonly Owner[] } | undefined;
   branchOf(tree: Tree): string | undefined;
@@ -103,18 +103,19 @@ export interface HistoryFacts {
   hasBranch(name: string): boolean;
 }
 
-export interface PlaceFacts {
+/** Where the trees are, and whose they are. */
+export interface LayoutFacts {
   trees(): readonly Tree[];
-  treeOf(place: string): Tree | undefined;
-  zoneOf(place: string): Zone | undefined;
+  treeOf(path: string): Tree | undefined;
+  zoneOf(path: string): Zone | undefined;
   /** Where a path leads, through symlinks. */
-  targetOf(place: string): string;
+  targetOf(path: string): string;
   /** The caller's home is a tree of this repository, or a lane of the same workspace. */
   homeIsHere(): boolean;
   homeIsGone(): boolean;
-  /** It is the caller's home, the caller or its kin made it, or its marker names the caller. */
+  /** The zone is the caller's home, or was made by the caller or its kin, or has a marker file that names the caller. */
   isCallers(zone: Zone): boolean;
-  /** What of cotenant's own a write would damage: "records", "config" or "hooks". */
+  /** Which of cotenant's own files a write would damage: "records", "config" or "hooks". */
   tamperedBy(write: EffectOf<"write">): string | undefined;
   /** The records that could not be read while judging. */
   damage(): readonly { readonly file: string; readonly why: string; readonly newer: boolean }[];

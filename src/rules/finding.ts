@@ -1,7 +1,7 @@
 import type { RuleName } from "../config/rule-table.ts";
 import type { SessionState } from "../sessions/session.ts";
 
-/** One rule's objection to one command of a call. It is plain data: the hook, `explain` and the log all word it. */
+/** What one rule has against one command of a call. It is plain data, which the hook, `explain` and the log all show. */
 export interface Finding {
   /** `policy` is one of the user's own rules. */
   readonly rule: RuleName | "policy";

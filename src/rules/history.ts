@@ -8,13 +8,14 @@ import { type Act, effectsOf, type Facts } from "./facts.ts";
 import {
   type Argv,
   commitName,
+  findingOn,
   type Item,
   isCaller,
+  isNotCaller,
   isPeer,
   isPeerOrKin,
   isUnowned,
   itemsFor,
-  objection,
   type Rule,
 } from "./rule.ts";
 import { stashName } from "./work.ts";
@@ -23,12 +24,9 @@ export const staleCommit: Rule = (act, facts) => {
   const undone = effectsOf(act, "commit").flatMap(({ tree, work }) => facts.history.undoneBy(tree, work));
   const owners = facts.history.ownersOfCommits(undone.map(({ commit }) => commit));
   const items = undone.flatMap(({ commit, work }) =>
-    itemsFor(
-      `${shown(work.path)} (${commitName(commit)})`,
-      (owners.get(commit) ?? []).filter((owner) => !isCaller(owner)),
-    ),
+    itemsFor(`${shown(work.path)} (${commitName(commit)})`, (owners.get(commit) ?? []).filter(isNotCaller)),
   );
-  return objection(items, {
+  return findingOn(items, {
     harm: "the branch has moved and the index has not, so it would silently undo commits that are not yours",
     advice: () => ownPartOfCommit(act, facts),
     hint: "To catch up, run `git restore --staged --worktree` on those of the files that you have not changed.",
@@ -38,7 +36,7 @@ export const staleCommit: Rule = (act, facts) => {
 export const dropPeerCommits: Rule = (act, facts) => {
   const dropped = effectsOf(act, "drop-commits").flatMap((drop) => droppedOfPeers(drop, act, facts));
   const remote = effectsOf(act, "drop-commits").find((drop) => drop.remote !== undefined);
-  return objection([...dropped, ...movedBranches(act, facts)], {
+  return findingOn([...dropped, ...movedBranches(act, facts)], {
     harm:
       dropped.length > 0
         ? `it would drop or rewrite commits of another live session${remote ? " on the remote" : ""}`
@@ -51,11 +49,11 @@ export const dropPeerCommits: Rule = (act, facts) => {
   });
 };
 
-/** What was to be forced over the remote's branch, published beside it. */
+/** In place of a forced push: the same commits, pushed to a new branch. */
 function pushToNewBranch({ step }: Act, facts: Facts, remote: string): Argv | undefined {
   const [, refspec = "HEAD", ...more] = step.git?.revisions ?? [];
   const source = refspec.replace(/^\+/, "").split(":")[0];
-  const isHere = step.git?.tree?.root === facts.places.treeOf(facts.cwd)?.root;
+  const isHere = step.git?.tree?.root === facts.layout.treeOf(facts.cwd)?.root;
   return source && more.length === 0 && isHere
     ? ["git", "push", remote, `${source}:refs/heads/${freeBranch(facts)}`]
     : undefined;
@@ -63,7 +61,7 @@ function pushToNewBranch({ step }: Act, facts: Facts, remote: string): Argv | un
 
 function droppedOfPeers(drop: DropCommits, { step: { git } }: Act, facts: Facts): Item[] {
   if (!facts.people.hasCompany()) return [];
-  // A copy elsewhere is no comfort to a peer that goes on working from this branch.
+  // A peer that works on this branch loses its commits even if another ref still holds them.
   const holders =
     drop.remote === undefined ? treesOn(drop.ref, facts).flatMap((tree) => facts.people.workingIn(tree)) : [];
   const owners = facts.history.ownersOfCommits(holders.length > 0 ? drop.commits : drop.orphaned);
@@ -75,17 +73,17 @@ function droppedOfPeers(drop: DropCommits, { step: { git } }: Act, facts: Facts)
       all.filter(drop.rewritten ? isPeer : isPeerOrKin).filter(({ session }) => isHeld(session?.id)),
     );
   });
-  // Even a commit that has landed must not turn back into changes under its maker.
-  const unmakes = git?.verb === "reset" && !["hard", "keep"].some((mode) => git.options.has(mode));
-  return items.length > 0 && !(unmakes && holders.length > 0) && facts.history.haveLanded(drop) ? [] : items;
+  // A soft or mixed reset turns commits back into changes, which disturbs their author even if they have landed.
+  const uncommits = git?.verb === "reset" && !["hard", "keep"].some((mode) => git.options.has(mode));
+  return items.length > 0 && !(uncommits && holders.length > 0) && facts.history.haveLanded(drop) ? [] : items;
 }
 
-/** A branch moved by name, or through the HEAD of a tree that is somebody else's home. */
+/** Peers' branches that the command moves: by name, or by moving HEAD in a tree that is somebody else's home. */
 function movedBranches(act: Act, facts: Facts): Item[] {
   const byName = effectsOf(act, "move-ref").flatMap(({ ref }) => treesOn(ref, facts));
   const isOthersHome = (tree: Tree): boolean => {
-    const zone = facts.places.zoneOf(tree.root);
-    return facts.places.homeIsHere() && zone !== undefined && !facts.places.isCallers(zone);
+    const zone = facts.layout.zoneOf(tree.root);
+    return facts.layout.homeIsHere() && zone !== undefined && !facts.layout.isCallers(zone);
   };
   const byHead = effectsOf(act, "move-head", "commit").flatMap(({ tree }) => (isOthersHome(tree) ? [tree] : []));
   return [...byName, ...byHead].flatMap((tree) =>
@@ -93,14 +91,14 @@ function movedBranches(act: Act, facts: Facts): Item[] {
   );
 }
 
-const treesOn = (ref: string, { places, history }: Facts): Tree[] =>
-  places.trees().filter((tree) => `refs/heads/${history.branchHeldBy(tree)}` === ref);
+const treesOn = (ref: string, { layout, history }: Facts): Tree[] =>
+  layout.trees().filter((tree) => `refs/heads/${history.branchHeldBy(tree)}` === ref);
 
 export const peerStash: Rule = (act, facts) => {
   const taken = effectsOf(act, "take-stash").filter(({ how }) => how !== "apply");
   const items = taken.flatMap(({ commit, how }) => {
     const owners = facts.history.ownersOfStash(commit);
-    // An entry of unknown origin may be a peer's tool at work, as lint-staged is during a commit.
+    // An unowned entry may have been made by a peer's tool: lint-staged stashes during a commit.
     const mayBePeers =
       owners.some(isUnowned) && facts.people.peers().some((peer) => facts.people.stateOf(peer) === "live");
     return itemsFor(
@@ -116,7 +114,7 @@ export const peerStash: Rule = (act, facts) => {
     const commit = own();
     return commit ? [["git", "stash", taken[0]?.how ?? "pop", stashName(facts, commit)]] : [];
   };
-  return objection(items, {
+  return findingOn(items, {
     harm: "it would take a stash entry that is not yours, from the one stash that all trees share",
     advice,
   });
@@ -126,5 +124,5 @@ export const pushPeerCommits: Rule = (act, facts) => {
   const commits = effectsOf(act, "push").flatMap((push) => push.commits);
   const owners = commits.length > 0 && facts.people.hasCompany() ? facts.history.ownersOfCommits(commits) : [];
   const items = [...owners].flatMap(([commit, all]) => itemsFor(commitName(commit), all.filter(isPeer)));
-  return objection(items, { harm: "it would publish commits that another live session has not pushed" });
+  return findingOn(items, { harm: "it would publish commits that another live session has not pushed" });
 };

@@ -1,19 +1,17 @@
-// Runs every rule on every command of a call, and gives each objection its level.
+// Runs every rule on every command of a call, and gives each finding its level.
 
 import type { Config } from "../config/config.ts";
 import { type Level, presetLevel, type RuleName } from "../config/rule-table.ts";
-import type { Step } from "../predict/effect.ts";
 import { groupBy, uniqueBy } from "../system/collections.ts";
 import { inFlight, moveHead } from "./checkout.ts";
 import { unknownState, unresolved } from "./doubt.ts";
 import { branchIntent, claimedPath, oneWriter, protectedBranch, sameFile } from "./editing.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import type { Finding } from "./finding.ts";
 import { dropPeerCommits, peerStash, pushPeerCommits, staleCommit } from "./history.ts";
-import { type Objection, type Rule, topicOf } from "./rule.ts";
+import { type DraftFinding, type Rule, type RuleResult, topicOf } from "./rule.ts";
 import { tamper } from "./tamper.ts";
 import { enterTree, leaveTree, removeTree } from "./trees.ts";
-import { objectionBy, primaryTree, riskyVerb } from "./verbs.ts";
+import { checkPolicy, primaryTree, riskyVerb } from "./verbs.ts";
 import { discardPeerWork, discardUnownedWork, takePeerWork, touchUnownedWork } from "./work.ts";
 
 /** Of two findings at one level, a refusal leads with the earlier one here. */
@@ -43,39 +41,32 @@ const RULES: Readonly<Record<RuleName, Rule>> = {
   "unknown-state": unknownState,
 };
 
-/** These stop calls that harm nobody, which a preset never does inside an isolated tree. */
-const HOUSE_RULES: readonly RuleName[] = ["one-writer", "protected-branch"];
-
-export interface Charge extends Objection {
-  readonly rule: Finding["rule"];
-  readonly level: Finding["level"];
-  readonly step: Step;
-}
+/** These rules stop calls that harm nobody. In the caller's own isolated tree they only warn, unless the config sets them. */
+const CONVENTIONS: readonly RuleName[] = ["one-writer", "protected-branch"];
 
 export const levelOf = ({ rules, preset }: Config, rule: RuleName): Level => rules[rule] ?? presetLevel(rule, preset);
 
 /** Runs one piece of work, and gives undefined if it fails. One rule's failure must not silence the others. */
-export type Attempt = <T>(work: () => T) => T | undefined;
+export type TryCall = <T>(work: () => T) => T | undefined;
 
-export function judge(facts: Facts, attempt: Attempt): Charge[] {
+export function judge(facts: Facts, attempt: TryCall): DraftFinding[] {
   const byStep = groupBy(facts.effects, ({ step }) => step);
   const acts = facts.steps.map((step): Act => ({ step, effects: byStep.get(step) ?? [] }));
   const guarded = acts.filter((act) => (act.effects.length > 0 || act.step.git) && !isExempt(act, facts));
   const builtIn = (Object.keys(RULES) as RuleName[])
     .filter((rule) => levelOf(facts.config, rule) !== "off")
-    .flatMap((rule) => guarded.flatMap((act) => attempt(() => chargeBy(rule, act, facts)) ?? []));
-  return [...builtIn, ...acts.flatMap((act) => chargesByPolicy(act, facts.config))];
+    .flatMap((rule) => guarded.flatMap((act) => attempt(() => judgeByRule(rule, act, facts)) ?? []));
+  return [...builtIn, ...acts.flatMap((act) => judgeByPolicies(act, facts.config))];
 }
 
-export const chargesByPolicy = (act: Act, { policies, preset }: Config): Charge[] =>
-  policies.flatMap((policy): Charge[] => {
-    const found = objectionBy(policy, act);
-    return found
-      ? [{ ...found, rule: "policy", level: preset === "observe" ? "warn" : policy.level, step: act.step }]
-      : [];
+export const judgeByPolicies = (act: Act, { policies, preset }: Config): DraftFinding[] =>
+  policies.flatMap((policy): DraftFinding[] => {
+    const found = checkPolicy(policy, act);
+    const level = preset === "observe" ? "warn" : policy.level;
+    return found ? [{ ...found, rule: "policy", level, step: act.step }] : [];
   });
 
-function chargeBy(rule: RuleName, act: Act, facts: Facts): Charge[] {
+function judgeByRule(rule: RuleName, act: Act, facts: Facts): DraftFinding[] {
   const found = RULES[rule](act, facts);
   const level = found && levelFor(rule, found, act, facts);
   if (!found || !level || level === "off") return [];
@@ -83,12 +74,10 @@ function chargeBy(rule: RuleName, act: Act, facts: Facts): Charge[] {
   return [{ ...found, items, rule, level, step: act.step }];
 }
 
-function levelFor(rule: RuleName, { items, warnOnly }: Objection, act: Act, facts: Facts): Level {
+function levelFor(rule: RuleName, { items, warnOnly }: NonNullable<RuleResult>, act: Act, facts: Facts): Level {
   const level = levelOf(facts.config, rule);
-  const isPresetsHouseRule = HOUSE_RULES.includes(rule) && !facts.config.rules[rule];
-  const placesWritten = (): string[] => effectsOf(act, "write").map(({ file }) => file);
-  if (warnOnly || (isPresetsHouseRule && placesWritten().every((place) => isInOwnIsolatedTree(place, facts))))
-    return "warn";
+  const staysInOwnTree = (): boolean => effectsOf(act, "write").every(({ file }) => isInOwnIsolatedTree(file, facts));
+  if (warnOnly || (CONVENTIONS.includes(rule) && !facts.config.rules[rule] && staysInOwnTree())) return "warn";
   const allIdle = items.every(({ owner }) => owner?.session && facts.people.stateOf(owner.session) === "idle");
   return level === "block" && allIdle ? "ask" : level;
 }
@@ -96,7 +85,7 @@ function levelFor(rule: RuleName, { items, warnOnly }: Objection, act: Act, fact
 const isExempt = ({ step: { git } }: Act, facts: Facts): boolean =>
   facts.config.isolatedTrees === "exempt" && git?.tree !== undefined && isInOwnIsolatedTree(git.tree.root, facts);
 
-function isInOwnIsolatedTree(place: string, { places, cwd }: Facts): boolean {
-  const zone = places.zoneOf(place);
-  return zone?.isolated === true && (places.isCallers(zone) || zone.root === places.zoneOf(cwd)?.root);
+function isInOwnIsolatedTree(path: string, { layout, cwd }: Facts): boolean {
+  const zone = layout.zoneOf(path);
+  return zone?.isolated === true && (layout.isCallers(zone) || zone.root === layout.zoneOf(cwd)?.root);
 }

@@ -1,38 +1,47 @@
 import type { Owner } from "../ownership/owner.ts";
-import type { Work } from "../predict/effect.ts";
+import type { Step, Work } from "../predict/effect.ts";
 import type { Act, Facts } from "./facts.ts";
+import type { Finding } from "./finding.ts";
 
 export type Argv = readonly string[];
 
-/** What a rule has against a command, before it has a level. */
-export interface Objection {
-  readonly harm: string;
+/** A finding while the guard still works on it. Its evidence and advice are not in words yet, which takes git. */
+export interface DraftFinding extends Pick<Finding, "rule" | "level" | "harm" | "hint"> {
+  readonly step: Step;
   readonly items: readonly Item[];
   /** Commands that might do the caller's part, best first. The guard offers the first that it would itself pass. */
   readonly advice?: () => readonly (Argv | undefined)[];
-  readonly hint?: string;
-  /** It keeps something open that must stay open, so it may warn but never stop. */
+  /** The command must stay possible, as the way out of a rebase must. The rule may warn but not stop it. */
   readonly warnOnly?: boolean;
 }
 
+/** One piece of evidence. */
 export interface Item {
   /** Uncommitted work, or words that are ready to print. */
   readonly what: Work | string;
   readonly owner?: Owner;
-  /** What makes a warning about it a repeat. By default `what` itself. */
+  /** Two warnings with the same topic count as one. By default the topic is `what`. */
   readonly topic?: string;
 }
 
-export type Rule = (act: Act, facts: Facts) => Objection | undefined;
+/** The part of a finding that a rule gives, if it finds anything. `judge` adds the rest. */
+export type RuleResult = Omit<DraftFinding, "rule" | "level" | "step"> | undefined;
 
-/** An objection, if there is anything to object to. */
-export const objection = (items: readonly Item[], rest: Omit<Objection, "items">): Objection | undefined =>
-  items.length > 0 ? { items, ...rest } : undefined;
+export type Rule = (act: Act, facts: Facts) => RuleResult;
+
+/** A finding, unless there is no evidence. */
+export const findingOn = (
+  items: readonly Item[],
+  rest: Pick<DraftFinding, "harm"> & Partial<DraftFinding>,
+): RuleResult => (items.length > 0 ? { items, ...rest } : undefined);
 
 export const isPeer = ({ relation }: Owner): boolean => relation === "peer";
 export const isPeerOrKin = ({ relation }: Owner): boolean => relation === "peer" || relation === "kin";
 export const isUnowned = ({ relation }: Owner): boolean => relation === "unowned";
 export const isCaller = ({ relation }: Owner): boolean => relation === "caller";
+export const isNotCaller = ({ relation }: Owner): boolean => relation !== "caller";
+
+export const asPeer = (session: Owner["session"]): Owner => ({ relation: "peer", session, presumed: false });
 
 export const itemsFor = (what: Item["what"], owners: readonly Owner[]): Item[] =>
   owners.map((owner) => ({ what, owner }));

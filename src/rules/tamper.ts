@@ -5,19 +5,19 @@ import { wordOf } from "../predict/shell/words.ts";
 import { isWithin } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { type Item, isCaller, itemsFor, type Objection, type Rule } from "./rule.ts";
+import { type Item, isCaller, isNotCaller, itemsFor, type Rule, type RuleResult } from "./rule.ts";
 
 export const tamper: Rule = (act, facts) =>
   onOwnFiles(act, facts) ?? effectsOf(act, "cotenant").map((command) => onOwnCommand(command, facts))[0];
 
-function onOwnFiles(act: Act, { places }: Facts): Objection | undefined {
-  // A checkout that brings another committed config is the repository's doing.
+function onOwnFiles(act: Act, { layout }: Facts): RuleResult {
+  // Git may change the config by checking out another committed version, and that is no tampering.
   const writes = act.step.git ? [] : effectsOf(act, "write");
-  const hit = writes.map((write) => ({ file: write.file, part: places.tamperedBy(write) })).find(({ part }) => part);
+  const hit = writes.map((write) => ({ file: write.file, part: layout.tamperedBy(write) })).find(({ part }) => part);
   return hit && { harm: `it would change cotenant's own ${hit.part}`, items: [{ what: shown(hit.file) }] };
 }
 
-const because = (harm: string, items: readonly Item[] = []): Objection => ({
+const because = (harm: string, items: readonly Item[] = []): RuleResult => ({
   harm,
   items: items.length > 0 ? items : [{ what: "" }],
 });
@@ -25,7 +25,7 @@ const because = (harm: string, items: readonly Item[] = []): Objection => ({
 /** Those of cotenant's options that take a value, or that have a letter and matter here. */
 const OWN_OPTIONS = "as= since= from= m,message= F,file= note= path= branch= forget= a,all";
 
-function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): Objection | undefined {
+function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): RuleResult {
   const options = new Options(
     args.map((text) => wordOf(text)),
     OWN_OPTIONS,
@@ -75,14 +75,9 @@ function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): Objection | unde
 }
 
 /** Others' dirty files in the tree at `cwd`: all, or those at or under the given paths. */
-function othersWork({ places, work, cwd: start }: Facts, cwd: string = start, paths?: readonly string[]): Item[] {
-  const tree = places.treeOf(cwd);
+function othersWork({ layout, work, cwd: start }: Facts, cwd: string = start, paths?: readonly string[]): Item[] {
+  const tree = layout.treeOf(cwd);
   const isNamed = (file: string): boolean => !paths || paths.some((name) => isWithin(file, path.resolve(cwd, name)));
   const pieces = tree ? work.dirtyIn(tree).filter((piece) => isNamed(path.join(tree.root, piece.path))) : [];
-  return pieces.flatMap((piece) =>
-    itemsFor(
-      piece,
-      work.ownersOf(piece).filter((owner) => !isCaller(owner)),
-    ),
-  );
+  return pieces.flatMap((piece) => itemsFor(piece, work.ownersOf(piece).filter(isNotCaller)));
 }

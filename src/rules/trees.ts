@@ -6,7 +6,7 @@ import type { Tree } from "../system/git/trees.ts";
 import { isWithin, relativeTo } from "../system/paths.ts";
 import { shown } from "../system/text.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { type Item, isCaller, itemsFor, objection, type Rule } from "./rule.ts";
+import { asPeer, findingOn, type Item, isNotCaller, itemsFor, type Rule } from "./rule.ts";
 
 export const removeTree: Rule = (act, facts) => {
   const removals = effectsOf(act, "remove-tree");
@@ -14,13 +14,8 @@ export const removeTree: Rule = (act, facts) => {
   const gone = removals.filter(({ how }) => how === "remove").map(({ tree }) => tree.root);
   const lost = effectsOf(act, "discard")
     .filter(({ work }) => gone.includes(work.tree.root))
-    .flatMap((discard) =>
-      itemsFor(
-        discard.work,
-        facts.work.losersBy(discard).filter((owner) => !isCaller(owner)),
-      ),
-    );
-  return objection([...inUse, ...lost], {
+    .flatMap((discard) => itemsFor(discard.work, facts.work.losersBy(discard).filter(isNotCaller)));
+  return findingOn([...inUse, ...lost], {
     harm:
       inUse.length > 0
         ? `it would ${removals[0]?.how} a tree where another live session works`
@@ -33,50 +28,48 @@ export const leaveTree: Rule = (act, facts) => {
   const { caller } = facts.people;
   const home = caller?.isolated ? caller.home : undefined;
   const everywhere = facts.config.containment === "everything";
-  if (home === undefined || !(everywhere || facts.places.homeIsHere())) return undefined;
-  const outside = placesWritten(act, facts).filter(({ zone, place, tree }) => {
-    if (!zone) return everywhere && !isWithin(place, home);
-    if (facts.places.isCallers(zone)) return false;
+  if (home === undefined || !(everywhere || facts.layout.homeIsHere())) return undefined;
+  const outside = pathsWritten(act, facts).filter(({ zone, file, tree }) => {
+    if (!zone) return everywhere && !isWithin(file, home);
+    if (facts.layout.isCallers(zone)) return false;
     // A linked `node_modules` leads into another tree on purpose.
-    const isLinked = facts.places.targetOf(path.join(home, relativeTo(zone.root, place))) === place;
-    return everywhere || !isLinked || !isInIgnoredFolder(facts, tree, place);
+    const isLinked = facts.layout.targetOf(path.join(home, relativeTo(zone.root, file))) === file;
+    return everywhere || !isLinked || !isInIgnoredFolder(facts, tree, file);
   });
   const [first] = outside;
-  const twin =
-    first?.zone && first.place !== first.zone.root
-      ? path.join(home, relativeTo(first.zone.root, first.place))
+  const sameInHome =
+    first?.zone && first.file !== first.zone.root
+      ? path.join(home, relativeTo(first.zone.root, first.file))
       : undefined;
-  return objection(
-    outside.map(({ place }) => ({ what: shown(place) })),
+  return findingOn(
+    outside.map(({ file }) => ({ what: shown(file) })),
     {
       harm: `it would write outside your own tree, ${shown(home)}`,
-      hint: facts.places.homeIsGone()
+      hint: facts.layout.homeIsGone()
         ? "That tree is gone, so git now acts on the checkout around it. `cotenant worktree new BRANCH` makes another."
-        : twin && `The same path in your tree is ${shown(twin)}.`,
+        : sameInHome && `The same path in your tree is ${shown(sameInHome)}.`,
     },
   );
 };
 
 export const enterTree: Rule = (act, facts) => {
-  const foreign = placesWritten(act, facts).filter(({ zone }) => zone?.isolated && !facts.places.isCallers(zone));
+  const foreign = pathsWritten(act, facts).filter(({ zone }) => zone?.isolated && !facts.layout.isCallers(zone));
   const items = uniqueBy(foreign, ({ zone }) => zone?.root).flatMap(({ zone }): Item[] => {
     const what = shown(zone?.root ?? "");
     const residents = facts.people.peers().filter(({ home }) => home === zone?.root);
-    return residents.length > 0
-      ? residents.map((session) => ({ what, owner: { relation: "peer", session, presumed: false } }))
-      : [{ what }];
+    return residents.length > 0 ? residents.map((session) => ({ what, owner: asPeer(session) })) : [{ what }];
   });
-  return objection(items, { harm: "it writes in an isolated tree that is not yours" });
+  return findingOn(items, { harm: "it writes in an isolated tree that is not yours" });
 };
 
-interface Written {
-  readonly place: string;
+interface WrittenPath {
+  readonly file: string;
   readonly tree?: Tree;
   readonly zone?: Zone;
 }
 
 /** Where a command writes. A git command counts once, as its tree. Making or removing a whole tree is not writing in it. */
-function placesWritten(act: Act, { places }: Facts): Written[] {
+function pathsWritten(act: Act, { layout }: Facts): WrittenPath[] {
   const { git } = act.step;
   const whole = effectsOf(act, "make-tree", "remove-tree").map((effect) =>
     effect.kind === "make-tree" ? effect.root : effect.tree.root,
@@ -85,13 +78,13 @@ function placesWritten(act: Act, { places }: Facts): Written[] {
   const inGitsTree = (tree?: Tree): boolean => tree !== undefined && tree.root === git?.tree?.root;
   const changesTree = git?.tree && (git.changesCheckout || writes.some(({ tree }) => inGitsTree(tree)));
   const written = [
-    ...(changesTree && git.tree ? [{ place: git.tree.root, tree: git.tree }] : []),
-    ...writes.filter(({ tree }) => !inGitsTree(tree)).map(({ file, tree }) => ({ place: file, tree })),
+    ...(changesTree && git.tree ? [{ file: git.tree.root, tree: git.tree }] : []),
+    ...writes.filter(({ tree }) => !inGitsTree(tree)).map(({ file, tree }) => ({ file, tree })),
   ];
-  // A git dir lies in the primary tree but is no part of it.
-  return written.map((entry) => ({ ...entry, zone: entry.tree && places.zoneOf(entry.place) }));
+  // A write to the git dir has no tree, and so no zone, although the git dir lies inside the primary tree.
+  return written.map((entry) => ({ ...entry, zone: entry.tree && layout.zoneOf(entry.file) }));
 }
 
-function isInIgnoredFolder({ work }: Facts, tree: Tree | undefined, place: string): boolean {
-  return tree !== undefined && place !== tree.root && work.ignored(tree, relativeTo(tree.root, place)) === "folder";
+function isInIgnoredFolder({ work }: Facts, tree: Tree | undefined, file: string): boolean {
+  return tree !== undefined && file !== tree.root && work.ignored(tree, relativeTo(tree.root, file)) === "folder";
 }

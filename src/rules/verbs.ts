@@ -9,11 +9,11 @@ import { relativeTo } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
 import { ownTree } from "./advice.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { itemsFor, type Objection, objection, type Rule } from "./rule.ts";
+import { asPeer, findingOn, itemsFor, type Rule, type RuleResult } from "./rule.ts";
 
-/** Not an isolated tree, nor a scratch repository that the line itself makes. */
-const isSharedCheckout = ({ root, linked }: Tree, { places }: Facts): boolean =>
-  !linked && places.treeOf(root)?.root === root && !places.zoneOf(root)?.isolated;
+/** The primary tree, unless it is a lane or a scratch repository that the line itself makes. */
+const isSharedCheckout = ({ root, linked }: Tree, { layout }: Facts): boolean =>
+  !linked && layout.treeOf(root)?.root === root && !layout.zoneOf(root)?.isolated;
 
 export const primaryTree: Rule = (act, facts) => {
   const { tree, verb = "" } = act.step.git ?? {};
@@ -22,7 +22,7 @@ export const primaryTree: Rule = (act, facts) => {
     effectsOf(act, "move-ref").some(({ how, ref }) => how === "create" && ref.startsWith("refs/heads/")) ||
     effectsOf(act, "move-head").some(({ branch }) => branch !== undefined && !facts.history.hasBranch(branch));
   const acts = makesBranch || verb === "push" || effectsOf(act, "commit").length > 0;
-  if (!acts || !facts.places.trees().some(({ linked }) => linked)) return undefined;
+  if (!acts || !facts.layout.trees().some(({ linked }) => linked)) return undefined;
   return {
     harm: "it works in the primary tree although this repository has linked trees",
     items: [{ what: shown(tree.root) }],
@@ -32,17 +32,14 @@ export const primaryTree: Rule = (act, facts) => {
 export const riskyVerb: Rule = ({ step: { git } }, facts) => {
   if (!git?.tree || git.wayOut || !isSharedCheckout(git.tree, facts)) return undefined;
   const live = git.risky ? facts.people.peers().filter((peer) => facts.people.stateOf(peer) === "live") : [];
-  const company = itemsFor(
-    "",
-    live.map((session) => ({ relation: "peer", session, presumed: false })),
-  );
-  return objection(git.risky === "always" ? [{ what: shown(git.tree.root) }] : company, {
+  const company = itemsFor("", live.map(asPeer));
+  return findingOn(git.risky === "always" ? [{ what: shown(git.tree.root) }] : company, {
     harm: `this repository allows such a \`git ${git.verb}\` only in a tree of one's own`,
     advice: () => [ownTree(facts, git.tree)],
   });
 };
 
-export function objectionBy(policy: Policy, act: Act): Objection | undefined {
+export function checkPolicy(policy: Policy, act: Act): RuleResult {
   const { command, path, reason } = policy;
   const files = effectsOf(act, "write").map(({ file, tree }) =>
     tree ? relativeTo(tree.root, file) : file.replaceAll(sep, "/"),

@@ -4,13 +4,13 @@ import { ownPartOfCommit, ownPartOfDiscard, ownTree } from "./advice.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import {
   commitName,
+  findingOn,
   type Item,
   isCaller,
   isPeer,
   isPeerOrKin,
   isUnowned,
   itemsFor,
-  objection,
   type Rule,
 } from "./rule.ts";
 
@@ -24,23 +24,23 @@ export const discardPeerWork: Rule = (act, facts) => {
   const hidden = hides.flatMap(({ work }) => itemsFor(work, facts.work.ownersOf(work).filter(isPeerOrKin)));
   const overwrites = !act.step.git && effectsOf(act, "write").some(({ how, origin }) => how === "replace" && !origin);
   const verb = lost.length > 0 ? (overwrites ? "overwrite" : "discard") : HIDING[hides[0]?.how ?? "move"];
-  return objection([...lost, ...hidden], {
+  return findingOn([...lost, ...hidden], {
     harm: `it would ${verb} uncommitted work of another live session`,
-    // With no part of its own, the caller can still have the files as it wants them: in a tree of its own.
+    // If none of the work is the caller's, the same command is still harmless in a tree of the caller's own.
     advice: () => [...ownPartOfDiscard(act, facts), ownTree(facts, effectsOf(act, "discard", "hide")[0]?.work.tree)],
     hint: overwrites ? "To change it here, read the file again and edit only your part." : undefined,
   });
 };
 
 export const discardUnownedWork: Rule = (act, facts) => {
-  const discards = discardsOf(act, facts).filter((discard) => isWholesale(discard, act, facts));
+  const discards = discardsOf(act, facts).filter((discard) => mayBeUnaware(discard, act, facts));
   const lost = discards.flatMap((discard) => itemsFor(discard.work, facts.work.losersBy(discard).filter(isUnowned)));
   const entries = effectsOf(act, "take-stash").filter(({ how }) => how === "drop");
   const dropped = entries.flatMap(({ commit }) =>
     itemsFor(stashName(facts, commit), facts.history.ownersOfStash(commit).filter(isUnowned)),
   );
   const isBeyondSaving = lost.some(({ what }) => typeof what !== "string" && facts.work.cannotBeSaved(what));
-  return objection([...lost, ...dropped], {
+  return findingOn([...lost, ...dropped], {
     harm: `it would destroy uncommitted work that is not yours${isBeyondSaving ? ", some of it too large for a snapshot" : ""}`,
     advice: () => ownPartOfDiscard(act, facts),
   });
@@ -50,7 +50,7 @@ export const touchUnownedWork: Rule = (act, facts) => {
   const unowned = (work: Work): Item[] => itemsFor(work, facts.work.ownersOf(work).filter(isUnowned));
   const destroyed = effectsOf(act, "discard").flatMap((discard) => {
     const losers = facts.work.losersBy(discard);
-    const isNamed = endsOperation(act, facts, discard.work) || !isWholesale(discard, act, facts);
+    const isNamed = endsOperation(act, facts, discard.work) || !mayBeUnaware(discard, act, facts);
     // The person may have saved the file during the caller's script.
     return itemsFor(
       discard.work,
@@ -69,10 +69,10 @@ export const touchUnownedWork: Rule = (act, facts) => {
     );
     return items.length === 0 || act.step.git?.wayOut || facts.history.haveLanded(drop) ? [] : items;
   });
-  const deeds = { destroy: destroyed, stash: stashed, "take in": swept, pop: popped, "drop or rewrite": dropped };
-  const verb = Object.entries(deeds).find(([, items]) => items.length > 0)?.[0];
-  const items = Object.values(deeds).flat();
-  return objection(items, {
+  const byAction = { destroy: destroyed, stash: stashed, "take in": swept, pop: popped, "drop or rewrite": dropped };
+  const verb = Object.entries(byAction).find(([, items]) => items.length > 0)?.[0];
+  const items = Object.values(byAction).flat();
+  return findingOn(items, {
     harm: `it would ${verb} work that ${items.every(({ owner }) => owner?.presumed) ? "may not be" : "is not"} yours`,
     advice: () => (swept.length > 0 ? ownPartOfCommit(act, facts) : ownPartOfDiscard(act, facts)),
     warnOnly: act.step.git?.wayOut !== undefined,
@@ -82,20 +82,20 @@ export const touchUnownedWork: Rule = (act, facts) => {
 export const takePeerWork: Rule = (act, facts) => {
   const peersOf = (work: Work): Item[] => itemsFor(work, facts.work.ownersOf(work).filter(isPeer));
   const taken = takenBy(act).filter((work) => peersOf(work).length > 0);
-  // Two scripts overlapped, and only their sessions know which of them wrote the file. Naming it says so.
+  // Two scripts overlapped, so either may have written the file. A caller that names the file claims the change.
   const isInDoubt = taken.every((work) => facts.work.isAsLikelyCallers(work));
   const isClaimed = (work: Work): boolean =>
     (act.step.git?.namesFiles === true && !act.step.git.options.has("include")) ||
     effectsOf(facts, "stage").some((stage) => stage.named && stage.work.path === work.path);
   if (isInDoubt) {
-    return objection(taken.flatMap(peersOf), {
+    return findingOn(taken.flatMap(peersOf), {
       harm: "it would take in a change that came while your script and another session's were both running",
       advice: () => ownPartOfCommit(act, facts),
       hint: "If the change is yours, name the file: `git add -- PATH && git commit -m MESSAGE -- PATH`.",
       warnOnly: taken.every(isClaimed),
     });
   }
-  return objection(taken.flatMap(peersOf), {
+  return findingOn(taken.flatMap(peersOf), {
     harm: `it would ${effectsOf(act, "commit").length > 0 ? "commit" : "stage"} uncommitted work of another live session`,
     advice: () => [...ownPartOfCommit(act, facts), ownTree(facts, takenBy(act)[0]?.tree)],
     hint: "`cotenant commit -m MESSAGE` commits only your own lines, even of a shared file. If you were asked to commit theirs, `cotenant adopt SESSION` takes it over.",
@@ -112,7 +112,7 @@ const takenBy = (act: Act): Work[] => effectsOf(act, "stage", "commit").flatMap(
 const discardsOf = (act: Act, facts: Facts): Discard[] =>
   effectsOf(act, "discard").filter(({ work }) => !endsOperation(act, facts, work));
 
-/** The way out of a stopped operation takes the operation's own files with it. `in-flight` decides who may go that way. */
+/** Aborting a merge or rebase discards the changes that it made itself. Those are judged by `in-flight` alone. */
 function endsOperation({ step }: Act, facts: Facts, work: Work): boolean {
   const state = step.git?.wayOut ? facts.work.stateOf(work) : undefined;
   if (!state) return false;
@@ -123,8 +123,11 @@ function endsOperation({ step }: Act, facts: Facts, work: Work): boolean {
   return (state.conflicted || state.staged) && !isBystanders;
 }
 
-/** Naming a file shows that the caller means it, unless it thinks that it is reverting only changes of its own. */
-function isWholesale(discard: Discard, { step }: Act, facts: Facts): boolean {
+/**
+ * Whether the caller may not know what it destroys. Naming a file shows intent, except in a revert of a file with
+ * changes of the caller's own: the caller may think that they are the only ones.
+ */
+function mayBeUnaware(discard: Discard, { step }: Act, facts: Facts): boolean {
   if (!discard.named || facts.work.cannotBeSaved(discard.work)) return true;
   const reverts = step.git !== undefined || (step.command !== undefined && facts.work.reverts(discard));
   return reverts && facts.work.losersBy(discard).some(isCaller);

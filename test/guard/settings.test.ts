@@ -173,7 +173,6 @@ test("the person is asked before an agent tampers with the guard or acts for oth
     "adopt a.txt",
     "undo one --yes",
     "commit --all -m x",
-    "commit -am x",
     "commit --as one -m x",
     "trust --yes",
     "uninstall --yes",

@@ -1,7 +1,7 @@
 // What the guard would say of a call, and why. It changes nothing.
 
 import { assess, judgeContextFor, subjectOf } from "../../guard/assess.ts";
-import { decide, levelOfAll } from "../../guard/decide.ts";
+import { decide, levelOfAll, plainFinding } from "../../guard/decide.ts";
 import { RepoContexts } from "../../guard/repo-context.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import { wordRefusal, wordWarning } from "../../guard/wording.ts";
@@ -40,13 +40,12 @@ export function explain(call: Call, runtime: Runtime, sessionId?: string): Expla
   }));
   const judging = judgeContextFor(contexts, (work) => work());
   const assessment = assess(call, judging);
-  const rulings = decide(call, assessment, judging, { canAsk: true });
-  const findings = rulings.map(({ finding }) => finding);
-  const refusal = wordRefusal(rulings, call);
+  const findings = decide(call, assessment, judging, { canAsk: true });
+  const refusal = wordRefusal(findings, call);
   return {
-    level: levelOfAll(rulings),
+    level: levelOfAll(findings),
     kind: assessment.prediction.kind,
-    findings,
+    findings: findings.map(plainFinding),
     effects: assessment.prediction.effects.map((effect) => ({
       kind: effect.kind,
       command: subjectOf(call, contexts.cwd, effect.step),

@@ -8,7 +8,7 @@ import type { Verdict } from "../../guard/verdict.ts";
 import type { Call } from "../../predict/call.ts";
 import type { Prediction } from "../../predict/effect.ts";
 import { predict } from "../../predict/predict.ts";
-import { objectionBy } from "../../rules/verbs.ts";
+import { checkPolicy } from "../../rules/verbs.ts";
 import { ofType, readJournal } from "../../store/journal.ts";
 import { groupBy, unique } from "../../system/collections.ts";
 import { Statuses } from "../../system/git/status.ts";
@@ -110,5 +110,5 @@ function repositoriesReached({ runtime, cwd }: Stage, prediction: Prediction, st
 
 function policiesFiredBy({ steps, effects }: Prediction, { policies }: Config): number[] {
   const acts = steps.map((step) => ({ step, effects: effects.filter((effect) => effect.step === step) }));
-  return policies.flatMap((policy, index) => (acts.some((act) => objectionBy(policy, act)) ? [index] : []));
+  return policies.flatMap((policy, index) => (acts.some((act) => checkPolicy(policy, act)) ? [index] : []));
 }

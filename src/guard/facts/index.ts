@@ -4,8 +4,8 @@ import type { Effect, Step } from "../../predict/effect.ts";
 import type { Facts } from "../../rules/facts.ts";
 import type { RepoContext } from "../repo-context.ts";
 import { historyFacts } from "./history.ts";
+import { layoutFacts } from "./layout.ts";
 import { peopleFacts } from "./people.ts";
-import { placeFacts } from "./places.ts";
 import { workFacts } from "./work.ts";
 
 /** The part of a call that concerns one repository. */
@@ -21,7 +21,7 @@ export function factsFor({ context, blame, steps, effects }: RepoEffects, cwd: s
   const found = {
     work: workFacts(context, blame, effects),
     history: historyFacts(context, blame, makers),
-    places: placeFacts(context, makers),
+    layout: layoutFacts(context, makers),
   };
   return { config: context.scope.config, cwd, steps, effects, ...found, people: peopleFacts(context, found) };
 }

@@ -1,6 +1,6 @@
 import { claimCovers, heldClaims } from "../../coordination/claims.ts";
 import { type Owner, relationOf } from "../../ownership/owner.ts";
-import type { HistoryFacts, PeopleFacts, PlaceFacts, WorkFacts } from "../../rules/facts.ts";
+import type { HistoryFacts, LayoutFacts, PeopleFacts, WorkFacts } from "../../rules/facts.ts";
 import { levelOf } from "../../rules/judge.ts";
 import { hasBeenTold } from "../../sessions/notices.ts";
 import type { Session } from "../../sessions/session.ts";
@@ -12,14 +12,14 @@ import type { RepoContext } from "../repo-context.ts";
 interface Others {
   readonly work: WorkFacts;
   readonly history: HistoryFacts;
-  readonly places: PlaceFacts;
+  readonly layout: LayoutFacts;
 }
 
 export const warningTopic = (rule: string, topic: string): string => `${rule} ${topic}`;
 
 export function peopleFacts(
   { scope, sessions, session: caller }: RepoContext,
-  { work, history, places }: Others,
+  { work, history, layout }: Others,
 ): PeopleFacts {
   const asOwner = (session: Session): Owner => ({
     relation: relationOf(sessions, caller, session),
@@ -36,7 +36,7 @@ export function peopleFacts(
   };
   /** A lane may lie inside the tree, or hold it. */
   const covers = (home: string, tree: Tree): boolean =>
-    home === tree.root || (places.treeOf(home)?.root ?? (isWithin(tree.root, home) ? tree.root : "")) === tree.root;
+    home === tree.root || (layout.treeOf(home)?.root ?? (isWithin(tree.root, home) ? tree.root : "")) === tree.root;
   /** Passing through a tree is not working in it, and a session that has moved to a tree of its own has left. */
   const worksIn = (tree: Tree, session: Session): boolean => {
     const { home } = session;

@@ -1,6 +1,6 @@
 import type { Makers } from "../../ownership/makers.ts";
 import { ownersFrom } from "../../ownership/owner.ts";
-import type { PlaceFacts } from "../../rules/facts.ts";
+import type { LayoutFacts } from "../../rules/facts.ts";
 import { markerNames, type Zone, zoneAt } from "../../sessions/zones.ts";
 import { cached, lazy } from "../../system/collections.ts";
 import { commonDirAt, treeAt, treesOf } from "../../system/git/trees.ts";
@@ -9,7 +9,7 @@ import { isHomeGone } from "../notices/drift.ts";
 import type { RepoContext } from "../repo-context.ts";
 import { tamperedBy } from "./own-files.ts";
 
-export function placeFacts({ scope, sessions, session: caller }: RepoContext, makers: Makers): PlaceFacts {
+export function layoutFacts({ scope, sessions, session: caller }: RepoContext, makers: Makers): LayoutFacts {
   const { env } = scope.runtime;
   const zones = new Map<string, Zone | undefined>();
   const homeIsHere = lazy(() => {
