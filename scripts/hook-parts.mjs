@@ -4,34 +4,64 @@ import fs from "node:fs";
 import path from "node:path";
 import { build, transform } from "esbuild";
 
-/** A module goes in the first part that fits. `core` is all that a plainly reading call needs, and an edit adds `rules`. */
+const within = (folder, names) => names.split(" ").map((name) => path.posix.join("src", folder, name));
+
+/**
+ * The folders, files and packages of each part. The longest path that fits a module decides, so a file can be excepted
+ * from its folder. `core` is all that a plainly reading call needs, and an edit adds `rules`.
+ * test/cli/linked-hook.test.ts says which parts each kind of call may load.
+ */
 const PARTS = {
-  text: /^(@exodus\/bytes|leven)/,
-  settings: /^(valibot|jsonc-parser|src\/config\/(schema|read|legacy)\.)/,
-  powershell: /^src\/predict\/shell\/powershell\//,
-  programs: /^src\/predict\/programs\/(?!destructive)/,
-  history: /^src\/predict\/git\/verbs\/(?!table|others|reset|restore|staging|commit|clean|switch)/,
-  git: /^src\/predict\/git\//,
-  shell: /^(unbash|src\/predict\/(shell\/(?!host)|host|world\/(checkout|repository|objects|history|git-index)))/,
-  rules: new RegExp(
-    [
-      /^(diff-sequences|src\/(predict|rules|coordination)\/|src\/system\/glob)/,
-      /^src\/store\/(?!repository|journal)/,
-      /^src\/ownership\/(?!open-call)/,
-      /^src\/system\/git\/(?!trees|head)/,
-      /^src\/guard\/(?!pipeline|lifecycle|plainly-reads|reply|verdict|repo-context|repo-notes|faults|failure)/,
-    ]
-      .map(({ source }) => source)
-      .join("|"),
-  ),
-  core: /./,
+  core: [
+    "src",
+    "package.json",
+    ...within("guard", "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure"),
+    ...within("ownership", "open-call"),
+    ...within("store", "repository journal"),
+    ...within("system/git", "trees head"),
+  ],
+  rules: [
+    "diff-sequences",
+    ...within(".", "guard coordination rules predict ownership store system/git system/glob"),
+    ...within("predict", "shell/host programs/destructive"),
+  ],
+  shell: [
+    "unbash",
+    ...within("predict", "shell host"),
+    ...within("predict/world", "checkout repository objects history git-index"),
+  ],
+  git: ["src/predict/git", ...within("predict/git/verbs", "table others reset restore staging commit clean switch")],
+  history: ["src/predict/git/verbs"],
+  programs: ["src/predict/programs"],
+  powershell: ["src/predict/shell/powershell"],
+  settings: ["valibot", "jsonc-parser", ...within("config", "schema read legacy")],
+  text: ["@exodus/bytes", "leven"],
 };
+
+const PATHS = Object.entries(PARTS)
+  .flatMap(([part, paths]) => paths.map((prefix) => ({ part, prefix })))
+  .sort((a, b) => b.prefix.length - a.prefix.length);
 
 const IMPORT = /^var (import_\w+) = (?:__toESM\()?(require\("[^"]+"\))(?:, 1\)|\))?;\n/gm;
 const EXPORTS = /^__export\(\w+, \{\n([^}]*)\}\);\nmodule\.exports = .*\n/m;
 const REQUIRE = /\brequire\("(?!node:)([^"]+)"\)/g;
 
-const partOf = (id) => Object.keys(PARTS).find((name) => PARTS[name].test(id));
+function pathOf(id) {
+  const found = PATHS.find(({ prefix }) => id === prefix || id === `${prefix}.ts` || id.startsWith(`${prefix}/`));
+  if (!found)
+    throw new Error(`the hook imports ${id}, which is in no part. Add it to PARTS in scripts/hook-parts.mjs.`);
+  return found;
+}
+
+const partOf = (id) => pathOf(id).part;
+
+/** After a rename, the module would fall to its folder's part, and the hook would only be slower. */
+function checkEveryPathIsUsed(ids) {
+  const used = new Set(ids.map(pathOf));
+  const unused = PATHS.filter((each) => !used.has(each)).map(({ prefix }) => prefix);
+  if (unused.length > 0)
+    throw new Error(`no module of the hook is at ${unused.join(", ")}. Mend PARTS in scripts/hook-parts.mjs.`);
+}
 
 /** Works on esbuild's CommonJS form of a module, in which every use of an import reads `import_name.export`. */
 function lazily(code) {
@@ -71,6 +101,7 @@ export async function hookParts(entry, options) {
       : await packageModule(id, options);
     parts[partOf(id)].push(`${index}(module, require) {\n"use strict";\nconst { exports } = module;\n${code}\n}`);
   }
+  checkEveryPathIsUsed(ids);
   const minified = async ([name, modules]) => {
     const { code } = await transform(`parts = {${modules.join(",\n")}}`, { minify: true, legalComments: "none" });
     // Pure ASCII is read without decoding. esbuild escapes all but what is in regular expressions.

@@ -5,7 +5,7 @@ import path from "node:path";
 import vm from "node:vm";
 import { expect, test } from "vitest";
 import { twoSessions } from "../guard/support.ts";
-import { PROJECT } from "../support/sandbox.ts";
+import { CLI, PROJECT, sandbox } from "../support/sandbox.ts";
 
 test("every import in the hook's parts names something that is there", () => {
   const folder = path.join(PROJECT, "dist/hook");
@@ -48,17 +48,51 @@ test("the spawned hook reads a config, PowerShell and shared lines alike with no
   expect(answers()).toEqual(expected);
 });
 
+/** A preload that names each part as the hook reads it. */
+const PROBE = `const fs = require("fs");
+const read = fs.readFileSync;
+fs.readFileSync = (file, ...rest) => {
+  const part = /hook.(\\w+)\\.js$/.exec(file);
+  if (part) fs.writeSync(2, part[1] + " ");
+  return read(file, ...rest);
+};`;
+
+const powerShell = (command) => ({ tool: "PowerShell", input: { command } });
+
 test.each([
-  ["a line that plainly reads", "Bash", { command: "git log -5 | head" }, ["core.js"]],
-  ["an edit", "Edit", { file_path: "b.txt", old_string: "line 9\n", new_string: "nine\n" }, ["core.js", "rules.js"]],
-])("both hooks of %s load no more parts than they need", (_, tool_name, tool_input, parts) => {
+  ["a line that plainly reads", "git log -5 | head", "core", "core"],
+  ["a loop that only reads", "for f in a b; do cat $f.txt; done", "core programs rules shell", "core"],
+  ["an edit", { file: "b.txt", from: "line 9\n", to: "nine\n" }, "core rules", "core rules"],
+  ["a script", "./build.sh", "core programs rules shell", "core rules"],
+  ["an everyday git verb", "git commit -qm work -- b.txt", "core git rules shell", "core rules"],
+  ["a rarer git verb", "git branch other", "core git history rules shell", "core rules"],
+  ["PowerShell", powerShell("Set-Content mine.txt x"), "core powershell programs rules shell", "core rules"],
+])("the hooks of %s load no more parts than they need", (_, call, before, after) => {
   const { world, two } = twoSessions();
-  fs.cpSync(path.join(PROJECT, "dist/cli.js"), world.path("../few/cli.js"));
-  for (const part of parts) fs.cpSync(path.join(PROJECT, "dist/hook", part), world.path(`../few/hook/${part}`));
-  const replies = ["PreToolUse", "PostToolUse"].map((event) => {
-    if (event === "PostToolUse" && tool_name === "Edit") world.edit("b.txt", 9, "nine");
-    const input = two.payload(event, { tool_name, tool_input, tool_use_id: "call" });
-    return JSON.parse(world.sh("node ../few/cli.js hook claude-code", { input, env: two.env }));
+  world.write("../probe.cjs", PROBE);
+  const fields = two.fieldsOf(call);
+  const partsLoaded = (event) => {
+    const hook = [process.execPath, "--require", "../probe.cjs", CLI, "hook", "claude-code"];
+    const { stdout, stderr } = world.exec(hook, { input: two.payload(event, fields), env: two.env });
+    expect(JSON.parse(stdout)).toEqual({});
+    return stderr.trim().split(" ").sort().join(" ");
+  };
+  expect(partsLoaded("PreToolUse")).toBe(before);
+  if (call.file) two.applyEdit(call);
+  else world.run(call.tool ? "echo x > mine.txt" : call);
+  expect(partsLoaded("PostToolUse")).toBe(after);
+});
+
+test("the build fails when a file that a part names has been renamed", () => {
+  const box = sandbox();
+  for (const entry of ["src", "scripts", "plugin", "package.json"])
+    fs.cpSync(path.join(PROJECT, entry), box.path(entry), { recursive: true });
+  fs.symlinkSync(path.join(PROJECT, "node_modules"), box.path("node_modules"));
+  fs.renameSync(box.path("src/guard/plainly-reads.ts"), box.path("src/guard/only-reads.ts"));
+  for (const file of fs.readdirSync(box.path("src"), { recursive: true }).filter((each) => each.endsWith(".ts")))
+    box.write(`src/${file}`, box.read(`src/${file}`).replaceAll("/plainly-reads.ts", "/only-reads.ts"));
+  expect(box.run("node scripts/build.mjs")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("no module of the hook is at src/guard/plainly-reads."),
   });
-  expect(replies).toEqual([{}, {}]);
 });
