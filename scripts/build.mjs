@@ -63,6 +63,7 @@ async function modules(entryPoints) {
 const PUBLIC_TYPES = [
   "index",
   "clients/protocol",
+  "features/explain/explanation",
   "guard/event",
   "predict/call",
   "sessions/identity",

@@ -4,8 +4,11 @@ import { generic, genericReply } from "./clients/adapters/generic.ts";
 import { hostRuntime, judgeIn } from "./clients/in-process/host.ts";
 import { fieldsOf } from "./clients/payload.ts";
 import type { GenericEvent, GenericReply } from "./clients/protocol.ts";
+import { explain as explainCall } from "./features/explain/explain.ts";
+import type { EffectReport, Explanation, FindingReport } from "./features/explain/explanation.ts";
 import { prepareRestore } from "./features/restore/restore.ts";
 import type { Requester } from "./features/shared/requester.ts";
+import type { Call } from "./predict/call.ts";
 import { Sessions } from "./sessions/registry.ts";
 import { Contents } from "./store/contents.ts";
 import { openRepository, scopeAt } from "./store/repository.ts";
@@ -16,7 +19,10 @@ import { type Tree, treeAt } from "./system/git/trees.ts";
 import { canonical } from "./system/paths.ts";
 import { listed, shown } from "./system/text.ts";
 
-export type { GenericEvent, GenericReply };
+export type { EffectReport, Explanation, FindingReport, GenericEvent, GenericReply };
+
+/** A command or an edit, as the generic event has it. */
+export type GenericCall = NonNullable<GenericEvent["call"]>;
 
 /** Where to act. Both default to the process's own. */
 export interface Options {
@@ -36,6 +42,11 @@ export interface SessionInfo {
   readonly seenAt: number;
 }
 
+export interface ExplainOptions extends Options {
+  /** The session to judge the call for, by its name or id. Without it, a session that has just arrived. */
+  readonly as?: string;
+}
+
 export interface RestoreOptions extends Options {
   /** A snapshot's id, a time such as "10m", or a commit. Without it, the newest version that differs from the file. */
   readonly from?: string;
@@ -53,6 +64,15 @@ export interface Restored {
 /** Reports an event as a hook does, with its snapshots and records, and gives the verdict. Never throws. */
 export const judge = (event: GenericEvent, { cwd, env }: Options = {}): GenericReply =>
   genericReply(judgeIn(hostRuntime(cwd, env), (runtime) => generic.read(fieldsOf(event), "", runtime)));
+
+/** What the guard would say of a call, and why, as `cotenant explain --json` prints it. Nothing is run or recorded. */
+export function explain(call: GenericCall, { cwd, env, as }: ExplainOptions = {}): Explanation {
+  const runtime = hostRuntime(cwd, env);
+  const scope = scopeAt(runtime);
+  if (!scope) throw new UserError(`${shown(runtime.cwd)} is not in a git repository`);
+  const event = generic.read({ type: "before-call", sessionId: "none", call }, "", runtime);
+  return explainCall(event.call as Call, runtime, as === undefined ? undefined : new Sessions(scope).named(as).id);
+}
 
 /** The live and idle sessions of the repository or workspace. None outside one. */
 export function listSessions({ cwd, env }: Options = {}): SessionInfo[] {

@@ -67,7 +67,11 @@ test("the example agent is guarded, and the library's types hold on their own", 
   expect(box.sh(`node '${example}' 'cat a.txt'`)).toContain("the person's");
   const typed = write(
     "typed.mts",
-    `import { judge } from "cotenant";
+    `import { type Explanation, explain, judge } from "cotenant";
+    const explained: Explanation = explain({ kind: "shell", command: "ls" }, { as: "one" });
+    export const paths: readonly string[] | undefined = explained.effects[0]?.paths;
+    // @ts-expect-error
+    explained.findings[0]?.level satisfies "allow" | undefined;
     export const rules: readonly string[] = judge({ type: "before-call", sessionId: "s", call: { kind: "shell", command: "ls" } }).rules;
     // @ts-expect-error
     judge({ type: "before-call", sessionId: "s", call: { kind: "edit", edits: [{ type: "move", path: "a" }] } });`,

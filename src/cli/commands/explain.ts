@@ -1,4 +1,5 @@
-import { type EffectReport, type Explanation, explain } from "../../features/explain/explain.ts";
+import { explain } from "../../features/explain/explain.ts";
+import type { EffectReport, Explanation } from "../../features/explain/explanation.ts";
 import type { Call } from "../../predict/call.ts";
 import { groupBy, unique } from "../../system/collections.ts";
 import { UserError } from "../../system/errors.ts";

@@ -3,38 +3,21 @@
 import { assess, judgeContextFor, subjectOf } from "../../guard/assess.ts";
 import { decide, levelOfAll, plainFinding } from "../../guard/decide.ts";
 import { RepoContexts } from "../../guard/repo-context.ts";
-import type { Verdict } from "../../guard/verdict.ts";
 import { wordRefusal, wordWarning } from "../../guard/wording.ts";
 import type { Call } from "../../predict/call.ts";
-import type { Effect, Prediction, Work } from "../../predict/effect.ts";
+import type { Effect, Work } from "../../predict/effect.ts";
 import type { Finding } from "../../rules/finding.ts";
 import { shortId } from "../../system/git/log.ts";
 import { relativeTo } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
+import type { EffectReport, Explanation } from "./explanation.ts";
 
-export interface Explanation {
-  readonly level: Verdict["level"];
-  readonly kind: Prediction["kind"];
+interface FullExplanation extends Explanation {
   readonly findings: readonly Finding[];
-  readonly effects: readonly EffectReport[];
-  /** What the session would read. */
-  readonly message: string;
-}
-
-export interface EffectReport {
-  readonly kind: Effect["kind"];
-  /** The command of the line that has this effect. */
-  readonly command: string;
-  readonly how?: string;
-  readonly tree?: string;
-  /** From the root of `tree`, or absolute outside any. */
-  readonly paths: readonly string[];
-  /** What it concerns that is no file: a ref, commits, a reason. */
-  readonly detail?: string;
 }
 
 /** With no `sessionId` the call is judged as a newly arrived session's. */
-export function explain(call: Call, runtime: Runtime, sessionId?: string): Explanation {
+export function explain(call: Call, runtime: Runtime, sessionId?: string): FullExplanation {
   const contexts = new RepoContexts(runtime, runtime.cwd, (sessions) => ({
     session: sessionId === undefined ? undefined : sessions.find(sessionId),
   }));
