@@ -1,5 +1,6 @@
 // What a whole call costs, beside cc-safety-net's one hook and beside another build. See docs/performance.md.
 import { createHash } from "node:crypto";
+import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
@@ -29,6 +30,7 @@ const PEER_HOOK = [
   "hook",
   "--coding-cli",
 ];
+const USER_CONFIG = "../home/.config/cotenant/config.json";
 const READ_ONLY = "git log --oneline -5 && grep -rn 'TODO' src/1 | head";
 
 const builds = [CLI, values.against].filter(Boolean).map((cli) => new Build({ cli: path.resolve(cli) }));
@@ -114,8 +116,13 @@ async function shared() {
       return build.timeCall(session, edit);
     },
   });
-  const setUp = async (build) => ({ 10: await sharedFile(build, 10), 260: await sharedFile(build, 260) });
+  const setUp = async (build) => {
+    // A slow build is to be measured, and not cut short by its deadline.
+    build.write(USER_CONFIG, '{ "deadline": "1m" }');
+    return { 10: await sharedFile(build, 10), 260: await sharedFile(build, 260) };
+  };
   report(await measure(setUp, { ...rowsAfter(10), ...rowsAfter(260) }), (name) => name.replace("260", "10"));
+  for (const build of builds) fs.rmSync(build.path(USER_CONFIG));
 }
 
 async function crowded() {
