@@ -62,7 +62,7 @@ test("any layout of blanks, comments and trailing commas comes back byte for byt
   const file = container("{", some({ hooks, version: fc.constant("1"), model: fc.constant('"a//b"') }), "}");
   fc.assert(
     fc.property(file, fc.constantFrom("claude-code", "cursor"), (text, id) => expectRoundTrip(id, text)),
-    { seed: 1, numRuns: 200 },
+    { numRuns: 200 },
   );
 });
 

@@ -52,7 +52,7 @@ test("a rule that is called shadowed matches no command that its shadow misses",
       const isShadowed = deadIn(layer({ deny: [`Bash(${deny})`], allow: [`Bash(${allow})`] })).length > 0;
       return !(isShadowed && fitsCommand(allow, command)) || fitsCommand(deny, command);
     }),
-    { numRuns: 3000, seed: 1 },
+    { numRuns: 3000 },
   );
 });
 

@@ -73,7 +73,7 @@ test("whatever is known by sight is read-only for the interpreter too", () => {
   const lines = fc
     .tuple(fc.array(command, { minLength: 1, maxLength: 2 }), fc.constantFrom(" && ", "; ", " | ", "||", " "))
     .map(([commands, joint]) => commands.join(joint));
-  const plain = fc.sample(lines, { numRuns: 20_000, seed: 1 }).filter(plainlyReads);
+  const plain = fc.sample(lines, { numRuns: 20_000 }).filter(plainlyReads);
   const kindOf = (line) =>
     predict(
       { kind: "shell", dialect: "bash", command: line },

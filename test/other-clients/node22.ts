@@ -8,11 +8,12 @@ const folder = path.join(import.meta.dirname, "node22");
 
 export const NODE_22 = major > 22 || (major === 22 && minor >= 19) ? process.execPath : path.join(folder, "bin/node");
 
-export default function fetchNode22() {
-  if (fs.existsSync(NODE_22)) return;
-  spawnSync("micromamba", ["create", "-qy", "-p", folder, "-c", "conda-forge", "nodejs=22"], { stdio: "inherit" });
-  if (!fs.existsSync(NODE_22))
-    throw new Error(
-      "pi needs Node 22.19 or later. Run these tests on it, or install micromamba so that they fetch it.",
-    );
+/** False if there is none, and no micromamba to fetch it. */
+export function provideNode22() {
+  if (fs.existsSync(NODE_22)) return true;
+  const args = ["create", "-qy", "-p", folder, "-c", "conda-forge", "nodejs=22"];
+  const { error, status } = spawnSync("micromamba", args, { stdio: "inherit" });
+  if (error?.code === "ENOENT") return false;
+  if (status !== 0) throw new Error("micromamba could not fetch Node 22, which pi needs");
+  return true;
 }
