@@ -62,7 +62,7 @@ async function modules(entryPoints) {
 /** The library's types, and the files that they refer to. */
 const PUBLIC_TYPES = [
   "index",
-  "clients/protocol",
+  "clients/generic/protocol",
   "features/explain/explanation",
   "guard/event",
   "predict/call",
@@ -94,6 +94,12 @@ function licenceNotices(results) {
   return `${["cotenant bundles these packages.", ...notices.sort()].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }
 
+/** A client that loads a plugin gets dist/NAME.mjs. */
+const plugins = fs
+  .readdirSync("src/clients")
+  .map((name) => [name, `src/clients/${name}/plugin.ts`])
+  .filter(([, file]) => fs.existsSync(file));
+
 fs.mkdirSync("dist", { recursive: true });
 // CommonJS starts faster than an ES module.
 fs.writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
@@ -104,8 +110,7 @@ const [, , ...results] = await Promise.all([
   commonJs("src/mcp/server.ts", "dist/mcp.js"),
   modules({
     index: "src/index.ts",
-    pi: "src/clients/in-process/pi.ts",
-    opencode: "src/clients/in-process/opencode.ts",
+    ...Object.fromEntries(plugins),
   }),
 ]);
 fs.writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(results));

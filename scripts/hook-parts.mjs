@@ -6,6 +6,12 @@ import { build, transform } from "esbuild";
 
 const within = (folder, names) => names.split(" ").map((name) => path.posix.join("src", folder, name));
 
+/** What a hook needs from the folder of each client. */
+const clientFiles = fs
+  .readdirSync("src/clients")
+  .flatMap((name) => within(`clients/${name}`, "client.ts adapter.ts"))
+  .filter((file) => fs.existsSync(file));
+
 /**
  * The folders, files and packages of each part. The longest path that fits a module decides, so a file can be excepted
  * from its folder. `core` is all that a plainly reading call needs, and an edit adds `rules`.
@@ -16,6 +22,8 @@ const PARTS = {
     "src",
     "package.json",
     ...within("guard", "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure"),
+    ...within("clients", "hook catalog client adapter calls replies payload claude-style"),
+    ...clientFiles,
     ...within("ownership", "open-call"),
     ...within("store", "repository journal"),
     ...within("system/git", "trees head"),
@@ -34,8 +42,10 @@ const PARTS = {
   history: ["src/predict/git/verbs"],
   programs: ["src/predict/programs"],
   powershell: ["src/predict/shell/powershell"],
-  settings: ["valibot", "jsonc-parser", ...within("config", "schema read legacy")],
+  settings: ["valibot", "jsonc-parser", ...within("config", "schema read jsonc")],
   text: ["@exodus/bytes", "leven"],
+  // The catalog of clients leads to what `install` and `doctor` need. No hook call loads this part.
+  setup: ["smol-toml", "plugin", ...within(".", "clients config/json-edits system/check system/text-file")],
 };
 
 const PATHS = Object.entries(PARTS)

@@ -1,9 +1,9 @@
 // The library for other tools. It prints nothing and every function is synchronous.
 import path from "node:path";
-import { generic, genericReply } from "./clients/adapters/generic.ts";
-import { hostRuntime, judgeIn } from "./clients/in-process/host.ts";
+import { genericAdapter, genericReply } from "./clients/generic/adapter.ts";
+import type { GenericEvent, GenericReply } from "./clients/generic/protocol.ts";
+import { hostRuntime, judgeIn } from "./clients/in-process.ts";
 import { fieldsOf } from "./clients/payload.ts";
-import type { GenericEvent, GenericReply } from "./clients/protocol.ts";
 import { explain as explainCall } from "./features/explain/explain.ts";
 import type { EffectReport, Explanation, FindingReport } from "./features/explain/explanation.ts";
 import { prepareRestore } from "./features/restore/restore.ts";
@@ -63,14 +63,14 @@ export interface Restored {
 
 /** Reports an event as a hook does, with its snapshots and records, and gives the verdict. Never throws. */
 export const judge = (event: GenericEvent, { cwd, env }: Options = {}): GenericReply =>
-  genericReply(judgeIn(hostRuntime(cwd, env), (runtime) => generic.read(fieldsOf(event), "", runtime)));
+  genericReply(judgeIn(hostRuntime(cwd, env), (runtime) => genericAdapter.read(fieldsOf(event), "", runtime)));
 
 /** What the guard would say of a call, and why, as `cotenant explain --json` prints it. Nothing is run or recorded. */
 export function explain(call: GenericCall, { cwd, env, as }: ExplainOptions = {}): Explanation {
   const runtime = hostRuntime(cwd, env);
   const scope = scopeAt(runtime);
   if (!scope) throw new UserError(`${shown(runtime.cwd)} is not in a git repository`);
-  const event = generic.read({ type: "before-call", sessionId: "none", call }, "", runtime);
+  const event = genericAdapter.read({ type: "before-call", sessionId: "none", call }, "", runtime);
   return explainCall(event.call as Call, runtime, as === undefined ? undefined : new Sessions(scope).named(as).id);
 }
 

@@ -1,7 +1,8 @@
 import path from "node:path";
+import { CLIENTS, KNOWN_CLIENTS } from "../clients/catalog.ts";
 import type { Source } from "../clients/registration/plan.ts";
 import type { LoadedConfig } from "../config/config.ts";
-import { callerOf, identityIn } from "../sessions/caller.ts";
+import { callerOf, identitiesIn } from "../sessions/caller.ts";
 import { arrive } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
@@ -22,7 +23,10 @@ export interface Context<Where extends Scope = Repository> {
   readonly caller: Session | undefined;
 }
 
-export const commandRuntime = (): Runtime => ({ ...processRuntime(), progress });
+/** For a command that shows no progress. */
+export const quietRuntime = (): Runtime => ({ ...processRuntime(), clients: KNOWN_CLIENTS });
+
+export const commandRuntime = (): Runtime => ({ ...quietRuntime(), progress });
 
 /** This code runs from the bundle in dist/. */
 export const runningSource = (): Source => ({
@@ -39,7 +43,9 @@ export function inScope(options: Flags = {}): Context<Scope> {
   warnOfMistakes(scope.loaded);
   const sessions = new Sessions(scope);
   const caller =
-    options.as === undefined ? callerOf(sessions, process.pid, process.argv.slice(2)) : sessions.named(options.as);
+    options.as === undefined
+      ? callerOf(sessions, identitiesIn(runtime.env, CLIENTS), process.pid, process.argv.slice(2))
+      : sessions.named(options.as);
   return { scope, sessions, caller };
 }
 
@@ -58,13 +64,14 @@ export function inTree(options?: Flags): Context & { readonly tree: Tree } {
 }
 
 /**
- * For a command that acts in its caller's name. An agent whose hooks have not fired here becomes a session now, or it
- * would pass for the person: commit their work, and hold claims for ever.
+ * For a command that acts in its caller's name. An agent whose hooks have not fired here becomes a session now.
+ * Otherwise the agent would count as the person, so it could commit the person's work, and its claims would never end.
  */
 export function enrolled<Known extends Context<Scope>>(context: Known): Known {
   const { env, cwd } = context.scope.runtime;
-  const identity = context.caller ? undefined : identityIn(env);
-  return identity ? { ...context, caller: arrive(context.sessions, identity, canonical(cwd)).session } : context;
+  const [identity] = identitiesIn(env, CLIENTS);
+  if (context.caller || !identity) return context;
+  return { ...context, caller: arrive(context.sessions, { ...identity, agentId: undefined }, canonical(cwd)).session };
 }
 
 /** For a command that takes the caller's changes. */

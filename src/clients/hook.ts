@@ -5,28 +5,17 @@ import { messageOf, UserError } from "../system/errors.ts";
 import type { Env, Runtime } from "../system/runtime.ts";
 import { quoted } from "../system/text.ts";
 import type { Adapter } from "./adapter.ts";
-import { claudeCode } from "./adapters/claude-code.ts";
-import { claudeStyleReply } from "./adapters/claude-style.ts";
-import { codex } from "./adapters/codex.ts";
-import { copilot } from "./adapters/copilot.ts";
-import { cursor } from "./adapters/cursor.ts";
-import { gemini } from "./adapters/gemini.ts";
-import { generic } from "./adapters/generic.ts";
-import { entryFor, type Fields, nameOf, parsePayload } from "./payload.ts";
+import { CLIENTS, findClient, KNOWN_CLIENTS } from "./catalog.ts";
+import { genericAdapter } from "./generic/adapter.ts";
+import { type Fields, nameOf, parsePayload } from "./payload.ts";
 
-const ADAPTERS: Readonly<Record<string, Adapter>> = {
-  "claude-code": claudeCode,
-  codex,
-  gemini,
-  copilot,
-  cursor,
-  generic,
-};
+/** A runtime to which these functions add the clients. The hook's launcher is built without the catalog. */
+type Process = Omit<Runtime, "clients">;
 
-export const HOOK_CLIENTS: readonly string[] = Object.keys(ADAPTERS);
+export const HOOK_CLIENTS = [...CLIENTS.filter(({ adapter }) => adapter).map(({ id }) => id), "generic"];
 
 export function adapterFor(client: string | undefined): Adapter {
-  const adapter = entryFor(ADAPTERS, client);
+  const adapter = client === "generic" ? genericAdapter : findClient(client)?.adapter?.();
   if (adapter) return adapter;
   throw new UserError(
     client === undefined ? "`hook` needs the name of a client" : `there is no hook for ${quoted(client)}`,
@@ -34,29 +23,31 @@ export function adapterFor(client: string | undefined): Adapter {
   );
 }
 
-/** Gives a valid reply to any payload. `eventName` is for one that names no event. Throws only for an unknown client. */
-export function answerHook(client: string, payload: string, runtime: Runtime, eventName?: string): string {
+/** Gives a valid reply to any payload. `eventName` is for a payload that names no event. Throws only for an unknown client. */
+export function answerHook(client: string, payload: string, process: Process, eventName?: string): string {
+  const runtime = { ...process, clients: KNOWN_CLIENTS };
   let adapter = adapterFor(client);
   let fields: Fields = {};
   let name = eventName ?? "";
   try {
     fields = parsePayload(payload);
     name = nameOf(fields.hook_event_name) ?? name;
-    adapter = speakerOf(client, fields, runtime.env);
+    adapter = senderOf(client, fields, runtime.env);
     return adapter.reply(handleEvent(adapter.read(fields, name, runtime), runtime), name);
   } catch (error) {
     return adapter.reply(handleFailure(error, { ...runtime, cwd: nameOf(fields.cwd) ?? runtime.cwd }), name);
   }
 }
 
-/** The reply when the payload itself could not be had. A call that is too large to read may be anything, and is stopped. */
+/** The reply when stdin could not be read. A call that is too large to read may be anything, and is stopped. */
 export function answerFailure(
   client: string,
   error: unknown,
-  runtime: Runtime,
+  process: Process,
   eventName = "",
   tooLarge = false,
 ): string {
+  const runtime = { ...process, clients: KNOWN_CLIENTS };
   const adapter = adapterFor(client);
   const verdict = handleFailure(error, runtime);
   const stops = tooLarge && adapter.events[eventName] === "before-call" && !isSwitchedOff(runtime);
@@ -64,14 +55,8 @@ export function answerFailure(
   return adapter.reply(stops ? { ...verdict, level: "block", reason } : verdict, eventName);
 }
 
-/**
- * The adapter of the client that really sent this: others run Claude Code's hooks as well as their own. A variable
- * alone proves nothing, since one client may have been started from another's shell.
- */
-export function speakerOf(client: string, payload: Fields, env: Env): Adapter {
-  if (client !== "claude-code") return adapterFor(client);
-  if ("cursor_version" in payload) return cursor;
-  if (env.COPILOT_CLI && "timestamp" in payload) return { ...copilot, reply: claudeStyleReply };
-  // Codex loads Claude Code's plugins, and names their folder in two ways.
-  return env.PLUGIN_ROOT && env.PLUGIN_ROOT === env.CLAUDE_PLUGIN_ROOT ? codex : claudeCode;
+/** The adapter of the client that really sent a payload to the hook of `owner`. If several could have, the last row wins. */
+export function senderOf(owner: string, payload: Fields, env: Env): Adapter {
+  const adapter = CLIENTS.findLast(({ isSender }) => isSender?.(owner, payload, env))?.adapter?.();
+  return adapter ? { ...adapter, reply: adapter.replyToOthersHook ?? adapter.reply } : adapterFor(owner);
 }

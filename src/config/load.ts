@@ -3,11 +3,11 @@ import path from "node:path";
 import { lazy, unique } from "../system/collections.ts";
 import { messageOf } from "../system/errors.ts";
 import { lstat, userFolder } from "../system/paths.ts";
-import type { Runtime } from "../system/runtime.ts";
+import { isOn, type Runtime } from "../system/runtime.ts";
 import { decodeText, printable } from "../system/text.ts";
 import { cachedReading } from "./cache.ts";
+import { LEGACY, readLegacySettings } from "./checkout-guard.ts";
 import { type ConfigProblem, DEFAULTS, type LoadedConfig } from "./config.ts";
-import { readLegacySettings } from "./legacy.ts";
 import { completed, merge } from "./merge.ts";
 import { withoutTrust } from "./needs-trust.ts";
 import { keyOf, type Reading, readSettings, type Setting } from "./read.ts";
@@ -15,7 +15,14 @@ import { configSchema } from "./schema.ts";
 import { Trust } from "./trust.ts";
 
 export const CONFIG_FILE = ".cotenant.json";
-export const LEGACY_CONFIG_FILE = ".pi-checkout-guard.json";
+/** The names that a config file can have, weakest first. */
+export const CONFIG_FILES = [LEGACY.configFile, CONFIG_FILE];
+
+export const OFF_SWITCHES = ["COTENANT_DISABLE", LEGACY.disable];
+
+/** The variables among these that turn the guard off. */
+export const offSwitchesIn = (variables: Readonly<Record<string, unknown>>): string[] =>
+  OFF_SWITCHES.filter((name) => isOn(String(variables[name])));
 
 type Untrusted = LoadedConfig["untrusted"][number];
 
@@ -24,7 +31,7 @@ export const userConfigFile = ({ env }: Runtime): string => path.join(userFolder
 /** The user's own file, then the config in each of `folders` over it, the last one winning. Never throws. */
 export function loadConfig(runtime: Runtime, folders: readonly string[]): LoadedConfig {
   const own = userConfigFile(runtime);
-  const shared = folders.flatMap((folder) => [LEGACY_CONFIG_FILE, CONFIG_FILE].map((name) => path.join(folder, name)));
+  const shared = folders.flatMap((folder) => CONFIG_FILES.map((name) => path.join(folder, name)));
   const files = unique([own, ...shared]).filter((file) => lstat(file));
   if (files.length === 0) return { config: DEFAULTS, files, problems: [], untrusted: [] };
 
@@ -52,7 +59,7 @@ function readFile({ env }: Runtime, file: string): Reading {
     // Reading a pipe or a device would hang the hook.
     if (!fs.statSync(file).isFile()) throw new Error("it is not a plain file");
     const bytes = fs.readFileSync(file);
-    const read = path.basename(file) === LEGACY_CONFIG_FILE ? readLegacySettings : readOwnFormat;
+    const read = path.basename(file) === LEGACY.configFile ? readLegacySettings : readOwnFormat;
     return cachedReading(env, file, bytes, () => read(decodeText(bytes)));
   } catch (error) {
     return { settings: [], mistakes: [{ line: 1, message: `it cannot be read: ${printable(messageOf(error))}` }] };

@@ -17,7 +17,9 @@ const described = (description: string, schema: Schema): Schema =>
 const matching = (pattern: RegExp, what: string): Schema => v.pipe(v.string(what), v.regex(pattern, what));
 const text = (): Schema => matching(/\S/, "some text");
 export const listOf = (item: Schema): Schema => v.array(item, "a list");
-const section = (entries: Record<string, Schema>): Schema => v.strictObject(entries, "an object");
+export const anyText = (what: string): Schema => v.string(what);
+export const trueOrFalse = (): Schema => v.boolean("true or false");
+export const section = (entries: Record<string, Schema>): Schema => v.strictObject(entries, "an object");
 const table = (key: Schema, value: Schema): Schema => v.record(key as v.GenericSchema<string>, value, "an object");
 const oneOf = (...words: readonly string[]): Schema => v.picklist(words, `one of ${words.join(", ")}`);
 export const fileName = (): Schema => matching(/^[^/\\]+$/, "a file's name with no folder");
@@ -116,7 +118,7 @@ const remoteClaims = (): Schema =>
     remote: described("The remote that holds the leases. The default is origin. A URL or path needs trust.", text()),
     lease: described('How long a lease lasts unless it is renewed. The default is "15m".', duration()),
     skew: described('How far the clocks of two machines may differ. The default is "2m".', duration(0)),
-    watch: described("Look for other machines' leases even before one has been seen.", v.boolean("true or false")),
+    watch: described("Look for other machines' leases even before one has been seen.", trueOrFalse()),
   });
 
 const slotPool = (): Schema =>
@@ -163,7 +165,7 @@ export const configSchema = (): Schema =>
       "The folders of clones, by OWNER/NAME. Needs trust.",
       table(matching(/^[^\s/]+(?:\/[^\s/]+)+$/, "spelled OWNER/NAME"), text()),
     ),
-    watchUpstream: described("Whether to ask the remote if its default branch has moved.", v.boolean("true or false")),
+    watchUpstream: described("Whether to ask the remote if its default branch has moved.", trueOrFalse()),
     tickets: described("Look-ups for `cotenant verify`. Needs trust.", listOf(ticket())),
     remoteClaims: described("Leases made by `cotenant claim --remote`.", remoteClaims()),
     slots: described(

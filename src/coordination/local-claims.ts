@@ -1,13 +1,13 @@
 // The claims made in this repository or workspace. Each name is a seat.
 import path from "node:path";
 import { sendNotice } from "../sessions/notices.ts";
-import { livenessOf, type ProcessId } from "../sessions/process.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { isRepository, type Scope } from "../store/repository.ts";
 import { primaryTree } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
 import { relativeTo } from "../system/paths.ts";
+import { livenessOf, type ProcessId } from "../system/process.ts";
 import { Seat } from "../system/state/seat.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { quoted } from "../system/text.ts";

@@ -1,8 +1,8 @@
 // Seats that a process of cotenant's own holds for as long as it runs.
 
-import { identifyProcess, livenessOf, type ProcessId } from "../sessions/process.ts";
 import { freshId } from "../system/hash.ts";
 import { pause } from "../system/pause.ts";
+import { identifyProcess, livenessOf, type ProcessId } from "../system/process.ts";
 import { type Occupant, Seat } from "../system/state/seat.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import type { State } from "../system/state/state.ts";

@@ -4,7 +4,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { hasGeneratedName } from "../ownership/generated.ts";
-import { identifyProcess, pidExists } from "../sessions/process.ts";
+import { identifyProcess, pidExists } from "../system/process.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { SMALL_IGNORED_FILE } from "../store/capture.ts";

@@ -1,6 +1,7 @@
 // Gives each finding its final level, after overrides and after what the client can ask of a person.
 
 import path from "node:path";
+import { LEGACY } from "../config/checkout-guard.ts";
 import type { Call } from "../predict/call.ts";
 import { effectsOf } from "../rules/facts.ts";
 import type { Finding } from "../rules/finding.ts";
@@ -72,4 +73,4 @@ export const levelOfAll = (findings: readonly Finding[]): Verdict["level"] => fi
 /** pi-checkout-guard's switch for working side by side. */
 const isLifted = ({ rule, step, context }: Assessment["drafts"][number]): boolean =>
   rule === "one-writer" &&
-  (isOn(context.scope.runtime.env.ALLOW_CONCURRENT_EDIT) || isSetFor(step, "ALLOW_CONCURRENT_EDIT"));
+  (isOn(context.scope.runtime.env[LEGACY.concurrentEdit]) || isSetFor(step, LEGACY.concurrentEdit));

@@ -1,5 +1,6 @@
 // The ways past a refusal: a variable before one command, and `cotenant allow` for one edit.
 
+import { LEGACY } from "../config/checkout-guard.ts";
 import type { Config } from "../config/config.ts";
 import type { Call } from "../predict/call.ts";
 import type { Step } from "../predict/effect.ts";
@@ -25,11 +26,7 @@ export const GRANTS = "allowed";
 
 const grantFile = (file: string): string => `${GRANTS}/${shortHash(file)}.json`;
 
-const variablesOf = ({ override }: Config): string[] => [
-  override.variable,
-  "COTENANT_OVERRIDE",
-  "CHECKOUT_GUARD_OVERRIDE",
-];
+const variablesOf = ({ override }: Config): string[] => [override.variable, "COTENANT_OVERRIDE", LEGACY.override];
 
 export const isSetFor = ({ command }: Step, variable: string): boolean => isOn(command?.env.get(variable)?.text);
 

@@ -1,11 +1,12 @@
 // client payload → Event → commands → effects → owners → rules → Verdict → client reply
 //                                                          └→ snapshot before, attribution after
 
+import { offSwitchesIn } from "../config/load.ts";
 import type { Call } from "../predict/call.ts";
 import { sendNotice, takeNotices } from "../sessions/notices.ts";
 import { arrive, recognise } from "../sessions/presence.ts";
 import { scopeAt } from "../store/repository.ts";
-import { isOn, type Runtime } from "../system/runtime.ts";
+import type { Runtime } from "../system/runtime.ts";
 import { beforeCall } from "./before-call.ts";
 import type { HookEvent } from "./event.ts";
 import { reportTroubles } from "./failure.ts";
@@ -26,8 +27,7 @@ import { type Greet, RepoContexts } from "./repo-context.ts";
 import { placeOfSession } from "./repo-notes.ts";
 import { SILENT, type Verdict } from "./verdict.ts";
 
-export const isSwitchedOff = ({ env }: Runtime): boolean =>
-  isOn(env.COTENANT_DISABLE) || isOn(env.CHECKOUT_GUARD_DISABLE);
+export const isSwitchedOff = ({ env }: Runtime): boolean => offSwitchesIn(env).length > 0;
 
 /** Answers one event. It never throws, and keeps the configured deadline. */
 export function handleEvent(event: HookEvent, runtime: Runtime): Verdict {

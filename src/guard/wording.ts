@@ -1,5 +1,6 @@
 // Findings in words. Every client gets the same.
 
+import { LEGACY } from "../config/checkout-guard.ts";
 import type { Config } from "../config/config.ts";
 import type { Call } from "../predict/call.ts";
 import type { Evidence, Finding } from "../rules/finding.ts";
@@ -66,7 +67,7 @@ function ownerText(owner: Evidence["owner"]): string {
 function contactLines({ rule, evidence, advice }: Finding, { config, peerCount }: RefusalSetting): string[] {
   const owners = evidence.flatMap(({ owner }) => (typeof owner === "object" ? [owner] : []));
   const reachable = owners.some(
-    ({ state, client }) => (state === "live" || state === "idle") && client !== "pi-checkout-guard",
+    ({ state, client }) => (state === "live" || state === "idle") && client !== LEGACY.name,
   );
   if (config.hint && peerCount > CROWD)
     return [`There are ${peerCount} other sessions: broadcast one message to all of them, and do not write to each.`];

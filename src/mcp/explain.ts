@@ -1,5 +1,6 @@
-// `explain`, for a command that stays in the repository. The command is only read, never run. Reading it starts git
-// wherever it leads, and no other repository's filters have been made inert, so it is first followed on a leash.
+// `explain`, for a command that stays in the repository. The command is only read, never run. But reading it starts git
+// in each repository that it names, and only this repository's filters are switched off. So a first pass follows the
+// command and stops as soon as it leaves the repository.
 
 import { RULES } from "../config/rule-table.ts";
 import { explain } from "../features/explain/explain.ts";
@@ -16,16 +17,16 @@ import { Refusal } from "../system/errors.ts";
 import { type Status, Statuses } from "../system/git/status.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { canonical } from "../system/paths.ts";
-import type { Visitor } from "./visitor.ts";
+import type { ToolContext } from "./tool-context.ts";
 
-export function explainConfined(visitor: Visitor, call: ShellCall): object {
-  assertStaysInside(visitor, call);
-  const { level, kind, findings } = explain(call, visitor.scope.runtime, visitor.caller?.id);
-  return { level, kind, findings: findings.map(withoutEchoes) };
+export function explainConfined(context: ToolContext, call: ShellCall): object {
+  assertStaysInside(context, call);
+  const { level, kind, findings } = explain(call, context.scope.runtime, context.caller?.id);
+  return { level, kind, findings: findings.map(withoutCommandText) };
 }
 
 /** A command can spell its words with what it reads from any file, so only the rule and existing work are named. */
-const withoutEchoes = ({ rule, level, evidence }: Finding): object => ({
+const withoutCommandText = ({ rule, level, evidence }: Finding): object => ({
   rule,
   level,
   would: rule === "policy" ? "break one of the config's own rules" : RULES[rule].fires,
@@ -34,23 +35,23 @@ const withoutEchoes = ({ rule, level, evidence }: Finding): object => ({
   ),
 });
 
-function assertStaysInside({ scope: { runtime }, isInside }: Visitor, { command, dialect }: ShellCall): void {
+function assertStaysInside({ scope: { runtime }, isInside }: ToolContext, { command, dialect }: ShellCall): void {
   let hasLeft = false;
   const refusal = new Refusal("this command may reach outside the repository", "Run `cotenant explain` in your shell.");
-  const check = (...places: readonly (string | undefined)[]): void => {
-    // Remembered, in case the reader of the line takes the error for something that it cannot know.
-    hasLeft ||= places.some((place) => place !== undefined && !isInside(canonical(place)));
+  const check = (...files: readonly (string | undefined)[]): void => {
+    // The interpreter may catch the error and go on, so the flag makes each later check throw too.
+    hasLeft ||= files.some((file) => file !== undefined && !isInside(canonical(file)));
     if (hasLeft) throw refusal;
   };
 
-  class LeashedStatuses extends Statuses {
+  class ConfinedStatuses extends Statuses {
     override of(tree: Tree): Status {
       check(tree.root, tree.gitDir);
       return super.of(tree);
     }
   }
 
-  class LeashedHost extends LineHost {
+  class ConfinedHost extends LineHost {
     override run(next: Command, launch: Launch, heard: boolean): Outcome {
       if (next.program === "git") {
         const setup = new Setup(this.files, next);
@@ -65,8 +66,8 @@ function assertStaysInside({ scope: { runtime }, isInside }: Visitor, { command,
     }
   }
 
-  const world = new World(runtime, new LeashedStatuses(runtime));
-  const host = new LeashedHost(world, runtime.cwd, false);
+  const world = new World(runtime, new ConfinedStatuses(runtime));
+  const host = new ConfinedHost(world, runtime.cwd, false);
   world.runLine = (line, cwd, env) => host.followNested(line, cwd, env);
   check(followLine(command, dialect, { cwd: runtime.cwd }, host).cwd);
   for (const effect of world.effects)

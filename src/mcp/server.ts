@@ -4,20 +4,16 @@ import { type CallToolRequest, type CallToolResult, Server } from "@modelcontext
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../package.json";
 import { hookRunnerPid } from "../clients/adapter.ts";
-import { entryFor, nameOf } from "../clients/payload.ts";
-import { identifyProcess, pidExists } from "../sessions/process.ts";
+import { CLIENTS } from "../clients/catalog.ts";
+import { isModelCall, ResidentHook } from "../clients/claude-code/resident-hook.ts";
+import { entryFor } from "../clients/payload.ts";
 import { messageOf, UserError } from "../system/errors.ts";
+import { identifyProcess, pidExists } from "../system/process.ts";
 import type { Runtime } from "../system/runtime.ts";
 import { printable, quoted } from "../system/text.ts";
 import { SECOND } from "../system/time.ts";
-import { answerResident, payloadFrom } from "./hook-tool.ts";
-import { Sightings, sightingByCodex } from "./sightings.ts";
-import { Standby } from "./standby.ts";
+import { servedFolderAt, toolContextOf } from "./tool-context.ts";
 import { TOOLS } from "./tools.ts";
-import { domainAt, visitorOf } from "./visitor.ts";
-
-/** Claude Code puts this on each call that its model makes, and on none that a hook makes. */
-const MODEL_CALL = "claudecode/toolUseId";
 
 const LARGEST_MESSAGE = 128 * 2 ** 20;
 const LONGEST_LIST = 100;
@@ -25,14 +21,13 @@ const WATCH_EVERY = 2 * SECOND;
 
 export function serve(runtime: Runtime): void {
   const clientPid = hookRunnerPid() ?? process.ppid;
-  // Only a plugin brings the hooks that a standby waits on.
-  const standby = runtime.env.CLAUDE_PLUGIN_ROOT ? new Standby(runtime.env, clientPid) : undefined;
-  process.on("exit", () => standby?.close());
+  const resident = new ResidentHook(runtime, clientPid);
+  process.on("exit", () => resident.close());
   // With a handler, a call that is being judged gets its answer first.
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));
-  // A worktree that a process stands in counts as in use.
+  // A worktree that is some process's working directory counts as in use.
   process.chdir(path.parse(runtime.cwd).root);
-  serveStdio(() => serverFor(runtime, clientPid, standby), {
+  serveStdio(() => serverFor(runtime, clientPid, resident), {
     transport: new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: LARGEST_MESSAGE }),
     onerror: (error) => process.stderr.write(`cotenant: ${printable(error.message, 400)}\n`),
   });
@@ -40,24 +35,21 @@ export function serve(runtime: Runtime): void {
   setInterval(() => pidExists(clientPid) || process.exit(0), WATCH_EVERY).unref();
 }
 
-export function serverFor(runtime: Runtime, clientPid: number, standby?: Standby): Server {
+export function serverFor(
+  runtime: Runtime,
+  clientPid: number,
+  resident = new ResidentHook(runtime, clientPid),
+): Server {
   const client = identifyProcess(clientPid);
-  const sightings = new Sightings();
-  let domain = domainAt(runtime);
+  let served = servedFolderAt(runtime);
 
-  function answer({ name, arguments: input = {}, _meta }: CallToolRequest["params"]): string {
-    const modelCall = nameOf(_meta?.[MODEL_CALL]);
-    const seen = sightings.take(modelCall) ?? sightingByCodex(_meta);
-    if (name === "hook" && !modelCall && !seen) {
-      const payload = payloadFrom(input);
-      sightings.note(payload);
-      standby?.relieve(nameOf(payload.session_id) ?? "");
-      return answerResident(payload, runtime, clientPid, standby?.attended);
-    }
+  function answer({ name, arguments: input = {}, _meta: meta = {} }: CallToolRequest["params"]): string {
+    const seen = resident.takeCaller(meta) ?? CLIENTS.flatMap(({ adapter }) => adapter?.().mcpCaller?.(meta) ?? [])[0];
+    if (name === "hook" && !isModelCall(meta) && !seen) return resident.answer(input);
     const tool = entryFor(TOOLS, name);
     if (!tool) throw new UserError(`there is no tool ${quoted(name)}`, `Use one of ${Object.keys(TOOLS).join(", ")}.`);
-    domain ??= domainAt(runtime);
-    return JSON.stringify(tool.run(visitorOf(runtime, domain, client, seen), input), shortened);
+    served ??= servedFolderAt(runtime);
+    return JSON.stringify(tool.run(toolContextOf(runtime, served, client, seen), input), shortened);
   }
 
   // The SDK's high-level server lists every tool that it serves.

@@ -11,11 +11,11 @@ import { tell } from "../features/tell/tell.ts";
 import { Refusal, UserError } from "../system/errors.ts";
 import { printable } from "../system/text.ts";
 import { explainConfined } from "./explain.ts";
-import { confined, requesterOf, sessionOf, treeOf, type Visitor } from "./visitor.ts";
+import { confined, requesterOf, sessionOf, type ToolContext, treeOf } from "./tool-context.ts";
 
 export interface Tool {
   readonly listing: () => Omit<Listing, "name">;
-  readonly run: (visitor: Visitor, input: unknown) => object;
+  readonly run: (context: ToolContext, input: unknown) => object;
 }
 
 type Input<Entries extends v.ObjectEntries> = v.InferOutput<v.StrictObjectSchema<Entries, undefined>>;
@@ -24,7 +24,7 @@ function tool<Entries extends v.ObjectEntries>(
   access: "reads" | "writes",
   description: string,
   entries: Entries,
-  act: (visitor: Visitor, input: Input<Entries>) => object,
+  act: (context: ToolContext, input: Input<Entries>) => object,
 ): Tool {
   const schema = v.strictObject(entries);
   return {
@@ -33,9 +33,9 @@ function tool<Entries extends v.ObjectEntries>(
       inputSchema: toJsonSchema(schema) as Listing["inputSchema"],
       annotations: { readOnlyHint: access === "reads", destructiveHint: false, openWorldHint: false },
     }),
-    run: (visitor, input) => {
+    run: (context, input) => {
       const { success, output, issues } = v.safeParse(schema, input ?? {});
-      if (success) return act(visitor, output);
+      if (success) return act(context, output);
       const known = Object.keys(entries).join(", ") || "no arguments";
       throw new UserError(printable(`${v.getDotPath(issues[0])}: ${issues[0].message}`), `This tool takes ${known}.`);
     },
@@ -62,7 +62,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
     "reads",
     "Says whether the guard would stop a shell command of yours, and why. The command is not run.",
     { command: text("the command line"), dialect: v.optional(v.picklist(["bash", "powershell"]), "bash") },
-    (visitor, { command, dialect }) => explainConfined(visitor, { kind: "shell", command, dialect }),
+    (context, { command, dialect }) => explainConfined(context, { kind: "shell", command, dialect }),
   ),
   diff: tool(
     "reads",
@@ -71,16 +71,16 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
       session: v.optional(text("its name or id; without it, your own changes")),
       paths: v.optional(texts("only the changes in these files or folders"), []),
     },
-    (visitor, { session, paths }) => {
-      const query = { session: session ?? sessionOf(visitor).id, paths: paths.map((each) => confined(visitor, each)) };
-      return { files: withinBudget(diffSession(requesterOf(visitor), treeOf(visitor), query)) };
+    (context, { session, paths }) => {
+      const query = { session: session ?? sessionOf(context).id, paths: paths.map((each) => confined(context, each)) };
+      return { files: withinBudget(diffSession(requesterOf(context), treeOf(context), query)) };
     },
   ),
   conflicts: tool(
     "reads",
     "Predicts which worktrees' work, committed or not, would conflict with each other or with the default branch.",
     {},
-    (visitor) => predictConflicts(requesterOf(visitor).scope, visitor.sessions),
+    (context) => predictConflicts(requesterOf(context).scope, context.sessions),
   ),
   snapshots: tool(
     "reads",
@@ -89,8 +89,8 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
       path: v.optional(text("a file, for each of its saved versions, or a folder")),
       limit: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(100)), 20),
     },
-    (visitor, { path, limit }) => {
-      const found = listSnapshots(requesterOf(visitor), { path: path && confined(visitor, path), limit: limit + 1 });
+    (context, { path, limit }) => {
+      const found = listSnapshots(requesterOf(context), { path: path && confined(context, path), limit: limit + 1 });
       return { snapshots: found.slice(0, limit), more: found.length > limit };
     },
   ),
@@ -103,10 +103,10 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
       paths: v.optional(texts("the files, folders or globs that it covers")),
       branch: v.optional(text("the branch that you mean to work on")),
     },
-    (visitor, request) => {
-      for (const each of request.paths ?? []) confined(visitor, each);
-      const { granted, claim: held } = claim(visitor.sessions, sessionOf(visitor), request);
-      if (!granted) throw new Refusal(describeClaim(held, visitor.scope.runtime.now()));
+    (context, request) => {
+      for (const each of request.paths ?? []) confined(context, each);
+      const { granted, claim: held } = claim(context.sessions, sessionOf(context), request);
+      if (!granted) throw new Refusal(describeClaim(held, context.scope.runtime.now()));
       return { granted, claim: claimAsJson(held) };
     },
   ),
@@ -114,9 +114,9 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
     "writes",
     "Gives up a claim of yours.",
     { name: text("the name that you claimed") },
-    (visitor, { name }) => {
-      const { released, claim: held } = release(visitor.sessions, sessionOf(visitor), name);
-      if (held && !released) throw new Refusal(describeClaim(held, visitor.scope.runtime.now()), "It is not yours.");
+    (context, { name }) => {
+      const { released, claim: held } = release(context.sessions, sessionOf(context), name);
+      if (held && !released) throw new Refusal(describeClaim(held, context.scope.runtime.now()), "It is not yours.");
       return { released, claim: held ? claimAsJson(held) : null };
     },
   ),
@@ -124,7 +124,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
     "writes",
     "Leaves another session a message, which it gets once, with its next tool call or prompt.",
     { session: text("its name or id"), text: text("the message") },
-    (visitor, input) => tell({ ...requesterOf(visitor), caller: sessionOf(visitor) }, input.session, input.text),
+    (context, input) => tell({ ...requesterOf(context), caller: sessionOf(context) }, input.session, input.text),
   ),
 };
 

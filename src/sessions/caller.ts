@@ -2,23 +2,33 @@
 
 import type { Scope } from "../store/repository.ts";
 import { shortHash } from "../system/hash.ts";
+import { ancestry } from "../system/process.ts";
 import type { Env } from "../system/runtime.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { HOUR } from "../system/time.ts";
 import type { Identity } from "./identity.ts";
-import { ancestry } from "./process.ts";
 import { noteOf, type Sessions } from "./registry.ts";
 import type { Session } from "./session.ts";
 
-/** Set in an agent's shell by its client, or by cotenant's own plugin where the client sets none. */
-const SESSION_VARIABLES = [
-  { name: "COTENANT_SESSION", client: "agent" },
-  { name: "CLAUDE_CODE_SESSION_ID", client: "claude-code" },
-  { name: "CODEX_SESSION_ID", client: "codex" },
-  { name: "PI_SESSION_ID", client: "pi" },
-  { name: "OPENCODE_SESSION_ID", client: "opencode" },
-  { name: "COPILOT_AGENT_SESSION_ID", client: "copilot" },
-];
+/** The names of the variables that a client sets in its agent's shell. */
+export interface ShellVariables {
+  readonly sessionId: string;
+  /** For a client that names the subagent too. */
+  readonly agentId?: string;
+  readonly pid?: string;
+}
+
+type ClientShell = { readonly id: string; readonly shell?: ShellVariables };
+
+/** Any client can set this variable. cotenant's own plugin does where the client has none. */
+const ANY_CLIENT: ClientShell = { id: "agent", shell: { sessionId: "COTENANT_SESSION" } };
+
+/** What a shell's variables say of its session. A client that another client started has the variables of both. */
+export const identitiesIn = (env: Env, clients: readonly ClientShell[]): Identity[] =>
+  [ANY_CLIENT, ...clients].flatMap(({ id, shell }) => {
+    const [sessionId, agentId, pid] = [shell?.sessionId, shell?.agentId, shell?.pid].map((name) => name && env[name]);
+    return sessionId ? { client: id, sessionId, agentId, pid: Number(pid) || undefined, unhooked: true } : [];
+  });
 
 /** The cotenant commands in a call that a hook has let through. */
 interface Announcement {
@@ -48,15 +58,19 @@ export function withdrawCommands({ registry }: Scope, session: Session, callId?:
   }
 }
 
-/** The session that a process acts for, given its command line's arguments. Undefined for the person. */
-export function callerOf(sessions: Sessions, pid: number, args: readonly string[] = []): Session | undefined {
-  const { env } = sessions.scope.runtime;
+/** The session that a process acts for, given its shell's identities and its arguments. Undefined for the person. */
+export function callerOf(
+  sessions: Sessions,
+  identities: readonly Identity[],
+  pid: number,
+  args: readonly string[],
+): Session | undefined {
   const present = sessions.present().filter((session) => !session.foreign);
-  const ids = SESSION_VARIABLES.flatMap(({ name }) => env[name] || []);
+  const ids = identities.map(({ sessionId }) => sessionId);
   const named = ids.flatMap((id) => present.find((session) => session.id === id) ?? sessions.find(id) ?? []);
   const isNamed = (session: Session): boolean =>
     named.some(({ id, sessionId }) => id === session.id || sessionId === session.sessionId);
-  // The nearest client wins: one that another spawned has the variables of both.
+  // Variables are inherited, so the nearest client process above the command counts for more than they do.
   const nearest = inNearestClient(
     present.filter((session) => session.endedAt === undefined),
     pid,
@@ -65,21 +79,14 @@ export function callerOf(sessions: Sessions, pid: number, args: readonly string[
   const trustsAncestry = nearest.some(({ soleSession }) => soleSession) || named.length === 0;
   const candidates =
     both.length > 0 ? both : trustsAncestry && nearest.length > 0 ? nearest : [...named, ...present.filter(isNamed)];
-  const thread = candidates.find(({ agentId }) => agentId !== undefined && agentId === env.CODEX_THREAD_ID);
+  const subagent = candidates.find(({ agentId }) => agentId && identities.some((each) => each.agentId === agentId));
   const chosen =
-    thread ??
+    subagent ??
     announcer(sessions.scope, candidates, args) ??
     named.find(({ id }) => candidates.some((other) => other.id === id));
   const fallback = candidates.filter(({ agentId, soleSession }) => !agentId && (soleSession || ids.length > 0));
   const caller = chosen ?? fallback.sort((a, b) => b.seenAt - a.seenAt)[0];
   return caller?.heir ? sessions.holderOf(caller.id) : caller;
-}
-
-/** What an agent's shell says of its session, for when no hook has. Undefined in the person's shell. */
-export function identityIn(env: Env): Identity | undefined {
-  const [said] = SESSION_VARIABLES.flatMap(({ name, client }) => (env[name] ? { client, sessionId: env[name] } : []));
-  const pid = (said?.client === "claude-code" && Number(env.CLAUDE_PID)) || undefined;
-  return said && { ...said, pid, unhooked: true };
 }
 
 function inNearestClient(sessions: readonly Session[], start: number): Session[] {
@@ -91,7 +98,7 @@ function inNearestClient(sessions: readonly Session[], start: number): Session[]
   return [];
 }
 
-/** The candidate whose open call has these very arguments or, failing that, this subcommand. */
+/** The candidate that announced a command with these arguments or, failing that, with this subcommand. */
 function announcer(
   { registry, runtime }: Scope,
   candidates: readonly Session[],

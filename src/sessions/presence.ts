@@ -1,12 +1,12 @@
 // Any event proves that a session is here: a start event can be missed.
 
+import { announceToLegacy } from "../config/checkout-guard.ts";
 import { headOf } from "../system/git/head.ts";
 import { treeAt } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
+import { ancestry, identifyProcess, isSameProcess, livenessOf, type ProcessId } from "../system/process.ts";
 import { printable } from "../system/text.ts";
 import type { Identity } from "./identity.ts";
-import { announceToLegacy } from "./legacy-registry.ts";
-import { ancestry, identifyProcess, isSameProcess, livenessOf, type ProcessId } from "./process.ts";
 import type { Sessions } from "./registry.ts";
 import type { Session, SessionRecord } from "./session.ts";
 import { zoneAt } from "./zones.ts";
@@ -71,7 +71,7 @@ function enter(sessions: Sessions, identity: Identity, cwd: string, id: string, 
     heir: undefined,
   });
   if (replaced) sessions.update(replaced, { heir: id, endedAt: replaced.endedAt ?? now });
-  if (!parent) announceToLegacy(sessions.scope, session);
+  if (!parent) announceToLegacy(sessions.scope, session, process?.pid);
   return { session, isNew: !known, silence };
 }
 

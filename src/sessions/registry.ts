@@ -1,12 +1,12 @@
+import { legacySessions } from "../config/checkout-guard.ts";
 import { isRepository, type Scope } from "../store/repository.ts";
 import { cached } from "../system/collections.ts";
 import { UserError } from "../system/errors.ts";
+import { livenessOf } from "../system/process.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { listed, quoted } from "../system/text.ts";
 import { MINUTE } from "../system/time.ts";
-import { legacySessions } from "./legacy-registry.ts";
 import { hasRunningCall } from "./open-calls.ts";
-import { livenessOf } from "./process.ts";
 import { describeSession, keyOf, type Session, type SessionRecord, type SessionState } from "./session.ts";
 
 export const PRESENT = "sessions";
@@ -47,7 +47,10 @@ export class Sessions {
   /** Those not archived yet, oldest first. Some may have ended or died. */
   present(): Session[] {
     const own = this.loadAll(PRESENT);
-    this.foreign ??= legacySessions(this.scope, own);
+    this.foreign ??= legacySessions(
+      this.scope,
+      own.map(({ process }) => process?.pid),
+    );
     return [...own, ...this.foreign];
   }
 
@@ -70,7 +73,7 @@ export class Sessions {
   }
 
   describe(session: Session): string {
-    return describeSession(session, this.stateOf(session), this.scope.runtime.now());
+    return describeSession(session, this.stateOf(session), this.scope.runtime);
   }
 
   /** Who has this session's work now: itself, the conversation that replaced it, or the parent of a stopped child. */

@@ -1,7 +1,8 @@
 import { shortHash } from "../system/hash.ts";
+import type { ProcessId } from "../system/process.ts";
+import type { Runtime } from "../system/runtime.ts";
 import { quoted } from "../system/text.ts";
 import { ago } from "../system/time.ts";
-import type { ProcessId } from "./process.ts";
 
 export type SessionState = "live" | "idle" | "ended" | "dead";
 
@@ -39,27 +40,15 @@ export interface SessionRecord {
 export interface Session extends SessionRecord {
   /** Its last heartbeat. */
   readonly seenAt: number;
-  /** It is known only from pi-checkout-guard's registry, so its work is not recorded. */
+  /** The session is known only from another tool's registry, so its work is not recorded. */
   readonly foreign?: boolean;
 }
-
-const CLIENT_TITLES: Readonly<Record<string, string>> = {
-  "claude-code": "Claude Code",
-  codex: "Codex",
-  copilot: "Copilot CLI",
-  cursor: "Cursor",
-  gemini: "Gemini CLI",
-  opencode: "OpenCode",
-};
-
-export const clientTitle = (client: string): string =>
-  CLIENT_TITLES[client] ?? client.replace(/[^\w .-]/g, "?").slice(0, 30);
 
 /** A session's folder name. Ids come from clients, so they are never used as paths. */
 export const keyOf = (id: string): string => shortHash(id);
 
 /** `"fix-login", Claude Code, active 12 s ago` */
-export function describeSession(session: Session, state: SessionState, now: number): string {
+export function describeSession(session: Session, state: SessionState, { clients, now }: Runtime): string {
   const seen = { live: "active", idle: "idle, last active", ended: "ended", dead: "gone, last active" }[state];
-  return `${quoted(session.name)}, ${clientTitle(session.client)}, ${seen} ${ago(session.seenAt, now)}`;
+  return `${quoted(session.name)}, ${clients.titleOf(session.client)}, ${seen} ${ago(session.seenAt, now())}`;
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Config, LoadedConfig } from "../config/config.ts";
-import { CONFIG_FILE, LEGACY_CONFIG_FILE, loadConfig } from "../config/load.ts";
+import { CONFIG_FILES, loadConfig } from "../config/load.ts";
 import { commonDirAt, gitDirOf, primaryTree, treesOf } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
 import { canonical, namesIn, upwards } from "../system/paths.ts";
@@ -79,8 +79,7 @@ function configFolder(commonDir: string): string {
   return tree?.root ?? commonDir;
 }
 
-const hasConfig = (folder: string): boolean =>
-  [CONFIG_FILE, LEGACY_CONFIG_FILE].some((name) => fs.existsSync(path.join(folder, name)));
+const hasConfig = (folder: string): boolean => CONFIG_FILES.some((name) => fs.existsSync(path.join(folder, name)));
 
 /** A config in a checkout is that repository's own, and makes no workspace for what is nested in it. */
 function workspaceAbove(place: string): string | undefined {

@@ -1,9 +1,20 @@
 export type Env = Readonly<Record<string, string | undefined>>;
 
+/** What the layers below src/clients need to know of the clients. src/clients/catalog.ts supplies it. */
+export interface KnownClients {
+  /** "Claude Code" for "claude-code". */
+  readonly titleOf: (id: string) => string;
+  /** The files of the user and of one tree that can hold a registration or switch one off. Reads no disk. */
+  readonly registrationFiles: (env: Env, treeRoot: string) => string[];
+  /** A cheap first test, by the file's name alone. */
+  readonly mayBeRegistration: (file: string) => boolean;
+}
+
 /** All that the library knows of the process it runs in. It is passed down, never read from globals. */
 export interface Runtime {
   readonly cwd: string;
   readonly env: Env;
+  readonly clients: KnownClients;
   /** Wall-clock time in milliseconds. */
   readonly now: () => number;
   /** When work must stop, on the monotonic clock. Absent for commands that may take their time. */
@@ -20,7 +31,7 @@ export class DeadlineError extends Error {}
 const monotonicMs = (): number => process.uptime() * 1000;
 
 /** For the front ends. Inside another program, `self` must be replaced. */
-export const processRuntime = (): Runtime => ({
+export const processRuntime = (): Omit<Runtime, "clients"> => ({
   cwd: currentFolder(),
   env: process.env,
   now: Date.now,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { clientStandings } from "../../src/features/doctor/standing.ts";
+import { clientStatuses } from "../../src/features/doctor/client-status.ts";
 import { scopeAt } from "../../src/store/repository.ts";
 import { Agent, scene } from "../support/scene.ts";
 
@@ -24,7 +24,7 @@ test("an agent that no hook has seen does not pass for the person", async () => 
 test("its commands are no proof that hooks fire, and its first hook is", () => {
   const box = scene();
   const ana = unhooked(box, "ana");
-  const isSeen = () => clientStandings(box.runtime(), scopeAt(box.runtime())).some(({ seenAt }) => seenAt);
+  const isSeen = () => clientStatuses(box.runtime(), scopeAt(box.runtime())).some(({ seenAt }) => seenAt);
   ana.shell("cotenant claim schema");
   expect(isSeen()).toBe(false);
 

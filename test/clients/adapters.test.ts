@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { adapterFor, answerHook, HOOK_CLIENTS, speakerOf } from "../../src/clients/hook.ts";
+import { adapterFor, answerHook, HOOK_CLIENTS, senderOf } from "../../src/clients/hook.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const runtime = (env = {}) => ({ cwd: "/elsewhere", env, now: Date.now });
 
 function read(client, payload, { env, name = payload.hook_event_name } = {}) {
-  return speakerOf(client, payload, env ?? {}).read(payload, name, runtime(env));
+  return senderOf(client, payload, env ?? {}).read(payload, name, runtime(env));
 }
 
 const event = (hook_event_name, fields) => ({ session_id: "s1", cwd: "/repo", hook_event_name, ...fields });

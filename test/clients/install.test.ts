@@ -1,15 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { CLIENTS, clientNamed } from "../../src/clients/catalog.ts";
 import { registrationsOf } from "../../src/clients/registration/find.ts";
 import { expectedHooks } from "../../src/clients/registration/hooks.ts";
-import { probeOf } from "../../src/clients/registration/probe.ts";
-import { CLIENTS, clientNamed, registrationFiles } from "../../src/config/clients.ts";
 import { installPacked } from "../support/packed.ts";
 import { CLI, LINES, PROJECT, sandbox } from "../support/sandbox.ts";
+import { probeOf } from "./probe.ts";
 
 const ALL = CLIENTS.map(({ id }) => id).join(" ");
-const HOOKED = CLIENTS.filter(({ format }) => format);
+const HOOKED = CLIENTS.filter(({ adapter }) => adapter);
 const SETTINGS = "../home/.claude/settings.json";
 const THEIRS = `{
 \t// Formats what the agent writes.
@@ -34,7 +34,7 @@ function fire(box, id, { scope = "user", event, command = "ls", env, cwd = box.r
   const probe = probeOf(id, { sessionId: `${id}-1`, cwd, command, callId: "call-1" });
   const { hooks } = registrationsOf(client, box.env, cwd).found.find((each) => each.scope === scope);
   const { handler } = hooks.find((hook) => hook.event === (event ?? probe.event));
-  const line = handler[commandKey ?? client.format.commandKey];
+  const line = handler[commandKey ?? client.setup().format.commandKey];
   const variables = Object.entries(env ?? {}).map(([name, value]) => `${name}='${value}'`);
   const result = box.run(`env ${variables.join(" ")} /bin/sh -c "$LINE"`, {
     cwd,
@@ -94,7 +94,7 @@ test.each(["", "--project"])("uninstall %s removes every file and folder that in
     const { found } = registrationsOf(client, box.env, box.repo);
     const scope = flag ? "project" : "user";
     expect(found).toMatchObject([{ scope, hooks: expectedHooks(client, { scope, env: box.env, platform: "linux" }) }]);
-    expect(registrationFiles(box.runtime(), box.repo)).toContain(found[0].file);
+    expect(box.runtime().clients.registrationFiles(box.env, box.repo)).toContain(found[0].file);
   }
   expect(box.sh(`cotenant install ${ALL} ${flag} --yes`)).toBe("Already installed.");
   box.sh(`cotenant uninstall codex ${flag} --yes`);

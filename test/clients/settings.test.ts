@@ -1,19 +1,24 @@
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { whyClientSkips } from "../../src/clients/registration/find.ts";
+import { clientNamed } from "../../src/clients/catalog.ts";
 import { expectedHooks, isOurCommand } from "../../src/clients/registration/hooks.ts";
-import { formerOf, hooksIn, withHooks, withoutHooks } from "../../src/clients/registration/settings.ts";
-import { clientNamed } from "../../src/config/clients.ts";
+import {
+  hooksIn,
+  priorStateOf,
+  whyClientSkips,
+  withHooks,
+  withoutHooks,
+} from "../../src/clients/registration/json-hooks.ts";
 
 function editor(id) {
   const client = clientNamed(id);
   const wanted = expectedHooks(client, { scope: "user", env: { HOME: "/home/dev" }, platform: "linux" });
   return {
     wanted,
-    found: (text) => hooksIn(text, client.format),
-    install: (text, former = formerOf(text)) => withHooks(text, client.format, wanted, former),
-    uninstall: (text, former) => withoutHooks(text, client.format, former),
+    found: (text) => hooksIn(text, client.setup().format),
+    install: (text, prior = priorStateOf(text)) => withHooks(text, client.setup().format, wanted, prior),
+    uninstall: (text, prior) => withoutHooks(text, client.setup().format, prior),
   };
 }
 
@@ -21,8 +26,8 @@ function expectRoundTrip(id, text) {
   const { wanted, found, install, uninstall } = editor(id);
   const installed = install(text);
   expect(found(installed)).toHaveLength(wanted.length);
-  expect(install(installed, formerOf(text))).toBe(installed);
-  expect(uninstall(installed, formerOf(text))).toBe(text);
+  expect(install(installed, priorStateOf(text))).toBe(installed);
+  expect(uninstall(installed, priorStateOf(text))).toBe(text);
 }
 
 test.each([
@@ -77,7 +82,7 @@ test("what the user added since the install stays, even beside our hook", () => 
   const settings = JSON.parse(install("{}"));
   settings.hooks.Stop[0].hooks.push({ command: "notify" });
   settings.hooks.PreToolUse.push({ hooks: [{ command: "audit" }] });
-  const rest = uninstall(JSON.stringify({ ...settings, model: "opus" }, undefined, 2), formerOf("{}"));
+  const rest = uninstall(JSON.stringify({ ...settings, model: "opus" }, undefined, 2), priorStateOf("{}"));
   expect(JSON.parse(rest)).toEqual({
     hooks: { PreToolUse: [{ hooks: [{ command: "audit" }] }], Stop: [{ hooks: [{ command: "notify" }] }] },
     model: "opus",
@@ -118,5 +123,7 @@ test.each([
   ["codex", "\uFEFF{}", "byte order mark"],
   ["copilot", "{} // why", "comments"],
 ])("%s skips %j: %s", (id, text, why) => {
-  expect(whyClientSkips(Buffer.from(text), clientNamed(id).format)).toEqual(why && expect.stringContaining(why));
+  expect(whyClientSkips(Buffer.from(text), clientNamed(id).setup().format)).toEqual(
+    why && expect.stringContaining(why),
+  );
 });

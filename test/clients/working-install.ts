@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { probeOf } from "../../src/clients/registration/probe.ts";
 import { LINES } from "../support/sandbox.ts";
+import { probeOf } from "./probe.ts";
 
 /** The sandbox's `cotenant` plays its demo, and its hook refuses to discard the person's work. */
 export function expectWorkingInstall(box) {

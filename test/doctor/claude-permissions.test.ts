@@ -1,9 +1,9 @@
 // The model of Claude Code's permissions, held to the real client. Every call is made in both, and they must agree.
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { deadRules } from "../../src/features/permissions/dead.ts";
-import { decideCall } from "../../src/features/permissions/decide.ts";
-import { claudeSettings, isTrustedByClaude, permissionsOf } from "../../src/features/permissions/settings.ts";
+import { deadRules } from "../../src/clients/claude-code/permissions/dead.ts";
+import { decideCall } from "../../src/clients/claude-code/permissions/decide.ts";
+import { claudeSettings, isTrustedByClaude, permissionsOf } from "../../src/clients/claude-code/settings.ts";
 import { treeAt } from "../../src/system/git/trees.ts";
 import { startClaude } from "../support/claude.ts";
 import { sandbox } from "../support/sandbox.ts";

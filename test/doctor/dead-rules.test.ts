@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { deadRules } from "../../src/features/permissions/dead.ts";
-import { fitsCommand } from "../../src/features/permissions/rule.ts";
-import { permissionsOf } from "../../src/features/permissions/settings.ts";
+import { deadRules } from "../../src/clients/claude-code/permissions/dead.ts";
+import { fitsCommand } from "../../src/clients/claude-code/permissions/rule.ts";
+import { permissionsOf } from "../../src/clients/claude-code/settings.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { doctor, SETTINGS } from "./support.ts";
 

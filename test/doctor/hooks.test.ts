@@ -1,7 +1,7 @@
 // A working install, broken in one way at a time.
 import fs from "node:fs";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { clientStandings } from "../../src/features/doctor/standing.ts";
+import { clientStatuses } from "../../src/features/doctor/client-status.ts";
 import { scopeAt } from "../../src/store/repository.ts";
 import { CLAUDE, claudeEnv } from "../support/claude.ts";
 import { installPacked } from "../support/packed.ts";
@@ -53,7 +53,7 @@ test("only a client that has fired here counts as seen", () => {
   box.start("one");
   box.skew = 125_000;
   const runtime = box.runtime();
-  expect(clientStandings(runtime, scopeAt(runtime)).filter(({ installed }) => installed)).toMatchObject([
+  expect(clientStatuses(runtime, scopeAt(runtime)).filter(({ installed }) => installed)).toMatchObject([
     { client: "claude-code", seenAt: expect.any(Number) },
     { client: "codex", seenAt: undefined },
   ]);

@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { answerHook } from "../../src/clients/hook.ts";
-import { probeOf } from "../../src/clients/registration/probe.ts";
 import { flawsIn, repairRecords } from "../../src/features/doctor/repair/repair.ts";
 import { historyFile } from "../../src/store/history.ts";
+import { probeOf } from "../clients/probe.ts";
 import { gc, opened, owners, STATE, wait } from "../gc/support.ts";
 import { LINES } from "../support/sandbox.ts";
 import { Scene, scene } from "../support/scene.ts";

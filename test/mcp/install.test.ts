@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import resident from "../../plugin/resident.json";
+import { clientNamed } from "../../src/clients/catalog.ts";
 import { expectedHooks } from "../../src/clients/registration/hooks.ts";
-import { clientNamed } from "../../src/config/clients.ts";
 import { TOOLS } from "../../src/mcp/tools.ts";
 import { sandbox } from "../support/sandbox.ts";
 

@@ -1,7 +1,14 @@
 import { onTestFinished } from "vitest";
-import { Sandbox } from "../../harness/sandbox.mjs";
+import { Sandbox as Folder } from "../../harness/sandbox.mjs";
+import { KNOWN_CLIENTS } from "../../src/clients/catalog.ts";
 
-export { CLI, LINES, PROJECT, Sandbox } from "../../harness/sandbox.mjs";
+export { CLI, LINES, PROJECT } from "../../harness/sandbox.mjs";
+
+export class Sandbox extends Folder {
+  runtime(cwd, env) {
+    return { ...super.runtime(cwd, env), clients: KNOWN_CLIENTS };
+  }
+}
 
 /** A sandbox that is removed when the current test ends. With `files`, it holds a repository that has them committed. */
 export function sandbox(files) {

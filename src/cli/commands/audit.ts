@@ -1,7 +1,7 @@
 import { type AuditedFile, type AuditReport, audit } from "../../features/audit/audit.ts";
-import { processRuntime } from "../../system/runtime.ts";
 import { counted, listed, printable, shown } from "../../system/text.ts";
 import { Command, type Flags } from "../command.ts";
+import { quietRuntime } from "../context.ts";
 import { paint, print, printJson, table } from "../output.ts";
 
 export const auditCommand = new Command("audit")
@@ -13,7 +13,7 @@ export const auditCommand = new Command("audit")
   .flags("json")
   .examples("cotenant audit", "cotenant audit .claude/skills scripts/release.sh")
   .action((paths: readonly string[], { json }: Flags) => {
-    const report = audit(processRuntime(), paths);
+    const report = audit(quietRuntime(), paths);
     if (json) printJson(report);
     else show(report);
     if (report.findings.length > 0) process.exitCode = 1;

@@ -2,8 +2,8 @@
 import { Argument, type Command as Commander } from "commander";
 import { Sessions } from "../../sessions/registry.ts";
 import { scopeAt } from "../../store/repository.ts";
-import { processRuntime } from "../../system/runtime.ts";
 import { Command } from "../command.ts";
+import { quietRuntime } from "../context.ts";
 import { print } from "../output.ts";
 
 const SCRIPTS: Readonly<Record<string, string>> = {
@@ -60,6 +60,6 @@ function candidates(program: Commander, typed: readonly string[], begun: string)
 
 /** Only names that a shell takes as plain words. */
 function sessionNames(): string[] {
-  const scope = scopeAt(processRuntime());
+  const scope = scopeAt(quietRuntime());
   return (scope ? new Sessions(scope).present() : []).map(({ name }) => name).filter((name) => /^[\w./-]+$/.test(name));
 }

@@ -2,8 +2,8 @@
 import path from "node:path";
 import { type HookAnswer, Rehearsal } from "../../features/scratch/rehearsal.ts";
 import { UserError } from "../../system/errors.ts";
-import { processRuntime } from "../../system/runtime.ts";
 import { Command } from "../command.ts";
+import { quietRuntime } from "../context.ts";
 import { paint, print } from "../output.ts";
 
 const FILES = {
@@ -19,7 +19,7 @@ export const demoCommand = new Command("demo")
   )
   .examples("cotenant demo")
   .action(() => {
-    const rehearsal = new Rehearsal(processRuntime(), FILES);
+    const rehearsal = new Rehearsal(quietRuntime(), FILES);
     try {
       play(rehearsal);
     } finally {

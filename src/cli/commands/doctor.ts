@@ -1,7 +1,7 @@
 import path from "node:path";
-import type { Check, Status } from "../../features/doctor/check.ts";
+import { clientTitle } from "../../clients/catalog.ts";
 import { examine, examineAndFix } from "../../features/doctor/doctor.ts";
-import { clientTitle } from "../../sessions/session.ts";
+import type { Check, CheckStatus } from "../../system/check.ts";
 import { groupBy, uniqueBy } from "../../system/collections.ts";
 import { homeFolder } from "../../system/paths.ts";
 import { counted } from "../../system/text.ts";
@@ -55,7 +55,7 @@ function rowsOf({ status, message, fix, repair }: Check): string[][] {
 }
 
 function summaryOf(checks: readonly Check[]): string {
-  const count = (wanted: Status): number => checks.filter(({ status }) => status === wanted).length;
+  const count = (wanted: CheckStatus): number => checks.filter(({ status }) => status === wanted).length;
   const parts = [
     count("problem") > 0 ? counted(count("problem"), "problem") : "No problem found",
     count("warning") > 0 && counted(count("warning"), "warning"),

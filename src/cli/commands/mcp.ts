@@ -1,5 +1,5 @@
-import { processRuntime } from "../../system/runtime.ts";
 import { Command } from "../command.ts";
+import { quietRuntime } from "../context.ts";
 import { remark } from "../output.ts";
 
 export const mcpCommand = new Command("mcp")
@@ -12,5 +12,5 @@ export const mcpCommand = new Command("mcp")
     if (process.stdin.isTTY) remark("Waiting for an MCP client on stdin. Ctrl-C ends it.");
     // The SDK is slow to load, and no other command needs it.
     const { serve } = await import("../../mcp/server.ts");
-    serve(processRuntime());
+    serve(quietRuntime());
   });

@@ -2,12 +2,12 @@ import { planSlot, type SlotPlan, type SlotRequest } from "../../features/slots/
 import { Pool, poolNames } from "../../features/slots/pool.ts";
 import { type Progress, queueOf } from "../../features/slots/queue.ts";
 import { runInSlot } from "../../features/slots/run.ts";
-import { processRuntime, type Runtime } from "../../system/runtime.ts";
+import type { Runtime } from "../../system/runtime.ts";
 import { listed, nearest, printable, quoted, shown } from "../../system/text.ts";
 import { duration, SECOND } from "../../system/time.ts";
 import { asCountUpTo } from "../arguments.ts";
 import { Command, type Flags } from "../command.ts";
-import { warnOfMistakes } from "../context.ts";
+import { quietRuntime, warnOfMistakes } from "../context.ts";
 import { print, printJson, remark, table, warn } from "../output.ts";
 import { endLike, passThrough } from "../pass-through.ts";
 
@@ -51,9 +51,9 @@ export const slotCommand = new Command("slot")
   .action(([first, ...rest]: string[], options: Options, command: Command) => {
     const reports = options.list || options.json;
     if (reports && first !== undefined) command.error("error: --list and --json take no command");
-    if (reports) return list(processRuntime(), options);
+    if (reports) return list(quietRuntime(), options);
     if (!first) return command.error("error: missing the command to run, after --");
-    return run(processRuntime(), { ...options, command: [first, ...rest] });
+    return run(quietRuntime(), { ...options, command: [first, ...rest] });
   });
 
 async function run(runtime: Runtime, request: SlotRequest): Promise<void> {

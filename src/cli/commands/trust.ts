@@ -1,4 +1,3 @@
-import { registrationFiles } from "../../config/clients.ts";
 import { trustSettings } from "../../config/load.ts";
 import { Trust } from "../../config/trust.ts";
 import { untrustedHooks } from "../../features/doctor/hook-trust.ts";
@@ -34,7 +33,7 @@ async function grant({ scope, caller }: Context<Scope>, options: Options): Promi
     const rows = settings.map(({ key, value }) => [shown(key), printable(JSON.stringify(value), Infinity)]);
     print(`${paint("bold", shown(file))} asks for:\n${table(rows, "  ")}`);
   }
-  // The person's own script means what it says. An agent has to spell it out.
+  // A script of the person's is trusted without a question. An agent must add --yes, which the rule `tamper` sees.
   if (hasTerminal() || caller) await confirm("Trust these settings?", options);
   trustSettings(scope.runtime, untrusted);
   print(`Trusted ${counted(untrusted.length, "setting")}.`);
@@ -45,7 +44,7 @@ const rootOf = ({ runtime }: Scope): string | undefined => treeAt(canonical(runt
 function revoke(scope: Scope): void {
   const { runtime, loaded } = scope;
   const root = rootOf(scope);
-  const files = [...loaded.files, ...(root === undefined ? [] : registrationFiles(runtime, root))];
+  const files = [...loaded.files, ...(root === undefined ? [] : runtime.clients.registrationFiles(runtime.env, root))];
   const revoked = files.filter((file) => new Trust(runtime, file).revoke());
   for (const file of revoked) print(`${shown(file)} is no longer trusted.`);
   if (revoked.length === 0) print("Nothing in this config was trusted.");

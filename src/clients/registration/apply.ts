@@ -8,7 +8,7 @@ import type { Env } from "../../system/runtime.ts";
 import { removeIfThere, writeWhole } from "../../system/state/files.ts";
 import { shown } from "../../system/text.ts";
 import { readBytesIfAny } from "../../system/text-file.ts";
-import { receiptFile } from "./places.ts";
+import { receiptFile } from "./own-files.ts";
 import { type Change, isSameContent, type Plan } from "./plan.ts";
 import { type Receipt, readReceipt } from "./receipt.ts";
 
@@ -42,7 +42,7 @@ function saveReceipt(receipt: Receipt, env: Env): void {
   writeWhole(receiptFile(env), `${JSON.stringify(receipt, undefined, 2)}\n`);
 }
 
-/** Settings are changed through a symlink, as a dotfiles manager makes them. */
+/** A settings file may be a link into the user's dotfiles, so the link's target is changed. */
 function carryOut({ what, file, before, after }: Change): void {
   if (!after) removeIfThere(what === "hooks" ? canonical(file) : file);
   else if (before) replaceContent(canonical(file), after);
@@ -61,7 +61,7 @@ function replaceContent(file: string, content: Buffer): void {
 
 const missingFolders = (file: string): string[] => [...upwards(path.dirname(file))].filter((folder) => !lstat(folder));
 
-/** Those that are cotenant's with or without a receipt. */
+/** The folders above a file that are known to be cotenant's even without a receipt. */
 const ownFolders = (file: string, env: Env): string[] =>
   [...upwards(path.dirname(file))].filter(
     (folder) => isWithin(folder, userFolder("data", env)) || /skills[\\/]cotenant([\\/]\.claude-plugin)?$/.test(folder),

@@ -1,23 +1,16 @@
-// What is registered now.
+// Reads the clients' files: what is registered now, and what their settings say.
 import fs from "node:fs";
-import { CLIENTS, type Client, filesOf, type HookFormat, type InstallScope } from "../../config/clients.ts";
-import { jsonc } from "../../config/jsonc.ts";
+import { JsonMistake, parsed, valueIn } from "../../config/json-edits.ts";
+import { type Check, problem } from "../../system/check.ts";
 import { messageOf } from "../../system/errors.ts";
+import { canonical } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
-import { printable } from "../../system/text.ts";
+import { printable, shown } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
-import type { Hook } from "./hooks.ts";
-import { JsonMistake } from "./json-text.ts";
-import { MARK } from "./launcher.ts";
-import { findProgram } from "./places.ts";
-import { hooksIn } from "./settings.ts";
-
-export interface Registration {
-  readonly scope: InstallScope;
-  readonly file: string;
-  /** Ours alone, to compare with `expectedHooks`. None for a client that loads a module. */
-  readonly hooks: readonly Hook[];
-}
+import { filesOf, folderOf } from "../client.ts";
+import { type Fields, fieldsOf } from "../payload.ts";
+import { findProgram } from "./own-files.ts";
+import type { Client, Registration } from "./setup.ts";
 
 export interface FileProblem {
   readonly file: string;
@@ -31,50 +24,60 @@ export const problemWith = (file: string, error: unknown): FileProblem => ({
   message: printable(messageOf(error), 300),
 });
 
-/** Why the client will skip settings that cotenant itself can read, if it will. */
-export function whyClientSkips(bytes: Buffer, { tolerates }: HookFormat): string | undefined {
-  const text = bytes.toString();
-  if (text.includes("\0")) return "it is not saved as UTF-8";
-  if (text.startsWith("\uFEFF") && tolerates !== "byte order mark") return "it starts with a byte order mark";
-  const json = text.replace(/^\uFEFF/, "");
-  const plain = jsonc().stripComments(json);
-  if (plain !== json && tolerates !== "comments") return "it holds comments";
-  try {
-    JSON.parse(plain);
-    return undefined;
-  } catch {
-    return "it is not plain JSON, as with a comma after the last item";
-  }
-}
+export const isOnMachine = (client: Client, env: Env): boolean =>
+  fs.existsSync(client.userFolder(env)) || client.programs.some((name) => findProgram(name, env));
 
-export const clientsOnMachine = (env: Env): Client[] =>
-  CLIENTS.filter(
-    (client) => fs.existsSync(client.userFolder(env)) || client.programs.some((name) => findProgram(name, env)),
-  );
-
-/** The files of one scope in which this client can have a registration of ours. */
+/** The user's files or, given the root of a tree, the project's, in which the client can have cotenant registered. */
 export const hookFilesOf = (client: Client, env: Env, treeRoot?: string): string[] =>
-  filesOf(client, env, treeRoot).filter((file, index) => index === 0 || (client.format && file.endsWith(".json")));
+  filesOf(client, env, treeRoot).filter((file, index) => index === 0 || (client.adapter && file.endsWith(".json")));
 
-/** The user's registrations with one client and, given the root of a tree, the project's too. */
+/** The user's registrations with one client and, given the root of a tree, the project's too. Nothing is run. */
 export function registrationsOf(
   client: Client,
   env: Env,
   treeRoot?: string,
 ): { found: Registration[]; problems: FileProblem[] } {
+  const { editor, packages } = client.setup();
   const found: Registration[] = [];
   const problems: FileProblem[] = [];
-  for (const root of new Set([undefined, treeRoot])) {
+  const read = (file: string, find: () => Registration[]): void => {
+    try {
+      found.push(...find());
+    } catch (error) {
+      problems.push(problemWith(file, error));
+    }
+  };
+  // In a repository at the home folder, the project's files are the user's own.
+  const hasProject = treeRoot && canonical(folderOf(client, env, treeRoot)) !== canonical(folderOf(client, env));
+  for (const root of hasProject ? [undefined, treeRoot] : [undefined]) {
     for (const file of hookFilesOf(client, env, root)) {
-      try {
-        const text = readTextFile(file);
-        const hooks = client.format ? hooksIn(text, client.format) : [];
-        if (client.format ? hooks.length > 0 : text.includes(MARK))
-          found.push({ scope: root ? "project" : "user", file, hooks });
-      } catch (error) {
-        problems.push(problemWith(file, error));
-      }
+      read(file, () => {
+        const hooks = editor.find(readTextFile(file));
+        return hooks ? [{ scope: root ? "project" : "user", file, hooks }] : [];
+      });
     }
   }
+  read(folderOf(client, env), () => packages?.(env, treeRoot) ?? []);
   return { found, problems };
 }
+
+/** A client's JSON settings. A file that is missing or does not parse has none. */
+export function fieldsIn(file: string): Fields {
+  try {
+    return fieldsOf(valueIn(parsed(readTextFile(file))));
+  } catch {
+    return {};
+  }
+}
+
+/** Of files that lie over each other, weakest first: the strongest that has a setting, and its value. */
+export function lastSetting<Layer extends { readonly fields: Fields }>(
+  layers: readonly Layer[],
+  read: (fields: Fields) => unknown,
+): { layer: Layer; value: unknown } | undefined {
+  const layer = layers.findLast(({ fields }) => read(fields) !== undefined);
+  return layer && { layer, value: read(layer.fields) };
+}
+
+export const switchedOff = (setting: string, file: string): Check =>
+  problem("switched-on", `hooks are switched off by ${setting} in ${shown(file)}`, "Take that setting out.");

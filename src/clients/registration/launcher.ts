@@ -1,9 +1,11 @@
 // The small programs that stand between a client and cotenant. Each looks for a copy that is still there.
 import path from "node:path";
-import { inQuotes } from "./hooks.ts";
 
 /** Every text file that `install` writes whole holds this, and `uninstall` removes no file that lacks it. */
 export const MARK = "Written by `cotenant install`";
+
+/** Quotes a word for sh, bash, zsh and fish alike. `shellWord` may use a form that only bash and zsh read. */
+export const inQuotes = (word: string): string => `'${word.replaceAll("'", `'"'"'`)}'`;
 
 const NO_NODE = JSON.stringify({
   systemMessage:
@@ -31,8 +33,11 @@ export interface Locations {
   readonly copy: string;
 }
 
-/** While its Node is there it starts no other process, and it needs nothing from the PATH. */
-export const shellLauncher = ({ node, preferred, copy }: Locations): string => `#!/bin/sh
+/** As long as `node` exists, the script starts no other process and needs nothing from the PATH. */
+export const shellLauncher = (
+  { node, preferred, copy }: Locations,
+  clientLines: readonly string[],
+): string => `#!/bin/sh
 # ${MARK}.
 cli=${inQuotes(path.join(preferred, "cli.js"))}
 [ -f "$cli" ] || cli=${inQuotes(path.join(copy, "cli.js"))}
@@ -40,11 +45,7 @@ cli=${inQuotes(path.join(preferred, "cli.js"))}
 standby="\${cli%/dist/cli.js}/plugin/standby.sh"
 [ -n "$COTENANT_STANDBY" ] && [ -r "$standby" ] && . "$standby" && exit 0
 
-# Refusals advise cotenant commands. Claude Code reads this file into its agent's shell.
-if [ "$1 $2" = "hook claude-code" ] && [ -n "$CLAUDE_ENV_FILE" ]; then
-  printf '%s\\n' ${inQuotes(`export PATH="$PATH":${inQuotes(path.join(copy, "../../bin"))}`)} >>"$CLAUDE_ENV_FILE"
-fi
-
+${clientLines.join("\n")}
 node=${inQuotes(node)}
 [ -x "$node" ] && exec "$node" "$cli" "$@"
 for node in "$(command -v node)" \\
@@ -73,46 +74,4 @@ export function windowsLauncher({ node, preferred }: Locations): string {
     '"%node%" "%cli%" %*',
     "",
   ].join("\r\n");
-}
-
-/**
- * A module for pi or OpenCode that loads the real one, and does nothing where cotenant is missing. Without
- * locations it is for a project, and names no path of one machine.
- */
-export function moduleLoader(bundle: string, locations?: Locations): string {
-  const folders = locations
-    ? `const folders = ${JSON.stringify([...new Set([locations.preferred, locations.copy])])};`
-    : `const { XDG_DATA_HOME, HOME, USERPROFILE = "", PATH = "" } = process.env;
-const folders = [
-  ...PATH.split(path.delimiter)
-    .filter((bin) => path.isAbsolute(bin))
-    .flatMap((bin) => [path.join(bin, "../lib/node_modules/cotenant/dist"), path.join(bin, "node_modules/cotenant/dist")]),
-  path.join(XDG_DATA_HOME || path.join(HOME || USERPROFILE, ".local/share"), "cotenant/package/dist"),
-];`;
-  const exported =
-    bundle === "pi.mjs"
-      ? "async (pi) => (await load())?.(pi)"
-      : `{
-  id: "cotenant",
-  server: async (host) => (await load())?.server(host) ?? {},
-  setup: async (host) => (await load())?.setup(host),
-}`;
-  return `// ${MARK}. Where cotenant is not installed, this does nothing.
-import fs from "node:fs";
-import path from "node:path";
-import { pathToFileURL } from "node:url";
-
-${folders}
-
-async function load() {
-  const file = folders.map((folder) => path.join(folder, "${bundle}")).find((file) => fs.existsSync(file));
-  try {
-    return file && (await import(pathToFileURL(file).href)).default;
-  } catch (error) {
-    console.error(\`cotenant did not load, so this session is not guarded: \${error.message}\`);
-  }
-}
-
-export default ${exported};
-`;
 }

@@ -1,19 +1,18 @@
 // What `install` and `uninstall` will do, as data. Making a plan changes nothing.
 import fs from "node:fs";
 import path from "node:path";
-import { CLIENTS, type Client, folderOf, type HookFormat } from "../../config/clients.ts";
-import { clientTitle } from "../../sessions/session.ts";
 import { canonical, namesIn } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
 import { decodeText } from "../../system/text.ts";
 import { encodeEdited, readBytesIfAny } from "../../system/text-file.ts";
-import { type FileProblem, hookFilesOf, problemWith, registrationsOf, whyClientSkips } from "./find.ts";
+import { CLIENTS } from "../catalog.ts";
+import { fileOf, folderOf } from "../client.ts";
+import { type FileProblem, hookFilesOf, problemWith, registrationsOf } from "./find.ts";
 import { expectedHooks } from "./hooks.ts";
-import { type Locations, MARK, moduleLoader, shellLauncher, windowsLauncher } from "./launcher.ts";
-import { copyFolder, findProgram, launcherFile } from "./places.ts";
+import { type Locations, MARK, shellLauncher, windowsLauncher } from "./launcher.ts";
+import { copyFolder, findProgram, launcherFile } from "./own-files.ts";
 import { type Receipt, readReceipt } from "./receipt.ts";
-import { type HookWay, manifestFor } from "./resident.ts";
-import { type Former, formerOf, hooksIn, withHooks, withoutHooks } from "./settings.ts";
+import type { Client } from "./setup.ts";
 
 /** The Node and the package that are running, which an install is made from. */
 export interface Source {
@@ -27,8 +26,8 @@ export interface Request extends Source {
   readonly env: Env;
   /** Given for a project's registration. */
   readonly treeRoot?: string;
-  /** The person's own choice, for a client that has both. */
-  readonly hook?: HookWay;
+  /** The person's choice, for a client that can use the resident hook. */
+  readonly hook?: "resident" | "spawned";
 }
 
 export interface Change {
@@ -62,17 +61,19 @@ export function planInstall(request: Request): Plan {
   const problems: FileProblem[] = [];
   const warnings: FileProblem[] = [];
   for (const client of clients) {
-    const file = path.join(folderOf(client, env, treeRoot), client.file);
+    const file = fileOf(client, env, treeRoot);
     try {
-      const { change, former } = client.format
-        ? settingsChange(client, file, request, registered[file])
-        : loaderChange(file, moduleLoader(client.bundle, treeRoot ? undefined : locations));
+      const before = readBytesIfAny(file);
+      const hooks = expectedHooks(client, { ...request, scope: treeRoot ? "project" : "user" });
+      const wanted = { hooks, locations: treeRoot ? undefined : locations };
+      const { text, prior } = client.setup().editor.add(before && decodeText(before), wanted, registered[file]);
+      const change = edited(client, file, before, text);
       const extras = extrasOf(client, request);
       warnings.push(...warningsOn(client, change, extras));
       changes.push(
-        ...[change, ...extras.filter((extra) => !isForeign(extra))].map((each) => ({ ...each, client: client.id })),
+        ...[change, ...extras.filter((extra) => !isUsersOwn(extra))].map((each) => ({ ...each, client: client.id })),
       );
-      registered[file] = former;
+      registered[file] = prior;
     } catch (error) {
       problems.push(problemWith(file, error));
     }
@@ -89,29 +90,30 @@ export function planUninstall(request: Request): Plan {
   for (const client of clients) {
     for (const file of hookFilesOf(client, env, treeRoot)) {
       try {
-        changes.push({ ...removalFrom(client, file, registered[file]), client: client.id });
+        const before = readBytesIfAny(file);
+        const rest = before && client.setup().editor.remove(decodeText(before), registered[file]);
+        changes.push({ ...edited(client, file, before, rest), client: client.id });
         delete registered[file];
       } catch (error) {
         problems.push(problemWith(file, error));
       }
     }
-    const extras = extrasOf(client, request).filter((extra) => !isForeign(extra));
+    const extras = extrasOf(client, request).filter((extra) => !isUsersOwn(extra));
     changes.push(...extras.map((extra) => ({ ...extra, client: client.id, after: undefined })));
   }
   for (const file of Object.keys(registered)) if (!fs.existsSync(file)) delete registered[file];
   const others = CLIENTS.filter((client) => treeRoot !== undefined || !clients.includes(client));
-  const stillUsed =
-    Object.keys(registered).length > 0 || others.some((client) => registrationsOf(client, env).found.length > 0);
+  const stillUsed = Object.keys(registered).length > 0 || others.some((client) => isRegistered(client, env));
   if (!stillUsed) changes.push(...ownFiles(request, locationsOf(request)).map((own) => ({ ...own, after: undefined })));
   return { changes: changes.filter(differs), problems, warnings: [], registered };
 }
 
-function warningsOn({ id, format }: Client, { file, after }: Change, extras: readonly Change[]): FileProblem[] {
-  const why = format && after && whyClientSkips(after, format);
+function warningsOn({ title, setup }: Client, { file, after }: Change, extras: readonly Change[]): FileProblem[] {
+  const why = after && setup().editor.whySkipped?.(after);
   return [
-    ...(why ? [{ file, message: `${clientTitle(id)} skips this whole file, hooks included, as long as ${why}` }] : []),
+    ...(why ? [{ file, message: `${title} skips this whole file, hooks included, as long as ${why}` }] : []),
     ...extras
-      .filter(isForeign)
+      .filter(isUsersOwn)
       .map((extra) => ({ file: extra.file, message: "this is your own, so it stays in place of cotenant's" })),
   ];
 }
@@ -121,7 +123,7 @@ export const isSameContent = (a?: Buffer, b?: Buffer): boolean => (a && b ? a.eq
 
 const differs = ({ before, after }: Change): boolean => !isSameContent(before, after);
 
-const isForeign = ({ before }: Change): boolean => before !== undefined && !before.includes(MARK);
+const isUsersOwn = ({ before }: Change): boolean => before !== undefined && !before.includes(MARK);
 
 const writing = (what: Change["what"], file: string, content: string | Buffer | undefined): Change => ({
   what,
@@ -130,51 +132,22 @@ const writing = (what: Change["what"], file: string, content: string | Buffer | 
   after: content === undefined ? undefined : Buffer.from(content),
 });
 
-function settingsChange(
-  client: Client & { readonly format: HookFormat },
-  file: string,
-  request: Request,
-  earlier?: Former,
-): { change: Change; former: Former } {
-  const { format } = client;
-  const bytes = readBytesIfAny(file);
-  const text = bytes && decodeText(bytes);
-  const isRegistered = hooksIn(text ?? "", format).length > 0;
-  const former = isRegistered ? (earlier ?? {}) : formerOf(text);
-  const wanted = expectedHooks(client, { ...request, scope: request.treeRoot ? "project" : "user" });
-  return {
-    change: writable(writing("hooks", file, encodeEdited(withHooks(text ?? "", format, wanted, former), bytes))),
-    former,
-  };
+/** The change that gives a registration's file this text, or removes the file. */
+function edited(client: Client, file: string, before: Buffer | undefined, text: string | undefined): Change {
+  const what = client.adapter ? "hooks" : "plugin";
+  if (before && text === decodeText(before)) return { what, file, before, after: before };
+  // Settings are replaced by a rename, which would ignore that they are read-only.
+  if (before && what === "hooks") fs.accessSync(file, fs.constants.W_OK);
+  return { what, file, before, after: text === undefined ? undefined : encodeEdited(text, before) };
 }
 
-function loaderChange(file: string, source: string): { change: Change; former: Former } {
-  const change = writing("plugin", file, source);
-  if (isForeign(change)) throw new Error("cotenant did not write this file");
-  return { change, former: {} };
-}
+const isRegistered = (client: Client, env: Env): boolean =>
+  registrationsOf(client, env).found.some(({ packageRoot }) => !packageRoot);
 
-function removalFrom({ format }: Client, file: string, former?: Former): Change {
-  const removal = writing("plugin", file, undefined);
-  if (!format) return isForeign(removal) ? { ...removal, after: removal.before } : removal;
-  const bytes = readBytesIfAny(file);
-  const text = bytes && decodeText(bytes);
-  // Settings that never mention cotenant are none of its business, even if they do not parse.
-  const rest = text?.includes("cotenant") ? withoutHooks(text, format, former) : text;
-  return writable(
-    writing("hooks", file, rest === text ? bytes : rest === undefined ? undefined : encodeEdited(rest, bytes)),
-  );
-}
-
-/** Replacing a file would get round its being read-only. */
-function writable(change: Change): Change {
-  if (change.before && differs(change)) fs.accessSync(change.file, fs.constants.W_OK);
-  return change;
-}
-
-/** The skill, and Claude Code's slash commands and server. */
+/** The skill and, for a client that has them, the slash commands and the server's manifest. */
 function extrasOf(client: Client, request: Request): Change[] {
   const { env, treeRoot, packageRoot } = request;
+  const { commandsFolder } = client.setup();
   const copies = (what: Change["what"], from: string, to: string): Change[] =>
     filesUnder(path.join(packageRoot, from))
       .filter((name) => name.endsWith(".md"))
@@ -184,19 +157,18 @@ function extrasOf(client: Client, request: Request): Change[] {
       });
   return [
     ...copies("skill", "skills", "skills"),
-    ...(client.hasCommands ? copies("command", "plugin/commands", "commands") : []),
+    ...(commandsFolder ? copies("command", "plugin/commands", commandsFolder) : []),
     // In a project, a teammate who lacks cotenant would see the server fail at each call.
     ...(client.residentFile && !treeRoot ? [serverChange(client, client.residentFile, request)] : []),
   ];
 }
 
-/** An earlier choice stands. Windows has no pipe for the command hook to stand by on, so both hooks would run. */
+/** An earlier choice is kept. Windows has no named pipe for the command hook to wait on, so both hooks would run. */
 function serverChange(client: Client, name: string, { env, platform, hook }: Request): Change {
   const file = path.join(folderOf(client, env), name);
-  const isRegistered = registrationsOf(client, env).found.length > 0;
-  const byDefault = isRegistered ? fs.existsSync(file) : platform !== "win32";
+  const byDefault = isRegistered(client, env) ? fs.existsSync(file) : platform !== "win32";
   const isResident = hook ? hook === "resident" : byDefault;
-  return writing("server", file, isResident ? manifestFor(env, platform) : undefined);
+  return writing("server", file, isResident ? client.setup().residentManifest?.(env, platform) : undefined);
 }
 
 function locationsOf({ env, node, packageRoot }: Request): Locations {
@@ -214,17 +186,18 @@ function ownFiles({ env, platform, packageRoot }: Request, locations: Locations)
   const copy = copyFolder(env);
   const current = COPIED.flatMap((name) => filesUnder(packageRoot, name));
   const stale = filesUnder(copy).filter((name) => !current.includes(name));
+  const clientLines = CLIENTS.flatMap(({ setup }) => setup().launcherLines?.(path.dirname(launcherFile(env))) ?? []);
   return [
     ...current.map((name) => writing("package", path.join(copy, name), fs.readFileSync(path.join(packageRoot, name)))),
     ...stale.map((name) => writing("package", path.join(copy, name), undefined)),
-    writing("launcher", launcherFile(env), shellLauncher(locations)),
+    writing("launcher", launcherFile(env), shellLauncher(locations, clientLines)),
     ...(platform === "win32" ? [writing("launcher", `${launcherFile(env)}.cmd`, windowsLauncher(locations))] : []),
   ];
 }
 
 /** The files at or below `root/name`, relative to `root`. */
 function filesUnder(root: string, name = ""): string[] {
-  const place = path.join(root, name);
-  if (fs.statSync(place, { throwIfNoEntry: false })?.isFile()) return [name];
-  return namesIn(place).flatMap((child) => filesUnder(root, path.join(name, child)));
+  const entry = path.join(root, name);
+  if (fs.statSync(entry, { throwIfNoEntry: false })?.isFile()) return [name];
+  return namesIn(entry).flatMap((child) => filesUnder(root, path.join(name, child)));
 }

@@ -2,13 +2,13 @@
 import { readTextIfAny } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
 import { shapeOf } from "../../system/state/shape.ts";
-import { receiptFile } from "./places.ts";
-import type { Former } from "./settings.ts";
+import { receiptFile } from "./own-files.ts";
+import type { PriorState } from "./setup.ts";
 
 export interface Receipt {
   readonly format: 1;
   /** Each file that holds a registration. */
-  readonly files: Readonly<Record<string, Former>>;
+  readonly files: Readonly<Record<string, PriorState>>;
   /** The folders that `install` made. */
   readonly folders: readonly string[];
 }

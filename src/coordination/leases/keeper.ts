@@ -2,12 +2,12 @@
 // so this is a process of its own: one for each repository, which ends with the last lease.
 
 import { isFirstMention, sendNotice } from "../../sessions/notices.ts";
-import { identifyProcess } from "../../sessions/process.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import { openRepository, type Repository } from "../../store/repository.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
 import { freshId } from "../../system/hash.ts";
 import { delay } from "../../system/pause.ts";
+import { identifyProcess } from "../../system/process.ts";
 import { startIfDue } from "../../system/state/background.ts";
 import type { Seat } from "../../system/state/seat.ts";
 import { quoted } from "../../system/text.ts";

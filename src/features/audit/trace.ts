@@ -11,8 +11,8 @@ import { HOLE, reworded, type Word, wordOf } from "../../predict/shell/words.ts"
 import { World } from "../../predict/world/world.ts";
 import { Statuses } from "../../system/git/status.ts";
 import type { Runtime } from "../../system/runtime.ts";
+import { FRESH, type Place, placeAfter, SHARED, type Spelling, START } from "./directories.ts";
 import { LABEL, labelled, type Written } from "./labels.ts";
-import { FRESH, type Place, placeAfter, SHARED, type Spelling, START } from "./places.ts";
 import type { Snippet } from "./snippets.ts";
 
 export interface TraceStep extends Written {

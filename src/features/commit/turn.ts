@@ -1,12 +1,12 @@
 // Commits in one tree take turns, since hooks such as lint-staged move its files about. Git's own locks stay free.
 
 import { evictAbandoned, processSeat, type Turn, whileSeated } from "../../coordination/occupancy.ts";
-import { ancestry, livenessOf } from "../../sessions/process.ts";
 import type { Repository } from "../../store/repository.ts";
 import { lazy } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { shortHash } from "../../system/hash.ts";
+import { ancestry, livenessOf } from "../../system/process.ts";
 import { duration, MINUTE, SECOND } from "../../system/time.ts";
 
 const TURNS = "committing";

@@ -1,51 +1,65 @@
 // For each client: is cotenant registered, whole and switched on, does the hook work, and has it been seen?
-import path from "node:path";
-import type { FileProblem } from "../../clients/registration/find.ts";
-import { readReceipt } from "../../clients/registration/receipt.ts";
-import { CLIENTS, type Client, clientNamed, folderOf } from "../../config/clients.ts";
-import { Sessions } from "../../sessions/registry.ts";
-import { shown } from "../../system/text.ts";
-import { attempt, type Check, couldNotRun, note, ok, problem, type Site, warning } from "./check.ts";
-import { installationsOf } from "./installations.ts";
-import { checkRegistrations } from "./registrations.ts";
-import { type ClientStanding, clientStandings, describeStanding } from "./standing.ts";
-import { checkSwitches } from "./switches/index.ts";
-import { Trial } from "./trial.ts";
 
-export function checkClients(site: Site, hasGit: boolean): Check[] {
-  const standings = clientStandings(site.runtime, site.scope);
-  const trial = hasGit ? new Trial(site) : undefined;
+import { CLIENTS, clientNamed, findClient } from "../../clients/catalog.ts";
+import { fileOf } from "../../clients/client.ts";
+import type { FileProblem } from "../../clients/registration/find.ts";
+import { registrationsOf } from "../../clients/registration/find.ts";
+import { readReceipt } from "../../clients/registration/receipt.ts";
+import type { Client } from "../../clients/registration/setup.ts";
+import { Sessions } from "../../sessions/registry.ts";
+import { attempt, type Check, couldNotRun, note, ok, problem, warning } from "../../system/check.ts";
+import { shown } from "../../system/text.ts";
+import { type ClientStatus, clientStatuses, describeStatus } from "./client-status.ts";
+import type { DoctorContext } from "./context.ts";
+import { HookTest } from "./hook-test.ts";
+import { checkRegistrations } from "./registrations.ts";
+
+export function checkClients(context: DoctorContext, hasGit: boolean): Check[] {
+  const statuses = clientStatuses(context.runtime, context.scope);
+  const hookTest = hasGit ? new HookTest(context) : undefined;
   try {
-    const checks = standings.flatMap((standing) =>
-      checkClient(site, standing, trial).map((check) => ({ ...check, client: standing.client })),
+    const checks = statuses.flatMap((status) =>
+      checkClient(context, status, hookTest).map((check) => ({ ...check, client: status.client })),
     );
-    return standings.some(({ installed }) => installed) ? checks : [...checks, nothingInstalled(site)];
+    return statuses.some(({ installed }) => installed) ? checks : [...checks, nothingInstalled(context)];
   } finally {
-    trial?.close();
+    hookTest?.close();
   }
 }
 
-function checkClient(site: Site, standing: ClientStanding, trial: Trial | undefined): Check[] {
-  const client = clientNamed(standing.client);
-  site.runtime.progress?.(`Checking ${client.id}`);
-  const { found, problems } = installationsOf(client, site.runtime.env, site.tree?.root);
+export const checkPermissions = ({ runtime, tree }: DoctorContext): Check[] =>
+  CLIENTS.flatMap(
+    ({ id, setup }) =>
+      setup()
+        .checkPermissions?.(runtime, tree)
+        .map((check) => ({ ...check, client: id })) ?? [],
+  );
+
+function checkClient(context: DoctorContext, status: ClientStatus, hookTest: HookTest | undefined): Check[] {
+  const client = clientNamed(status.client);
+  context.runtime.progress?.(`Checking ${client.id}`);
+  const { found, problems } = registrationsOf(client, context.runtime.env, context.tree?.root);
   const unread = problems.map(unreadSettings);
-  if (found.length === 0) return unread.length > 0 ? unread : checkAbsence(site, client, standing);
+  if (found.length === 0) return unread.length > 0 ? unread : checkAbsence(context, client, status);
   return [
-    checkSeen(site, client, standing, found[0]?.scope === "project"),
+    checkSeen(context, client, status, found[0]?.scope === "project"),
     ...unread,
-    ...attempt("registration", () => checkRegistrations(site, client, found)),
-    ...found.flatMap((installation) => [
-      ...attempt("switched-on", () => checkSwitches(site, client, installation, standing)),
+    ...attempt("registration", () => checkRegistrations(context, client, found)),
+    ...found.flatMap((registration) => [
+      ...attempt(
+        "switched-on",
+        () => client.setup().checkSwitches?.(registration, context.runtime.env, context.tree, status.seenAt) ?? [],
+      ),
       ...attempt("hook-runs", () => [
-        trial?.run(client, installation) ?? couldNotRun("hook-runs", "the hook cannot be tried without a working git"),
+        hookTest?.run(client, registration) ??
+          couldNotRun("hook-runs", "the hook cannot be tried without a working git"),
       ]),
     ]),
   ];
 }
 
-function checkAbsence({ runtime }: Site, client: Client, standing: ClientStanding): Check[] {
-  const file = path.join(folderOf(client, runtime.env), client.file);
+function checkAbsence({ runtime }: DoctorContext, client: Client, status: ClientStatus): Check[] {
+  const file = fileOf(client, runtime.env);
   const install = `Run \`cotenant install ${client.id}\``;
   if (file in readReceipt(runtime.env).files)
     return [
@@ -55,8 +69,8 @@ function checkAbsence({ runtime }: Site, client: Client, standing: ClientStandin
         `${install}, or \`cotenant uninstall ${client.id}\` if that was meant.`,
       ),
     ];
-  const isInUse = standing.found || standing.seenAt !== undefined;
-  return isInUse ? [warning("installed", describeStanding(standing, runtime.now()), `${install}.`)] : [];
+  const isInUse = status.found || status.seenAt !== undefined;
+  return isInUse ? [warning("installed", describeStatus(status, runtime.now()), `${install}.`)] : [];
 }
 
 const unreadSettings = ({ file, line, message }: FileProblem): Check =>
@@ -66,18 +80,18 @@ const unreadSettings = ({ file, line, message }: FileProblem): Check =>
     "Correct the file.",
   );
 
-function checkSeen({ runtime, scope }: Site, client: Client, standing: ClientStanding, inProject: boolean): Check {
+function checkSeen({ runtime, scope }: DoctorContext, client: Client, status: ClientStatus, inProject: boolean): Check {
   if (!scope) return note("seen", "installed");
-  const words = describeStanding(standing, runtime.now());
-  if (standing.seenAt !== undefined) return ok("seen", words);
-  const steps = [client.afterwards, inProject && client.afterwardsInProject, "Give it a prompt here, then look again."];
+  const words = describeStatus(status, runtime.now());
+  if (status.seenAt !== undefined) return ok("seen", words);
+  const { afterwards, afterwardsInProject } = client.setup();
+  const steps = [afterwards, inProject && afterwardsInProject, "Give it a prompt here, then look again."];
   return note("seen", words, steps.filter(Boolean).join(" "));
 }
 
 /** A client that uses the generic hook or the library has no registration to find. */
-function nothingInstalled({ scope }: Site): Check {
-  const isCatalogued = (id: string): boolean => CLIENTS.some((client) => client.id === id);
-  const others = scope && new Sessions(scope).active().some(({ client, foreign }) => !foreign && !isCatalogued(client));
+function nothingInstalled({ scope }: DoctorContext): Check {
+  const others = scope && new Sessions(scope).active().some(({ client, foreign }) => !foreign && !findClient(client));
   return others
     ? note("installed", "no known client has cotenant installed, but another one is using it here")
     : problem("installed", "cotenant is not installed in any client, so nothing is guarded", "Run `cotenant install`.");

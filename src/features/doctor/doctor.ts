@@ -1,33 +1,34 @@
 // Is the guard alive? Each check looks at one thing and changes nothing. Repairs run only when they are asked for.
 
 import type { Source } from "../../clients/registration/plan.ts";
+import { checkLegacyRegistry } from "../../config/checkout-guard.ts";
 import { loadConfig } from "../../config/load.ts";
 import { scopeAt } from "../../store/repository.ts";
+import { attempt, type Check, couldNotRun } from "../../system/check.ts";
 import { messageOf } from "../../system/errors.ts";
 import { treeAt } from "../../system/git/trees.ts";
 import { canonical } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { printable } from "../../system/text.ts";
-import { attempt, type Check, couldNotRun, type Site } from "./check.ts";
-import { checkClients } from "./clients.ts";
+import { checkClients, checkPermissions } from "./clients.ts";
+import type { DoctorContext } from "./context.ts";
 import { checkGit, checkIndexLocks } from "./git.ts";
 import { checkHooksPath } from "./hooks-path.ts";
-import { checkPermissions } from "./permissions.ts";
-import { checkErrors, checkLegacyRegistry, checkRecords } from "./records.ts";
+import { checkErrors, checkRecords } from "./records.ts";
 import { checkConfig, checkOffSwitch } from "./settings.ts";
 import { checkDisk, checkStoreSize } from "./storage.ts";
 
 export function examine(runtime: Runtime, source: Source): Check[] {
   const scope = scopeAt(runtime);
   const tree = treeAt(canonical(runtime.cwd), runtime.env);
-  const site: Site = { runtime, scope, tree, loaded: scope?.loaded ?? loadConfig(runtime, []), source };
-  const git = attempt("git", () => checkGit(site));
+  const context: DoctorContext = { runtime, scope, tree, loaded: scope?.loaded ?? loadConfig(runtime, []), source };
+  const git = attempt("git", () => checkGit(context));
   const hasGit = git.every(({ status }) => status === "ok" || status === "warning");
   const everywhere = [
-    ...attempt("clients", () => checkClients(site, hasGit)),
-    ...attempt("permissions", () => checkPermissions(site)),
-    ...checkOffSwitch(site),
-    ...checkConfig(site),
+    ...attempt("clients", () => checkClients(context, hasGit)),
+    ...attempt("permissions", () => checkPermissions(context)),
+    ...checkOffSwitch(context),
+    ...checkConfig(context),
     ...git,
   ];
   if (!scope)
@@ -42,7 +43,7 @@ export function examine(runtime: Runtime, source: Source): Check[] {
   return [
     ...everywhere,
     ...attempt("index-lock", () => checkIndexLocks(scope)),
-    ...attempt("hooks-path", () => checkHooksPath(site, hasGit)),
+    ...attempt("hooks-path", () => checkHooksPath(context, hasGit)),
     ...attempt("records", () => checkRecords(scope)),
     ...attempt("errors", () => checkErrors(scope)),
     ...attempt("legacy-registry", () => checkLegacyRegistry(scope)),

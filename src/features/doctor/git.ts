@@ -1,6 +1,7 @@
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { repositoriesOf, type Scope } from "../../store/repository.ts";
+import { type Check, note, ok, problem, warning } from "../../system/check.ts";
 import { messageOf } from "../../system/errors.ts";
 import { Git } from "../../system/git/run.ts";
 import { readStatus } from "../../system/git/status.ts";
@@ -10,19 +11,19 @@ import { DeadlineError, withDeadline } from "../../system/runtime.ts";
 import { printable, quoted, shellLine, shown } from "../../system/text.ts";
 import { ago, duration, MINUTE } from "../../system/time.ts";
 import { runningProcesses } from "../worktrees/processes.ts";
-import { type Check, note, ok, problem, type Site, warning } from "./check.ts";
+import type { DoctorContext } from "./context.ts";
 
 const OLDEST_GIT = [2, 38] as const;
 /** A hook may need a status before a call and a few more questions, all within its deadline. */
 const SLOW_SHARE = 1 / 3;
 const SPEED_UP = 'Try `git config core.untrackedCache true`, ignore large generated folders, or raise "deadline".';
 
-export function checkGit(site: Site): Check[] {
-  const version = checkVersion(site);
-  return version.status === "ok" && site.tree ? [version, checkSpeed(site, site.tree)] : [version];
+export function checkGit(context: DoctorContext): Check[] {
+  const version = checkVersion(context);
+  return version.status === "ok" && context.tree ? [version, checkSpeed(context, context.tree)] : [version];
 }
 
-function checkVersion({ runtime, loaded }: Site): Check {
+function checkVersion({ runtime, loaded }: DoctorContext): Check {
   const install = `Install git ${OLDEST_GIT.join(".")} or later, and put it first on the PATH.`;
   try {
     const answer = new Git(runtime, tmpdir()).text(["--version"], { timeout: loaded.config.deadline });
@@ -40,7 +41,7 @@ function checkVersion({ runtime, loaded }: Site): Check {
   }
 }
 
-function checkSpeed({ runtime, loaded: { config } }: Site, tree: Tree): Check {
+function checkSpeed({ runtime, loaded: { config } }: DoctorContext, tree: Tree): Check {
   const started = runtime.now();
   try {
     readStatus(withDeadline(runtime, config.deadline), tree);

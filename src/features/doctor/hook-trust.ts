@@ -1,17 +1,17 @@
 // A project's registration came with the clone, and may say anything. It is run only if it is word for word what
 // `install --project` writes, or if the person has trusted it as it is now.
 
+import { CLIENTS } from "../../clients/catalog.ts";
 import { textOf } from "../../clients/payload.ts";
-import { expectedHooks, type Hook } from "../../clients/registration/hooks.ts";
-import { moduleLoader } from "../../clients/registration/launcher.ts";
-import { CLIENTS, type Client, type HookFormat } from "../../config/clients.ts";
+import { registrationsOf } from "../../clients/registration/find.ts";
+import { expectedHooks } from "../../clients/registration/hooks.ts";
+import type { Client, Hook, HookFormat, Registration } from "../../clients/registration/setup.ts";
 import type { LoadedConfig } from "../../config/config.ts";
 import { Trust } from "../../config/trust.ts";
 import { unique } from "../../system/collections.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { shellLine } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
-import { type Installation, installationsOf } from "./installations.ts";
 
 const KEY = "hooks";
 
@@ -23,12 +23,12 @@ export function commandOf({ handler }: Hook, { commandKey, windowsKey = commandK
   return command && Array.isArray(handler.args) ? shellLine([command, ...handler.args.map(String)]) : command;
 }
 
-/** What the registration would run beyond cotenant's own words. */
-export function foreignCode({ env }: Runtime, client: Client, { scope, file, hooks }: Installation): string[] {
-  const { format } = client;
+/** What a registration would run that `install` does not write. */
+export function customCode({ env }: Runtime, client: Client, { scope, file, hooks }: Registration): string[] {
+  const { format, editor } = client.setup();
   if (!format) {
     const source = readTextFile(file).replaceAll("\r\n", "\n");
-    return source === moduleLoader(client.bundle) ? [] : [source];
+    return source === editor.add(undefined, { hooks: [] }).text ? [] : [source];
   }
   const commandsOf = (some: readonly Hook[]): string[] => unique(some.flatMap((hook) => commandOf(hook, format) ?? []));
   const own = commandsOf(expectedHooks(client, { scope, env, platform: process.platform }));
@@ -38,8 +38,8 @@ export function foreignCode({ env }: Runtime, client: Client, { scope, file, hoo
 /** The project's registrations that wait for `cotenant trust`, in the form that `trustSettings` takes. */
 export const untrustedHooks = (runtime: Runtime, treeRoot: string | undefined): LoadedConfig["untrusted"] =>
   CLIENTS.flatMap((client) =>
-    installationsOf(client, runtime.env, treeRoot)
+    registrationsOf(client, runtime.env, treeRoot)
       .found.filter(({ scope }) => scope === "project")
-      .map((installation) => ({ file: installation.file, key: KEY, value: foreignCode(runtime, client, installation) }))
+      .map((registration) => ({ file: registration.file, key: KEY, value: customCode(runtime, client, registration) }))
       .filter(({ file, value }) => value.length > 0 && !new Trust(runtime, file).covers(KEY, value)),
   );

@@ -1,13 +1,14 @@
 // `core.hooksPath` is shared by all trees. An absolute one makes each run the hooks of whatever branch one checkout is on.
 import path from "node:path";
+import { type Check, couldNotRun, problem, warning } from "../../system/check.ts";
 import { gitIn } from "../../system/git/head.ts";
 import { type Tree, treeAt, treesOf } from "../../system/git/trees.ts";
 import { canonical, isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import { withDeadline } from "../../system/runtime.ts";
 import { listed, shellLine, shellWord, shown } from "../../system/text.ts";
-import { type Check, couldNotRun, problem, type Site, warning } from "./check.ts";
+import type { DoctorContext } from "./context.ts";
 
-export function checkHooksPath({ runtime, tree, loaded }: Site, hasGit: boolean): Check[] {
+export function checkHooksPath({ runtime, tree, loaded }: DoctorContext, hasGit: boolean): Check[] {
   if (!tree) return [];
   if (!hasGit) return [couldNotRun("hooks-path", "core.hooksPath cannot be read without a working git")];
   const trees = treesOf(tree.commonDir).filter(({ root }) => lstat(root));

@@ -1,13 +1,12 @@
 import type { ErrorEntry } from "../../guard/log-entries.ts";
-import { readLegacyRegistry } from "../../sessions/legacy-registry.ts";
 import { journalPosition, ofType, readJournal, writeJournal } from "../../store/journal.ts";
 import { type Repository, repositoriesOf, type Scope } from "../../store/repository.ts";
+import { type Check, ok, problem } from "../../system/check.ts";
 import { groupBy } from "../../system/collections.ts";
 import { SET_ASIDE } from "../../system/state/damage.ts";
 import type { State } from "../../system/state/state.ts";
 import { counted, listed, printable, shown } from "../../system/text.ts";
 import { ago, DAY } from "../../system/time.ts";
-import { type Check, ok, problem, warning } from "./check.ts";
 import { flawsIn, isRepairable, repairRecords } from "./repair/repair.ts";
 import type { Flaw } from "./repair/survey.ts";
 
@@ -70,17 +69,4 @@ export function checkErrors(scope: Scope): Check[] {
       );
   });
   return checks.length > 0 ? checks : [ok("errors", "no new internal error in the last day")];
-}
-
-/** The file is another tool's, so it is not repaired. */
-export function checkLegacyRegistry(scope: Scope): Check[] {
-  const registry = readLegacyRegistry(scope);
-  if (!registry?.damagedLines) return [];
-  return [
-    warning(
-      "legacy-registry",
-      `pi-checkout-guard's registry ${shown(registry.file)} has ${counted(registry.damagedLines, "damaged line")}, so one of its sessions may go unseen`,
-      "Delete the lines that are not whole JSON records. The others still count.",
-    ),
-  ];
 }

@@ -1,41 +1,45 @@
-// What a registration says, set beside what it should say. Nothing is run here.
+// Compares each registration with what `install` writes. Nothing is run here.
 import fs from "node:fs";
 import path from "node:path";
-import { adapterFor } from "../../clients/hook.ts";
-import { whyClientSkips } from "../../clients/registration/find.ts";
-import { expectedHooks, type Hook } from "../../clients/registration/hooks.ts";
-import { manifestFor } from "../../clients/registration/resident.ts";
-import { type Client, folderOf, type HookFormat } from "../../config/clients.ts";
+import { folderOf } from "../../clients/client.ts";
+import { applyPlan } from "../../clients/registration/apply.ts";
+import { registrationsOf } from "../../clients/registration/find.ts";
+import { expectedHooks } from "../../clients/registration/hooks.ts";
+import { launcherFile } from "../../clients/registration/own-files.ts";
+import { planInstall } from "../../clients/registration/plan.ts";
+import type { Client, Hook, HookFormat, Registration } from "../../clients/registration/setup.ts";
+import { type Check, problem, warning } from "../../system/check.ts";
 import { groupBy, unique } from "../../system/collections.ts";
+import { UserError } from "../../system/errors.ts";
 import { treesOf } from "../../system/git/trees.ts";
 import { lstat, readTextIfAny } from "../../system/paths.ts";
 import { listed, shown } from "../../system/text.ts";
 import { duration } from "../../system/time.ts";
-import { type Check, problem, type Site, warning } from "./check.ts";
-import { type Installation, installationsOf } from "./installations.ts";
-import { reinstall } from "./reinstall.ts";
+import type { DoctorContext } from "./context.ts";
 
-export const checkRegistrations = (site: Site, client: Client, found: readonly Installation[]): Check[] => [
-  ...found.flatMap((installation) => (client.format ? checkHooks(site, client, client.format, installation) : [])),
-  ...found.flatMap((installation) => checkResident(site, client, installation)),
+export const checkRegistrations = (context: DoctorContext, client: Client, found: readonly Registration[]): Check[] => [
+  ...found.flatMap((registration) => checkHooks(context, client, registration)),
+  ...found.flatMap((registration) => checkResident(context, client, registration)),
   ...checkDoubles(client, found),
-  ...checkOtherTrees(site, client, found),
+  ...checkOtherTrees(context, client, found),
 ];
 
-export const isBeforeCall = ({ id }: Client, { event }: Hook): boolean =>
-  adapterFor(id).events[event] === "before-call";
+export const isBeforeCall = ({ adapter }: Client, { event }: Hook): boolean =>
+  adapter?.().events[event] === "before-call";
 
 export function timeoutOf({ handler }: Hook, { timeoutKey, timeoutScale }: HookFormat): number | undefined {
   const value = handler[timeoutKey];
   return typeof value === "number" && value > 0 ? Math.ceil((value / timeoutScale) * 1000) : undefined;
 }
 
-function checkHooks(site: Site, client: Client, format: HookFormat, installation: Installation): Check[] {
-  const { file, hooks, scope } = installation;
-  const wanted = expectedHooks(client, { scope, env: site.runtime.env, platform: site.source.platform });
+function checkHooks(context: DoctorContext, client: Client, registration: Registration): Check[] {
+  const { format, editor } = client.setup();
+  if (!format) return [];
+  const { file, hooks, scope } = registration;
+  const wanted = expectedHooks(client, { scope, env: context.runtime.env, platform: context.source.platform });
   const judging = hooks.filter((hook) => isBeforeCall(client, hook));
-  const skipped = whyClientSkips(fs.readFileSync(file), format);
-  const fix = reinstall(site, client, installation);
+  const skipped = editor.whySkipped?.(fs.readFileSync(file));
+  const fix = reinstall(context, client, registration);
   return [
     ...(skipped
       ? [problem("client-settings", `the client skips ${shown(file)}: ${skipped}`, "Save it as plain JSON.")]
@@ -43,7 +47,7 @@ function checkHooks(site: Site, client: Client, format: HookFormat, installation
     ...[...gapsIn(hooks, wanted), ...judging.flatMap(waysPast)].map(([id, words]) =>
       problem(id, `${shown(file)}: ${words}`, ...fix),
     ),
-    ...judging.flatMap((hook) => checkTimeout(site, format, file, hook)),
+    ...judging.flatMap((hook) => checkTimeout(context, format, file, hook)),
   ];
 }
 
@@ -79,7 +83,7 @@ function waysPast({ event, handler }: Hook): Fault[] {
   return faults;
 }
 
-function checkTimeout({ loaded: { config } }: Site, format: HookFormat, file: string, hook: Hook): Check[] {
+function checkTimeout({ loaded: { config } }: DoctorContext, format: HookFormat, file: string, hook: Hook): Check[] {
   const timeout = timeoutOf(hook, format);
   if (timeout === undefined || timeout >= config.deadline) return [];
   return [
@@ -103,22 +107,26 @@ function fits(matcher: string | undefined, tool: string): boolean {
 }
 
 /** The command hooks stand by while the server answers, so a call that the manifest leaves out is judged by neither. */
-function checkResident(site: Site, client: Client, installation: Installation): Check[] {
-  const { env } = site.runtime;
+function checkResident(context: DoctorContext, client: Client, registration: Registration): Check[] {
+  const { env } = context.runtime;
   const file = client.residentFile && path.join(folderOf(client, env), client.residentFile);
-  if (!file || installation.scope !== "user" || installation.packageRoot || !lstat(file)) return [];
-  const essence = (text: string): string => text.replace(/"version":.*|\s/g, "");
-  if (essence(readTextIfAny(file) ?? "") === essence(manifestFor(env, site.source.platform))) return [];
+  if (!file || registration.scope !== "user" || registration.packageRoot || !lstat(file)) return [];
+  const withoutVersion = (text: string): string => text.replace(/"version":.*|\s/g, "");
+  if (
+    withoutVersion(readTextIfAny(file) ?? "") ===
+    withoutVersion(client.setup().residentManifest?.(env, context.source.platform) ?? "")
+  )
+    return [];
   return [
     problem(
       "resident",
       `${shown(file)} is not as \`install\` wrote it, so calls may go unjudged`,
-      ...reinstall(site, client, installation),
+      ...reinstall(context, client, registration),
     ),
   ];
 }
 
-function checkDoubles({ id }: Client, found: readonly Installation[]): Check[] {
+function checkDoubles({ id }: Client, found: readonly Registration[]): Check[] {
   if (found.length < 2) return [];
   const files = found.map(({ file }) => shown(file));
   return [
@@ -131,10 +139,10 @@ function checkDoubles({ id }: Client, found: readonly Installation[]): Check[] {
 }
 
 /** A project's registration counts only in the trees that have the file. */
-function checkOtherTrees({ runtime, tree }: Site, client: Client, found: readonly Installation[]): Check[] {
+function checkOtherTrees({ runtime, tree }: DoctorContext, client: Client, found: readonly Registration[]): Check[] {
   if (!tree || found.some(({ scope, file }) => scope === "user" || file.endsWith(".local.json"))) return [];
   const bare = treesOf(tree.commonDir).filter(
-    ({ root }) => lstat(root) && installationsOf(client, runtime.env, root).found.length === 0,
+    ({ root }) => lstat(root) && registrationsOf(client, runtime.env, root).found.length === 0,
   );
   if (bare.length === 0) return [];
   return [
@@ -144,4 +152,23 @@ function checkOtherTrees({ runtime, tree }: Site, client: Client, found: readonl
       `Commit it and bring it to those branches, or run \`cotenant install ${client.id}\` for yourself.`,
     ),
   ];
+}
+
+/** The fix for a registration that is wrong, and its repair. A project's files are the team's, and are not changed unasked. */
+export function reinstall(
+  context: DoctorContext,
+  client: Client,
+  { scope, packageRoot }: Registration,
+): [string, (() => void)?] {
+  if (packageRoot) return ["Install the package again through the client, or use `cotenant install` in its place."];
+  if (scope === "project") return [`Run \`cotenant install ${client.id} --project\`.`];
+  return [`Run \`cotenant install ${client.id}\`.`, () => installAgain(context, client)];
+}
+
+function installAgain({ runtime: { env }, source }: DoctorContext, client: Client): void {
+  const plan = planInstall({ ...source, clients: [client], env });
+  const [obstacle] = plan.problems;
+  if (obstacle) throw new UserError(`${shown(obstacle.file)}: ${obstacle.message}`);
+  applyPlan(plan, env);
+  fs.chmodSync(launcherFile(env), 0o755);
 }

@@ -1,14 +1,11 @@
-import { isSwitchedOff } from "../../guard/pipeline.ts";
+import { offSwitchesIn } from "../../config/load.ts";
+import { type Check, note, ok, problem, warning } from "../../system/check.ts";
 import { groupBy } from "../../system/collections.ts";
 import { listed, printable, shown } from "../../system/text.ts";
-import { type Check, note, ok, problem, type Site, warning } from "./check.ts";
+import type { DoctorContext } from "./context.ts";
 
-/** The variables among these that turn the guard off. */
-export const offSwitchesIn = ({ runtime }: Site, variables: Readonly<Record<string, unknown>>): string[] =>
-  Object.keys(variables).filter((name) => isSwitchedOff({ ...runtime, env: { [name]: String(variables[name]) } }));
-
-export const checkOffSwitch = (site: Site): Check[] =>
-  offSwitchesIn(site, site.runtime.env).map((name) =>
+export const checkOffSwitch = (context: DoctorContext): Check[] =>
+  offSwitchesIn(context.runtime.env).map((name) =>
     problem(
       "off-switch",
       `${name} is set, so cotenant is off in every client that starts from this shell`,
@@ -16,11 +13,11 @@ export const checkOffSwitch = (site: Site): Check[] =>
     ),
   );
 
-/** A policy itself counts at once. */
+/** Of a policy, only the reason waits for trust. */
 const waitingPart = ({ key }: { readonly key: string }): string =>
   key === "policies" ? "the reasons of policies" : shown(key);
 
-export function checkConfig({ loaded: { config, files, problems, untrusted } }: Site): Check[] {
+export function checkConfig({ loaded: { config, files, problems, untrusted } }: DoctorContext): Check[] {
   const mistakes = problems.map(({ file, line, message }) =>
     problem("config", `${shown(file)}:${line}: ${printable(message, 300)}`, "Correct that line."),
   );

@@ -2,13 +2,13 @@
 
 import fs from "node:fs";
 import { repositoriesOf, type Scope } from "../../store/repository.ts";
+import { type Check, couldNotRun, ok, problem, warning } from "../../system/check.ts";
 import { codeOf } from "../../system/errors.ts";
 import { upwards } from "../../system/paths.ts";
 import { probeAtomicity } from "../../system/state/atomicity.ts";
 import { leadsToFolder } from "../../system/state/damage.ts";
 import { filesIn, sizeOf } from "../../system/state/sweep.ts";
 import { printable, shown, sized } from "../../system/text.ts";
-import { type Check, couldNotRun, ok, problem, warning } from "./check.ts";
 
 const MB = 2 ** 20;
 const LEAST_ROOM = 10 * MB;

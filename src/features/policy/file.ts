@@ -2,7 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as v from "valibot";
-import { nodeAt } from "../../clients/registration/json-text.ts";
+import { type Decision, OUTCOMES } from "../../clients/claude-code/permissions/decide.ts";
+import { nodeAt } from "../../config/json-edits.ts";
 import { lineAt } from "../../config/jsonc.ts";
 import { readSettings } from "../../config/read.ts";
 import { RULE_NAMES } from "../../config/rule-table.ts";
@@ -10,7 +11,6 @@ import { listOf, type Schema } from "../../config/schema.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import { isMissing, messageOf, UserError } from "../../system/errors.ts";
 import { decodeText, listed, nearest, printable, quoted, shown } from "../../system/text.ts";
-import { type Decision, OUTCOMES } from "../permissions/decide.ts";
 import { SITUATIONS, type Situation } from "../scratch/stage.ts";
 
 export const POLICY_FILE = ".cotenant.test.json";

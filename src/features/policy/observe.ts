@@ -1,5 +1,7 @@
 // Puts calls to the hook, each in a scratch repository that is set up as its situation. No call is ever run.
 import path from "node:path";
+import { type Decision, decideCall, type ToolCall } from "../../clients/claude-code/permissions/decide.ts";
+import { permissionsOf, projectSettings } from "../../clients/claude-code/settings.ts";
 import type { Config } from "../../config/config.ts";
 import type { ErrorEntry } from "../../guard/log-entries.ts";
 import { RepoContexts } from "../../guard/repo-context.ts";
@@ -15,8 +17,6 @@ import { Statuses } from "../../system/git/status.ts";
 import { homeFolder, isWithin, lstat } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { printable, shown } from "../../system/text.ts";
-import { type Decision, decideCall, type ToolCall } from "../permissions/decide.ts";
-import { permissionsOf, projectSettings } from "../permissions/settings.ts";
 import { FIRST_LINE, Stage } from "../scratch/stage.ts";
 import type { Attempt } from "./file.ts";
 import type { Team } from "./team.ts";

@@ -1,12 +1,12 @@
 // A first policy file. Its expectations are what the config does today, for the team to read and correct.
 import fs from "node:fs";
 import path from "node:path";
+import { projectSettings } from "../../clients/claude-code/settings.ts";
 import { DEFAULTS, type Policy } from "../../config/config.ts";
 import { codeOf, Refusal } from "../../system/errors.ts";
 import { lstat } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { shown } from "../../system/text.ts";
-import { projectSettings } from "../permissions/settings.ts";
 import { FILES, SITUATIONS, type Situation } from "../scratch/stage.ts";
 import type { Attempt } from "./file.ts";
 import { type NotObserved, type Observed, observe } from "./observe.ts";

@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { ConfigProblem } from "../../config/config.ts";
-import { CONFIG_FILE, LEGACY_CONFIG_FILE, loadConfig } from "../../config/load.ts";
+import { CONFIG_FILES, loadConfig } from "../../config/load.ts";
 import { scopeAt } from "../../store/repository.ts";
 import { treeAt } from "../../system/git/trees.ts";
 import { canonical, lstat, upwards } from "../../system/paths.ts";
@@ -19,8 +19,6 @@ export interface Team {
   readonly configs: Readonly<Record<string, string>>;
   readonly problems: readonly ConfigProblem[];
 }
-
-const CONFIG_FILES = [LEGACY_CONFIG_FILE, CONFIG_FILE];
 
 /** The nearest folder with one of these files, no higher than the tree's root, which is the default. */
 function nearestWith(names: readonly string[], start: string, { env }: Runtime): string {

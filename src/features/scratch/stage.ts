@@ -2,8 +2,8 @@
 // through the hook in this process, and a call that is put to it is only judged.
 import fs from "node:fs";
 import path from "node:path";
+import type { GenericEvent, GenericReply } from "../../clients/generic/protocol.ts";
 import { answerHook } from "../../clients/hook.ts";
-import type { GenericEvent, GenericReply } from "../../clients/protocol.ts";
 import { CONFIG_FILE, userConfigFile } from "../../config/load.ts";
 import { RULE_NAMES } from "../../config/rule-table.ts";
 import { Sessions } from "../../sessions/registry.ts";
@@ -58,7 +58,7 @@ export class Stage {
     this.cwd = situations.includes("in-worktree") ? path.join(this.folder, "tree") : this.rehearsal.repo;
     // The clock only ticks, so that no session goes idle on a slow machine. Without `self`, no chore starts.
     let time = outer.now();
-    this.runtime = { cwd: this.cwd, env: this.rehearsal.runtime.env, now: () => time++ };
+    this.runtime = { cwd: this.cwd, env: this.rehearsal.runtime.env, clients: outer.clients, now: () => time++ };
     try {
       this.rehearsal.write(userConfigFile(this.runtime), OWN_CONFIG);
       this.arrangeGit(situations);

@@ -1,8 +1,8 @@
 // `kill -9` cannot be passed on, so the command outlives the `slot` that ran it, and goes on writing to its cache.
 // Whoever wants the slot next delivers the signal.
 import { spawnSync } from "node:child_process";
-import { ancestry, livenessOf, type ProcessId } from "../../sessions/process.ts";
 import { namesIn } from "../../system/paths.ts";
+import { ancestry, livenessOf, type ProcessId } from "../../system/process.ts";
 
 /** True once nothing is known to be left. A process is touched only if its start time shows it to be the same one. */
 export function endOrphan(child: ProcessId | undefined): boolean {

@@ -1,8 +1,8 @@
 // A pool's slots, shared by all of the user's repositories on this machine. Each is a seat with a lasting folder.
 import path from "node:path";
 import { type HeldByProcess, isAbandoned } from "../../coordination/occupancy.ts";
-import type { ProcessId } from "../../sessions/process.ts";
 import { userFolder } from "../../system/paths.ts";
+import type { ProcessId } from "../../system/process.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { Seat } from "../../system/state/seat.ts";
 import { shapeOf } from "../../system/state/shape.ts";

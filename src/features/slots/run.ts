@@ -1,8 +1,8 @@
 // Waits for a slot, runs the command in it, copies its outputs back and gives the slot up.
 import path from "node:path";
 import { HEARTBEAT } from "../../coordination/occupancy.ts";
-import { identifyProcess } from "../../sessions/process.ts";
 import { freshId } from "../../system/hash.ts";
+import { identifyProcess } from "../../system/process.ts";
 import type { Env, Runtime } from "../../system/runtime.ts";
 import { maskSecrets } from "../../system/secrets.ts";
 import { makeFolder } from "../../system/state/files.ts";

@@ -1,5 +1,6 @@
 // Who is here, where, owning what. Plain data, for the command line, the MCP server and the library.
 import path from "node:path";
+import { readLegacyRegistry } from "../../config/checkout-guard.ts";
 import type { ConfigProblem } from "../../config/config.ts";
 import { type Claim, heldClaims } from "../../coordination/claims.ts";
 import { baselineOf } from "../../guard/notices/baseline.ts";
@@ -7,7 +8,6 @@ import { isSwitchedOff } from "../../guard/pipeline.ts";
 import { Blame } from "../../ownership/blame.ts";
 import { dirtyFiles } from "../../ownership/dirty.ts";
 import { touchedFiles } from "../../sessions/activity.ts";
-import { readLegacyRegistry } from "../../sessions/legacy-registry.ts";
 import type { Sessions } from "../../sessions/registry.ts";
 import type { Session, SessionState } from "../../sessions/session.ts";
 import { zoneAt } from "../../sessions/zones.ts";

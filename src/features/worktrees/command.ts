@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
-import { pidExists } from "../../sessions/process.ts";
 import { UserError } from "../../system/errors.ts";
 import { withoutGitRedirection } from "../../system/git/run.ts";
 import { delay } from "../../system/pause.ts";
+import { pidExists } from "../../system/process.ts";
 import type { Env } from "../../system/runtime.ts";
 
 /** A signal ended the work, and what had been begun is cleared away. */

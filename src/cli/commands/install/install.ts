@@ -1,11 +1,10 @@
 import path from "node:path";
 import { Option } from "commander";
-import { clientsOnMachine } from "../../../clients/registration/find.ts";
-import { findProgram, launcherFile } from "../../../clients/registration/places.ts";
+import { CLIENTS } from "../../../clients/catalog.ts";
+import { isOnMachine } from "../../../clients/registration/find.ts";
+import { findProgram, launcherFile } from "../../../clients/registration/own-files.ts";
 import { type Plan, planInstall, type Request } from "../../../clients/registration/plan.ts";
-import { HOOK_WAYS } from "../../../clients/registration/resident.ts";
-import { CLIENTS, type Client, folderOf } from "../../../config/clients.ts";
-import { clientTitle } from "../../../sessions/session.ts";
+import type { Client } from "../../../clients/registration/setup.ts";
 import { UserError } from "../../../system/errors.ts";
 import { shown } from "../../../system/text.ts";
 import { Command } from "../../command.ts";
@@ -14,7 +13,7 @@ import { carryOut, type Options, requestFor, withOptions } from "./plan.ts";
 export const installCommand = withOptions(new Command("install"))
   .addOption(
     new Option("--hook <way>", "for Claude Code: answer from a running server, or start Node for each call")
-      .choices(HOOK_WAYS)
+      .choices(["resident", "spawned"])
       .conflicts("project"),
   )
   .summary("register with the coding agents on this machine")
@@ -31,7 +30,7 @@ export const installCommand = withOptions(new Command("install"))
   });
 
 function foundClients(): Client[] {
-  const clients = clientsOnMachine(process.env);
+  const clients = CLIENTS.filter((client) => isOnMachine(client, process.env));
   if (clients.length > 0) return clients;
   throw new UserError(
     "no coding agent was found on this machine",
@@ -41,11 +40,11 @@ function foundClients(): Client[] {
 
 function notesOn({ changes, problems }: Plan, { clients, env, treeRoot, platform }: Request): string[] {
   const changed = clients.filter(({ id }) => changes.some(({ client }) => client === id));
-  const notes = changed.map(({ id, afterwards, afterwardsInProject }) =>
-    [`${clientTitle(id)}:`, afterwards, ...(treeRoot && afterwardsInProject ? [afterwardsInProject] : [])].join(" "),
+  const notes = changed.map(({ title, setup }) =>
+    [`${title}:`, setup().afterwards, treeRoot && setup().afterwardsInProject].filter(Boolean).join(" "),
   );
   if (treeRoot && changed.length > 0) {
-    const folders = changed.map((client) => path.basename(folderOf(client, env, treeRoot))).join(", ");
+    const folders = changed.map((client) => client.projectFolder).join(", ");
     notes.push(`Commit the changes in ${folders}, so that every worktree and teammate has them.`);
     if (platform === "win32")
       notes.push("PowerShell cannot run some of a project's hooks. Also run `cotenant install` for yourself.");

@@ -1,20 +1,19 @@
 // What `install` and `uninstall` share: their options, and showing a plan before it is carried out.
 import path from "node:path";
+import { CLIENTS, clientNamed, clientTitle } from "../../../clients/catalog.ts";
 import { applyPlan } from "../../../clients/registration/apply.ts";
 import type { FileProblem } from "../../../clients/registration/find.ts";
-import { copyFolder } from "../../../clients/registration/places.ts";
+import { copyFolder } from "../../../clients/registration/own-files.ts";
 import type { Change, Plan, Request } from "../../../clients/registration/plan.ts";
-import { CLIENTS, type Client, clientNamed } from "../../../config/clients.ts";
-import { clientTitle } from "../../../sessions/session.ts";
+import type { Client } from "../../../clients/registration/setup.ts";
 import { unique, uniqueBy } from "../../../system/collections.ts";
 import { Refusal, UserError } from "../../../system/errors.ts";
 import { treeAt } from "../../../system/git/trees.ts";
 import { canonical, isWithin, lstat } from "../../../system/paths.ts";
-import { processRuntime } from "../../../system/runtime.ts";
 import { printable, shown } from "../../../system/text.ts";
 import type { Command, Flags } from "../../command.ts";
 import { confirm, endEmptyPlan } from "../../confirm.ts";
-import { runningSource } from "../../context.ts";
+import { quietRuntime, runningSource } from "../../context.ts";
 import { fromHome, paint, print, printJson, remark, table, warn } from "../../output.ts";
 
 export interface Options extends Flags {
@@ -41,7 +40,7 @@ export function requestFor(
   { project }: Options,
   otherwise: () => readonly Client[],
 ): Request {
-  const { cwd, env } = processRuntime();
+  const { cwd, env } = quietRuntime();
   const treeRoot = project ? treeAt(canonical(cwd), env)?.root : undefined;
   if (project && !treeRoot)
     throw new UserError(
@@ -108,15 +107,10 @@ function stepsOf({ changes }: Plan, { env }: Request): RegistrationStep[] {
 const COLOURS = { create: "green", change: "yellow", remove: "red" } as const;
 
 function rowOf({ client, what, action, file }: RegistrationStep, { env, treeRoot }: Request): string[] {
-  const brief = (place: string): string =>
-    treeRoot && isWithin(place, treeRoot) ? path.relative(treeRoot, place) : fromHome(place, env);
+  const brief = (target: string): string =>
+    treeRoot && isWithin(target, treeRoot) ? path.relative(treeRoot, target) : fromHome(target, env);
   // A cloned project's folder may be a link to anywhere.
   const isLinked = treeRoot && isWithin(file, treeRoot) ? canonical(file) !== file : lstat(file)?.isSymbolicLink();
-  const target = isLinked ? ` -> ${brief(canonical(file))}` : "";
-  return [
-    clientTitle(client ?? "cotenant"),
-    what,
-    paint(COLOURS[action], action),
-    printable(brief(file) + target, 400),
-  ];
+  const link = isLinked ? ` -> ${brief(canonical(file))}` : "";
+  return [clientTitle(client ?? "cotenant"), what, paint(COLOURS[action], action), printable(brief(file) + link, 400)];
 }

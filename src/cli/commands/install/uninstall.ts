@@ -1,5 +1,5 @@
+import { CLIENTS } from "../../../clients/catalog.ts";
 import { planUninstall } from "../../../clients/registration/plan.ts";
-import { CLIENTS } from "../../../config/clients.ts";
 import { listed, shown } from "../../../system/text.ts";
 import { Command } from "../../command.ts";
 import { carryOut, type Options, requestFor, withOptions } from "./plan.ts";

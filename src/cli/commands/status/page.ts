@@ -1,8 +1,8 @@
-import { CLIENTS } from "../../../config/clients.ts";
+import { clientTitle, findClient } from "../../../clients/catalog.ts";
+import { describeLegacyDamage } from "../../../config/checkout-guard.ts";
 import { describeClaim } from "../../../coordination/claims.ts";
-import { type ClientStanding, describeStanding } from "../../../features/doctor/standing.ts";
+import { type ClientStatus, describeStatus } from "../../../features/doctor/client-status.ts";
 import type { FileReport, Health, SessionReport, StatusReport, TreeReport } from "../../../features/status/status.ts";
-import { clientTitle } from "../../../sessions/session.ts";
 import type { Runtime } from "../../../system/runtime.ts";
 import { counted, printable } from "../../../system/text.ts";
 import { ago } from "../../../system/time.ts";
@@ -12,7 +12,7 @@ import { logRow } from "../log.ts";
 export interface PageOptions {
   readonly runtime: Runtime;
   readonly caller: string | undefined;
-  readonly clients: readonly ClientStanding[];
+  readonly clients: readonly ClientStatus[];
   readonly width: number;
   readonly all?: boolean;
 }
@@ -106,14 +106,14 @@ function troubles({ configProblems, damaged, damagedLegacyLines, errors }: Healt
   return [
     configProblems.length > 0 && `${counted(configProblems.length, "mistake")} in the config`,
     damaged.length > 0 && counted(damaged.length, "damaged record file"),
-    damagedLegacyLines > 0 && `${counted(damagedLegacyLines, "damaged line")} in pi-checkout-guard's registry`,
+    damagedLegacyLines > 0 && describeLegacyDamage(damagedLegacyLines),
     errors > 0 && `${counted(errors, "check")} could not run in the last day`,
   ].filter((line) => line !== false);
 }
 
 function healthLines({ health, sessions }: StatusReport, { clients, runtime }: PageOptions): string[] {
-  // One that uses the generic hook or the library has no registration to find.
-  const hasOtherClient = sessions.some(({ client }) => !CLIENTS.some(({ id }) => id === client));
+  // A client that uses the generic hook or the library has no registration to find.
+  const hasOtherClient = sessions.some(({ client }) => !findClient(client));
   const isGuarded = hasOtherClient || clients.some(({ installed, seenAt }) => installed || seenAt !== undefined);
   return [
     ...(health.switchedOff ? [paint("red", "switched off by a variable in this environment")] : []),
@@ -121,7 +121,7 @@ function healthLines({ health, sessions }: StatusReport, { clients, runtime }: P
     ...(health.untrusted.length > 0
       ? [`${counted(health.untrusted.length, "setting")} left out until you run cotenant trust`]
       : []),
-    ...clients.map((standing) => `${clientTitle(standing.client)}: ${describeStanding(standing, runtime.now())}`),
+    ...clients.map((status) => `${clientTitle(status.client)}: ${describeStatus(status, runtime.now())}`),
     ...(isGuarded ? [] : [paint("yellow", "no client is guarded: run cotenant install")]),
     `preset ${health.preset}`,
   ];

@@ -1,15 +1,14 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { claimAsJson } from "../../../coordination/claims.ts";
 import { remoteLeases } from "../../../coordination/upkeep.ts";
-import { clientStandings } from "../../../features/doctor/standing.ts";
+import { clientStatuses } from "../../../features/doctor/client-status.ts";
 import { statusOf } from "../../../features/status/status.ts";
 import { Sessions } from "../../../sessions/registry.ts";
 import { repositoriesOf, scopeAt } from "../../../store/repository.ts";
-import { processRuntime } from "../../../system/runtime.ts";
 import { printableJson } from "../../../system/text.ts";
 import { SECOND } from "../../../system/time.ts";
 import { Command, type Flags } from "../../command.ts";
-import { inScope } from "../../context.ts";
+import { inScope, quietRuntime } from "../../context.ts";
 import { clearProgress, print, progress } from "../../output.ts";
 import { statusLine, statusPage } from "./page.ts";
 
@@ -37,7 +36,7 @@ export const statusCommand = new Command("status")
   .examples("cotenant status --watch", "cotenant status --json")
   .action(async (options: Options) => {
     // A status bar runs this in every folder, and has no room for an error.
-    if (options.line && !scopeAt(processRuntime())) return;
+    if (options.line && !scopeAt(quietRuntime())) return;
     const { scope, caller } = inScope(options);
     if (options.remote) {
       progress("Asking the remote");
@@ -53,7 +52,7 @@ function rendered(sessions: Sessions, caller: string | undefined, options: Optio
   const report = statusOf(sessions, { all });
   if (line && !json) return statusLine(report);
   const { runtime } = sessions.scope;
-  const clients = clientStandings(runtime, sessions.scope).filter(
+  const clients = clientStatuses(runtime, sessions.scope).filter(
     ({ found, installed, seenAt }) => found || installed || seenAt,
   );
   if (!json) return statusPage(report, { runtime, caller, clients, all, width: process.stdout.columns || 80 });

@@ -4,17 +4,17 @@ import { rememberClone } from "../../../config/remember-clone.ts";
 import { findClone, isCloneOf } from "../../../features/worktrees/clones.ts";
 import { UserError } from "../../../system/errors.ts";
 import { canonical, homeFolder } from "../../../system/paths.ts";
-import { processRuntime, type Runtime } from "../../../system/runtime.ts";
+import type { Runtime } from "../../../system/runtime.ts";
 import { shown } from "../../../system/text.ts";
 import { declined, hasTerminal } from "../../confirm.ts";
-import { type Context, enrolled, inRepository } from "../../context.ts";
+import { type Context, enrolled, inRepository, quietRuntime } from "../../context.ts";
 import { warn } from "../../output.ts";
 import type { StartOptions } from "./new-tree.ts";
 
 /** With `--repo` it enters that clone, and asks for its folder if need be. */
 export async function inClone(options: StartOptions): Promise<Context> {
   if (options.repo === undefined) return enrolled(inRepository(options));
-  const runtime = processRuntime();
+  const runtime = quietRuntime();
   const { folder, notes } = findClone(runtime, options.repo);
   notes.forEach(warn);
   process.chdir(folder ?? (await askForClone(runtime, options.repo)));

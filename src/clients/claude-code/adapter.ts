@@ -1,0 +1,80 @@
+import { lockOn } from "../../coordination/tree-locks.ts";
+import type { HookEvent } from "../../guard/event.ts";
+import type { Call } from "../../predict/call.ts";
+import { treeAt } from "../../system/git/trees.ts";
+import { canonical } from "../../system/paths.ts";
+import type { Env, Runtime } from "../../system/runtime.ts";
+import { shellLine } from "../../system/text.ts";
+import { type Adapter, cwdOf, hookRunnerPid } from "../adapter.ts";
+import { changeCall, replaceCall, shellCall, type Tools, writeCall } from "../calls.ts";
+import { CLAUDE_EVENTS, claudeStyleEvent, claudeStyleReply } from "../claude-style.ts";
+import { entryFor, type Fields, fieldsOf, listOf, nameOf, pidOf, requiredName, textOf } from "../payload.ts";
+
+const TOOLS: Tools = {
+  Bash: shellCall,
+  PowerShell: (input) => shellCall(input, "powershell"),
+  // Monitor can also watch a socket, with no command.
+  Monitor: ({ command }) => (typeof command === "string" ? shellCall({ command }) : undefined),
+  Edit: (input) => replaceCall(requiredName(input, "file_path"), input.old_string, input.new_string, input.replace_all),
+  MultiEdit: (input) => changeCall(requiredName(input, "file_path"), ...listOf(input.edits).map(replacementIn)),
+  Write: (input) => writeCall(requiredName(input, "file_path"), input.content),
+  NotebookEdit: (input) => changeCall(requiredName(input, "notebook_path")),
+};
+
+const WORKTREE_TOOLS = ["EnterWorktree", "ExitWorktree"];
+
+const replacementIn = (edit: Fields): unknown[] => [edit.old_string, edit.new_string, edit.replace_all];
+
+function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
+  const where = cwdOf(runtime, payload.cwd);
+  const input = fieldsOf(payload.tool_input);
+  const readCall = (): Call | undefined =>
+    payload.tool_name === "ExitWorktree"
+      ? treeRemoval(payload, where.cwd, runtime.env)
+      : entryFor(TOOLS, payload.tool_name)?.(input);
+  const pid = pidOf(runtime.env.CLAUDE_PID);
+  const event = claudeStyleEvent(CLAUDE_EVENTS, payload, name, readCall);
+  return {
+    ...event,
+    client: "claude-code",
+    pid: pid ?? hookRunnerPid(),
+    soleSession: pid !== undefined,
+    ...where,
+    background: event.call && isInBackground(payload, input),
+    succeeded: name === "PostToolUse",
+    movedHome: name === "PostToolUse" && WORKTREE_TOOLS.includes(textOf(payload.tool_name) ?? ""),
+    canAsk: true,
+    unattended: isUnattended(payload, runtime.env),
+  };
+}
+
+/** The person, or a time limit, can also send a running command to the background. */
+const isInBackground = (payload: Fields, input: Fields): boolean =>
+  payload.tool_name === "Monitor" ||
+  input.run_in_background === true ||
+  nameOf(fieldsOf(payload.tool_response).backgroundTaskId) !== undefined;
+
+/** The client sets the variable to 0 under `-p`. */
+const isUnattended = (payload: Fields, env: Env): boolean =>
+  payload.permission_mode === "dontAsk" || env.CLAUDE_CODE_SESSION_ATTENDED === "0";
+
+/** ExitWorktree with `remove`, as the git commands that do the same. After the call only the response names the tree. */
+function treeRemoval(payload: Fields, cwd: string, env: Env): Call | undefined {
+  const input = fieldsOf(payload.tool_input);
+  if (input.action !== "remove") return undefined;
+  const root = nameOf(fieldsOf(payload.tool_response).worktreePath) ?? treeAt(canonical(cwd), env)?.root;
+  if (root === undefined) return undefined;
+  const force = input.discard_changes === true ? ["--force"] : [];
+  const remove = shellLine(["git", "worktree", "remove", ...force, root]);
+  // Claude Code unlocks only a tree that it locked itself. cotenant lifts its own lock when it lets a removal through.
+  const tree = treeAt(root, env);
+  const unlock = tree && lockOn(tree)?.kind === "client" ? `${shellLine(["git", "worktree", "unlock", root])}; ` : "";
+  return shellCall({ command: unlock + remove });
+}
+
+export const claudeCodeAdapter: Adapter = {
+  events: CLAUDE_EVENTS,
+  tools: [...Object.keys(TOOLS), ...WORKTREE_TOOLS],
+  read,
+  reply: claudeStyleReply,
+};

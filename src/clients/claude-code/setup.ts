@@ -1,0 +1,73 @@
+import path from "node:path";
+import { offSwitchesIn } from "../../config/load.ts";
+import { type Check, problem } from "../../system/check.ts";
+import type { Tree } from "../../system/git/trees.ts";
+import type { Env } from "../../system/runtime.ts";
+import { shown } from "../../system/text.ts";
+import { readTextFile } from "../../system/text-file.ts";
+import { fileOf, filesOf, folderOf } from "../client.ts";
+import { type Fields, fieldsOf, listOf, nameOf } from "../payload.ts";
+import { fieldsIn, lastSetting, switchedOff } from "../registration/find.ts";
+import { hooksIn, jsonHooks } from "../registration/json-hooks.ts";
+import { inQuotes } from "../registration/launcher.ts";
+import { CLAUDE_STYLE_SAMPLE } from "../registration/probe.ts";
+import type { ClientSetup, Registration } from "../registration/setup.ts";
+import { claudeCode } from "./client.ts";
+import { manifestFor } from "./manifest.ts";
+import { checkPermissions } from "./permissions/check.ts";
+import { claudeSettings, FORMAT, type Layer } from "./settings.ts";
+
+export const claudeCodeSetup: ClientSetup = {
+  format: FORMAT,
+  editor: jsonHooks(FORMAT),
+  sample: CLAUDE_STYLE_SAMPLE,
+  afterwards: "Restart running sessions.",
+  afterwardsInProject: "It reads a project's hooks only when started at the root of the tree.",
+  sessionVariables: /^CLAUDE/,
+  auditPaths: [".claude", "CLAUDE.md"],
+  commandsFolder: "commands",
+  residentManifest: manifestFor,
+  launcherLines: (bin) => `# Refusals advise cotenant commands. Claude Code reads this file into its agent's shell.
+if [ "$1 $2" = "hook claude-code" ] && [ -n "$CLAUDE_ENV_FILE" ]; then
+  printf '%s\\n' ${inQuotes(`export PATH="$PATH":${inQuotes(bin)}`)} >>"$CLAUDE_ENV_FILE"
+fi
+`,
+  packages: enabledPlugins,
+  checkSwitches,
+  checkPermissions,
+};
+
+function enabledPlugins(env: Env, treeRoot?: string): Registration[] {
+  const files = [fileOf(claudeCode, env), ...(treeRoot ? filesOf(claudeCode, env, treeRoot) : [])];
+  const enabled: Fields = Object.assign({}, ...files.map((file) => fieldsOf(fieldsIn(file).enabledPlugins)));
+  const installed = fieldsOf(fieldsIn(path.join(folderOf(claudeCode, env), "plugins/installed_plugins.json")).plugins);
+  return Object.keys(enabled)
+    .filter((name) => name.startsWith("cotenant@") && enabled[name] === true)
+    .flatMap((name) => nameOf(listOf(installed[name]).at(-1)?.installPath) ?? [])
+    .map((packageRoot) => {
+      const file = path.join(packageRoot, "plugin/hooks.json");
+      return { scope: "user", file, hooks: hooksIn(readTextFile(file), FORMAT, () => true), packageRoot };
+    });
+}
+
+function checkSwitches({ file: own }: Registration, env: Env, tree?: Tree): Check[] {
+  const layers = claudeSettings(env, tree);
+  const counting = layers.filter(({ rejected }) => !rejected);
+  const managed = counting.filter(({ level }) => level === "managed");
+  const isSet = (name: string, among: readonly Layer[]): Check[] => {
+    const { layer, value } = lastSetting(among, (fields) => fields[name]) ?? {};
+    return layer && value === true ? [switchedOff(`"${name}"`, layer.file)] : [];
+  };
+  const variables = Object.assign({}, ...counting.map(({ fields }) => fieldsOf(fields.env)));
+  const holderOf = (name: string): string =>
+    lastSetting(counting, (fields) => fieldsOf(fields.env)[name])?.layer.file ?? "";
+  const ignored = layers.find(({ file, rejected }) => file === own && rejected?.includes("defaultMode"));
+  return [
+    ...(ignored
+      ? [problem("client-settings", `the client skips ${shown(own)}: ${ignored.rejected}`, "Correct it.")]
+      : []),
+    ...isSet("disableAllHooks", counting),
+    ...isSet("allowManagedHooksOnly", managed),
+    ...offSwitchesIn(variables).map((name) => ({ ...switchedOff(name, holderOf(name)), id: "off-switch" })),
+  ];
+}

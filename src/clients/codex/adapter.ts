@@ -1,0 +1,44 @@
+// Interactive sessions share one daemon, so there is no process to name: liveness is judged by the heartbeat.
+
+import type { HookEvent } from "../../guard/event.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import { type Adapter, cwdOf, type EventTypes, isPipeline } from "../adapter.ts";
+import { patchCall, systemShellCall, type Tools } from "../calls.ts";
+import { CLAUDE_EVENTS, claudeStyleEvent, claudeStyleReply } from "../claude-style.ts";
+import { entryFor, type Fields, fieldsOf, nameOf, required } from "../payload.ts";
+
+const { PostToolUseFailure: _, ...SHARED_EVENTS } = CLAUDE_EVENTS;
+const EVENTS: EventTypes = { ...SHARED_EVENTS, Interrupt: "turn-end" };
+
+const TOOLS: Tools = {
+  Bash: systemShellCall,
+  apply_patch: (input) => patchCall(required(input, "command")),
+};
+
+function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
+  const input = fieldsOf(payload.tool_input);
+  const tool = payload.tool_target_is_remote === true ? undefined : entryFor(TOOLS, payload.tool_name);
+  const event = claudeStyleEvent(EVENTS, payload, name, () => tool?.(input));
+  return {
+    ...event,
+    ...cwdOf(runtime, payload.cwd),
+    client: "codex",
+    // Codex answers `ask` by running the call.
+    canAsk: false,
+    unattended: isPipeline(runtime.env),
+    cannotHold: event.cannotHold || name === "Interrupt",
+  };
+}
+
+export const codexAdapter: Adapter = {
+  events: EVENTS,
+  tools: Object.keys(TOOLS),
+  read,
+  // One key that Codex does not know makes it ignore the whole reply.
+  reply: (verdict, name) => claudeStyleReply(verdict.level === "ask" ? { ...verdict, level: "block" } : verdict, name),
+  mcpCaller: (meta) => {
+    const [sessionId, threadId] = [nameOf(meta.sessionId), nameOf(meta.threadId)];
+    if (!sessionId || !threadId) return undefined;
+    return { client: "codex", sessionId, agentId: threadId === sessionId ? undefined : threadId };
+  },
+};

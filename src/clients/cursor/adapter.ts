@@ -1,0 +1,88 @@
+// Written from Cursor's documentation and never run against it. The arguments of its file tools are not documented,
+// so the usual spellings are all read.
+
+import type { HookEvent } from "../../guard/event.ts";
+import type { Verdict } from "../../guard/verdict.ts";
+import type { Call } from "../../predict/call.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import { type Adapter, cwdOf, type EventTypes, isPipeline, sourceOf, typeAndCall } from "../adapter.ts";
+import { changeCall, systemShellCall, type Tools, writeCall } from "../calls.ts";
+import { CLAUDE_EVENTS } from "../claude-style.ts";
+import { entryFor, type Fields, fieldsOf, nameOf, requiredName, textOf } from "../payload.ts";
+import { isStopped, refusalOf } from "../replies.ts";
+
+const EVENTS: EventTypes = {
+  sessionStart: "session-start",
+  beforeSubmitPrompt: "prompt",
+  preToolUse: "before-call",
+  postToolUse: "after-call",
+  stop: "turn-end",
+  sessionEnd: "session-end",
+};
+
+/** With the events that people register by hand, and those of Claude Code, whose hooks Cursor can run. */
+const ALL_EVENTS: EventTypes = {
+  ...EVENTS,
+  ...CLAUDE_EVENTS,
+  beforeShellExecution: "before-call",
+  afterShellExecution: "after-call",
+  postToolUseFailure: "after-call",
+};
+
+const fileIn = (input: Fields): string => requiredName(input, "path" in input ? "path" : "file_path");
+
+const TOOLS: Tools = {
+  Shell: systemShellCall,
+  Write: (input): Call => {
+    const content = input.content ?? input.contents;
+    return content === undefined
+      ? changeCall(fileIn(input), [input.old_string, input.new_string, input.replace_all])
+      : writeCall(fileIn(input), content);
+  },
+  Delete: (input) => ({ kind: "edit", edits: [{ type: "delete", path: fileIn(input) }] }),
+};
+
+function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
+  const isShellEvent = name.endsWith("ShellExecution");
+  const input = isShellEvent ? payload : fieldsOf(payload.tool_input);
+  const event = typeAndCall(ALL_EVENTS, name, () =>
+    entryFor(TOOLS, isShellEvent ? "Shell" : payload.tool_name)?.(input),
+  );
+  const where = cwdOf(runtime, nameOf(payload.cwd) ?? workspaceOf(payload, runtime), input.working_directory);
+  return {
+    ...event,
+    cwd: where.cwd,
+    // Cursor's terminal keeps the folder that an earlier `cd` left it in.
+    cwdIsGuess: event.call?.kind === "shell" && !nameOf(input.working_directory) && !nameOf(payload.cwd),
+    client: "cursor",
+    sessionId: requiredName(payload, "conversation_id" in payload ? "conversation_id" : "session_id"),
+    source: sourceOf(event.type, payload.source),
+    prompt: event.type === "prompt" ? textOf(payload.prompt) : undefined,
+    callId: nameOf(payload.tool_use_id),
+    // Elsewhere `ask` is accepted but not enforced.
+    canAsk: name === "beforeShellExecution",
+    unattended: isPipeline(runtime.env),
+    mute: !/^(sessionStart|postToolUse)$/i.test(name),
+    cannotHold: Number(payload.loop_count) > 0 || (payload.status ?? "completed") !== "completed",
+  };
+}
+
+/** A user's hooks run in Cursor's own folder, so the hook's directory says nothing. */
+const workspaceOf = ({ workspace_roots: roots }: Fields, { env }: Runtime): unknown =>
+  (Array.isArray(roots) ? roots[0] : undefined) ?? env.CURSOR_PROJECT_DIR;
+
+function reply(verdict: Verdict, name: string): string {
+  const { level, reason, context, toPerson, holdTurn } = verdict;
+  if (isStopped(verdict)) {
+    const permission = level === "ask" && name === "beforeShellExecution" ? "ask" : "deny";
+    return JSON.stringify({ permission, user_message: reason, agent_message: refusalOf(verdict) });
+  }
+  return JSON.stringify({
+    ...(name === "beforeSubmitPrompt" ? { continue: true } : {}),
+    user_message: toPerson,
+    additional_context: context,
+    followup_message: holdTurn,
+  });
+}
+
+export const cursorAdapter: Adapter = { events: EVENTS, tools: Object.keys(TOOLS), read, reply };

@@ -1,0 +1,59 @@
+import type { HookEvent } from "../../guard/event.ts";
+import type { Verdict } from "../../guard/verdict.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import { type Adapter, cwdOf, type EventTypes, hookRunnerPid, isPipeline } from "../adapter.ts";
+import { replaceCall, systemShellCall, type Tools, writeCall } from "../calls.ts";
+import { claudeStyleEvent } from "../claude-style.ts";
+import { entryFor, type Fields, fieldsOf, requiredName } from "../payload.ts";
+import { isStopped, refusalOf } from "../replies.ts";
+
+const EVENTS: EventTypes = {
+  SessionStart: "session-start",
+  BeforeAgent: "prompt",
+  BeforeTool: "before-call",
+  AfterTool: "after-call",
+  AfterAgent: "turn-end",
+  SessionEnd: "session-end",
+};
+
+const TOOLS: Tools = {
+  run_shell_command: systemShellCall,
+  write_file: (input) => writeCall(requiredName(input, "file_path"), input.content),
+  replace: (input) =>
+    replaceCall(requiredName(input, "file_path"), input.old_string, input.new_string, input.allow_multiple),
+};
+
+/** The events whose reply can carry text to the model. */
+const REACHES_MODEL = ["SessionStart", "BeforeAgent", "AfterTool"];
+
+function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
+  const input = fieldsOf(payload.tool_input);
+  const event = claudeStyleEvent(EVENTS, payload, name, () => entryFor(TOOLS, payload.tool_name)?.(input));
+  return {
+    ...event,
+    ...cwdOf(runtime, payload.cwd, event.call && input.dir_path),
+    client: "gemini",
+    pid: hookRunnerPid(),
+    // Only the client itself sets the variable, so the process above the hook is then surely the client.
+    soleSession: runtime.env.GEMINI_SESSION_ID === event.sessionId,
+    background: input.is_background === true,
+    // A headless run cannot be detected, and a question would wait for ever in one.
+    canAsk: false,
+    unattended: isPipeline(runtime.env),
+    mute: !REACHES_MODEL.includes(name),
+  };
+}
+
+function reply(verdict: Verdict, name: string): string {
+  const { context, toPerson, holdTurn } = verdict;
+  const reason = name === "BeforeTool" && isStopped(verdict) ? refusalOf(verdict) : holdTurn;
+  return JSON.stringify({
+    ...(reason ? { decision: "deny", reason } : {}),
+    systemMessage: toPerson,
+    ...(context && REACHES_MODEL.includes(name)
+      ? { hookSpecificOutput: { hookEventName: name, additionalContext: context } }
+      : {}),
+  });
+}
+
+export const geminiAdapter: Adapter = { events: EVENTS, tools: Object.keys(TOOLS), read, reply };

@@ -1,0 +1,150 @@
+// The pi extension.
+import { fileURLToPath } from "node:url";
+import type { HookEvent } from "../../guard/event.ts";
+import type { Verdict } from "../../guard/verdict.ts";
+import type { Call } from "../../predict/call.ts";
+import { homeFolder } from "../../system/paths.ts";
+import type { Env, Runtime } from "../../system/runtime.ts";
+import { changeCall, shellCall, writeCall } from "../calls.ts";
+import { type EventFields, hostRuntime, judgeIn, runCotenant } from "../in-process.ts";
+import { entryFor, type Fields, fieldsOf, listOf, nameOf, parsePayload, requiredName, textOf } from "../payload.ts";
+import { isStopped, refusalOf, together } from "../replies.ts";
+
+/** The parts of pi's API that are used here. */
+interface Pi {
+  on(name: string, handler: (event: Fields, context: Context) => Promise<unknown>): void;
+  registerCommand(
+    name: string,
+    command: { description: string; handler: (args: string, context: Context) => Promise<unknown> },
+  ): void;
+}
+
+interface Context {
+  readonly cwd: string;
+  readonly hasUI: boolean;
+  readonly sessionManager: { getSessionId(): string };
+  readonly ui: {
+    confirm(title: string, text: string): Promise<boolean>;
+    notify(text: string, level: "info" | "warning"): void;
+  };
+}
+
+const SOURCES: Readonly<Record<string, HookEvent["source"]>> = {
+  startup: "startup",
+  resume: "resume",
+  new: "clear",
+  fork: "clear",
+};
+
+export default function cotenant(pi: Pi): void {
+  /** The stop gate made pi go on with the turn that is running. */
+  let held = false;
+  const on = (name: string, handler: (event: Fields, context: Context) => unknown): void =>
+    // pi's own API can throw, as when its context has gone stale, and a throw would block the call.
+    pi.on(name, (event, context) => (async () => handler(event, context))().catch(() => undefined));
+
+  on("session_start", ({ reason }, context) => {
+    judge(context, () => ({ type: "session-start", source: entryFor(SOURCES, reason), mute: true }));
+  });
+  on("before_agent_start", ({ prompt }, context) => {
+    held = false;
+    const notices = judge(context, () => ({ type: "prompt", prompt: textOf(prompt) })).context;
+    return notices ? { message: messageOf(notices) } : undefined;
+  });
+  on("tool_call", async (event, context) => {
+    const verdict = judge(context, ({ env }) => ({ ...callFields("before-call", event, env), mute: true }));
+    if (!isStopped(verdict)) return undefined;
+    const reason = refusalOf(verdict);
+    const agreed = verdict.level === "ask" && (await context.ui.confirm("cotenant", reason).catch(() => false));
+    return agreed ? undefined : { block: true, reason };
+  });
+  on("tool_result", (event, context) => {
+    const text = judge(context, ({ env }) => callFields("after-call", event, env)).context;
+    return text ? { content: [...listOf(event.content), { type: "text", text }] } : undefined;
+  });
+  on("agent_before_settle", async ({ outcome, entries }, context) => {
+    const reason = await endTurn(context, held || outcome !== "completed");
+    held = reason !== undefined;
+    return (
+      reason && { entries: [...listOf(entries), { type: "custom_message", ...messageOf(reason) }], continue: true }
+    );
+  });
+  on("session_shutdown", ({ reason }, context) => {
+    if (reason !== "reload")
+      judge(context, () => ({ type: "session-end", source: entryFor(SOURCES, reason), mute: true }));
+  });
+  pi.registerCommand("sessions", {
+    description: "Show who works in this repository. `/sessions claim <text>` says what you are on.",
+    handler: (args, context) => sessionsCommand(args, context).catch(() => undefined),
+  });
+}
+
+const messageOf = (content: string): Fields => ({ customType: "cotenant", content, display: true });
+
+const eventOf = (context: Context, fields: EventFields): HookEvent => ({
+  client: "pi",
+  sessionId: context.sessionManager.getSessionId(),
+  pid: process.pid,
+  soleSession: true,
+  cwd: context.cwd,
+  canAsk: context.hasUI,
+  unattended: !context.hasUI,
+  ...fields,
+});
+
+function judge(context: Context, readFields: (runtime: Runtime) => EventFields): Verdict {
+  const verdict = judgeIn(hostRuntime(context.cwd), (runtime) => eventOf(context, readFields(runtime)));
+  if (verdict.toPerson) tell(context, verdict.toPerson, "warning");
+  return verdict;
+}
+
+function tell(context: Context, text: string, level: "info" | "warning"): void {
+  try {
+    if (context.hasUI) context.ui.notify(text, level);
+    else process.stderr.write(`${text}\n`);
+  } catch {
+    // The verdict counts even if the line cannot be shown.
+  }
+}
+
+function callFields(type: "before-call" | "after-call", event: Fields, env: Env): EventFields {
+  const call = callOf(event.toolName, fieldsOf(event.input), env);
+  return call ? { type, call, callId: nameOf(event.toolCallId) } : { type: "heartbeat" };
+}
+
+function callOf(tool: unknown, input: Fields, env: Env): Call | undefined {
+  if (tool === "bash" || tool === "powershell") return shellCall(input, tool);
+  if (tool === "write") return writeCall(fileIn(input, env), input.content);
+  if (tool !== "edit") return undefined;
+  return changeCall(fileIn(input, env), ...listOf(input.edits).map(({ oldText, newText }) => [oldText, newText]));
+}
+
+/** pi tidies a path in these ways, but only after an extension has seen it. */
+function fileIn(input: Fields, env: Env): string {
+  const file = requiredName(input, "path")
+    .replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ")
+    .replace(/^@/, "")
+    .replace(/^~(?=\/|$)/, () => homeFolder(env));
+  return file.startsWith("file://") ? fileURLToPath(file) : file;
+}
+
+/** The gate may run for minutes, which in this process would freeze the screen. Gives the reason to go on, if any. */
+async function endTurn(context: Context, cannotHold: boolean): Promise<string | undefined> {
+  const event = eventOf(context, { type: "turn-end", cannotHold, mute: true });
+  const { stdout } = await runCotenant(hostRuntime(context.cwd), ["hook", "generic"], JSON.stringify(event));
+  const { toPerson, holdTurn } = parsePayload(stdout);
+  if (typeof toPerson === "string") tell(context, toPerson, "warning");
+  return nameOf(holdTurn);
+}
+
+async function sessionsCommand(args: string, context: Context): Promise<void> {
+  const [, verb = "", text = ""] = /^\s*(\S*)\s*(.*?)\s*$/s.exec(args) ?? [];
+  const takesText = verb === "claim" || verb === "release";
+  if (takesText ? text === "" : verb !== "")
+    return tell(context, "Use /sessions, /sessions claim <text> or /sessions release <text>.", "warning");
+  judge(context, () => ({ type: "heartbeat", mute: true }));
+  const runtime = hostRuntime(context.cwd);
+  const env = { ...runtime.env, COTENANT_SESSION: context.sessionManager.getSessionId() };
+  const { ok, stdout, stderr } = await runCotenant({ ...runtime, env }, takesText ? [verb, "--", text] : ["status"]);
+  tell(context, together(stdout.trim(), stderr.trim()) ?? "Done.", ok ? "info" : "warning");
+}
