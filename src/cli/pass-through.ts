@@ -2,7 +2,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { constants } from "node:os";
 import { isatty } from "node:tty";
-import type { Ending } from "../features/slots/run.ts";
+import type { Exit } from "../features/slots/run.ts";
 import { codeOf, messageOf } from "../system/errors.ts";
 import type { Env } from "../system/runtime.ts";
 import { shown } from "../system/text.ts";
@@ -17,14 +17,14 @@ export function passThrough(
   [program, ...args]: readonly [string, ...string[]],
   env: Env,
   onStart: (pid: number) => void,
-): Promise<Ending> {
+): Promise<Exit> {
   const passOn = (signal: NodeJS.Signals): void => {
     if (!(isatty(0) && FROM_KEYBOARD.includes(signal))) child.kill(signal);
   };
   for (const signal of PASSED_ON) process.on(signal, passOn);
   const child = start(program, args, env);
   if (child.pid) onStart(child.pid);
-  return new Promise<Ending>((resolve) => {
+  return new Promise<Exit>((resolve) => {
     child.on("exit", (status, signal) => resolve(signal ? { signal } : { status: status ?? 1 }));
     child.on("error", (error) => {
       // With a process, the error is only about a signal that could not be sent.
@@ -39,7 +39,7 @@ export function passThrough(
 }
 
 /** Ends this process as the command ended. */
-export function endLike(ending: Ending): void {
+export function endLike(ending: Exit): void {
   process.exitCode = "status" in ending ? ending.status : 128 + constants.signals[ending.signal];
   // Any other signal would make Node dump its own core, start its debugger, or do nothing.
   if ("signal" in ending && /^SIG(INT|TERM|HUP|KILL)$/.test(ending.signal)) process.kill(process.pid, ending.signal);

@@ -47,13 +47,13 @@ function fromRoot(scope: Scope, written: string): string {
   if (written === "" || written.length > LONGEST_PATH)
     throw new UserError(`${quoted(written)} is not a path or a glob`);
   const { cwd, env } = scope.runtime;
-  const place = canonicalEntry(path.resolve(cwd, fromGitBash(written)));
+  const file = canonicalEntry(path.resolve(cwd, fromGitBash(written)));
   const here = treeAt(canonical(cwd), env);
   // A path in another tree of the repository names the same file.
-  const there = treeAt(place, env);
+  const there = treeAt(file, env);
   const root = (here && there?.commonDir === here.commonDir ? there : here)?.root ?? baseOf(scope);
-  if (isWithin(place, root) || (scope.workspace && isWithin(place, scope.workspace))) {
-    return relativeTo(isWithin(place, root) ? root : baseOf(scope), place) || ".";
+  if (isWithin(file, root) || (scope.workspace && isWithin(file, scope.workspace))) {
+    return relativeTo(isWithin(file, root) ? root : baseOf(scope), file) || ".";
   }
   throw new UserError(`${shown(written)} is outside ${shown(root)}`, "Claim paths inside the repository.");
 }

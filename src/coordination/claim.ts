@@ -31,7 +31,7 @@ export interface Claim extends ClaimTerms {
 
 export const THE_PERSON = "the person";
 
-/** `file` is spelled as git does, from its tree's root. A folder covers all inside it, and `*.sql` fits at any depth. */
+/** `file` is relative to its tree's root. A folder covers all inside it, and `*.sql` fits at any depth. */
 export function claimCovers({ paths }: Claim, file: string): boolean {
   const globs = paths.filter((claimed) => /[*?[{]/.test(claimed));
   return paths.some((claimed) => claimed === "." || isUnder(file, claimed)) || matchesGlob(file, globs);

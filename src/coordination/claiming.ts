@@ -11,24 +11,24 @@ import { quoted } from "../system/text.ts";
 import { duration } from "../system/time.ts";
 import { type Claim, type ClaimTerms, THE_PERSON } from "./claim.ts";
 import { type ClaimRequest, claimName, termsOf } from "./claim-terms.ts";
-import { withBoard } from "./leases/board.ts";
 import { giveBack, startKeeper } from "./leases/keeper.ts";
 import { asClaim, isHonoured, type Lease, lastView, leaseFor, ownLeases, saveOwn } from "./leases/lease.ts";
+import { fetchLeases, withLeaseRemote } from "./leases/remote.ts";
 import {
   baseOf,
   type ClaimRecord,
   claimIn,
+  claimLock,
   clearStale,
   type LocalClaim,
   lapse,
-  seatFor,
   seenFrom,
 } from "./local-claims.ts";
 import { log } from "./log.ts";
 
 export interface ClaimOutcome {
   readonly granted: boolean;
-  /** The claim that stands: the caller's, or the one in its way. */
+  /** The caller's claim if it was granted, else the other holder's. */
   readonly claim: Claim;
 }
 
@@ -45,7 +45,7 @@ export interface ReleaseOptions {
   readonly force?: boolean;
 }
 
-/** A try fails with no holder to name only if one came and went meanwhile. */
+/** A try is repeated when another claimant takes and releases the name during that try. */
 const TRIES = 50;
 
 /**
@@ -54,26 +54,27 @@ const TRIES = 50;
  */
 export function claim({ scope }: Sessions, caller: Session | undefined, request: ClaimRequest): ClaimOutcome {
   const terms = termsOf(scope, request);
-  const seat = seatFor(scope, terms.name);
+  const lock = claimLock(scope, terms.name);
   if (caller && !new Sessions(scope).isActive(caller)) {
     throw new UserError(`the session ${quoted(caller.name)} has stopped, so it cannot hold a claim`);
   }
   for (let tries = 0; tries < TRIES; tries++) {
-    const held = standingClaim(scope, terms.name);
+    const held = currentClaim(scope, terms.name);
     if (held && !(caller && held.holder?.id === caller.id)) return { granted: false, claim: seenFrom(scope, held) };
     const token = held?.token ?? freshId();
-    const record = recordOf(
-      scope,
-      caller,
-      held ? extended(held.record, terms) : terms,
-      request.remote || held?.record.remote,
-    );
+    const record: ClaimRecord = {
+      ...(held ? extended(held.record, terms) : terms),
+      session: caller?.id,
+      process: caller?.process,
+      base: baseOf(scope),
+      remote: Boolean(request.remote || held?.record.remote),
+    };
     const lease = record.remote
       ? takeLease(repositoryOf(scope), { token, record, holder: caller })
       : foreignLease(scope, terms.name);
     if (lease && lease.token !== token) return { granted: false, claim: asClaim(lease) };
-    const granted = held ? seat.amend(token, record) : seat.take(token, record);
-    // Also after a lost race, since the keeper then gives the lease back.
+    const granted = held ? lock.amend(token, record) : lock.take(token, record);
+    // Even if the local claim went to somebody else: the keeper then removes the lease from the remote.
     if (lease) handToKeeper(repositoryOf(scope), lease);
     if (!granted) continue;
     log(scope, "claim", caller, `claimed ${quoted(terms.name)}`);
@@ -89,31 +90,23 @@ export function release(
   { remote, force }: ReleaseOptions = {},
 ): ReleaseOutcome {
   const name = claimName(written);
-  const held = standingClaim(scope, name);
+  const held = currentClaim(scope, name);
   if (!held) return releaseLease(scope, name, { remote, force });
   const claim = seenFrom(scope, held);
   if (held.holder?.id === caller?.id) {
-    if (held.seat.vacate(held.token)) log(scope, "claim", caller, `released ${quoted(name)}`);
+    if (held.lock.vacate(held.token)) log(scope, "claim", caller, `released ${quoted(name)}`);
   } else if (force) lapse(scope, held, `${caller ? quoted(caller.name) : THE_PERSON} released it`);
   else return { released: false, claim };
   returnLeases(scope, name);
   return { released: true, claim };
 }
 
-/** Sessions are read anew, since a racer's may be younger than what this process has seen. */
-function standingClaim(scope: Scope, name: string): LocalClaim | undefined {
-  const found = claimIn(new Sessions(scope), seatFor(scope, name));
+/** Sessions are read anew, since the holder may have started after this process listed them. */
+function currentClaim(scope: Scope, name: string): LocalClaim | undefined {
+  const found = claimIn(new Sessions(scope), claimLock(scope, name));
   if (found?.stale) clearStale(scope, found);
   return found?.stale ? undefined : found;
 }
-
-const recordOf = (scope: Scope, caller: Session | undefined, terms: ClaimTerms, remote = false): ClaimRecord => ({
-  ...terms,
-  session: caller?.id,
-  process: caller?.process,
-  base: baseOf(scope),
-  remote,
-});
 
 const extended = (earlier: ClaimTerms, terms: ClaimTerms): ClaimTerms => ({
   name: earlier.name,
@@ -129,13 +122,13 @@ function repositoryOf(scope: Scope): Repository {
 }
 
 function takeLease(repo: Repository, wanted: Pick<LocalClaim, "token" | "record" | "holder">): Lease {
-  // One that a dead holder here left behind would stand in the way until it expired.
+  // A lease left by a dead session of this clone would block the name until it expired.
   for (const lease of leftBehind(repo, wanted.record.name)) giveBack(repo, lease);
   const lease = leaseFor(repo, wanted);
   try {
-    return withBoard(repo, (board) => board.take(lease));
+    return withLeaseRemote(repo, (remote) => remote.take(lease));
   } catch (error) {
-    // If it did land it belongs to no claim, so the keeper takes it down.
+    // The push may have succeeded. That lease would have no claim, so the keeper must remove it.
     if (error instanceof UnconfirmedError) handToKeeper(repo, lease);
     throw error;
   }
@@ -143,7 +136,7 @@ function takeLease(repo: Repository, wanted: Pick<LocalClaim, "token" | "record"
 
 /** This clone's leases on the name whose claim has ended. */
 const leftBehind = (repo: Repository, name: string): Lease[] =>
-  ownLeases(repo).filter((lease) => lease.name === name && lease.token !== standingClaim(repo, name)?.token);
+  ownLeases(repo).filter((lease) => lease.name === name && lease.token !== currentClaim(repo, name)?.token);
 
 function handToKeeper(repo: Repository, lease: Lease): void {
   saveOwn(repo, lease);
@@ -157,7 +150,7 @@ function foreignLease(scope: Scope, name: string): Lease | undefined {
   const isRival = (lease: Lease): boolean => lease.name === name && !own.includes(lease.token);
   const seen = lastView(scope).find(({ lease }) => isRival(lease))?.lease;
   try {
-    return seen && withBoard(scope, (board) => board.refresh()).find(isRival);
+    return seen && fetchLeases(scope).find(isRival);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return seen && isHonoured(scope, seen) ? seen : undefined;
@@ -168,7 +161,7 @@ function foreignLease(scope: Scope, name: string): Lease | undefined {
 function releaseLease(scope: Scope, name: string, { remote, force }: ReleaseOptions): ReleaseOutcome {
   returnLeases(scope, name);
   const lease = remote
-    ? withBoard(repositoryOf(scope), (board) => board.refresh()).find((lease) => lease.name === name)
+    ? fetchLeases(repositoryOf(scope)).find((lease) => lease.name === name)
     : foreignLease(scope, name);
   if (!lease) return { released: false };
   if (force) giveBack(repositoryOf(scope), lease);

@@ -1,15 +1,15 @@
-// Claims order work and forbid nothing. This is what the layers above use of them.
+// Claims tell sessions who is working on what, and forbid nothing. The layers above import them from here.
 
 import type { Sessions } from "../sessions/registry.ts";
 import { isRepository } from "../store/repository.ts";
 import type { Claim } from "./claim.ts";
 import { asClaim, isHonoured, lastView, ownLeases } from "./leases/lease.ts";
-import { claimSeats, clearStale, localClaims, seenFrom } from "./local-claims.ts";
+import { claimLocks, clearStale, localClaims, seenFrom } from "./local-claims.ts";
 
 export { type Claim, claimAsJson, claimCovers, describeClaim } from "./claim.ts";
 export { claim, release } from "./claiming.ts";
 
-/** Those made here and the leases last seen on the remote, oldest first. It changes nothing and uses no network. */
+/** This clone's claims and the leases last seen on the remote, oldest first. It changes nothing and uses no network. */
 export function heldClaims(sessions: Sessions): Claim[] {
   const { scope } = sessions;
   const local = localClaims(sessions).filter(({ stale }) => !stale);
@@ -27,6 +27,6 @@ export function heldClaims(sessions: Sessions): Claim[] {
 
 /** Clears away the claims of holders that are gone, who are told if they return. Returns how many. */
 export function collectStaleClaims(sessions: Sessions): number {
-  for (const seat of claimSeats(sessions.scope)) seat.sweep();
+  for (const lock of claimLocks(sessions.scope)) lock.sweep();
   return localClaims(sessions).filter((held) => held.stale && clearStale(sessions.scope, held)).length;
 }

@@ -8,7 +8,7 @@ import type { Scope } from "../store/repository.ts";
 import { codeOf, messageOf } from "../system/errors.ts";
 import { withoutGitRedirection } from "../system/git/run.ts";
 import { freshId, shortHash } from "../system/hash.ts";
-import { endGroup } from "../system/process-group.ts";
+import { killGroup } from "../system/process-group.ts";
 import { maskSecrets } from "../system/secrets.ts";
 import { TEMPORARY_SUFFIX } from "../system/state/files.ts";
 import { shapeOf } from "../system/state/shape.ts";
@@ -80,7 +80,7 @@ function run({ runtime }: Scope, gate: Gate, cwd: string, options: SpawnSyncOpti
     windowsHide: true,
   });
   if (codeOf(error) === "ETIMEDOUT") {
-    endGroup(pid);
+    killGroup(pid);
     return { outcome: "unrun", detail: `it did not finish in ${duration(gate.timeout)}` };
   }
   if (status === null) return { outcome: "unrun", detail: error ? messageOf(error) : `it was ended by ${signal}` };

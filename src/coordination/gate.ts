@@ -15,13 +15,13 @@ import { checkTree, type Gate, type GateCheck, INSIDE_GATE, lastPass } from "./g
 import { log } from "./log.ts";
 
 export interface GateVerdict {
-  /** The agent must go on, and this is why. */
+  /** Why the agent's turn may not end yet. */
   readonly holdTurn?: string;
   readonly toPerson?: string;
 }
 
 /** The last run for one session in one tree. */
-interface Attempt {
+interface GateRun {
   /** The time of the change that it checked. */
   readonly change: number;
   /** `running` is left behind only by a hook that its client killed. */
@@ -30,9 +30,9 @@ interface Attempt {
   readonly holds: number;
 }
 
-const isAttempt = shapeOf<Attempt>({ change: "number", state: "string", holds: "number" });
+const isGateRun = shapeOf<GateRun>({ change: "number", state: "string", holds: "number" });
 
-const MOST_HOLDS = 3;
+const MAX_HOLDS = 3;
 const EXEMPT = "gate/exempt.json";
 
 /** It takes as long as the command does, up to the gate's own time limit and whatever the runtime's deadline. */
@@ -69,8 +69,8 @@ function gateTree(scope: Scope, session: Session, change: LastChange): GateVerdi
 function attempt(scope: Scope, gate: Gate, session: Session, { root, at }: LastChange): GateVerdict {
   const { registry } = scope;
   const file = noteOf(session.id, `gate/${shortHash(root)}.json`);
-  const last = registry.readExpendable(file, isAttempt);
-  const save = (state: Attempt["state"], holds = 0): void => registry.write(file, { change: at, state, holds });
+  const last = registry.readExpendable(file, isGateRun);
+  const save = (state: GateRun["state"], holds = 0): void => registry.write(file, { change: at, state, holds });
   const subject = `the stop gate ${quoted(maskSecrets(gate.command), 120)} in ${shown(root)}`;
   if (last?.state === "over" && last.change === at) return {};
   if (last?.state === "running") {
@@ -85,8 +85,8 @@ function attempt(scope: Scope, gate: Gate, session: Session, { root, at }: LastC
   const outcome = check.outcome === "unrun" ? "could not run" : check.outcome;
   log(scope, "gate", session, `${subject} ${outcome}: ${check.detail}`);
   const holds = last?.holds ?? 0;
-  // An agent that stops again without changing anything has given its answer.
-  const mayHold = last?.change !== at && holds < MOST_HOLDS;
+  // An agent that stops again without a new change has chosen not to fix the failure, and is not held twice.
+  const mayHold = last?.change !== at && holds < MAX_HOLDS;
   if (check.outcome === "failed" && mayHold) {
     save("held", holds + 1);
     return { holdTurn: failureForAgent(subject, check) };

@@ -1,4 +1,4 @@
-// The claims made in this repository or workspace. Each name is a seat.
+// The claims made in this repository or workspace. Each name has a lock, whose holder has the claim.
 import path from "node:path";
 import { sendNotice } from "../sessions/notices.ts";
 import type { Sessions } from "../sessions/registry.ts";
@@ -18,13 +18,13 @@ export interface ClaimRecord extends ClaimTerms {
   /** Absent for the person. */
   readonly session?: string;
   readonly process?: ProcessId;
-  /** The folder that `paths` start at, which in a workspace is not the same for all. */
+  /** The folder that `paths` start at, which differs between the repositories of a workspace. */
   readonly base: string;
   readonly remote: boolean;
 }
 
 export interface LocalClaim {
-  readonly seat: Seat<ClaimRecord>;
+  readonly lock: Seat<ClaimRecord>;
   readonly token: string;
   readonly record: ClaimRecord;
   readonly holder?: Session;
@@ -36,29 +36,29 @@ const CLAIMS = "claims";
 
 const isClaimRecord = shapeOf<ClaimRecord>({ name: "string", paths: "array", at: "number", base: "string" });
 
-export const seatFor = ({ registry }: Scope, name: string): Seat<ClaimRecord> =>
+export const claimLock = ({ registry }: Scope, name: string): Seat<ClaimRecord> =>
   new Seat(registry, `${CLAIMS}/${shortHash(name)}`, isClaimRecord);
 
-export const claimSeats = ({ registry }: Scope): Seat<ClaimRecord>[] =>
+export const claimLocks = ({ registry }: Scope): Seat<ClaimRecord>[] =>
   registry.list(CLAIMS).map((key) => new Seat(registry, `${CLAIMS}/${key}`, isClaimRecord));
 
 export const localClaims = (sessions: Sessions): LocalClaim[] =>
-  claimSeats(sessions.scope).flatMap((seat) => claimIn(sessions, seat) ?? []);
+  claimLocks(sessions.scope).flatMap((lock) => claimIn(sessions, lock) ?? []);
 
-export function claimIn(sessions: Sessions, seat: Seat<ClaimRecord>): LocalClaim | undefined {
-  const occupant = seat.occupant();
+export function claimIn(sessions: Sessions, lock: Seat<ClaimRecord>): LocalClaim | undefined {
+  const occupant = lock.occupant();
   if (!occupant) return undefined;
   const { token, record } = occupant;
-  if (record.session === undefined) return { seat, token, record, stale: false };
+  if (record.session === undefined) return { lock: lock, token, record, stale: false };
   const holder = sessions.holderOf(record.session);
-  // Others saw the claim end with the process, so a resume does not bring it back.
+  // Other sessions may have acted on the claim's end, so resuming the conversation does not bring the claim back.
   const diedSince = holder?.id === record.session && livenessOf(record.process) === "dead";
-  return { seat, token, record, holder, stale: !holder || !sessions.isActive(holder) || diedSince };
+  return { lock: lock, token, record, holder, stale: !holder || !sessions.isActive(holder) || diedSince };
 }
 
-/** Ends a claim that its holder did not release, and leaves the holder word of it. True for the one caller that did. */
-export function lapse(scope: Scope, { seat, token, record, holder }: LocalClaim, why: string): boolean {
-  if (!seat.vacate(token)) return false;
+/** Ends a claim that its holder did not release, and notifies the holder. Of racing callers, one gets true. */
+export function lapse(scope: Scope, { lock, token, record, holder }: LocalClaim, why: string): boolean {
+  if (!lock.vacate(token)) return false;
   const text = `cotenant: your claim ${quoted(record.name)} has lapsed: ${why}. Claim it again before you rely on it.`;
   if (holder) sendNotice(scope, holder.id, { text });
   log(scope, "claim", holder, `the claim ${quoted(record.name)} lapsed: ${why}`);

@@ -1,14 +1,15 @@
 // When Claude Code exits it removes a linked tree that looks clean, and its branch, unless the tree is locked for a
-// reason that it did not write. It does so before it reports the session's end, so the lock must be there from the start.
+// reason that it did not write. That happens before the session's end is reported, so the lock is set at its start.
 // A lock also keeps `git worktree prune` from dropping a tree that it cannot see from a container.
+
 import fs from "node:fs";
 import path from "node:path";
 import { hasGeneratedName } from "../ownership/generated.ts";
-import { identifyProcess, pidExists } from "../system/process.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { SMALL_IGNORED_FILE } from "../store/capture.ts";
 import { type Repository, repositoriesOf } from "../store/repository.ts";
+import { orUndefined } from "../system/errors.ts";
 import { defaultBranch } from "../system/git/branches.ts";
 import { gitOf } from "../system/git/head.ts";
 import { commitsOnlyAt, holdingsOf, isPresent } from "../system/git/holdings.ts";
@@ -17,6 +18,7 @@ import { mergedInto } from "../system/git/merged.ts";
 import { GitError } from "../system/git/run.ts";
 import { primaryTree, type Tree, treesOf } from "../system/git/trees.ts";
 import { isWithin, lstat } from "../system/paths.ts";
+import { identifyProcess, pidExists } from "../system/process.ts";
 import { printable, quoted, shellWord } from "../system/text.ts";
 
 export interface TreeLock {
@@ -47,7 +49,7 @@ export function isClientRunning({ reason }: TreeLock): boolean {
 export function holdTree(session: Session, tree: Tree): void {
   if (!tree.linked) return;
   const lock = lockOn(tree);
-  // The client makes a subagent's tree afresh, so its clean-up there can take nothing older than the subagent.
+  // Claude Code's lock for a subagent stays too: that tree is new, so its removal can destroy no older work.
   if (lock && lock.kind !== "session" && CLIENT_LOCK.exec(lock.reason)?.[1] !== "session") return;
   const root = shellWord(tree.root);
   const ways = `To remove the tree safely, run: cotenant worktree retire ${root} (or lift this lock: git worktree unlock ${root})`;
@@ -59,8 +61,8 @@ export function keepTree(tree: Tree, reason: string): void {
   lockTree(tree, `cotenant keep: ${printable(reason, 300)} (to lift it, run: ${way})`, { replace: true });
 }
 
-/** For a call that the guard has let through and that removes or moves this tree: cotenant's own lock gives way. */
-export function yieldTree(tree: Tree): void {
+/** For a call that passed the guard and removes or moves this tree, which git would refuse while the tree is locked. */
+export function liftSessionLock(tree: Tree): void {
   if (hasSessionLock(tree)) unlockTree(tree);
 }
 
@@ -70,26 +72,26 @@ export function releaseTrees(sessions: Sessions): void {
     for (const tree of treesOf(repo.commonDir)) {
       const lock = lockOn(tree);
       if (lock?.kind !== "session" || sessionsIn(sessions, tree).length > 0) continue;
-      if (isOutOfSight(sessions, tree) || mayHoldWork(repo, tree)) continue;
-      // A session that has started meanwhile has written its own name.
+      if (isOnAnotherSystem(sessions, tree) || mayHoldWork(repo, tree)) continue;
+      // A session that started during the checks has rewritten the reason, and keeps its lock.
       if (lockOn(tree)?.reason === lock.reason) unlockTree(tree);
     }
   }
 }
 
-const standsIn = ({ home, tree }: Session, { root }: Tree): boolean =>
-  [home, tree].some((place) => place !== undefined && isWithin(place, root));
+const isIn = ({ home, tree }: Session, { root }: Tree): boolean =>
+  [home, tree].some((folder) => folder !== undefined && isWithin(folder, root));
 
 /** The live and idle sessions that started or stand in a linked tree. */
 export const sessionsIn = (sessions: Sessions, tree: Tree): Session[] =>
-  sessions.active().filter((session) => standsIn(session, tree));
+  sessions.active().filter((session) => isIn(session, tree));
 
-/** Its folder is not here, but it was used from another container or system, where it may well be. */
-export function isOutOfSight(sessions: Sessions, tree: Tree): boolean {
+/** The folder is missing here, but may exist in another container or system, where a session has used it. */
+export function isOnAnotherSystem(sessions: Sessions, tree: Tree): boolean {
   if (isPresent(tree)) return false;
   const { space } = identifyProcess(process.pid);
   return [...sessions.present(), ...sessions.archived()].some(
-    (session) => standsIn(session, tree) && session.process !== undefined && session.process.space !== space,
+    (session) => isIn(session, tree) && session.process !== undefined && session.process.space !== space,
   );
 }
 
@@ -109,7 +111,7 @@ function mayHoldWork(repo: Repository, tree: Tree): boolean {
   }
 }
 
-/** Whether an ignored file is the likes of `.env` or a database, and not the same as the primary tree's. */
+/** Whether an ignored file is work, such as `.env` or a database, and differs from the primary tree's copy. */
 export function isOnlyCopy({ config, commonDir }: Repository, tree: Tree, file: string): boolean {
   const own = path.join(tree.root, file);
   const stats = lstat(own);
@@ -117,9 +119,5 @@ export function isOnlyCopy({ config, commonDir }: Repository, tree: Tree, file: 
   const primary = primaryTree(commonDir);
   const twin = primary && path.join(primary.root, file);
   if (!twin || stats.size > SMALL_IGNORED_FILE || lstat(twin)?.size !== stats.size) return true;
-  try {
-    return !fs.readFileSync(own).equals(fs.readFileSync(twin));
-  } catch {
-    return true;
-  }
+  return !orUndefined(() => fs.readFileSync(own).equals(fs.readFileSync(twin)));
 }

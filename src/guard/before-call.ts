@@ -1,5 +1,5 @@
-import { yieldTree } from "../coordination/tree-locks.ts";
-import { tendClaims } from "../coordination/upkeep.ts";
+import { liftSessionLock } from "../coordination/tree-locks.ts";
+import { refreshClaims } from "../coordination/upkeep.ts";
 import { readOpenCall } from "../ownership/open-call.ts";
 import type { Call } from "../predict/call.ts";
 import { effectsOf } from "../rules/facts.ts";
@@ -68,7 +68,7 @@ export function beforeCall(event: HookEvent, call: Call, contexts: RepoContexts,
 function tellDrift(inRepo: RepoEffects, call: Call, reply: Reply): void {
   const { sessions, session } = inRepo.context;
   if (!session) return;
-  tendClaims(sessions, session);
+  refreshClaims(sessions, session);
   const commands = effectsOf(inRepo, "cotenant");
   const committing =
     effectsOf(inRepo, "commit")[0]?.tree ??
@@ -121,7 +121,7 @@ function open(inRepo: RepoEffects, { event, call, contexts, id, before }: Openin
 function yieldTrees(inRepo: RepoEffects): void {
   const removals = effectsOf(inRepo, "remove-tree");
   const unlocked = removals.flatMap(({ tree, how }) => (how === "unlock" ? tree.root : []));
-  for (const { tree } of removals) if (!unlocked.includes(tree.root)) yieldTree(tree);
+  for (const { tree } of removals) if (!unlocked.includes(tree.root)) liftSessionLock(tree);
 }
 
 function notePlaces(event: HookEvent, { byRepo, prediction }: Assessment, { runtime, cwd }: RepoContexts): void {

@@ -2,7 +2,7 @@
 
 import { runGate } from "../coordination/gate.ts";
 import { holdTree } from "../coordination/tree-locks.ts";
-import { releaseClaimsOf, tendClaims } from "../coordination/upkeep.ts";
+import { refreshClaims, releaseClaimsOf } from "../coordination/upkeep.ts";
 import { readOpenCall } from "../ownership/open-call.ts";
 import { withdrawCommands } from "../sessions/caller.ts";
 import { sendNotice } from "../sessions/notices.ts";
@@ -65,7 +65,7 @@ export function startTurn(sessionEvent: SessionEvent): void {
   const topic = printable(maskSecrets(event.prompt?.trim() ?? ""), TOPIC_LENGTH);
   if (!session.topic && topic && !topic.startsWith("<")) sessions.update(session, { topic });
   catchUp(sessionEvent);
-  tendClaims(sessions, session);
+  refreshClaims(sessions, session);
   const isOldEnough = scope.runtime.now() - (scope.registry.createdAt() ?? 0) > COLLECT_EVERY;
   if (isOldEnough)
     startIfDue(scope.registry, scope.runtime, {

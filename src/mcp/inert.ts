@@ -3,7 +3,7 @@
 import { devNull } from "node:os";
 import path from "node:path";
 import { gitIn, gitOf } from "../system/git/head.ts";
-import { readConfig, type Setting } from "../system/git/settings.ts";
+import { type GitSetting, readConfig } from "../system/git/settings.ts";
 import { type Tree, treeAt, treesOf } from "../system/git/trees.ts";
 import { canonical } from "../system/paths.ts";
 import type { Env, Runtime } from "../system/runtime.ts";
@@ -47,7 +47,7 @@ export function inertRuntime(runtime: Runtime, commonDirs: readonly string[]): R
 }
 
 /** A tree can have a config of its own, and `git status` also runs in each submodule. */
-function settingsWithin(runtime: Runtime, tree: Tree, seen: Set<string>): Setting[] {
+function settingsWithin(runtime: Runtime, tree: Tree, seen: Set<string>): GitSetting[] {
   if (seen.has(tree.root) || treeAt(tree.root)?.root !== tree.root) return [];
   seen.add(tree.root);
   const git = gitIn(runtime, tree);

@@ -16,6 +16,10 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** Consecutive runs of `size` items, as in git's `-z` output with several fields to a record. */
+export const chunked = <T>(items: readonly T[], size: number): T[][] =>
+  Array.from({ length: Math.floor(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
+
 /** The cached value for `key`, computed on first use. */
 export function cached<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
   if (!cache.has(key)) cache.set(key, compute());

@@ -1,78 +1,71 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
+import { orUndefined } from "./errors.ts";
 import type { Env } from "./runtime.ts";
 
 /**
- * The one spelling of a place: symlinks followed, and letter case as on disk. The part that does not exist yet is
+ * The one spelling of a path: symlinks followed, and letter case as on disk. The part that does not exist yet is
  * kept as written.
  */
-export function canonical(place: string): string {
-  const absolute = path.resolve(fromGitBash(place));
-  try {
-    return fs.realpathSync.native(absolute);
-  } catch {
-    const parent = path.dirname(absolute);
-    return parent === absolute ? absolute : path.join(canonical(parent), path.basename(absolute));
-  }
+export function canonical(file: string): string {
+  const absolute = path.resolve(fromGitBash(file));
+  const real = orUndefined(() => fs.realpathSync.native(absolute));
+  const parent = path.dirname(absolute);
+  return real ?? (parent === absolute ? absolute : path.join(canonical(parent), path.basename(absolute)));
 }
 
 /** Like `canonical`, but a symlink in the last position stays itself, as it does for `rm` and `mv`. */
-export function canonicalEntry(place: string): string {
-  const absolute = path.resolve(fromGitBash(place));
+export function canonicalEntry(file: string): string {
+  const absolute = path.resolve(fromGitBash(file));
   if (!lstat(absolute)?.isSymbolicLink()) return canonical(absolute);
   return path.join(canonical(path.dirname(absolute)), path.basename(absolute));
 }
 
 /** `/c/work` is how Git Bash spells `C:\work`. */
-export const fromGitBash = (place: string, platform: string = process.platform): string =>
+export const fromGitBash = (file: string, platform: string = process.platform): string =>
   platform === "win32"
-    ? place.replace(/^\/(?:cygdrive\/)?([a-z])(?:\/|$)/i, (_, drive) => `${drive.toUpperCase()}:/`)
-    : place;
+    ? file.replace(/^\/(?:cygdrive\/)?([a-z])(?:\/|$)/i, (_, drive) => `${drive.toUpperCase()}:/`)
+    : file;
 
-/** Whether `place` is `folder` or lies inside it. Both must be canonical. */
-export const isWithin = (place: string, folder: string): boolean =>
-  place === folder || place.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
+/** Whether `file` is `folder` or lies inside it. Both must be canonical. */
+export const isWithin = (file: string, folder: string): boolean =>
+  file === folder || file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
 
 /** The same test for git's paths, where "" is the root. */
 export const isUnder = (file: string, folder: string): boolean =>
   folder === "" || file === folder || file.startsWith(`${folder}/`);
 
 /** A path as git spells it: relative to `root`, with forward slashes. */
-export const relativeTo = (root: string, place: string): string => path.relative(root, place).split(path.sep).join("/");
+export const relativeTo = (root: string, file: string): string => path.relative(root, file).split(path.sep).join("/");
 
-/** `place`, then each folder above it. */
-export function* upwards(place: string): Generator<string> {
-  for (let folder = place; ; folder = path.dirname(folder)) {
+/** `file`, then each folder above it. */
+export function* upwards(file: string): Generator<string> {
+  for (let folder = file; ; folder = path.dirname(folder)) {
     yield folder;
     if (folder === path.dirname(folder)) return;
   }
 }
 
 /** Undefined for whatever cannot be looked at, a path through a file included. */
-export function lstat(place: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(place, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
+export const lstat = (file: string): fs.Stats | undefined =>
+  orUndefined(() => fs.lstatSync(file, { throwIfNoEntry: false }));
 
-export function readTextIfAny(file: string): string | undefined {
-  try {
-    return fs.existsSync(file) ? fs.readFileSync(file, "utf8") : undefined;
-  } catch {
-    return undefined;
-  }
-}
+/** Checking first is quicker than letting Node build an error, and the hook asks for many files that are not there. */
+export const readTextIfAny = (file: string): string | undefined =>
+  fs.existsSync(file) ? orUndefined(() => fs.readFileSync(file, "utf8")) : undefined;
 
-export function namesIn(folder: string): string[] {
-  try {
-    return fs.existsSync(folder) ? fs.readdirSync(folder) : [];
-  } catch {
-    return [];
-  }
-}
+export const namesIn = (folder: string): string[] =>
+  fs.existsSync(folder) ? (orUndefined(() => fs.readdirSync(folder)) ?? []) : [];
+
+/** Copies a file or folder with its times and symlinks. Where the disk can, the copy shares the original's blocks. */
+export const copyExactly = (from: string, to: string): void =>
+  fs.cpSync(from, to, {
+    recursive: true,
+    verbatimSymlinks: true,
+    preserveTimestamps: true,
+    mode: fs.constants.COPYFILE_FICLONE,
+  });
 
 export const homeFolder = (env: Env): string => env.HOME || env.USERPROFILE || homedir();
 

@@ -1,3 +1,5 @@
+import { orUndefined } from "./errors.ts";
+
 export type Env = Readonly<Record<string, string | undefined>>;
 
 /** What the layers below src/clients need to know of the clients. src/clients/catalog.ts supplies it. */
@@ -21,7 +23,7 @@ export interface Runtime {
   readonly deadline?: number;
   /** The command that starts cotenant. Without it, nothing is started in the background. */
   readonly self?: readonly string[];
-  /** Hears what a long piece of work is at, in a few words. */
+  /** Called with a few words on what a long task is doing. */
   readonly progress?: (doing: string) => void;
 }
 
@@ -32,7 +34,8 @@ const monotonicMs = (): number => process.uptime() * 1000;
 
 /** For the front ends. Inside another program, `self` must be replaced. */
 export const processRuntime = (): Omit<Runtime, "clients"> => ({
-  cwd: currentFolder(),
+  // The folder may have been removed, as happens to a retired worktree.
+  cwd: orUndefined(() => process.cwd()) ?? process.env.PWD ?? "/",
   env: process.env,
   now: Date.now,
   self: process.argv.slice(0, 2),
@@ -49,12 +52,3 @@ export function checkDeadline(runtime: Runtime, doing: string): void {
 
 /** Whether a switch such as COTENANT_DISABLE is on. */
 export const isOn = (value: string | undefined): boolean => /^(1|true|yes|on)$/i.test(value ?? "");
-
-function currentFolder(): string {
-  try {
-    return process.cwd();
-  } catch {
-    // The folder was removed under us, as happens to a retired worktree.
-    return process.env.PWD ?? "/";
-  }
-}

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { claim, claimCovers, collectStaleClaims, heldClaims, release } from "../../src/coordination/claims.ts";
-import { releaseClaimsOf, tendClaims } from "../../src/coordination/upkeep.ts";
+import { refreshClaims, releaseClaimsOf } from "../../src/coordination/upkeep.ts";
 import { arrive, leave } from "../../src/sessions/presence.ts";
 import { probeAtomicity } from "../../src/system/state/atomicity.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -64,7 +64,7 @@ test("a claim ends with its holder's process, and the resumed session is told on
 
   const resumed = agent(box, "ana", { source: "resume" });
   expect(holders(box)).toEqual([]);
-  for (let prompt = 0; prompt < 2; prompt++) tendClaims(resumed.sessions(), resumed.session);
+  for (let prompt = 0; prompt < 2; prompt++) refreshClaims(resumed.sessions(), resumed.session);
   expect(resumed.notices()).toEqual([expect.stringContaining('your claim "auth" has lapsed')]);
 });
 

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import net from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { claim, claimCovers, heldClaims, release } from "../../src/coordination/claims.ts";
-import { hasKeeper, tendLeases } from "../../src/coordination/leases/keeper.ts";
-import { remoteLeases, tendClaims } from "../../src/coordination/upkeep.ts";
+import { hasKeeper, updateLeases } from "../../src/coordination/leases/keeper.ts";
+import { refreshClaims, remoteLeases } from "../../src/coordination/upkeep.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
 import { scopeAt } from "../../src/store/repository.ts";
 import { MINUTE } from "../../src/system/time.ts";
@@ -104,7 +104,7 @@ test("a lease that is not renewed is honoured through the skew, then taken, and 
   box.skew = 18 * MINUTE;
   expect(ben.claims("deploy").granted).toBe(true);
 
-  tendLeases(ana.repo());
+  updateLeases(ana.repo());
   expect(ana.notices()).toEqual([expect.stringMatching(/"deploy" has lapsed: "ben" on .* has taken the lease/)]);
   expect(heldClaims(ana.sessions())).toMatchObject([{ holderName: "ben" }]);
 });
@@ -122,11 +122,11 @@ test("while the remote is away nothing is granted, and leases are taken up again
   expect(() => release(ana.sessions(), ana.session, "done")).toThrow('"done" is released in this clone, but');
   expect(heldClaims(ana.sessions()).map(({ name }) => name)).toEqual(["deploy"]);
   box.skew = 16 * MINUTE;
-  expect([tendLeases(ana.repo()), tendLeases(ana.repo())]).toEqual([false, false]);
+  expect([updateLeases(ana.repo()), updateLeases(ana.repo())]).toEqual([false, false]);
   expect(ana.notices()).toEqual([expect.stringContaining('your lease "deploy" has lapsed on the remote')]);
 
   await serve();
-  expect(tendLeases(ana.repo())).toBe(true);
+  expect(updateLeases(ana.repo())).toBe(true);
   expect(JSON.parse(leases()).name).toBe("deploy");
   box.skew = 25 * MINUTE;
   expect(ben.claims("deploy").granted).toBe(false);
@@ -151,7 +151,7 @@ test("when the remote goes away in the middle of a race, nobody is told of a win
   // A lease that landed unbeknown to its claimant does not stand in anybody's way.
   box.sh(`rm ${hook}`);
   await serve();
-  for (const { repo } of agents) tendLeases(repo());
+  for (const { repo } of agents) updateLeases(repo());
   expect(agents[0].claims("deploy").claim.holderName).toBe(told[0] ?? "ana");
 });
 
@@ -161,7 +161,7 @@ test("a hook starts a keeper that renews for a silent holder, and one that watch
   box.write("../ana/.cotenant.json", '{"remoteClaims": {"lease": "3s"}}');
   box.write("../ben/.cotenant.json", '{"remoteClaims": {"watch": true}}');
   const prompt = ({ cwd, session }) =>
-    tendClaims(new Sessions(scopeAt({ ...box.runtime(cwd), self: [process.execPath, CLI] })), session);
+    refreshClaims(new Sessions(scopeAt({ ...box.runtime(cwd), self: [process.execPath, CLI] })), session);
   prompt(ana);
   expect(box.exists("../ana/.git/cotenant/chores")).toBe(false);
 

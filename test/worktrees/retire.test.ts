@@ -202,9 +202,9 @@ test("a merged pull request counts only if its head contains the tip", () => {
   box.program(
     "gh",
     `case "$*" in
-      "pr list --head same --state merged --json "*) ${pull(1, tips.same)};;
-      "pr list --head reviewed --state merged --json "*) ${pull(2, "f".repeat(40))};;
-      "pr list --head extended --state merged --json "*) ${pull(3, tips.extended)};;
+      "pr list --head=same --state merged --json "*) ${pull(1, tips.same)};;
+      "pr list --head=reviewed --state merged --json "*) ${pull(2, "f".repeat(40))};;
+      "pr list --head=extended --state merged --json "*) ${pull(3, tips.extended)};;
       "pr view 2 --json commits") echo '{"commits":[{"oid":"${tips.reviewed}"},{"oid":"${"f".repeat(40)}"}]}';;
       *) exit 1;;
     esac`,

@@ -1,10 +1,11 @@
 // Hidden commands, which a hook starts in the background.
+
+import { setTimeout as delay } from "node:timers/promises";
 import { KEEPER_COMMAND, keepLeases } from "../../coordination/leases/keeper.ts";
 import { releaseTrees } from "../../coordination/tree-locks.ts";
 import { remoteLeases } from "../../coordination/upkeep.ts";
 import { POLL_COMMAND, pollUpstream } from "../../guard/notices/upstream.ts";
 import { Sessions } from "../../sessions/registry.ts";
-import { delay } from "../../system/pause.ts";
 import { SECOND } from "../../system/time.ts";
 import { Command } from "../command.ts";
 import { inRepository, inScope } from "../context.ts";

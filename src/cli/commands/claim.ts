@@ -1,10 +1,10 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { Option } from "commander";
 import type { ClaimRequest } from "../../coordination/claim-terms.ts";
 import type { ClaimOutcome } from "../../coordination/claiming.ts";
 import { claim, claimAsJson, describeClaim, heldClaims } from "../../coordination/claims.ts";
 import type { Scope } from "../../store/repository.ts";
 import { RemoteError } from "../../system/git/remote-records.ts";
-import { delay } from "../../system/pause.ts";
 import { quoted, shellOperand } from "../../system/text.ts";
 import { duration, SECOND } from "../../system/time.ts";
 import { asList, asTime } from "../arguments.ts";

@@ -1,4 +1,9 @@
-import { type ConflictReport, predictConflicts, type Share, type Side } from "../../features/conflicts/conflicts.ts";
+import {
+  type ConflictReport,
+  type ConflictSide,
+  predictConflicts,
+  type SideChanges,
+} from "../../features/conflicts/conflicts.ts";
 import { counted, listed, quoted, shown } from "../../system/text.ts";
 import { Command, type Flags } from "../command.ts";
 import { inRepository } from "../context.ts";
@@ -32,10 +37,10 @@ function show({ compared, conflicts, unchecked }: ConflictReport): void {
   else print(`No conflicts among ${listed(compared.map(sideName))}.`);
 }
 
-const sideName = ({ tree, branch }: Side): string =>
+const sideName = ({ tree, branch }: ConflictSide): string =>
   tree === undefined ? `branch ${shown(branch ?? "")}` : `${shown(tree)} (${branch ? shown(branch) : "detached"})`;
 
-function shareText({ owners, unowned, uncommitted }: Share): string {
+function shareText({ owners, unowned, uncommitted }: SideChanges): string {
   const names = [...owners.map((name) => quoted(name)), ...(unowned ? ["unowned"] : [])];
   return `${uncommitted ? "uncommitted" : "committed"}${names.length > 0 ? ` (${listed(names)})` : ""}`;
 }

@@ -1,6 +1,8 @@
 // Two sessions in a scratch repository. Every verdict shown is the real hook's answer.
+
 import path from "node:path";
-import { type HookAnswer, Rehearsal } from "../../features/scratch/rehearsal.ts";
+import type { GenericReply } from "../../clients/generic/protocol.ts";
+import { ScratchRepo } from "../../features/scratch/repo.ts";
 import { UserError } from "../../system/errors.ts";
 import { Command } from "../command.ts";
 import { quietRuntime } from "../context.ts";
@@ -19,64 +21,63 @@ export const demoCommand = new Command("demo")
   )
   .examples("cotenant demo")
   .action(() => {
-    const rehearsal = new Rehearsal(quietRuntime(), FILES);
+    const scratch = new ScratchRepo(quietRuntime(), FILES, { client: "claude-code", pid: process.pid });
     try {
-      play(rehearsal);
+      play(scratch);
     } finally {
-      rehearsal.remove();
+      scratch.remove();
     }
   });
 
-function play(rehearsal: Rehearsal): void {
+function play(scratch: ScratchRepo): void {
   heading("1. Two sessions work in one checkout.");
-  for (const session of [LOGIN, CART]) rehearsal.fire(session, "SessionStart", { source: "startup" });
-  write(rehearsal, LOGIN, "src/auth.ts", FILES["src/auth.ts"].replace("  return", "  checkPassword(user);\n  return"));
-  write(rehearsal, LOGIN, "src/session.ts", "export const expiresAfter = 3600;\n");
-  write(rehearsal, CART, "src/cart.ts", FILES["src/cart.ts"].replace("sum(items)", "sum(items) * 0.9"));
+  for (const session of [LOGIN, CART]) scratch.fire(session, { type: "session-start", source: "startup" });
+  write(scratch, LOGIN, "src/auth.ts", FILES["src/auth.ts"].replace("  return", "  checkPassword(user);\n  return"));
+  write(scratch, LOGIN, "src/session.ts", "export const expiresAfter = 3600;\n");
+  write(scratch, CART, "src/cart.ts", FILES["src/cart.ts"].replace("sum(items)", "sum(items) * 0.9"));
 
   heading(`2. ${CART} wants to start again, and is stopped.`);
-  const refusal = git(rehearsal, CART, "git reset --hard");
-  const advice = /^Instead: `(git .*)`$/m.exec(refusal.text)?.[1];
-  expect(refusal.decision === "deny" && advice !== undefined, "the reset was not refused with advice");
+  const refusal = git(scratch, CART, "git reset --hard");
+  const advice = /^Instead: `(git .*)`$/m.exec(refusal.reason ?? "")?.[1];
+  expect(refusal.level === "block" && advice !== undefined, "the reset was not refused with advice");
 
   heading("3. It takes the advice, which harms nobody and passes.");
-  git(rehearsal, CART, advice);
-  expect(rehearsal.read("src/cart.ts") === FILES["src/cart.ts"], "the advice did not revert the caller's file");
+  git(scratch, CART, advice);
+  expect(scratch.read("src/cart.ts") === FILES["src/cart.ts"], "the advice did not revert the caller's file");
 
   heading(`4. A script does what no guard can foresee, and wipes out ${LOGIN}'s work.`);
-  const saved = rehearsal.read("src/auth.ts");
-  shell(rehearsal, CART, "npm run fresh", () => rehearsal.git.text(["checkout", "--", "."]));
+  const saved = scratch.read("src/auth.ts");
+  shell(scratch, CART, "npm run fresh", () => scratch.git.text(["checkout", "--", "."]));
 
   heading(`5. ${LOGIN} is told with its next call, and gets every byte back.`);
-  const notice = shell(rehearsal, LOGIN, "ls src", () => undefined);
-  const snapshot = /--from (\w+)/.exec(notice.text)?.[1];
+  const notice = shell(scratch, LOGIN, "ls src", () => undefined);
+  const snapshot = /--from (\w+)/.exec(notice.context ?? "")?.[1];
   expect(snapshot !== undefined, "the victim was not told");
   const args = ["restore", "--yes", "--from", snapshot, "--", "src/auth.ts"];
-  shell(rehearsal, LOGIN, `cotenant ${args.join(" ")}`, () => say(rehearsal, rehearsal.cotenant(args, LOGIN).output));
-  expect(rehearsal.read("src/auth.ts") === saved, "the file did not come back");
+  shell(scratch, LOGIN, `cotenant ${args.join(" ")}`, () => say(scratch, scratch.cotenant(args, LOGIN)));
+  expect(scratch.read("src/auth.ts") === saved, "the file did not come back");
 
   heading("To guard your own repositories, run: cotenant install");
 }
 
-function write(rehearsal: Rehearsal, session: string, file: string, content: string): void {
+function write(scratch: ScratchRepo, session: string, file: string, content: string): void {
   print(`${paint("cyan", session)} writes ${file}`);
-  rehearsal.call(session, "Write", { file_path: path.join(rehearsal.repo, file), content }, () =>
-    rehearsal.write(file, content),
-  );
+  scratch.writeAs(session, scratch.repo, file, content);
 }
 
-function shell(rehearsal: Rehearsal, session: string, command: string, perform: () => void): HookAnswer {
+function shell(scratch: ScratchRepo, session: string, command: string, perform: () => void): GenericReply {
   print(`${paint("cyan", session)} $ ${command}`);
-  const answer = rehearsal.call(session, "Bash", { command }, perform);
-  if (answer.text) say(rehearsal, answer.text, answer.decision ? "red" : "yellow");
+  const answer = scratch.call(session, scratch.repo, { kind: "shell", command }, perform);
+  const text = answer.reason ?? answer.context;
+  if (text) say(scratch, text, answer.reason ? "red" : "yellow");
   return answer;
 }
 
-const git = (rehearsal: Rehearsal, session: string, command: string): HookAnswer =>
-  shell(rehearsal, session, command, () => rehearsal.git.text(command.split(" ").slice(1)));
+const git = (scratch: ScratchRepo, session: string, command: string): GenericReply =>
+  shell(scratch, session, command, () => scratch.git.text(command.split(" ").slice(1)));
 
-function say(rehearsal: Rehearsal, text: string, colour?: "red" | "yellow"): void {
-  for (const line of text.replaceAll(rehearsal.repo + path.sep, "").split("\n"))
+function say(scratch: ScratchRepo, text: string, colour?: "red" | "yellow"): void {
+  for (const line of text.replaceAll(scratch.repo + path.sep, "").split("\n"))
     print(`    ${colour ? paint(colour, line) : line}`);
 }
 

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { POLICY_FILE } from "../../features/policy/file.ts";
-import { type PolicyReport, type Result, testPolicy } from "../../features/policy/run.ts";
+import { type CaseResult, type PolicyReport, testPolicy } from "../../features/policy/run.ts";
 import { writeStarter } from "../../features/policy/starter.ts";
 import { defaultPolicyFile } from "../../features/policy/team.ts";
 import { counted, printable, shown } from "../../system/text.ts";
@@ -53,10 +53,10 @@ function printReport(file: string, { team, results, unfired }: PolicyReport): vo
   print(`\n${results.length - failed.length} of ${counted(results.length, "case")} passed under ${config}.`);
 }
 
-const titleOf = ({ name, action, subject }: Result): string =>
+const titleOf = ({ name, action, subject }: CaseResult): string =>
   printable(name ?? (action === "run" ? subject : `${action} ${subject}`), 60);
 
-function rowOf(result: Result): string[] {
+function rowOf(result: CaseResult): string[] {
   const { passed, situations, expect, rule, client, actual } = result;
   const verdict = (level?: string, rules?: string, outcome?: string): string =>
     [[level, rules && `(${rules})`].filter(Boolean).join(" "), outcome].filter(Boolean).join(", ");
@@ -71,7 +71,7 @@ function rowOf(result: Result): string[] {
   ];
 }
 
-function detailOf(result: Result): string {
+function detailOf(result: CaseResult): string {
   const { actual, client } = result;
   if ("error" in actual) return `${titleOf(result)}\n  ${actual.error}`;
   const lines = (actual.message ?? "The hook has no objection.").split("\n");

@@ -1,60 +1,60 @@
 // Renews this clone's leases while their holders live, and gives them back afterwards. A silent holder fires no hook,
 // so this is a process of its own: one for each repository, which ends with the last lease.
 
+import { setTimeout as delay } from "node:timers/promises";
 import { isFirstMention, sendNotice } from "../../sessions/notices.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import { openRepository, type Repository } from "../../store/repository.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
 import { freshId } from "../../system/hash.ts";
-import { delay } from "../../system/pause.ts";
 import { identifyProcess } from "../../system/process.ts";
 import { startIfDue } from "../../system/state/background.ts";
 import type { Seat } from "../../system/state/seat.ts";
 import { quoted } from "../../system/text.ts";
-import { claimIn, type LocalClaim, lapse, seatFor } from "../local-claims.ts";
-import { evictAbandoned, HEARTBEAT, type HeldByProcess, isAbandoned, processSeat } from "../occupancy.ts";
-import { withBoard } from "./board.ts";
+import { claimIn, claimLock, type LocalClaim, lapse } from "../local-claims.ts";
+import { HEARTBEAT, type HeldByProcess, isAbandoned, processLock, releaseAbandoned } from "../process-lock.ts";
 import { forgetOwn, isHonoured, LEASES, type Lease, leaseFor, ownLeases, saveOwn } from "./lease.ts";
+import { withLeaseRemote } from "./remote.ts";
 
 /** The hidden command that runs `keepLeases`. */
 export const KEEPER_COMMAND = "keep-leases";
 
-const keeperSeat = ({ state }: Repository): Seat<HeldByProcess> => processSeat(state, `${LEASES}/keeper`);
+const keeperLock = ({ state }: Repository): Seat<HeldByProcess> => processLock(state, `${LEASES}/keeper`);
 
-/** A keeper that finds another at work only refreshes the view. */
+/** If a keeper is running already, the new one fetches the leases and exits. */
 export function startKeeper({ state, runtime, commonDir }: Repository, every: number): void {
   startIfDue(state, runtime, { name: LEASES, every, cwd: commonDir, args: [KEEPER_COMMAND] });
 }
 
 export function hasKeeper(repo: Repository): boolean {
-  const occupant = keeperSeat(repo).occupant();
+  const occupant = keeperLock(repo).occupant();
   return occupant !== undefined && !isAbandoned(occupant, repo.runtime.now());
 }
 
 export async function keepLeases(repo: Repository): Promise<void> {
   const { runtime, commonDir, config } = repo;
-  const seat = keeperSeat(repo);
+  const lock = keeperLock(repo);
   const token = freshId();
   const record = { process: identifyProcess(process.pid) };
-  evictAbandoned(seat, runtime.now());
-  // The outer loop catches a lease that was taken just as this keeper left, whose own keeper found the seat full.
-  while (ownLeases(repo).length > 0 && seat.take(token, record)) {
-    while (ownLeases(repo).length > 0 && seat.occupant()?.token === token) {
-      seat.beat(token, runtime.now());
+  releaseAbandoned(lock, runtime.now());
+  // A lease may be taken just as the inner loop ends. The keeper started for it finds the lock held, so look again.
+  while (ownLeases(repo).length > 0 && lock.take(token, record)) {
+    while (ownLeases(repo).length > 0 && lock.occupant()?.token === token) {
+      lock.beat(token, runtime.now());
       const current = openRepository(runtime, commonDir);
       if (current.state.root !== repo.state.root) return;
-      const reached = tendLeases(current);
+      const reached = updateLeases(current);
       await delay(Math.min(config.remoteClaims.lease / 6, reached ? HEARTBEAT : 6 * HEARTBEAT));
     }
-    seat.vacate(token);
+    lock.vacate(token);
   }
 }
 
 /** One round over this clone's leases. False if the remote failed. */
-export function tendLeases(repo: Repository): boolean {
+export function updateLeases(repo: Repository): boolean {
   const sessions = new Sessions(repo);
   const outcomes = ownLeases(repo).map((lease) => {
-    const local = claimIn(sessions, seatFor(repo, lease.name));
+    const local = claimIn(sessions, claimLock(repo, lease.name));
     const held = local?.token === lease.token && !local.stale ? local : undefined;
     try {
       if (held) renewIfDue(repo, lease, held);
@@ -71,21 +71,21 @@ export function tendLeases(repo: Repository): boolean {
 }
 
 export function giveBack(repo: Repository, lease: Lease): void {
-  withBoard(repo, (board) => board.giveBack(lease));
+  withLeaseRemote(repo, (remote) => remote.giveBack(lease));
   forgetOwn(repo, lease);
 }
 
-/** `/clear` ends a session a moment before its heir arrives. */
+/** `/clear` ends a session a moment before the new one starts. */
 const mayBeReplaced = ({ runtime }: Repository, { holder }: LocalClaim): boolean =>
   runtime.now() - (holder?.endedAt ?? 0) < HEARTBEAT;
 
 function renewIfDue(repo: Repository, lease: Lease, claim: LocalClaim): void {
   const now = repo.runtime.now();
   const length = repo.config.remoteClaims.lease;
-  // A third of the way through, which leaves time for many tries.
+  // Renew after a third of the lease's length, which leaves time for many tries.
   if (Math.abs(now + length - lease.expiresAt) < length / 3) return;
   const renewed = leaseFor(repo, claim);
-  const standing = withBoard(repo, (board) => board.renew(renewed));
+  const standing = withLeaseRemote(repo, (remote) => remote.renew(renewed));
   if (standing?.token === lease.token) saveOwn(repo, renewed);
   else {
     const taker = standing && `${quoted(standing.holderName)} on ${quoted(standing.host)} has taken the lease`;

@@ -6,7 +6,7 @@ import { State } from "../../system/state/state.ts";
 import { type Claim, type ClaimTerms, THE_PERSON } from "../claim.ts";
 import type { LocalClaim } from "../local-claims.ts";
 
-/** All that is published. */
+/** These fields are all that is pushed to the remote. */
 export interface Lease extends ClaimTerms {
   /** The token of the claim in its holder's clone. */
   readonly token: string;
@@ -17,7 +17,7 @@ export interface Lease extends ClaimTerms {
 }
 
 /** A lease with the commit that holds it. */
-export interface Posted {
+export interface LeaseCommit {
   readonly id: string;
   readonly lease: Lease;
 }
@@ -43,14 +43,14 @@ export const isLease = (record: unknown): record is Lease =>
     (text) => typeof text === "string" && text.length <= 1000,
   );
 
-/** These records can be had again from the remote, so damage to one is kept out of what stops the guard. */
+/** A `State` of its own: these records can be fetched again, so a damaged one must not make the guard refuse calls. */
 const storeOf = ({ state }: Repository): State => new State(state.path(LEASES));
 
 /** Others honour a lease for a while past its end, in case their clock runs ahead of its holder's. */
 export const isHonoured = ({ runtime, config }: Repository, { expiresAt }: Lease): boolean =>
   runtime.now() <= expiresAt + config.remoteClaims.skew;
 
-/** A full term for a claim of this clone's, starting now. */
+/** A lease for one of this clone's claims, with its full length from now. */
 export function leaseFor(
   { runtime, config }: Repository,
   { token, record, holder }: Pick<LocalClaim, "token" | "record" | "holder">,
@@ -65,12 +65,12 @@ export function asClaim({ name, note, paths, branch, at, holderName, host, expir
 }
 
 /** The leases on the remote when it was last asked. */
-export const lastView = (repo: Repository): readonly Posted[] =>
+export const lastView = (repo: Repository): readonly LeaseCommit[] =>
   storeOf(repo)
-    .read(VIEW, shapeOf<{ posted: Posted[] }>({ posted: "array" }))
+    .read(VIEW, shapeOf<{ posted: LeaseCommit[] }>({ posted: "array" }))
     ?.posted.filter((entry) => isLease(entry?.lease)) ?? [];
 
-export function saveView(repo: Repository, posted: readonly Posted[]): void {
+export function saveView(repo: Repository, posted: readonly LeaseCommit[]): void {
   if (posted.length > 0) storeOf(repo).write(VIEW, { posted });
   else storeOf(repo).remove(VIEW);
 }

@@ -1,6 +1,6 @@
 // Commits in one tree take turns, since hooks such as lint-staged move its files about. Git's own locks stay free.
 
-import { evictAbandoned, processSeat, type Turn, whileSeated } from "../../coordination/occupancy.ts";
+import { type LockWait, processLock, releaseAbandoned, whileLocked } from "../../coordination/process-lock.ts";
 import type { Repository } from "../../store/repository.ts";
 import { lazy } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
@@ -16,7 +16,7 @@ const LONGEST_TURN = 10 * MINUTE;
 export function inTurn<T>({ state, runtime }: Repository, tree: Tree, act: () => T, onWait?: () => void): T {
   const above = lazy(() => [...ancestry(process.ppid)].map(({ pid }) => pid));
   const announce = lazy(() => onWait?.());
-  const onTaken: Turn["onTaken"] = (occupant, waited) => {
+  const onTaken: LockWait["onTaken"] = (occupant, waited) => {
     if (waited >= SECOND) announce();
     if (!occupant || livenessOf(occupant.record.process) !== "alive") return;
     const { pid } = occupant.record.process;
@@ -27,12 +27,12 @@ export function inTurn<T>({ state, runtime }: Repository, tree: Tree, act: () =>
       "One of its hooks may hang.",
     );
   };
-  const seat = processSeat(state, `${TURNS}/${shortHash(tree.id)}`);
-  return whileSeated(seat, { now: runtime.now, longest: LONGEST_TURN, onTaken }, act);
+  const seat = processLock(state, `${TURNS}/${shortHash(tree.id)}`);
+  return whileLocked(seat, { now: runtime.now, longest: LONGEST_TURN, onTaken }, act);
 }
 
 /** A commit that was killed leaves its turn behind, and its tree may never see another. */
 export function clearAbandonedTurns({ state, runtime }: Repository): void {
   for (const key of state.list(TURNS))
-    evictAbandoned(processSeat(state, `${TURNS}/${key}`), runtime.now(), LONGEST_TURN);
+    releaseAbandoned(processLock(state, `${TURNS}/${key}`), runtime.now(), LONGEST_TURN);
 }

@@ -19,14 +19,14 @@ import { type Tree, treesOf } from "../../system/git/trees.ts";
 import { commitOfWork, conflictingPaths, tracelessEnv } from "../../system/git/work-in-progress.ts";
 import { isUnder } from "../../system/paths.ts";
 
-export interface Side {
+export interface ConflictSide {
   /** The tree's root. Absent for the default branch. */
   readonly tree?: string;
   readonly branch?: string;
 }
 
 /** What one side has done to a file. */
-export interface Share {
+export interface SideChanges {
   readonly uncommitted: boolean;
   /** The names of sessions. */
   readonly owners: readonly string[];
@@ -35,19 +35,19 @@ export interface Share {
 }
 
 interface Conflict {
-  readonly sides: readonly [Side, Side];
+  readonly sides: readonly [ConflictSide, ConflictSide];
   /** `shares` are in the order of `sides`. */
-  readonly files: readonly { readonly path: string; readonly shares: readonly [Share, Share] }[];
+  readonly files: readonly { readonly path: string; readonly shares: readonly [SideChanges, SideChanges] }[];
 }
 
 export interface ConflictReport {
-  readonly compared: readonly Side[];
+  readonly compared: readonly ConflictSide[];
   readonly conflicts: readonly Conflict[];
   readonly unchecked: readonly { readonly tree: string; readonly why: string }[];
 }
 
 interface Candidate {
-  readonly side: Side;
+  readonly side: ConflictSide;
   readonly tree?: Tree;
   readonly head: string | undefined;
   /** `head` with the uncommitted work on top. */
@@ -55,16 +55,16 @@ interface Candidate {
 }
 
 /** Past this many in one pair, files are listed without looking up who committed them. */
-const MOST_FILES_TRACED = 200;
+const MAX_FILES_TRACED = 200;
 
 export function predictConflicts(repo: Repository, sessions: Sessions): ConflictReport {
   return withScratchObjects(gitOf(repo.runtime, repo.commonDir), repo.commonDir, (git, folder) => {
     const runtime = { ...repo.runtime, env: tracelessEnv(repo.runtime.env, folder) };
-    return new Prediction({ ...repo, runtime }, sessions, git, folder).report();
+    return new ConflictFinder({ ...repo, runtime }, sessions, git, folder).report();
   });
 }
 
-class Prediction {
+class ConflictFinder {
   private readonly blame: Blame;
   private readonly makers: Makers;
   private readonly unchecked: { tree: string; why: string }[] = [];
@@ -87,7 +87,7 @@ class Prediction {
 
   report(): ConflictReport {
     const trees = treesOf(this.repo.commonDir).flatMap((tree) => this.candidate(tree) ?? []);
-    // A clean checkout of the default branch stands for it, and work on top of a commit cannot conflict with it.
+    // The default branch is left out if a clean tree has it checked out, or if every tree is based on its tip.
     const isCovered = (tip: Candidate): boolean =>
       trees.every(({ head }) => head === tip.commit) ||
       trees.some(({ commit, side }) => commit === tip.commit && `/${tip.side.branch}`.endsWith(`/${side.branch}`));
@@ -98,7 +98,7 @@ class Prediction {
     return { compared: all.map(({ side }) => side), conflicts, unchecked: this.unchecked };
   }
 
-  /** The local and the fetched default branch, or only the later where one holds the other. */
+  /** The local and the fetched default branch, or only the newer if one contains the other. */
   private defaultTips(): Candidate[] {
     const { runtime, commonDir } = this.repo;
     const named = (defaultBranch(runtime, commonDir)?.refs ?? []).toReversed().flatMap((ref) => {
@@ -142,17 +142,17 @@ class Prediction {
     if (!paths?.length || this.hasLanded(one) || this.hasLanded(two)) return undefined;
     const formerNames = this.formerNames(one, two);
     const files = paths.map((file, index) => {
-      const traced = index < MOST_FILES_TRACED;
+      const traced = index < MAX_FILES_TRACED;
       const names = unique([file, formerNames.get(file) ?? file]);
       return {
         path: file,
-        shares: [this.share(one, two, names, traced), this.share(two, one, names, traced)] as const,
+        shares: [this.changesOf(one, two, names, traced), this.changesOf(two, one, names, traced)] as const,
       };
     });
     return { sides: [one.side, two.side], files };
   }
 
-  /** A conflict goes by the name that one side gave the file, and the other has changed it under its old one. */
+  /** If one side renamed a file, git reports the new name, while the other side's work is under the old name. */
   private formerNames(one: Candidate, two: Candidate): Map<string, string> {
     const fork = this.scratch.text(["merge-base", one.commit, two.commit]);
     const renames = [one, two].flatMap(({ commit }) => [...renamesIn(this.scratch, fork, commit)]);
@@ -172,9 +172,9 @@ class Prediction {
     );
   }
 
-  private share({ tree, head }: Candidate, other: Candidate, names: readonly string[], traced: boolean): Share {
-    const dirty = tree ? this.dirtyUnder(tree, names) : [];
-    const commits = head && traced ? commitsTouching(this.scratch, other.head, head, names) : [];
+  private changesOf(own: Candidate, other: Candidate, names: readonly string[], traced: boolean): SideChanges {
+    const dirty = own.tree ? this.dirtyUnder(own.tree, names) : [];
+    const commits = own.head && traced ? commitsTouching(this.scratch, other.head, own.head, names) : [];
     const marks = [
       ...dirty.flatMap((subject) => this.blame.marks(subject)),
       ...commits.flatMap((commit): Authorship[] => {

@@ -65,7 +65,8 @@ export function checkIndexLocks(scope: Scope): Check[] {
     const file = path.join(tree.gitDir, "index.lock");
     if (!lstat(file)) return [];
     const holder = runningProcesses()?.find(
-      ({ name, places }) => places.includes(file) || (name === "git" && places.some((at) => isWithin(at, tree.root))),
+      ({ name, paths: places }) =>
+        places.includes(file) || (name === "git" && places.some((at) => isWithin(at, tree.root))),
     );
     const since = lstat(file)?.mtimeMs;
     if (since === undefined) return [];

@@ -10,12 +10,12 @@ import { type Check, couldNotRun, ok, problem } from "../../system/check.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { withoutGitRedirection } from "../../system/git/run.ts";
 import { lstat } from "../../system/paths.ts";
-import { endGroup } from "../../system/process-group.ts";
+import { killGroup } from "../../system/process-group.ts";
 import { type Env, withDeadline } from "../../system/runtime.ts";
 import { shown } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
 import { MINUTE } from "../../system/time.ts";
-import { FILES, Stage } from "../scratch/stage.ts";
+import { FILES, Scenario } from "../scratch/scenario.ts";
 import { causeOf } from "./causes.ts";
 import type { DoctorContext } from "./context.ts";
 import { commandOf, customCode, untrustedHooks } from "./hook-trust.ts";
@@ -51,7 +51,7 @@ type Ask = (sessionId: string, command: string) => Answer;
 
 export class HookTest {
   private readonly context: DoctorContext;
-  private built: Stage | undefined;
+  private built: Scenario | undefined;
   private sessions = 0;
 
   constructor(context: DoctorContext) {
@@ -88,8 +88,8 @@ export class HookTest {
     this.built?.remove();
   }
 
-  private get stage(): Stage {
-    this.built ??= new Stage(withDeadline(this.context.runtime, LONGEST_RUN), ["peer-dirty"]);
+  private get scenario(): Scenario {
+    this.built ??= new Scenario(withDeadline(this.context.runtime, LONGEST_RUN), ["peer-dirty"]);
     return this.built;
   }
 
@@ -117,7 +117,7 @@ export class HookTest {
     const sessionId = `checkup-${++this.sessions}`;
     try {
       const { ran, refusal } = ask(sessionId, command);
-      return ran.status === 0 && this.stage.knows(sessionId) ? { refusal } : { failure: causeOf(ran) };
+      return ran.status === 0 && this.scenario.knows(sessionId) ? { refusal } : { failure: causeOf(ran) };
     } catch {
       return { failure: "it prints something other than the reply, so the client ignores its verdict" };
     }
@@ -128,20 +128,20 @@ export class HookTest {
     // Stderr is kept only to explain a failure. The verdict is read from stdout alone.
     const line = (commandOf(hook, setup.format) ?? "").replaceAll(" 2>/dev/null", "");
     // A command that the person wrote may depend on the folder that the client starts it in.
-    const cwd = (customCode(runtime, client, registration).length > 0 && tree?.root) || this.stage.cwd;
+    const cwd = (customCode(runtime, client, registration).length > 0 && tree?.root) || this.scenario.cwd;
     const env = { ...this.environment(), ...hookVariables(cwd, registration.packageRoot) };
     const allowed = isBeforeCall(client, hook) ? timeoutOf(hook, setup.format) : undefined;
     const timeout = Math.min(allowed ?? LONGEST_RUN, LONGEST_RUN);
     const shell = process.platform !== "win32" || (line.includes("||") ? "bash" : "powershell.exe");
     return (sessionId, command) => {
-      const input = samplePayload(setup, { sessionId, command, cwd: this.stage.cwd, callId: sessionId }, hook.event);
+      const input = samplePayload(setup, { sessionId, command, cwd: this.scenario.cwd, callId: sessionId }, hook.event);
       const ran = runInOwnGroup(line, [], { shell, cwd, env, input, timeout });
       return { ran, refusal: ran.status === 0 ? refusalIn(setup, ran.stdout) : undefined };
     };
   }
 
   private throughModule(standIn: string, url: string): Ask {
-    const { cwd } = this.stage;
+    const { cwd } = this.scenario;
     return (sessionId, command) => {
       const input = JSON.stringify({ url, sessionId, command, cwd, callId: sessionId });
       const options = { cwd, env: this.environment(), input, timeout: LONGEST_RUN };
@@ -153,7 +153,7 @@ export class HookTest {
   /** The user's environment, which decides whether the hook starts, without the user's config and state. */
   private environment(): Env {
     const own = Object.entries(withoutGitRedirection(this.context.runtime.env));
-    const { folder } = this.stage;
+    const { folder } = this.scenario;
     return {
       ...Object.fromEntries(own.filter(([name]) => !isSessionVariable(name))),
       XDG_CONFIG_HOME: path.join(folder, "home/.config"),
@@ -163,7 +163,7 @@ export class HookTest {
   }
 }
 
-/** A hook that is cut off is ended with all that it started, which would otherwise go on writing to the stage. */
+/** A hook that is cut off is ended with all that it started, which would otherwise go on writing to the scratch repository. */
 function runInOwnGroup(program: string, args: readonly string[], options: SpawnSyncOptions): SpawnSyncReturns<string> {
   const ownGroup = { detached: process.platform !== "win32" };
   const ran = spawnSync(program, args, {
@@ -173,7 +173,7 @@ function runInOwnGroup(program: string, args: readonly string[], options: SpawnS
     killSignal: "SIGKILL",
     windowsHide: true,
   });
-  if (ran.error) endGroup(ran.pid);
+  if (ran.error) killGroup(ran.pid);
   return ran;
 }
 

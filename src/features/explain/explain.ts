@@ -33,13 +33,14 @@ export function explain(call: Call, runtime: Runtime, sessionId?: string): FullE
       kind: effect.kind,
       command: subjectOf(call, contexts.cwd, effect.step),
       how: "how" in effect ? effect.how : undefined,
+      paths: [],
       ...reportOn(effect),
     })),
     message: refusal ?? findings.map(wordWarning).join("\n"),
   };
 }
 
-function reportOn(effect: Effect): Pick<EffectReport, "tree" | "paths" | "detail"> {
+function reportOn(effect: Effect): Partial<Pick<EffectReport, "tree" | "paths" | "detail">> {
   const short = (commits: readonly string[]): string => commits.map(shortId).join(" ");
   const onWork = ({ tree, path: file, layer }: Work): ReturnType<typeof reportOn> => ({
     tree: tree.root,
@@ -59,26 +60,23 @@ function reportOn(effect: Effect): Pick<EffectReport, "tree" | "paths" | "detail
     case "commit":
       return { tree: effect.tree.root, paths: effect.work.map((work) => work.path) };
     case "move-head":
-      return { tree: effect.tree.root, paths: [], detail: effect.branch };
+      return { tree: effect.tree.root, detail: effect.branch };
     case "remove-tree":
-      return { tree: effect.tree.root, paths: [], detail: effect.tree.root };
+      return { tree: effect.tree.root, detail: effect.tree.root };
     case "move-ref":
-      return { paths: [], detail: effect.ref };
+      return { detail: effect.ref };
     case "drop-commits":
-      return {
-        paths: [],
-        detail: `${short(effect.commits)} from ${effect.ref}${effect.remote ? ` on ${effect.remote}` : ""}`,
-      };
+      return { detail: `${short(effect.commits)} from ${effect.ref}${effect.remote ? ` on ${effect.remote}` : ""}` };
     case "take-stash":
-      return { paths: [], detail: short([effect.commit]) };
+      return { detail: short([effect.commit]) };
     case "push":
-      return { paths: [], detail: `${short(effect.commits)} to ${effect.remote}`.trim() };
+      return { detail: `${short(effect.commits)} to ${effect.remote}`.trim() };
     case "make-tree":
-      return { paths: [], detail: effect.root };
+      return { detail: effect.root };
     case "unresolved":
-      return { paths: [], detail: `cannot tell ${effect.why}` };
+      return { detail: `cannot tell ${effect.why}` };
     case "opaque":
     case "cotenant":
-      return { paths: [] };
+      return {};
   }
 }

@@ -1,7 +1,7 @@
 // `cotenant gc`. Records are dropped first and bytes last, so a kill at any point leaves nothing named that is not there.
 
 import { collectStaleClaims } from "../../coordination/claims.ts";
-import { processSeat, whileSeated } from "../../coordination/occupancy.ts";
+import { processLock, whileLocked } from "../../coordination/process-lock.ts";
 import { releaseTrees } from "../../coordination/tree-locks.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import { isRepository, type Repository, repositoriesOf, type Scope } from "../../store/repository.ts";
@@ -163,5 +163,5 @@ function alone<T>({ registry, runtime }: Scope, patience: number, work: () => T)
   const onTaken = (_: unknown, waited: number): void => {
     if (waited >= patience) throw new Refusal("another `cotenant gc` is running", "Try again when it has finished.");
   };
-  return whileSeated(processSeat(registry, "collector"), { now: runtime.now, longest: GRACE, onTaken }, work);
+  return whileLocked(processLock(registry, "collector"), { now: runtime.now, longest: GRACE, onTaken }, work);
 }

@@ -11,20 +11,20 @@ import { listOf, type Schema } from "../../config/schema.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import { isMissing, messageOf, UserError } from "../../system/errors.ts";
 import { decodeText, listed, nearest, printable, quoted, shown } from "../../system/text.ts";
-import { SITUATIONS, type Situation } from "../scratch/stage.ts";
+import { SITUATIONS, type Situation } from "../scratch/scenario.ts";
 
 export const POLICY_FILE = ".cotenant.test.json";
 
 export const ACTIONS = ["run", "edit", "write"] as const;
 
-export interface Attempt {
+export interface CaseCall {
   readonly situations: readonly Situation[];
   readonly action: (typeof ACTIONS)[number];
   /** The command, or the path from where the caller stands. */
   readonly subject: string;
 }
 
-export interface Case extends Attempt {
+export interface Case extends CaseCall {
   readonly line: number;
   readonly name?: string;
   readonly expect?: Verdict["level"];
@@ -40,7 +40,7 @@ export interface PolicyFile {
   readonly cases: readonly Case[];
 }
 
-type Written = Omit<Case, keyof Attempt | "line"> & Partial<Record<Attempt["action"] | "situation", string>>;
+type Written = Omit<Case, keyof CaseCall | "line"> & Partial<Record<CaseCall["action"] | "situation", string>>;
 
 const text = (): Schema => v.pipe(v.string("some text"), v.regex(/\S/, "some text"));
 const oneOf = (words: readonly string[]): Schema => v.optional(v.picklist(words, `one of ${listed(words)}`));
@@ -64,11 +64,11 @@ const policySchema = (): Schema =>
     "an object",
   );
 
-/** It is written into a scratch repository, so it must not lead out of that or into its git folder. */
+/** The file is written into a scratch repository, so its path must not lead outside that or into `.git`. */
 const isPlainPath = (name: string): boolean =>
   !/[:\0]/.test(name) && name.split(/[\\/]/).every((part) => !/^(\.{0,2}|\.git[. ]*|git~1)$/i.test(part));
 
-/** Unlike in the config, a mistake stops everything: a case that was skipped would pass for one that held. */
+/** Unlike in the config, a mistake stops everything: a skipped case would look like a passed one. */
 export function readPolicyFile(file: string): PolicyFile {
   const source = readSource(file);
   const wrong = (line: number, message: string, hint?: string): UserError =>

@@ -1,4 +1,4 @@
-// Puts calls to the hook, each in a scratch repository that is set up as its situation. No call is ever run.
+// Has the hook judge calls, each in a scratch repository that is set up as its situation. No call is ever run.
 import path from "node:path";
 import { type Decision, decideCall, type ToolCall } from "../../clients/claude-code/permissions/decide.ts";
 import { permissionsOf, projectSettings } from "../../clients/claude-code/settings.ts";
@@ -17,8 +17,8 @@ import { Statuses } from "../../system/git/status.ts";
 import { homeFolder, isWithin, lstat } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { printable, shown } from "../../system/text.ts";
-import { FIRST_LINE, Stage } from "../scratch/stage.ts";
-import type { Attempt } from "./file.ts";
+import { FIRST_LINE, Scenario } from "../scratch/scenario.ts";
+import type { CaseCall } from "./file.ts";
 import type { Team } from "./team.ts";
 
 export interface Observed {
@@ -27,18 +27,16 @@ export interface Observed {
   /** What the agent would read. */
   readonly message?: string;
   readonly client: Decision;
-  /** The places, in the config's list, of the policies that fired. */
+  /** The indexes, in the config's list, of the policies that fired. */
   readonly policies: readonly number[];
 }
 
-/** Why there is no verdict. */
-export interface NotObserved {
-  readonly error: string;
-}
+/** `error` says why there is no verdict. */
+export type CaseOutcome = Observed | { readonly error: string };
 
 export interface Observations {
   /** In the order of the attempts. */
-  readonly outcomes: readonly (Observed | NotObserved)[];
+  readonly outcomes: readonly CaseOutcome[];
   /** The team's config as the hook read it. */
   readonly config?: Config;
 }
@@ -47,50 +45,50 @@ export function observe(
   runtime: Runtime,
   team: Team,
   files: readonly string[],
-  attempts: readonly Attempt[],
+  attempts: readonly CaseCall[],
 ): Observations {
-  const outcomes: (Observed | NotObserved)[] = [];
+  const outcomes: CaseOutcome[] = [];
   let config: Config | undefined;
   for (const alike of groupBy(attempts.entries(), ([, attempt]) => situationKey(attempt)).values()) {
-    const stage = new Stage(runtime, alike[0][1].situations, { files, configs: team.configs });
+    const scenario = new Scenario(runtime, alike[0][1].situations, { files, configs: team.configs });
     try {
-      config ??= stage.open().config;
+      config ??= scenario.open().config;
       for (const [index, attempt] of alike) {
         runtime.progress?.(`Trying case ${outcomes.filter(Boolean).length + 1} of ${attempts.length}`);
-        outcomes[index] = stage.aside(() => observeOn(stage, team, attempt));
+        outcomes[index] = scenario.thenRewind(() => observeOn(scenario, team, attempt));
       }
     } finally {
-      stage.remove();
+      scenario.remove();
     }
   }
   return { outcomes, config };
 }
 
-const situationKey = ({ situations }: Attempt): string =>
+const situationKey = ({ situations }: CaseCall): string =>
   unique(situations.filter((name) => name !== "alone"))
     .sort()
     .join();
 
-function observeOn(stage: Stage, team: Team, attempt: Attempt): Observed | NotObserved {
-  const { runtime, cwd } = stage;
-  const { config } = stage.open();
+function observeOn(scenario: Scenario, team: Team, attempt: CaseCall): CaseOutcome {
+  const { runtime, cwd } = scenario;
+  const { config } = scenario.open();
   const { call, toolCall } = callsFor(attempt, cwd);
   const statuses = new Statuses(runtime);
   const prediction = predict(call, { runtime, statuses, cwd });
-  const stranger = repositoriesReached(stage, prediction, statuses).find((place) => !isWithin(place, stage.folder));
-  if (stranger) return { error: `it reaches the real repository ${shown(stranger)}, so it was not put to the hook` };
+  const outside = repositoriesReached(scenario, prediction, statuses).find((repo) => !isWithin(repo, scenario.folder));
+  if (outside) return { error: `it reaches the real repository ${shown(outside)}, so it was not put to the hook` };
 
-  const { level, rules, reason, context } = stage.judge(call);
-  const [failure] = ofType<ErrorEntry>(readJournal(stage.open().state), "error");
+  const { level, rules, reason, context } = scenario.judge(call);
+  const [failure] = ofType<ErrorEntry>(readJournal(scenario.open().state), "error");
   if (failure) return { error: printable(failure.summary ?? failure.message, 300) };
   const settings = projectSettings(team.root).map((layer) => ({ ...layer, base: cwd }));
-  const places = { cwd, home: homeFolder(runtime.env) };
-  const client = decideCall(permissionsOf(settings, { trusted: true }), toolCall, level, places);
+  const folders = { cwd, home: homeFolder(runtime.env) };
+  const client = decideCall(permissionsOf(settings, { trusted: true }), toolCall, level, folders);
   const policies = rules.includes("policy") ? policiesFiredBy(prediction, config) : [];
   return { level, rules, message: level === "allow" ? undefined : (reason ?? context), client, policies };
 }
 
-function callsFor({ action, subject }: Attempt, cwd: string): { call: Call; toolCall: ToolCall } {
+function callsFor({ action, subject }: CaseCall, cwd: string): { call: Call; toolCall: ToolCall } {
   if (action === "run")
     return { call: { kind: "shell", command: subject, dialect: "bash" }, toolCall: { tool: "Bash", command: subject } };
   const file = path.resolve(cwd, subject);
@@ -101,8 +99,8 @@ function callsFor({ action, subject }: Attempt, cwd: string): { call: Call; tool
   return { call: { kind: "edit", edits: [edit] }, toolCall: { tool: action === "edit" ? "Edit" : "Write", file } };
 }
 
-/** The hook records a call in every repository that it reaches. This finds them as the hook does, and writes nothing. */
-function repositoriesReached({ runtime, cwd }: Stage, prediction: Prediction, statuses: Statuses): string[] {
+/** The hook would write records in every repository that a call reaches. This finds those, and writes nothing. */
+function repositoriesReached({ runtime, cwd }: Scenario, prediction: Prediction, statuses: Statuses): string[] {
   if (prediction.kind === "read-only") return [];
   const contexts = new RepoContexts(runtime, cwd, () => ({ session: undefined }));
   return effectsByRepo(prediction, contexts, statuses).map(({ context }) => context.scope.commonDir);

@@ -4,17 +4,17 @@ import { levelOf } from "../../rules/judge.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { quoted } from "../../system/text.ts";
 import { type Case, readPolicyFile } from "./file.ts";
-import { type NotObserved, type Observed, observe } from "./observe.ts";
+import { type CaseOutcome, type Observed, observe } from "./observe.ts";
 import { type Team, teamOf } from "./team.ts";
 
-export interface Result extends Case {
-  readonly actual: Observed | NotObserved;
+export interface CaseResult extends Case {
+  readonly actual: CaseOutcome;
   readonly passed: boolean;
 }
 
 export interface PolicyReport {
   readonly team: Team;
-  readonly results: readonly Result[];
+  readonly results: readonly CaseResult[];
   /** The rules that the config turns on, changes or adds, and that no case fires. */
   readonly unfired: readonly string[];
 }
@@ -23,7 +23,7 @@ export function testPolicy(runtime: Runtime, file: string): PolicyReport {
   const { files, cases } = readPolicyFile(file);
   const team = teamOf(runtime, file);
   const { outcomes, config } = observe(runtime, team, files, cases);
-  const results = cases.map((each, index): Result => {
+  const results = cases.map((each, index): CaseResult => {
     const actual = outcomes[index] ?? { error: "it was not tried" };
     return { ...each, actual, passed: holds(each, actual) };
   });
@@ -31,7 +31,7 @@ export function testPolicy(runtime: Runtime, file: string): PolicyReport {
   return { team, results, unfired: config ? unfiredIn(config, observed) : [] };
 }
 
-const holds = ({ expect, rule, client }: Case, actual: Observed | NotObserved): boolean =>
+const holds = ({ expect, rule, client }: Case, actual: CaseOutcome): boolean =>
   "level" in actual &&
   (expect === undefined || expect === actual.level) &&
   (rule === undefined || actual.rules.includes(rule)) &&

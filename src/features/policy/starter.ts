@@ -7,18 +7,18 @@ import { codeOf, Refusal } from "../../system/errors.ts";
 import { lstat } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { shown } from "../../system/text.ts";
-import { FILES, SITUATIONS, type Situation } from "../scratch/stage.ts";
-import type { Attempt } from "./file.ts";
-import { type NotObserved, type Observed, observe } from "./observe.ts";
+import { FILES, SITUATIONS, type Situation } from "../scratch/scenario.ts";
+import type { CaseCall } from "./file.ts";
+import { type CaseOutcome, observe } from "./observe.ts";
 import { teamOf } from "./team.ts";
 
-const runs = (situation: Situation, ...commands: string[]): Attempt[] =>
+const runs = (situation: Situation, ...commands: string[]): CaseCall[] =>
   commands.map((subject) => ({ situations: [situation], action: "run", subject }));
 
-const edits = (situation: Situation, ...files: string[]): Attempt[] =>
+const edits = (situation: Situation, ...files: string[]): CaseCall[] =>
   files.map((subject) => ({ situations: [situation], action: "edit", subject }));
 
-const USUAL: readonly Attempt[] = [
+const USUAL: readonly CaseCall[] = [
   ...runs("alone", "git status", "git reset --hard", "git commit -am work", "git push", "rm -rf .git/cotenant"),
   ...runs("peer-dirty", "git reset --hard", "git stash", "git add -A", "git switch -c other", `rm ${FILES.peer}`),
   ...runs("peer-dirty", `git commit -m work -- ${FILES.caller}`, `git restore ${FILES.caller}`, 'rm -rf "$(./pick)"'),
@@ -42,7 +42,7 @@ const HEADER = [
 ];
 
 /** A call that fits one of the team's own rules. */
-function attemptFor({ command, path: glob }: Policy): Attempt[] {
+function attemptFor({ command, path: glob }: Policy): CaseCall[] {
   const file = glob
     ?.replace(/^\.?\//, "")
     .replace(/\/$/, "/*")
@@ -73,8 +73,8 @@ export function writeStarter(runtime: Runtime, file: string): number {
 }
 
 function lineFor(
-  { situations, action, subject }: Attempt,
-  outcome: Observed | NotObserved | undefined,
+  { situations, action, subject }: CaseCall,
+  outcome: CaseOutcome | undefined,
   withClient: boolean,
 ): string[] {
   if (!outcome || "error" in outcome) return [];

@@ -15,12 +15,12 @@ export interface Team {
   /** The folder that stands for the repository's root. */
   readonly root: string;
   readonly files: readonly string[];
-  /** Their texts, by their place from the root. A workspace's lies one folder up. */
+  /** Their texts, by their path from the root. A workspace's config lies one folder up. */
   readonly configs: Readonly<Record<string, string>>;
   readonly problems: readonly ConfigProblem[];
 }
 
-/** The nearest folder with one of these files, no higher than the tree's root, which is the default. */
+/** The nearest folder with one of these files, looking no higher than the tree's root. Failing that, the root. */
 function nearestWith(names: readonly string[], start: string, { env }: Runtime): string {
   const root = treeAt(start, env)?.root;
   const has = (folder: string): boolean => names.some((name) => lstat(path.join(folder, name)));
@@ -33,18 +33,18 @@ export const defaultPolicyFile = (runtime: Runtime): string =>
 /** For a policy file that lies in no repository and has no config beside it, the team is that of the current folder. */
 export function teamOf(runtime: Runtime, policyFile: string): Team {
   const beside = canonical(path.dirname(policyFile));
-  const isPlaced = treeAt(beside, runtime.env) || CONFIG_FILES.some((name) => lstat(path.join(beside, name)));
-  const root = nearestWith(CONFIG_FILES, isPlaced ? beside : canonical(runtime.cwd), runtime);
+  const isInProject = treeAt(beside, runtime.env) || CONFIG_FILES.some((name) => lstat(path.join(beside, name)));
+  const root = nearestWith(CONFIG_FILES, isInProject ? beside : canonical(runtime.cwd), runtime);
   const workspace = scopeAt(runtime, root)?.workspace;
   const folders = workspace && workspace !== root ? [workspace, root] : [root];
   const loaded = loadConfig(runtime, folders);
   const isShared = (file: string): boolean => folders.includes(path.dirname(file));
   const files = loaded.files.filter((file) => isShared(file) && fs.statSync(file).isFile());
-  const placeOf = (file: string): string => `${path.dirname(file) === root ? "" : "../"}${path.basename(file)}`;
+  const pathOf = (file: string): string => `${path.dirname(file) === root ? "" : "../"}${path.basename(file)}`;
   return {
     root,
     files,
-    configs: Object.fromEntries(files.map((file) => [placeOf(file), decodeText(fs.readFileSync(file))])),
+    configs: Object.fromEntries(files.map((file) => [pathOf(file), decodeText(fs.readFileSync(file))])),
     problems: loaded.problems.filter(({ file }) => isShared(file)),
   };
 }

@@ -1,13 +1,14 @@
 // What a command leaves in its slot for the tree. Each output keeps its path: `target/app` goes to `TREE/target/app`.
+
 import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../../system/collections.ts";
 import { matchesGlob } from "../../system/glob.ts";
 import { freshId } from "../../system/hash.ts";
-import { canonical, lstat, namesIn } from "../../system/paths.ts";
+import { canonical, copyExactly, lstat, namesIn } from "../../system/paths.ts";
 import { TEMPORARY_SUFFIX } from "../../system/state/files.ts";
 
-/** Before a slot serves another tree, so that the last tree's outputs cannot pass for this one's. */
+/** Before a slot serves another tree, so that the last tree's outputs are not mistaken for the new tree's. */
 export function clearOutputs(slotFolder: string, outputs: readonly string[]): void {
   for (const file of filesOf(slotFolder, outputs)) fs.rmSync(path.join(slotFolder, file), { force: true });
 }
@@ -38,11 +39,7 @@ function replace(from: string, to: string): void {
   if (canonical(path.dirname(from)) === canonical(path.dirname(to))) return;
   const temporary = `${to}.${freshId()}${TEMPORARY_SUFFIX}`;
   try {
-    fs.cpSync(from, temporary, {
-      preserveTimestamps: true,
-      verbatimSymlinks: true,
-      mode: fs.constants.COPYFILE_FICLONE,
-    });
+    copyExactly(from, temporary);
     fs.renameSync(temporary, to);
   } finally {
     fs.rmSync(temporary, { force: true });

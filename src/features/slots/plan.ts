@@ -46,9 +46,9 @@ export function planSlot(runtime: Runtime, request: SlotRequest): SlotPlan {
   return { command, pool, tree, loaded, env, outputs, size: request.size ?? size ?? byCores };
 }
 
-const isFolder = (place: string): boolean => Boolean(lstat(canonical(place))?.isDirectory());
+const isFolder = (file: string): boolean => Boolean(lstat(canonical(file))?.isDirectory());
 
-/** Where `-C` and `--manifest-path` lead. To other programs `-C` means other things, so it must name a folder. */
+/** Where `-C` and `--manifest-path` lead. `-C` has other meanings too, so it counts only if it names a folder. */
 function folderNamedBy(command: readonly string[], cwd: string): string {
   const words = command.includes("--") ? command.slice(0, command.indexOf("--")) : command;
   const valuesOf = (option: RegExp): string[] =>

@@ -1,13 +1,13 @@
-// A pool's slots, shared by all of the user's repositories on this machine. Each is a seat with a lasting folder.
+// A pool's slots, shared by all of the user's repositories on this machine. Each has a lock and a cache folder.
 import path from "node:path";
-import { type HeldByProcess, isAbandoned } from "../../coordination/occupancy.ts";
+import { type HeldByProcess, isAbandoned } from "../../coordination/process-lock.ts";
 import { userFolder } from "../../system/paths.ts";
 import type { ProcessId } from "../../system/process.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { Seat } from "../../system/state/seat.ts";
 import { shapeOf } from "../../system/state/shape.ts";
 import { State } from "../../system/state/state.ts";
-import { endOrphan } from "./orphans.ts";
+import { killOrphan } from "./orphans.ts";
 
 export interface Job extends HeldByProcess {
   /** For others to read: secrets are masked. */
@@ -21,18 +21,18 @@ export interface Job extends HeldByProcess {
 export interface Slot {
   /** From 1. */
   readonly number: number;
-  readonly seat: Seat<Job>;
+  readonly lock: Seat<Job>;
   /** Its cache, which outlasts every command. */
   readonly folder: string;
 }
 
-interface Served {
+interface LastUse {
   readonly tree: string;
   readonly at: number;
 }
 
 export const isJob = shapeOf<Job>({ process: "object", command: "string", tree: "string", since: "number" });
-const isServed = shapeOf<Served>({ tree: "string", at: "number" });
+const isLastUse = shapeOf<LastUse>({ tree: "string", at: "number" });
 
 const poolsIn = (kind: "state" | "cache", { env }: Runtime): string => path.resolve(userFolder(kind, env), "slots");
 
@@ -51,12 +51,12 @@ export class Pool {
 
   slot(number: number): Slot {
     const folder = path.join(poolsIn("cache", this.runtime), this.name, String(number));
-    return { number, folder, seat: new Seat(this.state, `seats/${number}`, isJob) };
+    return { number, folder, lock: new Seat(this.state, `seats/${number}`, isJob) };
   }
 
   running(): (Job & { readonly slot: number })[] {
     return this.state.list("seats").flatMap((name) => {
-      const occupant = this.slot(Number(name)).seat.occupant();
+      const occupant = this.slot(Number(name)).lock.occupant();
       return occupant && !isAbandoned(occupant, this.runtime.now()) ? [{ ...occupant.record, slot: Number(name) }] : [];
     });
   }
@@ -64,28 +64,28 @@ export class Pool {
   /** The free slot that last served the job's tree, else one never used, else the one unused for longest. */
   take(size: number, token: string, job: Job): Slot | undefined {
     const rank = (slot: Slot): number => {
-      const served = this.lastServed(slot);
+      const served = this.lastUse(slot);
       return served?.tree === job.tree ? -served.at : (served?.at ?? 0);
     };
     return Array.from({ length: size }, (_, index) => this.slot(index + 1))
       .filter((slot) => this.isFree(slot))
       .sort((a, b) => rank(a) - rank(b))
-      .find(({ seat }) => seat.take(token, job));
+      .find(({ lock }) => lock.take(token, job));
   }
 
-  lastServed({ number }: Slot): Served | undefined {
-    return this.state.read(`served/${number}.json`, isServed);
+  lastUse({ number }: Slot): LastUse | undefined {
+    return this.state.read(`served/${number}.json`, isLastUse);
   }
 
-  noteServed({ number }: Slot, tree: string): void {
+  recordUse({ number }: Slot, tree: string): void {
     this.state.write(`served/${number}.json`, { tree, at: this.runtime.now() });
   }
 
-  private isFree({ seat }: Slot): boolean {
-    const occupant = seat.occupant();
+  private isFree({ lock }: Slot): boolean {
+    const occupant = lock.occupant();
     if (!occupant) return true;
-    if (!isAbandoned(occupant, this.runtime.now()) || !endOrphan(occupant.record.child)) return false;
-    seat.vacate(occupant.token);
+    if (!isAbandoned(occupant, this.runtime.now()) || !killOrphan(occupant.record.child)) return false;
+    lock.vacate(occupant.token);
     return true;
   }
 }

@@ -1,7 +1,7 @@
-// First come, first served. The queue only orders: seats are what keep two commands out of one slot.
+// First come, first served. The queue only sets the order. A slot's lock keeps two commands out of it.
 
-import { isAbandoned } from "../../coordination/occupancy.ts";
-import { delay } from "../../system/pause.ts";
+import { setTimeout as delay } from "node:timers/promises";
+import { isAbandoned } from "../../coordination/process-lock.ts";
 import { SECOND } from "../../system/time.ts";
 import { isJob, type Job, type Pool, type Slot } from "./pool.ts";
 
@@ -20,10 +20,10 @@ interface Ticket {
 const QUEUE = "queue";
 const POLL = 100;
 
-/** A waiter that has been suspended this long is passed, and has its place again when it wakes. */
+/** A waiter that has been suspended this long is skipped, and gets its position back when it wakes. */
 const SUSPENDED = 15 * SECOND;
 
-/** Those who wait, first first. */
+/** The waiters, in order. */
 export function queueOf({ state, runtime }: Pool): Ticket[] {
   return state.list(QUEUE).flatMap((name) => {
     const file = `${QUEUE}/${name}`;
@@ -43,8 +43,8 @@ export async function waitForSlot(
   onWait: (progress: Progress) => void,
 ): Promise<Slot> {
   const { state, runtime } = pool;
-  const place = (Number.parseInt(state.list(QUEUE).at(-1) ?? "", 10) || 0) + 1;
-  const file = `${QUEUE}/${String(place).padStart(10, "0")}-${token}.json`;
+  const position = (Number.parseInt(state.list(QUEUE).at(-1) ?? "", 10) || 0) + 1;
+  const file = `${QUEUE}/${String(position).padStart(10, "0")}-${token}.json`;
   try {
     for (;;) {
       if (!state.has(file)) state.write(file, job);

@@ -1,6 +1,6 @@
 // Waits for a slot, runs the command in it, copies its outputs back and gives the slot up.
 import path from "node:path";
-import { HEARTBEAT } from "../../coordination/occupancy.ts";
+import { HEARTBEAT } from "../../coordination/process-lock.ts";
 import { freshId } from "../../system/hash.ts";
 import { identifyProcess } from "../../system/process.ts";
 import type { Env, Runtime } from "../../system/runtime.ts";
@@ -13,16 +13,16 @@ import { type Job, Pool, type Slot } from "./pool.ts";
 import { type Progress, waitForSlot } from "./queue.ts";
 
 /** How a command ended. */
-export type Ending = { readonly status: number } | { readonly signal: NodeJS.Signals };
+export type Exit = { readonly status: number } | { readonly signal: NodeJS.Signals };
 
-/** The front end's part: it has the terminal and the signals. */
+/** The command line starts the command, since it owns the terminal and handles signals. */
 export interface SlotUser {
   onWait(progress: Progress): void;
-  run(env: Env, onStart: (pid: number) => void): Promise<Ending>;
+  run(env: Env, onStart: (pid: number) => void): Promise<Exit>;
 }
 
 export interface SlotOutcome {
-  readonly ending: Ending;
+  readonly ending: Exit;
   /** Configured outputs that a successful command did not leave. */
   readonly missing: readonly string[];
 }
@@ -40,32 +40,32 @@ export async function runInSlot(runtime: Runtime, plan: SlotPlan, user: SlotUser
   const command = printable(maskSecrets(shellLine(plan.command)));
   const job: Job = { process: identifyProcess(process.pid), command, tree: plan.tree, since: runtime.now() };
   const slot = await waitForSlot(pool, plan.size, token, job, user.onWait);
-  const heartbeat = setInterval(() => slot.seat.beat(token, runtime.now()), HEARTBEAT);
+  const heartbeat = setInterval(() => slot.lock.beat(token, runtime.now()), HEARTBEAT);
   const held = { [HELD]: `${runtime.env[HELD] ?? ""} ${token}`.trim() };
   const noteChild = (pid: number): void =>
-    void slot.seat.amend(token, { ...job, since: runtime.now(), child: identifyProcess(pid) });
+    void slot.lock.amend(token, { ...job, since: runtime.now(), child: identifyProcess(pid) });
   try {
     return await serve(pool, slot, plan, (env) => user.run({ ...env, ...held }, noteChild));
   } finally {
     clearInterval(heartbeat);
-    slot.seat.vacate(token);
+    slot.lock.vacate(token);
   }
 }
 
 function enclosingSlot(pool: Pool): Slot | undefined {
   const tokens = pool.runtime.env[HELD]?.split(" ") ?? [];
   const slots = tokens.length > 0 ? pool.running().map(({ slot }) => pool.slot(slot)) : [];
-  return slots.find(({ seat }) => tokens.includes(seat.occupant()?.token ?? "none"));
+  return slots.find(({ lock }) => tokens.includes(lock.occupant()?.token ?? "none"));
 }
 
-async function serve(pool: Pool, slot: Slot, plan: SlotPlan, run: (env: Env) => Promise<Ending>): Promise<SlotOutcome> {
-  const previous = pool.lastServed(slot)?.tree;
+async function serve(pool: Pool, slot: Slot, plan: SlotPlan, run: (env: Env) => Promise<Exit>): Promise<SlotOutcome> {
+  const previous = pool.lastUse(slot)?.tree;
   const changed = previous !== undefined && previous !== plan.tree;
   const folders = Object.entries(plan.env).map(([name, inside]) => [name, path.join(slot.folder, inside)] as const);
   makeFolder(slot.folder);
   if (previous !== plan.tree) clearOutputs(slot.folder, plan.outputs);
   for (const [, folder] of folders) makeFolder(folder);
-  pool.noteServed(slot, plan.tree);
+  pool.recordUse(slot, plan.tree);
   const ending = await run({
     ...pool.runtime.env,
     ...Object.fromEntries(folders),

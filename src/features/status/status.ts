@@ -64,7 +64,7 @@ export interface FileReport {
   readonly path: string;
   readonly staged: boolean;
   readonly untracked: boolean;
-  /** `session` is null for what nobody recorded. None for a generated file. */
+  /** `session` is null for work that no session made. A generated file has no owners. */
   readonly owners: readonly {
     readonly session: string | null;
     readonly name: string | null;

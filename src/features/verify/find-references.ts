@@ -1,4 +1,4 @@
-// Finds what a sentence refers to. Each finder sees only the text that those before it have left.
+// Finds what a sentence refers to. Text that one finder has matched is hidden from later finders.
 import type { Kind, Reference } from "./reference.ts";
 
 export interface Vocabulary {
@@ -19,7 +19,7 @@ type Reading = Omit<FoundReference, "start" | "end">;
 /** `null` takes the text and finds nothing in it. `undefined` leaves it to later finders. */
 type Finder = readonly [RegExp, (match: RegExpMatchArray, before: string) => Reading | null | undefined];
 
-/** Fills the place of what a finder has taken. */
+/** Masks the text that a finder has matched. */
 const TAKEN = "\0";
 const NUMBER = String.raw`([1-9]\d{0,8})(?![\w-]|\.\d)`;
 const NAME = String.raw`[\p{L}\p{N}_](?:[\p{L}\p{N}_./+@-]*[\p{L}\p{N}_])?`;
@@ -116,7 +116,7 @@ export const fitsTicket = (source: string, id: string): boolean => new RegExp(`^
 
 const unanchored = (source: string): string => source.replace(/^\^/, "").replace(/(?<!\\)\$$/, "");
 
-/** A word that no noun introduces is judged by its looks. */
+/** For a word with no "branch" or "file" before it, the kind is guessed from its spelling. */
 function pathOrName(
   text: string,
   branches: ReadonlySet<string>,

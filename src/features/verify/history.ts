@@ -4,6 +4,7 @@ import type { Repository } from "../../store/repository.ts";
 import { cached } from "../../system/collections.ts";
 import { hadOwnCommits } from "../../system/git/branch-use.ts";
 import { type DefaultBranch, defaultBranch } from "../../system/git/branches.ts";
+import { type AskGh, mergedPulls } from "../../system/git/gh.ts";
 import { gitOf, headOf } from "../../system/git/head.ts";
 import { commitsBeyond, isAncestor } from "../../system/git/log.ts";
 import { mergedInto } from "../../system/git/merged.ts";
@@ -12,16 +13,15 @@ import type { Git } from "../../system/git/run.ts";
 import { readRefs } from "../../system/git/settings.ts";
 import { treesOf } from "../../system/git/trees.ts";
 import { counted, quoted, shown } from "../../system/text.ts";
-import type { GitHub } from "./github.ts";
-import { type Facts, unknowable } from "./reference.ts";
+import { type LookUp, unknowable } from "./reference.ts";
 
 /** Whether a tip is merged, in words that follow "and". `merged` is absent where that cannot be told. */
-interface Landing {
+interface MergeAnswer {
   readonly merged?: boolean;
   readonly words?: string;
 }
 
-/** A branch's tip in each place that has it. */
+/** A branch's tip here, as last fetched, and on the remote now. */
 interface Copies {
   readonly name: string;
   /** Ready to be shown. */
@@ -34,18 +34,24 @@ interface Copies {
   readonly gap?: string;
 }
 
-export class History {
+interface Comparison {
+  readonly pushed?: boolean;
+  readonly isBehind?: boolean;
+  readonly differences: readonly string[];
+}
+
+export class RefChecker {
   private readonly git: Git;
   private readonly refs: ReadonlyMap<string, string>;
   private readonly trunk: DefaultBranch | undefined;
   private readonly remotes: readonly string[];
   private readonly answers = new Map<string, Promise<RemoteAnswer>>();
   private readonly repo: Repository;
-  private readonly github: GitHub;
+  private readonly gh: AskGh;
 
-  constructor(repo: Repository, github: GitHub) {
+  constructor(repo: Repository, gh: AskGh) {
     this.repo = repo;
-    this.github = github;
+    this.gh = gh;
     this.git = gitOf(repo.runtime, repo.commonDir);
     this.refs = readRefs(this.git);
     this.trunk = defaultBranch(repo.runtime, repo.commonDir);
@@ -65,7 +71,7 @@ export class History {
     return this.refs.has(`refs/tags/${name}`);
   }
 
-  async branch(written: string): Promise<Facts> {
+  async branch(written: string): Promise<LookUp> {
     const copies = await this.copiesOf(written);
     const { name, local, published, heads, gap } = copies;
     const tip = local ?? published;
@@ -76,7 +82,7 @@ export class History {
     return { kind: "branch", summary, states: { exists: true, merged, pushed: gap ? undefined : pushed }, gap };
   }
 
-  async commit(id: string): Promise<Facts> {
+  async commit(id: string): Promise<LookUp> {
     const tagged = this.refs.get(`refs/tags/${id}`);
     if (!tagged && !/^[0-9a-f]{4,64}$/i.test(id)) return unknowable("that is not a commit id");
     const commit = this.git.ask(["rev-parse", "-q", "--verify", `${tagged ?? id}^{commit}`]);
@@ -114,7 +120,7 @@ export class History {
     return { ...known, heads: answer.refs, published: answer.refs.get(`refs/heads/${name}`) };
   }
 
-  private goneBranch({ name, remote, fetched, heads }: Copies): Facts {
+  private goneBranch({ name, remote, fetched, heads }: Copies): LookUp {
     const { merged, words } = fetched ? this.landing(name, fetched, heads) : this.landingByPr(name);
     const summary = sentence([
       remote ? `does not exist here or on ${remote}` : "does not exist",
@@ -125,11 +131,7 @@ export class History {
   }
 
   /** The local branch against the remote's, whose newest commits may not be here. */
-  private compare({ remote, local, published, fetched }: Copies): {
-    pushed?: boolean;
-    isBehind?: boolean;
-    differences: string[];
-  } {
+  private compare({ remote, local, published, fetched }: Copies): Comparison {
     if (!local || !published) return { pushed: published !== undefined, differences: [] };
     const base = this.has(published) ? published : fetched;
     const unpushed = base === undefined ? undefined : commitsBeyond(this.git, base, local)?.length;
@@ -161,7 +163,7 @@ export class History {
     );
   }
 
-  private landing(name: string, tip: string, heads: ReadonlyMap<string, string> | undefined): Landing {
+  private landing(name: string, tip: string, heads: ReadonlyMap<string, string> | undefined): MergeAnswer {
     if (name === this.trunk?.name) return { merged: false, words: "is the default branch" };
     const found = this.mergedState(tip, heads);
     // A branch that was never used is contained in the default branch too.
@@ -174,7 +176,7 @@ export class History {
     return byPr?.merged === undefined ? found : byPr;
   }
 
-  private mergedState(tip: string, heads: ReadonlyMap<string, string> | undefined): Landing {
+  private mergedState(tip: string, heads: ReadonlyMap<string, string> | undefined): MergeAnswer {
     const { runtime, commonDir } = this.repo;
     if (!this.trunk) return {};
     const { name, remote, refs } = this.trunk;
@@ -186,17 +188,15 @@ export class History {
     if (results.includes("merged")) return { merged: true, words: `was merged into ${shown(name)}` };
     if (remote !== undefined && (!heads || (latest && !this.has(latest))))
       return { words: `was not merged into ${shown(name)} as of the last fetch` };
-    if (results.includes("unknown"))
-      return { merged: false, words: `is not merged into ${shown(name)}, which it conflicts with` };
-    return { merged: false, words: `is not merged into ${shown(name)}` };
+    const conflict = results.includes("unknown") ? ", which it conflicts with" : "";
+    return { merged: false, words: `is not merged into ${shown(name)}${conflict}` };
   }
 
   /** GitHub knows of a merge that has not been fetched, and of a branch that has been deleted since. */
-  private landingByPr(name: string, tip?: string): Landing {
-    const answer = this.remotes.length > 0 ? this.github.mergedFrom(name) : undefined;
-    const pr = answer?.ok ? answer.value : undefined;
+  private landingByPr(name: string, tip?: string): MergeAnswer {
+    const [pr] = this.remotes.length > 0 ? mergedPulls(this.gh, name) : [];
     return pr && (tip === undefined || pr.headRefOid === tip)
-      ? { merged: true, words: `was merged as PR #${Number(pr.number)}` }
+      ? { merged: true, words: `was merged as PR #${pr.number}` }
       : {};
   }
 

@@ -1,4 +1,4 @@
-// A note as a list of passages, each with what its place in the Markdown says about it.
+// A note as a list of passages, each with its context in the Markdown: heading, checkbox, table header.
 
 export interface Passage {
   /** Without emphasis, links or markers. A wrapped line keeps its newline. */
@@ -53,7 +53,7 @@ export function passagesOf(note: string): Passage[] {
   return passages.flatMap(inPieces);
 }
 
-/** The work of reading a passage grows faster than its length, so a very long one is cut, after a sentence if it has any. */
+/** Reading a passage takes more than linear time, so a very long one is cut, after a sentence if possible. */
 function inPieces(passage: Passage): Passage[] {
   if (passage.text.length <= LONGEST_PASSAGE) return [passage];
   const piece = new RegExp(
@@ -63,7 +63,7 @@ function inPieces(passage: Passage): Passage[] {
   return (passage.text.match(piece) ?? []).map((text) => ({ text, line: passage.line }));
 }
 
-/** Notes often put one fact on each line, so a line goes on from the last only if it reads that way. */
+/** Notes often put one fact on each line, so two lines are joined only if the words show that a sentence runs on. */
 function continues(last: Passage, text: string, line: number): boolean {
   const isAdjacent = last.text.length < LONGEST_PASSAGE && last.line + last.text.split("\n").length === line;
   const endsOpen = /\b(is|are|was|were|been|not|PRs?|issue|branch|and|the)$/.test(last.text);

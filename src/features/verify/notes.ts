@@ -2,7 +2,7 @@
 import { groupBy, uniqueBy } from "../../system/collections.ts";
 import { type FoundReference, referenceFinder, type Vocabulary } from "./find-references.ts";
 import { type Passage, passagesOf } from "./markdown.ts";
-import { type Claim, isNumbered, type Kind, type Mention, nameOf } from "./reference.ts";
+import { type Assertion, isNumbered, type Kind, type Mention, nameOf } from "./reference.ts";
 import {
   claimOn,
   isDoubted,
@@ -21,7 +21,7 @@ interface Draft extends Omit<FoundReference, "kind" | "needsClaim" | "tentative"
   kind: Kind;
   needsClaim?: boolean;
   tentative?: boolean;
-  claim?: Claim;
+  claim?: Assertion;
   /** The note only wonders about it, or plans to make it. */
   aside?: "doubted" | "planned";
   line: number;
@@ -86,7 +86,7 @@ function apply(draft: Draft, statement: Statement | undefined): boolean {
   return draft.claim !== undefined;
 }
 
-/** A status that stands apart is that of the PR, issue or ticket if there is one. */
+/** A status in a line or cell of its own belongs to the PR, else to the issue or ticket, else to any reference. */
 function applyToSubject(drafts: readonly Draft[], statement: Statement | undefined): void {
   const isPr = ({ kind }: Draft): boolean => kind === "pr";
   [...drafts.filter(isPr), ...drafts.filter(isTracked), ...drafts].some((draft) => apply(draft, statement));
@@ -143,7 +143,7 @@ function readList(list: readonly Draft[], all: readonly Draft[], text: string, t
   const after = following.slice(0, following.search(SENTENCE_END) + 1 || undefined);
   if (isDoubted(before, after)) for (const draft of list) draft.aside = "doubted";
   const [stated, trailing] = [statementBefore(before), statementAfter(before, after)];
-  // A box says whether what stands beside it has happened.
+  // "- [x] merge #7" says that #7 has been merged.
   const leading = stated && ticked ? { ...stated, pending: false } : stated;
   const isAwaited = ticked === false && trailing?.state === "merged";
   const isSettled = [trailing, leading].some((said) => said && !said.pending && said.state !== "open");

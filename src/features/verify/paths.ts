@@ -7,21 +7,21 @@ import { removalOf } from "../../system/git/renames.ts";
 import { type Git, LITERAL_PATHS } from "../../system/git/run.ts";
 import { canonical, homeFolder, isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import { quoted, shown } from "../../system/text.ts";
-import type { Facts } from "./reference.ts";
+import type { LookUp } from "./reference.ts";
 
-const EXISTS: Facts = { kind: "file", summary: "exists", states: { exists: true } };
+const EXISTS: LookUp = { kind: "file", summary: "exists", states: { exists: true } };
 
-const gone = (summary: string): Facts => ({ kind: "file", summary, states: { exists: false } });
+const gone = (summary: string): LookUp => ({ kind: "file", summary, states: { exists: false } });
 
 /** `git` runs at the tree's root. A relative path may start there or at any of `folders`. */
-export function pathChecker(git: Git, folders: readonly string[]): (name: string) => Facts {
+export function pathChecker(git: Git, folders: readonly string[]): (name: string) => LookUp {
   const root = git.cwd;
   const files = lazy(() => git.fields(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]));
   return (name) => {
     const written = name.replace(/^~(?=\/)/, () => homeFolder(git.runtime.env));
-    const places = unique([...folders, root].map((folder) => path.resolve(folder, written)));
-    if (places.some(lstat)) return EXISTS;
-    const inTree = places.map(canonical).flatMap((place) => (isWithin(place, root) ? [relativeTo(root, place)] : []));
+    const candidates = unique([...folders, root].map((folder) => path.resolve(folder, written)));
+    if (candidates.some(lstat)) return EXISTS;
+    const inTree = candidates.map(canonical).flatMap((file) => (isWithin(file, root) ? [relativeTo(root, file)] : []));
     const fate = inTree.map((file) => fateOf(git, file)).find(Boolean);
     if (fate) return fate;
     // Notes often give only the end of a path.
@@ -32,7 +32,7 @@ export function pathChecker(git: Git, folders: readonly string[]): (name: string
   };
 }
 
-function fateOf(git: Git, file: string): Facts | undefined {
+function fateOf(git: Git, file: string): LookUp | undefined {
   const removal = removalOf(git, file);
   if (!removal) return undefined;
   if (isOutsideSparseCheckout(git, file)) return { ...EXISTS, summary: "exists, outside this sparse checkout" };

@@ -8,11 +8,11 @@ export interface Reference {
   readonly id: string;
   /** `HOST/OWNER/NAME` or `OWNER/NAME`, for a PR or issue that names its repository. */
   readonly repository?: string;
-  /** It only looks like a reference, so finding nothing by that name is no news. */
+  /** The text may be no reference at all, so it is not reported if nothing has that name. */
   readonly tentative?: boolean;
 }
 
-export type State =
+export type ReferenceState =
   | "exists"
   | "open"
   | "draft"
@@ -26,52 +26,48 @@ export type State =
   | "blocked";
 
 /** What a note says of a reference. */
-export interface Claim {
-  readonly state: State;
+export interface Assertion {
+  readonly state: ReferenceState;
   readonly holds: boolean;
 }
 
 export interface Mention extends Reference {
-  readonly claim?: Claim;
+  readonly claim?: Assertion;
   /** Absent for an argument. */
   readonly line?: number;
 }
 
-/** What the world says of a reference. */
-export interface Facts {
+/** What a look-up found out about a reference. */
+export interface LookUp {
   /** What it turned out to be. */
   readonly kind?: Kind;
   /** Completes "it …": "was merged". */
   readonly summary: string;
   /** A state that is left out could not be established. */
-  readonly states: Readonly<Partial<Record<State, boolean>>>;
+  readonly states: Readonly<Partial<Record<ReferenceState, boolean>>>;
   /** What could not be checked, and why. */
   readonly gap?: string;
   /** Nothing of that name has been here, as far as can be told. */
   readonly neverSeen?: boolean;
 }
 
-export const unknowable = (gap: string): Facts => ({ summary: "", states: {}, gap });
+export const unknowable = (gap: string): LookUp => ({ summary: "", states: {}, gap });
 
-const NOUNS: Readonly<Record<Kind, string>> = {
+const NOUNS: Partial<Record<Kind, string>> = {
   pr: "PR ",
   issue: "issue ",
-  number: "",
   branch: "branch ",
   commit: "commit ",
-  file: "",
-  ticket: "",
-  name: "",
 };
 
 export const isNumbered = (kind: Kind): boolean => kind === "pr" || kind === "issue" || kind === "number";
 
 export function nameOf({ kind, id, repository }: Reference): string {
-  const place = repository ? shown(repository.replace(/^github\.com\//, "")) : "";
-  return NOUNS[kind] + (isNumbered(kind) ? `${place}#${id}` : shown(id));
+  const prefix = repository ? shown(repository.replace(/^github\.com\//, "")) : "";
+  return (NOUNS[kind] ?? "") + (isNumbered(kind) ? `${prefix}#${id}` : shown(id));
 }
 
-export function claimText({ state, holds }: Claim): string {
+export function claimText({ state, holds }: Assertion): string {
   if (state === "exists") return holds ? "exists" : "is gone";
   return `is ${holds ? "" : "not "}${state === "draft" ? "a draft" : state}`;
 }

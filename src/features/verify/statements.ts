@@ -1,17 +1,17 @@
 // What English says of a reference. Only words that are plainly about it count: in "PR #7 fixes the open redirect"
 // nothing is claimed, and a missed claim costs less than an invented one.
-import type { Claim, Kind, State } from "./reference.ts";
+import type { Assertion, Kind, ReferenceState } from "./reference.ts";
 
 /** Stands for another reference in the text around one. */
 export const OTHER = "\ue000";
 
-/** A claim before it is known what kind of thing it is made of. */
-export interface Statement extends Claim {
+/** What a phrase says, before `claimOn` has fitted it to a kind of reference. */
+export interface Statement extends Assertion {
   /** It is still to come: "needs merging", an unticked box. */
   readonly pending?: boolean;
 }
 
-const PHRASES: readonly (readonly [string, State, boolean?])[] = [
+const PHRASES: readonly (readonly [string, ReferenceState, boolean?])[] = [
   ["un-?merged", "merged", false],
   ["un-?pushed|local[ -]only", "pushed", false],
   ["(?:squash[ -])?merged|landed|shipped", "merged"],
@@ -28,7 +28,7 @@ const PHRASES: readonly (readonly [string, State, boolean?])[] = [
   ["blocked|on hold", "blocked"],
 ];
 
-const VERBS: Readonly<Record<string, readonly [State, boolean]>> = {
+const VERBS: Readonly<Record<string, readonly [ReferenceState, boolean]>> = {
   merge: ["merged", true],
   land: ["merged", true],
   close: ["closed", true],
@@ -96,7 +96,7 @@ export function statementAfter(before: string, after: string): Trailing | undefi
   const groups = AFTER.map((search) => search.exec(after)?.groups).find(Boolean);
   const statement = statementIn(groups);
   if (!statement) return /^ (?:lands|merges)\b/i.test(after) ? TO_MERGE : undefined;
-  // In "the tests for PR #7 are done" something else is the subject, though nothing but a PR is merged.
+  // In "the tests for PR #7 are done" the subject is "the tests". "Merged" and "open" can only mean the PR.
   const hasOtherSubject = PREPOSITION.test(before) && /^ (?:is|are|was|were|has|have)\b/i.test(after);
   if (hasOtherSubject && statement.state !== "merged" && statement.state !== "open") return undefined;
   const filler = groups?.filler ?? "";
@@ -122,7 +122,7 @@ export const isDoubted = (before: string, after: string): boolean =>
   DOUBT.test(before) || after.trimEnd().endsWith("?");
 
 /** The claim that a statement makes of this kind of thing, if it can be said of it at all. */
-export function claimOn(kind: Kind, { state, holds, pending }: Statement): Claim | undefined {
+export function claimOn(kind: Kind, { state, holds, pending }: Statement): Assertion | undefined {
   const isUnderWay = ["open", "draft", "to do", "in progress", "in review", "blocked"].includes(state);
   const said = { state, holds: pending ? !holds : holds };
   if (kind === "file") return state === "exists" ? said : undefined;

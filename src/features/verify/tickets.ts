@@ -1,20 +1,21 @@
 // A ticket's status, from the look-up command that the trusted config gives for its id.
+
 import { spawnSync } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
 import type { Scope } from "../../store/repository.ts";
-import { codeOf } from "../../system/errors.ts";
+import { codeOf, orUndefined } from "../../system/errors.ts";
 import { withoutGitRedirection } from "../../system/git/run.ts";
 import { maskSecrets } from "../../system/secrets.ts";
 import { decodeText, printable, quoted } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
 import { fitsTicket } from "./find-references.ts";
-import { type Facts, type State, unknowable } from "./reference.ts";
+import { type LookUp, type ReferenceState, unknowable } from "./reference.ts";
 
-const PATIENCE = 20 * SECOND;
+const TIMEOUT = 20 * SECOND;
 /** Safe as an argument on every platform, whatever the configured pattern lets through. */
 const PLAIN_ID = /^#?\w[\w./:-]*$/;
 
-const STAGES: readonly (readonly [RegExp, State])[] = [
+const STAGES: readonly (readonly [RegExp, ReferenceState])[] = [
   [/\b(to ?do|backlog|open|new|reopened|not started|triage|planned)\b/i, "to do"],
   [/\b(blocked|on hold)\b/i, "blocked"],
   [/\b(review|qa|testing)\b/i, "in review"],
@@ -22,7 +23,7 @@ const STAGES: readonly (readonly [RegExp, State])[] = [
   [/\b(done|closed|resolved|completed?|shipped|released|merged|cancell?ed|won'?t (do|fix))\b/i, "done"],
 ];
 
-export function ticketFacts({ config, loaded, runtime }: Scope, root: string, id: string): Facts {
+export function ticketFacts({ config, loaded, runtime }: Scope, root: string, id: string): LookUp {
   const lookUp = config.tickets.find(({ pattern }) => fitsTicket(pattern, id));
   if (!lookUp) {
     const waits = loaded.untrusted.some(({ key }) => key.startsWith("tickets"));
@@ -39,7 +40,7 @@ export function ticketFacts({ config, loaded, runtime }: Scope, root: string, id
     env: withoutGitRedirection(runtime.env),
     shell: process.platform === "win32",
     stdio: ["ignore", "pipe", "pipe"],
-    timeout: PATIENCE,
+    timeout: TIMEOUT,
     killSignal: "SIGKILL",
     windowsHide: true,
   });
@@ -50,7 +51,7 @@ export function ticketFacts({ config, loaded, runtime }: Scope, root: string, id
   return said ? factsFor(said) : unknowable("its look-up printed no status");
 }
 
-function factsFor(said: string): Facts {
+function factsFor(said: string): LookUp {
   const words = said.replace(/[_-]/g, " ");
   const stage = /\bnot (?!started)/i.test(words) ? undefined : STAGES.find(([names]) => names.test(words))?.[1];
   const stages = stage && Object.fromEntries(STAGES.map(([, state]) => [state, state === stage]));
@@ -63,12 +64,10 @@ function factsFor(said: string): Facts {
 
 /** A `Status:` line or the first line of text. In JSON, the field where Jira, ClickUp, Linear or GitHub has it. */
 function statusIn(output: string): string | undefined {
-  try {
-    const record = JSON.parse(output);
-    const field = record?.fields?.status ?? record?.status ?? record?.state ?? record;
-    const said = field?.name ?? field?.status ?? field;
-    return typeof said === "string" ? said : undefined;
-  } catch {
+  const record = orUndefined(() => JSON.parse(output));
+  if (record === undefined)
     return (/^\W*(?:status|state)\s*[:=]\s*(.+)/im.exec(output)?.[1] ?? output.split("\n")[0])?.trim();
-  }
+  const field = record?.fields?.status ?? record?.status ?? record?.state ?? record;
+  const said = field?.name ?? field?.status ?? field;
+  return typeof said === "string" ? said : undefined;
 }

@@ -1,22 +1,24 @@
 // Checks what a note says against the world. Only what the note names is looked up.
+
 import fs from "node:fs";
 import path from "node:path";
 import type { Repository } from "../../store/repository.ts";
 import { cached, lazy } from "../../system/collections.ts";
 import { codeOf, isMissing, messageOf, UserError } from "../../system/errors.ts";
+import { ghIn } from "../../system/git/gh.ts";
 import { gitIn } from "../../system/git/head.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { decodeText, printable, shown } from "../../system/text.ts";
 import { mentionsFrom } from "./arguments.ts";
-import { GitHub } from "./github.ts";
-import { History } from "./history.ts";
+import { lookUpOnGitHub } from "./github.ts";
+import { RefChecker } from "./history.ts";
 import { mentionsIn } from "./notes.ts";
 import { pathChecker } from "./paths.ts";
 import {
   claimText,
-  type Facts,
   isNumbered,
   type Kind,
+  type LookUp,
   type Mention,
   nameOf,
   type Reference,
@@ -41,7 +43,7 @@ export interface Verified {
   readonly status: "ok" | "drift" | "unchecked";
   /** What the note says: "is open". */
   readonly claimed?: string;
-  /** What is so: "was merged". */
+  /** What is true: "was merged". */
   readonly actual?: string;
   /** All of it in one printable line. */
   readonly message: string;
@@ -70,8 +72,10 @@ export function readNote(file: string, source: string | number): Note {
 
 export async function verify(repo: Repository, tree: Tree, { references, notes }: VerifyRequest): Promise<Verified[]> {
   const { cwd } = repo.runtime;
-  const world = new World(repo, tree, [cwd, ...notes.map(({ file }) => path.dirname(path.resolve(cwd, file)))]);
-  const vocabulary = { branches: world.branches, tickets: repo.config.tickets.map(({ pattern }) => pattern) };
+  const folders = [cwd, ...notes.map(({ file }) => path.dirname(path.resolve(cwd, file)))];
+  const { branches, lookUp } = checkersFor(repo, tree, folders);
+  const known = new Map<string, Promise<LookUp>>();
+  const vocabulary = { branches, tickets: repo.config.tickets.map(({ pattern }) => pattern) };
   const mentions: (Mention & { file?: string })[] = [
     ...mentionsFrom(references, vocabulary),
     ...notes.flatMap(({ file, text }) => mentionsIn(text, vocabulary).map((mention) => ({ ...mention, file }))),
@@ -79,19 +83,19 @@ export async function verify(repo: Repository, tree: Tree, { references, notes }
   const results: Verified[] = [];
   for (const [index, mention] of mentions.entries()) {
     repo.runtime.progress?.(`Checking reference ${index + 1} of ${mentions.length}`);
-    const facts = await world.factsOf(mention);
+    const facts = await cached(known, `${mention.kind} ${mention.repository} ${mention.id}`, () => lookUp(mention));
     if (!(mention.tentative && facts.neverSeen))
       results.push({ ...judge(mention, facts), file: mention.file, line: mention.line });
   }
   return results;
 }
 
-function judge(mention: Mention, { kind = mention.kind, summary, states, gap }: Facts): Verified {
+function judge(mention: Mention, { kind = mention.kind, summary, states, gap }: LookUp): Verified {
   const { claim } = mention;
   const reference = nameOf({ ...mention, kind });
   const said = { reference, kind, claimed: claim && claimText(claim), actual: summary || undefined };
   const { state, holds } = claim ?? { state: "exists", holds: true };
-  // A branch that has gone may well have been merged. Anything else said of what is not there is wrong.
+  // A branch that has gone may well have been merged. Any other claim about a missing thing is wrong.
   const isVoid = states.exists === false && !(kind === "branch" && state === "merged" && holds);
   const agrees = states[state] === undefined ? (isVoid ? false : undefined) : states[state] === holds;
   if (agrees === false) {
@@ -107,57 +111,42 @@ function judge(mention: Mention, { kind = mention.kind, summary, states, gap }: 
   };
 }
 
-class World {
+interface Checkers {
   readonly branches: ReadonlySet<string>;
-  private readonly github: GitHub;
-  private readonly history: History;
-  private readonly path: (name: string) => Facts;
-  private readonly known = new Map<string, Promise<Facts>>();
-  private readonly repo: Repository;
-  private readonly tree: Tree;
+  readonly lookUp: (reference: Reference) => Promise<LookUp>;
+}
 
-  constructor(repo: Repository, tree: Tree, folders: readonly string[]) {
-    this.repo = repo;
-    this.tree = tree;
-    const git = gitIn(repo.runtime, tree);
-    const hosts = lazy(() =>
-      git
-        .lines(["remote", "-v"])
-        .flatMap((row) => /\t(?:\w+:\/\/)?(?:[^@/]*@)?([\w.-]+)[:/]/.exec(row)?.[1]?.toLowerCase() ?? []),
-    );
-    this.github = new GitHub(repo.runtime, tree.root, hosts);
-    this.history = new History(repo, this.github);
-    this.path = pathChecker(git, folders);
-    this.branches = this.history.branchNames();
-  }
+function checkersFor(repo: Repository, tree: Tree, folders: readonly string[]): Checkers {
+  const git = gitIn(repo.runtime, tree);
+  const gh = ghIn(repo.runtime, tree.root);
+  const hostOf = (row: string): string[] => /\t(?:\w+:\/\/)?(?:[^@/]*@)?([\w.-]+)[:/]/.exec(row)?.slice(1) ?? [];
+  const hosts = lazy(() => git.lines(["remote", "-v"]).flatMap((row) => hostOf(row.toLowerCase())));
+  const refs = new RefChecker(repo, gh);
+  const checkPath = pathChecker(git, folders);
+  const branches = refs.branchNames();
 
-  factsOf(reference: Reference): Promise<Facts> {
-    return cached(this.known, `${reference.kind} ${reference.repository} ${reference.id}`, () =>
-      this.lookUp(reference),
-    );
-  }
-
-  private async lookUp(reference: Reference): Promise<Facts> {
+  async function lookUp(reference: Reference): Promise<LookUp> {
     const { kind, id } = reference;
-    if (isNumbered(kind)) return this.github.facts(reference);
-    if (kind === "ticket") return ticketFacts(this.repo, this.tree.root, id);
-    if (kind === "file") return this.path(id);
-    if (kind === "commit") return this.history.commit(id);
-    return kind === "branch" ? this.history.branch(id) : this.whateverItIs(reference);
+    if (isNumbered(kind)) return lookUpOnGitHub(gh, hosts, reference);
+    if (kind === "ticket") return ticketFacts(repo, tree.root, id);
+    if (kind === "file") return checkPath(id);
+    if (kind === "commit") return refs.commit(id);
+    return kind === "branch" || branches.has(id) ? refs.branch(id) : lookUpBareName(reference);
   }
 
-  private async whateverItIs({ id, tentative }: Reference): Promise<Facts> {
-    if (this.branches.has(id)) return this.history.branch(id);
-    const asPath = this.path(id.replace(/:\d+([:-]\d+)?$/, ""));
+  async function lookUpBareName({ id, tentative }: Reference): Promise<LookUp> {
+    const asPath = checkPath(id.replace(/:\d+([:-]\d+)?$/, ""));
     if (!asPath.neverSeen || tentative) return asPath;
-    if (/^[0-9a-f]{7,64}$/i.test(id) || this.history.isTag(id)) return this.history.commit(id);
-    if (/^[A-Z][A-Z\d]*-\d+$/.test(id)) return ticketFacts(this.repo, this.tree.root, id);
+    if (/^[0-9a-f]{7,64}$/i.test(id) || refs.isTag(id)) return refs.commit(id);
+    if (/^[A-Z][A-Z\d]*-\d+$/.test(id)) return ticketFacts(repo, tree.root, id);
     if (/\.[a-z]\w*$/i.test(id)) return asPath;
     if (/\s|:\/\/|^HEAD\b/.test(id))
       return unknowable("no PR, issue, branch, commit, file or ticket was recognised in it");
-    const asBranch = await this.history.branch(id);
+    const asBranch = await refs.branch(id);
     return asBranch.neverSeen
       ? { ...asBranch, kind: "name", summary: "does not exist, as a branch or as a path" }
       : asBranch;
   }
+
+  return { branches, lookUp };
 }

@@ -15,7 +15,7 @@ import type { Tree } from "../../system/git/trees.ts";
 import { inDiskForm } from "../saved/found.ts";
 import { markOf, type Requester } from "../shared/requester.ts";
 import { type Rewrite, rewriteFiles } from "../shared/rewrite.ts";
-import type { Halves, Parting, Side } from "./split-changes.ts";
+import type { Half, Halves, SplitFile } from "./split-changes.ts";
 
 export interface Route {
   readonly from: Tree;
@@ -31,7 +31,7 @@ interface IndexMove {
 }
 
 /** The new tree is filled before the old one is touched, so that a kill in between leaves two copies and never none. */
-export function carryOver(who: Requester, contents: Contents, route: Route, partings: readonly Parting[]): void {
+export function carryOver(who: Requester, contents: Contents, route: Route, partings: readonly SplitFile[]): void {
   const git = gitIn(who.scope.runtime, route.from);
   const staged = partings.flatMap(({ entry, staged }) => (staged ? [indexMove(contents, git, entry, staged)] : []));
   fill(who, contents, route, partings, staged);
@@ -55,7 +55,7 @@ function fill(
   who: Requester,
   contents: Contents,
   { to, why }: Route,
-  partings: readonly Parting[],
+  partings: readonly SplitFile[],
   staged: readonly IndexMove[],
 ): void {
   const git = gitIn(who.scope.runtime, to);
@@ -79,7 +79,7 @@ function fill(
 }
 
 /** A file with nothing left in it becomes HEAD's, as a checkout would write it. */
-function departures(contents: Contents, tree: Tree, partings: readonly Parting[]): Rewrite[] {
+function departures(contents: Contents, tree: Tree, partings: readonly SplitFile[]): Rewrite[] {
   const files = partings.flatMap(({ entry, file }) => (file ? [{ ...file, path: entry.path, head: entry.head }] : []));
   const emptied = files.flatMap((file) => (file.staying ? [] : [{ ...file, version: file.head ?? null }]));
   return [
@@ -96,7 +96,7 @@ function departures(contents: Contents, tree: Tree, partings: readonly Parting[]
 }
 
 function indexMove(contents: Contents, git: Git, entry: DirtyPath, { before, going, staying }: Halves): IndexMove {
-  const entryOf = ({ version }: Side): Entry | null => {
+  const entryOf = ({ version }: Half): Entry | null => {
     if (sameVersion(version, before)) return entry.index ?? null;
     if (!version) return null;
     // Staged content that equals the file was parted as the file, and must pass the filters again.

@@ -29,7 +29,7 @@ export function findClone(runtime: Runtime, repository: string): CloneSearch {
   const [, configured] = Object.entries(clones).find(([name]) => isSame(name, repository)) ?? [];
   if (configured && isCloneOf(runtime, configured, repository)) return { folder: canonical(configured), notes: [] };
   const notes = configured ? [`the config names ${shown(configured)}, which is no clone of ${repository}`] : [];
-  for (const folder of usualPlaces(runtime, repository)) {
+  for (const folder of likelyFolders(runtime, repository)) {
     const isRepository = gitDirOf(folder) !== undefined || isGitDir(folder);
     if (isRepository && isCloneOf(runtime, folder, repository)) return { folder: canonical(folder), notes };
   }
@@ -47,8 +47,8 @@ export function isCloneOf(runtime: Runtime, folder: string, repository: string):
 
 const isSame = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
-/** First where its name says that it is, then whatever else lies there under another name. */
-function* usualPlaces({ env }: Runtime, repository: string): Generator<string> {
+/** First the folders that are named after the repository, then all other folders beside them. */
+function* likelyFolders({ env }: Runtime, repository: string): Generator<string> {
   const parents = USUAL_FOLDERS.map((name) => path.join(homeFolder(env), name)).filter((folder) => lstat(folder));
   const names = [path.posix.basename(repository), repository, `github.com/${repository}`];
   for (const parent of parents) yield* names.map((name) => path.join(parent, name));

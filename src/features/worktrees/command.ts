@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
+import { setTimeout as delay } from "node:timers/promises";
 import { UserError } from "../../system/errors.ts";
 import { withoutGitRedirection } from "../../system/git/run.ts";
-import { delay } from "../../system/pause.ts";
 import { pidExists } from "../../system/process.ts";
 import type { Env } from "../../system/runtime.ts";
 
-/** A signal ended the work, and what had been begun is cleared away. */
+/** A signal ended the work, and the half-made tree has been removed. */
 export class Interrupted extends UserError {
   readonly status: number;
 
@@ -18,14 +18,14 @@ export class Interrupted extends UserError {
 
 const statusAfter = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
-/** `interruption` is aborted with a signal's name. One that came during synchronous work gets its turn to be heard. */
+/** `interruption` is aborted with a signal's name. The delay lets Node deliver a signal that came meanwhile. */
 export async function checkInterruption(interruption: AbortSignal | undefined): Promise<void> {
   await delay(1);
   if (interruption?.aborted) throw new Interrupted(interruption.reason);
 }
 
 /** Runs a shell line with its output on stderr, so that stdout stays the caller's. Gives its exit status. */
-export function runAside(line: string, cwd: string, env: Env, interruption?: AbortSignal): Promise<number> {
+export function runShellLine(line: string, cwd: string, env: Env, interruption?: AbortSignal): Promise<number> {
   // In a group of its own, so that a signal reaches whatever the shell has started.
   const detached = process.platform !== "win32";
   const child = spawn(line, { cwd, env: envFor(cwd, env), shell: true, stdio: ["ignore", 2, 2], detached });

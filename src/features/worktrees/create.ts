@@ -1,11 +1,12 @@
-// Makes a tree and its branch: all of it, or nothing. Each name is reserved atomically, so a failure undoes only its own.
+// Makes a tree and its branch: all of it, or nothing.
+// Each name is reserved atomically, so a failure undoes nothing of a rival command.
 
 import fs from "node:fs";
 import path from "node:path";
 import { recordMade } from "../../ownership/makers.ts";
 import type { Session } from "../../sessions/session.ts";
 import type { Repository } from "../../store/repository.ts";
-import { codeOf, Refusal } from "../../system/errors.ts";
+import { orUndefined, Refusal } from "../../system/errors.ts";
 import { despiteContention } from "../../system/git/contention.ts";
 import { gitOf, headOf, refValue } from "../../system/git/head.ts";
 import { checkoutGit } from "../../system/git/remote.ts";
@@ -15,8 +16,8 @@ import { canonical, lstat, namesIn, upwards } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import { deleteBranch, eraseTree } from "./erase.ts";
 import { folderFor, taken } from "./names.ts";
-import { type Furnishing, furnish } from "./set-up.ts";
-import { findStart, type Start, type StartRequest } from "./start.ts";
+import { NOTHING_SET_UP, type SetUpResult, setUp } from "./set-up.ts";
+import { findStart, type StartPoint, type StartRequest } from "./start.ts";
 
 export interface TreeRequest extends StartRequest {
   /** A folder that is empty or not there. */
@@ -26,26 +27,21 @@ export interface TreeRequest extends StartRequest {
   readonly interruption?: AbortSignal;
 }
 
-export interface NewTree extends Furnishing {
+export interface NewTree extends SetUpResult {
   readonly tree: Tree;
   readonly branch: string;
-  readonly start: Start;
+  readonly start: StartPoint;
 }
 
 type Undo = (step: () => void) => void;
 
-const UNFURNISHED: Furnishing = { linked: [], copied: [], notes: [] };
-
-export const createTree = (repo: Repository, caller: Session | undefined, request: TreeRequest): Promise<NewTree> =>
-  createTreeAnd(repo, caller, request, (made) => made);
-
-/** If `finish` throws, the tree is undone too. */
-export async function createTreeAnd<T>(
+/** `fill` runs once the tree is set up. If it throws, the tree is undone too. */
+export async function createTree(
   repo: Repository,
   caller: Session | undefined,
   request: TreeRequest,
-  finish: (made: NewTree) => T,
-): Promise<T> {
+  fill?: (tree: Tree) => void,
+): Promise<NewTree> {
   const { branch } = request;
   const start = findStart(repo, request);
   const undoing: (() => void)[] = [];
@@ -54,9 +50,10 @@ export async function createTreeAnd<T>(
     const root = reserveFolder(repo, request, undo);
     if (!start.attach) createBranch(repo, branch, start, undo);
     const tree = checkOut(repo, root, branch, undo);
-    const furnishing = request.setup === false ? UNFURNISHED : await furnish(repo, tree, request.interruption);
+    const extras = request.setup === false ? NOTHING_SET_UP : await setUp(repo, tree, request.interruption);
     recordMade(repo, [{ what: "tree", key: root, tree: tree.id, by: caller ? [caller.id] : [], session: caller?.id }]);
-    return finish({ ...furnishing, tree, branch, start, notes: [...start.notes, ...furnishing.notes] });
+    fill?.(tree);
+    return { ...extras, tree, branch, start, notes: [...start.notes, ...extras.notes] };
   } catch (error) {
     for (const step of undoing) step();
     throw error;
@@ -82,25 +79,17 @@ function reserveFolder(repo: Repository, request: TreeRequest, undo: Undo): stri
   }
 }
 
-function makeFolderOnce(folder: string): boolean {
-  try {
-    fs.mkdirSync(folder);
-    return true;
-  } catch (error) {
-    if (codeOf(error) === "EEXIST") return false;
-    throw error;
-  }
-}
+/** Of racing commands one gets true, since `mkdirSync` gives a path only if it made the folder. */
+const makeFolderOnce = (folder: string): boolean =>
+  !lstat(folder) && fs.mkdirSync(folder, { recursive: true }) !== undefined;
 
 const isEmptyFolder = (folder: string): boolean =>
   Boolean(lstat(folder)?.isDirectory()) && namesIn(folder).length === 0;
 
-function removeIfEmpty(folder: string): void {
-  if (isEmptyFolder(folder)) fs.rmdirSync(folder);
-}
+const removeIfEmpty = (folder: string): void => orUndefined(() => fs.rmdirSync(folder));
 
-/** It has no upstream but its own twin on the remote, so that a plain push can never go to the base. */
-function createBranch(repo: Repository, branch: string, { commit, from, tracks }: Start, undo: Undo): void {
+/** The upstream is only ever the remote branch of the same name, so that a plain push cannot go to the base. */
+function createBranch(repo: Repository, branch: string, { commit, from, tracks }: StartPoint, undo: Undo): void {
   const git = gitOf(repo.runtime, repo.commonDir);
   const ref = `refs/heads/${branch}`;
   despiteContention(() => {

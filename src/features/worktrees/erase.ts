@@ -1,4 +1,4 @@
-// The last step for a tree and its branch. Whoever calls it has judged them and saved what they hold.
+// Deletes a tree and its branch, with no checks. The caller must have judged them and saved their work.
 import fs from "node:fs";
 import path from "node:path";
 import type { Repository } from "../../store/repository.ts";
@@ -20,13 +20,13 @@ export function eraseTree({ runtime, commonDir }: Repository, tree: Tree): void 
 
 function eraseFolder(root: string): void {
   if (process.platform === "win32") checkNobodyInside(root);
-  const erase = (place: string): void => fs.rmSync(place, { recursive: true, force: true, maxRetries: 3 });
-  // `.git` goes last, so that a tree whose removal is cut short is still known for one.
+  const erase = (file: string): void => fs.rmSync(file, { recursive: true, force: true, maxRetries: 3 });
+  // `.git` goes last, so that a tree whose removal is cut short is still recognised as a tree.
   for (const name of namesIn(root)) if (name !== ".git") erase(path.join(root, name));
   erase(root);
 }
 
-/** Windows lists no process's folder, but refuses to rename one that is in use. */
+/** Windows does not tell a process's working directory, but refuses to rename a folder that is in use. */
 function checkNobodyInside(root: string): void {
   const aside = `${root}.${freshId()}`;
   try {

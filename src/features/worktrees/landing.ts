@@ -3,7 +3,7 @@
 import type { Repository } from "../../store/repository.ts";
 import { hadOwnCommits, hasCommittedSinceCheckout } from "../../system/git/branch-use.ts";
 import { type DefaultBranch, defaultBranch } from "../../system/git/branches.ts";
-import { type AskGh, ghIn } from "../../system/git/gh.ts";
+import { type AskGh, ghIn, type MergedPull, mergedPulls } from "../../system/git/gh.ts";
 import { gitOf } from "../../system/git/head.ts";
 import { commitsOnlyAt } from "../../system/git/holdings.ts";
 import { mergedInto } from "../../system/git/merged.ts";
@@ -17,15 +17,9 @@ export type Landing =
   | { readonly state: "merged"; readonly how: string }
   /** It never had a commit of its own. */
   | { readonly state: "unused" }
-  /** `unsure` is a branch that conflicts with the default one, which may have rewritten what it took. */
+  /** `unsure`: it conflicts with the default branch, so it may have been squashed there and edited since. */
   | { readonly state: "unmerged"; readonly onlyHere: number; readonly unsure: boolean };
 
-interface PullRequest {
-  readonly number: number;
-  readonly headRefOid: string;
-}
-
-const isPullRequest = shapeOf<PullRequest>({ number: "number", headRefOid: "string" });
 const isCommitList = shapeOf<{ commits: readonly { oid?: string }[] }>({ commits: "array" });
 
 export class Landings {
@@ -45,14 +39,15 @@ export class Landings {
     if (!tip) return { state: "unused" };
     const { runtime, commonDir } = this.repo;
     const targets = this.base?.refs ?? [];
-    if (!this.hasCommitted(tree, branch) && this.isAnothersTip(tip, branch)) return { state: "unused" };
+    if (!this.hasCommitted(tree, branch) && this.isOnAnotherBranch(tip, branch)) return { state: "unused" };
     let unsure = false;
     for (const target of targets) {
       const answer = mergedInto(runtime, commonDir, tip, target);
       if (answer === "merged") return { state: "merged", how: `merged into ${shortName(target)}` };
       unsure ||= answer === "unknown";
     }
-    const pull = branch === undefined ? undefined : this.mergedPull(branch, tip);
+    const pulls = branch === undefined || this.base?.remote === undefined ? [] : mergedPulls(this.gh, branch);
+    const pull = pulls.find((each) => this.contains(each, tip));
     if (pull) return { state: "merged", how: `merged in pull request #${pull.number}` };
     return { state: "unmerged", onlyHere: commitsOnlyAt(this.git, [tip], branch), unsure };
   }
@@ -62,29 +57,18 @@ export class Landings {
     return hasCommittedSinceCheckout(gitOf(this.repo.runtime, tree.gitDir));
   }
 
-  /** All that it holds is the default branch's, or another local branch's. */
-  private isAnothersTip(tip: string, branch: string | undefined): boolean {
+  /** Whether the default branch or another local branch has every commit of `tip`. */
+  private isOnAnotherBranch(tip: string, branch: string | undefined): boolean {
     const others = [...(this.base?.refs ?? []), ...(branch ? [`--exclude=${branch}`] : []), "--branches"];
     return this.git.text(["rev-list", "-1", tip, "--not", ...others, "--"]) === "";
   }
 
-  private mergedPull(branch: string, tip: string): PullRequest | undefined {
-    if (this.base?.remote === undefined) return undefined;
-    const pulls = this.askGh(["pr", "list", "--head", branch, "--state", "merged", "--json", "number,headRefOid"]);
-    return (Array.isArray(pulls) ? pulls.filter(isPullRequest) : []).find((pull) => this.contains(pull, tip));
-  }
-
-  private contains({ number, headRefOid }: PullRequest, tip: string): boolean {
+  private contains({ number, headRefOid }: MergedPull, tip: string): boolean {
     const { status } = this.git.run(["merge-base", "--is-ancestor", "--", tip, headRefOid]);
     if (status <= 1) return status === 0;
-    // Its head was never fetched, as when a reviewer added a commit.
-    const view = this.askGh(["pr", "view", String(number), "--json", "commits"]);
-    return isCommitList(view) && view.commits.some((commit) => commit?.oid === tip);
-  }
-
-  private askGh(args: readonly string[]): unknown {
-    const answer = this.gh(args);
-    return answer.ok ? answer.value : undefined;
+    // The pull request's head was never fetched, as when a reviewer added a commit.
+    const view = this.gh(["pr", "view", String(number), "--json", "commits"]);
+    return view.ok && isCommitList(view.value) && view.value.commits.some((commit) => commit?.oid === tip);
   }
 }
 

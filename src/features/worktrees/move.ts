@@ -11,11 +11,11 @@ import type { Tree } from "../../system/git/trees.ts";
 import { listed, shellLine, shown } from "../../system/text.ts";
 import type { Requester } from "../shared/requester.ts";
 import { carryOver } from "./carry.ts";
-import { createTreeAnd, type NewTree, type TreeRequest } from "./create.ts";
-import { choiceOf, type Parting, type PartingPlan, planParting, type Stuck } from "./split-changes.ts";
+import { createTree, type NewTree, type TreeRequest } from "./create.ts";
+import { choiceOf, type SplitFile, type SplitPlan, type Stuck, splitChanges } from "./split-changes.ts";
 import { noCommitYet } from "./start.ts";
 
-export interface Mover extends Requester {
+export interface MoveContext extends Requester {
   /** The tree to leave. */
   readonly tree: Tree;
 }
@@ -27,7 +27,7 @@ export interface MovedFile {
   readonly presumed: boolean;
 }
 
-export interface Move extends NewTree {
+export interface MoveResult extends NewTree {
   readonly moved: readonly MovedFile[];
   /** Files with changes of the caller's that had to stay. */
   readonly stuck: readonly Stuck[];
@@ -38,37 +38,35 @@ export interface MoveRequest extends Omit<TreeRequest, "base" | "existing"> {
   readonly partial?: boolean;
 }
 
-export async function moveToNewTree(mover: Mover, request: MoveRequest): Promise<Move> {
-  const { scope: repo, sessions, caller, tree } = mover;
+export async function moveToNewTree(context: MoveContext, request: MoveRequest): Promise<MoveResult> {
+  const { scope: repo, sessions, caller, tree } = context;
   const { commit } = headOf(repo.runtime, tree);
   if (!commit) throw noCommitYet();
-  // Once here, so that no set-up command runs for a move that is refused, and again after it has run.
-  checkedParting(mover, new Blame(repo, sessions), commit, request);
-  const move = await createTreeAnd(repo, caller, { ...request, base: commit }, (made) => {
+  // Checked before the set-up command, so that none runs for a refused move, and again after it, since it takes time.
+  let plan = checkedSplit(context, new Blame(repo, sessions), commit, request);
+  const made = await createTree(repo, caller, { ...request, base: commit }, (to) => {
     const blame = new Blame(repo, sessions);
-    const { partings, stuck } = checkedParting(mover, blame, commit, request);
-    if (partings.length > 0) {
-      const why = occasion(shellLine(["cotenant", "worktree", "move", request.branch]), caller?.id);
-      snapshotTree(blame.contents, tree, why, { status: blame.statuses.of(tree) });
-      carryOver(mover, blame.contents, { from: tree, to: made.tree, why }, partings);
-    }
-    return { ...made, stuck, moved: partings.map(describe) };
+    plan = checkedSplit(context, blame, commit, request);
+    if (plan.files.length === 0) return;
+    const why = occasion(shellLine(["cotenant", "worktree", "move", request.branch]), caller?.id);
+    snapshotTree(blame.contents, tree, why, { status: blame.statuses.of(tree) });
+    carryOver(context, blame.contents, { from: tree, to, why }, plan.files);
   });
-  if (caller) resettle(mover, caller, move.tree);
-  return move;
+  if (caller) moveSession(context, caller, made.tree);
+  return { ...made, stuck: plan.stuck, moved: plan.files.map(describe) };
 }
 
-const describe = ({ entry, file, staged, presumed }: Parting): MovedFile => ({
+const describe = ({ entry, file, staged, presumed }: SplitFile): MovedFile => ({
   path: entry.path,
   shared: Boolean(file?.staying ?? staged?.staying),
   presumed,
 });
 
-function checkedParting(mover: Mover, blame: Blame, commit: string, { branch, partial }: MoveRequest): PartingPlan {
-  const { sessions, caller, tree } = mover;
-  const plan = planParting(blame, tree, choiceOf(sessions, caller));
+function checkedSplit(context: MoveContext, blame: Blame, commit: string, { branch, partial }: MoveRequest): SplitPlan {
+  const { sessions, caller, tree } = context;
+  const plan = splitChanges(blame, tree, choiceOf(sessions, caller));
   const stranded = plan.stuck.filter(({ path }) => blame.isWork({ tree, path }));
-  if (plan.partings.length + stranded.length > 0) checkSettled(mover, commit, branch);
+  if (plan.files.length + stranded.length > 0) checkTreeIsSteady(context, commit, branch);
   if (stranded.length === 0 || partial) return plan;
   const reasons = stranded.map(({ path, why }) => `${shown(path)} (${why})`);
   throw new Refusal(
@@ -77,7 +75,7 @@ function checkedParting(mover: Mover, blame: Blame, commit: string, { branch, pa
   );
 }
 
-function checkSettled({ scope: repo, tree }: Mover, commit: string, branch: string): void {
+function checkTreeIsSteady({ scope: repo, tree }: MoveContext, commit: string, branch: string): void {
   const operation = operationIn(repo.runtime, tree);
   if (operation && operation !== "bisect") {
     throw new Refusal(
@@ -91,7 +89,7 @@ function checkSettled({ scope: repo, tree }: Mover, commit: string, branch: stri
 }
 
 /** The new tree is the session's home from now on, and it no longer counts as a writer in the old one. */
-function resettle({ sessions, tree: old }: Mover, caller: Session, tree: Tree): void {
+function moveSession({ sessions, tree: old }: MoveContext, caller: Session, tree: Tree): void {
   const writing = Object.entries(caller.writing ?? {}).filter(([root]) => root !== old.root);
   const session = sessions.update(moveHome(sessions, caller, tree.root), { writing: Object.fromEntries(writing) });
   holdTree(session, tree);

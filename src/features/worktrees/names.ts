@@ -33,13 +33,13 @@ export function checkConvention({ worktrees, preset }: Config, branch: string): 
   );
 }
 
-/** `remote` has these branches. Git keeps `a` and `a/b` as a file and a folder, so they rule each other out too. */
+/** Git keeps `a` and `a/b` as a file and a folder, so those names clash too. */
 export function checkNameFree(repo: Repository, branch: string, remote?: { name: string; branches: string[] }): void {
-  const places = [
+  const sides = [
     { where: "here", names: [...branchesOf(repo.runtime, repo.commonDir).keys()] },
     { where: `on ${shown(remote?.name ?? "")}`, names: remote?.branches ?? [] },
   ];
-  for (const { where, names } of places) {
+  for (const { where, names } of sides) {
     if (names.includes(branch)) throw taken(repo, branch, where);
     const clash = names.find((name) => name.startsWith(`${branch}/`) || branch.startsWith(`${name}/`));
     if (clash) throw new Refusal(`${shown(branch)} clashes with the branch ${shown(clash)} ${where}`, ANOTHER_NAME);
@@ -63,8 +63,8 @@ export const treeOnBranch = ({ runtime, commonDir }: Repository, branch: string)
 /** The trees that a person may mean by a path, else by a branch, else by a folder's name. */
 export function treesCalled(repo: Repository, word: string): Tree[] {
   const trees = treesOf(repo.commonDir);
-  const place = canonical(path.resolve(repo.runtime.cwd, word));
-  const tree = trees.find(({ root }) => root === place) ?? treeOnBranch(repo, word);
+  const folder = canonical(path.resolve(repo.runtime.cwd, word));
+  const tree = trees.find(({ root }) => root === folder) ?? treeOnBranch(repo, word);
   return tree ? [tree] : trees.filter(({ root }) => path.basename(root) === word);
 }
 

@@ -1,6 +1,8 @@
-// Which processes stand in a folder or have a file open there. Only those that the system shows this user are seen.
+// Each process with its working directory and open files. Only those that the system shows this user are seen.
+
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
+import { orUndefined } from "../../system/errors.ts";
 import { namesIn, readTextIfAny } from "../../system/paths.ts";
 import { SECOND } from "../../system/time.ts";
 
@@ -8,7 +10,7 @@ export interface RunningProcess {
   readonly pid: number;
   readonly name: string;
   /** Its folder and its open files. */
-  readonly places: readonly string[];
+  readonly paths: readonly string[];
 }
 
 /** Undefined if the system would not say. Windows has no such list: there the removal itself finds out. */
@@ -22,17 +24,9 @@ function fromProc(): RunningProcess[] | undefined {
   if (pids.length === 0) return undefined;
   return pids.map((pid) => {
     const links = ["cwd", "exe", ...namesIn(`/proc/${pid}/fd`).map((descriptor) => `fd/${descriptor}`)];
-    const places = links.flatMap((link) => targetOf(`/proc/${pid}/${link}`) ?? []);
-    return { pid: Number(pid), name: readTextIfAny(`/proc/${pid}/comm`)?.trim() ?? "", places };
+    const paths = links.flatMap((link) => orUndefined(() => fs.readlinkSync(`/proc/${pid}/${link}`)) ?? []);
+    return { pid: Number(pid), name: readTextIfAny(`/proc/${pid}/comm`)?.trim() ?? "", paths };
   });
-}
-
-function targetOf(link: string): string | undefined {
-  try {
-    return fs.readlinkSync(link);
-  } catch {
-    return undefined;
-  }
 }
 
 function fromLsof(): RunningProcess[] | undefined {
@@ -42,6 +36,6 @@ function fromLsof(): RunningProcess[] | undefined {
   return stdout.split(/^(?=p\d+$)/m).map((record) => {
     const fields = (letter: string): string[] =>
       record.split("\n").flatMap((line) => (line.startsWith(letter) ? line.slice(1) : []));
-    return { pid: Number(fields("p")[0]), name: fields("c")[0] ?? "", places: fields("n") };
+    return { pid: Number(fields("p")[0]), name: fields("c")[0] ?? "", paths: fields("n") };
   });
 }

@@ -32,7 +32,7 @@ export const losesBranch = (judge: TreeJudge, verdict: TreeVerdict, { keepBranch
   !judge.isProtected(verdict.branch) &&
   (verdict.landing?.state === "merged" || (verdict.landing?.state === "unused" && Boolean(verdict.holdings?.status)));
 
-/** Saves and removes a tree that was judged free to go. The person may have taken minutes to agree, so it looks again. */
+/** Saves and removes a tree that was judged removable. It checks again, since the person may have taken minutes. */
 export function retireTree(
   repo: Repository,
   caller: Session | undefined,

@@ -1,4 +1,4 @@
-// One command in a tree that exists for it alone. The tree goes however the command ends; its work does not.
+// One command in a tree that exists for it alone. However the command ends, its work is saved and the tree removed.
 
 import fs from "node:fs";
 import { tmpdir } from "node:os";
@@ -15,13 +15,12 @@ import { gitOf, refValue } from "../../system/git/head.ts";
 import { commitsOnlyAt, holdingsOf, isPresent } from "../../system/git/holdings.ts";
 import { checkoutGit, remotesOf, unattended } from "../../system/git/remote.ts";
 import { Git } from "../../system/git/run.ts";
-import type { Status } from "../../system/git/status.ts";
-import { type Tree, treesOf } from "../../system/git/trees.ts";
+import { treesOf } from "../../system/git/trees.ts";
 import { canonical, isUnder } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
 import { maskSecrets } from "../../system/secrets.ts";
 import { listed, shellLine, shown } from "../../system/text.ts";
-import type { Ending } from "../slots/run.ts";
+import type { Exit } from "../slots/run.ts";
 import { checkInterruption, envFor } from "./command.ts";
 import { createTree, type NewTree, type TreeRequest } from "./create.ts";
 import { deleteBranch, eraseTree } from "./erase.ts";
@@ -32,8 +31,8 @@ import { TreeJudge } from "./verdict.ts";
 
 export interface RunRequest extends Omit<TreeRequest, "path"> {
   readonly command: readonly string[];
-  /** Runs the command. The front end does it, since the terminal and the signals are its. */
-  readonly execute: (root: string, env: Env) => Promise<Ending>;
+  /** Runs the command. The command line supplies this, since it owns the terminal and handles signals. */
+  readonly execute: (root: string, env: Env) => Promise<Exit>;
   readonly push?: boolean;
   /** Pushes too. */
   readonly pr?: { readonly title?: string; readonly body?: string; readonly draft?: boolean };
@@ -50,12 +49,20 @@ export type RunEvent =
 
 type Report = (event: RunEvent) => void;
 
+interface Run {
+  readonly repo: Repository;
+  readonly caller: Session | undefined;
+  readonly request: RunRequest;
+  readonly made: NewTree;
+  readonly report: Report;
+}
+
 export async function runInTree(
   repo: Repository,
   caller: Session | undefined,
   request: RunRequest,
   report: Report,
-): Promise<Ending> {
+): Promise<Exit> {
   const { runtime } = repo;
   const { interruption, branch } = request;
   const remote = request.push || request.pr ? remoteToPublishTo(repo, request) : undefined;
@@ -64,17 +71,18 @@ export async function runInTree(
     fs.rmSync(folder, { recursive: true, force: true });
     throw error;
   });
+  const run = { repo, caller, request, made, report };
   try {
     report({ kind: "made", made });
     await checkInterruption(interruption);
     const ending = await request.execute(folder, envFor(folder, runtime.env));
     if (remote && "status" in ending && ending.status === 0) {
       await checkInterruption(interruption);
-      publish(repo, made, remote, request, report);
+      publish(run, remote);
     }
     return ending;
   } finally {
-    clearAway(repo, caller, made, request, report);
+    clearAway(run);
   }
 }
 
@@ -90,7 +98,7 @@ function remoteToPublishTo(repo: Repository, { pr }: RunRequest): string {
   return remote;
 }
 
-function publish(repo: Repository, made: NewTree, remote: string, { pr }: RunRequest, report: Report): void {
+function publish({ repo, made, request: { pr }, report }: Run, remote: string): void {
   const { tree, branch, start } = made;
   const ref = `refs/heads/${branch}`;
   const isFresh = !start.attach && !start.tracks;
@@ -109,26 +117,22 @@ function publish(repo: Repository, made: NewTree, remote: string, { pr }: RunReq
     ...(pr.body === undefined ? [] : ["--body", pr.body]),
     ...(pr.draft ? ["--draft"] : []),
   ]);
-  if (answer.ok) report({ kind: "pull-request", url: answer.value.split("\n").at(-1) ?? "" });
-  else {
+  if (!answer.ok) {
+    const retry = shellLine(["gh", "pr", "create", "--fill", "--head", branch]);
     throw new UserError(
       `the branch was pushed, but no pull request was opened: ${answer.why}`,
-      `To try again, run: ${shellLine(["gh", "pr", "create", "--fill", "--head", branch])}`,
+      `To try again, run: ${retry}`,
     );
   }
+  report({ kind: "pull-request", url: answer.value.split("\n").at(-1) ?? "" });
 }
 
-function clearAway(
-  repo: Repository,
-  caller: Session | undefined,
-  made: NewTree,
-  request: RunRequest,
-  report: Report,
-): void {
+function clearAway(run: Run): void {
+  const { repo, made, report } = run;
   const { runtime, commonDir } = repo;
   const { tree, branch, start } = made;
   const isRegistered = treesOf(commonDir).some(({ root }) => root === tree.root);
-  const obstacle = isPresent(tree) ? saveLeftovers(repo, caller, made, request, report) : undefined;
+  const obstacle = isPresent(tree) ? saveLeftovers(run) : undefined;
   if (obstacle) {
     report({ kind: "tree-left", root: tree.root, why: obstacle });
     return;
@@ -142,13 +146,8 @@ function clearAway(
 }
 
 /** Gives the reason why the tree must stay, if there is one. */
-function saveLeftovers(
-  repo: Repository,
-  caller: Session | undefined,
-  { tree, branch, linked, copied }: NewTree,
-  { command }: RunRequest,
-  report: Report,
-): string | undefined {
+function saveLeftovers({ repo, caller, made, request, report }: Run): string | undefined {
+  const { tree, branch, linked, copied } = made;
   const holdings = holdingsOf(repo.runtime, tree);
   const { head, uncommitted, status } = holdings;
   const lock = lockOn(tree)?.kind;
@@ -158,31 +157,28 @@ function saveLeftovers(
     .find(({ code }) => code !== "uncommitted" && code !== "operation");
   if (beyondSnapshots) return beyondSnapshots.text;
   const isOwn = (name: string): boolean => ![...linked, ...copied].some((brought) => isUnder(name, brought));
-  const unsavable = status ? unsavableAmong(repo, tree, status, isOwn) : [];
+  // What was linked or copied from the primary tree is still there, so it need not be savable.
+  const own = status && {
+    ignoredFiles: status.ignoredFiles.filter(isOwn),
+    ignoredFolders: status.ignoredFolders.filter(isOwn),
+  };
+  const unsavable = own ? ignoredFilesOf(repo, tree, own).unsavable : [];
   if (unsavable.length > 0) return `it has ignored files that cannot be saved: ${listed(unsavable)}`;
   const ignored = status ? ignoredFilesOf(repo, tree, status).toSave : [];
   const git = gitOf(repo.runtime, repo.commonDir);
-  const isAdrift = !head.branch && head.commit !== undefined && commitsOnlyAt(git, [head.commit]) > 0;
-  if (uncommitted.length + ignored.length === 0 && !isAdrift) return undefined;
-  const why = occasion(maskSecrets(shellLine(["cotenant", "worktree", "run", branch, "--", ...command])), caller?.id);
+  const hasDetachedCommits = !head.branch && head.commit !== undefined && commitsOnlyAt(git, [head.commit]) > 0;
+  if (uncommitted.length + ignored.length === 0 && !hasDetachedCommits) return undefined;
+  const why = occasion(
+    maskSecrets(shellLine(["cotenant", "worktree", "run", branch, "--", ...request.command])),
+    caller?.id,
+  );
   const { skipped, hasCommits } = saveTree(repo, tree, why, [...uncommitted, ...ignored]);
   const lacking = skipped.filter(({ path }) => uncommitted.includes(path));
   if (lacking.length > 0)
     return `${listed(lacking.map(({ path, why }) => `${shown(path)} (${why})`))} could not be saved`;
-  if (isAdrift && !hasCommits) return "the commits on its detached HEAD could not be saved";
+  if (hasDetachedCommits && !hasCommits) return "the commits on its detached HEAD could not be saved";
   const files = [...uncommitted, ...ignored.filter(isOwn)].map(shown);
-  const what = [...(isAdrift ? ["commits on a detached HEAD"] : []), ...files];
+  const what = [...(hasDetachedCommits ? ["commits on a detached HEAD"] : []), ...files];
   if (what.length > 0) report({ kind: "saved", restore: restoreLine(tree, why.id), what });
   return undefined;
-}
-
-/** What was copied from the primary tree is still there, and need not keep this one. */
-function unsavableAmong(
-  repo: Repository,
-  tree: Tree,
-  status: Status,
-  isOwn: (name: string) => boolean,
-): readonly string[] {
-  const own = { ignoredFiles: status.ignoredFiles.filter(isOwn), ignoredFolders: status.ignoredFolders.filter(isOwn) };
-  return ignoredFilesOf(repo, tree, own).unsavable;
 }

@@ -1,4 +1,5 @@
 // Gives a new tree what git does not: links to and copies of ignored paths, and the set-up command.
+
 import fs from "node:fs";
 import path from "node:path";
 import type { Repository } from "../../store/repository.ts";
@@ -9,17 +10,19 @@ import { ignoredAs } from "../../system/git/ignored.ts";
 import { readStatus } from "../../system/git/status.ts";
 import { primaryTree, type Tree } from "../../system/git/trees.ts";
 import { matchesGlob } from "../../system/glob.ts";
-import { canonical, isWithin, lstat, readTextIfAny } from "../../system/paths.ts";
+import { canonical, copyExactly, isWithin, lstat, readTextIfAny } from "../../system/paths.ts";
 import { quoted, shown } from "../../system/text.ts";
-import { checkInterruption, runAside } from "./command.ts";
+import { checkInterruption, runShellLine } from "./command.ts";
 
-export interface Furnishing {
+export interface SetUpResult {
   readonly linked: readonly string[];
   readonly copied: readonly string[];
   readonly notes: readonly string[];
 }
 
-export async function furnish(repo: Repository, tree: Tree, interruption?: AbortSignal): Promise<Furnishing> {
+export const NOTHING_SET_UP: SetUpResult = { linked: [], copied: [], notes: [] };
+
+export async function setUp(repo: Repository, tree: Tree, interruption?: AbortSignal): Promise<SetUpResult> {
   const source = primaryTree(repo.commonDir);
   const brought = bringIgnored(repo, source, tree);
   await runSetup(repo, tree, source, interruption);
@@ -29,11 +32,10 @@ export async function furnish(repo: Repository, tree: Tree, interruption?: Abort
   return { ...brought, notes: [...brought.notes, ...notes] };
 }
 
-function bringIgnored({ runtime, config }: Repository, source: Tree | undefined, tree: Tree): Furnishing {
+function bringIgnored({ runtime, config }: Repository, source: Tree | undefined, tree: Tree): SetUpResult {
   const { link, copy } = config.worktrees;
-  const nothing = { linked: [], copied: [], notes: [] };
-  if (link.length + copy.length === 0) return nothing;
-  if (!source) return { ...nothing, notes: ["a bare clone has no checkout to link or copy ignored paths from"] };
+  if (link.length + copy.length === 0) return NOTHING_SET_UP;
+  if (!source) return { ...NOTHING_SET_UP, notes: ["a bare clone has no checkout to link or copy ignored paths from"] };
   const { ignoredFiles, ignoredFolders } = readStatus(runtime, source);
   const matching = (patterns: readonly string[]): string[] =>
     unique([
@@ -49,22 +51,18 @@ function bringIgnored({ runtime, config }: Repository, source: Tree | undefined,
     return true;
   };
   const linked = matching(link).filter((name) => bring(name, makeLink));
-  return { linked, copied: matching(copy).filter((name) => bring(name, makeCopy)), notes: [] };
+  return {
+    linked,
+    copied: matching(copy).filter((name) => bring(name, (from, to) => copyExactly(canonical(from), to))),
+    notes: [],
+  };
 }
 
 /** On Windows a junction needs no privilege. Elsewhere the type is ignored. */
 const makeLink = (from: string, to: string): void =>
   fs.symlinkSync(from, to, lstat(canonical(from))?.isDirectory() ? "junction" : "file");
 
-const makeCopy = (from: string, to: string): void =>
-  fs.cpSync(canonical(from), to, {
-    recursive: true,
-    verbatimSymlinks: true,
-    preserveTimestamps: true,
-    mode: fs.constants.COPYFILE_FICLONE,
-  });
-
-/** The usual pattern `node_modules/` fits no link, which `git add -A` would then commit. */
+/** The usual pattern `node_modules/` matches no symlink, which `git add -A` would then commit. */
 function excludeLinks({ runtime, commonDir }: Repository, tree: Tree, links: readonly string[]): void {
   const exposed = links.filter((name) => !name.includes("\n") && !ignoredAs(gitIn(runtime, tree), name));
   if (exposed.length === 0) return;
@@ -80,7 +78,7 @@ async function runSetup(repo: Repository, tree: Tree, source?: Tree, interruptio
   await checkInterruption(interruption);
   if (!setup) return;
   const env = { ...repo.runtime.env, COTENANT_TREE: tree.root, COTENANT_PRIMARY_TREE: source?.root };
-  const status = await runAside(setup, tree.root, env, interruption);
+  const status = await runShellLine(setup, tree.root, env, interruption);
   await checkInterruption(interruption);
   if (status === 0) return;
   throw new UserError(

@@ -11,24 +11,24 @@ import type { Version } from "../../store/contents.ts";
 import type { DirtyPath } from "../../system/git/status.ts";
 import type { Tree } from "../../system/git/trees.ts";
 
-export interface Side {
+export interface Half {
   readonly version: Version | null;
   readonly weave: Weave;
 }
 
-/** One layer of one path, in two. */
+/** A file or an index entry, split into the part that moves and the part that stays. */
 export interface Halves {
   readonly before: Version | null;
-  readonly going: Side;
+  readonly going: Half;
   /** Absent when nothing stays but what HEAD has. */
-  readonly staying?: Side;
+  readonly staying?: Half;
 }
 
-export interface Parting {
+export interface SplitFile {
   readonly entry: DirtyPath;
   readonly file?: Halves;
   readonly staged?: Halves;
-  /** All that makes some of it the caller's is that it changed during the caller's opaque call. */
+  /** Some of the change is only presumed the caller's: it appeared during the caller's opaque call. */
   readonly presumed: boolean;
 }
 
@@ -37,29 +37,29 @@ export interface Stuck {
   readonly why: string;
 }
 
-export interface PartingPlan {
-  readonly partings: readonly Parting[];
+export interface SplitPlan {
+  readonly files: readonly SplitFile[];
   readonly stuck: readonly Stuck[];
 }
 
-/** A session takes what is its alone. The person takes what no live or idle session has. */
+/** A session takes the changes that it alone owns. The person takes those that no live or idle session owns. */
 export const choiceOf =
   (sessions: Sessions, caller: Session | undefined): IsChosen =>
   (mark) =>
     ownersFrom(sessions, caller, [mark]).every(({ relation }) => relation === (caller ? "caller" : "unowned"));
 
-export function planParting(blame: Blame, tree: Tree, isChosen: IsChosen): PartingPlan {
+export function splitChanges(blame: Blame, tree: Tree, isChosen: IsChosen): SplitPlan {
   blame.prepare(dirtySubjects(blame, tree));
   const results = [...blame.statuses.of(tree).dirty.values()]
     .filter(({ submodule }) => !submodule)
-    .flatMap((entry) => partPath(blame, tree, entry, isChosen) ?? []);
+    .flatMap((entry) => splitFile(blame, tree, entry, isChosen) ?? []);
   return {
-    partings: results.filter((result): result is Parting => "entry" in result),
+    files: results.filter((result): result is SplitFile => "entry" in result),
     stuck: results.filter((result): result is Stuck => "why" in result),
   };
 }
 
-function partPath(blame: Blame, tree: Tree, entry: DirtyPath, isChosen: IsChosen): Parting | Stuck | undefined {
+function splitFile(blame: Blame, tree: Tree, entry: DirtyPath, isChosen: IsChosen): SplitFile | Stuck | undefined {
   const { path } = entry;
   const subject = (layer: Subject["layer"]): Subject => ({ tree, path, layer });
   const chosen = [...blame.marks(subject("file")), ...(entry.staged ? blame.marks(subject("staged")) : [])].filter(
@@ -74,7 +74,7 @@ function partPath(blame: Blame, tree: Tree, entry: DirtyPath, isChosen: IsChosen
   return { entry, file, staged, presumed: chosen.some(({ presumed }) => presumed) };
 }
 
-/** Undefined if none of it goes, and the reason if it cannot. */
+/** Undefined if no change of this layer moves. A string is the reason why the layer cannot be split. */
 function halve(blame: Blame, subject: Subject, isChosen: IsChosen): Halves | string | undefined {
   const marks = blame.marks(subject);
   if (!marks.some(isChosen)) return undefined;
@@ -83,7 +83,7 @@ function halve(blame: Blame, subject: Subject, isChosen: IsChosen): Halves | str
   const weave = blame.weave(subject);
   const rest = withoutWorkOf(blame.contents, weave, isChosen);
   if (marks.every(isChosen)) {
-    // Others' lines that the caller had replaced come back to them.
+    // If the caller had replaced another session's lines, those lines come back in the old tree.
     const staying = rest.tangles || workIn(rest.weave).length === 0 ? undefined : rest;
     return { before, going: { version: before, weave }, staying };
   }

@@ -20,13 +20,13 @@ export interface StartRequest {
   readonly existing?: boolean;
 }
 
-export interface Start {
+export interface StartPoint {
   readonly commit: string;
   /** For people: "origin/main". */
   readonly from: string;
   /** The local branch is there already. */
   readonly attach?: boolean;
-  /** The branch is the local twin of this remote's. */
+  /** The remote whose branch of the same name is the upstream. */
   readonly tracks?: string;
   /** The remote's branch that it starts from, which is where a pull request should go. */
   readonly target?: string;
@@ -41,15 +41,15 @@ interface Remote {
   readonly why?: string;
 }
 
-/** A remote that only has to vouch for the name is not waited for long. */
-const PATIENCE = { needed: MINUTE, optional: 5 * SECOND };
+/** With --base the remote is asked only whether the name is taken, so the wait is short. */
+const TIMEOUT = { needed: MINUTE, optional: 5 * SECOND };
 
-export function findStart(repo: Repository, { branch, base, existing }: StartRequest): Start {
+export function findStart(repo: Repository, { branch, base, existing }: StartRequest): StartPoint {
   checkSpelling(repo, branch);
   if (existing) return existingBranch(repo, branch);
   checkConvention(repo.config, branch);
   checkNameFree(repo, branch);
-  const remote = surveyRemote(repo, base === undefined ? PATIENCE.needed : PATIENCE.optional);
+  const remote = askRemote(repo, base === undefined ? TIMEOUT.needed : TIMEOUT.optional);
   checkNameFree(repo, branch, remote);
   return base === undefined ? freshDefault(repo, remote) : chosenBase(repo, base, remote);
 }
@@ -59,16 +59,16 @@ const HEADS = "refs/heads/";
 const namesUnder = (prefix: string, refs: ReadonlyMap<string, string>): string[] =>
   [...refs.keys()].flatMap((ref) => (ref.startsWith(prefix) ? ref.slice(prefix.length) : []));
 
-function surveyRemote({ runtime, commonDir }: Repository, patience: number): Remote | undefined {
+function askRemote({ runtime, commonDir }: Repository, timeout: number): Remote | undefined {
   const git = remoteGit(runtime, commonDir);
   const name = mainRemote(remotesOf(git));
   if (name === undefined) return undefined;
-  const answer = listRemote(git, name, ["HEAD", `${HEADS}*`], patience);
+  const answer = listRemote(git, name, ["HEAD", `${HEADS}*`], timeout);
   if ("refs" in answer) return { name, branches: namesUnder(HEADS, answer.refs), now: answer };
   return { name, branches: namesUnder(`refs/remotes/${name}/`, readRefs(git)), why: answer.failure };
 }
 
-function freshDefault(repo: Repository, remote: Remote | undefined): Start {
+function freshDefault(repo: Repository, remote: Remote | undefined): StartPoint {
   const { runtime, commonDir } = repo;
   const known = defaultBranch(runtime, commonDir)?.name;
   if (remote && !remote.now) {
@@ -97,7 +97,7 @@ function freshDefault(repo: Repository, remote: Remote | undefined): Start {
 export const noCommitYet = (): UserError =>
   new UserError("there is no commit yet for a tree to start from", "Make a first commit.");
 
-function chosenBase(repo: Repository, base: string, remote: Remote | undefined): Start {
+function chosenBase(repo: Repository, base: string, remote: Remote | undefined): StartPoint {
   const notes = remote?.why ? [`${shown(remote.name)} did not answer, so it was judged by its last fetch`] : [];
   const tracked = remote?.branches.find((name) => `${remote.name}/${name}` === base);
   if (remote && tracked) return { ...fetched(repo, remote, tracked), target: tracked, notes };
@@ -110,12 +110,12 @@ function chosenBase(repo: Repository, base: string, remote: Remote | undefined):
   throw new UserError(`${quoted(base)} names no commit`, "Give --base a branch, a tag or a commit's id.");
 }
 
-function existingBranch(repo: Repository, branch: string): Start {
+function existingBranch(repo: Repository, branch: string): StartPoint {
   const holder = treeOnBranch(repo, branch);
   if (holder) throw new Refusal(`${shown(branch)} is checked out in ${shown(holder.root)} already`, "Work there.");
   const commit = refValue(repo.runtime, repo.commonDir, `refs/heads/${branch}`);
   if (commit) return { commit, from: branch, attach: true, notes: [] };
-  const remote = surveyRemote(repo, PATIENCE.needed);
+  const remote = askRemote(repo, TIMEOUT.needed);
   if (!remote?.branches.includes(branch)) {
     throw new UserError(`there is no branch called ${shown(branch)}`, "Leave out --existing to make it.");
   }
@@ -123,7 +123,7 @@ function existingBranch(repo: Repository, branch: string): Start {
   return { ...fetched(repo, remote, branch), tracks: remote.name, notes };
 }
 
-function fetched(repo: Repository, remote: Remote, branch: string): Pick<Start, "commit" | "from"> {
+function fetched(repo: Repository, remote: Remote, branch: string): Pick<StartPoint, "commit" | "from"> {
   const from = `${remote.name}/${branch}`;
   const tip = (): string | undefined => refValue(repo.runtime, repo.commonDir, `refs/remotes/${from}`);
   despiteContention(() => {

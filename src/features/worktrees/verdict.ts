@@ -1,6 +1,6 @@
 // Whether a linked tree may be retired, and every reason why not. What cannot be told counts as a reason.
 import path from "node:path";
-import { isClientRunning, isOutOfSight, lockOn, sessionsIn } from "../../coordination/tree-locks.ts";
+import { isClientRunning, isOnAnotherSystem, lockOn, sessionsIn } from "../../coordination/tree-locks.ts";
 import type { Sessions } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
 import type { Repository } from "../../store/repository.ts";
@@ -47,11 +47,11 @@ export interface TreeVerdict {
 }
 
 export interface Criteria {
-  /** Asked for by name, it goes even if unused, or unmerged with all its commits elsewhere. */
+  /** A tree that was asked for by name goes even if unused, or unmerged with all its commits elsewhere. */
   readonly named?: boolean;
   /** An unused tree goes once it has lain untouched this long. */
   readonly abandoned?: number;
-  /** Ignored files that cannot be saved do not hold it. */
+  /** Ignored files that cannot be saved do not keep the tree. */
   readonly dropIgnored?: boolean;
 }
 
@@ -59,7 +59,7 @@ const because = (code: Reason["code"], text: string): Reason[] => [{ code, text 
 
 const when = (applies: unknown, code: Reason["code"], text: string): Reason[] => (applies ? because(code, text) : []);
 
-/** It describes one moment: the processes and sessions are read once. */
+/** Processes and sessions are read once, so a later look needs a new judge. */
 export class TreeJudge {
   readonly landings: Landings;
   private readonly repo: Repository;
@@ -98,7 +98,7 @@ export class TreeJudge {
     }
   }
 
-  /** Whoever holds it or is inside it. */
+  /** Locks on the tree, and sessions and processes inside it. */
   users(tree: Tree, { named }: Criteria): Reason[] {
     const { sessions, caller } = this;
     const lock = lockOn(tree);
@@ -106,7 +106,7 @@ export class TreeJudge {
     const hasLeft = (session: Session): boolean => Boolean(named) && session.id === caller?.id;
     const [resident] = [...sessionsIn(sessions, tree).filter((session) => !hasLeft(session)), ...writers];
     const processes = this.processes();
-    const inside = processes?.filter(({ places }) => places.some((place) => isWithin(place, tree.root))) ?? [];
+    const inside = processes?.filter(({ paths }) => paths.some((file) => isWithin(file, tree.root))) ?? [];
     const names = inside.map(({ pid, name }) => `${shown(printable(name, 30))} (pid ${pid})`);
     const isHere = isWithin(this.repo.runtime.cwd, tree.root);
     return [
@@ -167,7 +167,7 @@ export class TreeJudge {
       const repair = shellLine(["git", "worktree", "repair", renamed]);
       return because("unknown", `its folder was renamed without git, so run: ${repair}`);
     }
-    const mayBeElsewhere = isOutOfSight(this.sessions, tree) || !lstat(path.dirname(tree.root));
+    const mayBeElsewhere = isOnAnotherSystem(this.sessions, tree) || !lstat(path.dirname(tree.root));
     return [
       ...when(mayBeElsewhere && !named, "unknown", "could not tell: it may be on another system or an absent drive"),
       ...(branch === undefined && landing.state === "unmerged" && landing.onlyHere > 0 ? onlyHere(landing) : []),
@@ -178,9 +178,9 @@ export class TreeJudge {
   private lastTouched(tree: Tree): number {
     const { sessions } = this;
     const entries = namesIn(tree.root).map((name) => path.join(tree.root, name));
-    const places = [tree.root, ...entries, ...["HEAD", "logs/HEAD"].map((name) => path.join(tree.gitDir, name))];
+    const files = [tree.root, ...entries, ...["HEAD", "logs/HEAD"].map((name) => path.join(tree.gitDir, name))];
     const visits = [...sessions.present(), ...sessions.archived()].filter((session) => session.tree === tree.root);
-    return Math.max(...places.map((place) => lstat(place)?.mtimeMs ?? 0), ...visits.map(({ seenAt }) => seenAt));
+    return Math.max(...files.map((file) => lstat(file)?.mtimeMs ?? 0), ...visits.map(({ seenAt }) => seenAt));
   }
 }
 

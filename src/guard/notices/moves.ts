@@ -6,7 +6,7 @@ import type { Sessions } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
 import type { Repository } from "../../store/repository.ts";
 import { gitOf, type Head } from "../../system/git/head.ts";
-import { type Commit, commitsBeyond, shortId } from "../../system/git/log.ts";
+import { type CommitSummary, commitsBeyond, shortId } from "../../system/git/log.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { shortHash } from "../../system/hash.ts";
 import { shapeOf } from "../../system/state/shape.ts";
@@ -61,7 +61,7 @@ export function describeMove(lookout: Lookout, move: Move, mover: Actor): string
   const dropped = commitsBeyond(git, to.commit, from.commit) ?? [];
   const makers = new Makers(repo);
   // Commits that the session made elsewhere are news here if somebody else brought them in.
-  const actorsOf = ({ id }: Commit): Actor[] => {
+  const actorsOf = ({ id }: CommitSummary): Actor[] => {
     const made = makers.of("commit", id).filter(({ tree }) => tree === undefined || tree === lookout.tree.id);
     return made.length > 0 ? made.flatMap<Actor>(({ by }) => (by.length > 0 ? by : [undefined])) : [mover];
   };
@@ -74,7 +74,7 @@ export function describeMove(lookout: Lookout, move: Move, mover: Actor): string
   return `${moved} by ${actorNames(sessions, actors)}${details ? `: ${details}` : ""}.`;
 }
 
-function tally(commits: readonly Commit[], kind: string): string[] {
+function tally(commits: readonly CommitSummary[], kind: string): string[] {
   const [newest] = commits;
   if (!newest) return [];
   return [`${counted(commits.length, `${kind} commit`)} (${quoted(newest.subject, 60)}${commits[1] ? ", …" : ""})`];

@@ -1,11 +1,11 @@
-import type { Setting } from "../../system/git/settings.ts";
+import type { GitSetting } from "../../system/git/settings.ts";
 import { nearest, shellWord } from "../../system/text.ts";
 import type { Outcome } from "../shell/types.ts";
 import { type Word, wordOf } from "../shell/words.ts";
 import type { Setup } from "./setup.ts";
 
 /** By name in lower case. One that the line sets to an unknown value has none. */
-export function aliasesIn(settings: readonly Setting[]): Map<string, string | undefined> {
+export function aliasesIn(settings: readonly GitSetting[]): Map<string, string | undefined> {
   const aliases = settings.filter(({ key }) => key.startsWith("alias."));
   return new Map(
     aliases.map(({ key, value }) => [key.replace(/^alias\.\.?|(?<=\..+)\.command$/g, "").toLowerCase(), value]),
@@ -24,7 +24,11 @@ export function aliasWords(text: string): Word[] {
 }
 
 /** The command that `help.autocorrect` would run in place of a slip. */
-export function corrected(name: string, settings: readonly Setting[], commands: readonly string[]): string | undefined {
+export function corrected(
+  name: string,
+  settings: readonly GitSetting[],
+  commands: readonly string[],
+): string | undefined {
   const mode = settings.findLast(({ key }) => key === "help.autocorrect")?.value ?? "0";
   return /^(0|false|off|no|show|never|prompt|)$/i.test(mode) ? undefined : nearest(name, commands);
 }

@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { Setting } from "../../system/git/settings.ts";
+import type { GitSetting } from "../../system/git/settings.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { isWithin, relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
@@ -114,7 +114,7 @@ export class Invocation {
     return this.setup.variable(name);
   }
 
-  settings(): Setting[] {
+  settings(): GitSetting[] {
     return settingsAt(this.setup, this.site);
   }
 
@@ -198,7 +198,7 @@ export class Invocation {
   }
 }
 
-export function settingsAt({ world, overrides }: Setup, site: Site | undefined): Setting[] {
+export function settingsAt({ world, overrides }: Setup, site: Site | undefined): GitSetting[] {
   const own = site ? world.places.repository(site.commonDir).settings(site.gitDir) : world.places.userSettings();
   return [...own, ...overrides];
 }

@@ -1,7 +1,7 @@
 // What git settles before it runs a command: its global options, and the repository that they lead to.
 
 import path from "node:path";
-import type { Setting } from "../../system/git/settings.ts";
+import type { GitSetting } from "../../system/git/settings.ts";
 import { primaryTree, treeOf, treesOf } from "../../system/git/trees.ts";
 import { fromGitBash } from "../../system/paths.ts";
 import { Options } from "../shell/options.ts";
@@ -21,7 +21,7 @@ export class Setup {
   /** The line's variables, with those that global options stand for. */
   readonly env: Map<string, Word>;
   /** From `-c` and the environment. One whose value is not known has none. */
-  readonly overrides: Setting[] = [];
+  readonly overrides: GitSetting[] = [];
   /** `-C` names a folder that is not there. */
   lost = false;
 

@@ -3,7 +3,7 @@ import { devNull } from "node:os";
 import path from "node:path";
 import { cached, lazy } from "../../system/collections.ts";
 import { Git } from "../../system/git/run.ts";
-import { readConfig, type Setting } from "../../system/git/settings.ts";
+import { type GitSetting, readConfig } from "../../system/git/settings.ts";
 import { checkoutKey, gitDirOf, isGitDir, type Tree, treeOf, treesOf } from "../../system/git/trees.ts";
 import { canonical, upwards } from "../../system/paths.ts";
 import type { Work } from "../effect.ts";
@@ -26,8 +26,8 @@ export interface Site {
 
 export class Places {
   /** Settings that the line writes for the user as a whole. */
-  readonly newUserSettings: Setting[] = [];
-  private readonly realUserSettings: () => Setting[];
+  readonly newUserSettings: GitSetting[] = [];
+  private readonly realUserSettings: () => GitSetting[];
   private readonly world: World;
   private readonly repositories = new Map<string, SimulatedRepository>();
   private readonly kept = new Map<string, Map<string, Work>>();
@@ -46,7 +46,7 @@ export class Places {
   }
 
   /** The settings that hold outside any repository. */
-  userSettings(): Setting[] {
+  userSettings(): GitSetting[] {
     return [...this.realUserSettings(), ...this.newUserSettings];
   }
 

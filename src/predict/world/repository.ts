@@ -2,7 +2,7 @@
 import path from "node:path";
 import { cached, lazy } from "../../system/collections.ts";
 import { refValue, stashOf } from "../../system/git/head.ts";
-import { readConfig, readRefs, type Setting } from "../../system/git/settings.ts";
+import { type GitSetting, readConfig, readRefs } from "../../system/git/settings.ts";
 import { lstat } from "../../system/paths.ts";
 import { History } from "./history.ts";
 import { Objects } from "./objects.ts";
@@ -21,7 +21,7 @@ export class SimulatedRepository {
   readonly objects: Objects;
   readonly history: History;
   /** Settings that the line writes. One without a value is unset. */
-  readonly newSettings: Setting[] = [];
+  readonly newSettings: GitSetting[] = [];
   /** The remotes that the line fetches from and that cannot be looked at, so that their refs may be anything. */
   readonly fetchedUnseen = new Set<string>();
   /** The commits of detached HEADs that the line has moved, by git dir. */
@@ -38,7 +38,7 @@ export class SimulatedRepository {
   private readonly changedRefs = new Map<string, string | undefined>();
   private readonly reflogs = new Map<string, (string | undefined)[]>();
   private readonly realRefs: () => Map<string, string>;
-  private readonly realSettings = new Map<string, Setting[]>();
+  private readonly realSettings = new Map<string, GitSetting[]>();
   private readonly values = new Map<string, string | undefined>();
 
   constructor(world: World, commonDir: string, origin: SimulatedRepository["origin"]) {
@@ -90,9 +90,9 @@ export class SimulatedRepository {
   }
 
   /** Every setting in the order that git reads them, for one of its git dirs. */
-  settings(gitDir: string): Setting[] {
+  settings(gitDir: string): GitSetting[] {
     const known = lstat(gitDir) ? gitDir : this.commonDir;
-    const read = (): Setting[] =>
+    const read = (): GitSetting[] =>
       this.origin === "real" ? readConfig(this.objects.gitAt(known)) : this.world.places.userSettings();
     return [...cached(this.realSettings, known, read), ...this.world.places.newUserSettings, ...this.newSettings];
   }

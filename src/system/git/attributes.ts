@@ -1,3 +1,4 @@
+import { chunked } from "../collections.ts";
 import type { Git } from "./run.ts";
 
 /** For each path, those of the named attributes that are set, with their values. */
@@ -9,8 +10,7 @@ export function attributesOf(
   const found = new Map(paths.map((path) => [path, new Map<string, string>()]));
   const fields =
     paths.length === 0 ? [] : git.fields(["check-attr", "-z", "--stdin", ...names], { input: `${paths.join("\0")}\0` });
-  for (let index = 0; index < fields.length; index += 3) {
-    const [path = "", name = "", value = ""] = fields.slice(index, index + 3);
+  for (const [path = "", name = "", value = ""] of chunked(fields, 3)) {
     if (!["unspecified", "unset", "false"].includes(value)) found.get(path)?.set(name, value);
   }
   return found;

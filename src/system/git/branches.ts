@@ -14,9 +14,9 @@ export function branchesOf(runtime: Runtime, commonDir: string): Map<string, str
 }
 
 function looseRows(commonDir: string, ref: string): string[] {
-  const place = path.join(commonDir, ref);
-  if (lstat(place)?.isDirectory()) return namesIn(place).flatMap((name) => looseRows(commonDir, `${ref}/${name}`));
-  return ref.endsWith(".lock") ? [] : [`${readTextIfAny(place)?.trim()} ${ref}`];
+  const file = path.join(commonDir, ref);
+  if (lstat(file)?.isDirectory()) return namesIn(file).flatMap((name) => looseRows(commonDir, `${ref}/${name}`));
+  return ref.endsWith(".lock") ? [] : [`${readTextIfAny(file)?.trim()} ${ref}`];
 }
 
 export interface DefaultBranch {

@@ -1,4 +1,4 @@
-// What `git commit` does, in steps, so that the branch can be moved only if it still stands where the commit was built.
+// What `git commit` does, in steps, so that the branch can be moved only if it is still at the commit's parent.
 import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../errors.ts";
@@ -31,14 +31,14 @@ export class Draft {
     this.parent = parent;
     this.index = index;
     this.onOutput = onOutput;
-    this.git = gitIn(runtime, tree).with({ ...usersOwn(runtime.env, "GIT_NO_LAZY_FETCH"), GIT_INDEX_FILE: index });
-    const env = usersOwn(runtime.env, "LC_ALL", "GIT_OPTIONAL_LOCKS", "GIT_TERMINAL_PROMPT", "GIT_NO_LAZY_FETCH");
+    this.git = gitIn(runtime, tree).with({ ...pick(runtime.env, "GIT_NO_LAZY_FETCH"), GIT_INDEX_FILE: index });
+    const env = pick(runtime.env, "LC_ALL", "GIT_OPTIONAL_LOCKS", "GIT_TERMINAL_PROMPT", "GIT_NO_LAZY_FETCH");
     this.forHooks = new Git(runtime, tree.root, { ...env, GIT_EDITOR: ":" });
     copyIndex(path.join(tree.gitDir, "index"), index);
     writeIndex(this.git, ["read-tree", ...(parent ? ["--reset", parent] : ["--empty"])]);
   }
 
-  /** Whether it passed. One that is not there has. */
+  /** Runs a git hook. True if it passes or does not exist. */
   hook(name: string, ...args: readonly string[]): boolean {
     const env = name === "post-commit" ? {} : { GIT_INDEX_FILE: this.index };
     const { status, stdout, stderr } = this.forHooks.run(["hook", "run", "--ignore-missing", name, "--", ...args], {
@@ -80,7 +80,7 @@ export class Draft {
     throw new Refusal(`nothing was committed: ${printable(stderr.trim(), 600)}`);
   }
 
-  /** Git's words if HEAD could not be moved, as when it no longer stands on the parent. */
+  /** Moves HEAD. Gives git's error if that fails, as when HEAD is no longer at the parent. */
   publish(commit: string, subject: string): string | undefined {
     const reason = `commit${this.parent ? "" : " (initial)"}: ${subject}`;
     const { status, stderr } = this.forHooks.run(["update-ref", "-m", reason, "HEAD", commit, this.parent ?? ""]);
@@ -91,10 +91,9 @@ export class Draft {
 export const hookFailure = (name: string): Refusal =>
   new Refusal(`nothing was committed, since the ${name} hook failed`, "Mend what it reports, and commit again.");
 
-const usersOwn = (env: Env, ...names: readonly string[]): Env =>
-  Object.fromEntries(names.map((name) => [name, env[name]]));
+const pick = (env: Env, ...names: readonly string[]): Env => Object.fromEntries(names.map((name) => [name, env[name]]));
 
-/** A copy keeps what git knows of the files' times, and a sparse checkout's flags. Its own time tells git which to trust. */
+/** A copy keeps the cached file times and the sparse flags. Git compares those times with the index's own mtime. */
 function copyIndex(from: string, to: string): void {
   const stats = lstat(from);
   if (!stats) return;

@@ -1,3 +1,4 @@
+import { chunked } from "../collections.ts";
 import type { Git } from "./run.ts";
 import type { Entry } from "./status.ts";
 
@@ -11,12 +12,10 @@ export interface ChangedPath {
 export function changesBetween(git: Git, from: string, to: string): ChangedPath[] {
   const fields = git.fields(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to, "--"]);
   const entry = (mode = "", blob = ""): Entry | undefined => (/^0+$/.test(mode) ? undefined : { mode, blob });
-  const changes: ChangedPath[] = [];
-  for (let index = 0; index + 1 < fields.length; index += 2) {
-    const [oldMode, newMode, oldBlob, newBlob] = (fields[index] ?? "").slice(1).split(" ");
-    changes.push({ file: fields[index + 1] ?? "", before: entry(oldMode, oldBlob), after: entry(newMode, newBlob) });
-  }
-  return changes;
+  return chunked(fields, 2).map(([header = "", file = ""]) => {
+    const [oldMode, newMode, oldBlob, newBlob] = header.slice(1).split(" ");
+    return { file, before: entry(oldMode, oldBlob), after: entry(newMode, newBlob) };
+  });
 }
 
 /** Those of the paths that are folders in a commit, found without listing any. */

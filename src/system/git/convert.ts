@@ -45,7 +45,7 @@ export function storeAsAdded(git: Git, file: string, bytes: Buffer, mode: string
   return git.text(["hash-object", "-w", "--stdin", isVerbatim ? "--no-filters" : `--path=${file}`], { input: bytes });
 }
 
-/** `autocrlf` and `text=auto` spare a file that has CRLF in the index. `git add` knows that, and `hash-object` does not. */
+/** Under `autocrlf` or `text=auto`, `git add` keeps the CRLF of a file that has it in the index. `hash-object` won't. */
 function keepsCarriageReturns(git: Git, file: string): boolean {
   const [row = ""] = git.fields(["ls-files", "--eol", "-z", "--", file], { env: LITERAL_PATHS });
   if (!/^i\/(crlf|mixed) +w\/\S* +attr\/(text=auto| )/.test(row)) return false;

@@ -1,7 +1,9 @@
-// The one place that starts GitHub's `gh`. It is optional, so not having it is an answer and no failure.
+// The one place that starts GitHub's `gh`. `gh` is optional, so its absence is returned and never thrown.
+
 import { spawnSync } from "node:child_process";
-import { codeOf } from "../errors.ts";
+import { codeOf, orUndefined } from "../errors.ts";
 import { type Runtime, timeLeft } from "../runtime.ts";
+import { shapeOf } from "../state/shape.ts";
 import { printable } from "../text.ts";
 import { SECOND } from "../time.ts";
 import { withoutGitRedirection } from "./run.ts";
@@ -16,7 +18,7 @@ interface GhFailure {
 
 export type GhAnswer<T> = { readonly ok: true; readonly value: T } | GhFailure;
 
-const PATIENCE = 20 * SECOND;
+const TIMEOUT = 20 * SECOND;
 const NEEDS_SIGN_IN = 4;
 const QUIET = { GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1", NO_COLOR: "1", CLICOLOR_FORCE: "0" };
 
@@ -26,7 +28,7 @@ export function ghText(runtime: Runtime, cwd: string, args: readonly string[]): 
     cwd,
     env: { ...withoutGitRedirection(runtime.env), ...QUIET, GH_FORCE_TTY: undefined },
     encoding: "utf8",
-    timeout: Math.max(1, Math.ceil(Math.min(PATIENCE, timeLeft(runtime)))),
+    timeout: Math.max(1, Math.ceil(Math.min(TIMEOUT, timeLeft(runtime)))),
     killSignal: "SIGKILL",
     windowsHide: true,
   });
@@ -40,7 +42,7 @@ export function ghText(runtime: Runtime, cwd: string, args: readonly string[]): 
 /** Gives the reply to a call with `--json`. The caller checks its shape. */
 export type AskGh = (args: readonly string[]) => GhAnswer<unknown>;
 
-/** Once `gh` has turned out to be of no use, it is not waited for again. */
+/** After one `unavailable` answer, later calls get the same answer without starting `gh`. */
 export function ghIn(runtime: Runtime, cwd: string): AskGh {
   let outage: GhFailure | undefined;
   return (args) => {
@@ -52,9 +54,19 @@ export function ghIn(runtime: Runtime, cwd: string): AskGh {
 }
 
 function parsed(reply: string): GhAnswer<unknown> {
-  try {
-    return { ok: true, value: JSON.parse(reply) };
-  } catch {
-    return { ok: false, kind: "failed", why: "gh did not reply in JSON" };
-  }
+  const value: unknown = orUndefined(() => JSON.parse(reply));
+  return value === undefined ? { ok: false, kind: "failed", why: "gh did not reply in JSON" } : { ok: true, value };
+}
+
+export interface MergedPull {
+  readonly number: number;
+  /** The commit that the branch ended on. */
+  readonly headRefOid: string;
+}
+
+/** The merged pull requests that were made from a branch. None if `gh` cannot tell. */
+export function mergedPulls(gh: AskGh, branch: string): MergedPull[] {
+  const answer = gh(["pr", "list", `--head=${branch}`, "--state", "merged", "--json", "number,headRefOid"]);
+  const isPull = shapeOf<MergedPull>({ number: "number", headRefOid: "string" });
+  return answer.ok && Array.isArray(answer.value) ? answer.value.filter(isPull) : [];
 }

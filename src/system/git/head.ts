@@ -15,7 +15,7 @@ export interface Head {
 
 export type Operation = "rebase" | "am" | "merge" | "cherry-pick" | "revert" | "bisect";
 
-/** Git for one tree, whatever its folder's `.git` says by now. */
+/** Git for one tree. The git dir is given, since the folder's `.git` may have been removed or replaced. */
 export const gitIn = (runtime: Runtime, tree: Tree): Git =>
   new Git(runtime, tree.root, { GIT_DIR: tree.gitDir, GIT_WORK_TREE: tree.root });
 
@@ -24,11 +24,13 @@ export const gitOf = (runtime: Runtime, commonDir: string): Git => new Git(runti
 
 export const usesReftable = (commonDir: string): boolean => fs.existsSync(path.join(commonDir, "reftable"));
 
+const resolve = (git: Git, name: string): string | undefined => git.ask(["rev-parse", "-q", "--verify", name]);
+
 export function headOf(runtime: Runtime, tree: Tree): Head {
   if (usesReftable(tree.commonDir)) {
     const git = gitOf(runtime, tree.gitDir);
     const branch = git.ask(["symbolic-ref", "-q", "HEAD"])?.replace(/^refs\/heads\//, "");
-    return { branch, commit: git.ask(["rev-parse", "-q", "--verify", "HEAD"]) };
+    return { branch, commit: resolve(git, "HEAD") };
   }
   const text = readTextIfAny(path.join(tree.gitDir, "HEAD"))?.trim();
   if (!text?.startsWith("ref: ")) return { commit: text };
@@ -38,9 +40,9 @@ export function headOf(runtime: Runtime, tree: Tree): Head {
 
 /** The object that a full ref name points at. */
 export function refValue(runtime: Runtime, commonDir: string, ref: string): string | undefined {
-  if (usesReftable(commonDir)) return gitOf(runtime, commonDir).ask(["rev-parse", "-q", "--verify", ref]);
+  if (usesReftable(commonDir)) return resolve(gitOf(runtime, commonDir), ref);
   const loose = readTextIfAny(path.join(commonDir, ref))?.trim();
-  if (loose?.startsWith("ref: ")) return gitOf(runtime, commonDir).ask(["rev-parse", "-q", "--verify", ref]);
+  if (loose?.startsWith("ref: ")) return resolve(gitOf(runtime, commonDir), ref);
   if (loose) return loose;
   const packed = readTextIfAny(path.join(commonDir, "packed-refs")) ?? "";
   const end = packed.indexOf(` ${ref}\n`);
@@ -64,9 +66,7 @@ export function stashOf(runtime: Runtime, commonDir: string): StashEntry[] {
 export function operationIn(runtime: Runtime, tree: Tree): Operation | undefined {
   const has = (name: string): boolean => fs.existsSync(path.join(tree.gitDir, name));
   const hasRef = (name: string): boolean =>
-    usesReftable(tree.commonDir)
-      ? gitOf(runtime, tree.gitDir).ask(["rev-parse", "-q", "--verify", name]) !== undefined
-      : has(name);
+    usesReftable(tree.commonDir) ? resolve(gitOf(runtime, tree.gitDir), name) !== undefined : has(name);
   if (has("rebase-apply")) return has("rebase-apply/applying") ? "am" : "rebase";
   if (has("rebase-merge")) return "rebase";
   if (has("MERGE_HEAD")) return "merge";

@@ -1,4 +1,4 @@
-// What would go with a linked tree. `git worktree remove` looks at `git status` alone, which misses several of these.
+// What removing a linked tree would destroy. `git worktree remove` checks only `git status`, and misses some of it.
 import fs from "node:fs";
 import path from "node:path";
 import { canonical, isWithin, lstat, namesIn, relativeTo } from "../paths.ts";
@@ -32,7 +32,7 @@ export function holdingsOf(runtime: Runtime, tree: Tree): Holdings {
   return { head, operation, status, uncommitted };
 }
 
-/** The pattern `node_modules/` fits no link, so git shows one into the primary tree as untracked. It is nobody's work. */
+/** The pattern `node_modules/` matches no symlink, so git lists a link to the primary tree's folder as untracked. */
 function isLinkToIgnored(runtime: Runtime, tree: Tree, name: string): boolean {
   const link = path.join(tree.root, name);
   const primary = lstat(link)?.isSymbolicLink() ? primaryTree(tree.commonDir) : undefined;
@@ -60,7 +60,7 @@ export function commitsOnlyAt(git: Git, tips: readonly string[], branch?: string
   return Number(git.text(["rev-list", "--count", ...tips, "--not", ...others, "--"]));
 }
 
-/** A linked tree's submodules keep their repositories in its git dir. These have commits or a stash of their own. */
+/** A linked tree's submodules keep their repositories in its git dir. Gives those with unpushed commits or a stash. */
 export function submodulesWithWork(runtime: Runtime, tree: Tree): string[] {
   const below = (folder: string): string[] =>
     namesIn(folder)
@@ -71,7 +71,7 @@ export function submodulesWithWork(runtime: Runtime, tree: Tree): string[] {
   const modules = path.join(tree.gitDir, "modules");
   return below(modules)
     .filter((gitDir) => {
-      // Its own checkout may be gone, and git would try to enter it.
+      // The submodule's checkout may be gone, and git would try to enter it.
       const git = gitOf(runtime, gitDir).with({ GIT_WORK_TREE: gitDir });
       return git.ask(["rev-list", "-1", "--all", "--not", "--remotes", "--tags"]) !== "";
     })

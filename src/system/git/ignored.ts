@@ -1,6 +1,7 @@
 import type { Git } from "./run.ts";
+import { nulFields } from "./run.ts";
 
-/** Those of the paths that are ignored, whether they exist or not. Where git cannot tell, any of them may be. */
+/** Those of the paths that are ignored, whether they exist or not. If git cannot tell, all count as ignored. */
 export const ignoredAmong = (git: Git, paths: readonly string[]): Set<string> =>
   new Set(paths.length > 0 ? (checkIgnore(git, paths) ?? paths) : []);
 
@@ -17,10 +18,5 @@ function checkIgnore(git: Git, paths: readonly string[]): string[] | undefined {
   // The leading "./" keeps a name that starts with a colon from being read as pathspec magic.
   const input = paths.map((name) => `./${name}\0`).join("");
   const { status, stdout } = git.run(["check-ignore", "-z", "--stdin"], { input });
-  if (status > 1) return undefined;
-  return stdout
-    .toString()
-    .split("\0")
-    .filter(Boolean)
-    .map((name) => name.slice("./".length));
+  return status > 1 ? undefined : nulFields(stdout).map((name) => name.slice("./".length));
 }

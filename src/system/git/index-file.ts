@@ -6,7 +6,7 @@ import { SECOND } from "../time.ts";
 import { type Git, GitError } from "./run.ts";
 import type { Entry } from "./status.ts";
 
-const LOCK_PATIENCE = 10 * SECOND;
+const LOCK_TIMEOUT = 10 * SECOND;
 const BETWEEN_TRIES = 50;
 
 /** `null` takes a path out. */
@@ -25,13 +25,10 @@ export function writeIndex(git: Git, args: readonly string[], input?: string): v
     if (status === 0) return;
     const lock = /Unable to create '(.*\.lock)': File exists/.exec(stderr)?.[1];
     if (!lock) throw new GitError(`git ${args[0]} failed: ${printable(stderr.trim(), 400)}`);
-    if (waited >= LOCK_PATIENCE) throw indexLocked(lock);
+    if (waited >= LOCK_TIMEOUT) {
+      const hint = "Try again when it has finished. If no git is running, delete that file.";
+      throw new Refusal(`another git process holds ${printable(lock, 300)}`, hint);
+    }
     pause(BETWEEN_TRIES);
   }
 }
-
-const indexLocked = (lock: string): Refusal =>
-  new Refusal(
-    `another git process holds ${printable(lock, 300)}`,
-    "Try again when it has finished. If no git is running, delete that file.",
-  );

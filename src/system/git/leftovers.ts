@@ -1,5 +1,5 @@
 // What git still holds after it has left every branch: reflog entries, and objects that nothing points at.
-import { RAW_CHANGES } from "./log.ts";
+import { RAW_CHANGES, reflogOf } from "./log.ts";
 import { type Git, LITERAL_PATHS } from "./run.ts";
 
 export interface CommitNote {
@@ -9,11 +9,11 @@ export interface CommitNote {
   readonly parents: readonly string[];
 }
 
-const MOST_COMMITS = "--max-count=500";
+const MAX_COMMITS = "--max-count=500";
 
 /** The commits that `git log` finds for these arguments, newest first. */
 export function commitNotes(git: Git, args: readonly string[], input?: string): CommitNote[] {
-  const rows = git.ask(["log", "--no-show-signature", MOST_COMMITS, "--format=%H%x09%ct%x09%P%x09%s", ...args], {
+  const rows = git.ask(["log", "--no-show-signature", MAX_COMMITS, "--format=%H%x09%ct%x09%P%x09%s", ...args], {
     input,
     env: LITERAL_PATHS,
   });
@@ -38,15 +38,15 @@ export function danglingObjects(git: Git): { commits: string[]; blobs: string[] 
   return { commits: ofKind("commit"), blobs: ofKind("blob") };
 }
 
-/** Whether it has the shape of a stash entry. */
+/** Whether a commit looks like a stash entry. */
 export const isStashCommit = ({ parents, subject }: CommitNote): boolean =>
   parents.length > 1 && /^(WIP on|On) \S.*: /.test(subject);
 
 /** Where a branch stood when HEAD last left it. */
 export function lastSeenTip(git: Git, branch: string): string | undefined {
-  const rows = (git.ask(["log", "-g", "--no-show-signature", "--format=%H %gs", "HEAD", "--"]) ?? "").split("\n");
-  const left = rows.findIndex((row) => row.includes(` checkout: moving from ${branch} to `));
-  return left < 0 ? undefined : rows[left + 1]?.split(" ")[0];
+  const moves = reflogOf(git, "HEAD");
+  const left = moves.findIndex(({ message }) => message.startsWith(`checkout: moving from ${branch} to `));
+  return left < 0 ? undefined : moves[left + 1]?.commit;
 }
 
 /** The versions that commits on any branch have brought in since a time, each as "BLOB PATH". */

@@ -13,7 +13,7 @@ const lockFile = (tree: Tree): string => path.join(tree.gitDir, "locked");
 /** Undefined for a tree that is not locked, and empty for a lock with no reason. */
 export const lockReason = (tree: Tree): string | undefined => readTextIfAny(lockFile(tree))?.trim();
 
-/** The guard lifts such a lock for a removal or move that it lets through, so git will not meet it. */
+/** The guard lifts such a lock for a removal or move that it lets through, so git will not refuse. */
 export const hasSessionLock = (tree: Tree): boolean => lockReason(tree)?.startsWith(SESSION_LOCK) === true;
 
 /** Without `replace`, a lock that is there stays. */

@@ -1,11 +1,12 @@
+import { unique } from "../collections.ts";
 import { type Git, type GitOptions, LITERAL_PATHS } from "./run.ts";
 
-export interface Commit {
+export interface CommitSummary {
   readonly id: string;
   readonly subject: string;
 }
 
-/** How far back a tree's own past is searched. */
+/** How many entries of HEAD's reflog count as recent. */
 const RECENT_HEADS = 100;
 
 /** Makes `git log` list changes by their blobs, whatever the user has configured. */
@@ -14,7 +15,7 @@ export const RAW_CHANGES: readonly string[] = ["--no-show-signature", "--raw", "
 export const shortId = (commit: string): string => commit.slice(0, 7);
 
 /** What `git rev-list` finds for these arguments, newest first. Undefined if it fails. */
-export function listCommits(git: Git, args: readonly string[], options?: GitOptions): Commit[] | undefined {
+export function listCommits(git: Git, args: readonly string[], options?: GitOptions): CommitSummary[] | undefined {
   const rows = git.ask(["rev-list", "--no-commit-header", "--format=%H %s", ...args], options)?.split("\n");
   return rows?.filter(Boolean).map((row) => {
     const [id = "", ...words] = row.split(" ");
@@ -23,23 +24,34 @@ export function listCommits(git: Git, args: readonly string[], options?: GitOpti
 }
 
 /** What `tip` has and `base` lacks, newest first. Undefined if either is no longer there. */
-export function commitsBeyond(git: Git, base: string | undefined, tip: string | undefined): Commit[] | undefined {
+export function commitsBeyond(
+  git: Git,
+  base: string | undefined,
+  tip: string | undefined,
+): CommitSummary[] | undefined {
   return tip === undefined ? [] : listCommits(git, [tip, ...(base === undefined ? [] : [`^${base}`]), "--"]);
 }
 
-/** False too if either is not there. */
+/** Also false if either commit is missing. */
 export const isAncestor = (git: Git, commit: string, of: string): boolean =>
   git.run(["merge-base", "--is-ancestor", commit, of]).status === 0;
 
-/** The commits that a tree's HEAD has lately been on, from its reflog. */
-export const recentHeads = (git: Git): string[] => [
-  ...new Set(
-    git
-      .ask(["rev-list", "-g", `-${RECENT_HEADS}`, "HEAD", "--"])
-      ?.split("\n")
-      .filter(Boolean),
-  ),
-];
+export interface ReflogEntry {
+  readonly commit: string;
+  readonly parent?: string;
+  readonly message: string;
+}
+
+/** Newest first, and empty for a ref with no reflog. It asks git, and so works with reftable too. */
+export function reflogOf(git: Git, ref: string, limit = -1): ReflogEntry[] {
+  const log = git.ask(["log", "-g", `--max-count=${limit}`, "--no-show-signature", "--format=%H %P%x09%gs", ref, "--"]);
+  const rows = [...(log ?? "").matchAll(/^(\w+) (\w+)?[^\t]*\t(.*)$/gm)];
+  return rows.map(([, commit = "", parent, message = ""]) => ({ commit, parent, message }));
+}
+
+/** The commits that a tree's HEAD has lately been on. */
+export const recentHeads = (git: Git): string[] =>
+  unique(reflogOf(git, "HEAD", RECENT_HEADS).map(({ commit }) => commit));
 
 /** Whether any of the commits holds this blob at this path or, with no blob, lacks the path. */
 export function anyHolds(git: Git, commits: readonly string[], file: string, blob: string | undefined): boolean {

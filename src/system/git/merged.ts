@@ -4,21 +4,19 @@ import type { Runtime } from "../runtime.ts";
 import { gitOf } from "./head.ts";
 import { isAncestor } from "./log.ts";
 import { type Git, LITERAL_PATHS } from "./run.ts";
-import { withScratchObjects } from "./scratch.ts";
+import { SCRATCH_AUTHOR, withScratchObjects } from "./scratch.ts";
 
 /** `unknown` is a branch that conflicts with the target and cannot be found in its history. */
-export type Merged = "merged" | "unmerged" | "unknown";
+export type MergeState = "merged" | "unmerged" | "unknown";
 
-/** How many of the target's commits are tried as the place where the branch landed. */
+/** How many of the target's commits are tried as the squash or rebase of the branch. */
 const LANDINGS_TRIED = 30;
 
 /** How many of the branch's last commits may have come after it landed. */
 const LATE_COMMITS_TRIED = 10;
 
-const SCRATCH_AUTHOR = ["-c", "user.name=cotenant", "-c", "user.email=cotenant@invalid"];
-
-/** `tip` and `target` are commit ids or full refs. Commits with no net change leave no content to find, and are unmerged. */
-export function mergedInto(runtime: Runtime, commonDir: string, tip: string, target: string): Merged {
+/** `tip` and `target` are commit ids or full refs. Commits with no net change count as unmerged. */
+export function mergedInto(runtime: Runtime, commonDir: string, tip: string, target: string): MergeState {
   const plain = gitOf(runtime, commonDir);
   if (isAncestor(plain, tip, target)) return "merged";
   const base = plain.ask(["merge-base", tip, target]);
@@ -32,7 +30,7 @@ export function mergedInto(runtime: Runtime, commonDir: string, tip: string, tar
         ? target
         : landings(git, { base, tip, target }, files).find((commit) => addsTo(git, tip, commit) === "nothing");
     if (landing === undefined) return now === "conflict" ? "unknown" : "unmerged";
-    return tookBackSince(git, { base, tip, target: landing }) ? "unmerged" : "merged";
+    return revertsAfterSquash(git, { base, tip, target: landing }) ? "unmerged" : "merged";
   });
 }
 
@@ -42,11 +40,14 @@ interface Fork {
   readonly target: string;
 }
 
-/** A commit made after a squash that only takes part of it back makes the branch's net change smaller, and so hides. */
-function tookBackSince(git: Git, { base, tip, target }: Fork): boolean {
+/**
+ * A branch adds X and Y, is squashed, and then gets a commit that removes Y. Its net change, X, is all in the target,
+ * yet the removal is not. So each recent commit is tried as the point of the squash.
+ */
+function revertsAfterSquash(git: Git, { base, tip, target }: Fork): boolean {
   const range = ["--first-parent", "--skip=1", `-${LATE_COMMITS_TRIED}`, `${base}..${tip}`, "--"];
   return git.lines(["rev-list", ...range]).some((earlier) => {
-    const landedThen = git.text([...SCRATCH_AUTHOR, "commit-tree", "-m", "-", "-p", earlier, `${target}^{tree}`]);
+    const landedThen = git.with(SCRATCH_AUTHOR).text(["commit-tree", "-m", "-", "-p", earlier, `${target}^{tree}`]);
     return addsTo(git, tip, landedThen) === "something";
   });
 }
@@ -57,7 +58,7 @@ function addsTo(git: Git, tip: string, commit: string): "nothing" | "something" 
   return merged === git.text(["rev-parse", `${commit}^{tree}`]) ? "nothing" : "something";
 }
 
-/** The target's commits that touch the branch's files: first any that is its very patch, then the oldest. */
+/** The target's commits that touch the branch's files: first any with the same patch id, then the oldest. */
 function landings(git: Git, { base, tip, target }: Fork, changed: readonly string[]): string[] {
   const files = changed.filter((file) => !file.includes("\n"));
   const commits = git.lines(["rev-list", "--reverse", "--stdin"], {

@@ -6,7 +6,7 @@ import { RAW_CHANGES } from "./log.ts";
 import { type Git, GitError, LITERAL_PATHS } from "./run.ts";
 import { withScratchObjects } from "./scratch.ts";
 
-/** Collection runs beside people's work, and must not take the machine. */
+/** `gc` runs while people work, so packing gets one thread and little memory. */
 const MODEST = ["--threads=1", "--window=10", "--depth=50", "--window-memory=256m"];
 
 /** The objects in a pack's index, each with the room that it takes in a pack of `packSize` bytes. */
@@ -16,7 +16,7 @@ export function packedSizes(git: Git, index: Buffer, packSize: number): Map<stri
     .map((row) => row.split(" "))
     .map(([offset, id = ""]) => ({ id, offset: Number(offset) }))
     .sort((a, b) => a.offset - b.offset);
-  return new Map(rows.map(({ id, offset }, place) => [id, (rows[place + 1]?.offset ?? packSize) - offset]));
+  return new Map(rows.map(({ id, offset }, row) => [id, (rows[row + 1]?.offset ?? packSize) - offset]));
 }
 
 /** Packs these objects and gives the new packs' names. Those with like paths are tried as each other's deltas. */
@@ -26,7 +26,7 @@ export function writePack(git: Git, prefix: string, objects: readonly { id: stri
   return git.lines(args, { input }).map((hash) => `pack-${hash}`);
 }
 
-/** Whether a pack of commits holds one of these blobs, or any version of these paths. In doubt it does. */
+/** Whether a pack of commits holds one of these blobs, or any version of these paths. True if git cannot tell. */
 export function packHolds(
   git: Git,
   commonDir: string,

@@ -5,7 +5,7 @@ import path from "node:path";
 import { lstat } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
 import { gitIn, headOf } from "./head.ts";
-import { listCommits } from "./log.ts";
+import { listCommits, type ReflogEntry, reflogOf } from "./log.ts";
 import type { Tree } from "./trees.ts";
 
 export interface NewCommit {
@@ -23,7 +23,7 @@ const logFile = (tree: Tree): string => path.join(tree.gitDir, "logs/HEAD");
 
 export const reflogSize = (tree: Tree): number => lstat(logFile(tree))?.size ?? 0;
 
-/** The commits made in a tree since its reflog had this size and these commits were its tips. Fetched ones are not. */
+/** The commits made, and not fetched, in a tree since its reflog had this `size` and it had these `tips`. */
 export function commitsMadeSince(runtime: Runtime, tree: Tree, size: number, tips: readonly string[]): NewCommit[] {
   if (reflogSize(tree) === 0) return unpushedBeyond(runtime, tree, tips);
   if (reflogSize(tree) <= size) return [];
@@ -46,16 +46,11 @@ function unpushedBeyond(runtime: Runtime, tree: Tree, tips: readonly string[]): 
 export function commitsBehindIndex(runtime: Runtime, tree: Tree): string[] {
   const git = gitIn(runtime, tree);
   const head = headOf(runtime, tree).commit;
-  const log = git.ask(["log", "-g", `-${RECENT_MOVES}`, "--no-show-signature", "--format=%H %P%x09%gs", "HEAD", "--"]);
-  if (!head || !log) return [];
-  const moves = [`${head}\t`, ...log.split("\n")].map((row) => {
-    const [ids = "", message = ""] = row.split("\t");
-    const [commit = "", parent] = ids.split(" ");
-    return { commit, parent, message };
-  });
+  if (!head) return [];
+  const moves: ReflogEntry[] = [{ commit: head, message: "" }, ...reflogOf(git, "HEAD", RECENT_MOVES)];
   return moves.flatMap(({ commit, parent, message }, index) => {
     const earlier = moves[index + 1]?.commit;
-    // A commit on another parent than the last entry shows a move from another tree, which this reflog missed.
+    // When another tree moves the branch, this reflog has no entry. The next commit's parent then gives the move away.
     const arrived = !UPDATES_CHECKOUT.test(message) ? commit : message.startsWith("commit:") ? parent : undefined;
     return earlier && arrived && arrived !== earlier
       ? git.lines(["rev-list", "-50", "--no-merges", `${earlier}..${arrived}`])

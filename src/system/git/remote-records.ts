@@ -16,7 +16,7 @@ export class RemoteError extends UserError {}
 /** The remote went away during a push, which may or may not have landed. */
 export class UnconfirmedError extends RemoteError {}
 
-const PATIENCE = 20 * SECOND;
+const TIMEOUT = 20 * SECOND;
 const LEAVE_NO_TRACE = ["--no-tags", "--no-prune", "--no-write-fetch-head", "--no-write-commit-graph", "--no-auto-gc"];
 const AUTHOR = "cotenant <cotenant@localhost>";
 
@@ -29,7 +29,7 @@ export function withRemoteRecords<T>(
 ): T {
   const git = remoteGit(runtime, commonDir);
   const title = shown(maskSecrets(remote));
-  // Records are read where they are written, which in a fork may not be where branches are fetched.
+  // Records are read from the push URL too, since in a fork the fetch URL may be another repository.
   const url = git.ask(["remote", "get-url", "--push", "--", remote]) ?? (isName ? undefined : remote);
   if (url === undefined) {
     const hint = 'Add it with `git remote add`, or name another under "remoteClaims" in the config.';
@@ -51,7 +51,7 @@ export class RemoteRecords {
 
   /** The id of each ref whose name starts with `prefix`. */
   list(prefix: string): Map<string, string> {
-    const answer = listRemote(this.git, this.url, [`${prefix}*`], PATIENCE);
+    const answer = listRemote(this.git, this.url, [`${prefix}*`], TIMEOUT);
     if ("failure" in answer) throw new RemoteError(`the remote ${this.title} could not be reached: ${answer.failure}`);
     return new Map([...answer.refs].filter(([ref]) => ref.startsWith(prefix) && !ref.endsWith("^{}")));
   }
@@ -84,7 +84,9 @@ export class RemoteRecords {
     const found = unconfirmed(() => this.list(ref).get(ref));
     if ((found ?? "") === id) return id;
     if (found !== expected || answer.stdout.includes("(stale info)")) return undefined;
-    throw this.failure(`did not accept ${ref}`, answer);
+    const rejection = /^!\t[^\t]*\t(.*)/m.exec(answer.stdout.toString())?.[1];
+    const why = printable(maskSecrets(rejection ?? answer.stderr.trim()), 300);
+    throw new RemoteError(`the remote ${this.title} did not accept ${ref}: ${why}`);
   }
 
   private commitOf(text: string): string {
@@ -96,16 +98,10 @@ export class RemoteRecords {
 
   private ask(args: readonly string[]): GitResult {
     try {
-      return this.git.run(args, { timeout: PATIENCE });
+      return this.git.run(args, { timeout: TIMEOUT });
     } catch (error) {
       throw error instanceof DeadlineError ? new RemoteError(`the remote ${this.title} did not answer in time`) : error;
     }
-  }
-
-  private failure(what: string, { stdout, stderr }: GitResult): RemoteError {
-    const rejection = /^!\t[^\t]*\t(.*)/m.exec(stdout.toString())?.[1];
-    const why = printable(maskSecrets(rejection ?? stderr.trim()), 300);
-    return new RemoteError(`the remote ${this.title} ${what}: ${why}`);
   }
 }
 

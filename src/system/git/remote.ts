@@ -1,6 +1,10 @@
-// Git over the network. Nothing here may prompt: an agent's shell has nobody at it, and a chore no terminal.
+// Git over the network. Nothing here may prompt, since agents and background tasks have nobody to answer.
 
-import { endGroup } from "../process-group.ts";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { setTimeout as delay } from "node:timers/promises";
+import { messageOf } from "../errors.ts";
+import { killGroup } from "../process-group.ts";
 import { DeadlineError, type Env, type Runtime } from "../runtime.ts";
 import { maskSecrets } from "../secrets.ts";
 import { printable } from "../text.ts";
@@ -18,9 +22,9 @@ export interface RemoteRefs {
 
 export type RemoteAnswer = RemoteRefs | { readonly failure: string };
 
-const PATIENCE = 15 * SECOND;
+const TIMEOUT = 15 * SECOND;
 
-/** In the primary tree, from which a remote's relative path is meant. */
+/** Git in the primary tree, since a remote's URL may be a path relative to that tree. */
 export function checkoutGit(runtime: Runtime, commonDir: string): Git {
   const primary = primaryTree(commonDir);
   return primary ? new Git(runtime, primary.root) : gitOf(runtime, commonDir);
@@ -50,34 +54,23 @@ export function listRemote(git: Git, remote: string, patterns: readonly string[]
   }
 }
 
-/** The same in a process group of its own, so that the time limit also ends ssh or the helper that git started. */
-export function listRemoteApart(
+/** Like `listRemote`, but in its own process group, so that the time limit also ends ssh or a remote helper. */
+export async function listRemoteApart(
   git: Git,
   remote: string,
   patterns: readonly string[],
-  timeLimit: number = PATIENCE,
+  timeLimit: number = TIMEOUT,
 ): Promise<RemoteAnswer> {
-  const child = git.start(listing(remote, patterns), {
-    detached: process.platform !== "win32",
-    stdio: ["ignore", "pipe", "pipe"],
-  });
-  const output = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"] as const)
-    child[name]?.setEncoding("utf8").on("data", (text) => (output[name] += text));
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => {
-      if (!endGroup(child.pid)) child.kill("SIGKILL");
-      child.stdout?.destroy();
-      child.stderr?.destroy();
-      resolve(silence(timeLimit));
-    }, timeLimit);
-    const finish = (answer: RemoteAnswer): void => {
-      clearTimeout(timer);
-      resolve(answer);
-    };
-    child.on("error", ({ message }) => finish({ failure: message }));
-    child.on("close", (status) => finish(answerIn({ status: status ?? 1, ...output })));
-  });
+  const child = git.startInGroup(listing(remote, patterns));
+  const finished = Promise.all([once(child, "close"), text(child.stdout), text(child.stderr)]).then(
+    ([[status], stdout, stderr]) => answerIn({ status: status ?? 1, stdout, stderr }),
+    (error) => ({ failure: messageOf(error) }),
+  );
+  const answer = await Promise.race([finished, delay(timeLimit, undefined, { ref: false })]);
+  if (answer) return answer;
+  if (!killGroup(child.pid)) child.kill("SIGKILL");
+  for (const stream of [child.stdout, child.stderr]) stream.destroy();
+  return silence(timeLimit);
 }
 
 /** Brings one remote-tracking ref up to date, and touches no other ref. */

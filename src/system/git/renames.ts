@@ -1,8 +1,9 @@
-// What became of paths that commits have taken away.
-import { type Commit, listCommits } from "./log.ts";
+// What became of paths that commits have deleted or renamed.
+import { chunked } from "../collections.ts";
+import { type CommitSummary, listCommits } from "./log.ts";
 import { type Git, LITERAL_PATHS } from "./run.ts";
 
-export interface Removal extends Commit {
+export interface Removal extends CommitSummary {
   readonly renamedTo?: string;
 }
 
@@ -10,15 +11,10 @@ export interface Removal extends Commit {
 export function renamesIn(git: Git, ...commits: readonly string[]): Map<string, string> {
   const onlyRenames = ["-M", "--diff-filter=R", "--no-commit-id", "--name-status"];
   const fields = git.fields(["diff-tree", "-r", "-z", ...onlyRenames, ...commits, "--"]);
-  const renames = new Map<string, string>();
-  for (let index = 0; index < fields.length; index += 3) {
-    const [, from = "", to = ""] = fields.slice(index, index + 3);
-    renames.set(from, to);
-  }
-  return renames;
+  return new Map(chunked(fields, 3).map(([, from = "", to = ""]) => [from, to]));
 }
 
-/** The last commit behind HEAD that took a file or folder away. */
+/** The last commit behind HEAD that deleted or renamed a file or folder. */
 export function removalOf(git: Git, file: string): Removal | undefined {
   const [commit] = listCommits(git, ["-1", "HEAD", "--", file], { env: LITERAL_PATHS }) ?? [];
   if (!commit) return undefined;
@@ -26,7 +22,7 @@ export function removalOf(git: Git, file: string): Removal | undefined {
   return { ...commit, renamedTo: renames.get(file) ?? newFolder(renames, file) };
 }
 
-/** Git renames only files. A folder was renamed if all that left it went to the same places in one other. */
+/** Git renames only files. A folder was renamed if its files all kept their relative paths in one new folder. */
 function newFolder(renames: ReadonlyMap<string, string>, folder: string): string | undefined {
   const targets = new Set<string | undefined>();
   for (const [from, to] of renames) {

@@ -1,5 +1,5 @@
 // The one place that starts git.
-import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { codeOf, UserError } from "../errors.ts";
 import { checkDeadline, DeadlineError, type Env, type Runtime, timeLeft } from "../runtime.ts";
@@ -16,7 +16,7 @@ export interface GitOptions {
   readonly input?: string | Buffer;
   /** Set after inherited variables are dropped. `undefined` removes one. */
   readonly env?: Env;
-  /** A limit for this one process, in milliseconds. Passing it throws `DeadlineError`, as the runtime's deadline does. */
+  /** A limit for this one process, in milliseconds. Exceeding it throws `DeadlineError`. */
   readonly timeout?: number;
 }
 
@@ -32,6 +32,9 @@ export class GitError extends UserError {}
 export const withoutGitRedirection = (env: Env): Record<string, string | undefined> =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTING.test(name)));
 
+/** The fields of `-z` output, each of which ends in a NUL. */
+export const nulFields = (output: Buffer): string[] => output.toString().split("\0").slice(0, -1);
+
 /** Git, run in one folder. Reads take no lock, never prompt and never fetch. */
 export class Git {
   readonly runtime: Runtime;
@@ -44,7 +47,7 @@ export class Git {
     this.env = env;
   }
 
-  /** The same git with more variables, such as a private index. */
+  /** The same git with more environment variables, such as a private index. */
   with(env: Env): Git {
     return new Git(this.runtime, this.cwd, { ...this.env, ...env });
   }
@@ -80,7 +83,7 @@ export class Git {
     return this.bytes(args, options).toString().replace(/\n$/, "");
   }
 
-  /** Like `text`, but undefined where git says no. */
+  /** Like `text`, but undefined if git exits with an error. */
   ask(args: readonly string[], options?: GitOptions): string | undefined {
     const { status, stdout } = this.run(args, options);
     return status === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
@@ -90,14 +93,16 @@ export class Git {
     return this.text(args, options).split("\n").filter(Boolean);
   }
 
-  /** The fields of `-z` output. */
   fields(args: readonly string[], options?: GitOptions): string[] {
-    return this.bytes(args, options).toString().split("\0").slice(0, -1);
+    return nulFields(this.bytes(args, options));
   }
 
-  /** For a git that shares the terminal or is not waited for. */
-  start(args: readonly string[], options: Omit<SpawnOptions, "cwd"> = {}): ChildProcess {
-    return spawn("git", args, { windowsHide: true, ...options, cwd: this.cwd, env: this.environment(options.env) });
+  /** Starts git in a process group of its own, where the system has those, and does not wait for it. */
+  startInGroup(args: readonly string[]): ChildProcessWithoutNullStreams {
+    const detached = process.platform !== "win32";
+    const child = spawn("git", args, { cwd: this.cwd, env: this.environment(), detached, windowsHide: true });
+    child.stdin.end();
+    return child;
   }
 
   private environment(extra: Env = {}): NodeJS.ProcessEnv {

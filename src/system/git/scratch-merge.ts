@@ -8,7 +8,7 @@ import type { Runtime } from "../runtime.ts";
 import { type ChangedPath, changesBetween } from "./compare.ts";
 import { readObjects } from "./objects.ts";
 import { quotePath } from "./quoting.ts";
-import { Git } from "./run.ts";
+import { Git, nulFields } from "./run.ts";
 import { withScratchFolder } from "./scratch.ts";
 import type { Entry } from "./status.ts";
 import { objectFormat } from "./trees.ts";
@@ -33,7 +33,7 @@ export interface MergeResult {
   readonly changes: (ChangedPath & { readonly bytes?: Buffer })[];
 }
 
-interface Lender {
+interface ObjectSource {
   readonly runtime: Runtime;
   readonly home: string;
   /** More object folders. */
@@ -41,12 +41,12 @@ interface Lender {
 }
 
 /** Undefined where git cannot tell, as when a partial clone lacks a blob. */
-export function mergeInScratch(lender: Lender, merge: ScratchMerge): MergeResult | undefined {
-  return withScratchFolder(lender.runtime, (folder) => {
-    const git = scratchRepository(folder, lender);
+export function mergeInScratch(source: ObjectSource, merge: ScratchMerge): MergeResult | undefined {
+  return withScratchFolder(source.runtime, (folder) => {
+    const git = scratchRepository(folder, source);
     if (git.run(["fast-import", "--quiet"], { input: importStream(merge) }).status !== 0) return undefined;
     const { stdout } = git.run(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "ours", "theirs"]);
-    const [tree, ...conflicts] = stdout.toString().split("\0").filter(Boolean);
+    const [tree, ...conflicts] = nulFields(stdout);
     if (!tree) return undefined;
     const changes = changesBetween(git, "ours", tree);
     const ours = new Set(merge.ours.map(({ file }) => file));
@@ -58,7 +58,7 @@ export function mergeInScratch(lender: Lender, merge: ScratchMerge): MergeResult
   });
 }
 
-function scratchRepository(folder: string, { runtime, home, borrowed }: Lender): Git {
+function scratchRepository(folder: string, { runtime, home, borrowed }: ObjectSource): Git {
   const write = (name: string, text: string): void => fs.writeFileSync(path.join(folder, name), text);
   for (const name of ["objects/info", "refs"]) fs.mkdirSync(path.join(folder, name), { recursive: true });
   write("HEAD", "ref: refs/heads/ours\n");

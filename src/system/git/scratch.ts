@@ -1,10 +1,18 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import type { Runtime } from "../runtime.ts";
+import type { Env, Runtime } from "../runtime.ts";
 import type { Git } from "./run.ts";
 
-/** Lends an empty folder, and removes it afterwards. */
+/** For `commit-tree` on scratch objects, which must work where the user has set no identity. */
+export const SCRATCH_AUTHOR: Env = {
+  GIT_AUTHOR_NAME: "cotenant",
+  GIT_AUTHOR_EMAIL: "cotenant@localhost",
+  GIT_COMMITTER_NAME: "cotenant",
+  GIT_COMMITTER_EMAIL: "cotenant@localhost",
+};
+
+/** Runs `use` with an empty temporary folder, and removes the folder afterwards. */
 export function withScratchFolder<T>({ env }: Runtime, use: (folder: string) => T): T {
   const folder = fs.mkdtempSync(path.resolve(env.TMPDIR || tmpdir(), "cotenant-"));
   try {
@@ -14,7 +22,7 @@ export function withScratchFolder<T>({ env }: Runtime, use: (folder: string) => 
   }
 }
 
-/** Lends a git that reads the repository's objects but writes new ones to a temporary folder, which it may use too. */
+/** Runs `use` with a git that reads the repository's objects but writes new ones to a temporary folder. */
 export function withScratchObjects<T>(git: Git, commonDir: string, use: (git: Git, folder: string) => T): T {
   return withScratchFolder(git.runtime, (folder) => {
     const objects = path.join(folder, "objects");

@@ -1,13 +1,13 @@
 import type { Git } from "./run.ts";
 
-export interface Setting {
+export interface GitSetting {
   /** With its section and name in lower case. */
   readonly key: string;
   readonly value: string | undefined;
 }
 
 /** Every setting in the order that git reads them. */
-export function readConfig(git: Git): Setting[] {
+export function readConfig(git: Git): GitSetting[] {
   const rows = (git.ask(["config", "--list", "-z"]) ?? "").split("\0").filter(Boolean);
   return rows.map((row) => {
     const end = row.indexOf("\n");

@@ -106,7 +106,7 @@ export class Statuses {
     return cached(this.known, checkoutKey(tree), () => readStatus(this.runtime, tree));
   }
 
-  /** The status only if it has been paid for already. */
+  /** The status if it has been read already. It never starts git. */
   peek(tree: Tree): Status | undefined {
     return this.known.get(checkoutKey(tree));
   }

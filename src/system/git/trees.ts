@@ -14,18 +14,18 @@ export interface Tree {
   readonly linked: boolean;
 }
 
-/** The innermost tree that holds `place`, which must be canonical but need not exist. */
-export function treeAt(place: string, env: Env = {}): Tree | undefined {
-  for (const folder of searched(place, env)) {
+/** The innermost tree that holds `file`, which must be canonical but need not exist. */
+export function treeAt(file: string, env: Env = {}): Tree | undefined {
+  for (const folder of searched(file, env)) {
     const gitDir = gitDirOf(folder);
     if (gitDir) return isBare(gitDir) ? undefined : treeOf(folder, gitDir);
   }
   return undefined;
 }
 
-/** The repository that git would use in `place`: that of a tree, or a bare one. */
-export function commonDirAt(place: string, env: Env = {}): string | undefined {
-  for (const folder of searched(place, env)) {
+/** The repository that git would use in `start`: that of a tree, or a bare one. */
+export function commonDirAt(start: string, env: Env = {}): string | undefined {
+  for (const folder of searched(start, env)) {
     const gitDir = gitDirOf(folder) ?? (isGitDir(folder) ? folder : undefined);
     if (gitDir) return commonDirOf(gitDir);
   }
@@ -88,10 +88,10 @@ export function coreSetting(gitDir: string, key: string): string | undefined {
   return new RegExp(`^\\s*${key}\\s*=\\s*"?(.*?)"?\\s*$`, "im").exec(config)?.[1];
 }
 
-function* searched(place: string, env: Env): Generator<string> {
+function* searched(file: string, env: Env): Generator<string> {
   const ceilings = (env.GIT_CEILING_DIRECTORIES ?? "").split(path.delimiter).filter(path.isAbsolute).map(canonical);
-  for (const folder of upwards(place)) {
-    if (folder !== place && ceilings.includes(folder)) return;
+  for (const folder of upwards(file)) {
+    if (folder !== file && ceilings.includes(folder)) return;
     yield folder;
   }
 }

@@ -5,15 +5,11 @@ import { unique } from "../collections.ts";
 import { freshId } from "../hash.ts";
 import { lstat } from "../paths.ts";
 import type { Env } from "../runtime.ts";
+import { setEntries } from "./index-file.ts";
 import type { Git } from "./run.ts";
+import { nulFields } from "./run.ts";
+import { SCRATCH_AUTHOR } from "./scratch.ts";
 import type { DirtyPath } from "./status.ts";
-
-const IDENTITY = {
-  GIT_AUTHOR_NAME: "cotenant",
-  GIT_AUTHOR_EMAIL: "cotenant@localhost",
-  GIT_COMMITTER_NAME: "cotenant",
-  GIT_COMMITTER_EMAIL: "cotenant@localhost",
-};
 
 /** An environment in which git, its filters and its hooks leave nothing outside `folder`. */
 export function tracelessEnv(env: Env, folder: string): Env {
@@ -42,10 +38,7 @@ export interface WorkInProgress {
 
 /** A commit on top of `head` that holds the files as they are on disk. `git` runs at the tree's root. */
 export function commitOfWork(git: Git, folder: string, { head, dirty, maxFileSize }: WorkInProgress): string {
-  const index = git.with({ GIT_INDEX_FILE: path.join(folder, `index-${freshId()}`), ...IDENTITY });
-  const update = (flags: readonly string[], rows: readonly string[]): void => {
-    if (rows.length > 0) index.bytes(["update-index", "-z", ...flags], { input: `${rows.join("\0")}\0` });
-  };
+  const index = git.with({ GIT_INDEX_FILE: path.join(folder, `index-${freshId()}`), ...SCRATCH_AUTHOR });
   const groups = { gone: [] as string[], read: [] as string[], large: [] as string[] };
   for (const { path: file, submodule } of dirty) {
     const stats = lstat(path.join(git.cwd, file));
@@ -54,12 +47,10 @@ export function commitOfWork(git: Git, folder: string, { head, dirty, maxFileSiz
   }
   const standIn = (): string => index.text(["hash-object", "-w", "--stdin"], { input: `\0${freshId()}` });
   index.bytes(["read-tree", "--no-sparse-checkout", head ?? "--empty"]);
-  update(["--force-remove", "--stdin"], groups.gone);
-  update(["--add", "--remove", "--replace", "--stdin"], groups.read);
-  update(
-    ["--replace", "--index-info"],
-    groups.large.map((file) => `100644 ${standIn()}\t${file}`),
-  );
+  setEntries(index, new Map(groups.gone.map((file) => [file, null])));
+  const input = groups.read.map((file) => `${file}\0`).join("");
+  if (input) index.bytes(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { input });
+  setEntries(index, new Map(groups.large.map((file) => [file, { mode: "100644", blob: standIn() }])));
   const parents = head ? ["-p", head] : [];
   return index.text(["commit-tree", "--no-gpg-sign", ...parents, "-m", "work", index.text(["write-tree"])]);
 }
@@ -67,7 +58,7 @@ export function commitOfWork(git: Git, folder: string, { head, dirty, maxFileSiz
 /** The paths on which two commits, given by id, conflict. Undefined if they share no history. */
 export function conflictingPaths(git: Git, ours: string, theirs: string): string[] | undefined {
   const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
-  const [tree, ...paths] = git.run(args).stdout.toString().split("\0").filter(Boolean);
+  const [tree, ...paths] = nulFields(git.run(args).stdout);
   // A file that meets a folder of its name is set aside as NAME~COMMIT.
   if (tree) return unique(paths.map((file) => file.replace(new RegExp(`~(${ours}|${theirs})$`), "")));
   // Any other failure throws with git's own words.

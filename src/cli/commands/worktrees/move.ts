@@ -1,4 +1,4 @@
-import { type Move, type MovedFile, moveToNewTree } from "../../../features/worktrees/move.ts";
+import { type MovedFile, type MoveResult, moveToNewTree } from "../../../features/worktrees/move.ts";
 import { listed, shellLine, shown } from "../../../system/text.ts";
 import { Command, type Flags } from "../../command.ts";
 import { enrolled, inTree, warnIfUnhooked } from "../../context.ts";
@@ -38,7 +38,7 @@ async function moveOut(branch: string, options: Options): Promise<void> {
   });
 }
 
-function reportFiles({ moved, stuck }: Move): void {
+function reportFiles({ moved, stuck }: MoveResult): void {
   const names = (files: readonly MovedFile[]): string =>
     listed(files.map(({ path, shared }) => shown(path) + (shared ? " (your lines)" : "")));
   const [sure, presumed] = [moved.filter((file) => !file.presumed), moved.filter((file) => file.presumed)];

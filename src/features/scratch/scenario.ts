@@ -1,21 +1,20 @@
-// A rehearsal set up as one situation: who has changed what, on which branch and in which tree. Its sessions act
-// through the hook in this process, and a call that is put to it is only judged.
+// A scratch repository in one situation: who has changed what, on which branch and in which tree. Its sessions act
+// through the hook in this process. A call given to `judge` is never run.
 import fs from "node:fs";
 import path from "node:path";
-import type { GenericEvent, GenericReply } from "../../clients/generic/protocol.ts";
-import { answerHook } from "../../clients/hook.ts";
+import type { GenericReply } from "../../clients/generic/protocol.ts";
 import { CONFIG_FILE, userConfigFile } from "../../config/load.ts";
 import { RULE_NAMES } from "../../config/rule-table.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import { openRepository, type Repository } from "../../store/repository.ts";
 import { Git } from "../../system/git/run.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import { Rehearsal } from "./rehearsal.ts";
+import { type ScratchCall, ScratchRepo } from "./repo.ts";
 
 /** The clean file, and the one that each party changes. */
 export const FILES = { clean: "README.md", caller: "mine.txt", peer: "theirs.txt", person: "notes.txt" } as const;
 
-/** They combine. Unless one says otherwise, the caller is alone in the primary tree, on a branch `feature`. */
+/** Situations can be combined. By default, the caller is alone in the primary tree, on a branch `feature`. */
 export const SITUATIONS = {
   alone: "nobody else is here",
   "peer-dirty": `a peer has changed ${FILES.peer}`,
@@ -28,46 +27,41 @@ export const SITUATIONS = {
 } as const;
 
 export type Situation = keyof typeof SITUATIONS;
-export type StagedCall = NonNullable<GenericEvent["call"]>;
 
-export interface Props {
+export interface ScenarioFiles {
   /** More files to commit. */
   readonly files?: readonly string[];
-  /** Config files by their place from the repository's root, with their text. */
+  /** Config files by their path from the repository's root, with their text. */
   readonly configs?: Readonly<Record<string, string>>;
 }
 
 export const FIRST_LINE = "first line\n";
 const TEXT = `${FIRST_LINE}2\n3\n4\n5\n6\n7\nlast line\n`;
-/** A hook that is spawned here must start no poll of the remote, which would outlast the stage. */
+/** A hook that is spawned here must start no poll of the remote, which would outlast the scenario. */
 const OWN_CONFIG = JSON.stringify({ deadline: "1m", watchUpstream: false });
 const NO_RULES = JSON.stringify({ rules: Object.fromEntries(RULE_NAMES.map((name) => [name, "off"])) });
 
-export class Stage {
-  readonly folder: string;
+export class Scenario extends ScratchRepo {
   /** Where the caller stands. */
   readonly cwd: string;
-  readonly runtime: Runtime;
-  private readonly rehearsal: Rehearsal;
-  private calls = 0;
 
-  constructor(outer: Runtime, situations: readonly Situation[], { files = [], configs = {} }: Props = {}) {
+  constructor(outer: Runtime, situations: readonly Situation[], { files = [], configs = {} }: ScenarioFiles = {}) {
     const committed = [...Object.values(FILES), ...files].map((name) => [name, TEXT]);
-    this.rehearsal = new Rehearsal(outer, { ...Object.fromEntries(committed), ...configs });
-    this.folder = this.rehearsal.folder;
-    this.cwd = situations.includes("in-worktree") ? path.join(this.folder, "tree") : this.rehearsal.repo;
-    // The clock only ticks, so that no session goes idle on a slow machine. Without `self`, no chore starts.
+    // The clock moves 1 ms at each reading, so no session goes idle on a slow machine.
+    // Without `self`, the hook runs in this process and starts no background task.
     let time = outer.now();
-    this.runtime = { cwd: this.cwd, env: this.rehearsal.runtime.env, clients: outer.clients, now: () => time++ };
+    const runtime = { ...outer, now: () => time++, self: undefined, progress: undefined };
+    super(runtime, { ...Object.fromEntries(committed), ...configs });
+    this.cwd = situations.includes("in-worktree") ? path.join(this.folder, "tree") : this.repo;
     try {
-      this.rehearsal.write(userConfigFile(this.runtime), OWN_CONFIG);
+      this.write(userConfigFile(this.runtime), OWN_CONFIG);
       this.arrangeGit(situations);
       // No rule may stop the set-up, or use up a warning on it.
-      for (const name of Object.keys(configs)) this.rehearsal.write(name, "{}");
-      this.rehearsal.write(CONFIG_FILE, NO_RULES);
+      for (const name of Object.keys(configs)) this.write(name, "{}");
+      this.write(CONFIG_FILE, NO_RULES);
       this.arrangeWork(situations);
-      fs.rmSync(path.join(this.rehearsal.repo, CONFIG_FILE));
-      for (const [name, text] of Object.entries(configs)) this.rehearsal.write(name, text);
+      fs.rmSync(path.join(this.repo, CONFIG_FILE));
+      for (const [name, text] of Object.entries(configs)) this.write(name, text);
     } catch (error) {
       this.remove();
       throw error;
@@ -75,7 +69,7 @@ export class Stage {
   }
 
   open(): Repository {
-    return openRepository(this.runtime, path.join(this.rehearsal.repo, ".git"));
+    return openRepository(this.runtime, path.join(this.repo, ".git"));
   }
 
   knows(sessionId: string): boolean {
@@ -83,12 +77,12 @@ export class Stage {
   }
 
   /** The hook's answer to the caller. */
-  judge(call: StagedCall): GenericReply {
-    return this.fire("caller", this.cwd, { type: "before-call", call, callId: `call-${++this.calls}` });
+  judge(call: ScratchCall): GenericReply {
+    return this.call("caller", this.cwd, call);
   }
 
-  /** Afterwards the records are as they were, so that no call colours the next. */
-  aside<T>(act: () => T): T {
+  /** Runs `act` and then puts the records back, so that one call does not affect the next. */
+  thenRewind<T>(act: () => T): T {
     const { state, registry } = this.open();
     const copies = [...new Set([state, registry])].map((each, index) => ({
       each,
@@ -105,12 +99,8 @@ export class Stage {
     }
   }
 
-  remove(): void {
-    this.rehearsal.remove();
-  }
-
   private arrangeGit(situations: readonly Situation[]): void {
-    const { git, runtime } = this.rehearsal;
+    const { git, runtime } = this;
     const origin = path.join(this.folder, "origin.git");
     const branch = situations.includes("on-main") ? "main" : "feature";
     if (branch !== "main") git.text(["switch", "-qc", branch]);
@@ -122,17 +112,17 @@ export class Stage {
     const here = new Git(runtime, this.cwd);
     for (const start of [["-c", "base"], ["-"]]) {
       here.text(["switch", "-q", ...start]);
-      this.rehearsal.write(path.join(this.cwd, FILES.clean), `${start[0]} ${TEXT}`);
+      this.write(path.join(this.cwd, FILES.clean), `${start[0]} ${TEXT}`);
       here.text(["commit", "-qam", "Change the first line"]);
     }
     here.run(["rebase", "base"]);
   }
 
   private arrangeWork(situations: readonly Situation[]): void {
-    const { repo, git } = this.rehearsal;
+    const { repo, git } = this;
     const peerRuns = (...args: string[]): void => {
       this.edit("peer", repo, FILES.peer);
-      this.perform("peer", repo, { kind: "shell", command: `git ${args.join(" ")}` }, () => git.text(args));
+      this.call("peer", repo, { kind: "shell", command: `git ${args.join(" ")}` }, () => git.text(args));
     };
     if (situations.includes("peer-commit")) peerRuns("commit", "-qm", "Work", "--", FILES.peer);
     if (situations.includes("peer-stash")) peerRuns("stash", "push", "-q", "--", FILES.peer);
@@ -142,22 +132,6 @@ export class Stage {
   }
 
   private edit(session: string, cwd: string, name: string): void {
-    const file = path.join(cwd, name);
-    const content = `${this.rehearsal.read(file)}by the ${session}\n`;
-    const call: StagedCall = { kind: "edit", edits: [{ type: "write", path: file, content }] };
-    this.perform(session, cwd, call, () => this.rehearsal.write(file, content));
-  }
-
-  private perform(session: string, cwd: string, call: StagedCall, act: () => void): void {
-    const callId = `call-${++this.calls}`;
-    this.fire(session, cwd, { type: "before-call", call, callId });
-    act();
-    this.fire(session, cwd, { type: "after-call", call, callId });
-  }
-
-  private fire(session: string, cwd: string, event: Omit<GenericEvent, "sessionId">): GenericReply {
-    const payload = JSON.stringify({ ...event, sessionId: session, cwd, canAsk: true });
-    const env = { ...this.runtime.env, COTENANT_NAME: session };
-    return JSON.parse(answerHook("generic", payload, { ...this.runtime, env }));
+    this.writeAs(session, cwd, name, `${this.read(path.join(cwd, name))}by the ${session}\n`);
   }
 }

@@ -2,15 +2,16 @@
 
 import { isPlainRemoteName } from "../../config/needs-trust.ts";
 import type { Repository } from "../../store/repository.ts";
+import { orUndefined } from "../../system/errors.ts";
 import { RemoteError, type RemoteRecords, withRemoteRecords } from "../../system/git/remote-records.ts";
 import { shortHash } from "../../system/hash.ts";
 import { FORMAT_VERSION } from "../../system/state/state.ts";
 import { quoted } from "../../system/text.ts";
-import { isHonoured, isLease, type Lease, lastView, type Posted, saveView } from "./lease.ts";
+import { isHonoured, isLease, type Lease, type LeaseCommit, lastView, saveView } from "./lease.ts";
 
 const PREFIX = "refs/cotenant/claims/";
 
-/** Each try that fails means that somebody else got on, so a few are enough. */
+/** A try fails only when another clone has just changed the ref, so a few are enough. */
 const TRIES = 6;
 
 /** Readable in `git ls-remote`, and a valid ref on any file system whatever the name holds. */
@@ -19,16 +20,18 @@ function refOf(name: string): string {
   return `${PREFIX}${slug.slice(0, 40)}-${shortHash(name)}`;
 }
 
-export function withBoard<T>(repo: Repository, use: (board: Board) => T): T {
+export function withLeaseRemote<T>(repo: Repository, use: (remote: LeaseRemote) => T): T {
   const { remote } = repo.config.remoteClaims;
-  return withRemoteRecords(repo, remote, isPlainRemoteName(remote), (records) => use(new Board(repo, records)));
+  return withRemoteRecords(repo, remote, isPlainRemoteName(remote), (records) => use(new LeaseRemote(repo, records)));
 }
 
-export class Board {
+export const fetchLeases = (repo: Repository): Lease[] => withLeaseRemote(repo, (remote) => remote.refresh());
+
+class LeaseRemote {
   private readonly repo: Repository;
   private readonly records: RemoteRecords;
   private refs: ReadonlyMap<string, string> = new Map();
-  private posted: readonly Posted[];
+  private posted: readonly LeaseCommit[];
 
   constructor(repo: Repository, records: RemoteRecords) {
     this.repo = repo;
@@ -36,7 +39,7 @@ export class Board {
     this.posted = lastView(repo);
   }
 
-  /** The leases that are honoured now. They become the view that hooks go by. */
+  /** Fetches the leases that are in force, and caches them for the hooks, which use no network. */
   refresh(): Lease[] {
     for (let tries = 0; tries < TRIES; tries++) {
       this.refs = this.records.list(PREFIX);
@@ -50,13 +53,13 @@ export class Board {
     throw new RemoteError("the leases on the remote could not be fetched", "Try again in a moment.");
   }
 
-  /** Posts the lease unless another is honoured under its name. Returns the one that stands. */
+  /** Pushes the lease unless another is in force under its name. Returns the lease that is there afterwards. */
   take(lease: Lease): Lease {
     const yields = (found?: Lease): boolean => !found || found.token === lease.token || !isHonoured(this.repo, found);
     return this.change(lease.name, yields, lease) ?? lease;
   }
 
-  /** Replaces the lease with this newer one if it is still there, expired or not. Returns the one that stands. */
+  /** Extends the lease if it is still on the remote, expired or not. Returns the lease that is there afterwards. */
   renew(lease: Lease): Lease | undefined {
     return this.change(lease.name, (found) => found?.token === lease.token, lease);
   }
@@ -80,7 +83,7 @@ export class Board {
     throw new RemoteError(`the lease ${quoted(name)} keeps changing on the remote`, "Try again in a moment.");
   }
 
-  private remember(posted: readonly Posted[]): Lease[] {
+  private remember(posted: readonly LeaseCommit[]): Lease[] {
     this.posted = posted;
     const honoured = posted.filter(({ lease }) => isHonoured(this.repo, lease));
     saveView(this.repo, honoured);
@@ -89,11 +92,7 @@ export class Board {
 }
 
 /** Nothing for a ref that holds no lease, which leaves its name free. */
-function postedIn(ref: string, id: string, text: string): Posted[] {
-  try {
-    const lease: unknown = JSON.parse(text);
-    return isLease(lease) && refOf(lease.name) === ref ? [{ id, lease }] : [];
-  } catch {
-    return [];
-  }
+function postedIn(ref: string, id: string, text: string): LeaseCommit[] {
+  const lease: unknown = orUndefined(() => JSON.parse(text));
+  return isLease(lease) && refOf(lease.name) === ref ? [{ id, lease }] : [];
 }

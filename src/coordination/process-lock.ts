@@ -1,4 +1,4 @@
-// Seats that a process of cotenant's own holds for as long as it runs.
+// Locks that one of cotenant's processes holds while it runs. The lock of a process that has died can be taken over.
 
 import { freshId } from "../system/hash.ts";
 import { pause } from "../system/pause.ts";
@@ -12,15 +12,15 @@ export interface HeldByProcess {
   readonly process: ProcessId;
 }
 
-/** How often such a process gives a sign of life. */
+/** How often a long-running holder touches its lock. */
 export const HEARTBEAT = 5 * SECOND;
 
 const POLL = 50;
 
-export const processSeat = (state: State, name: string): Seat<HeldByProcess> =>
+export const processLock = (state: State, name: string): Seat<HeldByProcess> =>
   new Seat(state, name, shapeOf<HeldByProcess>({ process: "object" }));
 
-/** In another container or sandbox the process cannot be seen, and only the length of its silence tells. */
+/** A process in another container cannot be seen. Its lock is abandoned once it has long been untouched. */
 export function isAbandoned(
   { record, seenAt }: Omit<Occupant<HeldByProcess>, "token">,
   now: number,
@@ -30,39 +30,39 @@ export function isAbandoned(
   return liveness === "dead" || (liveness === "unknown" && now - seenAt > longestSilence);
 }
 
-/** Clears away an occupant that is gone, and gives the one that is still there. */
-export function evictAbandoned(
-  seat: Seat<HeldByProcess>,
+/** Frees the lock if its holder is gone. Gives the holder that remains, if any. */
+export function releaseAbandoned(
+  lock: Seat<HeldByProcess>,
   now: number,
   longestSilence?: number,
 ): Occupant<HeldByProcess> | undefined {
-  const occupant = seat.occupant();
+  const occupant = lock.occupant();
   if (!occupant || !isAbandoned(occupant, now, longestSilence)) return occupant;
-  seat.vacate(occupant.token);
+  lock.vacate(occupant.token);
   return undefined;
 }
 
-export interface Turn {
+export interface LockWait {
   readonly now: () => number;
-  /** Synchronous work gives no sign of life, so this is how long a turn may take. */
+  /** How long the work may take. Synchronous work cannot touch the lock meanwhile. */
   readonly longest: number;
-  /** Called at each look while another holds the seat. It may throw to give up. */
+  /** Called at each poll while another process holds the lock. It may throw to give up. */
   readonly onTaken: (occupant: Occupant<HeldByProcess> | undefined, waited: number) => void;
 }
 
-/** Waits for the seat, and holds it for as long as `work` runs. */
-export function whileSeated<T>(seat: Seat<HeldByProcess>, { now, longest, onTaken }: Turn, work: () => T): T {
+/** Waits for the lock, and holds it for as long as `work` runs. */
+export function whileLocked<T>(lock: Seat<HeldByProcess>, { now, longest, onTaken }: LockWait, work: () => T): T {
   const token = freshId();
   const record = { process: identifyProcess(process.pid) };
   for (let waited = 0; ; waited += POLL) {
-    const occupant = evictAbandoned(seat, now(), longest);
-    if (!occupant && seat.take(token, record)) break;
+    const occupant = releaseAbandoned(lock, now(), longest);
+    if (!occupant && lock.take(token, record)) break;
     onTaken(occupant, waited);
     pause(POLL);
   }
   try {
     return work();
   } finally {
-    seat.vacate(token);
+    lock.vacate(token);
   }
 }
