@@ -75,8 +75,8 @@ test("a gate that cannot run says so once and holds nobody", async () => {
 test("a run that the client cut off is not taken for a pass", () => {
   const { box, edits, stops } = gated("kill -9 $PPID");
   const hook = `import { runGate } from "./coordination/gate.ts";
-    import { processRuntime } from "./base/runtime.ts";
-    import { scopeAt } from "./repository/repository.ts";
+    import { processRuntime } from "./system/runtime.ts";
+    import { scopeAt } from "./store/repository.ts";
     import { Sessions } from "./sessions/registry.ts";
     const sessions = new Sessions(scopeAt(processRuntime()));
     runGate(sessions, sessions.find("ana"));`;

@@ -5,8 +5,8 @@ import { bundled, start } from "./cast.ts";
 
 // Each racer sits down 150 times. It leaves by marking itself as gone, so that all the others race to evict it.
 const RACER = `import fs from "node:fs";
-  import { Seat } from "./state/seat.ts";
-  import { State } from "./state/state.ts";
+  import { Seat } from "./system/state/seat.ts";
+  import { State } from "./system/state/state.ts";
   const seat = new Seat(new State("state"), "seat", () => true);
   for (let turn = 0; turn < 150; ) {
     const token = process.pid + "-" + turn;
