@@ -179,8 +179,9 @@ async function residentSizes(build) {
 }
 
 async function disk() {
-  // Lines of 48 bytes that hardly compress.
-  const line = (seed) => `${createHash("sha512").update(String(seed)).digest("base64url").slice(0, 47)}\n`;
+  // Six random words to a line, which compress about as source code does.
+  const word = (seed) => createHash("sha1").update(seed).digest().readUIntBE(0, 6).toString(36).slice(-7);
+  const line = (seed) => `${[1, 2, 3, 4, 5, 6].map((index) => word(`${seed} ${index}`)).join(" ")}\n`;
   const text = Array.from({ length: 1050 }, (_, index) => line(index)).join("");
   const sizes = [];
   for (const build of builds) {
