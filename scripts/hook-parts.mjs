@@ -38,7 +38,10 @@ const PARTS = {
     ...within("predict", "shell host"),
     ...within("predict/world", "checkout repository objects history git-index"),
   ],
-  git: ["src/predict/git", ...within("predict/git/verbs", "table others reset restore staging commit clean switch")],
+  git: [
+    "src/predict/git",
+    ...within("predict/git/verbs", "table others reading reset restore staging commit clean switch"),
+  ],
   history: ["src/predict/git/verbs"],
   programs: ["src/predict/programs"],
   powershell: ["src/predict/shell/powershell"],

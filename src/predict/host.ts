@@ -41,6 +41,7 @@ export class LineHost implements Host {
     this.files = world;
     this.callCwd = callCwd;
     this.thrifty = thrifty;
+    world.runLine = (line, cwd, env) => this.followNested(line, cwd, env);
   }
 
   get sure(): boolean {
@@ -105,7 +106,7 @@ export class LineHost implements Host {
   }
 
   /** Follows a line that git hands to a shell. */
-  followNested(line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>): Outcome {
+  private followNested(line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>): Outcome {
     if (this.nesting >= DEEPEST_GIT_SHELL)
       throw new LimitError(`what aliases nested over ${DEEPEST_GIT_SHELL} deep do`);
     const { step } = this.files.ledger;
@@ -124,13 +125,13 @@ export class LineHost implements Host {
   }
 
   private runGit(command: Command, heard: boolean): Outcome {
-    const outcome = this.changing(command, () => predictGit(command, this.files));
-    const succeeds = outcome.test ? this.tested(outcome.test) : outcome.succeeds;
-    if (!heard || !("stdout" in outcome)) return { succeeds };
+    const result = this.changing(command, () => predictGit(command, this.files));
+    const { test, output } = result;
+    const succeeds = test ? this.tested(test) : result.succeeds;
+    if (!heard || !output) return { succeeds };
     // The tree's root is found without starting git, and many read-only lines begin by going there.
-    const isFree = command.args.some(({ text }) => text === "--show-toplevel");
-    const stdout = isFree ? outcome.stdout : this.costly(() => outcome.stdout);
-    return { succeeds: succeeds ?? (ifKnown(stdout) && !outcome.test ? true : undefined), stdout };
+    const stdout = command.args.some(({ text }) => text === "--show-toplevel") ? output() : this.costly(output);
+    return { succeeds: succeeds ?? (ifKnown(stdout) && !test ? true : undefined), stdout };
   }
 
   private begin(command: Command, launch?: Launch): Run {

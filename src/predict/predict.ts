@@ -53,7 +53,6 @@ function follow(
 ): Followed {
   const followIn = (world: World, thrifty: boolean): Followed => {
     const host = new LineHost(world, cwd, thrifty);
-    world.runLine = (line, folder, env) => host.followNested(line, folder, env);
     const end = followLine(command, dialect, { cwd }, host);
     if (end.cwd === undefined) host.needOutput();
     return { world, prediction: { ...predictionOf(world, end.cwd), ...(end.succeeds === false && { fails: true }) } };

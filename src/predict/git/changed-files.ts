@@ -8,7 +8,7 @@ import type { Listing } from "../world/listing.ts";
 import { exists } from "../world/version.ts";
 import { ignoreTest } from "./ignore.ts";
 import type { Invocation } from "./invocation.ts";
-import { asOfNow, isUntouched, patchByGit } from "./listings.ts";
+import { asOfNow, isUntouched, patchByGit } from "./output.ts";
 import { inTree, pathspecOf } from "./pathspec.ts";
 import { filesNamed, resolve } from "./revisions.ts";
 

@@ -4,7 +4,7 @@ import { contentFrom, textIn } from "../content.ts";
 import { isKnown } from "../shell/words.ts";
 import type { FileState } from "../world/version.ts";
 import type { Invocation } from "./invocation.ts";
-import { patchByGit } from "./listings.ts";
+import { patchByGit } from "./output.ts";
 import { type FilePatch, patched, readPatch, reversed } from "./patch.ts";
 import type { Pathspec } from "./pathspec.ts";
 
@@ -36,17 +36,13 @@ export function withoutTakenHunks(git: Invocation, pathspec: Pathspec): Map<stri
 
 /** Undefined when any hunk may be taken. With nothing piped in, the answers may be typed later. */
 function hunksTaken(git: Invocation, pathspec: Pathspec, offer: Offer | undefined): FilePatch[] | undefined {
-  const { args, stdin } = git;
-  if (!args.has("patch") || !stdin?.known) return undefined;
+  const { stdin } = git.setup;
+  if (!git.args.has("patch") || !stdin?.known) return undefined;
   if (!/^\s*[yae]/im.test(stdin.text)) return [];
   const answers = stdin.text.toLowerCase().split(/\s+/).filter(Boolean);
-  const offered = offer && answers.every((answer) => /^[ynadq]$/.test(answer)) && patchesOffered(git, offer);
-  return offered
-    ? chosenBy(
-        answers,
-        offered.filter(({ from, to }) => pathspec.matches(to ?? from ?? "")),
-      )
-    : undefined;
+  if (!offer || !answers.every((answer) => /^[ynadq]$/.test(answer))) return undefined;
+  const offered = patchesOffered(git, offer)?.filter(({ from, to }) => pathspec.matches(to ?? from ?? ""));
+  return offered && chosenBy(answers, offered);
 }
 
 function patchesOffered(git: Invocation, offer: Offer): FilePatch[] | undefined {

@@ -1,19 +1,19 @@
 // From a git command line to its verb: global options, aliases, the repository, and then the verb's own model.
 import { isWithin, relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
-import type { Unresolved } from "../effect.ts";
+import type { Reach } from "../effect.ts";
 import type { Result } from "../programs/run.ts";
 import type { Command, Outcome } from "../shell/types.ts";
 import { wordOf } from "../shell/words.ts";
 import { workKey } from "../world/version.ts";
 import type { World } from "../world/world.ts";
 import { aliasesIn, aliasWords, corrected, runInShell } from "./aliases.ts";
-import { Invocation, Stop, settingsAt, type Verb } from "./invocation.ts";
+import { Invocation, settingsAt, unlessRefused } from "./invocation.ts";
 import { outputOf } from "./output.ts";
 import { Setup } from "./setup.ts";
 import { COMMANDS, optionsOf, type VerbMatch, verbFor } from "./verbs/table.ts";
 
-const EVERYTHING: Unresolved["reach"] = ["tracked", "untracked", "commits", "stash", "trees"];
+const EVERYTHING: Reach = ["tracked", "untracked", "commits", "stash", "trees"];
 const MOST_ALIASES = 20;
 
 export function predictGit(command: Command, world: World): Result {
@@ -59,7 +59,7 @@ function unknownCommand({ world, cwd }: Setup, command: Command, name: string): 
 }
 
 function runVerb(setup: Setup, command: Command, match: VerbMatch): Result {
-  const { name, row, verb, words } = match;
+  const { name, row, verb } = match;
   const { world } = setup;
   const args = optionsOf(match);
   const located = setup.site();
@@ -76,33 +76,29 @@ function runVerb(setup: Setup, command: Command, match: VerbMatch): Result {
     stashes: row.stashes,
     mayStop: row.mayStop,
   };
-  const git = new Invocation({ setup, command, words, args, use, reach: verb.reach, site });
+  const git = new Invocation(setup, verb, args, use, site);
   const readOnly = args.stopsEarly || verb.readOnly?.(args);
   world.begin(readOnly || !site ? { command } : { command, git: use, destructive: row.destroys !== undefined });
-  if (readOnly) return located === "unknown" || args.stopsEarly ? {} : outputOf(git, name);
+  if (readOnly) return located === "unknown" || args.stopsEarly ? {} : outputOf(git);
 
-  if (located === "unknown" && verb.reach.length > 0) git.unresolved("which repository git would run in");
+  if (located === "unknown" && verb.reach) git.unresolved("which repository git would run in");
   else if (located === "unknown" && !verb.anywhere) git.opaque();
   else if (!site && !verb.anywhere) git.fail();
-  else perform(git, verb);
+  else perform(git);
   // The model has told revisions from paths by now.
   use.movesOnlyHead = row.movesOnlyHead?.(use);
   use.risky = row.risky?.(use);
   return git.outcome;
 }
 
-function perform(git: Invocation, verb: Verb): void {
+function perform(git: Invocation): void {
   const { ledger, places } = git.world;
   const keptBefore = places.keptWork();
-  const indexFile = git.variable("GIT_INDEX_FILE");
+  const indexFile = git.setup.variable("GIT_INDEX_FILE");
   ledger.changed();
   git.ownCheckout?.useIndex(indexFile && (git.setup.place(indexFile) ?? indexFile.text));
-  try {
-    if (git.site && git.repository.origin === "unknown" && !verb.anywhere) git.loseTrack();
-    else verb.run(git);
-  } catch (error) {
-    if (!(error instanceof Stop)) throw error;
-  }
+  if (git.site && git.repository.origin === "unknown" && !git.verb.anywhere) git.loseTrack();
+  else unlessRefused(() => git.verb.run(git));
   git.ownCheckout?.useIndex(undefined);
   // A commit or stash entry that the line made may have been the last home of some work.
   const kept = places.keptWork();

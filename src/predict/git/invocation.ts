@@ -3,9 +3,9 @@ import type { GitSetting } from "../../system/git/settings.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { isWithin, relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
-import type { GitUse, Unresolved } from "../effect.ts";
+import type { GitUse, Reach } from "../effect.ts";
 import type { Options } from "../shell/options.ts";
-import type { Command, Outcome } from "../shell/types.ts";
+import type { Outcome } from "../shell/types.ts";
 import { type Word, wordOf } from "../shell/words.ts";
 import type { Checkout } from "../world/checkout.ts";
 import type { History } from "../world/history.ts";
@@ -17,64 +17,77 @@ import type { Setup } from "./setup.ts";
 /** The model of one git command. */
 export interface Verb {
   /** Its table for `Options`. */
-  readonly options: string;
+  readonly options?: string;
   /** What it could harm when its target is not known. */
-  readonly reach: Unresolved["reach"];
+  readonly reach?: Reach;
   readonly readOnly?: (args: Options) => boolean;
   /** It needs no repository. */
   readonly anywhere?: boolean;
   /** Its options end at the first operand, since the rest is another command. */
   readonly runsOperands?: boolean;
   readonly run: (git: Invocation) => void;
+  /** What a read-only use prints, worked out from the model. */
+  readonly prints?: Computed<string>;
+  /** Where that gives no answer: how git itself can be asked what it prints. */
+  readonly query?: SafeQuery;
+  /** Whether a read-only use succeeds, if an argument that fits `when` shows that it is run as a test. */
+  readonly succeeds?: Computed<boolean> & { readonly when: RegExp };
+}
+
+export interface Computed<Answer> {
+  /** With any other option there is no answer. */
+  readonly options: string;
+  readonly answer: (git: Invocation, args: Options) => Answer | undefined;
+}
+
+export interface SafeQuery {
+  /** The options that are known to write nothing and to start no program. With any other, git is not asked. */
+  readonly options: string;
+  /** Options to pass whatever the line says. */
+  readonly always?: readonly string[];
+  /** It shows files, and not only refs and commits. */
+  readonly ofFiles?: boolean;
+  /** For a command that is safe to ask only in some forms. */
+  readonly only?: (git: Invocation, args: Options) => boolean;
 }
 
 /** Thrown where git would give up. */
-export class Stop extends Error {}
+class Stop extends Error {}
 
-type Use = { -readonly [Key in keyof GitUse]: GitUse[Key] };
-
-export interface Start {
-  readonly setup: Setup;
-  readonly command: Command;
-  readonly words: readonly Word[];
-  readonly args: Options;
-  readonly use: Use;
-  readonly reach: Unresolved["reach"];
-  readonly site: Site | undefined;
+/** Runs part of a model. The result is undefined if git gives up in it. */
+export function unlessRefused<T>(part: () => T): T | undefined {
+  try {
+    return part();
+  } catch (error) {
+    if (error instanceof Stop) return undefined;
+    throw error;
+  }
 }
 
 /** One run of git: where it is, what it was told, and how it is going. */
 export class Invocation {
-  readonly world: World;
-  readonly args: Options;
-  readonly use: Use;
   readonly setup: Setup;
+  readonly world: World;
+  readonly verb: Verb;
+  readonly args: Options;
+  /** The model fills this in as it goes. */
+  readonly use: { -readonly [Key in keyof GitUse]: GitUse[Key] };
   readonly site: Site | undefined;
   /** Whether the model showed the true state when the command began. */
   readonly sure: boolean;
-  private readonly start: Start;
   private failed = false;
   private vetoed = false;
   private doubtful: boolean;
 
-  constructor(start: Start) {
-    this.start = start;
-    this.setup = start.setup;
-    this.world = start.setup.world;
-    this.args = start.args;
-    this.use = start.use;
-    this.site = start.site;
+  constructor(setup: Setup, verb: Verb, args: Options, use: GitUse, site: Site | undefined) {
+    this.setup = setup;
+    this.world = setup.world;
+    this.verb = verb;
+    this.args = args;
+    this.use = use;
+    this.site = site;
     this.sure = this.world.ledger.sure;
-    this.doubtful = start.args.unrecognized;
-  }
-
-  /** Its arguments as they were given. */
-  get words(): readonly Word[] {
-    return this.start.words;
-  }
-
-  get stdin(): Word | undefined {
-    return this.start.command.stdin;
+    this.doubtful = args.unrecognized;
   }
 
   get outcome(): Outcome {
@@ -107,11 +120,8 @@ export class Invocation {
 
   /** The same command at work in another tree, such as a submodule. */
   inside(tree: Tree): Invocation {
-    return new Invocation({ ...this.start, site: { gitDir: tree.gitDir, commonDir: tree.commonDir, tree } });
-  }
-
-  variable(name: string): Word | undefined {
-    return this.setup.variable(name);
+    const { gitDir, commonDir } = tree;
+    return new Invocation(this.setup, this.verb, this.args, this.use, { gitDir, commonDir, tree });
   }
 
   settings(): GitSetting[] {
@@ -129,7 +139,7 @@ export class Invocation {
 
   /** The text of a file that git is told to read, where `-` is standard input. */
   input(file: Word = wordOf("-")): Word {
-    if (file.known && (file.text === "-" || file.text === "/dev/stdin")) return this.stdin ?? wordOf("");
+    if (file.known && (file.text === "-" || file.text === "/dev/stdin")) return this.setup.stdin ?? wordOf("");
     const place = this.setup.place(file);
     const bytes = place === undefined ? undefined : this.world.read(place);
     if (place && !this.world.kindOf(place) && !place.startsWith("/dev/")) this.refuseIf(true);
@@ -184,7 +194,7 @@ export class Invocation {
     this.world.note({ kind: "opaque", cwd: this.setup.cwd });
   }
 
-  unresolved(target: Word | string, reach = this.start.reach, within?: string): void {
+  unresolved(target: Word | string, reach = this.verb.reach ?? [], within?: string): void {
     const why = typeof target === "string" ? target : `what ${shown(target.text)} names`;
     const folder = within ?? this.site?.root ?? this.site?.tree?.root ?? this.setup.cwd ?? this.world.runtime.cwd;
     this.doubt();

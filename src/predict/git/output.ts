@@ -1,132 +1,117 @@
-// What a read-only command prints, where that may feed another command. Nothing is worked out until it is asked for.
-import path from "node:path";
-import { lazy } from "../../system/collections.ts";
-import { textIn } from "../content.ts";
+// What a read-only command prints, where that may feed another command. Pipes depend on the exact form, so git itself
+// is often asked, with arguments rebuilt from safe options. Its answer holds only while the line has changed nothing.
+
+import { isUtf8 } from "node:buffer";
+import { gitIn } from "../../system/git/head.ts";
+import { Git } from "../../system/git/run.ts";
+import { lstat } from "../../system/paths.ts";
 import type { Result } from "../programs/run.ts";
 import { Options } from "../shell/options.ts";
-import { ifKnown } from "../shell/words.ts";
-import { ARCHIVING, archiveOf } from "./archive.ts";
-import { diff, failsOnChange, listFiles, showsNoChange } from "./changed-files.ts";
-import { type Invocation, Stop } from "./invocation.ts";
-import { LISTINGS, listedByGit } from "./listings.ts";
-import { inTree } from "./pathspec.ts";
-import { filesNamed, refNamed, resolve } from "./revisions.ts";
+import { HOLE } from "../shell/words.ts";
+import { type Computed, type Invocation, type SafeQuery, unlessRefused } from "./invocation.ts";
 
-interface Question<Answer = string> {
-  /** With any other option there is no answer. */
-  readonly options: string;
-  readonly answer: (git: Invocation, args: Options) => Answer | undefined;
-}
+/** Options that keep a diff from starting the programs that the config names. */
+export const NO_PROGRAMS = ["--no-ext-diff", "--no-textconv"];
 
-const line = (text: string | undefined): string | undefined => (text === undefined ? undefined : `${text}\n`);
-
-const QUESTIONS: Readonly<Record<string, Question>> = {
-  "rev-parse": {
-    options: `show-toplevel show-prefix show-cdup git-dir absolute-git-dir git-common-dir is-inside-work-tree
-      path-format= abbrev-ref verify q,quiet`,
-    answer: revParse,
-  },
-  branch: {
-    options: "show-current",
-    answer: (git, args) => (args.has("show-current") ? (line(git.checkout.branch) ?? "") : undefined),
-  },
-  "symbolic-ref": {
-    options: "q,quiet short",
-    answer: ({ checkout: { branch } }, args) =>
-      args.operands[0]?.text === "HEAD" && branch
-        ? line(args.has("short") ? branch : `refs/heads/${branch}`)
-        : undefined,
-  },
-  "merge-base": {
-    options: "",
-    answer: (git, { operands }) =>
-      operands.length === 2 ? line(commitOf(git, operands.map(({ text }) => text).join("..."))) : undefined,
-  },
-  archive: { options: ARCHIVING, answer: archiveOf },
-  show: { options: "", answer: blobText },
-  diff: {
-    options: `name-only name-status z cached staged no-renames diff-filter= no-color no-ext-diff binary R U,unified?
-      no-prefix p,patch`,
-    answer: diff,
-  },
-  "ls-files": { options: "m,modified o,others d,deleted c,cached exclude-standard z full-name", answer: listFiles },
-};
-
-/** Commands that are run for their exit status, each with the options that show it. */
-const TESTS: Readonly<Record<string, Question<boolean> & { readonly by: RegExp }>> = {
-  diff: { by: /^--(quiet|exit-code)$/, options: "quiet exit-code cached staged", answer: showsNoChange },
-  "diff-index": { by: /^--(quiet|exit-code)$/, options: "quiet exit-code cached", answer: failsOnChange },
-  "diff-files": { by: /^--(quiet|exit-code)$/, options: "quiet exit-code", answer: failsOnChange },
-  "rev-parse": { by: /^--verify$/, options: "verify q,quiet", answer: namesCommit },
-  "show-ref": { by: /^--verify$/, options: "verify q,quiet", answer: namesCommit },
-};
-
-export function outputOf(git: Invocation, verb: string): Result {
+/** Nothing is worked out until it is asked for. */
+export function outputOf(git: Invocation): Result {
+  const { verb, world } = git;
+  const { words } = git.args;
   if (!git.site) return {};
-  const effectsThen = git.world.effects.length;
-  const inTime = <Answer>(work: () => Answer | undefined): Answer | undefined => {
-    if (git.words.some((word) => !word.known) || git.world.effects.length > effectsThen) return undefined;
-    try {
-      return work();
-    } catch (error) {
-      if (error instanceof Stop) return undefined;
-      throw error;
-    }
+  const effectsThen = world.effects.length;
+  const unlessStale = <Answer>(work: () => Answer | undefined): Answer | undefined =>
+    words.some((word) => !word.known) || world.effects.length > effectsThen ? undefined : unlessRefused(work);
+  const compute = <Answer>(computed: Computed<Answer> | undefined): Answer | undefined => {
+    const args = computed && new Options(words, computed.options, { git: true });
+    return args && !args.unrecognized ? computed.answer(git, args) : undefined;
   };
-  const ask = <Answer>(question: Question<Answer> | undefined): Answer | undefined => {
-    const args = question && new Options(git.words, question.options, { git: true });
-    return args && !args.unrecognized ? question.answer(git, args) : undefined;
-  };
-  const isTest = git.words.some(({ text }) => TESTS[verb]?.by.test(text));
-  const test = isTest ? () => inTime(() => ask(TESTS[verb])) : undefined;
-  if (!QUESTIONS[verb] && !LISTINGS[verb]) return { test };
-  const stdout = lazy(() => inTime(() => ask(QUESTIONS[verb]) ?? listedByGit(git, verb)));
+  const isTest = words.some(({ text }) => verb.succeeds?.when.test(text));
+  const output = (): string => unlessStale(() => compute(verb.prints) ?? queried(git)) ?? HOLE;
   return {
-    test,
-    get stdout() {
-      return stdout();
-    },
+    test: isTest ? () => unlessStale(() => compute(verb.succeeds)) : undefined,
+    output: (verb.prints ?? verb.query) && output,
   };
 }
 
-/** Only for names that can be nothing but a ref, and only while no fetch may have brought one. */
-function namesCommit(git: Invocation, { operands }: Options): boolean | undefined {
-  const [name = "", ...more] = operands.map(({ text }) => text);
-  const isRef =
-    git.use.verb === "show-ref" ? /^refs\/[\w./-]+$/.test(name) : /^(?![0-9a-f]+$|[A-Z_]+$)[\w./-]+$/.test(name);
-  if (!isRef || name.includes("..") || more.length > 0 || !git.sure || git.repository.fetchedUnseen.size > 0)
-    return undefined;
-  return refNamed(git, name) !== undefined;
+/** The line has changed nothing that git would show of this tree. */
+export function isUntouched({ ownCheckout: checkout, world }: Invocation): boolean {
+  return (
+    checkout?.real === true &&
+    !world.steps.some((step) => step.git?.changesCheckout) &&
+    !world.effects.some((effect) => effect.kind === "write" && effect.tree?.root === checkout.root)
+  );
 }
 
-/** A commit that the line makes has no id yet, so its stand-in is printed. Later git commands read it back. */
-const commitOf = (git: Invocation, revision: string): string | undefined =>
-  git.sure ? resolve(git, revision) : undefined;
-
-function revParse(git: Invocation, args: Options): string | undefined {
-  const [revision, extra] = args.operands.map(({ text }) => text);
-  const asked = [...args.inForce().keys()].filter((name) => !/^(path-format|verify|quiet)$/.test(name));
-  if (extra || asked.length > 1) return undefined;
-  if (revision && asked.length === 0)
-    return refNamed(git, revision)?.startsWith("refs/tags/") ? undefined : line(commitOf(git, revision));
-  const { checkout, prefix } = git;
-  if (revision) return args.has("abbrev-ref") && revision === "HEAD" ? line(checkout.branch ?? "HEAD") : undefined;
-  const facts: Record<string, string> = {
-    "show-toplevel": checkout.root,
-    "show-prefix": prefix && `${prefix}/`,
-    "show-cdup": prefix.replace(/[^/]+\/?/g, "../"),
-    "git-dir": checkout.tree.gitDir,
-    "absolute-git-dir": checkout.tree.gitDir,
-    "git-common-dir": checkout.tree.commonDir,
-    "is-inside-work-tree": "true",
-  };
-  return line(facts[asked[0] ?? ""]?.replaceAll(path.sep, "/"));
+function queried(git: Invocation): string | undefined {
+  const { world, setup, site } = git;
+  const { query } = git.verb;
+  if (!query || !showsTheSameNow(git, query) || !site?.tree || !setup.cwd || !lstat(setup.cwd)) return undefined;
+  const argv = safeArguments(git, query);
+  if (!argv) return undefined;
+  const real = new Git(world.runtime, setup.cwd, { GIT_DIR: site.gitDir, GIT_WORK_TREE: site.tree.root });
+  const { status, stdout } = real.run([...git.use.verb.split(" "), ...(query.always ?? []), ...argv]);
+  return status === 0 && isUtf8(stdout) ? asOfNow(git, stdout.toString()) : undefined;
 }
 
-function blobText(git: Invocation, { operands }: Options): string | undefined {
-  const [, revision, name = ""] = (operands.length === 1 && /^([^:]*):(.+)$/s.exec(operands[0]?.text ?? "")) || [];
-  if (revision === undefined || !git.sure) return undefined;
-  const files = revision ? filesNamed(git, revision) : git.checkout.index.files;
-  const version = files?.get(inTree(git, name, /^\.\.?\//.test(name) ? git.prefix : "") ?? "");
-  return ifKnown(textIn(version && git.world.bytesOf(version)));
+const showsTheSameNow = (git: Invocation, { ofFiles }: SafeQuery): boolean =>
+  git.ownCheckout?.real === true &&
+  git.setup.overrides.length === 0 &&
+  !git.setup.variable("GIT_INDEX_FILE") &&
+  !git.world.steps.some((step) => step.git) &&
+  (ofFiles ? isUntouched(git) : git.sure);
+
+/** The command's arguments, spelled anew from the query's own table. Undefined when it has any others. */
+function safeArguments(git: Invocation, query: SafeQuery): string[] | undefined {
+  const { words } = git.args;
+  const counted = words.map((word) => ({ ...word, text: word.text.replace(/^-(?=\d+$)/, "-n") }));
+  const args = new Options(counted, query.options, { git: true });
+  // Checking a signature starts a program.
+  const checksSignature = words.some(({ text }) => /%G|signature/.test(text));
+  const isNegated = words.some(({ text }) => text.startsWith("--no-") && !args.has(text.slice(2).split("=")[0] ?? ""));
+  const operands = args.operands.map(({ text }) => text);
+  if (args.unrecognized || args.stopsEarly || checksSignature || isNegated) return undefined;
+  if (operands.some((text) => text.startsWith("-")) || query.only?.(git, args) === false) return undefined;
+  // Here an operand may be the value of the option before it.
+  const filter = args.last("merged", "no-merged", "contains");
+  if (filter && operands.length > 1) return undefined;
+  const value = filter && !args.value(filter) ? (operands.pop() ?? "HEAD") : undefined;
+  const options = [...args.inForce()].flatMap(([name, values]) => {
+    const given = name === filter && value ? [value] : values;
+    const flag = name.length === 1 ? `-${name}` : `--${name}`;
+    if (given.length === 0) return Array<string>(args.count(name)).fill(flag);
+    return given.flatMap((text) => (name.length === 1 ? [flag, text] : `${flag}=${text}`));
+  });
+  if (args.separator !== undefined) operands.splice(args.separator, 0, "--");
+  return [...options, ...operands];
 }
+
+interface Comparison {
+  /** The index is compared, and not the files. */
+  readonly cached?: boolean;
+  /** With none, the files are compared with the index, and the index with HEAD. */
+  readonly commit?: string;
+  readonly paths?: readonly string[];
+  /** Options that only shape the patch. */
+  readonly shape?: readonly string[];
+}
+
+/** Asked of plumbing that leaves the index alone, and so right only while the line has not changed the tree. */
+export function patchByGit(
+  git: Invocation,
+  { cached, commit, paths = [], shape = [] }: Comparison,
+): string | undefined {
+  if (!git.sure || !isUntouched(git)) return undefined;
+  const which = cached || commit ? ["diff-index", ...(cached ? ["--cached"] : []), commit ?? "HEAD"] : ["diff-files"];
+  const algorithm = `--diff-algorithm=${git.setting("diff.algorithm") ?? "default"}`;
+  const options = ["-p", algorithm, ...shape, ...NO_PROGRAMS, "--ita-invisible-in-index"];
+  const real = gitIn(git.world.runtime, git.checkout.tree);
+  const patch = real.ask([...which, ...options, "--", ...paths.map((file) => file || ".")]);
+  return patch && `${patch}\n`;
+}
+
+/**
+ * After a script, a list of files may have grown by the caller's own, as a glob's may. That changes no verdict, unless
+ * the list is empty now and the line tests for that.
+ */
+export const asOfNow = (git: Invocation, list: string): string | undefined =>
+  git.sure || (list !== "" && isUntouched(git)) ? list : undefined;

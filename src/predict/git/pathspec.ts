@@ -136,7 +136,7 @@ function itemOf(git: Invocation, word: Word): Item {
 }
 
 function readMagic(git: Invocation, text: string): { magic: Set<string>; text: string } {
-  const isSet = (name: string): boolean => isOn(git.variable(`GIT_${name}_PATHSPECS`)?.text);
+  const isSet = (name: string): boolean => isOn(git.setup.variable(`GIT_${name}_PATHSPECS`)?.text);
   if (isSet("LITERAL")) return { magic: new Set(["literal"]), text };
   const [prefix = "", long, short = ""] = /^:(?:\(([^)]*)\)|([/!^]*):?)/.exec(text) ?? [];
   const magic = new Set(long?.split(",") ?? [...short].map((sign) => (sign === "/" ? "top" : "exclude")));

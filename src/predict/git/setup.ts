@@ -16,6 +16,7 @@ const GLOBAL_OPTIONS = `C= c= config-env= git-dir= work-tree= namespace= attr-so
 
 export class Setup {
   readonly world: World;
+  readonly stdin: Word | undefined;
   /** After `-C`. Absent when it cannot be worked out. */
   cwd: string | undefined;
   /** The line's variables, with those that global options stand for. */
@@ -27,6 +28,7 @@ export class Setup {
 
   constructor(world: World, command: Command) {
     this.world = world;
+    this.stdin = command.stdin;
     this.cwd = command.cwd;
     this.env = new Map(command.env);
     const count = Number(command.env.get("GIT_CONFIG_COUNT")?.text);

@@ -12,7 +12,7 @@ const picked = (text: string, pick: (lines: string[]) => string[]): string =>
   isKnown(text) ? joinRecords(pick(recordsOf(text))) : text;
 
 const cat: Program = (run) => {
-  const options = run.options("");
+  const options = run.options();
   const places = options.operands.map((word) => run.placeOf(word));
   const succeeds = places.every((place) => place !== undefined && run.disk.kindOf(place) === "file") || undefined;
   if (run.command.args.length === 0) return { succeeds, stdout: run.stdin };
@@ -93,7 +93,7 @@ const wc: Program = (run) => {
 };
 
 const tac: Program = (run) => {
-  const options = run.options("");
+  const options = run.options();
   return options.only() ? { output: () => picked(run.input(options.operands), (lines) => lines.reverse()) } : {};
 };
 

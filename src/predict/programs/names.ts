@@ -9,7 +9,7 @@ import type { Program, Result, Run } from "./run.ts";
 const printed = (lines: readonly string[]): Result => ({ succeeds: true, stdout: joinRecords(lines) });
 
 const dirname: Program = (run) =>
-  printed(run.options("").operands.map((word) => (word.known ? path.posix.dirname(word.text) : HOLE)));
+  printed(run.options().operands.map((word) => (word.known ? path.posix.dirname(word.text) : HOLE)));
 
 const basename: Program = (run) => {
   const options = run.options("a,multiple s,suffix=");
@@ -32,7 +32,7 @@ const realpath: Program = (run) => {
 
 /** Only a program's name matters to its model, so its folder need not be the true one. */
 const which: Program = (run) => {
-  const names = run.options("").operands.map(sketchOf);
+  const names = run.options().operands.map(sketchOf);
   const stdout = joinRecords(names.map((name) => (name.includes("/") ? name : `/usr/bin/${name}`)));
   return { succeeds: names.every((name) => name === "git") || undefined, stdout };
 };

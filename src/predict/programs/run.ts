@@ -75,8 +75,8 @@ export class Run {
     return this.disk.filtered.get(this.disk.resolve(file)) === this.disk.resolve(original);
   }
 
-  options(spec: string, style?: OptionStyle): Options {
-    return new Options(this.command.args, spec, style);
+  options(table?: string, style?: OptionStyle): Options {
+    return new Options(this.command.args, table, style);
   }
 
   placeOf(word: Word): string | undefined {

@@ -26,6 +26,8 @@ export const optionsIn = (table: string): OptionSpec[] =>
   });
 
 export class Options {
+  /** The arguments as they were given. */
+  readonly words: readonly Word[];
   /** What is not an option, on both sides of `--`. */
   readonly operands: Word[] = [];
   /** The options in force, in the order given. */
@@ -42,7 +44,8 @@ export class Options {
   /** The words not read yet, last first. */
   private readonly rest: Word[];
 
-  constructor(words: readonly Word[], table: string, { stopAtOperand = false, git = false }: OptionStyle = {}) {
+  constructor(words: readonly Word[], table = "", { stopAtOperand = false, git = false }: OptionStyle = {}) {
+    this.words = words;
     this.specs = optionsIn(table);
     this.isGit = git;
     this.rest = words.toReversed();

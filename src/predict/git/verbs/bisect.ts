@@ -8,7 +8,6 @@ import { switchTo } from "./switch.ts";
 
 /** Which commit a step checks out is not worked out. Git carries local changes along to it, or stops. */
 export const bisect: Verb = {
-  options: "",
   runsOperands: true,
   reach: ["tracked"],
   readOnly: ({ operands: [action] }) => !action || /^(log|view|visualize|terms|help)$/.test(action.text),

@@ -21,6 +21,14 @@ export const branch: Verb = {
     unset-upstream r,remotes abbrev? a,all show-current edit-description recurse-submodules ${LISTING}`,
   reach: ["commits"],
   readOnly: (args) => !args.has(...BRANCH_ACTIONS) && lists(args, "show-current", "all", "remotes"),
+  prints: {
+    options: "show-current",
+    answer: ({ checkout: { branch } }, args) => (args.has("show-current") ? (branch ? `${branch}\n` : "") : undefined),
+  },
+  query: {
+    options: "format= sort= merged? no-merged? contains? points-at= l,list a,all r,remotes v,verbose no-color",
+    always: ["--list"],
+  },
   run(git) {
     const { args } = git;
     const force = args.has("force", "D", "M", "C");

@@ -12,6 +12,7 @@ export const clean: Verb = {
   options: "f,force q,quiet n,dry-run i,interactive d e,exclude= x X",
   reach: ["untracked"],
   readOnly: (args) => args.has("dry-run"),
+  query: { options: "n,dry-run f,force d x X e,exclude=", always: ["--dry-run"], ofFiles: true },
   run(git) {
     const { args, checkout } = git;
     const mayBeFlags = args.operands.slice(0, args.separator).some((word) => !word.known);

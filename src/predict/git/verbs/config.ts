@@ -12,7 +12,6 @@ export const config: Verb = {
   options: `global system local worktree f,file= blob= get get-all get-regexp get-urlmatch get-color get-colorbool
     l,list add replace-all unset unset-all rename-section remove-section e,edit t,type= default= comment= value= url=
     all regexp append`,
-  reach: [],
   anywhere: true,
   readOnly(args) {
     const action = configAction(args);
@@ -37,7 +36,6 @@ export const config: Verb = {
 
 export const remote: Verb = {
   options: "v,verbose f,fetch t,track= m,master= p,prune",
-  reach: [],
   readOnly: ({ operands: [action] }) => !action || action.text === "show" || action.text === "get-url",
   run(git) {
     const [action, name, url] = git.args.operands.map(({ text }) => text);

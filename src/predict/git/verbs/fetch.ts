@@ -24,7 +24,6 @@ export const fetch: Verb = {
   options: `${FETCHING} v,verbose q,quiet atomic m,multiple n j,jobs= prefetch P,prune-tags write-fetch-head
     u,update-head-ok progress refetch submodule-prefix= recurse-submodules-default= negotiate-only filter=
     auto-maintenance auto-gc write-commit-graph stdin porcelain`,
-  reach: [],
   run(git) {
     const { args } = git;
     if (args.has("dry-run", "negotiate-only", "prefetch")) git.doubt();

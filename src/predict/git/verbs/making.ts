@@ -13,12 +13,11 @@ import { repositoryAt } from "../remotes.ts";
 
 export const init: Verb = {
   options: "template= bare shared? q,quiet separate-git-dir= b,initial-branch= object-format= ref-format=",
-  reach: [],
   anywhere: true,
   run(git) {
     const { args, world } = git;
     const root = git.setup.place(args.operands[0] ?? wordOf("."));
-    if (!root || git.variable("GIT_DIR") || args.has("separate-git-dir")) return git.opaque();
+    if (!root || git.setup.variable("GIT_DIR") || args.has("separate-git-dir")) return git.opaque();
     if (world.places.siteRootedAt(root) ?? world.places.siteOfGitDir(root)) return;
     if (args.has("bare")) return void world.places.makeRepository(root, "made");
     const gitDir = path.join(root, ".git");
@@ -33,7 +32,6 @@ export const clone: Verb = {
     revision= u,upload-pack= depth= shallow-since= shallow-exclude= single-branch no-tags shallow-submodules
     separate-git-dir= ref-format= c,config= server-option= 4,ipv4 6,ipv6 filter= also-filter-submodules
     remote-submodules sparse bundle-uri=`,
-  reach: [],
   anywhere: true,
   run(git) {
     const { args, world } = git;

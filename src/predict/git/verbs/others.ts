@@ -2,11 +2,11 @@
 import type { Options } from "../../shell/options.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 
-export const reading: Verb = { options: "", reach: [], readOnly: () => true, run: () => {} };
+export const reading: Verb = { readOnly: () => true, run: () => {} };
 /** It changes nothing that is anybody's work. */
-export const harmless: Verb = { options: "", reach: [], anywhere: true, run: (git) => git.doubt() };
-export const refused: Verb = { options: "", reach: [], run: (git) => git.refuse() };
-export const unforeseeable: Verb = { options: "", reach: [], anywhere: true, run: (git) => git.opaque() };
+export const harmless: Verb = { anywhere: true, run: (git) => git.doubt() };
+export const refused: Verb = { run: (git) => git.refuse() };
+export const unforeseeable: Verb = { anywhere: true, run: (git) => git.opaque() };
 
 /** A command that only reads, unless `--output` names a file. `textOf` gives what it writes, where that is known. */
 export const writingTo = (options: string, textOf?: (git: Invocation, args: Options) => string | undefined): Verb => ({
@@ -25,3 +25,8 @@ export const writingTo = (options: string, textOf?: (git: Invocation, args: Opti
     }
   },
 });
+
+/** `diff`, `log` and all others that take diff options. */
+export const diffing = writingTo(
+  "output= output-indicator-new= output-indicator-old= output-indicator-context= S= G= grep=",
+);

@@ -68,6 +68,11 @@ export const symbolicRef: Verb = {
   options: "q,quiet d,delete short recurse m=",
   reach: ["commits"],
   readOnly: (args) => args.operands.length < 2 && !args.has("delete"),
+  prints: {
+    options: "q,quiet short",
+    answer: ({ checkout: { branch } }, args) =>
+      args.operands[0]?.text === "HEAD" && branch ? `${args.has("short") ? "" : "refs/heads/"}${branch}\n` : undefined,
+  },
   run(git) {
     const [name = git.refuse(), target] = git.args.operands;
     if (!name.known) return git.unresolved(name);

@@ -23,14 +23,12 @@ export const stashVerbs = {
   pop: { options: APPLYING, reach: ["stash"], run: (git) => use(git, git.args.operands[0], "pop") },
   drop: { options: "q,quiet", reach: ["stash"], run: (git) => use(git, git.args.operands[0], "drop") },
   clear: {
-    options: "",
     reach: ["stash"],
     run: (git) => (git.args.operands.length > 0 ? git.refuse() : clearStash(git)),
   },
-  branch: { options: "", reach: ["stash", "tracked"], run: branch },
+  branch: { reach: ["stash", "tracked"], run: branch },
   store: {
     options: "q,quiet m,message=",
-    reach: [],
     run: (git) => storeStash(git, commitNamed(git, git.args.operands[0] ?? git.refuse())),
   },
 } satisfies Record<string, Verb>;

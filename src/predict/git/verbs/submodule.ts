@@ -1,7 +1,7 @@
 import type { Tree } from "../../../system/git/trees.ts";
 import { relativeTo } from "../../../system/paths.ts";
 import { runInShell } from "../aliases.ts";
-import { type Invocation, Stop, type Verb } from "../invocation.ts";
+import { type Invocation, unlessRefused, type Verb } from "../invocation.ts";
 import { pathspecOf } from "../pathspec.ts";
 import { noteMove, pointHead } from "../refs.ts";
 import { resolve } from "../revisions.ts";
@@ -60,7 +60,8 @@ function update(git: Invocation, tree: Tree): void {
   const recorded = checkout.index.files.get(relativeTo(checkout.root, tree.root)).entry?.blob;
   const commit = recorded && !args.has("remote") ? resolve(inner, recorded) : undefined;
   const files = inner.history.filesOf(commit ?? inner.checkout.head);
-  try {
+  // Where git gives up on one submodule, it goes on to the next.
+  unlessRefused(() => {
     if (args.has("force")) forceTo(inner, files);
     if (args.has("merge", "rebase")) {
       if (commit !== inner.checkout.head) noteMove(inner, args.has("merge") ? "advance" : "rebase");
@@ -69,10 +70,7 @@ function update(git: Invocation, tree: Tree): void {
       switchFiles(inner, inner.checkout.headFiles, files);
       pointHead(inner, { commit });
     }
-  } catch (error) {
-    // Git goes on to the next submodule.
-    if (!(error instanceof Stop)) throw error;
-  }
+  });
   if (args.has("recursive")) for (const nested of world.survey.submodulesOf(tree)) update(inner, nested);
 }
 

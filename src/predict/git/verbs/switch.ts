@@ -58,7 +58,7 @@ export function switchTo(git: Invocation, asked: Request): void {
 
   const isSwitch = git.use.verb === "switch";
   // Only `switch` and the bare `checkout -b NAME` make a branch without looking at the index.
-  const onlyNames = newBranch && !target && (isSwitch || (args.has("b") && git.words.length === 2));
+  const onlyNames = newBranch && !target && (isSwitch || (args.has("b") && git.args.words.length === 2));
   const files = git.history.filesOf(isSwitch && args.has("orphan") ? undefined : (commit ?? checkout.head));
   if (!onlyNames || args.has("force", "discard-changes")) bringFiles(git, files);
   if (target && !commit) {

@@ -3,10 +3,10 @@
 import type { GitUse, Reach } from "../../effect.ts";
 import { Options } from "../../shell/options.ts";
 import type { Word } from "../../shell/words.ts";
-import { ARCHIVING, archiveOf } from "../archive.ts";
 import type { Verb } from "../invocation.ts";
 import { am } from "./am.ts";
 import { apply } from "./apply.ts";
+import { archive } from "./archive.ts";
 import { bisect } from "./bisect.ts";
 import { branch, tag } from "./branch.ts";
 import { clean } from "./clean.ts";
@@ -16,10 +16,11 @@ import { fetch } from "./fetch.ts";
 import { checkoutIndex, mergeFile, readTree, updateIndex } from "./index-plumbing.ts";
 import { clone, init } from "./making.ts";
 import { merge } from "./merge.ts";
-import { harmless, reading, refused, unforeseeable, writingTo } from "./others.ts";
+import { diffing, harmless, reading, refused, unforeseeable } from "./others.ts";
 import { cherryPick, revert } from "./pick.ts";
 import { pull } from "./pull.ts";
 import { push } from "./push.ts";
+import * as readers from "./reading.ts";
 import { rebase } from "./rebase.ts";
 import { reflogVerbs, symbolicRef, updateRef } from "./ref-plumbing.ts";
 import { reset } from "./reset.ts";
@@ -33,7 +34,7 @@ import { switchVerb } from "./switch.ts";
 import { worktreeVerbs } from "./worktree.ts";
 
 /** A command's model, and all that the rest of cotenant needs to know about the command. */
-export interface Row extends Pick<GitUse, "commits" | "stashes" | "mayStop"> {
+export interface VerbRow extends Pick<GitUse, "commits" | "stashes" | "mayStop"> {
   /** A function, so that the hook loads only the model that a call needs. */
   readonly model: () => Verb;
   /** The command has subcommands, and this is the default. `model` then stands for those with no row. */
@@ -49,7 +50,7 @@ export interface Row extends Pick<GitUse, "commits" | "stashes" | "mayStop"> {
 }
 
 /** The same row for several commands. With `parent`, they are its subcommands. */
-const alike = (names: string, row: Row, parent = ""): Record<string, Row> =>
+const alike = (names: string, row: VerbRow, parent = ""): Record<string, VerbRow> =>
   Object.fromEntries(names.split(/\s+/).map((name) => [`${parent} ${name}`.trim(), row]));
 
 const has = ({ options }: GitUse, ...names: string[]): boolean => names.some((name) => options.has(name));
@@ -57,23 +58,20 @@ const always = (): boolean => true;
 const withPeers = (): GitUse["risky"] => "with-peers";
 const withPeersIf = (isRisky: boolean): GitUse["risky"] => (isRisky ? "with-peers" : undefined);
 
-const READING: Row = { model: () => reading };
-const HARMLESS: Row = { model: () => harmless, harmless: true };
-const UNFORESEEABLE: Row = { model: () => unforeseeable };
+const READING: VerbRow = { model: () => reading };
+const HARMLESS: VerbRow = { model: () => harmless, harmless: true };
+const UNFORESEEABLE: VerbRow = { model: () => unforeseeable };
 const MERGING = { commits: true, mayStop: true };
 const STASHING = { destroys: ["tracked", "untracked", "stash"], risky: withPeers } as const;
 
-export const VERBS: Readonly<Record<string, Row>> = {
+export const VERBS: Readonly<Record<string, VerbRow>> = {
   ...alike(
-    `status rev-parse merge-base ls-files ls-tree ls-remote cat-file grep blame annotate describe shortlog show-ref
-    show-branch for-each-ref name-rev check-ignore check-attr check-mailmap check-ref-format count-objects cherry var
-    version help verify-commit verify-tag verify-pack patch-id stripspace column fast-export get-tar-commit-id
-    request-pull show-index fmt-merge-msg last-modified repo diff-pairs`,
+    `ls-remote cat-file blame annotate describe shortlog show-branch name-rev check-ignore check-attr check-mailmap
+    check-ref-format count-objects cherry var version help verify-commit verify-tag verify-pack patch-id stripspace
+    column fast-export get-tar-commit-id request-pull show-index fmt-merge-msg last-modified repo diff-pairs`,
     READING,
   ),
-  ...alike("diff log show whatchanged diff-tree diff-index diff-files range-diff rev-list", {
-    model: () => writingTo("output= output-indicator-new= output-indicator-old= output-indicator-context= S= G= grep="),
-  }),
+  ...alike("whatchanged range-diff", { model: () => diffing }),
   ...alike(
     `gc prune prune-packed repack pack-refs pack-objects unpack-objects index-pack maintenance commit-graph
     multi-pack-index fsck hash-object write-tree commit-tree mktree mktag merge-tree replace update-server-info
@@ -85,10 +83,27 @@ export const VERBS: Readonly<Record<string, Row>> = {
     UNFORESEEABLE,
   ),
 
+  diff: { model: () => readers.diff },
+  "diff-files": { model: () => readers.diffPlumbing },
+  "diff-index": { model: () => readers.diffPlumbing },
+  "diff-tree": { model: () => readers.diffTree },
+  "for-each-ref": { model: () => readers.forEachRef },
+  "format-patch": { model: () => readers.formatPatch },
+  grep: { model: () => readers.grep },
+  log: { model: () => readers.log },
+  "ls-files": { model: () => readers.lsFiles },
+  "ls-tree": { model: () => readers.lsTree },
+  "merge-base": { model: () => readers.mergeBase },
+  "rev-list": { model: () => readers.revList },
+  "rev-parse": { model: () => readers.revParse },
+  show: { model: () => readers.show },
+  "show-ref": { model: () => readers.showRef },
+  status: { model: () => readers.status },
+
   add: { model: () => add, risky: (use) => withPeersIf(!use.namesFiles) },
   am: { model: () => am, ...MERGING },
   apply: { model: () => apply, destroys: ["tracked"] },
-  archive: { model: () => writingTo(ARCHIVING, archiveOf) },
+  archive: { model: () => archive },
   bisect: { model: () => bisect },
   branch: {
     model: () => branch,
@@ -117,7 +132,6 @@ export const VERBS: Readonly<Record<string, Row>> = {
   fetch: { model: () => fetch },
   "filter-branch": { model: () => filterBranch, destroys: ["commits"] },
   "filter-repo": { model: () => rewriting(["tracked", "commits", "stash"]) },
-  "format-patch": { model: () => ({ ...unforeseeable, options: "stdout", readOnly: (args) => args.has("stdout") }) },
   history: { model: () => rewriting(["commits"]) },
   init: { model: () => init, harmless: true },
   merge: { model: () => merge, ...MERGING, movesOnlyHead: always, risky: withPeers },
@@ -176,7 +190,8 @@ export const VERBS: Readonly<Record<string, Row>> = {
   "stash save": { model: () => stashVerbs.save, ...STASHING, stashes: true },
   "stash store": { model: () => stashVerbs.store, ...STASHING, stashes: true },
   ...alike("export import", { ...HARMLESS, ...STASHING }, "stash"),
-  ...alike("list show", READING, "stash"),
+  "stash list": { model: () => readers.stashList },
+  "stash show": { model: () => readers.stashShow },
 
   submodule: { ...UNFORESEEABLE, subcommand: "status" },
   "submodule deinit": { model: () => submoduleVerbs.deinit },
@@ -186,7 +201,7 @@ export const VERBS: Readonly<Record<string, Row>> = {
 
   worktree: { model: () => refused, subcommand: "" },
   "worktree add": { model: () => worktreeVerbs.add },
-  "worktree list": READING,
+  "worktree list": { model: () => readers.worktreeList },
   "worktree lock": { model: () => worktreeVerbs.lock },
   "worktree move": { model: () => worktreeVerbs.move, destroys: ["trees"] },
   "worktree prune": { model: () => worktreeVerbs.prune, destroys: ["trees"], risky: withPeers },
@@ -205,7 +220,7 @@ export const COMMANDS: readonly string[] = Object.keys(VERBS).filter((name) => !
 export interface VerbMatch {
   /** With its subcommand. */
   readonly name: string;
-  readonly row: Row;
+  readonly row: VerbRow;
   readonly verb: Verb;
   /** The arguments after the name. */
   readonly words: readonly Word[];
@@ -219,7 +234,7 @@ export function verbFor(spelled: string, words: readonly Word[]): VerbMatch | un
     name === "submodule" ? words.filter(({ text }, index) => index > 0 || !/^(-q|--quiet)$/.test(text)) : words;
   if (first && !first.known && !first.prefix?.startsWith("-")) {
     const reach: Reach = ["tracked", "untracked", "stash", "trees"];
-    return { name, row, words: [], verb: { options: "", reach, run: (git) => git.unresolved(first) } };
+    return { name, row, words: [], verb: { reach, run: (git) => git.unresolved(first) } };
   }
   const implied = !first || first.text.startsWith("-") || !first.known;
   const fullName = `${name} ${implied ? row.subcommand : first.text}`;

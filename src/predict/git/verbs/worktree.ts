@@ -13,14 +13,12 @@ import { isVacant, makeTree } from "./making.ts";
 export const worktreeVerbs = {
   add: {
     options: "f,force b= B= orphan d,detach checkout lock reason= q,quiet track guess-remote relative-paths",
-    reach: [],
     run: add,
   },
   remove: { options: "f,force", reach: ["trees"], run: (git) => withNamed(git, remove) },
   move: { options: "f,force relative-paths", reach: ["trees"], run: (git) => withNamed(git, move) },
-  lock: { options: "reason=", reach: [], run: (git) => withNamed(git, (_, checkout) => setLock(git, checkout, true)) },
+  lock: { options: "reason=", run: (git) => withNamed(git, (_, checkout) => setLock(git, checkout, true)) },
   unlock: {
-    options: "",
     reach: ["trees"],
     run: (git) => withNamed(git, (_, checkout) => setLock(git, checkout, false)),
   },

@@ -101,7 +101,7 @@ const yq: Program = (run) => {
 };
 
 const dos2unix: Program = (run) => {
-  const options = run.options("");
+  const options = run.options();
   return options.only("q", "k") ? editInPlace(run, options.operands) : run.opaque();
 };
 

@@ -42,7 +42,7 @@ const rm: Program = (run) => {
 
 /** It removes only empty folders, so it can destroy no work, whatever it is given. */
 const rmdir: Program = (run) => {
-  const outcomes = run.options("").operands.map((target) => {
+  const outcomes = run.options().operands.map((target) => {
     const place = run.placeOf(target);
     if (place === undefined) return run.opaque().succeeds;
     return run.disk.kindOf(place) === "folder" ? removeOne(run, target, { folders: "empty" }) : run.whenMissing;
@@ -51,7 +51,7 @@ const rmdir: Program = (run) => {
 };
 
 const unlink: Program = (run) =>
-  silent(allTrue(run.options("").operands.map((target) => removeOne(run, target, { folders: "never" }))));
+  silent(allTrue(run.options().operands.map((target) => removeOne(run, target, { folders: "never" }))));
 
 /** These expand globs themselves. */
 const rimraf: Program = (run) => {

@@ -24,7 +24,7 @@ const printing =
 
 const cd: Builtin = (invocation) => {
   const { args, state, scope } = invocation;
-  const options = new Options(args, "");
+  const options = new Options(args);
   const [target, extra] = options.operands.map(sketchOf);
   if (extra !== undefined) return false;
   const named = target === undefined || target === "-" ? parameterText(target ? "OLDPWD" : "HOME", state) : target;

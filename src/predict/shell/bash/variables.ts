@@ -37,7 +37,7 @@ export function declareLocal(name: string, { state, scope }: Pick<Invocation, "s
 /** `export`, `local`, `declare` and their like. */
 export function declare(invocation: Invocation): boolean {
   const { name: builtin, args, state } = invocation;
-  const options = new Options(args, "");
+  const options = new Options(args);
   if (options.has("p", "f", "F") || args.length === 0) {
     print(HOLE, invocation);
     return true;
@@ -55,7 +55,7 @@ export function declare(invocation: Invocation): boolean {
 }
 
 export function unset({ args, state, scope }: Invocation): boolean {
-  const options = new Options(args, "");
+  const options = new Options(args);
   for (const { text } of options.operands) {
     if (options.has("f")) scope.functions.delete(text);
     else state.set(text.replace(/\[.*/s, ""), text.includes("[") ? wordsOf(HOLE) : []);
@@ -79,7 +79,7 @@ export function set({ args, state }: Invocation): boolean {
 }
 
 export function shopt({ args, state }: Invocation): boolean | undefined {
-  const options = new Options(args, "");
+  const options = new Options(args);
   if (!options.has("s", "u")) return undefined;
   for (const { text } of options.operands) state.setText(optionName(text), options.has("s") ? "on" : "off");
   return true;

@@ -1,0 +1,30 @@
+import type { Options } from "../../shell/options.ts";
+import { wordOf } from "../../shell/words.ts";
+import { contentOf, isLink, isSubmodule } from "../../world/version.ts";
+import type { Invocation, Verb } from "../invocation.ts";
+import { pathspecOf } from "../pathspec.ts";
+import { filesNamed } from "../revisions.ts";
+import { writingTo } from "./others.ts";
+
+const OPTIONS = "o,output= format= prefix= v,verbose worktree-attributes";
+
+export const archive: Verb = { ...writingTo(OPTIONS, archiveOf), prints: { options: OPTIONS, answer: archiveOf } };
+
+/** The text that stands for the archive. Files marked `export-ignore` count too. */
+function archiveOf(git: Invocation, args: Options): string | undefined {
+  const [revision, ...paths] = args.operands;
+  if (!revision || !git.ownCheckout || args.unrecognized || git.args.words.some((word) => !word.known))
+    return undefined;
+  const files = filesNamed(git, revision.text);
+  if (!files) return undefined;
+  // Run in a folder, it packs that folder alone.
+  const start = git.prefix ? git.prefix.length + 1 : 0;
+  const members = pathspecOf(git, paths.length > 0 ? paths : [wordOf(".")])
+    .selectIn(files)
+    .filter((file) => !isSubmodule(files.get(file)) && !isLink(files.get(file)))
+    .map((file) => ({
+      name: (args.value("prefix")?.text ?? "") + file.slice(start),
+      content: contentOf(files.get(file)),
+    }));
+  return git.world.archives.pack(members);
+}
