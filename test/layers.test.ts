@@ -38,7 +38,7 @@ test("no file imports itself by way of others, not even for a type", () => {
   const visit = (file, trail) => {
     if (trail.includes(file)) cycles.push([...trail.slice(trail.indexOf(file)), file].join(" > "));
     else if (!done.has(file)) {
-      for (const target of importsOf(file)) if (target !== "predict/world/world.ts") visit(target, [...trail, file]);
+      for (const target of importsOf(file)) visit(target, [...trail, file]);
       done.add(file);
     }
   };

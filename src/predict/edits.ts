@@ -1,11 +1,11 @@
 // What an edit tool would do.
 
 import type { FileEdit, Replacement } from "./call.ts";
-import type { Disk } from "./disk.ts";
 import type { Content } from "./effect.ts";
 import { placeOf } from "./shell/host.ts";
+import type { World } from "./world/world.ts";
 
-export function applyEdits(edits: readonly FileEdit[], cwd: string, disk: Disk): void {
+export function applyEdits(edits: readonly FileEdit[], cwd: string, disk: World): void {
   const at = (name: string): string => placeOf(name, cwd, disk) ?? name;
   for (const edit of edits) {
     const file = at(edit.path);
@@ -26,7 +26,7 @@ export function applyEdits(edits: readonly FileEdit[], cwd: string, disk: Disk):
 }
 
 /** The file after the replacements, if each of them finds its text, and only where it is meant to. */
-export function replacedIn(file: string, replacements: readonly Replacement[], disk: Disk): Content | undefined {
+export function replacedIn(file: string, replacements: readonly Replacement[], disk: World): Content | undefined {
   // One character to a byte, so that whatever is not UTF-8 comes through unharmed.
   let text = disk.kindOf(file) ? disk.read(file)?.toString("latin1") : "";
   for (const replacement of replacements) text = text === undefined ? undefined : replaced(text, replacement);

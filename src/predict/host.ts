@@ -74,7 +74,7 @@ export class LineHost implements Host {
   }
 
   mention(command: Command): void {
-    this.files.begin({ command });
+    this.files.ledger.begin({ command });
   }
 
   open(command: Command, target: Word, append: boolean): (text: string) => void {
@@ -136,7 +136,7 @@ export class LineHost implements Host {
 
   private begin(command: Command, launch?: Launch): Run {
     const step = { command, destructive: isDestructiveProgram(command.program) };
-    this.files.begin(step);
+    this.files.ledger.begin(step);
     const resuming: Launch = (...what) => {
       const outcome = launch?.(...what) ?? {};
       this.files.ledger.resume(step);

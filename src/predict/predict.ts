@@ -5,7 +5,7 @@ import { canonical } from "../system/paths.ts";
 import type { Runtime } from "../system/runtime.ts";
 import type { Call, ShellCall } from "./call.ts";
 import { applyEdits } from "./edits.ts";
-import type { Prediction } from "./effect.ts";
+import type { Prediction, Step } from "./effect.ts";
 import { LineHost, OutputNeeded } from "./host.ts";
 import { followLine } from "./shell/index.ts";
 import { changesAfter, withHarmsOf } from "./vetoes.ts";
@@ -19,43 +19,34 @@ interface Context {
   readonly given?: ReadonlyMap<string, Buffer>;
 }
 
-/** A line followed to its end. */
-interface Followed {
-  readonly world: World;
-  readonly prediction: Prediction;
-}
-
 export function predict(call: Call, context: Context): Prediction {
   const cwd = canonical(context.cwd);
   if (call.kind === "shell") return predictLine(call, { ...context, cwd });
   const world = new World(context.runtime, context.statuses, { given: context.given });
-  world.begin({});
+  world.ledger.begin({});
   applyEdits(call.edits, cwd, world);
   return predictionOf(world, cwd);
 }
 
 /** A commit or a push may be turned down, and then the rest of the line meets another world. Both are judged. */
 function predictLine(call: ShellCall, context: Context): Prediction {
-  const { world, prediction } = follow(call, context, false);
-  const { firstVetoable } = world.ledger;
+  const [prediction, firstVetoable] = follow(call, context, false);
   if (!firstVetoable || !changesAfter(firstVetoable, prediction)) return prediction;
-  return withHarmsOf(follow(call, context, true).prediction, prediction);
+  return withHarmsOf(follow(call, context, true)[0], prediction);
 }
 
 /**
  * Most lines change nothing, and then what their programs print does not matter. So a line is first followed without
  * working that out, and once more with it only if something turns out to depend on it.
  */
-function follow(
-  { command, dialect }: ShellCall,
-  { runtime, statuses, cwd, given }: Context,
-  vetoes: boolean,
-): Followed {
-  const followIn = (world: World, thrifty: boolean): Followed => {
+function follow(call: ShellCall, context: Context, vetoes: boolean): [Prediction, firstVetoable?: Step] {
+  const { runtime, statuses, cwd, given } = context;
+  const followIn = (world: World, thrifty: boolean): [Prediction, Step?] => {
     const host = new LineHost(world, cwd, thrifty);
-    const end = followLine(command, dialect, { cwd }, host);
+    const end = followLine(call.command, call.dialect, { cwd }, host);
     if (end.cwd === undefined) host.needOutput();
-    return { world, prediction: { ...predictionOf(world, end.cwd), ...(end.succeeds === false && { fails: true }) } };
+    const prediction = { ...predictionOf(world, end.cwd), ...(end.succeeds === false && { fails: true }) };
+    return [prediction, world.ledger.firstVetoable];
   };
   const first = new World(runtime, statuses, { vetoes, given });
   try {
@@ -64,12 +55,13 @@ function follow(
     if (!(error instanceof OutputNeeded)) throw error;
     const second = new World(runtime, statuses, { vetoes, given });
     // A branch that is not taken as things stand may be taken by the time that the line runs.
-    second.ledger.changesAnything = first.changesAnything;
+    second.ledger.changesAnything = first.ledger.changesAnything;
     return followIn(second, false);
   }
 }
 
-function predictionOf({ steps, effects, changesAnything }: World, finalCwd: string | undefined): Prediction {
+function predictionOf({ ledger }: World, finalCwd: string | undefined): Prediction {
+  const { steps, effects, changesAnything } = ledger;
   const opaque = effects.some(({ kind }) => kind === "opaque");
   return { kind: opaque ? "opaque" : changesAnything ? "understood" : "read-only", steps, effects, finalCwd };
 }

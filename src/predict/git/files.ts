@@ -56,11 +56,8 @@ function writeFile(git: Invocation, file: string, version: FileState, { pathspec
   const content = exists(version) ? contentOf(version) : undefined;
   const work = version.work.filter(({ layer }) => layer === "file");
   world.noteWrite(place, { how: exists(version) ? "replace" : "remove", content, origin });
-  ledger.discard(
-    without(old.work, work),
-    pathspec?.names(file) ?? false,
-    exists(version) ? world.knownContent(version) : undefined,
-  );
+  const replacement = exists(version) ? world.knownContent(version) : undefined;
+  ledger.discard(without(old.work, work), pathspec?.names(file) ?? false, replacement);
   overlay.set(place, exists(version) ? nodeOf(world, { ...version, work }) : undefined);
   if (!untracked) git.use.changesCheckout = true;
 }
@@ -124,14 +121,13 @@ export function setIndex(git: Invocation, changes: Changes, pathspec?: Pathspec)
     git.use.changesCheckout = true;
     const staged = stagedWorkIn(old);
     const lost = without(staged, version.work);
+    const named = pathspec?.names(file) ?? false;
     // Staging a file again loses those lines of the earlier version that the file no longer has.
-    if (lost.length < staged.length && exists(old) && version.file) {
-      world.ledger.discard(staged, pathspec?.names(file) ?? false, world.knownContent(version));
-    }
+    if (lost.length < staged.length && exists(old) && version.file)
+      world.ledger.discard(staged, named, world.knownContent(version));
     if (lost.length === 0) continue;
     const onDisk = checkout.file(file);
-    if (!checkout.same(onDisk, old))
-      world.ledger.discard(lost, pathspec?.names(file) ?? false, world.knownContent(onDisk));
+    if (!checkout.same(onDisk, old)) world.ledger.discard(lost, named, world.knownContent(onDisk));
     if (checkout.same(onDisk, old) || descends(onDisk, lost)) world.ledger.hide(lost, "unstage");
   }
 }
@@ -177,11 +173,8 @@ export function stageFiles(git: Invocation, files: readonly string[], pathspec?:
   const { checkout, world } = git;
   const { conflicted } = checkout.index;
   if (files.length > 0 && files.every((file) => conflicted.has(file))) git.use.wayOut = "resolves";
-  for (const file of checkout.usesOtherIndex ? [] : files) {
-    for (const work of world.survey.confirmed(checkout.file(file).work)) {
-      world.note({ kind: "stage", work, named: pathspec?.names(file) ?? false });
-    }
-  }
+  if (!checkout.usesOtherIndex)
+    for (const file of files) world.ledger.stage(checkout.file(file).work, pathspec?.names(file) ?? false);
   setIndex(git, stagedVersions(git, files), pathspec);
 }
 

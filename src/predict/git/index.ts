@@ -18,7 +18,7 @@ const MOST_ALIASES = 20;
 
 export function predictGit(command: Command, world: World): Result {
   const setup = new Setup(world, command);
-  const plainStep = (): void => world.begin({ command });
+  const plainStep = (): void => world.ledger.begin({ command });
   let words = command.args;
   for (let round = 0; round < MOST_ALIASES; round++) {
     const [name, ...rest] = setup.read(words);
@@ -53,7 +53,7 @@ export function predictGit(command: Command, world: World): Result {
 
 function unknownCommand({ world, cwd }: Setup, command: Command, name: string): Outcome {
   const within = (cwd && world.places.siteAt(cwd)?.root) ?? cwd ?? world.runtime.cwd;
-  world.begin({ command });
+  world.ledger.begin({ command });
   world.note({ kind: "unresolved", why: `which git command ${shown(name)} is`, within, reach: EVERYTHING });
   return {};
 }
@@ -78,7 +78,7 @@ function runVerb(setup: Setup, command: Command, match: VerbMatch): Result {
   };
   const git = new Invocation(setup, verb, args, use, site);
   const readOnly = args.stopsEarly || verb.readOnly?.(args);
-  world.begin(readOnly || !site ? { command } : { command, git: use, destructive: row.destroys !== undefined });
+  world.ledger.begin(readOnly || !site ? { command } : { command, git: use, destructive: row.destroys !== undefined });
   if (readOnly) return located === "unknown" || args.stopsEarly ? {} : outputOf(git);
 
   if (located === "unknown" && verb.reach) git.unresolved("which repository git would run in");

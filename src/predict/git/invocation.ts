@@ -160,7 +160,7 @@ export class Invocation {
 
   /** For a way out. A script may have done anything, but is not taken to have left an operation stopped. */
   requireStopped(isStopped: boolean): void {
-    const mayHaveStopped = this.world.steps.some(({ git }) => git?.mayStop && !git.wayOut);
+    const mayHaveStopped = this.world.ledger.steps.some(({ git }) => git?.mayStop && !git.wayOut);
     if (!isStopped && !mayHaveStopped) this.refuse();
     this.refuseIf(!isStopped);
   }
@@ -209,7 +209,7 @@ export class Invocation {
 }
 
 export function settingsAt({ world, overrides }: Setup, site: Site | undefined): GitSetting[] {
-  const own = site ? world.places.repository(site.commonDir).settings(site.gitDir) : world.places.userSettings();
+  const own = site ? world.places.repository(site.commonDir).settings(site.gitDir) : world.userSettings.all();
   return [...own, ...overrides];
 }
 

@@ -18,9 +18,9 @@ export function outputOf(git: Invocation): Result {
   const { verb, world } = git;
   const { words } = git.args;
   if (!git.site) return {};
-  const effectsThen = world.effects.length;
+  const effectsThen = world.ledger.effects.length;
   const unlessStale = <Answer>(work: () => Answer | undefined): Answer | undefined =>
-    words.some((word) => !word.known) || world.effects.length > effectsThen ? undefined : unlessRefused(work);
+    words.some((word) => !word.known) || world.ledger.effects.length > effectsThen ? undefined : unlessRefused(work);
   const compute = <Answer>(computed: Computed<Answer> | undefined): Answer | undefined => {
     const args = computed && new Options(words, computed.options, { git: true });
     return args && !args.unrecognized ? computed.answer(git, args) : undefined;
@@ -37,8 +37,8 @@ export function outputOf(git: Invocation): Result {
 export function isUntouched({ ownCheckout: checkout, world }: Invocation): boolean {
   return (
     checkout?.real === true &&
-    !world.steps.some((step) => step.git?.changesCheckout) &&
-    !world.effects.some((effect) => effect.kind === "write" && effect.tree?.root === checkout.root)
+    !world.ledger.steps.some((step) => step.git?.changesCheckout) &&
+    !world.ledger.effects.some((effect) => effect.kind === "write" && effect.tree?.root === checkout.root)
   );
 }
 
@@ -57,7 +57,7 @@ const showsTheSameNow = (git: Invocation, { ofFiles }: SafeQuery): boolean =>
   git.ownCheckout?.real === true &&
   git.setup.overrides.length === 0 &&
   !git.setup.variable("GIT_INDEX_FILE") &&
-  !git.world.steps.some((step) => step.git) &&
+  !git.world.ledger.steps.some((step) => step.git) &&
   (ofFiles ? isUntouched(git) : git.sure);
 
 /** The command's arguments, spelled anew from the query's own table. Undefined when it has any others. */

@@ -5,27 +5,26 @@ import type { MoveHead } from "../effect.ts";
 import type { Checkout } from "../world/checkout.ts";
 import type { Invocation } from "./invocation.ts";
 
-interface Move {
-  /** The changes of the commits that it leaves live on in new ones. */
-  readonly rewritten?: boolean;
-}
-
 /** The ref that a commit on this HEAD moves. */
 export const refOf = ({ branch }: { branch?: string }): string => (branch ? `refs/heads/${branch}` : "HEAD");
 
 /** Makes, moves or (with no commit) deletes a ref by name. */
-export function moveRef(git: Invocation, ref: string, commit: string | undefined, move: Move = {}): void {
-  const { repository, world } = git;
+export function moveRef(git: Invocation, ref: string, commit: string | undefined, { rewritten = false } = {}): void {
+  const { repository } = git;
   const old = repository.ref(ref);
   if (old === commit) return;
-  const how = !commit ? "delete" : old ? "move" : "create";
   repository.setRef(ref, commit);
-  world.note({ kind: "move-ref", commonDir: repository.commonDir, ref, how, from: repository.refBefore(ref) });
-  if (!ref.startsWith("refs/remotes/")) noteDropped(git, ref, old, commit, move);
+  repository.noteMoved(ref, !commit ? "delete" : old ? "move" : "create");
+  if (!ref.startsWith("refs/remotes/")) noteDropped(git, ref, old, commit, { rewritten });
 }
 
 /** Moves the current branch, or a detached HEAD. With no `how`, as for a commit, that is no effect of its own. */
-export function moveHead(git: Invocation, commit: string | undefined, how?: MoveHead["how"], move: Move = {}): void {
+export function moveHead(
+  git: Invocation,
+  commit: string | undefined,
+  how?: MoveHead["how"],
+  { rewritten = false } = {},
+): void {
   const { checkout, repository } = git;
   const { head, branch, tree } = checkout;
   checkout.reflog.unshift(head);
@@ -34,7 +33,7 @@ export function moveHead(git: Invocation, commit: string | undefined, how?: Move
   else repository.detached.set(tree.gitDir, commit);
   if (how) noteMove(git, how);
   git.use.changesCheckout = true;
-  noteDropped(git, refOf(checkout), head, commit, move);
+  noteDropped(git, refOf(checkout), head, commit, { rewritten });
 }
 
 /** Puts HEAD on a branch, or detaches it at a commit. */
@@ -57,39 +56,25 @@ export function noteMove(git: Invocation, how: MoveHead["how"], branch?: string)
 
 /** A detached HEAD goes away, and with it the commits that nothing else holds. */
 export function noteAbandoned(git: Invocation, tip: string | undefined): void {
-  const commits = tip ? realCommits(git, [tip], holders(git)) : [];
-  const [newest] = commits;
-  if (!newest) return;
-  const { commonDir } = git.repository;
-  git.world.note({
-    kind: "drop-commits",
-    commonDir,
-    ref: "HEAD",
-    tip: newest,
-    commits,
-    orphaned: commits,
-    rewritten: false,
-  });
+  if (tip) git.repository.noteDropped("HEAD", realCommits(git, [tip], holders(git)));
 }
 
+/** A ref goes from `old` to `now`. With `rewritten`, the changes of the commits that leave it live on in new ones. */
 export function noteDropped(
   git: Invocation,
   ref: string,
-  old: string | undefined,
-  now: string | undefined,
-  move: Move = {},
+  old?: string,
+  now?: string,
+  { rewritten = false } = {},
 ): void {
   if (!old) return;
-  // All history leaves a deleted ref, but what the tree stands on is nobody's loss.
+  // A deleted ref drops its whole history, but the commits that this tree stands on are nobody's loss.
   const staying = now ?? git.ownCheckout?.head;
   const commits = realCommits(git, [old], staying ? [staying] : []);
-  const [newest] = commits;
-  if (!newest) return;
+  if (commits.length === 0) return;
   const leaving = new Set(commits);
   const orphaned = realCommits(git, [old], holders(git, ref)).filter((commit) => leaving.has(commit));
-  const { commonDir } = git.repository;
-  const tip = git.history.isMade(old) ? newest : old;
-  git.world.note({ kind: "drop-commits", commonDir, ref, tip, commits, orphaned, rewritten: move.rewritten ?? false });
+  git.repository.noteDropped(ref, commits, { orphaned, rewritten, ...(!git.history.isMade(old) && { tip: old }) });
 }
 
 /** The commits from before the call that `tips` reach and `others` do not. */

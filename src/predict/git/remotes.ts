@@ -69,18 +69,11 @@ export function upstreamOf(
   return remote && ref ? { remote, ref, tracking: trackingRef(git, remote, ref) } : undefined;
 }
 
-export function setUpstream(git: Invocation, branch: string, remote?: string, ref?: string): void {
-  git.repository.newSettings.push(
-    { key: `branch.${branch}.remote`, value: remote },
-    { key: `branch.${branch}.merge`, value: ref },
-  );
-}
-
 /** Makes a branch follow the ref that it starts from, if that is a remote's or `always` is set. */
 export function track(git: Invocation, branch: string, start: string | undefined, always = false): void {
   const [, remote, name] = /^refs\/remotes\/([^/]+)\/(.+)$/.exec(start ?? "") ?? [];
-  if (remote) setUpstream(git, branch, remote, `refs/heads/${name}`);
-  else if (always && start) setUpstream(git, branch, ".", start);
+  if (remote) git.repository.setUpstream(branch, remote, `refs/heads/${name}`);
+  else if (always && start) git.repository.setUpstream(branch, ".", start);
 }
 
 export function defaultRemote(git: Invocation, way: "fetch" | "push", branch = git.ownCheckout?.branch): string {

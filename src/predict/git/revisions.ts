@@ -59,6 +59,10 @@ export function filesNamed(git: Invocation, revision: string): Listing | undefin
   return tree ? git.history.filesOf(tree) : undefined;
 }
 
+/** Like `filesNamed`. A revision that cannot be known is taken to be like HEAD: either way, local changes go. */
+export const filesOrHead = (git: Invocation, word: Word): Listing =>
+  (word.known && filesNamed(git, word.text)) || git.history.filesOf(commitNamed(git, word) ?? git.checkout.head);
+
 /** The commits that words such as `a`, `a..b` and `^a` select, oldest first. Undefined when that cannot be known. */
 export function commitsIn(git: Invocation, words: readonly Word[]): string[] | undefined {
   const sides = words.flatMap((word) => {

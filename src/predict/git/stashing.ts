@@ -49,7 +49,7 @@ export function stashAway(git: Invocation, keep: (commit: string) => void, takin
   const reverted = leave === "staged" ? unstaged : unique([...staged, ...unstaged]);
   const work: Work[] = [
     ...[...reverted, ...untracked].flatMap((file) => checkout.file(file).work),
-    ...(leave === "staged" ? [] : staged.flatMap((file) => index.get(file).work)),
+    ...(leave === "staged" ? [] : index.workIn(staged)),
   ];
   const parents = [head, history.make([head], index)];
   if (untracked.length > 0)
@@ -80,7 +80,7 @@ export const hasLeftIndex = ({ checkout }: Invocation, file: string): boolean =>
 export function applyStash(git: Invocation, commit: string, withIndex = false): boolean {
   const { checkout, history } = git;
   const [parent, indexCommit, untrackedCommit] = history.parentsOf(commit);
-  git.refuseIf(!indexCommit || checkout.index.conflicted.size > 0);
+  git.refuseIf(!indexCommit || checkout.hasConflicts);
   if (checkout.index.intended.size > 0) git.loseTrack();
   const [base, before] = [history.filesOf(parent), checkout.index.files.with()];
   const staged = withIndex ? threeWay(git, base, before, history.filesOf(indexCommit)) : undefined;
@@ -112,7 +112,7 @@ export function applyStash(git: Invocation, commit: string, withIndex = false): 
 /** Runs `act` with local changes put aside. They come back at once, or when the operation that it stops in ends. */
 export function withAutostash(git: Invocation, wanted: boolean | undefined, act: () => void): void {
   const { checkout, repository } = git;
-  if (wanted) git.refuseIf(checkout.index.conflicted.size > 0 || checkout.index.intended.size > 0);
+  if (wanted) git.refuseIf(checkout.hasConflicts || checkout.index.intended.size > 0);
   const commit = wanted ? stashAway(git, (made) => repository.autostashes.add(made)) : undefined;
   const before = checkout.stopped;
   try {

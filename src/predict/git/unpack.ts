@@ -79,14 +79,13 @@ export function switchFiles(git: Invocation, from: Listing, to: Listing): void {
 export function backOutTo(git: Invocation, target: Listing): void {
   const { files, conflicted, intended } = git.checkout.index;
   git.refuseIf([...intended].some((file) => exists(git.checkout.file(file))));
-  const changes = new Map([...checked(git, planSwitch(git, files, target)), ...versionsIn(target, [...conflicted])]);
-  checkOut(git, changes);
+  checkOut(git, new Map([...checked(git, planSwitch(git, files, target)), ...versionsIn(target, [...conflicted])]));
 }
 
 /** A reset or a switch ends a stopped merge, pick or revert, but not a rebase, `am` or bisect. */
 export function forgetMerge(git: Invocation): void {
   const { checkout } = git;
-  if (!["merge", "cherry-pick", "revert"].includes(checkout.stopped?.operation ?? "")) return;
+  if (!checkout.isStoppedIn("merge", "cherry-pick", "revert")) return;
   checkout.stopped = undefined;
   git.use.changesCheckout = true;
 }

@@ -2,10 +2,9 @@
 import { unique } from "../../system/collections.ts";
 import { unescaped } from "../shell/escapes.ts";
 import { Options } from "../shell/options.ts";
-import { each } from "../shell/table.ts";
 import { HOLE, isKnown, joinRecords, recordsOf, reworded, sketchOf } from "../shell/words.ts";
 import { writeTo } from "./files/write.ts";
-import type { Program } from "./run.ts";
+import type { Program, Programs } from "./run.ts";
 
 /** For filters that only pick and order lines. What they leave of partly known text is at most all of it. */
 const picked = (text: string, pick: (lines: string[]) => string[]): string =>
@@ -97,7 +96,4 @@ const tac: Program = (run) => {
   return options.only() ? { output: () => picked(run.input(options.operands), (lines) => lines.reverse()) } : {};
 };
 
-export const FILTERS: [string, Program][] = [
-  ...Object.entries({ cat, sort, uniq, cut, tr, wc, tac }),
-  ...each("head tail", headOrTail),
-];
+export const FILTERS: Programs = { cat, sort, uniq, cut, tr, wc, tac, "head tail": headOrTail };

@@ -1,3 +1,4 @@
+import { byName } from "../shell/table.ts";
 import type { Command } from "../shell/types.ts";
 import { ARCHIVERS } from "./files/archives.ts";
 import { COPIERS } from "./files/copy.ts";
@@ -16,11 +17,21 @@ import { READERS } from "./readers.ts";
 import type { Program } from "./run.ts";
 import { RUNNERS } from "./runners.ts";
 
-const PROGRAMS = new Map<string, Program>([
-  ...[READERS, FILTERS, NAMERS, RUNNERS].flat(),
-  ...[REMOVERS, COPIERS, MAKERS, WRITERS, EDITORS, PATCHERS, ARCHIVERS, DOWNLOADERS].flat(),
-  ...Object.entries({ find, rsync, grep, egrep: grep, fgrep: grep }),
-]);
+const TABLES = [
+  READERS,
+  FILTERS,
+  NAMERS,
+  RUNNERS,
+  REMOVERS,
+  COPIERS,
+  MAKERS,
+  WRITERS,
+  EDITORS,
+  PATCHERS,
+  ARCHIVERS,
+  DOWNLOADERS,
+];
+const PROGRAMS = byName<Program>(Object.assign({ find, rsync, "grep egrep fgrep": grep }, ...TABLES));
 
 /** Homebrew's names for the GNU tools. */
 const GNU_PREFIX = /^g(?=(rm|mv|cp|ln|sed|awk|find|tar|grep|sort|head|tail|realpath|readlink|mktemp|truncate)$)/;

@@ -2,9 +2,8 @@
 import path from "node:path";
 import { LIMITS } from "../shell/limits.ts";
 import { echoed, formatted } from "../shell/printing.ts";
-import { each } from "../shell/table.ts";
 import { HOLE, joinRecords, sketchOf, type Word, wordOf } from "../shell/words.ts";
-import type { Program, Result, Run } from "./run.ts";
+import type { Program, Programs, Result, Run } from "./run.ts";
 
 const printed = (lines: readonly string[]): Result => ({ succeeds: true, stdout: joinRecords(lines) });
 
@@ -78,11 +77,15 @@ function newestFirst({ disk }: Run, entries: readonly Listed[]): string[] {
   return timed.sort((a, b) => b.time - a.time).map(({ name }) => name);
 }
 
-export const NAMERS: [string, Program][] = [
-  ...Object.entries({ dirname, basename, which, seq, yes }),
-  ...each("realpath readlink", realpath),
-  ["ls", (run) => ({ output: () => listing(run) })],
-  ["pwd", ({ command }) => printed([command.cwd ?? HOLE])],
-  ["echo", ({ command }) => ({ succeeds: true, stdout: echoed(command.args.map(sketchOf)) })],
-  ["printf", ({ command }) => ({ succeeds: true, stdout: formatted(command.args.map(sketchOf)) })],
-];
+export const NAMERS: Programs = {
+  dirname,
+  basename,
+  which,
+  seq,
+  yes,
+  "realpath readlink": realpath,
+  ls: (run) => ({ output: () => listing(run) }),
+  pwd: ({ command }) => printed([command.cwd ?? HOLE]),
+  echo: ({ command }) => ({ succeeds: true, stdout: echoed(command.args.map(sketchOf)) }),
+  printf: ({ command }) => ({ succeeds: true, stdout: formatted(command.args.map(sketchOf)) }),
+};

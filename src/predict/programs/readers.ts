@@ -1,6 +1,4 @@
-// Programs that change no file, and those that change none unless told to.
-import { each } from "../shell/table.ts";
-import { type Program, spaced } from "./run.ts";
+import { type Program, type Programs, spaced } from "./run.ts";
 
 const NEVER_WRITE = `
   alias unalias arch b2sum base32 bat batcat bc cal cksum cmp column comm compgen df diff diff3 dig dirs disown du expand
@@ -28,17 +26,17 @@ const onlyAs =
   (run) =>
     reads.test(spaced(run.command.args)) ? {} : run.opaque();
 
-export const READERS: [string, Program][] = [
-  ...each(NEVER_WRITE.join(" "), () => ({})),
-  ...each("true :", () => ({ succeeds: true, stdout: "" })),
-  ...each("false", () => ({ succeeds: false, stdout: "" })),
-  ...each("rg ag ack", unless(/^--(pre|hostname-bin|pager)(=|$)/)),
-  ...each("tree less base64 shuf iconv", unless(/^-[a-zA-Z]*[oO]|^--(output|log-file)/)),
-  ...each("file", unless(/^-[a-z]*C|^--compile/)),
-  ...each("man", unless(/^-[a-z]*[PH]|^--(pager|html)/)),
-  ...each<Program>("xxd", (run) => (run.options("c= g= l= o= s= n=").operands.length > 1 ? run.opaque() : {})),
-  ...each("docker podman", onlyAs(/^(ps|images|logs|inspect|version|info|compose (ps|logs)) /)),
-  ...each("kubectl", onlyAs(/^(get|describe|logs|version) /)),
-  ...each("pip pip3", onlyAs(/^(list|show|freeze) /)),
-  ...each("go", onlyAs(/^version /)),
-];
+export const READERS: Programs = {
+  [NEVER_WRITE.join(" ")]: () => ({}),
+  "true :": () => ({ succeeds: true, stdout: "" }),
+  false: () => ({ succeeds: false, stdout: "" }),
+  "rg ag ack": unless(/^--(pre|hostname-bin|pager)(=|$)/),
+  "tree less base64 shuf iconv": unless(/^-[a-zA-Z]*[oO]|^--(output|log-file)/),
+  file: unless(/^-[a-z]*C|^--compile/),
+  man: unless(/^-[a-z]*[PH]|^--(pager|html)/),
+  xxd: (run) => (run.options("c= g= l= o= s= n=").operands.length > 1 ? run.opaque() : {}),
+  "docker podman": onlyAs(/^(ps|images|logs|inspect|version|info|compose (ps|logs)) /),
+  kubectl: onlyAs(/^(get|describe|logs|version) /),
+  "pip pip3": onlyAs(/^(list|show|freeze) /),
+  go: onlyAs(/^version /),
+};

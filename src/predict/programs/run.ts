@@ -1,6 +1,5 @@
 import path from "node:path";
 import type { Runtime } from "../../system/runtime.ts";
-import type { Disk } from "../disk.ts";
 import type { Unresolved } from "../effect.ts";
 import { type Host, isFolder, type Launch, placeOf, placeOfWord } from "../shell/host.ts";
 import { type OptionStyle, Options } from "../shell/options.ts";
@@ -17,6 +16,9 @@ export interface Result extends Outcome {
 
 /** The model of a program: it notes the effects of one run. */
 export type Program = (run: Run) => Result;
+
+/** By name. A key may hold several names, with spaces between them. */
+export type Programs = Readonly<Record<string, Program>>;
 
 export const silent = (succeeds: boolean | undefined): Result => ({ succeeds, stdout: "" });
 
@@ -35,7 +37,7 @@ type WorldHost = Host & { readonly files: World };
 /** One run of a program, with all that its model may ask and do. */
 export class Run {
   readonly command: Command;
-  readonly disk: Disk;
+  readonly disk: World;
   readonly runtime: Runtime;
   readonly launch: Launch;
   private readonly host: WorldHost;

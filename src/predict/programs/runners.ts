@@ -1,8 +1,7 @@
 // Package managers and other programs that mostly start something else, and cotenant itself.
 import { Options } from "../shell/options.ts";
-import { each } from "../shell/table.ts";
 import { reworded, type Word, wordOf, wordsOf } from "../shell/words.ts";
-import { type Program, type Result, type Run, somethingIn, spaced } from "./run.ts";
+import { type Program, type Programs, type Result, type Run, somethingIn, spaced } from "./run.ts";
 
 const LEADING = { stopAtOperand: true };
 /** Not `diff`, whose answer depends on which subagent asks, so that the hook must announce it. */
@@ -79,10 +78,14 @@ const gh: Program = (run) => {
   return run.opaque();
 };
 
-export const RUNNERS: [string, Program][] = [
-  ...Object.entries({ cotenant, node, gh, fd, fdfind: fd }),
-  ...each<Program>("npx pnpx bunx", (run) => runPackage(run, run.command.args)),
-  ...each("npm pnpm yarn bun", packageManager),
-  ...each("uv poetry pipenv pdm bundle mise", environment),
-  ...each<Program>("shx", (run) => run.launch(run.command.args)),
-];
+export const RUNNERS: Programs = {
+  cotenant,
+  node,
+  gh,
+  fd,
+  fdfind: fd,
+  "npx pnpx bunx": (run) => runPackage(run, run.command.args),
+  "npm pnpm yarn bun": packageManager,
+  "uv poetry pipenv pdm bundle mise": environment,
+  shx: (run) => run.launch(run.command.args),
+};

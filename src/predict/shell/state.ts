@@ -4,7 +4,7 @@ import { uniqueBy } from "../../system/collections.ts";
 import type { Env } from "../../system/runtime.ts";
 import { LIMITS } from "./limits.ts";
 import type { Branch } from "./types.ts";
-import { HOLE, ifKnown, sketchOf, type Word, wordOf } from "./words.ts";
+import { ifKnown, sketchOf, UNKNOWN, type Word, wordOf } from "./words.ts";
 
 interface Variable {
   /** One item for a plain variable, and none for one that is surely unset. */
@@ -23,8 +23,6 @@ export const optionName = (option: string): string => `:option ${option}`;
 
 /** Shares are sums of fractions. */
 const ALMOST_ALL = 1 - 1e-12;
-
-const UNKNOWN = [wordOf(HOLE)];
 
 export class State {
   branch: Branch = { share: 1 };

@@ -34,6 +34,9 @@ export function wordOf(sketch: string, { source, swept }: { source?: string; swe
 
 export const wordsOf = (...texts: string[]): Word[] => texts.map((text) => wordOf(text));
 
+/** A list of words of which nothing is known. */
+export const UNKNOWN: readonly Word[] = wordsOf(HOLE);
+
 export const sketchOf = (word: Word): string => (word.known ? word.text : (word.sketch ?? (word.prefix ?? "") + HOLE));
 
 /** Another word made from this one, such as the value in `--out=value`. */

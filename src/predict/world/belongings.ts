@@ -1,20 +1,18 @@
-// What goes with a file or folder when it is removed or moved.
+// What goes with a file or folder that is removed, moved or overwritten: work, whole trees, and parts of a git dir.
+
 import path from "node:path";
 import { uniqueBy } from "../../system/collections.ts";
-import type { Tree } from "../../system/git/trees.ts";
-import { relativeTo } from "../../system/paths.ts";
+import { commonDirAt, type Tree, treesOf } from "../../system/git/trees.ts";
+import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import type { Work } from "../effect.ts";
-import type { FolderNode, Node, Overlay } from "./overlay.ts";
-import type { Survey } from "./survey.ts";
+import type { FolderNode, Node } from "./overlay.ts";
+import type { Places, PlacesContext } from "./places.ts";
 import { workKey } from "./version.ts";
 
-interface Belongings {
-  readonly work: readonly Work[];
-  /** Trees that exist before the call. */
-  readonly trees: readonly Tree[];
-}
+type Context = PlacesContext & { readonly places: Places };
 
-export function belongingsOf(top: Node, overlay: Overlay, survey: Survey): Belongings {
+/** The work in a file or folder, and the trees in it that exist before the call. */
+export function contentsOf({ overlay, survey }: Context, top: Node): { work: Work[]; trees: Tree[] } {
   const work: Work[] = [];
   const trees: Tree[] = [];
 
@@ -38,4 +36,38 @@ export function belongingsOf(top: Node, overlay: Overlay, survey: Survey): Belon
 
   walk(top, undefined);
   return { work: uniqueBy(work, workKey), trees: uniqueBy(trees, (tree) => tree.root) };
+}
+
+/** The trees that cannot go on without what is at `place`. */
+export function treesNeeding(world: Context, place: string): Tree[] {
+  const needs = ({ root, gitDir, commonDir }: Tree): string[] => [
+    path.join(root, ".git"),
+    path.join(gitDir, "HEAD"),
+    path.join(commonDir, "objects"),
+    path.join(commonDir, "refs/heads"),
+  ];
+  const commonDir = lstat(place) && commonDirAt(place, world.runtime.env);
+  const trees = commonDir ? treesOf(commonDir).filter((tree) => lstat(tree.root)) : [];
+  return trees.filter((tree) => needs(tree).some((needed) => isWithin(needed, place)));
+}
+
+/** Notes the loss of the indexes, branches and stash that are kept at `place`. */
+export function loseGitFiles(world: Context, place: string): void {
+  const commonDir = lstat(place) && commonDirAt(place, world.runtime.env);
+  if (!commonDir || !(isWithin(place, commonDir) || isWithin(commonDir, place))) return;
+  const goes = (folder: string, name: string): boolean => isWithin(path.join(folder, name), place);
+  const repository = world.places.repository(commonDir);
+  for (const tree of treesOf(commonDir)) {
+    if (goes(tree.gitDir, "index")) world.places.checkout(tree).loseIndex();
+  }
+  if (goes(commonDir, "refs/stash") || goes(commonDir, "logs/refs/stash")) {
+    for (const { commit } of repository.stash().splice(0)) repository.noteTaken(commit, "drop");
+  }
+  if (!isWithin(place, path.join(commonDir, "refs/heads"))) return;
+  for (const ref of [...repository.refs("refs/heads/").keys()].filter((name) => goes(commonDir, name))) {
+    const tip = repository.refBefore(ref);
+    repository.setRef(ref, undefined);
+    repository.noteMoved(ref, "delete");
+    if (tip) repository.noteDropped(ref, repository.history.only([tip], [...repository.refs().values()]), { tip });
+  }
 }

@@ -2,15 +2,16 @@
 import path from "node:path";
 import { lazy, unique } from "../../system/collections.ts";
 import { type Head, headOf, type Operation, operationIn } from "../../system/git/head.ts";
-import type { Entry, Status } from "../../system/git/status.ts";
+import type { Entry, Status, Statuses } from "../../system/git/status.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import type { Work } from "../effect.ts";
 import { type Index, indexFrom, indexOf, otherTreeOf } from "./git-index.ts";
 import type { Listing } from "./listing.ts";
-import type { SimulatedRepository } from "./repository.ts";
+import type { Overlay } from "./overlay.ts";
+import type { RepositoryContext, SimulatedRepository } from "./repository.ts";
+import type { Survey } from "./survey.ts";
 import { ABSENT, exists, type FileState, isSubmodule, ofEntry, ofRealFile, sameFile, stagedWorkIn } from "./version.ts";
-import type { World } from "./world.ts";
 
 export interface Stopped {
   readonly operation: Operation;
@@ -19,6 +20,15 @@ export interface Stopped {
   /** The commit being merged. */
   readonly merging?: string;
   readonly autostash?: string;
+}
+
+/** What a checkout needs of the `World` that holds it. */
+export interface CheckoutContext extends RepositoryContext {
+  readonly statuses: Statuses;
+  readonly overlay: Overlay;
+  readonly survey: Survey;
+  readonly places: { checkout(tree: Tree): Checkout; siteRootedAt(folder: string): object | undefined };
+  bytesOf(version: FileState): Buffer | undefined;
 }
 
 const CLEAN: Status = { dirty: new Map(), ignoredFiles: [], ignoredFolders: [], nested: [], unreadable: [] };
@@ -42,7 +52,7 @@ export class Checkout {
   locked: boolean | undefined;
   /** The commit that its clean files come from. */
   start: Head;
-  private readonly world: World;
+  private readonly world: CheckoutContext;
   private operation: { stopped: Stopped | undefined } | undefined;
   private readonly isOnDisk: () => boolean;
   /** With `--work-tree`, the index is still that of the git dir's own tree. */
@@ -51,7 +61,7 @@ export class Checkout {
   private readonly otherIndexes = new Map<string, Index>();
   private indexFile: string | undefined;
 
-  constructor(world: World, repository: SimulatedRepository, tree: Tree, real: boolean) {
+  constructor(world: CheckoutContext, repository: SimulatedRepository, tree: Tree, real: boolean) {
     this.world = world;
     this.repository = repository;
     this.tree = tree;
@@ -83,6 +93,14 @@ export class Checkout {
 
   set stopped(stopped: Stopped | undefined) {
     this.operation = { stopped };
+  }
+
+  isStoppedIn(...operations: Operation[]): boolean {
+    return this.stopped !== undefined && operations.includes(this.stopped.operation);
+  }
+
+  get hasConflicts(): boolean {
+    return this.index.conflicted.size > 0;
   }
 
   get status(): Status {

@@ -77,6 +77,10 @@ export class Ledger {
     }
   }
 
+  stage(candidates: readonly Work[], named: boolean): void {
+    for (const work of this.survey.confirmed(candidates)) this.note({ kind: "stage", work, named });
+  }
+
   discardLingering(candidates: readonly Work[], named: boolean): void {
     for (const work of candidates) this.note({ kind: "discard", work, named });
   }

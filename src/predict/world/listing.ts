@@ -1,4 +1,5 @@
 import { unique } from "../../system/collections.ts";
+import type { Work } from "../effect.ts";
 import { type Objects, underAny, withParents } from "./objects.ts";
 import { ABSENT, exists, type FileState, ofEntry } from "./version.ts";
 
@@ -21,6 +22,10 @@ export class Listing {
 
   has(file: string): boolean {
     return exists(this.get(file));
+  }
+
+  workIn(files: readonly string[]): Work[] {
+    return files.flatMap((file) => this.get(file).work);
   }
 
   /** Makes later `get`s of these paths free. */

@@ -1,18 +1,13 @@
-// Which tree and repository a folder belongs to, counting those that the line makes, moves and removes.
-import { devNull } from "node:os";
 import path from "node:path";
-import { cached, lazy } from "../../system/collections.ts";
-import { Git } from "../../system/git/run.ts";
-import { type GitSetting, readConfig } from "../../system/git/settings.ts";
+import { cached } from "../../system/collections.ts";
 import { checkoutKey, gitDirOf, isGitDir, type Tree, treeOf, treesOf } from "../../system/git/trees.ts";
 import { canonical, upwards } from "../../system/paths.ts";
 import type { Work } from "../effect.ts";
-import { Checkout } from "./checkout.ts";
+import { Checkout, type CheckoutContext } from "./checkout.ts";
 import { emptyFolder, type FolderNode, type Node } from "./overlay.ts";
 import { SimulatedRepository } from "./repository.ts";
 import { isInGitDir } from "./survey.ts";
-import { workKey } from "./version.ts";
-import type { World } from "./world.ts";
+import { type FileState, workKey } from "./version.ts";
 
 /** Where git finds itself. */
 export interface Site {
@@ -24,11 +19,12 @@ export interface Site {
   readonly root?: string;
 }
 
+export interface PlacesContext extends CheckoutContext {
+  newVersion(): FileState;
+}
+
 export class Places {
-  /** Settings that the line writes for the user as a whole. */
-  readonly newUserSettings: GitSetting[] = [];
-  private readonly realUserSettings: () => GitSetting[];
-  private readonly world: World;
+  private readonly world: PlacesContext;
   private readonly repositories = new Map<string, SimulatedRepository>();
   private readonly kept = new Map<string, Map<string, Work>>();
   private readonly checkouts = new Map<string, Checkout>();
@@ -37,17 +33,8 @@ export class Places {
   /** Linked trees that the line adds, moves or (as `undefined`) takes off the list, by git dir. */
   private readonly registered = new Map<string, Checkout | undefined>();
 
-  constructor(world: World) {
+  constructor(world: PlacesContext) {
     this.world = world;
-    const { runtime } = world;
-    this.realUserSettings = lazy(() =>
-      readConfig(new Git(runtime, path.parse(runtime.cwd).root, { GIT_DIR: devNull })),
-    );
-  }
-
-  /** The settings that hold outside any repository. */
-  userSettings(): GitSetting[] {
-    return [...this.realUserSettings(), ...this.newUserSettings];
   }
 
   /** Git's own search upwards from a folder. */

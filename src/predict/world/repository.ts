@@ -4,14 +4,24 @@ import { cached, lazy } from "../../system/collections.ts";
 import { refValue, stashOf } from "../../system/git/head.ts";
 import { type GitSetting, readConfig, readRefs } from "../../system/git/settings.ts";
 import { lstat } from "../../system/paths.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import type { DropCommits, MoveRef, TakeStash } from "../effect.ts";
 import { History } from "./history.ts";
+import type { Ledger } from "./ledger.ts";
 import { Objects } from "./objects.ts";
-import type { World } from "./world.ts";
 
 export interface Stashed {
   readonly commit: string;
   /** The step that made it may not run. */
   readonly doubtful?: boolean;
+}
+
+/** What a repository needs of the `World` that holds it. */
+export interface RepositoryContext {
+  readonly runtime: Runtime;
+  readonly ledger: Ledger;
+  /** The settings that hold outside any repository, and those among them that the line writes. */
+  readonly userSettings: { all(): GitSetting[]; readonly added: GitSetting[] };
 }
 
 export class SimulatedRepository {
@@ -34,14 +44,14 @@ export class SimulatedRepository {
   readonly published = new Map<string, Set<string>>();
   /** Top first. */
   readonly stash: () => Stashed[];
-  private readonly world: World;
+  private readonly world: RepositoryContext;
   private readonly changedRefs = new Map<string, string | undefined>();
   private readonly reflogs = new Map<string, (string | undefined)[]>();
   private readonly realRefs: () => Map<string, string>;
   private readonly realSettings = new Map<string, GitSetting[]>();
   private readonly values = new Map<string, string | undefined>();
 
-  constructor(world: World, commonDir: string, origin: SimulatedRepository["origin"]) {
+  constructor(world: RepositoryContext, commonDir: string, origin: SimulatedRepository["origin"]) {
     this.world = world;
     this.commonDir = commonDir;
     this.origin = origin;
@@ -66,6 +76,38 @@ export class SimulatedRepository {
     this.reflogs.set(name, [this.ref(name), ...this.earlierValues(name)]);
     this.changedRefs.set(name, commit);
     this.world.ledger.changed();
+  }
+
+  noteMoved(ref: string, how: MoveRef["how"]): void {
+    this.world.ledger.note({ kind: "move-ref", commonDir: this.commonDir, ref, how, from: this.refBefore(ref) });
+  }
+
+  /** Notes that these commits, if there are any, leave a ref. By default nothing else holds them. */
+  noteDropped(ref: string, commits: readonly string[], details?: Partial<DropCommits>): void {
+    const [tip] = commits;
+    const dropped = { commonDir: this.commonDir, ref, commits, orphaned: commits, rewritten: false };
+    if (tip) this.world.ledger.note({ kind: "drop-commits", ...dropped, tip, ...details });
+  }
+
+  /** Notes that a stash entry is used, unless the line itself made the entry. */
+  noteTaken(commit: string | undefined, how: TakeStash["how"]): void {
+    if (commit && !this.history.isMade(commit))
+      this.world.ledger.note({ kind: "take-stash", commonDir: this.commonDir, commit, how });
+  }
+
+  /** Notes a setting that the line writes or, with no value, unsets. */
+  configure(key: string, value: string | undefined): void {
+    this.newSettings.push({ key, value });
+  }
+
+  addRemote(name: string, url: string | undefined): void {
+    this.configure(`remote.${name}.url`, url);
+    this.configure(`remote.${name}.fetch`, `+refs/heads/*:refs/remotes/${name}/*`);
+  }
+
+  setUpstream(branch: string, remote?: string, ref?: string): void {
+    this.configure(`branch.${branch}.remote`, remote);
+    this.configure(`branch.${branch}.merge`, ref);
   }
 
   /** What a ref held before each move in the line, latest first. */
@@ -93,8 +135,8 @@ export class SimulatedRepository {
   settings(gitDir: string): GitSetting[] {
     const known = lstat(gitDir) ? gitDir : this.commonDir;
     const read = (): GitSetting[] =>
-      this.origin === "real" ? readConfig(this.objects.gitAt(known)) : this.world.places.userSettings();
-    return [...cached(this.realSettings, known, read), ...this.world.places.newUserSettings, ...this.newSettings];
+      this.origin === "real" ? readConfig(this.objects.gitAt(known)) : this.world.userSettings.all();
+    return [...cached(this.realSettings, known, read), ...this.world.userSettings.added, ...this.newSettings];
   }
 
   /** The commits made by the line that something still holds. */

@@ -1,20 +1,23 @@
 // The disk and the repositories as they will be at some point of a line. Nothing here writes.
+
 import fs from "node:fs";
+import { devNull } from "node:os";
 import path from "node:path";
-import { unique } from "../../system/collections.ts";
+import { lazy, unique } from "../../system/collections.ts";
+import { Git } from "../../system/git/run.ts";
+import { readConfig, type GitSetting } from "../../system/git/settings.ts";
 import type { Statuses } from "../../system/git/status.ts";
 import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import type { Disk } from "../disk.ts";
-import type { Change, Content, Effect, Step, Write } from "../effect.ts";
+import type { Change, Content, Write } from "../effect.ts";
 import type { Outcome } from "../shell/types.ts";
 import type { Word } from "../shell/words.ts";
 import { Archives } from "./archives.ts";
-import { belongingsOf } from "./belongings.ts";
-import { loseGitFiles, treesNeeding } from "./git-dir.ts";
+import { contentsOf, loseGitFiles, treesNeeding } from "./belongings.ts";
 import { Ledger } from "./ledger.ts";
 import { copyOf, emptyFolder, type Node, Overlay } from "./overlay.ts";
 import { Places } from "./places.ts";
+import type { RepositoryContext } from "./repository.ts";
 import { Survey } from "./survey.ts";
 import { ABSENT, contentOf, type FileState, ofRealFile } from "./version.ts";
 
@@ -25,7 +28,11 @@ interface Assumptions {
   readonly given?: ReadonlyMap<string, Buffer>;
 }
 
-export class World implements Disk {
+/**
+ * Paths are absolute. A change is noted as effects of the current step, and later steps see it. `named` says that the
+ * caller named this very file.
+ */
+export class World {
   /** Predicts a line that git hands to a shell. The interpreter sets it. */
   runLine: (line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>) => Outcome = (_line, cwd) => {
     this.note({ kind: "opaque", cwd });
@@ -39,7 +46,9 @@ export class World implements Disk {
   readonly places: Places;
   /** Whether the line is followed as if hooks, signing keys and servers turned down all that they can. */
   readonly vetoes: boolean;
+  /** Files that hold a stream editor's unknown output, each with the file that the editor read. */
   readonly filtered = new Map<string, string>();
+  readonly userSettings: RepositoryContext["userSettings"];
   readonly archives = new Archives();
   private readonly retimed = new Set<string>();
   private made = 0;
@@ -50,30 +59,18 @@ export class World implements Disk {
     this.statuses = statuses;
     this.survey = new Survey(runtime, statuses);
     this.overlay = new Overlay((file) => ({ ...ofRealFile(file, this.survey.workAt(file)), bytes: given?.get(file) }));
+    const real = lazy(() => readConfig(new Git(runtime, path.parse(runtime.cwd).root, { GIT_DIR: devNull })));
+    const added: GitSetting[] = [];
+    this.userSettings = { all: () => [...real(), ...added], added };
     this.places = new Places(this);
     this.ledger = new Ledger(this.survey, () => this.places.keptWork());
-  }
-
-  get effects(): readonly Effect[] {
-    return this.ledger.effects;
-  }
-
-  get steps(): readonly Step[] {
-    return this.ledger.steps;
-  }
-
-  get changesAnything(): boolean {
-    return this.ledger.changesAnything;
-  }
-
-  begin(step: Step): void {
-    this.ledger.begin(step);
   }
 
   note(change: Change): void {
     this.ledger.note(change);
   }
 
+  /** A symlink in the last position is not followed. */
   kindOf(place: string): Node["kind"] | undefined {
     const entry = this.overlay.resolve(place, false);
     return this.overlay.at(entry)?.kind ?? (this.ledger.lingeringAt(entry).length > 0 ? "file" : undefined);
@@ -97,14 +94,11 @@ export class World implements Disk {
     return node?.kind === "file" ? this.bytesOf(node.version) : undefined;
   }
 
+  /** When a file was last changed, if nothing in the line may have changed that. */
   modifiedAt(place: string): number | undefined {
     const file = this.resolve(place);
     const isAsBefore = this.ledger.sure && !this.overlay.isTouched(file) && !this.retimed.has(file);
     return isAsBefore ? lstat(file)?.mtimeMs : undefined;
-  }
-
-  workUnder(folder: string): string[] {
-    return this.survey.filesUnder(this.resolve(folder));
   }
 
   bytesOf({ bytes, file, entry, commonDir }: FileState): Buffer | undefined {
@@ -125,6 +119,7 @@ export class World implements Disk {
     if (!this.overlay.at(place)) this.overlay.set(place, emptyFolder());
   }
 
+  /** Gives a file another time, which is no effect. */
   retime(file: string): void {
     this.retimed.add(this.resolve(file));
   }
@@ -134,6 +129,7 @@ export class World implements Disk {
     this.put(this.overlay.resolve(link, false), { kind: "link", target, version }, named);
   }
 
+  /** A targeted change, through symlinks. It makes the file if there is none. */
   edit(file: string, content?: Content): void {
     const place = this.resolve(file);
     const old = this.overlay.at(place);
@@ -156,6 +152,7 @@ export class World implements Disk {
     if (node && this.ledger.certain) this.overlay.set(entry, undefined);
   }
 
+  /** `to` is the final name, not a folder to move into. */
   move(from: string, to: string, named: boolean): void {
     const [source, target] = [this.overlay.resolve(from, false), this.overlay.resolve(to, false)];
     const node = this.overlay.at(source);
@@ -164,7 +161,7 @@ export class World implements Disk {
       this.putUnforeseen(target, named);
       return;
     }
-    const { work, trees } = belongingsOf(node, this.overlay, this.survey);
+    const { work, trees } = contentsOf(this, node);
     const tree = this.places.treeOfFile(source);
     this.noteWrite(source, { how: "remove", folder: node.kind === "folder" || undefined });
     this.ledger.hide(work, "move");
@@ -173,6 +170,7 @@ export class World implements Disk {
     if (this.ledger.certain) this.overlay.set(source, undefined);
   }
 
+  /** `to` is the final name. A folder is merged into one that is there. */
   copy(from: string, to: string, named: boolean): void {
     const source = this.resolve(from);
     const node = this.overlay.at(source);
@@ -227,7 +225,7 @@ export class World implements Disk {
     const singly = named && node?.kind !== "folder";
     this.ledger.discardLingering(this.ledger.lingeringAt(place), singly);
     if (!node) return;
-    const { work, trees } = belongingsOf(node, this.overlay, this.survey);
+    const { work, trees } = contentsOf(this, node);
     this.ledger.discard(work, singly, replacement);
     for (const tree of [...trees, ...treesNeeding(this, place)])
       this.note({ kind: "remove-tree", tree, how: "remove" });

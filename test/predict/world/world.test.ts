@@ -5,7 +5,7 @@ import { expectEffects, predicted, processesOf, project } from "../git/support.t
 
 function worldOf(box) {
   const world = new World(box.runtime(), new Statuses(box.runtime()));
-  world.begin({});
+  world.ledger.begin({});
   return world;
 }
 

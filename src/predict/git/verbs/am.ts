@@ -17,7 +17,7 @@ export const am: Verb = {
   run(git) {
     const { args, checkout, history } = git;
     if (args.has("abort", "continue", "resolved", "skip", "quit", "retry", "allow-empty")) return endAm(git);
-    git.refuseIf(checkout.stopped?.operation === "am" || checkout.stopped?.operation === "rebase");
+    git.refuseIf(checkout.isStoppedIn("am", "rebase"));
     const patches = patchesOf(git);
     const from = { branch: checkout.branch, commit: checkout.head };
     if (indexDiffering(git, checkout.headFiles).length > 0) return stopAm(git, from);
@@ -50,7 +50,7 @@ function stopAm(git: Invocation, from: Head): void {
 function endAm(git: Invocation): void {
   const { args, checkout, history } = git;
   git.use.wayOut = "ends";
-  git.requireStopped(checkout.stopped?.operation === "am");
+  git.requireStopped(checkout.isStoppedIn("am"));
   if (args.has("abort", "skip")) {
     const start = args.has("abort")
       ? (checkout.stopped?.from?.commit ?? resolve(git, "ORIG_HEAD") ?? checkout.head)
@@ -58,7 +58,7 @@ function endAm(git: Invocation): void {
     backOutTo(git, history.filesOf(start));
     moveHead(git, start, "reset");
   } else if (!args.has("quit")) {
-    git.refuseIf(checkout.index.conflicted.size > 0);
+    git.refuseIf(checkout.hasConflicts);
     if (checkout.staged().length > 0) makeCommit(git, checkout.index.files);
   }
   checkout.stopped = undefined;

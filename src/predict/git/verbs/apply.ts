@@ -125,8 +125,7 @@ function patchIndex(git: Invocation, { patch: { from, to, copies, undoes }, old,
     const version = world.newVersion(bytes && { bytes }, undoes ? [] : old.work);
     // A patch that makes the entry equal to the file stages all of that file.
     const whole = !undoes && !checkout.usesOtherIndex && checkout.same(version, checkout.file(to));
-    for (const work of whole ? world.survey.confirmed(checkout.file(to).work) : [])
-      world.note({ kind: "stage", work, named: false });
+    if (whole) world.ledger.stage(checkout.file(to).work, false);
     changes.set(to, whole ? checkout.file(to) : version);
   }
   setIndex(git, changes);

@@ -5,7 +5,7 @@ import { type Word, wordOf } from "../../shell/words.ts";
 import { isRefName } from "../../world/repository.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { holderOf, isCheckedOut, moveRef, noteDropped } from "../refs.ts";
-import { setUpstream, track, upstreamOf } from "../remotes.ts";
+import { track, upstreamOf } from "../remotes.ts";
 import { commitNamed, headOf, refNamed, spelledOut } from "../revisions.ts";
 
 const FILTERS = ["contains", "no-contains", "with", "without", "merged", "no-merged", "points-at"];
@@ -38,7 +38,7 @@ export const branch: Verb = {
       rename(git, second ? first : undefined, second ?? first ?? git.refuse(), force);
     else if (args.has("set-upstream-to", "unset-upstream")) {
       const name = first?.text ?? git.ownCheckout?.branch ?? git.refuse();
-      setUpstream(git, name);
+      git.repository.setUpstream(name);
       track(git, name, refNamed(git, args.value("set-upstream-to")?.text ?? ""), true);
       git.doubt();
     } else if (first && !args.has("edit-description")) {
@@ -90,12 +90,11 @@ function deleteBranch(git: Invocation, word: Word, force: boolean): void {
   const ref = `refs/${args.has("remotes") ? "remotes" : "heads"}/${name}`;
   const tip = repository.ref(ref);
   const isLocal = !args.has("remotes");
-  if (!tip || (isLocal && (holderOf(git, name) || !(force || isMerged(git, name, tip))))) {
-    git.fail();
-    return;
+  if (!tip || (isLocal && (holderOf(git, name) || !(force || isMerged(git, name, tip))))) git.fail();
+  else {
+    if (isLocal) repository.setUpstream(name);
+    moveRef(git, ref, undefined);
   }
-  if (isLocal) setUpstream(git, name);
-  moveRef(git, ref, undefined);
 }
 
 /** Into its upstream or, with none, into HEAD. */
@@ -118,7 +117,7 @@ function rename(git: Invocation, from: Word | undefined, to: Word, force: boolea
   if (source === target) return;
   if ((replaced && (!force || holderOf(git, to.text))) || (holder && !holder.branch)) git.refuse();
   const { remote, ref } = upstreamOf(git, name) ?? {};
-  setUpstream(git, to.text, remote, ref);
+  git.repository.setUpstream(to.text, remote, ref);
   if (args.has("copy", "C")) {
     moveRef(git, target, tip);
     return;
@@ -126,15 +125,8 @@ function rename(git: Invocation, from: Word | undefined, to: Word, force: boolea
 
   repository.setRef(source, undefined);
   repository.setRef(target, tip);
-  const { commonDir } = repository;
-  world.note({ kind: "move-ref", commonDir, ref: source, how: "delete", from: repository.refBefore(source) });
-  world.note({
-    kind: "move-ref",
-    commonDir,
-    ref: target,
-    how: replaced ? "move" : "create",
-    from: repository.refBefore(target),
-  });
+  repository.noteMoved(source, "delete");
+  repository.noteMoved(target, replaced ? "move" : "create");
   if (holder) {
     holder.branch = to.text;
     world.note({ kind: "move-head", tree: holder.tree, how: "switch", branch: to.text });

@@ -89,14 +89,11 @@ export function makeCommit(git: Invocation, files: Listing, { taken = new Map(),
   const { checkout, history, world } = git;
   const { head, stopped } = checkout;
   const changed = unique([...files.differing(checkout.headFiles), ...taken.keys()]);
-  const work = uniqueBy(world.survey.confirmed(changed.flatMap((file) => files.get(file).work)), workKey);
+  const work = uniqueBy(world.survey.confirmed(files.workIn(changed)), workKey);
   const held = withWorkOnDisk(git, files, changed);
   const merging = stopped?.operation === "merge" ? (stopped.merging ?? resolve(git, "MERGE_HEAD")) : undefined;
   const parents = amend && head ? history.parentsOf(head) : [head, merging];
-  const made = history.make(parents, held, [
-    ...changed.flatMap((file) => held.get(file).work),
-    ...(amend ? history.workOf(head) : []),
-  ]);
+  const made = history.make(parents, held, [...held.workIn(changed), ...(amend ? history.workOf(head) : [])]);
 
   setIndex(git, taken, pathspec);
   world.note({ kind: "commit", tree: checkout.tree, work });

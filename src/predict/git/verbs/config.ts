@@ -29,7 +29,7 @@ export const config: Verb = {
     if (!key?.known || /section|edit/.test(configAction(args) ?? args.last(...CONFIG_WRITES) ?? ""))
       return git.loseTrack();
     const unsets = args.has("unset", "unset-all") || configAction(args) === "unset";
-    const settings = args.has("global", "system") ? world.places.newUserSettings : git.repository.newSettings;
+    const settings = args.has("global", "system") ? world.userSettings.added : git.repository.newSettings;
     settings.push({ key: settingKey(key.text), value: value?.known && !unsets ? value.text : undefined });
   },
 };
@@ -38,14 +38,12 @@ export const remote: Verb = {
   options: "v,verbose f,fetch t,track= m,master= p,prune",
   readOnly: ({ operands: [action] }) => !action || action.text === "show" || action.text === "get-url",
   run(git) {
-    const [action, name, url] = git.args.operands.map(({ text }) => text);
-    const { newSettings } = git.repository;
+    const [action, name = "", url] = git.args.operands.map(({ text }) => text);
     git.doubt();
     if (action === "update") fetchAll(git);
-    else if (action === "add" || action === "set-url") newSettings.push({ key: `remote.${name}.url`, value: url });
+    else if (action === "add") git.repository.addRemote(name, url);
+    else if (action === "set-url") git.repository.configure(`remote.${name}.url`, url);
     else git.loseTrack();
-    if (action === "add")
-      newSettings.push({ key: `remote.${name}.fetch`, value: `+refs/heads/*:refs/remotes/${name}/*` });
     if (git.args.has("fetch")) fetchAll(git);
   },
 };

@@ -1,11 +1,10 @@
 // read-tree, checkout-index, update-index and merge-file.
 import { type Word, wordOf } from "../../shell/words.ts";
-import type { Listing } from "../../world/listing.ts";
 import { ABSENT, exists, ofEntry } from "../../world/version.ts";
 import { setIndex, stageFiles, versionsIn, writeFiles } from "../files.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { inTree, type Pathspec, pathsIn, pathspecOf } from "../pathspec.ts";
-import { commitNamed, filesNamed } from "../revisions.ts";
+import { filesOrHead } from "../revisions.ts";
 import { threeWay } from "../three-way.ts";
 import { checked, forceTo, indexDiffering, planSwitch } from "../unpack.ts";
 
@@ -18,15 +17,12 @@ export const readTree: Verb = {
     const { args, checkout, history } = git;
     if (args.has("u") && !args.has("m", "reset", "prefix")) git.refuse();
     if (args.has("index-output", "prefix")) return git.loseTrack();
-    const trees = args.operands.map(
-      (word): Listing =>
-        (word.known && filesNamed(git, word.text)) || history.filesOf(commitNamed(git, word) ?? checkout.head),
-    );
+    const trees = args.operands.map((word) => filesOrHead(git, word));
     const [first = history.filesOf(undefined), second, third] = trees;
     const target = second && third ? threeWay(git, first, second, third).files : (second ?? first);
     if (args.has("reset") && args.has("u")) return forceTo(git, target);
     if (!args.has("m")) return setIndex(git, versionsIn(target, indexDiffering(git, target)));
-    git.refuseIf(checkout.index.conflicted.size > 0);
+    git.refuseIf(checkout.hasConflicts);
     const plan = planSwitch(git, second ? (third ? second : first) : checkout.index.files, target);
     // Untracked files are in the way only when files are written.
     const blocked = plan.blocked.filter((file) => args.has("u") || checkout.isTracked(file));

@@ -68,13 +68,8 @@ function copyRefs({ args, world }: Invocation, source: SimulatedRepository, clon
     clone.setRef(ref.replace("refs/heads/", `refs/remotes/${remote}/`), value);
   for (const [ref, value] of source.refs("refs/tags/")) clone.setRef(ref, value);
   clone.setRef(`refs/heads/${branch}`, commit);
-  const settings = {
-    [`remote.${remote}.url`]: source.commonDir,
-    [`remote.${remote}.fetch`]: `+refs/heads/*:refs/remotes/${remote}/*`,
-    [`branch.${branch}.remote`]: remote,
-    [`branch.${branch}.merge`]: `refs/heads/${branch}`,
-  };
-  clone.newSettings.push(...Object.entries(settings).map(([key, value]) => ({ key, value })));
+  clone.addRemote(remote, source.commonDir);
+  if (branch) clone.setUpstream(branch, remote, `refs/heads/${branch}`);
   return { branch, commit };
 }
 

@@ -1,13 +1,13 @@
 // merge, and how any merged result reaches the tree.
 import type { Head, Operation } from "../../../system/git/head.ts";
 import { wordOf } from "../../shell/words.ts";
-import { checkOut, markConflicted } from "../files.ts";
+import { markConflicted } from "../files.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { moveHead, noteMove } from "../refs.ts";
 import { commitNamed, resolve } from "../revisions.ts";
 import { applyAutostash, withAutostash } from "../stashing.ts";
 import { type Merged, threeWay } from "../three-way.ts";
-import { backOutTo, checked, indexDiffering, planSwitch, switchFiles } from "../unpack.ts";
+import { backOutTo, indexDiffering, switchFiles } from "../unpack.ts";
 import { makeCommit } from "./commit.ts";
 
 export const MERGING = `n stat summary compact-summary log? squash commit e,edit cleanup= ff ff-only verify-signatures
@@ -31,14 +31,14 @@ export function endStopped(git: Invocation, operations: readonly Operation[], st
   const { args, checkout } = git;
   const { stopped } = checkout;
   git.use.wayOut = "ends";
-  if (!stopped || !operations.includes(stopped.operation)) {
+  if (!checkout.isStoppedIn(...operations)) {
     if (args.has("quit")) return;
     // A merge or pick can be stopped inside a rebase or a bisect.
     const heads = operations.map((operation) => `${operation.toUpperCase().replace("-", "_")}_HEAD`);
     git.requireStopped(stopped !== undefined && heads.some((name) => resolve(git, name)));
   }
   if (args.has("continue")) {
-    git.refuseIf(checkout.index.conflicted.size > 0);
+    git.refuseIf(checkout.hasConflicts);
     git.doubt();
     makeCommit(git, checkout.index.files);
     return;
@@ -47,7 +47,7 @@ export function endStopped(git: Invocation, operations: readonly Operation[], st
     backOutTo(git, git.history.filesOf(start));
     moveHead(git, start, "reset");
   }
-  if (stopped && operations.includes(stopped.operation)) checkout.stopped = undefined;
+  if (checkout.isStoppedIn(...operations)) checkout.stopped = undefined;
   git.use.changesCheckout = true;
   if (stopped?.autostash && !args.has("quit")) applyAutostash(git, stopped.autostash);
 }
@@ -61,9 +61,7 @@ export function mergeIn(
 ): void {
   const { args, checkout, history } = git;
   const { head } = checkout;
-  git.refuseIf(
-    checkout.index.conflicted.size > 0 || ["merge", "cherry-pick"].includes(checkout.stopped?.operation ?? ""),
-  );
+  git.refuseIf(checkout.hasConflicts || checkout.isStoppedIn("merge", "cherry-pick"));
   const wanted = commits
     .filter((commit) => commit !== undefined)
     .filter((commit) => !head || !history.reaches(head, commit));
@@ -114,8 +112,7 @@ function mergeOne(git: Invocation, commit: string): void {
 
 /** Brings a merged result into the index and the files, unless local changes are in the way. */
 export function checkOutMerged(git: Invocation, { files, conflicts }: Merged, from = git.checkout.headFiles): void {
-  const changes = checked(git, planSwitch(git, from, files));
-  checkOut(git, changes);
+  switchFiles(git, from, files);
   markConflicted(git, conflicts);
 }
 

@@ -36,10 +36,7 @@ function run(git: Invocation, operation: "cherry-pick" | "revert"): void {
     return;
   }
   if (args.operands.length === 0) git.refuse();
-  git.refuseIf(
-    checkout.index.conflicted.size > 0 ||
-      (!args.has("no-commit") && indexDiffering(git, checkout.headFiles).length > 0),
-  );
+  git.refuseIf(checkout.hasConflicts || (!args.has("no-commit") && indexDiffering(git, checkout.headFiles).length > 0));
   const commits = commitsIn(git, args.operands);
   if (!commits) {
     advanceUnseen(git, false);

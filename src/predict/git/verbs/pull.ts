@@ -19,7 +19,7 @@ function fetchAndJoin(git: Invocation): void {
   const { branch, head } = checkout;
   const rebases = wantsRebase(git);
   const way = wayOf(git, rebases);
-  git.refuseIf(checkout.index.conflicted.size > 0 || checkout.stopped?.operation === "merge");
+  git.refuseIf(checkout.hasConflicts || checkout.isStoppedIn("merge"));
   if (args.flag("autostash") === undefined && git.enabled("pull.autostash")) args.assume("autostash");
   const autostash = args.flag("autostash") ?? git.enabled(rebases ? "rebase.autostash" : "merge.autostash");
   if (rebases && !autostash) requireClean(git);

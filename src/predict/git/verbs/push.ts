@@ -11,7 +11,6 @@ import {
   type Remote,
   refspecOf,
   remoteNamed,
-  setUpstream,
   trackingRef,
   upstreamOf,
 } from "../remotes.ts";
@@ -34,7 +33,7 @@ export const push: Verb = {
   reach: ["commits"],
   readOnly: (args) => args.has("dry-run"),
   run(git) {
-    const { args, repository, world } = git;
+    const { args } = git;
     const [word = args.value("repo"), ...words] = args.operands;
     const unknown = args.operands.find((each) => !each.known);
     const forces =
@@ -52,18 +51,23 @@ export const push: Verb = {
     if (accepted.length < updates.length) git.fail();
     if (accepted.length < updates.length && args.has("atomic")) git.refuse();
 
-    const tips = accepted.flatMap(({ commit }) => commit ?? []);
-    const published = cached(repository.published, remote.name, () => new Set<string>());
-    for (const tip of remote.refs.values()) published.add(tip);
-    const commits = remote.self ? [] : realCommits(git, tips, [...published]);
-    const changing = accepted.filter(({ target, commit }) => remote.refs.get(target) !== commit);
-    if (!remote.self && changing.length > 0)
-      world.note({ kind: "push", commonDir: repository.commonDir, remote: remote.name, commits });
-    const before = new Map(remote.refs);
-    for (const update of accepted) store(git, remote, update);
-    if (!remote.self) for (const update of changing) noteLeaving(git, remote, update, before.get(update.target));
+    if (remote.self) for (const update of accepted) storeLocally(git, update);
+    else publish(git, remote, accepted);
   },
 };
+
+function publish(git: Invocation, remote: Remote, accepted: readonly Update[]): void {
+  const { repository, world } = git;
+  const tips = accepted.flatMap(({ commit }) => commit ?? []);
+  const published = cached(repository.published, remote.name, () => new Set<string>());
+  for (const tip of remote.refs.values()) published.add(tip);
+  const commits = realCommits(git, tips, [...published]);
+  const changing = accepted.filter(({ target, commit }) => remote.refs.get(target) !== commit);
+  if (changing.length > 0) world.note({ kind: "push", commonDir: repository.commonDir, remote: remote.name, commits });
+  const before = new Map(remote.refs);
+  for (const update of accepted) store(git, remote, update);
+  for (const update of changing) noteLeaving(git, remote, update, before.get(update.target));
+}
 
 function planned(git: Invocation, remote: Remote, given: readonly Refspec[]): Update[] {
   const { args } = git;
@@ -143,39 +147,25 @@ function isAccepted(git: Invocation, remote: Remote, { force, target, commit }: 
   return !old || !commit || (!target.startsWith("refs/tags/") && history.reaches(commit, old));
 }
 
+/** A push to `.` moves the repository's own refs. */
+function storeLocally(git: Invocation, { target, commit }: Update): void {
+  if (target !== "refs/stash") moveRef(git, target, commit);
+  else if (commit) storeStash(git, commit);
+  else clearStash(git);
+}
+
 function store(git: Invocation, remote: Remote, { source, target, commit }: Update): void {
-  if (remote.self && target === "refs/stash") {
-    if (commit) storeStash(git, commit);
-    else clearStash(git);
-    return;
-  }
-  if (remote.self) {
-    moveRef(git, target, commit);
-    return;
-  }
   if (commit) remote.refs.set(target, commit);
   else remote.refs.delete(target);
   const tracking = trackingRef(git, remote.name, target);
   if (tracking) git.repository.setRef(tracking, commit);
   if (git.args.has("set-upstream") && source?.startsWith("refs/heads/"))
-    setUpstream(git, source.slice("refs/heads/".length), remote.name, target);
+    git.repository.setUpstream(source.slice("refs/heads/".length), remote.name, target);
 }
 
 function noteLeaving(git: Invocation, remote: Remote, { target, commit }: Update, old: string | undefined): void {
   if (!old) return;
   const orphaned = realCommits(git, [old], unique(remote.refs.values()));
   const commits = commit ? realCommits(git, [old], [commit]) : orphaned;
-  const [tip] = commits;
-  if (!tip) return;
-  const { commonDir } = git.repository;
-  git.world.note({
-    kind: "drop-commits",
-    commonDir,
-    ref: target,
-    remote: remote.name,
-    tip,
-    commits,
-    orphaned,
-    rewritten: false,
-  });
+  git.repository.noteDropped(target, commits, { remote: remote.name, orphaned });
 }

@@ -60,7 +60,7 @@ interface Rebasing {
 
 export function rebaseOn(git: Invocation, rebasing: Rebasing): void {
   const { args, checkout } = git;
-  git.refuseIf(checkout.stopped?.operation === "rebase" || checkout.stopped?.operation === "am");
+  git.refuseIf(checkout.isStoppedIn("rebase", "am"));
   const autostash = args.flag("autostash") ?? git.enabled("rebase.autostash");
   // Git cannot stash a file that has left the index but not the disk, and gives up with the rebase begun.
   if (autostash && git.use.verb === "rebase" && checkout.staged().some((file) => hasLeftIndex(git, file))) {

@@ -61,7 +61,7 @@ function resetFiles(git: Invocation, mode: Mode, target: Listing): void {
   const { checkout } = git;
   if (mode === "soft" || mode === "keep") {
     const mindsConflicts = checkout.stopped !== undefined || mode === "keep";
-    git.refuseIf(checkout.stopped?.operation === "merge" || (mindsConflicts && checkout.index.conflicted.size > 0));
+    git.refuseIf(checkout.isStoppedIn("merge") || (mindsConflicts && checkout.hasConflicts));
   }
   if (mode === "hard") forceTo(git, target);
   if (mode === "merge") backOutTo(git, target);

@@ -8,7 +8,7 @@ import { discardLingering, inSubmodules, overwriteOverlooked, setIndex, versions
 import { takenByAnswers, withoutTakenHunks } from "../hunks.ts";
 import type { Invocation, Verb } from "../invocation.ts";
 import { type Pathspec, pathspecOf } from "../pathspec.ts";
-import { commitNamed, filesNamed } from "../revisions.ts";
+import { filesNamed, filesOrHead } from "../revisions.ts";
 import { forceTo, indexDiffering } from "../unpack.ts";
 import { FROM_FILE, PATCH } from "./staging.ts";
 import { guess, SWITCHING, switchTo } from "./switch.ts";
@@ -33,16 +33,11 @@ export const restore: Verb = {
     const { args } = git;
     const named = args.value("source");
     const index = args.has("staged");
-    const source = named ? sourceNamed(git, named) : index ? git.checkout.headFiles : undefined;
+    const source = named ? filesOrHead(git, named) : index ? git.checkout.headFiles : undefined;
     git.refuseIf(index && !named && !git.checkout.head);
     if (args.operands.length === 0 && !args.has("patch", "pathspec-from-file")) git.refuse();
-    restoreFiles(git, {
-      paths: args.operands,
-      source,
-      index,
-      disk: args.has("worktree") || !index,
-      overlay: args.has("overlay"),
-    });
+    const disk = args.has("worktree") || !index;
+    restoreFiles(git, { paths: args.operands, source, index, disk, overlay: args.has("overlay") });
   },
 };
 
@@ -56,14 +51,9 @@ export const checkoutVerb: Verb = {
     const switches = newBranch !== undefined || args.has("detach", "orphan", "track");
     if (paths.length > 0 || args.has("patch", "pathspec-from-file")) {
       if (switches) git.refuse();
-      const source = target && sourceNamed(git, target);
-      return restoreFiles(git, {
-        paths,
-        source,
-        index: source !== undefined,
-        disk: true,
-        overlay: args.flag("overlay") ?? !args.has("patch"),
-      });
+      const source = target && filesOrHead(git, target);
+      const overlay = args.flag("overlay") ?? !args.has("patch");
+      return restoreFiles(git, { paths, source, index: source !== undefined, disk: true, overlay });
     }
     if (args.has("ours", "theirs")) git.refuse();
     if (target && !target.known && !switches && args.separator === undefined) git.unresolved(target, ["tracked"]);
@@ -88,12 +78,6 @@ function splitOperands(git: Invocation): { target?: Word; paths: Word[] } {
     (!git.sure || git.repository.fetchedUnseen.size > 0) &&
     pathspecOf(git, [first]).selectIn(git.checkout.index.files).length === 0;
   return mayBeNew || guess(git, first.text) ? { target: first, paths: [] } : { paths: operands };
-}
-
-/** A source that cannot be known is taken to be like HEAD: either way, local changes go. */
-function sourceNamed(git: Invocation, word: Word): Listing {
-  const files = word.known ? filesNamed(git, word.text) : undefined;
-  return files ?? git.history.filesOf(commitNamed(git, word) ?? git.checkout.head);
 }
 
 function restoreFiles(git: Invocation, { paths, source, index, disk, overlay }: Restoring): void {
@@ -130,10 +114,9 @@ function fromIndex(git: Invocation, pathspec: Pathspec): Map<string, FileState> 
   const modified = pathspec.select(checkout.unstaged());
   git.refuseIf(pathspec.unmatched(modified, files).length > 0, !args.has("patch"));
   const resolves = args.has("ours", "theirs", "merge", "conflict");
-  git.refuseIf(
-    modified.some((file) => conflicted.has(file)) && !resolves && !args.has("force", "ignore-unmerged", "patch"),
-  );
-  if (resolves && modified.some((file) => conflicted.has(file))) git.doubt();
+  const meetsConflict = modified.some((file) => conflicted.has(file));
+  git.refuseIf(meetsConflict && !resolves && !args.has("force", "ignore-unmerged", "patch"));
+  if (meetsConflict && resolves) git.doubt();
   const versionOf = (file: string): FileState => {
     if (conflicted.has(file)) return world.newVersion();
     return intended.has(file) ? world.newVersion(EMPTY) : files.get(file);

@@ -158,10 +158,7 @@ function moveTracked(git: Invocation, from: string, to: string): void {
     if (node?.kind === "file") world.overlay.attach(checkout.placeOf(file), { ...node, version: checkout.file(file) });
   }
   world.move(checkout.placeOf(from), checkout.placeOf(to), true);
-  world.ledger.hide(
-    tracked.flatMap((file) => files.get(file).work),
-    "move",
-  );
+  world.ledger.hide(files.workIn(tracked), "move");
   for (const file of tracked) files.changes.set(file, ABSENT);
   setIndex(git, changes);
   for (const marked of [intended, conflicted]) {

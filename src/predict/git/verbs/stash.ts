@@ -103,16 +103,12 @@ function use(
     return;
   }
   // If the step that made an entry does not run, the one under it is hit.
-  const shifted = repository
-    .stash()
-    .slice(0, (position ?? -1) + 1)
-    .some(({ doubtful }) => doubtful);
-  if (shifted && world.ledger.certain) noteTaken(git, repository.stash()[(position ?? 0) + 1]?.commit, how);
+  const shifted = repository.stash().some(({ doubtful }, at) => doubtful && at <= (position ?? -1));
+  if (shifted && world.ledger.certain) repository.noteTaken(repository.stash()[(position ?? 0) + 1]?.commit, how);
 
   const applied = how === "drop" || applyStash(git, commit, withIndex || git.enabled("stash.index"));
   if (!applied) git.fail();
-  if (!applied && git.sure && world.ledger.sure) noteTaken(git, commit, "apply");
-  else noteTaken(git, commit, how);
+  repository.noteTaken(commit, !applied && git.sure && world.ledger.sure ? "apply" : how);
   if (applied && how !== "apply") repository.stash().splice(position ?? 0, 1);
 }
 
@@ -129,17 +125,8 @@ function branch(git: Invocation): void {
   use(git, word, position === undefined ? "apply" : "pop", true);
 }
 
-function noteTaken(
-  { world, history, repository }: Invocation,
-  commit: string | undefined,
-  how: TakeStash["how"],
-): void {
-  if (commit && !history.isMade(commit))
-    world.note({ kind: "take-stash", commonDir: repository.commonDir, commit, how });
-}
-
 export function dropStash(git: Invocation, position: number): void {
-  noteTaken(git, git.repository.stash().splice(position, 1)[0]?.commit, "drop");
+  git.repository.noteTaken(git.repository.stash().splice(position, 1)[0]?.commit, "drop");
 }
 
 export function clearStash(git: Invocation): void {

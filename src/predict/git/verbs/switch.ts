@@ -135,7 +135,7 @@ function bringFiles(git: Invocation, files: Listing): void {
     forceTo(git, files);
     return;
   }
-  git.refuseIf(checkout.index.conflicted.size > 0);
+  git.refuseIf(checkout.hasConflicts);
   const plan = args.has("merge", "conflict") ? planSwitch(git, checkout.headFiles, files) : undefined;
   if (plan && plan.blocked.length > 0) mergeLocalChanges(git, plan);
   else switchFiles(git, checkout.headFiles, files);
@@ -146,7 +146,7 @@ function mergeLocalChanges(git: Invocation, { changes, blocked }: Plan): void {
   const { checkout, world } = git;
   git.refuseIf(blocked.some((file) => !checkout.isTracked(file)));
   git.loseTrack();
-  const staged = checkout.staged().flatMap((file) => checkout.index.files.get(file).work);
+  const staged = checkout.index.files.workIn(checkout.staged());
   world.ledger.hide(staged, "unstage");
   writeFiles(git, new Map([...changes].filter(([file]) => !blocked.includes(file))));
   for (const file of blocked) if (exists(checkout.file(file))) world.edit(checkout.placeOf(file));

@@ -4,10 +4,9 @@ import { Pattern } from "../../../system/glob.ts";
 import { allTrue } from "../../shell/answers.ts";
 import { LIMITS } from "../../shell/limits.ts";
 import { Options } from "../../shell/options.ts";
-import { each } from "../../shell/table.ts";
 import { HOLE, type Word, wordOf } from "../../shell/words.ts";
 import type { Member } from "../../world/archives.ts";
-import { type Program, type Result, type Run, silent, somethingIn } from "../run.ts";
+import { type Program, type Programs, type Result, type Run, silent, somethingIn } from "../run.ts";
 import { tarMembers, zipMembers } from "./members.ts";
 import { removeOne } from "./remove.ts";
 import { writeTo } from "./write.ts";
@@ -49,9 +48,9 @@ function unpack(run: Run, members: readonly Member[] | undefined, folder: Word, 
   const { disk } = run;
   const place = run.placeOf(folder);
   if (!members || place === undefined) return run.opaque();
-  // Of a great many files, only those that land on work are followed.
-  const followed = members.length > LIMITS.searched ? new Set(disk.workUnder(place)) : undefined;
   const top = disk.resolve(place);
+  // Of a great many files, only those that land on work are followed.
+  const followed = members.length > LIMITS.searched ? new Set(disk.survey.filesUnder(top)) : undefined;
   for (const { name, content } of members) {
     const file = path.join(top, name);
     if (name === "" || name.split("/").includes("..") || followed?.has(file) === false) continue;
@@ -154,9 +153,12 @@ const compressor =
     return silent(allTrue(outcomes));
   };
 
-export const ARCHIVERS: [string, Program][] = [
-  ...Object.entries({ tar, bsdtar: tar, unzip, zip }),
-  ...each("gzip gunzip pigz", compressor(".gz")),
-  ...each("bzip2 bunzip2", compressor(".bz2")),
-  ...each("xz unxz", compressor(".xz")),
-];
+export const ARCHIVERS: Programs = {
+  tar,
+  bsdtar: tar,
+  unzip,
+  zip,
+  "gzip gunzip pigz": compressor(".gz"),
+  "bzip2 bunzip2": compressor(".bz2"),
+  "xz unxz": compressor(".xz"),
+};

@@ -6,7 +6,7 @@ import { EMPTY } from "../../content.ts";
 import { type Answer, allTrue } from "../../shell/answers.ts";
 import type { Options } from "../../shell/options.ts";
 import { sketchOf, type Word, wordOf } from "../../shell/words.ts";
-import { type Program, type Result, type Run, silent } from "../run.ts";
+import { type Program, type Programs, type Result, type Run, silent } from "../run.ts";
 import { makeFolders, tempFolder } from "./make.ts";
 import { isDevice } from "./write.ts";
 
@@ -178,4 +178,4 @@ const ln: Program = (run) => {
   return ended(options, outcomes);
 };
 
-export const COPIERS: [string, Program][] = Object.entries({ mv, cp, install, ln });
+export const COPIERS: Programs = { mv, cp, install, ln };

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { HOLE, reworded, sketchOf, type Word } from "../../shell/words.ts";
-import type { Program } from "../run.ts";
+import type { Program, Programs } from "../run.ts";
 import { writeTo } from "./write.ts";
 
 const CURL = `o,output= O,remote-name remote-name-all J,remote-header-name output-dir= D,dump-header= c,cookie-jar= K,config=
@@ -33,4 +33,4 @@ const wget: Program = (run) => {
   return options.has("output-document", "spider") ? {} : run.opaque();
 };
 
-export const DOWNLOADERS: [string, Program][] = Object.entries({ curl, wget });
+export const DOWNLOADERS: Programs = { curl, wget };

@@ -3,11 +3,10 @@
 import { contentFrom, textIn } from "../../content.ts";
 import { allTrue } from "../../shell/answers.ts";
 import { Options } from "../../shell/options.ts";
-import { each } from "../../shell/table.ts";
 import { HOLE, isKnown, sketchOf, type Word, wordOf } from "../../shell/words.ts";
 import { runAwk } from "../awk.ts";
 import { linePicker, onlySubstitutes } from "../perl.ts";
-import { type Program, type Result, type Run, silent } from "../run.ts";
+import { type Program, type Programs, type Result, type Run, silent } from "../run.ts";
 import { actsOutside, parseSed, runSed } from "../sed.ts";
 
 /** Past this many files in one run, results are not worked out. */
@@ -115,9 +114,4 @@ export function filteredBy(run: Run): string | undefined {
   return place && run.disk.resolve(place);
 }
 
-export const EDITORS: [string, Program][] = [
-  ...Object.entries({ sed, yq }),
-  ...each("awk mawk nawk", awk),
-  ...each("perl ruby", perl),
-  ...each("dos2unix unix2dos", dos2unix),
-];
+export const EDITORS: Programs = { sed, yq, "awk mawk nawk": awk, "perl ruby": perl, "dos2unix unix2dos": dos2unix };

@@ -5,7 +5,7 @@ import { upwards } from "../../../system/paths.ts";
 import { EMPTY } from "../../content.ts";
 import { type Answer, allTrue } from "../../shell/answers.ts";
 import { sketchOf, type Word, wordOf } from "../../shell/words.ts";
-import { type Program, type Run, silent } from "../run.ts";
+import { type Program, type Programs, type Run, silent } from "../run.ts";
 
 export function tempFolder({ command, runtime: { env } }: Run): string {
   const exported = command.env.get("TMPDIR");
@@ -77,4 +77,4 @@ const mktemp: Program = (run) => {
   return { succeeds, stdout: `${name}\n` };
 };
 
-export const MAKERS: [string, Program][] = Object.entries({ mkdir, touch, chmod, mktemp });
+export const MAKERS: Programs = { mkdir, touch, chmod, mktemp };

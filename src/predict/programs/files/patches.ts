@@ -4,9 +4,8 @@ import { applyEdits, replacedIn } from "../../edits.ts";
 import { isMadeBackwards } from "../../git/patch.ts";
 import { parsePatch, replacementsIn } from "../../patch.ts";
 import type { Options } from "../../shell/options.ts";
-import { each } from "../../shell/table.ts";
 import { isKnown, sketchOf, wordOf } from "../../shell/words.ts";
-import { type Program, type Run, somethingIn } from "../run.ts";
+import { type Program, type Programs, type Run, somethingIn } from "../run.ts";
 
 const applyPatch: Program = (run) => {
   const { args, cwd } = run.command;
@@ -66,4 +65,4 @@ function applyDiff({ disk }: Run, options: Options, folder: string, { names, lin
   else disk.edit(file, replacedIn(file, hunks, disk));
 }
 
-export const PATCHERS: [string, Program][] = [["patch", patch], ...each("apply_patch applypatch", applyPatch)];
+export const PATCHERS: Programs = { patch, "apply_patch applypatch": applyPatch };

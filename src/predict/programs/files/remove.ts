@@ -2,9 +2,8 @@ import path from "node:path";
 import { hasWildcard } from "../../../system/glob.ts";
 import { type Answer, allTrue } from "../../shell/answers.ts";
 import { glob } from "../../shell/glob.ts";
-import { each } from "../../shell/table.ts";
 import { type Word, wordOf } from "../../shell/words.ts";
-import { type Program, type Run, silent } from "../run.ts";
+import { type Program, type Programs, type Run, silent } from "../run.ts";
 
 interface Removal {
   readonly folders: "never" | "empty" | "whole";
@@ -64,7 +63,4 @@ const rimraf: Program = (run) => {
   return silent(allTrue(targets.map((target) => removeOne(run, target, { folders: "whole", force: true }))));
 };
 
-export const REMOVERS: [string, Program][] = [
-  ...Object.entries({ rm, rmdir, unlink }),
-  ...each("rimraf del trash trash-put rmtrash", rimraf),
-];
+export const REMOVERS: Programs = { rm, rmdir, unlink, "rimraf del trash trash-put rmtrash": rimraf };

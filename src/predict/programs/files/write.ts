@@ -6,7 +6,7 @@ import path from "node:path";
 import { contentFrom, textIn } from "../../content.ts";
 import { allTrue } from "../../shell/answers.ts";
 import { HOLE, isKnown, knownStart, tail, type Word } from "../../shell/words.ts";
-import { type Program, type Run, silent } from "../run.ts";
+import { type Program, type Programs, type Run, silent } from "../run.ts";
 
 export const isDevice = (name: string): boolean => /^\/dev\/(?!shm\/)/.test(path.posix.normalize(name));
 
@@ -83,4 +83,4 @@ const dd: Program = (run) => {
   return { stdout: "" };
 };
 
-export const WRITERS: [string, Program][] = Object.entries({ tee, sponge: tee, truncate, shred, dd });
+export const WRITERS: Programs = { tee, sponge: tee, truncate, shred, dd };

@@ -5,7 +5,7 @@ import { Options } from "../options.ts";
 import { echoed, formatted } from "../printing.ts";
 import { type Invocation, print } from "../scope.ts";
 import { EXIT_TRAP, ending, type Flow } from "../state.ts";
-import { each } from "../table.ts";
+import { byName } from "../table.ts";
 import { HOLE, sketchOf, wordOf } from "../words.ts";
 import { joined, runText } from "../wrappers/wrapper.ts";
 import { testArguments } from "./conditions.ts";
@@ -103,20 +103,20 @@ const type: Builtin = (invocation) => {
   return undefined;
 };
 
-export const BUILTINS: ReadonlyMap<string, Builtin> = new Map([
-  ...each(": true", () => true),
-  ...each("false", () => false),
-  ...each("export local declare typeset readonly", declare),
-  ...each("mapfile readarray", mapfile),
-  ...each("let getopts", forgetNamed),
-  ...each("source .", source),
-  ...Object.entries<Builtin>({ cd, pushd, popd, printf, exit, trap, type, read, set, shift, shopt, unset }),
-  ["pwd", printing(workingFolder)],
-  ["echo", printing(({ args }) => echoed(args.map(sketchOf)))],
-  ["test", (invocation) => testArguments(invocation.args.map(sketchOf), invocation)],
-  ["[", (invocation) => testArguments(invocation.args.slice(0, -1).map(sketchOf), invocation)],
-  ["eval", (invocation) => runText(joined(invocation.args), "bash", invocation)],
-  ["return", leaveFunction],
-  ["break", leaveLoop("breaks")],
-  ["continue", leaveLoop("continues")],
-]);
+export const BUILTINS = byName<Builtin>({
+  ": true": () => true,
+  false: () => false,
+  "export local declare typeset readonly": declare,
+  "mapfile readarray": mapfile,
+  "let getopts": forgetNamed,
+  "source .": source,
+  ...{ cd, pushd, popd, printf, exit, trap, type, read, set, shift, shopt, unset },
+  pwd: printing(workingFolder),
+  echo: printing(({ args }) => echoed(args.map(sketchOf))),
+  test: (invocation) => testArguments(invocation.args.map(sketchOf), invocation),
+  "[": (invocation) => testArguments(invocation.args.slice(0, -1).map(sketchOf), invocation),
+  eval: (invocation) => runText(joined(invocation.args), "bash", invocation),
+  return: leaveFunction,
+  break: leaveLoop("breaks"),
+  continue: leaveLoop("continues"),
+});

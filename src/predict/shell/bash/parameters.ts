@@ -1,7 +1,7 @@
 // `$name` and `${…}`.
 import { Pattern } from "../../../system/glob.ts";
 import { ARGUMENTS, type State } from "../state.ts";
-import { bounded, HOLE, isKnown, reworded, sketchOf, type Word, wordOf, wordsOf } from "../words.ts";
+import { bounded, HOLE, isKnown, reworded, sketchOf, UNKNOWN, type Word, wordOf, wordsOf } from "../words.ts";
 import { numberOf } from "./arithmetic.ts";
 import { type Piece, plainText } from "./fields.ts";
 import type { ParameterExpansionPart, WordNode } from "./syntax.ts";
@@ -19,7 +19,6 @@ type Operation = NonNullable<ParameterExpansionPart["operation"]>;
 
 /** Matching a pattern at every position is quadratic. */
 const LONGEST_EDITED = 2_000;
-const UNKNOWN = wordsOf(HOLE);
 
 /** A shell gets these from the client or not at all, so the hook's environment has the last word on them. */
 const INHERITED_ONLY = /^(TMPDIR|TMP|TEMP|XDG_\w+)$/;

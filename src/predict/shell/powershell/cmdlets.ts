@@ -9,7 +9,7 @@ import { isFolder, placeOfWord } from "../host.ts";
 import { launch } from "../launch.ts";
 import { print, writingTo } from "../scope.ts";
 import { ending, type Flow, successOf } from "../state.ts";
-import { each } from "../table.ts";
+import { byName } from "../table.ts";
 import { HOLE, joinRecords, reworded, sketchOf, type Word, wordOf, wordsOf } from "../words.ts";
 import { splitItems } from "../wrappers/batches.ts";
 import { inFolder, textOf } from "../wrappers/wrapper.ts";
@@ -135,7 +135,7 @@ const cmdlet = (positional: string, run: Cmdlet["run"]): Cmdlet => ({ positional
 const piped = ({ frame }: Arguments): Word[] =>
   frame.scope.stdin?.rest ? wordsOf(frame.scope.stdin.rest.replace(/\n$/, "")) : [];
 
-const TABLE: Readonly<Record<string, Cmdlet>> = {
+const CMDLETS = byName<Cmdlet>({
   "remove-item rm ri del erase rd rmdir": removeItem,
   "move-item mv mi move": transfer((args) => (args.isOn("force") ? "mv" : "mv -n")),
   "copy-item cp cpi copy": transfer((args) => (args.isOn("recurse") ? "cp -r" : "cp")),
@@ -200,9 +200,7 @@ const TABLE: Readonly<Record<string, Cmdlet>> = {
     /^(fullname|path|)$/i.test(args.text("property") ?? "") ? piped(args) : wordsOf(HOLE),
   ),
   "out-null out-host start-sleep sleep clear-host cls set-strictmode": cmdlet("", () => []),
-};
-
-const CMDLETS = new Map(Object.entries(TABLE).flatMap(([names, found]) => each(names, found)));
+});
 
 const READS =
   /^((get|test|format|measure|select|compare|group|convertto|convertfrom|write)-\w+|sls|gcm|gm|gps|ft|fl|measure|findstr|where\.exe)$/;

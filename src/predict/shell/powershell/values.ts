@@ -6,7 +6,18 @@ import { type Answer, allTrue, anyTrue, not } from "../answers.ts";
 import { matching } from "../regex.ts";
 import { deeper, giveUp, type ShellScope, Sink, writingTo } from "../scope.ts";
 import type { Flow, State } from "../state.ts";
-import { bounded, HOLE, isKnown, recordsOf, reworded, sketchOf, type Word, wordOf, wordsOf } from "../words.ts";
+import {
+  bounded,
+  HOLE,
+  isKnown,
+  recordsOf,
+  reworded,
+  sketchOf,
+  UNKNOWN,
+  type Word,
+  wordOf,
+  wordsOf,
+} from "../words.ts";
 import { type Part, splitAt, type Token } from "./tokens.ts";
 
 export interface Frame {
@@ -14,8 +25,6 @@ export interface Frame {
   readonly scope: ShellScope;
   run(tokens: readonly Token[], state: State, scope: ShellScope): Flow;
 }
-
-const UNKNOWN = wordsOf(HOLE);
 
 const MEMBERS = new Map<string, (text: string, args: string[]) => string>([
   ["fullname", (text) => text],
@@ -132,12 +141,12 @@ export function evaluate(tokens: readonly Token[], frame: Frame): readonly Word[
   }
   const { value } = terms.reduce((left, right) => ({
     operator: "",
-    value: operate(left.value, right.operator, right.value),
+    value: [...operate(left.value, right.operator, right.value)],
   }));
   return negated ? truthValue(not(truthOf(value))) : value;
 }
 
-export function operate(left: readonly Word[], operator: string, right: readonly Word[]): Word[] {
+export function operate(left: readonly Word[], operator: string, right: readonly Word[]): readonly Word[] {
   const [subject = "", operand = "", replacement = ""] = [left.map(sketchOf).join("\n"), ...right.map(sketchOf)];
   if (operator === "+")
     return left.length === 1 && !/^\d+$/.test(subject) ? [glued([left, right])] : [...left, ...right];

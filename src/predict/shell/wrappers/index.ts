@@ -1,7 +1,7 @@
 import { Options } from "../options.ts";
 import type { Invocation } from "../scope.ts";
 import { ending, type Flow } from "../state.ts";
-import { each } from "../table.ts";
+import { byName } from "../table.ts";
 import { sketchOf, tail, type Word, wordsOf } from "../words.ts";
 import { parallel, splitItems, xargs } from "./batches.ts";
 import { cmd, posixShell, powerShell } from "./shells.ts";
@@ -72,24 +72,24 @@ const rtk: Wrapper = (invocation, start) => {
   return startWith(["proxy", "err", "test", "summary"].includes(verb.text) ? rest : [verb, ...rest], invocation, start);
 };
 
-export const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map([
-  ...each("nohup setsid busybox toybox chronic unbuffer noglob nocorrect winpty command", plain()),
-  ...each("env genv cross-env", env),
-  ...each("sudo doas", sudo),
-  ...each("time gtime", plain("f,format= o,output=")),
-  ...each("timeout gtimeout", plain("s,signal= k,kill-after=", 1)),
-  ...each("nice", plain("n,adjustment=")),
-  ...each("ionice", plain("c,class= n,classdata=")),
-  ...each("taskset chrt", plain("", 1)),
-  ...each("caffeinate", plain("t= w=")),
-  ...each("stdbuf", plain("i,input= o,output= e,error=")),
-  ...each("flock", flock),
-  ...each("watch", watch),
-  ...each("su script", withCommandOption),
-  ...each("rtk", rtk),
-  ...each("xargs gxargs", xargs),
-  ...each("parallel", parallel),
-  ...each("sh bash zsh dash ash ksh mksh", posixShell),
-  ...each("pwsh powershell", powerShell),
-  ...each("cmd", cmd),
-]);
+export const WRAPPERS = byName<Wrapper>({
+  "nohup setsid busybox toybox chronic unbuffer noglob nocorrect winpty command": plain(),
+  "env genv cross-env": env,
+  "sudo doas": sudo,
+  "time gtime": plain("f,format= o,output="),
+  "timeout gtimeout": plain("s,signal= k,kill-after=", 1),
+  nice: plain("n,adjustment="),
+  ionice: plain("c,class= n,classdata="),
+  "taskset chrt": plain("", 1),
+  caffeinate: plain("t= w="),
+  stdbuf: plain("i,input= o,output= e,error="),
+  flock,
+  watch,
+  "su script": withCommandOption,
+  rtk,
+  "xargs gxargs": xargs,
+  parallel,
+  "sh bash zsh dash ash ksh mksh": posixShell,
+  "pwsh powershell": powerShell,
+  cmd,
+});
