@@ -1,9 +1,8 @@
 // Findings in words. Every client gets the same.
 
 import { LEGACY } from "../config/checkout-guard.ts";
-import type { Config } from "../config/config.ts";
 import type { Call } from "../predict/call.ts";
-import type { Evidence, Finding } from "../rules/finding.ts";
+import type { Evidence, Finding, NamedOwner } from "../rules/finding.ts";
 import { groupBy, uniqueBy } from "../system/collections.ts";
 import { listed, printable } from "../system/text.ts";
 import type { RepoFinding } from "./decide.ts";
@@ -12,19 +11,15 @@ const LISTED_AT_MOST = 5;
 /** With more peers than this, writing to each is no longer practical. */
 const CROWD = 5;
 
-interface RefusalSetting {
-  readonly config: Config;
-  readonly isEdit: boolean;
-  readonly peerCount: number;
-}
+const isActive = ({ state }: NamedOwner): boolean => state === "live" || state === "idle";
+
+const sessionsIn = ({ evidence }: Finding): NamedOwner[] =>
+  evidence.flatMap(({ owner }) => (typeof owner === "object" ? owner : []));
 
 /** Undefined when nothing stops the call. The findings come gravest first. */
 export function wordRefusal(findings: readonly RepoFinding[], call: Call): string | undefined {
   const [lead, ...rest] = findings.filter(({ level }) => level !== "warn");
   if (!lead) return undefined;
-  const { context } = lead;
-  const peerCount = context.sessions.peersOf(context.session).length;
-  const setting: RefusalSetting = { config: context.scope.config, isEdit: call.kind === "edit", peerCount };
   const others = uniqueBy(rest, ({ rule }) => rule).filter(({ rule }) => rule !== lead.rule);
   // Any finding's advice will do, since advice is judged against all the rules.
   const advice = [lead, ...rest].find((finding) => finding.advice)?.advice;
@@ -37,8 +32,8 @@ export function wordRefusal(findings: readonly RepoFinding[], call: Call): strin
       ? ["That prints the path of a tree of your own. Go there, and do it again."]
       : []),
     ...(lead.hint && !advice?.startsWith("cotenant commit") ? [lead.hint] : []),
-    ...contactLines(lead, setting),
-    `${overrideLine(lead, setting)} (rule ${lead.rule})`.trim(),
+    ...contactLines(lead),
+    `${overrideLine(lead, call)} (rule ${lead.rule})`.trim(),
   ].join("\n");
 }
 
@@ -47,7 +42,7 @@ export function wordWarning({ subject, harm, evidence, hint, rule, overridden }:
   return [lead, ...evidenceLines(evidence), ...(hint && !overridden ? [hint] : [])].join("\n");
 }
 
-/** One line to an owner, five things in all, then a count. */
+/** Up to five items, on one line for each owner, and then a count of the rest. */
 function evidenceLines(evidence: readonly Evidence[]): string[] {
   const telling = evidence.filter(({ what, owner }) => what !== "" || owner !== undefined);
   const lines = [...groupBy(telling.slice(0, LISTED_AT_MOST), ({ owner }) => ownerText(owner))].map(([owner, items]) =>
@@ -60,32 +55,28 @@ function evidenceLines(evidence: readonly Evidence[]): string[] {
 function ownerText(owner: Evidence["owner"]): string {
   if (owner === undefined) return "";
   if (owner === "unowned") return "no session's, so probably the person's";
-  const isGone = owner.state === "ended" || owner.state === "dead";
-  return `${isGone ? "left by " : ""}${owner.presumed ? "presumably " : ""}${owner.description}`;
+  return `${isActive(owner) ? "" : "left by "}${owner.presumed ? "presumably " : ""}${owner.description}`;
 }
 
-function contactLines({ rule, evidence, advice }: Finding, { config, peerCount }: RefusalSetting): string[] {
-  const owners = evidence.flatMap(({ owner }) => (typeof owner === "object" ? [owner] : []));
-  const reachable = owners.some(
-    ({ state, client }) => (state === "live" || state === "idle") && client !== LEGACY.name,
-  );
+function contactLines(finding: RepoFinding): string[] {
+  const { rule, advice, context } = finding;
+  const { config } = context.scope;
+  const peerCount = context.sessions.peersOf(context.session).length;
+  const owners = sessionsIn(finding);
+  const reachable = owners.some((owner) => isActive(owner) && owner.client !== LEGACY.name);
   if (config.hint && peerCount > CROWD)
     return [`There are ${peerCount} other sessions: broadcast one message to all of them, and do not write to each.`];
   if (config.hint) return [printable(config.hint, 500)];
   if (reachable && (!advice || advice.startsWith("cotenant worktree")))
     return ["To ask the owner: `cotenant tell SESSION TEXT`."];
-  const isLeftOver =
-    rule !== "tamper" && owners.length > 0 && owners.every(({ state }) => state === "ended" || state === "dead");
+  const isLeftOver = rule !== "tamper" && owners.length > 0 && !owners.some(isActive);
   return isLeftOver ? ["If you are to carry on with that work, `cotenant adopt SESSION` makes it yours."] : [];
 }
 
-function overrideLine({ rule, evidence }: Finding, { config, isEdit }: RefusalSetting): string {
-  if (rule === "policy") return "";
-  const hasLiveOwner = evidence.some(
-    ({ owner }) => typeof owner === "object" && (owner.state === "live" || owner.state === "idle"),
-  );
-  const how = isEdit
-    ? "run `cotenant allow PATH` and edit again"
-    : `put ${config.override.variable}=1 before the command`;
-  return `If the ${hasLiveOwner ? "owner" : "person"} has agreed, ${how}.`;
+function overrideLine(finding: RepoFinding, call: Call): string {
+  if (finding.rule === "policy") return "";
+  const { variable } = finding.context.scope.config.override;
+  const how =
+    call.kind === "edit" ? "run `cotenant allow PATH` and edit again" : `put ${variable}=1 before the command`;
+  return `If the ${sessionsIn(finding).some(isActive) ? "owner" : "person"} has agreed, ${how}.`;
 }

@@ -48,9 +48,8 @@ export function ownPartOfDiscard(act: Act, facts: Facts): (Argv | undefined)[] {
   const how = effectsOf(act, "hide")[0]?.how;
   if (git?.verb.startsWith("stash") && how === "stash") {
     const stashable = own.filter(({ ignored }) => !ignored);
-    return [
-      onPaths(facts, ["git", "stash", "push", ...(untracked.length > 0 ? ["--include-untracked"] : [])], stashable),
-    ];
+    const flags = untracked.length > 0 ? ["--include-untracked"] : [];
+    return [onPaths(facts, ["git", "stash", "push", ...flags], stashable)];
   }
   if (how === "stash" || how === "move") return [];
   // Before the first commit there is no HEAD for `git restore` to read.
@@ -81,11 +80,8 @@ function undoOwn(facts: Facts, works: readonly Work[]): Argv | undefined {
 /** The same staging or commit, of the caller's work alone. */
 export function ownPartOfCommit(act: Act, facts: Facts): (Argv | undefined)[] {
   const staged = effectsOf(act, "stage").map(({ work }) => work);
-  const add = onPaths(
-    facts,
-    ["git", "add"],
-    staged.filter((work) => isOnlyCallers(facts, work)),
-  );
+  const ownStaged = staged.filter((work) => isOnlyCallers(facts, work));
+  const add = onPaths(facts, ["git", "add"], ownStaged);
   const commit = effectsOf(facts, "commit").find(({ step }) => step.git?.verb === "commit");
   if (!commit) return [add];
   const options = commit.step.git?.options;
@@ -129,12 +125,8 @@ export function freeBranch({ config, history, people }: Facts, wanted?: string):
   const fits = (name: string): boolean =>
     !types || types.some((type) => name.split("/").length === 2 && name.startsWith(`${type}/`));
   if (wanted && /^\w/.test(wanted) && fits(wanted) && !history.hasBranch(wanted)) return wanted;
-  const slug =
-    (people.caller?.name ?? "work")
-      .toLowerCase()
-      .replace(/[^a-z0-9]+/g, "-")
-      .replace(/^-|-$/g, "") || "work";
-  const stem = `${types?.[0] ?? "feature"}/${slug}`;
+  const words = people.caller?.name.toLowerCase().match(/[a-z0-9]+/g) ?? ["work"];
+  const stem = `${types?.[0] ?? "feature"}/${words.join("-")}`;
   let name = stem;
   for (let count = 2; history.hasBranch(name); count++) name = `${stem}-${count}`;
   return name;

@@ -3,8 +3,9 @@ import path from "node:path";
 import type { MoveHead, Step } from "../predict/effect.ts";
 import { shown } from "../system/text.ts";
 import { freshTree, ownTree, treeFor } from "./advice.ts";
+import { itemsFor } from "./evidence.ts";
 import { effectsOf, type Facts } from "./facts.ts";
-import { findingOn, isCaller, isPeer, isUnowned, itemsFor, type Rule } from "./rule.ts";
+import { findingOn, isCaller, isPeer, isUnowned, type Rule } from "./rule.ts";
 
 const DISTURBING: Readonly<Partial<Record<MoveHead["how"], string>>> = {
   switch: "change the branch",

@@ -4,19 +4,17 @@ import type { Step, Unresolved, Work } from "../predict/effect.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { isWithin } from "../system/paths.ts";
 import { printable, shown } from "../system/text.ts";
+import { commitItems, itemsFor, stashItems, workItems } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { commitName, findingOn, type Item, isNotCaller, isPeer, isPeerOrKin, itemsFor, type Rule } from "./rule.ts";
-import { stashName } from "./work.ts";
+import { findingOn, type Item, isNotCaller, isPeer, isPeerOrKin, type Rule } from "./rule.ts";
 
 export const unresolved: Rule = (act, facts) => {
   const doubts = effectsOf(act, "unresolved");
-  return findingOn(
-    doubts.flatMap((doubt) => inReach(doubt, act.step, facts)),
-    {
-      harm: `cotenant cannot tell ${printable(doubts[0]?.why ?? "")}, and work that is not yours is within its reach`,
-      hint: "Spell out the folder and the paths, so that the call can be judged.",
-    },
-  );
+  const items = doubts.flatMap((doubt) => inReach(doubt, act.step, facts));
+  return findingOn(items, {
+    harm: `cotenant cannot tell ${printable(doubts[0]?.why ?? "")}, and work that is not yours is within its reach`,
+    hint: "Spell out the folder and the paths, so that the call can be judged.",
+  });
 };
 
 function inReach({ within, reach }: Unresolved, step: Step, facts: Facts): Item[] {
@@ -27,17 +25,13 @@ function inReach({ within, reach }: Unresolved, step: Step, facts: Facts): Item[
     isWithin(path.join(piece.tree.root, piece.path), within) &&
     reach.includes(work.stateOf(piece)?.untracked ? "untracked" : "tracked");
   const trees = [...(holding ? [holding] : []), ...(reach.includes("untracked") ? nested : [])];
-  const files = reach.some((kind) => kind === "tracked" || kind === "untracked")
-    ? trees.flatMap((tree) => work.dirtyIn(tree)).filter(isReached)
-    : [];
-  const commits =
-    reach.includes("commits") && people.hasCompany() ? [...history.ownersOfCommits(commitsInReach(step, facts))] : [];
+  const reachesFiles = reach.includes("tracked") || reach.includes("untracked");
+  const files = reachesFiles ? trees.flatMap((tree) => work.dirtyIn(tree)).filter(isReached) : [];
+  const reachesCommits = reach.includes("commits") && people.hasCompany();
   return [
-    ...files.flatMap((piece) => itemsFor(piece, work.ownersOf(piece).filter(isNotCaller))),
-    ...commits.flatMap(([commit, owners]) => itemsFor(commitName(commit), owners.filter(isPeer))),
-    ...(reach.includes("stash") ? history.stash() : []).flatMap((commit) =>
-      itemsFor(stashName(facts, commit), history.ownersOfStash(commit).filter(isNotCaller)),
-    ),
+    ...files.flatMap((piece) => workItems(facts, piece, isNotCaller)),
+    ...(reachesCommits ? commitItems(facts, commitsInReach(step, facts), isPeer) : []),
+    ...(reach.includes("stash") ? history.stash() : []).flatMap((commit) => stashItems(facts, commit, isNotCaller)),
     ...(reach.includes("trees") ? treesInReach(within, step, facts) : []).flatMap((tree) =>
       itemsFor(shown(tree.root), people.dependingOn(tree).filter(isPeerOrKin)),
     ),
@@ -65,13 +59,11 @@ const REPAIR_HINT = "`cotenant doctor --fix` repairs the records.";
 /** This rule must run last. Damage is found only as the other rules read the records that the command depends on. */
 export const unknownState: Rule = (act, facts) => {
   const damage = isDestructive(act, facts) ? facts.layout.damage() : [];
-  return findingOn(
-    damage.map(({ file, why }) => ({ what: `${shown(file)} (${why})` })),
-    {
-      harm: "cotenant's records cannot be read, so it cannot tell whose work this would destroy",
-      hint: damage.some(({ newer }) => newer) ? "Upgrade cotenant to the release that wrote them." : REPAIR_HINT,
-    },
-  );
+  const items = damage.map(({ file, why }) => ({ what: `${shown(file)} (${why})` }));
+  return findingOn(items, {
+    harm: "cotenant's records cannot be read, so it cannot tell whose work this would destroy",
+    hint: damage.some(({ newer }) => newer) ? "Upgrade cotenant to the release that wrote them." : REPAIR_HINT,
+  });
 };
 
 function isDestructive(act: Act, facts: Facts): boolean {

@@ -1,13 +1,14 @@
 // Rules about writing where somebody else writes too. They concern what the caller writes itself, not what git checks out.
 
 import type { EffectOf, Work } from "../predict/effect.ts";
-import { uniqueBy } from "../system/collections.ts";
+import { groupBy } from "../system/collections.ts";
 import { matchesBranch } from "../system/glob.ts";
 import { relativeTo } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
 import { ownTree } from "./advice.ts";
+import { itemsFor } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { findingOn, type Item, isPeer, itemsFor, type Rule, topicOf } from "./rule.ts";
+import { findingOn, type Item, isPeer, type Rule, topicOf } from "./rule.ts";
 
 interface Edit extends Work {
   readonly write: EffectOf<"write">;
@@ -21,15 +22,12 @@ const editsOf = (act: Act): Edit[] =>
   );
 
 /** In each tree that passes the test, the first edit to a file that is not ignored. Only that last check starts git. */
-const firstInEachTree = (act: Act, facts: Facts, test: (edit: Edit) => boolean): Edit[] =>
-  uniqueBy(editsOf(act), ({ tree }) => tree.root)
-    .filter(test)
-    .flatMap(
-      ({ tree }) =>
-        editsOf(act).find(
-          (edit) => edit.tree.root === tree.root && edit.path !== "" && !facts.work.ignored(tree, edit.path),
-        ) ?? [],
-    );
+function firstInEachTree(act: Act, facts: Facts, test: (edit: Edit) => boolean): Edit[] {
+  const byTree = [...groupBy(editsOf(act), ({ tree }) => tree.root).values()].filter(([first]) => test(first));
+  return byTree.flatMap(
+    (edits) => edits.find(({ tree, path }) => path !== "" && !facts.work.ignored(tree, path)) ?? [],
+  );
+}
 
 export const sameFile: Rule = (act, facts) => {
   const edits = editsOf(act).filter(
@@ -57,11 +55,9 @@ export const sameFile: Rule = (act, facts) => {
 
 export const oneWriter: Rule = (act, facts) => {
   const { people } = facts;
-  const crowded = firstInEachTree(
-    act,
-    facts,
-    ({ tree }) => !people.hasHeard("one-writer", tree.root) && people.earlierWriters(tree).length > 0,
-  );
+  const isCrowded = ({ tree }: Edit): boolean =>
+    !people.hasHeard("one-writer", tree.root) && people.earlierWriters(tree).length > 0;
+  const crowded = firstInEachTree(act, facts, isCrowded);
   const items = crowded.flatMap(({ tree }) =>
     people.earlierWriters(tree).map((owner) => ({ what: "", topic: tree.root, owner })),
   );
@@ -78,12 +74,8 @@ export const claimedPath: Rule = (act, facts) => {
     claims
       .filter((claim) => claim.covers(path))
       .map(({ name, note, holderName, owner }): Item => {
-        const about = [
-          `claim ${quoted(name)}`,
-          ...(note ? [quoted(note)] : []),
-          ...(owner ? [] : [`held by ${quoted(holderName)}`]),
-        ];
-        return { what: `${shown(path)} (${about.join(", ")})`, owner };
+        const about = [`claim ${quoted(name)}`, note && quoted(note), !owner && `held by ${quoted(holderName)}`];
+        return { what: `${shown(path)} (${about.filter(Boolean).join(", ")})`, owner };
       }),
   );
   return findingOn(items, { harm: "somebody else has claimed that path" });
@@ -96,24 +88,22 @@ export const branchIntent: Rule = (act, facts) => {
     const branch = declared.length > 0 && !tree.linked ? facts.history.branchOf(tree) : undefined;
     return branch !== undefined && !declared.includes(branch);
   });
-  return findingOn(
-    strayed.map(({ tree }) => ({ what: `branch ${shown(facts.history.branchOf(tree) ?? "")}` })),
-    {
-      harm: `you declared branch ${shown(declared[0] ?? "")}, but the primary tree is on another`,
-      advice: () => [ownTree(facts, strayed[0]?.tree, declared[0])],
-    },
-  );
+  const items = strayed.map(({ tree }) => ({ what: `branch ${shown(facts.history.branchOf(tree) ?? "")}` }));
+  return findingOn(items, {
+    harm: `you declared branch ${shown(declared[0] ?? "")}, but the primary tree is on another`,
+    advice: () => [ownTree(facts, strayed[0]?.tree, declared[0])],
+  });
 };
 
 export const protectedBranch: Rule = (act, facts) => {
   const edits = firstInEachTree(act, facts, ({ tree }) =>
     matchesBranch(facts.history.branchOf(tree), facts.config.protectedBranches),
   );
-  return findingOn(
-    edits.map(({ tree, path }) => ({ what: `${shown(path)} on ${shown(facts.history.branchOf(tree) ?? "")}` })),
-    {
-      harm: "it would edit a file whose tree is on a protected branch",
-      advice: () => [ownTree(facts, edits[0]?.tree)],
-    },
-  );
+  const items = edits.map(({ tree, path }) => ({
+    what: `${shown(path)} on ${shown(facts.history.branchOf(tree) ?? "")}`,
+  }));
+  return findingOn(items, {
+    harm: "it would edit a file whose tree is on a protected branch",
+    advice: () => [ownTree(facts, edits[0]?.tree)],
+  });
 };

@@ -30,7 +30,6 @@ export interface PeopleFacts {
   /** Any other session is active, kin included. */
   hasCompany(): boolean;
   stateOf(session: Session): SessionState;
-  describe(session: Session): string;
   /** The peers that work in a tree. An idle one that owns nothing there stops nobody, and is left out. */
   workingIn(tree: Tree): Owner[];
   /** `workingIn` with the caller's kin too, since they would also lose a tree that is removed. */
@@ -131,3 +130,6 @@ export const effectsOf = <Kind extends Effect["kind"]>(
   { effects }: Pick<Act, "effects">,
   ...kinds: Kind[]
 ): EffectOf<Kind>[] => effects.filter((effect): effect is EffectOf<Kind> => kinds.includes(effect.kind as Kind));
+
+export const livePeers = ({ people }: Facts): Session[] =>
+  people.peers().filter((peer) => people.stateOf(peer) === "live");

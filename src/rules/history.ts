@@ -4,10 +4,10 @@ import type { DropCommits } from "../predict/effect.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { shown } from "../system/text.ts";
 import { freeBranch, ownPartOfCommit, ownTree } from "./advice.ts";
-import { type Act, effectsOf, type Facts } from "./facts.ts";
+import { commitItems, commitName, itemsFor, stashItems, stashName } from "./evidence.ts";
+import { type Act, effectsOf, type Facts, livePeers } from "./facts.ts";
 import {
   type Argv,
-  commitName,
   findingOn,
   type Item,
   isCaller,
@@ -15,10 +15,8 @@ import {
   isPeer,
   isPeerOrKin,
   isUnowned,
-  itemsFor,
   type Rule,
 } from "./rule.ts";
-import { stashName } from "./work.ts";
 
 export const staleCommit: Rule = (act, facts) => {
   const undone = effectsOf(act, "commit").flatMap(({ tree, work }) => facts.history.undoneBy(tree, work));
@@ -97,22 +95,17 @@ const treesOn = (ref: string, { layout, history }: Facts): Tree[] =>
 export const peerStash: Rule = (act, facts) => {
   const taken = effectsOf(act, "take-stash").filter(({ how }) => how !== "apply");
   const items = taken.flatMap(({ commit, how }) => {
-    const owners = facts.history.ownersOfStash(commit);
+    const isProtected = how === "drop" ? isPeerOrKin : isPeer;
     // An unowned entry may have been made by a peer's tool: lint-staged stashes during a commit.
-    const mayBePeers =
-      owners.some(isUnowned) && facts.people.peers().some((peer) => facts.people.stateOf(peer) === "live");
-    return itemsFor(
-      stashName(facts, commit),
-      owners.filter(
-        (owner) => (how === "drop" ? isPeerOrKin(owner) : isPeer(owner)) || (mayBePeers && isUnowned(owner)),
-      ),
+    return stashItems(
+      facts,
+      commit,
+      (owner) => isProtected(owner) || (isUnowned(owner) && livePeers(facts).length > 0),
     );
   });
-  const own = (): string | undefined =>
-    facts.history.stash().find((commit) => facts.history.ownersOfStash(commit).every(isCaller));
   const advice = (): Argv[] => {
-    const commit = own();
-    return commit ? [["git", "stash", taken[0]?.how ?? "pop", stashName(facts, commit)]] : [];
+    const own = facts.history.stash().find((commit) => facts.history.ownersOfStash(commit).every(isCaller));
+    return own ? [["git", "stash", taken[0]?.how ?? "pop", stashName(facts, own)]] : [];
   };
   return findingOn(items, {
     harm: "it would take a stash entry that is not yours, from the one stash that all trees share",
@@ -122,7 +115,6 @@ export const peerStash: Rule = (act, facts) => {
 
 export const pushPeerCommits: Rule = (act, facts) => {
   const commits = effectsOf(act, "push").flatMap((push) => push.commits);
-  const owners = commits.length > 0 && facts.people.hasCompany() ? facts.history.ownersOfCommits(commits) : [];
-  const items = [...owners].flatMap(([commit, all]) => itemsFor(commitName(commit), all.filter(isPeer)));
+  const items = commits.length > 0 && facts.people.hasCompany() ? commitItems(facts, commits, isPeer) : [];
   return findingOn(items, { harm: "it would publish commits that another live session has not pushed" });
 };

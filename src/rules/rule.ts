@@ -43,10 +43,5 @@ export const isNotCaller = ({ relation }: Owner): boolean => relation !== "calle
 
 export const asPeer = (session: Owner["session"]): Owner => ({ relation: "peer", session, presumed: false });
 
-export const itemsFor = (what: Item["what"], owners: readonly Owner[]): Item[] =>
-  owners.map((owner) => ({ what, owner }));
-
-export const commitName = (commit: string): string => `commit ${commit.slice(0, 7)}`;
-
 export const topicOf = ({ what, topic }: Item): string =>
   topic ?? (typeof what === "string" ? what : `${what.tree.root}/${what.path}`);

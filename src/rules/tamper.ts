@@ -1,11 +1,12 @@
 import path from "node:path";
 import type { OwnCommand } from "../predict/effect.ts";
 import { Options } from "../predict/shell/options.ts";
-import { wordOf } from "../predict/shell/words.ts";
+import { wordsOf } from "../predict/shell/words.ts";
 import { isWithin } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
+import { workItems } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { type Item, isCaller, isNotCaller, itemsFor, type Rule, type RuleResult } from "./rule.ts";
+import { findingOn, type Item, isCaller, isNotCaller, type Rule, type RuleResult } from "./rule.ts";
 
 export const tamper: Rule = (act, facts) =>
   onOwnFiles(act, facts) ?? effectsOf(act, "cotenant").map((command) => onOwnCommand(command, facts))[0];
@@ -26,10 +27,7 @@ const because = (harm: string, items: readonly Item[] = []): RuleResult => ({
 const OWN_OPTIONS = "as= since= from= m,message= F,file= note= path= branch= forget= a,all";
 
 function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): RuleResult {
-  const options = new Options(
-    args.map((text) => wordOf(text)),
-    OWN_OPTIONS,
-  );
+  const options = new Options(wordsOf(...args), OWN_OPTIONS);
   const [name, ...operands] = options.operands.slice(0, options.separator).map(({ text }) => text);
   const others = (words: readonly string[]): Item[] =>
     words.flatMap((word) => {
@@ -37,22 +35,20 @@ function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): RuleResult {
       return owner && !isCaller(owner) ? [{ what: "", owner }] : [];
     });
   if (options.has("dry-run", "help") || (name === "undo" && options.has("n"))) return undefined;
-  const actor = options.values("as").map(({ text }) => text);
-  if (others(actor).length > 0) return because("it would act in the name of another session", others(actor));
+  const actors = others(options.values("as").map(({ text }) => text));
+  if (actors.length > 0) return because("it would act in the name of another session", actors);
   switch (name) {
     case "undo":
-      return others(operands.slice(0, 1)).length > 0
-        ? because("it would take out another session's changes", others(operands.slice(0, 1)))
-        : undefined;
+      return findingOn(others(operands.slice(0, 1)), { harm: "it would take out another session's changes" });
     case "adopt":
       return because("it would take over work that is not yours", [
         ...others(operands),
         ...othersWork(facts, cwd, args.slice(1)),
       ]);
     case "commit":
-      return options.has("all") && othersWork(facts, cwd).length > 0
-        ? because("it would commit work that is not yours", othersWork(facts, cwd))
-        : undefined;
+      return findingOn(options.has("all") ? othersWork(facts, cwd) : [], {
+        harm: "it would commit work that is not yours",
+      });
     case "trust":
       return options.has("revoke") ? undefined : because("only the person can trust what the repository's config runs");
     case "uninstall":
@@ -60,9 +56,7 @@ function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): RuleResult {
     case "release":
       return options.has("force") ? because("it would release a claim whoever holds it") : undefined;
     case "gate":
-      return others(operands.slice(1)).length > 0
-        ? because("it would excuse another session from the gate", others(operands.slice(1)))
-        : undefined;
+      return findingOn(others(operands.slice(1)), { harm: "it would excuse another session from the gate" });
     case "gc":
       return options.has("forget") ? because("it would purge saved versions for good") : undefined;
     case "allow":
@@ -75,9 +69,9 @@ function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): RuleResult {
 }
 
 /** Others' dirty files in the tree at `cwd`: all, or those at or under the given paths. */
-function othersWork({ layout, work, cwd: start }: Facts, cwd: string = start, paths?: readonly string[]): Item[] {
-  const tree = layout.treeOf(cwd);
+function othersWork(facts: Facts, cwd = facts.cwd, paths?: readonly string[]): Item[] {
+  const tree = facts.layout.treeOf(cwd);
   const isNamed = (file: string): boolean => !paths || paths.some((name) => isWithin(file, path.resolve(cwd, name)));
-  const pieces = tree ? work.dirtyIn(tree).filter((piece) => isNamed(path.join(tree.root, piece.path))) : [];
-  return pieces.flatMap((piece) => itemsFor(piece, work.ownersOf(piece).filter(isNotCaller)));
+  const pieces = tree ? facts.work.dirtyIn(tree).filter((piece) => isNamed(path.join(tree.root, piece.path))) : [];
+  return pieces.flatMap((piece) => workItems(facts, piece, isNotCaller));
 }

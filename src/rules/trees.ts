@@ -5,8 +5,9 @@ import { uniqueBy } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { isWithin, relativeTo } from "../system/paths.ts";
 import { shown } from "../system/text.ts";
+import { itemsFor, lossItems } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { asPeer, findingOn, type Item, isNotCaller, itemsFor, type Rule } from "./rule.ts";
+import { asPeer, findingOn, type Item, isNotCaller, type Rule } from "./rule.ts";
 
 export const removeTree: Rule = (act, facts) => {
   const removals = effectsOf(act, "remove-tree");
@@ -14,7 +15,7 @@ export const removeTree: Rule = (act, facts) => {
   const gone = removals.filter(({ how }) => how === "remove").map(({ tree }) => tree.root);
   const lost = effectsOf(act, "discard")
     .filter(({ work }) => gone.includes(work.tree.root))
-    .flatMap((discard) => itemsFor(discard.work, facts.work.losersBy(discard).filter(isNotCaller)));
+    .flatMap((discard) => lossItems(facts, discard, isNotCaller));
   return findingOn([...inUse, ...lost], {
     harm:
       inUse.length > 0
@@ -41,15 +42,13 @@ export const leaveTree: Rule = (act, facts) => {
     first?.zone && first.file !== first.zone.root
       ? path.join(home, relativeTo(first.zone.root, first.file))
       : undefined;
-  return findingOn(
-    outside.map(({ file }) => ({ what: shown(file) })),
-    {
-      harm: `it would write outside your own tree, ${shown(home)}`,
-      hint: facts.layout.homeIsGone()
-        ? "That tree is gone, so git now acts on the checkout around it. `cotenant worktree new BRANCH` makes another."
-        : sameInHome && `The same path in your tree is ${shown(sameInHome)}.`,
-    },
-  );
+  const items = outside.map(({ file }) => ({ what: shown(file) }));
+  return findingOn(items, {
+    harm: `it would write outside your own tree, ${shown(home)}`,
+    hint: facts.layout.homeIsGone()
+      ? "That tree is gone, so git now acts on the checkout around it. `cotenant worktree new BRANCH` makes another."
+      : sameInHome && `The same path in your tree is ${shown(sameInHome)}.`,
+  });
 };
 
 export const enterTree: Rule = (act, facts) => {

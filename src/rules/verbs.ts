@@ -8,8 +8,9 @@ import { matchesGlob } from "../system/glob.ts";
 import { relativeTo } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
 import { ownTree } from "./advice.ts";
-import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { asPeer, findingOn, itemsFor, type Rule, type RuleResult } from "./rule.ts";
+import { itemsFor } from "./evidence.ts";
+import { type Act, effectsOf, type Facts, livePeers } from "./facts.ts";
+import { asPeer, findingOn, type Rule, type RuleResult } from "./rule.ts";
 
 /** The primary tree, unless it is a lane or a scratch repository that the line itself makes. */
 const isSharedCheckout = ({ root, linked }: Tree, { layout }: Facts): boolean =>
@@ -31,8 +32,7 @@ export const primaryTree: Rule = (act, facts) => {
 
 export const riskyVerb: Rule = ({ step: { git } }, facts) => {
   if (!git?.tree || git.wayOut || !isSharedCheckout(git.tree, facts)) return undefined;
-  const live = git.risky ? facts.people.peers().filter((peer) => facts.people.stateOf(peer) === "live") : [];
-  const company = itemsFor("", live.map(asPeer));
+  const company = git.risky ? itemsFor("", livePeers(facts).map(asPeer)) : [];
   return findingOn(git.risky === "always" ? [{ what: shown(git.tree.root) }] : company, {
     harm: `this repository allows such a \`git ${git.verb}\` only in a tree of one's own`,
     advice: () => [ownTree(facts, git.tree)],

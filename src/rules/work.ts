@@ -1,27 +1,16 @@
 // Rules about uncommitted work.
 import type { Discard, Work } from "../predict/effect.ts";
 import { ownPartOfCommit, ownPartOfDiscard, ownTree } from "./advice.ts";
+import { commitItems, lossItems, stashItems, workItems } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import {
-  commitName,
-  findingOn,
-  type Item,
-  isCaller,
-  isPeer,
-  isPeerOrKin,
-  isUnowned,
-  itemsFor,
-  type Rule,
-} from "./rule.ts";
+import { findingOn, type Item, isCaller, isPeer, isPeerOrKin, isUnowned, type Rule } from "./rule.ts";
 
 const HIDING = { stash: "stash away", move: "move", unstage: "unstage" } as const;
 
 export const discardPeerWork: Rule = (act, facts) => {
-  const lost = discardsOf(act, facts).flatMap((discard) =>
-    itemsFor(discard.work, facts.work.losersBy(discard).filter(isPeerOrKin)),
-  );
+  const lost = discardsOf(act, facts).flatMap((discard) => lossItems(facts, discard, isPeerOrKin));
   const hides = effectsOf(act, "hide").filter(({ work }) => !endsOperation(act, facts, work));
-  const hidden = hides.flatMap(({ work }) => itemsFor(work, facts.work.ownersOf(work).filter(isPeerOrKin)));
+  const hidden = hides.flatMap(({ work }) => workItems(facts, work, isPeerOrKin));
   const overwrites = !act.step.git && effectsOf(act, "write").some(({ how, origin }) => how === "replace" && !origin);
   const verb = lost.length > 0 ? (overwrites ? "overwrite" : "discard") : HIDING[hides[0]?.how ?? "move"];
   return findingOn([...lost, ...hidden], {
@@ -34,11 +23,9 @@ export const discardPeerWork: Rule = (act, facts) => {
 
 export const discardUnownedWork: Rule = (act, facts) => {
   const discards = discardsOf(act, facts).filter((discard) => mayBeUnaware(discard, act, facts));
-  const lost = discards.flatMap((discard) => itemsFor(discard.work, facts.work.losersBy(discard).filter(isUnowned)));
+  const lost = discards.flatMap((discard) => lossItems(facts, discard, isUnowned));
   const entries = effectsOf(act, "take-stash").filter(({ how }) => how === "drop");
-  const dropped = entries.flatMap(({ commit }) =>
-    itemsFor(stashName(facts, commit), facts.history.ownersOfStash(commit).filter(isUnowned)),
-  );
+  const dropped = entries.flatMap(({ commit }) => stashItems(facts, commit, isUnowned));
   const isBeyondSaving = lost.some(({ what }) => typeof what !== "string" && facts.work.cannotBeSaved(what));
   return findingOn([...lost, ...dropped], {
     harm: `it would destroy uncommitted work that is not yours${isBeyondSaving ? ", some of it too large for a snapshot" : ""}`,
@@ -47,26 +34,19 @@ export const discardUnownedWork: Rule = (act, facts) => {
 };
 
 export const touchUnownedWork: Rule = (act, facts) => {
-  const unowned = (work: Work): Item[] => itemsFor(work, facts.work.ownersOf(work).filter(isUnowned));
+  const unowned = (work: Work): Item[] => workItems(facts, work, isUnowned);
   const destroyed = effectsOf(act, "discard").flatMap((discard) => {
-    const losers = facts.work.losersBy(discard);
     const isNamed = endsOperation(act, facts, discard.work) || !mayBeUnaware(discard, act, facts);
-    // The person may have saved the file during the caller's script.
-    return itemsFor(
-      discard.work,
-      losers.filter((owner) => (isUnowned(owner) && isNamed) || (isCaller(owner) && owner.presumed)),
-    );
+    // Work that is only presumed the caller's may be the person's, saved during the caller's script.
+    return lossItems(facts, discard, (owner) => (isUnowned(owner) && isNamed) || (isCaller(owner) && owner.presumed));
   });
   const stashed = effectsOf(act, "hide").flatMap(({ work, how }) => (how === "stash" ? unowned(work) : []));
   const swept = act.step.git?.wayOut ? [] : takenBy(act).flatMap(unowned);
   const popped = effectsOf(act, "take-stash").flatMap(({ commit, how }) =>
-    how === "pop" ? itemsFor(stashName(facts, commit), facts.history.ownersOfStash(commit).filter(isUnowned)) : [],
+    how === "pop" ? stashItems(facts, commit, isUnowned) : [],
   );
   const dropped = effectsOf(act, "drop-commits").flatMap((drop) => {
-    const owners = facts.history.ownersOfCommits(drop.orphaned);
-    const items = drop.orphaned.flatMap((commit) =>
-      itemsFor(commitName(commit), (owners.get(commit) ?? []).filter(isUnowned)),
-    );
+    const items = commitItems(facts, drop.orphaned, isUnowned);
     return items.length === 0 || act.step.git?.wayOut || facts.history.haveLanded(drop) ? [] : items;
   });
   const byAction = { destroy: destroyed, stash: stashed, "take in": swept, pop: popped, "drop or rewrite": dropped };
@@ -80,7 +60,7 @@ export const touchUnownedWork: Rule = (act, facts) => {
 };
 
 export const takePeerWork: Rule = (act, facts) => {
-  const peersOf = (work: Work): Item[] => itemsFor(work, facts.work.ownersOf(work).filter(isPeer));
+  const peersOf = (work: Work): Item[] => workItems(facts, work, isPeer);
   const taken = takenBy(act).filter((work) => peersOf(work).length > 0);
   // Two scripts overlapped, so either may have written the file. A caller that names the file claims the change.
   const isInDoubt = taken.every((work) => facts.work.isAsLikelyCallers(work));
@@ -102,11 +82,6 @@ export const takePeerWork: Rule = (act, facts) => {
   });
 };
 
-export function stashName(facts: Facts, commit: string): string {
-  const position = facts.history.stash().indexOf(commit);
-  return position < 0 ? `stash entry ${commit.slice(0, 7)}` : `stash@{${position}}`;
-}
-
 const takenBy = (act: Act): Work[] => effectsOf(act, "stage", "commit").flatMap(({ work }) => work);
 
 const discardsOf = (act: Act, facts: Facts): Discard[] =>
@@ -117,10 +92,8 @@ function endsOperation({ step }: Act, facts: Facts, work: Work): boolean {
   const state = step.git?.wayOut ? facts.work.stateOf(work) : undefined;
   if (!state) return false;
   const starters = facts.history.operationIn(work.tree)?.owners.map(({ session }) => session?.id) ?? [];
-  const isBystanders = facts.work
-    .ownersOf(work)
-    .some((owner) => isPeerOrKin(owner) && !starters.includes(owner.session?.id));
-  return (state.conflicted || state.staged) && !isBystanders;
+  const others = facts.work.ownersOf(work).filter(isPeerOrKin);
+  return (state.conflicted || state.staged) && others.every(({ session }) => starters.includes(session?.id));
 }
 
 /**

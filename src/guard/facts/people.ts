@@ -57,7 +57,6 @@ export function peopleFacts(
     peers: lazy(() => sessions.peersOf(caller)),
     hasCompany: () => others().length > 0,
     stateOf: (session) => sessions.stateOf(session),
-    describe: (session) => sessions.describe(session),
     workingIn: (tree) => residentsOf(tree).filter(({ relation }) => relation === "peer"),
     dependingOn: (tree) => {
       // Even one that is only passing through would find its folder gone.

@@ -51,10 +51,10 @@ export interface SafeQuery {
   readonly only?: (git: Invocation, args: Options) => boolean;
 }
 
-/** Thrown where git would give up. */
+/** Ends the model of a command early. */
 class Stop extends Error {}
 
-/** Runs part of a model. The result is undefined if git gives up in it. */
+/** Runs part of a model. The result is undefined if the model ends early. */
 export function unlessRefused<T>(part: () => T): T | undefined {
   try {
     return part();
@@ -199,6 +199,12 @@ export class Invocation {
     const folder = within ?? this.site?.root ?? this.site?.tree?.root ?? this.setup.cwd ?? this.world.runtime.cwd;
     this.doubt();
     this.world.note({ kind: "unresolved", why, within: folder, reach });
+  }
+
+  /** The rest of the command depends on a target that is not known, so its model ends here. */
+  stopAt(target: Word | string): never {
+    this.unresolved(target);
+    throw new Stop();
   }
 
   /** Whether one of these hooks exists, and so may turn the command down. */

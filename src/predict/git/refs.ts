@@ -1,30 +1,27 @@
 // Moving refs and HEAD, and the commits that are left behind.
 import { unique } from "../../system/collections.ts";
 import { branchHeldBy } from "../../system/git/head.ts";
-import type { MoveHead } from "../effect.ts";
+import type { DropCommits, MoveHead } from "../effect.ts";
 import type { Checkout } from "../world/checkout.ts";
 import type { Invocation } from "./invocation.ts";
+
+type Move = Partial<Pick<DropCommits, "rewritten">>;
 
 /** The ref that a commit on this HEAD moves. */
 export const refOf = ({ branch }: { branch?: string }): string => (branch ? `refs/heads/${branch}` : "HEAD");
 
 /** Makes, moves or (with no commit) deletes a ref by name. */
-export function moveRef(git: Invocation, ref: string, commit: string | undefined, { rewritten = false } = {}): void {
+export function moveRef(git: Invocation, ref: string, commit: string | undefined, move: Move = {}): void {
   const { repository } = git;
   const old = repository.ref(ref);
   if (old === commit) return;
   repository.setRef(ref, commit);
   repository.noteMoved(ref, !commit ? "delete" : old ? "move" : "create");
-  if (!ref.startsWith("refs/remotes/")) noteDropped(git, ref, old, commit, { rewritten });
+  if (!ref.startsWith("refs/remotes/")) noteDropped(git, ref, old, commit, move);
 }
 
 /** Moves the current branch, or a detached HEAD. With no `how`, as for a commit, that is no effect of its own. */
-export function moveHead(
-  git: Invocation,
-  commit: string | undefined,
-  how?: MoveHead["how"],
-  { rewritten = false } = {},
-): void {
+export function moveHead(git: Invocation, commit: string | undefined, how?: MoveHead["how"], move: Move = {}): void {
   const { checkout, repository } = git;
   const { head, branch, tree } = checkout;
   checkout.reflog.unshift(head);
@@ -33,7 +30,7 @@ export function moveHead(
   else repository.detached.set(tree.gitDir, commit);
   if (how) noteMove(git, how);
   git.use.changesCheckout = true;
-  noteDropped(git, refOf(checkout), head, commit, { rewritten });
+  noteDropped(git, refOf(checkout), head, commit, move);
 }
 
 /** Puts HEAD on a branch, or detaches it at a commit. */
@@ -59,14 +56,8 @@ export function noteAbandoned(git: Invocation, tip: string | undefined): void {
   if (tip) git.repository.noteDropped("HEAD", realCommits(git, [tip], holders(git)));
 }
 
-/** A ref goes from `old` to `now`. With `rewritten`, the changes of the commits that leave it live on in new ones. */
-export function noteDropped(
-  git: Invocation,
-  ref: string,
-  old?: string,
-  now?: string,
-  { rewritten = false } = {},
-): void {
+/** Notes the commits that leave a ref as it goes from `old` to `now`. */
+export function noteDropped(git: Invocation, ref: string, old?: string, now?: string, move: Move = {}): void {
   if (!old) return;
   // A deleted ref drops its whole history, but the commits that this tree stands on are nobody's loss.
   const staying = now ?? git.ownCheckout?.head;
@@ -74,7 +65,7 @@ export function noteDropped(
   if (commits.length === 0) return;
   const leaving = new Set(commits);
   const orphaned = realCommits(git, [old], holders(git, ref)).filter((commit) => leaving.has(commit));
-  git.repository.noteDropped(ref, commits, { orphaned, rewritten, ...(!git.history.isMade(old) && { tip: old }) });
+  git.repository.noteDropped(ref, commits, { orphaned, ...move, ...(!git.history.isMade(old) && { tip: old }) });
 }
 
 /** The commits from before the call that `tips` reach and `others` do not. */

@@ -1,7 +1,7 @@
 // Filters over known text, so that `… | head -1 | xargs rm` has a known target.
 import { unique } from "../../system/collections.ts";
-import { unescaped } from "../shell/escapes.ts";
 import { Options } from "../shell/options.ts";
+import { unescaped } from "../shell/printing.ts";
 import { HOLE, isKnown, joinRecords, recordsOf, reworded, sketchOf } from "../shell/words.ts";
 import { writeTo } from "./files/write.ts";
 import type { Program, Programs } from "./run.ts";

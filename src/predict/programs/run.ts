@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { Runtime } from "../../system/runtime.ts";
 import type { Unresolved } from "../effect.ts";
+import { type Answer, allTrue } from "../shell/answers.ts";
 import { type Host, isFolder, type Launch, placeOf, placeOfWord } from "../shell/host.ts";
 import { type OptionStyle, Options } from "../shell/options.ts";
 import type { Command, Outcome } from "../shell/types.ts";
@@ -88,6 +89,15 @@ export class Run {
   /** Through symlinks. */
   isFolder(place: string): boolean {
     return isFolder(place, this.disk);
+  }
+
+  /** Acts on each word's path, and says whether all went well. A path that is not known makes the run opaque. */
+  forEachPath(words: readonly Word[], act: (place: string, word: Word, index: number) => Answer): Answer {
+    const outcomes = words.map((word, index) => {
+      const place = this.placeOf(word);
+      return place === undefined ? this.opaque().succeeds : act(place, word, index);
+    });
+    return outcomes.length > 0 ? allTrue(outcomes) : undefined;
   }
 
   /** True where a file surely can be made or written. */

@@ -184,6 +184,18 @@ export function ending(state: State | undefined, succeeds: boolean | undefined):
   return { ok: succeeds === false ? undefined : ended(true), failed: succeeds === true ? undefined : ended(false) };
 }
 
+type Turn = (state: State) => State | undefined;
+
+/** Runs a loop's turn for each item, with the variable `name` set to it. Undefined if no way leads past the loop. */
+export function forEachItem(name: string, items: readonly Word[], start: State, turn: Turn): State | undefined {
+  return (items.length > LIMITS.turns ? UNKNOWN : items).reduce<State | undefined>((state, item) => {
+    // An unknown word may be no word at all.
+    const { ok, failed } = ending(state, item.known || undefined);
+    ok?.set(name, [item]);
+    return merge(ok && turn(ok), failed);
+  }, start);
+}
+
 export const successOf = ({ ok, failed }: Flow): boolean | undefined => (!ok === !failed ? undefined : !failed);
 
 /** Whether `state` is reached whenever a point with this share is. */

@@ -106,10 +106,7 @@ function isMerged(git: Invocation, name: string, tip: string): boolean {
 
 function rename(git: Invocation, from: Word | undefined, to: Word, force: boolean): void {
   const { args, repository, world } = git;
-  if (from?.known === false || (!to.known && force)) {
-    git.unresolved(from?.known === false ? from : to);
-    return;
-  }
+  if (from?.known === false || (!to.known && force)) git.stopAt(from?.known === false ? from : to);
   const name = from ? spelledOut(git, from.text) : (git.ownCheckout?.branch ?? git.refuse());
   const [source, target] = [`refs/heads/${name}`, `refs/heads/${to.text}`];
   const [tip, replaced, holder] = [repository.ref(source), repository.ref(target), holderOf(git, name)];

@@ -69,9 +69,8 @@ export function fetchFrom(git: Invocation, [word, ...words]: readonly Word[]): {
 
   const upstream = ownCheckout?.branch ? upstreamOf(git, ownCheckout.branch) : undefined;
   const merged = upstream?.remote === remote.name ? remote.refs.get(upstream.ref) : undefined;
-  const commits = (given.length > 0 ? updates.map(({ commit }) => commit) : [merged]).filter(
-    (commit) => commit !== undefined,
-  );
+  const tips = given.length > 0 ? updates.map(({ commit }) => commit) : [merged];
+  const commits = tips.filter((commit) => commit !== undefined);
   ownCheckout?.pseudoRefs.set("FETCH_HEAD", commits[0]);
   return { commits, seen: remote.seen };
 }

@@ -29,12 +29,13 @@ export function picked(git: Invocation, onto: Listing, commit: string, mainline 
   return reverse ? threeWay(git, after, onto, before) : threeWay(git, before, onto, after);
 }
 
-function run(git: Invocation, operation: "cherry-pick" | "revert"): void {
+type Picking = "cherry-pick" | "revert";
+
+const run = (git: Invocation, operation: Picking): void =>
+  git.args.has("abort", "continue", "skip", "quit") ? end(git) : begin(git, operation);
+
+function begin(git: Invocation, operation: Picking): void {
   const { args, checkout } = git;
-  if (args.has("abort", "continue", "skip", "quit")) {
-    end(git);
-    return;
-  }
   if (args.operands.length === 0) git.refuse();
   git.refuseIf(checkout.hasConflicts || (!args.has("no-commit") && indexDiffering(git, checkout.headFiles).length > 0));
   const commits = commitsIn(git, args.operands);
@@ -48,7 +49,7 @@ function run(git: Invocation, operation: "cherry-pick" | "revert"): void {
   if (commits.length > MOST_PICKS) git.loseTrack();
 }
 
-function pickAll(git: Invocation, operation: "cherry-pick" | "revert", commits: readonly string[]): void {
+function pickAll(git: Invocation, operation: Picking, commits: readonly string[]): void {
   const { args, checkout, history } = git;
   const from = { branch: checkout.branch, commit: checkout.head };
   const mainline = Number(args.value("mainline")?.text);

@@ -39,7 +39,7 @@ export const push: Verb = {
     const forces =
       args.has("force", "force-with-lease", "delete", "mirror", "prune") ||
       words.some(({ text }) => /^"?[+:]/.test(text));
-    if (unknown && forces) return git.unresolved(unknown);
+    if (unknown && forces) git.stopAt(unknown);
     const remote = remoteNamed(git, word?.known ? word.text : defaultRemote(git, "push"), "push");
     const refspecs = words.map((each) =>
       refspecOf(!each.known ? "HEAD" : args.has("delete") ? `:${each.text}` : each.text),

@@ -19,10 +19,8 @@ export const updateRef: Verb = {
 
 function fromInput(git: Invocation): void {
   const input = git.input();
-  if (!input.known || git.args.has("z") || /^(symref-|option|abort)/m.test(input.text)) {
-    git.unresolved("which refs git update-ref reads from its input");
-    return;
-  }
+  if (!input.known || git.args.has("z") || /^(symref-|option|abort)/m.test(input.text))
+    git.stopAt("which refs git update-ref reads from its input");
   git.doubt();
   for (const line of input.text.split("\n")) {
     const [action, ref, ...values] = line
@@ -36,10 +34,7 @@ function fromInput(git: Invocation): void {
 
 function update(git: Invocation, name: Word, value: Word | undefined, expected: Word | undefined): void {
   const { repository, ownCheckout } = git;
-  if (!name.known) {
-    git.unresolved(name);
-    return;
-  }
+  if (!name.known) git.stopAt(name);
   const ref = name.text;
   const old = ref === "HEAD" ? headOf(git) : repository.ref(ref);
   const isNull = (word: Word): boolean => word.known && /^(0{40,}|)$/.test(word.text);
@@ -75,7 +70,7 @@ export const symbolicRef: Verb = {
   },
   run(git) {
     const [name = git.refuse(), target] = git.args.operands;
-    if (!name.known) return git.unresolved(name);
+    if (!name.known) git.stopAt(name);
     if (!target) return git.doubt();
     if (name.text === "refs/stash") return clearStash(git);
     if (name.text.startsWith("refs/heads/")) return moveRef(git, name.text, commitNamed(git, target));

@@ -112,7 +112,7 @@ export const mv: Verb = {
   run(git) {
     const { args, checkout, world } = git;
     const unknown = args.operands.find((word) => !word.known);
-    if (unknown) return git.unresolved(unknown);
+    if (unknown) git.stopAt(unknown);
     const sources = args.operands.map((word) => inTree(git, word.text, git.prefix) ?? git.refuse());
     const target = sources.pop() ?? git.refuse();
     const into = world.kindOf(checkout.placeOf(target)) === "folder";

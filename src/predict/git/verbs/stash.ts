@@ -19,9 +19,9 @@ export const stashVerbs = {
     run: (git) => push(git, git.args.operands),
   },
   save: { options: SAVING, reach: ["tracked", "untracked"], run: (git) => push(git, []) },
-  apply: { options: APPLYING, reach: ["stash"], run: (git) => use(git, git.args.operands[0], "apply") },
-  pop: { options: APPLYING, reach: ["stash"], run: (git) => use(git, git.args.operands[0], "pop") },
-  drop: { options: "q,quiet", reach: ["stash"], run: (git) => use(git, git.args.operands[0], "drop") },
+  apply: { options: APPLYING, reach: ["stash"], run: (git) => use(git, "apply", git.args.operands[0]) },
+  pop: { options: APPLYING, reach: ["stash"], run: (git) => use(git, "pop", git.args.operands[0]) },
+  drop: { options: "q,quiet", reach: ["stash"], run: (git) => use(git, "drop", git.args.operands[0]) },
   clear: {
     reach: ["stash"],
     run: (git) => (git.args.operands.length > 0 ? git.refuse() : clearStash(git)),
@@ -82,19 +82,11 @@ export function stashPosition(text: string): number | undefined {
   return whole === undefined ? undefined : Number(plain ?? selected ?? 0);
 }
 
-function use(
-  git: Invocation,
-  word: Word = wordOf("0"),
-  how: TakeStash["how"],
-  withIndex = git.args.has("index"),
-): void {
+function use(git: Invocation, how: TakeStash["how"], word = wordOf("0"), withIndex = git.args.has("index")): void {
   const { repository, world } = git;
   const position = word.known ? stashPosition(word.text) : undefined;
   const byTime = word.known && position === undefined && /stash@\{/.test(word.text);
-  if (!word.known || byTime) {
-    git.unresolved(word);
-    return;
-  }
+  if (!word.known || byTime) git.stopAt(word);
   if (position === undefined && how !== "apply") git.refuse();
   const entry = position === undefined ? undefined : (repository.stash()[position] ?? git.refuse());
   const commit = entry?.commit ?? commitNamed(git, word);
@@ -114,15 +106,12 @@ function use(
 
 function branch(git: Invocation): void {
   const [name = git.refuse(), word = wordOf("0")] = git.args.operands;
-  if (!word.known) {
-    git.unresolved(word);
-    return;
-  }
+  if (!word.known) git.stopAt(word);
   const position = stashPosition(word.text);
   const commit = position === undefined ? commitNamed(git, word) : git.repository.stash()[position]?.commit;
   const [parent] = git.history.parentsOf(commit ?? git.refuse());
   switchTo(git, { target: wordOf(parent ?? git.refuse()), newBranch: name });
-  use(git, word, position === undefined ? "apply" : "pop", true);
+  use(git, position === undefined ? "apply" : "pop", word, true);
 }
 
 export function dropStash(git: Invocation, position: number): void {

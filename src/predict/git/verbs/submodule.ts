@@ -1,5 +1,6 @@
 import type { Tree } from "../../../system/git/trees.ts";
 import { relativeTo } from "../../../system/paths.ts";
+import type { Word } from "../../shell/words.ts";
 import { runInShell } from "../aliases.ts";
 import { type Invocation, unlessRefused, type Verb } from "../invocation.ts";
 import { pathspecOf } from "../pathspec.ts";
@@ -37,11 +38,8 @@ export const submoduleVerbs = {
     run(git) {
       const [script, ...rest] = git.args.operands;
       git.doubt();
-      if (script && !script.known) git.unresolved(script);
-      else if (script)
-        forEach(git, git.checkout.tree, git.args.has("recursive"), (tree, variables) =>
-          runInShell(git.setup, script.text, rest, tree.root, variables),
-        );
+      if (script && !script.known) git.stopAt(script);
+      if (script) forEach(git, git.checkout.tree, script.text, rest);
     },
   },
 } satisfies Record<string, Verb>;
@@ -74,15 +72,10 @@ function update(git: Invocation, tree: Tree): void {
   if (args.has("recursive")) for (const nested of world.survey.submodulesOf(tree)) update(inner, nested);
 }
 
-function forEach(
-  git: Invocation,
-  parent: Tree,
-  recursive: boolean,
-  act: (tree: Tree, variables: Record<string, string>) => void,
-): void {
+function forEach(git: Invocation, parent: Tree, script: string, args: readonly Word[]): void {
   for (const tree of git.world.survey.submodulesOf(parent)) {
     const name = relativeTo(parent.root, tree.root);
-    act(tree, { name, sm_path: name, displaypath: name, toplevel: parent.root });
-    if (recursive) forEach(git, tree, recursive, act);
+    runInShell(git.setup, script, args, tree.root, { name, sm_path: name, displaypath: name, toplevel: parent.root });
+    if (git.args.has("recursive")) forEach(git, tree, script, args);
   }
 }

@@ -15,13 +15,13 @@ export const worktreeVerbs = {
     options: "f,force b= B= orphan d,detach checkout lock reason= q,quiet track guess-remote relative-paths",
     run: add,
   },
-  remove: { options: "f,force", reach: ["trees"], run: (git) => withNamed(git, remove) },
-  move: { options: "f,force relative-paths", reach: ["trees"], run: (git) => withNamed(git, move) },
-  lock: { options: "reason=", run: (git) => withNamed(git, (_, checkout) => setLock(git, checkout, true)) },
-  unlock: {
-    reach: ["trees"],
-    run: (git) => withNamed(git, (_, checkout) => setLock(git, checkout, false)),
+  remove: { options: "f,force", reach: ["trees"], run: (git) => remove(git, treeNamed(git)) },
+  move: { options: "f,force relative-paths", reach: ["trees"], run: (git) => move(git, treeNamed(git)) },
+  lock: {
+    options: "reason=",
+    run: (git) => (git.args.operands[0]?.known === false ? git.doubt() : setLock(git, treeNamed(git), true)),
   },
+  unlock: { reach: ["trees"], run: (git) => setLock(git, treeNamed(git), false) },
   prune: {
     options: "n,dry-run v,verbose expire=",
     reach: ["trees"],
@@ -79,17 +79,13 @@ function startOf(
 }
 
 /** A tree is named by its path, or by an end of it that no other has. */
-function withNamed(git: Invocation, act: (git: Invocation, checkout: Checkout) => void): void {
+function treeNamed(git: Invocation): Checkout {
   const [word = git.refuse()] = git.args.operands;
-  if (!word.known) {
-    if (git.use.verb === "worktree lock") git.doubt();
-    else git.unresolved(word);
-    return;
-  }
+  if (!word.known) git.stopAt(word);
   const checkouts = git.world.places.checkoutsOf(git.repository);
   const ending = checkouts.filter(({ root }) => root.replaceAll(path.sep, "/").endsWith(`/${word.text}`));
   const checkout = ending.length === 1 ? ending[0] : checkouts.find(({ root }) => root === git.setup.place(word));
-  act(git, checkout?.tree.linked ? checkout : git.refuse());
+  return checkout?.tree.linked ? checkout : git.refuse();
 }
 
 const isLocked = ({ world }: Invocation, { locked, tree }: Checkout): boolean =>

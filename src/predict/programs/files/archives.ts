@@ -1,7 +1,6 @@
 // Unpacking an archive that cannot be read is opaque: it mostly adds files, and the snapshot covers the rest.
 import path from "node:path";
 import { Pattern } from "../../../system/glob.ts";
-import { allTrue } from "../../shell/answers.ts";
 import { LIMITS } from "../../shell/limits.ts";
 import { Options } from "../../shell/options.ts";
 import { HOLE, type Word, wordOf } from "../../shell/words.ts";
@@ -137,10 +136,8 @@ const compressor =
     );
     if (options.has("stdout", "list", "test") || options.operands.length === 0) return {};
     const unpacks = options.has("decompress") || command.program.includes("un");
-    const outcomes = options.operands.map((word) => {
-      const file = run.placeOf(word);
-      if (file === undefined || options.has("recursive", "suffix") || (unpacks && !file.endsWith(suffix)))
-        return run.opaque().succeeds;
+    const succeeds = run.forEachPath(options.operands, (file) => {
+      if (options.has("recursive", "suffix") || (unpacks && !file.endsWith(suffix))) return run.opaque().succeeds;
       const result = unpacks ? file.slice(0, -suffix.length) : file + suffix;
       if (disk.kindOf(file) !== "file" || (disk.kindOf(result) && !options.has("force"))) return run.whenMissing;
       disk.replace(result, false);
@@ -150,7 +147,7 @@ const compressor =
       }
       return true;
     });
-    return silent(allTrue(outcomes));
+    return silent(succeeds);
   };
 
 export const ARCHIVERS: Programs = {

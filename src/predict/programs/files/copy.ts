@@ -36,13 +36,8 @@ function transfersOf(run: Run, options: Options, operands: readonly Word[] = opt
   return sources.map((source) => {
     const name = options.has("parents") ? source.text : path.basename(source.text);
     const to = !inside || place === undefined ? place : source.known ? path.join(place, name) : undefined;
-    return {
-      source,
-      from: run.placeOf(source),
-      to,
-      named: !inside && !target.swept,
-      intoFolder: !inside && target.text.endsWith("/"),
-    };
+    const intoFolder = !inside && target.text.endsWith("/");
+    return { source, from: run.placeOf(source), to, named: !inside && !target.swept, intoFolder };
   });
 }
 
@@ -67,11 +62,10 @@ function clearWay(run: Run, options: Options, to: string, from?: string): boolea
 const hasParent = (run: Run, place: string): boolean => run.isFolder(path.dirname(place)) || run.whenMissing !== false;
 
 /** Onto or into itself. What the programs make of that differs, but none of them loses a file by it. */
-const isOntoItself = ({ disk }: Run, from: string, to: string): boolean =>
-  isWithin(
-    path.join(disk.resolve(path.dirname(to)), path.basename(to)),
-    path.join(disk.resolve(path.dirname(from)), path.basename(from)),
-  );
+function isOntoItself({ disk }: Run, from: string, to: string): boolean {
+  const entryOf = (file: string): string => path.join(disk.resolve(path.dirname(file)), path.basename(file));
+  return isWithin(entryOf(to), entryOf(from));
+}
 
 /** `mv a b/` needs `b` to be a folder, unless `a` is one. */
 const lacksFolder = (run: Run, { from, intoFolder, to }: Transfer): boolean =>
@@ -110,8 +104,8 @@ const mv: Program = (run) => {
   return ended(options, outcomes);
 };
 
-function copyAll(run: Run, options: Options, transfers: readonly Transfer[]): Result {
-  const outcomes = transfers.map((transfer) => copyOne(run, options, transfer));
+function copyAll(run: Run, options: Options, operands = options.operands): Result {
+  const outcomes = transfersOf(run, options, operands).map((transfer) => copyOne(run, options, transfer));
   return ended(options, outcomes);
 }
 
@@ -151,14 +145,13 @@ const cp: Program = (run) => {
     process.platform === "darwin" && word.known && word.text.endsWith("/") && at < options.operands.length - 1
       ? { ...word, text: `${word.text}.` }
       : word;
-  const transfers = transfersOf(run, options, options.operands.map(contents));
-  return copyAll(run, options, transfers);
+  return copyAll(run, options, options.operands.map(contents));
 };
 
 const install: Program = (run) => {
   const options = run.options(`${SHARED} m,mode= o,owner= g,group= d,directory`);
   if (options.has("directory")) return silent(makeFolders(run, options.operands, true));
-  return copyAll(run, options, transfersOf(run, options));
+  return copyAll(run, options);
 };
 
 const ln: Program = (run) => {

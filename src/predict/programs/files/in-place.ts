@@ -1,7 +1,6 @@
 // Stream editors: filters that can also rewrite the files that they are given.
 
 import { contentFrom, textIn } from "../../content.ts";
-import { allTrue } from "../../shell/answers.ts";
 import { Options } from "../../shell/options.ts";
 import { HOLE, isKnown, sketchOf, type Word, wordOf } from "../../shell/words.ts";
 import { runAwk } from "../awk.ts";
@@ -22,9 +21,7 @@ interface Editing {
 function editInPlace(run: Run, files: readonly Word[], { backupSuffix, change, picksLines }: Editing = {}): Result {
   const { disk } = run;
   run.meansToChange();
-  const outcomes = files.map((word, index) => {
-    const file = run.placeOf(word);
-    if (file === undefined) return run.opaque().succeeds;
+  const succeeds = run.forEachPath(files, (file, word, index) => {
     if (disk.kindOf(disk.resolve(file)) !== "file") return run.whenMissing;
     const old = change && index < MOST_COMPUTED ? textIn(disk.read(file)) : HOLE;
     const text = change?.(old) ?? HOLE;
@@ -34,7 +31,7 @@ function editInPlace(run: Run, files: readonly Word[], { backupSuffix, change, p
     else disk.edit(file, contentFrom(text));
     return true;
   });
-  return silent(allTrue(outcomes));
+  return silent(succeeds);
 }
 
 /** BSD's `-i ''` and `-i .bak`, as GNU spells them. */

@@ -3,7 +3,7 @@ import path from "node:path";
 import { freshId } from "../../../system/hash.ts";
 import { upwards } from "../../../system/paths.ts";
 import { EMPTY } from "../../content.ts";
-import { type Answer, allTrue } from "../../shell/answers.ts";
+import type { Answer } from "../../shell/answers.ts";
 import { sketchOf, type Word, wordOf } from "../../shell/words.ts";
 import { type Program, type Programs, type Run, silent } from "../run.ts";
 
@@ -12,16 +12,8 @@ export function tempFolder({ command, runtime: { env } }: Run): string {
   return (exported ? sketchOf(exported) : env.TMPDIR) || env.TEMP || "/tmp";
 }
 
-function forPlaces(run: Run, targets: readonly Word[], act: (place: string) => Answer): Answer {
-  const outcomes = targets.map((target) => {
-    const place = run.placeOf(target);
-    return place === undefined ? run.opaque().succeeds : act(place);
-  });
-  return outcomes.length > 0 ? allTrue(outcomes) : undefined;
-}
-
 export const makeFolders = (run: Run, targets: readonly Word[], parents: boolean): Answer =>
-  forPlaces(run, targets, (place) => {
+  run.forEachPath(targets, (place) => {
     if (run.disk.kindOf(place)) return parents ? run.isFolder(place) : run.whenMissing;
     if (!parents && !run.isFolder(path.dirname(place)) && run.whenMissing === false) return false;
     const isBlocked = [...upwards(place)].some((folder) => run.disk.kindOf(folder) === "file");
@@ -37,7 +29,7 @@ const mkdir: Program = (run) => {
 
 const touch: Program = (run) => {
   const options = run.options("c,no-create d,date= r,reference= t= A= time=");
-  const succeeds = forPlaces(run, options.operands, (file) => {
+  const succeeds = run.forEachPath(options.operands, (file) => {
     run.disk.retime(file);
     if (options.has("no-create") || run.disk.kindOf(file)) return true;
     const hasFolder = run.isFolder(path.dirname(file));
@@ -51,7 +43,7 @@ const chmod: Program = (run) => {
   // A mode such as -x looks like an option.
   const words = run.command.args.filter(({ text }) => !/^(--.*|-[RHLPcfhv]+)$/.test(text));
   const hasMode = !run.command.args.some(({ text }) => text.startsWith("--reference"));
-  const succeeds = forPlaces(run, words.slice(Number(hasMode)), (place) => {
+  const succeeds = run.forEachPath(words.slice(Number(hasMode)), (place) => {
     if (!run.disk.kindOf(place)) return run.whenMissing;
     run.disk.edit(place);
     return true;
@@ -68,7 +60,7 @@ const mktemp: Program = (run) => {
   const template = given ?? "tmp.XXXXXX";
   const fresh = /X{3}/.test(template) ? template.replace(/X{3,}(?=[^X]*$)/, freshId()) : `${template}.${freshId()}`;
   const name = folder.replace(/\/+$/, "/") + fresh + (options.text("suffix") ?? "");
-  const succeeds = forPlaces(run, [wordOf(name)], (place) => {
+  const succeeds = run.forEachPath([wordOf(name)], (place) => {
     if (options.has("dry-run")) return true;
     if (options.has("directory")) run.disk.makeFolder(place);
     else run.disk.edit(place, EMPTY);

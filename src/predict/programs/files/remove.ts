@@ -40,14 +40,12 @@ const rm: Program = (run) => {
 };
 
 /** It removes only empty folders, so it can destroy no work, whatever it is given. */
-const rmdir: Program = (run) => {
-  const outcomes = run.options().operands.map((target) => {
-    const place = run.placeOf(target);
-    if (place === undefined) return run.opaque().succeeds;
-    return run.disk.kindOf(place) === "folder" ? removeOne(run, target, { folders: "empty" }) : run.whenMissing;
-  });
-  return silent(allTrue(outcomes));
-};
+const rmdir: Program = (run) =>
+  silent(
+    run.forEachPath(run.options().operands, (place, word) =>
+      run.disk.kindOf(place) === "folder" ? removeOne(run, word, { folders: "empty" }) : run.whenMissing,
+    ),
+  );
 
 const unlink: Program = (run) =>
   silent(allTrue(run.options().operands.map((target) => removeOne(run, target, { folders: "never" }))));

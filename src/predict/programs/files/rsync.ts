@@ -1,4 +1,5 @@
 import path from "node:path";
+import { unique } from "../../../system/collections.ts";
 import { Pattern } from "../../../system/glob.ts";
 import { LIMITS } from "../../shell/limits.ts";
 import type { Options } from "../../shell/options.ts";
@@ -25,8 +26,8 @@ export const rsync: Program = (run) => {
     const name = contents ? "" : path.basename(source.text);
     if (from !== undefined && place !== undefined && run.disk.kindOf(from)) {
       const inside = run.isFolder(from) || run.isFolder(place) || target.text.endsWith("/");
-      const mirror = new Mirror(run, options, deletes && (sources.length === 1 || !contents));
-      if (mirror.sync(from, inside ? path.join(place, name) : place, name, !inside && !target.swept)) continue;
+      const sync = syncer(run, options, deletes && (sources.length === 1 || !contents));
+      if (sync(from, inside ? path.join(place, name) : place, name, !inside && !target.swept)) continue;
     }
     if (deletes) run.unresolved(somethingIn(target, "the list of files that rsync deletes"));
     else run.opaque();
@@ -34,55 +35,44 @@ export const rsync: Program = (run) => {
   return {};
 };
 
-class Mirror {
-  private budget: number = LIMITS.entries;
-  private readonly run: Run;
-  private readonly options: Options;
-  private readonly deletes: boolean;
+/** Copies `from` to `to`. `name` is the path within the transfer. False when there is too much to follow. */
+type Sync = (from: string, to: string, name: string, named?: boolean) => boolean;
 
-  constructor(run: Run, options: Options, deletes: boolean) {
-    this.run = run;
-    this.options = options;
-    this.deletes = deletes;
-  }
-
-  /** `name` is the path within the transfer. False when there is too much to follow. */
-  sync(from: string, to: string, name: string, named = false): boolean {
-    const { options } = this;
-    const { disk } = this.run;
+function syncer(run: Run, options: Options, deletes: boolean): Sync {
+  const { disk } = run;
+  let budget: number = LIMITS.entries;
+  const sync: Sync = (from, to, name, named = false) => {
     const [kind, old] = [name === "" ? "folder" : disk.kindOf(from), disk.kindOf(to)];
-    if (--this.budget < 0) return false;
-    if (this.isExcluded(name, (kind ?? old) === "folder")) {
+    if (--budget < 0) return false;
+    if (name !== "" && isExcluded(options, name, (kind ?? old) === "folder")) {
       if (old && options.has("delete-excluded")) disk.remove(to, false);
     } else if (!kind) disk.remove(to, false);
     else if (kind !== "folder") {
       if (options.has(old ? "ignore-existing" : "existing")) return true;
       // Unlike cp, it also copies a file that is just as old but of another size.
-      if (options.has("update") && this.run.isUpToDate(to, from) && !this.run.isUpToDate(from, to)) return true;
+      if (options.has("update") && run.isUpToDate(to, from) && !run.isUpToDate(from, to)) return true;
       if (options.has("remove-source-files")) disk.move(from, to, named);
       else disk.copy(from, to, named);
     } else if (options.has("archive", "recursive")) {
-      if (!old && !options.has("exclude", "remove-source-files")) disk.copy(from, to, false);
-      else {
-        const names = new Set([...disk.list(from), ...(this.deletes ? disk.list(to) : [])]);
-        return [...names].every((child) =>
-          this.sync(path.join(from, child), path.join(to, child), path.posix.join(name, child)),
-        );
+      if (old || options.has("exclude", "remove-source-files")) {
+        const names = unique([...disk.list(from), ...(deletes ? disk.list(to) : [])]);
+        return names.every((child) => sync(path.join(from, child), path.join(to, child), path.posix.join(name, child)));
       }
+      disk.copy(from, to, false);
     }
     return true;
-  }
+  };
+  return sync;
+}
 
-  /** The first rule that matches decides. */
-  private isExcluded(name: string, isFolder: boolean): boolean {
-    const rule = this.options.given.find(({ name: option, value }) => {
-      const text = value?.text ?? "";
-      if (name === "" || (option !== "exclude" && option !== "include") || (text.endsWith("/") && !isFolder))
-        return false;
-      const pattern = text.replace(/^\/|\/$/g, "");
-      const tail = name.split("/").slice(-pattern.split("/").length).join("/");
-      return new Pattern(pattern).matches(text.startsWith("/") || pattern.includes("**") ? name : tail);
-    });
-    return rule?.name === "exclude";
-  }
+/** The first `--include` or `--exclude` that matches decides. */
+function isExcluded(options: Options, name: string, isFolder: boolean): boolean {
+  const rule = options.given.find(({ name: option, value }) => {
+    const text = value?.text ?? "";
+    if ((option !== "exclude" && option !== "include") || (text.endsWith("/") && !isFolder)) return false;
+    const pattern = text.replace(/^\/|\/$/g, "");
+    const tail = name.split("/").slice(-pattern.split("/").length).join("/");
+    return new Pattern(pattern).matches(text.startsWith("/") || pattern.includes("**") ? name : tail);
+  });
+  return rule?.name === "exclude";
 }

@@ -1,7 +1,7 @@
 import { LIMITS } from "../limits.ts";
 import type { Loop, ShellScope } from "../scope.ts";
-import { ARGUMENTS, either, ending, type Flow, merge, type State } from "../state.ts";
-import { HOLE, wordOf } from "../words.ts";
+import { ARGUMENTS, either, ending, type Flow, forEachItem, merge, type State } from "../state.ts";
+import { HOLE, UNKNOWN } from "../words.ts";
 import { calculate } from "./arithmetic.ts";
 import { Expander } from "./expand.ts";
 import type { ArithmeticFor, For, Node, Select, While } from "./syntax.ts";
@@ -21,17 +21,10 @@ function after(...states: (State | undefined)[]): Flow {
 export function runFor(node: For | Select, start: State, scope: ShellScope): Flow {
   const expander = new Expander(start, scope);
   const listed = node.wordlist?.flatMap((word) => expander.fields(word)) ?? start.items(ARGUMENTS);
-  const items = listed && listed.length <= LIMITS.turns && node.type === "For" ? listed : [wordOf(HOLE)];
+  const items = (node.type === "For" && listed) || UNKNOWN;
   const left: State[] = [];
-  let state: State | undefined = start;
-  for (const item of items) {
-    if (!state) break;
-    // An unknown word may be no word at all.
-    const { ok, failed } = ending(state, item.known || undefined);
-    ok?.set(node.name.value, [item]);
-    state = merge(ok && runBody(node.body, ok, scope, left), failed);
-  }
-  return after(state, ...left);
+  const end = forEachItem(node.name.value, items, start, (state) => runBody(node.body, state, scope, left));
+  return after(end, ...left);
 }
 
 export function runWhile(node: While, state: State, scope: ShellScope): Flow {

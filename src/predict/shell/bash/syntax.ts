@@ -2,24 +2,8 @@
 import type * as Bash from "unbash";
 import { parse } from "unbash";
 
-export type {
-  ArithmeticExpression,
-  ArithmeticFor,
-  Assignment,
-  Case,
-  Command as SimpleCommand,
-  For,
-  If,
-  ParameterExpansionPart,
-  ParsedScript as Script,
-  Pipeline,
-  Redirection,
-  Select,
-  TestExpression,
-  While,
-  Word as WordNode,
-  WordPart,
-} from "unbash";
+export type * from "unbash";
+export type { Command as SimpleCommand, ParsedScript as Script, Word as WordNode } from "unbash";
 
 export type Node = Bash.ParsedScript | Bash.CompoundList | Bash.Statement | Bash.AndOr | Bash.PipelineNode;
 

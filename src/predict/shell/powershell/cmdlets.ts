@@ -23,6 +23,8 @@ interface Cmdlet {
   run(args: Arguments, source: string): readonly Word[] | Flow;
 }
 
+const cmdlet = (positional: string, run: Cmdlet["run"]): Cmdlet => ({ positional: positional.split(" "), run });
+
 function posix(argv: string, operands: readonly Word[], { frame }: Arguments, source: string, input?: string): Flow {
   const [name = wordOf(""), ...flags] = wordsOf(...argv.split(" "), "--");
   const scope = {
@@ -58,52 +60,41 @@ function children(args: Arguments, deep: boolean): Word[] {
     .filter((item) => args.admits(item));
 }
 
-const removeItem: Cmdlet = {
-  positional: ["path"],
-  run(args, source) {
-    const paths = args.paths();
-    const variables = paths.flatMap(({ text }) => /^env:\/?(\w+)$/i.exec(text)?.[1] ?? []);
-    for (const name of variables) args.frame.state.set(name, []);
-    if (variables.length > 0) return [];
-    const filtered = args.isOn("recurse") && (args.all("include") ?? args.all("filter"));
-    const targets = filtered && args.all("path") ? children(args, true) : paths.filter((item) => args.admits(item));
-    return posix(args.isOn("recurse") ? "rm -r" : "rm -d", targets, args, source);
-  },
-};
-
-const destination = (args: Arguments): Word => args.literal("destination")[0] ?? wordOf(".");
-
-const transfer = (argvOf: (args: Arguments) => string): Cmdlet => ({
-  positional: ["path", "destination"],
-  run: (args, source) =>
-    posix(argvOf(args), [...args.paths().filter((item) => args.admits(item)), destination(args)], args, source),
+const removeItem = cmdlet("path", (args, source) => {
+  const paths = args.paths();
+  const variables = paths.flatMap(({ text }) => /^env:\/?(\w+)$/i.exec(text)?.[1] ?? []);
+  for (const name of variables) args.frame.state.set(name, []);
+  if (variables.length > 0) return [];
+  const filtered = args.isOn("recurse") && (args.all("include") ?? args.all("filter"));
+  const targets = filtered && args.all("path") ? children(args, true) : paths.filter((item) => args.admits(item));
+  return posix(args.isOn("recurse") ? "rm -r" : "rm -d", targets, args, source);
 });
 
-const renameItem: Cmdlet = {
-  positional: ["path", "newname"],
-  run(args, source) {
-    const name = path.posix.basename(args.literal("newname").map(sketchOf)[0] ?? HOLE);
-    const renamed = (item: Word): Word => reworded(item, (text) => path.posix.join(path.posix.dirname(text), name));
-    const flows = args.paths().map((item) => posix("mv -nT", [item, renamed(item)], args, source));
-    return ending(args.frame.state, allTrue(flows.map(successOf)));
-  },
-};
+const transfer = (argvOf: (args: Arguments) => string): Cmdlet =>
+  cmdlet("path destination", (args, source) => {
+    const items = args.paths().filter((item) => args.admits(item));
+    return posix(argvOf(args), [...items, args.literal("destination")[0] ?? wordOf(".")], args, source);
+  });
 
-const writer = (positional: string[], appends = false): Cmdlet => ({
-  positional,
-  run(args, source) {
+const renameItem = cmdlet("path newname", (args, source) => {
+  const name = path.posix.basename(args.literal("newname").map(sketchOf)[0] ?? HOLE);
+  const renamed = (item: Word): Word => reworded(item, (text) => path.posix.join(path.posix.dirname(text), name));
+  const flows = args.paths().map((item) => posix("mv -nT", [item, renamed(item)], args, source));
+  return ending(args.frame.state, allTrue(flows.map(successOf)));
+});
+
+const writer = (positional: string, appends = false): Cmdlet =>
+  cmdlet(positional, (args, source) => {
     const given = args.all("value") ?? args.all("inputobject");
     const lines = given ? joinRecords(given.map(sketchOf)) : (args.frame.scope.stdin?.rest ?? "");
     const text = args.isOn("nonewline") ? lines.replace(/\n$/, "") : lines;
     const keeps = appends || args.isOn("append") || args.isOn("noclobber");
     const files = given || args.all("path") || args.all("literalpath") ? args.paths() : [];
     return posix(keeps ? "tee -a" : "tee", files, args, source, text);
-  },
-});
+  });
 
-const newItem = (defaultType: string): Cmdlet => ({
-  positional: ["path", "value", "target"],
-  run(args, source) {
+const newItem = (defaultType: string): Cmdlet =>
+  cmdlet("path value target", (args, source) => {
     const [name, type] = [args.text("name"), (args.text("itemtype") ?? defaultType).toLowerCase()];
     const folders = args.all("path") ? args.literal("path") : wordsOf(".");
     const targets = folders.map((item) => (name ? reworded(item, (text) => `${text}/${name}`) : item));
@@ -113,24 +104,18 @@ const newItem = (defaultType: string): Cmdlet => ({
     if (!type.startsWith("f"))
       return posix(args.isOn("force") ? "ln -sfn" : "ln -sn", [...linked, ...targets], args, source);
     return posix(args.isOn("force") ? "tee" : "tee -a", targets, args, source, args.text("value") ?? "");
-  },
-});
+  });
 
 const located = (args: Arguments): string | undefined => args.paths().map(sketchOf)[0];
 
-const startProcess: Cmdlet = {
-  positional: ["filepath", "argumentlist"],
-  run(args, source) {
-    const { state, scope } = args.frame;
-    const name = args.all("path")?.[0] ?? wordOf(HOLE);
-    const words = wordsOf(...splitItems(args.text("argumentlist")?.replaceAll("\\", "/") ?? ""));
-    const there = inFolder(args.literal("workingdirectory")[0], state.copy(), scope);
-    launch({ name, args: words, source, state: there, scope });
-    return [];
-  },
-};
-
-const cmdlet = (positional: string, run: Cmdlet["run"]): Cmdlet => ({ positional: positional.split(" "), run });
+const startProcess = cmdlet("filepath argumentlist", (args, source) => {
+  const { state, scope } = args.frame;
+  const name = args.all("path")?.[0] ?? wordOf(HOLE);
+  const words = wordsOf(...splitItems(args.text("argumentlist")?.replaceAll("\\", "/") ?? ""));
+  const there = inFolder(args.literal("workingdirectory")[0], state.copy(), scope);
+  launch({ name, args: words, source, state: there, scope });
+  return [];
+});
 
 const piped = ({ frame }: Arguments): Word[] =>
   frame.scope.stdin?.rest ? wordsOf(frame.scope.stdin.rest.replace(/\n$/, "")) : [];
@@ -140,9 +125,9 @@ const CMDLETS = byName<Cmdlet>({
   "move-item mv mi move": transfer((args) => (args.isOn("force") ? "mv" : "mv -n")),
   "copy-item cp cpi copy": transfer((args) => (args.isOn("recurse") ? "cp -r" : "cp")),
   "rename-item ren rni": renameItem,
-  "set-content sc": writer(["path", "value"]),
-  "add-content ac": writer(["path", "value"], true),
-  "out-file tee-object tee": writer(["filepath", "encoding", "inputobject"]),
+  "set-content sc": writer("path value"),
+  "add-content ac": writer("path value", true),
+  "out-file tee-object tee": writer("filepath encoding inputobject"),
   "clear-content clc": cmdlet("path", (args, source) => posix("truncate -cs0", args.paths(), args, source)),
   "new-item ni": newItem("file"),
   "mkdir md": newItem("directory"),
@@ -156,10 +141,8 @@ const CMDLETS = byName<Cmdlet>({
   "pop-location popd": cmdlet("", ({ frame }) => popFolder(frame.state, frame.scope)),
   "invoke-expression iex": cmdlet("command", (args) => {
     const { state, scope } = args.frame;
-    return scope.line.interpret(args.text("command") ?? scope.stdin?.rest ?? "", "powershell", state, {
-      ...scope,
-      stdin: undefined,
-    });
+    const text = args.text("command") ?? scope.stdin?.rest ?? "";
+    return scope.line.interpret(text, "powershell", state, { ...scope, stdin: undefined });
   }),
   "get-childitem gci ls dir": {
     ...cmdlet("path filter", (args) =>
@@ -173,13 +156,9 @@ const CMDLETS = byName<Cmdlet>({
     args.paths().map((item) => wordOf(placeIn(args, item) ?? HOLE)),
   ),
   "get-content gc cat type": cmdlet("path", (args) => {
-    const text = args
-      .paths()
-      .map((file) => textOf(file, args.frame.state, args.frame.scope))
-      .join("");
-    return wordsOf(
-      args.all("totalcount") || args.all("tail") ? HOLE : text.replace(/\r(?=\n)/g, "").replace(/\n$/, ""),
-    );
+    const texts = args.paths().map((file) => textOf(file, args.frame.state, args.frame.scope));
+    const isPartial = args.all("totalcount") || args.all("tail");
+    return wordsOf(isPartial ? HOLE : texts.join("").replace(/\r(?=\n)|\n$/g, ""));
   }),
   "get-location gl pwd": cmdlet("", ({ frame }) => wordsOf(frame.state.cwd ?? HOLE)),
   "test-path": cmdlet("path pathtype", (args) => {

@@ -2,8 +2,8 @@
 import { launch } from "../launch.ts";
 import { LIMITS } from "../limits.ts";
 import { commandOf, giveUp, print, type ShellScope, Sink, writingTo } from "../scope.ts";
-import { either, ending, type Flow, merge, type State } from "../state.ts";
-import { HOLE, joinRecords, recordsOf, reworded, sketchOf, type Word, wordOf, wordsOf } from "../words.ts";
+import { either, ending, type Flow, forEachItem, type State } from "../state.ts";
+import { HOLE, joinRecords, recordsOf, reworded, sketchOf, type Word, wordOf } from "../words.ts";
 import { Arguments } from "./arguments.ts";
 import { cmdletNamed } from "./cmdlets.ts";
 import { inside, splitAt, type Token } from "./tokens.ts";
@@ -20,11 +20,8 @@ export function runPipeline(tokens: readonly Token[], { state, scope, run }: Fra
     const entering = either(flow);
     if (!entering) break;
     const sink = stage === stages.at(-1) ? undefined : new Sink(entering);
-    flow = runRedirected(stage.tokens, {
-      state: entering,
-      scope: { ...(sink ? writingTo(sink, scope) : scope), stdin },
-      run,
-    });
+    const inner = { ...(sink ? writingTo(sink, scope) : scope), stdin };
+    flow = runRedirected(stage.tokens, { state: entering, scope: inner, run });
     stdin = sink && { rest: sink.text, source: sourceOf(stage.tokens, scope), swept: true };
   }
   return flow;
@@ -121,17 +118,5 @@ function runPerItem(name: string, args: readonly Token[], frame: Frame): Flow {
   return putOut(items.length > LIMITS.turns ? items : items.filter(keeps), frame);
 }
 
-export function forEach(
-  key: string,
-  items: readonly Word[],
-  body: readonly Token[],
-  { state: start, scope, run }: Frame,
-): State | undefined {
-  let state: State | undefined = start;
-  for (const item of items.length > LIMITS.turns ? wordsOf(HOLE) : items) {
-    const { ok, failed } = ending(state, item.known || undefined);
-    ok?.set(key, [item]);
-    state = merge(ok && either(run(body, ok, scope)), failed);
-  }
-  return state;
-}
+export const forEach = (key: string, items: readonly Word[], body: readonly Token[], frame: Frame): State | undefined =>
+  forEachItem(key, items, frame.state, (state) => either(frame.run(body, state, frame.scope)));

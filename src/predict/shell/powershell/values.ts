@@ -125,12 +125,9 @@ function partValue(part: Part, frame: Frame): readonly Word[] {
 /** An expression's value. Every group in it is followed, whatever becomes of the value. */
 export function evaluate(tokens: readonly Token[], frame: Frame): readonly Word[] {
   for (const [connective, combine] of [["-or", anyTrue] as const, ["-and", allTrue] as const]) {
-    const sides = splitAt(
-      tokens.map((token) =>
-        token.text.toLowerCase() === connective ? { ...token, text: connective, parts: undefined } : token,
-      ),
-      connective,
-    );
+    const asOperator = (token: Token): Token =>
+      token.text.toLowerCase() === connective ? { ...token, text: connective, parts: undefined } : token;
+    const sides = splitAt(tokens.map(asOperator), connective);
     if (sides.length > 1) return truthValue(combine(sides.map((side) => truthOf(evaluate(side.tokens, frame)))));
   }
   const negated = /^(-not|!)$/i.test(tokens[0]?.text ?? "");
@@ -139,10 +136,11 @@ export function evaluate(tokens: readonly Token[], frame: Frame): readonly Word[
     if (/^(-[a-z]+|[-+*/%]|[-+]?=)$/i.test(token.text)) terms.push({ operator: token.text.toLowerCase(), value: [] });
     else if (token.parts) for (const word of tokenValue(token, frame)) terms.at(-1)?.value.push(word);
   }
-  const { value } = terms.reduce((left, right) => ({
-    operator: "",
-    value: [...operate(left.value, right.operator, right.value)],
-  }));
+  const [first, ...rest] = terms;
+  const value = rest.reduce(
+    (left: readonly Word[], term) => operate(left, term.operator, term.value),
+    first?.value ?? [],
+  );
   return negated ? truthValue(not(truthOf(value))) : value;
 }
 

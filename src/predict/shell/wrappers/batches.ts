@@ -2,9 +2,9 @@
 import path from "node:path";
 import { shellWord } from "../../../system/text.ts";
 import { allTrue } from "../answers.ts";
-import { unescaped } from "../escapes.ts";
 import { LIMITS } from "../limits.ts";
 import { Options } from "../options.ts";
+import { unescaped } from "../printing.ts";
 import type { Invocation } from "../scope.ts";
 import { ending, type Flow, successOf } from "../state.ts";
 import { HOLE, isKnown, recordsOf, sketchOf, type Word, wordOf, wordsOf } from "../words.ts";
