@@ -3,7 +3,6 @@ import picomatch from "picomatch";
 import { expect, test } from "vitest";
 import { covers, matchesBranch, matchesGlob } from "../../src/system/glob.ts";
 import { sandbox } from "../support/sandbox.ts";
-import { SEED } from "./seed.ts";
 
 const joined = (...names) =>
   fc.array(fc.constantFrom(...names), { minLength: 1, maxLength: 3 }).map((parts) => parts.join("/"));
@@ -19,15 +18,15 @@ test("the config's globs mean what they mean to picomatch, the matcher that most
       const folders = path.split("/").map((_, at, names) => names.slice(0, at + 1).join("/"));
       expect(matchesGlob(path, [`/${glob}`])).toBe(folders.some((folder) => fits(folder)));
     }),
-    { seed: SEED, numRuns: 5000 },
+    { numRuns: 5000 },
   );
 });
 
 test("git's dialect ignores what git ignores", () => {
   const box = sandbox({});
-  const files = fc.sample(paths, { seed: SEED, numRuns: 100 }).filter((file) => !file.includes("é"));
+  const files = fc.sample(paths, { numRuns: 100 }).filter((file) => !file.includes("é"));
   box.write("../files", files.join("\n"));
-  const globs = fc.sample(joined(...PLAIN, "[!a]", "{a,b}", "@(a)"), { seed: SEED, numRuns: 60 });
+  const globs = fc.sample(joined(...PLAIN, "[!a]", "{a,b}", "@(a)"), { numRuns: 60 });
   for (const glob of globs.filter((each) => !each.endsWith("**"))) {
     box.write(".gitignore", `/${glob}\n`);
     const ignored = box.run("tr '\\n' '\\0' < ../files | git check-ignore -z --stdin");

@@ -5,7 +5,7 @@ import { devNull } from "node:os";
 import path from "node:path";
 import { lazy, unique } from "../../system/collections.ts";
 import { Git } from "../../system/git/run.ts";
-import { readConfig, type GitSetting } from "../../system/git/settings.ts";
+import { type GitSetting, readConfig } from "../../system/git/settings.ts";
 import type { Statuses } from "../../system/git/status.ts";
 import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";

@@ -7,7 +7,6 @@ import { wordOf } from "../../../src/predict/shell/words.ts";
 import { quotePath, unquotePath } from "../../../src/system/git/quoting.ts";
 import { Pattern } from "../../../src/system/glob.ts";
 import { sandbox } from "../../support/sandbox.ts";
-import { SEED } from "../seed.ts";
 
 const TABLE = "f,force n,dry-run d m,message= S,gpg-sign? no-verify hard";
 const read = (...words) =>
@@ -88,7 +87,7 @@ test("any words are read without an error, and whatever follows `--` is an opera
       const { operands } = read(...before, "x", "--", ...after);
       expect(operands.slice(operands.length - after.length).map(({ text }) => text)).toEqual(after);
     }),
-    { seed: SEED, numRuns: 2000 },
+    { numRuns: 2000 },
   );
 });
 
@@ -100,7 +99,6 @@ test("bundled, split, long and abbreviated spellings read alike", () => {
         summary(read(`-${letters.join("")}`, "x")),
       );
     }),
-    { seed: SEED },
   );
 });
 
@@ -128,7 +126,7 @@ test("any text is read as a glob or a patch without an error, and any name survi
         expect(unquotePath(quotePath(name))).toBe(name);
       },
     ),
-    { seed: SEED, numRuns: 1000 },
+    { numRuns: 1000 },
   );
 });
 

@@ -4,11 +4,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { predict } from "../../../src/predict/predict.ts";
 import { Statuses } from "../../../src/system/git/status.ts";
 import { sandbox } from "../../support/sandbox.ts";
-import { SEED } from "../seed.ts";
 import { disagreements } from "./compare.ts";
 import { generateLine } from "./lines.ts";
 import { Random } from "./random.ts";
@@ -16,6 +16,7 @@ import { factsOf, survey } from "./reality.ts";
 import { generateWorld, PROJECT } from "./worlds.ts";
 
 const RUNS = Number(process.env.COTENANT_PROPERTY_RUNS ?? 150);
+const SEED = fc.readConfigureGlobal().seed;
 const LINES_PER_WORLD = 10;
 /** With fixed dates, a seed gives the same commit ids every time. */
 const SET_UP_DATES = { GIT_AUTHOR_DATE: "2024-01-01T00:00:00Z", GIT_COMMITTER_DATE: "2024-01-01T00:00:00Z" };

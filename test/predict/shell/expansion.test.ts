@@ -2,7 +2,6 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SEED } from "../seed.ts";
 import { predictIn, rowsOf, sharedBox } from "./support.ts";
 
 const box = sharedBox();
@@ -64,7 +63,7 @@ test("generated words expand as in bash, or are said to be unknown", () => {
   const pieces = `a . / x * ? [ab] {a,b} {1..2} $a "$a" $e "$e" $g "$g" "$@" $@ $* '' ' ' \\* \${u:-$a} "\${u:-$g}"
     \${p%/*} \${p//[a-e]/_} \${l[@]} "\${l[@]}" $(echo $a) src/ .txt , } ~ = - !`;
   const piece = fc.constantFrom(...pieces.match(/\$\(.*?\)|' '|\S+/g));
-  const words = fc.sample(fc.array(piece, { minLength: 1, maxLength: 4 }), { seed: SEED, numRuns: 400 });
+  const words = fc.sample(fc.array(piece, { minLength: 1, maxLength: 4 }), { numRuns: 400 });
   const lines = words
     .map((word) => word.join(""))
     .filter((word) => !word.startsWith("/"))

@@ -2,7 +2,6 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SEED } from "../seed.ts";
 import { predictIn, sharedBox } from "./support.ts";
 
 const box = sharedBox();
@@ -37,7 +36,7 @@ test("no command that really runs is missed, and none is called certain that doe
   // The outcome of grep is not known beforehand.
   const commands = [...KNOWN, "grep -q a /dev/null", "grep -qv a ~/.gitconfig"];
   const lines = fc
-    .sample(linesOf(commands), { seed: SEED, numRuns: RUNS })
+    .sample(linesOf(commands), { numRuns: RUNS })
     .map(
       (line, index) => `${["", "set -e;", "grep -qv a ~/.gitconfig && set -e;"][index % 3]} v=a; ${line}; probe end`,
     );

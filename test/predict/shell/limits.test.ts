@@ -3,7 +3,6 @@ import { expect, test } from "vitest";
 import { parsePatch } from "../../../src/predict/patch.ts";
 import { LIMITS } from "../../../src/predict/shell/limits.ts";
 import { DeadlineError, withDeadline } from "../../../src/system/runtime.ts";
-import { SEED } from "../seed.ts";
 import { harmsOf, predictIn, sharedBox } from "./support.ts";
 
 const box = sharedBox();
@@ -87,7 +86,7 @@ test.each([
         );
         expect(kind === "read-only" && effects.length > 0).toBe(false);
       }),
-      { seed: SEED, numRuns: RUNS },
+      { numRuns: RUNS },
     );
   },
   600_000,
@@ -105,6 +104,6 @@ test("any patch text gives edits that name a file", () => {
     fc.property(fc.array(line, { size: "medium" }), (lines) =>
       parsePatch(lines.join("\n")).every((edit) => edit.path && edit.to !== ""),
     ),
-    { seed: SEED, numRuns: RUNS },
+    { numRuns: RUNS },
   );
 });
