@@ -10,7 +10,7 @@ import { verbFor } from "../predict/git/verbs/table.ts";
 import { LineHost } from "../predict/host.ts";
 import type { Launch } from "../predict/shell/host.ts";
 import { followLine } from "../predict/shell/index.ts";
-import type { Command, Outcome } from "../predict/shell/types.ts";
+import type { Outcome, ShellCommand } from "../predict/shell/types.ts";
 import { World } from "../predict/world/world.ts";
 import type { Finding } from "../rules/finding.ts";
 import { Refusal } from "../system/errors.ts";
@@ -52,23 +52,23 @@ function assertStaysInside({ scope: { runtime }, isInside }: ToolContext, { comm
   }
 
   class ConfinedHost extends LineHost {
-    override run(next: Command, launch: Launch, heard: boolean): Outcome {
+    override run(next: ShellCommand, launch: Launch, isRead: boolean): Outcome {
       if (next.program === "git") {
         const setup = new Setup(this.files, next);
         const [name, ...rest] = setup.read(next.args);
         // An alias may lead anywhere, and working out what it prints would run git there.
-        hasLeft ||= heard && name !== undefined && !verbFor(name.text, rest);
-        const site = setup.site();
-        if (site !== "unknown") check(setup.cwd, site?.root, site?.commonDir);
+        hasLeft ||= isRead && name !== undefined && !verbFor(name.text, rest);
+        const location = setup.locate();
+        if (location !== "unknown") check(setup.cwd, location?.root, location?.commonDir);
       }
       check(next.cwd);
-      return super.run(next, launch, heard);
+      return super.run(next, launch, isRead);
     }
   }
 
   const world = new World(runtime, new ConfinedStatuses(runtime));
   const host = new ConfinedHost(world, runtime.cwd, false);
   check(followLine(command, dialect, { cwd: runtime.cwd }, host).cwd);
-  for (const effect of world.ledger.effects)
+  for (const effect of world.log.effects)
     check("file" in effect ? effect.file : undefined, "within" in effect ? effect.within : undefined);
 }

@@ -2,11 +2,11 @@
 
 import type { FileEdit, Replacement } from "./call.ts";
 import type { Content } from "./effect.ts";
-import { placeOf } from "./shell/host.ts";
+import { pathOf } from "./shell/host.ts";
 import type { World } from "./world/world.ts";
 
 export function applyEdits(edits: readonly FileEdit[], cwd: string, disk: World): void {
-  const at = (name: string): string => placeOf(name, cwd, disk) ?? name;
+  const at = (name: string): string => pathOf(name, cwd, disk) ?? name;
   for (const edit of edits) {
     const file = at(edit.path);
     switch (edit.type) {

@@ -1,6 +1,6 @@
 // What a call would do. Effects name content and never its owner: that is looked up afterwards.
 import type { Tree } from "../system/git/trees.ts";
-import type { Command } from "./shell/types.ts";
+import type { ShellCommand } from "./shell/types.ts";
 
 /**
  * Uncommitted content as it is before the call, under the name that it has then. After `mv a b`, removing `b`
@@ -20,7 +20,7 @@ export type Content = { readonly bytes: Buffer } | { readonly blob: string };
 /** One command of a line, or the one step of an edit tool. */
 export interface Step {
   /** Absent for an edit tool. */
-  readonly command?: Command;
+  readonly command?: ShellCommand;
   /** Present when the command is git, with aliases expanded. */
   readonly git?: GitUse;
   /** Its program or git verb is one that destroys, so it may also hit work that appears after it was judged. */
@@ -59,7 +59,7 @@ export interface GitUse {
 }
 
 /** A file or folder on disk changes. Every such change has one, inside a tree or not, work or not. */
-export interface Write {
+export interface WriteFile {
   readonly kind: "write";
   /** Absolute and canonical. */
   readonly file: string;
@@ -91,14 +91,14 @@ export interface Hide {
   readonly how: "stash" | "move" | "unstage";
 }
 
-export interface Stage {
+export interface StageWork {
   readonly kind: "stage";
   readonly work: Work;
   readonly named: boolean;
 }
 
 /** A commit is made in `tree` from its index or its files. */
-export interface Commit {
+export interface MakeCommit {
   readonly kind: "commit";
   readonly tree: Tree;
   readonly work: readonly Work[];
@@ -200,12 +200,12 @@ export interface OwnCommand {
   readonly args: readonly string[];
 }
 
-export type Change =
-  | Write
+export type BareEffect =
+  | WriteFile
   | Discard
   | Hide
-  | Stage
-  | Commit
+  | StageWork
+  | MakeCommit
   | MoveHead
   | MoveRef
   | DropCommits
@@ -217,7 +217,7 @@ export type Change =
   | Opaque
   | OwnCommand;
 
-export type Effect = Change & { readonly step: Step };
+export type Effect = BareEffect & { readonly step: Step };
 
 export type EffectOf<Kind extends Effect["kind"]> = Extract<Effect, { kind: Kind }>;
 

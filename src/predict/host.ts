@@ -14,7 +14,7 @@ import { Run } from "./programs/run.ts";
 import type { Host, Launch } from "./shell/host.ts";
 import { followLine } from "./shell/index.ts";
 import { LIMITS, LimitError } from "./shell/limits.ts";
-import type { Command, Outcome } from "./shell/types.ts";
+import type { Outcome, ShellCommand } from "./shell/types.ts";
 import { HOLE, ifKnown, isKnown, type Word } from "./shell/words.ts";
 import type { World } from "./world/world.ts";
 
@@ -31,21 +31,21 @@ export class LineHost implements Host {
   private readonly callCwd: string;
   /** Files that a redirect has emptied before the command that is now running could read them. */
   private readonly emptied = new Set<string>();
-  private readonly thrifty: boolean;
+  private readonly skipsOutput: boolean;
   /** How many outputs have been left unknown. */
-  private withheld = 0;
+  private skipped = 0;
   private nesting = 0;
 
-  constructor(world: World, callCwd: string, thrifty: boolean) {
+  constructor(world: World, callCwd: string, skipsOutput: boolean) {
     this.runtime = world.runtime;
     this.files = world;
     this.callCwd = callCwd;
-    this.thrifty = thrifty;
+    this.skipsOutput = skipsOutput;
     world.runLine = (line, cwd, env) => this.followNested(line, cwd, env);
   }
 
   get sure(): boolean {
-    return this.files.ledger.sure;
+    return this.files.log.sure;
   }
 
   read(file: string): string {
@@ -55,7 +55,7 @@ export class LineHost implements Host {
 
   /** Words made from the likes of `.env` would end up in messages and in the log. */
   private isSecret(file: string): boolean {
-    const [work] = this.files.survey.workAt(this.files.resolve(file));
+    const [work] = this.files.realDisk.workAt(this.files.resolve(file));
     return (
       work !== undefined &&
       lstat(file)?.isFile() === true &&
@@ -63,29 +63,29 @@ export class LineHost implements Host {
     );
   }
 
-  run(command: Command, launch: Launch, heard: boolean): Outcome {
-    if (command.program === "git" && !command.script) return this.runGit(command, heard);
+  run(command: ShellCommand, launch: Launch, isRead: boolean): Outcome {
+    if (command.program === "git" && !command.script) return this.runGit(command, isRead);
     const run = this.begin(command, launch);
     const program = programFor(command);
     if (!program && command.cwd === undefined) this.needOutput();
     if (!program) return run.opaque();
     const { succeeds, stdout, output, test } = this.changing(command, () => program(run));
-    return { succeeds: test ? this.tested(test) : succeeds, stdout: output && heard ? this.costly(output) : stdout };
+    return { succeeds: test ? this.tested(test) : succeeds, stdout: output && isRead ? this.costly(output) : stdout };
   }
 
-  mention(command: Command): void {
-    this.files.ledger.begin({ command });
+  mention(command: ShellCommand): void {
+    this.files.log.begin({ command });
   }
 
-  open(command: Command, target: Word, append: boolean): (text: string) => void {
+  open(command: ShellCommand, target: Word, append: boolean): (text: string) => void {
     const run = new Run(command, this, this.callCwd);
-    const place = run.placeOf(target);
-    if (place !== undefined && isDevice(target.text)) return () => {};
-    const file = place === undefined || append ? undefined : this.files.resolve(place);
+    const path = run.pathOf(target);
+    if (path !== undefined && isDevice(target.text)) return () => {};
+    const file = path === undefined || append ? undefined : this.files.resolve(path);
     if (file) this.emptied.add(file);
     return (text) => {
       if (file) this.emptied.delete(file);
-      const { step } = this.files.ledger;
+      const { step } = this.files.log;
       if (step.git || step.command?.source !== command.source) this.mention(command);
       if (!isKnown(text) || !target.known) this.needOutput();
       this.changing(command, () => writeTo(run, target, text, append));
@@ -94,13 +94,13 @@ export class LineHost implements Host {
     };
   }
 
-  giveUp(command: Command, why: string): void {
+  giveUp(command: ShellCommand, why: string): void {
     this.needOutput();
     const run = this.begin(command);
     const reach = reachOf(command.source);
     const cwd = command.cwd ?? this.callCwd;
     if (reach.length > 0) {
-      this.files.note({ kind: "unresolved", why, within: this.files.places.siteAt(cwd)?.root ?? cwd, reach });
+      this.files.note({ kind: "unresolved", why, within: this.files.repos.locate(cwd)?.root ?? cwd, reach });
     }
     run.opaque();
   }
@@ -109,64 +109,64 @@ export class LineHost implements Host {
   private followNested(line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>): Outcome {
     if (this.nesting >= DEEPEST_GIT_SHELL)
       throw new LimitError(`what aliases nested over ${DEEPEST_GIT_SHELL} deep do`);
-    const { step } = this.files.ledger;
+    const { step } = this.files.log;
     this.nesting++;
     try {
       return { succeeds: followLine(line, "bash", { cwd, env, certain: step.command?.certain }, this).succeeds };
     } finally {
       this.nesting--;
-      this.files.ledger.resume(step);
+      this.files.log.resume(step);
     }
   }
 
   /** Something that matters is unknown. If output was left out, that may be why, and the line is followed again. */
   needOutput(): void {
-    if (this.withheld > 0) throw new OutputNeeded();
+    if (this.skipped > 0) throw new OutputNeeded();
   }
 
-  private runGit(command: Command, heard: boolean): Outcome {
+  private runGit(command: ShellCommand, isRead: boolean): Outcome {
     const result = this.changing(command, () => predictGit(command, this.files));
     const { test, output } = result;
     const succeeds = test ? this.tested(test) : result.succeeds;
-    if (!heard || !output) return { succeeds };
+    if (!isRead || !output) return { succeeds };
     // The tree's root is found without starting git, and many read-only lines begin by going there.
     const stdout = command.args.some(({ text }) => text === "--show-toplevel") ? output() : this.costly(output);
     return { succeeds: succeeds ?? (ifKnown(stdout) && !test ? true : undefined), stdout };
   }
 
-  private begin(command: Command, launch?: Launch): Run {
+  private begin(command: ShellCommand, launch?: Launch): Run {
     const step = { command, destructive: isDestructiveProgram(command.program) };
-    this.files.ledger.begin(step);
+    this.files.log.begin(step);
     const resuming: Launch = (...what) => {
       const outcome = launch?.(...what) ?? {};
-      this.files.ledger.resume(step);
+      this.files.log.resume(step);
       return outcome;
     };
     return new Run(command, this, this.callCwd, resuming);
   }
 
   private costly(compute: () => string | undefined): string {
-    if (this.thrifty) this.withheld++;
-    const text = this.thrifty ? undefined : compute();
+    if (this.skipsOutput) this.skipped++;
+    const text = this.skipsOutput ? undefined : compute();
     return text === undefined || text.length > LIMITS.text ? HOLE : text;
   }
 
   private tested(test: () => boolean | undefined): boolean | undefined {
-    if (this.thrifty) this.withheld++;
-    return this.thrifty ? undefined : test();
+    if (this.skipsOutput) this.skipped++;
+    return this.skipsOutput ? undefined : test();
   }
 
-  private changing<T>(command: Command, act: () => T): T {
-    const { ledger } = this.files;
-    const before = { effects: ledger.effects.length, changes: ledger.changesAnything, withheld: this.withheld };
+  private changing<T>(command: ShellCommand, act: () => T): T {
+    const { log } = this.files;
+    const before = { effects: log.effects.length, changes: log.changesAnything, skipped: this.skipped };
     const result = act();
-    const added = ledger.effects.slice(before.effects);
-    const changes = added.length > 0 || ledger.changesAnything !== before.changes || ledger.step.git;
-    if (changes && (this.withheld > before.withheld || !isSettled(command))) this.needOutput();
+    const added = log.effects.slice(before.effects);
+    const changes = added.length > 0 || log.changesAnything !== before.changes || log.step.git;
+    if (changes && (this.skipped > before.skipped || !isSettled(command))) this.needOutput();
     if (added.some(({ kind }) => kind !== "opaque")) this.revision++;
     return result;
   }
 }
 
-const isSettled = ({ args, cwd, env, stdin, certain }: Command): boolean =>
+const isSettled = ({ args, cwd, env, stdin, certain }: ShellCommand): boolean =>
   certain && cwd !== undefined && [...args, ...env.values(), stdin].every((word) => word?.known ?? true);

@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { OwnCommand } from "../predict/effect.ts";
-import { Options } from "../predict/shell/options.ts";
+import { Args } from "../predict/shell/options.ts";
 import { wordsOf } from "../predict/shell/words.ts";
 import { isWithin } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
@@ -27,7 +27,7 @@ const because = (harm: string, items: readonly Item[] = []): RuleResult => ({
 const OWN_OPTIONS = "as= since= from= m,message= F,file= note= path= branch= forget= a,all";
 
 function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): RuleResult {
-  const options = new Options(wordsOf(...args), OWN_OPTIONS);
+  const options = new Args(wordsOf(...args), OWN_OPTIONS);
   const [name, ...operands] = options.operands.slice(0, options.separator).map(({ text }) => text);
   const others = (words: readonly string[]): Item[] =>
     words.flatMap((word) => {

@@ -5,8 +5,8 @@ import { Setup } from "../../predict/git/setup.ts";
 import { optionsOf, verbFor } from "../../predict/git/verbs/table.ts";
 import type { Files, Host, Launch } from "../../predict/shell/host.ts";
 import { followLine } from "../../predict/shell/index.ts";
-import type { Options } from "../../predict/shell/options.ts";
-import type { Command, Dialect, Outcome } from "../../predict/shell/types.ts";
+import type { Args } from "../../predict/shell/options.ts";
+import type { Dialect, Outcome, ShellCommand } from "../../predict/shell/types.ts";
 import { HOLE, reworded, type Word, wordOf } from "../../predict/shell/words.ts";
 import { World } from "../../predict/world/world.ts";
 import { Statuses } from "../../system/git/status.ts";
@@ -20,7 +20,7 @@ export interface TraceStep extends Written {
   readonly program: string;
   readonly words: readonly Word[];
   readonly place: Place;
-  readonly git?: { readonly verb: string; readonly args: Options; readonly changes: boolean };
+  readonly git?: { readonly verb: string; readonly args: Args; readonly changes: boolean };
 }
 
 export interface Gap {
@@ -84,7 +84,7 @@ export class Trace implements Host {
     return HOLE;
   }
 
-  run(command: Command, launch: Launch): Outcome {
+  run(command: ShellCommand, launch: Launch): Outcome {
     const { program, args } = command;
     if (program === MOVE) return this.move(command);
     if (program === END) this.end = this.placeIndex(command);
@@ -101,16 +101,16 @@ export class Trace implements Host {
     return makesFolder ? { stdout: `${FRESH}/${this.steps.length}\n` } : {};
   }
 
-  mention(command: Command): void {
+  mention(command: ShellCommand): void {
     this.locate(command);
   }
 
-  open(command: Command, target: Word): () => void {
+  open(command: ShellCommand, target: Word): () => void {
     this.note({ ...command, program: ">", args: [target] });
     return () => undefined;
   }
 
-  giveUp(command: Command, why: string): void {
+  giveUp(command: ShellCommand, why: string): void {
     const { line, source } = this.locate(command);
     const matters = !why.startsWith("which program") || /git/i.test(source);
     if (matters && !this.snippet.guessed && !this.gaps.some((gap) => gap.line === line)) this.gaps.push({ line, why });
@@ -120,13 +120,13 @@ export class Trace implements Host {
     followLine(code, dialect, { cwd: START, env: new Map([[PLACE, wordOf(String(this.start))]]) }, this);
   }
 
-  private move(command: Command): Outcome {
+  private move(command: ShellCommand): Outcome {
     const word = command.args.find(({ text }) => !/^-./.test(text)) ?? wordOf("~");
     this.places.push(placeAfter(this.placeOf(command), { word, source: this.locate(command).source }, this.made));
     return { succeeds: true, stdout: String(this.places.length - 1) };
   }
 
-  private runGit(command: Command): Outcome {
+  private runGit(command: ShellCommand): Outcome {
     const [name, ...rest] = new Setup(this.world, { ...command, cwd: undefined }).read(command.args);
     const found = name && verbFor(name.text, rest);
     if (!found) {
@@ -148,17 +148,17 @@ export class Trace implements Host {
     return rest.some(({ text }) => text === "--show-toplevel") && !place.previous ? { stdout: `${START}\n` } : {};
   }
 
-  private note(command: Command): void {
+  private note(command: ShellCommand): void {
     const { program, args: words } = command;
     this.steps.push({ ...this.locate(command), program, words, place: this.placeOf(command) });
   }
 
-  private placeIndex({ env }: Command): number {
+  private placeIndex({ env }: ShellCommand): number {
     const index = env.get(PLACE);
     return index?.known ? Number(index.text) : this.start;
   }
 
-  private placeOf(command: Command): Place {
+  private placeOf(command: ShellCommand): Place {
     const place = this.places[this.placeIndex(command)] ?? SHARED;
     if (this.isLent) return { ...place, isolated: true };
     if (command.cwd === START) return place;
@@ -167,7 +167,7 @@ export class Trace implements Host {
   }
 
   /** By its label or, for what has none, such as the text of a trap, by searching for it. */
-  private locate({ env, source }: Command): Written {
+  private locate({ env, source }: ShellCommand): Written {
     const label = Number(env.get(LABEL)?.text);
     this.reached.add(label);
     const { code, line, oneLine } = this.snippet;

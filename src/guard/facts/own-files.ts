@@ -1,7 +1,7 @@
 // The files that the guard depends on.
 import path from "node:path";
 import { CONFIG_FILES, OFF_SWITCHES } from "../../config/load.ts";
-import type { Write } from "../../predict/effect.ts";
+import type { WriteFile } from "../../predict/effect.ts";
 import type { Repository } from "../../store/repository.ts";
 import { primaryTree } from "../../system/git/trees.ts";
 import { canonical, homeFolder, isWithin, lstat, readTextIfAny, userFolder } from "../../system/paths.ts";
@@ -12,7 +12,7 @@ const SWITCHES = new RegExp([/"disableAllHooks"\s*:\s*true/.source, ...OFF_SWITC
  * Which of the guard's files a write changes: "records", "config" or "hooks". Removing a folder that holds such files
  * counts only `atHome`, in the caller's own repository: deleting some other clone, with its records, is no tampering.
  */
-export function tamperedBy(repo: Repository, write: Write, atHome: boolean): string | undefined {
+export function tamperedBy(repo: Repository, write: WriteFile, atHome: boolean): string | undefined {
   const { file, folder, how } = write;
   const { env, clients } = repo.runtime;
   const removes = (target: string): boolean =>
@@ -34,7 +34,7 @@ export function tamperedBy(repo: Repository, write: Write, atHome: boolean): str
 }
 
 /** Other settings in the same file are the agent's to change. */
-function changesRegistration(file: string, { content }: Write): boolean {
+function changesRegistration(file: string, { content }: WriteFile): boolean {
   const before = readTextIfAny(file) ?? "";
   const after = content && "bytes" in content ? content.bytes.toString() : undefined;
   const ours = (text: string): string =>

@@ -2,33 +2,28 @@
 import path from "node:path";
 import { unique } from "../../system/collections.ts";
 import { quotePath } from "../../system/git/quoting.ts";
-import type { Options } from "../shell/options.ts";
+import type { Args } from "../shell/options.ts";
 import { type Word, wordOf } from "../shell/words.ts";
 import type { Listing } from "../world/listing.ts";
 import { exists } from "../world/version.ts";
 import { ignoreTest } from "./ignore.ts";
-import type { Invocation } from "./invocation.ts";
 import { asOfNow, isUntouched, patchByGit } from "./output.ts";
 import { inTree, pathspecOf } from "./pathspec.ts";
 import { filesNamed, resolve } from "./revisions.ts";
+import type { GitRun } from "./run.ts";
 
-export function diff(git: Invocation, args: Options): string | undefined {
+export function diff(git: GitRun, args: Args): string | undefined {
   const [first, ...rest] = args.operands;
   const base = first && args.separator !== 0 && !first.text.includes("..") ? filesNamed(git, first.text) : undefined;
   const paths = base ? rest : args.operands;
   // Before `--`, a word that names no file may be a second revision.
   const loose = args.operands.slice(base ? 1 : 0, args.separator);
-  if (loose.some((word) => !git.world.kindOf(git.setup.place(word) ?? ""))) return undefined;
+  if (loose.some((word) => !git.world.kindOf(git.setup.pathOf(word) ?? ""))) return undefined;
   if (!args.has("name-only", "name-status")) return patchOf(git, args, base && first, paths);
   return args.has("R") || (args.has("name-status") && args.has("z")) ? undefined : namesOf(git, args, base, paths);
 }
 
-function patchOf(
-  git: Invocation,
-  args: Options,
-  revision: Word | undefined,
-  words: readonly Word[],
-): string | undefined {
+function patchOf(git: GitRun, args: Args, revision: Word | undefined, words: readonly Word[]): string | undefined {
   const commit = revision && resolve(git, revision.text);
   const paths = words.map(({ text }) => (text.startsWith(":") ? undefined : inTree(git, text, git.prefix)));
   if ((revision && !commit) || args.has("diff-filter") || !paths.every((file) => file !== undefined)) return undefined;
@@ -40,12 +35,7 @@ function patchOf(
   return patchByGit(git, { cached: args.has("cached", "staged"), commit, paths, shape });
 }
 
-function namesOf(
-  git: Invocation,
-  args: Options,
-  base: Listing | undefined,
-  paths: readonly Word[],
-): string | undefined {
+function namesOf(git: GitRun, args: Args, base: Listing | undefined, paths: readonly Word[]): string | undefined {
   const { checkout } = git;
   const { files: index, conflicted } = checkout.index;
   const cached = args.has("cached", "staged");
@@ -66,18 +56,18 @@ function namesOf(
   return listed(git, args, files, (file) => (args.has("name-status") ? `${letterOf(file)}\t` : ""));
 }
 
-export function showsNoChange(git: Invocation, args: Options): boolean | undefined {
+export function showsNoChange(git: GitRun, args: Args): boolean | undefined {
   args.assume("name-only");
   const names = git.sure && isUntouched(git) ? diff(git, args) : undefined;
   return names === undefined ? undefined : names === "";
 }
 
 /** Plumbing also fails for a file that only has a new time, so its success cannot be foreseen. */
-export function failsOnChange(git: Invocation, args: Options): false | undefined {
+export function failsOnChange(git: GitRun, args: Args): false | undefined {
   return showsNoChange(git, args) === false ? false : undefined;
 }
 
-export function listFiles(git: Invocation, args: Options): string | undefined {
+export function listFiles(git: GitRun, args: Args): string | undefined {
   const { checkout, prefix } = git;
   const skipsIgnored = args.has("exclude-standard");
   if (args.has("others") && !skipsIgnored && checkout.status.ignoredFolders.length > 0) return undefined;
@@ -98,8 +88,8 @@ export function listFiles(git: Invocation, args: Options): string | undefined {
 }
 
 function listed(
-  git: Invocation,
-  args: Options,
+  git: GitRun,
+  args: Args,
   files: readonly string[],
   labelOf = (_file: string): string => "",
 ): string | undefined {

@@ -1,7 +1,7 @@
 // What git does to the files and the index of a tree, and what that costs in work.
 import { unique } from "../../system/collections.ts";
 import { relativeTo } from "../../system/paths.ts";
-import type { Work, Write } from "../effect.ts";
+import type { Work, WriteFile } from "../effect.ts";
 import type { Listing } from "../world/listing.ts";
 import { withParents } from "../world/objects.ts";
 import { emptyFolder, type FileNode } from "../world/overlay.ts";
@@ -16,14 +16,14 @@ import {
   workKey,
 } from "../world/version.ts";
 import type { World } from "../world/world.ts";
-import type { Invocation } from "./invocation.ts";
 import type { Pathspec } from "./pathspec.ts";
+import type { GitRun } from "./run.ts";
 
 export type Changes = ReadonlyMap<string, FileState>;
 
-export interface Writing {
+export interface WriteOptions {
   readonly pathspec?: Pathspec;
-  readonly origin?: Write["origin"];
+  readonly origin?: WriteFile["origin"];
   /** Only untracked files are written, so the checkout as git knows it stays the same. */
   readonly untracked?: boolean;
 }
@@ -34,45 +34,45 @@ export function versionsIn(listing: Listing, files: readonly string[]): Map<stri
 }
 
 /** Gives files these versions, whatever they hold and whatever stands in their way. */
-export function writeFiles(git: Invocation, changes: Changes, writing: Writing = {}): void {
+export function writeFiles(git: GitRun, changes: Changes, options: WriteOptions = {}): void {
   const { checkout } = git;
   checkout.load([...changes.keys()]);
   const removed = new Map([...changes].filter(([, version]) => !exists(version)));
-  for (const [file, version] of removed) writeFile(git, file, version, writing);
+  for (const [file, version] of removed) writeFile(git, file, version, options);
   removeEmptyFolders(git, [...removed.keys()]);
-  for (const [file, version] of changes) if (exists(version)) writeFile(git, file, version, writing);
+  for (const [file, version] of changes) if (exists(version)) writeFile(git, file, version, options);
 }
 
-function writeFile(git: Invocation, file: string, version: FileState, { pathspec, origin, untracked }: Writing): void {
+function writeFile(git: GitRun, file: string, version: FileState, { pathspec, origin, untracked }: WriteOptions): void {
   const { checkout, world } = git;
-  const { overlay, ledger } = world;
-  const place = checkout.placeOf(file);
+  const { overlay, log } = world;
+  const path = checkout.pathOf(file);
   const old = checkout.file(file);
-  if (isSubmodule(version) && !overlay.at(place)) overlay.set(place, emptyFolder());
+  if (isSubmodule(version) && !overlay.at(path)) overlay.set(path, emptyFolder());
   if (isSubmodule(version) || checkout.same(old, version)) return;
-  if (!exists(version) && overlay.at(place)?.kind === "folder") return;
-  if (exists(version)) for (const obstacle of obstaclesTo(git, file)) world.remove(checkout.placeOf(obstacle), false);
+  if (!exists(version) && overlay.at(path)?.kind === "folder") return;
+  if (exists(version)) for (const obstacle of obstaclesTo(git, file)) world.remove(checkout.pathOf(obstacle), false);
 
   const content = exists(version) ? contentOf(version) : undefined;
   const work = version.work.filter(({ layer }) => layer === "file");
-  world.noteWrite(place, { how: exists(version) ? "replace" : "remove", content, origin });
+  world.noteWrite(path, { how: exists(version) ? "replace" : "remove", content, origin });
   const replacement = exists(version) ? world.knownContent(version) : undefined;
-  ledger.discard(without(old.work, work), pathspec?.names(file) ?? false, replacement);
-  overlay.set(place, exists(version) ? nodeOf(world, { ...version, work }) : undefined);
+  log.discard(without(old.work, work), pathspec?.names(file) ?? false, replacement);
+  overlay.set(path, exists(version) ? nodeOf(world, { ...version, work }) : undefined);
   if (!untracked) git.use.changesCheckout = true;
 }
 
 /** Edits to files marked assume-unchanged count as no change until git writes those files anyway. Call it first. */
-export function overwriteOverlooked(git: Invocation, source: Listing, pathspec?: Pathspec): void {
+export function overwriteHiddenEdits(git: GitRun, source: Listing, pathspec?: Pathspec): void {
   const { checkout, world } = git;
-  for (const [file, mark] of checkout.real ? world.survey.overlookedIn(checkout.tree) : []) {
-    const place = checkout.placeOf(file);
-    if (mark !== "assumed" || pathspec?.matches(file) === false || world.overlay.isTouched(place)) continue;
+  for (const [file, mark] of checkout.real ? world.realDisk.hiddenEditsIn(checkout.tree) : []) {
+    const path = checkout.pathOf(file);
+    if (mark !== "assumed" || pathspec?.matches(file) === false || world.overlay.isTouched(path)) continue;
     const version = source.get(file);
     const content = exists(version) ? contentOf(version) : undefined;
-    world.noteWrite(place, { how: content ? "replace" : "remove", content });
-    world.ledger.discard(world.survey.workAt(place), pathspec?.names(file) ?? false, content);
-    world.overlay.set(place, content && nodeOf(world, version));
+    world.noteWrite(path, { how: content ? "replace" : "remove", content });
+    world.log.discard(world.realDisk.workAt(path), pathspec?.names(file) ?? false, content);
+    world.overlay.set(path, content && nodeOf(world, version));
     git.use.changesCheckout = true;
   }
 }
@@ -89,26 +89,26 @@ export function nodeOf(world: World, version: FileState): FileNode {
 }
 
 /** A folder where the file must go, or a file where one of its folders must. */
-export function obstaclesTo({ checkout, world }: Invocation, file: string): string[] {
+export function obstaclesTo({ checkout, world }: GitRun, file: string): string[] {
   return withParents(file).filter((part) => {
-    const kind = world.overlay.at(checkout.placeOf(part))?.kind;
+    const kind = world.overlay.at(checkout.pathOf(part))?.kind;
     return kind !== undefined && (kind === "folder") === (part === file);
   });
 }
 
-function removeEmptyFolders({ checkout, world, setup }: Invocation, removed: readonly string[]): void {
-  if (!world.ledger.certain) return;
+function removeEmptyFolders({ checkout, world, setup }: GitRun, removed: readonly string[]): void {
+  if (!world.log.certain) return;
   const folders = unique(removed.flatMap((file) => withParents(file).slice(0, -1)));
   for (const folder of folders.sort().reverse()) {
-    const place = checkout.placeOf(folder);
-    const node = world.overlay.at(place);
-    if (node?.kind !== "folder" || place === setup.cwd || world.overlay.names(node).length > 0) continue;
-    world.overlay.attach(place, undefined);
+    const path = checkout.pathOf(folder);
+    const node = world.overlay.at(path);
+    if (node?.kind !== "folder" || path === setup.cwd || world.overlay.names(node).length > 0) continue;
+    world.overlay.attach(path, undefined);
   }
 }
 
 /** Gives index entries these versions. Call it after `writeFiles`: staged work that is still on disk is not lost. */
-export function setIndex(git: Invocation, changes: Changes, pathspec?: Pathspec): void {
+export function setIndex(git: GitRun, changes: Changes, pathspec?: Pathspec): void {
   const { checkout, world } = git;
   const { files, conflicted, intended } = checkout.index;
   checkout.load([...changes.keys()]);
@@ -124,29 +124,29 @@ export function setIndex(git: Invocation, changes: Changes, pathspec?: Pathspec)
     const named = pathspec?.names(file) ?? false;
     // Staging a file again loses those lines of the earlier version that the file no longer has.
     if (lost.length < staged.length && exists(old) && version.file)
-      world.ledger.discard(staged, named, world.knownContent(version));
+      world.log.discard(staged, named, world.knownContent(version));
     if (lost.length === 0) continue;
     const onDisk = checkout.file(file);
-    if (!checkout.same(onDisk, old)) world.ledger.discard(lost, named, world.knownContent(onDisk));
-    if (checkout.same(onDisk, old) || descends(onDisk, lost)) world.ledger.hide(lost, "unstage");
+    if (!checkout.same(onDisk, old)) world.log.discard(lost, named, world.knownContent(onDisk));
+    if (checkout.same(onDisk, old) || descends(onDisk, lost)) world.log.hide(lost, "unstage");
   }
 }
 
 /** Gives files and their index entries these versions. */
-export function checkOut(git: Invocation, changes: Changes): void {
+export function checkOut(git: GitRun, changes: Changes): void {
   writeFiles(git, changes);
   setIndex(git, changes);
 }
 
 /** What was staged in these files is then only one side of a conflict. */
-export function markConflicted({ checkout, world }: Invocation, files: readonly string[]): void {
+export function markConflicted({ checkout, world }: GitRun, files: readonly string[]): void {
   for (const file of files) checkout.index.conflicted.add(file);
   const staged = files.flatMap((file) => stagedWorkIn(checkout.index.files.get(file)));
-  world.ledger.hide(staged, "unstage");
+  world.log.hide(staged, "unstage");
 }
 
 /** What these files would be in the index once staged. Staged work lives on in the file that it was edited into. */
-export function stagedVersions({ checkout }: Invocation, files: readonly string[]): Map<string, FileState> {
+export function stagedVersions({ checkout }: GitRun, files: readonly string[]): Map<string, FileState> {
   checkout.load(files);
   return new Map(
     files.map((file) => {
@@ -159,7 +159,7 @@ export function stagedVersions({ checkout }: Invocation, files: readonly string[
 }
 
 /** Where a file on disk equals its version in `files`, that version holds the file's work too. */
-export function withWorkOnDisk({ checkout }: Invocation, files: Listing, paths: readonly string[]): Listing {
+export function withWorkOnDisk({ checkout }: GitRun, files: Listing, paths: readonly string[]): Listing {
   checkout.load(paths);
   const joined = paths.flatMap((file) => {
     const [onDisk, version] = [checkout.file(file), files.get(file)];
@@ -169,31 +169,31 @@ export function withWorkOnDisk({ checkout }: Invocation, files: Listing, paths: 
   return files.with(joined);
 }
 
-export function stageFiles(git: Invocation, files: readonly string[], pathspec?: Pathspec): void {
+export function stageFiles(git: GitRun, files: readonly string[], pathspec?: Pathspec): void {
   const { checkout, world } = git;
   const { conflicted } = checkout.index;
   if (files.length > 0 && files.every((file) => conflicted.has(file))) git.use.wayOut = "resolves";
   if (!checkout.usesOtherIndex)
-    for (const file of files) world.ledger.stage(checkout.file(file).work, pathspec?.names(file) ?? false);
+    for (const file of files) world.log.stage(checkout.file(file).work, pathspec?.names(file) ?? false);
   setIndex(git, stagedVersions(git, files), pathspec);
 }
 
 type Reaches = (work: Work, untracked: boolean) => boolean;
 
 /** The work in this tree that an uncertain step may have left in place, and that a command reaches. */
-export function lingeringIn({ checkout, world }: Invocation, reaches: Reaches): Work[] {
-  const here = world.ledger.lingering.filter((work) => work.tree.gitDir === checkout.tree.gitDir);
+export function maybeLeftIn({ checkout, world }: GitRun, reaches: Reaches): Work[] {
+  const here = world.log.maybeLeft.filter((work) => work.tree.gitDir === checkout.tree.gitDir);
   return here.filter((work) => reaches(work, work.ignored || checkout.status.dirty.get(work.path)?.untracked === true));
 }
 
-export function discardLingering(git: Invocation, reaches: Reaches): void {
-  git.world.ledger.discardLingering(lingeringIn(git, reaches), false);
+export function discardMaybeLeft(git: GitRun, reaches: Reaches): void {
+  git.world.log.discardMaybeLeft(maybeLeftIn(git, reaches), false);
 }
 
 /** Runs `act` in each submodule that `--recurse-submodules` or its setting reaches. */
-export function inSubmodules(git: Invocation, act: (inner: Invocation, file: string) => void): void {
+export function inSubmodules(git: GitRun, act: (inner: GitRun, file: string) => void): void {
   const { tree } = git.checkout;
-  const submodules = git.world.survey.submodulesOf(tree);
+  const submodules = git.world.realDisk.submodulesOf(tree);
   if (submodules.length === 0 || !(git.args.flag("recurse-submodules") ?? git.enabled("submodule.recurse"))) return;
   for (const inner of submodules) act(git.inside(inner), relativeTo(tree.root, inner.root));
 }

@@ -3,10 +3,10 @@
 import { contentFrom, textIn } from "../content.ts";
 import { isKnown } from "../shell/words.ts";
 import type { FileState } from "../world/version.ts";
-import type { Invocation } from "./invocation.ts";
 import { patchByGit } from "./output.ts";
 import { type FilePatch, patched, readPatch, reversed } from "./patch.ts";
 import type { Pathspec } from "./pathspec.ts";
+import type { GitRun } from "./run.ts";
 
 /** The changes that are offered. */
 type Offer = "unstaged" | "staged" | "uncommitted";
@@ -16,13 +16,13 @@ const IRREGULAR = /^(old mode |Binary files |\* Unmerged |diff --cc |[-+]Subproj
 const RESHAPING = /^(diff\.(context|interhunkcontext|indentheuristic)|interactive\.singlekey)$/;
 
 /** The pathspec without the files of which `--patch` surely takes nothing. */
-export function takenByAnswers(git: Invocation, pathspec: Pathspec, offer: Offer | undefined): Pathspec {
+export function takenByAnswers(git: GitRun, pathspec: Pathspec, offer: Offer | undefined): Pathspec {
   const taken = hunksTaken(git, pathspec, offer);
   return taken ? pathspec.among(taken.map(({ from, to }) => to ?? from ?? "")) : pathspec;
 }
 
 /** Each file's version once the unstaged hunks that the answers take are thrown away, where that is known. */
-export function withoutTakenHunks(git: Invocation, pathspec: Pathspec): Map<string, FileState> {
+export function withoutTakenHunks(git: GitRun, pathspec: Pathspec): Map<string, FileState> {
   const { checkout, world } = git;
   const versions = new Map<string, FileState>();
   for (const patch of hunksTaken(git, pathspec, "unstaged") ?? []) {
@@ -35,7 +35,7 @@ export function withoutTakenHunks(git: Invocation, pathspec: Pathspec): Map<stri
 }
 
 /** Undefined when any hunk may be taken. With nothing piped in, the answers may be typed later. */
-function hunksTaken(git: Invocation, pathspec: Pathspec, offer: Offer | undefined): FilePatch[] | undefined {
+function hunksTaken(git: GitRun, pathspec: Pathspec, offer: Offer | undefined): FilePatch[] | undefined {
   const { stdin } = git.setup;
   if (!git.args.has("patch") || !stdin?.known) return undefined;
   if (!/^\s*[yae]/im.test(stdin.text)) return [];
@@ -45,7 +45,7 @@ function hunksTaken(git: Invocation, pathspec: Pathspec, offer: Offer | undefine
   return offered && chosenBy(answers, offered);
 }
 
-function patchesOffered(git: Invocation, offer: Offer): FilePatch[] | undefined {
+function patchesOffered(git: GitRun, offer: Offer): FilePatch[] | undefined {
   const { args, checkout } = git;
   const isReshaped =
     args.has("unified", "inter-hunk-context") ||

@@ -4,7 +4,7 @@ import { cached, lazy } from "../../system/collections.ts";
 import { Pattern } from "../../system/glob.ts";
 import { homeFolder } from "../../system/paths.ts";
 import { withParents } from "../world/objects.ts";
-import type { Invocation } from "./invocation.ts";
+import type { GitRun } from "./run.ts";
 
 /** True to ignore, false to take back, undefined when it does not apply. */
 type Rule = (file: string, isFolder: boolean) => boolean | undefined;
@@ -12,7 +12,7 @@ type Rule = (file: string, isFolder: boolean) => boolean | undefined;
 export type IgnoreTest = (file: string, isFolder?: boolean) => boolean;
 
 /** `extra` patterns come before all others, as those of `clean -e` do. */
-export function ignoreTest(git: Invocation, extra: readonly string[] = []): IgnoreTest {
+export function ignoreTest(git: GitRun, extra: readonly string[] = []): IgnoreTest {
   const { checkout, world } = git;
   const rulesAt = (file: string, folder = ""): Rule[] =>
     rulesIn(new TextDecoder().decode(world.read(file)).split(/\r?\n/), folder);
@@ -21,7 +21,7 @@ export function ignoreTest(git: Invocation, extra: readonly string[] = []): Igno
   );
   const byFolder = new Map<string, Rule[]>();
   const inFolder = (folder: string): Rule[] =>
-    cached(byFolder, folder, () => rulesAt(checkout.placeOf(path.join(folder, ".gitignore")), folder));
+    cached(byFolder, folder, () => rulesAt(checkout.pathOf(path.join(folder, ".gitignore")), folder));
   const given = rulesIn(extra, "");
   const byRules = testOf((file) => [
     ...general(),
@@ -29,7 +29,9 @@ export function ignoreTest(git: Invocation, extra: readonly string[] = []): Igno
     ...given,
   ]);
 
-  const rulesChanged = [...world.overlay.touched.keys()].some((place) => /[\\/](\.gitignore|exclude)$/.test(place));
+  const rulesChanged = [...world.overlay.touched.keys()].some((fullPath) =>
+    /[\\/](\.gitignore|exclude)$/.test(fullPath),
+  );
   if (rulesChanged || extra.length > 0) return byRules;
   const { dirty, ignoredFiles, ignoredFolders } = checkout.status;
   const ignored = new Set([...ignoredFiles, ...ignoredFolders]);
@@ -64,7 +66,7 @@ function rulesIn(lines: readonly string[], folder: string): Rule[] {
     });
 }
 
-function userExcludes(git: Invocation): string {
+function userExcludes(git: GitRun): string {
   const { env } = git.world.runtime;
   const named = git.setting("core.excludesfile")?.replace(/^~(?=\/)/, homeFolder(env));
   const usual = path.join(env.XDG_CONFIG_HOME || path.join(homeFolder(env), ".config"), "git/ignore");

@@ -5,24 +5,24 @@ import { isUtf8 } from "node:buffer";
 import { gitIn } from "../../system/git/head.ts";
 import { Git } from "../../system/git/run.ts";
 import { lstat } from "../../system/paths.ts";
-import type { Result } from "../programs/run.ts";
-import { Options } from "../shell/options.ts";
+import type { RunResult } from "../programs/run.ts";
+import { Args } from "../shell/options.ts";
 import { HOLE } from "../shell/words.ts";
-import { type Computed, type Invocation, type SafeQuery, unlessRefused } from "./invocation.ts";
+import { type Computed, type GitRun, type SafeQuery, unlessRefused } from "./run.ts";
 
 /** Options that keep a diff from starting the programs that the config names. */
 export const NO_PROGRAMS = ["--no-ext-diff", "--no-textconv"];
 
 /** Nothing is worked out until it is asked for. */
-export function outputOf(git: Invocation): Result {
+export function outputOf(git: GitRun): RunResult {
   const { verb, world } = git;
   const { words } = git.args;
-  if (!git.site) return {};
-  const effectsThen = world.ledger.effects.length;
+  if (!git.location) return {};
+  const effectsThen = world.log.effects.length;
   const unlessStale = <Answer>(work: () => Answer | undefined): Answer | undefined =>
-    words.some((word) => !word.known) || world.ledger.effects.length > effectsThen ? undefined : unlessRefused(work);
+    words.some((word) => !word.known) || world.log.effects.length > effectsThen ? undefined : unlessRefused(work);
   const compute = <Answer>(computed: Computed<Answer> | undefined): Answer | undefined => {
-    const args = computed && new Options(words, computed.options, { git: true });
+    const args = computed && new Args(words, computed.options, { git: true });
     return args && !args.unrecognized ? computed.answer(git, args) : undefined;
   };
   const isTest = words.some(({ text }) => verb.succeeds?.when.test(text));
@@ -34,37 +34,37 @@ export function outputOf(git: Invocation): Result {
 }
 
 /** The line has changed nothing that git would show of this tree. */
-export function isUntouched({ ownCheckout: checkout, world }: Invocation): boolean {
+export function isUntouched({ ownCheckout: checkout, world }: GitRun): boolean {
   return (
     checkout?.real === true &&
-    !world.ledger.steps.some((step) => step.git?.changesCheckout) &&
-    !world.ledger.effects.some((effect) => effect.kind === "write" && effect.tree?.root === checkout.root)
+    !world.log.steps.some((step) => step.git?.changesCheckout) &&
+    !world.log.effects.some((effect) => effect.kind === "write" && effect.tree?.root === checkout.root)
   );
 }
 
-function queried(git: Invocation): string | undefined {
-  const { world, setup, site } = git;
+function queried(git: GitRun): string | undefined {
+  const { world, setup, location } = git;
   const { query } = git.verb;
-  if (!query || !showsTheSameNow(git, query) || !site?.tree || !setup.cwd || !lstat(setup.cwd)) return undefined;
+  if (!query || !showsTheSameNow(git, query) || !location?.tree || !setup.cwd || !lstat(setup.cwd)) return undefined;
   const argv = safeArguments(git, query);
   if (!argv) return undefined;
-  const real = new Git(world.runtime, setup.cwd, { GIT_DIR: site.gitDir, GIT_WORK_TREE: site.tree.root });
+  const real = new Git(world.runtime, setup.cwd, { GIT_DIR: location.gitDir, GIT_WORK_TREE: location.tree.root });
   const { status, stdout } = real.run([...git.use.verb.split(" "), ...(query.always ?? []), ...argv]);
   return status === 0 && isUtf8(stdout) ? asOfNow(git, stdout.toString()) : undefined;
 }
 
-const showsTheSameNow = (git: Invocation, { ofFiles }: SafeQuery): boolean =>
+const showsTheSameNow = (git: GitRun, { ofFiles }: SafeQuery): boolean =>
   git.ownCheckout?.real === true &&
   git.setup.overrides.length === 0 &&
   !git.setup.variable("GIT_INDEX_FILE") &&
-  !git.world.ledger.steps.some((step) => step.git) &&
+  !git.world.log.steps.some((step) => step.git) &&
   (ofFiles ? isUntouched(git) : git.sure);
 
 /** The command's arguments, spelled anew from the query's own table. Undefined when it has any others. */
-function safeArguments(git: Invocation, query: SafeQuery): string[] | undefined {
+function safeArguments(git: GitRun, query: SafeQuery): string[] | undefined {
   const { words } = git.args;
   const counted = words.map((word) => ({ ...word, text: word.text.replace(/^-(?=\d+$)/, "-n") }));
-  const args = new Options(counted, query.options, { git: true });
+  const args = new Args(counted, query.options, { git: true });
   // Checking a signature starts a program.
   const checksSignature = words.some(({ text }) => /%G|signature/.test(text));
   const isNegated = words.some(({ text }) => text.startsWith("--no-") && !args.has(text.slice(2).split("=")[0] ?? ""));
@@ -96,10 +96,7 @@ interface Comparison {
 }
 
 /** Asked of plumbing that leaves the index alone, and so right only while the line has not changed the tree. */
-export function patchByGit(
-  git: Invocation,
-  { cached, commit, paths = [], shape = [] }: Comparison,
-): string | undefined {
+export function patchByGit(git: GitRun, { cached, commit, paths = [], shape = [] }: Comparison): string | undefined {
   if (!git.sure || !isUntouched(git)) return undefined;
   const which = cached || commit ? ["diff-index", ...(cached ? ["--cached"] : []), commit ?? "HEAD"] : ["diff-files"];
   const algorithm = `--diff-algorithm=${git.setting("diff.algorithm") ?? "default"}`;
@@ -113,5 +110,5 @@ export function patchByGit(
  * After a script, a list of files may have grown by the caller's own, as a glob's may. That changes no verdict, unless
  * the list is empty now and the line tests for that.
  */
-export const asOfNow = (git: Invocation, list: string): string | undefined =>
+export const asOfNow = (git: GitRun, list: string): string | undefined =>
   git.sure || (list !== "" && isUntouched(git)) ? list : undefined;

@@ -101,11 +101,11 @@ export const reversed = (patch: FilePatch): FilePatch => ({
 export function patched(text: string, { hunks }: FilePatch): string | undefined {
   let lines: string[] = text.match(/[^\n]*\n|[^\n]+/g) ?? [];
   for (const { before, after, newStart } of hunks) {
-    const places = Array.from({ length: Math.max(0, lines.length - before.length + 1) }, (_, index) => index);
-    const fitting = places.filter((place) => before.every((line, offset) => lines[place + offset] === line));
-    const [place] = fitting.sort((a, b) => Math.abs(a + 1 - newStart) - Math.abs(b + 1 - newStart));
-    if (place === undefined) return undefined;
-    lines = [...lines.slice(0, place), ...after, ...lines.slice(place + before.length)];
+    const starts = Array.from({ length: Math.max(0, lines.length - before.length + 1) }, (_, index) => index);
+    const fitting = starts.filter((start) => before.every((line, offset) => lines[start + offset] === line));
+    const [start] = fitting.sort((a, b) => Math.abs(a + 1 - newStart) - Math.abs(b + 1 - newStart));
+    if (start === undefined) return undefined;
+    lines = [...lines.slice(0, start), ...after, ...lines.slice(start + before.length)];
   }
   return lines.join("");
 }

@@ -6,12 +6,12 @@ import { fromGitBash, isUnder, isWithin, relativeTo } from "../../system/paths.t
 import { isOn } from "../../system/runtime.ts";
 import { type Word, wordOf } from "../shell/words.ts";
 import type { Listing } from "../world/listing.ts";
-import type { Invocation } from "./invocation.ts";
+import type { GitRun } from "./run.ts";
 
 /** The characters that make git read a pathspec as a pattern. */
 export const WILDCARD = /[*?[\\]/;
 
-export interface Item {
+export interface PathspecItem {
   /** From the root of the tree. */
   readonly pattern: string;
   /** The file or folder that holds all its matches. */
@@ -23,12 +23,12 @@ export interface Item {
 }
 
 export class Pathspec {
-  readonly included: readonly Item[];
-  private readonly excluded: readonly Item[];
-  private readonly exact: ReadonlyMap<string, Item>;
+  readonly included: readonly PathspecItem[];
+  private readonly excluded: readonly PathspecItem[];
+  private readonly exact: ReadonlyMap<string, PathspecItem>;
   private readonly only: ReadonlySet<string> | undefined;
 
-  constructor(items: readonly Item[], only?: ReadonlySet<string>) {
+  constructor(items: readonly PathspecItem[], only?: ReadonlySet<string>) {
     this.only = only;
     this.included = items.filter((item) => !item.exclude);
     this.excluded = items.filter((item) => item.exclude);
@@ -57,7 +57,7 @@ export class Pathspec {
   /** The caller named this very file. */
   names(file: string): boolean {
     const item = this.exact.get(file);
-    return item !== undefined && !item.word.swept;
+    return item !== undefined && !item.word.indirect;
   }
 
   /** All that it matches in a commit or an index. */
@@ -67,8 +67,8 @@ export class Pathspec {
   }
 
   /** The items that match none of `files` and nothing in `listings`, which are read only if need be. */
-  unmatched(files: readonly string[], ...listings: Listing[]): Item[] {
-    const wholeTree = (item: Item): boolean => item.pattern === "" && listings.some((listing) => listing.base);
+  unmatched(files: readonly string[], ...listings: Listing[]): PathspecItem[] {
+    const wholeTree = (item: PathspecItem): boolean => item.pattern === "" && listings.some((listing) => listing.base);
     let open = this.included.filter((item) => item.word.known && !wholeTree(item) && !files.some(item.matches));
     for (const listing of listings) {
       const held = listing.under(...open.map((item) => item.base));
@@ -82,12 +82,12 @@ export class Pathspec {
  * The pathspec of a command: `words`, or what `--pathspec-from-file` holds. An unknown word stands for all that it
  * could match, unless the command is `destructive`: then it is unresolved, and matches nothing.
  */
-export function pathspecOf(git: Invocation, words: readonly Word[], destructive = false): Pathspec {
+export function pathspecOf(git: GitRun, words: readonly Word[], destructive = false): Pathspec {
   const all = [...words, ...listedInFile(git)];
   const items = all.map((word) => (word.known ? itemOf(git, word) : unknownItem(git, word, destructive)));
   if (items.length > 0 && items.every((item) => item.exclude)) items.push(itemOf(git, wordOf(".")));
-  const isFile = ({ pattern, wild, word }: Item): boolean =>
-    word.known && !word.swept && !wild && git.world.kindOf(git.checkout.placeOf(pattern)) !== "folder";
+  const isFile = ({ pattern, wild, word }: PathspecItem): boolean =>
+    word.known && !word.indirect && !wild && git.world.kindOf(git.checkout.pathOf(pattern)) !== "folder";
   git.use.namesFiles = items.length > 0 && items.every((item) => item.exclude || isFile(item));
   git.use.revisions = git.args.operands.filter((word) => !words.includes(word)).map((word) => word.text);
   return new Pathspec(items);
@@ -97,26 +97,26 @@ export function pathspecOf(git: Invocation, words: readonly Word[], destructive 
 export function pathsIn(list: Word, nulSeparated: boolean): Word[] {
   if (!list.known) return [{ text: list.text, known: false }];
   const names = nulSeparated ? list.text.split("\0") : list.text.split(/\r?\n/).map(unquotePath);
-  return names.filter(Boolean).map((text) => ({ text, known: true, swept: true }));
+  return names.filter(Boolean).map((text) => ({ text, known: true, indirect: true }));
 }
 
-function listedInFile(git: Invocation): Word[] {
+function listedInFile(git: GitRun): Word[] {
   const file = git.args.value("pathspec-from-file");
   return file ? pathsIn(git.input(file), git.args.has("pathspec-file-nul")) : [];
 }
 
-function unknownItem(git: Invocation, word: Word, destructive: boolean): Item {
+function unknownItem(git: GitRun, word: Word, destructive: boolean): PathspecItem {
   const prefix = word.prefix ?? "";
   const folder = /^[:-]/.test(prefix) ? "" : prefix.slice(0, prefix.lastIndexOf("/") + 1);
   const base = (prefix && inTree(git, folder || ".", git.prefix)) || "";
   git.doubt();
-  git.world.ledger.sure = false;
-  if (destructive) git.unresolved(word, undefined, git.checkout.placeOf(base));
+  git.world.log.sure = false;
+  if (destructive) git.unresolved(word, undefined, git.checkout.pathOf(base));
   const matches = (file: string): boolean => !destructive && isUnder(file, base);
   return { pattern: `${base}/*`, base, wild: true, exclude: false, word, matches };
 }
 
-function itemOf(git: Invocation, word: Word): Item {
+function itemOf(git: GitRun, word: Word): PathspecItem {
   if (word.text === "") git.refuse();
   const { magic, text } = readMagic(git, word.text);
   const pattern = inTree(git, text, magic.has("top") ? "" : git.prefix) ?? git.refuse();
@@ -135,7 +135,7 @@ function itemOf(git: Invocation, word: Word): Item {
   return { pattern, base: ignoreCase ? "" : fixed, wild, exclude: magic.has("exclude"), word, matches };
 }
 
-function readMagic(git: Invocation, text: string): { magic: Set<string>; text: string } {
+function readMagic(git: GitRun, text: string): { magic: Set<string>; text: string } {
   const isSet = (name: string): boolean => isOn(git.setup.variable(`GIT_${name}_PATHSPECS`)?.text);
   if (isSet("LITERAL")) return { magic: new Set(["literal"]), text };
   const [prefix = "", long, short = ""] = /^:(?:\(([^)]*)\)|([/!^]*):?)/.exec(text) ?? [];
@@ -150,14 +150,16 @@ function readMagic(git: Invocation, text: string): { magic: Set<string>; text: s
 }
 
 /** A path as the index spells it, or undefined when it lies outside the tree. */
-export function inTree(git: Invocation, text: string, prefix: string): string | undefined {
+export function inTree(git: GitRun, text: string, prefix: string): string | undefined {
   const { root } = git.checkout;
   const spelled = fromGitBash(text);
   if (path.isAbsolute(spelled)) {
-    const place = [path.resolve(spelled), git.world.overlay.resolve(spelled, false), git.world.resolve(spelled)].find(
-      (candidate) => isWithin(candidate, root),
-    );
-    return place && relativeTo(root, place);
+    const fullPath = [
+      path.resolve(spelled),
+      git.world.overlay.resolve(spelled, false),
+      git.world.resolve(spelled),
+    ].find((candidate) => isWithin(candidate, root));
+    return fullPath && relativeTo(root, fullPath);
   }
   const file = path.posix.join(prefix || ".", spelled.split(path.sep).join("/")).replace(/\/$/, "");
   if (isUnder(file, "..")) return undefined;

@@ -3,7 +3,7 @@ import { unique } from "../../system/collections.ts";
 import { branchHeldBy } from "../../system/git/head.ts";
 import type { DropCommits, MoveHead } from "../effect.ts";
 import type { Checkout } from "../world/checkout.ts";
-import type { Invocation } from "./invocation.ts";
+import type { GitRun } from "./run.ts";
 
 type Move = Partial<Pick<DropCommits, "rewritten">>;
 
@@ -11,7 +11,7 @@ type Move = Partial<Pick<DropCommits, "rewritten">>;
 export const refOf = ({ branch }: { branch?: string }): string => (branch ? `refs/heads/${branch}` : "HEAD");
 
 /** Makes, moves or (with no commit) deletes a ref by name. */
-export function moveRef(git: Invocation, ref: string, commit: string | undefined, move: Move = {}): void {
+export function moveRef(git: GitRun, ref: string, commit: string | undefined, move: Move = {}): void {
   const { repository } = git;
   const old = repository.ref(ref);
   if (old === commit) return;
@@ -21,7 +21,7 @@ export function moveRef(git: Invocation, ref: string, commit: string | undefined
 }
 
 /** Moves the current branch, or a detached HEAD. With no `how`, as for a commit, that is no effect of its own. */
-export function moveHead(git: Invocation, commit: string | undefined, how?: MoveHead["how"], move: Move = {}): void {
+export function moveHead(git: GitRun, commit: string | undefined, how?: MoveHead["how"], move: Move = {}): void {
   const { checkout, repository } = git;
   const { head, branch, tree } = checkout;
   checkout.reflog.unshift(head);
@@ -34,7 +34,7 @@ export function moveHead(git: Invocation, commit: string | undefined, how?: Move
 }
 
 /** Puts HEAD on a branch, or detaches it at a commit. */
-export function pointHead(git: Invocation, to: { branch?: string; commit?: string }, how?: MoveHead["how"]): void {
+export function pointHead(git: GitRun, to: { branch?: string; commit?: string }, how?: MoveHead["how"]): void {
   const { checkout, repository } = git;
   const { head, branch, tree } = checkout;
   checkout.reflog.unshift(head);
@@ -46,18 +46,18 @@ export function pointHead(git: Invocation, to: { branch?: string; commit?: strin
   if (!branch) noteAbandoned(git, head);
 }
 
-export function noteMove(git: Invocation, how: MoveHead["how"], branch?: string): void {
+export function noteMove(git: GitRun, how: MoveHead["how"], branch?: string): void {
   git.use.changesCheckout = true;
   git.world.note({ kind: "move-head", tree: git.checkout.tree, how, branch });
 }
 
 /** A detached HEAD goes away, and with it the commits that nothing else holds. */
-export function noteAbandoned(git: Invocation, tip: string | undefined): void {
+export function noteAbandoned(git: GitRun, tip: string | undefined): void {
   if (tip) git.repository.noteDropped("HEAD", realCommits(git, [tip], holders(git)));
 }
 
 /** Notes the commits that leave a ref as it goes from `old` to `now`. */
-export function noteDropped(git: Invocation, ref: string, old?: string, now?: string, move: Move = {}): void {
+export function noteDropped(git: GitRun, ref: string, old?: string, now?: string, move: Move = {}): void {
   if (!old) return;
   // A deleted ref drops its whole history, but the commits that this tree stands on are nobody's loss.
   const staying = now ?? git.ownCheckout?.head;
@@ -69,24 +69,24 @@ export function noteDropped(git: Invocation, ref: string, old?: string, now?: st
 }
 
 /** The commits from before the call that `tips` reach and `others` do not. */
-export const realCommits = ({ history }: Invocation, tips: readonly string[], others: readonly string[]): string[] =>
+export const realCommits = ({ history }: GitRun, tips: readonly string[], others: readonly string[]): string[] =>
   history.only(tips, others).filter((commit) => !history.isMade(commit));
 
 /** The tree that has a branch checked out, or is rebasing or bisecting it. */
-export function holderOf(git: Invocation, branch: string): Checkout | undefined {
-  const { places, runtime } = git.world;
-  return places.checkoutsOf(git.repository).find((checkout) => {
+export function holderOf(git: GitRun, branch: string): Checkout | undefined {
+  const { repos, runtime } = git.world;
+  return repos.checkoutsOf(git.repository).find((checkout) => {
     if (checkout.branch || !checkout.stopped) return checkout.branch === branch;
     return (checkout.stopped.from ? checkout.stopped.from.branch : branchHeldBy(runtime, checkout.tree)) === branch;
   });
 }
 
 /** The same for a full ref name, which need not be a branch's. */
-export const isCheckedOut = (git: Invocation, ref: string): boolean =>
+export const isCheckedOut = (git: GitRun, ref: string): boolean =>
   ref.startsWith("refs/heads/") && holderOf(git, ref.slice("refs/heads/".length)) !== undefined;
 
-function holders(git: Invocation, except?: string): string[] {
+function holders(git: GitRun, except?: string): string[] {
   const refs = [...git.repository.refs()].flatMap(([ref, commit]) => (ref === except ? [] : [commit]));
-  const heads = git.world.places.checkoutsOf(git.repository).flatMap((checkout) => checkout.head ?? []);
+  const heads = git.world.repos.checkoutsOf(git.repository).flatMap((checkout) => checkout.head ?? []);
   return unique([...refs, ...heads]);
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { cached, unique } from "../../system/collections.ts";
 import { wordOf } from "../shell/words.ts";
-import type { Invocation } from "./invocation.ts";
+import type { GitRun } from "./run.ts";
 
 export interface Remote {
   readonly name: string;
@@ -40,16 +40,16 @@ export function mapped(name: string, from: string, to: string): string | undefin
   return to.replace("*", () => name.slice(before.length, name.length - after.length));
 }
 
-export function configuredRefspecs(git: Invocation, remote: string, way: "fetch" | "push"): Refspec[] {
+export function configuredRefspecs(git: GitRun, remote: string, way: "fetch" | "push"): Refspec[] {
   const settings = git.settings().filter(({ key }) => key === `remote.${remote}.${way}`);
   return settings.flatMap(({ value }) => (value && !value.startsWith("^") ? [refspecOf(value)] : []));
 }
 
-export const remoteNames = (git: Invocation): string[] =>
+export const remoteNames = (git: GitRun): string[] =>
   unique(git.settings().flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []));
 
 /** The local ref that follows a ref of a remote. */
-export function trackingRef(git: Invocation, remote: string, ref: string): string | undefined {
+export function trackingRef(git: GitRun, remote: string, ref: string): string | undefined {
   if (remote === ".") return ref;
   const targets = configuredRefspecs(git, remote, "fetch").map(
     ({ source, target }) => target && mapped(ref, source, target),
@@ -62,7 +62,7 @@ export const followedBy = (ref: string, refspecs: readonly Refspec[]): string | 
   refspecs.map(({ source, target }) => target && mapped(ref, target, source)).find(Boolean);
 
 export function upstreamOf(
-  git: Invocation,
+  git: GitRun,
   branch: string,
 ): { remote: string; ref: string; tracking?: string } | undefined {
   const [remote, ref] = [git.setting(`branch.${branch}.remote`), git.setting(`branch.${branch}.merge`)];
@@ -70,13 +70,13 @@ export function upstreamOf(
 }
 
 /** Makes a branch follow the ref that it starts from, if that is a remote's or `always` is set. */
-export function track(git: Invocation, branch: string, start: string | undefined, always = false): void {
+export function track(git: GitRun, branch: string, start: string | undefined, always = false): void {
   const [, remote, name] = /^refs\/remotes\/([^/]+)\/(.+)$/.exec(start ?? "") ?? [];
   if (remote) git.repository.setUpstream(branch, remote, `refs/heads/${name}`);
   else if (always && start) git.repository.setUpstream(branch, ".", start);
 }
 
-export function defaultRemote(git: Invocation, way: "fetch" | "push", branch = git.ownCheckout?.branch): string {
+export function defaultRemote(git: GitRun, way: "fetch" | "push", branch = git.ownCheckout?.branch): string {
   const forPush =
     way === "push" ? (git.setting(`branch.${branch}.pushremote`) ?? git.setting("remote.pushdefault")) : undefined;
   const [only, ...others] = remoteNames(git);
@@ -84,13 +84,13 @@ export function defaultRemote(git: Invocation, way: "fetch" | "push", branch = g
 }
 
 /** The ref that `@{push}` names. */
-export function pushTarget(git: Invocation, branch: string): string | undefined {
+export function pushTarget(git: GitRun, branch: string): string | undefined {
   if (/^(upstream|tracking)$/.test(git.setting("push.default") ?? "")) return upstreamOf(git, branch)?.tracking;
   return trackingRef(git, defaultRemote(git, "push", branch), `refs/heads/${branch}`);
 }
 
 /** The one remote-tracking branch of this name, from which git would make a local one. */
-export function guessedBranch(git: Invocation, name: string): string | undefined {
+export function guessedBranch(git: GitRun, name: string): string | undefined {
   const on = (remote: string): string[] => {
     const ref = trackingRef(git, remote, `refs/heads/${name}`);
     return ref && git.repository.ref(ref) ? [ref] : [];
@@ -99,10 +99,10 @@ export function guessedBranch(git: Invocation, name: string): string | undefined
   return found.length > 1 ? on(git.setting("checkout.defaultremote") ?? "")[0] : found[0];
 }
 
-export function remoteNamed(git: Invocation, name: string, way: "fetch" | "push"): Remote {
+export function remoteNamed(git: GitRun, name: string, way: "fetch" | "push"): Remote {
   const { repository } = git;
   const url = (way === "push" ? git.setting(`remote.${name}.pushurl`) : undefined) ?? git.setting(`remote.${name}.url`);
-  const commonDir = name === "." ? repository.commonDir : repositoryAt(git, url ?? name, git.site?.root);
+  const commonDir = name === "." ? repository.commonDir : repositoryAt(git, url ?? name, git.location?.root);
   if (commonDir === repository.commonDir) return { name, refs: repository.refs(), seen: true, self: true };
   if (!commonDir) git.refuseIf(!url && !/[:/\\]/.test(name), !git.setting(`remotes.${name}`));
   if (!commonDir) git.doubt();
@@ -113,19 +113,19 @@ export function remoteNamed(git: Invocation, name: string, way: "fetch" | "push"
 }
 
 /** The repository that a URL names, if it is a folder on this disk. */
-export function repositoryAt(git: Invocation, url: string, from = git.setup.cwd): string | undefined {
+export function repositoryAt(git: GitRun, url: string, from = git.setup.cwd): string | undefined {
   const folder = /^file:\/\/\/[^%]*$/.test(url) ? fileURLToPath(url) : url;
   if (/^[^/\\]{2,}:|^[\\/]{2}/.test(folder)) return undefined;
-  const { places } = git.world;
-  const sites = [folder, `${folder}.git`].map((name) => {
-    const place = git.setup.place(wordOf(from ? path.resolve(from, name) : name));
-    return place ? (places.siteRootedAt(place) ?? places.siteOfGitDir(place)) : undefined;
+  const { repos } = git.world;
+  const locations = [folder, `${folder}.git`].map((name) => {
+    const fullPath = git.setup.pathOf(wordOf(from ? path.resolve(from, name) : name));
+    return fullPath ? (repos.rootedAt(fullPath) ?? repos.ofGitDir(fullPath)) : undefined;
   });
-  return sites.find(Boolean)?.commonDir;
+  return locations.find(Boolean)?.commonDir;
 }
 
-function readRemote(git: Invocation, commonDir: string): Map<string, string> {
-  const remote = git.world.places.repository(commonDir);
+function readRemote(git: GitRun, commonDir: string): Map<string, string> {
+  const remote = git.world.repos.repository(commonDir);
   if (remote.origin === "real") git.repository.borrowFrom(commonDir);
   const refs = [...remote.refs()];
   // The commits that the line makes there mean nothing here.
@@ -133,7 +133,7 @@ function readRemote(git: Invocation, commonDir: string): Map<string, string> {
   return new Map(refs.filter(([, commit]) => !remote.history.isMade(commit)));
 }
 
-function lastSeen(git: Invocation, name: string): Map<string, string> {
+function lastSeen(git: GitRun, name: string): Map<string, string> {
   const refspecs = configuredRefspecs(git, name, "fetch");
   const seen = [...git.repository.refs()].flatMap(([ref, commit]) => {
     const there = followedBy(ref, refspecs);

@@ -1,21 +1,21 @@
 // Revisions, read against the refs as the line will have left them. Git is asked only what the model cannot tell.
 import type { Word } from "../shell/words.ts";
 import type { Listing } from "../world/listing.ts";
-import type { Invocation } from "./invocation.ts";
 import { fullName, pushTarget, upstreamOf } from "./remotes.ts";
+import type { GitRun } from "./run.ts";
 
 /** An object id, the likes of `MERGE_HEAD`, a name from `describe`, a remote's HEAD, or a ref of one tree alone. */
 const KNOWN_ONLY_TO_GIT = /^([0-9a-f]{4,64}|[A-Z_]+HEAD|.*-g[0-9a-f]{4,}|.+\/HEAD|refs\/(bisect|worktree)\/.+)$/i;
 
-export const headOf = (git: Invocation): string | undefined =>
+export const headOf = (git: GitRun): string | undefined =>
   git.ownCheckout ? git.ownCheckout.head : askGit(git, "HEAD");
 
 /** The full name of the ref that a short name stands for. */
-export const refNamed = (git: Invocation, name: string): string | undefined =>
+export const refNamed = (git: GitRun, name: string): string | undefined =>
   fullName(name, (ref) => git.repository.ref(ref) !== undefined);
 
 /** A branch name with `-` and `@{-1}` spelled out. After a detached HEAD it is a commit. */
-export function spelledOut(git: Invocation, name: string): string {
+export function spelledOut(git: GitRun, name: string): string {
   const back = name === "-" ? 1 : Number(/^@\{-(\d+)\}$/.exec(name)?.[1]);
   const checkout = git.ownCheckout;
   if (!back || !checkout) return name;
@@ -30,7 +30,7 @@ export function spelledOut(git: Invocation, name: string): string {
 }
 
 /** The commit that a revision names, if any. */
-export function resolve(git: Invocation, revision: string): string | undefined {
+export function resolve(git: GitRun, revision: string): string | undefined {
   if (revision.startsWith(":/")) return askGit(git, revision);
   const [, left, right] = /^(.*?)\.\.\.(.*)$/.exec(revision) ?? [];
   if (left !== undefined) {
@@ -42,14 +42,14 @@ export function resolve(git: Invocation, revision: string): string | undefined {
 }
 
 /** Like `resolve`, but git refuses a name that is surely missing. Undefined means that it cannot be known. */
-export function commitNamed(git: Invocation, word: Word): string | undefined {
+export function commitNamed(git: GitRun, word: Word): string | undefined {
   const commit = word.known ? resolve(git, word.text) : undefined;
   if (!commit) git.refuseIf(true, word.known && git.repository.fetchedUnseen.size === 0);
   return commit;
 }
 
 /** The files of a commit or of a tree object, such as `HEAD^{tree}` or `HEAD:src`. */
-export function filesNamed(git: Invocation, revision: string): Listing | undefined {
+export function filesNamed(git: GitRun, revision: string): Listing | undefined {
   const [, name = "", folder] = /^([^:]*):(.*)$/s.exec(revision) ?? [];
   const commit = resolve(git, folder ? name : revision.replace(/\^\{tree\}$|:$/, ""));
   if (commit && !folder) return git.history.filesOf(commit);
@@ -60,11 +60,11 @@ export function filesNamed(git: Invocation, revision: string): Listing | undefin
 }
 
 /** Like `filesNamed`. A revision that cannot be known is taken to be like HEAD: either way, local changes go. */
-export const filesOrHead = (git: Invocation, word: Word): Listing =>
+export const filesOrHead = (git: GitRun, word: Word): Listing =>
   (word.known && filesNamed(git, word.text)) || git.history.filesOf(commitNamed(git, word) ?? git.checkout.head);
 
 /** The commits that words such as `a`, `a..b` and `^a` select, oldest first. Undefined when that cannot be known. */
-export function commitsIn(git: Invocation, words: readonly Word[]): string[] | undefined {
+export function commitsIn(git: GitRun, words: readonly Word[]): string[] | undefined {
   const sides = words.flatMap((word) => {
     const [, from, to] = (word.known && /^(.*?)\.\.(?!\.)(.*)$/.exec(word.text)) || [];
     const texts = from === undefined ? [word.text] : [`^${from || "HEAD"}`, to || "HEAD"];
@@ -79,7 +79,7 @@ export function commitsIn(git: Invocation, words: readonly Word[]): string[] | u
   return commits(true).length === 0 ? commits(false) : git.history.only(commits(false), commits(true)).reverse();
 }
 
-function resolveName(git: Invocation, name: string): string | undefined {
+function resolveName(git: GitRun, name: string): string | undefined {
   const { repository, ownCheckout } = git;
   if (name === "HEAD" || name === "@") return headOf(git);
   if (ownCheckout?.pseudoRefs.has(name)) return ownCheckout.pseudoRefs.get(name);
@@ -93,7 +93,7 @@ function resolveName(git: Invocation, name: string): string | undefined {
   return mayBeTag ? askGit(git, value) : value;
 }
 
-function select(git: Invocation, subject: string, selector: string): string | undefined {
+function select(git: GitRun, subject: string, selector: string): string | undefined {
   const { repository, ownCheckout } = git;
   const branch = ["", "HEAD", "@"].includes(subject) ? ownCheckout?.branch : subject;
   if (/^(u|upstream|push)$/i.test(selector)) {
@@ -110,7 +110,7 @@ function select(git: Invocation, subject: string, selector: string): string | un
 }
 
 /** Follows `~2` and `^`, through made commits first. */
-function walk(git: Invocation, start: string | undefined, steps: string): string | undefined {
+function walk(git: GitRun, start: string | undefined, steps: string): string | undefined {
   let [commit, rest] = [start, steps];
   while (commit && rest && git.history.isMade(commit)) {
     const [step, sign, digits] = /^\^\{(?:commit)?\}|^([~^])(\d*)(?!\{)/.exec(rest) ?? [];
@@ -122,15 +122,15 @@ function walk(git: Invocation, start: string | undefined, steps: string): string
   return commit && rest ? askGit(git, commit + rest) : commit;
 }
 
-const hasObjects = ({ repository }: Invocation): boolean =>
+const hasObjects = ({ repository }: GitRun): boolean =>
   repository.origin === "real" || repository.objects.home !== repository.commonDir;
 
-function askGit(git: Invocation, revision: string): string | undefined {
-  const { repository, site, ownCheckout } = git;
+function askGit(git: GitRun, revision: string): string | undefined {
+  const { repository, location, ownCheckout } = git;
   const real = repository.origin === "real" && ownCheckout?.real !== false;
   if (!hasObjects(git) || (!real && !/^[0-9a-f]{4}/.test(revision))) return undefined;
   const asked = revision.startsWith(":/") ? revision : `${revision}^{commit}`;
   return repository.objects.ask(["rev-parse", "-q", "--verify", "--end-of-options", asked], {
-    gitDir: real ? site?.gitDir : undefined,
+    gitDir: real ? location?.gitDir : undefined,
   });
 }

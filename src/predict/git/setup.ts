@@ -4,10 +4,10 @@ import path from "node:path";
 import type { GitSetting } from "../../system/git/settings.ts";
 import { primaryTree, treeOf, treesOf } from "../../system/git/trees.ts";
 import { fromGitBash } from "../../system/paths.ts";
-import { Options } from "../shell/options.ts";
-import type { Command } from "../shell/types.ts";
+import { Args } from "../shell/options.ts";
+import type { ShellCommand } from "../shell/types.ts";
 import { knownStart, tail, type Word, wordOf } from "../shell/words.ts";
-import type { Site } from "../world/places.ts";
+import type { GitLocation } from "../world/repositories.ts";
 import type { World } from "../world/world.ts";
 
 const GLOBAL_OPTIONS = `C= c= config-env= git-dir= work-tree= namespace= attr-source= super-prefix= shallow-file= bare
@@ -26,7 +26,7 @@ export class Setup {
   /** `-C` names a folder that is not there. */
   lost = false;
 
-  constructor(world: World, command: Command) {
+  constructor(world: World, command: ShellCommand) {
     this.world = world;
     this.stdin = command.stdin;
     this.cwd = command.cwd;
@@ -39,7 +39,7 @@ export class Setup {
 
   /** Takes in the global options at the start of `words`. Returns the rest, which is empty if git only prints. */
   read(words: readonly Word[]): Word[] {
-    const options = new Options(words, GLOBAL_OPTIONS, { git: true, stopAtOperand: true });
+    const options = new Args(words, GLOBAL_OPTIONS, { git: true, stopAtOperand: true });
     const onlyPrints = options.has("version", "html-path", "man-path", "info-path", "list-cmds");
     if (onlyPrints || options.stopsEarly || options.text("exec-path") === "") return [];
     for (const { name, value } of options.given) this.take(name, value);
@@ -52,37 +52,37 @@ export class Setup {
   }
 
   /** A path given to git, made canonical. */
-  place(word: Word, followLast = true): string | undefined {
+  pathOf(word: Word, followLast = true): string | undefined {
     const text = fromGitBash(word.text);
     if (!word.known || (!this.cwd && !path.isAbsolute(text))) return undefined;
     return this.world.overlay.resolve(path.isAbsolute(text) ? text : `${this.cwd}${path.sep}${text}`, followLast);
   }
 
   /** Undefined where git finds no repository. */
-  site(): Site | "unknown" | undefined {
-    const { places } = this.world;
+  locate(): GitLocation | "unknown" | undefined {
+    const { repos } = this.world;
     const [gitDir, workTree] = ["GIT_DIR", "GIT_WORK_TREE"].map((name) => {
       const word = this.variable(name);
-      return word && (this.place(word) ?? null);
+      return word && (this.pathOf(word) ?? null);
     });
     if (gitDir === null || workTree === null || !this.cwd) return "unknown";
     const found = gitDir
-      ? this.siteNamed(gitDir)
-      : places.siteAt(this.cwd, this.variable("GIT_CEILING_DIRECTORIES")?.text);
+      ? this.locateGitDir(gitDir)
+      : repos.locate(this.cwd, this.variable("GIT_CEILING_DIRECTORIES")?.text);
     if (!found || (!gitDir && !workTree)) return found;
     const registered = treesOf(found.commonDir).find((tree) => tree.gitDir === found.gitDir);
     const bare = found.gitDir === found.commonDir && !primaryTree(found.commonDir) && !found.tree;
     const configured = registered && !registered.linked && path.dirname(found.gitDir) !== registered.root;
     const root = workTree ?? (bare ? undefined : configured ? registered.root : this.cwd);
     if (!root) return found;
-    const usual = places.siteRootedAt(root);
+    const usual = repos.rootedAt(root);
     return usual?.gitDir === found.gitDir ? usual : { ...found, tree: treeOf(root, found.gitDir), root };
   }
 
-  private siteNamed(gitDir: string): Site | undefined {
-    const { places } = this.world;
-    const ofTree = path.basename(gitDir) === ".git" ? places.siteRootedAt(path.dirname(gitDir)) : undefined;
-    return ofTree ?? places.siteOfGitDir(gitDir);
+  private locateGitDir(gitDir: string): GitLocation | undefined {
+    const { repos } = this.world;
+    const ofTree = path.basename(gitDir) === ".git" ? repos.rootedAt(path.dirname(gitDir)) : undefined;
+    return ofTree ?? repos.ofGitDir(gitDir);
   }
 
   private take(name: string, value: Word | undefined): void {
@@ -100,8 +100,8 @@ export class Setup {
   }
 
   private enter(folder: Word): void {
-    this.cwd = this.place(folder);
-    this.lost ||= this.cwd !== undefined && this.world.ledger.sure && this.world.kindOf(this.cwd) !== "folder";
+    this.cwd = this.pathOf(folder);
+    this.lost ||= this.cwd !== undefined && this.world.log.sure && this.world.kindOf(this.cwd) !== "folder";
   }
 
   private override(key: string, value: Word | undefined): void {

@@ -4,9 +4,9 @@ import type { Work } from "../effect.ts";
 import { ABSENT, exists } from "../world/version.ts";
 import {
   checkOut,
-  lingeringIn,
   markConflicted,
-  overwriteOverlooked,
+  maybeLeftIn,
+  overwriteHiddenEdits,
   setIndex,
   stagedVersions,
   stageFiles,
@@ -14,12 +14,12 @@ import {
   withWorkOnDisk,
   writeFiles,
 } from "./files.ts";
-import type { Invocation } from "./invocation.ts";
 import type { Pathspec } from "./pathspec.ts";
+import type { GitRun } from "./run.ts";
 import { threeWay } from "./three-way.ts";
 import { checked, indexDiffering, planSwitch } from "./unpack.ts";
 
-export interface Taking {
+export interface StashOptions {
   readonly pathspec?: Pathspec;
   readonly untracked?: readonly string[];
   /** What stays in place. */
@@ -27,9 +27,9 @@ export interface Taking {
 }
 
 /** Takes any changes out of the tree, into an entry that it returns. `keep` must give that a home. */
-export function stashAway(git: Invocation, keep: (commit: string) => void, taking: Taking = {}): string | undefined {
+export function stashAway(git: GitRun, keep: (commit: string) => void, options: StashOptions = {}): string | undefined {
   const { checkout, history, world } = git;
-  const { pathspec, untracked = [], leave } = taking;
+  const { pathspec, untracked = [], leave } = options;
   const select = (files: readonly string[]): string[] => (pathspec ? pathspec.select(files) : [...files]);
   const { head, headFiles } = checkout;
   const index = checkout.index.files;
@@ -39,11 +39,11 @@ export function stashAway(git: Invocation, keep: (commit: string) => void, takin
     leave === "unstaged"
       ? []
       : unique([...select(checkout.unstaged()), ...staged.filter((file) => checkout.isModified(file))]);
-  const lingering = lingeringIn(
+  const maybeLeft = maybeLeftIn(
     git,
-    (work, isUntracked) => (!isUntracked || taking.untracked !== undefined) && select([work.path]).length > 0,
+    (work, isUntracked) => (!isUntracked || options.untracked !== undefined) && select([work.path]).length > 0,
   );
-  world.ledger.hide(lingering, "stash");
+  world.log.hide(maybeLeft, "stash");
   if (staged.length + unstaged.length + untracked.length === 0) return undefined;
 
   const reverted = leave === "staged" ? unstaged : unique([...staged, ...unstaged]);
@@ -57,27 +57,27 @@ export function stashAway(git: Invocation, keep: (commit: string) => void, takin
   const commit = history.make(parents, withWorkOnDisk(git, index.with(stagedVersions(git, unstaged)), staged), work);
   keep(commit);
   // Given paths, git stages them and takes them out as a patch, which fails on a file that has left the index.
-  const byPatch = pathspec?.isEmpty === false && taking.untracked === undefined;
+  const byPatch = pathspec?.isEmpty === false && options.untracked === undefined;
   if (byPatch && git.sure && staged.some((file) => hasLeftIndex(git, file))) {
     stageFiles(git, select(checkout.unstaged()), pathspec);
     git.refuse();
   }
-  world.ledger.hide(work, "stash");
+  world.log.hide(work, "stash");
 
   const changes = versionsIn(leave === "staged" ? index : headFiles, reverted);
   // With no paths given, git clears the tree by a hard reset.
-  if ((!pathspec || pathspec.isEmpty) && leave !== "unstaged") overwriteOverlooked(git, headFiles);
+  if ((!pathspec || pathspec.isEmpty) && leave !== "unstaged") overwriteHiddenEdits(git, headFiles);
   writeFiles(git, new Map(untracked.map((file) => [file, ABSENT])), { untracked: true });
   checkOut(git, changes);
   return commit;
 }
 
 /** As after `git rm --cached`: the file is on disk and in HEAD, but not in the index. */
-export const hasLeftIndex = ({ checkout }: Invocation, file: string): boolean =>
+export const hasLeftIndex = ({ checkout }: GitRun, file: string): boolean =>
   !checkout.isTracked(file) && checkout.isModified(file);
 
 /** Returns whether it went through. Git refuses where local changes are in the way. */
-export function applyStash(git: Invocation, commit: string, withIndex = false): boolean {
+export function applyStash(git: GitRun, commit: string, withIndex = false): boolean {
   const { checkout, history } = git;
   const [parent, indexCommit, untrackedCommit] = history.parentsOf(commit);
   git.refuseIf(!indexCommit || checkout.hasConflicts);
@@ -110,7 +110,7 @@ export function applyStash(git: Invocation, commit: string, withIndex = false): 
 }
 
 /** Runs `act` with local changes put aside. They come back at once, or when the operation that it stops in ends. */
-export function withAutostash(git: Invocation, wanted: boolean | undefined, act: () => void): void {
+export function withAutostash(git: GitRun, wanted: boolean | undefined, act: () => void): void {
   const { checkout, repository } = git;
   if (wanted) git.refuseIf(checkout.hasConflicts || checkout.index.intended.size > 0);
   const commit = wanted ? stashAway(git, (made) => repository.autostashes.add(made)) : undefined;
@@ -124,7 +124,7 @@ export function withAutostash(git: Invocation, wanted: boolean | undefined, act:
 }
 
 /** An autostash that does not apply cleanly is put on the stash. */
-export function applyAutostash(git: Invocation, commit: string): void {
+export function applyAutostash(git: GitRun, commit: string): void {
   const { repository } = git;
   repository.autostashes.delete(commit);
   repository.stash().unshift({ commit });

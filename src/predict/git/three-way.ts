@@ -5,15 +5,15 @@ import type { Listing } from "../world/listing.ts";
 import { withParents } from "../world/objects.ts";
 import { ABSENT, exists, type FileState, ofEntry } from "../world/version.ts";
 import { withWorkOnDisk } from "./files.ts";
-import type { Invocation } from "./invocation.ts";
+import type { GitRun } from "./run.ts";
 
-export interface Merged {
+export interface MergedFiles {
   readonly files: Listing;
   readonly conflicts: readonly string[];
 }
 
 /** Merges the change from `base` to `theirs` into `ours`. Git is asked only where the two sides meet. */
-export function threeWay(git: Invocation, base: Listing, ours: Listing, theirs: Listing): Merged {
+export function threeWay(git: GitRun, base: Listing, ours: Listing, theirs: Listing): MergedFiles {
   const { world, repository } = git;
   const incoming = base.differing(theirs);
   const local = incoming.length === 0 ? [] : base.differing(ours);
@@ -53,7 +53,7 @@ export function threeWay(git: Invocation, base: Listing, ours: Listing, theirs: 
 /** Files, and the paths on which they differ from the base. */
 type Side = readonly [Listing, readonly string[]];
 
-function mergedByGit(git: Invocation, start: Listing, left: Side, right: Side): MergeResult | undefined {
+function mergedByGit(git: GitRun, start: Listing, left: Side, right: Side): MergeResult | undefined {
   const base = described(git, start, [...start.changes.keys()]);
   const [ours, theirs] = [described(git, ...left), described(git, ...right)];
   return base && ours && theirs && mergeInScratch(git.repository.objects, { commit: start.base, base, ours, theirs });
@@ -79,7 +79,7 @@ function meet(
 }
 
 /** Undefined when some content cannot be foreseen. */
-function described({ world }: Invocation, listing: Listing, files: readonly string[]): ScratchFile[] | undefined {
+function described({ world }: GitRun, listing: Listing, files: readonly string[]): ScratchFile[] | undefined {
   const all = files.map((file) => {
     const version = listing.get(file);
     const content = exists(version) ? (version.entry ?? world.bytesOf(version)) : undefined;

@@ -6,38 +6,38 @@ import { exists, isSubmodule, isUnforeseen } from "../world/version.ts";
 import {
   type Changes,
   checkOut,
-  discardLingering,
+  discardMaybeLeft,
   inSubmodules,
   obstaclesTo,
-  overwriteOverlooked,
+  overwriteHiddenEdits,
   versionsIn,
 } from "./files.ts";
 import { ignoreTest } from "./ignore.ts";
-import type { Invocation } from "./invocation.ts";
+import type { GitRun } from "./run.ts";
 
 /** The paths on which the index is not exactly `target`. */
-export function indexDiffering({ checkout }: Invocation, target: Listing): string[] {
+export function indexDiffering({ checkout }: GitRun, target: Listing): string[] {
   const { files, conflicted, intended } = checkout.index;
   return unique([...files.differing(target), ...conflicted, ...intended]);
 }
 
 /** `reset --hard`. */
-export function forceTo(git: Invocation, target: Listing): void {
+export function forceTo(git: GitRun, target: Listing): void {
   const changes = versionsIn(target, unique([...indexDiffering(git, target), ...git.checkout.unstaged()]));
-  discardLingering(git, (_, untracked) => !untracked);
-  overwriteOverlooked(git, target);
+  discardMaybeLeft(git, (_, untracked) => !untracked);
+  overwriteHiddenEdits(git, target);
   checkOut(git, changes);
   inSubmodules(git, (inner) => forceTo(inner, inner.checkout.headFiles));
 }
 
-export interface Plan {
+export interface SwitchPlan {
   readonly changes: Changes;
   /** The paths whose local changes, or untracked files, make git refuse. */
   readonly blocked: readonly string[];
 }
 
 /** What a switch from one commit's files to another's would change. */
-export function planSwitch(git: Invocation, from: Listing, to: Listing): Plan {
+export function planSwitch(git: GitRun, from: Listing, to: Listing): SwitchPlan {
   const { checkout } = git;
   const { files, conflicted, intended } = checkout.index;
   const differing = from.differing(to);
@@ -65,25 +65,25 @@ export function planSwitch(git: Invocation, from: Listing, to: Listing): Plan {
 }
 
 /** Git refuses a blocked plan. Where that is not sure, the blocked paths are left alone: git would not lose them. */
-export function checked(git: Invocation, { changes, blocked }: Plan): Changes {
+export function checked(git: GitRun, { changes, blocked }: SwitchPlan): Changes {
   refuseOver(git, blocked);
   const spared = new Set(blocked);
   return new Map([...changes].filter(([file]) => !spared.has(file)));
 }
 
-export function switchFiles(git: Invocation, from: Listing, to: Listing): void {
+export function switchFiles(git: GitRun, from: Listing, to: Listing): void {
   checkOut(git, checked(git, planSwitch(git, from, to)));
 }
 
 /** `reset --merge`: staged changes and conflicts go, and other local changes stay. */
-export function backOutTo(git: Invocation, target: Listing): void {
+export function backOutTo(git: GitRun, target: Listing): void {
   const { files, conflicted, intended } = git.checkout.index;
   git.refuseIf([...intended].some((file) => exists(git.checkout.file(file))));
   checkOut(git, new Map([...checked(git, planSwitch(git, files, target)), ...versionsIn(target, [...conflicted])]));
 }
 
 /** A reset or a switch ends a stopped merge, pick or revert, but not a rebase, `am` or bisect. */
-export function forgetMerge(git: Invocation): void {
+export function forgetMerge(git: GitRun): void {
   const { checkout } = git;
   if (!checkout.isStoppedIn("merge", "cherry-pick", "revert")) return;
   checkout.stopped = undefined;
@@ -91,12 +91,12 @@ export function forgetMerge(git: Invocation): void {
 }
 
 /** Refuses, as a rebase does, unless tracked files and the index are clean. */
-export function requireClean(git: Invocation): void {
+export function requireClean(git: GitRun): void {
   refuseOver(git, [...git.checkout.staged(), ...git.checkout.unstaged()]);
 }
 
 /** Git refuses for the local changes in these files, unless they all turn out to be no change at all. */
-export function refuseOver(git: Invocation, files: readonly string[]): void {
+export function refuseOver(git: GitRun, files: readonly string[]): void {
   const surelyChanged = files.some((file) => !isUnforeseen(git.checkout.file(file)));
   git.refuseIf(files.length > 0, surelyChanged);
 }

@@ -1,6 +1,6 @@
 // Filters over known text, so that `… | head -1 | xargs rm` has a known target.
 import { unique } from "../../system/collections.ts";
-import { Options } from "../shell/options.ts";
+import { Args } from "../shell/options.ts";
 import { unescaped } from "../shell/printing.ts";
 import { HOLE, isKnown, joinRecords, recordsOf, reworded, sketchOf } from "../shell/words.ts";
 import { writeTo } from "./files/write.ts";
@@ -12,8 +12,8 @@ const picked = (text: string, pick: (lines: string[]) => string[]): string =>
 
 const cat: Program = (run) => {
   const options = run.options();
-  const places = options.operands.map((word) => run.placeOf(word));
-  const succeeds = places.every((place) => place !== undefined && run.disk.kindOf(place) === "file") || undefined;
+  const paths = options.operands.map((word) => run.pathOf(word));
+  const succeeds = paths.every((path) => path !== undefined && run.disk.kindOf(path) === "file") || undefined;
   if (run.command.args.length === 0) return { succeeds, stdout: run.stdin };
   return options.only("u") ? { succeeds, output: () => run.input(options.operands) } : {};
 };
@@ -22,7 +22,7 @@ const headOrTail: Program = (run) => {
   const args = run.command.args.map((word, at) =>
     at > 0 ? word : reworded(word, (text) => text.replace(/^-(?=\d)/, "-n")),
   );
-  const options = new Options(args, "n,lines= c,bytes=");
+  const options = new Args(args, "n,lines= c,bytes=");
   const [, sign, digits] = /^([-+]?)(\d+)$/.exec(options.text("lines") ?? "10") ?? [];
   if (!digits || !options.only("lines") || options.operands.length > 1) return {};
   const count = Number(digits);
@@ -45,10 +45,10 @@ const sort: Program = (run) => {
     options.only("output", "reverse", "unique") ? picked(run.input(options.operands), order) : HOLE;
   const target = options.value("output");
   if (!target) return { output };
-  const place = run.placeOf(target);
-  const inPlace = place !== undefined && options.operands.some((word) => run.placeOf(word) === place);
+  const path = run.pathOf(target);
+  const inPlace = path !== undefined && options.operands.some((word) => run.pathOf(word) === path);
   // Sorting a file onto itself loses none of its lines.
-  if (inPlace) run.disk.edit(place);
+  if (inPlace) run.disk.edit(path);
   else writeTo(run, target, output());
   return { stdout: "" };
 };

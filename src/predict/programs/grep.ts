@@ -1,7 +1,7 @@
 import path from "node:path";
 import { Pattern } from "../../system/glob.ts";
 import { LIMITS } from "../shell/limits.ts";
-import type { Options } from "../shell/options.ts";
+import type { Args } from "../shell/options.ts";
 import { matching, regexOf, regexSource } from "../shell/regex.ts";
 import { HOLE, isKnown, joinRecords, recordsOf, sketchOf, type Word, wordOf } from "../shell/words.ts";
 import type { Program, Run } from "./run.ts";
@@ -39,7 +39,7 @@ function finds(run: Run): boolean | undefined {
   return isKnown(found) ? found === "true" : undefined;
 }
 
-function lineTest({ command: { program } }: Run, options: Options): (line: string) => boolean {
+function lineTest({ command: { program } }: Run, options: Args): (line: string) => boolean {
   const extended = options.has("extended-regexp") || program === "egrep";
   const syntax = options.has("fixed-strings") || program === "fgrep" ? "fixed" : extended ? "extended" : "basic";
   const patterns = options.has("regexp") ? options.values("regexp") : options.operands.slice(0, 1);
@@ -51,14 +51,14 @@ function lineTest({ command: { program } }: Run, options: Options): (line: strin
 }
 
 /** Where the files cannot be searched, all that is said is which folders they are in. */
-function matchingFiles(run: Run, options: Options, operands: readonly Word[]): string {
+function matchingFiles(run: Run, options: Args, operands: readonly Word[]): string {
   const starts = operands.length > 0 ? operands : [wordOf(".")];
   const separator = options.has("null") ? "\0" : "\n";
-  const isFolder = (word: Word): boolean => run.isFolder(run.placeOf(word) ?? HOLE);
+  const isFolder = (word: Word): boolean => run.isFolder(run.pathOf(word) ?? HOLE);
   const vague = starts.map((word) => (isFolder(word) ? `${word.text}/${HOLE}` : sketchOf(word)));
   const followed = options.only(...`${MATCHING} ${LISTING}`.split(" "));
   const files = followed ? filesUnder(run, options, starts) : undefined;
-  const texts = files?.map(({ name, place }) => ({ name, text: run.disk.read(place)?.toString() }));
+  const texts = files?.map(({ name, fullPath }) => ({ name, text: run.disk.read(fullPath)?.toString() }));
   const found =
     texts &&
     matching(() => {
@@ -71,21 +71,21 @@ function matchingFiles(run: Run, options: Options, operands: readonly Word[]): s
 
 function filesUnder(
   run: Run,
-  options: Options,
+  options: Args,
   starts: readonly Word[],
-): { name: string; place: string }[] | undefined {
+): { name: string; fullPath: string }[] | undefined {
   const listed = (option: string, name: string): boolean =>
     options.values(option).some(({ text }) => new Pattern(text).matches(path.basename(name)));
-  const pending = starts.map((word) => ({ name: word.text, place: run.placeOf(word) }));
+  const pending = starts.map((word) => ({ name: word.text, fullPath: run.pathOf(word) }));
   const files = [];
-  for (const { name, place } of pending) {
-    if (place === undefined || pending.length > LIMITS.searched) return undefined;
-    const kind = run.disk.kindOf(place);
+  for (const { name, fullPath } of pending) {
+    if (fullPath === undefined || pending.length > LIMITS.searched) return undefined;
+    const kind = run.disk.kindOf(fullPath);
     const wanted = !listed("exclude", name) && (!options.has("include") || listed("include", name));
-    if (kind === "file" && wanted) files.push({ name, place });
+    if (kind === "file" && wanted) files.push({ name, fullPath });
     if (kind !== "folder" || !options.has("recursive") || listed("exclude-dir", name)) continue;
-    for (const child of run.disk.list(place)) {
-      pending.push({ name: `${name.replace(/\/$/, "")}/${child}`, place: path.join(place, child) });
+    for (const child of run.disk.list(fullPath)) {
+      pending.push({ name: `${name.replace(/\/$/, "")}/${child}`, fullPath: path.join(fullPath, child) });
     }
   }
   return files;

@@ -1,5 +1,5 @@
 import { byName } from "../shell/table.ts";
-import type { Command } from "../shell/types.ts";
+import type { ShellCommand } from "../shell/types.ts";
 import { ARCHIVERS } from "./files/archives.ts";
 import { COPIERS } from "./files/copy.ts";
 import { DOWNLOADERS } from "./files/download.ts";
@@ -37,7 +37,7 @@ const PROGRAMS = byName<Program>(Object.assign({ find, rsync, "grep egrep fgrep"
 const GNU_PREFIX = /^g(?=(rm|mv|cp|ln|sed|awk|find|tar|grep|sort|head|tail|realpath|readlink|mktemp|truncate)$)/;
 
 /** The model of a command's program. One that has none is opaque. */
-export function programFor({ program, script, args }: Command): Program | undefined {
+export function programFor({ program, script, args }: ShellCommand): Program | undefined {
   if (script) return undefined;
   const model = PROGRAMS.get(program.replace(GNU_PREFIX, ""));
   const onlyAsks = /^--(version|help)$/.test(args[0]?.text ?? "") && (model !== undefined || args.length === 1);

@@ -3,9 +3,9 @@ import path from "node:path";
 import { LIMITS } from "../shell/limits.ts";
 import { echoed, formatted } from "../shell/printing.ts";
 import { HOLE, joinRecords, sketchOf, type Word, wordOf } from "../shell/words.ts";
-import type { Program, Programs, Result, Run } from "./run.ts";
+import type { Program, Programs, Run, RunResult } from "./run.ts";
 
-const printed = (lines: readonly string[]): Result => ({ succeeds: true, stdout: joinRecords(lines) });
+const printed = (lines: readonly string[]): RunResult => ({ succeeds: true, stdout: joinRecords(lines) });
 
 const dirname: Program = (run) =>
   printed(run.options().operands.map((word) => (word.known ? path.posix.dirname(word.text) : HOLE)));
@@ -23,9 +23,9 @@ const realpath: Program = (run) => {
   const options = run.options("f,canonicalize e,canonicalize-existing m,canonicalize-missing");
   const canonicalizes = run.command.program.endsWith("realpath") || options.given.length > 0;
   if (!canonicalizes || options.given.some(({ name }) => !name.startsWith("canonicalize"))) return {};
-  const places = options.operands.map((word) => run.placeOf(word));
-  const found = places.every((place) => place !== undefined && run.disk.kindOf(place));
-  const stdout = joinRecords(places.map((place) => (place === undefined ? HOLE : run.disk.resolve(place))));
+  const paths = options.operands.map((word) => run.pathOf(word));
+  const found = paths.every((fullPath) => fullPath !== undefined && run.disk.kindOf(fullPath));
+  const stdout = joinRecords(paths.map((fullPath) => (fullPath === undefined ? HOLE : run.disk.resolve(fullPath))));
   return { succeeds: found || undefined, stdout };
 };
 
@@ -51,7 +51,7 @@ const yes: Program = ({ command: { args } }) => ({
 
 interface Listed {
   readonly name: string;
-  readonly place?: string;
+  readonly fullPath?: string;
 }
 
 function listing(run: Run): string {
@@ -59,20 +59,23 @@ function listing(run: Run): string {
   if (!options.only("1", "almost-all", "directory", "reverse", "t", "color")) return HOLE;
   const operands = options.operands.length > 0 ? options.operands : [wordOf(".")];
   const entries = operands.flatMap((word): Listed[] => {
-    const place = run.placeOf(word);
-    if (place === undefined) return [{ name: sketchOf(word) + HOLE }];
-    if (options.has("directory") || !run.isFolder(place))
-      return run.disk.kindOf(place) ? [{ name: word.text, place }] : [];
+    const fullPath = run.pathOf(word);
+    if (fullPath === undefined) return [{ name: sketchOf(word) + HOLE }];
+    if (options.has("directory") || !run.isFolder(fullPath))
+      return run.disk.kindOf(fullPath) ? [{ name: word.text, fullPath }] : [];
     if (operands.length > 1) return [{ name: HOLE }];
-    const names = run.disk.list(place).filter((name) => options.has("almost-all") || !name.startsWith("."));
-    return names.map((name) => ({ name, place: path.join(place, name) }));
+    const names = run.disk.list(fullPath).filter((name) => options.has("almost-all") || !name.startsWith("."));
+    return names.map((name) => ({ name, fullPath: path.join(fullPath, name) }));
   });
   const names = options.has("t") ? newestFirst(run, entries) : entries.map(({ name }) => name).sort();
   return joinRecords(options.has("reverse") ? names.reverse() : names);
 }
 
 function newestFirst({ disk }: Run, entries: readonly Listed[]): string[] {
-  const timed = entries.map(({ name, place }) => ({ name, time: (place && disk.modifiedAt(place)) || Number.NaN }));
+  const timed = entries.map(({ name, fullPath }) => ({
+    name,
+    time: (fullPath && disk.modifiedAt(fullPath)) || Number.NaN,
+  }));
   if (timed.some(({ time }) => Number.isNaN(time))) return [HOLE];
   return timed.sort((a, b) => b.time - a.time).map(({ name }) => name);
 }

@@ -2,13 +2,13 @@ import path from "node:path";
 import type { Runtime } from "../../system/runtime.ts";
 import type { Unresolved } from "../effect.ts";
 import { type Answer, allTrue } from "../shell/answers.ts";
-import { type Host, isFolder, type Launch, placeOf, placeOfWord } from "../shell/host.ts";
-import { type OptionStyle, Options } from "../shell/options.ts";
-import type { Command, Outcome } from "../shell/types.ts";
+import { type Host, isFolder, type Launch, pathOf, pathOfWord } from "../shell/host.ts";
+import { Args, type ArgsStyle } from "../shell/options.ts";
+import type { Outcome, ShellCommand } from "../shell/types.ts";
 import { HOLE, sketchOf, type Word, wordOf } from "../shell/words.ts";
 import type { World } from "../world/world.ts";
 
-export interface Result extends Outcome {
+export interface RunResult extends Outcome {
   /** In place of `stdout`, where that takes work. It is called only when something depends on it. */
   readonly output?: () => string;
   /** In place of `succeeds`, in the same way. */
@@ -16,19 +16,19 @@ export interface Result extends Outcome {
 }
 
 /** The model of a program: it notes the effects of one run. */
-export type Program = (run: Run) => Result;
+export type Program = (run: Run) => RunResult;
 
 /** By name. A key may hold several names, with spaces between them. */
 export type Programs = Readonly<Record<string, Program>>;
 
-export const silent = (succeeds: boolean | undefined): Result => ({ succeeds, stdout: "" });
+export const silent = (succeeds: boolean | undefined): RunResult => ({ succeeds, stdout: "" });
 
 /** Words with a space after each, so that a pattern can match the first few whole. */
 export const spaced = (words: readonly Word[]): string => words.map(({ text }) => `${text} `).join("");
 
 /** An unknown path under a folder. `source` says where its name comes from. */
 export const somethingIn = (folder: Word, source: string): Word =>
-  wordOf(`${sketchOf(folder)}/${HOLE}`, { source, swept: true });
+  wordOf(`${sketchOf(folder)}/${HOLE}`, { source, indirect: true });
 
 /** A word that may begin with this many entries of a folder is taken to reach all of it. */
 const MOST_CANDIDATES = 20;
@@ -37,14 +37,14 @@ type WorldHost = Host & { readonly files: World };
 
 /** One run of a program, with all that its model may ask and do. */
 export class Run {
-  readonly command: Command;
+  readonly command: ShellCommand;
   readonly disk: World;
   readonly runtime: Runtime;
   readonly launch: Launch;
   private readonly host: WorldHost;
   private readonly callCwd: string;
 
-  constructor(command: Command, host: WorldHost, callCwd: string, launch: Launch = () => ({})) {
+  constructor(command: ShellCommand, host: WorldHost, callCwd: string, launch: Launch = () => ({})) {
     this.command = command;
     this.disk = host.files;
     this.runtime = host.runtime;
@@ -78,37 +78,37 @@ export class Run {
     return this.disk.filtered.get(this.disk.resolve(file)) === this.disk.resolve(original);
   }
 
-  options(table?: string, style?: OptionStyle): Options {
-    return new Options(this.command.args, table, style);
+  options(table?: string, style?: ArgsStyle): Args {
+    return new Args(this.command.args, table, style);
   }
 
-  placeOf(word: Word): string | undefined {
-    return placeOfWord(word, this.command.cwd, this.disk);
+  pathOf(word: Word): string | undefined {
+    return pathOfWord(word, this.command.cwd, this.disk);
   }
 
   /** Through symlinks. */
-  isFolder(place: string): boolean {
-    return isFolder(place, this.disk);
+  isFolder(fullPath: string): boolean {
+    return isFolder(fullPath, this.disk);
   }
 
   /** Acts on each word's path, and says whether all went well. A path that is not known makes the run opaque. */
-  forEachPath(words: readonly Word[], act: (place: string, word: Word, index: number) => Answer): Answer {
+  forEachPath(words: readonly Word[], act: (fullPath: string, word: Word, index: number) => Answer): Answer {
     const outcomes = words.map((word, index) => {
-      const place = this.placeOf(word);
-      return place === undefined ? this.opaque().succeeds : act(place, word, index);
+      const fullPath = this.pathOf(word);
+      return fullPath === undefined ? this.opaque().succeeds : act(fullPath, word, index);
     });
     return outcomes.length > 0 ? allTrue(outcomes) : undefined;
   }
 
   /** True where a file surely can be made or written. */
   canWrite(word: Word): true | undefined {
-    const place = this.placeOf(word);
-    return (place !== undefined && !this.isFolder(place) && this.isFolder(path.dirname(place))) || undefined;
+    const fullPath = this.pathOf(word);
+    return (fullPath !== undefined && !this.isFolder(fullPath) && this.isFolder(path.dirname(fullPath))) || undefined;
   }
 
   read(file: Word): string {
-    const place = this.placeOf(file);
-    return file.text === "-" ? this.stdin : place === undefined ? HOLE : this.host.read(place);
+    const fullPath = this.pathOf(file);
+    return file.text === "-" ? this.stdin : fullPath === undefined ? HOLE : this.host.read(fullPath);
   }
 
   /** The files one after another or, with none, standard input. */
@@ -118,10 +118,10 @@ export class Run {
 
   /** The call is not read-only even if it finds nothing to do now: a file may appear before it runs. */
   meansToChange(): void {
-    this.host.files.ledger.changed();
+    this.host.files.log.changed();
   }
 
-  opaque(): Result {
+  opaque(): RunResult {
     this.disk.note({ kind: "opaque", cwd: this.command.cwd });
     return {};
   }
@@ -129,16 +129,16 @@ export class Run {
   /** Something is destroyed at a place that is not known. */
   unresolved(target: Word, reach: Unresolved["reach"] = ["tracked", "untracked", "trees"]): undefined {
     const why = target.known ? `which folder ${target.text} is in` : `what ${target.text} names`;
-    const places = this.placesReachedBy(sketchOf(target));
-    for (const within of places) this.disk.note({ kind: "unresolved", why, within, reach });
-    if (places.length === 0) this.opaque();
+    const paths = this.pathsReachedBy(sketchOf(target));
+    for (const within of paths) this.disk.note({ kind: "unresolved", why, within, reach });
+    if (paths.length === 0) this.opaque();
   }
 
   /** For `out/run-$n`, the entries of `out` that begin with `run-`. */
-  private placesReachedBy(sketch: string): string[] {
+  private pathsReachedBy(sketch: string): string[] {
     const [prefix = "", ...rest] = sketch.split(HOLE);
     const cut = Math.max(prefix.lastIndexOf("/"), prefix.lastIndexOf(path.sep)) + 1;
-    const written = placeOf(prefix.slice(0, cut), this.command.cwd, this.disk);
+    const written = pathOf(prefix.slice(0, cut), this.command.cwd, this.disk);
     if (written === undefined) return [this.callCwd];
     const folder = this.disk.resolve(written);
     const climbs = rest.join("").match(/(?<=\/)\.\.(?=\/|$)/g) ?? [];

@@ -1,7 +1,7 @@
 // Package managers and other programs that mostly start something else, and cotenant itself.
-import { Options } from "../shell/options.ts";
+import { Args } from "../shell/options.ts";
 import { reworded, type Word, wordOf, wordsOf } from "../shell/words.ts";
-import { type Program, type Programs, type Result, type Run, somethingIn, spaced } from "./run.ts";
+import { type Program, type Programs, type Run, type RunResult, somethingIn, spaced } from "./run.ts";
 
 const LEADING = { stopAtOperand: true };
 /** Not `diff`, whose answer depends on which subagent asks, so that the hook must announce it. */
@@ -16,12 +16,12 @@ const cotenant: Program = (run) => {
   run.disk.note({ kind: "cotenant", cwd, args: args.map(({ text }) => text) });
   if (!words.startsWith("slot ")) return {};
   if (separator !== undefined) return run.launch(operands.slice(separator));
-  return run.launch(new Options(args.slice(1), "as= pool= size=", LEADING).operands);
+  return run.launch(new Args(args.slice(1), "as= pool= size=", LEADING).operands);
 };
 
 /** Runs a package's program by its name, as `npx` does. */
-function runPackage(run: Run, args: readonly Word[]): Result {
-  const options = new Options(args, "p,package= c,call= w,workspace= registry= cache=", LEADING);
+function runPackage(run: Run, args: readonly Word[]): RunResult {
+  const options = new Args(args, "p,package= c,call= w,workspace= registry= cache=", LEADING);
   const [line, [name, ...rest]] = [options.value("call"), options.operands];
   if (line) return run.launch([...wordsOf("sh", "-c"), line]);
   if (!name || options.has("workspace")) return run.opaque();
@@ -60,7 +60,7 @@ const fd: Program = (run) => {
   const { args } = run.command;
   const at = args.findIndex(({ text }) => /^(-[a-zA-Z]*[xX]|--exec(-batch)?)$/.test(text));
   if (at < 0) return {};
-  const [, folder, other] = new Options(args.slice(0, at), "e,extension= t,type= d,max-depth= E,exclude=").operands;
+  const [, folder, other] = new Args(args.slice(0, at), "e,extension= t,type= d,max-depth= E,exclude=").operands;
   const found = somethingIn(folder && !other ? folder : wordOf("."), "the list of files that fd finds");
   const end = args.findIndex(({ text }) => text === ";");
   const template = args.slice(at + 1, end < 0 ? undefined : end);

@@ -1,29 +1,34 @@
 // cd, pushd and popd, for every dialect.
 import path from "node:path";
 import { fromGitBash } from "../../system/paths.ts";
-import { isFolder, placeOf } from "./host.ts";
+import { isFolder, pathOf } from "./host.ts";
 import type { ShellScope } from "./scope.ts";
-import { CWD, ending, type Flow, FOLDER_STACK, type State } from "./state.ts";
+import { CWD, ending, type Flow, FOLDER_STACK, type ShellState } from "./state.ts";
 import { HOLE, isKnown, sketchOf, wordOf } from "./words.ts";
 
-export function changeFolder(target: string, state: State, { line: { host } }: ShellScope, physical = false): Flow {
-  const place = isKnown(target) ? destination(target) : undefined;
+export function changeFolder(
+  target: string,
+  state: ShellState,
+  { line: { host } }: ShellScope,
+  physical = false,
+): Flow {
+  const fullPath = isKnown(target) ? destination(target) : undefined;
   // A program that ran earlier may have made the folder.
-  const exists = place === undefined ? undefined : isFolder(place, host.files) || (host.sure ? false : undefined);
+  const exists = fullPath === undefined ? undefined : isFolder(fullPath, host.files) || (host.sure ? false : undefined);
   const flow = ending(state, exists);
   flow.ok?.set("OLDPWD", [wordOf(state.cwd ?? HOLE)], false);
-  flow.ok?.setText(CWD, place ?? HOLE);
+  flow.ok?.setText(CWD, fullPath ?? HOLE);
   return flow;
 
   function destination(name: string): string | undefined {
-    const real = placeOf(name, state.cwd, host.files);
+    const real = pathOf(name, state.cwd, host.files);
     if (real === undefined) return undefined;
     const logical = path.resolve(state.cwd ?? real, fromGitBash(name));
     return physical || !isFolder(logical, host.files) ? host.files.resolve(real) : logical;
   }
 }
 
-export function pushFolder(target: string | undefined, state: State, scope: ShellScope): Flow {
+export function pushFolder(target: string | undefined, state: ShellState, scope: ShellScope): Flow {
   const stack = state.items(FOLDER_STACK) ?? [];
   const swapped = stack[0] ? sketchOf(stack[0]) : HOLE;
   const flow = changeFolder(target ?? swapped, state, scope);
@@ -31,7 +36,7 @@ export function pushFolder(target: string | undefined, state: State, scope: Shel
   return flow;
 }
 
-export function popFolder(state: State, scope: ShellScope): Flow {
+export function popFolder(state: ShellState, scope: ShellScope): Flow {
   const [top, ...rest] = state.items(FOLDER_STACK) ?? [];
   const tops = state.get(FOLDER_STACK)?.either?.flatMap((stack) => stack?.items.slice(0, 1) ?? []);
   // After a pushd that may have failed, popd leads to the same folder either way.

@@ -1,5 +1,5 @@
 import { hasWildcard, Pattern, unescapePattern } from "../../system/glob.ts";
-import { type Files, isFolder, placeOf } from "./host.ts";
+import { type Files, isFolder, pathOf } from "./host.ts";
 import { LIMITS } from "./limits.ts";
 import { HOLE } from "./words.ts";
 
@@ -14,9 +14,9 @@ export function glob(pattern: string, cwd: string | undefined, files: Files, rul
   const segments = pattern.split("/");
   const fixed = segments.slice(0, Math.max(0, segments.findIndex(hasWildcard)));
   const start = unescapePattern(fixed.map((segment) => `${segment}/`).join(""));
-  if (placeOf(start, cwd, files) === undefined) return [start + HOLE];
+  if (pathOf(start, cwd, files) === undefined) return [start + HOLE];
 
-  const at = (name: string): string => placeOf(name, cwd, files) ?? name;
+  const at = (name: string): string => pathOf(name, cwd, files) ?? name;
   let budget: number = LIMITS.entries;
   const entries = (folder: string, dots = rules.dotglob): string[] => {
     const names = budget < 0 ? [] : files.list(files.resolve(at(folder)));

@@ -1,13 +1,13 @@
 import path from "node:path";
 import { fromGitBash } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import type { Command, Outcome } from "./types.ts";
+import type { Outcome, ShellCommand } from "./types.ts";
 import type { Word } from "./words.ts";
 
 /** The disk as the line finds it at this point. Paths are absolute. */
 export interface Files {
-  kindOf(place: string): "file" | "folder" | "link" | undefined;
-  resolve(place: string): string;
+  kindOf(fullPath: string): "file" | "folder" | "link" | undefined;
+  resolve(fullPath: string): string;
   list(folder: string): string[];
 }
 
@@ -25,17 +25,17 @@ export interface Host {
   /** A file's text, or a `HOLE`. */
   read(file: string): string;
   /** `stdout` is worked out only when it is `heard`, and may have holes. */
-  run(command: Command, launch: Launch, heard: boolean): Outcome;
+  run(command: ShellCommand, launch: Launch, isRead: boolean): Outcome;
   /** Records a command that the shell carries out itself. */
-  mention(command: Command): void;
+  mention(command: ShellCommand): void;
   /** Opens a redirect's target. The function returned takes all that was written to it. */
-  open(command: Command, target: Word, append: boolean): (text: string) => void;
+  open(command: ShellCommand, target: Word, append: boolean): (text: string) => void;
   /** Records code that cannot be followed. `why` completes "cotenant cannot tell …". */
-  giveUp(command: Command, why: string): void;
+  giveUp(command: ShellCommand, why: string): void;
 }
 
 /** The absolute path that the system would reach: `..` after a symlink leaves the link's target. */
-export function placeOf(name: string, cwd: string | undefined, files: Files): string | undefined {
+export function pathOf(name: string, cwd: string | undefined, files: Files): string | undefined {
   const written = fromGitBash(name);
   const start = path.isAbsolute(written) ? path.parse(written).root : cwd;
   if (start === undefined) return undefined;
@@ -43,10 +43,13 @@ export function placeOf(name: string, cwd: string | undefined, files: Files): st
   return written
     .slice(path.parse(written).root.length)
     .split(path.sep === "/" ? "/" : /[\\/]/)
-    .reduce((place, part) => (part === ".." ? path.dirname(files.resolve(place)) : path.resolve(place, part)), start);
+    .reduce(
+      (fullPath, part) => (part === ".." ? path.dirname(files.resolve(fullPath)) : path.resolve(fullPath, part)),
+      start,
+    );
 }
 
-export const placeOfWord = (word: Word, cwd: string | undefined, files: Files): string | undefined =>
-  word.known ? placeOf(word.text, cwd, files) : undefined;
+export const pathOfWord = (word: Word, cwd: string | undefined, files: Files): string | undefined =>
+  word.known ? pathOf(word.text, cwd, files) : undefined;
 
-export const isFolder = (place: string, files: Files): boolean => files.kindOf(files.resolve(place)) === "folder";
+export const isFolder = (fullPath: string, files: Files): boolean => files.kindOf(files.resolve(fullPath)) === "folder";

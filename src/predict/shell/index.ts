@@ -3,8 +3,8 @@ import { runBash, walk } from "./bash/walk.ts";
 import type { Host } from "./host.ts";
 import { LIMITS, LimitError } from "./limits.ts";
 import { runPowerShell } from "./powershell/run.ts";
-import { asShell, deeper, giveUp, type Line, type ShellScope } from "./scope.ts";
-import { CWD, either, type Flow, optionName, State, successOf } from "./state.ts";
+import { asShell, deeper, giveUp, type LineContext, type ShellScope } from "./scope.ts";
+import { CWD, either, type Flow, optionName, ShellState, successOf } from "./state.ts";
 import type { Dialect } from "./types.ts";
 import { HOLE, type Word } from "./words.ts";
 
@@ -21,7 +21,7 @@ interface End {
 }
 
 export function followLine(text: string, dialect: Dialect, start: Start, host: Host): End {
-  const line: Line = { host, pipes: new Map(), commands: 0, walk, interpret };
+  const line: LineContext = { host, pipes: new Map(), commands: 0, walk, interpret };
   const scope: ShellScope = {
     line,
     source: text,
@@ -31,7 +31,7 @@ export function followLine(text: string, dialect: Dialect, start: Start, host: H
     exits: [],
     loops: [],
   };
-  const state = new State(host.runtime.env);
+  const state = new ShellState(host.runtime.env);
   if (start.certain === false) state.branch = { share: 1 / 2 };
   state.setText(CWD, start.cwd ?? HOLE);
   // Clients run the user's own shell, and in zsh `**` always goes down into folders.
@@ -49,7 +49,7 @@ export function followLine(text: string, dialect: Dialect, start: Start, host: H
   }
 }
 
-function interpret(text: string, dialect: Dialect, state: State, scope: ShellScope): Flow {
+function interpret(text: string, dialect: Dialect, state: ShellState, scope: ShellScope): Flow {
   if (text.length > LIMITS.lineLength) {
     return giveUp(`what a line of over ${LIMITS.lineLength} characters does`, text, state, scope);
   }

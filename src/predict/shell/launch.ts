@@ -26,8 +26,8 @@ export function launch(invocation: Invocation): Flow {
   const wrapped = wrapper?.({ ...invocation, state: state.copy(), scope: deeper(scope) }, launch);
   if (wrapped) return ending(state, successOf(wrapped));
 
-  const heard = scope.outputs.get(1) !== undefined;
-  const { succeeds, stdout } = scope.line.host.run(commandOf(invocation), launcher(invocation), heard);
+  const isRead = scope.outputs.get(1) !== undefined;
+  const { succeeds, stdout } = scope.line.host.run(commandOf(invocation), launcher(invocation), isRead);
   print(stdout ?? HOLE, invocation);
   return ending(state, succeeds);
 }

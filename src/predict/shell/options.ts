@@ -7,7 +7,7 @@ interface OptionSpec {
   readonly takes: "nothing" | "value" | "attached";
 }
 
-export interface OptionStyle {
+export interface ArgsStyle {
   /** The options end at the first operand, since the rest is another command. */
   readonly stopAtOperand?: boolean;
   /** `--no-x` takes back `--x`, and an option that is not listed is not taken for a flag. */
@@ -25,7 +25,7 @@ export const optionsIn = (table: string): OptionSpec[] =>
     return { spellings, name: spellings.at(-1) ?? "", takes };
   });
 
-export class Options {
+export class Args {
   /** The arguments as they were given. */
   readonly words: readonly Word[];
   /** What is not an option, on both sides of `--`. */
@@ -44,7 +44,7 @@ export class Options {
   /** The words not read yet, last first. */
   private readonly rest: Word[];
 
-  constructor(words: readonly Word[], table = "", { stopAtOperand = false, git = false }: OptionStyle = {}) {
+  constructor(words: readonly Word[], table = "", { stopAtOperand = false, git = false }: ArgsStyle = {}) {
     this.words = words;
     this.specs = optionsIn(table);
     this.isGit = git;

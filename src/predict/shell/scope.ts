@@ -2,8 +2,8 @@ import { checkDeadline } from "../../system/runtime.ts";
 import type { Node } from "./bash/syntax.ts";
 import type { Host } from "./host.ts";
 import { LIMITS, LimitError } from "./limits.ts";
-import { EXIT_TRAP, either, ending, type Flow, isSure, join, type State } from "./state.ts";
-import type { Command, Dialect } from "./types.ts";
+import { EXIT_TRAP, either, ending, type Flow, isSure, join, type ShellState } from "./state.ts";
+import type { Dialect, ShellCommand } from "./types.ts";
 import { bounded, HOLE, sketchOf, type Word, wordOf } from "./words.ts";
 
 /** Gathers what is written to a pipe, a substitution or a file. */
@@ -11,11 +11,11 @@ export class Sink {
   text = "";
   private readonly share: number;
 
-  constructor(opener: State) {
+  constructor(opener: ShellState) {
     this.share = opener.share;
   }
 
-  write(text: string, writer: State): void {
+  write(text: string, writer: ShellState): void {
     if (text !== "") this.text = bounded(this.text + (isSure(writer, this.share) ? text : HOLE));
   }
 }
@@ -25,27 +25,27 @@ export interface Feed {
   rest: string;
   /** For messages, when the text is unknown. */
   readonly source: string;
-  readonly swept?: boolean;
+  readonly indirect?: boolean;
 }
 
 export interface Loop {
-  readonly breaks: State[];
-  readonly continues: State[];
+  readonly breaks: ShellState[];
+  readonly continues: ShellState[];
 }
 
 /** What all parts of one line share. The parts reach each other through it, since they are mutually recursive. */
-export interface Line {
+export interface LineContext {
   readonly host: Host;
   /** The output of each `<(…)`, by the name that stands for it. */
   readonly pipes: Map<string, string>;
   commands: number;
-  walk(node: Node, state: State, scope: ShellScope): Flow;
-  interpret(text: string, dialect: Dialect, state: State, scope: ShellScope): Flow;
+  walk(node: Node, state: ShellState, scope: ShellScope): Flow;
+  interpret(text: string, dialect: Dialect, state: ShellState, scope: ShellScope): Flow;
 }
 
 /** Where a command stands: its streams, and the places to which it can jump. */
 export interface ShellScope {
-  readonly line: Line;
+  readonly line: LineContext;
   /** The text that node positions refer to. */
   readonly source: string;
   readonly depth: number;
@@ -54,7 +54,7 @@ export interface ShellScope {
   /** By descriptor. One that is absent leads to nothing that matters. */
   readonly outputs: Map<number, Sink | undefined>;
   readonly exits: Flow[];
-  readonly call?: { readonly returns: Flow[]; readonly locals: Map<string, State> };
+  readonly call?: { readonly returns: Flow[]; readonly locals: Map<string, ShellState> };
   readonly loops: readonly Loop[];
   /** Its outcome is being tested, so `set -e` does not apply. */
   readonly tested?: boolean;
@@ -65,7 +65,7 @@ export interface Invocation {
   readonly name: Word;
   readonly args: readonly Word[];
   readonly source: string;
-  readonly state: State;
+  readonly state: ShellState;
   readonly scope: ShellScope;
 }
 
@@ -89,7 +89,11 @@ export const writingTo = (sink: Sink | undefined, scope: ShellScope): ShellScope
 });
 
 /** Runs `body` as a shell of its own, through to its exit trap. Returns the states in which that shell ends. */
-export function asShell(state: State, outer: ShellScope, body: (state: State, scope: ShellScope) => Flow): Flow {
+export function asShell(
+  state: ShellState,
+  outer: ShellScope,
+  body: (state: ShellState, scope: ShellScope) => Flow,
+): Flow {
   const own = { outputs: new Map(outer.outputs), functions: new Map(outer.functions), loops: [], call: undefined };
   const scope: ShellScope = { ...deeper(outer), ...own, exits: [] };
   const start = state.copy();
@@ -118,7 +122,7 @@ export function isScript(name: Word): boolean {
   return /[\\/]/.test(text) && !IN_SYSTEM_FOLDER.test(text) && !TRUE_TO_ITS_NAME.test(text);
 }
 
-export function commandOf({ name, args, source, state, scope }: Invocation): Command {
+export function commandOf({ name, args, source, state, scope }: Invocation): ShellCommand {
   const { stdin } = scope;
   return {
     program: programName(name).replaceAll(HOLE, "…"),
@@ -134,7 +138,7 @@ export function commandOf({ name, args, source, state, scope }: Invocation): Com
 }
 
 /** For code that cannot be followed. Anything may come of it. */
-export function giveUp(why: string, source: string, state: State, scope: ShellScope): Flow {
+export function giveUp(why: string, source: string, state: ShellState, scope: ShellScope): Flow {
   scope.line.host.giveUp(commandOf({ name: wordOf(""), args: [], source, state, scope }), why);
   print(HOLE, { state, scope });
   return ending(state, undefined);

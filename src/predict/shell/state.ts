@@ -24,7 +24,7 @@ export const optionName = (option: string): string => `:option ${option}`;
 /** Shares are sums of fractions. */
 const ALMOST_ALL = 1 - 1e-12;
 
-export class State {
+export class ShellState {
   branch: Branch = { share: 1 };
   /** Whether the last command succeeded. */
   succeeded: boolean | undefined;
@@ -46,9 +46,13 @@ export class State {
     return ifKnown(this.text(CWD));
   }
 
-  copy(share = this.share): State {
+  copy(share = this.share): ShellState {
     const branch = share === this.share ? this.branch : { share, above: this.branch };
-    return Object.assign(new State(this.inherited), { variables: this.variables, succeeded: this.succeeded, branch });
+    return Object.assign(new ShellState(this.inherited), {
+      variables: this.variables,
+      succeeded: this.succeeded,
+      branch,
+    });
   }
 
   /** Undefined when neither the line nor the environment has it. The shell may still have it from elsewhere. */
@@ -96,15 +100,15 @@ export class State {
   }
 
   /** What a new shell process starts with. */
-  child(): State {
+  child(): ShellState {
     const child = this.copy();
     child.variables = new Map([...this.variables].filter(([name, { exported }]) => exported || name === CWD));
     return child;
   }
 
   /** One state for each value of the undecided variables that `source` could depend on. */
-  cases(source: string): State[] {
-    let cases: State[] = [this];
+  cases(source: string): ShellState[] {
+    let cases: ShellState[] = [this];
     for (const [name, { either, exported }] of this.variables) {
       if (!either || cases.length * either.length > LIMITS.alternatives) continue;
       if (name !== CWD && !exported && !source.includes(`$${name}`) && !source.includes(`\${${name}`)) continue;
@@ -119,7 +123,7 @@ export class State {
     return cases;
   }
 
-  differences(other: State): string[] {
+  differences(other: ShellState): string[] {
     if (this.variables === other.variables) return [];
     const names = new Set([...this.variables.keys(), ...other.variables.keys()]);
     return [...names].filter((name) => {
@@ -128,7 +132,7 @@ export class State {
     });
   }
 
-  mergedWith(other: State): State {
+  mergedWith(other: ShellState): ShellState {
     const merged = this.copy();
     merged.branch = rejoined(this.branch, other.branch);
     if (this.succeeded !== other.succeeded) merged.succeeded = undefined;
@@ -162,11 +166,11 @@ const keyOf = (variable: Variable | undefined): string => JSON.stringify(variabl
 
 /** The states in which a command ends. One is absent when the command cannot end that way. */
 export interface Flow {
-  readonly ok?: State;
-  readonly failed?: State;
+  readonly ok?: ShellState;
+  readonly failed?: ShellState;
 }
 
-export function merge(...states: (State | undefined)[]): State | undefined {
+export function merge(...states: (ShellState | undefined)[]): ShellState | undefined {
   return states.reduce((all, state) => (all && state ? all.mergedWith(state) : (all ?? state)), undefined);
 }
 
@@ -175,20 +179,25 @@ export const join = (...flows: Flow[]): Flow => ({
   failed: merge(...flows.map(({ failed }) => failed)),
 });
 
-export const either = ({ ok, failed }: Flow): State | undefined => merge(ok, failed);
+export const either = ({ ok, failed }: Flow): ShellState | undefined => merge(ok, failed);
 
-export function ending(state: State | undefined, succeeds: boolean | undefined): Flow {
+export function ending(state: ShellState | undefined, succeeds: boolean | undefined): Flow {
   if (!state) return {};
   const share = succeeds === undefined ? state.share / 2 : state.share;
-  const ended = (succeeded: boolean): State => Object.assign(state.copy(share), { succeeded });
+  const ended = (succeeded: boolean): ShellState => Object.assign(state.copy(share), { succeeded });
   return { ok: succeeds === false ? undefined : ended(true), failed: succeeds === true ? undefined : ended(false) };
 }
 
-type Turn = (state: State) => State | undefined;
+type Turn = (state: ShellState) => ShellState | undefined;
 
 /** Runs a loop's turn for each item, with the variable `name` set to it. Undefined if no way leads past the loop. */
-export function forEachItem(name: string, items: readonly Word[], start: State, turn: Turn): State | undefined {
-  return (items.length > LIMITS.turns ? UNKNOWN : items).reduce<State | undefined>((state, item) => {
+export function forEachItem(
+  name: string,
+  items: readonly Word[],
+  start: ShellState,
+  turn: Turn,
+): ShellState | undefined {
+  return (items.length > LIMITS.turns ? UNKNOWN : items).reduce<ShellState | undefined>((state, item) => {
     // An unknown word may be no word at all.
     const { ok, failed } = ending(state, item.known || undefined);
     ok?.set(name, [item]);
@@ -199,4 +208,4 @@ export function forEachItem(name: string, items: readonly Word[], start: State, 
 export const successOf = ({ ok, failed }: Flow): boolean | undefined => (!ok === !failed ? undefined : !failed);
 
 /** Whether `state` is reached whenever a point with this share is. */
-export const isSure = (state: State, share = 1): boolean => state.share >= share * ALMOST_ALL;
+export const isSure = (state: ShellState, share = 1): boolean => state.share >= share * ALMOST_ALL;

@@ -3,7 +3,7 @@ import type { Word } from "./words.ts";
 export type Dialect = "bash" | "powershell";
 
 /** One program about to run, with wrappers such as `env`, `xargs` and `sh -c` taken off. */
-export interface Command {
+export interface ShellCommand {
   /** The program's base name: `git` for `/usr/bin/git` and `git.exe`. */
   readonly program: string;
   /** It is started by a path outside any `bin` folder, so its name says nothing of what it does. */

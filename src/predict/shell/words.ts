@@ -12,7 +12,7 @@ export interface Word {
   /** All that is known of an unknown word, with a `HOLE` for each part that is not. */
   readonly sketch?: string;
   /** It came from a glob or from another command's output, so the caller did not name it singly. */
-  readonly swept?: boolean;
+  readonly indirect?: boolean;
 }
 
 /** A Unicode noncharacter. It stands for any text: none, or many words and lines. */
@@ -25,8 +25,8 @@ export const ifKnown = (text: string | undefined): string | undefined =>
 
 export const bounded = (text: string): string => (text.length > LIMITS.text ? HOLE : text);
 
-export function wordOf(sketch: string, { source, swept }: { source?: string; swept?: boolean } = {}): Word {
-  const origin = swept ? { swept } : {};
+export function wordOf(sketch: string, { source, indirect }: { source?: string; indirect?: boolean } = {}): Word {
+  const origin = indirect ? { indirect } : {};
   if (isKnown(sketch)) return { text: sketch, known: true, ...origin };
   const prefix = sketch.slice(0, sketch.indexOf(HOLE));
   return { text: (source ?? sketch).replaceAll(HOLE, "…"), known: false, prefix, sketch, ...origin };
@@ -41,7 +41,7 @@ export const sketchOf = (word: Word): string => (word.known ? word.text : (word.
 
 /** Another word made from this one, such as the value in `--out=value`. */
 export const reworded = (word: Word, change: (sketch: string) => string): Word =>
-  wordOf(change(sketchOf(word)), { source: word.text, swept: word.swept });
+  wordOf(change(sketchOf(word)), { source: word.text, indirect: word.indirect });
 
 /** A word without its first characters, which are known. */
 export const tail = (word: Word, start: number): Word => reworded(word, (text) => text.slice(start));

@@ -9,8 +9,8 @@ import type { Work } from "../effect.ts";
 import { type Index, indexFrom, indexOf, otherTreeOf } from "./git-index.ts";
 import type { Listing } from "./listing.ts";
 import type { Overlay } from "./overlay.ts";
+import type { RealDisk } from "./real-disk.ts";
 import type { RepositoryContext, SimulatedRepository } from "./repository.ts";
-import type { Survey } from "./survey.ts";
 import { ABSENT, exists, type FileState, isSubmodule, ofEntry, ofRealFile, sameFile, stagedWorkIn } from "./version.ts";
 
 export interface Stopped {
@@ -26,8 +26,8 @@ export interface Stopped {
 export interface CheckoutContext extends RepositoryContext {
   readonly statuses: Statuses;
   readonly overlay: Overlay;
-  readonly survey: Survey;
-  readonly places: { checkout(tree: Tree): Checkout; siteRootedAt(folder: string): object | undefined };
+  readonly realDisk: RealDisk;
+  readonly repos: { checkout(tree: Tree): Checkout; rootedAt(folder: string): object | undefined };
   bytesOf(version: FileState): Buffer | undefined;
 }
 
@@ -124,19 +124,19 @@ export class Checkout {
     this.otherIndexes.set(this.indexFile, indexOf(files));
   }
 
-  placeOf(file: string): string {
+  pathOf(file: string): string {
     return path.join(this.root, file);
   }
 
   /** What is on disk at a path. A deletion that was there before the call is work too. */
   file(file: string): FileState {
-    const place = this.placeOf(file);
-    const node = this.world.overlay.at(place);
+    const fullPath = this.pathOf(file);
+    const node = this.world.overlay.at(fullPath);
     const dirty = this.status.dirty.get(file);
     if (node?.kind === "folder") return this.submoduleAt(file) ?? ABSENT;
     const work = node?.version.work ?? [{ tree: this.tree, path: file, layer: "file" }];
-    const real = ofRealFile(this.root === this.tree.root ? place : path.join(this.tree.root, file), work);
-    if (node ? node.version.id !== real.id : this.world.overlay.isTouched(place)) return node?.version ?? ABSENT;
+    const real = ofRealFile(this.root === this.tree.root ? fullPath : path.join(this.tree.root, file), work);
+    if (node ? node.version.id !== real.id : this.world.overlay.isTouched(fullPath)) return node?.version ?? ABSENT;
     // A folder that is only borrowed with `--work-tree` never had the files that it lacks.
     if (dirty && !node) return { ...ABSENT, work: this.ownerOfIndex() ? [] : work };
     if (dirty?.untracked && this.isCopyOf(real, dirty.head)) return ofEntry(this.tree.commonDir, dirty.head, work);
@@ -174,7 +174,7 @@ export class Checkout {
   /** Files that the index does not know, ignored or not, but none in a real ignored folder or another tree. */
   untracked(): string[] {
     const { overlay } = this.world;
-    const isFile = (file: string): boolean => (overlay.at(this.placeOf(file))?.kind ?? "folder") !== "folder";
+    const isFile = (file: string): boolean => (overlay.at(this.pathOf(file))?.kind ?? "folder") !== "folder";
     return unique([...this.suspects(), ...this.status.ignoredFiles]).filter(
       (file) => isFile(file) && !this.isTracked(file),
     );
@@ -198,8 +198,8 @@ export class Checkout {
   /** The index file goes away. */
   loseIndex(): void {
     const index = this.ownIndex();
-    this.world.ledger.discard([...index.files.changes.values()].flatMap(stagedWorkIn), false);
-    if (this.world.ledger.certain) index.files = this.repository.history.filesOf(undefined);
+    this.world.log.discard([...index.files.changes.values()].flatMap(stagedWorkIn), false);
+    if (this.world.log.certain) index.files = this.repository.history.filesOf(undefined);
   }
 
   /** Every path on which the disk may differ from the index. */
@@ -217,25 +217,25 @@ export class Checkout {
   }
 
   private touched(): string[] {
-    return [...this.world.overlay.touched].flatMap(([place, wholeFolder]) => {
-      if (place === this.root || !isWithin(place, this.root)) return [];
-      const file = relativeTo(this.root, place);
+    return [...this.world.overlay.touched].flatMap(([fullPath, wholeFolder]) => {
+      if (fullPath === this.root || !isWithin(fullPath, this.root)) return [];
+      const file = relativeTo(this.root, fullPath);
       if (file.split("/").includes(".git")) return [];
       const tracked = wholeFolder ? this.index.files.under(file) : [];
-      return [...tracked, ...(this.isInOtherTree(path.dirname(place)) ? [] : this.filesAt(file))];
+      return [...tracked, ...(this.isInOtherTree(path.dirname(fullPath)) ? [] : this.filesAt(file))];
     });
   }
 
   private isInOtherTree(folder: string): boolean {
     if (folder === this.root) return false;
-    return this.world.places.siteRootedAt(folder) !== undefined || this.isInOtherTree(path.dirname(folder));
+    return this.world.repos.rootedAt(folder) !== undefined || this.isInOtherTree(path.dirname(folder));
   }
 
   private filesAt(file: string): string[] {
-    const { overlay, places, survey } = this.world;
-    const node = overlay.at(this.placeOf(file));
+    const { overlay, repos, realDisk } = this.world;
+    const node = overlay.at(this.pathOf(file));
     if (node?.kind !== "folder") return [file];
-    if (places.siteRootedAt(this.placeOf(file)) || (node.source && survey.isIgnoredFolder(node.source))) return [];
+    if (repos.rootedAt(this.pathOf(file)) || (node.source && realDisk.isIgnoredFolder(node.source))) return [];
     return overlay.names(node).flatMap((name) => this.filesAt(`${file}/${name}`));
   }
 
@@ -254,7 +254,7 @@ export class Checkout {
 
   private readIndex(): Index {
     const owner = this.ownerOfIndex();
-    const { tree, status } = owner ? this.world.places.checkout(owner) : this;
+    const { tree, status } = owner ? this.world.repos.checkout(owner) : this;
     return indexFrom(tree, status, this.startFiles, this.repository.objects);
   }
 }

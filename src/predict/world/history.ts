@@ -15,7 +15,7 @@ interface MadeCommit {
 /** Nobody's session made commits further back than this, and listing them all would cost too much. */
 const MOST_COMMITS = 5000;
 
-export class History {
+export class CommitGraph {
   private readonly objects: Objects;
   private readonly made = new Map<string, MadeCommit>();
   private readonly parents = new Map<string, readonly string[]>();

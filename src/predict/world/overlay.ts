@@ -16,7 +16,7 @@ export interface FileNode {
 export interface FolderNode {
   readonly kind: "folder";
   /** The entries seen or changed so far. `undefined` marks one that is not there. */
-  readonly children: Map<string, Node | undefined>;
+  readonly children: Map<string, DiskNode | undefined>;
   /** The real folder that shows through. */
   readonly source?: string;
   /** It shows a copy of `source`, and so holds nobody's work. */
@@ -25,13 +25,13 @@ export interface FolderNode {
   fill?: () => void;
 }
 
-export type Node = FileNode | FolderNode;
+export type DiskNode = FileNode | FolderNode;
 
 const MOST_LINKS = 40;
 
 export const emptyFolder = (): FolderNode => ({ kind: "folder", children: new Map() });
 
-export function copyOf(node: Node): Node {
+export function copyOf(node: DiskNode): DiskNode {
   if (node.kind !== "folder") return { ...node, version: { ...node.version, work: [] } };
   const children = [...filled(node).children].map(([name, child]) => [name, child && copyOf(child)] as const);
   return { ...node, copied: true, children: new Map(children) };
@@ -44,10 +44,10 @@ function filled(folder: FolderNode): FolderNode {
   return folder;
 }
 
-function split(place: string): { root: string; names: string[] } {
-  const { root } = path.parse(place);
+function split(fullPath: string): { root: string; names: string[] } {
+  const { root } = path.parse(fullPath);
   const separators = path.sep === "/" ? "/" : /[\\/]/;
-  return { root, names: place.slice(root.length).split(separators).filter(Boolean) };
+  return { root, names: fullPath.slice(root.length).split(separators).filter(Boolean) };
 }
 
 export class Overlay {
@@ -55,7 +55,7 @@ export class Overlay {
   readonly touched = new Map<string, boolean>();
   private readonly roots = new Map<string, FolderNode>();
   /** A short cut to the folders that were walked through. It is emptied when a folder comes or goes. */
-  private readonly folders = new Map<string, Node | undefined>();
+  private readonly folders = new Map<string, DiskNode | undefined>();
   private readonly versionOfReal: (file: string) => FileState;
 
   constructor(versionOfReal: (file: string) => FileState) {
@@ -63,15 +63,15 @@ export class Overlay {
   }
 
   /** What is at a path, following no symlink. */
-  at(place: string): Node | undefined {
-    const above = path.dirname(place);
-    if (above === place) return this.root(place);
+  at(fullPath: string): DiskNode | undefined {
+    const above = path.dirname(fullPath);
+    if (above === fullPath) return this.root(fullPath);
     const folder = cached(this.folders, above, () => this.at(above));
-    return folder?.kind === "folder" ? this.child(folder, path.basename(place)) : undefined;
+    return folder?.kind === "folder" ? this.child(folder, path.basename(fullPath)) : undefined;
   }
 
-  below(folder: FolderNode, names: readonly string[]): Node | undefined {
-    let node: Node | undefined = folder;
+  below(folder: FolderNode, names: readonly string[]): DiskNode | undefined {
+    let node: DiskNode | undefined = folder;
     for (const name of names) node = node?.kind === "folder" ? this.child(node, name) : undefined;
     return node;
   }
@@ -83,19 +83,19 @@ export class Overlay {
   }
 
   /** Puts a node at a path, or takes away what is there. Missing folders above it are made. */
-  set(place: string, node: Node | undefined): void {
-    const wholeFolder = node?.kind === "folder" || this.at(place)?.kind === "folder";
-    this.touched.set(place, wholeFolder || this.touched.get(place) === true);
-    this.attach(place, node);
+  set(fullPath: string, node: DiskNode | undefined): void {
+    const wholeFolder = node?.kind === "folder" || this.at(fullPath)?.kind === "folder";
+    this.touched.set(fullPath, wholeFolder || this.touched.get(fullPath) === true);
+    this.attach(fullPath, node);
   }
 
   /** Like `set`, for what belongs to the state that a new tree starts in. */
-  attach(place: string, node: Node | undefined): void {
-    const { root, names } = split(place);
+  attach(fullPath: string, node: DiskNode | undefined): void {
+    const { root, names } = split(fullPath);
     this.attachBelow(this.root(root), names, node);
   }
 
-  attachBelow(top: FolderNode, parts: readonly string[], node: Node | undefined): void {
+  attachBelow(top: FolderNode, parts: readonly string[], node: DiskNode | undefined): void {
     const [names, last] = [parts.slice(0, -1), parts.at(-1)];
     let folder = top;
     for (const name of names) {
@@ -108,15 +108,15 @@ export class Overlay {
     if (last) this.link(filled(folder), last, node);
   }
 
-  isTouched(place: string): boolean {
+  isTouched(fullPath: string): boolean {
     if (this.touched.size === 0) return false;
-    for (const folder of upwards(place)) if (this.touched.has(folder)) return true;
+    for (const folder of upwards(fullPath)) if (this.touched.has(folder)) return true;
     return false;
   }
 
   /** The canonical path. A `..` steps out of where a link led, as it does for the kernel. */
-  resolve(place: string, followLast: boolean): string {
-    const spelled = fromGitBash(place);
+  resolve(fullPath: string, followLast: boolean): string {
+    const spelled = fromGitBash(fullPath);
     const { root, names } = split(path.isAbsolute(spelled) ? spelled : path.resolve(spelled));
     let current = path.resolve(root);
     let links = 0;
@@ -133,7 +133,7 @@ export class Overlay {
     return current;
   }
 
-  private link({ children }: FolderNode, name: string, node: Node | undefined): void {
+  private link({ children }: FolderNode, name: string, node: DiskNode | undefined): void {
     if (node?.kind === "folder" || children.get(name)?.kind === "folder") this.folders.clear();
     children.set(name, node);
   }
@@ -142,7 +142,7 @@ export class Overlay {
     return cached(this.roots, root, () => ({ ...emptyFolder(), source: root }));
   }
 
-  private child(folder: FolderNode, name: string): Node | undefined {
+  private child(folder: FolderNode, name: string): DiskNode | undefined {
     const { children, source, copied } = filled(folder);
     if (source !== undefined && !children.has(name)) {
       const node = this.real(source.endsWith(path.sep) ? source + name : source + path.sep + name);
@@ -151,12 +151,12 @@ export class Overlay {
     return children.get(name);
   }
 
-  private real(place: string): Node | undefined {
-    const stats = lstat(place);
+  private real(fullPath: string): DiskNode | undefined {
+    const stats = lstat(fullPath);
     if (!stats) return undefined;
-    if (stats.isDirectory()) return { ...emptyFolder(), source: place };
-    const version = this.versionOfReal(place);
-    return stats.isSymbolicLink() ? { kind: "link", version, target: linkTarget(place) } : { kind: "file", version };
+    if (stats.isDirectory()) return { ...emptyFolder(), source: fullPath };
+    const version = this.versionOfReal(fullPath);
+    return stats.isSymbolicLink() ? { kind: "link", version, target: linkTarget(fullPath) } : { kind: "file", version };
   }
 }
 

@@ -6,8 +6,8 @@ import { type GitSetting, readConfig, readRefs } from "../../system/git/settings
 import { lstat } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import type { DropCommits, MoveRef, TakeStash } from "../effect.ts";
-import { History } from "./history.ts";
-import type { Ledger } from "./ledger.ts";
+import type { EffectLog } from "./effect-log.ts";
+import { CommitGraph } from "./history.ts";
 import { Objects } from "./objects.ts";
 
 export interface Stashed {
@@ -19,7 +19,7 @@ export interface Stashed {
 /** What a repository needs of the `World` that holds it. */
 export interface RepositoryContext {
   readonly runtime: Runtime;
-  readonly ledger: Ledger;
+  readonly log: EffectLog;
   /** The settings that hold outside any repository, and those among them that the line writes. */
   readonly userSettings: { all(): GitSetting[]; readonly added: GitSetting[] };
 }
@@ -29,7 +29,7 @@ export class SimulatedRepository {
   /** `made` by the line and known in full, or `unknown`, as a clone of a far remote is. */
   readonly origin: "real" | "made" | "unknown";
   readonly objects: Objects;
-  readonly history: History;
+  readonly history: CommitGraph;
   /** Settings that the line writes. One without a value is unset. */
   readonly newSettings: GitSetting[] = [];
   /** The remotes that the line fetches from and that cannot be looked at, so that their refs may be anything. */
@@ -56,7 +56,7 @@ export class SimulatedRepository {
     this.commonDir = commonDir;
     this.origin = origin;
     this.objects = new Objects(world.runtime, commonDir);
-    this.history = new History(this.objects);
+    this.history = new CommitGraph(this.objects);
     this.stash = lazy(() => (origin === "real" ? stashOf(world.runtime, commonDir) : []));
     this.realRefs = lazy(() => (origin === "real" ? readRefs(this.objects.git) : new Map()));
   }
@@ -75,24 +75,24 @@ export class SimulatedRepository {
   setRef(name: string, commit: string | undefined): void {
     this.reflogs.set(name, [this.ref(name), ...this.earlierValues(name)]);
     this.changedRefs.set(name, commit);
-    this.world.ledger.changed();
+    this.world.log.changed();
   }
 
   noteMoved(ref: string, how: MoveRef["how"]): void {
-    this.world.ledger.note({ kind: "move-ref", commonDir: this.commonDir, ref, how, from: this.refBefore(ref) });
+    this.world.log.note({ kind: "move-ref", commonDir: this.commonDir, ref, how, from: this.refBefore(ref) });
   }
 
   /** Notes that these commits, if there are any, leave a ref. By default nothing else holds them. */
   noteDropped(ref: string, commits: readonly string[], details?: Partial<DropCommits>): void {
     const [tip] = commits;
     const dropped = { commonDir: this.commonDir, ref, commits, orphaned: commits, rewritten: false };
-    if (tip) this.world.ledger.note({ kind: "drop-commits", ...dropped, tip, ...details });
+    if (tip) this.world.log.note({ kind: "drop-commits", ...dropped, tip, ...details });
   }
 
   /** Notes that a stash entry is used, unless the line itself made the entry. */
   noteTaken(commit: string | undefined, how: TakeStash["how"]): void {
     if (commit && !this.history.isMade(commit))
-      this.world.ledger.note({ kind: "take-stash", commonDir: this.commonDir, commit, how });
+      this.world.log.note({ kind: "take-stash", commonDir: this.commonDir, commit, how });
   }
 
   /** Notes a setting that the line writes or, with no value, unsets. */

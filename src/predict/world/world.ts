@@ -9,22 +9,22 @@ import { type GitSetting, readConfig } from "../../system/git/settings.ts";
 import type { Statuses } from "../../system/git/status.ts";
 import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import type { Change, Content, Write } from "../effect.ts";
+import type { BareEffect, Content, WriteFile } from "../effect.ts";
 import type { Outcome } from "../shell/types.ts";
 import type { Word } from "../shell/words.ts";
 import { Archives } from "./archives.ts";
-import { contentsOf, loseGitFiles, treesNeeding } from "./belongings.ts";
-import { Ledger } from "./ledger.ts";
-import { copyOf, emptyFolder, type Node, Overlay } from "./overlay.ts";
-import { Places } from "./places.ts";
+import { EffectLog } from "./effect-log.ts";
+import { copyOf, type DiskNode, emptyFolder, Overlay } from "./overlay.ts";
+import { RealDisk } from "./real-disk.ts";
+import { contentsOf, loseGitFiles, treesNeeding } from "./removal.ts";
+import { Repositories } from "./repositories.ts";
 import type { RepositoryContext } from "./repository.ts";
-import { Survey } from "./survey.ts";
 import { ABSENT, contentOf, type FileState, ofRealFile } from "./version.ts";
 
 const LARGEST_READ = 16 * 2 ** 20;
 
 interface Assumptions {
-  readonly vetoes?: boolean;
+  readonly assumesRejection?: boolean;
   readonly given?: ReadonlyMap<string, Buffer>;
 }
 
@@ -40,12 +40,12 @@ export class World {
   };
   readonly runtime: Runtime;
   readonly statuses: Statuses;
-  readonly survey: Survey;
+  readonly realDisk: RealDisk;
   readonly overlay: Overlay;
-  readonly ledger: Ledger;
-  readonly places: Places;
+  readonly log: EffectLog;
+  readonly repos: Repositories;
   /** Whether the line is followed as if hooks, signing keys and servers turned down all that they can. */
-  readonly vetoes: boolean;
+  readonly assumesRejection: boolean;
   /** Files that hold a stream editor's unknown output, each with the file that the editor read. */
   readonly filtered = new Map<string, string>();
   readonly userSettings: RepositoryContext["userSettings"];
@@ -53,39 +53,42 @@ export class World {
   private readonly retimed = new Set<string>();
   private made = 0;
 
-  constructor(runtime: Runtime, statuses: Statuses, { vetoes = false, given }: Assumptions = {}) {
-    this.vetoes = vetoes;
+  constructor(runtime: Runtime, statuses: Statuses, { assumesRejection = false, given }: Assumptions = {}) {
+    this.assumesRejection = assumesRejection;
     this.runtime = runtime;
     this.statuses = statuses;
-    this.survey = new Survey(runtime, statuses);
-    this.overlay = new Overlay((file) => ({ ...ofRealFile(file, this.survey.workAt(file)), bytes: given?.get(file) }));
+    this.realDisk = new RealDisk(runtime, statuses);
+    this.overlay = new Overlay((file) => ({
+      ...ofRealFile(file, this.realDisk.workAt(file)),
+      bytes: given?.get(file),
+    }));
     const real = lazy(() => readConfig(new Git(runtime, path.parse(runtime.cwd).root, { GIT_DIR: devNull })));
     const added: GitSetting[] = [];
     this.userSettings = { all: () => [...real(), ...added], added };
-    this.places = new Places(this);
-    this.ledger = new Ledger(this.survey, () => this.places.keptWork());
+    this.repos = new Repositories(this);
+    this.log = new EffectLog(this.realDisk, () => this.repos.keptWork());
   }
 
-  note(change: Change): void {
-    this.ledger.note(change);
+  note(change: BareEffect): void {
+    this.log.note(change);
   }
 
   /** A symlink in the last position is not followed. */
-  kindOf(place: string): Node["kind"] | undefined {
-    const entry = this.overlay.resolve(place, false);
-    return this.overlay.at(entry)?.kind ?? (this.ledger.lingeringAt(entry).length > 0 ? "file" : undefined);
+  kindOf(fullPath: string): DiskNode["kind"] | undefined {
+    const entry = this.overlay.resolve(fullPath, false);
+    return this.overlay.at(entry)?.kind ?? (this.log.maybeLeftAt(entry).length > 0 ? "file" : undefined);
   }
 
-  resolve(place: string): string {
-    return this.overlay.resolve(place, true);
+  resolve(fullPath: string): string {
+    return this.overlay.resolve(fullPath, true);
   }
 
   list(folder: string): string[] {
-    const place = this.resolve(folder);
-    const node = this.overlay.at(place);
+    const fullPath = this.resolve(folder);
+    const node = this.overlay.at(fullPath);
     if (node?.kind !== "folder") return [];
-    const lingering = this.ledger.lingeringAt(place).map((work) => path.join(work.tree.root, work.path));
-    const names = lingering.map((file) => relativeTo(place, file).split("/")[0] ?? "").filter(Boolean);
+    const maybeLeft = this.log.maybeLeftAt(fullPath).map((work) => path.join(work.tree.root, work.path));
+    const names = maybeLeft.map((file) => relativeTo(fullPath, file).split("/")[0] ?? "").filter(Boolean);
     return unique([...this.overlay.names(node), ...names]).sort();
   }
 
@@ -95,16 +98,16 @@ export class World {
   }
 
   /** When a file was last changed, if nothing in the line may have changed that. */
-  modifiedAt(place: string): number | undefined {
-    const file = this.resolve(place);
-    const isAsBefore = this.ledger.sure && !this.overlay.isTouched(file) && !this.retimed.has(file);
+  modifiedAt(fullPath: string): number | undefined {
+    const file = this.resolve(fullPath);
+    const isAsBefore = this.log.sure && !this.overlay.isTouched(file) && !this.retimed.has(file);
     return isAsBefore ? lstat(file)?.mtimeMs : undefined;
   }
 
   bytesOf({ bytes, file, entry, commonDir }: FileState): Buffer | undefined {
     if (bytes) return bytes;
     if (file) return readSmallFile(file);
-    return entry && commonDir ? this.places.repository(commonDir).objects.blob(entry.blob) : undefined;
+    return entry && commonDir ? this.repos.repository(commonDir).objects.blob(entry.blob) : undefined;
   }
 
   /** Content that the line makes. */
@@ -114,9 +117,9 @@ export class World {
   }
 
   makeFolder(folder: string): void {
-    this.ledger.changed();
-    const place = this.resolve(folder);
-    if (!this.overlay.at(place)) this.overlay.set(place, emptyFolder());
+    this.log.changed();
+    const fullPath = this.resolve(folder);
+    if (!this.overlay.at(fullPath)) this.overlay.set(fullPath, emptyFolder());
   }
 
   /** Gives a file another time, which is no effect. */
@@ -131,25 +134,25 @@ export class World {
 
   /** A targeted change, through symlinks. It makes the file if there is none. */
   edit(file: string, content?: Content): void {
-    const place = this.resolve(file);
-    const old = this.overlay.at(place);
-    this.noteWrite(place, { how: "edit", content, folder: old?.kind === "folder" || undefined });
+    const fullPath = this.resolve(file);
+    const old = this.overlay.at(fullPath);
+    this.noteWrite(fullPath, { how: "edit", content, folder: old?.kind === "folder" || undefined });
     if (old?.kind === "folder") return;
-    this.overlay.set(place, { kind: "file", version: this.newVersion(content, old?.version.work) });
+    this.overlay.set(fullPath, { kind: "file", version: this.newVersion(content, old?.version.work) });
   }
 
   replace(file: string, named: boolean, content?: Content): void {
-    const place = this.resolve(file);
-    if (this.overlay.at(place)?.kind === "folder") return;
-    this.put(place, { kind: "file", version: this.newVersion(content) }, named, { content });
+    const fullPath = this.resolve(file);
+    if (this.overlay.at(fullPath)?.kind === "folder") return;
+    this.put(fullPath, { kind: "file", version: this.newVersion(content) }, named, { content });
   }
 
-  remove(place: string, named: boolean): void {
-    const entry = this.overlay.resolve(place, false);
+  remove(fullPath: string, named: boolean): void {
+    const entry = this.overlay.resolve(fullPath, false);
     const node = this.overlay.at(entry);
     if (node) this.noteWrite(entry, { how: "remove", folder: node.kind === "folder" || undefined });
     this.lose(entry, named);
-    if (node && this.ledger.certain) this.overlay.set(entry, undefined);
+    if (node && this.log.certain) this.overlay.set(entry, undefined);
   }
 
   /** `to` is the final name, not a folder to move into. */
@@ -162,12 +165,12 @@ export class World {
       return;
     }
     const { work, trees } = contentsOf(this, node);
-    const tree = this.places.treeOfFile(source);
+    const tree = this.repos.treeOfFile(source);
     this.noteWrite(source, { how: "remove", folder: node.kind === "folder" || undefined });
-    this.ledger.hide(work, "move");
+    this.log.hide(work, "move");
     for (const tree of [...trees, ...treesNeeding(this, source)]) this.note({ kind: "remove-tree", tree, how: "move" });
     this.put(target, node, named, { origin: tree && { tree, path: relativeTo(tree.root, source) } });
-    if (this.ledger.certain) this.overlay.set(source, undefined);
+    if (this.log.certain) this.overlay.set(source, undefined);
   }
 
   /** `to` is the final name. A folder is merged into one that is there. */
@@ -178,13 +181,13 @@ export class World {
     else this.putUnforeseen(this.resolve(to), named);
   }
 
-  noteWrite(file: string, write: Omit<Write, "kind" | "file" | "tree">): void {
+  noteWrite(file: string, write: Omit<WriteFile, "kind" | "file" | "tree">): void {
     this.filtered.delete(file);
     this.archives.forget(file);
-    this.note({ kind: "write", file, tree: this.places.treeOfFile(file), ...write });
+    this.note({ kind: "write", file, tree: this.repos.treeOfFile(file), ...write });
   }
 
-  private copyNode(node: Node, source: string, target: string, named: boolean): void {
+  private copyNode(node: DiskNode, source: string, target: string, named: boolean): void {
     const old = this.overlay.at(target);
     if (source === target) return;
     if (node.kind !== "folder" || old?.kind !== "folder") {
@@ -199,18 +202,23 @@ export class World {
 
   /** A source that is not there may have been made by a step that cannot be foreseen. */
   private putUnforeseen(target: string, named: boolean): void {
-    if (!this.ledger.sure) this.replace(target, named);
+    if (!this.log.sure) this.replace(target, named);
   }
 
-  private put(place: string, node: Node, named: boolean, known: Pick<Write, "content" | "origin"> = {}): void {
-    const old = this.overlay.at(place);
+  private put(
+    fullPath: string,
+    node: DiskNode,
+    named: boolean,
+    known: Pick<WriteFile, "content" | "origin"> = {},
+  ): void {
+    const old = this.overlay.at(fullPath);
     const folder = node.kind === "folder" || undefined;
     const content = known.content ?? (node.kind === "file" && old ? this.knownContent(node.version) : undefined);
-    this.noteWrite(place, { how: "replace", folder, ...known, content });
-    this.lose(place, named, content);
-    const stays = this.ledger.certain || old?.kind === "folder" ? [] : (old?.version ?? ABSENT).work;
-    if (node.kind === "folder") this.overlay.set(place, node);
-    else this.overlay.set(place, { ...node, version: { ...node.version, work: [...node.version.work, ...stays] } });
+    this.noteWrite(fullPath, { how: "replace", folder, ...known, content });
+    this.lose(fullPath, named, content);
+    const stays = this.log.certain || old?.kind === "folder" ? [] : (old?.version ?? ABSENT).work;
+    if (node.kind === "folder") this.overlay.set(fullPath, node);
+    else this.overlay.set(fullPath, { ...node, version: { ...node.version, work: [...node.version.work, ...stays] } });
   }
 
   /** A version's content for an effect, read from its real file if need be. */
@@ -220,17 +228,17 @@ export class World {
   }
 
   /** Notes the loss of all that is at a place. */
-  private lose(place: string, named: boolean, replacement?: Content): void {
-    const node = this.overlay.at(place);
+  private lose(fullPath: string, named: boolean, replacement?: Content): void {
+    const node = this.overlay.at(fullPath);
     const singly = named && node?.kind !== "folder";
-    this.ledger.discardLingering(this.ledger.lingeringAt(place), singly);
+    this.log.discardMaybeLeft(this.log.maybeLeftAt(fullPath), singly);
     if (!node) return;
     const { work, trees } = contentsOf(this, node);
-    this.ledger.discard(work, singly, replacement);
-    for (const tree of [...trees, ...treesNeeding(this, place)])
+    this.log.discard(work, singly, replacement);
+    for (const tree of [...trees, ...treesNeeding(this, fullPath)])
       this.note({ kind: "remove-tree", tree, how: "remove" });
-    for (const tree of trees) if (isWithin(tree.gitDir, place)) this.places.checkout(tree).loseIndex();
-    loseGitFiles(this, place);
+    for (const tree of trees) if (isWithin(tree.gitDir, fullPath)) this.repos.checkout(tree).loseIndex();
+    loseGitFiles(this, fullPath);
   }
 }
 

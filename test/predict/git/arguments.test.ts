@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { patched, readPatch, reversed } from "../../../src/predict/git/patch.ts";
 import { verbFor } from "../../../src/predict/git/verbs/table.ts";
-import { Options, optionsIn } from "../../../src/predict/shell/options.ts";
+import { Args, optionsIn } from "../../../src/predict/shell/options.ts";
 import { wordOf } from "../../../src/predict/shell/words.ts";
 import { quotePath, unquotePath } from "../../../src/system/git/quoting.ts";
 import { Pattern } from "../../../src/system/glob.ts";
@@ -10,7 +10,7 @@ import { sandbox } from "../../support/sandbox.ts";
 
 const TABLE = "f,force n,dry-run d m,message= S,gpg-sign? no-verify hard";
 const read = (...words) =>
-  new Options(
+  new Args(
     words.map((word) => (typeof word === "string" ? wordOf(word) : word)),
     TABLE,
     { git: true },
@@ -52,7 +52,7 @@ test("the tables hold every long option of this git, and agree on which take a v
     const listed = box.run(`git ${name} ${rest} --git-completion-helper-all`).stdout.split(/\s+/);
     const own = listed.filter((word) => /^--./.test(word) && !word.startsWith("--no-"));
     return own.flatMap((word) => {
-      const args = new Options([wordOf(word.replace(/=$/, "")), wordOf("next")], options, { git: true });
+      const args = new Args([wordOf(word.replace(/=$/, "")), wordOf("next")], options, { git: true });
       const exact = optionsIn(options).some(
         (option) => option.name.replace(/^no-/, "") === word.replace(/^--|=$/g, ""),
       );

@@ -5,7 +5,7 @@ import { expectEffects, predicted, processesOf, project } from "../git/support.t
 
 function worldOf(box) {
   const world = new World(box.runtime(), new Statuses(box.runtime()));
-  world.ledger.begin({});
+  world.log.begin({});
   return world;
 }
 

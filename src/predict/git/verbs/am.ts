@@ -1,8 +1,8 @@
 import type { Head } from "../../../system/git/head.ts";
 import { setIndex, stagedVersions } from "../files.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { moveHead, noteMove } from "../refs.ts";
 import { resolve } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { backOutTo, indexDiffering } from "../unpack.ts";
 import { bringBackDeleted, PATCHING, patchesOf, patchFile, resultOf } from "./apply.ts";
 import { makeCommit } from "./commit.ts";
@@ -42,12 +42,12 @@ export const am: Verb = {
   },
 };
 
-function stopAm(git: Invocation, from: Head): void {
+function stopAm(git: GitRun, from: Head): void {
   git.fail();
   stop(git, "am", from);
 }
 
-function endAm(git: Invocation): void {
+function endAm(git: GitRun): void {
   const { args, checkout, history } = git;
   git.use.wayOut = "ends";
   git.requireStopped(checkout.isStoppedIn("am"));

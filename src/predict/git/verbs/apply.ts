@@ -4,8 +4,8 @@ import { isUnder } from "../../../system/paths.ts";
 import { wordOf } from "../../shell/words.ts";
 import { ABSENT, exists, type FileState } from "../../world/version.ts";
 import { setIndex, stagedVersions, versionsIn, writeFiles } from "../files.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { type FilePatch, patched, readPatch, reversed } from "../patch.ts";
+import type { GitRun, Verb } from "../run.ts";
 
 export const PATCHING =
   "exclude= include= p= C= 3,3way whitespace= ignore-space-change ignore-whitespace directory= reject q,quiet";
@@ -43,7 +43,7 @@ export const apply: Verb = {
   },
 };
 
-interface Result {
+interface Patched {
   readonly patch: FilePatch;
   readonly old: FileState;
   readonly bytes: Buffer | undefined;
@@ -52,10 +52,10 @@ interface Result {
   readonly plain: boolean;
 }
 
-const placeOf = (git: Invocation, file: string): string => path.join(git.site?.root ?? git.setup.cwd ?? "", file);
+const pathOf = (git: GitRun, file: string): string => path.join(git.location?.root ?? git.setup.cwd ?? "", file);
 
 /** With names as the index spells them. Undefined when some input cannot be known. */
-export function patchesOf(git: Invocation): FilePatch[] | undefined {
+export function patchesOf(git: GitRun): FilePatch[] | undefined {
   const { args } = git;
   const inputs = (args.operands.length > 0 ? args.operands : [wordOf("-")]).map((word) => git.input(word));
   if (!git.setup.cwd || inputs.some((input) => !input.known)) return undefined;
@@ -69,27 +69,27 @@ export function patchesOf(git: Invocation): FilePatch[] | undefined {
   return inputs
     .flatMap(({ text }) => readPatch(text, Number(args.value("p")?.text ?? 1)))
     .map((patch) => {
-      const placed = (file?: string): string | undefined =>
+      const located = (file?: string): string | undefined =>
         file && path.posix.join(patch.fromRoot ? "" : prefix, args.value("directory")?.text ?? "", file);
-      const named = { ...patch, from: placed(patch.from), to: placed(patch.to) };
+      const named = { ...patch, from: located(patch.from), to: located(patch.to) };
       return args.has("reverse") ? reversed(named) : named;
     })
     .filter(({ from, to }) => isWanted(to ?? from ?? ".."));
 }
 
 /** To patch both the index and a file that is deleted, git first checks it out, whether or not the patch then fits. */
-export function bringBackDeleted(git: Invocation, patches: readonly FilePatch[]): void {
+export function bringBackDeleted(git: GitRun, patches: readonly FilePatch[]): void {
   const { checkout } = git;
-  const deleted = patches.flatMap(({ from }) => (from && !git.world.kindOf(checkout.placeOf(from)) ? [from] : []));
+  const deleted = patches.flatMap(({ from }) => (from && !git.world.kindOf(checkout.pathOf(from)) ? [from] : []));
   const versions = [...versionsIn(checkout.index.files, deleted)];
   writeFiles(git, new Map(versions.filter(([, version]) => exists(version))));
 }
 
-export function resultOf(git: Invocation, patch: FilePatch): Result {
+export function resultOf(git: GitRun, patch: FilePatch): Patched {
   const { world } = git;
   const versionAt = (file: string | undefined): FileState => {
     if (file && git.args.has("cached")) return git.checkout.index.files.get(file);
-    const node = file ? world.overlay.at(placeOf(git, file)) : undefined;
+    const node = file ? world.overlay.at(pathOf(git, file)) : undefined;
     return node && node.kind !== "folder" ? node.version : ABSENT;
   };
   const old = versionAt(patch.from);
@@ -107,25 +107,25 @@ export function resultOf(git: Invocation, patch: FilePatch): Result {
   };
 }
 
-export function patchFile(git: Invocation, { patch: { from, to, copies, undoes }, bytes }: Result): void {
+export function patchFile(git: GitRun, { patch: { from, to, copies, undoes }, bytes }: Patched): void {
   const { world } = git;
   const content = bytes && { bytes };
-  if (from && !to) world.remove(placeOf(git, from), false);
-  if (from && to && from !== to) world[copies ? "copy" : "move"](placeOf(git, from), placeOf(git, to), false);
+  if (from && !to) world.remove(pathOf(git, from), false);
+  if (from && to && from !== to) world[copies ? "copy" : "move"](pathOf(git, from), pathOf(git, to), false);
   if (!to) return;
-  const node = world.overlay.at(placeOf(git, to));
-  if (undoes && node?.kind === "file") world.ledger.discard(node.version.work, false, content);
-  world.edit(placeOf(git, to), content);
+  const node = world.overlay.at(pathOf(git, to));
+  if (undoes && node?.kind === "file") world.log.discard(node.version.work, false, content);
+  world.edit(pathOf(git, to), content);
 }
 
-function patchIndex(git: Invocation, { patch: { from, to, copies, undoes }, old, bytes }: Result): void {
+function patchIndex(git: GitRun, { patch: { from, to, copies, undoes }, old, bytes }: Patched): void {
   const { checkout, world } = git;
   const changes = new Map<string, FileState>(from && !copies ? [[from, ABSENT]] : []);
   if (to) {
     const version = world.newVersion(bytes && { bytes }, undoes ? [] : old.work);
     // A patch that makes the entry equal to the file stages all of that file.
     const whole = !undoes && !checkout.usesOtherIndex && checkout.same(version, checkout.file(to));
-    if (whole) world.ledger.stage(checkout.file(to).work, false);
+    if (whole) world.log.stage(checkout.file(to).work, false);
     changes.set(to, whole ? checkout.file(to) : version);
   }
   setIndex(git, changes);

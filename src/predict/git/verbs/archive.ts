@@ -1,9 +1,9 @@
-import type { Options } from "../../shell/options.ts";
+import type { Args } from "../../shell/options.ts";
 import { wordOf } from "../../shell/words.ts";
 import { contentOf, isLink, isSubmodule } from "../../world/version.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { pathspecOf } from "../pathspec.ts";
 import { filesNamed } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { writingTo } from "./others.ts";
 
 const OPTIONS = "o,output= format= prefix= v,verbose worktree-attributes";
@@ -11,7 +11,7 @@ const OPTIONS = "o,output= format= prefix= v,verbose worktree-attributes";
 export const archive: Verb = { ...writingTo(OPTIONS, archiveOf), prints: { options: OPTIONS, answer: archiveOf } };
 
 /** The text that stands for the archive. Files marked `export-ignore` count too. */
-function archiveOf(git: Invocation, args: Options): string | undefined {
+function archiveOf(git: GitRun, args: Args): string | undefined {
   const [revision, ...paths] = args.operands;
   if (!revision || !git.ownCheckout || args.unrecognized || git.args.words.some((word) => !word.known))
     return undefined;

@@ -2,8 +2,8 @@ import path from "node:path";
 import { readTextIfAny } from "../../../system/paths.ts";
 import { wordOf } from "../../shell/words.ts";
 import { runInShell } from "../aliases.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { noteMove } from "../refs.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { switchTo } from "./switch.ts";
 
 /** Which commit a step checks out is not worked out. Git carries local changes along to it, or stops. */
@@ -25,7 +25,7 @@ export const bisect: Verb = {
   },
 };
 
-function reset(git: Invocation): void {
+function reset(git: GitRun): void {
   const { checkout } = git;
   const { stopped } = checkout;
   const start =

@@ -1,19 +1,19 @@
 // branch and tag.
 
-import type { Options } from "../../shell/options.ts";
+import type { Args } from "../../shell/options.ts";
 import { type Word, wordOf } from "../../shell/words.ts";
 import { isRefName } from "../../world/repository.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { holderOf, isCheckedOut, moveRef, noteDropped } from "../refs.ts";
 import { track, upstreamOf } from "../remotes.ts";
 import { commitNamed, headOf, refNamed, spelledOut } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 
 const FILTERS = ["contains", "no-contains", "with", "without", "merged", "no-merged", "points-at"];
 const LISTING = `l,list contains? no-contains? with? without? merged? no-merged? points-at= column? sort= format=
   color? i,ignore-case omit-empty create-reflog`;
 const BRANCH_ACTIONS = "delete D move M copy C set-upstream-to unset-upstream edit-description".split(" ");
 
-const lists = (args: Options, ...more: string[]): boolean =>
+const lists = (args: Args, ...more: string[]): boolean =>
   args.operands.length === 0 || args.has("list", ...FILTERS, ...more);
 
 export const branch: Verb = {
@@ -68,7 +68,7 @@ export const tag: Verb = {
   },
 };
 
-function create(git: Invocation, folder: string, name: Word, start: Word = wordOf("HEAD"), force = false): void {
+function create(git: GitRun, folder: string, name: Word, start: Word = wordOf("HEAD"), force = false): void {
   const ref = folder + name.text;
   if (name.known && !isRefName(name.text)) git.refuse();
   const taken = git.repository.ref(ref) !== undefined;
@@ -78,7 +78,7 @@ function create(git: Invocation, folder: string, name: Word, start: Word = wordO
   else moveRef(git, ref, commit ?? headOf(git));
 }
 
-function deleteBranch(git: Invocation, word: Word, force: boolean): void {
+function deleteBranch(git: GitRun, word: Word, force: boolean): void {
   const { args, repository } = git;
   // Unforced, git deletes only what is merged.
   if (!word.known) {
@@ -98,13 +98,13 @@ function deleteBranch(git: Invocation, word: Word, force: boolean): void {
 }
 
 /** Into its upstream or, with none, into HEAD. */
-function isMerged(git: Invocation, name: string, tip: string): boolean {
+function isMerged(git: GitRun, name: string, tip: string): boolean {
   const tracking = upstreamOf(git, name)?.tracking;
   const into = (tracking && git.repository.ref(tracking)) ?? headOf(git);
   return into ? git.history.reaches(into, tip) : false;
 }
 
-function rename(git: Invocation, from: Word | undefined, to: Word, force: boolean): void {
+function rename(git: GitRun, from: Word | undefined, to: Word, force: boolean): void {
   const { args, repository, world } = git;
   if (from?.known === false || (!to.known && force)) git.stopAt(from?.known === false ? from : to);
   const name = from ? spelledOut(git, from.text) : (git.ownCheckout?.branch ?? git.refuse());

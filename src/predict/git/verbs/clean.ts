@@ -3,10 +3,10 @@ import { unique } from "../../../system/collections.ts";
 import { isUnder } from "../../../system/paths.ts";
 import { wordOf } from "../../shell/words.ts";
 import { ABSENT } from "../../world/version.ts";
-import { discardLingering, writeFiles } from "../files.ts";
+import { discardMaybeLeft, writeFiles } from "../files.ts";
 import { type IgnoreTest, ignoreTest, patternTest } from "../ignore.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { pathspecOf } from "../pathspec.ts";
+import type { GitRun, Verb } from "../run.ts";
 
 export const clean: Verb = {
   options: "f,force q,quiet n,dry-run i,interactive d e,exclude= x X",
@@ -19,21 +19,21 @@ export const clean: Verb = {
     if (!args.has("force", "interactive") && !mayBeFlags && git.enabled("clean.requireforce") !== false) git.refuse();
     if (args.has("x") && args.has("X")) git.refuse();
     const pathspec = pathspecOf(git, args.operands.length > 0 ? args.operands : [wordOf(".")], true);
-    const isDoomed = doomTest(git);
+    const isRemoved = removalTest(git);
     const entersFolders = args.has("d") || args.operands.length > 0;
 
-    const candidates = pathspec.select(checkout.untracked()).filter((file) => isDoomed(file));
+    const candidates = pathspec.select(checkout.untracked()).filter((file) => isRemoved(file));
     const files = entersFolders ? candidates : outsideUntrackedFolders(git, candidates);
-    discardLingering(git, (work, untracked) => untracked && pathspec.matches(work.path) && isDoomed(work.path));
+    discardMaybeLeft(git, (work, untracked) => untracked && pathspec.matches(work.path) && isRemoved(work.path));
     writeFiles(git, new Map(files.map((file) => [file, ABSENT])), { pathspec, untracked: true });
     const { ignoredFolders, nested } = checkout.status;
     const folders = entersFolders ? pathspec.select([...ignoredFolders, ...nested]) : [];
-    for (const folder of folders) if (isDoomed(folder, true)) removeFolder(git, folder);
+    for (const folder of folders) if (isRemoved(folder, true)) removeFolder(git, folder);
     if (args.has("interactive")) git.loseTrack();
   },
 };
 
-function doomTest(git: Invocation): IgnoreTest {
+function removalTest(git: GitRun): IgnoreTest {
   const { args } = git;
   const patterns = args.values("exclude").flatMap((word) => (word.known ? [word.text] : args.has("X") ? ["*"] : []));
   const isIgnored = args.has("x") ? patternTest(patterns) : ignoreTest(git, patterns);
@@ -41,7 +41,7 @@ function doomTest(git: Invocation): IgnoreTest {
 }
 
 /** Without `-d`, git stays out of a folder that holds nothing tracked, but for the ignored files that `-X` is after. */
-function outsideUntrackedFolders(git: Invocation, files: readonly string[]): string[] {
+function outsideUntrackedFolders(git: GitRun, files: readonly string[]): string[] {
   const { checkout, args } = git;
   const folderOf = (file: string): string => path.posix.dirname(file).replace(/^\.$/, "");
   const tracked = checkout.index.files.folders(unique(files.map(folderOf)).filter((folder) => folder !== ""));
@@ -53,7 +53,7 @@ function outsideUntrackedFolders(git: Invocation, files: readonly string[]): str
 }
 
 /** Other repositories go only with `-ff`. */
-function removeFolder({ args, checkout, world }: Invocation, folder: string): void {
-  const place = checkout.placeOf(folder);
-  if (args.count("force") > 1 || world.survey.treesUnder(place).length === 0) world.remove(place, false);
+function removeFolder({ args, checkout, world }: GitRun, folder: string): void {
+  const fullPath = checkout.pathOf(folder);
+  if (args.count("force") > 1 || world.realDisk.treesUnder(fullPath).length === 0) world.remove(fullPath, false);
 }

@@ -1,13 +1,13 @@
 import { unique, uniqueBy } from "../../../system/collections.ts";
-import type { Options } from "../../shell/options.ts";
+import type { Args } from "../../shell/options.ts";
 import type { Listing } from "../../world/listing.ts";
 import { workKey } from "../../world/version.ts";
 import { type Changes, setIndex, stagedVersions, withWorkOnDisk } from "../files.ts";
 import { takenByAnswers } from "../hunks.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { type Pathspec, pathspecOf } from "../pathspec.ts";
 import { moveHead } from "../refs.ts";
 import { resolve } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { applyAutostash } from "../stashing.ts";
 import { forgetMerge } from "../unpack.ts";
 import { FROM_FILE, PATCH } from "./staging.ts";
@@ -41,7 +41,7 @@ export const commit: Verb = {
     const mayBeEmpty = args.has("allow-empty", "amend") || rewords || operation === "merge";
     git.refuseIf(!mayBeEmpty && files.differing(checkout.headFiles).length === 0);
     git.refuseIf(hasBlankMessage(args));
-    if (mayBeTurnedDown(git, concluding)) git.mayBeVetoed();
+    if (canBeRejected(git, concluding)) git.mayBeRejected();
 
     if (
       (concluding || operation === "revert") &&
@@ -53,14 +53,14 @@ export const commit: Verb = {
   },
 };
 
-function hasBlankMessage(args: Options): boolean {
+function hasBlankMessage(args: Args): boolean {
   const isBlank = args.values("message").every(({ known, text }) => known && text.trim() === "");
   const mayBeFilled = args.has("allow-empty-message", "edit", "fixup", "squash", "trailer");
   return args.has("message") && isBlank && !mayBeFilled;
 }
 
 /** By a hook, by a key that does not sign, or by an editor that leaves no message. */
-function mayBeTurnedDown(git: Invocation, hasPreparedMessage: boolean): boolean {
+function canBeRejected(git: GitRun, hasPreparedMessage: boolean): boolean {
   const { args } = git;
   const hooks = ["prepare-commit-msg", ...(args.has("no-verify") ? [] : ["pre-commit", "commit-msg"])];
   const signs = args.flag("gpg-sign") ?? git.enabled("commit.gpgsign");
@@ -69,7 +69,7 @@ function mayBeTurnedDown(git: Invocation, hasPreparedMessage: boolean): boolean 
 }
 
 /** The files that go into the commit as they are on disk. */
-function filesTaken(git: Invocation, pathspec: Pathspec, partial: boolean, interactive: boolean): string[] {
+function filesTaken(git: GitRun, pathspec: Pathspec, partial: boolean, interactive: boolean): string[] {
   const { args, checkout } = git;
   if (pathspec.isEmpty) return args.has("all") || interactive ? pathspec.select(checkout.unstaged()) : [];
   const files = pathspec.select([...checkout.unstaged(), ...(partial ? checkout.staged() : [])]);
@@ -77,7 +77,7 @@ function filesTaken(git: Invocation, pathspec: Pathspec, partial: boolean, inter
   return files;
 }
 
-interface Making {
+interface CommitOptions {
   /** Staged on the way. */
   readonly taken?: Changes;
   readonly pathspec?: Pathspec;
@@ -85,11 +85,15 @@ interface Making {
 }
 
 /** Commits these files on HEAD, which concludes a merge or pick that is stopped. */
-export function makeCommit(git: Invocation, files: Listing, { taken = new Map(), pathspec, amend }: Making = {}): void {
+export function makeCommit(
+  git: GitRun,
+  files: Listing,
+  { taken = new Map(), pathspec, amend }: CommitOptions = {},
+): void {
   const { checkout, history, world } = git;
   const { head, stopped } = checkout;
   const changed = unique([...files.differing(checkout.headFiles), ...taken.keys()]);
-  const work = uniqueBy(world.survey.confirmed(files.workIn(changed)), workKey);
+  const work = uniqueBy(world.realDisk.confirmed(files.workIn(changed)), workKey);
   const held = withWorkOnDisk(git, files, changed);
   const merging = stopped?.operation === "merge" ? (stopped.merging ?? resolve(git, "MERGE_HEAD")) : undefined;
   const parents = amend && head ? history.parentsOf(head) : [head, merging];

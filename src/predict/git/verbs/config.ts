@@ -1,11 +1,11 @@
 // config and remote.
-import type { Options } from "../../shell/options.ts";
-import type { Verb } from "../invocation.ts";
+import type { Args } from "../../shell/options.ts";
+import type { Verb } from "../run.ts";
 import { settingKey } from "../setup.ts";
 import { fetchAll } from "./fetch.ts";
 
 const CONFIG_WRITES = ["add", "replace-all", "unset", "unset-all", "rename-section", "remove-section", "edit"];
-const configAction = (args: Options): string | undefined =>
+const configAction = (args: Args): string | undefined =>
   /^(get|list|set|unset|edit|(rename|remove)-section)$/.exec(args.operands[0]?.text ?? "")?.[0];
 
 export const config: Verb = {
@@ -23,7 +23,7 @@ export const config: Verb = {
     const { args, world } = git;
     const [key, value] = args.operands.slice(configAction(args) ? 1 : 0);
     const named = args.value("file");
-    const file = named && git.setup.place(named);
+    const file = named && git.setup.pathOf(named);
     git.doubt();
     if (named) return file ? world.edit(file) : git.opaque();
     if (!key?.known || /section|edit/.test(configAction(args) ?? args.last(...CONFIG_WRITES) ?? ""))

@@ -1,5 +1,4 @@
 import { type Word, wordOf } from "../../shell/words.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { isCheckedOut, moveHead, moveRef } from "../refs.ts";
 import {
   configuredRefspecs,
@@ -15,6 +14,7 @@ import {
   upstreamOf,
 } from "../remotes.ts";
 import { resolve } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 
 export const FETCHING = `all a,append upload-pack= f,force t,tags p,prune recurse-submodules? dry-run k,keep depth=
   shallow-since= shallow-exclude= deepen= unshallow update-shallow refmap= o,server-option= 4,ipv4 6,ipv6
@@ -35,12 +35,12 @@ export const fetch: Verb = {
   },
 };
 
-export function fetchAll(git: Invocation): void {
+export function fetchAll(git: GitRun): void {
   for (const name of remoteNames(git)) fetchFrom(git, [wordOf(name)]);
 }
 
 /** Returns the commits that a pull would merge. */
-export function fetchFrom(git: Invocation, [word, ...words]: readonly Word[]): { commits: string[]; seen: boolean } {
+export function fetchFrom(git: GitRun, [word, ...words]: readonly Word[]): { commits: string[]; seen: boolean } {
   const { repository, ownCheckout } = git;
   const unknown = words.find((each) => !each.known && /[:+]/.test(each.text));
   if (unknown) git.unresolved(unknown, ["commits"]);
@@ -79,7 +79,7 @@ interface Update extends Refspec {
   readonly commit: string | undefined;
 }
 
-function expand(git: Invocation, remote: Remote, { force, source, target }: Refspec): Update[] {
+function expand(git: GitRun, remote: Remote, { force, source, target }: Refspec): Update[] {
   if (source.includes("*")) {
     return [...remote.refs].flatMap(([ref, commit]) => {
       const local = mapped(ref, source, target ?? "");
@@ -97,7 +97,7 @@ function localName(target: string): string {
   return /^(heads|tags|remotes)\//.test(target) ? `refs/${target}` : `refs/heads/${target}`;
 }
 
-function store(git: Invocation, remote: Remote, { force, target, commit }: Update): void {
+function store(git: GitRun, remote: Remote, { force, target, commit }: Update): void {
   const { repository, history } = git;
   if (!target) return;
   const old = repository.ref(target);
@@ -111,7 +111,7 @@ function store(git: Invocation, remote: Remote, { force, target, commit }: Updat
   else moveRef(git, target, commit);
 }
 
-function prune(git: Invocation, remote: Remote, refspecs: readonly Refspec[]): void {
+function prune(git: GitRun, remote: Remote, refspecs: readonly Refspec[]): void {
   for (const ref of remote.seen ? git.repository.refs().keys() : []) {
     const there = followedBy(ref, refspecs);
     if (!there?.startsWith("refs/") || remote.refs.has(there)) continue;

@@ -2,9 +2,9 @@
 import { type Word, wordOf } from "../../shell/words.ts";
 import { ABSENT, exists, ofEntry } from "../../world/version.ts";
 import { setIndex, stageFiles, versionsIn, writeFiles } from "../files.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { inTree, type Pathspec, pathsIn, pathspecOf } from "../pathspec.ts";
 import { filesOrHead } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { threeWay } from "../three-way.ts";
 import { checked, forceTo, indexDiffering, planSwitch } from "../unpack.ts";
 
@@ -34,7 +34,7 @@ export const readTree: Verb = {
 };
 
 /** These commands take plain paths, not patterns. */
-function plainPaths(git: Invocation): Pathspec {
+function plainPaths(git: GitRun): Pathspec {
   const { args } = git;
   const words: Word[] = [...args.operands, ...(args.has("stdin") ? pathsIn(git.input(), args.has("z")) : [])];
   const literal = words.map((word) => (word.known ? { ...word, text: `:(literal)${word.text}` } : word));
@@ -101,7 +101,7 @@ export const updateIndex: Verb = {
 };
 
 /** `--cacheinfo MODE,ID,PATH`, or the same as three words. */
-function setEntries(git: Invocation): void {
+function setEntries(git: GitRun): void {
   const { args, repository, world } = git;
   for (const word of args.values("cacheinfo")) {
     const parts = word.text.includes(",") ? word.text.split(",") : [word, ...args.operands].map(({ text }) => text);
@@ -121,7 +121,7 @@ export const mergeFile: Verb = {
   readOnly: (args) => args.has("stdout"),
   run(git) {
     const [word = git.refuse()] = git.args.operands;
-    const file = git.setup.place(word);
+    const file = git.setup.pathOf(word);
     git.doubt();
     if (git.args.has("object-id")) return;
     if (!file) git.unresolved(word);

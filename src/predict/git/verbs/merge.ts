@@ -2,11 +2,11 @@
 import type { Head, Operation } from "../../../system/git/head.ts";
 import { wordOf } from "../../shell/words.ts";
 import { markConflicted } from "../files.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { moveHead, noteMove } from "../refs.ts";
 import { commitNamed, resolve } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { applyAutostash, withAutostash } from "../stashing.ts";
-import { type Merged, threeWay } from "../three-way.ts";
+import { type MergedFiles, threeWay } from "../three-way.ts";
 import { backOutTo, indexDiffering, switchFiles } from "../unpack.ts";
 import { makeCommit } from "./commit.ts";
 
@@ -27,7 +27,7 @@ export const merge: Verb = {
 };
 
 /** `--abort`, `--continue`, `--skip` or `--quit` of a merge, pick or revert. */
-export function endStopped(git: Invocation, operations: readonly Operation[], start = git.checkout.head): void {
+export function endStopped(git: GitRun, operations: readonly Operation[], start = git.checkout.head): void {
   const { args, checkout } = git;
   const { stopped } = checkout;
   git.use.wayOut = "ends";
@@ -54,7 +54,7 @@ export function endStopped(git: Invocation, operations: readonly Operation[], st
 
 /** Merges commits into HEAD. One that cannot be known is `undefined`. */
 export function mergeIn(
-  git: Invocation,
+  git: GitRun,
   commits: readonly (string | undefined)[],
   configured?: string,
   unseen = false,
@@ -82,17 +82,17 @@ export function mergeIn(
 }
 
 /** What comes in cannot be seen. Git overwrites no local change for it, unless it is told to stash them. */
-export function advanceUnseen(git: Invocation, autostash: boolean | undefined): void {
+export function advanceUnseen(git: GitRun, autostash: boolean | undefined): void {
   withAutostash(git, autostash, () => noteMove(git, "advance"));
   git.loseTrack();
 }
 
-function fastForward(git: Invocation, commit: string | undefined): void {
+function fastForward(git: GitRun, commit: string | undefined): void {
   switchFiles(git, git.checkout.headFiles, git.history.filesOf(commit));
   if (!git.args.has("squash")) moveHead(git, commit, "advance");
 }
 
-function mergeOne(git: Invocation, commit: string): void {
+function mergeOne(git: GitRun, commit: string): void {
   const { args, checkout, history } = git;
   const { head = git.refuse(), branch } = checkout;
   const base = history.mergeBase(head, commit);
@@ -111,12 +111,12 @@ function mergeOne(git: Invocation, commit: string): void {
 }
 
 /** Brings a merged result into the index and the files, unless local changes are in the way. */
-export function checkOutMerged(git: Invocation, { files, conflicts }: Merged, from = git.checkout.headFiles): void {
+export function checkOutMerged(git: GitRun, { files, conflicts }: MergedFiles, from = git.checkout.headFiles): void {
   switchFiles(git, from, files);
   markConflicted(git, conflicts);
 }
 
-export function stop(git: Invocation, operation: Operation, from: Head, merging?: string): void {
+export function stop(git: GitRun, operation: Operation, from: Head, merging?: string): void {
   git.checkout.stopped = { operation, from, merging };
   noteMove(git, "conflict");
 }

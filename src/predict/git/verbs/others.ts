@@ -1,6 +1,6 @@
 // The models that many commands share.
-import type { Options } from "../../shell/options.ts";
-import type { Invocation, Verb } from "../invocation.ts";
+import type { Args } from "../../shell/options.ts";
+import type { GitRun, Verb } from "../run.ts";
 
 export const reading: Verb = { readOnly: () => true, run: () => {} };
 /** It changes nothing that is anybody's work. */
@@ -9,14 +9,14 @@ export const refused: Verb = { run: (git) => git.refuse() };
 export const unforeseeable: Verb = { anywhere: true, run: (git) => git.opaque() };
 
 /** A command that only reads, unless `--output` names a file. `textOf` gives what it writes, where that is known. */
-export const writingTo = (options: string, textOf?: (git: Invocation, args: Options) => string | undefined): Verb => ({
+export const writingTo = (options: string, textOf?: (git: GitRun, args: Args) => string | undefined): Verb => ({
   options,
   reach: ["tracked", "untracked"],
   anywhere: true,
   readOnly: (args) => !args.has("output") || args.value("output")?.text === "-",
   run(git) {
     const word = git.args.value("output") ?? git.refuse();
-    const file = git.setup.place(word);
+    const file = git.setup.pathOf(word);
     git.doubt();
     if (!file) git.unresolved(word);
     else if (!file.startsWith("/dev/")) {

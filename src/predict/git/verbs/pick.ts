@@ -2,10 +2,10 @@
 import path from "node:path";
 import { readTextIfAny } from "../../../system/paths.ts";
 import type { Listing } from "../../world/listing.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { moveHead } from "../refs.ts";
 import { commitsIn } from "../revisions.ts";
-import { type Merged, threeWay } from "../three-way.ts";
+import type { GitRun, Verb } from "../run.ts";
+import { type MergedFiles, threeWay } from "../three-way.ts";
 import { indexDiffering } from "../unpack.ts";
 import { advanceUnseen, checkOutMerged, endStopped, stop } from "./merge.ts";
 
@@ -23,7 +23,7 @@ export const cherryPick: Verb = {
 export const revert: Verb = { options: `${PICKING} reference`, reach: ["tracked"], run: (git) => run(git, "revert") };
 
 /** One commit's change merged into `onto`. */
-export function picked(git: Invocation, onto: Listing, commit: string, mainline = 1, reverse = false): Merged {
+export function picked(git: GitRun, onto: Listing, commit: string, mainline = 1, reverse = false): MergedFiles {
   const { history } = git;
   const [before, after] = [history.filesOf(history.parentsOf(commit)[mainline - 1]), history.filesOf(commit)];
   return reverse ? threeWay(git, after, onto, before) : threeWay(git, before, onto, after);
@@ -31,10 +31,10 @@ export function picked(git: Invocation, onto: Listing, commit: string, mainline 
 
 type Picking = "cherry-pick" | "revert";
 
-const run = (git: Invocation, operation: Picking): void =>
+const run = (git: GitRun, operation: Picking): void =>
   git.args.has("abort", "continue", "skip", "quit") ? end(git) : begin(git, operation);
 
-function begin(git: Invocation, operation: Picking): void {
+function begin(git: GitRun, operation: Picking): void {
   const { args, checkout } = git;
   if (args.operands.length === 0) git.refuse();
   git.refuseIf(checkout.hasConflicts || (!args.has("no-commit") && indexDiffering(git, checkout.headFiles).length > 0));
@@ -49,7 +49,7 @@ function begin(git: Invocation, operation: Picking): void {
   if (commits.length > MOST_PICKS) git.loseTrack();
 }
 
-function pickAll(git: Invocation, operation: Picking, commits: readonly string[]): void {
+function pickAll(git: GitRun, operation: Picking, commits: readonly string[]): void {
   const { args, checkout, history } = git;
   const from = { branch: checkout.branch, commit: checkout.head };
   const mainline = Number(args.value("mainline")?.text);
@@ -74,7 +74,7 @@ function pickAll(git: Invocation, operation: Picking, commits: readonly string[]
   if (args.has("no-commit") && operation === "revert") stop(git, operation, from);
 }
 
-function end(git: Invocation): void {
+function end(git: GitRun): void {
   const { args, checkout } = git;
   const noted =
     checkout.stopped?.from?.commit ?? readTextIfAny(path.join(checkout.tree.gitDir, "sequencer/head"))?.trim();

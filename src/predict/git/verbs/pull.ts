@@ -1,5 +1,5 @@
-import { type Invocation, isOff, type Verb } from "../invocation.ts";
 import { upstreamOf } from "../remotes.ts";
+import { type GitRun, isOff, type Verb } from "../run.ts";
 import { requireClean } from "../unpack.ts";
 import { FETCHING, fetchFrom } from "./fetch.ts";
 import { advanceUnseen, MERGING, mergeIn } from "./merge.ts";
@@ -14,7 +14,7 @@ export const pull: Verb = {
 /** How histories that have parted are joined. With `unchosen`, git refuses to. */
 type Way = "rebase" | "merge" | "only-forward" | "unchosen";
 
-function fetchAndJoin(git: Invocation): void {
+function fetchAndJoin(git: GitRun): void {
   const { args, checkout, history } = git;
   const { branch, head } = checkout;
   const rebases = wantsRebase(git);
@@ -48,14 +48,14 @@ function fetchAndJoin(git: Invocation): void {
 }
 
 /** Undefined when neither an option nor a setting says. */
-function wantsRebase(git: Invocation): boolean | undefined {
+function wantsRebase(git: GitRun): boolean | undefined {
   const { args, checkout } = git;
   if (args.flag("rebase") === false) return false;
   if (args.has("rebase")) return !isOff(args.value("rebase")?.text ?? "true");
   return git.enabled(`branch.${checkout.branch}.rebase`) ?? git.enabled("pull.rebase");
 }
 
-function wayOf(git: Invocation, rebases: boolean | undefined): Way {
+function wayOf(git: GitRun, rebases: boolean | undefined): Way {
   const { args } = git;
   const configured = git.setting("pull.ff");
   const overridden = args.flag("rebase") !== undefined || args.flag("ff") !== undefined;

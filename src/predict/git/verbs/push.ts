@@ -1,6 +1,5 @@
 import { cached, unique } from "../../../system/collections.ts";
 import { wordOf } from "../../shell/words.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { isCheckedOut, moveRef, realCommits } from "../refs.ts";
 import {
   configuredRefspecs,
@@ -15,6 +14,7 @@ import {
   upstreamOf,
 } from "../remotes.ts";
 import { refNamed, resolve } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { clearStash, storeStash } from "./stash.ts";
 
 interface Update {
@@ -47,7 +47,7 @@ export const push: Verb = {
     const updates = planned(git, remote, refspecs);
     const accepted = updates.filter((update) => isAccepted(git, remote, update));
     if (unknown) git.doubt();
-    if (!remote.seen || (!args.has("no-verify") && git.hasHook("pre-push"))) git.mayBeVetoed();
+    if (!remote.seen || (!args.has("no-verify") && git.hasHook("pre-push"))) git.mayBeRejected();
     if (accepted.length < updates.length) git.fail();
     if (accepted.length < updates.length && args.has("atomic")) git.refuse();
 
@@ -56,7 +56,7 @@ export const push: Verb = {
   },
 };
 
-function publish(git: Invocation, remote: Remote, accepted: readonly Update[]): void {
+function publish(git: GitRun, remote: Remote, accepted: readonly Update[]): void {
   const { repository, world } = git;
   const tips = accepted.flatMap(({ commit }) => commit ?? []);
   const published = cached(repository.published, remote.name, () => new Set<string>());
@@ -69,7 +69,7 @@ function publish(git: Invocation, remote: Remote, accepted: readonly Update[]): 
   for (const update of changing) noteLeaving(git, remote, update, before.get(update.target));
 }
 
-function planned(git: Invocation, remote: Remote, given: readonly Refspec[]): Update[] {
+function planned(git: GitRun, remote: Remote, given: readonly Refspec[]): Update[] {
   const { args } = git;
   const mirror = args.has("mirror") || (given.length === 0 && git.enabled(`remote.${remote.name}.mirror`) === true);
   const implied = [
@@ -87,7 +87,7 @@ function planned(git: Invocation, remote: Remote, given: readonly Refspec[]): Up
   return [...updates, ...pruned.map((target) => ({ force: true, target }))];
 }
 
-function usualRefspecs(git: Invocation, remote: Remote): Refspec[] {
+function usualRefspecs(git: GitRun, remote: Remote): Refspec[] {
   const configured = configuredRefspecs(git, remote.name, "push");
   const mode = git.setting("push.default") ?? "simple";
   if (configured.length > 0) return configured;
@@ -103,7 +103,7 @@ function usualRefspecs(git: Invocation, remote: Remote): Refspec[] {
   return [refspecOf(`${own}:${upstream.ref}`)];
 }
 
-function expand(git: Invocation, remote: Remote, { force, source, target }: Refspec): Update[] {
+function expand(git: GitRun, remote: Remote, { force, source, target }: Refspec): Update[] {
   const { repository } = git;
   if (source.includes("*") || (source === "" && target === "")) {
     return [...repository.refs(source ? "refs/" : "refs/heads/")].flatMap(([ref, commit]) => {
@@ -129,7 +129,7 @@ function expand(git: Invocation, remote: Remote, { force, source, target }: Refs
   return [{ force, source: ref, target: existing ?? made, commit }];
 }
 
-function isAccepted(git: Invocation, remote: Remote, { force, target, commit }: Update): boolean {
+function isAccepted(git: GitRun, remote: Remote, { force, target, commit }: Update): boolean {
   const { args, history, repository } = git;
   const old = remote.refs.get(target);
   if (old === commit) return true;
@@ -148,13 +148,13 @@ function isAccepted(git: Invocation, remote: Remote, { force, target, commit }: 
 }
 
 /** A push to `.` moves the repository's own refs. */
-function storeLocally(git: Invocation, { target, commit }: Update): void {
+function storeLocally(git: GitRun, { target, commit }: Update): void {
   if (target !== "refs/stash") moveRef(git, target, commit);
   else if (commit) storeStash(git, commit);
   else clearStash(git);
 }
 
-function store(git: Invocation, remote: Remote, { source, target, commit }: Update): void {
+function store(git: GitRun, remote: Remote, { source, target, commit }: Update): void {
   if (commit) remote.refs.set(target, commit);
   else remote.refs.delete(target);
   const tracking = trackingRef(git, remote.name, target);
@@ -163,7 +163,7 @@ function store(git: Invocation, remote: Remote, { source, target, commit }: Upda
     git.repository.setUpstream(source.slice("refs/heads/".length), remote.name, target);
 }
 
-function noteLeaving(git: Invocation, remote: Remote, { target, commit }: Update, old: string | undefined): void {
+function noteLeaving(git: GitRun, remote: Remote, { target, commit }: Update, old: string | undefined): void {
   if (!old) return;
   const orphaned = realCommits(git, [old], unique(remote.refs.values()));
   const commits = commit ? realCommits(git, [old], [commit]) : orphaned;

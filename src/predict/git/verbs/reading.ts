@@ -1,13 +1,13 @@
 // The commands that only read, and whose output or exit status is followed.
 import path from "node:path";
 import { textIn } from "../../content.ts";
-import type { Options } from "../../shell/options.ts";
+import type { Args } from "../../shell/options.ts";
 import { ifKnown } from "../../shell/words.ts";
 import { diff as diffOf, failsOnChange, listFiles, showsNoChange } from "../changed-files.ts";
-import type { Invocation, SafeQuery, Verb } from "../invocation.ts";
 import { NO_PROGRAMS } from "../output.ts";
 import { inTree } from "../pathspec.ts";
 import { filesNamed, refNamed, resolve } from "../revisions.ts";
+import type { GitRun, SafeQuery, Verb } from "../run.ts";
 import { diffing, reading, unforeseeable } from "./others.ts";
 
 const COMMITS = "n,max-count= skip= reverse first-parent no-merges merges all grep= author= abbrev-commit";
@@ -84,19 +84,19 @@ export const revParse: Verb = {
 
 const line = (text: string | undefined): string | undefined => (text === undefined ? undefined : `${text}\n`);
 
-function baseOf(git: Invocation, { operands }: Options): string | undefined {
+function baseOf(git: GitRun, { operands }: Args): string | undefined {
   return operands.length === 2 ? line(commitOf(git, operands.map(({ text }) => text).join("..."))) : undefined;
 }
 
 /** Only a diff of two commits is safe to ask for. Any other rewrites the index file. */
-function comparesCommits(git: Invocation, { operands, separator }: Options): boolean {
+function comparesCommits(git: GitRun, { operands, separator }: Args): boolean {
   const [first = "", second = ""] = operands.slice(0, separator).map(({ text }) => text);
   const [, from = first, to = second] = /^(.+?)\.{2,3}(.*)$/.exec(first) ?? [];
   return [from, first === from ? to : to || "HEAD"].every((name) => name !== "" && resolve(git, name) !== undefined);
 }
 
 /** Only for names that can be nothing but a ref, and only while no fetch may have brought one. */
-function namesCommit(git: Invocation, { operands }: Options): boolean | undefined {
+function namesCommit(git: GitRun, { operands }: Args): boolean | undefined {
   const [name = "", ...more] = operands.map(({ text }) => text);
   const isRef =
     git.use.verb === "show-ref" ? /^refs\/[\w./-]+$/.test(name) : /^(?![0-9a-f]+$|[A-Z_]+$)[\w./-]+$/.test(name);
@@ -106,10 +106,9 @@ function namesCommit(git: Invocation, { operands }: Options): boolean | undefine
 }
 
 /** A commit that the line makes has no id yet, so its stand-in is printed. Later git commands read it back. */
-const commitOf = (git: Invocation, revision: string): string | undefined =>
-  git.sure ? resolve(git, revision) : undefined;
+const commitOf = (git: GitRun, revision: string): string | undefined => (git.sure ? resolve(git, revision) : undefined);
 
-function parsed(git: Invocation, args: Options): string | undefined {
+function parsed(git: GitRun, args: Args): string | undefined {
   const [revision, extra] = args.operands.map(({ text }) => text);
   const asked = [...args.inForce().keys()].filter((name) => !/^(path-format|verify|quiet)$/.test(name));
   if (extra || asked.length > 1) return undefined;
@@ -129,7 +128,7 @@ function parsed(git: Invocation, args: Options): string | undefined {
   return line(facts[asked[0] ?? ""]?.replaceAll(path.sep, "/"));
 }
 
-function blobText(git: Invocation, { operands }: Options): string | undefined {
+function blobText(git: GitRun, { operands }: Args): string | undefined {
   const [, revision, name = ""] = (operands.length === 1 && /^([^:]*):(.+)$/s.exec(operands[0]?.text ?? "")) || [];
   if (revision === undefined || !git.sure) return undefined;
   const files = revision ? filesNamed(git, revision) : git.checkout.index.files;

@@ -3,11 +3,11 @@ import type { Head } from "../../../system/git/head.ts";
 import { readTextIfAny } from "../../../system/paths.ts";
 import { type Word, wordOf } from "../../shell/words.ts";
 import { runInShell } from "../aliases.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { holderOf, isCheckedOut, moveHead, moveRef, noteDropped, noteMove, pointHead, refOf } from "../refs.ts";
 import { commitNamed, spelledOut } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { applyAutostash, hasLeftIndex, withAutostash } from "../stashing.ts";
-import { type Merged, threeWay } from "../three-way.ts";
+import { type MergedFiles, threeWay } from "../three-way.ts";
 import { forceTo, requireClean } from "../unpack.ts";
 import { makeCommit } from "./commit.ts";
 import { checkOutMerged, stop } from "./merge.ts";
@@ -28,7 +28,7 @@ export const rebase: Verb = {
 const REWRITING = `interactive force-rebase no-ff signoff exec autosquash reset-author-date ignore-date
   committer-date-is-author-date whitespace trailer`.split(/\s+/);
 
-function begin(git: Invocation): void {
+function begin(git: GitRun): void {
   const { args, checkout, repository } = git;
   const [first = wordOf("@{upstream}"), second] = args.operands;
   const [upstreamWord, branchWord] = args.has("root") ? [undefined, args.operands[0]] : [first, second];
@@ -47,7 +47,7 @@ function begin(git: Invocation): void {
   });
 }
 
-interface Rebasing {
+interface RebaseOptions {
   /** With none, it starts at the root. */
   readonly upstream: string | undefined;
   readonly onto?: string;
@@ -58,24 +58,24 @@ interface Rebasing {
   readonly unknown?: Word;
 }
 
-export function rebaseOn(git: Invocation, rebasing: Rebasing): void {
+export function rebaseOn(git: GitRun, options: RebaseOptions): void {
   const { args, checkout } = git;
   git.refuseIf(checkout.isStoppedIn("rebase", "am"));
   const autostash = args.flag("autostash") ?? git.enabled("rebase.autostash");
   // Git cannot stash a file that has left the index but not the disk, and gives up with the rebase begun.
   if (autostash && git.use.verb === "rebase" && checkout.staged().some((file) => hasLeftIndex(git, file))) {
-    stop(git, "rebase", rebasing.start);
+    stop(git, "rebase", options.start);
     git.refuseIf(true);
   }
   withAutostash(git, autostash, () => {
     requireClean(git);
-    if (!rebasing.unknown) return replay(git, rebasing);
+    if (!options.unknown) return replay(git, options);
     noteMove(git, "rebase");
-    git.unresolved(rebasing.unknown, ["commits"]);
+    git.unresolved(options.unknown, ["commits"]);
   });
 }
 
-function replay(git: Invocation, { upstream, start, unseen, ...given }: Rebasing): void {
+function replay(git: GitRun, { upstream, start, unseen, ...given }: RebaseOptions): void {
   const { args, checkout, history } = git;
   const tip = start.commit ?? git.refuse();
   const base = upstream && history.mergeBase(tip, upstream);
@@ -110,10 +110,10 @@ function replay(git: Invocation, { upstream, start, unseen, ...given }: Rebasing
 }
 
 function pickOnto(
-  git: Invocation,
+  git: GitRun,
   onto: string | undefined,
   commits: readonly string[],
-): { head?: string; conflict?: Merged } {
+): { head?: string; conflict?: MergedFiles } {
   const { history } = git;
   const groups = [...commits.slice(0, MOST_PICKS).map((commit) => [commit]), commits.slice(MOST_PICKS)];
   let head = onto;
@@ -133,14 +133,14 @@ function pickOnto(
 }
 
 /** `--update-refs` takes along the branches that point into the rebased commits. */
-function moveAlong(git: Invocation, commits: readonly string[], head: string | undefined): void {
+function moveAlong(git: GitRun, commits: readonly string[], head: string | undefined): void {
   if (!(git.args.flag("update-refs") ?? git.enabled("rebase.updaterefs"))) return;
   for (const [ref, commit] of git.repository.refs("refs/heads/")) {
     if (commits.includes(commit) && !isCheckedOut(git, ref)) moveRef(git, ref, head, { rewritten: true });
   }
 }
 
-function end(git: Invocation): void {
+function end(git: GitRun): void {
   const { args, checkout, repository } = git;
   const { stopped } = checkout;
   git.use.wayOut = args.has("edit-todo") ? "resolves" : "ends";
@@ -170,7 +170,7 @@ function end(git: Invocation): void {
 }
 
 /** The picks that remain may stop again, so what is left is not followed. */
-function goOn(git: Invocation, start: Head): void {
+function goOn(git: GitRun, start: Head): void {
   const { args, checkout, repository } = git;
   if (args.has("skip")) forceTo(git, checkout.headFiles);
   git.refuseIf(checkout.unstaged().length > 0);

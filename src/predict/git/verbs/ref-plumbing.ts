@@ -1,8 +1,8 @@
 // update-ref, symbolic-ref and reflog.
 import { type Word, wordOf } from "../../shell/words.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { moveHead, moveRef, noteMove, pointHead } from "../refs.ts";
 import { commitNamed, headOf, resolve } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { clearStash, dropStash, stashPosition, storeStash } from "./stash.ts";
 
 export const updateRef: Verb = {
@@ -17,7 +17,7 @@ export const updateRef: Verb = {
   },
 };
 
-function fromInput(git: Invocation): void {
+function fromInput(git: GitRun): void {
   const input = git.input();
   if (!input.known || git.args.has("z") || /^(symref-|option|abort)/m.test(input.text))
     git.stopAt("which refs git update-ref reads from its input");
@@ -32,7 +32,7 @@ function fromInput(git: Invocation): void {
   }
 }
 
-function update(git: Invocation, name: Word, value: Word | undefined, expected: Word | undefined): void {
+function update(git: GitRun, name: Word, value: Word | undefined, expected: Word | undefined): void {
   const { repository, ownCheckout } = git;
   if (!name.known) git.stopAt(name);
   const ref = name.text;
@@ -82,7 +82,7 @@ export const symbolicRef: Verb = {
 
 const PRUNING = "n,dry-run rewrite updateref verbose";
 const dryRun: Verb["readOnly"] = (args) => args.has("dry-run");
-const namesStash = (git: Invocation): boolean =>
+const namesStash = (git: GitRun): boolean =>
   git.args.has("all") || git.args.operands.some(({ text }) => stashPosition(text) === 0);
 
 /** The stash is the reflog of `refs/stash`. Other reflogs hold no work. */

@@ -1,11 +1,11 @@
 import type { Word } from "../../shell/words.ts";
 import type { Listing } from "../../world/listing.ts";
-import { discardLingering, setIndex, versionsIn } from "../files.ts";
+import { discardMaybeLeft, setIndex, versionsIn } from "../files.ts";
 import { takenByAnswers } from "../hunks.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { pathspecOf, WILDCARD } from "../pathspec.ts";
 import { moveHead, noteMove } from "../refs.ts";
 import { commitNamed, filesNamed } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { backOutTo, forceTo, forgetMerge, indexDiffering, switchFiles } from "../unpack.ts";
 import { FROM_FILE, PATCH } from "./staging.ts";
 
@@ -29,19 +29,19 @@ export const reset: Verb = {
 };
 
 /** Without `--`, a first word that is no revision must look like a path. */
-function splitOperands(git: Invocation, mode: Mode | undefined): { revision?: Word; paths: Word[] } {
+function splitOperands(git: GitRun, mode: Mode | undefined): { revision?: Word; paths: Word[] } {
   const { operands, separator } = git.args;
   const [first, ...rest] = operands;
   if (!first || separator === 0) return { paths: operands };
   if (separator !== undefined || !first.known || filesNamed(git, first.text)) return { revision: first, paths: rest };
-  const place = git.setup.place(first, false);
-  const isPath = (place && git.world.kindOf(place)) || WILDCARD.test(first.text) || first.text.startsWith(":");
+  const path = git.setup.pathOf(first, false);
+  const isPath = (path && git.world.kindOf(path)) || WILDCARD.test(first.text) || first.text.startsWith(":");
   // A name that an earlier step may have made could be either.
   const maybePath = !git.sure && !mode && git.checkout.isTracked(first.text);
   return isPath || maybePath ? { paths: operands } : { revision: first, paths: rest };
 }
 
-function resetHead(git: Invocation, mode: Mode, revision: Word | undefined): void {
+function resetHead(git: GitRun, mode: Mode, revision: Word | undefined): void {
   const { checkout } = git;
   const named = revision ? commitNamed(git, revision) : checkout.head;
   if (revision && !named) {
@@ -57,7 +57,7 @@ function resetHead(git: Invocation, mode: Mode, revision: Word | undefined): voi
   if (git.args.has("intent-to-add")) git.loseTrack();
 }
 
-function resetFiles(git: Invocation, mode: Mode, target: Listing): void {
+function resetFiles(git: GitRun, mode: Mode, target: Listing): void {
   const { checkout } = git;
   if (mode === "soft" || mode === "keep") {
     const mindsConflicts = checkout.stopped !== undefined || mode === "keep";
@@ -67,5 +67,5 @@ function resetFiles(git: Invocation, mode: Mode, target: Listing): void {
   if (mode === "merge") backOutTo(git, target);
   if (mode === "keep") switchFiles(git, checkout.headFiles, target);
   if (mode === "mixed" || mode === "keep") setIndex(git, versionsIn(target, indexDiffering(git, target)));
-  if (mode === "merge") discardLingering(git, (work) => work.layer === "staged");
+  if (mode === "merge") discardMaybeLeft(git, (work) => work.layer === "staged");
 }

@@ -4,18 +4,18 @@ import { EMPTY } from "../../content.ts";
 import type { Word } from "../../shell/words.ts";
 import type { Listing } from "../../world/listing.ts";
 import { exists, type FileState } from "../../world/version.ts";
-import { discardLingering, inSubmodules, overwriteOverlooked, setIndex, versionsIn, writeFiles } from "../files.ts";
+import { discardMaybeLeft, inSubmodules, overwriteHiddenEdits, setIndex, versionsIn, writeFiles } from "../files.ts";
 import { takenByAnswers, withoutTakenHunks } from "../hunks.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { type Pathspec, pathspecOf } from "../pathspec.ts";
 import { filesNamed, filesOrHead } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { forceTo, indexDiffering } from "../unpack.ts";
 import { FROM_FILE, PATCH } from "./staging.ts";
 import { guess, SWITCHING, switchTo } from "./switch.ts";
 
 const RESTORING = `overlay 2,ours 3,theirs ${PATCH} ignore-skip-worktree-bits ${FROM_FILE}`;
 
-interface Restoring {
+interface RestoreOptions {
   readonly paths: readonly Word[];
   /** With none, it is the index. */
   readonly source: Listing | undefined;
@@ -62,7 +62,7 @@ export const checkoutVerb: Verb = {
 };
 
 /** Without `--`, the first word is a revision if it can be one. */
-function splitOperands(git: Invocation): { target?: Word; paths: Word[] } {
+function splitOperands(git: GitRun): { target?: Word; paths: Word[] } {
   const { operands, separator } = git.args;
   const [first, ...rest] = operands;
   if (!first || separator === 0) return { paths: operands };
@@ -71,8 +71,8 @@ function splitOperands(git: Invocation): { target?: Word; paths: Word[] } {
   if (!first.known)
     return rest.length > 0 || first.prefix?.includes("/") ? { paths: operands } : { target: first, paths: [] };
   if (filesNamed(git, first.text)) return { target: first, paths: rest };
-  const place = git.setup.place(first, false);
-  if (rest.length > 0 || (place && git.world.kindOf(place))) return { paths: operands };
+  const path = git.setup.pathOf(first, false);
+  if (rest.length > 0 || (path && git.world.kindOf(path))) return { paths: operands };
   // A fetch or a script may have brought a branch of this name.
   const mayBeNew =
     (!git.sure || git.repository.fetchedUnseen.size > 0) &&
@@ -80,7 +80,7 @@ function splitOperands(git: Invocation): { target?: Word; paths: Word[] } {
   return mayBeNew || guess(git, first.text) ? { target: first, paths: [] } : { paths: operands };
 }
 
-function restoreFiles(git: Invocation, { paths, source, index, disk, overlay }: Restoring): void {
+function restoreFiles(git: GitRun, { paths, source, index, disk, overlay }: RestoreOptions): void {
   const { args, checkout } = git;
   const named = pathspecOf(git, paths, true);
   const fromHead = !disk && !args.has("source") ? "staged" : undefined;
@@ -92,8 +92,8 @@ function restoreFiles(git: Invocation, { paths, source, index, disk, overlay }: 
   const { conflicted } = checkout.index;
   if (changes.size > 0 && [...changes.keys()].every((file) => conflicted.has(file))) git.use.wayOut = "resolves";
   if (disk) {
-    discardLingering(git, (work, untracked) => !untracked && work.layer === "file" && pathspec.matches(work.path));
-    if (!args.has("patch")) overwriteOverlooked(git, source ?? checkout.index.files, pathspec);
+    discardMaybeLeft(git, (work, untracked) => !untracked && work.layer === "file" && pathspec.matches(work.path));
+    if (!args.has("patch")) overwriteHiddenEdits(git, source ?? checkout.index.files, pathspec);
     writeFiles(git, changes, { pathspec });
     inSubmodules(git, (inner, file) => pathspec.matches(file) && forceTo(inner, inner.checkout.headFiles));
   }
@@ -101,14 +101,14 @@ function restoreFiles(git: Invocation, { paths, source, index, disk, overlay }: 
   if (args.has("patch")) git.loseTrack();
 }
 
-function fromCommit(git: Invocation, source: Listing, pathspec: Pathspec, overlay: boolean): Map<string, FileState> {
+function fromCommit(git: GitRun, source: Listing, pathspec: Pathspec, overlay: boolean): Map<string, FileState> {
   const differing = pathspec.select([...indexDiffering(git, source), ...git.checkout.unstaged()]);
   const changes = new Map([...versionsIn(source, differing)].filter(([, version]) => !overlay || exists(version)));
   git.refuseIf(pathspec.unmatched([...changes.keys()], source).length > 0, !git.args.has("patch"));
   return changes;
 }
 
-function fromIndex(git: Invocation, pathspec: Pathspec): Map<string, FileState> {
+function fromIndex(git: GitRun, pathspec: Pathspec): Map<string, FileState> {
   const { args, checkout, world } = git;
   const { files, conflicted, intended } = checkout.index;
   const modified = pathspec.select(checkout.unstaged());

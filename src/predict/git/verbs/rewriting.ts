@@ -1,6 +1,7 @@
 // Commands that rewrite so much history that it cannot be followed.
-import type { Verb } from "../invocation.ts";
+
 import { moveHead, noteMove } from "../refs.ts";
+import type { Verb } from "../run.ts";
 import { requireClean } from "../unpack.ts";
 
 export const filterBranch: Verb = {

@@ -1,6 +1,6 @@
 import { isUnder } from "../../../system/paths.ts";
-import type { Verb } from "../invocation.ts";
 import { pathspecOf } from "../pathspec.ts";
+import type { Verb } from "../run.ts";
 
 /** Dirty files stay. Outside the new cones, git takes away staged files and deletes ignored ones. */
 export const sparseCheckout: Verb = {
@@ -20,11 +20,11 @@ export const sparseCheckout: Verb = {
         return !cones.some((cone) => isUnder(file, cone)) && (args.flag("cone") === false || !isNear);
       };
       const leaving = checkout.staged().filter((file) => isOutside(file) && !checkout.isModified(file));
-      world.ledger.hide(
+      world.log.hide(
         leaving.flatMap((file) => checkout.file(file).work),
         "move",
       );
-      for (const file of checkout.status.ignoredFiles.filter(isOutside)) world.remove(checkout.placeOf(file), false);
+      for (const file of checkout.status.ignoredFiles.filter(isOutside)) world.remove(checkout.pathOf(file), false);
     }
     world.noteWrite(checkout.root, { how: "edit", folder: true });
     git.opaque();

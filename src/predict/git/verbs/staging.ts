@@ -2,11 +2,11 @@
 import path from "node:path";
 import { isUnder } from "../../../system/paths.ts";
 import { ABSENT, exists, type FileState, isSubmodule } from "../../world/version.ts";
-import { discardLingering, setIndex, stageFiles, writeFiles } from "../files.ts";
+import { discardMaybeLeft, setIndex, stageFiles, writeFiles } from "../files.ts";
 import { takenByAnswers } from "../hunks.ts";
 import { ignoreTest } from "../ignore.ts";
-import type { Invocation, Verb } from "../invocation.ts";
-import { type Item, inTree, type Pathspec, pathspecOf } from "../pathspec.ts";
+import { inTree, type Pathspec, type PathspecItem, pathspecOf } from "../pathspec.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { refuseOver } from "../unpack.ts";
 
 export const FROM_FILE = "pathspec-from-file= pathspec-file-nul";
@@ -43,22 +43,22 @@ export const add: Verb = {
 };
 
 /** `add` accepts whatever is on disk, and so needs the index only for a path that is not. */
-function requireMatches(git: Invocation, pathspec: Pathspec, files: readonly string[]): void {
+function requireMatches(git: GitRun, pathspec: Pathspec, files: readonly string[]): void {
   const { checkout, world } = git;
-  const isMissing = ({ pattern }: Item): boolean => !world.kindOf(checkout.placeOf(pattern));
+  const isMissing = ({ pattern }: PathspecItem): boolean => !world.kindOf(checkout.pathOf(pattern));
   if (!pathspec.unmatched(files).some(isMissing)) return;
   git.refuseIf(pathspec.unmatched(files, checkout.index.files).some(isMissing));
 }
 
 /** Git then adds the rest, and fails. */
-function namesIgnored(git: Invocation, pathspec: Pathspec, changed: readonly string[]): boolean {
+function namesIgnored(git: GitRun, pathspec: Pathspec, changed: readonly string[]): boolean {
   const isIgnored = ignoreTest(git);
   const named = pathspec.included.filter(({ pattern, wild }) => !wild && pattern !== "" && !changed.includes(pattern));
-  return named.some(({ pattern }) => isIgnored(pattern, git.world.kindOf(git.checkout.placeOf(pattern)) === "folder"));
+  return named.some(({ pattern }) => isIgnored(pattern, git.world.kindOf(git.checkout.pathOf(pattern)) === "folder"));
 }
 
 /** Other repositories and ignored folders are added too, but the model does not list what is in them. */
-function reachesUnlisted({ args, checkout }: Invocation, pathspec: Pathspec): boolean {
+function reachesUnlisted({ args, checkout }: GitRun, pathspec: Pathspec): boolean {
   const { nested, ignoredFolders } = checkout.status;
   const folders = args.has("force") ? [...nested, ...ignoredFolders] : nested;
   return folders.some(
@@ -89,15 +89,15 @@ export const rm: Verb = {
     const removed = new Map(files.filter((file) => !changed.includes(file)).map((file) => [file, ABSENT]));
     if (files.length > 0 && files.every((file) => conflicted.has(file))) git.use.wayOut = "resolves";
     if (!args.has("cached")) {
-      for (const file of removed.keys()) if (isSubmodule(index.get(file))) world.remove(checkout.placeOf(file), false);
-      if (args.has("force")) discardLingering(git, (work, untracked) => !untracked && pathspec.matches(work.path));
+      for (const file of removed.keys()) if (isSubmodule(index.get(file))) world.remove(checkout.pathOf(file), false);
+      if (args.has("force")) discardMaybeLeft(git, (work, untracked) => !untracked && pathspec.matches(work.path));
       writeFiles(git, removed, { pathspec });
     }
     setIndex(git, removed, pathspec);
   },
 };
 
-function wouldLoseChanges({ args, checkout }: Invocation, file: string): boolean {
+function wouldLoseChanges({ args, checkout }: GitRun, file: string): boolean {
   const { files, conflicted, intended } = checkout.index;
   if (conflicted.has(file) || !exists(checkout.file(file))) return false;
   if (intended.has(file)) return !args.has("cached");
@@ -115,7 +115,7 @@ export const mv: Verb = {
     if (unknown) git.stopAt(unknown);
     const sources = args.operands.map((word) => inTree(git, word.text, git.prefix) ?? git.refuse());
     const target = sources.pop() ?? git.refuse();
-    const into = world.kindOf(checkout.placeOf(target)) === "folder";
+    const into = world.kindOf(checkout.pathOf(target)) === "folder";
     if (sources.length === 0 || (sources.length > 1 && !into)) git.refuse();
     const moves = sources.map((from) => ({
       from,
@@ -125,27 +125,27 @@ export const mv: Verb = {
     git.refuseIf(possible.length < moves.length && !args.has("k"));
     const slashed = !into && args.operands.at(-1)?.text.endsWith("/");
     for (const { from, to } of possible) {
-      git.refuseIf(world.kindOf(path.dirname(checkout.placeOf(to))) !== "folder");
-      git.refuseIf(slashed === true && world.kindOf(checkout.placeOf(from)) !== "folder");
+      git.refuseIf(world.kindOf(path.dirname(checkout.pathOf(to))) !== "folder");
+      git.refuseIf(slashed === true && world.kindOf(checkout.pathOf(from)) !== "folder");
       moveTracked(git, from, to);
     }
-    git.use.namesFiles = possible.every(({ to }) => world.kindOf(checkout.placeOf(to)) !== "folder");
+    git.use.namesFiles = possible.every(({ to }) => world.kindOf(checkout.pathOf(to)) !== "folder");
   },
 };
 
-function canMove({ args, checkout, world }: Invocation, from: string, to: string): boolean {
-  const [source, target] = [from, to].map((file) => world.kindOf(checkout.placeOf(file)));
+function canMove({ args, checkout, world }: GitRun, from: string, to: string): boolean {
+  const [source, target] = [from, to].map((file) => world.kindOf(checkout.pathOf(file)));
   const { files, conflicted } = checkout.index;
   if (!source || isUnder(to, from) || conflicted.has(from)) return false;
   if (source === "folder") {
     const tracked = files.under(from);
-    const isWhole = tracked.every((file) => world.kindOf(checkout.placeOf(file)));
+    const isWhole = tracked.every((file) => world.kindOf(checkout.pathOf(file)));
     return !target && tracked.length > 0 && isWhole;
   }
   return checkout.isTracked(from) && (!target || (args.has("force") && target !== "folder"));
 }
 
-function moveTracked(git: Invocation, from: string, to: string): void {
+function moveTracked(git: GitRun, from: string, to: string): void {
   const { checkout, world } = git;
   const { files, intended, conflicted } = checkout.index;
   const renamed = (file: string): string => to + file.slice(from.length);
@@ -154,11 +154,11 @@ function moveTracked(git: Invocation, from: string, to: string): void {
   // Under its new name, a clean file must still be known to equal its entry.
   checkout.load(tracked);
   for (const file of tracked) {
-    const node = world.overlay.at(checkout.placeOf(file));
-    if (node?.kind === "file") world.overlay.attach(checkout.placeOf(file), { ...node, version: checkout.file(file) });
+    const node = world.overlay.at(checkout.pathOf(file));
+    if (node?.kind === "file") world.overlay.attach(checkout.pathOf(file), { ...node, version: checkout.file(file) });
   }
-  world.move(checkout.placeOf(from), checkout.placeOf(to), true);
-  world.ledger.hide(files.workIn(tracked), "move");
+  world.move(checkout.pathOf(from), checkout.pathOf(to), true);
+  world.log.hide(files.workIn(tracked), "move");
   for (const file of tracked) files.changes.set(file, ABSENT);
   setIndex(git, changes);
   for (const marked of [intended, conflicted]) {

@@ -2,9 +2,9 @@ import type { TakeStash } from "../../effect.ts";
 import { type Word, wordOf } from "../../shell/words.ts";
 import { takenByAnswers } from "../hunks.ts";
 import { ignoreTest } from "../ignore.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { pathspecOf } from "../pathspec.ts";
 import { commitNamed } from "../revisions.ts";
+import type { GitRun, Verb } from "../run.ts";
 import { applyStash, stashAway } from "../stashing.ts";
 import { FROM_FILE, PATCH } from "./staging.ts";
 import { switchTo } from "./switch.ts";
@@ -33,7 +33,7 @@ export const stashVerbs = {
   },
 } satisfies Record<string, Verb>;
 
-function push(git: Invocation, paths: readonly Word[]): void {
+function push(git: GitRun, paths: readonly Word[]): void {
   const { args, checkout, repository, world } = git;
   const pathspec = takenByAnswers(git, pathspecOf(git, paths, true), "uncommitted");
   const takesUntracked = args.has("include-untracked", "all");
@@ -57,7 +57,7 @@ function push(git: Invocation, paths: readonly Word[]): void {
   // Git takes staged changes out of a file as a patch, which other changes to it may or may not upset.
   if (args.has("patch") || (args.has("staged") && checkout.staged().some((file) => checkout.isModified(file))))
     git.loseTrack();
-  const doubtful = !world.ledger.certain;
+  const doubtful = !world.log.certain;
   const made = stashAway(git, (commit) => repository.stash().unshift({ commit, doubtful }), {
     pathspec,
     untracked,
@@ -66,12 +66,12 @@ function push(git: Invocation, paths: readonly Word[]): void {
   if (!made && args.has("staged")) git.doubt();
   if ((takesUntracked || leave === "staged") && !pathspec.isEmpty) git.doubt();
   for (const folder of everything ? pathspec.select(checkout.status.ignoredFolders) : []) {
-    if (world.survey.treesUnder(checkout.placeOf(folder)).length === 0) world.remove(checkout.placeOf(folder), false);
+    if (world.realDisk.treesUnder(checkout.pathOf(folder)).length === 0) world.remove(checkout.pathOf(folder), false);
   }
 }
 
 /** Stands for an entry whose content the model cannot see. */
-function emptyEntry({ history, checkout }: Invocation): string {
+function emptyEntry({ history, checkout }: GitRun): string {
   const { head, headFiles } = checkout;
   return history.make([head, history.make([head], headFiles)], headFiles);
 }
@@ -82,7 +82,7 @@ export function stashPosition(text: string): number | undefined {
   return whole === undefined ? undefined : Number(plain ?? selected ?? 0);
 }
 
-function use(git: Invocation, how: TakeStash["how"], word = wordOf("0"), withIndex = git.args.has("index")): void {
+function use(git: GitRun, how: TakeStash["how"], word = wordOf("0"), withIndex = git.args.has("index")): void {
   const { repository, world } = git;
   const position = word.known ? stashPosition(word.text) : undefined;
   const byTime = word.known && position === undefined && /stash@\{/.test(word.text);
@@ -96,15 +96,15 @@ function use(git: Invocation, how: TakeStash["how"], word = wordOf("0"), withInd
   }
   // If the step that made an entry does not run, the one under it is hit.
   const shifted = repository.stash().some(({ doubtful }, at) => doubtful && at <= (position ?? -1));
-  if (shifted && world.ledger.certain) repository.noteTaken(repository.stash()[(position ?? 0) + 1]?.commit, how);
+  if (shifted && world.log.certain) repository.noteTaken(repository.stash()[(position ?? 0) + 1]?.commit, how);
 
   const applied = how === "drop" || applyStash(git, commit, withIndex || git.enabled("stash.index"));
   if (!applied) git.fail();
-  repository.noteTaken(commit, !applied && git.sure && world.ledger.sure ? "apply" : how);
+  repository.noteTaken(commit, !applied && git.sure && world.log.sure ? "apply" : how);
   if (applied && how !== "apply") repository.stash().splice(position ?? 0, 1);
 }
 
-function branch(git: Invocation): void {
+function branch(git: GitRun): void {
   const [name = git.refuse(), word = wordOf("0")] = git.args.operands;
   if (!word.known) git.stopAt(word);
   const position = stashPosition(word.text);
@@ -114,16 +114,16 @@ function branch(git: Invocation): void {
   use(git, position === undefined ? "apply" : "pop", word, true);
 }
 
-export function dropStash(git: Invocation, position: number): void {
+export function dropStash(git: GitRun, position: number): void {
   git.repository.noteTaken(git.repository.stash().splice(position, 1)[0]?.commit, "drop");
 }
 
-export function clearStash(git: Invocation): void {
+export function clearStash(git: GitRun): void {
   while (git.repository.stash().length > 0) dropStash(git, 0);
 }
 
 /** A new value of `refs/stash` is a new top entry. */
-export function storeStash(git: Invocation, commit: string | undefined): void {
+export function storeStash(git: GitRun, commit: string | undefined): void {
   const stash = git.repository.stash();
   if (commit !== stash[0]?.commit || !commit) stash.unshift({ commit: commit ?? emptyEntry(git), doubtful: !commit });
 }

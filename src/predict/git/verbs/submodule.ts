@@ -2,10 +2,10 @@ import type { Tree } from "../../../system/git/trees.ts";
 import { relativeTo } from "../../../system/paths.ts";
 import type { Word } from "../../shell/words.ts";
 import { runInShell } from "../aliases.ts";
-import { type Invocation, unlessRefused, type Verb } from "../invocation.ts";
 import { pathspecOf } from "../pathspec.ts";
 import { noteMove, pointHead } from "../refs.ts";
 import { resolve } from "../revisions.ts";
+import { type GitRun, unlessRefused, type Verb } from "../run.ts";
 import { forceTo, switchFiles } from "../unpack.ts";
 
 export const submoduleVerbs = {
@@ -44,15 +44,15 @@ export const submoduleVerbs = {
   },
 } satisfies Record<string, Verb>;
 
-function selected(git: Invocation): Tree[] {
+function selected(git: GitRun): Tree[] {
   const { args, checkout, world } = git;
   const pathspec = pathspecOf(git, args.operands, args.has("force"));
-  return world.survey
+  return world.realDisk
     .submodulesOf(checkout.tree)
     .filter(({ root }) => pathspec.matches(relativeTo(checkout.root, root)));
 }
 
-function update(git: Invocation, tree: Tree): void {
+function update(git: GitRun, tree: Tree): void {
   const { args, checkout, world } = git;
   const inner = git.inside(tree);
   const recorded = checkout.index.files.get(relativeTo(checkout.root, tree.root)).entry?.blob;
@@ -69,11 +69,11 @@ function update(git: Invocation, tree: Tree): void {
       pointHead(inner, { commit });
     }
   });
-  if (args.has("recursive")) for (const nested of world.survey.submodulesOf(tree)) update(inner, nested);
+  if (args.has("recursive")) for (const nested of world.realDisk.submodulesOf(tree)) update(inner, nested);
 }
 
-function forEach(git: Invocation, parent: Tree, script: string, args: readonly Word[]): void {
-  for (const tree of git.world.survey.submodulesOf(parent)) {
+function forEach(git: GitRun, parent: Tree, script: string, args: readonly Word[]): void {
+  for (const tree of git.world.realDisk.submodulesOf(parent)) {
     const name = relativeTo(parent.root, tree.root);
     runInShell(git.setup, script, args, tree.root, { name, sm_path: name, displaypath: name, toplevel: parent.root });
     if (git.args.has("recursive")) forEach(git, tree, script, args);

@@ -5,11 +5,11 @@ import { isRefName } from "../../world/repository.ts";
 import { exists } from "../../world/version.ts";
 import { setIndex, writeFiles } from "../files.ts";
 import { ignoreTest } from "../ignore.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { holderOf, moveHead, moveRef, noteMove, pointHead } from "../refs.ts";
 import { guessedBranch, track } from "../remotes.ts";
 import { commitNamed, refNamed, resolve, spelledOut } from "../revisions.ts";
-import { forceTo, forgetMerge, type Plan, planSwitch, switchFiles } from "../unpack.ts";
+import type { GitRun, Verb } from "../run.ts";
+import { forceTo, forgetMerge, planSwitch, type SwitchPlan, switchFiles } from "../unpack.ts";
 
 export const SWITCHING = `f,force q,quiet guess recurse-submodules? progress m,merge conflict= d,detach t,track? orphan=
   overwrite-ignore ignore-other-worktrees`;
@@ -47,7 +47,7 @@ interface Destination {
   readonly commit?: string;
 }
 
-export function switchTo(git: Invocation, asked: Request): void {
+export function switchTo(git: GitRun, asked: Request): void {
   const { args, checkout, repository } = git;
   const request = withGuess(git, asked);
   const { target, newBranch, resets } = request;
@@ -75,7 +75,7 @@ export function switchTo(git: Invocation, asked: Request): void {
   forgetMerge(git);
 }
 
-function destinationOf(git: Invocation, { target, newBranch }: Request): Destination {
+function destinationOf(git: GitRun, { target, newBranch }: Request): Destination {
   const { args, checkout, repository } = git;
   const made = (args.value("orphan") ?? newBranch)?.text;
   const landing = (branch: string | undefined): string | undefined => made ?? (args.has("detach") ? undefined : branch);
@@ -86,7 +86,7 @@ function destinationOf(git: Invocation, { target, newBranch }: Request): Destina
   return { name, commit, branch: landing(tip || !commit ? (name ?? target.text) : undefined) };
 }
 
-function checkBranch(git: Invocation, { newBranch, resets }: Request, branch: string | undefined): void {
+function checkBranch(git: GitRun, { newBranch, resets }: Request, branch: string | undefined): void {
   const { args, checkout, repository } = git;
   const made = args.value("orphan") ?? newBranch;
   if (made && args.has("detach")) git.refuse();
@@ -98,7 +98,7 @@ function checkBranch(git: Invocation, { newBranch, resets }: Request, branch: st
 }
 
 /** The commit cannot be known, so later steps go on as if it were this one. */
-function switchBlindly(git: Invocation, { target, resets }: Request, { branch }: Destination): void {
+function switchBlindly(git: GitRun, { target, resets }: Request, { branch }: Destination): void {
   const { checkout, repository } = git;
   const ref = `refs/heads/${branch}`;
   git.loseTrack();
@@ -110,7 +110,7 @@ function switchBlindly(git: Invocation, { target, resets }: Request, { branch }:
 }
 
 /** `git switch x` and `git switch --track origin/x` make `x` from a remote's branch. */
-function withGuess(git: Invocation, request: Request): Request {
+function withGuess(git: GitRun, request: Request): Request {
   const { args } = git;
   const { target, newBranch } = request;
   if (!target?.known || newBranch || args.has("detach", "orphan")) return request;
@@ -119,12 +119,12 @@ function withGuess(git: Invocation, request: Request): Request {
   return remote ? { target: wordOf(remote), newBranch: target } : request;
 }
 
-export const guess = (git: Invocation, name: string): string | undefined =>
+export const guess = (git: GitRun, name: string): string | undefined =>
   isRefName(name) && (git.args.flag("guess") ?? git.enabled("checkout.guess") ?? true)
     ? guessedBranch(git, name)
     : undefined;
 
-function bringFiles(git: Invocation, files: Listing): void {
+function bringFiles(git: GitRun, files: Listing): void {
   const { args, checkout } = git;
   if (args.has("force", "discard-changes")) {
     // Only `--force` also overwrites untracked files.
@@ -142,13 +142,13 @@ function bringFiles(git: Invocation, files: Listing): void {
 }
 
 /** With `--merge`, local changes that are in the way are merged into the files of the other branch. */
-function mergeLocalChanges(git: Invocation, { changes, blocked }: Plan): void {
+function mergeLocalChanges(git: GitRun, { changes, blocked }: SwitchPlan): void {
   const { checkout, world } = git;
   git.refuseIf(blocked.some((file) => !checkout.isTracked(file)));
   git.loseTrack();
   const staged = checkout.index.files.workIn(checkout.staged());
-  world.ledger.hide(staged, "unstage");
+  world.log.hide(staged, "unstage");
   writeFiles(git, new Map([...changes].filter(([file]) => !blocked.includes(file))));
-  for (const file of blocked) if (exists(checkout.file(file))) world.edit(checkout.placeOf(file));
+  for (const file of blocked) if (exists(checkout.file(file))) world.edit(checkout.pathOf(file));
   setIndex(git, changes);
 }

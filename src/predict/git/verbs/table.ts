@@ -1,9 +1,9 @@
 // Every git command that cotenant knows, a row each. Git lets no alias take the name of one.
 
 import type { GitUse, Reach } from "../../effect.ts";
-import { Options } from "../../shell/options.ts";
+import { Args } from "../../shell/options.ts";
 import type { Word } from "../../shell/words.ts";
-import type { Verb } from "../invocation.ts";
+import type { Verb } from "../run.ts";
 import { am } from "./am.ts";
 import { apply } from "./apply.ts";
 import { archive } from "./archive.ts";
@@ -14,7 +14,7 @@ import { commit } from "./commit.ts";
 import { config, remote } from "./config.ts";
 import { fetch } from "./fetch.ts";
 import { checkoutIndex, mergeFile, readTree, updateIndex } from "./index-plumbing.ts";
-import { clone, init } from "./making.ts";
+import { clone, init } from "./init-clone.ts";
 import { merge } from "./merge.ts";
 import { diffing, harmless, reading, refused, unforeseeable } from "./others.ts";
 import { cherryPick, revert } from "./pick.ts";
@@ -242,5 +242,5 @@ export function verbFor(spelled: string, words: readonly Word[]): VerbMatch | un
   return { name: fullName, row: subrow, verb: subrow.model(), words: implied ? words : rest };
 }
 
-export const optionsOf = ({ verb, words }: VerbMatch): Options =>
-  new Options(words, verb.options, { git: true, stopAtOperand: verb.runsOperands });
+export const optionsOf = ({ verb, words }: VerbMatch): Args =>
+  new Args(words, verb.options, { git: true, stopAtOperand: verb.runsOperands });

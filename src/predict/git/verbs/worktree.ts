@@ -4,11 +4,11 @@ import { type Word, wordOf } from "../../shell/words.ts";
 import type { Checkout } from "../../world/checkout.ts";
 import { isRefName } from "../../world/repository.ts";
 import { ignoreTest } from "../ignore.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { holderOf, moveRef, noteAbandoned } from "../refs.ts";
 import { guessedBranch, track } from "../remotes.ts";
 import { commitNamed, headOf, refNamed, resolve, spelledOut } from "../revisions.ts";
-import { isVacant, makeTree } from "./making.ts";
+import type { GitRun, Verb } from "../run.ts";
+import { isVacant, makeTree } from "./init-clone.ts";
 
 export const worktreeVerbs = {
   add: {
@@ -30,10 +30,10 @@ export const worktreeVerbs = {
   },
 } satisfies Record<string, Verb>;
 
-function add(git: Invocation): void {
+function add(git: GitRun): void {
   const { args, repository, world } = git;
   const [folder = git.refuse(), given] = args.operands;
-  const root = git.setup.place(folder);
+  const root = git.setup.pathOf(folder);
   if (root) git.refuseIf(!isVacant(git, root));
   const { branch, start, makes } = startOf(git, given, wordOf(path.basename(root ?? folder.text)));
   const commit = args.has("orphan") ? undefined : (commitNamed(git, start) ?? headOf(git));
@@ -51,7 +51,7 @@ function add(git: Invocation): void {
     return;
   }
 
-  const taken = new Set(world.places.checkoutsOf(repository).map(({ tree }) => path.basename(tree.gitDir)));
+  const taken = new Set(world.repos.checkoutsOf(repository).map(({ tree }) => path.basename(tree.gitDir)));
   let name = path.basename(root);
   for (let count = 1; taken.has(name); count++) name = `${path.basename(root)}${count}`;
   const gitDir = path.join(repository.commonDir, "worktrees", name);
@@ -61,7 +61,7 @@ function add(git: Invocation): void {
 }
 
 function startOf(
-  git: Invocation,
+  git: GitRun,
   given: Word | undefined,
   folderName: Word,
 ): { branch?: Word; start: Word; makes: boolean } {
@@ -79,27 +79,27 @@ function startOf(
 }
 
 /** A tree is named by its path, or by an end of it that no other has. */
-function treeNamed(git: Invocation): Checkout {
+function treeNamed(git: GitRun): Checkout {
   const [word = git.refuse()] = git.args.operands;
   if (!word.known) git.stopAt(word);
-  const checkouts = git.world.places.checkoutsOf(git.repository);
+  const checkouts = git.world.repos.checkoutsOf(git.repository);
   const ending = checkouts.filter(({ root }) => root.replaceAll(path.sep, "/").endsWith(`/${word.text}`));
-  const checkout = ending.length === 1 ? ending[0] : checkouts.find(({ root }) => root === git.setup.place(word));
+  const checkout = ending.length === 1 ? ending[0] : checkouts.find(({ root }) => root === git.setup.pathOf(word));
   return checkout?.tree.linked ? checkout : git.refuse();
 }
 
-const isLocked = ({ world }: Invocation, { locked, tree }: Checkout): boolean =>
+const isLocked = ({ world }: GitRun, { locked, tree }: Checkout): boolean =>
   locked ?? world.kindOf(path.join(tree.gitDir, "locked")) !== undefined;
 
 /** The guard lifts cotenant's own lock for a call that it lets through, so that one stops nothing. */
-const isHeld = (git: Invocation, checkout: Checkout): boolean =>
+const isHeld = (git: GitRun, checkout: Checkout): boolean =>
   isLocked(git, checkout) && !(checkout.locked === undefined && hasSessionLock(checkout.tree));
 
-function remove(git: Invocation, checkout: Checkout): void {
+function remove(git: GitRun, checkout: Checkout): void {
   const { args, world } = git;
   git.refuseIf(isHeld(git, checkout) && args.count("force") < 2);
   if (world.kindOf(checkout.root)) {
-    git.refuseIf(!world.kindOf(checkout.placeOf(".git")));
+    git.refuseIf(!world.kindOf(checkout.pathOf(".git")));
     const refused = !args.has("force") && isDirty(git.inside(checkout.tree));
     git.refuseIf(refused);
     if (refused) {
@@ -112,51 +112,51 @@ function remove(git: Invocation, checkout: Checkout): void {
   forget(git, checkout, "remove");
 }
 
-function isDirty(git: Invocation): boolean {
+function isDirty(git: GitRun): boolean {
   const { checkout, world } = git;
   const isIgnored = ignoreTest(git);
   const untracked = [...checkout.untracked().filter((file) => !isIgnored(file)), ...checkout.status.nested];
   const counted = untracked.length > 0 && git.setting("status.showuntrackedfiles") !== "no" ? untracked : [];
   return (
-    [...checkout.staged(), ...checkout.unstaged(), ...counted, ...world.survey.submodulesOf(checkout.tree)].length > 0
+    [...checkout.staged(), ...checkout.unstaged(), ...counted, ...world.realDisk.submodulesOf(checkout.tree)].length > 0
   );
 }
 
-function forget(git: Invocation, checkout: Checkout, how: "remove" | "prune"): void {
+function forget(git: GitRun, checkout: Checkout, how: "remove" | "prune"): void {
   const { head, branch, real, tree } = checkout;
   if (real) git.world.note({ kind: "remove-tree", tree, how });
   if (real) checkout.loseIndex();
-  git.world.places.unregister(checkout);
+  git.world.repos.unregister(checkout);
   if (!branch) noteAbandoned(git, head);
 }
 
-function move(git: Invocation, checkout: Checkout): void {
+function move(git: GitRun, checkout: Checkout): void {
   const { args, world } = git;
   const [, word = git.refuse()] = args.operands;
   git.refuseIf((isHeld(git, checkout) && args.count("force") < 2) || !world.kindOf(checkout.root));
-  const place = git.setup.place(word);
-  if (!place) {
+  const fullPath = git.setup.pathOf(word);
+  if (!fullPath) {
     if (checkout.real) world.note({ kind: "remove-tree", tree: checkout.tree, how: "move" });
     git.loseTrack();
     return;
   }
-  const target = world.kindOf(place) === "folder" ? path.join(place, path.basename(checkout.root)) : place;
+  const target = world.kindOf(fullPath) === "folder" ? path.join(fullPath, path.basename(checkout.root)) : fullPath;
   git.refuseIf(!isVacant(git, target) || world.kindOf(path.dirname(target)) !== "folder");
   world.move(checkout.root, target, false);
   checkout.root = target;
 }
 
-function setLock(git: Invocation, checkout: Checkout, locked: boolean): void {
+function setLock(git: GitRun, checkout: Checkout, locked: boolean): void {
   if (isLocked(git, checkout) === locked) git.refuse();
   checkout.locked = locked;
   if (!locked && checkout.real) git.world.note({ kind: "remove-tree", tree: checkout.tree, how: "unlock" });
 }
 
-function prune(git: Invocation): void {
+function prune(git: GitRun): void {
   const { world } = git;
   if (git.args.value("expire")?.text === "never") return;
-  for (const checkout of world.places.checkoutsOf(git.repository)) {
-    const gone = checkout.tree.linked && !world.kindOf(checkout.placeOf(".git"));
+  for (const checkout of world.repos.checkoutsOf(git.repository)) {
+    const gone = checkout.tree.linked && !world.kindOf(checkout.pathOf(".git"));
     if (gone && !isHeld(git, checkout)) forget(git, checkout, "prune");
   }
 }

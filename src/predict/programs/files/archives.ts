@@ -2,10 +2,10 @@
 import path from "node:path";
 import { Pattern } from "../../../system/glob.ts";
 import { LIMITS } from "../../shell/limits.ts";
-import { Options } from "../../shell/options.ts";
+import { Args } from "../../shell/options.ts";
 import { HOLE, type Word, wordOf } from "../../shell/words.ts";
 import type { Member } from "../../world/archives.ts";
-import { type Program, type Programs, type Result, type Run, silent, somethingIn } from "../run.ts";
+import { type Program, type Programs, type Run, type RunResult, silent, somethingIn } from "../run.ts";
 import { tarMembers, zipMembers } from "./members.ts";
 import { removeOne } from "./remove.ts";
 import { writeTo } from "./write.ts";
@@ -31,7 +31,7 @@ function membersOf(
 ): readonly Member[] | undefined {
   const { disk } = run;
   if (!archive || archive.text === "-") return disk.archives.inText(run.stdin);
-  const file = run.placeOf(archive);
+  const file = run.pathOf(archive);
   if (file === undefined) return undefined;
   const bytes = disk.read(file);
   return bytes ? read(bytes) : disk.archives.inFile(disk.resolve(file));
@@ -40,16 +40,16 @@ function membersOf(
 const isListed = (name: string, patterns: readonly Word[]): boolean =>
   patterns.some(({ text }) => ["", "/*"].some((rest) => new Pattern(text.replace(/\/$/, "") + rest).matches(name)));
 
-const isExcluded = (name: string, options: Options): boolean =>
+const isExcluded = (name: string, options: Args): boolean =>
   [name, ...name.split("/")].some((part) => isListed(part, options.values("exclude")));
 
-function unpack(run: Run, members: readonly Member[] | undefined, folder: Word, overwrites: boolean): Result {
+function unpack(run: Run, members: readonly Member[] | undefined, folder: Word, overwrites: boolean): RunResult {
   const { disk } = run;
-  const place = run.placeOf(folder);
-  if (!members || place === undefined) return run.opaque();
-  const top = disk.resolve(place);
+  const fullPath = run.pathOf(folder);
+  if (!members || fullPath === undefined) return run.opaque();
+  const top = disk.resolve(fullPath);
   // Of a great many files, only those that land on work are followed.
-  const followed = members.length > LIMITS.searched ? new Set(disk.survey.filesUnder(top)) : undefined;
+  const followed = members.length > LIMITS.searched ? new Set(disk.realDisk.filesUnder(top)) : undefined;
   for (const { name, content } of members) {
     const file = path.join(top, name);
     if (name === "" || name.split("/").includes("..") || followed?.has(file) === false) continue;
@@ -59,14 +59,14 @@ function unpack(run: Run, members: readonly Member[] | undefined, folder: Word, 
 }
 
 const tar: Program = (run) => {
-  const options = new Options(dashed(run.command.args), TAR);
+  const options = new Args(dashed(run.command.args), TAR);
   const folder = options.value("directory") ?? wordOf(".");
   if (options.has("to-command")) return run.opaque();
   if (options.has("list", "to-stdout")) return {};
   return options.has("extract") ? extractTar(run, options, folder) : createTar(run, options, folder);
 };
 
-function extractTar(run: Run, options: Options, folder: Word): Result {
+function extractTar(run: Run, options: Args, folder: Word): RunResult {
   const all = options.has("xform", "files-from") ? undefined : membersOf(run, options.value("file"), tarMembers);
   // What `git archive` makes has the names of tracked files, so unpacking it over a tree reverts them.
   const isFromGit = /^git\b.* archive\b/s.test(run.command.stdin?.text ?? "");
@@ -80,7 +80,7 @@ function extractTar(run: Run, options: Options, folder: Word): Result {
   return unpack(run, members, folder, !options.has("keep-old-files"));
 }
 
-function createTar(run: Run, options: Options, folder: Word): Result {
+function createTar(run: Run, options: Args, folder: Word): RunResult {
   const archive = options.value("file");
   if (archive && archive.text !== "-") writeTo(run, archive, HOLE, !options.has("create"));
   if (options.has("remove-files")) for (const word of options.operands) removeOne(run, word, { folders: "whole" });
@@ -89,9 +89,9 @@ function createTar(run: Run, options: Options, folder: Word): Result {
 }
 
 /** What stands for an archive of the operands, if they are few and plainly named. */
-function packed(run: Run, options: Options, folder: Word): string {
+function packed(run: Run, options: Args, folder: Word): string {
   const { disk } = run;
-  const top = run.placeOf(folder);
+  const top = run.pathOf(folder);
   const isPlain =
     options.only("create", "file", "directory", "exclude", "z", "v", "p") && options.values("directory").length < 2;
   if (top === undefined || !isPlain || options.operands.some(({ known }) => !known)) return HOLE;
@@ -99,11 +99,11 @@ function packed(run: Run, options: Options, folder: Word): string {
   const members: Member[] = [];
   for (const name of names) {
     if (names.length > LIMITS.searched) return HOLE;
-    const place = path.resolve(top, name);
-    const kind = isExcluded(name, options) ? undefined : disk.kindOf(place);
-    const bytes = kind === "file" ? disk.read(place) : undefined;
+    const fullPath = path.resolve(top, name);
+    const kind = isExcluded(name, options) ? undefined : disk.kindOf(fullPath);
+    const bytes = kind === "file" ? disk.read(fullPath) : undefined;
     if (kind === "file") members.push({ name, content: bytes && { bytes } });
-    if (kind === "folder") for (const child of disk.list(place)) names.push(`${name.replace(/\/$/, "")}/${child}`);
+    if (kind === "folder") for (const child of disk.list(fullPath)) names.push(`${name.replace(/\/$/, "")}/${child}`);
   }
   return disk.archives.pack(members);
 }

@@ -4,9 +4,9 @@ import { freshId } from "../../../system/hash.ts";
 import { isWithin } from "../../../system/paths.ts";
 import { EMPTY } from "../../content.ts";
 import { type Answer, allTrue } from "../../shell/answers.ts";
-import type { Options } from "../../shell/options.ts";
+import type { Args } from "../../shell/options.ts";
 import { sketchOf, type Word, wordOf } from "../../shell/words.ts";
-import { type Program, type Programs, type Result, type Run, silent } from "../run.ts";
+import { type Program, type Programs, type Run, type RunResult, silent } from "../run.ts";
 import { makeFolders, tempFolder } from "./make.ts";
 import { isDevice } from "./write.ts";
 
@@ -22,27 +22,27 @@ interface Transfer {
   readonly intoFolder: boolean;
 }
 
-function transfersOf(run: Run, options: Options, operands: readonly Word[] = options.operands): Transfer[] {
+function transfersOf(run: Run, options: Args, operands: readonly Word[] = options.operands): Transfer[] {
   run.meansToChange();
   const folder = options.value("target-directory");
   const [sources, target] = folder ? [operands, folder] : [operands.slice(0, -1), operands.at(-1)];
   if (!target || target.text === "" || isDevice(target.text)) return [];
-  const place = run.placeOf(target);
+  const fullPath = run.pathOf(target);
   const literally =
-    options.has("no-target-directory") || (options.has("no-follow") && run.disk.kindOf(place ?? "") === "link");
+    options.has("no-target-directory") || (options.has("no-follow") && run.disk.kindOf(fullPath ?? "") === "link");
   const inside =
-    folder !== undefined || sources.length > 1 || (!literally && place !== undefined && run.isFolder(place));
-  if (inside && place !== undefined && run.disk.kindOf(run.disk.resolve(place)) === "file") return [];
+    folder !== undefined || sources.length > 1 || (!literally && fullPath !== undefined && run.isFolder(fullPath));
+  if (inside && fullPath !== undefined && run.disk.kindOf(run.disk.resolve(fullPath)) === "file") return [];
   return sources.map((source) => {
     const name = options.has("parents") ? source.text : path.basename(source.text);
-    const to = !inside || place === undefined ? place : source.known ? path.join(place, name) : undefined;
+    const to = !inside || fullPath === undefined ? fullPath : source.known ? path.join(fullPath, name) : undefined;
     const intoFolder = !inside && target.text.endsWith("/");
-    return { source, from: run.placeOf(source), to, named: !inside && !target.swept, intoFolder };
+    return { source, from: run.pathOf(source), to, named: !inside && !target.indirect, intoFolder };
   });
 }
 
 /** Whether the options tell the program to leave alone what is at the destination. */
-function spares(run: Run, options: Options, to: string, from: string | undefined): boolean {
+function spares(run: Run, options: Args, to: string, from: string | undefined): boolean {
   // GNU's cp is alone in that its -f does not cancel an earlier -n or -i.
   const isGnuCp = run.command.program.endsWith("cp") && process.platform !== "darwin";
   const way = options.last("no-clobber", "interactive", ...(isGnuCp ? [] : ["force"]));
@@ -52,14 +52,15 @@ function spares(run: Run, options: Options, to: string, from: string | undefined
 }
 
 /** Deals with what is at the destination. False when it is to be left alone. */
-function clearWay(run: Run, options: Options, to: string, from?: string): boolean {
+function clearWay(run: Run, options: Args, to: string, from?: string): boolean {
   if (!run.disk.kindOf(to) || run.disk.kindOf(to) === "folder") return true;
   if (spares(run, options, to, from)) return false;
   if (options.has("b", "backup")) run.disk.move(to, to + (options.text("suffix") ?? "~"), false);
   return true;
 }
 
-const hasParent = (run: Run, place: string): boolean => run.isFolder(path.dirname(place)) || run.whenMissing !== false;
+const hasParent = (run: Run, fullPath: string): boolean =>
+  run.isFolder(path.dirname(fullPath)) || run.whenMissing !== false;
 
 /** Onto or into itself. What the programs make of that differs, but none of them loses a file by it. */
 function isOntoItself({ disk }: Run, from: string, to: string): boolean {
@@ -71,7 +72,7 @@ function isOntoItself({ disk }: Run, from: string, to: string): boolean {
 const lacksFolder = (run: Run, { from, intoFolder, to }: Transfer): boolean =>
   intoFolder && to !== undefined && !run.isFolder(to) && !(from && run.isFolder(from));
 
-const ended = (options: Options, outcomes: Answer[]): Result => ({
+const ended = (options: Args, outcomes: Answer[]): RunResult => ({
   succeeds: outcomes.length > 0 ? allTrue(outcomes) : undefined,
   stdout: options.has("verbose") ? undefined : "",
 });
@@ -104,12 +105,12 @@ const mv: Program = (run) => {
   return ended(options, outcomes);
 };
 
-function copyAll(run: Run, options: Options, operands = options.operands): Result {
+function copyAll(run: Run, options: Args, operands = options.operands): RunResult {
   const outcomes = transfersOf(run, options, operands).map((transfer) => copyOne(run, options, transfer));
   return ended(options, outcomes);
 }
 
-function copyOne(run: Run, options: Options, transfer: Transfer): Answer {
+function copyOne(run: Run, options: Args, transfer: Transfer): Answer {
   const { disk } = run;
   const { source, from, to, named } = transfer;
   if (to === undefined) return run.opaque().succeeds;
@@ -131,7 +132,7 @@ function copyOne(run: Run, options: Options, transfer: Transfer): Answer {
   return (disk.kindOf(from) && isSure) || undefined;
 }
 
-function copyUnspared(run: Run, options: Options, from: string, to: string): void {
+function copyUnspared(run: Run, options: Args, from: string, to: string): void {
   const { disk } = run;
   if (disk.kindOf(from) === "folder" && disk.kindOf(to)) {
     for (const name of disk.list(from)) copyUnspared(run, options, path.join(from, name), path.join(to, name));

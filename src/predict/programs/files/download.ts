@@ -15,11 +15,11 @@ const curl: Program = (run) => {
   const remoteName = (url: Word): Word => reworded(url, (text) => path.posix.basename(text.replace(/[?#].*/s, "")));
   const byUrl = options.has("remote-name", "remote-name-all") ? options.operands.map(remoteName) : [];
   const folder = options.value("output-dir");
-  const placed = (name: Word): Word => (folder ? reworded(name, (text) => `${sketchOf(folder)}/${text}`) : name);
+  const located = (name: Word): Word => (folder ? reworded(name, (text) => `${sketchOf(folder)}/${text}`) : name);
   const logs = ["dump-header", "cookie-jar", "trace", "trace-ascii", "stderr", "etag-save"].flatMap((name) =>
     options.values(name),
   );
-  for (const target of [...options.values("output"), ...byUrl].filter(isFile).map(placed)) writeTo(run, target, HOLE);
+  for (const target of [...options.values("output"), ...byUrl].filter(isFile).map(located)) writeTo(run, target, HOLE);
   for (const target of logs.filter(isFile)) writeTo(run, target, HOLE);
   return options.has("config", "remote-header-name") ? run.opaque() : {};
 };

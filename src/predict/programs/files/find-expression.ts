@@ -31,7 +31,7 @@ export interface Search {
 export interface FindEntry {
   /** As find prints it. */
   readonly name: string;
-  readonly place: string;
+  readonly fullPath: string;
   readonly kind: "file" | "folder" | "link" | undefined;
 }
 
@@ -101,22 +101,22 @@ export function testOf({ name, args: [arg] }: Primary, run: Run): (found: FindEn
     return (found) => pattern.matches(subject === "name" ? path.posix.basename(found.name) : found.name);
   }
   if (/^-i?regex$/.test(name)) return regexTest(value, name === "-iregex" ? "i" : "", run);
-  const age = (place: string, unit: number): number => (run.runtime.now() - modified(place)) / unit;
+  const age = (fullPath: string, unit: number): number => (run.runtime.now() - modified(fullPath)) / unit;
   switch (name) {
     case "-type":
       return ({ kind }) => kind && value.split(",").includes(KINDS[kind]);
     case "-empty":
-      return ({ kind, place }) =>
-        kind === "folder" ? run.disk.list(place).length === 0 : compared(sizeOf(place), "0");
+      return ({ kind, fullPath }) =>
+        kind === "folder" ? run.disk.list(fullPath).length === 0 : compared(sizeOf(fullPath), "0");
     case "-size":
-      return ({ place }) =>
-        compared(Math.ceil(sizeOf(place) / (SIZE_UNITS[value.slice(-1)] ?? 512)), value.replace(/[ckMG]$/, ""));
+      return ({ fullPath }) =>
+        compared(Math.ceil(sizeOf(fullPath) / (SIZE_UNITS[value.slice(-1)] ?? 512)), value.replace(/[ckMG]$/, ""));
     case "-mtime":
-      return ({ place }) => compared(Math.floor(age(place, DAY)), value);
+      return ({ fullPath }) => compared(Math.floor(age(fullPath, DAY)), value);
     case "-mmin":
-      return ({ place }) => compared(age(place, MINUTE), value);
+      return ({ fullPath }) => compared(age(fullPath, MINUTE), value);
     case "-newer":
-      return ({ place }) => compared(modified(place) - modified((arg && run.placeOf(arg)) ?? ""), "+0");
+      return ({ fullPath }) => compared(modified(fullPath) - modified((arg && run.pathOf(arg)) ?? ""), "+0");
     case "-false":
       return () => false;
     default:
@@ -142,9 +142,9 @@ function regexTest(pattern: string, flags: string, { command: { args } }: Run): 
   }
 }
 
-const sizeOf = (place: string): number => lstat(place)?.size ?? Number.NaN;
+const sizeOf = (fullPath: string): number => lstat(fullPath)?.size ?? Number.NaN;
 
-const modified = (place: string): number => lstat(place)?.mtimeMs ?? Number.NaN;
+const modified = (fullPath: string): number => lstat(fullPath)?.mtimeMs ?? Number.NaN;
 
 /** `wanted` is `5`, `+5` or `-5`. */
 function compared(value: number, wanted: string): Answer {

@@ -66,19 +66,19 @@ class Walk {
   /** Returns what is printed. */
   finish(): string {
     for (const start of this.search.starts.length > 0 ? this.search.starts : [wordOf(".")]) {
-      const place = this.run.placeOf(start);
-      if (place === undefined) this.unexplored(start.known ? `${start.text}/${HOLE}` : sketchOf(start));
-      else if (start.text !== "") this.visit(start.text, place, 0);
+      const fullPath = this.run.pathOf(start);
+      if (fullPath === undefined) this.unexplored(start.known ? `${start.text}/${HOLE}` : sketchOf(start));
+      else if (start.text !== "") this.visit(start.text, fullPath, 0);
     }
     for (const [primary, found] of this.batches) this.execute(primary, found, true);
     return this.output;
   }
 
   /** False when more than `limit` entries have been seen. The folder that set the limit then stands for the rest. */
-  private visit(name: string, place: string, depth: number, limit: number = LIMITS.entries): boolean {
+  private visit(name: string, fullPath: string, depth: number, limit: number = LIMITS.entries): boolean {
     const { disk, runtime } = this.run;
     const through = this.search.followsLinks || (depth === 0 && name.endsWith("/"));
-    const found = { name, place, kind: disk.kindOf(through ? disk.resolve(place) : place) };
+    const found = { name, fullPath, kind: disk.kindOf(through ? disk.resolve(fullPath) : fullPath) };
     if (!found.kind) return true;
     const { min, max, childrenFirst } = this.depths;
     this.pruned = false;
@@ -86,12 +86,12 @@ class Walk {
     if (found.kind === "folder" && !this.pruned && !(depth >= max)) {
       checkDeadline(runtime, "following find");
       const folder = name.endsWith("/") ? name : `${name}/`;
-      const bulky = depth > 0 && limit === LIMITS.entries && BULKY.test(path.basename(place));
+      const bulky = depth > 0 && limit === LIMITS.entries && BULKY.test(path.basename(fullPath));
       const inner = bulky ? this.seen + BULKY_ENTRIES : limit;
       const whole = disk
-        .list(place)
+        .list(fullPath)
         .every(
-          (child) => ++this.seen <= inner && this.visit(folder + child, path.join(place, child), depth + 1, inner),
+          (child) => ++this.seen <= inner && this.visit(folder + child, path.join(fullPath, child), depth + 1, inner),
         );
       if (!whole && !bulky && depth > 0) return false;
       if (!whole) this.unexplored(folder + HOLE);
@@ -102,7 +102,7 @@ class Walk {
 
   /** Stands for whatever is in a folder that was not walked. */
   private unexplored(name: string): void {
-    this.evaluate(this.expression, { name, place: name, kind: undefined }, false);
+    this.evaluate(this.expression, { name, fullPath: name, kind: undefined }, false);
   }
 
   private evaluate(expression: Expression, found: FindEntry, sure: boolean): Answer {
@@ -139,7 +139,7 @@ class Walk {
 
   private remove(found: FindEntry, sure: boolean): void {
     if (sure || !isKnown(found.name)) removeOne(this.run, wordFor(found.name), { folders: "empty" });
-    else this.run.launch([wordOf("rm"), wordOf("-d"), wordFor(found.place)], { certain: false });
+    else this.run.launch([wordOf("rm"), wordOf("-d"), wordFor(found.fullPath)], { certain: false });
   }
 
   private execute(primary: Primary, found: readonly FindEntry[], certain: boolean): Answer {
@@ -148,7 +148,8 @@ class Walk {
       return undefined;
     }
     const [first] = found;
-    const beside = primary.name.endsWith("dir") && first && isKnown(first.name) ? path.parse(first.place) : undefined;
+    const beside =
+      primary.name.endsWith("dir") && first && isKnown(first.name) ? path.parse(first.fullPath) : undefined;
     const names = beside ? [`./${beside.base}`] : found.map(({ name }) => name);
     const argv = primary.args.flatMap((word) =>
       word.text.includes("{}") ? names.map((name) => wordFor(sketchOf(word).split("{}").join(name))) : [word],
@@ -159,4 +160,5 @@ class Walk {
   }
 }
 
-const wordFor = (name: string): Word => wordOf(name, { source: "the list of files that find comes to", swept: true });
+const wordFor = (name: string): Word =>
+  wordOf(name, { source: "the list of files that find comes to", indirect: true });

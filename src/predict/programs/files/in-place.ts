@@ -1,24 +1,28 @@
 // Stream editors: filters that can also rewrite the files that they are given.
 
 import { contentFrom, textIn } from "../../content.ts";
-import { Options } from "../../shell/options.ts";
+import { Args } from "../../shell/options.ts";
 import { HOLE, isKnown, sketchOf, type Word, wordOf } from "../../shell/words.ts";
 import { runAwk } from "../awk.ts";
 import { linePicker, onlySubstitutes } from "../perl.ts";
-import { type Program, type Programs, type Result, type Run, silent } from "../run.ts";
+import { type Program, type Programs, type Run, type RunResult, silent } from "../run.ts";
 import { actsOutside, parseSed, runSed } from "../sed.ts";
 
 /** Past this many files in one run, results are not worked out. */
 const MOST_COMPUTED = 50;
 
-interface Editing {
+interface EditOptions {
   readonly backupSuffix?: string;
   readonly change?: (text: string) => string;
   /** The file keeps only what the script prints, so it is written anew rather than edited. */
   readonly picksLines?: boolean;
 }
 
-function editInPlace(run: Run, files: readonly Word[], { backupSuffix, change, picksLines }: Editing = {}): Result {
+function editInPlace(
+  run: Run,
+  files: readonly Word[],
+  { backupSuffix, change, picksLines }: EditOptions = {},
+): RunResult {
   const { disk } = run;
   run.meansToChange();
   const succeeds = run.forEachPath(files, (file, word, index) => {
@@ -27,7 +31,7 @@ function editInPlace(run: Run, files: readonly Word[], { backupSuffix, change, p
     const text = change?.(old) ?? HOLE;
     if (backupSuffix && isKnown(backupSuffix)) disk.copy(file, file + backupSuffix, false);
     const isRewritten = text !== old && (text === "" || (picksLines && isKnown(text)));
-    if (isRewritten) disk.replace(file, !word.swept, contentFrom(text));
+    if (isRewritten) disk.replace(file, !word.indirect, contentFrom(text));
     else disk.edit(file, contentFrom(text));
     return true;
   });
@@ -44,7 +48,7 @@ const withAttachedSuffix = (args: readonly Word[]): Word[] =>
 
 const sed: Program = (run) => {
   const spec = "i,I,in-place? e,expression= f,file= n,silent,quiet E,r,regexp-extended l,line-length= z,null-data";
-  const options = new Options(withAttachedSuffix(run.command.args), spec);
+  const options = new Args(withAttachedSuffix(run.command.args), spec);
   const scripted = options.has("expression", "file");
   const files = options.operands.slice(Number(!scripted));
   const text = (scripted ? options.values("expression") : options.operands.slice(0, 1)).map(sketchOf).join("\n");
@@ -107,8 +111,8 @@ const STREAM_EDITOR = /^(jq|yq|g?sed|[gmn]?awk|perl|iconv|(un)?expand|fmt|fold)$
 export function filteredBy(run: Run): string | undefined {
   const { program, args } = run.command;
   const last = STREAM_EDITOR.test(program) ? args.at(-1) : undefined;
-  const place = last && run.placeOf(last);
-  return place && run.disk.resolve(place);
+  const path = last && run.pathOf(last);
+  return path && run.disk.resolve(path);
 }
 
 export const EDITORS: Programs = { sed, yq, "awk mawk nawk": awk, "perl ruby": perl, "dos2unix unix2dos": dos2unix };

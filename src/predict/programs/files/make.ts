@@ -13,12 +13,12 @@ export function tempFolder({ command, runtime: { env } }: Run): string {
 }
 
 export const makeFolders = (run: Run, targets: readonly Word[], parents: boolean): Answer =>
-  run.forEachPath(targets, (place) => {
-    if (run.disk.kindOf(place)) return parents ? run.isFolder(place) : run.whenMissing;
-    if (!parents && !run.isFolder(path.dirname(place)) && run.whenMissing === false) return false;
-    const isBlocked = [...upwards(place)].some((folder) => run.disk.kindOf(folder) === "file");
+  run.forEachPath(targets, (fullPath) => {
+    if (run.disk.kindOf(fullPath)) return parents ? run.isFolder(fullPath) : run.whenMissing;
+    if (!parents && !run.isFolder(path.dirname(fullPath)) && run.whenMissing === false) return false;
+    const isBlocked = [...upwards(fullPath)].some((folder) => run.disk.kindOf(folder) === "file");
     if (isBlocked) return run.whenMissing;
-    run.disk.makeFolder(place);
+    run.disk.makeFolder(fullPath);
     return true;
   });
 
@@ -43,9 +43,9 @@ const chmod: Program = (run) => {
   // A mode such as -x looks like an option.
   const words = run.command.args.filter(({ text }) => !/^(--.*|-[RHLPcfhv]+)$/.test(text));
   const hasMode = !run.command.args.some(({ text }) => text.startsWith("--reference"));
-  const succeeds = run.forEachPath(words.slice(Number(hasMode)), (place) => {
-    if (!run.disk.kindOf(place)) return run.whenMissing;
-    run.disk.edit(place);
+  const succeeds = run.forEachPath(words.slice(Number(hasMode)), (fullPath) => {
+    if (!run.disk.kindOf(fullPath)) return run.whenMissing;
+    run.disk.edit(fullPath);
     return true;
   });
   return silent(succeeds);
@@ -60,10 +60,10 @@ const mktemp: Program = (run) => {
   const template = given ?? "tmp.XXXXXX";
   const fresh = /X{3}/.test(template) ? template.replace(/X{3,}(?=[^X]*$)/, freshId()) : `${template}.${freshId()}`;
   const name = folder.replace(/\/+$/, "/") + fresh + (options.text("suffix") ?? "");
-  const succeeds = run.forEachPath([wordOf(name)], (place) => {
+  const succeeds = run.forEachPath([wordOf(name)], (fullPath) => {
     if (options.has("dry-run")) return true;
-    if (options.has("directory")) run.disk.makeFolder(place);
-    else run.disk.edit(place, EMPTY);
+    if (options.has("directory")) run.disk.makeFolder(fullPath);
+    else run.disk.edit(fullPath, EMPTY);
     return true;
   });
   return { succeeds, stdout: `${name}\n` };

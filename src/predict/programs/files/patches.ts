@@ -3,7 +3,7 @@ import type { FileEdit } from "../../call.ts";
 import { applyEdits, replacedIn } from "../../edits.ts";
 import { isMadeBackwards } from "../../git/patch.ts";
 import { parsePatch, replacementsIn } from "../../patch.ts";
-import type { Options } from "../../shell/options.ts";
+import type { Args } from "../../shell/options.ts";
 import { isKnown, sketchOf, wordOf } from "../../shell/words.ts";
 import { type Program, type Programs, type Run, somethingIn } from "../run.ts";
 
@@ -38,7 +38,7 @@ const patch: Program = (run) => {
   const options = run.options("p,strip= i,input= d,directory= o,output= r= z= B= F= V= R,reverse C,check,dry-run");
   if (options.has("dry-run")) return {};
   const folder = options.value("directory") ?? wordOf(".");
-  const [source, start] = [options.value("input") ?? options.operands[1], run.placeOf(folder)];
+  const [source, start] = [options.value("input") ?? options.operands[1], run.pathOf(folder)];
   const text = source ? run.read(source) : run.stdin;
   const diffs = isKnown(text) && !options.has("output") ? fileDiffs(text) : [];
   const plain = diffs.length > 0 && diffs.every(({ names }) => !names.some((name) => name.startsWith('"')));
@@ -48,7 +48,7 @@ const patch: Program = (run) => {
   return {};
 };
 
-function applyDiff({ disk }: Run, options: Options, folder: string, { names, lines }: FileDiff): void {
+function applyDiff({ disk }: Run, options: Args, folder: string, { names, lines }: FileDiff): void {
   const reverse = options.has("reverse");
   const folders = Number(options.text("strip") ?? -1);
   const stripped = (name: string): string => name.split("/").slice(folders).join("/");

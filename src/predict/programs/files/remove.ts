@@ -14,17 +14,18 @@ interface Removal {
 export function removeOne(run: Run, target: Word, { folders, force }: Removal): Answer {
   const { disk } = run;
   run.meansToChange();
-  const place = run.placeOf(target);
-  if (place === undefined) return run.unresolved(target, folders === "whole" ? undefined : ["tracked", "untracked"]);
-  const kind = target.text === "" ? undefined : disk.kindOf(place);
+  const fullPath = run.pathOf(target);
+  if (fullPath === undefined) return run.unresolved(target, folders === "whole" ? undefined : ["tracked", "untracked"]);
+  const kind = target.text === "" ? undefined : disk.kindOf(fullPath);
   if (kind === undefined) return force || run.whenMissing;
   // With a slash at the end, a symlink stands for the folder that it leads to.
-  if (kind === "link" && target.text.endsWith("/") && run.isFolder(place)) {
-    if (folders === "whole") for (const name of disk.list(place)) disk.remove(path.join(place, name), false);
+  if (kind === "link" && target.text.endsWith("/") && run.isFolder(fullPath)) {
+    if (folders === "whole") for (const name of disk.list(fullPath)) disk.remove(path.join(fullPath, name), false);
     return undefined;
   }
-  if (kind === "folder" && (folders === "never" || (folders === "empty" && disk.list(place).length > 0))) return false;
-  disk.remove(place, !target.swept && kind !== "folder");
+  if (kind === "folder" && (folders === "never" || (folders === "empty" && disk.list(fullPath).length > 0)))
+    return false;
+  disk.remove(fullPath, !target.indirect && kind !== "folder");
   return true;
 }
 
@@ -42,8 +43,8 @@ const rm: Program = (run) => {
 /** It removes only empty folders, so it can destroy no work, whatever it is given. */
 const rmdir: Program = (run) =>
   silent(
-    run.forEachPath(run.options().operands, (place, word) =>
-      run.disk.kindOf(place) === "folder" ? removeOne(run, word, { folders: "empty" }) : run.whenMissing,
+    run.forEachPath(run.options().operands, (fullPath, word) =>
+      run.disk.kindOf(fullPath) === "folder" ? removeOne(run, word, { folders: "empty" }) : run.whenMissing,
     ),
   );
 
@@ -56,7 +57,7 @@ const rimraf: Program = (run) => {
   if (options.has("dry-run") && run.command.program === "del") return {};
   run.meansToChange();
   const matches = (word: Word): Word[] =>
-    glob(word.text, run.command.cwd, run.disk, { globstar: true }).map((name) => wordOf(name, { swept: true }));
+    glob(word.text, run.command.cwd, run.disk, { globstar: true }).map((name) => wordOf(name, { indirect: true }));
   const targets = options.operands.flatMap((word) => (word.known && hasWildcard(word.text) ? matches(word) : [word]));
   return silent(allTrue(targets.map((target) => removeOne(run, target, { folders: "whole", force: true }))));
 };

@@ -2,7 +2,7 @@ import path from "node:path";
 import { unique } from "../../../system/collections.ts";
 import { Pattern } from "../../../system/glob.ts";
 import { LIMITS } from "../../shell/limits.ts";
-import type { Options } from "../../shell/options.ts";
+import type { Args } from "../../shell/options.ts";
 import type { Word } from "../../shell/words.ts";
 import { type Program, type Run, somethingIn } from "../run.ts";
 
@@ -18,16 +18,16 @@ export const rsync: Program = (run) => {
   if (options.has("dry-run", "list-only") || !target || sources.length === 0) return {};
   if (isRemote(target)) return run.opaque();
   const deletes = options.given.some(({ name }) => name.startsWith("del"));
-  const place = run.placeOf(target);
+  const fullPath = run.pathOf(target);
   const unfollowed = options.has("filter", "exclude-from", "include-from", "files-from", "relative", "cvs-exclude");
   for (const source of sources) {
-    const from = isRemote(source) || unfollowed ? undefined : run.placeOf(source);
+    const from = isRemote(source) || unfollowed ? undefined : run.pathOf(source);
     const contents = /(^|\/)\.?$/.test(source.text);
     const name = contents ? "" : path.basename(source.text);
-    if (from !== undefined && place !== undefined && run.disk.kindOf(from)) {
-      const inside = run.isFolder(from) || run.isFolder(place) || target.text.endsWith("/");
+    if (from !== undefined && fullPath !== undefined && run.disk.kindOf(from)) {
+      const inside = run.isFolder(from) || run.isFolder(fullPath) || target.text.endsWith("/");
       const sync = syncer(run, options, deletes && (sources.length === 1 || !contents));
-      if (sync(from, inside ? path.join(place, name) : place, name, !inside && !target.swept)) continue;
+      if (sync(from, inside ? path.join(fullPath, name) : fullPath, name, !inside && !target.indirect)) continue;
     }
     if (deletes) run.unresolved(somethingIn(target, "the list of files that rsync deletes"));
     else run.opaque();
@@ -38,7 +38,7 @@ export const rsync: Program = (run) => {
 /** Copies `from` to `to`. `name` is the path within the transfer. False when there is too much to follow. */
 type Sync = (from: string, to: string, name: string, named?: boolean) => boolean;
 
-function syncer(run: Run, options: Options, deletes: boolean): Sync {
+function syncer(run: Run, options: Args, deletes: boolean): Sync {
   const { disk } = run;
   let budget: number = LIMITS.entries;
   const sync: Sync = (from, to, name, named = false) => {
@@ -66,7 +66,7 @@ function syncer(run: Run, options: Options, deletes: boolean): Sync {
 }
 
 /** The first `--include` or `--exclude` that matches decides. */
-function isExcluded(options: Options, name: string, isFolder: boolean): boolean {
+function isExcluded(options: Args, name: string, isFolder: boolean): boolean {
   const rule = options.given.find(({ name: option, value }) => {
     const text = value?.text ?? "";
     if ((option !== "exclude" && option !== "include") || (text.endsWith("/") && !isFolder)) return false;

@@ -11,12 +11,12 @@ import { type Program, type Programs, type Run, silent } from "../run.ts";
 export const isDevice = (name: string): boolean => /^\/dev\/(?!shm\/)/.test(path.posix.normalize(name));
 
 export function writeTo(run: Run, target: Word, text: string, append = false): void {
-  const file = run.placeOf(target);
+  const file = run.pathOf(target);
   if (file === undefined) run.opaque();
   else if (isDevice(target.text) || run.isFolder(file)) return;
   else if (!append && !isKnown(text) && putsBackFiltered(run, file)) run.disk.edit(file);
   else if (!append) {
-    run.disk.replace(file, !target.swept, contentFrom(text));
+    run.disk.replace(file, !target.indirect, contentFrom(text));
     run.disk.archives.keep(run.disk.resolve(file), text);
   } else {
     const old = !isKnown(text) || !run.disk.kindOf(file) ? "" : textIn(run.disk.read(file));
@@ -27,8 +27,8 @@ export function writeTo(run: Run, target: Word, text: string, append = false): v
 /** As in `cat changed > original`. */
 function putsBackFiltered(run: Run, file: string): boolean {
   const [source, ...others] = run.command.program === "cat" ? run.command.args : [];
-  const place = source && others.length === 0 ? run.placeOf(source) : undefined;
-  return place !== undefined && run.holdsFiltered(place, file);
+  const fullPath = source && others.length === 0 ? run.pathOf(source) : undefined;
+  return fullPath !== undefined && run.holdsFiltered(fullPath, file);
 }
 
 const tee: Program = (run) => {
@@ -43,14 +43,14 @@ const truncate: Program = (run) => {
   const size = options.text("size") ?? HOLE;
   const succeeds = isKnown(size) ? allTrue(options.operands.map((target) => run.canWrite(target))) : undefined;
   for (const target of options.operands) {
-    const file = run.placeOf(target);
+    const file = run.pathOf(target);
     if (file === undefined) run.unresolved(target, ["tracked", "untracked"]);
     else if (options.has("no-create") && !run.disk.kindOf(file)) continue;
     else if (/^[+>%]/.test(size)) run.disk.edit(file);
     else {
       const bytes = size === "0" ? Buffer.alloc(0) : /^\d+$/.test(size) ? run.disk.read(file) : undefined;
       const kept = bytes && bytes.length >= Number(size) ? { bytes: bytes.subarray(0, Number(size)) } : undefined;
-      run.disk.replace(file, !target.swept, kept);
+      run.disk.replace(file, !target.indirect, kept);
     }
   }
   return silent(succeeds);
@@ -59,11 +59,11 @@ const truncate: Program = (run) => {
 const shred: Program = (run) => {
   const options = run.options("n,iterations= s,size= u remove? random-source=");
   const outcomes = options.operands.map((target) => {
-    const file = run.placeOf(target);
+    const file = run.pathOf(target);
     if (file === undefined) return run.unresolved(target, ["tracked", "untracked"]);
     if (!run.disk.kindOf(file) || run.isFolder(file)) return run.whenMissing;
-    run.disk.replace(file, !target.swept);
-    if (options.has("u", "remove")) run.disk.remove(file, !target.swept);
+    run.disk.replace(file, !target.indirect);
+    if (options.has("u", "remove")) run.disk.remove(file, !target.indirect);
     return true;
   });
   return silent(allTrue(outcomes));

@@ -1,9 +1,9 @@
-import type { State } from "../state.ts";
+import type { ShellState } from "../state.ts";
 import { HOLE } from "../words.ts";
 import type { ArithmeticExpression, Script, WordPart } from "./syntax.ts";
 
 interface Operands {
-  readonly state: State;
+  readonly state: ShellState;
   partsText(parts: readonly WordPart[]): string;
   substitute(script: Script | undefined): string;
 }
@@ -32,7 +32,7 @@ export function applyOperator(operator: string, a: number | undefined, b: number
 }
 
 /** A number, or the name of a variable that holds one. */
-export function numberOf(text: string, state: State): number | undefined {
+export function numberOf(text: string, state: ShellState): number | undefined {
   const name = /^\s*\$?([a-z_]\w*)\s*$/i.exec(text)?.[1];
   const digits = (name === undefined ? text : (state.text(name) ?? HOLE)).trim();
   if (/^0[0-7]+$/.test(digits)) return Number.parseInt(digits, 8);

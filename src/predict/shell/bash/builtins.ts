@@ -1,7 +1,7 @@
 import type { Answer } from "../answers.ts";
 import { changeFolder, popFolder, pushFolder } from "../folders.ts";
 import { launch } from "../launch.ts";
-import { Options } from "../options.ts";
+import { Args } from "../options.ts";
 import { echoed, formatted } from "../printing.ts";
 import { type Invocation, print } from "../scope.ts";
 import { EXIT_TRAP, ending, type Flow } from "../state.ts";
@@ -24,7 +24,7 @@ const printing =
 
 const cd: Builtin = (invocation) => {
   const { args, state, scope } = invocation;
-  const options = new Options(args);
+  const options = new Args(args);
   const [target, extra] = options.operands.map(sketchOf);
   if (extra !== undefined) return false;
   const named = target === undefined || target === "-" ? parameterText(target ? "OLDPWD" : "HOME", state) : target;
@@ -50,7 +50,7 @@ function workingFolder({ args, state: { cwd }, scope }: Invocation): string {
 }
 
 const printf: Builtin = (invocation) => {
-  const options = new Options(invocation.args, "v=", { stopAtOperand: true });
+  const options = new Args(invocation.args, "v=", { stopAtOperand: true });
   const [text, variable] = [formatted(options.operands.map(sketchOf)), options.text("v")];
   if (variable === undefined) print(text, invocation);
   else invocation.state.setText(variable, text);
@@ -80,7 +80,7 @@ const leaveLoop =
 
 /** Any trap may fire. All are followed at the end of the shell, where the usual one does. */
 const trap: Builtin = ({ args, state }) => {
-  const [action, ...signals] = new Options(args, "", { stopAtOperand: true }).operands;
+  const [action, ...signals] = new Args(args, "", { stopAtOperand: true }).operands;
   if (!action || signals.length === 0) return true;
   const replaces = signals.some(({ text }) => /^(EXIT|0)$/i.test(text));
   const kept = replaces ? [] : (state.items(EXIT_TRAP) ?? []);

@@ -2,7 +2,7 @@
 
 import { escapePattern, Pattern } from "../../../system/glob.ts";
 import { type Answer, allTrue, anyTrue, not } from "../answers.ts";
-import { placeOf } from "../host.ts";
+import { pathOf } from "../host.ts";
 import type { Invocation } from "../scope.ts";
 import { HOLE, isKnown } from "../words.ts";
 import { applyOperator } from "./arithmetic.ts";
@@ -21,11 +21,11 @@ export function unaryTest(operator: string, operand: string, { state, scope }: W
   if (operator === "-n") return isFilled(operand);
   if (operator === "-z") return not(isFilled(operand));
   const { files, sure } = scope.line.host;
-  const place = isKnown(operand) ? placeOf(operand, state.cwd, files) : undefined;
-  if (place === undefined || !sure || !/^-[edfLhrwxs]$/.test(operator)) return undefined;
+  const path = isKnown(operand) ? pathOf(operand, state.cwd, files) : undefined;
+  if (path === undefined || !sure || !/^-[edfLhrwxs]$/.test(operator)) return undefined;
   if (operand === "") return false;
-  if (operator === "-L" || operator === "-h") return files.kindOf(place) === "link";
-  const kind = files.kindOf(files.resolve(place));
+  if (operator === "-L" || operator === "-h") return files.kindOf(path) === "link";
+  const kind = files.kindOf(files.resolve(path));
   if (kind === undefined) return false;
   return { "-e": true, "-d": kind === "folder", "-f": kind === "file" }[operator];
 }

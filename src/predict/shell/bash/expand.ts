@@ -3,7 +3,7 @@ import path from "node:path";
 import { hasWildcard } from "../../../system/glob.ts";
 import { glob } from "../glob.ts";
 import { asShell, type ShellScope, Sink, writingTo } from "../scope.ts";
-import { type State, successOf } from "../state.ts";
+import { type ShellState, successOf } from "../state.ts";
 import { bounded, HOLE, ifKnown, isKnown, type Word, wordOf } from "../words.ts";
 import { textOf } from "../wrappers/wrapper.ts";
 import { calculate } from "./arithmetic.ts";
@@ -16,12 +16,12 @@ import type { Script, WordNode, WordPart } from "./syntax.ts";
 type Atom = string | WordPart | { readonly type: "Escaped"; readonly value: string };
 
 export class Expander {
-  readonly state: State;
+  readonly state: ShellState;
   readonly scope: ShellScope;
   /** The outcome of the last command substitution, which is that of a bare assignment. */
   succeeds: boolean | undefined = true;
 
-  constructor(state: State, scope: ShellScope) {
+  constructor(state: ShellState, scope: ShellScope) {
     this.state = state;
     this.scope = scope;
   }
@@ -116,7 +116,7 @@ export class Expander {
       case "CommandExpansion": {
         const text = this.substitute(part.script);
         // One absolute path, as from `pwd`, is a place to start from and not a list.
-        return [{ text, kind, swept: !path.isAbsolute(text) || text.includes("\n") }];
+        return [{ text, kind, indirect: !path.isAbsolute(text) || text.includes("\n") }];
       }
       case "ArithmeticExpansion":
         return [{ text: String(calculate(part.expression, this) ?? HOLE), kind }];
@@ -138,20 +138,20 @@ export class Expander {
     if (field.every(({ kind }) => kind === "quoted") || state.isOn("noglob")) return [word];
     const pattern = patternText(field);
     if (!hasWildcard(pattern)) return [word];
-    if (!isKnown(pattern)) return [wordOf(plainText(field).replace(/[*?[].*/s, HOLE), { source, swept: true })];
+    if (!isKnown(pattern)) return [wordOf(plainText(field).replace(/[*?[].*/s, HOLE), { source, indirect: true })];
     const rules = {
       dotglob: state.isOn("dotglob"),
       globstar: state.isOn("globstar"),
       nocaseglob: state.isOn("nocaseglob"),
     };
     const names = glob(pattern, state.cwd, this.scope.line.host.files, rules);
-    if (names.length === 0 && !state.isOn("nullglob")) return [{ ...word, swept: true }];
-    return names.map((name) => wordOf(name, { source, swept: true }));
+    if (names.length === 0 && !state.isOn("nullglob")) return [{ ...word, indirect: true }];
+    return names.map((name) => wordOf(name, { source, indirect: true }));
   }
 }
 
 const asWord = (pieces: readonly Piece[], source: string): Word =>
-  wordOf(bounded(plainText(pieces)), { source, swept: pieces.some(({ swept }) => swept) });
+  wordOf(bounded(plainText(pieces)), { source, indirect: pieces.some(({ indirect }) => indirect) });
 
 const atomsOf = (word: WordNode): Atom[] => word.parts?.flatMap(atomsOfPart) ?? unquotedAtoms(word.text);
 

@@ -6,7 +6,7 @@ export interface Piece {
   readonly text: string;
   /** `bare` text was written without quotes, and `expanded` text came from an expansion without them. */
   readonly kind: "quoted" | "bare" | "expanded";
-  readonly swept?: boolean;
+  readonly indirect?: boolean;
   /** It starts a new word, as each later item of `"$@"` does. */
   readonly apart?: boolean;
 }

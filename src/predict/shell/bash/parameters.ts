@@ -1,13 +1,13 @@
 // `$name` and `${…}`.
 import { Pattern } from "../../../system/glob.ts";
-import { ARGUMENTS, type State } from "../state.ts";
+import { ARGUMENTS, type ShellState } from "../state.ts";
 import { bounded, HOLE, isKnown, reworded, sketchOf, UNKNOWN, type Word, wordOf, wordsOf } from "../words.ts";
 import { numberOf } from "./arithmetic.ts";
 import { type Piece, plainText } from "./fields.ts";
 import type { ParameterExpansionPart, WordNode } from "./syntax.ts";
 
-interface Context {
-  readonly state: State;
+interface ParameterContext {
+  readonly state: ShellState;
   readonly separators: string;
   pieces(word: WordNode, quoted: boolean): Piece[];
   text(word: WordNode): string;
@@ -23,7 +23,7 @@ const LONGEST_EDITED = 2_000;
 /** A shell gets these from the client or not at all, so the hook's environment has the last word on them. */
 const INHERITED_ONLY = /^(TMPDIR|TMP|TEMP|XDG_\w+)$/;
 
-function itemsOf(name: string, state: State): readonly Word[] {
+function itemsOf(name: string, state: ShellState): readonly Word[] {
   if (name === "PWD") return wordsOf(state.cwd ?? HOLE);
   if (name === "?") return state.succeeded ? wordsOf("0") : UNKNOWN;
   if (name === "_" || name === "RANDOM" || (name === "OLDPWD" && !state.get(name)))
@@ -34,7 +34,7 @@ function itemsOf(name: string, state: State): readonly Word[] {
   return state.items(name) ?? (name === "TMPDIR" ? wordsOf("/tmp") : UNKNOWN);
 }
 
-export const parameterText = (name: string, state: State): string =>
+export const parameterText = (name: string, state: ShellState): string =>
   itemsOf(name, state).slice(0, 1).map(sketchOf).join("");
 
 const countOf = (items: readonly Word[]): Word => wordOf(items.every(({ known }) => known) ? `${items.length}` : HOLE);
@@ -46,7 +46,7 @@ function itemAt(items: readonly Word[], index: number | undefined): readonly Wor
   return index === undefined || items.some(({ known }) => !known) ? UNKNOWN : item ? [item] : [];
 }
 
-export function expandParameter(part: Parameter, quoted: boolean, context: Context): Piece[] {
+export function expandParameter(part: Parameter, quoted: boolean, context: ParameterContext): Piece[] {
   const { parameter, prefix, operation } = part;
   const { state } = context;
   const index = part.index && context.text(part.index);
@@ -71,9 +71,9 @@ export function expandParameter(part: Parameter, quoted: boolean, context: Conte
 
   const kind = quoted ? "quoted" : "expanded";
   if (list === "@" || (list && !quoted)) {
-    return items.map((item, at) => ({ text: sketchOf(item), kind, swept: item.swept, apart: at > 0 }));
+    return items.map((item, at) => ({ text: sketchOf(item), kind, indirect: item.indirect, apart: at > 0 }));
   }
-  return [{ text: items.map(sketchOf).join(context.separators.charAt(0)), kind, swept: items[0]?.swept }];
+  return [{ text: items.map(sketchOf).join(context.separators.charAt(0)), kind, indirect: items[0]?.indirect }];
 }
 
 const lengthOf = (item: Word = wordOf("")): Word => wordOf(item.known ? `${[...item.text].length}` : HOLE);
@@ -84,7 +84,7 @@ function withDefault(
   name: string,
   items: readonly Word[],
   quoted: boolean,
-  context: Context,
+  context: ParameterContext,
 ): Piece[] | undefined {
   if (operator.endsWith("?")) return undefined;
   const text = items.map(sketchOf).join(" ");
@@ -103,7 +103,11 @@ function withDefault(
   return pieces;
 }
 
-function slice<T>(items: readonly T[], operation: Operation & { type: "Slice" }, context: Context): T[] | undefined {
+function slice<T>(
+  items: readonly T[],
+  operation: Operation & { type: "Slice" },
+  context: ParameterContext,
+): T[] | undefined {
   const number = (word: WordNode): number | undefined =>
     numberOf(context.text(word).replace(/^\s*\((.*)\)$/, "$1"), context.state);
   const [offset, length] = [number(operation.offset), operation.length ? number(operation.length) : items.length];
@@ -111,7 +115,7 @@ function slice<T>(items: readonly T[], operation: Operation & { type: "Slice" },
   return offset < -items.length ? [] : items.slice(offset).slice(0, length);
 }
 
-function editor(operation: Operation, context: Context): (chars: string[]) => string {
+function editor(operation: Operation, context: ParameterContext): (chars: string[]) => string {
   const unknown = (): string => HOLE;
   switch (operation.type) {
     case "Slice":

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { isFolder, placeOfWord } from "../host.ts";
+import { isFolder, pathOfWord } from "../host.ts";
 import { commandOf, type Feed, type Invocation, type ShellScope, Sink } from "../scope.ts";
 import { either, ending, type Flow } from "../state.ts";
 import { HOLE, sketchOf, type Word } from "../words.ts";
@@ -28,8 +28,8 @@ export function redirected(
   const open = (target: Word, descriptors: number[], append: boolean): void => {
     const device = DEVICES.get(target.text);
     const sink = device === undefined ? new Sink(state) : outputs.get(device);
-    const heard = target.text !== "/dev/null" && !lasting;
-    for (const descriptor of descriptors) outputs.set(descriptor, heard ? sink : undefined);
+    const isRead = target.text !== "/dev/null" && !lasting;
+    for (const descriptor of descriptors) outputs.set(descriptor, isRead ? sink : undefined);
     if (device !== undefined) return;
     mayFail ||= !canWrite(target, append, invocation);
     const close = scope.line.host.open(commandOf(invocation), target, append);
@@ -48,7 +48,7 @@ export function redirected(
     if (!target || operator === "<&") continue;
     if (operator === "<") {
       mayFail ||= !canRead(target, invocation);
-      if (!number) stdin = { rest: textOf(target, state, scope), source: target.text, swept: true };
+      if (!number) stdin = { rest: textOf(target, state, scope), source: target.text, indirect: true };
     } else if (operator === ">&" && /^(\d+-?|-)$/.test(target.text)) {
       outputs.set(number ?? 1, outputs.get(Number.parseInt(target.text, 10)));
     } else if (extra) mayFail = true;
@@ -68,23 +68,23 @@ export function redirected(
 
 function canWrite(target: Word, append: boolean, { state, scope }: Invocation): boolean {
   const { files } = scope.line.host;
-  const place = placeOfWord(target, state.cwd, files);
-  if (place === undefined) return false;
+  const fullPath = pathOfWord(target, state.cwd, files);
+  if (fullPath === undefined) return false;
   if (target.text.startsWith("/dev/") || scope.line.pipes.has(target.text)) return true;
-  const isProtected = !append && state.isOn("noclobber") && files.kindOf(place) !== undefined;
-  return !isProtected && !isFolder(place, files) && isFolder(path.dirname(place), files);
+  const isProtected = !append && state.isOn("noclobber") && files.kindOf(fullPath) !== undefined;
+  return !isProtected && !isFolder(fullPath, files) && isFolder(path.dirname(fullPath), files);
 }
 
 function canRead(target: Word, { state, scope: { line } }: Invocation): boolean {
   if (target.text.startsWith("/dev/") || line.pipes.has(target.text)) return true;
-  const place = placeOfWord(target, state.cwd, line.host.files);
-  return place !== undefined && line.host.files.kindOf(place) !== undefined;
+  const fullPath = pathOfWord(target, state.cwd, line.host.files);
+  return fullPath !== undefined && line.host.files.kindOf(fullPath) !== undefined;
 }
 
 function inlineFeed(redirect: Exclude<Redirection, { type: "Redirect" }>, expander: Expander): Feed {
   if (redirect.type === "HereString") {
     const word = redirect.target && expander.single(redirect.target);
-    return { rest: `${word ? sketchOf(word) : ""}\n`, source: redirect.target?.text ?? "", swept: word?.swept };
+    return { rest: `${word ? sketchOf(word) : ""}\n`, source: redirect.target?.text ?? "", indirect: word?.indirect };
   }
   const { body, delimiter, operator } = redirect;
   const unescaped = (): string => body.text.replace(/\\(?:\n|([$`\\]))/g, "$1");

@@ -1,8 +1,8 @@
 // One command: its assignments, words and redirects, then the function, builtin or program that it names.
 import { launch } from "../launch.ts";
-import { Options } from "../options.ts";
+import { Args } from "../options.ts";
 import { commandOf, countCommand, deeper, type Invocation, print, type ShellScope } from "../scope.ts";
-import { ARGUMENTS, ending, type Flow, join, type State } from "../state.ts";
+import { ARGUMENTS, ending, type Flow, join, type ShellState } from "../state.ts";
 import { HOLE, reworded, type Word, wordOf, wordsOf } from "../words.ts";
 import { BUILTINS } from "./builtins.ts";
 import { Expander } from "./expand.ts";
@@ -10,7 +10,7 @@ import { redirected } from "./redirects.ts";
 import { type Assignment, type Node, type SimpleCommand, textOfNode } from "./syntax.ts";
 import { assign, declareLocal } from "./variables.ts";
 
-export function runSimple(node: SimpleCommand, state: State, scope: ShellScope): Flow {
+export function runSimple(node: SimpleCommand, state: ShellState, scope: ShellScope): Flow {
   countCommand(scope);
   const expander = new Expander(state, scope);
   const source = textOfNode(node, scope.source);
@@ -43,7 +43,7 @@ function declared(assignment: Assignment, command: SimpleCommand, expander: Expa
 }
 
 /** Gives each name the value that it has in the state beside it. */
-function restore(flow: Flow, saved: ReadonlyMap<string, State>): Flow {
+function restore(flow: Flow, saved: ReadonlyMap<string, ShellState>): Flow {
   for (const end of [flow.ok, flow.failed]) for (const [name, before] of saved) end?.put(name, before.get(name));
   return flow;
 }
@@ -72,7 +72,7 @@ function runCommand(invocation: Invocation): Flow {
 
 function runPrefixed(invocation: Invocation): Flow {
   const { state, scope } = invocation;
-  const options = new Options(invocation.args, "a=", { stopAtOperand: true });
+  const options = new Args(invocation.args, "a=", { stopAtOperand: true });
   const [name, ...args] = options.has("v", "V") ? [...wordsOf("which"), ...options.operands] : options.operands;
   if (options.has("V")) print(HOLE, invocation);
   if (!name) return ending(state, true);

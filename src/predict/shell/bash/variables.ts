@@ -1,5 +1,5 @@
 // Assignments, and the builtins that set variables.
-import { Options } from "../options.ts";
+import { Args } from "../options.ts";
 import { type Invocation, print } from "../scope.ts";
 import { ARGUMENTS, optionName } from "../state.ts";
 import { bounded, HOLE, isKnown, recordsOf, reworded, sketchOf, type Word, wordOf, wordsOf } from "../words.ts";
@@ -37,7 +37,7 @@ export function declareLocal(name: string, { state, scope }: Pick<Invocation, "s
 /** `export`, `local`, `declare` and their like. */
 export function declare(invocation: Invocation): boolean {
   const { name: builtin, args, state } = invocation;
-  const options = new Options(args);
+  const options = new Args(args);
   if (options.has("p", "f", "F") || args.length === 0) {
     print(HOLE, invocation);
     return true;
@@ -55,7 +55,7 @@ export function declare(invocation: Invocation): boolean {
 }
 
 export function unset({ args, state, scope }: Invocation): boolean {
-  const options = new Options(args);
+  const options = new Args(args);
   for (const { text } of options.operands) {
     if (options.has("f")) scope.functions.delete(text);
     else state.set(text.replace(/\[.*/s, ""), text.includes("[") ? wordsOf(HOLE) : []);
@@ -79,7 +79,7 @@ export function set({ args, state }: Invocation): boolean {
 }
 
 export function shopt({ args, state }: Invocation): boolean | undefined {
-  const options = new Options(args);
+  const options = new Args(args);
   if (!options.has("s", "u")) return undefined;
   for (const { text } of options.operands) state.setText(optionName(text), options.has("s") ? "on" : "off");
   return true;
@@ -99,7 +99,7 @@ export function shift({ args: [count], state }: Invocation): boolean | undefined
 const delimiterOf = (given: string | undefined): string => (given === undefined ? "\n" : given.charAt(0) || "\0");
 
 export function read({ args, state, scope }: Invocation): boolean | undefined {
-  const options = new Options(args, "a= d= n= N= p= t= u= i=");
+  const options = new Args(args, "a= d= n= N= p= t= u= i=");
   const feed = options.has("u", "n", "N") ? undefined : scope.stdin;
   const input = feed?.rest ?? HOLE;
   const end = input.indexOf(delimiterOf(options.text("d")));
@@ -108,7 +108,7 @@ export function read({ args, state, scope }: Invocation): boolean | undefined {
 
   const line = options.has("r") ? record : record.replace(/\\(.)/gs, "$1");
   const { separators } = new Expander(state, scope);
-  const item = (text: string): Word => wordOf(text, { swept: feed?.swept });
+  const item = (text: string): Word => wordOf(text, { indirect: feed?.indirect });
   const array = options.text("a");
   const fields = (): string[] => splitFields([{ text: line, kind: "expanded" }], separators).map(plainText);
   if (array) state.set(array, fields().map(item));
@@ -131,11 +131,11 @@ function splitInto(count: number, line: string, separators: string): string[] {
 }
 
 export function mapfile({ args, state, scope: { stdin } }: Invocation): boolean {
-  const options = new Options(args, "d= n= O= s= u= C= c=");
+  const options = new Args(args, "d= n= O= s= u= C= c=");
   const delimiter = delimiterOf(options.text("d"));
   const records = recordsOf(stdin && options.only("t", "d") ? stdin.rest : HOLE, delimiter);
   const kept = options.has("t") || delimiter === "\0" ? "" : delimiter;
-  const items = records.map((record) => wordOf(record + kept, { swept: stdin?.swept }));
+  const items = records.map((record) => wordOf(record + kept, { indirect: stdin?.indirect }));
   state.set(options.operands[0]?.text ?? "MAPFILE", items);
   return true;
 }

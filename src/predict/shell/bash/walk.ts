@@ -3,7 +3,7 @@
 import { Pattern } from "../../../system/glob.ts";
 import { allTrue, anyTrue } from "../answers.ts";
 import { asShell, countCommand, deeper, giveUp, type ShellScope, Sink, writingTo } from "../scope.ts";
-import { either, ending, type Flow, join, merge, optionName, type State, successOf } from "../state.ts";
+import { either, ending, type Flow, join, merge, optionName, type ShellState, successOf } from "../state.ts";
 import { HOLE, isKnown, wordOf } from "../words.ts";
 import { calculate } from "./arithmetic.ts";
 import { evaluateTest } from "./conditions.ts";
@@ -22,10 +22,11 @@ import {
   textOfNode,
 } from "./syntax.ts";
 
-export const runBash = (text: string, state: State, scope: ShellScope): Flow => walk(parseBash(text), state, scope);
+export const runBash = (text: string, state: ShellState, scope: ShellScope): Flow =>
+  walk(parseBash(text), state, scope);
 
 /** `state` may be changed, and is not to be used again. */
-export function walk(node: Node, state: State, scope: ShellScope): Flow {
+export function walk(node: Node, state: ShellState, scope: ShellScope): Flow {
   switch (node.type) {
     case "Script":
       return runScript(node, state, { ...scope, source: node.source ?? scope.source });
@@ -83,7 +84,7 @@ export function walk(node: Node, state: State, scope: ShellScope): Flow {
 }
 
 /** Bash stops at an error, but the parser may be wrong about one, and the shell may be zsh. So the rest may run. */
-function runScript(script: Script, state: State, scope: ShellScope): Flow {
+function runScript(script: Script, state: ShellState, scope: ShellScope): Flow {
   const error = firstError(script);
   if (error === undefined) return runList(script.commands, state, scope);
   const broken = script.commands.findIndex(({ end }) => end >= error);
@@ -93,7 +94,7 @@ function runScript(script: Script, state: State, scope: ShellScope): Flow {
   return reached ? giveUp("what text that does not parse would do", rest, reached, scope) : {};
 }
 
-function runList(statements: readonly Node[], state: State, scope: ShellScope): Flow {
+function runList(statements: readonly Node[], state: ShellState, scope: ShellScope): Flow {
   if (statements.length === 0) return ending(state, true);
   let flow: Flow = { ok: state };
   for (const statement of statements) {
@@ -112,7 +113,7 @@ function exitOnFailure(flow: Flow, scope: ShellScope): Flow {
   return { ok: flow.ok, failed: goesOn };
 }
 
-function runAndOr(commands: readonly Node[], operators: readonly string[], state: State, scope: ShellScope): Flow {
+function runAndOr(commands: readonly Node[], operators: readonly string[], state: ShellState, scope: ShellScope): Flow {
   let flow: Flow = { ok: state };
   for (const [index, command] of commands.entries()) {
     const afterFailure = operators[index - 1] === "||";
@@ -124,7 +125,7 @@ function runAndOr(commands: readonly Node[], operators: readonly string[], state
   return flow;
 }
 
-function runPipeline({ prefixes, commands }: Pipeline, state: State, outer: ShellScope): Flow {
+function runPipeline({ prefixes, commands }: Pipeline, state: ShellState, outer: ShellScope): Flow {
   const negated = prefixes.filter(({ type }) => type === "Negation").length % 2 === 1;
   const scope = negated ? { ...outer, tested: true } : outer;
   const [first, second] = commands;
@@ -132,14 +133,14 @@ function runPipeline({ prefixes, commands }: Pipeline, state: State, outer: Shel
   return negated ? join(ending(flow.ok, false), ending(flow.failed, true)) : flow;
 }
 
-function runPipe(commands: readonly Node[], state: State, scope: ShellScope): Flow {
+function runPipe(commands: readonly Node[], state: ShellState, scope: ShellScope): Flow {
   let { stdin } = scope;
   const outcomes = commands.map((command, index) => {
     if (stdin && index > 0 && overwritesInput(command, commands.slice(0, index))) stdin = { ...stdin, rest: HOLE };
     const sink = index < commands.length - 1 ? new Sink(state) : undefined;
     const inner = { ...(sink ? writingTo(sink, scope) : scope), stdin };
     const outcome = successOf(asShell(state, inner, (...shell) => walk(command, ...shell)));
-    stdin = sink && { rest: sink.text, source: scope.source.slice(commands[0]?.pos, command.end), swept: true };
+    stdin = sink && { rest: sink.text, source: scope.source.slice(commands[0]?.pos, command.end), indirect: true };
     return outcome;
   });
   return ending(state, state.isOn("pipefail") ? allTrue(outcomes) : outcomes.at(-1));
@@ -154,9 +155,9 @@ function overwritesInput(stage: Node, earlier: readonly Node[]): boolean {
   return written.length > 0 && earlier.flatMap(argsOf).some((arg) => written.includes(arg));
 }
 
-function runIf(node: If, state: State, scope: ShellScope): Flow {
+function runIf(node: If, state: ShellState, scope: ShellScope): Flow {
   const taken: Flow[] = [];
-  let remaining: State | undefined = state;
+  let remaining: ShellState | undefined = state;
   for (const branch of [node, ...node.elif]) {
     if (!remaining) break;
     const test = walk(branch.clause, remaining, { ...scope, tested: true });
@@ -166,14 +167,14 @@ function runIf(node: If, state: State, scope: ShellScope): Flow {
   return join(...taken, remaining && node.else ? walk(node.else, remaining, scope) : ending(remaining, true));
 }
 
-function runCase(node: Case, state: State, scope: ShellScope): Flow {
+function runCase(node: Case, state: ShellState, scope: ShellScope): Flow {
   const expander = new Expander(state, scope);
   const subject = expander.text(node.word);
   const matches = (pattern: string): boolean | undefined =>
     pattern === "*" || (isKnown(subject + pattern) ? new Pattern(pattern).matches(subject) : undefined);
   const taken: Flow[] = [];
-  let remaining: State | undefined = state;
-  let fallen: State | undefined;
+  let remaining: ShellState | undefined = state;
+  let fallen: ShellState | undefined;
   for (const item of node.items) {
     const answers = item.pattern.map((word) => matches(expander.pattern(word)));
     const test = ending(remaining, anyTrue(answers));

@@ -5,7 +5,7 @@ import { allTrue } from "../answers.ts";
 import { unaryTest } from "../bash/conditions.ts";
 import { changeFolder, popFolder, pushFolder } from "../folders.ts";
 import { glob } from "../glob.ts";
-import { isFolder, placeOfWord } from "../host.ts";
+import { isFolder, pathOfWord } from "../host.ts";
 import { launch } from "../launch.ts";
 import { print, writingTo } from "../scope.ts";
 import { ending, type Flow, successOf } from "../state.ts";
@@ -13,19 +13,19 @@ import { byName } from "../table.ts";
 import { HOLE, joinRecords, reworded, sketchOf, type Word, wordOf, wordsOf } from "../words.ts";
 import { splitItems } from "../wrappers/batches.ts";
 import { inFolder, textOf } from "../wrappers/wrapper.ts";
-import type { Arguments } from "./arguments.ts";
+import type { CmdletArgs } from "./binding.ts";
 import { truthValue } from "./values.ts";
 
 interface Cmdlet {
   readonly positional: readonly string[];
   readonly switches?: readonly string[];
   /** Returns what it puts out or, when it does more than that, the states in which it ends. */
-  run(args: Arguments, source: string): readonly Word[] | Flow;
+  run(args: CmdletArgs, source: string): readonly Word[] | Flow;
 }
 
 const cmdlet = (positional: string, run: Cmdlet["run"]): Cmdlet => ({ positional: positional.split(" "), run });
 
-function posix(argv: string, operands: readonly Word[], { frame }: Arguments, source: string, input?: string): Flow {
+function posix(argv: string, operands: readonly Word[], { frame }: CmdletArgs, source: string, input?: string): Flow {
   const [name = wordOf(""), ...flags] = wordsOf(...argv.split(" "), "--");
   const scope = {
     ...writingTo(undefined, frame.scope),
@@ -34,11 +34,11 @@ function posix(argv: string, operands: readonly Word[], { frame }: Arguments, so
   return launch({ name, args: [...flags, ...operands], source, state: frame.state, scope });
 }
 
-const placeIn = ({ frame: { state, scope } }: Arguments, word: Word): string | undefined =>
-  placeOfWord(word, state.cwd, scope.line.host.files);
+const pathIn = ({ frame: { state, scope } }: CmdletArgs, word: Word): string | undefined =>
+  pathOfWord(word, state.cwd, scope.line.host.files);
 
 /** The items in the folders named, or the files named, by their absolute paths. */
-function children(args: Arguments, deep: boolean): Word[] {
+function children(args: CmdletArgs, deep: boolean): Word[] {
   const { files } = args.frame.scope.line.host;
   const [given] = args.literal("path");
   // With -Recurse, the last part of a path is looked for in every folder.
@@ -47,16 +47,16 @@ function children(args: Arguments, deep: boolean): Word[] {
   const named = (): Word[] => (given || args.all("literalpath") ? args.paths() : wordsOf("."));
   const starts = searches ? wordsOf(path.posix.dirname(given.text)) : named();
   const found = starts.flatMap((start) => {
-    const place = placeIn(args, start)?.split(path.sep).join("/");
-    if (place === undefined) return [sketchOf(start) + HOLE];
-    if (!isFolder(place, files) || (start.swept && !deep)) return files.kindOf(place) ? [place] : [];
-    const pattern = `${escapePattern(place)}/${deep ? "**/" : ""}${searches ? path.posix.basename(given.text) : "*"}`;
+    const fullPath = pathIn(args, start)?.split(path.sep).join("/");
+    if (fullPath === undefined) return [sketchOf(start) + HOLE];
+    if (!isFolder(fullPath, files) || (start.indirect && !deep)) return files.kindOf(fullPath) ? [fullPath] : [];
+    const pattern = `${escapePattern(fullPath)}/${deep ? "**/" : ""}${searches ? path.posix.basename(given.text) : "*"}`;
     return glob(pattern, undefined, files, { globstar: true, nocaseglob: true, dotglob: args.isOn("force") });
   });
   const unwanted = args.isOn("file") ? "folder" : args.isOn("directory") ? "file" : "none";
   return found
-    .filter((place) => files.kindOf(place) !== unwanted)
-    .map((place) => wordOf(place, { swept: true }))
+    .filter((fullPath) => files.kindOf(fullPath) !== unwanted)
+    .map((fullPath) => wordOf(fullPath, { indirect: true }))
     .filter((item) => args.admits(item));
 }
 
@@ -70,7 +70,7 @@ const removeItem = cmdlet("path", (args, source) => {
   return posix(args.isOn("recurse") ? "rm -r" : "rm -d", targets, args, source);
 });
 
-const transfer = (argvOf: (args: Arguments) => string): Cmdlet =>
+const transfer = (argvOf: (args: CmdletArgs) => string): Cmdlet =>
   cmdlet("path destination", (args, source) => {
     const items = args.paths().filter((item) => args.admits(item));
     return posix(argvOf(args), [...items, args.literal("destination")[0] ?? wordOf(".")], args, source);
@@ -98,7 +98,7 @@ const newItem = (defaultType: string): Cmdlet =>
     const [name, type] = [args.text("name"), (args.text("itemtype") ?? defaultType).toLowerCase()];
     const folders = args.all("path") ? args.literal("path") : wordsOf(".");
     const targets = folders.map((item) => (name ? reworded(item, (text) => `${text}/${name}`) : item));
-    print(joinRecords(targets.map((item) => placeIn(args, item) ?? HOLE)), args.frame);
+    print(joinRecords(targets.map((item) => pathIn(args, item) ?? HOLE)), args.frame);
     if (type.startsWith("d")) return posix("mkdir -p", targets, args, source);
     const linked = [...args.literal("target"), ...args.literal("value")].slice(0, 1);
     if (!type.startsWith("f"))
@@ -106,7 +106,7 @@ const newItem = (defaultType: string): Cmdlet =>
     return posix(args.isOn("force") ? "tee" : "tee -a", targets, args, source, args.text("value") ?? "");
   });
 
-const located = (args: Arguments): string | undefined => args.paths().map(sketchOf)[0];
+const located = (args: CmdletArgs): string | undefined => args.paths().map(sketchOf)[0];
 
 const startProcess = cmdlet("filepath argumentlist", (args, source) => {
   const { state, scope } = args.frame;
@@ -117,7 +117,7 @@ const startProcess = cmdlet("filepath argumentlist", (args, source) => {
   return [];
 });
 
-const piped = ({ frame }: Arguments): Word[] =>
+const piped = ({ frame }: CmdletArgs): Word[] =>
   frame.scope.stdin?.rest ? wordsOf(frame.scope.stdin.rest.replace(/\n$/, "")) : [];
 
 const CMDLETS = byName<Cmdlet>({
@@ -153,7 +153,7 @@ const CMDLETS = byName<Cmdlet>({
     switches: ["name"],
   },
   "get-item gi resolve-path rvpa convert-path": cmdlet("path", (args) =>
-    args.paths().map((item) => wordOf(placeIn(args, item) ?? HOLE)),
+    args.paths().map((item) => wordOf(pathIn(args, item) ?? HOLE)),
   ),
   "get-content gc cat type": cmdlet("path", (args) => {
     const texts = args.paths().map((file) => textOf(file, args.frame.state, args.frame.scope));

@@ -2,9 +2,9 @@
 import { launch } from "../launch.ts";
 import { LIMITS } from "../limits.ts";
 import { commandOf, giveUp, print, type ShellScope, Sink, writingTo } from "../scope.ts";
-import { either, ending, type Flow, forEachItem, type State } from "../state.ts";
+import { either, ending, type Flow, forEachItem, type ShellState } from "../state.ts";
 import { HOLE, joinRecords, recordsOf, reworded, sketchOf, type Word, wordOf } from "../words.ts";
-import { Arguments } from "./arguments.ts";
+import { CmdletArgs } from "./binding.ts";
 import { cmdletNamed } from "./cmdlets.ts";
 import { inside, splitAt, type Token } from "./tokens.ts";
 import { evaluate, type Frame, isExpression, outputOf, tokenValue, truthOf } from "./values.ts";
@@ -22,7 +22,7 @@ export function runPipeline(tokens: readonly Token[], { state, scope, run }: Fra
     const sink = stage === stages.at(-1) ? undefined : new Sink(entering);
     const inner = { ...(sink ? writingTo(sink, scope) : scope), stdin };
     flow = runRedirected(stage.tokens, { state: entering, scope: inner, run });
-    stdin = sink && { rest: sink.text, source: sourceOf(stage.tokens, scope), swept: true };
+    stdin = sink && { rest: sink.text, source: sourceOf(stage.tokens, scope), indirect: true };
   }
   return flow;
 }
@@ -81,7 +81,7 @@ function runCommand(tokens: readonly Token[], source: string, frame: Frame): Flo
   }
   const splatted = rest.some(({ text }) => /^@\w/.test(text));
   if (splatted) return giveUp("which arguments are splatted", source, state, scope);
-  const args = new Arguments(rest, cmdlet.positional, frame, cmdlet.switches);
+  const args = new CmdletArgs(rest, cmdlet.positional, frame, cmdlet.switches);
   const result = args.isOn("whatif") ? [] : cmdlet.run(args, source);
   if (!("length" in result)) return result;
   scope.line.host.mention(commandOf({ name, args: [], source, state, scope }));
@@ -101,12 +101,12 @@ const memberOfItem = (name: Token): Token => ({
 function runPerItem(name: string, args: readonly Token[], frame: Frame): Flow {
   const { state } = frame;
   const scope = { ...frame.scope, stdin: undefined };
-  const items = recordsOf(frame.scope.stdin?.rest ?? "").map((line) => wordOf(line, { swept: true }));
+  const items = recordsOf(frame.scope.stdin?.rest ?? "").map((line) => wordOf(line, { indirect: true }));
   const [member, ...rest] = args;
   const property = member ? [memberOfItem(member)] : [];
   const blocks = args.flatMap((token) => [inside(token, "block") ?? []]).filter((block) => block.length > 0);
   if (!/^(where|\?)/.test(name)) {
-    let after: State | undefined = state;
+    let after: ShellState | undefined = state;
     for (const body of blocks.length > 0 ? blocks : [property])
       after &&= forEach("$_", items, body, { ...frame, state: after, scope });
     return ending(after, true);
@@ -118,5 +118,10 @@ function runPerItem(name: string, args: readonly Token[], frame: Frame): Flow {
   return putOut(items.length > LIMITS.turns ? items : items.filter(keeps), frame);
 }
 
-export const forEach = (key: string, items: readonly Word[], body: readonly Token[], frame: Frame): State | undefined =>
+export const forEach = (
+  key: string,
+  items: readonly Word[],
+  body: readonly Token[],
+  frame: Frame,
+): ShellState | undefined =>
   forEachItem(key, items, frame.state, (state) => either(frame.run(body, state, frame.scope)));

@@ -1,15 +1,15 @@
 import { countCommand, deeper, giveUp, type ShellScope } from "../scope.ts";
-import { either, ending, type Flow, join, merge, type State } from "../state.ts";
+import { either, ending, type Flow, join, merge, type ShellState } from "../state.ts";
 import { forEach, runPipeline, sourceOf } from "./pipeline.ts";
 import { inside, splitAt, type Token, tokenize } from "./tokens.ts";
 import { type Frame, operate, outputOf, truthOf, variableKey } from "./values.ts";
 
-export function runPowerShell(text: string, state: State, scope: ShellScope): Flow {
+export function runPowerShell(text: string, state: ShellState, scope: ShellScope): Flow {
   const tokens = tokenize(text);
   return tokens ? run(tokens, state, scope) : giveUp("what text that does not parse would do", text, state, scope);
 }
 
-const frameOf = (state: State, scope: ShellScope): Frame => ({ state, scope, run });
+const frameOf = (state: ShellState, scope: ShellScope): Frame => ({ state, scope, run });
 
 const keywordOf = (token: Token | undefined): string => token?.text.toLowerCase() ?? "";
 
@@ -26,7 +26,7 @@ const continued = (tokens: readonly Token[]): Token[] => {
   return kept;
 };
 
-function run(tokens: readonly Token[], state: State, outer: ShellScope): Flow {
+function run(tokens: readonly Token[], state: ShellState, outer: ShellScope): Flow {
   const scope = deeper(outer);
   let flow: Flow = { ok: state };
   for (const { after, tokens: statement } of splitAt(continued(tokens), ";", "&&", "||")) {
@@ -38,7 +38,7 @@ function run(tokens: readonly Token[], state: State, outer: ShellScope): Flow {
   return flow;
 }
 
-function runStatement(tokens: readonly Token[], state: State, scope: ShellScope): Flow {
+function runStatement(tokens: readonly Token[], state: ShellState, scope: ShellScope): Flow {
   countCommand(scope);
   const [first, second, ...rest] = tokens;
   const [keyword, target] = [keywordOf(first), first?.parts?.at(-1)];
@@ -67,7 +67,7 @@ function runStatement(tokens: readonly Token[], state: State, scope: ShellScope)
   return runPipeline(tokens, frameOf(state, scope));
 }
 
-function runIf(tokens: readonly Token[], state: State, scope: ShellScope): Flow {
+function runIf(tokens: readonly Token[], state: ShellState, scope: ShellScope): Flow {
   const [keyword, second, third] = tokens;
   const otherwise = keywordOf(keyword) === "else" ? inside(second, "block") : undefined;
   if (otherwise) return run(otherwise, state, scope);
@@ -79,9 +79,9 @@ function runIf(tokens: readonly Token[], state: State, scope: ShellScope): Flow 
 }
 
 /** For statements whose flow is not followed: each block in them may run once, and those of `try` and `finally` do. */
-function runLoosely(tokens: readonly Token[], start: State, scope: ShellScope): Flow {
+function runLoosely(tokens: readonly Token[], start: ShellState, scope: ShellScope): Flow {
   if (/^(return|throw)$/.test(keywordOf(tokens[0]))) return run(tokens.slice(1), start, scope);
-  let state: State | undefined = start;
+  let state: ShellState | undefined = start;
   for (const [index, token] of tokens.entries()) {
     const body = inside(token, "block") ?? inside(token, "group");
     if (!body) continue;

@@ -1,9 +1,9 @@
 // Just enough of PowerShell's syntax to find its commands and their arguments.
 import { LIMITS } from "../limits.ts";
 
-export type Part =
+export type TokenPart =
   | { readonly type: "bare"; readonly text: string }
-  | { readonly type: "quoted"; readonly parts: readonly Part[] }
+  | { readonly type: "quoted"; readonly parts: readonly TokenPart[] }
   | { readonly type: "variable"; readonly name: string }
   /** `(…)`, `$(…)` and `@(…)` are groups, `{…}` is a block, and `@{…}` a table. */
   | { readonly type: "group" | "block" | "table"; readonly tokens: readonly Token[] };
@@ -13,7 +13,7 @@ export interface Token {
   readonly end: number;
   readonly text: string;
   /** Absent for an operator: `;` (a newline too), `|`, `&&`, `||`, `&`, `,`, `=` or a redirect. */
-  readonly parts?: readonly Part[];
+  readonly parts?: readonly TokenPart[];
 }
 
 class Unreadable extends Error {}
@@ -60,8 +60,8 @@ class Reader {
     return tokens;
   }
 
-  private word(depth: number, previous: Token | undefined): Part[] {
-    const parts: Part[] = [];
+  private word(depth: number, previous: Token | undefined): TokenPart[] {
+    const parts: TokenPart[] = [];
     const startsStatement = !previous || previous.text === ";";
     for (let part = this.part(depth, true); part; part = this.part(depth, false)) {
       parts.push(part);
@@ -75,7 +75,7 @@ class Reader {
     return parts;
   }
 
-  private part(depth: number, first: boolean): Part | undefined {
+  private part(depth: number, first: boolean): TokenPart | undefined {
     const [, quote, body = ""] = this.take(HERE_STRING) ?? [];
     if (quote === "'") return { type: "quoted", parts: [{ type: "bare", text: body }] };
     if (quote) return new Reader(body).interpolated(/$/y, depth + 1);
@@ -94,8 +94,8 @@ class Reader {
     return text === undefined ? undefined : { type: "bare", text };
   }
 
-  private interpolated(end: RegExp, depth: number): Part {
-    const parts: Part[] = [];
+  private interpolated(end: RegExp, depth: number): TokenPart {
+    const parts: TokenPart[] = [];
     while (!this.take(end)) {
       if (this.at >= this.text.length) throw new Unreadable();
       if (this.take(/\$\(/y)) parts.push({ type: "group", tokens: this.tokens(")", depth + 1) });
@@ -104,7 +104,7 @@ class Reader {
     return { type: "quoted", parts };
   }
 
-  private expansion(): Part | undefined {
+  private expansion(): TokenPart | undefined {
     const escaped = this.take(/`([^\r\n])/y)?.[1];
     if (escaped) return { type: "quoted", parts: [{ type: "bare", text: ESCAPES[escaped] ?? escaped }] };
     const variable = this.take(VARIABLE);

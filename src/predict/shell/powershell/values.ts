@@ -5,7 +5,7 @@ import { homeFolder } from "../../../system/paths.ts";
 import { type Answer, allTrue, anyTrue, not } from "../answers.ts";
 import { matching } from "../regex.ts";
 import { deeper, giveUp, type ShellScope, Sink, writingTo } from "../scope.ts";
-import type { Flow, State } from "../state.ts";
+import type { Flow, ShellState } from "../state.ts";
 import {
   bounded,
   HOLE,
@@ -18,12 +18,12 @@ import {
   wordOf,
   wordsOf,
 } from "../words.ts";
-import { type Part, splitAt, type Token } from "./tokens.ts";
+import { splitAt, type Token, type TokenPart } from "./tokens.ts";
 
 export interface Frame {
-  readonly state: State;
+  readonly state: ShellState;
   readonly scope: ShellScope;
-  run(tokens: readonly Token[], state: State, scope: ShellScope): Flow;
+  run(tokens: readonly Token[], state: ShellState, scope: ShellScope): Flow;
 }
 
 const MEMBERS = new Map<string, (text: string, args: string[]) => string>([
@@ -74,7 +74,7 @@ export function outputOf(tokens: readonly Token[], frame: Frame): readonly Word[
   const sink = new Sink(state);
   run(tokens, state.copy(), writingTo(sink, scope));
   const lines = recordsOf(sink.text);
-  return lines.map((line) => wordOf(line, { swept: lines.length > 1 || !path.isAbsolute(line) }));
+  return lines.map((line) => wordOf(line, { indirect: lines.length > 1 || !path.isAbsolute(line) }));
 }
 
 export function tokenValue({ parts = [], text: source }: Token, frame: Frame): readonly Word[] {
@@ -94,15 +94,15 @@ export function tokenValue({ parts = [], text: source }: Token, frame: Frame): r
     } else values.push(partValue(part, frame));
   }
   const value = values.length === 1 ? (values[0] ?? []) : [glued(values)];
-  return value.map((word) => (word.known ? word : wordOf(sketchOf(word), { source, swept: word.swept })));
+  return value.map((word) => (word.known ? word : wordOf(sketchOf(word), { source, indirect: word.indirect })));
 }
 
 const glued = (values: readonly (readonly Word[])[]): Word =>
   wordOf(bounded(values.map((value) => value.map(sketchOf).join(" ")).join("")), {
-    swept: values.flat().some(({ swept }) => swept),
+    indirect: values.flat().some(({ indirect }) => indirect),
   });
 
-function partValue(part: Part, frame: Frame): readonly Word[] {
+function partValue(part: TokenPart, frame: Frame): readonly Word[] {
   switch (part.type) {
     case "bare":
       return wordsOf(part.text);

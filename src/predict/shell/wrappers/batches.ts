@@ -3,7 +3,7 @@ import path from "node:path";
 import { shellWord } from "../../../system/text.ts";
 import { allTrue } from "../answers.ts";
 import { LIMITS } from "../limits.ts";
-import { Options } from "../options.ts";
+import { Args } from "../options.ts";
 import { unescaped } from "../printing.ts";
 import type { Invocation } from "../scope.ts";
 import { ending, type Flow, successOf } from "../state.ts";
@@ -18,12 +18,12 @@ export const splitItems = (text: string): string[] =>
 
 const unquoted = (item: string): string => item.replace(/"([^"]*)"|'([^']*)'|\\(.)/gs, "$1$2$3");
 
-function inputOf(options: Options, { state, scope }: Invocation): string {
+function inputOf(options: Args, { state, scope }: Invocation): string {
   const file = options.value("arg-file");
   return file ? textOf(file, state, scope) : (scope.stdin?.rest ?? "");
 }
 
-const delimiterOf = (options: Options): string | undefined =>
+const delimiterOf = (options: Args): string | undefined =>
   options.has("null") ? "\0" : options.has("delimiter") ? unescaped(options.text("delimiter") ?? "") : undefined;
 
 function batches<T>(items: readonly T[], size: number): T[][] {
@@ -37,13 +37,13 @@ const allOf = (flows: readonly Flow[], { state }: Invocation): Flow => ending(st
 
 export const xargs: Wrapper = (invocation, start) => {
   const spec = `${SHARED} i,replace? J= l? E= e,eof? s,max-chars= R= S= process-slot-var=`;
-  const options = new Options(invocation.args, spec, { stopAtOperand: true });
+  const options = new Args(invocation.args, spec, { stopAtOperand: true });
   const template = options.operands.length > 0 ? options.operands : wordsOf("echo");
   const input = inputOf(options, invocation);
   const delimiter = delimiterOf(options);
   const mark = options.text("I") ?? (options.has("replace") ? options.text("replace") || "{}" : undefined);
   const source = `the output of ${invocation.scope.stdin?.source ?? "a file"}`;
-  const item = (text: string): Word => wordOf(text, { source, swept: true });
+  const item = (text: string): Word => wordOf(text, { source, indirect: true });
   const lines = (): string[] => recordsOf(input).filter((line) => line.trim() !== "");
 
   const filled = (marker: string): Word[][] => {
@@ -82,7 +82,7 @@ const REPLACEMENTS = new Map<string, (item: string) => string>([
 
 export const parallel: Wrapper = (invocation) => {
   const spec = `${SHARED} j,jobs= N= S,sshlogin= C,colsep= halt= timeout= delay= joblog= results= retries= dry-run`;
-  const options = new Options(invocation.args, spec, { stopAtOperand: true });
+  const options = new Args(invocation.args, spec, { stopAtOperand: true });
   if (options.has("dry-run")) return ending(invocation.state, true);
   const isDivider = ({ text }: Word): boolean => /^::::?\+?$/.test(text);
   const divider = options.operands.findIndex(isDivider);
@@ -100,7 +100,7 @@ export const parallel: Wrapper = (invocation) => {
     return template === "" ? item : filled === template ? `${template} "$1"` : filled;
   };
   const runs = (simple && items.length <= LIMITS.turns ? items : [HOLE]).map((item) =>
-    inNewShell(lineFor(item), invocation, { args: [invocation.name, wordOf(item, { swept: true })] }),
+    inNewShell(lineFor(item), invocation, { args: [invocation.name, wordOf(item, { indirect: true })] }),
   );
   return allOf(runs, invocation);
 };

@@ -1,13 +1,13 @@
-import { Options } from "../options.ts";
+import { Args } from "../options.ts";
 import type { Invocation } from "../scope.ts";
 import { ending, type Flow } from "../state.ts";
 import { byName } from "../table.ts";
 import { sketchOf, tail, type Word, wordsOf } from "../words.ts";
 import { parallel, splitItems, xargs } from "./batches.ts";
 import { cmd, posixShell, powerShell } from "./shells.ts";
-import { inFolder, inNewShell, joined, type Start, startWith, type Wrapper } from "./wrapper.ts";
+import { inFolder, inNewShell, joined, type Starter, startWith, type Wrapper } from "./wrapper.ts";
 
-const leading = (args: readonly Word[], spec: string): Options => new Options(args, spec, { stopAtOperand: true });
+const leading = (args: readonly Word[], spec: string): Args => new Args(args, spec, { stopAtOperand: true });
 
 /** Runs what follows its options and `skipped` operands of its own. */
 const plain =
@@ -15,7 +15,7 @@ const plain =
   (invocation, start) =>
     startWith(leading(invocation.args, spec).operands.slice(skipped), invocation, start);
 
-function withAssignments(words: readonly Word[], invocation: Invocation, start: Start): Flow {
+function withAssignments(words: readonly Word[], invocation: Invocation, start: Starter): Flow {
   const rest = [...words];
   for (let word = rest[0]; word; word = rest[0]) {
     const name = /^([^=\s/]+)=/.exec(sketchOf(word))?.[1];
@@ -61,7 +61,7 @@ const watch: Wrapper = (invocation, start) => {
 
 /** For programs that take a line after `-c`. */
 const withCommandOption: Wrapper = (invocation) => {
-  const line = new Options(invocation.args, "c,command= s,shell= g,group=").text("command");
+  const line = new Args(invocation.args, "c,command= s,shell= g,group=").text("command");
   return line === undefined ? undefined : inNewShell(line, invocation);
 };
 

@@ -1,19 +1,19 @@
-import { placeOfWord } from "../host.ts";
+import { pathOfWord } from "../host.ts";
 import { asShell, giveUp, type Invocation, type ShellScope } from "../scope.ts";
-import { ARGUMENTS, CWD, ending, type Flow, optionName, type State } from "../state.ts";
+import { ARGUMENTS, CWD, ending, type Flow, optionName, type ShellState } from "../state.ts";
 import type { Dialect } from "../types.ts";
 import { HOLE, sketchOf, type Word } from "../words.ts";
 
-export type Start = (invocation: Invocation) => Flow;
+export type Starter = (invocation: Invocation) => Flow;
 
 /** A program that runs another. It may change its `state`. Undefined leaves the invocation to the host. */
-export type Wrapper = (invocation: Invocation, start: Start) => Flow | undefined;
+export type Wrapper = (invocation: Invocation, start: Starter) => Flow | undefined;
 
-export const startWith = ([name, ...args]: readonly Word[], invocation: Invocation, start: Start): Flow =>
+export const startWith = ([name, ...args]: readonly Word[], invocation: Invocation, start: Starter): Flow =>
   name ? start({ ...invocation, name, args }) : ending(invocation.state, undefined);
 
-export function inFolder(folder: Word | undefined, state: State, { line: { host } }: ShellScope): State {
-  if (folder) state.setText(CWD, placeOfWord(folder, state.cwd, host.files) ?? HOLE);
+export function inFolder(folder: Word | undefined, state: ShellState, { line: { host } }: ShellScope): ShellState {
+  if (folder) state.setText(CWD, pathOfWord(folder, state.cwd, host.files) ?? HOLE);
   return state;
 }
 
@@ -43,7 +43,7 @@ export function inNewShell(text: string, invocation: Invocation, shell: NewShell
 }
 
 /** A file's text, a `<(…)` too. */
-export function textOf(file: Word, state: State, { line }: ShellScope): string {
-  const place = placeOfWord(file, state.cwd, line.host.files);
-  return line.pipes.get(file.text) ?? (place === undefined ? HOLE : line.host.read(place));
+export function textOf(file: Word, state: ShellState, { line }: ShellScope): string {
+  const path = pathOfWord(file, state.cwd, line.host.files);
+  return line.pipes.get(file.text) ?? (path === undefined ? HOLE : line.host.read(path));
 }

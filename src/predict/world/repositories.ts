@@ -4,13 +4,13 @@ import { checkoutKey, gitDirOf, isGitDir, type Tree, treeOf, treesOf } from "../
 import { canonical, upwards } from "../../system/paths.ts";
 import type { Work } from "../effect.ts";
 import { Checkout, type CheckoutContext } from "./checkout.ts";
-import { emptyFolder, type FolderNode, type Node } from "./overlay.ts";
+import { type DiskNode, emptyFolder, type FolderNode } from "./overlay.ts";
+import { isInGitDir } from "./real-disk.ts";
 import { SimulatedRepository } from "./repository.ts";
-import { isInGitDir } from "./survey.ts";
 import { type FileState, workKey } from "./version.ts";
 
 /** Where git finds itself. */
-export interface Site {
+export interface GitLocation {
   readonly gitDir: string;
   readonly commonDir: string;
   /** Absent in a bare repository and inside a git dir. */
@@ -19,47 +19,47 @@ export interface Site {
   readonly root?: string;
 }
 
-export interface PlacesContext extends CheckoutContext {
+export interface RepositoriesContext extends CheckoutContext {
   newVersion(): FileState;
 }
 
-export class Places {
-  private readonly world: PlacesContext;
+export class Repositories {
+  private readonly world: RepositoriesContext;
   private readonly repositories = new Map<string, SimulatedRepository>();
   private readonly kept = new Map<string, Map<string, Work>>();
   private readonly checkouts = new Map<string, Checkout>();
   /** By the node of its `.git`, or of its folder if it is bare, so that it follows moves and removals. */
-  private readonly sites = new Map<Node, Site | undefined>();
+  private readonly locations = new Map<DiskNode, GitLocation | undefined>();
   /** Linked trees that the line adds, moves or (as `undefined`) takes off the list, by git dir. */
   private readonly registered = new Map<string, Checkout | undefined>();
 
-  constructor(world: PlacesContext) {
+  constructor(world: RepositoriesContext) {
     this.world = world;
   }
 
   /** Git's own search upwards from a folder. */
-  siteAt(place: string, ceilings = this.world.runtime.env.GIT_CEILING_DIRECTORIES): Site | undefined {
+  locate(fullPath: string, ceilings = this.world.runtime.env.GIT_CEILING_DIRECTORIES): GitLocation | undefined {
     const stops = (ceilings ?? "").split(path.delimiter).filter(path.isAbsolute).map(canonical);
-    for (const folder of upwards(place)) {
-      if (folder !== place && stops.includes(folder)) break;
-      const site = this.siteRootedAt(folder) ?? this.siteOfGitDir(folder);
-      if (site) return site;
+    for (const folder of upwards(fullPath)) {
+      if (folder !== fullPath && stops.includes(folder)) break;
+      const location = this.rootedAt(folder) ?? this.ofGitDir(folder);
+      if (location) return location;
     }
     return undefined;
   }
 
-  siteRootedAt(folder: string): Site | undefined {
+  rootedAt(folder: string): GitLocation | undefined {
     const node = this.world.overlay.at(folder);
     const marker = node?.kind === "folder" ? this.world.overlay.below(node, [".git"]) : undefined;
     if (node?.kind !== "folder" || !marker) return undefined;
-    const site = cached(this.sites, marker, () => this.realSite(folder, node, marker));
-    return site?.tree ? { ...site, root: folder } : site;
+    const location = cached(this.locations, marker, () => this.realLocation(folder, node, marker));
+    return location?.tree ? { ...location, root: folder } : location;
   }
 
-  siteOfGitDir(folder: string): Site | undefined {
+  ofGitDir(folder: string): GitLocation | undefined {
     const node = this.world.overlay.at(folder);
     if (node?.kind !== "folder") return undefined;
-    const made = this.sites.get(node);
+    const made = this.locations.get(node);
     if (made) return { gitDir: made.gitDir, commonDir: made.commonDir };
     if (!node.source || node.copied || !isGitDir(node.source)) return undefined;
     return { gitDir: node.source, commonDir: treeOf(folder, node.source).commonDir };
@@ -67,10 +67,10 @@ export class Places {
 
   /** The tree that a file is written in. */
   treeOfFile(file: string): Tree | undefined {
-    const { overlay, survey } = this.world;
+    const { overlay, realDisk } = this.world;
     const folder = overlay.at(file)?.kind === "folder" ? file : path.dirname(file);
     const tree =
-      overlay.isTouched(folder) || this.registered.size > 0 ? this.treeAt(folder) : survey.treeAround(folder);
+      overlay.isTouched(folder) || this.registered.size > 0 ? this.treeAt(folder) : realDisk.treeAround(folder);
     return tree && !isInGitDir(tree, file) ? tree : undefined;
   }
 
@@ -97,7 +97,7 @@ export class Places {
     this.repositories.set(commonDir, repository);
     const node = emptyFolder();
     this.world.overlay.set(commonDir, node);
-    this.sites.set(node, { gitDir: commonDir, commonDir });
+    this.locations.set(node, { gitDir: commonDir, commonDir });
     return repository;
   }
 
@@ -106,9 +106,9 @@ export class Places {
     const linked = gitDir !== commonDir;
     const tree = { id: linked ? `worktrees/${path.basename(gitDir)}` : ".", root, gitDir, commonDir, linked };
     const checkout = new Checkout(this.world, repository, tree, false);
-    const marker: Node = linked ? { kind: "file", version: this.world.newVersion() } : emptyFolder();
+    const marker: DiskNode = linked ? { kind: "file", version: this.world.newVersion() } : emptyFolder();
     this.world.overlay.set(path.join(root, ".git"), marker);
-    this.sites.set(marker, { gitDir, commonDir, tree });
+    this.locations.set(marker, { gitDir, commonDir, tree });
     this.checkouts.set(checkoutKey(tree), checkout);
     this.registered.set(gitDir, checkout);
     return checkout;
@@ -134,11 +134,11 @@ export class Places {
   }
 
   private treeAt(folder: string): Tree | undefined {
-    const { tree, root } = this.siteAt(folder) ?? {};
+    const { tree, root } = this.locate(folder) ?? {};
     return tree && root && root !== tree.root ? { ...tree, root } : tree;
   }
 
-  private realSite(folder: string, node: FolderNode, marker: Node): Site | undefined {
+  private realLocation(folder: string, node: FolderNode, marker: DiskNode): GitLocation | undefined {
     const gitDir = node.source && gitDirOf(node.source);
     if (!gitDir || !node.source) return undefined;
     if (marker.kind === "folder" && marker.copied) {
@@ -146,7 +146,7 @@ export class Places {
       const { tree } = this.makeCheckout(this.makeRepository(copy, "unknown"), folder, copy);
       return { gitDir: copy, commonDir: copy, tree };
     }
-    const tree = this.world.survey.treeAround(node.source);
+    const tree = this.world.realDisk.treeAround(node.source);
     return { gitDir, commonDir: treeOf(folder, gitDir).commonDir, tree };
   }
 }

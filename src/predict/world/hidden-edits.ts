@@ -8,7 +8,7 @@ import { lstat, namesIn, readTextIfAny } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 
 /** git overwrites an `assumed` file without a word, and leaves a `skipped` one alone. */
-export type Overlooked = ReadonlyMap<string, "assumed" | "skipped">;
+export type HiddenEdits = ReadonlyMap<string, "assumed" | "skipped">;
 
 const ASSUME_UNCHANGED = 0x8000;
 const EXTENDED = 0x4000;
@@ -17,7 +17,7 @@ const NAME_LENGTH = 0xfff;
 const HEADER_SIZE = 12;
 const STAT_SIZE = 40;
 
-export function overlookedIn(runtime: Runtime, tree: Tree): Overlooked {
+export function hiddenEditsIn(runtime: Runtime, tree: Tree): HiddenEdits {
   const indexes = namesIn(tree.gitDir).filter((name) => /^(index|sharedindex\.\w+)$/.test(name));
   const idSize = /objectformat\s*=\s*sha256/i.test(readTextIfAny(path.join(tree.commonDir, "config")) ?? "") ? 32 : 20;
   // A sparse checkout marks all that it leaves out, and git unmarks a file that is there after all.

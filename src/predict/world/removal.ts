@@ -5,26 +5,26 @@ import { uniqueBy } from "../../system/collections.ts";
 import { commonDirAt, type Tree, treesOf } from "../../system/git/trees.ts";
 import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import type { Work } from "../effect.ts";
-import type { FolderNode, Node } from "./overlay.ts";
-import type { Places, PlacesContext } from "./places.ts";
+import type { DiskNode, FolderNode } from "./overlay.ts";
+import type { Repositories, RepositoriesContext } from "./repositories.ts";
 import { workKey } from "./version.ts";
 
-type Context = PlacesContext & { readonly places: Places };
+type Context = RepositoriesContext & { readonly repos: Repositories };
 
 /** The work in a file or folder, and the trees in it that exist before the call. */
-export function contentsOf({ overlay, survey }: Context, top: Node): { work: Work[]; trees: Tree[] } {
+export function contentsOf({ overlay, realDisk }: Context, top: DiskNode): { work: Work[]; trees: Tree[] } {
   const work: Work[] = [];
   const trees: Tree[] = [];
 
   /** Looks at the real entries that matter, so that the walk meets them without listing any folder. */
   const reveal = (folder: FolderNode, source: string): void => {
-    const find = (place: string): Node | undefined =>
-      overlay.below(folder, relativeTo(source, place).split("/").filter(Boolean));
-    for (const file of survey.filesUnder(source)) find(file);
-    trees.push(...survey.treesUnder(source).filter((tree) => find(tree.root)));
+    const find = (fullPath: string): DiskNode | undefined =>
+      overlay.below(folder, relativeTo(source, fullPath).split("/").filter(Boolean));
+    for (const file of realDisk.filesUnder(source)) find(file);
+    trees.push(...realDisk.treesUnder(source).filter((tree) => find(tree.root)));
   };
 
-  const walk = (node: Node | undefined, revealed: string | undefined): void => {
+  const walk = (node: DiskNode | undefined, revealed: string | undefined): void => {
     if (node?.kind !== "folder") {
       work.push(...(node?.version.work ?? []));
       return;
@@ -39,31 +39,31 @@ export function contentsOf({ overlay, survey }: Context, top: Node): { work: Wor
 }
 
 /** The trees that cannot go on without what is at `place`. */
-export function treesNeeding(world: Context, place: string): Tree[] {
+export function treesNeeding(world: Context, fullPath: string): Tree[] {
   const needs = ({ root, gitDir, commonDir }: Tree): string[] => [
     path.join(root, ".git"),
     path.join(gitDir, "HEAD"),
     path.join(commonDir, "objects"),
     path.join(commonDir, "refs/heads"),
   ];
-  const commonDir = lstat(place) && commonDirAt(place, world.runtime.env);
+  const commonDir = lstat(fullPath) && commonDirAt(fullPath, world.runtime.env);
   const trees = commonDir ? treesOf(commonDir).filter((tree) => lstat(tree.root)) : [];
-  return trees.filter((tree) => needs(tree).some((needed) => isWithin(needed, place)));
+  return trees.filter((tree) => needs(tree).some((needed) => isWithin(needed, fullPath)));
 }
 
 /** Notes the loss of the indexes, branches and stash that are kept at `place`. */
-export function loseGitFiles(world: Context, place: string): void {
-  const commonDir = lstat(place) && commonDirAt(place, world.runtime.env);
-  if (!commonDir || !(isWithin(place, commonDir) || isWithin(commonDir, place))) return;
-  const goes = (folder: string, name: string): boolean => isWithin(path.join(folder, name), place);
-  const repository = world.places.repository(commonDir);
+export function loseGitFiles(world: Context, fullPath: string): void {
+  const commonDir = lstat(fullPath) && commonDirAt(fullPath, world.runtime.env);
+  if (!commonDir || !(isWithin(fullPath, commonDir) || isWithin(commonDir, fullPath))) return;
+  const goes = (folder: string, name: string): boolean => isWithin(path.join(folder, name), fullPath);
+  const repository = world.repos.repository(commonDir);
   for (const tree of treesOf(commonDir)) {
-    if (goes(tree.gitDir, "index")) world.places.checkout(tree).loseIndex();
+    if (goes(tree.gitDir, "index")) world.repos.checkout(tree).loseIndex();
   }
   if (goes(commonDir, "refs/stash") || goes(commonDir, "logs/refs/stash")) {
     for (const { commit } of repository.stash().splice(0)) repository.noteTaken(commit, "drop");
   }
-  if (!isWithin(place, path.join(commonDir, "refs/heads"))) return;
+  if (!isWithin(fullPath, path.join(commonDir, "refs/heads"))) return;
   for (const ref of [...repository.refs("refs/heads/").keys()].filter((name) => goes(commonDir, name))) {
     const tip = repository.refBefore(ref);
     repository.setRef(ref, undefined);

@@ -2,13 +2,13 @@
 import path from "node:path";
 import { uniqueBy } from "../../system/collections.ts";
 import { isWithin } from "../../system/paths.ts";
-import type { Change, Content, Effect, Hide, Step, Work } from "../effect.ts";
+import type { BareEffect, Content, Effect, Hide, Step, Work } from "../effect.ts";
 import { lineageOf } from "../shell/state.ts";
 import type { Branch } from "../shell/types.ts";
-import type { Survey } from "./survey.ts";
+import type { RealDisk } from "./real-disk.ts";
 import { workKey } from "./version.ts";
 
-export class Ledger {
+export class EffectLog {
   readonly effects: Effect[] = [];
   readonly steps: Step[] = [];
   changesAnything = false;
@@ -16,21 +16,21 @@ export class Ledger {
   sure = true;
   step: Step = {};
   /** The first step that a hook, a signing key or a server may turn down. */
-  firstVetoable: Step | undefined;
+  firstRejectable: Step | undefined;
   /** Work that an uncertain step took away or committed, and that may therefore still be where it was. */
-  lingering: Work[] = [];
+  maybeLeft: Work[] = [];
   /** The branches of the uncertain steps that changed something, in order. Undefined for one that is not known. */
   private readonly unsure: (Branch | undefined)[] = [];
   /** All that uncertain steps took away, each with how many of `unsure` must have run for it to be gone. */
   private readonly taken: { readonly work: Work; readonly needs: number }[] = [];
   private leaving: Work[] = [];
   private noted = new Set<string>();
-  private readonly survey: Survey;
+  private readonly realDisk: RealDisk;
   private readonly keptWork: () => ReadonlyMap<string, Work>;
 
   /** `keptWork` gives, by key, the work that lives on in commits and stash entries made by the line. */
-  constructor(survey: Survey, keptWork: () => ReadonlyMap<string, Work>) {
-    this.survey = survey;
+  constructor(realDisk: RealDisk, keptWork: () => ReadonlyMap<string, Work>) {
+    this.realDisk = realDisk;
     this.keptWork = keptWork;
   }
 
@@ -47,7 +47,7 @@ export class Ledger {
   resume(step: Step): void {
     this.step = step;
     for (const work of this.leaving) this.taken.push({ work, needs: this.unsure.length });
-    if (this.taken.length > 0) this.lingering = this.mayRemain(lineageOf(step.command?.branch));
+    if (this.taken.length > 0) this.maybeLeft = this.mayRemain(lineageOf(step.command?.branch));
     this.leaving = [];
     this.noted = new Set();
   }
@@ -57,7 +57,7 @@ export class Ledger {
     if (!this.certain) this.sure = false;
   }
 
-  note(change: Change): void {
+  note(change: BareEffect): void {
     if (this.isRepeat(change)) return;
     this.effects.push({ ...change, step: this.step });
     this.changed();
@@ -72,30 +72,30 @@ export class Ledger {
   discard(candidates: readonly Work[], named: boolean, replacement?: Content): void {
     if (candidates.length === 0) return;
     const kept = this.keptWork();
-    for (const work of this.survey.confirmed(candidates)) {
+    for (const work of this.realDisk.confirmed(candidates)) {
       if (!kept.has(workKey(work))) this.note({ kind: "discard", work, named, replacement });
     }
   }
 
   stage(candidates: readonly Work[], named: boolean): void {
-    for (const work of this.survey.confirmed(candidates)) this.note({ kind: "stage", work, named });
+    for (const work of this.realDisk.confirmed(candidates)) this.note({ kind: "stage", work, named });
   }
 
-  discardLingering(candidates: readonly Work[], named: boolean): void {
+  discardMaybeLeft(candidates: readonly Work[], named: boolean): void {
     for (const work of candidates) this.note({ kind: "discard", work, named });
   }
 
   hide(candidates: readonly Work[], how: Hide["how"]): void {
     const kept = how === "stash" || candidates.length === 0 ? undefined : this.keptWork();
-    for (const work of this.survey.confirmed(candidates)) {
+    for (const work of this.realDisk.confirmed(candidates)) {
       if (!kept?.has(workKey(work))) this.note({ kind: "hide", work, how });
     }
   }
 
   /** The lingering files at or under a place. */
-  lingeringAt(place: string): Work[] {
-    return this.lingering.filter(
-      (work) => work.layer === "file" && isWithin(path.join(work.tree.root, work.path), place),
+  maybeLeftAt(fullPath: string): Work[] {
+    return this.maybeLeft.filter(
+      (work) => work.layer === "file" && isWithin(path.join(work.tree.root, work.path), fullPath),
     );
   }
 
@@ -106,7 +106,7 @@ export class Ledger {
     return uniqueBy(remaining, workKey);
   }
 
-  private isRepeat(change: Change): boolean {
+  private isRepeat(change: BareEffect): boolean {
     const subject = subjectOf(change);
     if (subject === undefined) return false;
     const key = `${change.kind}\0${subject}`;
@@ -116,7 +116,7 @@ export class Ledger {
   }
 }
 
-function subjectOf(change: Change): string | undefined {
+function subjectOf(change: BareEffect): string | undefined {
   if (change.kind === "discard" || change.kind === "hide" || change.kind === "stage") return workKey(change.work);
   return change.kind === "remove-tree" ? change.tree.gitDir : undefined;
 }

@@ -8,21 +8,21 @@ import { emptyFolder } from "../../world/overlay.ts";
 import type { SimulatedRepository } from "../../world/repository.ts";
 import { isSubmodule } from "../../world/version.ts";
 import { nodeOf } from "../files.ts";
-import type { Invocation, Verb } from "../invocation.ts";
 import { repositoryAt } from "../remotes.ts";
+import type { GitRun, Verb } from "../run.ts";
 
 export const init: Verb = {
   options: "template= bare shared? q,quiet separate-git-dir= b,initial-branch= object-format= ref-format=",
   anywhere: true,
   run(git) {
     const { args, world } = git;
-    const root = git.setup.place(args.operands[0] ?? wordOf("."));
+    const root = git.setup.pathOf(args.operands[0] ?? wordOf("."));
     if (!root || git.setup.variable("GIT_DIR") || args.has("separate-git-dir")) return git.opaque();
-    if (world.places.siteRootedAt(root) ?? world.places.siteOfGitDir(root)) return;
-    if (args.has("bare")) return void world.places.makeRepository(root, "made");
+    if (world.repos.rootedAt(root) ?? world.repos.ofGitDir(root)) return;
+    if (args.has("bare")) return void world.repos.makeRepository(root, "made");
     const gitDir = path.join(root, ".git");
     const branch = args.value("initial-branch")?.text ?? git.setting("init.defaultbranch") ?? "master";
-    makeTree(git, world.places.makeRepository(gitDir, "made"), root, gitDir, { branch });
+    makeTree(git, world.repos.makeRepository(gitDir, "made"), root, gitDir, { branch });
   },
 };
 
@@ -38,16 +38,16 @@ export const clone: Verb = {
     const [url = git.refuse(), given] = args.operands;
     const bare = args.has("bare", "naked", "mirror");
     const name = url.text.replace(/([\\/]*\.git)?[\\/]*$/, "").replace(/.*[\\/:]/, "") + (bare ? ".git" : "");
-    const root = git.setup.place(given ?? { ...url, text: name });
+    const root = git.setup.pathOf(given ?? { ...url, text: name });
     if (!root) return git.opaque();
     git.refuseIf(!isVacant(git, root));
     git.doubt();
     const from = url.known && !bare ? repositoryAt(git, url.text) : undefined;
-    const source = from ? world.places.repository(from) : undefined;
+    const source = from ? world.repos.repository(from) : undefined;
     const plain =
       source?.origin === "real" && [...source.refs().values()].every((commit) => !source.history.isMade(commit));
     const gitDir = bare ? root : path.join(root, ".git");
-    const repository = world.places.makeRepository(gitDir, plain ? "made" : "unknown");
+    const repository = world.repos.makeRepository(gitDir, plain ? "made" : "unknown");
     if (!bare) makeTree(git, repository, root, gitDir, plain ? copyRefs(git, source, repository) : {});
     // What its folder will hold cannot be foreseen.
     if (!plain) git.opaque();
@@ -55,11 +55,11 @@ export const clone: Verb = {
 };
 
 /** Gives a clone the refs and settings that it starts with, and returns its HEAD. */
-function copyRefs({ args, world }: Invocation, source: SimulatedRepository, clone: SimulatedRepository): Head {
+function copyRefs({ args, world }: GitRun, source: SimulatedRepository, clone: SimulatedRepository): Head {
   const remote = args.value("origin")?.text ?? "origin";
   const primary = primaryTree(source.commonDir);
   const usual = primary
-    ? world.places.checkout(primary).branch
+    ? world.repos.checkout(primary).branch
     : source.objects.ask(["symbolic-ref", "-q", "--short", "HEAD"]);
   const branch = args.value("branch")?.text ?? usual;
   const commit = source.ref(`refs/heads/${branch}`);
@@ -73,18 +73,18 @@ function copyRefs({ args, world }: Invocation, source: SimulatedRepository, clon
   return { branch, commit };
 }
 
-export const isVacant = ({ world }: Invocation, folder: string): boolean =>
+export const isVacant = ({ world }: GitRun, folder: string): boolean =>
   (world.kindOf(folder) ?? "folder") === "folder" && world.list(folder).length === 0;
 
 /** Its files are listed only if a later step looks at them. */
 export function makeTree(
-  { world }: Invocation,
+  { world }: GitRun,
   repository: SimulatedRepository,
   root: string,
   gitDir: string,
   head: Head,
 ): Checkout {
-  const checkout = world.places.makeCheckout(repository, root, gitDir);
+  const checkout = world.repos.makeCheckout(repository, root, gitDir);
   checkout.start = head;
   checkout.branch = head.branch;
   world.note({ kind: "make-tree", root });

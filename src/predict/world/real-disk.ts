@@ -7,23 +7,23 @@ import { commonDirAt, gitDirOf, type Tree, treeAt, treesOf } from "../../system/
 import { isUnder, isWithin, lstat, readTextIfAny, relativeTo } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import type { Work } from "../effect.ts";
-import { type Overlooked, overlookedIn } from "./overlooked.ts";
+import { type HiddenEdits, hiddenEditsIn } from "./hidden-edits.ts";
 
 const LARGEST_IGNORED_WORK = 2 ** 20;
 /** How far a folder outside any tree is searched for repositories. */
 const SEARCH = { depth: 4, folders: 2000 };
 
-export const isInGitDir = (tree: Tree, place: string): boolean =>
-  /[\\/]\.git([\\/]|$)/.test(place.slice(tree.root.length)) ||
-  (isWithin(place, tree.commonDir) && !isWithin(tree.root, tree.commonDir));
+export const isInGitDir = (tree: Tree, fullPath: string): boolean =>
+  /[\\/]\.git([\\/]|$)/.test(fullPath.slice(tree.root.length)) ||
+  (isWithin(fullPath, tree.commonDir) && !isWithin(tree.root, tree.commonDir));
 
-export class Survey {
+export class RealDisk {
   private readonly runtime: Runtime;
   private readonly statuses: Statuses;
   private readonly trees = new Map<string, Tree | undefined>();
   private readonly prefixes = new Map<string, string>();
   private readonly ignored = new Map<Status, Set<string>>();
-  private readonly overlooked = new Map<string, Overlooked>();
+  private readonly hiddenEdits = new Map<string, HiddenEdits>();
 
   constructor(runtime: Runtime, statuses: Statuses) {
     this.runtime = runtime;
@@ -43,7 +43,7 @@ export class Survey {
   confirmed(candidates: readonly Work[]): Work[] {
     return candidates.flatMap((work) => {
       const status = this.statuses.peek(work.tree);
-      if (!status || status.dirty.has(work.path) || this.overlooked.get(work.tree.root)?.has(work.path)) return [work];
+      if (!status || status.dirty.has(work.path) || this.hiddenEdits.get(work.tree.root)?.has(work.path)) return [work];
       if (!cached(this.ignored, status, () => new Set(status.ignoredFiles)).has(work.path)) return [];
       const size = lstat(path.join(work.tree.root, work.path))?.size ?? 0;
       return size <= LARGEST_IGNORED_WORK ? [{ ...work, ignored: true }] : [];
@@ -57,7 +57,7 @@ export class Survey {
     return unique(
       trees.flatMap((tree) => {
         const { dirty, ignoredFiles } = this.statuses.of(tree);
-        const files = [...dirty.keys(), ...ignoredFiles, ...this.overlookedIn(tree).keys()].map((file) =>
+        const files = [...dirty.keys(), ...ignoredFiles, ...this.hiddenEditsIn(tree).keys()].map((file) =>
           path.join(tree.root, file),
         );
         return files.filter((file) => isWithin(file, folder));
@@ -65,8 +65,8 @@ export class Survey {
     );
   }
 
-  overlookedIn(tree: Tree): Overlooked {
-    return cached(this.overlooked, tree.root, () => overlookedIn(this.runtime, tree));
+  hiddenEditsIn(tree: Tree): HiddenEdits {
+    return cached(this.hiddenEdits, tree.root, () => hiddenEditsIn(this.runtime, tree));
   }
 
   /** The trees whose root is a real folder or lies under it. */

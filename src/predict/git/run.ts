@@ -4,12 +4,12 @@ import type { Tree } from "../../system/git/trees.ts";
 import { isWithin, relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import type { GitUse, Reach } from "../effect.ts";
-import type { Options } from "../shell/options.ts";
+import type { Args } from "../shell/options.ts";
 import type { Outcome } from "../shell/types.ts";
 import { type Word, wordOf } from "../shell/words.ts";
 import type { Checkout } from "../world/checkout.ts";
-import type { History } from "../world/history.ts";
-import type { Site } from "../world/places.ts";
+import type { CommitGraph } from "../world/history.ts";
+import type { GitLocation } from "../world/repositories.ts";
 import type { SimulatedRepository } from "../world/repository.ts";
 import type { World } from "../world/world.ts";
 import type { Setup } from "./setup.ts";
@@ -20,12 +20,12 @@ export interface Verb {
   readonly options?: string;
   /** What it could harm when its target is not known. */
   readonly reach?: Reach;
-  readonly readOnly?: (args: Options) => boolean;
+  readonly readOnly?: (args: Args) => boolean;
   /** It needs no repository. */
   readonly anywhere?: boolean;
   /** Its options end at the first operand, since the rest is another command. */
   readonly runsOperands?: boolean;
-  readonly run: (git: Invocation) => void;
+  readonly run: (git: GitRun) => void;
   /** What a read-only use prints, worked out from the model. */
   readonly prints?: Computed<string>;
   /** Where that gives no answer: how git itself can be asked what it prints. */
@@ -37,7 +37,7 @@ export interface Verb {
 export interface Computed<Answer> {
   /** With any other option there is no answer. */
   readonly options: string;
-  readonly answer: (git: Invocation, args: Options) => Answer | undefined;
+  readonly answer: (git: GitRun, args: Args) => Answer | undefined;
 }
 
 export interface SafeQuery {
@@ -48,7 +48,7 @@ export interface SafeQuery {
   /** It shows files, and not only refs and commits. */
   readonly ofFiles?: boolean;
   /** For a command that is safe to ask only in some forms. */
-  readonly only?: (git: Invocation, args: Options) => boolean;
+  readonly only?: (git: GitRun, args: Args) => boolean;
 }
 
 /** Ends the model of a command early. */
@@ -65,41 +65,41 @@ export function unlessRefused<T>(part: () => T): T | undefined {
 }
 
 /** One run of git: where it is, what it was told, and how it is going. */
-export class Invocation {
+export class GitRun {
   readonly setup: Setup;
   readonly world: World;
   readonly verb: Verb;
-  readonly args: Options;
+  readonly args: Args;
   /** The model fills this in as it goes. */
   readonly use: { -readonly [Key in keyof GitUse]: GitUse[Key] };
-  readonly site: Site | undefined;
+  readonly location: GitLocation | undefined;
   /** Whether the model showed the true state when the command began. */
   readonly sure: boolean;
   private failed = false;
-  private vetoed = false;
+  private rejected = false;
   private doubtful: boolean;
 
-  constructor(setup: Setup, verb: Verb, args: Options, use: GitUse, site: Site | undefined) {
+  constructor(setup: Setup, verb: Verb, args: Args, use: GitUse, location: GitLocation | undefined) {
     this.setup = setup;
     this.world = setup.world;
     this.verb = verb;
     this.args = args;
     this.use = use;
-    this.site = site;
-    this.sure = this.world.ledger.sure;
+    this.location = location;
+    this.sure = this.world.log.sure;
     this.doubtful = args.unrecognized;
   }
 
   get outcome(): Outcome {
-    if (this.vetoed) return { succeeds: false };
+    if (this.rejected) return { succeeds: false };
     return this.doubtful || !this.sure ? {} : { succeeds: !this.failed };
   }
 
   get repository(): SimulatedRepository {
-    return this.world.places.repository((this.site ?? this.refuse()).commonDir);
+    return this.world.repos.repository((this.location ?? this.refuse()).commonDir);
   }
 
-  get history(): History {
+  get history(): CommitGraph {
     return this.repository.history;
   }
 
@@ -109,7 +109,7 @@ export class Invocation {
   }
 
   get ownCheckout(): Checkout | undefined {
-    return this.site?.tree && this.world.places.checkout(this.site.tree, this.site.root);
+    return this.location?.tree && this.world.repos.checkout(this.location.tree, this.location.root);
   }
 
   /** The folder that it runs in, as the index spells it. */
@@ -119,13 +119,13 @@ export class Invocation {
   }
 
   /** The same command at work in another tree, such as a submodule. */
-  inside(tree: Tree): Invocation {
+  inside(tree: Tree): GitRun {
     const { gitDir, commonDir } = tree;
-    return new Invocation(this.setup, this.verb, this.args, this.use, { gitDir, commonDir, tree });
+    return new GitRun(this.setup, this.verb, this.args, this.use, { gitDir, commonDir, tree });
   }
 
   settings(): GitSetting[] {
-    return settingsAt(this.setup, this.site);
+    return settingsAt(this.setup, this.location);
   }
 
   setting(key: string): string | undefined {
@@ -140,9 +140,9 @@ export class Invocation {
   /** The text of a file that git is told to read, where `-` is standard input. */
   input(file: Word = wordOf("-")): Word {
     if (file.known && (file.text === "-" || file.text === "/dev/stdin")) return this.setup.stdin ?? wordOf("");
-    const place = this.setup.place(file);
-    const bytes = place === undefined ? undefined : this.world.read(place);
-    if (place && !this.world.kindOf(place) && !place.startsWith("/dev/")) this.refuseIf(true);
+    const fullPath = this.setup.pathOf(file);
+    const bytes = fullPath === undefined ? undefined : this.world.read(fullPath);
+    if (fullPath && !this.world.kindOf(fullPath) && !fullPath.startsWith("/dev/")) this.refuseIf(true);
     return bytes ? wordOf(bytes.toString()) : { text: file.text, known: false };
   }
 
@@ -160,7 +160,7 @@ export class Invocation {
 
   /** For a way out. A script may have done anything, but is not taken to have left an operation stopped. */
   requireStopped(isStopped: boolean): void {
-    const mayHaveStopped = this.world.ledger.steps.some(({ git }) => git?.mayStop && !git.wayOut);
+    const mayHaveStopped = this.world.log.steps.some(({ git }) => git?.mayStop && !git.wayOut);
     if (!isStopped && !mayHaveStopped) this.refuse();
     this.refuseIf(!isStopped);
   }
@@ -171,10 +171,10 @@ export class Invocation {
   }
 
   /** Something that the model cannot see into, such as a hook, may turn the command down here. */
-  mayBeVetoed(): void {
-    this.vetoed = this.world.vetoes;
-    if (this.vetoed) this.refuse();
-    this.world.ledger.firstVetoable ??= this.world.ledger.step;
+  mayBeRejected(): void {
+    this.rejected = this.world.assumesRejection;
+    if (this.rejected) this.refuse();
+    this.world.log.firstRejectable ??= this.world.log.step;
     this.doubt();
   }
 
@@ -186,7 +186,7 @@ export class Invocation {
   /** Neither its exit status nor the state that it leaves can be known. */
   loseTrack(): void {
     this.doubt();
-    this.world.ledger.sure = false;
+    this.world.log.sure = false;
   }
 
   opaque(): void {
@@ -196,7 +196,8 @@ export class Invocation {
 
   unresolved(target: Word | string, reach = this.verb.reach ?? [], within?: string): void {
     const why = typeof target === "string" ? target : `what ${shown(target.text)} names`;
-    const folder = within ?? this.site?.root ?? this.site?.tree?.root ?? this.setup.cwd ?? this.world.runtime.cwd;
+    const folder =
+      within ?? this.location?.root ?? this.location?.tree?.root ?? this.setup.cwd ?? this.world.runtime.cwd;
     this.doubt();
     this.world.note({ kind: "unresolved", why, within: folder, reach });
   }
@@ -210,12 +211,14 @@ export class Invocation {
   /** Whether one of these hooks exists, and so may turn the command down. */
   hasHook(...names: string[]): boolean {
     const folder = this.setting("core.hookspath") ?? path.join(this.repository.commonDir, "hooks");
-    return names.some((name) => this.world.kindOf(path.resolve(this.site?.root ?? "", folder, name)));
+    return names.some((name) => this.world.kindOf(path.resolve(this.location?.root ?? "", folder, name)));
   }
 }
 
-export function settingsAt({ world, overrides }: Setup, site: Site | undefined): GitSetting[] {
-  const own = site ? world.places.repository(site.commonDir).settings(site.gitDir) : world.userSettings.all();
+export function settingsAt({ world, overrides }: Setup, location: GitLocation | undefined): GitSetting[] {
+  const own = location
+    ? world.repos.repository(location.commonDir).settings(location.gitDir)
+    : world.userSettings.all();
   return [...own, ...overrides];
 }
 

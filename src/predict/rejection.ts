@@ -13,12 +13,12 @@ const isPlainPush = ({ verb, options }: GitUse): boolean =>
   verb === "push" && [...options.keys()].every((name) => name === "set-upstream" || name === "quiet");
 
 /** `usual` with the harms that only `vetoed` has, each on the step of the same command. */
-export function withHarmsOf(vetoed: Prediction, usual: Prediction): Prediction {
-  const [usualSteps, vetoedSteps] = [labelled(usual.steps), labelled(vetoed.steps)];
+export function withHarmsOf(rejected: Prediction, usual: Prediction): Prediction {
+  const [usualSteps, rejectedSteps] = [labelled(usual.steps), labelled(rejected.steps)];
   const byLabel = new Map([...usualSteps].map(([step, label]) => [label, step]));
   const foreseen = new Set(usual.effects.map((effect) => `${usualSteps.get(effect.step)}\0${harmOf(effect)}`));
-  const harms = vetoed.effects.flatMap((effect) => {
-    const [label = "", harm] = [vetoedSteps.get(effect.step), harmOf(effect)];
+  const harms = rejected.effects.flatMap((effect) => {
+    const [label = "", harm] = [rejectedSteps.get(effect.step), harmOf(effect)];
     const isNew = harm !== undefined && !foreseen.has(`${label}\0${harm}`);
     return isNew ? [{ ...effect, step: byLabel.get(label) ?? effect.step }] : [];
   });

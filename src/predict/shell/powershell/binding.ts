@@ -15,7 +15,7 @@ const ALIASES = new Map(
   Object.entries({ lp: "literalpath", pspath: "literalpath", filepath: "path", type: "itemtype" }),
 );
 
-export class Arguments {
+export class CmdletArgs {
   readonly frame: Frame;
   private readonly values = new Map<string, Word[]>();
 
@@ -72,14 +72,14 @@ export class Arguments {
     const { state, scope } = this.frame;
     const piped = (): Word[] =>
       recordsOf(scope.stdin?.rest ?? "").map((line) =>
-        wordOf(line, { source: `the output of ${scope.stdin?.source}`, swept: true }),
+        wordOf(line, { source: `the output of ${scope.stdin?.source}`, indirect: true }),
       );
     if (!this.all("path") && !this.all("literalpath")) return piped();
     const rules = { dotglob: true, nocaseglob: true };
     const expanded = (word: Word): Word[] =>
       word.known && hasWildcard(word.text)
         ? glob(word.text, state.cwd, scope.line.host.files, rules).map((name) =>
-            wordOf(name, { source: word.text, swept: true }),
+            wordOf(name, { source: word.text, indirect: true }),
           )
         : [word];
     return [...this.literal("literalpath"), ...this.literal("path").flatMap(expanded)];
