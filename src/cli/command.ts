@@ -16,7 +16,7 @@ const SHARED_OPTIONS = {
 } as const;
 
 /** A command whose usage errors are thrown, so that main.ts sets the exit status. */
-export class Command extends Commander {
+export class CliCommand extends Commander {
   constructor(name: string) {
     super(name);
     this.enablePositionalOptions()

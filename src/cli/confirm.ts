@@ -16,7 +16,7 @@ export async function confirm(question: string, { yes }: Flags): Promise<void> {
   if ((await prompts.confirm({ message: question, initialValue: false })) !== true) throw declined();
 }
 
-/** A script that lacks `--yes` gets exit 1 whatever the plan holds, and not only on the day that it holds something. */
+/** A script without `--yes` exits 1 even on an empty plan, so that its author notices before a plan has steps. */
 export function endEmptyPlan({ yes, dryRun }: Flags): void {
   if (yes || dryRun || hasTerminal()) return;
   remark("With no terminal to ask in, this exits 1 unless you add --yes or --dry-run.");

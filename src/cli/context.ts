@@ -1,6 +1,6 @@
 import path from "node:path";
 import { CLIENTS, KNOWN_CLIENTS } from "../clients/catalog.ts";
-import type { Source } from "../clients/registration/plan.ts";
+import type { InstallSource } from "../clients/registration/plan.ts";
 import type { LoadedConfig } from "../config/config.ts";
 import { callerOf, identitiesIn } from "../sessions/caller.ts";
 import { arrive } from "../sessions/presence.ts";
@@ -23,13 +23,10 @@ export interface Context<Where extends Scope = Repository> {
   readonly caller: Session | undefined;
 }
 
-/** For a command that shows no progress. */
-export const quietRuntime = (): Runtime => ({ ...processRuntime(), clients: KNOWN_CLIENTS });
-
-export const commandRuntime = (): Runtime => ({ ...quietRuntime(), progress });
+export const commandRuntime = (): Runtime => ({ ...processRuntime(), clients: KNOWN_CLIENTS, progress });
 
 /** This code runs from the bundle in dist/. */
-export const runningSource = (): Source => ({
+export const runningSource = (): InstallSource => ({
   node: process.execPath,
   packageRoot: path.dirname(__dirname),
   platform: process.platform,

@@ -7,7 +7,7 @@ import { paint, print } from "./output.ts";
 
 const STYLES = { "+": "green", "-": "red", "@": "cyan" } as const;
 
-/** A plan is read before answering, and by a model that pays for each line. */
+/** The most lines of diff in a plan. The reader may be a model, for which each line costs tokens. */
 export const PLAN_LINES = 400;
 
 type DiffPrinter = (diff: FileDiff, remark?: string) => void;

@@ -64,12 +64,12 @@ function writeLine(descriptor: number, text: string): void {
 }
 
 /** A field's text as it stands near the start of a payload, without parsing it. */
-const glimpse = (payload: string, field: RegExp): string | undefined => field.exec(payload.slice(0, CHUNK))?.[1];
+const peek = (payload: string, field: RegExp): string | undefined => field.exec(payload.slice(0, CHUNK))?.[1];
 
-/** Only picks a cache, so a wrong guess costs time and nothing else. */
+/** Names the kind of call, to pick a code cache. A wrong guess costs only time. */
 function variantOf(payload: string, eventName = ""): string {
-  const command = glimpse(payload, /"command": ?"((?:[^"\\]|\\.){1,2000})"/)?.replaceAll('\\"', '"');
-  return `${eventName} ${command && plainlyReads(command) ? "reading" : glimpse(payload, /"tool_?[nN]ame": ?"(\w+)/)}`;
+  const command = peek(payload, /"command": ?"((?:[^"\\]|\\.){1,2000})"/)?.replaceAll('\\"', '"');
+  return `${eventName} ${command && plainlyReads(command) ? "reading" : peek(payload, /"tool_?[nN]ame": ?"(\w+)/)}`;
 }
 
 const hasStartedProcess = (): boolean =>
@@ -78,7 +78,7 @@ const hasStartedProcess = (): boolean =>
 export function runHook(client = "", givenEvent?: string): void {
   const runtime = processRuntime();
   const { payload, tooLarge, failure } = readInput();
-  const eventName = glimpse(payload, /"hook_event_name": ?"(\w+)/) ?? givenEvent;
+  const eventName = peek(payload, /"hook_event_name": ?"(\w+)/) ?? givenEvent;
   const parts = new Parts(variantOf(payload, eventName), runtime.env);
   const hook = parts.load("core", 0) as typeof Hook;
   try {

@@ -1,6 +1,6 @@
 import { version } from "../../package.json";
 import { codeOf } from "../system/errors.ts";
-import { Command } from "./command.ts";
+import { CliCommand } from "./command.ts";
 import { adoptCommand } from "./commands/adopt.ts";
 import { allowCommand } from "./commands/allow.ts";
 import { auditCommand } from "./commands/audit.ts";
@@ -54,7 +54,7 @@ const GROUPS = {
 };
 const HIDDEN = [completeWordCommand, keepLeasesCommand, pollUpstreamCommand];
 
-const program = new Command("cotenant")
+const program = new CliCommand("cotenant")
   .description("Lets several coding agents and a person share one git repository without losing each other's work.")
   .version(version)
   .examples("cotenant demo", "cotenant install", "cotenant status --watch");

@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import vm from "node:vm";
+import { orUndefined } from "../system/errors.ts";
 import { shortHash } from "../system/hash.ts";
 import { userFolder } from "../system/paths.ts";
 import type { Env } from "../system/runtime.ts";
@@ -14,7 +15,7 @@ declare const HOOK_BUILD: string;
 
 const KEPT_FOR = 30 * DAY;
 
-/** A cache holds only the functions that have run, so it is written again after each kind of run that is new to it. */
+/** A cache holds only the functions that have run, so it is written again after the first run of each kind. */
 const RUN_KINDS = { light: 1, withGit: 2, refusal: 4 } as const;
 
 type Load = (part: string, id?: number) => unknown;
@@ -67,7 +68,7 @@ export class Parts {
       this.cacheFolder,
       shortHash(`${HOOK_BUILD} ${process.version} ${name} ${this.variant}`),
     );
-    const stored = readIfAble(cacheFile);
+    const stored = orUndefined(() => fs.readFileSync(cacheFile));
     const script = new vm.Script(fs.readFileSync(filename, "utf8"), { filename, cachedData: stored?.subarray(0, -1) });
     const part = {
       modules: script.runInThisContext(),
@@ -83,13 +84,5 @@ export class Parts {
     for (const file of fs.readdirSync(this.cacheFolder).map((name) => path.join(this.cacheFolder, name))) {
       if (Date.now() - fs.statSync(file).mtimeMs > KEPT_FOR) fs.rmSync(file);
     }
-  }
-}
-
-function readIfAble(file: string): Buffer | undefined {
-  try {
-    return fs.readFileSync(file);
-  } catch {
-    return undefined;
   }
 }

@@ -1,4 +1,4 @@
-// Runs a command as if cotenant were not in between: the terminal, signals and exit status are its own.
+// Runs a command as if cotenant were not in between: the command gets the terminal and the signals, and its exit status is passed on.
 import { type ChildProcess, spawn } from "node:child_process";
 import { constants } from "node:os";
 import { isatty } from "node:tty";
@@ -10,7 +10,7 @@ import { remark } from "./output.ts";
 
 const PASSED_ON = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;
 
-/** A terminal sends these to the command itself, and many take a second one as an order to skip their clean-up. */
+/** A terminal sends these to the command itself, and many programs skip their clean-up on a second one. */
 const FROM_KEYBOARD: readonly string[] = ["SIGINT", "SIGQUIT"];
 
 export function passThrough(

@@ -3,6 +3,7 @@
 import path from "node:path";
 import { type Check, warning } from "../system/check.ts";
 import { uniqueBy } from "../system/collections.ts";
+import { orUndefined } from "../system/errors.ts";
 import { treeAt } from "../system/git/trees.ts";
 import { canonical, readTextIfAny } from "../system/paths.ts";
 import { pidExists } from "../system/process.ts";
@@ -12,7 +13,7 @@ import { shapeOf } from "../system/state/shape.ts";
 import { counted, shown } from "../system/text.ts";
 import { HOUR } from "../system/time.ts";
 import type { Config } from "./config.ts";
-import { type Reading, readSettings, type Setting } from "./read.ts";
+import { type ConfigEntry, type ParsedConfig, readSettings } from "./read.ts";
 import type { RuleName } from "./rule-table.ts";
 import { anyText, count, fileName, listOf, type Schema, section, trueOrFalse, variableName } from "./schema.ts";
 
@@ -70,10 +71,10 @@ const legacySchema = (): Schema =>
   });
 
 /** Its config file, as the settings that mean the same here. */
-export function readLegacySettings(text: string): Reading {
+export function readLegacySettings(text: string): ParsedConfig {
   const { settings, mistakes } = readSettings(text, legacySchema());
   const switchedOn = settings.filter(({ value }) => value === true).map(({ path }) => path[0]);
-  const translate = ({ path: [name = ""], value, doubtful }: Setting): Setting[] => {
+  const translate = ({ path: [name = ""], value, doubtful }: ConfigEntry): ConfigEntry[] => {
     const renamed = RENAMED[name];
     if (renamed) return value === "" ? [] : [{ path: renamed, value, doubtful }];
     const rules = switchedOn.includes(name) ? [] : (SWITCHES[name] ?? []);
@@ -121,7 +122,7 @@ export function readLegacyRegistry(scope: Scope): Registry | undefined {
     ?.split("\n")
     .map((line) => line.trim())
     .filter(Boolean);
-  const rows = lines?.flatMap(parseRow) ?? [];
+  const rows = lines?.map((line) => orUndefined(() => JSON.parse(line))).filter(isRow) ?? [];
   return lines && { file, rows, damagedLines: lines.length - rows.length };
 }
 
@@ -190,13 +191,4 @@ export function checkLegacyRegistry(scope: Scope): Check[] {
   return [
     warning("legacy-registry", message, "Delete the lines that are not whole JSON records. The others still count."),
   ];
-}
-
-function parseRow(line: string): Row[] {
-  try {
-    const row: unknown = JSON.parse(line);
-    return isRow(row) ? [row] : [];
-  } catch {
-    return [];
-  }
 }

@@ -43,7 +43,26 @@ export const sourceOf = (text: string, node: Node): string => text.slice(node.of
 export const replaced = (text: string, node: Node, source: string): string =>
   spliced(text, node.offset, endOf(node), source);
 
-export const lineEndOf = (text: string): string => /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+const lineEndOf = (text: string): string => /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+
+/** Gives a text that is empty, or holds only comments, an object at its root. */
+export const withRoot = (text: string): string =>
+  parsed(text) ? text : `${text && text + lineEndOf(text)}{}${lineEndOf(text)}`;
+
+export function containerAt(text: string, route: JsonPath, type: "object" | "array"): Node {
+  const node = nodeAt(text, route);
+  if (node?.type === type) return node;
+  const name = route.length > 0 ? `"${route.join(".")}"` : "the file";
+  throw new JsonMistake(`${name} should be a JSON ${type}`, text, node?.offset ?? 0);
+}
+
+/** Sets a key, and makes the objects above it that are missing. */
+export function withValue(text: string, keys: readonly string[], value: unknown): string {
+  const [node, above, key = ""] = [nodeAt(text, keys), keys.slice(0, -1), keys.at(-1)];
+  if (node) return replaced(text, node, JSON.stringify(value));
+  if (!nodeAt(text, above)) return withValue(text, above, { [key]: value });
+  return appended(text, containerAt(text, above, "object"), value, key);
+}
 
 /** Adds a last item to an array or, with a key, to an object, laid out like the rest of the text. */
 export function appended(text: string, container: Node, value: unknown, key?: string): string {
@@ -86,13 +105,10 @@ export function removed(text: string, value: Node): string {
 const spliced = (text: string, from: number, to: number, insert: string): string =>
   text.slice(0, from) + insert + text.slice(to);
 
-const indentAt = (text: string, offset: number): string =>
-  /^[ \t]*/.exec(
-    text
-      .slice(0, offset)
-      .split(/[\r\n]/)
-      .at(-1) ?? "",
-  )?.[0] ?? "";
+function indentAt(text: string, offset: number): string {
+  const lines = text.slice(0, offset).split(/[\r\n]/);
+  return /^[ \t]*/.exec(lines.at(-1) ?? "")?.[0] ?? "";
+}
 
 function commaAfter(text: string, node: Node): number | undefined {
   const next = endOf(node) + (BLANKS_AND_COMMENTS.exec(text.slice(endOf(node)))?.[0].length ?? 0);

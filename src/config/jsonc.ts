@@ -10,7 +10,7 @@ interface SyntaxMistake {
 
 export interface Parsed {
   readonly root?: Jsonc.Node;
-  /** The first only: those after it mostly follow from it. */
+  /** Only the first, since later mistakes mostly follow from it. */
   readonly mistake?: SyntaxMistake;
 }
 

@@ -10,7 +10,7 @@ import { LEGACY, readLegacySettings } from "./checkout-guard.ts";
 import { type ConfigProblem, DEFAULTS, type LoadedConfig } from "./config.ts";
 import { completed, merge } from "./merge.ts";
 import { withoutTrust } from "./needs-trust.ts";
-import { keyOf, type Reading, readSettings, type Setting } from "./read.ts";
+import { type ConfigEntry, keyOf, type ParsedConfig, readSettings } from "./read.ts";
 import { configSchema } from "./schema.ts";
 import { Trust } from "./trust.ts";
 
@@ -54,7 +54,7 @@ export function trustSettings(runtime: Runtime, settings: readonly Untrusted[]):
   for (const { file, key, value } of settings) new Trust(runtime, file).grant(key, value);
 }
 
-function readFile({ env }: Runtime, file: string): Reading {
+function readFile({ env }: Runtime, file: string): ParsedConfig {
   try {
     // Reading a pipe or a device would hang the hook.
     if (!fs.statSync(file).isFile()) throw new Error("it is not a plain file");
@@ -66,9 +66,9 @@ function readFile({ env }: Runtime, file: string): Reading {
   }
 }
 
-function readOwnFormat(text: string): Reading {
+function readOwnFormat(text: string): ParsedConfig {
   const { settings, mistakes } = readSettings(text, configSchema());
-  const spelledOut = (setting: Setting): Setting =>
+  const spelledOut = (setting: ConfigEntry): ConfigEntry =>
     keyOf(setting.path) === "gate" ? { ...setting, path: ["gate", "command"] } : setting;
   return { settings: settings.map(spelledOut), mistakes };
 }
@@ -76,8 +76,8 @@ function readOwnFormat(text: string): Reading {
 function splitByTrust(
   runtime: Runtime,
   file: string,
-  settings: readonly Setting[],
-): { counting: readonly Setting[]; waiting: readonly Untrusted[] } {
+  settings: readonly ConfigEntry[],
+): { counting: readonly ConfigEntry[]; waiting: readonly Untrusted[] } {
   const trust = lazy(() => new Trust(runtime, file));
   const waiting: Untrusted[] = [];
   const counting = settings.flatMap((setting) => {

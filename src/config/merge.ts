@@ -5,7 +5,7 @@ import { fromGitBash, homeFolder } from "../system/paths.ts";
 import type { Env } from "../system/runtime.ts";
 import { MINUTE } from "../system/time.ts";
 import type { Config, Policy } from "./config.ts";
-import { keyOf, type Setting } from "./read.ts";
+import { type ConfigEntry, keyOf } from "./read.ts";
 import { LEVELS, presetLevel, type RuleName } from "./rule-table.ts";
 
 type Section = Readonly<Record<string, unknown>>;
@@ -25,25 +25,25 @@ const STRICTNESS: Readonly<Record<string, readonly unknown[]>> = {
 /** Lists that protect more the longer they are. */
 const PROTECTIVE_LISTS = ["protectedBranches", "markers"];
 
-const NAMES_A_PLACE = /^(stateDir|legacyRegistry|worktrees\.folder|clones\..*)$/;
+const NAMES_A_PATH = /^(stateDir|legacyRegistry|worktrees\.folder|clones\..*)$/;
 
 /** A path in a config file starts at the file's folder, or at `~`. */
-export const placeFrom = (folder: string, written: string, env: Env): string =>
+export const pathFrom = (folder: string, written: string, env: Env): string =>
   path.resolve(folder, fromGitBash(written.replace(/^~(?=$|[/\\])/, () => homeFolder(env))));
 
-export function merge(base: Config, settings: readonly Setting[], folder: string, env: Env): Config {
+export function merge(base: Config, settings: readonly ConfigEntry[], folder: string, env: Env): Config {
   return settings
-    .toSorted((a, b) => turnOf(a) - turnOf(b))
+    .toSorted((a, b) => rankOf(a) - rankOf(b))
     .reduce((config, setting) => {
-      const value = setting.doubtful ? cautious(config, setting) : setting.value;
+      const value = setting.doubtful ? withoutLoosening(config, setting) : setting.value;
       if (value === undefined || setting.path[0] === "$schema") return config;
-      const placed = NAMES_A_PLACE.test(keyOf(setting.path)) ? placeFrom(folder, String(value), env) : value;
-      return withSetting(config, setting.path, placed);
+      const resolved = NAMES_A_PATH.test(keyOf(setting.path)) ? pathFrom(folder, String(value), env) : value;
+      return withSetting(config, setting.path, resolved);
     }, base);
 }
 
-/** Whether a doubtful level loosens a rule depends on the preset and on all that is sure, so those go first. */
-function turnOf({ doubtful, path: [name] }: Setting): number {
+/** Whether a doubtful level loosens a rule depends on the sure settings and on the preset, so those are merged first. */
+function rankOf({ doubtful, path: [name] }: ConfigEntry): number {
   if (!doubtful) return 0;
   return name === "preset" ? 1 : 2;
 }
@@ -70,8 +70,8 @@ function withSetting(config: Config, keys: readonly string[], value: unknown): C
 const put = (section: Section | undefined, [key, ...rest]: readonly string[], value: unknown): unknown =>
   key === undefined ? value : { ...section, [key]: put(section?.[key] as Section | undefined, rest, value) };
 
-/** As much of a doubtful setting as loosens nothing. */
-function cautious(config: Config, { path: keys, value }: Setting): unknown {
+/** The part of a doubtful setting that makes the guard no looser, or undefined. */
+function withoutLoosening(config: Config, { path: keys, value }: ConfigEntry): unknown {
   const [first = "", second] = keys;
   const written = keys.reduce<unknown>((section, key) => (section as Section | undefined)?.[key], config);
   const current = written ?? (first === "rules" ? presetLevel(second as RuleName, config.preset) : undefined);

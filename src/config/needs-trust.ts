@@ -2,8 +2,8 @@
 import { canonical, isWithin } from "../system/paths.ts";
 import type { Env } from "../system/runtime.ts";
 import type { Policy } from "./config.ts";
-import { placeFrom } from "./merge.ts";
-import { keyOf, type Setting } from "./read.ts";
+import { pathFrom } from "./merge.ts";
+import { type ConfigEntry, keyOf } from "./read.ts";
 
 const ALWAYS = /^(hint|stateDir|tickets|gate\.command|worktrees\.(setup|folder)|clones\..*)$/;
 
@@ -12,16 +12,16 @@ const MAY_LEAD_OUT = /(^|[/\\{,(|])\.\.($|[/\\},)|])|(^|[{,(|])([/\\~]|\w:)/;
 
 export const isPlainRemoteName = (remote: string): boolean => /^\w[\w.-]*$/.test(remote);
 
-/** As much of the value as counts with no trust: the very same value if all does, undefined if none does. */
-export function withoutTrust({ path, value }: Setting, folder: string, env: Env): unknown {
+/** The part of the value that counts without trust. It is the same object if all of it counts, and undefined if none. */
+export function withoutTrust({ path, value }: ConfigEntry, folder: string, env: Env): unknown {
   const key = keyOf(path);
   const staysInside = (written: string): boolean =>
-    !MAY_LEAD_OUT.test(written) && isWithin(canonical(placeFrom(folder, written, env)), canonical(folder));
+    !MAY_LEAD_OUT.test(written) && isWithin(canonical(pathFrom(folder, written, env)), canonical(folder));
   if (ALWAYS.test(key) || (path[0] === "slots" && path[2] !== "size")) return undefined;
   switch (key) {
     case "legacyRegistry": {
-      // Sessions are appended to it, so it must not be one of the repository's other files.
-      const file = canonical(placeFrom(folder, String(value), env));
+      // Sessions are appended to this file, so it must not be one of the repository's other files.
+      const file = canonical(pathFrom(folder, String(value), env));
       return isWithin(file, canonical(folder)) && file.endsWith(".jsonl") ? value : undefined;
     }
     case "remoteClaims.remote":

@@ -1,4 +1,4 @@
-// From a file's text to its settings. A mistake costs the one setting or list item that it is in.
+// From a file's text to its settings. A mistake drops only the setting or list item that it is in.
 import type { Node } from "jsonc-parser";
 import * as v from "valibot";
 import { groupBy, uniqueBy } from "../system/collections.ts";
@@ -6,16 +6,16 @@ import { nearest, quoted, shown } from "../system/text.ts";
 import { endOf, jsonc, lineAt, parse, salvagePairs } from "./jsonc.ts";
 import type { Schema } from "./schema.ts";
 
-export interface Setting {
+export interface ConfigEntry {
   /** Its sections, then its own name. A list is one setting. */
   readonly path: readonly string[];
   readonly value: unknown;
-  /** A mistake may have changed its meaning, so it counts only as far as it loosens nothing. */
+  /** A mistake may have changed the setting's meaning, so it counts only where it makes the guard no looser. */
   readonly doubtful: boolean;
 }
 
-export interface Reading {
-  readonly settings: readonly Setting[];
+export interface ParsedConfig {
+  readonly settings: readonly ConfigEntry[];
   readonly mistakes: readonly { readonly line: number; readonly message: string }[];
 }
 
@@ -33,11 +33,11 @@ type Path = readonly string[];
 
 export const keyOf = (path: Path): string => path.join(".");
 
-export function readSettings(text: string, schema: Schema): Reading {
+export function readSettings(text: string, schema: Schema): ParsedConfig {
   const { root, mistake } = parse(text);
   const reader = new Reader(text, schema, mistake?.offset);
   if (mistake) {
-    reader.complain(mistake.offset, `${mistake.message}; from here on, only what loosens nothing counts`);
+    reader.addMistake(mistake.offset, `${mistake.message}; from here on, only what loosens nothing counts`);
     const sound = root?.type === "object" ? (root.children ?? []).filter(({ offset }) => offset < mistake.offset) : [];
     const children = uniqueBy([...sound, ...salvagePairs(text, namesIn(schema))], ({ offset }) => offset);
     reader.visit({ type: "object", offset: 0, length: text.length, children }, schema, []);
@@ -45,8 +45,8 @@ export function readSettings(text: string, schema: Schema): Reading {
   return reader;
 }
 
-class Reader implements Reading {
-  readonly settings: Setting[] = [];
+class Reader implements ParsedConfig {
+  readonly settings: ConfigEntry[] = [];
   readonly mistakes: { line: number; message: string }[] = [];
   private readonly text: string;
   private readonly top: Schema;
@@ -58,7 +58,7 @@ class Reader implements Reading {
     this.brokenAt = brokenAt;
   }
 
-  complain(offset: number, message: string): void {
+  addMistake(offset: number, message: string): void {
     this.mistakes.push({ line: lineAt(this.text, offset), message });
   }
 
@@ -72,7 +72,7 @@ class Reader implements Reading {
     const value = this.cleanValue(node, inner, path);
     if (value === undefined) return;
     if (this.settings.some((earlier) => keyOf(earlier.path) === keyOf(path))) {
-      this.complain(node.offset, `${shown(keyOf(path))} is set twice; where one is stricter, that one counts`);
+      this.addMistake(node.offset, `${shown(keyOf(path))} is set twice; where one is stricter, that one counts`);
     }
     this.settings.push({ path, value, doubtful: this.mistakes.length > before || endOf(node) > this.brokenAt });
   }
@@ -89,7 +89,7 @@ class Reader implements Reading {
     // Valibot would take a list for an object.
     const result = v.safeParse(schema, node.type === "array" ? null : written, { abortEarly: true });
     if (result.success) return result.output;
-    this.complain(node.offset, part + wrongValue(path, written, schema, result.issues[0]));
+    this.addMistake(node.offset, part + wrongValue(path, written, schema, result.issues[0]));
     return undefined;
   }
 
@@ -97,7 +97,7 @@ class Reader implements Reading {
     const fields = [...groupBy(this.members(node, schema, path), ({ name }) => name)];
     const entries = fields.map(([name, [field, again]]) => {
       if (!again) return [name, this.cleanValue(field.node, schemaFor(field.node, field.schema), field.path)];
-      this.complain(again.node.offset, `${keyOf(again.path)} is set twice, so neither counts`);
+      this.addMistake(again.node.offset, `${keyOf(again.path)} is set twice, so neither counts`);
       return [name, undefined];
     });
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
@@ -116,12 +116,12 @@ class Reader implements Reading {
       // After a missing brace, the settings that follow seem to lie inside the section. They are salvaged.
       if (Number.isFinite(this.brokenAt) && path.length > 0 && memberSchema(this.top, name)) return;
       if (own) yield { name, node, schema: own, path: [...path, name] };
-      else this.complain(key.offset, unknownKey(name, schema, path, this.top));
+      else this.addMistake(key.offset, unknownKey(name, schema, path, this.top));
     }
   }
 }
 
-/** One of a fixed set of words is the same word in capitals or with spaces round it. */
+/** A word from a fixed set is also accepted in capitals, or with spaces round it. */
 const plainValue = (node: Node, schema: Schema): unknown =>
   node.type === "string" && schema.type === "picklist" ? node.value.trim().toLowerCase() : jsonc().getNodeValue(node);
 
@@ -129,7 +129,7 @@ const layoutOf = (schema: Schema): Layout => schema as Layout;
 
 const isSection = (schema: Schema): boolean => Boolean(layoutOf(schema).entries ?? layoutOf(schema).key);
 
-/** Without its "optional", and of a union the branch that takes an object if this is one. */
+/** The schema without its "optional". For a union and an object node, the union's branch that takes an object. */
 function schemaFor(node: Node | undefined, schema: Schema): Schema {
   const inner = layoutOf(schema).wrapped ?? schema;
   if (inner.type !== "union" || node?.type !== "object") return inner;
@@ -148,10 +148,11 @@ const suggestion = (meant: string | undefined): string => (meant ? `; did you me
 
 function unknownKey(name: string, section: Schema, path: Path, top: Schema): string {
   const { key } = layoutOf(section);
-  const place = shown(keyOf(path));
-  if (key) return `${quoted(name)} in ${place} must be ${v.safeParse(key, name).issues?.[0].message ?? "renamed"}`;
+  const sectionName = shown(keyOf(path));
+  if (key)
+    return `${quoted(name)} in ${sectionName} must be ${v.safeParse(key, name).issues?.[0].message ?? "renamed"}`;
   const what = keyOf(path) === "rules" ? `rule ${quoted(name)}` : `key ${quoted(name)}`;
-  const unknown = `unknown ${what}${path.length > 0 && path[0] !== "rules" ? ` in ${place}` : ""}`;
+  const unknown = `unknown ${what}${path.length > 0 && path[0] !== "rules" ? ` in ${sectionName}` : ""}`;
   if (namesIn(top).includes(name)) return `${unknown}; it belongs at the top level`;
   const home = Object.entries(layoutOf(top).entries ?? {}).find(([, inner]) => namesIn(inner).includes(name));
   return unknown + (home ? `; it belongs inside "${home[0]}"` : suggestion(nearest(name, namesIn(section))));

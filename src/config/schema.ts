@@ -1,6 +1,7 @@
 // What a config file may hold. Reading and schema/cotenant.schema.json both come from here.
-// Everything is built inside functions, so that a hook with no config file pays nothing.
+// Everything is built inside functions, so that a command which reads no config file does not pay for it.
 import * as v from "valibot";
+import { orUndefined } from "../system/errors.ts";
 import { parseDuration } from "../system/time.ts";
 import { LEVELS, PRESETS, RULE_NAMES, RULES } from "./rule-table.ts";
 
@@ -72,13 +73,7 @@ const policy = (): Schema =>
     v.check(({ command, path }) => command !== undefined || path !== undefined, 'about a "command" or a "path"'),
   );
 
-function isRegExp(pattern: string): boolean {
-  try {
-    return Boolean(new RegExp(pattern));
-  } catch {
-    return false;
-  }
-}
+const isRegExp = (pattern: string): boolean => orUndefined(() => new RegExp(pattern)) !== undefined;
 
 const ticket = (): Schema =>
   section({

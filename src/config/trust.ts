@@ -30,7 +30,7 @@ export class Trust {
 
   constructor({ env }: Runtime, file: string) {
     this.store = new State(userFolder("state", env));
-    // A link to a trusted file gains nothing by it, since commands and paths start at the link's folder.
+    // A link to a trusted file is not itself trusted, since commands and paths would start at the link's folder.
     this.file = canonicalEntry(file);
     this.name = `trust/${shortHash(this.file)}.json`;
   }

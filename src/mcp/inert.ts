@@ -18,7 +18,7 @@ const ALWAYS: readonly Override[] = [
   ["commit.gpgSign", "false"],
 ];
 
-/** These are named by the config, so each must be found before it can be replaced. */
+/** The config chooses the names of these keys, so each must be found before it can be overridden. */
 const DRIVERS: readonly (readonly [RegExp, string])[] = [
   [/^filter\..*\.(clean|smudge|process)$/s, ""],
   [/^filter\..*\.required$/s, "false"],

@@ -1,4 +1,4 @@
-// `cotenant mcp`: the tools, and the resident hook. It keeps nothing between calls but who is about to call a tool.
+// `cotenant mcp`: the tools, and the resident hook. Between calls it keeps only which session is about to call a tool.
 import path from "node:path";
 import { type CallToolRequest, type CallToolResult, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
@@ -44,12 +44,12 @@ export function serverFor(
   let served = servedFolderAt(runtime);
 
   function answer({ name, arguments: input = {}, _meta: meta = {} }: CallToolRequest["params"]): string {
-    const seen = resident.takeCaller(meta) ?? CLIENTS.flatMap(({ adapter }) => adapter?.().mcpCaller?.(meta) ?? [])[0];
-    if (name === "hook" && !isModelCall(meta) && !seen) return resident.answer(input);
+    const named = resident.takeCaller(meta) ?? CLIENTS.flatMap(({ adapter }) => adapter?.().mcpCaller?.(meta) ?? [])[0];
+    if (name === "hook" && !isModelCall(meta) && !named) return resident.answer(input);
     const tool = entryFor(TOOLS, name);
     if (!tool) throw new UserError(`there is no tool ${quoted(name)}`, `Use one of ${Object.keys(TOOLS).join(", ")}.`);
     served ??= servedFolderAt(runtime);
-    return JSON.stringify(tool.run(toolContextOf(runtime, served, client, seen), input), shortened);
+    return JSON.stringify(tool.run(toolContextOf(runtime, served, client, named), input), shortened);
   }
 
   // The SDK's high-level server lists every tool that it serves.
@@ -61,7 +61,7 @@ export function serverFor(
     try {
       return { content: [{ type: "text", text: answer(params) }] };
     } catch (error) {
-      return { content: [{ type: "text", text: complaintOf(error) }], isError: true };
+      return { content: [{ type: "text", text: errorText(error) }], isError: true };
     }
   });
   return server;
@@ -72,7 +72,7 @@ const shortened = (_: string, value: unknown): unknown =>
     ? [...value.slice(0, LONGEST_LIST), `and ${value.length - LONGEST_LIST} more`]
     : value;
 
-const complaintOf = (error: unknown): string =>
+const errorText = (error: unknown): string =>
   error instanceof UserError
     ? [`cotenant: ${error.message}`, error.hint].filter(Boolean).join("\n")
     : `cotenant: ${printable(messageOf(error), 400)}`;

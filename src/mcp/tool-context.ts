@@ -26,7 +26,7 @@ export interface ToolContext {
 /** Hook calls wait while a tool runs, and the client lets a call through whose hook does not answer in time. */
 const TOOL_TIME = 10 * SECOND;
 
-/** What the server is for: a repository's common dir, or a workspace. It outlasts the tree that it started in. */
+/** The common dir or the workspace that the server serves. That folder outlasts the tree that the server started in. */
 export function servedFolderAt(runtime: Runtime): string | undefined {
   const scope = scopeAt(runtime);
   return scope && isRepository(scope) ? scope.commonDir : scope?.workspace;
@@ -36,7 +36,7 @@ export function toolContextOf(
   base: Runtime,
   served: string | undefined,
   client: ProcessId,
-  seen?: McpCaller,
+  named?: McpCaller,
 ): ToolContext {
   const runtime = withDeadline(base, TOOL_TIME);
   const home = served === undefined ? undefined : scopeAt(runtime, served);
@@ -49,8 +49,8 @@ export function toolContextOf(
     if (commonDir !== undefined) return commonDirs.includes(commonDir);
     return !isRepository(home) && isWithin(file, home.workspace ?? "");
   };
-  const caller = callerIn(new Sessions(home), client, seen);
-  const cwd = [seen?.cwd, caller?.tree, runtime.cwd, served]
+  const caller = callerIn(new Sessions(home), client, named);
+  const cwd = [named?.cwd, caller?.tree, runtime.cwd, served]
     .flatMap((file) => (file && lstat(file) ? canonical(file) : []))
     .find(isInside);
   const scope = cwd === undefined ? undefined : scopeAt(inertRuntime({ ...runtime, cwd }, commonDirs));
@@ -58,18 +58,18 @@ export function toolContextOf(
   return { scope, sessions: new Sessions(scope), caller, isInside };
 }
 
-function callerIn(sessions: Sessions, client: ProcessId, seen?: McpCaller): Session | undefined {
+function callerIn(sessions: Sessions, client: ProcessId, named?: McpCaller): Session | undefined {
   const hosted = sessions
     .active()
-    .filter((each) => (each.process ? isSameProcess(each.process, client) : each.client === seen?.client));
+    .filter((each) => (each.process ? isSameProcess(each.process, client) : each.client === named?.client));
   const fitting = hosted.filter(
-    ({ sessionId, agentId }) => agentId === seen?.agentId && (!seen || sessionId === seen.sessionId),
+    ({ sessionId, agentId }) => agentId === named?.agentId && (!named || sessionId === named.sessionId),
   );
   // A client that holds several conversations does not say which of them calls.
   return fitting.length === 1 ? fitting[0] : undefined;
 }
 
-/** With no session a tool would act as the person. */
+/** Refuses if no session fits, since the tool would then act as the person. */
 export function sessionOf({ caller }: ToolContext): Session {
   if (caller) return caller;
   throw new Refusal(
@@ -89,7 +89,7 @@ export function treeOf({ scope: { runtime } }: ToolContext): Tree {
   return tree;
 }
 
-/** Gives the path back as it was written. */
+/** Refuses a path outside the repository. Any other is given back as it was written. */
 export function confined({ scope, isInside }: ToolContext, given: string): string {
   if (isInside(canonical(path.resolve(scope.runtime.cwd, given)))) return given;
   throw new Refusal(`${shown(given)} lies outside this repository`);

@@ -45,7 +45,7 @@ function tool<Entries extends v.ObjectEntries>(
 const text = (about: string): v.GenericSchema<string> => v.pipe(v.string(), v.description(about));
 const texts = (about: string): v.GenericSchema<string[]> => v.pipe(v.array(v.string()), v.description(about));
 
-/** A model pays for each character. */
+/** The most characters of patches in one result, since each costs the model tokens. */
 const PATCH_BUDGET = 40_000;
 
 export const TOOLS: Readonly<Record<string, Tool>> = {

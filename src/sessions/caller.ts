@@ -2,13 +2,13 @@
 
 import type { Scope } from "../store/repository.ts";
 import { shortHash } from "../system/hash.ts";
-import { ancestry } from "../system/process.ts";
 import type { Env } from "../system/runtime.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { HOUR } from "../system/time.ts";
 import type { Identity } from "./identity.ts";
 import { noteOf, type Sessions } from "./registry.ts";
 import type { Session } from "./session.ts";
+import { inNearestClient } from "./session.ts";
 
 /** The names of the variables that a client sets in its agent's shell. */
 export interface ShellVariables {
@@ -87,15 +87,6 @@ export function callerOf(
   const fallback = candidates.filter(({ agentId, soleSession }) => !agentId && (soleSession || ids.length > 0));
   const caller = chosen ?? fallback.sort((a, b) => b.seenAt - a.seenAt)[0];
   return caller?.heir ? sessions.holderOf(caller.id) : caller;
-}
-
-function inNearestClient(sessions: readonly Session[], start: number): Session[] {
-  if (sessions.length === 0) return [];
-  for (const { pid, started } of ancestry(start)) {
-    const hosted = sessions.filter(({ process }) => process?.pid === pid && process.started === started);
-    if (hosted.length > 0) return hosted;
-  }
-  return [];
 }
 
 /** The candidate that announced a command with these arguments or, failing that, with this subcommand. */

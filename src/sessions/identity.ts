@@ -1,4 +1,4 @@
-/** Who is speaking, as the client says it. */
+/** The session that an event comes from, as the client names it. */
 export interface Identity {
   /** "claude-code", "codex", "pi" and so on. */
   readonly client: string;
@@ -10,8 +10,8 @@ export interface Identity {
   readonly pid?: number;
   /** That process holds one conversation at a time, so a new id in it replaces the last. */
   readonly soleSession?: boolean;
-  /** A command in its shell speaks, and no hook. */
+  /** This comes from a cotenant command in the agent's shell, and not from a hook. */
   readonly unhooked?: boolean;
-  /** How the conversation began or ended, on those events. `clear` also stands for a new conversation in its place. */
+  /** How the conversation began or ended, on those events. `clear` also stands for a new conversation that replaces the last. */
   readonly source?: "startup" | "resume" | "clear";
 }

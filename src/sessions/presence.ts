@@ -4,11 +4,12 @@ import { announceToLegacy } from "../config/checkout-guard.ts";
 import { headOf } from "../system/git/head.ts";
 import { treeAt } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
-import { ancestry, identifyProcess, isSameProcess, livenessOf, type ProcessId } from "../system/process.ts";
+import { identifyProcess, isSameProcess, livenessOf, type ProcessId } from "../system/process.ts";
 import { printable } from "../system/text.ts";
 import type { Identity } from "./identity.ts";
 import type { Sessions } from "./registry.ts";
 import type { Session, SessionRecord } from "./session.ts";
+import { inNearestClient } from "./session.ts";
 import { zoneAt } from "./zones.ts";
 
 export interface Arrival {
@@ -19,25 +20,25 @@ export interface Arrival {
   readonly silence: number;
 }
 
-/** Finds or makes the speaker's record and gives it a heartbeat. `cwd` is canonical. */
+/** Finds or makes the session's record and gives it a heartbeat. `cwd` is canonical. */
 export function arrive(sessions: Sessions, identity: Identity, cwd: string): Arrival {
   const { agentId } = identity;
   if (agentId === undefined) return enter(sessions, identity, cwd, idOf(sessions, identity));
-  // A subagent's folder is not its parent's, which only gets the heartbeat.
+  // A subagent may stand in another tree, so the parent gets the heartbeat but keeps its own position.
   const known = sessions.find(idOf(sessions, identity));
   const top = { ...identity, agentId: undefined };
   const parent = enter(sessions, top, known?.tree ?? cwd, idOf(sessions, top)).session;
   return enter(sessions, identity, cwd, `${parent.id}/${agentId}`, parent);
 }
 
-/** The speaker's record if it has one, changing nothing. */
+/** The session's record, if it has one. Changes nothing. */
 export function recognise(sessions: Sessions, identity: Identity): Session | undefined {
   const id = idOf(sessions, identity);
   return sessions.find(identity.agentId === undefined ? id : `${id}/${identity.agentId}`);
 }
 
-export function moveHome(sessions: Sessions, session: Session, place: string): Session {
-  return sessions.update(session, homeAt(sessions, place));
+export function moveHome(sessions: Sessions, session: Session, folder: string): Session {
+  return sessions.update(session, homeAt(sessions, folder));
 }
 
 export function leave(sessions: Sessions, session: Session): void {
@@ -50,18 +51,18 @@ function enter(sessions: Sessions, identity: Identity, cwd: string, id: string, 
   const position = positionAt(sessions, cwd, known);
   const silence = known ? now - known.seenAt : 0;
   const sameRun = known && known.endedAt === undefined && known.process?.pid === identity.pid && !identity.source;
-  const isInPlace = known && known.tree === position.tree && known.branch === position.branch;
-  if (sameRun && isInPlace && !known.unhooked && (known.home || !position.tree)) {
+  const isSamePosition = known && known.tree === position.tree && known.branch === position.branch;
+  if (sameRun && isSamePosition && !known.unhooked && (known.home || !position.tree)) {
     return { session: sessions.beat(known), isNew: false, silence };
   }
   const process = sameRun ? known.process : identity.pid ? identifyProcess(identity.pid) : undefined;
   const replaced = sameRun || parent ? undefined : predecessorOf(sessions, identity, id, process, position.tree);
   const restarted = known !== undefined && !isSameProcess(known.process, process) && identity.source !== undefined;
-  const homed = restarted ? undefined : [known, replaced].find((earlier) => earlier?.home);
+  const withHome = restarted ? undefined : [known, replaced].find((earlier) => earlier?.home);
   const session = sessions.save({
     ...(known ?? newRecord(sessions, identity, id, position.branch, parent)),
     ...position,
-    ...(homed ? { home: homed.home, isolated: homed.isolated } : homeAt(sessions, cwd)),
+    ...(withHome ? { home: withHome.home, isolated: withHome.isolated } : homeAt(sessions, cwd)),
     ...(!known && replaced ? { writing: replaced.writing } : {}),
     parent: parent?.id ?? (sameRun ? known.parent : spawnerOf(sessions, process)),
     process,
@@ -91,8 +92,8 @@ function positionAt({ scope }: Sessions, cwd: string, known?: Session): Pick<Ses
     : { tree: known?.tree, branch: known?.branch };
 }
 
-function homeAt({ scope }: Sessions, place: string): Pick<SessionRecord, "home" | "isolated"> {
-  const zone = zoneAt(scope, place);
+function homeAt({ scope }: Sessions, folder: string): Pick<SessionRecord, "home" | "isolated"> {
+  const zone = zoneAt(scope, folder);
   return { home: zone?.root, isolated: zone?.isolated };
 }
 
@@ -114,7 +115,7 @@ function newRecord(
   return { id, sessionId, agentId, client, name: printable(name, 60), startedAt: runtime.now() };
 }
 
-/** The conversation that this one takes the place of, after `/clear` or a resume in the same terminal. */
+/** The conversation that this one replaces, after `/clear` or a resume in the same terminal. */
 function predecessorOf(
   sessions: Sessions,
   identity: Identity,
@@ -136,13 +137,7 @@ function predecessorOf(
 
 /** The session whose shell started this client. */
 function spawnerOf(sessions: Sessions, process?: ProcessId): string | undefined {
-  const candidates = sessions
-    .present()
-    .filter((other) => other.soleSession && !other.agentId && other.endedAt === undefined);
-  if (!process || candidates.length === 0) return undefined;
-  for (const { pid, started } of ancestry(process.pid)) {
-    const spawner = candidates.find((other) => other.process?.pid === pid && other.process.started === started);
-    if (spawner && pid !== process.pid) return spawner.id;
-  }
-  return undefined;
+  const isCandidate = (other: Session): boolean =>
+    !!other.soleSession && !other.agentId && other.endedAt === undefined && other.process?.pid !== process?.pid;
+  return process && inNearestClient(sessions.present().filter(isCandidate), process.pid)[0]?.id;
 }

@@ -1,5 +1,5 @@
 import { shortHash } from "../system/hash.ts";
-import type { ProcessId } from "../system/process.ts";
+import { ancestry, type ProcessId } from "../system/process.ts";
 import type { Runtime } from "../system/runtime.ts";
 import { quoted } from "../system/text.ts";
 import { ago } from "../system/time.ts";
@@ -9,7 +9,7 @@ export type SessionState = "live" | "idle" | "ended" | "dead";
 export interface SessionRecord {
   /** The client's id, with `/AGENT` for a subagent and `~PID` for a second terminal on the same conversation. */
   readonly id: string;
-  /** The client's id alone, as its shell and its markers know it. */
+  /** The client's id alone, as it is in the shell's variables and in marker files. */
   readonly sessionId: string;
   readonly agentId?: string;
   readonly name: string;
@@ -18,15 +18,15 @@ export interface SessionRecord {
   readonly topic?: string;
   readonly process?: ProcessId;
   readonly soleSession?: boolean;
-  /** Only a command in its shell has shown it, so its changes are not recorded. */
+  /** No hook has seen the session, only a cotenant command in its shell. So its changes are not recorded. */
   readonly unhooked?: boolean;
   /** The session that it is a subagent of, or that spawned its client. */
   readonly parent?: string;
-  /** The conversation that replaced it and has its work. */
+  /** The conversation that replaced this one, as after `/clear`, and now owns its work. */
   readonly heir?: string;
   /** The root of the tree that it started in. */
   readonly home?: string;
-  /** That home is an isolated tree. Kept here, since the tree may be gone when it matters. */
+  /** The home is an isolated tree. Kept here, since the tree may be gone when it matters. */
   readonly isolated?: boolean;
   /** The root and branch of the tree that it last stood in. */
   readonly tree?: string;
@@ -51,4 +51,14 @@ export const keyOf = (id: string): string => shortHash(id);
 export function describeSession(session: Session, state: SessionState, { clients, now }: Runtime): string {
   const seen = { live: "active", idle: "idle, last active", ended: "ended", dead: "gone, last active" }[state];
   return `${quoted(session.name)}, ${clients.titleOf(session.client)}, ${seen} ${ago(session.seenAt, now())}`;
+}
+
+/** The sessions of the nearest process, from `start` upwards, that has any of them. */
+export function inNearestClient(sessions: readonly Session[], start: number): Session[] {
+  if (sessions.length === 0) return [];
+  for (const { pid, started } of ancestry(start)) {
+    const hosted = sessions.filter(({ process }) => process?.pid === pid && process.started === started);
+    if (hosted.length > 0) return hosted;
+  }
+  return [];
 }

@@ -11,9 +11,9 @@ export interface Zone {
 }
 
 /** The innermost zone that holds a canonical path. A lane may lie inside a checkout, or hold several clones. */
-export function zoneAt({ config, runtime }: Scope, place: string): Zone | undefined {
-  const tree = treeAt(place, runtime.env);
-  for (const folder of upwards(place)) {
+export function zoneAt({ config, runtime }: Scope, start: string): Zone | undefined {
+  const tree = treeAt(start, runtime.env);
+  for (const folder of upwards(start)) {
     const marker = config.markers.map((name) => path.join(folder, name)).find((file) => lstat(file)?.isFile());
     if (marker) return { root: folder, isolated: true, marker };
     if (folder === tree?.root && tree.linked) return { root: folder, isolated: true };

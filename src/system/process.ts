@@ -1,7 +1,7 @@
-// A process, named so that a reused pid, a reboot or another container cannot pass for it.
+// Identifies a process so that it is not mistaken for one with the same pid: later, after a reboot or in another container.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import { codeOf } from "./errors.ts";
+import { codeOf, orUndefined } from "./errors.ts";
 import { readTextIfAny } from "./paths.ts";
 
 export interface ProcessId {
@@ -35,7 +35,7 @@ export function livenessOf(id: ProcessId | undefined): Liveness {
   if (id.boot !== bootId()) return "dead";
   const facts = processFacts(id.pid);
   if (facts) return facts.zombie || (id.started !== undefined && facts.started !== id.started) ? "dead" : "alive";
-  // A sandbox may hide a process that it cannot deny.
+  // A sandbox may hide a process's details, and still show that the pid exists.
   return pidExists(id.pid) ? (process.platform === "win32" ? "alive" : "unknown") : "dead";
 }
 
@@ -47,7 +47,7 @@ export function pidExists(pid: number): boolean {
   }
 }
 
-/** `pid` and the processes above it, nearest first. Empty on Windows, where asking costs more than a hook may. */
+/** `pid` and the processes above it, nearest first. Empty on Windows, where finding out is too slow for a hook. */
 export function* ancestry(pid: number): Generator<ProcessFacts> {
   for (let facts = processFacts(pid); facts; facts = facts.parent > 0 ? processFacts(facts.parent) : undefined) {
     yield facts;
@@ -88,10 +88,7 @@ function factsFromPs(pid: number): ProcessFacts | undefined {
 
 const bootId = (): string | undefined => readTextIfAny("/proc/sys/kernel/random/boot_id")?.trim();
 
-function pidSpace(): string {
-  try {
-    return process.platform === "linux" ? fs.readlinkSync("/proc/self/ns/pid") : process.platform;
-  } catch {
-    return "unknown";
-  }
-}
+const pidSpace = (): string =>
+  process.platform === "linux"
+    ? (orUndefined(() => fs.readlinkSync("/proc/self/ns/pid")) ?? "unknown")
+    : process.platform;

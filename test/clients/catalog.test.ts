@@ -19,7 +19,7 @@ const EXCEPTIONS = {
     // The resident hook is its own.
     /^mcp\/server\.ts$/,
     // `cotenant test` models its permission rules, and `cotenant demo` plays two of its sessions.
-    /^features\/(policy\/|scratch\/rehearsal\.ts$)/,
+    /^(features\/policy\/|features\/scratch\/repo\.ts$|cli\/commands\/demo\.ts$)/,
   ],
 };
 

@@ -1,11 +1,11 @@
 import { prepareAdoption } from "../../features/adopt/adopt.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { confirm, hasTerminal } from "../confirm.ts";
 import { enrolled, inTree } from "../context.ts";
 import { ownedTitle } from "../diffs.ts";
 import { print, printJson } from "../output.ts";
 
-export const adoptCommand = new Command("adopt")
+export const adoptCommand = new CliCommand("adopt")
   .summary("take over somebody's work")
   .description(
     "Makes a session's uncommitted changes, commits, stash entries and stopped operation yours, or everybody's changes to some paths. No file changes, and the owners are told.",

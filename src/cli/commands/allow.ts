@@ -5,11 +5,11 @@ import { UserError } from "../../system/errors.ts";
 import { canonical, lstat } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import { duration } from "../../system/time.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { inScope } from "../context.ts";
 import { print } from "../output.ts";
 
-export const allowCommand = new Command("allow")
+export const allowCommand = new CliCommand("allow")
   .summary("let one refused edit through")
   .description(
     "Lets the next edit of a file through, whatever the rules say. The file is saved first, the edit is logged, and the owner is told. Run by a session it holds for that session; run by you, for any.",

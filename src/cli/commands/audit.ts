@@ -1,10 +1,10 @@
 import { type AuditedFile, type AuditReport, audit } from "../../features/audit/audit.ts";
 import { counted, listed, printable, shown } from "../../system/text.ts";
-import { Command, type Flags } from "../command.ts";
-import { quietRuntime } from "../context.ts";
+import { CliCommand, type Flags } from "../command.ts";
+import { commandRuntime } from "../context.ts";
 import { paint, print, printJson, table } from "../output.ts";
 
-export const auditCommand = new Command("audit")
+export const auditCommand = new CliCommand("audit")
   .summary("find skills, hooks and scripts that change git state unisolated")
   .description(
     "Reads the project's skills, commands, agents, hooks and scripts, and says of each whether it changes git state, and whether in a worktree of its own. Nothing is run. Exits 1 on a finding. A file can state `cotenant-audit: exempt REASON` in a comment.",
@@ -13,7 +13,7 @@ export const auditCommand = new Command("audit")
   .flags("json")
   .examples("cotenant audit", "cotenant audit .claude/skills scripts/release.sh")
   .action((paths: readonly string[], { json }: Flags) => {
-    const report = audit(quietRuntime(), paths);
+    const report = audit(commandRuntime(), paths);
     if (json) printJson(report);
     else show(report);
     if (report.findings.length > 0) process.exitCode = 1;

@@ -7,14 +7,14 @@ import { remoteLeases } from "../../coordination/upkeep.ts";
 import { POLL_COMMAND, pollUpstream } from "../../guard/notices/upstream.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import { SECOND } from "../../system/time.ts";
-import { Command } from "../command.ts";
+import { CliCommand } from "../command.ts";
 import { inRepository, inScope } from "../context.ts";
 import { reportFailure } from "../failure.ts";
 
 /** Sessions that end within a second of each other start one `worktree release`, which must see them all. */
 const RELEASE_DELAY = 1.5 * SECOND;
 
-export const keepLeasesCommand = new Command(KEEPER_COMMAND)
+export const keepLeasesCommand = new CliCommand(KEEPER_COMMAND)
   .description(
     "Fetches the remote's leases, then renews this clone's until none is left. cotenant starts it by itself.",
   )
@@ -30,12 +30,12 @@ export const keepLeasesCommand = new Command(KEEPER_COMMAND)
     await keepLeases(scope);
   });
 
-export const pollUpstreamCommand = new Command(POLL_COMMAND)
+export const pollUpstreamCommand = new CliCommand(POLL_COMMAND)
   .description("Asks the remote where its default branch stands. The hook starts this in the background.")
   .action(() => pollUpstream(inRepository().scope));
 
 /** Unlocks the trees of sessions that have ended. */
-export const releaseTreesCommand = new Command("release").action(async () => {
+export const releaseTreesCommand = new CliCommand("release").action(async () => {
   const { scope } = inScope();
   // A tree that is some process's working directory cannot be retired.
   process.chdir(scope.registry.root);

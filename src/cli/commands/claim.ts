@@ -8,15 +8,12 @@ import { RemoteError } from "../../system/git/remote-records.ts";
 import { quoted, shellOperand } from "../../system/text.ts";
 import { duration, SECOND } from "../../system/time.ts";
 import { asList, asTime } from "../arguments.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { type Context, enrolled, inScope } from "../context.ts";
 import { print, printJson, remark } from "../output.ts";
 
-interface Options extends Flags {
-  readonly note?: string;
+interface Options extends Flags, Omit<ClaimRequest, "name" | "paths"> {
   readonly path?: string[];
-  readonly branch?: string;
-  readonly remote?: boolean;
   readonly wait?: boolean;
   readonly timeout?: number;
 }
@@ -24,7 +21,7 @@ interface Options extends Flags {
 const LOCAL_POLL = 200;
 const REMOTE_POLL = 3 * SECOND;
 
-export const claimCommand = new Command("claim")
+export const claimCommand = new CliCommand("claim")
   .summary("say that a task or some paths are yours for now")
   .description(
     "Claims a name until you release it or your session ends. Of several who ask, one gets it; the others are told who holds it and exit 1. A claim forbids nothing: a session that edits a claimed path gets a warning. With no name, lists the claims.",
@@ -38,7 +35,7 @@ export const claimCommand = new Command("claim")
   .addOption(new Option("--timeout <time>", "wait, but at most this long").argParser(asTime).implies({ wait: true }))
   .flags("json", "as")
   .examples("cotenant claim db-schema --note 'adding an index' --path 'db/**'", "cotenant claim deploy --remote --wait")
-  .action((name: string | undefined, options: Options, command: Command) => {
+  .action((name: string | undefined, options: Options, command: CliCommand) => {
     if (name !== undefined) return take(name, options);
     if (Object.keys(options).every((key) => key === "json")) return list(options);
     command.error("error: missing required argument 'name'");
@@ -77,10 +74,10 @@ async function waitFor(
   const { now } = scope.runtime;
   const end = now() + timeout;
   let outcome = first;
-  let toldOf: number | undefined;
+  let reportedAt: number | undefined;
   while (!outcome.granted && now() < end) {
-    if (toldOf !== outcome.claim.at) remark(`Waiting: ${describeClaim(outcome.claim, now())}.`);
-    toldOf = outcome.claim.at;
+    if (reportedAt !== outcome.claim.at) remark(`Waiting: ${describeClaim(outcome.claim, now())}.`);
+    reportedAt = outcome.claim.at;
     await delay(Math.min(outcome.claim.host === undefined ? LOCAL_POLL : REMOTE_POLL, end - now()));
     try {
       outcome = claim(sessions, caller, request);

@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../../system/errors.ts";
 import { shortId } from "../../system/git/log.ts";
 import { decodeText, listed, printable, shown } from "../../system/text.ts";
 import { asList } from "../arguments.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { confirm, hasTerminal } from "../confirm.ts";
 import { enrolled, inTree, warnIfUnhooked } from "../context.ts";
 import { diffPrinter, ownedTitle, printChanges } from "../diffs.ts";
@@ -16,7 +16,7 @@ interface Options extends Flags, Omit<CommitRequest, "paths"> {
   readonly verify: boolean;
 }
 
-export const commitCommand = new Command("commit")
+export const commitCommand = new CliCommand("commit")
   .summary("commit your changes and nobody else's")
   .description(
     "Commits the caller's changes, staged or not, by line where a file is shared. Hooks and signing apply. Everybody else's staged and unstaged work stays as it is.",

@@ -2,8 +2,8 @@
 import { Argument, type Command as Commander } from "commander";
 import { Sessions } from "../../sessions/registry.ts";
 import { scopeAt } from "../../store/repository.ts";
-import { Command } from "../command.ts";
-import { quietRuntime } from "../context.ts";
+import { CliCommand } from "../command.ts";
+import { commandRuntime } from "../context.ts";
 import { print } from "../output.ts";
 
 const SCRIPTS: Readonly<Record<string, string>> = {
@@ -25,7 +25,7 @@ compdef _cotenant cotenant`,
 }`,
 };
 
-export const completionCommand = new Command("completion")
+export const completionCommand = new CliCommand("completion")
   .summary("print a script for tab completion")
   .description(
     "Prints a script that completes commands, options and session names. Load it from your shell's start-up file.",
@@ -34,7 +34,7 @@ export const completionCommand = new Command("completion")
   .examples('eval "$(cotenant completion bash)"', "cotenant completion fish | source")
   .action((shell: string) => print(SCRIPTS[shell]));
 
-export const completeWordCommand = new Command("complete-word")
+export const completeWordCommand = new CliCommand("complete-word")
   .argument("[words...]")
   .option("--next", "the word to complete is not begun; some shells drop an empty argument")
   .action((words: string[], { next }: { next?: boolean }, command) => {
@@ -60,6 +60,6 @@ function candidates(program: Commander, typed: readonly string[], begun: string)
 
 /** Only names that a shell takes as plain words. */
 function sessionNames(): string[] {
-  const scope = scopeAt(quietRuntime());
+  const scope = scopeAt(commandRuntime());
   return (scope ? new Sessions(scope).present() : []).map(({ name }) => name).filter((name) => /^[\w./-]+$/.test(name));
 }

@@ -5,11 +5,11 @@ import {
   type SideChanges,
 } from "../../features/conflicts/conflicts.ts";
 import { counted, listed, quoted, shown } from "../../system/text.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { inRepository } from "../context.ts";
 import { paint, print, printJson, table } from "../output.ts";
 
-export const conflictsCommand = new Command("conflicts")
+export const conflictsCommand = new CliCommand("conflicts")
   .summary("predict which trees' work, committed or not, would conflict")
   .description(
     "Merges every tree with every other and with the default branch, uncommitted work included, and lists the files that would conflict with their owners. Nothing in the repository changes. Exits 1 if there is a conflict.",

@@ -4,8 +4,8 @@ import path from "node:path";
 import type { GenericReply } from "../../clients/generic/protocol.ts";
 import { ScratchRepo } from "../../features/scratch/repo.ts";
 import { UserError } from "../../system/errors.ts";
-import { Command } from "../command.ts";
-import { quietRuntime } from "../context.ts";
+import { CliCommand } from "../command.ts";
+import { commandRuntime } from "../context.ts";
 import { paint, print } from "../output.ts";
 
 const FILES = {
@@ -14,14 +14,14 @@ const FILES = {
 };
 const [LOGIN, CART] = ["fix-login", "tidy-cart"];
 
-export const demoCommand = new Command("demo")
+export const demoCommand = new CliCommand("demo")
   .summary("watch two sessions share a scratch repository")
   .description(
     "Plays two sessions in a scratch repository, through the real hook: a block, the advice, a loss and the restore. It installs nothing and removes what it made.",
   )
   .examples("cotenant demo")
   .action(() => {
-    const scratch = new ScratchRepo(quietRuntime(), FILES, { client: "claude-code", pid: process.pid });
+    const scratch = new ScratchRepo(commandRuntime(), FILES, { client: "claude-code", pid: process.pid });
     try {
       play(scratch);
     } finally {

@@ -3,7 +3,7 @@ import { namesPath } from "../../features/shared/work.ts";
 import { Blame } from "../../ownership/blame.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { quoted } from "../../system/text.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { type Context, inTree } from "../context.ts";
 import { diffPrinter, printChanges } from "../diffs.ts";
 import { print, printJson } from "../output.ts";
@@ -12,7 +12,7 @@ interface Options extends Flags {
   readonly stat?: boolean;
 }
 
-export const diffCommand = new Command("diff")
+export const diffCommand = new CliCommand("diff")
   .summary("show one session's uncommitted changes")
   .description(
     "Shows a session's uncommitted changes against HEAD, without anybody else's. With no session, it shows your own.",

@@ -5,7 +5,7 @@ import type { Check, CheckStatus } from "../../system/check.ts";
 import { groupBy, uniqueBy } from "../../system/collections.ts";
 import { homeFolder } from "../../system/paths.ts";
 import { counted } from "../../system/text.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { commandRuntime, runningSource } from "../context.ts";
 import { paint, print, printJson, table } from "../output.ts";
 
@@ -22,7 +22,7 @@ const COLOURS = {
   problem: "red",
 } as const;
 
-export const doctorCommand = new Command("doctor")
+export const doctorCommand = new CliCommand("doctor")
   .summary("prove that the guard is alive, and repair it")
   .description(
     "Runs each registered hook in a scratch repository, and checks the clients' settings, the config, git and the records. Exits 1 on a problem.",

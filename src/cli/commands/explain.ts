@@ -4,7 +4,7 @@ import type { Call } from "../../predict/call.ts";
 import { groupBy, unique } from "../../system/collections.ts";
 import { UserError } from "../../system/errors.ts";
 import { listed, printable, shellLine, shown } from "../../system/text.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { inScope } from "../context.ts";
 import { paint, print, printJson, table } from "../output.ts";
 
@@ -21,7 +21,7 @@ const KINDS: Readonly<Record<Explanation["kind"], string>> = {
 
 const COLOURS = { allow: "green", warn: "yellow", ask: "yellow", block: "red" } as const;
 
-export const explainCommand = new Command("explain")
+export const explainCommand = new CliCommand("explain")
   .summary("say what the guard would do with a command, and why")
   .description(
     "Gives the verdict on a command and its reasons, and runs and changes nothing. From your own terminal it judges as for a session that has just arrived. Exits 1 if the command would be stopped.",

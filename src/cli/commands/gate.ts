@@ -2,20 +2,20 @@ import { awaitsTrust, setExempt } from "../../coordination/gate.ts";
 import { checkTree } from "../../coordination/gate-check.ts";
 import { UserError } from "../../system/errors.ts";
 import { quoted } from "../../system/text.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { enrolled, inScope, inTree } from "../context.ts";
 import { print, printJson, remark } from "../output.ts";
 
 const EXIT_STATUS = { passed: 0, failed: 1, unrun: 2 } as const;
 
-const runCommand = new Command("run")
+const runCommand = new CliCommand("run")
   .summary("run the check in this tree")
   .description("Runs the check in this tree. Exits 1 if it fails, and 2 if it cannot run.")
   .flags("json")
   .examples("cotenant gate run --json")
   .action(runByHand);
 
-const exemptCommand = new Command("exempt")
+const exemptCommand = new CliCommand("exempt")
   .summary("excuse a session from the gate")
   .description("Excuses a session from the gate for as long as the session lasts.")
   .argument("[session]", "by default, the session that runs this")
@@ -24,7 +24,7 @@ const exemptCommand = new Command("exempt")
   .examples("cotenant gate exempt", "cotenant gate exempt fix-login --revoke")
   .action(exempt);
 
-export const gateCommand = new Command("gate")
+export const gateCommand = new CliCommand("gate")
   .summary("run the stop gate's check now, or excuse a session from it")
   .description(
     'The stop gate is the config\'s "gate": a check that runs when a session that changed files ends its turn.',

@@ -2,7 +2,7 @@ import { type LogLine, readLog } from "../../features/log/log.ts";
 import { printable } from "../../system/text.ts";
 import { ago } from "../../system/time.ts";
 import { asCount, asTime } from "../arguments.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { inScope } from "../context.ts";
 import { paint, print, printJson, type Style, table } from "../output.ts";
 
@@ -12,7 +12,7 @@ interface Options extends Flags {
   readonly session?: string;
 }
 
-export const logCommand = new Command("log")
+export const logCommand = new CliCommand("log")
   .summary("list what sessions changed, and what the guard said")
   .description(
     "Lists changes, commits, refusals, overrides, losses and internal errors, newest first. Secrets in commands are masked.",

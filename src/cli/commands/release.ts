@@ -1,13 +1,13 @@
 import type { ReleaseOptions } from "../../coordination/claiming.ts";
 import { claimAsJson, describeClaim, release } from "../../coordination/claims.ts";
 import { quoted } from "../../system/text.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { enrolled, inScope } from "../context.ts";
 import { print, printJson, remark } from "../output.ts";
 
 type Options = Flags & ReleaseOptions;
 
-export const releaseCommand = new Command("release")
+export const releaseCommand = new CliCommand("release")
   .summary("give up a claim")
   .description(
     "Gives up a claim of yours, with its lease if it has one. If it is somebody else's, names the holder and exits 1.",

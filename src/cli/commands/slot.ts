@@ -1,13 +1,13 @@
 import { planSlot, type SlotPlan, type SlotRequest } from "../../features/slots/plan.ts";
-import { Pool, poolNames } from "../../features/slots/pool.ts";
+import { type Job, Pool, poolNames } from "../../features/slots/pool.ts";
 import { type Progress, queueOf } from "../../features/slots/queue.ts";
 import { runInSlot } from "../../features/slots/run.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { listed, nearest, printable, quoted, shown } from "../../system/text.ts";
 import { duration, SECOND } from "../../system/time.ts";
 import { asCountUpTo } from "../arguments.ts";
-import { Command, type Flags } from "../command.ts";
-import { quietRuntime, warnOfMistakes } from "../context.ts";
+import { CliCommand, type Flags } from "../command.ts";
+import { commandRuntime, warnOfMistakes } from "../context.ts";
 import { print, printJson, remark, table, warn } from "../output.ts";
 import { endLike, passThrough } from "../pass-through.ts";
 
@@ -15,19 +15,12 @@ interface Options extends Flags, Omit<SlotRequest, "command"> {
   readonly list?: boolean;
 }
 
-interface ListedJob {
-  readonly pool: string;
-  readonly slot: number | null;
-  readonly command: string;
-  readonly tree: string;
-  readonly since: number;
-  readonly pid: number;
-}
+type ListedJob = Pick<Job, "command" | "tree" | "since"> & { pool: string; slot: number | null; pid: number };
 
 const LARGEST_POOL = 1024;
 const REMIND_EVERY = 30 * SECOND;
 
-export const slotCommand = new Command("slot")
+export const slotCommand = new CliCommand("slot")
   .summary("run a heavy build in one of a few shared slots")
   .description(
     "Runs a command when one of the pool's slots is free. Pools are shared by the whole machine, first come first served. The slot's lasting cache folder is given as COTENANT_SLOT_DIR. Exit status and signals pass through.",
@@ -48,12 +41,12 @@ export const slotCommand = new Command("slot")
   .flags("json")
   .passThroughOptions()
   .examples("cotenant slot -- npm run build", "cotenant slot --pool cargo --size 2 -- cargo test")
-  .action(([first, ...rest]: string[], options: Options, command: Command) => {
+  .action(([first, ...rest]: string[], options: Options, command: CliCommand) => {
     const reports = options.list || options.json;
     if (reports && first !== undefined) command.error("error: --list and --json take no command");
-    if (reports) return list(quietRuntime(), options);
+    if (reports) return list(commandRuntime(), options);
     if (!first) return command.error("error: missing the command to run, after --");
-    return run(quietRuntime(), { ...options, command: [first, ...rest] });
+    return run(commandRuntime(), { ...options, command: [first, ...rest] });
   });
 
 async function run(runtime: Runtime, request: SlotRequest): Promise<void> {
@@ -84,14 +77,14 @@ function reporter({ now }: Runtime, { pool }: SlotPlan): (progress: Progress) =>
     if (ahead >= last.ahead && now() - last.at < REMIND_EVERY) return;
     last = { ahead, at: now() };
     const jobs = running.map(({ command, tree }) => `${quoted(command, 60)} in ${shown(tree)}`);
-    const place = `${ahead === 0 ? "next in line" : `${ahead} ahead`}, ${duration(now() - start)} so far`;
+    const position = `${ahead === 0 ? "next in line" : `${ahead} ahead`}, ${duration(now() - start)} so far`;
     remark(
-      `cotenant: waiting for a slot in pool ${pool} (${place}).${jobs.length > 0 ? ` Running: ${listed(jobs)}.` : ""}`,
+      `cotenant: waiting for a slot in pool ${pool} (${position}).${jobs.length > 0 ? ` Running: ${listed(jobs)}.` : ""}`,
     );
   };
 }
 
-/** Those that run, then those that wait and so have no slot. */
+/** The running jobs, then the waiting ones, which have no slot. */
 const jobsIn = (pool: Pool): ListedJob[] =>
   [...pool.running(), ...queueOf(pool).map(({ job }) => ({ ...job, slot: null }))].map(
     ({ slot, command, tree, since, process: { pid } }) => ({ pool: pool.name, slot, command, tree, since, pid }),

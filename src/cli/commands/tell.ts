@@ -1,10 +1,10 @@
 import { tell } from "../../features/tell/tell.ts";
 import { quoted } from "../../system/text.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { enrolled, inRepository } from "../context.ts";
 import { print, printJson } from "../output.ts";
 
-export const tellCommand = new Command("tell")
+export const tellCommand = new CliCommand("tell")
   .summary("leave a session a message")
   .description("Leaves a session a message, which it gets once, with its next tool call or prompt.")
   .argument("<session>", "its name or id")

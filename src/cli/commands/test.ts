@@ -4,7 +4,7 @@ import { type CaseResult, type PolicyReport, testPolicy } from "../../features/p
 import { writeStarter } from "../../features/policy/starter.ts";
 import { defaultPolicyFile } from "../../features/policy/team.ts";
 import { counted, printable, shown } from "../../system/text.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { commandRuntime, warnOfMistakes } from "../context.ts";
 import { paint, print, printJson, table } from "../output.ts";
 
@@ -12,7 +12,7 @@ interface Options extends Flags {
   readonly init?: boolean;
 }
 
-export const testCommand = new Command("test")
+export const testCommand = new CliCommand("test")
   .summary("check that the config does what the team expects")
   .description(
     "Puts each case of a policy file to the hook, in scratch repositories with the team's config. No case's command is run. Exits 1 on a mismatch.",

@@ -6,7 +6,7 @@ import { groupBy } from "../../system/collections.ts";
 import { treeAt } from "../../system/git/trees.ts";
 import { canonical } from "../../system/paths.ts";
 import { counted, printable, shown } from "../../system/text.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { confirm, hasTerminal } from "../confirm.ts";
 import { type Context, enrolled, inScope } from "../context.ts";
 import { paint, print, table } from "../output.ts";
@@ -15,7 +15,7 @@ interface Options extends Flags {
   readonly revoke?: boolean;
 }
 
-export const trustCommand = new Command("trust")
+export const trustCommand = new CliCommand("trust")
   .summary("let this repository's config run commands and speak to agents")
   .description(
     "Shows the settings of this repository's config that run a command, set a variable, name a path outside it or put text before a model, and any project hook that `install` did not write, and asks whether they may count. A setting that changes needs trust again.",

@@ -2,7 +2,7 @@ import { readNote, type Verified, verify } from "../../features/verify/verify.ts
 import { UserError } from "../../system/errors.ts";
 import { shown } from "../../system/text.ts";
 import { asList } from "../arguments.ts";
-import { Command, type Flags } from "../command.ts";
+import { CliCommand, type Flags } from "../command.ts";
 import { inTree } from "../context.ts";
 import { paint, print, printJson, table } from "../output.ts";
 
@@ -12,7 +12,7 @@ interface Options extends Flags {
 
 const COLOURS = { ok: "green", drift: "red", unchecked: "yellow" } as const;
 
-export const verifyCommand = new Command("verify")
+export const verifyCommand = new CliCommand("verify")
   .summary("check that PRs, branches, files and tickets are still as a note says")
   .description(
     "Checks references, and what is said of them, against git, GitHub (through gh) and the configured ticket look-ups. Exits 1 on drift, and 2 if there is none but something could not be checked.",

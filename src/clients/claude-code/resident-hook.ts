@@ -1,4 +1,6 @@
 // The hook without a process start: Claude Code calls the unlisted tool `hook` of `cotenant mcp`.
+
+import { orUndefined } from "../../system/errors.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import type { McpCaller } from "../adapter.ts";
 import { answerHook } from "../hook.ts";
@@ -68,11 +70,6 @@ function payloadFrom(filledIn: Fields): Fields {
   return Object.fromEntries(present.map(([name, value]) => [name, STRUCTURED.includes(name) ? parsed(value) : value]));
 }
 
-function parsed(value: unknown): unknown {
-  try {
-    return typeof value === "string" ? JSON.parse(value) : value;
-  } catch {
-    // A tool's response may be plain text.
-    return value;
-  }
-}
+/** A tool's response may be plain text. */
+const parsed = (value: unknown): unknown =>
+  (typeof value === "string" ? orUndefined(() => JSON.parse(value)) : undefined) ?? value;

@@ -14,7 +14,7 @@ import type { HookFormat } from "../registration/setup.ts";
 import { claudeCode } from "./client.ts";
 import { LISTS, type PermissionRule, parseRule } from "./permissions/rule.ts";
 
-export interface Layer {
+export interface SettingsFile {
   readonly level: "user" | "project" | "local" | "managed";
   readonly file: string;
   /** Where a rule's path starts if it begins with one slash. */
@@ -26,8 +26,8 @@ export interface Layer {
 
 export interface Permissions {
   readonly rules: readonly PermissionRule[];
-  /** The rules that are written down but never loaded, each with the reason. */
-  readonly dropped: readonly { readonly rule: PermissionRule; readonly why: "rejected" | "untrusted" | "managed" }[];
+  /** The rules that are written down but never loaded. */
+  readonly dropped: readonly PermissionRule[];
   readonly mode: string;
   /** Present when sandboxed commands need no approval. */
   readonly sandbox?: { readonly excluded: readonly string[] };
@@ -44,7 +44,7 @@ const MANAGED_FOLDERS: Readonly<Record<string, string>> = {
   win32: "C:\\Program Files\\ClaudeCode",
 };
 
-function layerAt(level: Layer["level"], file: string, base: string): Layer[] {
+function layerAt(level: SettingsFile["level"], file: string, base: string): SettingsFile[] {
   const bytes = lstat(file) && readBytesIfAny(file);
   if (!bytes || bytes.toString().trim() === "") return [];
   const fields = fieldsIn(file);
@@ -55,11 +55,11 @@ function layerAt(level: Layer["level"], file: string, base: string): Layer[] {
 }
 
 /** The file that a team commits. */
-export const projectSettings = (root: string): Layer[] =>
+export const projectSettings = (root: string): SettingsFile[] =>
   layerAt("project", path.join(root, ".claude/settings.json"), root);
 
 /** The files that are there, weakest first. */
-export function claudeSettings(env: Env, tree: Tree | undefined): Layer[] {
+export function claudeSettings(env: Env, tree: Tree | undefined): SettingsFile[] {
   const own = folderOf(claudeCode, env);
   const managed = MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
   const dropIns = namesIn(path.join(managed, "managed-settings.d")).filter((name) => name.endsWith(".json"));
@@ -86,12 +86,15 @@ export function isTrustedByClaude(env: Env, tree: Tree): boolean {
 
 const textsIn = (value: unknown): string[] => (Array.isArray(value) ? value.flatMap((item) => textOf(item) ?? []) : []);
 
-export function permissionsOf(layers: readonly Layer[], { trusted }: { readonly trusted: boolean }): Permissions {
+export function permissionsOf(
+  layers: readonly SettingsFile[],
+  { trusted }: { readonly trusted: boolean },
+): Permissions {
   const counting = layers.filter(({ rejected }) => !rejected);
   const managedOnly = counting.some(
     ({ level, fields }) => level === "managed" && fields.allowManagedPermissionRulesOnly,
   );
-  const whyDropped = ({ layer, list }: PermissionRule): Permissions["dropped"][number]["why"] | undefined => {
+  const whyDropped = ({ layer, list }: PermissionRule): PermissionRule["dropped"] => {
     if (layer.rejected) return "rejected";
     if (managedOnly && layer.level !== "managed") return "managed";
     return layer.level === "project" && list === "allow" && !trusted ? "untrusted" : undefined;
@@ -101,6 +104,7 @@ export function permissionsOf(layers: readonly Layer[], { trusted }: { readonly 
       textsIn(fieldsOf(layer.fields.permissions)[list]).map((text) => parseRule(text, list, layer)),
     ),
   );
+  const rules = written.map((rule) => ({ ...rule, dropped: whyDropped(rule) }));
   const modes = counting.flatMap(({ level, fields }) => {
     const mode = textOf(fieldsOf(fields.permissions).defaultMode);
     return mode && (level === "user" || level === "managed" || !OWN_MODES.includes(mode)) ? [mode] : [];
@@ -109,11 +113,8 @@ export function permissionsOf(layers: readonly Layer[], { trusted }: { readonly 
     lastSetting(counting, ({ sandbox }) => fieldsOf(sandbox)[name])?.value === true;
   const excluded = counting.flatMap(({ fields }) => textsIn(fieldsOf(fields.sandbox).excludedCommands));
   return {
-    rules: written.filter((rule) => !whyDropped(rule)),
-    dropped: written.flatMap((rule) => {
-      const why = whyDropped(rule);
-      return why ? [{ rule, why }] : [];
-    }),
+    rules: rules.filter(({ dropped }) => !dropped),
+    dropped: rules.filter(({ dropped }) => dropped),
     mode: modes.at(-1) ?? "default",
     sandbox: isOn("enabled") && isOn("autoAllowBashIfSandboxed") ? { excluded } : undefined,
   };

@@ -15,7 +15,7 @@ import type { ClientSetup, Registration } from "../registration/setup.ts";
 import { claudeCode } from "./client.ts";
 import { manifestFor } from "./manifest.ts";
 import { checkPermissions } from "./permissions/check.ts";
-import { claudeSettings, FORMAT, type Layer } from "./settings.ts";
+import { claudeSettings, FORMAT, type SettingsFile } from "./settings.ts";
 
 export const claudeCodeSetup: ClientSetup = {
   format: FORMAT,
@@ -54,7 +54,7 @@ function checkSwitches({ file: own }: Registration, env: Env, tree?: Tree): Chec
   const layers = claudeSettings(env, tree);
   const counting = layers.filter(({ rejected }) => !rejected);
   const managed = counting.filter(({ level }) => level === "managed");
-  const isSet = (name: string, among: readonly Layer[]): Check[] => {
+  const isSet = (name: string, among: readonly SettingsFile[]): Check[] => {
     const { layer, value } = lastSetting(among, (fields) => fields[name]) ?? {};
     return layer && value === true ? [switchedOff(`"${name}"`, layer.file)] : [];
   };

@@ -122,18 +122,13 @@ interface HostV1 {
   readonly client: { readonly tui: { showToast(toast: { body: Fields }): Promise<unknown> } };
 }
 
-type InputV1 = Fields & { readonly sessionID: string };
+type InputV1 = Fields & Pick<ToolUse, "sessionID" | "tool">;
 
 async function server({ directory, client }: HostV1): Promise<Fields> {
   const toast = async (message: string): Promise<unknown> =>
     client.tui.showToast({ body: { message, variant: "warning" } });
   const conversations = new Conversations(directory, (text) => void toast(text).catch(() => undefined));
-  const useOf = ({ sessionID, tool, callID }: InputV1, input: unknown): ToolUse => ({
-    sessionID,
-    tool,
-    id: callID,
-    input,
-  });
+  const useOf = (given: InputV1, input: unknown): ToolUse => ({ ...given, id: given.callID, input });
   return {
     "chat.message": async ({ sessionID }: InputV1, { parts }: Fields) =>
       conversations.prompted(sessionID, together(...listOf(parts).map(({ text }) => textOf(text)))),

@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import type { Call } from "../../predict/call.ts";
+import { orUndefined } from "../../system/errors.ts";
 import { homeFolder } from "../../system/paths.ts";
 import type { Env, Runtime } from "../../system/runtime.ts";
 import { changeCall, shellCall, writeCall } from "../calls.ts";
@@ -98,13 +99,9 @@ function judge(context: Context, readFields: (runtime: Runtime) => EventFields):
   return verdict;
 }
 
+/** The verdict counts even if the line cannot be shown. */
 function tell(context: Context, text: string, level: "info" | "warning"): void {
-  try {
-    if (context.hasUI) context.ui.notify(text, level);
-    else process.stderr.write(`${text}\n`);
-  } catch {
-    // The verdict counts even if the line cannot be shown.
-  }
+  orUndefined(() => (context.hasUI ? context.ui.notify(text, level) : process.stderr.write(`${text}\n`)));
 }
 
 function callFields(type: "before-call" | "after-call", event: Fields, env: Env): EventFields {

@@ -2,17 +2,17 @@
 import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../../system/collections.ts";
-import { UserError } from "../../system/errors.ts";
+import { orUndefined, UserError } from "../../system/errors.ts";
 import { canonical, isWithin, lstat, upwards, userFolder } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
 import { removeIfThere, writeWhole } from "../../system/state/files.ts";
 import { shown } from "../../system/text.ts";
 import { readBytesIfAny } from "../../system/text-file.ts";
 import { receiptFile } from "./own-files.ts";
-import { type Change, isSameContent, type Plan } from "./plan.ts";
+import { type InstallPlan, isSameContent, type PlannedChange } from "./plan.ts";
 import { type Receipt, readReceipt } from "./receipt.ts";
 
-export function applyPlan({ changes, registered }: Plan, env: Env): void {
+export function applyPlan({ changes, registered }: InstallPlan, env: Env): void {
   for (const change of changes) assertUnchanged(change);
   const earlier = readReceipt(env);
   const written = changes.filter(({ after }) => after).map(({ file }) => file);
@@ -29,7 +29,7 @@ export function applyPlan({ changes, registered }: Plan, env: Env): void {
 }
 
 /** A running client may write its settings while the person reads the plan. */
-function assertUnchanged({ file, before }: Change): void {
+function assertUnchanged({ file, before }: PlannedChange): void {
   if (!isSameContent(readBytesIfAny(file), before))
     throw new UserError(
       `${shown(file)} has changed since the plan was made, so nothing was changed`,
@@ -43,7 +43,7 @@ function saveReceipt(receipt: Receipt, env: Env): void {
 }
 
 /** A settings file may be a link into the user's dotfiles, so the link's target is changed. */
-function carryOut({ what, file, before, after }: Change): void {
+function carryOut({ what, file, before, after }: PlannedChange): void {
   if (!after) removeIfThere(what === "hooks" ? canonical(file) : file);
   else if (before) replaceContent(canonical(file), after);
   else {
@@ -69,11 +69,6 @@ const ownFolders = (file: string, env: Env): string[] =>
 
 function removeEmptyFolders(folders: readonly string[], removed: readonly string[]): void {
   const emptied = unique(folders).filter((folder) => removed.some((file) => isWithin(file, folder)));
-  for (const folder of emptied.sort((a, b) => b.length - a.length)) {
-    try {
-      fs.rmdirSync(folder);
-    } catch {
-      // Something else has been put there since.
-    }
-  }
+  // A folder that holds something else by now cannot be removed, and stays.
+  for (const folder of emptied.sort((a, b) => b.length - a.length)) orUndefined(() => fs.rmdirSync(folder));
 }

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { JsonMistake, parsed, valueIn } from "../../config/json-edits.ts";
 import { type Check, problem } from "../../system/check.ts";
-import { messageOf } from "../../system/errors.ts";
+import { messageOf, orUndefined } from "../../system/errors.ts";
 import { canonical } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
 import { printable, shown } from "../../system/text.ts";
@@ -62,13 +62,7 @@ export function registrationsOf(
 }
 
 /** A client's JSON settings. A file that is missing or does not parse has none. */
-export function fieldsIn(file: string): Fields {
-  try {
-    return fieldsOf(valueIn(parsed(readTextFile(file))));
-  } catch {
-    return {};
-  }
-}
+export const fieldsIn = (file: string): Fields => fieldsOf(orUndefined(() => valueIn(parsed(readTextFile(file)))));
 
 /** Of files that lie over each other, weakest first: the strongest that has a setting, and its value. */
 export function lastSetting<Layer extends { readonly fields: Fields }>(

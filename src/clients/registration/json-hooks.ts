@@ -2,19 +2,20 @@
 // The `PriorState` has the JSON path of each container that was there before `install`, with its text if it was empty.
 import {
   appended,
-  JsonMistake,
+  containerAt,
   type JsonPath,
-  lineEndOf,
-  type Node,
   nodeAt,
   parsed,
   removed,
   replaced,
   sourceOf,
   valueIn,
+  withRoot,
+  withValue,
 } from "../../config/json-edits.ts";
 import { jsonc } from "../../config/jsonc.ts";
 import { unique } from "../../system/collections.ts";
+import { orUndefined } from "../../system/errors.ts";
 import { type Fields, fieldsOf, listOf, textOf } from "../payload.ts";
 import { isOurCommand } from "./hooks.ts";
 import type { Hook, HookFormat, PriorState, RegistrationEditor } from "./setup.ts";
@@ -50,12 +51,9 @@ export function whyClientSkips(bytes: Buffer, { tolerates }: HookFormat): string
   const json = text.replace(/^\uFEFF/, "");
   const plain = jsonc().stripComments(json);
   if (plain !== json && tolerates !== "comments") return "it holds comments";
-  try {
-    JSON.parse(plain);
-    return undefined;
-  } catch {
-    return "it is not plain JSON, as with a comma after the last item";
-  }
+  return orUndefined(() => JSON.parse(plain)) === undefined
+    ? "it is not plain JSON, as with a comma after the last item"
+    : undefined;
 }
 
 export function hooksIn(text: string, format: HookFormat, isWanted = isOurCommand): FoundHook[] {
@@ -87,9 +85,8 @@ export function priorStateOf(text: string | undefined): PriorState {
 
 /** An event that is right already is left alone, so a second install changes nothing. */
 export function withHooks(original: string, format: HookFormat, wanted: readonly Hook[], prior: PriorState): string {
-  let text = parsed(original) ? original : original + blankRoot(original);
-  if (!format.grouped && !nodeAt(text, ["version"]))
-    text = appended(text, containerAt(text, [], "object"), 1, "version");
+  let text = withRoot(original);
+  if (!format.grouped && !nodeAt(text, ["version"])) text = withValue(text, ["version"], 1);
   const found = hooksIn(text, format);
   for (const event of unique([...wanted, ...found].map((hook) => hook.event))) {
     const [have, want] = [found, wanted].map((hooks) =>
@@ -133,21 +130,10 @@ const keyOf = (route: JsonPath): string => `/${route.join("/")}`;
 
 const eventsIn = (text: string): Fields => fieldsOf(valueIn(nodeAt(text, ["hooks"])));
 
-/** For a file that is empty, or holds only comments. */
-const blankRoot = (text: string): string => `${text === "" ? "" : lineEndOf(text)}{}${lineEndOf(text)}`;
-
-function containerAt(text: string, route: JsonPath, type: "object" | "array"): Node {
-  const node = nodeAt(text, route);
-  if (node?.type === type) return node;
-  const name = route.length > 0 ? `"${route.join(".")}"` : "the file";
-  throw new JsonMistake(`${name} should be a JSON ${type}`, text, node?.offset ?? 0);
-}
-
-function withEntry(text: string, event: string, entry: Fields): string {
-  if (!nodeAt(text, ["hooks"])) return appended(text, containerAt(text, [], "object"), { [event]: [entry] }, "hooks");
-  if (!nodeAt(text, ["hooks", event])) return appended(text, containerAt(text, ["hooks"], "object"), [entry], event);
-  return appended(text, containerAt(text, ["hooks", event], "array"), entry);
-}
+const withEntry = (text: string, event: string, entry: Fields): string =>
+  nodeAt(text, ["hooks", event])
+    ? appended(text, containerAt(text, ["hooks", event], "array"), entry)
+    : withValue(text, ["hooks", event], [entry]);
 
 /** Removes cotenant's handlers, each with its group unless the user has added a handler to that group. */
 function withoutEvent(text: string, format: HookFormat, event: string, prior: PriorState): string {

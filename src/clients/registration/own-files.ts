@@ -1,6 +1,7 @@
 // Where `install` keeps its own files, and how a program is found.
 import fs from "node:fs";
 import path from "node:path";
+import { orUndefined } from "../../system/errors.ts";
 import { userFolder } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
 
@@ -25,11 +26,8 @@ export function findProgram(name: string, env: Env): string | undefined {
     .find(isExecutable);
 }
 
-function isExecutable(file: string): boolean {
-  try {
+const isExecutable = (file: string): boolean | undefined =>
+  orUndefined(() => {
     fs.accessSync(file, fs.constants.X_OK);
     return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
+  });

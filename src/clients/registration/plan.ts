@@ -15,13 +15,13 @@ import { type Receipt, readReceipt } from "./receipt.ts";
 import type { Client } from "./setup.ts";
 
 /** The Node and the package that are running, which an install is made from. */
-export interface Source {
+export interface InstallSource {
   readonly node: string;
   readonly packageRoot: string;
   readonly platform: NodeJS.Platform;
 }
 
-export interface Request extends Source {
+export interface InstallRequest extends InstallSource {
   readonly clients: readonly Client[];
   readonly env: Env;
   /** Given for a project's registration. */
@@ -30,7 +30,7 @@ export interface Request extends Source {
   readonly hook?: "resident" | "spawned";
 }
 
-export interface Change {
+export interface PlannedChange {
   /** Absent for cotenant's own files. */
   readonly client?: string;
   readonly what: "hooks" | "plugin" | "server" | "skill" | "command" | "launcher" | "package";
@@ -40,8 +40,8 @@ export interface Change {
   readonly after: Buffer | undefined;
 }
 
-export interface Plan {
-  readonly changes: readonly Change[];
+export interface InstallPlan {
+  readonly changes: readonly PlannedChange[];
   /** Files that could not be read or changed. Their client is left as it is. */
   readonly problems: readonly FileProblem[];
   /** What does not stop the plan, but keeps a part of it from working. */
@@ -53,11 +53,11 @@ export interface Plan {
 /** The parts of the package that the copy needs to run, and to install again. */
 const COPIED = ["dist", "skills", "plugin", "schema", "package.json"];
 
-export function planInstall(request: Request): Plan {
+export function planInstall(request: InstallRequest): InstallPlan {
   const { clients, env, treeRoot } = request;
   const registered = { ...readReceipt(env).files };
   const locations = locationsOf(request);
-  const changes: Change[] = [];
+  const changes: PlannedChange[] = [];
   const problems: FileProblem[] = [];
   const warnings: FileProblem[] = [];
   for (const client of clients) {
@@ -82,10 +82,10 @@ export function planInstall(request: Request): Plan {
   return { changes: [...own, ...changes].filter(differs), problems, warnings, registered };
 }
 
-export function planUninstall(request: Request): Plan {
+export function planUninstall(request: InstallRequest): InstallPlan {
   const { clients, env, treeRoot } = request;
   const registered = { ...readReceipt(env).files };
-  const changes: Change[] = [];
+  const changes: PlannedChange[] = [];
   const problems: FileProblem[] = [];
   for (const client of clients) {
     for (const file of hookFilesOf(client, env, treeRoot)) {
@@ -108,7 +108,11 @@ export function planUninstall(request: Request): Plan {
   return { changes: changes.filter(differs), problems, warnings: [], registered };
 }
 
-function warningsOn({ title, setup }: Client, { file, after }: Change, extras: readonly Change[]): FileProblem[] {
+function warningsOn(
+  { title, setup }: Client,
+  { file, after }: PlannedChange,
+  extras: readonly PlannedChange[],
+): FileProblem[] {
   const why = after && setup().editor.whySkipped?.(after);
   return [
     ...(why ? [{ file, message: `${title} skips this whole file, hooks included, as long as ${why}` }] : []),
@@ -121,11 +125,11 @@ function warningsOn({ title, setup }: Client, { file, after }: Change, extras: r
 /** Undefined stands for no file. */
 export const isSameContent = (a?: Buffer, b?: Buffer): boolean => (a && b ? a.equals(b) : a === b);
 
-const differs = ({ before, after }: Change): boolean => !isSameContent(before, after);
+const differs = ({ before, after }: PlannedChange): boolean => !isSameContent(before, after);
 
-const isUsersOwn = ({ before }: Change): boolean => before !== undefined && !before.includes(MARK);
+const isUsersOwn = ({ before }: PlannedChange): boolean => before !== undefined && !before.includes(MARK);
 
-const writing = (what: Change["what"], file: string, content: string | Buffer | undefined): Change => ({
+const writing = (what: PlannedChange["what"], file: string, content: string | Buffer | undefined): PlannedChange => ({
   what,
   file,
   before: readBytesIfAny(file),
@@ -133,7 +137,7 @@ const writing = (what: Change["what"], file: string, content: string | Buffer | 
 });
 
 /** The change that gives a registration's file this text, or removes the file. */
-function edited(client: Client, file: string, before: Buffer | undefined, text: string | undefined): Change {
+function edited(client: Client, file: string, before: Buffer | undefined, text: string | undefined): PlannedChange {
   const what = client.adapter ? "hooks" : "plugin";
   if (before && text === decodeText(before)) return { what, file, before, after: before };
   // Settings are replaced by a rename, which would ignore that they are read-only.
@@ -145,10 +149,10 @@ const isRegistered = (client: Client, env: Env): boolean =>
   registrationsOf(client, env).found.some(({ packageRoot }) => !packageRoot);
 
 /** The skill and, for a client that has them, the slash commands and the server's manifest. */
-function extrasOf(client: Client, request: Request): Change[] {
+function extrasOf(client: Client, request: InstallRequest): PlannedChange[] {
   const { env, treeRoot, packageRoot } = request;
   const { commandsFolder } = client.setup();
-  const copies = (what: Change["what"], from: string, to: string): Change[] =>
+  const copies = (what: PlannedChange["what"], from: string, to: string): PlannedChange[] =>
     filesUnder(path.join(packageRoot, from))
       .filter((name) => name.endsWith(".md"))
       .map((name) => {
@@ -164,14 +168,14 @@ function extrasOf(client: Client, request: Request): Change[] {
 }
 
 /** An earlier choice is kept. Windows has no named pipe for the command hook to wait on, so both hooks would run. */
-function serverChange(client: Client, name: string, { env, platform, hook }: Request): Change {
+function serverChange(client: Client, name: string, { env, platform, hook }: InstallRequest): PlannedChange {
   const file = path.join(folderOf(client, env), name);
   const byDefault = isRegistered(client, env) ? fs.existsSync(file) : platform !== "win32";
   const isResident = hook ? hook === "resident" : byDefault;
   return writing("server", file, isResident ? client.setup().residentManifest?.(env, platform) : undefined);
 }
 
-function locationsOf({ env, node, packageRoot }: Request): Locations {
+function locationsOf({ env, node, packageRoot }: InstallRequest): Locations {
   const copy = path.join(copyFolder(env), "dist");
   const dist = path.join(packageRoot, "dist");
   const onPath = findProgram("cotenant", env);
@@ -182,7 +186,7 @@ function locationsOf({ env, node, packageRoot }: Request): Locations {
   return { node, copy, preferred: candidates.map(canonical).includes(canonical(dist)) ? dist : copy };
 }
 
-function ownFiles({ env, platform, packageRoot }: Request, locations: Locations): Change[] {
+function ownFiles({ env, platform, packageRoot }: InstallRequest, locations: Locations): PlannedChange[] {
   const copy = copyFolder(env);
   const current = COPIED.flatMap((name) => filesUnder(packageRoot, name));
   const stale = filesUnder(copy).filter((name) => !current.includes(name));

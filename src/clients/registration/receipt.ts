@@ -1,4 +1,6 @@
 // What `install` found and made, so that `uninstall` can leave things as they were.
+
+import { orUndefined } from "../../system/errors.ts";
 import { readTextIfAny } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
 import { shapeOf } from "../../system/state/shape.ts";
@@ -17,11 +19,6 @@ const isReceipt = shapeOf<Receipt>({ format: "number", files: "object", folders:
 
 /** Without a receipt `uninstall` still takes every hook out, and only cannot tell which empty things were there before. */
 export function readReceipt(env: Env): Receipt {
-  try {
-    const receipt: unknown = JSON.parse(readTextIfAny(receiptFile(env)) ?? "");
-    if (isReceipt(receipt) && receipt.files !== null) return receipt;
-  } catch {
-    // Missing or damaged.
-  }
-  return { format: 1, files: {}, folders: [] };
+  const receipt = orUndefined(() => JSON.parse(readTextIfAny(receiptFile(env)) ?? ""));
+  return isReceipt(receipt) && receipt.files !== null ? receipt : { format: 1, files: {}, folders: [] };
 }

@@ -47,29 +47,29 @@ const CLIENT_ISOLATES = /^isolation:\s*["']?worktree|^(?!.*tools:).*\bEnterWorkt
 
 /** Nothing that it reads is run. */
 export function audit(runtime: Runtime, paths: readonly string[]): AuditReport {
-  const results = filesToAudit(runtime, paths).flatMap((place) => auditFile(runtime, place) ?? []);
+  const results = filesToAudit(runtime, paths).flatMap((absolute) => auditFile(runtime, absolute) ?? []);
   return { files: results.map(({ findings, ...file }) => file), findings: results.flatMap(({ findings }) => findings) };
 }
 
-function auditFile(runtime: Runtime, place: string): Result | undefined {
-  const file = nameFrom(runtime, place);
+function auditFile(runtime: Runtime, absolute: string): Result | undefined {
+  const file = nameFrom(runtime, absolute);
   const about = { file, kind: kindOf(file) };
   const unread = (why: string): Result | undefined =>
-    snippetsOf(place, "") && {
+    snippetsOf(absolute, "") && {
       ...about,
       changes: [],
       findings: [],
       unchecked: [{ line: 1, why: `what a file does that ${why}` }],
     };
-  if ((lstat(place)?.size ?? 0) > LARGEST_FILE) return unread("is over 1 MiB");
+  if ((lstat(absolute)?.size ?? 0) > LARGEST_FILE) return unread("is over 1 MiB");
   let text: string;
   try {
-    text = decodeText(fs.readFileSync(place)).replace(/\r\n?/g, "\n");
+    text = decodeText(fs.readFileSync(absolute)).replace(/\r\n?/g, "\n");
   } catch (error) {
     return unread(`cannot be read (${printable(messageOf(error))})`);
   }
   if (text.includes("\0")) return unread("is not text");
-  const snippets = snippetsOf(place, text);
+  const snippets = snippetsOf(absolute, text);
   if (!snippets || (snippets.length === 0 && !/\.md[cx]?$/.test(file))) return undefined;
   const { steps, gaps } = traced(runtime, text, snippets);
   const changing = steps.filter(changesGitState);
@@ -85,7 +85,7 @@ function auditFile(runtime: Runtime, place: string): Result | undefined {
 }
 
 const makesOrUsesTree = (steps: readonly TraceStep[]): boolean =>
-  steps.some(({ place, git }) => place.isolated || git?.verb === "worktree add");
+  steps.some(({ directory, git }) => directory.isolated || git?.verb === "worktree add");
 
 function traced(runtime: Runtime, text: string, snippets: readonly Snippet[]): Pick<Trace, "steps" | "gaps"> {
   const trace = new Trace(runtime, CLIENT_ISOLATES.test(text));

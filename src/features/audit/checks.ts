@@ -112,7 +112,7 @@ function treesLeftBehind(steps: readonly TraceStep[], text: string): Fault[] {
   const removes = (later: TraceStep): boolean =>
     is(later, "worktree remove", "worktree prune") || wordsAre(later, "cotenant worktree retire");
   const tidied = followedBy(steps, adds, removes).map(({ line }) => line);
-  // A skill may leave the clean-up to a sentence.
+  // A skill may tell the agent to clean up in a sentence, outside any code block.
   const isToldLater = ({ line }: TraceStep): boolean =>
     text
       .split("\n")
@@ -131,7 +131,7 @@ function readsBranch(step: TraceStep): boolean {
 }
 
 function branchSwitches(steps: readonly TraceStep[]): Fault[] {
-  const shared = steps.filter((step) => switchesBranch(step) && !step.place.isolated);
+  const shared = steps.filter((step) => switchesBranch(step) && !step.directory.isolated);
   return faults(shared, "switches branch in the shared tree, under everybody who works there");
 }
 
@@ -145,7 +145,7 @@ function stashBrackets(steps: readonly TraceStep[]): Fault[] {
 
 function branchesOfCwd(steps: readonly TraceStep[], text: string): Fault[] {
   const reads = steps.filter(readsBranch);
-  if (!HANDLES_A_FILE.test(text) || reads.some(({ place }) => place.computed)) return [];
+  if (!HANDLES_A_FILE.test(text) || reads.some(({ directory }) => directory.computed)) return [];
   return faults(
     reads,
     "reads the branch of the current directory, though the file that it judges may be in another tree",
@@ -172,6 +172,6 @@ export const CHECKS = {
 
 export const changesGitState = (step: TraceStep): boolean => step.git?.changes ?? wordsAre(step, "gh pr checkout");
 
-/** Making and removing a tree of one's own, and its branch, is how a script isolates itself. */
+/** `worktree`, `fetch` and `branch` count as isolated, since a script needs them to make and remove its own tree. */
 export const isIsolated = (step: TraceStep): boolean =>
-  step.place.isolated || /^(worktree .*|fetch|branch)$/.test(step.git?.verb ?? "");
+  step.directory.isolated || /^(worktree .*|fetch|branch)$/.test(step.git?.verb ?? "");

@@ -5,7 +5,7 @@ import type { Snippet } from "./snippets.ts";
 export const LABEL = "COTENANT_AUDIT_LABEL";
 
 /** A command as it is written. */
-export interface Written {
+export interface CommandSource {
   readonly line: number;
   readonly source: string;
 }
@@ -18,7 +18,7 @@ export interface Labelled {
 }
 
 /** A command's label is its index in `written`, to which this adds. */
-export function labelled({ code, line, oneLine }: Snippet, written: Written[]): Labelled {
+export function labelled({ code, line, oneLine }: Snippet, written: CommandSource[]): Labelled {
   const nodes = [...nodesIn(parseBash(code))];
   const first = written.length;
   const commands = nodes.filter((node) => node.type === "Command" && node.name).sort((a, b) => a.pos - b.pos);
@@ -54,7 +54,7 @@ export function labelled({ code, line, oneLine }: Snippet, written: Written[]): 
 /** Fields that the parser computes on first use, and that are not among a node's own. */
 const COMPUTED = ["parts", "script", "expression"];
 
-/** Leaves out a script in backticks that has a text of its own, to which its positions refer. */
+/** Skips a script in backticks that the parser has unescaped, since its positions refer to the unescaped text. */
 function* nodesIn(value: unknown, seen = new Set<unknown>()): Generator<Node> {
   if (typeof value !== "object" || value === null || seen.has(value)) return;
   seen.add(value);

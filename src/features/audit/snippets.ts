@@ -10,7 +10,7 @@ export interface Snippet {
   readonly dialect?: Dialect;
   /** It is one line of the file, whatever newlines it holds. */
   readonly oneLine?: boolean;
-  /** It may be no shell code at all, so failing to parse it is no gap. */
+  /** The text may be no shell code at all, so a failure to parse it is not reported as unchecked. */
   readonly guessed?: boolean;
   /** It starts in the folder where the snippet before it ended, as an agent's next call does. */
   readonly follows?: boolean;

@@ -11,15 +11,15 @@ import { HOLE, reworded, type Word, wordOf } from "../../predict/shell/words.ts"
 import { World } from "../../predict/world/world.ts";
 import { Statuses } from "../../system/git/status.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import { FRESH, type Place, placeAfter, SHARED, type Spelling, START } from "./directories.ts";
-import { LABEL, labelled, type Written } from "./labels.ts";
+import { type Directory, directoryAfter, FRESH, SHARED, type SpelledPath, START } from "./directories.ts";
+import { type CommandSource, LABEL, labelled } from "./labels.ts";
 import type { Snippet } from "./snippets.ts";
 
-export interface TraceStep extends Written {
+export interface TraceStep extends CommandSource {
   /** ">" for a redirect. */
   readonly program: string;
   readonly words: readonly Word[];
-  readonly place: Place;
+  readonly directory: Directory;
   readonly git?: { readonly verb: string; readonly args: Args; readonly changes: boolean };
 }
 
@@ -29,13 +29,14 @@ export interface Gap {
   readonly why: string;
 }
 
-const PLACE = "COTENANT_AUDIT_PLACE";
+const DIRECTORY = "COTENANT_AUDIT_DIRECTORY";
 const MOVE = "cotenant-audit-move";
 const END = "cotenant-audit-end";
-/** The interpreter loses track at `cd "$somewhere"`. A variable has the same scope as the folder, and is never lost. */
-const PRELUDE = `cd() { export ${PLACE}=$(${MOVE} "$@"); }; pushd() { cd "$@"; }; popd() { cd -; }\n`;
+/** After `cd "$somewhere"` the interpreter no longer knows the folder. So `cd` is redefined to put an index into
+ * `directories` in a variable, which subshells inherit and drop just as they do the folder. */
+const PRELUDE = `cd() { export ${DIRECTORY}=$(${MOVE} "$@"); }; pushd() { cd "$@"; }; popd() { cd -; }\n`;
 
-const NO_FILES: Files = { kindOf: () => undefined, resolve: (place) => place, list: () => [] };
+const NO_FILES: Files = { kindOf: () => undefined, resolve: (file) => file, list: () => [] };
 
 export class Trace implements Host {
   readonly steps: TraceStep[] = [];
@@ -45,24 +46,24 @@ export class Trace implements Host {
   readonly sure = false;
   readonly revision = 0;
   private readonly world: World;
-  private readonly written: Written[] = [];
+  private readonly written: CommandSource[] = [];
   private readonly reached = new Set<number>();
-  private readonly places: Place[];
-  private readonly made: Spelling[] = [];
+  private readonly directories: Directory[];
+  private readonly made: SpelledPath[] = [];
   private snippet: Snippet = { code: "", line: 1 };
   private start = 0;
   private end = 0;
-  private isLent = false;
+  private isInTemporaryTree = false;
 
   /** `isolated` says that the client starts the file's commands in a worktree. */
   constructor(runtime: Runtime, isolated: boolean) {
     // The auditor's own variables must not decide which way a script goes.
     this.runtime = { ...runtime, env: { TMPDIR: "/tmp" } };
     this.world = new World(runtime, new Statuses(runtime));
-    this.places = [{ ...SHARED, isolated }];
+    this.directories = [{ ...SHARED, isolated }];
   }
 
-  /** What no known path leads to, such as a function that another file calls, is followed by itself. */
+  /** Code that the run never reaches, such as a function that another file calls, is then followed separately. */
   follow(snippet: Snippet): void {
     this.snippet = snippet;
     this.start = snippet.follows ? this.end : 0;
@@ -87,15 +88,15 @@ export class Trace implements Host {
   run(command: ShellCommand, launch: Launch): Outcome {
     const { program, args } = command;
     if (program === MOVE) return this.move(command);
-    if (program === END) this.end = this.placeIndex(command);
+    if (program === END) this.end = this.directoryIndex(command);
     if (program === "git" && !command.script) return this.runGit(command);
     this.note(command);
     const [group, action] = args.map(({ text }) => text);
     const isWorktree = program === "cotenant" && group === "worktree";
     if (isWorktree && action === "run") {
-      this.isLent = true;
+      this.isInTemporaryTree = true;
       launch(args.slice(args.findIndex(({ text }) => text === "--") + 1));
-      this.isLent = false;
+      this.isInTemporaryTree = false;
     }
     const makesFolder = program === "mktemp" || (isWorktree && (action === "new" || action === "move"));
     return makesFolder ? { stdout: `${FRESH}/${this.steps.length}\n` } : {};
@@ -117,13 +118,15 @@ export class Trace implements Host {
   }
 
   private interpret(code: string, dialect: Dialect = "bash"): void {
-    followLine(code, dialect, { cwd: START, env: new Map([[PLACE, wordOf(String(this.start))]]) }, this);
+    followLine(code, dialect, { cwd: START, env: new Map([[DIRECTORY, wordOf(String(this.start))]]) }, this);
   }
 
   private move(command: ShellCommand): Outcome {
     const word = command.args.find(({ text }) => !/^-./.test(text)) ?? wordOf("~");
-    this.places.push(placeAfter(this.placeOf(command), { word, source: this.locate(command).source }, this.made));
-    return { succeeds: true, stdout: String(this.places.length - 1) };
+    this.directories.push(
+      directoryAfter(this.directoryOf(command), { word, source: this.locate(command).source }, this.made),
+    );
+    return { succeeds: true, stdout: String(this.directories.length - 1) };
   }
 
   private runGit(command: ShellCommand): Outcome {
@@ -134,40 +137,44 @@ export class Trace implements Host {
       return {};
     }
     const args = optionsOf(found);
-    const place = command.args
+    const directory = command.args
       .slice(0, -1 - rest.length)
       .filter((_, index, globals) => globals[index - 1]?.text === "-C")
-      .reduce((from, word) => placeAfter(from, { word, source: word.text }, this.made), this.placeOf(command));
+      .reduce((from, word) => directoryAfter(from, { word, source: word.text }, this.made), this.directoryOf(command));
     const tree = treeMadeBy(found.name, args.operands);
     const written = this.locate(command);
     // A word that is known has lost the name of its variable, which a later block of the file may use.
     if (tree) this.made.push({ word: tree, source: tree.known ? written.source : tree.text });
     const isReading = args.stopsEarly || found.verb.readOnly?.(args);
     const git = { verb: found.name, args, changes: !isReading && !found.row.harmless };
-    this.steps.push({ ...written, program: "git", words: command.args, place, git });
-    return rest.some(({ text }) => text === "--show-toplevel") && !place.previous ? { stdout: `${START}\n` } : {};
+    this.steps.push({ ...written, program: "git", words: command.args, directory, git });
+    return rest.some(({ text }) => text === "--show-toplevel") && !directory.previous ? { stdout: `${START}\n` } : {};
   }
 
   private note(command: ShellCommand): void {
     const { program, args: words } = command;
-    this.steps.push({ ...this.locate(command), program, words, place: this.placeOf(command) });
+    this.steps.push({ ...this.locate(command), program, words, directory: this.directoryOf(command) });
   }
 
-  private placeIndex({ env }: ShellCommand): number {
-    const index = env.get(PLACE);
+  private directoryIndex({ env }: ShellCommand): number {
+    const index = env.get(DIRECTORY);
     return index?.known ? Number(index.text) : this.start;
   }
 
-  private placeOf(command: ShellCommand): Place {
-    const place = this.places[this.placeIndex(command)] ?? SHARED;
-    if (this.isLent) return { ...place, isolated: true };
-    if (command.cwd === START) return place;
+  private directoryOf(command: ShellCommand): Directory {
+    const directory = this.directories[this.directoryIndex(command)] ?? SHARED;
+    if (this.isInTemporaryTree) return { ...directory, isolated: true };
+    if (command.cwd === START) return directory;
     // A shell that the script starts has no prelude, and changes folder for real.
-    return placeAfter(place, { word: wordOf(command.cwd ?? HOLE), source: this.locate(command).source }, this.made);
+    return directoryAfter(
+      directory,
+      { word: wordOf(command.cwd ?? HOLE), source: this.locate(command).source },
+      this.made,
+    );
   }
 
-  /** By its label or, for what has none, such as the text of a trap, by searching for it. */
-  private locate({ env, source }: ShellCommand): Written {
+  /** Finds a command's line by its label. A command without one, as in the text of a trap, is searched for. */
+  private locate({ env, source }: ShellCommand): CommandSource {
     const label = Number(env.get(LABEL)?.text);
     this.reached.add(label);
     const { code, line, oneLine } = this.snippet;

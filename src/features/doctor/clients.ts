@@ -2,8 +2,7 @@
 
 import { CLIENTS, clientNamed, findClient } from "../../clients/catalog.ts";
 import { fileOf } from "../../clients/client.ts";
-import type { FileProblem } from "../../clients/registration/find.ts";
-import { registrationsOf } from "../../clients/registration/find.ts";
+import { type FileProblem, registrationsOf } from "../../clients/registration/find.ts";
 import { readReceipt } from "../../clients/registration/receipt.ts";
 import type { Client } from "../../clients/registration/setup.ts";
 import { Sessions } from "../../sessions/registry.ts";
@@ -18,9 +17,7 @@ export function checkClients(context: DoctorContext, hasGit: boolean): Check[] {
   const statuses = clientStatuses(context.runtime, context.scope);
   const hookTest = hasGit ? new HookTest(context) : undefined;
   try {
-    const checks = statuses.flatMap((status) =>
-      checkClient(context, status, hookTest).map((check) => ({ ...check, client: status.client })),
-    );
+    const checks = statuses.flatMap((status) => about(status.client, checkClient(context, status, hookTest)));
     return statuses.some(({ installed }) => installed) ? checks : [...checks, nothingInstalled(context)];
   } finally {
     hookTest?.close();
@@ -28,17 +25,15 @@ export function checkClients(context: DoctorContext, hasGit: boolean): Check[] {
 }
 
 export const checkPermissions = ({ runtime, tree }: DoctorContext): Check[] =>
-  CLIENTS.flatMap(
-    ({ id, setup }) =>
-      setup()
-        .checkPermissions?.(runtime, tree)
-        .map((check) => ({ ...check, client: id })) ?? [],
-  );
+  CLIENTS.flatMap(({ id, setup }) => about(id, setup().checkPermissions?.(runtime, tree) ?? []));
+
+const about = (client: string, checks: readonly Check[]): Check[] => checks.map((check) => ({ ...check, client }));
 
 function checkClient(context: DoctorContext, status: ClientStatus, hookTest: HookTest | undefined): Check[] {
   const client = clientNamed(status.client);
-  context.runtime.progress?.(`Checking ${client.id}`);
-  const { found, problems } = registrationsOf(client, context.runtime.env, context.tree?.root);
+  const [{ runtime, tree }, { checkSwitches }] = [context, client.setup()];
+  runtime.progress?.(`Checking ${client.id}`);
+  const { found, problems } = registrationsOf(client, runtime.env, tree?.root);
   const unread = problems.map(unreadSettings);
   if (found.length === 0) return unread.length > 0 ? unread : checkAbsence(context, client, status);
   return [
@@ -46,10 +41,7 @@ function checkClient(context: DoctorContext, status: ClientStatus, hookTest: Hoo
     ...unread,
     ...attempt("registration", () => checkRegistrations(context, client, found)),
     ...found.flatMap((registration) => [
-      ...attempt(
-        "switched-on",
-        () => client.setup().checkSwitches?.(registration, context.runtime.env, context.tree, status.seenAt) ?? [],
-      ),
+      ...attempt("switched-on", () => checkSwitches?.(registration, runtime.env, tree, status.seenAt) ?? []),
       ...attempt("hook-runs", () => [
         hookTest?.run(client, registration) ??
           couldNotRun("hook-runs", "the hook cannot be tried without a working git"),

@@ -1,4 +1,4 @@
-import type { Source } from "../../clients/registration/plan.ts";
+import type { InstallSource } from "../../clients/registration/plan.ts";
 import type { LoadedConfig } from "../../config/config.ts";
 import type { Scope } from "../../store/repository.ts";
 import type { Tree } from "../../system/git/trees.ts";
@@ -12,5 +12,5 @@ export interface DoctorContext {
   /** The user's own config where there is no scope. */
   readonly loaded: LoadedConfig;
   /** What a repair installs from. */
-  readonly source: Source;
+  readonly source: InstallSource;
 }

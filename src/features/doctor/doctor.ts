@@ -1,6 +1,6 @@
 // Is the guard alive? Each check looks at one thing and changes nothing. Repairs run only when they are asked for.
 
-import type { Source } from "../../clients/registration/plan.ts";
+import type { InstallSource } from "../../clients/registration/plan.ts";
 import { checkLegacyRegistry } from "../../config/checkout-guard.ts";
 import { loadConfig } from "../../config/load.ts";
 import { scopeAt } from "../../store/repository.ts";
@@ -18,7 +18,7 @@ import { checkErrors, checkRecords } from "./records.ts";
 import { checkConfig, checkOffSwitch } from "./settings.ts";
 import { checkDisk, checkStoreSize } from "./storage.ts";
 
-export function examine(runtime: Runtime, source: Source): Check[] {
+export function examine(runtime: Runtime, source: InstallSource): Check[] {
   const scope = scopeAt(runtime);
   const tree = treeAt(canonical(runtime.cwd), runtime.env);
   const context: DoctorContext = { runtime, scope, tree, loaded: scope?.loaded ?? loadConfig(runtime, []), source };
@@ -52,11 +52,11 @@ export function examine(runtime: Runtime, source: Source): Check[] {
   ];
 }
 
-/** One repair can uncover the next, as a journal that is readable again shows its errors. */
+/** One repair can uncover the next: a journal that is readable again shows the errors in it. */
 const ROUNDS = 3;
 
 /** Applies the safe fixes and examines again. Only what is then gone counts as fixed. */
-export function examineAndFix(runtime: Runtime, source: Source): Check[] {
+export function examineAndFix(runtime: Runtime, source: InstallSource): Check[] {
   const tried = new Map<string, Check>();
   const failures: Check[] = [];
   let checks = examine(runtime, source);

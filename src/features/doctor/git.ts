@@ -14,7 +14,7 @@ import { runningProcesses } from "../worktrees/processes.ts";
 import type { DoctorContext } from "./context.ts";
 
 const OLDEST_GIT = [2, 38] as const;
-/** A hook may need a status before a call and a few more questions, all within its deadline. */
+/** The share of the deadline that `git status` may take. A hook runs a few more git commands after it. */
 const SLOW_SHARE = 1 / 3;
 const SPEED_UP = 'Try `git config core.untrackedCache true`, ignore large generated folders, or raise "deadline".';
 
@@ -57,7 +57,7 @@ function checkSpeed({ runtime, loaded: { config } }: DoctorContext, tree: Tree):
     : ok("git-status", `\`git status\` takes ${took} ms`);
 }
 
-/** The lock is git's, and a git that cannot be seen from here may hold it, so it is never removed. */
+/** A lock is never removed, since a git in a container or on another machine may hold it. */
 export function checkIndexLocks(scope: Scope): Check[] {
   const now = scope.runtime.now();
   const trees = repositoriesOf(scope).flatMap(({ commonDir }) => treesOf(commonDir));

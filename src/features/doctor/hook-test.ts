@@ -4,7 +4,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { CLIENTS } from "../../clients/catalog.ts";
 import { hookVariables, refusalIn, samplePayload } from "../../clients/registration/probe.ts";
-import type { Client, Hook, HookSetup, Registration } from "../../clients/registration/setup.ts";
+import type { Client, Hook, HookSetup, Registration, SampleCall } from "../../clients/registration/setup.ts";
 import { OFF_SWITCHES } from "../../config/load.ts";
 import { type Check, couldNotRun, ok, problem } from "../../system/check.ts";
 import { uniqueBy } from "../../system/collections.ts";
@@ -41,13 +41,8 @@ else fs.writeSync(1, refusal);
 process.exit(0);
 `;
 
-/** One call put to the hook. */
-interface Answer {
-  readonly ran: SpawnSyncReturns<string>;
-  readonly refusal: string | undefined;
-}
-
-type Ask = (sessionId: string, command: string) => Answer;
+/** Puts one shell call to the hook. */
+type Ask = (call: SampleCall) => { ran: SpawnSyncReturns<string>; refusal: string | undefined };
 
 export class HookTest {
   private readonly context: DoctorContext;
@@ -114,9 +109,9 @@ export class HookTest {
 
   /** A hook's command exits 0 even when cotenant is gone, so only the session's record proves that the guard ran. */
   private tryOnce(ask: Ask, command: string): { refusal?: string; failure?: string } {
-    const sessionId = `checkup-${++this.sessions}`;
+    const sessionId = `doctor-${++this.sessions}`;
     try {
-      const { ran, refusal } = ask(sessionId, command);
+      const { ran, refusal } = ask({ sessionId, callId: sessionId, command, cwd: this.scenario.cwd });
       return ran.status === 0 && this.scenario.knows(sessionId) ? { refusal } : { failure: causeOf(ran) };
     } catch {
       return { failure: "it prints something other than the reply, so the client ignores its verdict" };
@@ -133,18 +128,17 @@ export class HookTest {
     const allowed = isBeforeCall(client, hook) ? timeoutOf(hook, setup.format) : undefined;
     const timeout = Math.min(allowed ?? LONGEST_RUN, LONGEST_RUN);
     const shell = process.platform !== "win32" || (line.includes("||") ? "bash" : "powershell.exe");
-    return (sessionId, command) => {
-      const input = samplePayload(setup, { sessionId, command, cwd: this.scenario.cwd, callId: sessionId }, hook.event);
+    return (call) => {
+      const input = samplePayload(setup, call, hook.event);
       const ran = runInOwnGroup(line, [], { shell, cwd, env, input, timeout });
       return { ran, refusal: ran.status === 0 ? refusalIn(setup, ran.stdout) : undefined };
     };
   }
 
   private throughModule(standIn: string, url: string): Ask {
-    const { cwd } = this.scenario;
-    return (sessionId, command) => {
-      const input = JSON.stringify({ url, sessionId, command, cwd, callId: sessionId });
-      const options = { cwd, env: this.environment(), input, timeout: LONGEST_RUN };
+    return (call) => {
+      const input = JSON.stringify({ ...call, url });
+      const options = { cwd: call.cwd, env: this.environment(), input, timeout: LONGEST_RUN };
       const ran = runInOwnGroup(this.context.source.node, ["--input-type=module", "-e", hostProgram(standIn)], options);
       return { ran, refusal: ran.stdout || undefined };
     };
@@ -163,7 +157,7 @@ export class HookTest {
   }
 }
 
-/** A hook that is cut off is ended with all that it started, which would otherwise go on writing to the scratch repository. */
+/** A hook that is cut off is ended with its child processes, which would otherwise go on writing to the scratch repository. */
 function runInOwnGroup(program: string, args: readonly string[], options: SpawnSyncOptions): SpawnSyncReturns<string> {
   const ownGroup = { detached: process.platform !== "win32" };
   const ran = spawnSync(program, args, {

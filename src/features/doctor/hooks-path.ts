@@ -1,4 +1,4 @@
-// `core.hooksPath` is shared by all trees. An absolute one makes each run the hooks of whatever branch one checkout is on.
+// `core.hooksPath` is shared by all trees. If it is absolute, every tree runs the git hooks of one checkout.
 import path from "node:path";
 import { type Check, couldNotRun, problem, warning } from "../../system/check.ts";
 import { gitIn } from "../../system/git/head.ts";
@@ -33,7 +33,7 @@ export function checkHooksPath({ runtime, tree, loaded }: DoctorContext, hasGit:
 const lacking = (relative: string, trees: readonly Tree[]): Tree[] =>
   trees.filter(({ root }) => !lstat(path.join(root, relative)));
 
-/** Runs the tree's own hook where it has one, and this one where it has none. */
+/** A first line for a git hook, which runs the current tree's own copy of the hook if there is one. */
 const handOff = (relative: string): string =>
   `own="$(git rev-parse --show-toplevel)"/${shellWord(relative)}/"\${0##*/}"; if [ -x "$own" ] && ! [ "$own" -ef "$0" ]; then exec "$own" "$@"; fi`;
 

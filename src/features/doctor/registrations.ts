@@ -10,7 +10,7 @@ import { planInstall } from "../../clients/registration/plan.ts";
 import type { Client, Hook, HookFormat, Registration } from "../../clients/registration/setup.ts";
 import { type Check, problem, warning } from "../../system/check.ts";
 import { groupBy, unique } from "../../system/collections.ts";
-import { UserError } from "../../system/errors.ts";
+import { orUndefined, UserError } from "../../system/errors.ts";
 import { treesOf } from "../../system/git/trees.ts";
 import { lstat, readTextIfAny } from "../../system/paths.ts";
 import { listed, shown } from "../../system/text.ts";
@@ -52,7 +52,7 @@ function checkHooks(context: DoctorContext, client: Client, registration: Regist
 }
 
 /** What a new install would mend. */
-type Fault = readonly [id: string, words: string];
+type Fault = readonly [id: string, message: string];
 
 /** The events and tools that reach no hook, or more than one. */
 function* gapsIn(hooks: readonly Hook[], wanted: readonly Hook[]): Generator<Fault> {
@@ -99,11 +99,7 @@ function checkTimeout({ loaded: { config } }: DoctorContext, format: HookFormat,
 function fits(matcher: string | undefined, tool: string): boolean {
   if (!matcher || matcher === "*") return true;
   if (/^[\w|, -]+$/.test(matcher)) return matcher.split(/\s*[|,]\s*/).includes(tool);
-  try {
-    return new RegExp(matcher).test(tool);
-  } catch {
-    return false;
-  }
+  return orUndefined(() => new RegExp(matcher).test(tool)) ?? false;
 }
 
 /** The command hooks stand by while the server answers, so a call that the manifest leaves out is judged by neither. */

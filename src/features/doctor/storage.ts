@@ -14,7 +14,7 @@ const MB = 2 ** 20;
 const LEAST_ROOM = 10 * MB;
 
 export function checkDisk({ registry }: Scope): Check[] {
-  // A checkup leaves no state folder where there was none.
+  // `doctor` must not make the state folder, so the nearest folder that exists is tested.
   const folder = [...upwards(registry.root)].find(leadsToFolder) ?? registry.root;
   const obstacle = whyUnwritable(folder);
   if (obstacle) return [obstacle, couldNotRun("atomicity", "claims were not raced, since nothing can be written")];

@@ -3,14 +3,14 @@ import { Option } from "commander";
 import { CLIENTS } from "../../../clients/catalog.ts";
 import { isOnMachine } from "../../../clients/registration/find.ts";
 import { findProgram, launcherFile } from "../../../clients/registration/own-files.ts";
-import { type Plan, planInstall, type Request } from "../../../clients/registration/plan.ts";
+import { type InstallPlan, type InstallRequest, planInstall } from "../../../clients/registration/plan.ts";
 import type { Client } from "../../../clients/registration/setup.ts";
 import { UserError } from "../../../system/errors.ts";
 import { shown } from "../../../system/text.ts";
-import { Command } from "../../command.ts";
-import { carryOut, type Options, requestFor, withOptions } from "./plan.ts";
+import { CliCommand } from "../../command.ts";
+import { carryOut, type InstallOptions, requestFor, withOptions } from "./plan.ts";
 
-export const installCommand = withOptions(new Command("install"))
+export const installCommand = withOptions(new CliCommand("install"))
   .addOption(
     new Option("--hook <way>", "for Claude Code: answer from a running server, or start Node for each call")
       .choices(["resident", "spawned"])
@@ -19,7 +19,7 @@ export const installCommand = withOptions(new Command("install"))
   .summary("register with the coding agents on this machine")
   .description("Registers with the clients named, or with all that are found. It shows its plan and asks first.")
   .examples("cotenant install", "cotenant install claude-code codex --project --yes")
-  .action(async (names: string[], options: Options & Pick<Request, "hook">) => {
+  .action(async (names: string[], options: InstallOptions & Pick<InstallRequest, "hook">) => {
     const request = { ...requestFor(names, options, foundClients), hook: options.hook };
     const plan = planInstall(request);
     await carryOut(plan, request, options, {
@@ -38,7 +38,7 @@ function foundClients(): Client[] {
   );
 }
 
-function notesOn({ changes, problems }: Plan, { clients, env, treeRoot, platform }: Request): string[] {
+function notesOn({ changes, problems }: InstallPlan, { clients, env, treeRoot, platform }: InstallRequest): string[] {
   const changed = clients.filter(({ id }) => changes.some(({ client }) => client === id));
   const notes = changed.map(({ title, setup }) =>
     [`${title}:`, setup().afterwards, treeRoot && setup().afterwardsInProject].filter(Boolean).join(" "),

@@ -4,19 +4,19 @@ import { CLIENTS, clientNamed, clientTitle } from "../../../clients/catalog.ts";
 import { applyPlan } from "../../../clients/registration/apply.ts";
 import type { FileProblem } from "../../../clients/registration/find.ts";
 import { copyFolder } from "../../../clients/registration/own-files.ts";
-import type { Change, Plan, Request } from "../../../clients/registration/plan.ts";
+import type { InstallPlan, InstallRequest, PlannedChange } from "../../../clients/registration/plan.ts";
 import type { Client } from "../../../clients/registration/setup.ts";
 import { unique, uniqueBy } from "../../../system/collections.ts";
 import { Refusal, UserError } from "../../../system/errors.ts";
 import { treeAt } from "../../../system/git/trees.ts";
 import { canonical, isWithin, lstat } from "../../../system/paths.ts";
 import { printable, shown } from "../../../system/text.ts";
-import type { Command, Flags } from "../../command.ts";
+import type { CliCommand, Flags } from "../../command.ts";
 import { confirm, endEmptyPlan } from "../../confirm.ts";
-import { quietRuntime, runningSource } from "../../context.ts";
+import { commandRuntime, runningSource } from "../../context.ts";
 import { fromHome, paint, print, printJson, remark, table, warn } from "../../output.ts";
 
-export interface Options extends Flags {
+export interface InstallOptions extends Flags {
   readonly project?: boolean;
 }
 
@@ -27,7 +27,7 @@ interface Wording {
   readonly notes: readonly string[];
 }
 
-export const withOptions = (command: Command): Command =>
+export const withOptions = (command: CliCommand): CliCommand =>
   command
     .argument("[client...]", CLIENTS.map(({ id }) => id).join(", "))
     .option("--project", "in this tree's files, for the whole team, and not in your own")
@@ -37,10 +37,10 @@ export const withOptions = (command: Command): Command =>
 /** With no names, it is for the clients that `otherwise` gives. */
 export function requestFor(
   names: readonly string[],
-  { project }: Options,
+  { project }: InstallOptions,
   otherwise: () => readonly Client[],
-): Request {
-  const { cwd, env } = quietRuntime();
+): InstallRequest {
+  const { cwd, env } = commandRuntime();
   const treeRoot = project ? treeAt(canonical(cwd), env)?.root : undefined;
   if (project && !treeRoot)
     throw new UserError(
@@ -51,7 +51,12 @@ export function requestFor(
   return { ...runningSource(), clients, env, treeRoot };
 }
 
-export async function carryOut(plan: Plan, request: Request, options: Options, wording: Wording): Promise<void> {
+export async function carryOut(
+  plan: InstallPlan,
+  request: InstallRequest,
+  options: InstallOptions,
+  wording: Wording,
+): Promise<void> {
   const { problems, warnings } = plan;
   const steps = stepsOf(plan, request);
   const goesAhead = steps.length > 0 && !options.dryRun;
@@ -77,7 +82,11 @@ export async function carryOut(plan: Plan, request: Request, options: Options, w
   if (steps.length === 0) endEmptyPlan(options);
 }
 
-function printOutcome({ changes, problems }: Plan, { dryRun }: Options, { done, nothingToDo, notes }: Wording): void {
+function printOutcome(
+  { changes, problems }: InstallPlan,
+  { dryRun }: InstallOptions,
+  { done, nothingToDo, notes }: Wording,
+): void {
   if (changes.length > 0) print(`\n${dryRun ? "Nothing was changed, since this is a dry run." : done}`);
   else if (problems.length === 0) print(nothingToDo);
   if (!dryRun) for (const note of notes) print(`- ${note}`);
@@ -86,17 +95,17 @@ function printOutcome({ changes, problems }: Plan, { dryRun }: Options, { done, 
 const lineOf = ({ file, line, message }: FileProblem): string =>
   `${printable(file, 400)}${line ? `:${line}` : ""}: ${message}`;
 
-interface RegistrationStep extends Pick<Change, "client" | "what" | "file"> {
+interface RegistrationStep extends Pick<PlannedChange, "client" | "what" | "file"> {
   readonly action: "create" | "change" | "remove";
 }
 
-function actionOf({ before, after }: Change): RegistrationStep["action"] {
+function actionOf({ before, after }: PlannedChange): RegistrationStep["action"] {
   if (!before) return "create";
   return after ? "change" : "remove";
 }
 
 /** The files of the package's copy count as one. */
-function stepsOf({ changes }: Plan, { env }: Request): RegistrationStep[] {
+function stepsOf({ changes }: InstallPlan, { env }: InstallRequest): RegistrationStep[] {
   const steps = changes.map((change): RegistrationStep => {
     const { client, what, file } = change;
     return { client, what, action: actionOf(change), file: what === "package" ? copyFolder(env) : file };
@@ -106,7 +115,7 @@ function stepsOf({ changes }: Plan, { env }: Request): RegistrationStep[] {
 
 const COLOURS = { create: "green", change: "yellow", remove: "red" } as const;
 
-function rowOf({ client, what, action, file }: RegistrationStep, { env, treeRoot }: Request): string[] {
+function rowOf({ client, what, action, file }: RegistrationStep, { env, treeRoot }: InstallRequest): string[] {
   const brief = (target: string): string =>
     treeRoot && isWithin(target, treeRoot) ? path.relative(treeRoot, target) : fromHome(target, env);
   // A cloned project's folder may be a link to anywhere.

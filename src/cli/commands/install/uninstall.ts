@@ -1,14 +1,14 @@
 import { CLIENTS } from "../../../clients/catalog.ts";
 import { planUninstall } from "../../../clients/registration/plan.ts";
 import { listed, shown } from "../../../system/text.ts";
-import { Command } from "../../command.ts";
-import { carryOut, type Options, requestFor, withOptions } from "./plan.ts";
+import { CliCommand } from "../../command.ts";
+import { carryOut, type InstallOptions, requestFor, withOptions } from "./plan.ts";
 
-export const uninstallCommand = withOptions(new Command("uninstall"))
+export const uninstallCommand = withOptions(new CliCommand("uninstall"))
   .summary("take the registration out again")
   .description("Takes cotenant out of the clients named, or of all. Snapshots stay in each repository's .git/cotenant.")
   .examples("cotenant uninstall", "cotenant uninstall codex --project")
-  .action(async (names: string[], options: Options) => {
+  .action(async (names: string[], options: InstallOptions) => {
     const request = requestFor(names, options, () => CLIENTS);
     const plan = planUninstall(request);
     const rest = Object.keys(plan.registered).map(shown);

@@ -9,7 +9,7 @@ import { isRepository } from "../../../store/repository.ts";
 import { messageOf, Refusal } from "../../../system/errors.ts";
 import { counted, listed, printable, shown, sized } from "../../../system/text.ts";
 import { MINUTE } from "../../../system/time.ts";
-import { Command, type Flags } from "../../command.ts";
+import { CliCommand, type Flags } from "../../command.ts";
 import { inScope, inTree } from "../../context.ts";
 import { print, printJson, warn } from "../../output.ts";
 
@@ -21,7 +21,7 @@ interface Options extends Flags {
 const PATIENCE = 2 * MINUTE;
 const BACKGROUND_PRIORITY = 15;
 
-export const gcCommand = new Command("gc")
+export const gcCommand = new CliCommand("gc")
   .summary("collect old snapshots and records, or purge a secret")
   .description(
     "Drops snapshots that are too old or over the size budget, with ended sessions, logs, stale claims and temporary files, and packs the rest. Whatever uncommitted work still needs is spared. It also runs by itself now and then.",

@@ -10,7 +10,7 @@ import { Refusal } from "../../../system/errors.ts";
 import { shortId } from "../../../system/git/log.ts";
 import { counted, listed, quoted, shown } from "../../../system/text.ts";
 import { ago } from "../../../system/time.ts";
-import { Command, type Flags } from "../../command.ts";
+import { CliCommand, type Flags } from "../../command.ts";
 import { confirm, declined, endEmptyPlan, hasTerminal } from "../../confirm.ts";
 import { type Context, enrolled, inRepository, inTree } from "../../context.ts";
 import { actorTitle, callTitle, diffPrinter, PLAN_LINES } from "../../diffs.ts";
@@ -18,7 +18,7 @@ import { paint, print, printJson, warn } from "../../output.ts";
 
 type Options = Flags & Omit<RestoreRequest, "paths">;
 
-export const restoreCommand = new Command("restore")
+export const restoreCommand = new CliCommand("restore")
   .summary("bring back lost files, a stash entry, a branch or a worktree")
   .description(
     "Shows the diff, asks, and puts back the newest saved version that differs from each file. For a folder it brings back what was lost there last. With no arguments it offers the latest losses. A restore is saved first, so it can be taken back too.",

@@ -2,7 +2,7 @@ import { listSnapshots, type SnapshotListing } from "../../../features/snapshots
 import { counted, listed, shown } from "../../../system/text.ts";
 import { ago } from "../../../system/time.ts";
 import { asCount } from "../../arguments.ts";
-import { Command, type Flags } from "../../command.ts";
+import { CliCommand, type Flags } from "../../command.ts";
 import { inRepository } from "../../context.ts";
 import { actorTitle, callTitle } from "../../diffs.ts";
 import { paint, print, printJson, table } from "../../output.ts";
@@ -11,7 +11,7 @@ interface Options extends Flags {
   readonly limit: number;
 }
 
-export const snapshotsCommand = new Command("snapshots")
+export const snapshotsCommand = new CliCommand("snapshots")
   .summary("list what can be brought back")
   .description(
     "Lists snapshots, newest first, each with the call that followed it. For a file it lists each saved version.",

@@ -1,6 +1,6 @@
 import { prepareUndo } from "../../../features/undo/undo.ts";
 import { counted, listed, quoted, shown } from "../../../system/text.ts";
-import { Command, type Flags } from "../../command.ts";
+import { CliCommand, type Flags } from "../../command.ts";
 import { confirm, endEmptyPlan } from "../../confirm.ts";
 import { enrolled, inTree } from "../../context.ts";
 import { diffPrinter, PLAN_LINES, printChanges } from "../../diffs.ts";
@@ -10,7 +10,7 @@ interface Options extends Flags {
   readonly since?: string;
 }
 
-export const undoCommand = new Command("undo")
+export const undoCommand = new CliCommand("undo")
   .summary("take out one session's uncommitted changes")
   .description(
     "Shows the plan, asks, and takes out a session's uncommitted changes, keeping everybody else's, even in the same file. It is all or nothing, and can be taken back.",

@@ -79,7 +79,7 @@ function treeSection(tree: TreeReport, sessions: readonly SessionReport[], optio
   ];
 }
 
-/** Shared files first, then those of one session. */
+/** A file's rank: shared files come first, then those of one session. */
 const interest = ({ owners }: FileReport): number => owners.length + (owners.some(({ session }) => session) ? 1 : 0);
 
 function sessionLines(sessions: readonly SessionReport[], { runtime, caller }: PageOptions): string[] {

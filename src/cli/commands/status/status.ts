@@ -7,8 +7,8 @@ import { Sessions } from "../../../sessions/registry.ts";
 import { repositoriesOf, scopeAt } from "../../../store/repository.ts";
 import { printableJson } from "../../../system/text.ts";
 import { SECOND } from "../../../system/time.ts";
-import { Command, type Flags } from "../../command.ts";
-import { inScope, quietRuntime } from "../../context.ts";
+import { CliCommand, type Flags } from "../../command.ts";
+import { commandRuntime, inScope } from "../../context.ts";
 import { clearProgress, print, progress } from "../../output.ts";
 import { statusLine, statusPage } from "./page.ts";
 
@@ -23,7 +23,7 @@ const REDRAW_EVERY = 2 * SECOND;
 const [HOME, CLEAR_LINE, CLEAR_BELOW] = ["\x1b[H", "\x1b[K", "\x1b[J"];
 const [OWN_SCREEN, OLD_SCREEN] = ["\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"];
 
-export const statusCommand = new Command("status")
+export const statusCommand = new CliCommand("status")
   .summary("show who is here, where, and owning what")
   .description(
     "Shows the trees, the sessions in them, who owns each uncommitted file, claims, recent refusals and the guard's health.",
@@ -36,7 +36,7 @@ export const statusCommand = new Command("status")
   .examples("cotenant status --watch", "cotenant status --json")
   .action(async (options: Options) => {
     // A status bar runs this in every folder, and has no room for an error.
-    if (options.line && !scopeAt(quietRuntime())) return;
+    if (options.line && !scopeAt(commandRuntime())) return;
     const { scope, caller } = inScope(options);
     if (options.remote) {
       progress("Asking the remote");
@@ -57,7 +57,7 @@ function rendered(sessions: Sessions, caller: string | undefined, options: Optio
   );
   if (!json) return statusPage(report, { runtime, caller, clients, all, width: process.stdout.columns || 80 });
   const text = printableJson({ ...report, claims: report.claims.map(claimAsJson), clients, caller: caller ?? null });
-  // A watcher reads one report to a line.
+  // A program that reads --watch expects one report on each line.
   return options.watch ? text.replace(/\n */g, "") : text;
 }
 

@@ -3,11 +3,11 @@ import { reportFailure } from "../../failure.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** A signal does not end the process while `work` runs, so that it can clear up first. */
+/** A signal does not end the process while `work` runs, so that `work` can clear up first. */
 export async function interruptibly<T>(work: (interruption: AbortSignal) => Promise<T>): Promise<T | undefined> {
   const controller = new AbortController();
   const abort = (signal: NodeJS.Signals): void => {
-    // Asked a second time, the command is sent the signal again.
+    // A second signal is passed on to the running command too.
     if (controller.signal.aborted) controller.signal.dispatchEvent(new Event("abort"));
     else controller.abort(signal);
   };

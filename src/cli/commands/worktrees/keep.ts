@@ -1,7 +1,7 @@
 import { keep, liftKeep } from "../../../features/worktrees/keep.ts";
 import { treeNamed, treesCalled } from "../../../features/worktrees/names.ts";
 import { shown } from "../../../system/text.ts";
-import { Command, type Flags } from "../../command.ts";
+import { CliCommand, type Flags } from "../../command.ts";
 import { inRepository, inTree } from "../../context.ts";
 import { print, printJson } from "../../output.ts";
 
@@ -10,7 +10,7 @@ interface Options extends Flags {
   readonly lift?: boolean;
 }
 
-export const keepCommand = new Command("keep")
+export const keepCommand = new CliCommand("keep")
   .arguments("[tree] [reason...]")
   .summary("hold a tree against every clean-up")
   .description(

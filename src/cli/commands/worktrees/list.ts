@@ -1,13 +1,13 @@
 import { type ListedTree, listTrees } from "../../../features/worktrees/list.ts";
 import { counted, printable } from "../../../system/text.ts";
-import { Command, type Flags } from "../../command.ts";
+import { CliCommand, type Flags } from "../../command.ts";
 import { inRepository } from "../../context.ts";
 import { paint, print, printJson, table } from "../../output.ts";
 import { branchOf, folderOf, verdictJson, verdictText } from "./verdicts.ts";
 
 const HEADINGS = ["TREE", "BRANCH", "OWNER", "UNCOMMITTED", "AHEAD", "BEHIND", "VERDICT"];
 
-export const listCommand = new Command("list")
+export const listCommand = new CliCommand("list")
   .alias("ls")
   .summary("show each tree, who has it, and whether it can go")
   .description(

@@ -1,18 +1,14 @@
-import { type MovedFile, type MoveResult, moveToNewTree } from "../../../features/worktrees/move.ts";
+import { type MovedFile, type MoveRequest, type MoveResult, moveToNewTree } from "../../../features/worktrees/move.ts";
 import { listed, shellLine, shown } from "../../../system/text.ts";
-import { Command, type Flags } from "../../command.ts";
+import { CliCommand, type Flags } from "../../command.ts";
 import { enrolled, inTree, warnIfUnhooked } from "../../context.ts";
 import { print, printJson, remark, warn } from "../../output.ts";
 import { interruptibly } from "./interruption.ts";
 import { NO_SETUP_OPTION, newTreeJson, PATH_OPTION, reportNewTree } from "./new-tree.ts";
 
-interface Options extends Flags {
-  readonly path?: string;
-  readonly setup: boolean;
-  readonly partial?: boolean;
-}
+type Options = Flags & Pick<MoveRequest, "path" | "setup" | "partial">;
 
-export const moveCommand = new Command("move")
+export const moveCommand = new CliCommand("move")
   .arguments("<branch>")
   .summary("take your uncommitted changes to a new tree, and leave everybody else's")
   .description(
@@ -26,10 +22,10 @@ export const moveCommand = new Command("move")
   .action(moveOut);
 
 async function moveOut(branch: string, options: Options): Promise<void> {
-  const mover = enrolled(inTree(options));
-  warnIfUnhooked(mover);
+  const context = enrolled(inTree(options));
+  warnIfUnhooked(context);
   await interruptibly(async (interruption) => {
-    const move = await moveToNewTree(mover, { ...options, branch, interruption });
+    const move = await moveToNewTree(context, { ...options, branch, interruption });
     if (options.json) return printJson({ ...newTreeJson(move), moved: move.moved, stuck: move.stuck });
     reportNewTree(move);
     reportFiles(move);

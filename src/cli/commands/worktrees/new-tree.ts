@@ -3,7 +3,7 @@ import { Option } from "commander";
 import type { NewTree } from "../../../features/worktrees/create.ts";
 import { shortId } from "../../../system/git/log.ts";
 import { listed, shown } from "../../../system/text.ts";
-import type { Command, Flags } from "../../command.ts";
+import type { CliCommand, Flags } from "../../command.ts";
 import { remark, warn } from "../../output.ts";
 
 export interface StartOptions extends Flags {
@@ -16,7 +16,7 @@ export interface StartOptions extends Flags {
 export const NO_SETUP_OPTION = ["--no-setup", "leave out the config's links, copies and set-up command"] as const;
 export const PATH_OPTION = ["--path <folder>", "where to put it; by default beside the checkout"] as const;
 
-export const withStartOptions = (command: Command): Command =>
+export const withStartOptions = (command: CliCommand): CliCommand =>
   command
     .option("--base <commit>", "start here, not at the remote's default branch")
     .addOption(new Option("--existing", "use a branch that exists, here or on the remote").conflicts("base"))

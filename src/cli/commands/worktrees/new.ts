@@ -1,6 +1,6 @@
 import path from "node:path";
 import { createTree } from "../../../features/worktrees/create.ts";
-import { Command } from "../../command.ts";
+import { CliCommand } from "../../command.ts";
 import { print, printJson } from "../../output.ts";
 import { inClone } from "./find-clone.ts";
 import { interruptibly } from "./interruption.ts";
@@ -10,7 +10,7 @@ interface Options extends StartOptions {
   readonly path?: string;
 }
 
-export const newCommand = withStartOptions(new Command("new").arguments("<branch>"))
+export const newCommand = withStartOptions(new CliCommand("new").arguments("<branch>"))
   .summary("make a tree and branch off the remote's default branch")
   .description(
     "Makes a tree with a new branch, off the remote's default branch as it is now. A name that exists here or on the remote is refused. The last line of output is the tree's path.",
@@ -21,7 +21,7 @@ export const newCommand = withStartOptions(new Command("new").arguments("<branch
   .action(makeTree);
 
 async function makeTree(branch: string, options: Options): Promise<void> {
-  // Meant from where the command was typed, which --repo leaves.
+  // Resolved first, since --repo changes the working directory.
   const folder = options.path === undefined ? undefined : path.resolve(options.path);
   const { scope, caller } = await inClone(options);
   await interruptibly(async (interruption) => {

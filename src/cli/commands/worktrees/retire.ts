@@ -8,7 +8,7 @@ import { treesOf } from "../../../system/git/trees.ts";
 import { counted, listed, printable, shown } from "../../../system/text.ts";
 import { duration } from "../../../system/time.ts";
 import { asAge } from "../../arguments.ts";
-import { Command, type Flags } from "../../command.ts";
+import { CliCommand, type Flags } from "../../command.ts";
 import { confirm, endEmptyPlan } from "../../confirm.ts";
 import { type Context, enrolled, inRepository } from "../../context.ts";
 import { paint, print, printJson, table } from "../../output.ts";
@@ -16,13 +16,13 @@ import { branchOf, folderOf, verdictJson, verdictText } from "./verdicts.ts";
 
 type Options = Flags & RetireOptions;
 
-const WAYS_ROUND: Partial<Record<Reason["code"], string>> = {
+const HINTS: Partial<Record<Reason["code"], string>> = {
   unused: "A tree that never had a commit goes when you name it, or with --abandoned AGE.",
   ignored: "To let ignored files go unsaved, add --drop-ignored.",
   kept: "To end a hold, run: cotenant worktree keep --lift TREE",
 };
 
-export const retireCommand = new Command("retire")
+export const retireCommand = new CliCommand("retire")
   .arguments("[trees...]")
   .summary("remove the trees whose work has landed, and their branches")
   .description(
@@ -65,7 +65,7 @@ async function retire(words: readonly string[], given: Options): Promise<void> {
   if (hasFailed || (options.named && going.length < verdicts.length)) process.exitCode = 1;
 }
 
-/** One tree that cannot be removed must not keep the others, nor hide which have gone. */
+/** A failure on one tree must not stop the others from being retired and reported. */
 function attempt({ scope, caller }: Context, verdict: TreeVerdict, options: Options): Retirement {
   try {
     return retireTree(scope, caller, verdict, options);
@@ -93,19 +93,19 @@ function showPlan(verdicts: readonly TreeVerdict[], judge: TreeJudge, options: O
     ...details(verdict).map((text) => ["", "", paint("dim", `  ${text}`)]),
   ]);
   print(rows.length > 0 ? table(rows) : "There are no linked trees.");
-  for (const [code, way] of Object.entries(WAYS_ROUND)) {
+  for (const [code, way] of Object.entries(HINTS)) {
     if (verdicts.some(({ reasons }) => reasons.length === 1 && reasons[0]?.code === code)) print(paint("dim", way));
   }
 }
 
 function showOutcomes({ scope }: Context, outcomes: ReadonlyMap<TreeVerdict, Retirement>): void {
   for (const [verdict, outcome] of outcomes) {
-    const place = folderOf(verdict, scope.runtime.cwd);
+    const folder = folderOf(verdict, scope.runtime.cwd);
     if (outcome.retired) {
       const way = restoreLine(verdict.tree, outcome.snapshot);
-      print(`Retired ${place}${outcome.branchDeleted ? " and its branch" : ""}.`);
+      print(`Retired ${folder}${outcome.branchDeleted ? " and its branch" : ""}.`);
       print(paint("dim", `  For ${duration(scope.config.snapshots.keep)} this brings it back: ${way}`));
-    } else print(`${place} stays after all: ${outcome.reasons.map(({ text }) => text).join("; ")}`);
+    } else print(`${folder} stays after all: ${outcome.reasons.map(({ text }) => text).join("; ")}`);
   }
 }
 

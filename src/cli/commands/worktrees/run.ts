@@ -1,24 +1,18 @@
 import { Option } from "commander";
 import { type RunEvent, type RunRequest, runInTree } from "../../../features/worktrees/run.ts";
 import { listed, printable, shown } from "../../../system/text.ts";
-import { Command } from "../../command.ts";
+import { CliCommand } from "../../command.ts";
 import { print, remark, warn } from "../../output.ts";
 import { endLike, passThrough } from "../../pass-through.ts";
 import { inClone } from "./find-clone.ts";
 import { interruptibly } from "./interruption.ts";
 import { reportNewTree, type StartOptions, withStartOptions } from "./new-tree.ts";
 
-interface Options extends StartOptions {
-  readonly push?: boolean;
-  readonly pr?: boolean;
-  readonly title?: string;
-  readonly body?: string;
-  readonly draft?: boolean;
-}
+type Options = StartOptions & Pick<RunRequest, "push"> & RunRequest["pr"] & { readonly pr?: boolean };
 
 const forPull = (flags: string, description: string): Option => new Option(flags, description).implies({ pr: true });
 
-export const runCommand = withStartOptions(new Command("run").arguments("<branch> <command...>"))
+export const runCommand = withStartOptions(new CliCommand("run").arguments("<branch> <command...>"))
   .usage("[options] <branch> -- <command...>")
   .summary("run a command in a temporary tree")
   .description(

@@ -6,7 +6,7 @@ import { relativeTo } from "../../../system/paths.ts";
 import { shown } from "../../../system/text.ts";
 import { paint } from "../../output.ts";
 
-/** The shorter of its two spellings. */
+/** The tree's relative path or its absolute one, whichever is shorter. */
 export function folderOf({ tree }: TreeVerdict, cwd: string): string {
   const relative = relativeTo(cwd, tree.root) || ".";
   return shown(relative.length < tree.root.length ? relative : tree.root);

@@ -1,4 +1,4 @@
-import { Command } from "../../command.ts";
+import { CliCommand } from "../../command.ts";
 import { releaseTreesCommand } from "../background.ts";
 import { keepCommand } from "./keep.ts";
 import { listCommand } from "./list.ts";
@@ -7,7 +7,7 @@ import { newCommand } from "./new.ts";
 import { retireCommand } from "./retire.ts";
 import { runCommand } from "./run.ts";
 
-export const worktreeCommand = new Command("worktree")
+export const worktreeCommand = new CliCommand("worktree")
   .summary("make, keep and retire worktrees")
   .description("Makes, keeps and retires worktrees, with nothing lost at either end.")
   .examples("cotenant worktree new feature/cart", "cotenant worktree move feature/cart", "cotenant worktree retire")

@@ -12,8 +12,8 @@ import {
   isExact,
   LISTS,
   type PermissionRule,
-  type Places,
   prefixOf,
+  type RuleFolders,
 } from "./rule.ts";
 
 export interface DeadRule {
@@ -28,29 +28,21 @@ export interface DeadRule {
 
 type Diagnosis = Pick<DeadRule, "why" | "fix"> & { readonly stillStopped?: boolean };
 
-const TOOLS = [
-  "Bash",
-  "PowerShell",
-  "Read",
-  "Edit",
-  "Write",
-  "NotebookEdit",
-  "WebFetch",
-  "WebSearch",
-  "Agent",
-  "Skill",
-];
-/** They take a path, but the client looks paths up under `Edit` alone. */
+const TOOLS = "Bash PowerShell Read Edit Write NotebookEdit WebFetch WebSearch Agent Skill".split(" ");
+/** These tools take a path, but the client looks paths up under `Edit` alone. */
 const NO_PATH_RULES = ["Write", "MultiEdit", "NotebookEdit"];
 
-export function deadRules(permissions: Permissions, places: Places): DeadRule[] {
-  const working = permissions.rules.filter((rule) => !misspelt(rule) && !unmatchable(rule, places));
+export function deadRules(permissions: Permissions, folders: RuleFolders): DeadRule[] {
+  const working = permissions.rules.filter((rule) => !misspelt(rule) && !unmatchable(rule, folders));
   const diagnosed = [
-    ...permissions.dropped.map(({ rule, why }) => ({ rule, found: notLoaded(rule, why) })),
+    ...permissions.dropped.map((rule) => ({ rule, found: notLoaded(rule) })),
     ...permissions.rules.map((rule) => ({
       rule,
       found:
-        misspelt(rule) ?? unmatchable(rule, places) ?? shadowed(rule, working, places) ?? overruled(rule, permissions),
+        misspelt(rule) ??
+        unmatchable(rule, folders) ??
+        shadowed(rule, working, folders) ??
+        overruled(rule, permissions),
     })),
   ];
   return diagnosed.flatMap(({ rule, found }) => {
@@ -65,10 +57,10 @@ export function deadRules(permissions: Permissions, places: Places): DeadRule[] 
 const isEditTwin = (other: PermissionRule, { list, content }: PermissionRule): boolean =>
   other.tool === "Edit" && other.list === list && other.content === content;
 
-function notLoaded({ layer }: PermissionRule, why: Permissions["dropped"][number]["why"]): Diagnosis {
-  if (why === "rejected")
+function notLoaded({ layer, dropped }: PermissionRule): Diagnosis {
+  if (dropped === "rejected")
     return { why: `the client skips the whole file, since ${layer.rejected}`, fix: "Correct the file." };
-  if (why === "managed")
+  if (dropped === "managed")
     return {
       why: 'the managed settings have "allowManagedPermissionRulesOnly"',
       fix: 'It would work in the managed settings, or among cotenant\'s "policies".',
@@ -83,12 +75,12 @@ function misspelt({ tool }: PermissionRule): Diagnosis | undefined {
   if (tool === undefined)
     return { why: "it is malformed", fix: "Write it as Tool or Tool(pattern), with no space outside the brackets." };
   const meant = nearest(tool, TOOLS);
-  const isSlip =
+  const isTypo =
     meant !== undefined && meant !== tool && (meant.toLowerCase() === tool.toLowerCase() || /^[a-z]+$/.test(tool));
-  return isSlip ? { why: `no tool is called ${quoted(tool)}`, fix: `Write ${meant}.` } : undefined;
+  return isTypo ? { why: `no tool is called ${quoted(tool)}`, fix: `Write ${meant}.` } : undefined;
 }
 
-function unmatchable(rule: PermissionRule, places: Places): Diagnosis | undefined {
+function unmatchable(rule: PermissionRule, folders: RuleFolders): Diagnosis | undefined {
   const { tool = "", content } = rule;
   if (content === undefined) return undefined;
   if (NO_PATH_RULES.includes(tool))
@@ -98,7 +90,7 @@ function unmatchable(rule: PermissionRule, places: Places): Diagnosis | undefine
     };
   if (tool === "Bash") return unmatchableCommand(content);
   if ((tool !== "Edit" && tool !== "Read") || !/^\/[^/]/.test(content)) return undefined;
-  const [base, glob] = anchored(rule, places);
+  const [base, glob] = anchored(rule, folders);
   const start = glob
     .split("/")
     .slice(0, 2)
@@ -131,11 +123,15 @@ function unmatchableCommand(pattern: string): Diagnosis | undefined {
   };
 }
 
-function shadowed(rule: PermissionRule, others: readonly PermissionRule[], places: Places): Diagnosis | undefined {
+function shadowed(
+  rule: PermissionRule,
+  others: readonly PermissionRule[],
+  folders: RuleFolders,
+): Diagnosis | undefined {
   const earlier = LISTS.slice(0, LISTS.indexOf(rule.list));
   const shadow = earlier
     .flatMap((list) => others.filter((other) => other.list === list))
-    .find((other) => covers(other, rule, places));
+    .find((other) => covers(other, rule, folders));
   return (
     shadow && {
       why: `${shadow.list} rule ${quoted(shadow.text, 200)} in ${shown(shadow.layer.file)} covers all of it, and ${shadow.list} comes before ${rule.list}`,
@@ -145,14 +141,14 @@ function shadowed(rule: PermissionRule, others: readonly PermissionRule[], place
   );
 }
 
-/** Stands where the narrower rule has a wildcard, so that only a wildcard of the wider one can fit it. */
+/** Replaces each wildcard of the narrower rule. Only a wildcard of the wider rule can match this character. */
 const ANYTHING = "\u0001";
 
-function covers(wide: PermissionRule, narrow: PermissionRule, places: Places): boolean {
+function covers(wide: PermissionRule, narrow: PermissionRule, folders: RuleFolders): boolean {
   const { tool = "", content } = narrow;
   if (wide.content === undefined) {
     const server = wide.tool?.startsWith("mcp__") ? wide.tool.replace(/__\*$/, "") : undefined;
-    // A path under Edit speaks for the other file tools too.
+    // An Edit rule with a path also applies to the other file tools, which a bare Edit rule does not cover.
     if (wide.tool === tool) return tool !== "Edit" || content === undefined;
     return server?.split("__").length === 2 && tool.startsWith(`${server}__`);
   }
@@ -160,14 +156,14 @@ function covers(wide: PermissionRule, narrow: PermissionRule, places: Places): b
   if (content === undefined || (wide.tool !== tool && !readCoversEdit)) return false;
   if (tool === "Bash") return formsOf(content).every((form) => fitsCommand(wide.content ?? "", form.join(ANYTHING)));
   if (tool !== "Edit" && tool !== "Read") return wide.content === content;
-  const [folder, glob] = anchored(narrow, places);
+  const [folder, glob] = anchored(narrow, folders);
   const samples = ["", `${ANYTHING}/${ANYTHING}/${ANYTHING}/`].map((depth) =>
     glob
       .replaceAll("**/", depth)
       .replaceAll("**", depth + ANYTHING)
       .replace(/\*|\?|\[.*?\]/g, ANYTHING.repeat(9)),
   );
-  return samples.every((sample) => fitsFile(wide, path.join(folder, sample), places));
+  return samples.every((sample) => fitsFile(wide, path.join(folder, sample), folders));
 }
 
 function overruled({ list, tool, content }: PermissionRule, { mode, sandbox }: Permissions): Diagnosis | undefined {

@@ -2,7 +2,7 @@
 import path from "node:path";
 import { parseBash, type SimpleCommand } from "../../../predict/shell/bash/syntax.ts";
 
-export interface Part {
+export interface LinePart {
   /** With variables and wrappers in front, without redirects. */
   readonly words: readonly string[];
   /** The same as written, with their quotes. */
@@ -12,7 +12,7 @@ export interface Part {
 }
 
 /** Every simple command, those in substitutions too. */
-export const partsOf = (line: string): Part[] => commandsIn(parseBash(line)).map(partOf);
+export const partsOf = (line: string): LinePart[] => commandsIn(parseBash(line)).map(partOf);
 
 function commandsIn(node: unknown): SimpleCommand[] {
   if (typeof node !== "object" || node === null) return [];
@@ -22,7 +22,7 @@ function commandsIn(node: unknown): SimpleCommand[] {
   return type === "Command" ? [node as SimpleCommand, ...inner] : inner;
 }
 
-function partOf({ prefix, name, args, redirects }: SimpleCommand): Part {
+function partOf({ prefix, name, args, redirects }: SimpleCommand): LinePart {
   const all = [...prefix.filter((item) => item.type === "Assignment"), ...(name ? [name] : []), ...args];
   return {
     words: all.map((word) => (word.type === "Word" ? word.value : word.text)),
@@ -39,8 +39,8 @@ function partOf({ prefix, name, args, redirects }: SimpleCommand): Part {
 const HARMLESS_WRAPPER = /^(timeout|time|nice|nohup|stdbuf|command|builtin)$/;
 const ANY_WRAPPER = /^(timeout|time|nice|nohup|stdbuf|command|builtin|env|sudo|xargs|\w+=.*)$/s;
 
-/** The texts that a rule is held against. A rule that restricts is given more of them. */
-export function readingsOf({ words, written }: Part, restricts: boolean): string[] {
+/** The texts that a rule is matched against. A deny or ask rule is matched against more of them. */
+export function spellingsOf({ words, written }: LinePart, restricts: boolean): string[] {
   const wrapper = restricts ? ANY_WRAPPER : HARMLESS_WRAPPER;
   const starts = [0];
   for (let at = 0; wrapper.test(words[at] ?? ""); starts.push(at)) {
@@ -50,6 +50,6 @@ export function readingsOf({ words, written }: Part, restricts: boolean): string
   return starts.flatMap((start) => {
     const [program = "", ...rest] = words.slice(start);
     const byName = restricts ? [[path.posix.basename(program), ...rest]] : [];
-    return [written.slice(start), words.slice(start), ...byName].map((reading) => reading.join(" "));
+    return [written.slice(start), words.slice(start), ...byName].map((spelling) => spelling.join(" "));
   });
 }

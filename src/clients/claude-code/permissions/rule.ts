@@ -1,7 +1,7 @@
-// One of Claude Code's permission rules, and what it matches. test/doctor/claude-permissions.test.ts holds this to
-// the real client.
+// One of Claude Code's permission rules, and what it matches. test/doctor/claude-permissions.test.ts compares this
+// with the real client.
 import path from "node:path";
-import { covers } from "../../../system/glob.ts";
+import { covers, escapePattern, Pattern } from "../../../system/glob.ts";
 import { isWithin, relativeTo } from "../../../system/paths.ts";
 
 /** In the order in which the client consults them. */
@@ -13,12 +13,14 @@ export interface PermissionRule {
   readonly layer: { readonly level: string; readonly file: string; readonly base: string; readonly rejected?: string };
   /** Undefined if the rule is malformed. */
   readonly tool?: string;
-  /** What stands in the brackets. Undefined for a rule about the whole tool. */
+  /** The text in the parentheses. Undefined for a rule about the whole tool. */
   readonly content?: string;
+  /** Why the client never loads the rule. */
+  readonly dropped?: "rejected" | "untrusted" | "managed";
 }
 
 /** The folders that a rule's path can start at. */
-export interface Places {
+export interface RuleFolders {
   readonly cwd: string;
   readonly home: string;
 }
@@ -48,19 +50,15 @@ export function formsOf(pattern: string): string[][] {
 }
 
 export const fitsCommand = (pattern: string, command: string): boolean =>
-  formsOf(pattern).some(([first = "", ...rest]) => {
-    const last = rest.pop();
-    if (last === undefined) return command === first;
-    let from = command.startsWith(first) ? first.length : -1;
-    for (const part of rest) {
-      const found = from < 0 ? -1 : command.indexOf(part, from);
-      from = found < 0 ? -1 : found + part.length;
-    }
-    return from >= 0 && command.length - last.length >= from && command.endsWith(last);
-  });
+  formsOf(pattern).some((parts) =>
+    new Pattern(parts.map(escapePattern).join("*"), { dialect: "git" }).matches(command),
+  );
 
 /** The folder that a path rule starts at, and its glob from there. */
-export function anchored({ content = "**", list, layer }: PermissionRule, { cwd, home }: Places): [string, string] {
+export function anchored(
+  { content = "**", list, layer }: PermissionRule,
+  { cwd, home }: RuleFolders,
+): [string, string] {
   const glob = (text: string): string => text.replace(/\/+$/, "");
   if (content.startsWith("//")) return [path.parse(cwd).root, glob(content.slice(2))];
   if (content.startsWith("~/")) return [home, glob(content.slice(2))];
@@ -71,7 +69,7 @@ export function anchored({ content = "**", list, layer }: PermissionRule, { cwd,
   return [cwd, name.includes("/") ? relative : `**/${relative}`];
 }
 
-export function fitsFile(rule: PermissionRule, file: string, places: Places): boolean {
-  const [folder, glob] = anchored(rule, places);
+export function fitsFile(rule: PermissionRule, file: string, folders: RuleFolders): boolean {
+  const [folder, glob] = anchored(rule, folders);
   return glob !== "" && isWithin(file, folder) && covers(glob, relativeTo(folder, file), "git");
 }
