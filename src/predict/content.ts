@@ -5,7 +5,7 @@ import { HOLE, isKnown } from "./shell/words.ts";
 
 export const EMPTY: Content = { bytes: Buffer.alloc(0) };
 
-/** A file's bytes as text that turns back into the same bytes, or else a hole. */
+/** A file's bytes as text. A `HOLE` if they are too many, or are not UTF-8 and so would not survive the round trip. */
 export const textIn = (bytes: Buffer | undefined): string =>
   bytes && bytes.length <= LIMITS.text && isUtf8(bytes) ? bytes.toString() : HOLE;
 

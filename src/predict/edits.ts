@@ -25,7 +25,7 @@ export function applyEdits(edits: readonly FileEdit[], cwd: string, disk: World)
   }
 }
 
-/** The file after the replacements, if each of them finds its text, and only where it is meant to. */
+/** The file after the replacements. Undefined if one finds no match, or finds several without `all`. */
 export function replacedIn(file: string, replacements: readonly Replacement[], disk: World): Content | undefined {
   // One character to a byte, so that whatever is not UTF-8 comes through unharmed.
   let text = disk.kindOf(file) ? disk.read(file)?.toString("latin1") : "";

@@ -23,7 +23,7 @@ export interface Step {
   readonly command?: ShellCommand;
   /** Present when the command is git, with aliases expanded. */
   readonly git?: GitUse;
-  /** Its program or git verb is one that destroys, so it may also hit work that appears after it was judged. */
+  /** The program or git verb is one that destroys, so the step may also hit work that appears after it was judged. */
   readonly destructive?: boolean;
 }
 
@@ -37,12 +37,12 @@ export interface GitUse {
   readonly options: ReadonlyMap<string, readonly string[]>;
   /** The arguments that are not options or pathspecs. */
   readonly revisions: readonly string[];
-  /** It is given paths to work on, and none of them is the whole tree, a folder or a glob. */
+  /** The command is given paths, and none of them is the whole tree, a folder or a glob. */
   readonly namesFiles: boolean;
-  /** It changes HEAD, the index or tracked files of `tree`. */
+  /** The command changes HEAD, the index or tracked files of `tree`. */
   readonly changesCheckout: boolean;
   /**
-   * It is a way out of the operation stopped there. `--abort`, `--continue`, `--skip`, `--quit`, `bisect reset` and
+   * The command leads out of a stopped operation. `--abort`, `--continue`, `--skip`, `--quit`, `bisect reset` and
    * the commit that concludes a merge end the operation. Choosing or staging a side of a conflict resolves part of it.
    */
   readonly wayOut?: "ends" | "resolves";
@@ -52,13 +52,13 @@ export interface GitUse {
   readonly stashes?: boolean;
   /** The verb can stop half-way in a conflict. */
   readonly mayStop?: boolean;
-  /** It moves no ref but the HEAD and branch of `tree`. */
+  /** The command moves no ref but the HEAD and branch of `tree`. */
   readonly movesOnlyHead?: boolean;
-  /** When the rule `risky-verb` objects to it. */
+  /** When the rule `risky-verb` stops the command in a shared checkout. */
   readonly risky?: "always" | "with-peers";
 }
 
-/** A file or folder on disk changes. Every such change has one, inside a tree or not, work or not. */
+/** A file or folder on disk changes. Every change on disk has this effect, even outside any tree. */
 export interface WriteFile {
   readonly kind: "write";
   /** Absolute and canonical. */
@@ -67,10 +67,10 @@ export interface WriteFile {
   readonly tree?: Tree;
   /** `edit` keeps the rest of the file: an edit tool, `sed -i`, an append, `chmod`. */
   readonly how: "edit" | "replace" | "remove";
-  /** It stands for everything under a folder. The work in there still has its own `discard` or `hide`. */
+  /** The write covers everything under a folder. The work in the folder still has its own `discard` or `hide`. */
   readonly folder?: boolean;
   readonly content?: Content;
-  /** Where the new content comes from, when it is only handled: a moved file, or a stash entry made before the call. */
+  /** The source of content that is moved and not authored: another file, or a stash entry made before the call. */
   readonly origin?: { readonly tree: Tree; readonly path: string } | { readonly stash: string };
 }
 
@@ -80,7 +80,7 @@ export interface Discard {
   readonly work: Work;
   /** The caller named this very file, and not a folder, a glob or the whole tree. */
   readonly named: boolean;
-  /** What takes its place, where known. Lines that are in there too are not lost. */
+  /** The file's new content, where known. Lines that are also in the new content are not lost. */
   readonly replacement?: Content;
 }
 

@@ -18,7 +18,7 @@ import type { Outcome, ShellCommand } from "./shell/types.ts";
 import { HOLE, ifKnown, isKnown, type Word } from "./shell/words.ts";
 import type { World } from "./world/world.ts";
 
-/** Output was left unknown to save time, and the line has turned out to need it. */
+/** Thrown when a program's output was skipped to save time, and the line turns out to depend on it. */
 export class OutputNeeded extends Error {}
 
 /** Git aliases that call a shell can call each other for ever. */
@@ -32,7 +32,7 @@ export class LineHost implements Host {
   /** Files that a redirect has emptied before the command that is now running could read them. */
   private readonly emptied = new Set<string>();
   private readonly skipsOutput: boolean;
-  /** How many outputs have been left unknown. */
+  /** How many outputs have been skipped. */
   private skipped = 0;
   private nesting = 0;
 
@@ -53,7 +53,7 @@ export class LineHost implements Host {
     return this.costly(() => (this.isSecret(file) ? undefined : textIn(this.files.read(file))));
   }
 
-  /** Words made from the likes of `.env` would end up in messages and in the log. */
+  /** An ignored file such as `.env` is never read, or its secrets could end up in messages and in the log. */
   private isSecret(file: string): boolean {
     const [work] = this.files.realDisk.workAt(this.files.resolve(file));
     return (
@@ -119,7 +119,7 @@ export class LineHost implements Host {
     }
   }
 
-  /** Something that matters is unknown. If output was left out, that may be why, and the line is followed again. */
+  /** Called when an unknown value matters. Skipped output may be the cause, so the line is then followed again. */
   needOutput(): void {
     if (this.skipped > 0) throw new OutputNeeded();
   }

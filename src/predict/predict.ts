@@ -28,7 +28,7 @@ export function predict(call: Call, context: Context): Prediction {
   return predictionOf(world, cwd);
 }
 
-/** A commit or a push may be turned down, and then the rest of the line meets another world. Both are judged. */
+/** If a commit or a push can be rejected, the rest of the line may run on another state. Both cases are predicted. */
 function predictLine(call: ShellCall, context: Context): Prediction {
   const [prediction, firstRejectable] = follow(call, context, false);
   if (!firstRejectable || !changesAfter(firstRejectable, prediction)) return prediction;
@@ -54,7 +54,7 @@ function follow(call: ShellCall, context: Context, assumesRejection: boolean): [
   } catch (error) {
     if (!(error instanceof OutputNeeded)) throw error;
     const second = new World(runtime, statuses, { assumesRejection, given });
-    // A branch that is not taken as things stand may be taken by the time that the line runs.
+    // The first run may have met a change in a branch that known output now rules out. The call is still not read-only.
     second.log.changesAnything = first.log.changesAnything;
     return followIn(second, false);
   }

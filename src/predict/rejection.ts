@@ -1,8 +1,8 @@
-// A line whose commit or push may be turned down is followed both ways. This joins the two predictions.
+// A hook or a server may reject a commit or a push, so such a line is followed both ways. This joins the two results.
 import type { Effect, GitUse, Prediction, Step } from "./effect.ts";
 import { workKey } from "./world/version.ts";
 
-/** Whether anything after a step could go otherwise, and do harm, if that step failed. */
+/** Whether a later step writes files or uses git, and so might do other harm if `step` failed. */
 export function changesAfter(step: Step, { steps, effects }: Prediction): boolean {
   const later = new Set(steps.slice(steps.indexOf(step) + 1));
   const usesGit = [...later].some(({ git }) => git && !isPlainPush(git));
@@ -12,7 +12,7 @@ export function changesAfter(step: Step, { steps, effects }: Prediction): boolea
 const isPlainPush = ({ verb, options }: GitUse): boolean =>
   verb === "push" && [...options.keys()].every((name) => name === "set-upstream" || name === "quiet");
 
-/** `usual` with the harms that only `vetoed` has, each on the step of the same command. */
+/** `usual`, plus the harms that only `rejected` has. Each of those goes on `usual`'s step for the same command. */
 export function withHarmsOf(rejected: Prediction, usual: Prediction): Prediction {
   const [usualSteps, rejectedSteps] = [labelled(usual.steps), labelled(rejected.steps)];
   const byLabel = new Map([...usualSteps].map(([step, label]) => [label, step]));
@@ -26,7 +26,7 @@ export function withHarmsOf(rejected: Prediction, usual: Prediction): Prediction
   return { ...usual, steps: [...steps], effects: [...usual.effects, ...harms] };
 }
 
-/** Names each step in a way that holds in both predictions: by its text, and by how often that has come before. */
+/** Labels each step with its text and a count of that text so far, so that labels match between two predictions. */
 function labelled(steps: readonly Step[]): Map<Step, string> {
   const counts = new Map<string, number>();
   return new Map(

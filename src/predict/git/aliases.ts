@@ -4,7 +4,7 @@ import type { Outcome } from "../shell/types.ts";
 import { type Word, wordOf } from "../shell/words.ts";
 import type { Setup } from "./setup.ts";
 
-/** By name in lower case. One that the line sets to an unknown value has none. */
+/** Aliases by lower-case name. An alias that the line sets to an unknown value maps to undefined. */
 export function aliasesIn(settings: readonly GitSetting[]): Map<string, string | undefined> {
   const aliases = settings.filter(({ key }) => key.startsWith("alias."));
   return new Map(
@@ -23,7 +23,7 @@ export function aliasWords(text: string): Word[] {
   return words.map((word) => wordOf(unquoted(word)));
 }
 
-/** The command that `help.autocorrect` would run in place of a slip. */
+/** The command that `help.autocorrect` would run for a mistyped name. */
 export function corrected(
   name: string,
   settings: readonly GitSetting[],
@@ -48,7 +48,7 @@ export function runInShell(
     env.set(`GIT_CONFIG_KEY_${index}`, wordOf(key));
     env.set(`GIT_CONFIG_VALUE_${index}`, value === undefined ? { text: key, known: false } : wordOf(value));
   });
-  // Arguments travel in variables, since one that is not known has no spelling.
+  // Arguments are passed in variables, since an unknown word cannot be written into the line.
   const passed = args.map((word, index) => {
     env.set(`GIT_ARGUMENT_${index}`, word);
     return `"$GIT_ARGUMENT_${index}"`;

@@ -62,7 +62,7 @@ export function showsNoChange(git: GitRun, args: Args): boolean | undefined {
   return names === undefined ? undefined : names === "";
 }
 
-/** Plumbing also fails for a file that only has a new time, so its success cannot be foreseen. */
+/** `diff-index` and `diff-files` also fail for a file that was only touched, so only failure can be foreseen. */
 export function failsOnChange(git: GitRun, args: Args): false | undefined {
   return showsNoChange(git, args) === false ? false : undefined;
 }

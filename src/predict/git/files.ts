@@ -62,7 +62,7 @@ function writeFile(git: GitRun, file: string, version: FileState, { pathspec, or
   if (!untracked) git.use.changesCheckout = true;
 }
 
-/** Edits to files marked assume-unchanged count as no change until git writes those files anyway. Call it first. */
+/** Git overwrites edits to assume-unchanged files although it does not list them. Call this before `writeFiles`. */
 export function overwriteHiddenEdits(git: GitRun, source: Listing, pathspec?: Pathspec): void {
   const { checkout, world } = git;
   for (const [file, mark] of checkout.real ? world.realDisk.hiddenEditsIn(checkout.tree) : []) {
@@ -138,14 +138,14 @@ export function checkOut(git: GitRun, changes: Changes): void {
   setIndex(git, changes);
 }
 
-/** What was staged in these files is then only one side of a conflict. */
+/** Marks files as conflicted. What was staged in them becomes one side of the conflict, so it counts as unstaged. */
 export function markConflicted({ checkout, world }: GitRun, files: readonly string[]): void {
   for (const file of files) checkout.index.conflicted.add(file);
   const staged = files.flatMap((file) => stagedWorkIn(checkout.index.files.get(file)));
   world.log.hide(staged, "unstage");
 }
 
-/** What these files would be in the index once staged. Staged work lives on in the file that it was edited into. */
+/** The index entries that staging these files would give. Each keeps earlier staged work that its file builds on. */
 export function stagedVersions({ checkout }: GitRun, files: readonly string[]): Map<string, FileState> {
   checkout.load(files);
   return new Map(
@@ -180,7 +180,7 @@ export function stageFiles(git: GitRun, files: readonly string[], pathspec?: Pat
 
 type Reaches = (work: Work, untracked: boolean) => boolean;
 
-/** The work in this tree that an uncertain step may have left in place, and that a command reaches. */
+/** The part of the log's `maybeLeft` that is in this tree and that a command reaches. */
 export function maybeLeftIn({ checkout, world }: GitRun, reaches: Reaches): Work[] {
   const here = world.log.maybeLeft.filter((work) => work.tree.gitDir === checkout.tree.gitDir);
   return here.filter((work) => reaches(work, work.ignored || checkout.status.dirty.get(work.path)?.untracked === true));

@@ -11,7 +11,7 @@ import type { GitRun } from "./run.ts";
 /** The changes that are offered. */
 type Offer = "unstaged" | "staged" | "uncommitted";
 
-/** Git asks about these in ways of their own, or not at all. */
+/** Changes that `--patch` prompts for differently, or not at all. */
 const IRREGULAR = /^(old mode |Binary files |\* Unmerged |diff --cc |[-+]Subproject commit )/m;
 const RESHAPING = /^(diff\.(context|interhunkcontext|indentheuristic)|interactive\.singlekey)$/;
 

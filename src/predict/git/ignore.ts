@@ -11,7 +11,7 @@ type Rule = (file: string, isFolder: boolean) => boolean | undefined;
 
 export type IgnoreTest = (file: string, isFolder?: boolean) => boolean;
 
-/** `extra` patterns come before all others, as those of `clean -e` do. */
+/** `extra` patterns win over all others, as those of `clean -e` do. */
 export function ignoreTest(git: GitRun, extra: readonly string[] = []): IgnoreTest {
   const { checkout, world } = git;
   const rulesAt = (file: string, folder = ""): Rule[] =>

@@ -85,7 +85,7 @@ function runVerb(setup: Setup, command: ShellCommand, match: VerbMatch): RunResu
   else if (located === "unknown" && !verb.anywhere) git.opaque();
   else if (!location && !verb.anywhere) git.fail();
   else perform(git);
-  // The model has told revisions from paths by now.
+  // Asked last, since the model is what tells revisions from paths.
   use.movesOnlyHead = row.movesOnlyHead?.(use);
   use.risky = row.risky?.(use);
   return git.outcome;
@@ -100,7 +100,7 @@ function perform(git: GitRun): void {
   if (git.location && git.repository.origin === "unknown" && !git.verb.anywhere) git.loseTrack();
   else unlessRefused(() => git.verb.run(git));
   git.ownCheckout?.useIndex(undefined);
-  // A commit or stash entry that the line made may have been the last home of some work.
+  // Work that survived only in a commit or stash entry made by the line is lost when that commit or entry goes.
   const kept = repos.keptWork();
   const released = [...keptBefore.values()].filter((work) => !kept.has(workKey(work)) && !repos.isCheckedOut(work));
   log.discard(released, false);

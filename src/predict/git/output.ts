@@ -13,7 +13,7 @@ import { type Computed, type GitRun, type SafeQuery, unlessRefused } from "./run
 /** Options that keep a diff from starting the programs that the config names. */
 export const NO_PROGRAMS = ["--no-ext-diff", "--no-textconv"];
 
-/** Nothing is worked out until it is asked for. */
+/** The output and exit status of a read-only command. Neither is worked out until something asks for it. */
 export function outputOf(git: GitRun): RunResult {
   const { verb, world } = git;
   const { words } = git.args;
@@ -88,14 +88,14 @@ function safeArguments(git: GitRun, query: SafeQuery): string[] | undefined {
 interface Comparison {
   /** The index is compared, and not the files. */
   readonly cached?: boolean;
-  /** With none, the files are compared with the index, and the index with HEAD. */
+  /** With no commit, the files are compared with the index, and the index with HEAD. */
   readonly commit?: string;
   readonly paths?: readonly string[];
   /** Options that only shape the patch. */
   readonly shape?: readonly string[];
 }
 
-/** Asked of plumbing that leaves the index alone, and so right only while the line has not changed the tree. */
+/** Asks git's plumbing, which never rewrites the index. There is no answer once the line has changed the tree. */
 export function patchByGit(git: GitRun, { cached, commit, paths = [], shape = [] }: Comparison): string | undefined {
   if (!git.sure || !isUntouched(git)) return undefined;
   const which = cached || commit ? ["diff-index", ...(cached ? ["--cached"] : []), commit ?? "HEAD"] : ["diff-files"];
@@ -107,8 +107,8 @@ export function patchByGit(git: GitRun, { cached, commit, paths = [], shape = []
 }
 
 /**
- * After a script, a list of files may have grown by the caller's own, as a glob's may. That changes no verdict, unless
- * the list is empty now and the line tests for that.
+ * A list of files still counts after a script has run, as a glob's matches do: files that the script adds are the
+ * caller's own, and change no verdict. An empty list does not count then, because the line may test for that.
  */
 export const asOfNow = (git: GitRun, list: string): string | undefined =>
   git.sure || (list !== "" && isUntouched(git)) ? list : undefined;

@@ -15,7 +15,7 @@ export interface FilePatch {
   to: string | undefined;
   copies: boolean;
   binary: boolean;
-  /** It takes a change back, and so removes what somebody wrote. Any other patch is a targeted edit. */
+  /** The patch takes a change back, and so removes what somebody wrote. Any other patch is a targeted edit. */
   undoes: boolean;
   /** Its names start at the root of the tree, and not at the current folder. */
   readonly fromRoot: boolean;
@@ -97,7 +97,7 @@ export const reversed = (patch: FilePatch): FilePatch => ({
   })),
 });
 
-/** Undefined when a hunk finds no place. */
+/** The text after the patch. Undefined when a hunk fits nowhere. */
 export function patched(text: string, { hunks }: FilePatch): string | undefined {
   let lines: string[] = text.match(/[^\n]*\n|[^\n]+/g) ?? [];
   for (const { before, after, newStart } of hunks) {

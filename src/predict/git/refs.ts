@@ -20,7 +20,7 @@ export function moveRef(git: GitRun, ref: string, commit: string | undefined, mo
   if (!ref.startsWith("refs/remotes/")) noteDropped(git, ref, old, commit, move);
 }
 
-/** Moves the current branch, or a detached HEAD. With no `how`, as for a commit, that is no effect of its own. */
+/** Moves the current branch, or a detached HEAD. Without `how`, as for a commit, no `move-head` effect is noted. */
 export function moveHead(git: GitRun, commit: string | undefined, how?: MoveHead["how"], move: Move = {}): void {
   const { checkout, repository } = git;
   const { head, branch, tree } = checkout;

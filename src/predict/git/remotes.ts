@@ -1,4 +1,4 @@
-// What is known of a remote. One in a folder is read there; of any other, only what the last fetch saw.
+// What is known of a remote. A remote in a folder is read directly. Any other is taken to be as last fetched.
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { cached, unique } from "../../system/collections.ts";
@@ -7,9 +7,9 @@ import type { GitRun } from "./run.ts";
 
 export interface Remote {
   readonly name: string;
-  /** By their full names there. */
+  /** The remote's refs, by the full names that they have on the remote. */
   readonly refs: Map<string, string>;
-  /** `refs` is how it is now, and not how it was last seen. */
+  /** `refs` was read from the remote just now, and not taken from the last fetch. */
   readonly seen: boolean;
   /** It is this very repository. */
   readonly self: boolean;
@@ -128,7 +128,7 @@ function readRemote(git: GitRun, commonDir: string): Map<string, string> {
   const remote = git.world.repos.repository(commonDir);
   if (remote.origin === "real") git.repository.borrowFrom(commonDir);
   const refs = [...remote.refs()];
-  // The commits that the line makes there mean nothing here.
+  // Commits that the line makes in the remote have stand-in ids, which this repository cannot look up.
   if (remote.origin === "unknown" || refs.some(([, commit]) => remote.history.isMade(commit))) git.loseTrack();
   return new Map(refs.filter(([, commit]) => !remote.history.isMade(commit)));
 }

@@ -16,7 +16,7 @@ import type { Setup } from "./setup.ts";
 
 /** The model of one git command. */
 export interface Verb {
-  /** Its table for `Options`. */
+  /** Its table of options, as `optionsIn` reads it. */
   readonly options?: string;
   /** What it could harm when its target is not known. */
   readonly reach?: Reach;
@@ -28,7 +28,7 @@ export interface Verb {
   readonly run: (git: GitRun) => void;
   /** What a read-only use prints, worked out from the model. */
   readonly prints?: Computed<string>;
-  /** Where that gives no answer: how git itself can be asked what it prints. */
+  /** How git itself can be asked for the output, when `prints` gives no answer. */
   readonly query?: SafeQuery;
   /** Whether a read-only use succeeds, if an argument that fits `when` shows that it is run as a test. */
   readonly succeeds?: Computed<boolean> & { readonly when: RegExp };
@@ -146,19 +146,19 @@ export class GitRun {
     return bytes ? wordOf(bytes.toString()) : { text: file.text, known: false };
   }
 
-  /** Git gives up here. */
+  /** Git stops here with an error. */
   refuse(): never {
     this.failed = true;
     throw new Stop();
   }
 
-  /** Git gives up if the state is as the model shows it. Where that is not sure, the prediction goes on. */
+  /** Git stops with an error if `condition` holds. When the model may be out of date, the prediction goes on. */
   refuseIf(condition: boolean, sure = true): void {
     if (condition && sure && this.sure) this.refuse();
     if (condition) this.loseTrack();
   }
 
-  /** For a way out. A script may have done anything, but is not taken to have left an operation stopped. */
+  /** For `--abort` and its like, which fail with nothing stopped. Only an earlier git step is taken to stop anything. */
   requireStopped(isStopped: boolean): void {
     const mayHaveStopped = this.world.log.steps.some(({ git }) => git?.mayStop && !git.wayOut);
     if (!isStopped && !mayHaveStopped) this.refuse();
@@ -170,7 +170,7 @@ export class GitRun {
     this.failed = true;
   }
 
-  /** Something that the model cannot see into, such as a hook, may turn the command down here. */
+  /** A hook, a signing key or a server may reject the command here. */
   mayBeRejected(): void {
     this.rejected = this.world.assumesRejection;
     if (this.rejected) this.refuse();
@@ -208,7 +208,7 @@ export class GitRun {
     throw new Stop();
   }
 
-  /** Whether one of these hooks exists, and so may turn the command down. */
+  /** Whether one of these hooks exists, and so may reject the command. */
   hasHook(...names: string[]): boolean {
     const folder = this.setting("core.hookspath") ?? path.join(this.repository.commonDir, "hooks");
     return names.some((name) => this.world.kindOf(path.resolve(this.location?.root ?? "", folder, name)));

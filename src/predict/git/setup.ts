@@ -21,7 +21,7 @@ export class Setup {
   cwd: string | undefined;
   /** The line's variables, with those that global options stand for. */
   readonly env: Map<string, Word>;
-  /** From `-c` and the environment. One whose value is not known has none. */
+  /** Settings from `-c` and the environment. A value that is not known is left undefined. */
   readonly overrides: GitSetting[] = [];
   /** `-C` names a folder that is not there. */
   lost = false;
@@ -109,5 +109,5 @@ export class Setup {
   }
 }
 
-/** A setting's section and name ignore case, and what stands between them does not. */
+/** Lower-cases a key's section and name. The subsection between them is case-sensitive. */
 export const settingKey = (key: string): string => key.replace(/^[^.]*|[^.]*$/g, (part) => part.toLowerCase());

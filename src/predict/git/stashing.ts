@@ -26,7 +26,7 @@ export interface StashOptions {
   readonly leave?: "staged" | "unstaged";
 }
 
-/** Takes any changes out of the tree, into an entry that it returns. `keep` must give that a home. */
+/** Moves local changes into a new stash commit, and returns it. `keep` must store the commit, or its work is lost. */
 export function stashAway(git: GitRun, keep: (commit: string) => void, options: StashOptions = {}): string | undefined {
   const { checkout, history, world } = git;
   const { pathspec, untracked = [], leave } = options;
@@ -85,7 +85,7 @@ export function applyStash(git: GitRun, commit: string, withIndex = false): bool
   const [base, before] = [history.filesOf(parent), checkout.index.files.with()];
   const staged = withIndex ? threeWay(git, base, before, history.filesOf(indexCommit)) : undefined;
   git.refuseIf(staged !== undefined && staged.conflicts.length > 0);
-  // Git resets the index on the way, and then takes what was staged for local changes that are in the way.
+  // With `--index`, git first unstages everything, and then refuses because those changes are in the way.
   const upset = staged !== undefined && staged.files.differing(before).length > 0 && checkout.staged().length > 0;
   if (upset) setIndex(git, versionsIn(checkout.headFiles, checkout.staged()));
   const { files, conflicts } = threeWay(git, base, before, history.filesOf(commit));
@@ -94,7 +94,7 @@ export function applyStash(git: GitRun, commit: string, withIndex = false): bool
   const names = untracked.under("");
   checkout.load(names);
   const origin = history.isMade(commit) ? undefined : { stash: commit };
-  // Untracked files come back even when the rest is turned down.
+  // Git restores the untracked files even when it refuses the rest.
   const blocked = git.sure && (upset || (plan.blocked.length > 0 && names.length > 0));
   const changes = blocked ? new Map() : checked(git, plan);
   writeFiles(git, changes, { origin });
@@ -109,7 +109,7 @@ export function applyStash(git: GitRun, commit: string, withIndex = false): bool
   return conflicts.length === 0 && free.length === names.length;
 }
 
-/** Runs `act` with local changes put aside. They come back at once, or when the operation that it stops in ends. */
+/** Runs `act` with local changes stashed. They come back at once or, if `act` stops half-way, when that ends. */
 export function withAutostash(git: GitRun, wanted: boolean | undefined, act: () => void): void {
   const { checkout, repository } = git;
   if (wanted) git.refuseIf(checkout.hasConflicts || checkout.index.intended.size > 0);

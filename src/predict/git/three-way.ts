@@ -25,7 +25,7 @@ export function threeWay(git: GitRun, base: Listing, ours: Listing, theirs: List
   const meeting = [...meet(wanted, ownChanges, base, theirs, ours), ...meet(ownChanges, wanted, base, ours, theirs)];
   if (meeting.length === 0) return { files: simple, conflicts: [] };
 
-  // Staged changes that are merged into live on in the file too.
+  // Where the merge combines a file with staged changes, the result keeps the work of the file on disk too.
   const held = withWorkOnDisk(
     git,
     ours,
@@ -44,7 +44,7 @@ export function threeWay(git: GitRun, base: Listing, ours: Listing, theirs: List
   }
   const conflicts = result?.conflicts ?? unique(meeting);
   for (const file of conflicts) changes.set(file, mixed(file));
-  // Favouring a side settles a conflict of lines, but not one over whether the file exists.
+  // `-X ours` and `-X theirs` settle a conflict of lines, but not one over whether the file exists.
   const favours = git.args.values("strategy-option").some(({ text }) => text === "ours" || text === "theirs");
   const stopping = favours ? conflicts.filter((file) => !ours.has(file) || !theirs.has(file)) : conflicts;
   return { files: (result ? ours : simple).with(changes), conflicts: stopping };

@@ -64,7 +64,7 @@ export function planSwitch(git: GitRun, from: Listing, to: Listing): SwitchPlan 
   return { changes: versionsIn(to, changing), blocked: changing.filter(isBlocked) };
 }
 
-/** Git refuses a blocked plan. Where that is not sure, the blocked paths are left alone: git would not lose them. */
+/** Git refuses a plan with blocked paths. If the refusal is not sure, the rest of the plan goes on without them. */
 export function checked(git: GitRun, { changes, blocked }: SwitchPlan): Changes {
   refuseOver(git, blocked);
   const spared = new Set(blocked);
@@ -95,7 +95,7 @@ export function requireClean(git: GitRun): void {
   refuseOver(git, [...git.checkout.staged(), ...git.checkout.unstaged()]);
 }
 
-/** Git refuses for the local changes in these files, unless they all turn out to be no change at all. */
+/** Git refuses because of local changes in these files. That is not sure for content that may equal the old one. */
 export function refuseOver(git: GitRun, files: readonly string[]): void {
   const surelyChanged = files.some((file) => !isUnforeseen(git.checkout.file(file)));
   git.refuseIf(files.length > 0, surelyChanged);

@@ -1,4 +1,4 @@
-// The last resort for text that cannot be followed: which verbs does it hold?
+// The last resort for text that cannot be followed: a search for the names of destructive commands.
 import { unique } from "../../system/collections.ts";
 import type { Reach } from "../effect.ts";
 import { VERBS } from "../git/verbs/table.ts";

@@ -6,7 +6,7 @@ import { HOLE, isKnown, joinRecords, recordsOf, reworded, sketchOf } from "../sh
 import { writeTo } from "./files/write.ts";
 import type { Program, Programs } from "./run.ts";
 
-/** For filters that only pick and order lines. What they leave of partly known text is at most all of it. */
+/** For filters that only pick and order lines. Partly known text passes whole, since the filter may keep any of it. */
 const picked = (text: string, pick: (lines: string[]) => string[]): string =>
   isKnown(text) ? joinRecords(pick(recordsOf(text))) : text;
 

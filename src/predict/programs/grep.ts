@@ -50,7 +50,7 @@ function lineTest({ command: { program } }: Run, options: Args): (line: string) 
   return (line) => regex.test(line) !== options.has("invert-match");
 }
 
-/** Where the files cannot be searched, all that is said is which folders they are in. */
+/** What `grep -l` prints. Where the files cannot be searched, it is an unknown name under each folder. */
 function matchingFiles(run: Run, options: Args, operands: readonly Word[]): string {
   const starts = operands.length > 0 ? operands : [wordOf(".")];
   const separator = options.has("null") ? "\0" : "\n";

@@ -29,7 +29,7 @@ const realpath: Program = (run) => {
   return { succeeds: found || undefined, stdout };
 };
 
-/** Only a program's name matters to its model, so its folder need not be the true one. */
+/** Prints a made-up folder. Only the base name matters when a later command runs the result. */
 const which: Program = (run) => {
   const names = run.options().operands.map(sketchOf);
   const stdout = joinRecords(names.map((name) => (name.includes("/") ? name : `/usr/bin/${name}`)));
@@ -44,7 +44,7 @@ const seq: Program = (run) => {
   return length <= LIMITS.words ? printed(Array.from({ length }, (_, index) => `${first + index * step}`)) : {};
 };
 
-/** Enough of its endless output for any reader that stops by itself. */
+/** `yes` prints for ever. This many lines are enough for a reader that stops by itself. */
 const yes: Program = ({ command: { args } }) => ({
   output: () => `${args.map(sketchOf).join(" ") || "y"}\n`.repeat(LIMITS.words),
 });

@@ -6,7 +6,7 @@ import { HOLE, isKnown } from "../shell/words.ts";
 const SUBSTITUTIONS = /^(?:\s*s([/|#,!])(?:\\.|(?!\1)[^\\])*\1(?:\\.|(?!\1)[^\\])*\1[gimsx]*\s*(?:;|$))+\s*$/s;
 const EVALUATES = /[@$]\{\s*[[\\]|\(\?\??\{/;
 const PICKS = /^\s*(?:print(?:\s+\$_)?\s+(if|unless)\b(.*?)|next\s+(if|unless)\b(.*?);\s*print)\s*;?\s*$/s;
-/** Without variables, and without the escapes that JavaScript reads otherwise. */
+/** A match such as `!/foo/i`, with no variable and no escape that JavaScript would read differently. */
 const MATCH = /^(!?)\s*m?\/((?:\\[^a-zA-Z]|\\[bdDnsStwW]|\$(?=[/|)])|[^/\\$@])+)\/(i?)$/;
 const POSITION = /^\$\.\s*(==|!=|>=?|<=?)\s*(\d+)$/;
 const LONGEST_PICKING = 500;

@@ -10,7 +10,7 @@ const NEVER_WRITE = `
   .trim()
   .split(/\s+/);
 
-/** Also those whose output other modules work out. */
+/** Includes the readers that have a model of their output in another file. */
 export const neverWrites = (program: string): boolean =>
   NEVER_WRITE.includes(program) ||
   /^([ef]?grep|cat|head|tail|wc|ls|echo|printf|basename|dirname|file|yes)$/.test(program);

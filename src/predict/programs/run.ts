@@ -9,9 +9,9 @@ import { HOLE, sketchOf, type Word, wordOf } from "../shell/words.ts";
 import type { World } from "../world/world.ts";
 
 export interface RunResult extends Outcome {
-  /** In place of `stdout`, where that takes work. It is called only when something depends on it. */
+  /** Replaces `stdout` where working it out is costly. It is called only when something depends on the output. */
   readonly output?: () => string;
-  /** In place of `succeeds`, in the same way. */
+  /** Replaces `succeeds` in the same way. */
   readonly test?: () => boolean | undefined;
 }
 
@@ -30,7 +30,7 @@ export const spaced = (words: readonly Word[]): string => words.map(({ text }) =
 export const somethingIn = (folder: Word, source: string): Word =>
   wordOf(`${sketchOf(folder)}/${HOLE}`, { source, indirect: true });
 
-/** A word that may begin with this many entries of a folder is taken to reach all of it. */
+/** When more entries than this begin like a partly known name, the name is taken to reach their whole folder. */
 const MOST_CANDIDATES = 20;
 
 type WorldHost = Host & { readonly files: World };
@@ -53,7 +53,7 @@ export class Run {
     this.callCwd = callCwd;
   }
 
-  /** How a run ends that finds a file missing. An earlier program may have made it. */
+  /** Whether a run succeeds that finds a file missing: no, unless an earlier opaque program may have made the file. */
   get whenMissing(): false | undefined {
     return this.host.sure ? false : undefined;
   }
@@ -62,7 +62,7 @@ export class Run {
     return this.command.stdin ? sketchOf(this.command.stdin) : HOLE;
   }
 
-  /** Whatever it asks, the answers that are piped in say no. */
+  /** The answers piped to the program's prompts, as for `rm -i`, all say no. */
   get isDeclined(): boolean {
     return this.command.stdin?.known === true && !/^\s*y/im.test(this.stdin);
   }
@@ -116,7 +116,7 @@ export class Run {
     return files.length > 0 ? files.map((file) => this.read(file)).join("") : this.stdin;
   }
 
-  /** The call is not read-only even if it finds nothing to do now: a file may appear before it runs. */
+  /** Marks the call as not read-only, even if it finds nothing to do now: a file may appear before the call runs. */
   meansToChange(): void {
     this.host.files.log.changed();
   }
@@ -126,7 +126,7 @@ export class Run {
     return {};
   }
 
-  /** Something is destroyed at a place that is not known. */
+  /** Notes that something is destroyed at a path that is not known. */
   unresolved(target: Word, reach: Unresolved["reach"] = ["tracked", "untracked", "trees"]): undefined {
     const why = target.known ? `which folder ${target.text} is in` : `what ${target.text} names`;
     const paths = this.pathsReachedBy(sketchOf(target));

@@ -4,7 +4,7 @@ import { reworded, type Word, wordOf, wordsOf } from "../shell/words.ts";
 import { type Program, type Programs, type Run, type RunResult, somethingIn, spaced } from "./run.ts";
 
 const LEADING = { stopAtOperand: true };
-/** Not `diff`, whose answer depends on which subagent asks, so that the hook must announce it. */
+/** cotenant's commands that only read. `diff` is left out: the hook has to record which subagent runs it. */
 const OWN_READING = /^(status|explain|log|snapshots|conflicts|verify|audit|help|worktree list) /;
 
 const cotenant: Program = (run) => {
@@ -55,7 +55,7 @@ const environment: Program = (run) => {
   return run.opaque();
 };
 
-/** Which files it finds depends on ignore rules of its own, so they stay unknown. */
+/** fd has ignore rules of its own, so the files that it finds stay unknown. */
 const fd: Program = (run) => {
   const { args } = run.command;
   const at = args.findIndex(({ text }) => /^(-[a-zA-Z]*[xX]|--exec(-batch)?)$/.test(text));
@@ -73,7 +73,7 @@ const fd: Program = (run) => {
 const gh: Program = (run) => {
   const words = spaced(run.command.args);
   if (/^(\w+ (view|list|status|diff|checks|watch)|search|status|api) /.test(words)) return {};
-  // The branch's name is on the server. What matters here is that HEAD leaves the one that it is on.
+  // Only the server knows the pull request's branch. A detach stands in for the switch, since both move HEAD.
   if (/^(pr checkout|co) /.test(words)) run.launch(wordsOf("git", "switch", "--detach"));
   return run.opaque();
 };

@@ -39,7 +39,7 @@ export function pushFolder(target: string | undefined, state: ShellState, scope:
 export function popFolder(state: ShellState, scope: ShellScope): Flow {
   const [top, ...rest] = state.items(FOLDER_STACK) ?? [];
   const tops = state.get(FOLDER_STACK)?.either?.flatMap((stack) => stack?.items.slice(0, 1) ?? []);
-  // After a pushd that may have failed, popd leads to the same folder either way.
+  // After a pushd that may have failed, only one of the possible stacks has an entry, and popd goes there.
   const target = tops?.length === 1 ? tops[0] : top;
   const flow = changeFolder(target ? sketchOf(target) : HOLE, state, scope);
   flow.ok?.set(FOLDER_STACK, rest);

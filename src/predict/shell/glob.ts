@@ -9,7 +9,7 @@ interface GlobRules {
   readonly nocaseglob?: boolean;
 }
 
-/** The paths that a pattern matches, sorted. Where that cannot be told: its fixed start and a hole. */
+/** The paths that a pattern matches, sorted. If they cannot be listed, the result is the fixed start plus a `HOLE`. */
 export function glob(pattern: string, cwd: string | undefined, files: Files, rules: GlobRules): string[] {
   const segments = pattern.split("/");
   const fixed = segments.slice(0, Math.max(0, segments.findIndex(hasWildcard)));

@@ -24,7 +24,7 @@ export interface Host {
   readonly revision: number;
   /** A file's text, or a `HOLE`. */
   read(file: string): string;
-  /** `stdout` is worked out only when it is `heard`, and may have holes. */
+  /** `stdout` is worked out only if something reads it, and may have holes. */
   run(command: ShellCommand, launch: Launch, isRead: boolean): Outcome;
   /** Records a command that the shell carries out itself. */
   mention(command: ShellCommand): void;

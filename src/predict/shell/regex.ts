@@ -35,7 +35,7 @@ export function regexOf(source: string, flags = ""): RegExp {
   return new RegExp(source, `su${flags}`);
 }
 
-/** Runs code that uses the line's own patterns, any of which may be wrong or take for ever. Then the text is unknown. */
+/** Runs code that uses the line's own regular expressions. If one is invalid or too slow, the result is a `HOLE`. */
 export function matching(compute: () => string): string {
   try {
     return vm.runInNewContext("compute()", { compute }, { timeout: LONGEST_MATCHING_MS });

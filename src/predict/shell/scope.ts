@@ -33,7 +33,7 @@ export interface Loop {
   readonly continues: ShellState[];
 }
 
-/** What all parts of one line share. The parts reach each other through it, since they are mutually recursive. */
+/** What all commands of one line share. `walk` and `interpret` are passed here, as importing them would be a cycle. */
 export interface LineContext {
   readonly host: Host;
   /** The output of each `<(…)`, by the name that stands for it. */
@@ -43,7 +43,7 @@ export interface LineContext {
   interpret(text: string, dialect: Dialect, state: ShellState, scope: ShellScope): Flow;
 }
 
-/** Where a command stands: its streams, and the places to which it can jump. */
+/** A command's surroundings: its streams, its functions, and where `exit`, `return` and `break` lead. */
 export interface ShellScope {
   readonly line: LineContext;
   /** The text that node positions refer to. */
@@ -51,7 +51,7 @@ export interface ShellScope {
   readonly depth: number;
   readonly functions: Map<string, { readonly body: Node; readonly source: string }>;
   readonly stdin?: Feed;
-  /** By descriptor. One that is absent leads to nothing that matters. */
+  /** By file descriptor. Output to a descriptor with no sink is not followed. */
   readonly outputs: Map<number, Sink | undefined>;
   readonly exits: Flow[];
   readonly call?: { readonly returns: Flow[]; readonly locals: Map<string, ShellState> };
@@ -116,7 +116,7 @@ export function programName(name: Word): string {
 const IN_SYSTEM_FOLDER = /^(?:[\\/\uffff]|[a-z]:).*(?<=[\\/])(?:s?bin|cmd|git-core|system32|v1\.0|7)[\\/][^\\/]+$/is;
 const TRUE_TO_ITS_NAME = /(?:[\\/]\.bin[\\/][^\\/]+|[\\/](?:git|cotenant)(?:\.exe)?)$/i;
 
-/** Whether a program is started by a path at which its name says nothing of what it does. */
+/** Whether a program is started by a path such as `./rm`, where the name does not tell which program it is. */
 export function isScript(name: Word): boolean {
   const text = sketchOf(name);
   return /[\\/]/.test(text) && !IN_SYSTEM_FOLDER.test(text) && !TRUE_TO_ITS_NAME.test(text);
@@ -137,7 +137,7 @@ export function commandOf({ name, args, source, state, scope }: Invocation): She
   };
 }
 
-/** For code that cannot be followed. Anything may come of it. */
+/** Records code that cannot be followed. Its output and exit status are unknown. */
 export function giveUp(why: string, source: string, state: ShellState, scope: ShellScope): Flow {
   scope.line.host.giveUp(commandOf({ name: wordOf(""), args: [], source, state, scope }), why);
   print(HOLE, { state, scope });

@@ -21,7 +21,7 @@ export const EXIT_TRAP = ":trap";
 export const ARGUMENTS = "@";
 export const optionName = (option: string): string => `:option ${option}`;
 
-/** Shares are sums of fractions. */
+/** Allows for rounding when shares are added up. */
 const ALMOST_ALL = 1 - 1e-12;
 
 export class ShellState {
@@ -36,7 +36,7 @@ export class ShellState {
     this.inherited = inherited;
   }
 
-  /** The share of all ways through the line that pass here. */
+  /** The `share` of this state's branch. */
   get share(): number {
     return this.branch.share;
   }
@@ -207,5 +207,5 @@ export function forEachItem(
 
 export const successOf = ({ ok, failed }: Flow): boolean | undefined => (!ok === !failed ? undefined : !failed);
 
-/** Whether `state` is reached whenever a point with this share is. */
+/** Whether `state` is surely reached, given that the line reaches an earlier point with this share. */
 export const isSure = (state: ShellState, share = 1): boolean => state.share >= share * ALMOST_ALL;

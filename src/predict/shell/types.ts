@@ -6,7 +6,7 @@ export type Dialect = "bash" | "powershell";
 export interface ShellCommand {
   /** The program's base name: `git` for `/usr/bin/git` and `git.exe`. */
   readonly program: string;
-  /** It is started by a path outside any `bin` folder, so its name says nothing of what it does. */
+  /** It is started by a path outside any `bin` folder, such as `./rm`, so it may be any program. */
   readonly script?: boolean;
   readonly args: readonly Word[];
   /** Canonical. Absent when it cannot be worked out, as after `cd "$somewhere"`. */
@@ -22,9 +22,9 @@ export interface ShellCommand {
   readonly branch?: Branch;
 }
 
-/** Some of the ways through a line. Whatever runs in a branch has been preceded by all that ran in those above it. */
+/** One side of conditions whose outcome is unknown. Whatever ran in the branches `above` it has surely run before. */
 export interface Branch {
-  /** Of all ways through the line. It is 1 for what surely runs. */
+  /** 1 for what surely runs. An unknown condition halves it, and it adds up again where the two sides meet. */
   readonly share: number;
   readonly above?: Branch;
 }

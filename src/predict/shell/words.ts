@@ -11,7 +11,7 @@ export interface Word {
   readonly prefix?: string;
   /** All that is known of an unknown word, with a `HOLE` for each part that is not. */
   readonly sketch?: string;
-  /** It came from a glob or from another command's output, so the caller did not name it singly. */
+  /** The word came from a glob or from another command's output, so the caller did not name it. */
   readonly indirect?: boolean;
 }
 

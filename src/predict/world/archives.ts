@@ -12,14 +12,14 @@ export class Archives {
   private readonly members = new Map<string, readonly Member[]>();
   private readonly files = new Map<string, string>();
 
-  /** Returns unknown text that stands for the archive in a pipe or a redirect. */
+  /** Returns a placeholder text for the archive, which can travel through a pipe or a redirect. */
   pack(members: readonly Member[]): string {
     const text = `${HOLE}archive ${this.members.size + 1}${HOLE}`;
     this.members.set(text, members);
     return text;
   }
 
-  /** Notes the text that a file now holds, if that stands for an archive. */
+  /** Notes that a file holds an archive, if `text` is the placeholder of one. */
   keep(file: string, text: string): void {
     if (this.members.has(text)) this.files.set(file, text);
   }

@@ -15,7 +15,7 @@ import { ABSENT, exists, type FileState, isSubmodule, ofEntry, ofRealFile, sameF
 
 export interface Stopped {
   readonly operation: Operation;
-  /** The rest is known only when the line itself stopped it: the HEAD that it started from. */
+  /** The HEAD that the operation started from. This and the fields below are set only if the line itself stopped it. */
   readonly from?: Head;
   /** The commit being merged. */
   readonly merging?: string;
@@ -39,7 +39,7 @@ export class Checkout {
   readonly repository: SimulatedRepository;
   /** False when the line makes it. */
   readonly real: boolean;
-  /** Where its files are by now. */
+  /** The tree's root at this point of the line, which may have moved it. */
   root: string;
   /** The short name. Absent when detached. */
   branch: string | undefined;
@@ -50,7 +50,7 @@ export class Checkout {
   readonly pseudoRefs = new Map<string, string | undefined>();
   /** Set when the line locks or unlocks it. */
   locked: boolean | undefined;
-  /** The commit that its clean files come from. */
+  /** HEAD before the line, which is the commit that unchanged files come from. */
   start: Head;
   private readonly world: CheckoutContext;
   private operation: { stopped: Stopped | undefined } | undefined;
@@ -116,7 +116,7 @@ export class Checkout {
     return this.indexFile !== undefined;
   }
 
-  /** Follows `GIT_INDEX_FILE`. One that exists is taken to hold HEAD. */
+  /** Follows `GIT_INDEX_FILE`. An index file that exists is taken to equal HEAD. */
   useIndex(file: string | undefined): void {
     this.indexFile = file === path.join(this.tree.gitDir, "index") ? undefined : file;
     if (!this.indexFile || this.otherIndexes.has(this.indexFile)) return;
@@ -137,7 +137,7 @@ export class Checkout {
     const work = node?.version.work ?? [{ tree: this.tree, path: file, layer: "file" }];
     const real = ofRealFile(this.root === this.tree.root ? fullPath : path.join(this.tree.root, file), work);
     if (node ? node.version.id !== real.id : this.world.overlay.isTouched(fullPath)) return node?.version ?? ABSENT;
-    // A folder that is only borrowed with `--work-tree` never had the files that it lacks.
+    // A missing file is a deletion, and so work, unless the folder is only a `--work-tree` that never had the file.
     if (dirty && !node) return { ...ABSENT, work: this.ownerOfIndex() ? [] : work };
     if (dirty?.untracked && this.isCopyOf(real, dirty.head)) return ofEntry(this.tree.commonDir, dirty.head, work);
     if (dirty) return dirty.unstaged ? real : ofEntry(this.tree.commonDir, dirty.index, work);
@@ -195,7 +195,7 @@ export class Checkout {
     );
   }
 
-  /** The index file goes away. */
+  /** Notes that the index file is deleted, and the staged work with it. */
   loseIndex(): void {
     const index = this.ownIndex();
     this.world.log.discard([...index.files.changes.values()].flatMap(stagedWorkIn), false);

@@ -17,11 +17,11 @@ export class EffectLog {
   step: Step = {};
   /** The first step that a hook, a signing key or a server may turn down. */
   firstRejectable: Step | undefined;
-  /** Work that an uncertain step took away or committed, and that may therefore still be where it was. */
+  /** Work that an uncertain step took away or committed. If that step does not run, the work is still there. */
   maybeLeft: Work[] = [];
   /** The branches of the uncertain steps that changed something, in order. Undefined for one that is not known. */
   private readonly unsure: (Branch | undefined)[] = [];
-  /** All that uncertain steps took away, each with how many of `unsure` must have run for it to be gone. */
+  /** The work that uncertain steps took away. Each piece is gone only if the first `needs` of `unsure` all ran. */
   private readonly taken: { readonly work: Work; readonly needs: number }[] = [];
   private leaving: Work[] = [];
   private noted = new Set<string>();
@@ -43,7 +43,7 @@ export class EffectLog {
     this.resume(step);
   }
 
-  /** Goes on with a step after the commands that it ran. */
+  /** Makes a step the current one again, after the commands that it started. */
   resume(step: Step): void {
     this.step = step;
     for (const work of this.leaving) this.taken.push({ work, needs: this.unsure.length });
@@ -92,14 +92,17 @@ export class EffectLog {
     }
   }
 
-  /** The lingering files at or under a place. */
+  /** The files in `maybeLeft` that lie at or under a path. */
   maybeLeftAt(fullPath: string): Work[] {
     return this.maybeLeft.filter(
       (work) => work.layer === "file" && isWithin(path.join(work.tree.root, work.path), fullPath),
     );
   }
 
-  /** In `test && git commit && git reset --hard` the commit may not run, but the reset never runs without it. */
+  /**
+   * The work that may still be there when a step runs in this branch. In `test && git commit && git reset --hard`
+   * the commit may not run, but the reset never runs without it, so the reset loses nothing.
+   */
   private mayRemain(lineage: ReadonlySet<Branch>): Work[] {
     const missed = this.unsure.findIndex((branch) => !branch || !lineage.has(branch));
     const remaining = missed < 0 ? [] : this.taken.flatMap(({ work, needs }) => (needs > missed ? [work] : []));

@@ -15,7 +15,7 @@ export interface Index {
 
 export const indexOf = (files: Listing): Index => ({ files, conflicted: new Set(), intended: new Set() });
 
-/** HEAD's files with what `status` shows as staged. `objects` learns on the way what the status tells of HEAD. */
+/** The index as HEAD's files plus what `status` shows as staged. It also caches the status's HEAD entries in `objects`. */
 export function indexFrom(tree: Tree, status: Status, headFiles: Listing, objects: Objects): Index {
   const index = indexOf(headFiles);
   const head = headFiles.base;
@@ -30,7 +30,7 @@ export function indexFrom(tree: Tree, status: Status, headFiles: Listing, object
   return index;
 }
 
-/** The git dir's own tree, if this one is another folder. */
+/** With `--work-tree`, `root` is not the git dir's own tree. This gives the own tree in that case. */
 export function otherTreeOf({ root, gitDir, commonDir }: Tree): Tree | undefined {
   if (gitDirOf(root) === gitDir) return undefined;
   return treesOf(commonDir).find((tree) => tree.gitDir === gitDir && tree.root !== root);

@@ -7,7 +7,7 @@ import type { Tree } from "../../system/git/trees.ts";
 import { lstat, namesIn, readTextIfAny } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 
-/** git overwrites an `assumed` file without a word, and leaves a `skipped` one alone. */
+/** By path. Git silently overwrites an `assumed` file, and leaves a `skipped` one alone. */
 export type HiddenEdits = ReadonlyMap<string, "assumed" | "skipped">;
 
 const ASSUME_UNCHANGED = 0x8000;
@@ -20,7 +20,7 @@ const STAT_SIZE = 40;
 export function hiddenEditsIn(runtime: Runtime, tree: Tree): HiddenEdits {
   const indexes = namesIn(tree.gitDir).filter((name) => /^(index|sharedindex\.\w+)$/.test(name));
   const idSize = /objectformat\s*=\s*sha256/i.test(readTextIfAny(path.join(tree.commonDir, "config")) ?? "") ? 32 : 20;
-  // A sparse checkout marks all that it leaves out, and git unmarks a file that is there after all.
+  // A sparse checkout sets skip-worktree on every file that it leaves out, so there the flag hides no edit.
   const marks = lstat(path.join(tree.gitDir, "info/sparse-checkout")) ? 0 : SKIP_WORKTREE;
   if (!indexes.some((name) => hasMarkedEntry(path.join(tree.gitDir, name), idSize, marks))) return new Map();
   const git = gitIn(runtime, tree);
@@ -52,7 +52,7 @@ function hasMarkedEntry(file: string, idSize: number, extendedMarks: number): bo
     }
     return false;
   } catch {
-    // An index that cannot be read here is left to git.
+    // If the index cannot be parsed here, git is asked.
     return true;
   }
 }

@@ -8,11 +8,11 @@ import type { Objects } from "./objects.ts";
 interface MadeCommit {
   readonly parents: readonly string[];
   readonly files: Listing;
-  /** The work that it took in. */
+  /** The uncommitted work that went into the commit. */
   readonly work: readonly Work[];
 }
 
-/** Nobody's session made commits further back than this, and listing them all would cost too much. */
+/** No session's commits lie further back than this, and listing all of history would cost too much. */
 const MOST_COMMITS = 5000;
 
 export class CommitGraph {
@@ -52,7 +52,7 @@ export class CommitGraph {
     return this.made.get(commit)?.parents ?? cached(this.parents, commit, ask);
   }
 
-  /** The made commits that these reach, newest first, and the real ones that they stand on. */
+  /** Splits what `tips` reach into commits that the line made, newest first, and the real commits under those. */
   split(tips: readonly string[]): { made: string[]; real: string[] } {
     const reached = new Set(tips);
     for (const commit of reached) for (const parent of this.made.get(commit)?.parents ?? []) reached.add(parent);

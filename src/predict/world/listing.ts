@@ -3,7 +3,7 @@ import type { Work } from "../effect.ts";
 import { type Objects, underAny, withParents } from "./objects.ts";
 import { ABSENT, exists, type FileState, ofEntry } from "./version.ts";
 
-/** The files of a commit or an index: a real commit and the changes to it, so that its cost follows the changes. */
+/** The files of a commit or an index, kept as a real commit plus changes, so that no large tree is listed whole. */
 export class Listing {
   readonly base: string | undefined;
   readonly changes: Map<string, FileState>;
@@ -28,7 +28,7 @@ export class Listing {
     return files.flatMap((file) => this.get(file).work);
   }
 
-  /** Makes later `get`s of these paths free. */
+  /** Looks these paths up with one git process, so that a later `get` starts none. */
   load(files: readonly string[]): void {
     const unchanged = files.filter((file) => !this.changes.has(file));
     if (this.base) this.objects.load(this.base, unchanged);

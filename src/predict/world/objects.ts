@@ -19,7 +19,7 @@ export class Objects {
   readonly commonDir: string;
   /** The object folders of remotes on this disk, whose commits a fetch would bring. */
   readonly borrowed = new Set<string>();
-  /** The real repository that answers: for a clone that the line makes, its source. */
+  /** The git dir that is asked. For a clone that the line makes, it is the source's. */
   home: string;
   readonly runtime: Runtime;
   private readonly known = new Map<string, Known>();

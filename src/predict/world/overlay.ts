@@ -17,9 +17,9 @@ export interface FolderNode {
   readonly kind: "folder";
   /** The entries seen or changed so far. `undefined` marks one that is not there. */
   readonly children: Map<string, DiskNode | undefined>;
-  /** The real folder that shows through. */
+  /** The real folder whose entries this node shows, where `children` says nothing else. */
   readonly source?: string;
-  /** It shows a copy of `source`, and so holds nobody's work. */
+  /** The folder is a copy of `source`, and so holds nobody's work. */
   readonly copied?: boolean;
   /** Makes its entries, when they are first needed. */
   fill?: () => void;
@@ -51,7 +51,7 @@ function split(fullPath: string): { root: string; names: string[] } {
 }
 
 export class Overlay {
-  /** The places that the line has changed, each with whether a whole folder came or went there. */
+  /** The paths that the line has changed, each with whether a whole folder came or went there. */
   readonly touched = new Map<string, boolean>();
   private readonly roots = new Map<string, FolderNode>();
   /** A short cut to the folders that were walked through. It is emptied when a folder comes or goes. */
@@ -89,7 +89,7 @@ export class Overlay {
     this.attach(fullPath, node);
   }
 
-  /** Like `set`, for what belongs to the state that a new tree starts in. */
+  /** Like `set`, but the path is not marked as changed. It is for the state that a new tree starts in. */
   attach(fullPath: string, node: DiskNode | undefined): void {
     const { root, names } = split(fullPath);
     this.attachBelow(this.root(root), names, node);

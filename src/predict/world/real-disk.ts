@@ -30,7 +30,7 @@ export class RealDisk {
     this.statuses = statuses;
   }
 
-  /** The work that a real file would be if it were dirty. Finding out is left to `confirmed`. */
+  /** The work that a real file would be if it were dirty. `confirmed` filters out the clean ones later. */
   workAt(file: string): Work[] {
     const folder = path.dirname(file);
     const tree = this.treeAround(folder);
@@ -39,7 +39,7 @@ export class RealDisk {
     return [{ tree, path: (prefix && `${prefix}/`) + path.basename(file), layer: "file" }];
   }
 
-  /** Without what is known by now to be clean or ignored. It starts no process. */
+  /** Drops the candidates that an already loaded `git status` shows as clean or ignored. It starts no process. */
   confirmed(candidates: readonly Work[]): Work[] {
     return candidates.flatMap((work) => {
       const status = this.statuses.peek(work.tree);

@@ -16,7 +16,7 @@ export function contentsOf({ overlay, realDisk }: Context, top: DiskNode): { wor
   const work: Work[] = [];
   const trees: Tree[] = [];
 
-  /** Looks at the real entries that matter, so that the walk meets them without listing any folder. */
+  /** Loads the real files that may be work into the overlay, so that `walk` meets them without listing any folder. */
   const reveal = (folder: FolderNode, source: string): void => {
     const find = (fullPath: string): DiskNode | undefined =>
       overlay.below(folder, relativeTo(source, fullPath).split("/").filter(Boolean));
@@ -38,7 +38,7 @@ export function contentsOf({ overlay, realDisk }: Context, top: DiskNode): { wor
   return { work: uniqueBy(work, workKey), trees: uniqueBy(trees, (tree) => tree.root) };
 }
 
-/** The trees that cannot go on without what is at `place`. */
+/** The trees that would break without the git files at or under a path. */
 export function treesNeeding(world: Context, fullPath: string): Tree[] {
   const needs = ({ root, gitDir, commonDir }: Tree): string[] => [
     path.join(root, ".git"),
@@ -51,7 +51,7 @@ export function treesNeeding(world: Context, fullPath: string): Tree[] {
   return trees.filter((tree) => needs(tree).some((needed) => isWithin(needed, fullPath)));
 }
 
-/** Notes the loss of the indexes, branches and stash that are kept at `place`. */
+/** Notes the loss of the indexes, branches and stash whose files lie at or under a path. */
 export function loseGitFiles(world: Context, fullPath: string): void {
   const commonDir = lstat(fullPath) && commonDirAt(fullPath, world.runtime.env);
   if (!commonDir || !(isWithin(fullPath, commonDir) || isWithin(commonDir, fullPath))) return;

@@ -9,13 +9,13 @@ import { isInGitDir } from "./real-disk.ts";
 import { SimulatedRepository } from "./repository.ts";
 import { type FileState, workKey } from "./version.ts";
 
-/** Where git finds itself. */
+/** The git dir and tree that git finds from some folder. */
 export interface GitLocation {
   readonly gitDir: string;
   readonly commonDir: string;
   /** Absent in a bare repository and inside a git dir. */
   readonly tree?: Tree;
-  /** Where the tree's files are by now. */
+  /** The tree's root at this point of the line, which may have moved it. */
   readonly root?: string;
 }
 
@@ -28,7 +28,7 @@ export class Repositories {
   private readonly repositories = new Map<string, SimulatedRepository>();
   private readonly kept = new Map<string, Map<string, Work>>();
   private readonly checkouts = new Map<string, Checkout>();
-  /** By the node of its `.git`, or of its folder if it is bare, so that it follows moves and removals. */
+  /** Keyed by the overlay's node for `.git` (or for a bare repository's folder), which follows moves and removals. */
   private readonly locations = new Map<DiskNode, GitLocation | undefined>();
   /** Linked trees that the line adds, moves or (as `undefined`) takes off the list, by git dir. */
   private readonly registered = new Map<string, Checkout | undefined>();

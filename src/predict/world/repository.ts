@@ -26,13 +26,13 @@ export interface RepositoryContext {
 
 export class SimulatedRepository {
   readonly commonDir: string;
-  /** `made` by the line and known in full, or `unknown`, as a clone of a far remote is. */
+  /** `real` exists already. `made` is made by the line and known in full. `unknown` is, say, a clone over the network. */
   readonly origin: "real" | "made" | "unknown";
   readonly objects: Objects;
   readonly history: CommitGraph;
   /** Settings that the line writes. One without a value is unset. */
   readonly newSettings: GitSetting[] = [];
-  /** The remotes that the line fetches from and that cannot be looked at, so that their refs may be anything. */
+  /** The remotes on other machines that the line fetches from. After that, their tracking refs may be anything. */
   readonly fetchedUnseen = new Set<string>();
   /** The commits of detached HEADs that the line has moved, by git dir. */
   readonly detached = new Map<string, string | undefined>();
@@ -139,7 +139,7 @@ export class SimulatedRepository {
     return [...cached(this.realSettings, known, read), ...this.world.userSettings.added, ...this.newSettings];
   }
 
-  /** The commits made by the line that something still holds. */
+  /** The commits that the line made and that a ref, a detached HEAD or the stash still reaches. */
   keptCommits(): string[] {
     if (!this.history.hasMade) return [];
     const moved = [...this.changedRefs.values(), ...this.detached.values()].filter((tip) => tip !== undefined);
@@ -147,6 +147,6 @@ export class SimulatedRepository {
   }
 }
 
-/** Git's `check-ref-format`. It also keeps a name from leading out of the git dir. */
+/** Git's `check-ref-format`. A name that passes cannot lead out of the git dir with `..`. */
 export const isRefName = (name: string): boolean =>
   !/[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|(^|\/)\.|\.lock(\/|$)|[./]$|^\/|^@?$/u.test(name);

@@ -1,12 +1,12 @@
 import type { Entry } from "../../system/git/status.ts";
 import type { Content, Work } from "../effect.ts";
 
-/** What a path holds on disk, in an index or in a commit, with the work that lives on in it. */
+/** What a path holds on disk, in an index or in a commit, with the uncommitted work that is part of that content. */
 export interface FileState {
   /** Versions with the same id have the same content. */
   readonly id: string;
   readonly work: readonly Work[];
-  /** The object that it is. */
+  /** Its mode and blob, if git has it as an object. */
   readonly entry?: Entry;
   readonly bytes?: Buffer;
   /** The real file that holds its bytes now. */

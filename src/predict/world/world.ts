@@ -33,7 +33,7 @@ interface Assumptions {
  * caller named this very file.
  */
 export class World {
-  /** Predicts a line that git hands to a shell. The interpreter sets it. */
+  /** Predicts a line that git hands to a shell, as for a `!` alias. `LineHost` replaces this default. */
   runLine: (line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>) => Outcome = (_line, cwd) => {
     this.note({ kind: "opaque", cwd });
     return {};
@@ -44,7 +44,7 @@ export class World {
   readonly overlay: Overlay;
   readonly log: EffectLog;
   readonly repos: Repositories;
-  /** Whether the line is followed as if hooks, signing keys and servers turned down all that they can. */
+  /** Whether the line is followed as if hooks, signing keys and servers rejected every commit and push. */
   readonly assumesRejection: boolean;
   /** Files that hold a stream editor's unknown output, each with the file that the editor read. */
   readonly filtered = new Map<string, string>();
@@ -122,7 +122,7 @@ export class World {
     if (!this.overlay.at(fullPath)) this.overlay.set(fullPath, emptyFolder());
   }
 
-  /** Gives a file another time, which is no effect. */
+  /** Notes that a file's time changes. That is not an effect. */
   retime(file: string): void {
     this.retimed.add(this.resolve(file));
   }
@@ -200,7 +200,7 @@ export class World {
     }
   }
 
-  /** A source that is not there may have been made by a step that cannot be foreseen. */
+  /** The source of a move or copy is missing, but an earlier opaque step may have made it, so the target may be lost. */
   private putUnforeseen(target: string, named: boolean): void {
     if (!this.log.sure) this.replace(target, named);
   }
@@ -227,7 +227,7 @@ export class World {
     return bytes ? { bytes } : contentOf(version);
   }
 
-  /** Notes the loss of all that is at a place. */
+  /** Notes the loss of everything at or under a path. */
   private lose(fullPath: string, named: boolean, replacement?: Content): void {
     const node = this.overlay.at(fullPath);
     const singly = named && node?.kind !== "folder";

@@ -37,7 +37,7 @@ export const am: Verb = {
       setIndex(git, stagedVersions(git, files));
     }
     if (patches.length > 0) moveHead(git, history.make([checkout.head], checkout.index.files), "advance");
-    // One commit stands for all of them.
+    // The model made one commit for all the patches, so `HEAD~1` and the like may now be wrong.
     git.loseTrack();
   },
 };

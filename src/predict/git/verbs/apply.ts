@@ -48,7 +48,7 @@ interface Patched {
   readonly old: FileState;
   readonly bytes: Buffer | undefined;
   readonly fits: boolean;
-  /** Its file is known, and is text that git reads as it is. */
+  /** The old content is known, and is UTF-8 text with no CR that git might convert. */
   readonly plain: boolean;
 }
 
@@ -77,7 +77,7 @@ export function patchesOf(git: GitRun): FilePatch[] | undefined {
     .filter(({ from, to }) => isWanted(to ?? from ?? ".."));
 }
 
-/** To patch both the index and a file that is deleted, git first checks it out, whether or not the patch then fits. */
+/** With `--index`, git first checks out a file that is deleted on disk, even if the patch then fails. */
 export function bringBackDeleted(git: GitRun, patches: readonly FilePatch[]): void {
   const { checkout } = git;
   const deleted = patches.flatMap(({ from }) => (from && !git.world.kindOf(checkout.pathOf(from)) ? [from] : []));

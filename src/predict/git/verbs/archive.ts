@@ -10,7 +10,7 @@ const OPTIONS = "o,output= format= prefix= v,verbose worktree-attributes";
 
 export const archive: Verb = { ...writingTo(OPTIONS, archiveOf), prints: { options: OPTIONS, answer: archiveOf } };
 
-/** The text that stands for the archive. Files marked `export-ignore` count too. */
+/** The archive's placeholder text. `export-ignore` is not read, so such files count as members. */
 function archiveOf(git: GitRun, args: Args): string | undefined {
   const [revision, ...paths] = args.operands;
   if (!revision || !git.ownCheckout || args.unrecognized || git.args.words.some((word) => !word.known))

@@ -6,7 +6,7 @@ import { noteMove } from "../refs.ts";
 import type { GitRun, Verb } from "../run.ts";
 import { switchTo } from "./switch.ts";
 
-/** Which commit a step checks out is not worked out. Git carries local changes along to it, or stops. */
+/** The commit that a step checks out is not worked out. Git keeps local changes on the way, or refuses. */
 export const bisect: Verb = {
   runsOperands: true,
   reach: ["tracked"],

@@ -97,7 +97,7 @@ function deleteBranch(git: GitRun, word: Word, force: boolean): void {
   }
 }
 
-/** Into its upstream or, with none, into HEAD. */
+/** Whether the branch is merged into its upstream or, if it has none, into HEAD. */
 function isMerged(git: GitRun, name: string, tip: string): boolean {
   const tracking = upstreamOf(git, name)?.tracking;
   const into = (tracking && git.repository.ref(tracking)) ?? headOf(git);

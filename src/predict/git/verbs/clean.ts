@@ -40,7 +40,7 @@ function removalTest(git: GitRun): IgnoreTest {
   return (file, isFolder) => isIgnored(file, isFolder) === args.has("X");
 }
 
-/** Without `-d`, git stays out of a folder that holds nothing tracked, but for the ignored files that `-X` is after. */
+/** Without `-d`, git does not enter a wholly untracked folder, except that `-X` looks for ignored files there. */
 function outsideUntrackedFolders(git: GitRun, files: readonly string[]): string[] {
   const { checkout, args } = git;
   const folderOf = (file: string): string => path.posix.dirname(file).replace(/^\.$/, "");

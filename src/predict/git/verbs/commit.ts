@@ -59,7 +59,7 @@ function hasBlankMessage(args: Args): boolean {
   return args.has("message") && isBlank && !mayBeFilled;
 }
 
-/** By a hook, by a key that does not sign, or by an editor that leaves no message. */
+/** A commit can be rejected by a hook, by a key that fails to sign, or by an editor that leaves no message. */
 function canBeRejected(git: GitRun, hasPreparedMessage: boolean): boolean {
   const { args } = git;
   const hooks = ["prepare-commit-msg", ...(args.has("no-verify") ? [] : ["pre-commit", "commit-msg"])];
@@ -78,7 +78,7 @@ function filesTaken(git: GitRun, pathspec: Pathspec, partial: boolean, interacti
 }
 
 interface CommitOptions {
-  /** Staged on the way. */
+  /** Files that the commit stages itself, as with `-a` or with paths. */
   readonly taken?: Changes;
   readonly pathspec?: Pathspec;
   readonly amend?: boolean;

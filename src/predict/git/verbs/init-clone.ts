@@ -49,7 +49,7 @@ export const clone: Verb = {
     const gitDir = bare ? root : path.join(root, ".git");
     const repository = world.repos.makeRepository(gitDir, plain ? "made" : "unknown");
     if (!bare) makeTree(git, repository, root, gitDir, plain ? copyRefs(git, source, repository) : {});
-    // What its folder will hold cannot be foreseen.
+    // The files of a clone whose source cannot be read are unknown.
     if (!plain) git.opaque();
   },
 };

@@ -81,7 +81,7 @@ export function mergeIn(
   });
 }
 
-/** What comes in cannot be seen. Git overwrites no local change for it, unless it is told to stash them. */
+/** Merges commits that the model cannot see. Git overwrites no local change for them, but may autostash it. */
 export function advanceUnseen(git: GitRun, autostash: boolean | undefined): void {
   withAutostash(git, autostash, () => noteMove(git, "advance"));
   git.loseTrack();

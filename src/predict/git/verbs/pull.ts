@@ -11,7 +11,7 @@ export const pull: Verb = {
   run: (git) => (git.args.has("dry-run") ? git.doubt() : fetchAndJoin(git)),
 };
 
-/** How histories that have parted are joined. With `unchosen`, git refuses to. */
+/** How diverged histories are joined. `unchosen` means that no option or setting says, and git then refuses. */
 type Way = "rebase" | "merge" | "only-forward" | "unchosen";
 
 function fetchAndJoin(git: GitRun): void {
@@ -35,10 +35,10 @@ function fetchAndJoin(git: GitRun): void {
   }
   const parted = head !== undefined && !history.reaches(head, onto) && !history.reaches(onto, head);
   if (parted && (way === "only-forward" || way === "unchosen")) git.refuse();
-  // Where it can, git only moves forward, which a stopped `am` or rebase does not prevent.
+  // A fast-forward needs no rebase, so git does it even while an `am` or a rebase is stopped.
   const isBehind = checkout.stopped !== undefined && head !== undefined && history.reaches(onto, head);
   if (way === "rebase" && head && !isBehind) {
-    // After a forced update there, only what was made since the last fetch is replayed.
+    // If the upstream was force-pushed, git replays only the commits made on top of its old tip.
     const forked = lastSeen && history.reaches(head, lastSeen) && !history.reaches(onto, lastSeen);
     rebaseOn(git, { upstream: forked ? lastSeen : onto, onto, start: { branch, commit: head }, unseen: !seen });
     return;

@@ -95,7 +95,7 @@ function comparesCommits(git: GitRun, { operands, separator }: Args): boolean {
   return [from, first === from ? to : to || "HEAD"].every((name) => name !== "" && resolve(git, name) !== undefined);
 }
 
-/** Only for names that can be nothing but a ref, and only while no fetch may have brought one. */
+/** Whether a ref exists. There is no answer for a name that may be an object id, or that a fetch may have brought. */
 function namesCommit(git: GitRun, { operands }: Args): boolean | undefined {
   const [name = "", ...more] = operands.map(({ text }) => text);
   const isRef =

@@ -48,7 +48,7 @@ function begin(git: GitRun): void {
 }
 
 interface RebaseOptions {
-  /** With none, it starts at the root. */
+  /** Undefined for `--root`. */
   readonly upstream: string | undefined;
   readonly onto?: string;
   readonly start: Head;
@@ -62,7 +62,7 @@ export function rebaseOn(git: GitRun, options: RebaseOptions): void {
   const { args, checkout } = git;
   git.refuseIf(checkout.isStoppedIn("rebase", "am"));
   const autostash = args.flag("autostash") ?? git.enabled("rebase.autostash");
-  // Git cannot stash a file that has left the index but not the disk, and gives up with the rebase begun.
+  // The autostash fails on a file removed with `rm --cached`, and git then stops with the rebase already begun.
   if (autostash && git.use.verb === "rebase" && checkout.staged().some((file) => hasLeftIndex(git, file))) {
     stop(git, "rebase", options.start);
     git.refuseIf(true);

@@ -36,7 +36,7 @@ function splitOperands(git: GitRun, mode: Mode | undefined): { revision?: Word; 
   if (separator !== undefined || !first.known || filesNamed(git, first.text)) return { revision: first, paths: rest };
   const path = git.setup.pathOf(first, false);
   const isPath = (path && git.world.kindOf(path)) || WILDCARD.test(first.text) || first.text.startsWith(":");
-  // A name that an earlier step may have made could be either.
+  // An earlier step may have deleted a tracked file of this name, so the word may still be a path.
   const maybePath = !git.sure && !mode && git.checkout.isTracked(first.text);
   return isPath || maybePath ? { paths: operands } : { revision: first, paths: rest };
 }

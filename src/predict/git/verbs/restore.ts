@@ -17,7 +17,7 @@ const RESTORING = `overlay 2,ours 3,theirs ${PATCH} ignore-skip-worktree-bits ${
 
 interface RestoreOptions {
   readonly paths: readonly Word[];
-  /** With none, it is the index. */
+  /** Undefined means the index. */
   readonly source: Listing | undefined;
   readonly index: boolean;
   readonly disk: boolean;

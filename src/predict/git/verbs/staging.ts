@@ -50,7 +50,7 @@ function requireMatches(git: GitRun, pathspec: Pathspec, files: readonly string[
   git.refuseIf(pathspec.unmatched(files, checkout.index.files).some(isMissing));
 }
 
-/** Git then adds the rest, and fails. */
+/** Whether an ignored path is named. Git then adds the other paths, and exits with a failure. */
 function namesIgnored(git: GitRun, pathspec: Pathspec, changed: readonly string[]): boolean {
   const isIgnored = ignoreTest(git);
   const named = pathspec.included.filter(({ pattern, wild }) => !wild && pattern !== "" && !changed.includes(pattern));
@@ -151,7 +151,7 @@ function moveTracked(git: GitRun, from: string, to: string): void {
   const renamed = (file: string): string => to + file.slice(from.length);
   const tracked = files.under(from);
   const changes = new Map<string, FileState>(tracked.map((file) => [renamed(file), files.get(file)]));
-  // Under its new name, a clean file must still be known to equal its entry.
+  // Pin each file's version before the move, or a clean file would look modified under its new name.
   checkout.load(tracked);
   for (const file of tracked) {
     const node = world.overlay.at(checkout.pathOf(file));

@@ -54,7 +54,7 @@ function push(git: GitRun, paths: readonly Word[]): void {
     ? pathspec.select(checkout.untracked()).filter((file) => everything || !isIgnored(file))
     : undefined;
   const leave = args.has("staged") ? "unstaged" : (args.flag("keep-index") ?? args.has("patch")) ? "staged" : undefined;
-  // Git takes staged changes out of a file as a patch, which other changes to it may or may not upset.
+  // `--staged` takes changes out of a file with a reversed patch, which unstaged changes in that file may break.
   if (args.has("patch") || (args.has("staged") && checkout.staged().some((file) => checkout.isModified(file))))
     git.loseTrack();
   const doubtful = !world.log.certain;
@@ -70,13 +70,13 @@ function push(git: GitRun, paths: readonly Word[]): void {
   }
 }
 
-/** Stands for an entry whose content the model cannot see. */
+/** A stand-in commit for a stash entry whose content the model cannot see. */
 function emptyEntry({ history, checkout }: GitRun): string {
   const { head, headFiles } = checkout;
   return history.make([head, history.make([head], headFiles)], headFiles);
 }
 
-/** The place in the stash that a word names, if it names one. */
+/** The position in the stash that a word names, if it names one. */
 export function stashPosition(text: string): number | undefined {
   const [whole, plain, selected] = /^(\d{1,6})$|^(?:refs\/)?stash(?:@\{(\d+)\})?$/.exec(text) ?? [];
   return whole === undefined ? undefined : Number(plain ?? selected ?? 0);
@@ -94,7 +94,7 @@ function use(git: GitRun, how: TakeStash["how"], word = wordOf("0"), withIndex =
     git.opaque();
     return;
   }
-  // If the step that made an entry does not run, the one under it is hit.
+  // An uncertain step made one of the entries above. If that step does not run, the next entry down is taken.
   const shifted = repository.stash().some(({ doubtful }, at) => doubtful && at <= (position ?? -1));
   if (shifted && world.log.certain) repository.noteTaken(repository.stash()[(position ?? 0) + 1]?.commit, how);
 

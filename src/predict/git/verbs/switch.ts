@@ -93,11 +93,11 @@ function checkBranch(git: GitRun, { newBranch, resets }: Request, branch: string
   if (made?.known && (!isRefName(made.text) || /^-|^HEAD$/.test(made.text))) git.refuse();
   if (made && !resets) git.refuseIf(repository.ref(`refs/heads/${made.text}`) !== undefined);
   if (!branch || branch === checkout.branch || args.has("ignore-other-worktrees")) return;
-  // Before git 2.44, `-B` takes a branch from under another tree.
+  // Before git 2.44, `-B` resets a branch even if another tree has it checked out.
   git.refuseIf((holderOf(git, branch) ?? checkout) !== checkout, !resets);
 }
 
-/** The commit cannot be known, so later steps go on as if it were this one. */
+/** The target commit is unknown, so later steps see the new branch at the current commit. */
 function switchBlindly(git: GitRun, { target, resets }: Request, { branch }: Destination): void {
   const { checkout, repository } = git;
   const ref = `refs/heads/${branch}`;

@@ -78,7 +78,7 @@ function startOf(
   return remote ? { branch: given, start: wordOf(remote), makes: true } : { start, makes: false };
 }
 
-/** A tree is named by its path, or by an end of it that no other has. */
+/** The first operand names a tree by its path, or by a suffix of the path that no other tree has. */
 function treeNamed(git: GitRun): Checkout {
   const [word = git.refuse()] = git.args.operands;
   if (!word.known) git.stopAt(word);
@@ -91,7 +91,7 @@ function treeNamed(git: GitRun): Checkout {
 const isLocked = ({ world }: GitRun, { locked, tree }: Checkout): boolean =>
   locked ?? world.kindOf(path.join(tree.gitDir, "locked")) !== undefined;
 
-/** The guard lifts cotenant's own lock for a call that it lets through, so that one stops nothing. */
+/** Locked by somebody else. cotenant's own lock does not count, since the guard lifts it for a call that may run. */
 const isHeld = (git: GitRun, checkout: Checkout): boolean =>
   isLocked(git, checkout) && !(checkout.locked === undefined && hasSessionLock(checkout.tree));
 
@@ -103,7 +103,7 @@ function remove(git: GitRun, checkout: Checkout): void {
     const refused = !args.has("force") && isDirty(git.inside(checkout.tree));
     git.refuseIf(refused);
     if (refused) {
-      // If it goes, an earlier step has cleaned it.
+      // The refusal is not sure: an earlier step may have cleaned the tree, which then goes with no work lost.
       if (checkout.real) world.note({ kind: "remove-tree", tree: checkout.tree, how: "remove" });
       return;
     }

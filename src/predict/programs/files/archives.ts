@@ -68,7 +68,7 @@ const tar: Program = (run) => {
 
 function extractTar(run: Run, options: Args, folder: Word): RunResult {
   const all = options.has("xform", "files-from") ? undefined : membersOf(run, options.value("file"), tarMembers);
-  // What `git archive` makes has the names of tracked files, so unpacking it over a tree reverts them.
+  // An archive from `git archive` holds tracked files, so unpacking it over a tree reverts them.
   const isFromGit = /^git\b.* archive\b/s.test(run.command.stdin?.text ?? "");
   if (isFromGit && !(all && folder.known)) run.unresolved(somethingIn(folder, "the archive"), ["tracked"]);
   const stripped = Number(options.text("strip-components") ?? 0);
@@ -88,7 +88,7 @@ function createTar(run: Run, options: Args, folder: Word): RunResult {
   return {};
 }
 
-/** What stands for an archive of the operands, if they are few and plainly named. */
+/** The placeholder text for an archive of the operands. A `HOLE` unless they are few and plainly named. */
 function packed(run: Run, options: Args, folder: Word): string {
   const { disk } = run;
   const top = run.pathOf(folder);

@@ -51,7 +51,7 @@ function spares(run: Run, options: Args, to: string, from: string | undefined): 
   return (update === "" || update === "older") && from !== undefined && run.isUpToDate(to, from);
 }
 
-/** Deals with what is at the destination. False when it is to be left alone. */
+/** Makes the backup of the destination that the options ask for. False when the destination must be left alone. */
 function clearWay(run: Run, options: Args, to: string, from?: string): boolean {
   if (!run.disk.kindOf(to) || run.disk.kindOf(to) === "folder") return true;
   if (spares(run, options, to, from)) return false;
@@ -62,7 +62,7 @@ function clearWay(run: Run, options: Args, to: string, from?: string): boolean {
 const hasParent = (run: Run, fullPath: string): boolean =>
   run.isFolder(path.dirname(fullPath)) || run.whenMissing !== false;
 
-/** Onto or into itself. What the programs make of that differs, but none of them loses a file by it. */
+/** A move or copy onto or into its own source. Programs differ on whether that fails, but none loses a file. */
 function isOntoItself({ disk }: Run, from: string, to: string): boolean {
   const entryOf = (file: string): string => path.join(disk.resolve(path.dirname(file)), path.basename(file));
   return isWithin(entryOf(to), entryOf(from));

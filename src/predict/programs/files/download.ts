@@ -24,7 +24,7 @@ const curl: Program = (run) => {
   return options.has("config", "remote-header-name") ? run.opaque() : {};
 };
 
-/** Without `-O` it picks a name that is free. */
+/** Without `-O`, wget picks a file name that is not taken. */
 const wget: Program = (run) => {
   const options = run.options("O,output-document= o,output-file= P= U= T= t= e= header= spider");
   for (const target of [...options.values("output-document"), ...options.values("output-file")].filter(isFile)) {

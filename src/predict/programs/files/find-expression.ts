@@ -124,7 +124,7 @@ export function testOf({ name, args: [arg] }: Primary, run: Run): (found: FindEn
   }
 }
 
-/** A repeat inside a repeat, or many of them, could take for ever. */
+/** Nested or numerous repeats, which could backtrack for ever. */
 const RISKY_REGEX = /[*+}][^(]*\)[*+{]|([*+][^*+]*){5}/;
 
 function regexTest(pattern: string, flags: string, { command: { args } }: Run): (found: FindEntry) => Answer {

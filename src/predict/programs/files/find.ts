@@ -74,7 +74,7 @@ class Walk {
     return this.output;
   }
 
-  /** False when more than `limit` entries have been seen. The folder that set the limit then stands for the rest. */
+  /** False when more than `limit` entries have been seen. The folder that set the limit is then left unexplored. */
   private visit(name: string, fullPath: string, depth: number, limit: number = LIMITS.entries): boolean {
     const { disk, runtime } = this.run;
     const through = this.search.followsLinks || (depth === 0 && name.endsWith("/"));
@@ -100,7 +100,7 @@ class Walk {
     return true;
   }
 
-  /** Stands for whatever is in a folder that was not walked. */
+  /** Evaluates one unknown name, which stands for all the entries of a folder that was not walked. */
   private unexplored(name: string): void {
     this.evaluate(this.expression, { name, fullPath: name, kind: undefined }, false);
   }
@@ -132,7 +132,7 @@ class Walk {
 
   private test(primary: Primary, found: FindEntry): Answer {
     const answer = cached(this.tests, primary, () => testOf(primary, this.run))(found);
-    // `-path './folder/*'` is the one test that holds for whatever is in a folder.
+    // An unknown name gets no answer, except that `-path './folder/*'` holds for every entry of that folder.
     const holdsForAll = primary.name.endsWith("path") && primary.args[0]?.text.endsWith("*");
     return isKnown(found.name) ? answer : (holdsForAll && answer) || undefined;
   }

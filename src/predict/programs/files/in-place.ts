@@ -107,7 +107,7 @@ const dos2unix: Program = (run) => {
 
 const STREAM_EDITOR = /^(jq|yq|g?sed|[gmn]?awk|perl|iconv|(un)?expand|fmt|fold)$/;
 
-/** The file that a stream editor was given. Its output, put in place of that file, is an edit like `sed -i`. */
+/** The file that a stream editor reads. Moving the output over that file later counts as an edit, like `sed -i`. */
 export function filteredBy(run: Run): string | undefined {
   const { program, args } = run.command;
   const last = STREAM_EDITOR.test(program) ? args.at(-1) : undefined;

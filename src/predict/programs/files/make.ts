@@ -51,7 +51,7 @@ const chmod: Program = (run) => {
   return silent(succeeds);
 };
 
-/** The name is made up. It stands for the real one, which nothing else has either. */
+/** The name is made up here. Like the real one, it is the name of no existing file. */
 const mktemp: Program = (run) => {
   const options = run.options("d,directory u,dry-run p= tmpdir? suffix= t");
   const given = options.operands[0] && sketchOf(options.operands[0]);

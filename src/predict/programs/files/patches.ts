@@ -60,7 +60,7 @@ function applyDiff({ disk }: Run, options: Args, folder: string, { names, lines 
   if (file === undefined) return;
   const hunks = replacementsIn(lines).map(({ from, to }) => (reverse ? { from: to, to: from } : { from, to }));
   if (names[reverse ? 0 : 1] === "/dev/null") disk.remove(file, false);
-  // Taking a patch back is how changes are thrown away.
+  // A reversed patch throws changes away, so it is judged as a whole-file write and not as an edit.
   else if (reverse !== isMadeBackwards(names.join(" "))) disk.replace(file, false, replacedIn(file, hunks, disk));
   else disk.edit(file, replacedIn(file, hunks, disk));
 }

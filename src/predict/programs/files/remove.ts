@@ -51,7 +51,7 @@ const rmdir: Program = (run) =>
 const unlink: Program = (run) =>
   silent(allTrue(run.options().operands.map((target) => removeOne(run, target, { folders: "never" }))));
 
-/** These expand globs themselves. */
+/** rimraf and its like expand globs themselves. */
 const rimraf: Program = (run) => {
   const options = run.options("d,dry-run");
   if (options.has("dry-run") && run.command.program === "del") return {};

@@ -24,7 +24,7 @@ export function writeTo(run: Run, target: Word, text: string, append = false): v
   }
 }
 
-/** As in `cat changed > original`. */
+/** Whether `cat changed > original` puts a stream editor's output back into the file that the editor read. */
 function putsBackFiltered(run: Run, file: string): boolean {
   const [source, ...others] = run.command.program === "cat" ? run.command.args : [];
   const fullPath = source && others.length === 0 ? run.pathOf(source) : undefined;

@@ -3,7 +3,7 @@ import { HOLE } from "../words.ts";
 
 const SEQUENCE = /^(?:(-?\d+)\.\.(-?\d+)|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.-?(\d+))?$/;
 
-/** Brace expansion over a word's atoms, of which the strings are its unquoted text. Too many words make one hole. */
+/** Brace expansion over a word's parts. Only strings, which are unquoted text, can hold braces. */
 export function expandBraces<Other>(atoms: readonly (string | Other)[]): (string | Other)[][] {
   type Atoms = (string | Other)[];
   const done: Atoms[] = [];

@@ -78,7 +78,7 @@ const leaveLoop =
     return loop ? {} : true;
   };
 
-/** Any trap may fire. All are followed at the end of the shell, where the usual one does. */
+/** Any trap may fire, so each is followed once when the shell ends, as an EXIT trap is. */
 const trap: Builtin = ({ args, state }) => {
   const [action, ...signals] = new Args(args, "", { stopAtOperand: true }).operands;
   if (!action || signals.length === 0) return true;

@@ -12,7 +12,7 @@ import { DEFAULT_IFS, type Piece, patternText, plainText, splitFields } from "./
 import { expandParameter, parameterText } from "./parameters.ts";
 import type { Script, WordNode, WordPart } from "./syntax.ts";
 
-/** A string is text without quotes. */
+/** A part of a word. A string is unquoted text. */
 type Atom = string | WordPart | { readonly type: "Escaped"; readonly value: string };
 
 export class Expander {
@@ -26,7 +26,7 @@ export class Expander {
     this.scope = scope;
   }
 
-  /** The field separators. The environment's are never inherited. */
+  /** `IFS`, which bash never inherits from the environment. */
   get separators(): string {
     return (this.state.get("IFS") && ifKnown(this.state.text("IFS"))) ?? DEFAULT_IFS;
   }
@@ -115,7 +115,7 @@ export class Expander {
         return expandParameter(part, quoted, this);
       case "CommandExpansion": {
         const text = this.substitute(part.script);
-        // One absolute path, as from `pwd`, is a place to start from and not a list.
+        // A single absolute path, as from `$(pwd)`, counts as named. Other output is a list that the caller has not seen.
         return [{ text, kind, indirect: !path.isAbsolute(text) || text.includes("\n") }];
       }
       case "ArithmeticExpansion":

@@ -75,7 +75,7 @@ function repeat(
     if (!state) break;
     const moved = changed.length > 0 || host.revision !== before.revision;
     if (turns < LIMITS.turns && (readOn || (decided && moved && rounds++ < LIMITS.rounds))) continue;
-    // A variable that `read` filled from unknown input stands for every line already.
+    // One more turn is needed only if a known variable changed, or if input is left. Unknown values cover all turns.
     const known = changed.filter((name) => state?.items(name)?.every((item) => item.known));
     if (known.length === 0 && !readOn) break;
     for (const name of changed) state.setText(name, HOLE);

@@ -20,7 +20,7 @@ type Operation = NonNullable<ParameterExpansionPart["operation"]>;
 /** Matching a pattern at every position is quadratic. */
 const LONGEST_EDITED = 2_000;
 
-/** A shell gets these from the client or not at all, so the hook's environment has the last word on them. */
+/** A shell only inherits these from the client. If the hook's environment lacks one, it is surely unset. */
 const INHERITED_ONLY = /^(TMPDIR|TMP|TEMP|XDG_\w+)$/;
 
 function itemsOf(name: string, state: ShellState): readonly Word[] {
@@ -39,7 +39,7 @@ export const parameterText = (name: string, state: ShellState): string =>
 
 const countOf = (items: readonly Word[]): Word => wordOf(items.every(({ known }) => known) ? `${items.length}` : HOLE);
 
-/** An unknown item may be several, which leaves the places of the later ones open. */
+/** An unknown item may expand to several words, so an index from the end, or past it, gives an unknown word. */
 function itemAt(items: readonly Word[], index: number | undefined): readonly Word[] {
   const item = index === undefined ? undefined : items.at(index);
   if (item && index !== undefined && index >= 0) return [item];

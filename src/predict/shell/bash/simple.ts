@@ -33,7 +33,7 @@ export function runSimple(node: SimpleCommand, state: ShellState, scope: ShellSc
   return flow;
 }
 
-/** An argument of `export` and its like. A list is assigned here, since it is no word. */
+/** An argument of `export`, `local` and their like. An array cannot be passed as one word, so it is assigned here. */
 function declared(assignment: Assignment, command: SimpleCommand, expander: Expander): Word {
   const { name, value, append, index } = assignment;
   if (value.type === "Word" && !append && !index) return reworded(expander.single(value), (text) => `${name}=${text}`);
@@ -42,7 +42,7 @@ function declared(assignment: Assignment, command: SimpleCommand, expander: Expa
   return wordOf(name);
 }
 
-/** Gives each name the value that it has in the state beside it. */
+/** Puts each variable in `saved` back to its value in the state that was saved for it. */
 function restore(flow: Flow, saved: ReadonlyMap<string, ShellState>): Flow {
   for (const end of [flow.ok, flow.failed]) for (const [name, before] of saved) end?.put(name, before.get(name));
   return flow;

@@ -9,7 +9,7 @@ export type Node = Bash.ParsedScript | Bash.CompoundList | Bash.Statement | Bash
 
 export const parseBash = (text: string): Bash.ParsedScript => parse(text);
 
-/** Where the first syntax error is. Each substitution keeps its own errors, and is asked when it runs. */
+/** The position of the first syntax error. An error inside `$(…)` is found later, when that substitution runs. */
 export const firstError = (script: Bash.ParsedScript): number | undefined =>
   script.errors?.length ? script.errors.reduce((first, { pos }) => Math.min(first, pos), script.end) : undefined;
 

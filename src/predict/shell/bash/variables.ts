@@ -140,7 +140,7 @@ export function mapfile({ args, state, scope: { stdin } }: Invocation): boolean 
   return true;
 }
 
-/** For builtins that set the variables they name to something that is not followed. */
+/** For `let` and `getopts`: every variable that they name becomes unknown. */
 export function forgetNamed({ args, state }: Invocation): undefined {
   for (const name of ["OPTARG", "OPTIND", ...args.flatMap(({ text }) => /^[a-z_]\w*/i.exec(text) ?? [])]) {
     state.setText(name, HOLE);

@@ -83,7 +83,7 @@ export function walk(node: Node, state: ShellState, scope: ShellScope): Flow {
   }
 }
 
-/** Bash stops at an error, but the parser may be wrong about one, and the shell may be zsh. So the rest may run. */
+/** Bash stops at a syntax error. But our parser may be wrong, or the shell may be zsh, so the rest may still run. */
 function runScript(script: Script, state: ShellState, scope: ShellScope): Flow {
   const error = firstError(script);
   if (error === undefined) return runList(script.commands, state, scope);

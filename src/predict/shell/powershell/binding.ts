@@ -95,7 +95,7 @@ export class CmdletArgs {
   }
 }
 
-/** Any start of a name will do. On Linux and macOS, `rm -rf` is the real rm. */
+/** A parameter's name may be shortened. `-rf` is accepted, because on Linux and macOS `rm` is the real rm. */
 function parameterFor(written: string, known: readonly string[]): string {
   if (/^(rf|fr)$/.test(written)) return "recurse";
   if (written === "f") return "force";

@@ -97,7 +97,7 @@ const memberOfItem = (name: Token): Token => ({
   ],
 });
 
-/** An item that Where-Object may keep is kept. */
+/** ForEach-Object and Where-Object. An item whose condition is unknown passes the filter. */
 function runPerItem(name: string, args: readonly Token[], frame: Frame): Flow {
   const { state } = frame;
   const scope = { ...frame.scope, stdin: undefined };

@@ -113,7 +113,7 @@ function partValue(part: TokenPart, frame: Frame): readonly Word[] {
     case "group":
       return outputOf(part.tokens, frame);
     case "block":
-      // Whoever is handed a block may run it.
+      // The command that receives a script block may run it, so the block is followed as uncertain.
       frame.run(part.tokens, frame.state.copy(frame.state.share / 2), deeper(frame.scope));
       return UNKNOWN;
     case "table":

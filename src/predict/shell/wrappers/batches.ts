@@ -92,7 +92,7 @@ export const parallel: Wrapper = (invocation) => {
   const items = listed?.map(sketchOf) ?? recordsOf(inputOf(options, invocation), delimiterOf(options));
 
   const lineFor = (item: string): string => {
-    // The item travels as an argument, so that it stays `swept`.
+    // The item is passed as `$1` and not pasted into the text, so that its word stays marked as `indirect`.
     const filled = template.replaceAll(options.text("I") ?? "{}", "{}").replace(/\{[./\d]*\}/g, (mark) => {
       const text = isKnown(item) ? (REPLACEMENTS.get(mark)?.(item) ?? HOLE) : HOLE;
       return mark === "{}" ? '"$1"' : shellWord(text);

@@ -26,7 +26,7 @@ interface NewShell {
   readonly options?: readonly string[];
 }
 
-/** Runs text as code. When none of it is known, the commands that make it may still show a destructive verb. */
+/** Runs text as code. If the text is wholly unknown, the command's source is searched for destructive verbs. */
 export function runText(text: string, dialect: Dialect, { source, state, scope }: Invocation): Flow {
   if (text.trim() !== HOLE) return scope.line.interpret(text, dialect, state, scope);
   return giveUp("what text it would run", source, state, scope);
