@@ -1,8 +1,9 @@
 // Says what was decided: to the caller, to the person, to the owners of overridden work, and in the log.
 
 import type { Call } from "../predict/call.ts";
+import { topicOf } from "../rules/evidence.ts";
 import type { Finding } from "../rules/finding.ts";
-import { isPeerOrKin, topicOf } from "../rules/rule.ts";
+import { isPeerOrKin } from "../rules/rule.ts";
 import { isFirstMention, sendNotice } from "../sessions/notices.ts";
 import { writeJournal } from "../store/journal.ts";
 import { groupBy } from "../system/collections.ts";

@@ -3,9 +3,9 @@
 import path from "node:path";
 import { LEGACY } from "../config/checkout-guard.ts";
 import type { Call } from "../predict/call.ts";
+import type { Item } from "../rules/evidence.ts";
 import { effectsOf } from "../rules/facts.ts";
 import type { Finding } from "../rules/finding.ts";
-import type { Item } from "../rules/rule.ts";
 import type { Scope } from "../store/repository.ts";
 import { unique } from "../system/collections.ts";
 import { isOn } from "../system/runtime.ts";

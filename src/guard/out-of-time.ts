@@ -13,9 +13,8 @@ export function outOfTime(call: Call, contexts: RepoContexts, error: unknown): R
   const [context] = contexts.all();
   const level = context && levelOf(context.scope.config, "unknown-state");
   if (!context || !level || level === "off" || call.kind !== "shell" || reachOf(call.command).length === 0) return [];
-  const overridden =
-    (hasOverride(call, undefined, context.scope.config) && context.scope.config.override.policy === "allow") ||
-    undefined;
+  const { config } = context.scope;
+  const overridden = (hasOverride(call, undefined, config) && config.override.policy === "allow") || undefined;
   const finding: Finding = {
     rule: "unknown-state",
     level: overridden ? "warn" : level === "ask" ? "block" : level,

@@ -138,13 +138,13 @@ export interface DropCommits {
   readonly tip: string;
   /** Newest first. */
   readonly commits: readonly string[];
-  /** Those among them that no other branch, tag, HEAD or remote-tracking ref will hold. For a remote: no other ref there. */
+  /** Those of `commits` that no other ref or HEAD will hold. For a remote: no other ref of that remote. */
   readonly orphaned: readonly string[];
   /** Their changes live on in new commits, as after a rebase or an amend. */
   readonly rewritten: boolean;
 }
 
-/** A stash entry that exists before the call is used. Dropping one that the call made is a `discard` of what it held. */
+/** A stash entry from before the call is used. Dropping one that the call made is a `discard` of what it held. */
 export interface TakeStash {
   readonly kind: "take-stash";
   readonly commonDir: string;
@@ -160,7 +160,7 @@ export interface Push {
   readonly commits: readonly string[];
 }
 
-/** A tree goes away or loses its lock, through git or through `rm` and `mv`. Work lost with it has its own `discard`. */
+/** A tree goes away or loses its lock, through git or through `rm` and `mv`. Its lost work has its own `discard`. */
 export interface RemoveTree {
   readonly kind: "remove-tree";
   readonly tree: Tree;

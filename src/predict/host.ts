@@ -70,7 +70,10 @@ export class LineHost implements Host {
     if (!program && command.cwd === undefined) this.needOutput();
     if (!program) return run.opaque();
     const { succeeds, stdout, output, test } = this.changing(command, () => program(run));
-    return { succeeds: test ? this.tested(test) : succeeds, stdout: output && isRead ? this.costly(output) : stdout };
+    return {
+      succeeds: test ? this.unlessSkipped(test) : succeeds,
+      stdout: output && isRead ? this.costly(output) : stdout,
+    };
   }
 
   mention(command: ShellCommand): void {
@@ -127,7 +130,7 @@ export class LineHost implements Host {
   private runGit(command: ShellCommand, isRead: boolean): Outcome {
     const result = this.changing(command, () => predictGit(command, this.files));
     const { test, output } = result;
-    const succeeds = test ? this.tested(test) : result.succeeds;
+    const succeeds = test ? this.unlessSkipped(test) : result.succeeds;
     if (!isRead || !output) return { succeeds };
     // The tree's root is found without starting git, and many read-only lines begin by going there.
     const stdout = command.args.some(({ text }) => text === "--show-toplevel") ? output() : this.costly(output);
@@ -146,14 +149,13 @@ export class LineHost implements Host {
   }
 
   private costly(compute: () => string | undefined): string {
-    if (this.skipsOutput) this.skipped++;
-    const text = this.skipsOutput ? undefined : compute();
+    const text = this.unlessSkipped(compute);
     return text === undefined || text.length > LIMITS.text ? HOLE : text;
   }
 
-  private tested(test: () => boolean | undefined): boolean | undefined {
+  private unlessSkipped<T>(compute: () => T): T | undefined {
     if (this.skipsOutput) this.skipped++;
-    return this.skipsOutput ? undefined : test();
+    return this.skipsOutput ? undefined : compute();
   }
 
   private changing<T>(command: ShellCommand, act: () => T): T {

@@ -4,9 +4,9 @@ import type { Step, Unresolved, Work } from "../predict/effect.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { isWithin } from "../system/paths.ts";
 import { printable, shown } from "../system/text.ts";
-import { commitItems, itemsFor, stashItems, workItems } from "./evidence.ts";
+import { commitItems, type Item, itemsFor, stashItems, workItems } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { findingOn, type Item, isNotCaller, isPeer, isPeerOrKin, type Rule } from "./rule.ts";
+import { findingOn, isNotCaller, isPeer, isPeerOrKin, type Rule } from "./rule.ts";
 
 export const unresolved: Rule = (act, facts) => {
   const doubts = effectsOf(act, "unresolved");

@@ -1,4 +1,4 @@
-// Rules about writing where somebody else writes too. They concern what the caller writes itself, not what git checks out.
+// Rules about writing where somebody else writes too. Files that git checks out do not count.
 
 import type { EffectOf, Work } from "../predict/effect.ts";
 import { groupBy } from "../system/collections.ts";
@@ -6,9 +6,9 @@ import { matchesBranch } from "../system/glob.ts";
 import { relativeTo } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
 import { ownTree } from "./advice.ts";
-import { itemsFor } from "./evidence.ts";
+import { type Item, itemsFor, topicOf } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { findingOn, type Item, isPeer, type Rule, topicOf } from "./rule.ts";
+import { findingOn, isPeer, type Rule } from "./rule.ts";
 
 interface Edit extends Work {
   readonly write: EffectOf<"write">;

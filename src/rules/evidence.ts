@@ -2,7 +2,18 @@
 import type { Owner } from "../ownership/owner.ts";
 import type { Discard, Work } from "../predict/effect.ts";
 import type { Facts } from "./facts.ts";
-import type { Item } from "./rule.ts";
+
+/** One piece of evidence. */
+export interface Item {
+  /** Uncommitted work, or words that are ready to print. */
+  readonly what: Work | string;
+  readonly owner?: Owner;
+  /** Two warnings with the same topic count as one. By default the topic is `what`. */
+  readonly topic?: string;
+}
+
+export const topicOf = ({ what, topic }: Item): string =>
+  topic ?? (typeof what === "string" ? what : `${what.tree.root}/${what.path}`);
 
 type Whose = (owner: Owner) => boolean;
 

@@ -60,9 +60,9 @@ export interface WorkFacts {
   losersBy(discard: Discard): readonly Owner[];
   /** The discard puts back what HEAD has. */
   reverts(discard: Discard): boolean;
-  /** Whether the caller's lines in a shared file can be parted from the rest, by `cotenant commit` or `cotenant undo`. */
+  /** Whether `cotenant commit` or `cotenant undo` can part the caller's lines in a shared file from the rest. */
   comesApart(work: Work, how: "commit" | "undo"): boolean;
-  /** Every change to the file that is presumed a peer's is presumed the caller's too, and no change is surely a peer's. */
+  /** No change to the file is surely a peer's, and each that is presumed a peer's is presumed the caller's too. */
   isAsLikelyCallers(work: Work): boolean;
   /** The peers with uncommitted lines in a file. Quick when no peer has ever touched it. */
   peersIn(tree: Tree, path: string): readonly Owner[];
@@ -112,7 +112,7 @@ export interface LayoutFacts {
   /** The caller's home is a tree of this repository, or a lane of the same workspace. */
   homeIsHere(): boolean;
   homeIsGone(): boolean;
-  /** The zone is the caller's home, or was made by the caller or its kin, or has a marker file that names the caller. */
+  /** The zone is the caller's home, was made by the caller or its kin, or has a marker that names the caller. */
   isCallers(zone: Zone): boolean;
   /** Which of cotenant's own files a write would damage: "records", "config" or "hooks". */
   tamperedBy(write: EffectOf<"write">): string | undefined;

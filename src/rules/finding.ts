@@ -1,12 +1,12 @@
 import type { RuleName } from "../config/rule-table.ts";
 import type { SessionState } from "../sessions/session.ts";
 
-/** What one rule has against one command of a call. It is plain data, which the hook, `explain` and the log all show. */
+/** What one rule has against one command of a call. It is plain data, for the hook, `explain` and the log. */
 export interface Finding {
   /** `policy` is one of the user's own rules. */
   readonly rule: RuleName | "policy";
   readonly level: "warn" | "ask" | "block";
-  /** The command or edit that it objects to. */
+  /** The command or edit that it is about. */
   readonly subject: string;
   /** A sentence without its full stop: "it would discard uncommitted work of another live session". */
   readonly harm: string;

@@ -4,19 +4,9 @@ import type { DropCommits } from "../predict/effect.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { shown } from "../system/text.ts";
 import { freeBranch, ownPartOfCommit, ownTree } from "./advice.ts";
-import { commitItems, commitName, itemsFor, stashItems, stashName } from "./evidence.ts";
+import { commitItems, commitName, type Item, itemsFor, stashItems, stashName } from "./evidence.ts";
 import { type Act, effectsOf, type Facts, livePeers } from "./facts.ts";
-import {
-  type Argv,
-  findingOn,
-  type Item,
-  isCaller,
-  isNotCaller,
-  isPeer,
-  isPeerOrKin,
-  isUnowned,
-  type Rule,
-} from "./rule.ts";
+import { type Argv, findingOn, isCaller, isNotCaller, isPeer, isPeerOrKin, isUnowned, type Rule } from "./rule.ts";
 
 export const staleCommit: Rule = (act, facts) => {
   const undone = effectsOf(act, "commit").flatMap(({ tree, work }) => facts.history.undoneBy(tree, work));

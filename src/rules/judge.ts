@@ -6,9 +6,10 @@ import { groupBy, uniqueBy } from "../system/collections.ts";
 import { inFlight, moveHead } from "./checkout.ts";
 import { unknownState, unresolved } from "./doubt.ts";
 import { branchIntent, claimedPath, oneWriter, protectedBranch, sameFile } from "./editing.ts";
+import { topicOf } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { dropPeerCommits, peerStash, pushPeerCommits, staleCommit } from "./history.ts";
-import { type DraftFinding, type Rule, type RuleResult, topicOf } from "./rule.ts";
+import type { DraftFinding, Rule, RuleResult } from "./rule.ts";
 import { tamper } from "./tamper.ts";
 import { enterTree, leaveTree, removeTree } from "./trees.ts";
 import { checkPolicy, primaryTree, riskyVerb } from "./verbs.ts";
@@ -41,7 +42,7 @@ const RULES: Readonly<Record<RuleName, Rule>> = {
   "unknown-state": unknownState,
 };
 
-/** These rules stop calls that harm nobody. In the caller's own isolated tree they only warn, unless the config sets them. */
+/** These stop calls that harm nobody. In the caller's own isolated tree they only warn, unless the config sets them. */
 const CONVENTIONS: readonly RuleName[] = ["one-writer", "protected-branch"];
 
 export const levelOf = ({ rules, preset }: Config, rule: RuleName): Level => rules[rule] ?? presetLevel(rule, preset);

@@ -1,5 +1,6 @@
 import type { Owner } from "../ownership/owner.ts";
-import type { Step, Work } from "../predict/effect.ts";
+import type { Step } from "../predict/effect.ts";
+import type { Item } from "./evidence.ts";
 import type { Act, Facts } from "./facts.ts";
 import type { Finding } from "./finding.ts";
 
@@ -13,15 +14,6 @@ export interface DraftFinding extends Pick<Finding, "rule" | "level" | "harm" | 
   readonly advice?: () => readonly (Argv | undefined)[];
   /** The command must stay possible, as the way out of a rebase must. The rule may warn but not stop it. */
   readonly warnOnly?: boolean;
-}
-
-/** One piece of evidence. */
-export interface Item {
-  /** Uncommitted work, or words that are ready to print. */
-  readonly what: Work | string;
-  readonly owner?: Owner;
-  /** Two warnings with the same topic count as one. By default the topic is `what`. */
-  readonly topic?: string;
 }
 
 /** The part of a finding that a rule gives, if it finds anything. `judge` adds the rest. */
@@ -42,6 +34,3 @@ export const isCaller = ({ relation }: Owner): boolean => relation === "caller";
 export const isNotCaller = ({ relation }: Owner): boolean => relation !== "caller";
 
 export const asPeer = (session: Owner["session"]): Owner => ({ relation: "peer", session, presumed: false });
-
-export const topicOf = ({ what, topic }: Item): string =>
-  topic ?? (typeof what === "string" ? what : `${what.tree.root}/${what.path}`);

@@ -4,9 +4,9 @@ import { Args } from "../predict/shell/options.ts";
 import { wordsOf } from "../predict/shell/words.ts";
 import { isWithin } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
-import { workItems } from "./evidence.ts";
+import { type Item, workItems } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { findingOn, type Item, isCaller, isNotCaller, type Rule, type RuleResult } from "./rule.ts";
+import { findingOn, isCaller, isNotCaller, type Rule, type RuleResult } from "./rule.ts";
 
 export const tamper: Rule = (act, facts) =>
   onOwnFiles(act, facts) ?? effectsOf(act, "cotenant").map((command) => onOwnCommand(command, facts))[0];

@@ -5,9 +5,9 @@ import { uniqueBy } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { isWithin, relativeTo } from "../system/paths.ts";
 import { shown } from "../system/text.ts";
-import { itemsFor, lossItems } from "./evidence.ts";
+import { type Item, itemsFor, lossItems } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { asPeer, findingOn, type Item, isNotCaller, type Rule } from "./rule.ts";
+import { asPeer, findingOn, isNotCaller, type Rule } from "./rule.ts";
 
 export const removeTree: Rule = (act, facts) => {
   const removals = effectsOf(act, "remove-tree");

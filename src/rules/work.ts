@@ -1,9 +1,9 @@
 // Rules about uncommitted work.
 import type { Discard, Work } from "../predict/effect.ts";
 import { ownPartOfCommit, ownPartOfDiscard, ownTree } from "./advice.ts";
-import { commitItems, lossItems, stashItems, workItems } from "./evidence.ts";
+import { commitItems, type Item, lossItems, stashItems, workItems } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
-import { findingOn, type Item, isCaller, isPeer, isPeerOrKin, isUnowned, type Rule } from "./rule.ts";
+import { findingOn, isCaller, isPeer, isPeerOrKin, isUnowned, type Rule } from "./rule.ts";
 
 const HIDING = { stash: "stash away", move: "move", unstage: "unstage" } as const;
 
@@ -41,7 +41,7 @@ export const touchUnownedWork: Rule = (act, facts) => {
     return lossItems(facts, discard, (owner) => (isUnowned(owner) && isNamed) || (isCaller(owner) && owner.presumed));
   });
   const stashed = effectsOf(act, "hide").flatMap(({ work, how }) => (how === "stash" ? unowned(work) : []));
-  const swept = act.step.git?.wayOut ? [] : takenBy(act).flatMap(unowned);
+  const takenIn = act.step.git?.wayOut ? [] : takenBy(act).flatMap(unowned);
   const popped = effectsOf(act, "take-stash").flatMap(({ commit, how }) =>
     how === "pop" ? stashItems(facts, commit, isUnowned) : [],
   );
@@ -49,12 +49,12 @@ export const touchUnownedWork: Rule = (act, facts) => {
     const items = commitItems(facts, drop.orphaned, isUnowned);
     return items.length === 0 || act.step.git?.wayOut || facts.history.haveLanded(drop) ? [] : items;
   });
-  const byAction = { destroy: destroyed, stash: stashed, "take in": swept, pop: popped, "drop or rewrite": dropped };
+  const byAction = { destroy: destroyed, stash: stashed, "take in": takenIn, pop: popped, "drop or rewrite": dropped };
   const verb = Object.entries(byAction).find(([, items]) => items.length > 0)?.[0];
   const items = Object.values(byAction).flat();
   return findingOn(items, {
     harm: `it would ${verb} work that ${items.every(({ owner }) => owner?.presumed) ? "may not be" : "is not"} yours`,
-    advice: () => (swept.length > 0 ? ownPartOfCommit(act, facts) : ownPartOfDiscard(act, facts)),
+    advice: () => (takenIn.length > 0 ? ownPartOfCommit(act, facts) : ownPartOfDiscard(act, facts)),
     warnOnly: act.step.git?.wayOut !== undefined,
   });
 };

@@ -54,5 +54,5 @@ export function runInShell(
     return `"$GIT_ARGUMENT_${index}"`;
   });
   const line = args.length === 0 ? script : `sh -c ${shellWord(`${script} "$@"`)} git ${passed.join(" ")}`;
-  return setup.world.runLine(line, cwd, env);
+  return setup.world.runLine?.(line, cwd, env) ?? {};
 }

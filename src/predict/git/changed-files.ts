@@ -91,10 +91,10 @@ function listed(
   git: GitRun,
   args: Args,
   files: readonly string[],
-  labelOf = (_file: string): string => "",
+  labelOf?: (file: string) => string,
 ): string | undefined {
   const sorted = unique(files).sort();
   if (args.has("z")) return asOfNow(git, sorted.map((file) => `${file}\0`).join(""));
   const onlyAscii = sorted.every((file) => quotePath(file) === file) || git.enabled("core.quotepath") !== false;
-  return asOfNow(git, sorted.map((file) => `${labelOf(file)}${quotePath(file, onlyAscii)}\n`).join(""));
+  return asOfNow(git, sorted.map((file) => `${labelOf?.(file) ?? ""}${quotePath(file, onlyAscii)}\n`).join(""));
 }

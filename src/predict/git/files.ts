@@ -4,18 +4,8 @@ import { relativeTo } from "../../system/paths.ts";
 import type { Work, WriteFile } from "../effect.ts";
 import type { Listing } from "../world/listing.ts";
 import { withParents } from "../world/objects.ts";
-import { emptyFolder, type FileNode } from "../world/overlay.ts";
-import {
-  contentOf,
-  exists,
-  type FileState,
-  isLink,
-  isSubmodule,
-  sameFile,
-  stagedWorkIn,
-  workKey,
-} from "../world/version.ts";
-import type { World } from "../world/world.ts";
+import { emptyFolder } from "../world/overlay.ts";
+import { contentOf, exists, type FileState, isSubmodule, sameFile, stagedWorkIn, workKey } from "../world/version.ts";
 import type { Pathspec } from "./pathspec.ts";
 import type { GitRun } from "./run.ts";
 
@@ -26,11 +16,6 @@ export interface WriteOptions {
   readonly origin?: WriteFile["origin"];
   /** Only untracked files are written, so the checkout as git knows it stays the same. */
   readonly untracked?: boolean;
-}
-
-export function versionsIn(listing: Listing, files: readonly string[]): Map<string, FileState> {
-  listing.load(files);
-  return new Map(files.map((file) => [file, listing.get(file)]));
 }
 
 /** Gives files these versions, whatever they hold and whatever stands in their way. */
@@ -58,7 +43,7 @@ function writeFile(git: GitRun, file: string, version: FileState, { pathspec, or
   world.noteWrite(path, { how: exists(version) ? "replace" : "remove", content, origin });
   const replacement = exists(version) ? world.knownContent(version) : undefined;
   log.discard(without(old.work, work), pathspec?.names(file) ?? false, replacement);
-  overlay.set(path, exists(version) ? nodeOf(world, { ...version, work }) : undefined);
+  overlay.set(path, exists(version) ? world.nodeOf({ ...version, work }) : undefined);
   if (!untracked) git.use.changesCheckout = true;
 }
 
@@ -72,20 +57,9 @@ export function overwriteHiddenEdits(git: GitRun, source: Listing, pathspec?: Pa
     const content = exists(version) ? contentOf(version) : undefined;
     world.noteWrite(path, { how: content ? "replace" : "remove", content });
     world.log.discard(world.realDisk.workAt(path), pathspec?.names(file) ?? false, content);
-    world.overlay.set(path, content && nodeOf(world, version));
+    world.overlay.set(path, content && world.nodeOf(version));
     git.use.changesCheckout = true;
   }
-}
-
-export function nodeOf(world: World, version: FileState): FileNode {
-  if (!isLink(version)) return { kind: "file", version };
-  return {
-    kind: "link",
-    version,
-    get target() {
-      return world.bytesOf(version)?.toString();
-    },
-  };
 }
 
 /** A folder where the file must go, or a file where one of its folders must. */
@@ -94,6 +68,11 @@ export function obstaclesTo({ checkout, world }: GitRun, file: string): string[]
     const kind = world.overlay.at(checkout.pathOf(part))?.kind;
     return kind !== undefined && (kind === "folder") === (part === file);
   });
+}
+
+export function removeFolder({ checkout, world }: GitRun, folder: string, evenWithTrees = false): void {
+  const path = checkout.pathOf(folder);
+  if (evenWithTrees || world.realDisk.treesUnder(path).length === 0) world.remove(path, false);
 }
 
 function removeEmptyFolders({ checkout, world, setup }: GitRun, removed: readonly string[]): void {

@@ -83,7 +83,8 @@ export class Pathspec {
  * could match, unless the command is `destructive`: then it is unresolved, and matches nothing.
  */
 export function pathspecOf(git: GitRun, words: readonly Word[], destructive = false): Pathspec {
-  const all = [...words, ...listedInFile(git)];
+  const list = git.args.value("pathspec-from-file");
+  const all = [...words, ...(list ? pathsIn(git.input(list), git.args.has("pathspec-file-nul")) : [])];
   const items = all.map((word) => (word.known ? itemOf(git, word) : unknownItem(git, word, destructive)));
   if (items.length > 0 && items.every((item) => item.exclude)) items.push(itemOf(git, wordOf(".")));
   const isFile = ({ pattern, wild, word }: PathspecItem): boolean =>
@@ -98,11 +99,6 @@ export function pathsIn(list: Word, nulSeparated: boolean): Word[] {
   if (!list.known) return [{ text: list.text, known: false }];
   const names = nulSeparated ? list.text.split("\0") : list.text.split(/\r?\n/).map(unquotePath);
   return names.filter(Boolean).map((text) => ({ text, known: true, indirect: true }));
-}
-
-function listedInFile(git: GitRun): Word[] {
-  const file = git.args.value("pathspec-from-file");
-  return file ? pathsIn(git.input(file), git.args.has("pathspec-file-nul")) : [];
 }
 
 function unknownItem(git: GitRun, word: Word, destructive: boolean): PathspecItem {

@@ -1,7 +1,9 @@
 // Revisions, read against the refs as the line will have left them. Git is asked only what the model cannot tell.
+
 import type { Word } from "../shell/words.ts";
 import type { Listing } from "../world/listing.ts";
-import { fullName, pushTarget, upstreamOf } from "./remotes.ts";
+import { fullName } from "./refspecs.ts";
+import { pushTarget, upstreamOf } from "./remotes.ts";
 import type { GitRun } from "./run.ts";
 
 /** An object id, the likes of `MERGE_HEAD`, a name from `describe`, a remote's HEAD, or a ref of one tree alone. */

@@ -158,7 +158,7 @@ export class GitRun {
     if (condition) this.loseTrack();
   }
 
-  /** For `--abort` and its like, which fail with nothing stopped. Only an earlier git step is taken to stop anything. */
+  /** `--abort` and its like fail when nothing is stopped. Of earlier steps, only git is taken to stop anything. */
   requireStopped(isStopped: boolean): void {
     const mayHaveStopped = this.world.log.steps.some(({ git }) => git?.mayStop && !git.wayOut);
     if (!isStopped && !mayHaveStopped) this.refuse();

@@ -10,7 +10,6 @@ import {
   setIndex,
   stagedVersions,
   stageFiles,
-  versionsIn,
   withWorkOnDisk,
   writeFiles,
 } from "./files.ts";
@@ -64,7 +63,7 @@ export function stashAway(git: GitRun, keep: (commit: string) => void, options: 
   }
   world.log.hide(work, "stash");
 
-  const changes = versionsIn(leave === "staged" ? index : headFiles, reverted);
+  const changes = (leave === "staged" ? index : headFiles).versions(reverted);
   // With no paths given, git clears the tree by a hard reset.
   if ((!pathspec || pathspec.isEmpty) && leave !== "unstaged") overwriteHiddenEdits(git, headFiles);
   writeFiles(git, new Map(untracked.map((file) => [file, ABSENT])), { untracked: true });
@@ -87,7 +86,7 @@ export function applyStash(git: GitRun, commit: string, withIndex = false): bool
   git.refuseIf(staged !== undefined && staged.conflicts.length > 0);
   // With `--index`, git first unstages everything, and then refuses because those changes are in the way.
   const upset = staged !== undefined && staged.files.differing(before).length > 0 && checkout.staged().length > 0;
-  if (upset) setIndex(git, versionsIn(checkout.headFiles, checkout.staged()));
+  if (upset) setIndex(git, checkout.headFiles.versions(checkout.staged()));
   const { files, conflicts } = threeWay(git, base, before, history.filesOf(commit));
   const plan = planSwitch(git, before, files);
   const untracked = history.filesOf(untrackedCommit);
@@ -100,10 +99,10 @@ export function applyStash(git: GitRun, commit: string, withIndex = false): bool
   writeFiles(git, changes, { origin });
 
   const free = names.filter((file) => !exists(checkout.file(file)));
-  writeFiles(git, versionsIn(untracked, free), { origin, untracked: true });
+  writeFiles(git, untracked.versions(free), { origin, untracked: true });
   if (blocked) return false;
   if (conflicts.length > 0) setIndex(git, changes);
-  else if (staged) setIndex(git, versionsIn(staged.files, before.differing(staged.files)));
+  else if (staged) setIndex(git, staged.files.versions(before.differing(staged.files)));
   else setIndex(git, new Map([...changes].filter(([file]) => !before.has(file))));
   markConflicted(git, conflicts);
   return conflicts.length === 0 && free.length === names.length;

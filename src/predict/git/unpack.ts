@@ -3,15 +3,7 @@ import { lazy, unique } from "../../system/collections.ts";
 import { isUnder } from "../../system/paths.ts";
 import type { Listing } from "../world/listing.ts";
 import { exists, isSubmodule, isUnforeseen } from "../world/version.ts";
-import {
-  type Changes,
-  checkOut,
-  discardMaybeLeft,
-  inSubmodules,
-  obstaclesTo,
-  overwriteHiddenEdits,
-  versionsIn,
-} from "./files.ts";
+import { type Changes, checkOut, discardMaybeLeft, inSubmodules, obstaclesTo, overwriteHiddenEdits } from "./files.ts";
 import { ignoreTest } from "./ignore.ts";
 import type { GitRun } from "./run.ts";
 
@@ -23,7 +15,7 @@ export function indexDiffering({ checkout }: GitRun, target: Listing): string[] 
 
 /** `reset --hard`. */
 export function forceTo(git: GitRun, target: Listing): void {
-  const changes = versionsIn(target, unique([...indexDiffering(git, target), ...git.checkout.unstaged()]));
+  const changes = target.versions(unique([...indexDiffering(git, target), ...git.checkout.unstaged()]));
   discardMaybeLeft(git, (_, untracked) => !untracked);
   overwriteHiddenEdits(git, target);
   checkOut(git, changes);
@@ -61,7 +53,7 @@ export function planSwitch(git: GitRun, from: Listing, to: Listing): SwitchPlan 
     if (exists(onDisk)) return exists(staged) ? !checkout.same(onDisk, staged) : precious(file);
     return to.has(file) && obstaclesTo(git, file).some((obstacle) => isInTheWay(obstacle, file));
   };
-  return { changes: versionsIn(to, changing), blocked: changing.filter(isBlocked) };
+  return { changes: to.versions(changing), blocked: changing.filter(isBlocked) };
 }
 
 /** Git refuses a plan with blocked paths. If the refusal is not sure, the rest of the plan goes on without them. */
@@ -79,7 +71,7 @@ export function switchFiles(git: GitRun, from: Listing, to: Listing): void {
 export function backOutTo(git: GitRun, target: Listing): void {
   const { files, conflicted, intended } = git.checkout.index;
   git.refuseIf([...intended].some((file) => exists(git.checkout.file(file))));
-  checkOut(git, new Map([...checked(git, planSwitch(git, files, target)), ...versionsIn(target, [...conflicted])]));
+  checkOut(git, new Map([...checked(git, planSwitch(git, files, target)), ...target.versions([...conflicted])]));
 }
 
 /** A reset or a switch ends a stopped merge, pick or revert, but not a rebase, `am` or bisect. */

@@ -1,6 +1,5 @@
 import path from "node:path";
 import { Pattern } from "../../system/glob.ts";
-import { LIMITS } from "../shell/limits.ts";
 import type { Args } from "../shell/options.ts";
 import { matching, regexOf, regexSource } from "../shell/regex.ts";
 import { HOLE, isKnown, joinRecords, recordsOf, sketchOf, type Word, wordOf } from "../shell/words.ts";
@@ -57,8 +56,8 @@ function matchingFiles(run: Run, options: Args, operands: readonly Word[]): stri
   const isFolder = (word: Word): boolean => run.isFolder(run.pathOf(word) ?? HOLE);
   const vague = starts.map((word) => (isFolder(word) ? `${word.text}/${HOLE}` : sketchOf(word)));
   const followed = options.only(...`${MATCHING} ${LISTING}`.split(" "));
-  const files = followed ? filesUnder(run, options, starts) : undefined;
-  const texts = files?.map(({ name, fullPath }) => ({ name, text: run.disk.read(fullPath)?.toString() }));
+  const files = followed ? filesSearched(run, options, starts) : undefined;
+  const texts = files?.map(([name, file]) => ({ name, text: run.disk.read(file)?.toString() }));
   const found =
     texts &&
     matching(() => {
@@ -69,24 +68,9 @@ function matchingFiles(run: Run, options: Args, operands: readonly Word[]): stri
   return found === undefined || found === HOLE ? joinRecords(vague, separator) : found;
 }
 
-function filesUnder(
-  run: Run,
-  options: Args,
-  starts: readonly Word[],
-): { name: string; fullPath: string }[] | undefined {
+function filesSearched(run: Run, options: Args, starts: readonly Word[]): [name: string, file: string][] | undefined {
   const listed = (option: string, name: string): boolean =>
     options.values(option).some(({ text }) => new Pattern(text).matches(path.basename(name)));
-  const pending = starts.map((word) => ({ name: word.text, fullPath: run.pathOf(word) }));
-  const files = [];
-  for (const { name, fullPath } of pending) {
-    if (fullPath === undefined || pending.length > LIMITS.searched) return undefined;
-    const kind = run.disk.kindOf(fullPath);
-    const wanted = !listed("exclude", name) && (!options.has("include") || listed("include", name));
-    if (kind === "file" && wanted) files.push({ name, fullPath });
-    if (kind !== "folder" || !options.has("recursive") || listed("exclude-dir", name)) continue;
-    for (const child of run.disk.list(fullPath)) {
-      pending.push({ name: `${name.replace(/\/$/, "")}/${child}`, fullPath: path.join(fullPath, child) });
-    }
-  }
-  return files;
+  const files = run.filesUnder(starts, (folder) => options.has("recursive") && !listed("exclude-dir", folder));
+  return files?.filter(([name]) => !listed("exclude", name) && (!options.has("include") || listed("include", name)));
 }

@@ -3,6 +3,7 @@ import type { Runtime } from "../../system/runtime.ts";
 import type { Unresolved } from "../effect.ts";
 import { type Answer, allTrue } from "../shell/answers.ts";
 import { type Host, isFolder, type Launch, pathOf, pathOfWord } from "../shell/host.ts";
+import { LIMITS } from "../shell/limits.ts";
 import { Args, type ArgsStyle } from "../shell/options.ts";
 import type { Outcome, ShellCommand } from "../shell/types.ts";
 import { HOLE, sketchOf, type Word, wordOf } from "../shell/words.ts";
@@ -33,6 +34,7 @@ export const somethingIn = (folder: Word, source: string): Word =>
 /** When more entries than this begin like a partly known name, the name is taken to reach their whole folder. */
 const MOST_CANDIDATES = 20;
 
+type FolderTest = (name: string) => boolean;
 type WorldHost = Host & { readonly files: World };
 
 /** One run of a program, with all that its model may ask and do. */
@@ -98,6 +100,17 @@ export class Run {
       return fullPath === undefined ? this.opaque().succeeds : act(fullPath, word, index);
     });
     return outcomes.length > 0 ? allTrue(outcomes) : undefined;
+  }
+
+  /** Each file at or under `starts`, as a name and a path. Undefined when the files cannot all be listed. */
+  filesUnder(starts: readonly Word[], enters: FolderTest, cwd = this.command.cwd): [string, string][] | undefined {
+    const entries = starts.map((word): [string, string] => [word.text, pathOfWord(word, cwd, this.disk) ?? HOLE]);
+    for (const [name, entry] of entries) {
+      if (entry === HOLE || entries.length > LIMITS.searched) return undefined;
+      const children = this.disk.kindOf(entry) === "folder" && enters(name) ? this.disk.list(entry) : [];
+      for (const child of children) entries.push([`${name.replace(/\/$/, "")}/${child}`, path.join(entry, child)]);
+    }
+    return entries.filter(([, entry]) => this.disk.kindOf(entry) === "file");
   }
 
   /** True where a file surely can be made or written. */

@@ -6,26 +6,17 @@ import type { ShellScope } from "./scope.ts";
 import { CWD, ending, type Flow, FOLDER_STACK, type ShellState } from "./state.ts";
 import { HOLE, isKnown, sketchOf, wordOf } from "./words.ts";
 
-export function changeFolder(
-  target: string,
-  state: ShellState,
-  { line: { host } }: ShellScope,
-  physical = false,
-): Flow {
-  const fullPath = isKnown(target) ? destination(target) : undefined;
+export function changeFolder(target: string, state: ShellState, scope: ShellScope, physical = false): Flow {
+  const { host } = scope.line;
+  const real = isKnown(target) ? pathOf(target, state.cwd, host.files) : undefined;
+  const logical = real && path.resolve(state.cwd ?? real, fromGitBash(target));
+  const fullPath = logical && (physical || !isFolder(logical, host.files) ? host.files.resolve(real) : logical);
   // A program that ran earlier may have made the folder.
   const exists = fullPath === undefined ? undefined : isFolder(fullPath, host.files) || (host.sure ? false : undefined);
   const flow = ending(state, exists);
   flow.ok?.set("OLDPWD", [wordOf(state.cwd ?? HOLE)], false);
   flow.ok?.setText(CWD, fullPath ?? HOLE);
   return flow;
-
-  function destination(name: string): string | undefined {
-    const real = pathOf(name, state.cwd, host.files);
-    if (real === undefined) return undefined;
-    const logical = path.resolve(state.cwd ?? real, fromGitBash(name));
-    return physical || !isFolder(logical, host.files) ? host.files.resolve(real) : logical;
-  }
 }
 
 export function pushFolder(target: string | undefined, state: ShellState, scope: ShellScope): Flow {

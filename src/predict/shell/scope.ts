@@ -88,12 +88,10 @@ export const writingTo = (sink: Sink | undefined, scope: ShellScope): ShellScope
   outputs: new Map(scope.outputs).set(1, sink),
 });
 
+type Body = (state: ShellState, scope: ShellScope) => Flow;
+
 /** Runs `body` as a shell of its own, through to its exit trap. Returns the states in which that shell ends. */
-export function asShell(
-  state: ShellState,
-  outer: ShellScope,
-  body: (state: ShellState, scope: ShellScope) => Flow,
-): Flow {
+export function asShell(state: ShellState, outer: ShellScope, body: Body): Flow {
   const own = { outputs: new Map(outer.outputs), functions: new Map(outer.functions), loops: [], call: undefined };
   const scope: ShellScope = { ...deeper(outer), ...own, exits: [] };
   const start = state.copy();

@@ -9,30 +9,20 @@ export interface Member {
 }
 
 export class Archives {
-  private readonly members = new Map<string, readonly Member[]>();
-  private readonly files = new Map<string, string>();
+  /** By placeholder text, and by the path of each file that holds an archive. */
+  readonly members = new Map<string, readonly Member[]>();
+  private packed = 0;
 
   /** Returns a placeholder text for the archive, which can travel through a pipe or a redirect. */
   pack(members: readonly Member[]): string {
-    const text = `${HOLE}archive ${this.members.size + 1}${HOLE}`;
+    const text = `${HOLE}archive ${++this.packed}${HOLE}`;
     this.members.set(text, members);
     return text;
   }
 
   /** Notes that a file holds an archive, if `text` is the placeholder of one. */
   keep(file: string, text: string): void {
-    if (this.members.has(text)) this.files.set(file, text);
-  }
-
-  forget(file: string): void {
-    this.files.delete(file);
-  }
-
-  inText(text: string): readonly Member[] | undefined {
-    return this.members.get(text);
-  }
-
-  inFile(file: string): readonly Member[] | undefined {
-    return this.inText(this.files.get(file) ?? "");
+    const members = text.startsWith(HOLE) && this.members.get(text);
+    if (members) this.members.set(file, members);
   }
 }

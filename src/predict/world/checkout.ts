@@ -4,7 +4,7 @@ import { lazy, unique } from "../../system/collections.ts";
 import { type Head, headOf, type Operation, operationIn } from "../../system/git/head.ts";
 import type { Entry, Status, Statuses } from "../../system/git/status.ts";
 import type { Tree } from "../../system/git/trees.ts";
-import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
+import { isWithin, lstat, readTextIfAny, relativeTo } from "../../system/paths.ts";
 import type { Work } from "../effect.ts";
 import { type Index, indexFrom, indexOf, otherTreeOf } from "./git-index.ts";
 import type { Listing } from "./listing.ts";
@@ -97,6 +97,11 @@ export class Checkout {
 
   isStoppedIn(...operations: Operation[]): boolean {
     return this.stopped !== undefined && operations.includes(this.stopped.operation);
+  }
+
+  /** The first of these files in the git dir that exists, as it is before the call. */
+  noted(...names: string[]): string | undefined {
+    return names.map((name) => readTextIfAny(path.join(this.tree.gitDir, name))?.trim()).find(Boolean);
   }
 
   get hasConflicts(): boolean {

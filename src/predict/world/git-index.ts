@@ -15,7 +15,7 @@ export interface Index {
 
 export const indexOf = (files: Listing): Index => ({ files, conflicted: new Set(), intended: new Set() });
 
-/** The index as HEAD's files plus what `status` shows as staged. It also caches the status's HEAD entries in `objects`. */
+/** HEAD's files plus what `status` shows as staged. The status's HEAD entries are cached in `objects` too. */
 export function indexFrom(tree: Tree, status: Status, headFiles: Listing, objects: Objects): Index {
   const index = indexOf(headFiles);
   const head = headFiles.base;

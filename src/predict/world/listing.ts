@@ -1,4 +1,5 @@
 import { unique } from "../../system/collections.ts";
+import { foldersAt } from "../../system/git/compare.ts";
 import type { Work } from "../effect.ts";
 import { type Objects, underAny, withParents } from "./objects.ts";
 import { ABSENT, exists, type FileState, ofEntry } from "./version.ts";
@@ -22,6 +23,11 @@ export class Listing {
 
   has(file: string): boolean {
     return exists(this.get(file));
+  }
+
+  versions(files: readonly string[]): Map<string, FileState> {
+    this.load(files);
+    return new Map(files.map((file) => [file, this.get(file)]));
   }
 
   workIn(files: readonly string[]): Work[] {
@@ -53,7 +59,7 @@ export class Listing {
     for (const [file, version] of this.changes) {
       for (const folder of withParents(file).slice(0, -1)) (exists(version) ? added : thinned).add(folder);
     }
-    const real = this.base ? this.objects.folders(this.base, candidates) : [];
+    const real = this.base ? [...foldersAt(this.objects.git, this.base, candidates)] : [];
     const left = real.filter((folder) => !thinned.has(folder) || this.under(folder).length > 0);
     return new Set([...left, ...candidates.filter((folder) => added.has(folder))]);
   }

@@ -1,7 +1,7 @@
 // Questions about a repository's real objects, each asked once.
 import path from "node:path";
 import { cached } from "../../system/collections.ts";
-import { changesBetween, foldersAt } from "../../system/git/compare.ts";
+import { changesBetween } from "../../system/git/compare.ts";
 import { gitOf } from "../../system/git/head.ts";
 import { entriesAt, readObjects } from "../../system/git/objects.ts";
 import type { Git } from "../../system/git/run.ts";
@@ -12,7 +12,6 @@ interface Known {
   readonly entries: Map<string, Entry | undefined>;
   /** The paths under which `entries` is complete. */
   readonly listed: Set<string>;
-  readonly folders: Map<string, boolean>;
 }
 
 export class Objects {
@@ -79,15 +78,6 @@ export class Objects {
     return [...this.about(commit).entries].flatMap(([file, entry]) => (entry && isWanted(file) ? [file] : []));
   }
 
-  /** Those of the paths that are folders in a commit. */
-  folders(commit: string, candidates: readonly string[]): string[] {
-    const { folders } = this.about(commit);
-    const unknown = candidates.filter((folder) => !folders.has(folder));
-    const found = foldersAt(this.git, commit, unknown);
-    for (const folder of unknown) folders.set(folder, found.has(folder));
-    return candidates.filter((folder) => folders.get(folder));
-  }
-
   /** The paths on which two commits differ. An absent commit holds nothing. */
   differing(from: string | undefined, to: string | undefined): string[] {
     if (from === to) return [];
@@ -109,7 +99,7 @@ export class Objects {
   }
 
   private about(commit: string): Known {
-    return cached(this.known, commit, () => ({ entries: new Map(), listed: new Set(), folders: new Map() }));
+    return cached(this.known, commit, () => ({ entries: new Map(), listed: new Set() }));
   }
 }
 

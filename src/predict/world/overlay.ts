@@ -2,7 +2,7 @@
 // folder goes on showing the real one that it was.
 import fs from "node:fs";
 import path from "node:path";
-import { cached, unique } from "../../system/collections.ts";
+import { cached, lazy, unique } from "../../system/collections.ts";
 import { canonicalEntry, fromGitBash, lstat, namesIn, upwards } from "../../system/paths.ts";
 import type { FileState } from "./version.ts";
 
@@ -10,7 +10,7 @@ export interface FileNode {
   readonly kind: "file" | "link";
   readonly version: FileState;
   /** Where a link points. */
-  readonly target?: string;
+  readonly target?: () => string | undefined;
 }
 
 export interface FolderNode {
@@ -124,8 +124,9 @@ export class Overlay {
       const next = path.join(current, name);
       const node = this.at(next);
       const follows = node?.kind === "link" && (followLast || names.length > 0) && links++ < MOST_LINKS;
-      if (follows && node.target !== undefined) {
-        const target = split(node.target);
+      const pointsAt = follows ? node.target?.() : undefined;
+      if (pointsAt !== undefined) {
+        const target = split(pointsAt);
         names.unshift(...target.names);
         if (target.root) current = path.resolve(target.root);
       } else current = node && process.platform !== "linux" && !this.isTouched(next) ? canonicalEntry(next) : next;
@@ -156,7 +157,9 @@ export class Overlay {
     if (!stats) return undefined;
     if (stats.isDirectory()) return { ...emptyFolder(), source: fullPath };
     const version = this.versionOfReal(fullPath);
-    return stats.isSymbolicLink() ? { kind: "link", version, target: linkTarget(fullPath) } : { kind: "file", version };
+    return stats.isSymbolicLink()
+      ? { kind: "link", version, target: lazy(() => linkTarget(fullPath)) }
+      : { kind: "file", version };
   }
 }
 

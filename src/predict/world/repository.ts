@@ -26,7 +26,7 @@ export interface RepositoryContext {
 
 export class SimulatedRepository {
   readonly commonDir: string;
-  /** `real` exists already. `made` is made by the line and known in full. `unknown` is, say, a clone over the network. */
+  /** `real` exists already. `made` comes from the line and is known in full. A clone of a URL is `unknown`. */
   readonly origin: "real" | "made" | "unknown";
   readonly objects: Objects;
   readonly history: CommitGraph;

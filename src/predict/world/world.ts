@@ -19,7 +19,7 @@ import { RealDisk } from "./real-disk.ts";
 import { contentsOf, loseGitFiles, treesNeeding } from "./removal.ts";
 import { Repositories } from "./repositories.ts";
 import type { RepositoryContext } from "./repository.ts";
-import { ABSENT, contentOf, type FileState, ofRealFile } from "./version.ts";
+import { ABSENT, contentOf, type FileState, isLink, ofRealFile } from "./version.ts";
 
 const LARGEST_READ = 16 * 2 ** 20;
 
@@ -33,11 +33,8 @@ interface Assumptions {
  * caller named this very file.
  */
 export class World {
-  /** Predicts a line that git hands to a shell, as for a `!` alias. `LineHost` replaces this default. */
-  runLine: (line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>) => Outcome = (_line, cwd) => {
-    this.note({ kind: "opaque", cwd });
-    return {};
-  };
+  /** Predicts a line that git hands to a shell, as for a `!` alias. `LineHost` sets it. */
+  runLine?: (line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>) => Outcome;
   readonly runtime: Runtime;
   readonly statuses: Statuses;
   readonly realDisk: RealDisk;
@@ -116,6 +113,12 @@ export class World {
     return { id: `new ${++this.made}`, bytes, work };
   }
 
+  /** A link's target is read only when something follows the link. */
+  nodeOf(version: FileState): DiskNode {
+    if (!isLink(version)) return { kind: "file", version };
+    return { kind: "link", version, target: () => this.bytesOf(version)?.toString() };
+  }
+
   makeFolder(folder: string): void {
     this.log.changed();
     const fullPath = this.resolve(folder);
@@ -129,7 +132,7 @@ export class World {
 
   makeLink(link: string, target: string, named: boolean): void {
     const version = this.newVersion({ bytes: Buffer.from(target) });
-    this.put(this.overlay.resolve(link, false), { kind: "link", target, version }, named);
+    this.put(this.overlay.resolve(link, false), { kind: "link", target: () => target, version }, named);
   }
 
   /** A targeted change, through symlinks. It makes the file if there is none. */
@@ -183,7 +186,7 @@ export class World {
 
   noteWrite(file: string, write: Omit<WriteFile, "kind" | "file" | "tree">): void {
     this.filtered.delete(file);
-    this.archives.forget(file);
+    this.archives.members.delete(file);
     this.note({ kind: "write", file, tree: this.repos.treeOfFile(file), ...write });
   }
 
@@ -200,25 +203,20 @@ export class World {
     }
   }
 
-  /** The source of a move or copy is missing, but an earlier opaque step may have made it, so the target may be lost. */
+  /** The source of a move or copy is missing. An earlier opaque step may have made it, so the target may be lost. */
   private putUnforeseen(target: string, named: boolean): void {
     if (!this.log.sure) this.replace(target, named);
   }
 
-  private put(
-    fullPath: string,
-    node: DiskNode,
-    named: boolean,
-    known: Pick<WriteFile, "content" | "origin"> = {},
-  ): void {
-    const old = this.overlay.at(fullPath);
+  private put(target: string, node: DiskNode, named: boolean, known: Pick<WriteFile, "content" | "origin"> = {}): void {
+    const old = this.overlay.at(target);
     const folder = node.kind === "folder" || undefined;
     const content = known.content ?? (node.kind === "file" && old ? this.knownContent(node.version) : undefined);
-    this.noteWrite(fullPath, { how: "replace", folder, ...known, content });
-    this.lose(fullPath, named, content);
+    this.noteWrite(target, { how: "replace", folder, ...known, content });
+    this.lose(target, named, content);
     const stays = this.log.certain || old?.kind === "folder" ? [] : (old?.version ?? ABSENT).work;
-    if (node.kind === "folder") this.overlay.set(fullPath, node);
-    else this.overlay.set(fullPath, { ...node, version: { ...node.version, work: [...node.version.work, ...stays] } });
+    if (node.kind === "folder") this.overlay.set(target, node);
+    else this.overlay.set(target, { ...node, version: { ...node.version, work: [...node.version.work, ...stays] } });
   }
 
   /** A version's content for an effect, read from its real file if need be. */

@@ -3,7 +3,7 @@ import { Pattern } from "../../../system/glob.ts";
 import { isUnder } from "../../../system/paths.ts";
 import { wordOf } from "../../shell/words.ts";
 import { ABSENT, exists, type FileState } from "../../world/version.ts";
-import { setIndex, stagedVersions, versionsIn, writeFiles } from "../files.ts";
+import { setIndex, stagedVersions, writeFiles } from "../files.ts";
 import { type FilePatch, patched, readPatch, reversed } from "../patch.ts";
 import type { GitRun, Verb } from "../run.ts";
 
@@ -81,7 +81,7 @@ export function patchesOf(git: GitRun): FilePatch[] | undefined {
 export function bringBackDeleted(git: GitRun, patches: readonly FilePatch[]): void {
   const { checkout } = git;
   const deleted = patches.flatMap(({ from }) => (from && !git.world.kindOf(checkout.pathOf(from)) ? [from] : []));
-  const versions = [...versionsIn(checkout.index.files, deleted)];
+  const versions = [...checkout.index.files.versions(deleted)];
   writeFiles(git, new Map(versions.filter(([, version]) => exists(version))));
 }
 

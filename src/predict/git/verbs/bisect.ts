@@ -1,5 +1,3 @@
-import path from "node:path";
-import { readTextIfAny } from "../../../system/paths.ts";
 import { wordOf } from "../../shell/words.ts";
 import { runInShell } from "../aliases.ts";
 import { noteMove } from "../refs.ts";
@@ -28,10 +26,7 @@ export const bisect: Verb = {
 function reset(git: GitRun): void {
   const { checkout } = git;
   const { stopped } = checkout;
-  const start =
-    stopped?.from?.branch ??
-    stopped?.from?.commit ??
-    readTextIfAny(path.join(checkout.tree.gitDir, "BISECT_START"))?.trim();
+  const start = stopped?.from?.branch ?? stopped?.from?.commit ?? checkout.noted("BISECT_START");
   git.use.wayOut = "ends";
   if (!stopped || !start) return;
   switchTo(git, { target: git.args.operands[1] ?? wordOf(start) });

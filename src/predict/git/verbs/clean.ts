@@ -3,7 +3,7 @@ import { unique } from "../../../system/collections.ts";
 import { isUnder } from "../../../system/paths.ts";
 import { wordOf } from "../../shell/words.ts";
 import { ABSENT } from "../../world/version.ts";
-import { discardMaybeLeft, writeFiles } from "../files.ts";
+import { discardMaybeLeft, removeFolder, writeFiles } from "../files.ts";
 import { type IgnoreTest, ignoreTest, patternTest } from "../ignore.ts";
 import { pathspecOf } from "../pathspec.ts";
 import type { GitRun, Verb } from "../run.ts";
@@ -28,7 +28,8 @@ export const clean: Verb = {
     writeFiles(git, new Map(files.map((file) => [file, ABSENT])), { pathspec, untracked: true });
     const { ignoredFolders, nested } = checkout.status;
     const folders = entersFolders ? pathspec.select([...ignoredFolders, ...nested]) : [];
-    for (const folder of folders) if (isRemoved(folder, true)) removeFolder(git, folder);
+    // A folder that holds another repository goes only with `-ff`.
+    for (const folder of folders) if (isRemoved(folder, true)) removeFolder(git, folder, args.count("force") > 1);
     if (args.has("interactive")) git.loseTrack();
   },
 };
@@ -50,10 +51,4 @@ function outsideUntrackedFolders(git: GitRun, files: readonly string[]): string[
   const isEntered = (folder: string): boolean =>
     folder === "" || tracked.has(folder) || entered.some((file) => isUnder(file, folder));
   return files.filter((file) => isEntered(folderOf(file)));
-}
-
-/** Other repositories go only with `-ff`. */
-function removeFolder({ args, checkout, world }: GitRun, folder: string): void {
-  const fullPath = checkout.pathOf(folder);
-  if (args.count("force") > 1 || world.realDisk.treesUnder(fullPath).length === 0) world.remove(fullPath, false);
 }

@@ -1,18 +1,7 @@
 import { type Word, wordOf } from "../../shell/words.ts";
 import { isCheckedOut, moveHead, moveRef } from "../refs.ts";
-import {
-  configuredRefspecs,
-  defaultRemote,
-  followedBy,
-  fullName,
-  mapped,
-  type Refspec,
-  type Remote,
-  refspecOf,
-  remoteNamed,
-  remoteNames,
-  upstreamOf,
-} from "../remotes.ts";
+import { followedBy, fullName, mapped, type Refspec, refspecOf } from "../refspecs.ts";
+import { configuredRefspecs, defaultRemote, type Remote, remoteNamed, remoteNames, upstreamOf } from "../remotes.ts";
 import { resolve } from "../revisions.ts";
 import type { GitRun, Verb } from "../run.ts";
 

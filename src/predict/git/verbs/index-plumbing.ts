@@ -1,7 +1,7 @@
 // read-tree, checkout-index, update-index and merge-file.
 import { type Word, wordOf } from "../../shell/words.ts";
 import { ABSENT, exists, ofEntry } from "../../world/version.ts";
-import { setIndex, stageFiles, versionsIn, writeFiles } from "../files.ts";
+import { setIndex, stageFiles, writeFiles } from "../files.ts";
 import { inTree, type Pathspec, pathsIn, pathspecOf } from "../pathspec.ts";
 import { filesOrHead } from "../revisions.ts";
 import type { GitRun, Verb } from "../run.ts";
@@ -21,7 +21,7 @@ export const readTree: Verb = {
     const [first = history.filesOf(undefined), second, third] = trees;
     const target = second && third ? threeWay(git, first, second, third).files : (second ?? first);
     if (args.has("reset") && args.has("u")) return forceTo(git, target);
-    if (!args.has("m")) return setIndex(git, versionsIn(target, indexDiffering(git, target)));
+    if (!args.has("m")) return setIndex(git, target.versions(indexDiffering(git, target)));
     git.refuseIf(checkout.hasConflicts);
     const plan = planSwitch(git, second ? (third ? second : first) : checkout.index.files, target);
     // Untracked files are in the way only when files are written.
@@ -59,7 +59,7 @@ export const checkoutIndex: Verb = {
     const { files, conflicted, intended } = checkout.index;
     const plain = written.filter((file) => !conflicted.has(file) && !intended.has(file));
     const special = written.filter((file) => intended.has(file) || (conflicted.has(file) && args.has("stage")));
-    const changes = versionsIn(files, plain);
+    const changes = files.versions(plain);
     for (const file of special) changes.set(file, git.world.newVersion());
     git.doubt();
     writeFiles(git, changes, { pathspec });

@@ -7,7 +7,6 @@ import type { Checkout } from "../../world/checkout.ts";
 import { emptyFolder } from "../../world/overlay.ts";
 import type { SimulatedRepository } from "../../world/repository.ts";
 import { isSubmodule } from "../../world/version.ts";
-import { nodeOf } from "../files.ts";
 import { repositoryAt } from "../remotes.ts";
 import type { GitRun, Verb } from "../run.ts";
 
@@ -94,7 +93,7 @@ export function makeTree(
     const files = repository.history.filesOf(head.commit);
     for (const file of files.under("")) {
       const version = { ...files.get(file), work: [] };
-      world.overlay.attachBelow(folder, file.split("/"), isSubmodule(version) ? emptyFolder() : nodeOf(world, version));
+      world.overlay.attachBelow(folder, file.split("/"), isSubmodule(version) ? emptyFolder() : world.nodeOf(version));
     }
   };
   return checkout;

@@ -1,6 +1,3 @@
-// cherry-pick and revert.
-import path from "node:path";
-import { readTextIfAny } from "../../../system/paths.ts";
 import type { Listing } from "../../world/listing.ts";
 import { moveHead } from "../refs.ts";
 import { commitsIn } from "../revisions.ts";
@@ -76,8 +73,7 @@ function pickAll(git: GitRun, operation: Picking, commits: readonly string[]): v
 
 function end(git: GitRun): void {
   const { args, checkout } = git;
-  const noted =
-    checkout.stopped?.from?.commit ?? readTextIfAny(path.join(checkout.tree.gitDir, "sequencer/head"))?.trim();
+  const noted = checkout.stopped?.from?.commit ?? checkout.noted("sequencer/head");
   endStopped(git, ["cherry-pick", "revert"], args.has("abort") && noted ? noted : checkout.head);
   // More picks may follow.
   if (args.has("continue", "skip")) git.loseTrack();

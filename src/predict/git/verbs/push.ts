@@ -1,18 +1,8 @@
 import { cached, unique } from "../../../system/collections.ts";
 import { wordOf } from "../../shell/words.ts";
 import { isCheckedOut, moveRef, realCommits } from "../refs.ts";
-import {
-  configuredRefspecs,
-  defaultRemote,
-  fullName,
-  mapped,
-  type Refspec,
-  type Remote,
-  refspecOf,
-  remoteNamed,
-  trackingRef,
-  upstreamOf,
-} from "../remotes.ts";
+import { fullName, mapped, type Refspec, refspecOf } from "../refspecs.ts";
+import { configuredRefspecs, defaultRemote, type Remote, remoteNamed, trackingRef, upstreamOf } from "../remotes.ts";
 import { refNamed, resolve } from "../revisions.ts";
 import type { GitRun, Verb } from "../run.ts";
 import { clearStash, storeStash } from "./stash.ts";

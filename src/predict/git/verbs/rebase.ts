@@ -1,6 +1,4 @@
-import path from "node:path";
 import type { Head } from "../../../system/git/head.ts";
-import { readTextIfAny } from "../../../system/paths.ts";
 import { type Word, wordOf } from "../../shell/words.ts";
 import { runInShell } from "../aliases.ts";
 import { holderOf, isCheckedOut, moveHead, moveRef, noteDropped, noteMove, pointHead, refOf } from "../refs.ts";
@@ -149,10 +147,7 @@ function end(git: GitRun): void {
     git.doubt();
     return;
   }
-  const noted = (name: string): string | undefined =>
-    ["rebase-merge", "rebase-apply"]
-      .map((folder) => readTextIfAny(path.join(checkout.tree.gitDir, folder, name))?.trim())
-      .find(Boolean);
+  const noted = (name: string): string | undefined => checkout.noted(`rebase-merge/${name}`, `rebase-apply/${name}`);
   const start = stopped?.from ?? {
     branch: /^refs\/heads\/(.*)/.exec(noted("head-name") ?? "")?.[1],
     commit: noted("orig-head") ?? checkout.head,

@@ -1,6 +1,6 @@
 import type { Word } from "../../shell/words.ts";
 import type { Listing } from "../../world/listing.ts";
-import { discardMaybeLeft, setIndex, versionsIn } from "../files.ts";
+import { discardMaybeLeft, setIndex } from "../files.ts";
 import { takenByAnswers } from "../hunks.ts";
 import { pathspecOf, WILDCARD } from "../pathspec.ts";
 import { moveHead, noteMove } from "../refs.ts";
@@ -23,7 +23,7 @@ export const reset: Verb = {
     if (mode && mode !== "mixed") git.refuse();
     const source = (revision?.known ? filesNamed(git, revision.text) : undefined) ?? checkout.headFiles;
     if (revision && !filesNamed(git, revision.text)) commitNamed(git, revision);
-    setIndex(git, versionsIn(source, pathspec.select(indexDiffering(git, source))), pathspec);
+    setIndex(git, source.versions(pathspec.select(indexDiffering(git, source))), pathspec);
     if (args.has("patch", "intent-to-add")) git.loseTrack();
   },
 };
@@ -66,6 +66,6 @@ function resetFiles(git: GitRun, mode: Mode, target: Listing): void {
   if (mode === "hard") forceTo(git, target);
   if (mode === "merge") backOutTo(git, target);
   if (mode === "keep") switchFiles(git, checkout.headFiles, target);
-  if (mode === "mixed" || mode === "keep") setIndex(git, versionsIn(target, indexDiffering(git, target)));
+  if (mode === "mixed" || mode === "keep") setIndex(git, target.versions(indexDiffering(git, target)));
   if (mode === "merge") discardMaybeLeft(git, (work) => work.layer === "staged");
 }

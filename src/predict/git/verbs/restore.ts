@@ -4,7 +4,7 @@ import { EMPTY } from "../../content.ts";
 import type { Word } from "../../shell/words.ts";
 import type { Listing } from "../../world/listing.ts";
 import { exists, type FileState } from "../../world/version.ts";
-import { discardMaybeLeft, inSubmodules, overwriteHiddenEdits, setIndex, versionsIn, writeFiles } from "../files.ts";
+import { discardMaybeLeft, inSubmodules, overwriteHiddenEdits, setIndex, writeFiles } from "../files.ts";
 import { takenByAnswers, withoutTakenHunks } from "../hunks.ts";
 import { type Pathspec, pathspecOf } from "../pathspec.ts";
 import { filesNamed, filesOrHead } from "../revisions.ts";
@@ -103,7 +103,7 @@ function restoreFiles(git: GitRun, { paths, source, index, disk, overlay }: Rest
 
 function fromCommit(git: GitRun, source: Listing, pathspec: Pathspec, overlay: boolean): Map<string, FileState> {
   const differing = pathspec.select([...indexDiffering(git, source), ...git.checkout.unstaged()]);
-  const changes = new Map([...versionsIn(source, differing)].filter(([, version]) => !overlay || exists(version)));
+  const changes = new Map([...source.versions(differing)].filter(([, version]) => !overlay || exists(version)));
   git.refuseIf(pathspec.unmatched([...changes.keys()], source).length > 0, !git.args.has("patch"));
   return changes;
 }

@@ -1,5 +1,6 @@
 import type { TakeStash } from "../../effect.ts";
 import { type Word, wordOf } from "../../shell/words.ts";
+import { removeFolder } from "../files.ts";
 import { takenByAnswers } from "../hunks.ts";
 import { ignoreTest } from "../ignore.ts";
 import { pathspecOf } from "../pathspec.ts";
@@ -65,9 +66,7 @@ function push(git: GitRun, paths: readonly Word[]): void {
   });
   if (!made && args.has("staged")) git.doubt();
   if ((takesUntracked || leave === "staged") && !pathspec.isEmpty) git.doubt();
-  for (const folder of everything ? pathspec.select(checkout.status.ignoredFolders) : []) {
-    if (world.realDisk.treesUnder(checkout.pathOf(folder)).length === 0) world.remove(checkout.pathOf(folder), false);
-  }
+  if (everything) for (const folder of pathspec.select(checkout.status.ignoredFolders)) removeFolder(git, folder);
 }
 
 /** A stand-in commit for a stash entry whose content the model cannot see. */

@@ -30,11 +30,11 @@ function membersOf(
   read: (bytes: Buffer) => Member[] | undefined,
 ): readonly Member[] | undefined {
   const { disk } = run;
-  if (!archive || archive.text === "-") return disk.archives.inText(run.stdin);
+  if (!archive || archive.text === "-") return disk.archives.members.get(run.stdin);
   const file = run.pathOf(archive);
   if (file === undefined) return undefined;
   const bytes = disk.read(file);
-  return bytes ? read(bytes) : disk.archives.inFile(disk.resolve(file));
+  return bytes ? read(bytes) : disk.archives.members.get(disk.resolve(file));
 }
 
 const isListed = (name: string, patterns: readonly Word[]): boolean =>
@@ -94,18 +94,11 @@ function packed(run: Run, options: Args, folder: Word): string {
   const top = run.pathOf(folder);
   const isPlain =
     options.only("create", "file", "directory", "exclude", "z", "v", "p") && options.values("directory").length < 2;
-  if (top === undefined || !isPlain || options.operands.some(({ known }) => !known)) return HOLE;
-  const names = options.operands.map(({ text }) => text);
-  const members: Member[] = [];
-  for (const name of names) {
-    if (names.length > LIMITS.searched) return HOLE;
-    const fullPath = path.resolve(top, name);
-    const kind = isExcluded(name, options) ? undefined : disk.kindOf(fullPath);
-    const bytes = kind === "file" ? disk.read(fullPath) : undefined;
-    if (kind === "file") members.push({ name, content: bytes && { bytes } });
-    if (kind === "folder") for (const child of disk.list(fullPath)) names.push(`${name.replace(/\/$/, "")}/${child}`);
-  }
-  return disk.archives.pack(members);
+  const isPacked = (name: string): boolean => !isExcluded(name, options);
+  const files = top !== undefined && isPlain ? run.filesUnder(options.operands, isPacked, top) : undefined;
+  const memberOf = (name: string, bytes?: Buffer): Member => ({ name, content: bytes && { bytes } });
+  const members = files?.flatMap(([name, file]) => (isPacked(name) ? memberOf(name, disk.read(file)) : []));
+  return members ? disk.archives.pack(members) : HOLE;
 }
 
 const unzip: Program = (run) => {

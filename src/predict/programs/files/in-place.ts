@@ -18,12 +18,9 @@ interface EditOptions {
   readonly picksLines?: boolean;
 }
 
-function editInPlace(
-  run: Run,
-  files: readonly Word[],
-  { backupSuffix, change, picksLines }: EditOptions = {},
-): RunResult {
+function editInPlace(run: Run, files: readonly Word[], how: EditOptions = {}): RunResult {
   const { disk } = run;
+  const { backupSuffix, change, picksLines } = how;
   run.meansToChange();
   const succeeds = run.forEachPath(files, (file, word, index) => {
     if (disk.kindOf(disk.resolve(file)) !== "file") return run.whenMissing;

@@ -41,12 +41,11 @@ const rm: Program = (run) => {
 };
 
 /** It removes only empty folders, so it can destroy no work, whatever it is given. */
-const rmdir: Program = (run) =>
-  silent(
-    run.forEachPath(run.options().operands, (fullPath, word) =>
-      run.disk.kindOf(fullPath) === "folder" ? removeOne(run, word, { folders: "empty" }) : run.whenMissing,
-    ),
-  );
+const rmdir: Program = (run) => {
+  const removeEmpty = (target: string, word: Word): Answer =>
+    run.disk.kindOf(target) === "folder" ? removeOne(run, word, { folders: "empty" }) : run.whenMissing;
+  return silent(run.forEachPath(run.options().operands, removeEmpty));
+};
 
 const unlink: Program = (run) =>
   silent(allTrue(run.options().operands.map((target) => removeOne(run, target, { folders: "never" }))));

@@ -115,7 +115,7 @@ export class Expander {
         return expandParameter(part, quoted, this);
       case "CommandExpansion": {
         const text = this.substitute(part.script);
-        // A single absolute path, as from `$(pwd)`, counts as named. Other output is a list that the caller has not seen.
+        // A single absolute path, as from `$(pwd)`, counts as named. Other output is an unseen list of names.
         return [{ text, kind, indirect: !path.isAbsolute(text) || text.includes("\n") }];
       }
       case "ArithmeticExpansion":

@@ -6,7 +6,7 @@ import { numberOf } from "./arithmetic.ts";
 import { type Piece, plainText } from "./fields.ts";
 import type { ParameterExpansionPart, WordNode } from "./syntax.ts";
 
-interface ParameterContext {
+interface Context {
   readonly state: ShellState;
   readonly separators: string;
   pieces(word: WordNode, quoted: boolean): Piece[];
@@ -46,7 +46,7 @@ function itemAt(items: readonly Word[], index: number | undefined): readonly Wor
   return index === undefined || items.some(({ known }) => !known) ? UNKNOWN : item ? [item] : [];
 }
 
-export function expandParameter(part: Parameter, quoted: boolean, context: ParameterContext): Piece[] {
+export function expandParameter(part: Parameter, quoted: boolean, context: Context): Piece[] {
   const { parameter, prefix, operation } = part;
   const { state } = context;
   const index = part.index && context.text(part.index);
@@ -84,7 +84,7 @@ function withDefault(
   name: string,
   items: readonly Word[],
   quoted: boolean,
-  context: ParameterContext,
+  context: Context,
 ): Piece[] | undefined {
   if (operator.endsWith("?")) return undefined;
   const text = items.map(sketchOf).join(" ");
@@ -103,11 +103,7 @@ function withDefault(
   return pieces;
 }
 
-function slice<T>(
-  items: readonly T[],
-  operation: Operation & { type: "Slice" },
-  context: ParameterContext,
-): T[] | undefined {
+function slice<T>(items: readonly T[], operation: Operation & { type: "Slice" }, context: Context): T[] | undefined {
   const number = (word: WordNode): number | undefined =>
     numberOf(context.text(word).replace(/^\s*\((.*)\)$/, "$1"), context.state);
   const [offset, length] = [number(operation.offset), operation.length ? number(operation.length) : items.length];
@@ -115,7 +111,7 @@ function slice<T>(
   return offset < -items.length ? [] : items.slice(offset).slice(0, length);
 }
 
-function editor(operation: Operation, context: ParameterContext): (chars: string[]) => string {
+function editor(operation: Operation, context: Context): (chars: string[]) => string {
   const unknown = (): string => HOLE;
   switch (operation.type) {
     case "Slice":
