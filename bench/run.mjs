@@ -14,14 +14,16 @@ const { values } = parseArgs({
   options: {
     files: { type: "string", default: "50000" },
     rounds: { type: "string", default: "40" },
+    edits: { type: "string", default: "260" },
     only: { type: "string", default: Object.keys(SECTIONS).join() },
     against: { type: "string" },
   },
 });
-const [files, rounds] = [values.files, values.rounds].map(Number);
+const [files, rounds, edits] = [values.files, values.rounds, values.edits].map(Number);
 const sections = values.only.split(",").map((name) => SECTIONS[name]);
-if (!(files >= 20 && rounds >= 1) || sections.includes(undefined))
-  throw new Error(`--files takes 20 or more, --rounds 1 or more, and --only some of ${Object.keys(SECTIONS).join()}`);
+if (!(files >= 20 && rounds >= 1 && edits > 10 && edits <= 700))
+  throw new Error("--files takes 20 or more, --rounds 1 or more, and --edits 11 to 700");
+if (sections.includes(undefined)) throw new Error(`--only takes some of ${Object.keys(SECTIONS).join()}`);
 
 const PEER = "cc-safety-net";
 const PEER_HOOK = [
@@ -119,9 +121,9 @@ async function shared() {
   const setUp = async (build) => {
     // A slow build is to be measured, and not cut short by its deadline.
     build.write(USER_CONFIG, '{ "deadline": "1m" }');
-    return { 10: await sharedFile(build, 10), 260: await sharedFile(build, 260) };
+    return { 10: await sharedFile(build, 10), [edits]: await sharedFile(build, edits) };
   };
-  report(await measure(setUp, { ...rowsAfter(10), ...rowsAfter(260) }), (name) => name.replace("260", "10"));
+  report(await measure(setUp, { ...rowsAfter(10), ...rowsAfter(edits) }), (name) => name.replace(/\d+/, "10"));
   for (const build of builds) fs.rmSync(build.path(USER_CONFIG));
 }
 
