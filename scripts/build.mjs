@@ -67,7 +67,6 @@ const PUBLIC_TYPES = [
   "guard/event",
   "predict/call",
   "sessions/identity",
-  "predict/shell/types",
 ];
 
 async function declarations() {

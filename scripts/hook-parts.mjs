@@ -24,8 +24,7 @@ const PARTS = {
     ...within("guard", "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure"),
     ...within("clients", "hook catalog client adapter calls replies payload claude-style"),
     ...clientFiles,
-    ...within("ownership", "open-call"),
-    ...within("store", "repository journal"),
+    ...within("store", "repository journal open-calls migration/pending"),
     ...within("system/git", "trees head"),
   ],
   rules: [

@@ -62,31 +62,21 @@ function neighbours({ box, hooks, personFailures, commits, troubles }) {
   };
 }
 
-const writeOf = ({ call, tree, path: file }) => `${call} ${tree} ${file}`;
-
-/** The blobs of a history entry, each with the id that restores it. A write that was overtaken has a second entry. */
-function versionsIn(entry, lastOfWrite) {
-  const { type, version, before, after, snapshot, call } = entry;
-  if (type === "saved") return [[version.blob, snapshot]];
-  if (type !== "change") return [];
-  const isOvertaken = lastOfWrite.get(writeOf(entry)) !== entry;
-  return [
-    [before?.blob, call],
-    [after?.blob, `${call}-${isOvertaken ? "mid" : "end"}`],
-  ];
+/** The blobs that a record names, each with the id that restores it. A write that no look saw has one of its own. */
+function versionsIn({ type, version, look, id, writes }) {
+  if (type === "closed") return writes.map(({ write }) => [write.to?.blob, `${id}-mid`, 0]);
+  return type === "seen" ? [[version?.blob, look, 1]] : [];
 }
 
 /** Every line that is gone must be in a saved version of its file, and a sample of those is really restored. */
 function restores({ box, repo, ledger }) {
   const state = path.join(repo, ".git/cotenant");
-  const entries = box
-    .sh("cat history/*/*", { cwd: state })
+  const records = box
+    .sh("cat v2/timelines/*/*", { cwd: state })
     .split("\n")
-    .flatMap((row) => (row ? JSON.parse(row) : []))
-    .filter(({ provisional }) => !provisional);
-  const lastOfWrite = new Map(entries.map((entry) => [writeOf(entry), entry]));
-  const saved = entries.flatMap((entry) => versionsIn(entry, lastOfWrite)).filter(([blob]) => blob);
-  const sources = new Map(saved.reverse());
+    .flatMap((row) => (row ? JSON.parse(row) : []));
+  const saved = records.flatMap(versionsIn).filter(([blob]) => blob);
+  const sources = new Map(saved.sort((a, b) => a[2] - b[2]));
   const { stdout: output } = box.run("git --git-dir=store.git cat-file --batch=@@@", {
     cwd: state,
     input: `${[...sources.keys()].join("\n")}\n`,

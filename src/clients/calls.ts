@@ -1,7 +1,6 @@
 // Builds the guard's `Call` from the arguments of a client's tool.
-import type { Call, Replacement } from "../predict/call.ts";
+import type { Call, Dialect, Replacement } from "../predict/call.ts";
 import { parsePatch } from "../predict/patch.ts";
-import type { Dialect } from "../predict/shell/types.ts";
 import { type Fields, required, textOf } from "./payload.ts";
 
 /** For each tool that can change a file, what a call of it does. Undefined if this call changes none. */

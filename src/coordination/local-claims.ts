@@ -8,7 +8,7 @@ import { primaryTree } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
 import { relativeTo } from "../system/paths.ts";
 import { livenessOf, type ProcessId } from "../system/process.ts";
-import { Seat } from "../system/state/seat.ts";
+import { Seat } from "../system/state/lock.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { quoted } from "../system/text.ts";
 import { type Claim, type ClaimTerms, THE_PERSON } from "./claim.ts";

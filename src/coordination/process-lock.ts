@@ -3,7 +3,7 @@
 import { freshId } from "../system/hash.ts";
 import { pause } from "../system/pause.ts";
 import { identifyProcess, livenessOf, type ProcessId } from "../system/process.ts";
-import { type Occupant, Seat } from "../system/state/seat.ts";
+import { type Occupant, Seat } from "../system/state/lock.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import type { State } from "../system/state/state.ts";
 import { MINUTE, SECOND } from "../system/time.ts";

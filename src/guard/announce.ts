@@ -6,13 +6,13 @@ import type { Finding } from "../rules/finding.ts";
 import { isPeerOrKin } from "../rules/rule.ts";
 import { isFirstMention, sendNotice } from "../sessions/notices.ts";
 import { writeJournal } from "../store/journal.ts";
+import type { VerdictRecord } from "../store/records.ts";
 import { groupBy } from "../system/collections.ts";
 import { listed, quoted } from "../system/text.ts";
 import { subjectOf } from "./assess.ts";
 import { levelOfAll, plainFinding, type RepoFinding } from "./decide.ts";
 import type { HookEvent } from "./event.ts";
 import { warningTopic } from "./facts/people.ts";
-import type { VerdictEntry } from "./log-entries.ts";
 import type { Reply } from "./reply.ts";
 import { isInRepository, type RepoContexts } from "./repo-context.ts";
 import { wordRefusal, wordWarning } from "./wording.ts";
@@ -63,7 +63,7 @@ function record(findings: readonly RepoFinding[], { callId }: HookEvent, call: s
     }));
     const { level, overridden, rule } = own[0];
     const outcome = overridden && level === "warn" ? "override" : level;
-    const entry: VerdictEntry = {
+    const entry: VerdictRecord = {
       type: "verdict",
       at: scope.runtime.now(),
       session: session?.id,

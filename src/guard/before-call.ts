@@ -1,11 +1,10 @@
 import { liftSessionLock } from "../coordination/tree-locks.ts";
 import { refreshClaims } from "../coordination/upkeep.ts";
-import { readOpenCall } from "../ownership/open-call.ts";
 import type { Call } from "../predict/call.ts";
 import { effectsOf } from "../rules/facts.ts";
 import { announceCommands } from "../sessions/caller.ts";
-import { asRefused, openCallFile } from "../sessions/open-calls.ts";
-import type { Occasion } from "../store/snapshot.ts";
+import { asRefused, openCallFile, readOpenCall, recordOpened } from "../store/open-calls.ts";
+import type { Occasion } from "../store/records.ts";
 import { unique } from "../system/collections.ts";
 import { commonDirAt, treeAt } from "../system/git/trees.ts";
 import { freshId } from "../system/hash.ts";
@@ -15,13 +14,14 @@ import { listed, shown } from "../system/text.ts";
 import { SECOND } from "../system/time.ts";
 import { announce } from "./announce.ts";
 import { type Assessment, assess, judgeContextFor, subjectOf } from "./assess.ts";
+import { checkSeen } from "./check-changes.ts";
 import { closeCall } from "./close-call.ts";
 import { decide, levelOfAll } from "./decide.ts";
 import type { HookEvent } from "./event.ts";
 import type { RepoEffects } from "./facts/index.ts";
 import { noticeStaleLock } from "./faults.ts";
 import { driftOf } from "./notices/drift.ts";
-import { openCall, saveTreeIfDue } from "./open-call.ts";
+import { type Opening, prepareCall, saveTreeIfDue } from "./open-call.ts";
 import { outOfTime } from "./out-of-time.ts";
 import { useGrants } from "./overrides.ts";
 import type { Reply } from "./reply.ts";
@@ -54,15 +54,15 @@ export function beforeCall(event: HookEvent, call: Call, contexts: RepoContexts,
   const opening = { event, call, contexts, id: freshId(), before: subjectOf(call, contexts.cwd) };
   if (reply.level === "block") {
     for (const inRepo of late ? [] : assessment.byRepo)
-      reply.attempt("save a snapshot before this call", () => openRefused(inRepo, opening));
+      reply.attempt("save a snapshot before this call", () => openRefused(inRepo, opening, reply));
     return;
   }
   for (const inRepo of assessment.byRepo) {
     reply.attempt("look for a stale lock", () => noticeStaleLock(inRepo, reply));
-    reply.attempt("check what has moved", () => tellDrift(inRepo, call, reply));
     reply.attempt("save a snapshot before this call", () => open(inRepo, opening, reply));
+    reply.attempt("check what has moved", () => tellDrift(inRepo, call, reply));
   }
-  reply.attempt("note where this call acts", () => notePlaces(event, assessment, contexts));
+  reply.attempt("note where this call acts", () => noteRepos(event, assessment, contexts));
 }
 
 function tellDrift(inRepo: RepoEffects, call: Call, reply: Reply): void {
@@ -80,34 +80,41 @@ function tellDrift(inRepo: RepoEffects, call: Call, reply: Reply): void {
   reply.toModel.push(...driftOf(sessions, session, tree, committing ? "commit" : "edit", paths));
 }
 
-interface Opening extends Occasion {
+interface StartingCall extends Occasion {
   readonly event: HookEvent;
   readonly call: Call;
   readonly contexts: RepoContexts;
 }
 
 /** A client may run a call in spite of the refusal. What it makes is then still the caller's. */
-function openRefused(inRepo: RepoEffects, { event, call, contexts, id, before }: Opening): void {
+function openRefused(inRepo: RepoEffects, { event, call, contexts, id, before }: StartingCall, reply: Reply): void {
   const { scope, session } = inRepo.context;
   if (!session) return;
-  const opened = openCall(inRepo, contexts, { id, before, session: session.id }, call);
-  scope.state.write(asRefused(openCallFile(session.id, callKey(event))), opened.call);
+  const opened = prepareCall(inRepo, contexts, { id, before, session: session.id }, call);
+  recordOpened(scope, asRefused(openCallFile(session.id, callKey(event))), opened.call);
+  checkLooks(inRepo, opened, reply);
 }
 
-function open(inRepo: RepoEffects, { event, call, contexts, id, before }: Opening, reply: Reply): void {
+function checkLooks({ context, blame }: RepoEffects, { looks }: Opening, reply: Reply): void {
+  for (const { tree, seen } of looks)
+    reply.attempt("check for lost work", () => checkSeen(context, tree, seen, blame.statuses));
+}
+
+function open(inRepo: RepoEffects, { event, call, contexts, id, before }: StartingCall, reply: Reply): void {
   const { scope, session } = inRepo.context;
   if (!session) return;
   const file = openCallFile(session.id, callKey(event));
   const why = { id, before, session: session.id };
   const earlier = readOpenCall(scope, file);
-  if (earlier?.what === before && scope.runtime.now() - earlier.startedAt < SAME_FIRING) return;
-  if (earlier) closeCall(inRepo.context, earlier, contexts, reply, { unreported: true });
+  if (earlier?.what === before && scope.runtime.now() - earlier.at < SAME_FIRING) return;
+  if (earlier) closeCall(inRepo.context, earlier, "unreported", contexts, reply);
 
   const commands = effectsOf(inRepo, "cotenant").map(({ args }) => args);
   if (commands.length > 0) announceCommands(scope, session, callKey(event), commands);
-  const opened = openCall(inRepo, contexts, why, call);
+  const opened = prepareCall(inRepo, contexts, why, call);
   yieldTrees(inRepo);
-  if (opened.call.trees.length > 0 || opened.call.makes?.length) scope.state.write(file, opened.call);
+  if (opened.call.trees.length > 0 || opened.call.makes?.length) recordOpened(scope, file, opened.call);
+  checkLooks(inRepo, opened, reply);
   if (opened.unsaved.length > 0) {
     const files = listed(opened.unsaved.map(({ file: name, why: reason }) => `${shown(name)} (${reason})`));
     const warning = `cotenant has no snapshot of ${files}, so what \`${before}\` destroys there cannot be brought back.`;
@@ -117,16 +124,16 @@ function open(inRepo: RepoEffects, { event, call, contexts, id, before }: Openin
   if (call.kind === "edit") for (const { tree } of opened.call.trees) saveTreeIfDue(inRepo, tree, why);
 }
 
-/** cotenant's own lock gives way to a removal that it lets through, unless the call lifts the lock itself and would fail without it. */
+/** Lifts cotenant's lock on a tree whose removal was allowed. A call that runs `worktree unlock` needs the lock to be there. */
 function yieldTrees(inRepo: RepoEffects): void {
   const removals = effectsOf(inRepo, "remove-tree");
   const unlocked = removals.flatMap(({ tree, how }) => (how === "unlock" ? tree.root : []));
   for (const { tree } of removals) if (!unlocked.includes(tree.root)) liftSessionLock(tree);
 }
 
-function notePlaces(event: HookEvent, { byRepo, prediction }: Assessment, { runtime, cwd }: RepoContexts): void {
+function noteRepos(event: HookEvent, { byRepo, prediction }: Assessment, { runtime, cwd }: RepoContexts): void {
   const commonDirs = byRepo.map(({ context }) => context.scope.commonDir);
-  const reportedFrom = unique([cwd, prediction.finalCwd].map((place) => place && commonDirAt(place, runtime.env)));
+  const reportedFrom = unique([cwd, prediction.finalCwd].map((folder) => folder && commonDirAt(folder, runtime.env)));
   if (commonDirs.some((commonDir) => reportedFrom.some((other) => other !== commonDir)))
     noteCallPlaces(runtime, event, commonDirs);
 }

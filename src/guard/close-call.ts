@@ -1,174 +1,202 @@
-// After a call: whose is what it changed, and did it destroy anybody's work?
-
-import { type Aftermath, aftermathOf, type Ending, inLightOf } from "../ownership/aftermath.ts";
-import { type Attributed, attributeFiles, attributeStaging } from "../ownership/attribute-files.ts";
-import { attributeHistory, attributeNewTree } from "../ownership/attribute-history.ts";
+// After a call: look at what it could have changed, record its end, and see whether it destroyed anybody's work.
+import path from "node:path";
 import { Blame } from "../ownership/blame.ts";
-import { lossesElsewhere, lossesIn, overtakenSince } from "../ownership/losses.ts";
-import { Makers, recordMade } from "../ownership/makers.ts";
-import { type RunningCall, targetFor } from "../ownership/open-call.ts";
-import { provisionalChanges } from "../ownership/provisional.ts";
-import { noteActivity } from "../sessions/activity.ts";
-import { isFirstMention } from "../sessions/notices.ts";
+import { savedFirst } from "../ownership/calls.ts";
+import { checkpoint } from "../ownership/hand-over.ts";
+import { lossesAmong, type Suspicion, suspicionOfOverwritten, suspicionsInIndex } from "../ownership/losses.ts";
+import { type ClosingCall, madeBy, type TreeDiff } from "../ownership/made-by-call.ts";
+import { recordMade } from "../ownership/makers.ts";
+import { followMoves } from "../ownership/moves.ts";
+import { observe } from "../ownership/observe.ts";
+import { snapshotTree } from "../ownership/snapshot.ts";
+import { type Change, isCreditedTo } from "../ownership/timeline/history.ts";
+import { noteActivity, touchedFiles } from "../sessions/activity.ts";
 import type { Session } from "../sessions/session.ts";
-import { record } from "../store/history.ts";
-import { journalPosition, readJournal } from "../store/journal.ts";
+import { Contents } from "../store/contents.ts";
+import { ofType, readJournal } from "../store/journal.ts";
+import { readManifest } from "../store/manifest.ts";
+import { END, type OpenCall, recordClosed } from "../store/open-calls.ts";
+import type { CallInTree, Outcome, Seen } from "../store/records.ts";
+import { unique } from "../system/collections.ts";
 import { headOf } from "../system/git/head.ts";
-import { gitDirOf, type Tree, treeAt } from "../system/git/trees.ts";
-import { lstat } from "../system/paths.ts";
+import { commitsMadeSince } from "../system/git/reflog.ts";
+import { Statuses } from "../system/git/status.ts";
+import { gitDirOf, type Tree, treeAt, treesOf } from "../system/git/trees.ts";
+import { changeTime, lstat } from "../system/paths.ts";
+import { DeadlineError } from "../system/runtime.ts";
+import { changesShownBy, isLeftToOthers } from "./check-changes.ts";
 import { reportDroppedRefs } from "./dropped-refs.ts";
 import { ownMove } from "./notices/drift.ts";
 import type { Reply } from "./reply.ts";
 import type { RepoContext, RepoContexts } from "./repo-context.ts";
-import { type FoundLoss, reportLosses } from "./report-losses.ts";
+import { reportLosses } from "./report-losses.ts";
 
-interface How {
-  readonly unreported?: boolean;
-  readonly succeeded?: boolean;
+/** The last look at one tree. */
+interface Look {
+  readonly part: CallInTree;
+  readonly seen: readonly Seen[];
+  /** Absent for an edit, which looks at its own files alone. */
+  readonly diff?: TreeDiff;
 }
 
 export function closeCall(
   context: RepoContext,
-  call: RunningCall,
+  call: OpenCall,
+  outcome: Outcome,
   contexts: RepoContexts,
   reply: Reply,
-  how: How = {},
 ): void {
-  const { ending, findings } = recordEnd(context, call, contexts, reply, how);
-  reply.attempt("check for lost work", () => {
-    const losses = findings.flatMap(({ aftermath, files }) => overtakenSince(ending, aftermath.tree, files));
-    reportLosses(context, call, losses, reply);
+  const { scope, sessions } = context;
+  try {
+    const statuses = new Statuses(scope.runtime);
+    const looks = [
+      ...call.trees.flatMap((part) => lookAt(context, call, part, statuses) ?? []),
+      ...lookElsewhere(context, call),
+    ];
+    const meanwhile = readJournal(scope.state, call.journal);
+    recordClosed(scope, call, outcome, ofType(meanwhile, "seen"));
+    const blame = new Blame(scope, sessions, statuses);
+    const closing = { blame, call, outcome, meanwhile, others: blame.running().filter(({ id }) => id !== call.id) };
+    const changed = looks.map((look) => ({ tree: look.part.tree, paths: settle(context, closing, look, reply) }));
+    if (looks[0]?.diff) reportDroppedRefs(context, closing, looks[0].diff, reply);
+    for (const root of call.makes ?? []) takeNewTree(contexts, call, root);
+    // Last, so that a hook that is killed leaves the call to be closed at the next turn.
+    scope.state.remove(call.file);
+    for (const { tree, paths } of changed) checkpoint(blame, tree, paths, call.id);
+  } catch (error) {
+    // Left open, a call that ran out of time still gets the changes that the next look finds.
+    if (!(error instanceof DeadlineError) || outcome === "unreported") scope.state.remove(call.file);
+    throw error;
+  }
+}
+
+function lookAt({ scope }: RepoContext, call: OpenCall, part: CallInTree, statuses: Statuses): Look | undefined {
+  const { tree, manifest, targets } = part;
+  if (!lstat(tree.gitDir) || !(tree.linked ? gitDirOf(tree.root) : lstat(tree.root))) return undefined;
+  const [contents, id, first] = [new Contents(scope), call.id + END, savedFirst(targets)];
+  if (manifest === undefined) return { part, seen: observe(contents, tree, { id, paths: first, closing: call }).seen };
+  const why = { id, session: call.session, before: `the end of ${call.what}` };
+  const options = { status: statuses.of(tree), first, onlyIfNew: true, closing: call };
+  const { manifest: after, seen } = snapshotTree(contents, tree, why, options);
+  const before = readManifest(contents, manifest);
+  return { part, seen, diff: before && { part, before, after } };
+}
+
+/**
+ * A script can reach into any tree. Those that were not saved for it are checked cheaply: only the files that live
+ * sessions have touched there, and only if their times have changed. It is a suspect there, but owns nothing.
+ */
+function lookElsewhere({ scope, sessions }: RepoContext, call: OpenCall): Look[] {
+  const heads = new Map(call.otherHeads);
+  const trees = (heads.size > 0 ? treesOf(scope.commonDir) : []).filter(
+    (tree) => heads.has(tree.id) && heads.get(tree.id) === headOf(scope.runtime, tree).commit,
+  );
+  const peers = trees.length > 0 ? sessions.active().filter(({ id }) => id !== call.session) : [];
+  const touched = peers.flatMap(({ id }) => touchedFiles(scope, id));
+  return trees.map((tree) => {
+    const part = { tree, targets: [] };
+    const names = unique(touched.flatMap(({ root, path: name }) => (root === tree.root ? name : [])));
+    const paths = names.filter((name) => changeTime(path.join(tree.root, name)) >= call.clock);
+    const closing = { ...call, trees: [part], destructive: true };
+    return { part, seen: observe(new Contents(scope), tree, { id: call.id + END, paths, closing }).seen };
   });
 }
 
-function recordEnd(
-  context: RepoContext,
-  call: RunningCall,
-  contexts: RepoContexts,
-  reply: Reply,
-  { unreported = false, succeeded }: How,
-): { ending: Ending; findings: Found[] } {
-  const { scope, sessions } = context;
-  const blame = new Blame(scope, sessions);
-  const position = journalPosition(scope.state, scope.runtime.now());
-  const start = { blame, call, unreported, succeeded, meanwhile: readJournal(scope.state, call.journal) };
-  try {
-    const standing = call.trees.filter(
-      ({ tree }) => lstat(tree.gitDir) && (tree.linked ? gitDirOf(tree.root) : lstat(tree.root)),
-    );
-    const seen = standing.flatMap((watched) => aftermathOf(start, watched) ?? []);
-    // In this order, any call that is behind what was seen is either still running or in the journal.
-    const others = blame.running().filter(({ id }) => id !== call.id);
-    const late = readJournal(scope.state, position).filter(({ type }) => type !== "snapshot");
-    const ending = {
-      ...start,
-      others,
-      meanwhile: late.length > 0 ? readJournal(scope.state, call.journal) : start.meanwhile,
-    };
-    const aftermaths = seen.map((aftermath) => inLightOf(late, aftermath, blame.contents));
-    const findings = aftermaths.map((aftermath) => ({
-      aftermath,
-      files: attributeFiles(ending, new Makers(scope), aftermath),
-    }));
-    const elsewhere = lossesElsewhere(ending, sessions);
-    // Told before it is recorded: if the hook is killed in between, a notice comes twice rather than never.
-    reply.attempt("check for lost work", () =>
-      reportLosses(
-        context,
-        call,
-        [...findings.flatMap((found) => lossesOf(context, ending, found)), ...elsewhere.losses],
-        reply,
-      ),
-    );
-    for (const found of findings) settle(context, ending, found);
-    record(scope, elsewhere.entries);
-    if (aftermaths[0]) reportDroppedRefs(context, ending, aftermaths[0], reply);
-    for (const root of call.makes ?? []) claimNewTree(contexts, call, root);
-    return { ending, findings };
-  } finally {
-    // Last, so that whoever looks meanwhile still sees that this call may be behind a change.
-    scope.state.remove(call.file);
-  }
-}
-
-interface Found {
-  readonly aftermath: Aftermath;
-  readonly files: readonly Attributed[];
-}
-
-function lossesOf({ scope, sessions }: RepoContext, ending: Ending, { aftermath, files }: Found): FoundLoss[] {
-  // Of the calls that may be behind one change, the first to end speaks.
-  const earlier = provisionalChanges(ending, aftermath)
-    .filter(({ path, call, at }) => isFirstMention(scope, "", `change ${call} ${at} ${path}`))
-    .map(({ path, before, after, by, presumed }): Attributed => {
-      const target = targetFor(aftermath.watched, path);
-      return {
-        path,
-        target,
-        atStart: before,
-        was: before,
-        now: after,
-        authors: { by, presumed },
-        entries: [],
-        provisional: true,
-      };
-    });
-  // Where the call's own write is known, whatever else is gone went by another hand.
-  const overtaken = new Set(
-    [
-      ...files.filter(({ entries }) => entries.length > 1),
-      ...earlier.filter(({ target, now }) => target?.expected !== undefined && target.expected !== now?.blob),
-    ].map(({ path }) => path),
-  );
-  return lossesIn(ending, sessions, aftermath, [...files, ...earlier]).map((loss) => ({
-    ...loss,
-    byAnother: overtaken.has(loss.path),
-  }));
-}
-
-function settle(context: RepoContext, ending: Ending, { aftermath, files }: Found): void {
+/** Gives the paths that the call is credited with. */
+function settle(context: RepoContext, closing: ClosingCall, { part, seen, diff }: Look, reply: Reply): string[] {
   const { scope, sessions, session } = context;
-  const { blame, call } = ending;
-  const { tree, watched, before, after } = aftermath;
-  const own = files.filter(({ authors }) => authors.by.includes(call.session));
-  const isRepeat = ({ path, recorded }: Attributed): boolean => {
-    const last = blame.history(tree, path).findLast((entry) => entry.type === "change");
-    return !recorded && last?.by.includes(call.session) === true;
-  };
-  const newlyTouched = own.filter((file) => !isRepeat(file)).map(({ path }) => path);
-  record(scope, [...files.flatMap(({ entries }) => entries), ...attributeStaging(ending, aftermath)]);
-  const made = attributeHistory(ending, aftermath);
+  const { blame, call, meanwhile } = closing;
+  const { tree } = part;
+  const inWindow = ofType(meanwhile, "seen").filter((record) => record.tree === tree.id && record.n > 0);
+  const isOwn = ({ look, during }: Seen): boolean =>
+    look === call.id + END || during.some((intent) => intent.call === call.id);
+  const shown = changesShownBy(blame, tree, inWindow.filter(isOwn));
+  const changes = shown.map(({ change }) => change);
+  const foundHere = new Set(seen.map(({ path: name, n }) => `${n} ${name}`));
+  const isToCheck = ({ change }: Suspicion): boolean =>
+    change.suspects.some((intent) => intent.call === call.id) ||
+    (foundHere.has(`${change.n} ${change.path}`) && !isLeftToOthers(blame, change));
+  reply.attempt("check for lost work", () => {
+    const suspicions = [
+      ...shown.filter(isToCheck),
+      ...overwrittenWrites(closing, part),
+      ...goneFromIndex(closing, diff),
+    ];
+    const losses = lossesAmong(blame, sessions, tree, suspicions, { meanwhile: changes, judgedAt: call.at });
+    reportLosses(context, tree, losses, { call, reply, found: diff?.before.files });
+  });
+  followMoves(closing, tree, changes);
+  const credited = unique(changes.flatMap((change) => (isCreditedTo(change, call.id) ? change.path : [])));
+  if (session && credited.length > 0) noteChanges(context, session, closing, tree, shown);
+  const made = diff ? madeBy(closing, diff) : [];
   recordMade(scope, made);
-  if (session && own.length > 0) {
-    noteActivity(scope, session.id, tree.root, newlyTouched);
-    if (own.some(({ path, authors }) => !authors.presumed || blame.statuses.of(tree).dirty.has(path)))
-      noteWriter(context, session, tree);
-  }
-  const moved =
+  const { before, after } = diff ?? {};
+  const hasMoved =
     before && after && (before.head.commit !== after.head.commit || before.head.branch !== after.head.branch);
-  if (session && moved && (watched.changesCheckout || made.some(({ what }) => what === "commit")))
+  if (session && hasMoved && (part.changesCheckout || made.some(({ what }) => what === "commit")))
     ownMove(sessions, session, tree, before.head, after.head);
+  return credited;
 }
 
-function noteWriter({ scope, sessions }: RepoContext, session: Session, tree: Tree): void {
+/** An opaque call may have replaced its own write. */
+function overwrittenWrites({ blame, call }: ClosingCall, { tree, targets, opaque }: CallInTree): Suspicion[] {
+  const overwritten = (name: string, from: number): Change[] =>
+    blame.historyFrom(tree, name, from).overwritten.filter((write) => isCreditedTo(write, call.id));
+  // The write may have shown before the last checkpoint, so the whole history has the last word.
+  return (opaque ? [] : savedFirst(targets))
+    .flatMap((name) => (overwritten(name, Number.POSITIVE_INFINITY).length > 0 ? overwritten(name, 0) : []))
+    .map((write) => suspicionOfOverwritten(blame, tree, write));
+}
+
+function goneFromIndex({ blame, call }: ClosingCall, diff: TreeDiff | undefined): Suspicion[] {
+  if (!diff?.part.opaque) return [];
+  const calls = [{ call: call.id, session: call.session, opaque: true }];
+  const author = { by: call.session ? [call.session] : [], presumed: true };
+  return suspicionsInIndex(blame, diff.part.tree, [diff.before, diff.after], { author, calls, suspects: calls });
+}
+
+function noteChanges(
+  context: RepoContext,
+  session: Session,
+  { blame, call }: ClosingCall,
+  tree: Tree,
+  shown: readonly Suspicion[],
+): void {
+  const { scope, sessions } = context;
+  const own = shown.filter(({ change }) => isCreditedTo(change, call.id));
+  const isRepeat = ({ earlier }: Suspicion): boolean => {
+    const last = earlier.at(-1);
+    return (
+      last?.type === "change" &&
+      last.author.by.includes(session.id) &&
+      !last.author.presumed &&
+      !isCreditedTo(last, call.id)
+    );
+  };
+  noteActivity(scope, session.id, tree.root, unique(own.flatMap((each) => (isRepeat(each) ? [] : each.change.path))));
+  if (!own.some(({ change }) => !change.author.presumed || blame.statuses.of(tree).dirty.has(change.path))) return;
   const { branch } = headOf(scope.runtime, tree);
   const { writing } = sessions.find(session.id) ?? session;
   if (writing?.[tree.root] && writing[tree.root]?.branch === branch) return;
   sessions.update(session, { writing: { ...writing, [tree.root]: { since: scope.runtime.now(), branch } } });
 }
 
-function claimNewTree(contexts: RepoContexts, call: RunningCall, root: string): void {
+/** A tree that the call made is the caller's, with whatever the same call then wrote or committed in it. */
+function takeNewTree(contexts: RepoContexts, call: OpenCall, root: string): void {
   const tree = treeAt(root, contexts.runtime.env);
-  if (tree?.root !== root) return;
-  const { scope, sessions } = contexts.to(tree.commonDir);
-  const { made, changes } = attributeNewTree(new Blame(scope, sessions), call, tree);
-  recordMade(scope, made);
-  record(scope, changes);
-  if (changes.length > 0)
-    noteActivity(
-      scope,
-      call.session,
-      root,
-      changes.map(({ path }) => path),
-    );
+  if (tree?.root !== root || call.session === undefined) return;
+  const { scope } = contexts.to(tree.commonDir);
+  const by = [call.session];
+  const commits = commitsMadeSince(scope.runtime, tree, 0, []).map(
+    ({ commit }) => ({ what: "commit", key: commit, tree: tree.id, by }) as const,
+  );
+  recordMade(scope, [{ what: "tree", key: root, by }, ...commits]);
+  const part = call.opaque ? { tree, opaque: true, targets: [] } : { tree, targets: [{ path: "", folder: true }] };
+  const why = { id: call.id + END, session: call.session, before: `the end of ${call.what}` };
+  const { seen } = snapshotTree(new Contents(scope), tree, why, {
+    onlyIfNew: true,
+    closing: { ...call, trees: [part] },
+  });
+  const written = seen.flatMap((record) => (record.during.length > 0 ? record.path : []));
+  if (written.length > 0) noteActivity(scope, call.session, root, written);
 }

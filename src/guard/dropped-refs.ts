@@ -1,13 +1,14 @@
 // Stash entries and commits that a script has dropped. They still lie in the repository, and are saved from its `gc`.
 
-import type { Aftermath, Ending } from "../ownership/aftermath.ts";
 import { marksOfCommits, marksOfStash } from "../ownership/commits.ts";
+import type { ClosingCall, TreeDiff } from "../ownership/made-by-call.ts";
 import { Makers } from "../ownership/makers.ts";
 import { ownersFrom } from "../ownership/owner.ts";
 import { isPeerOrKin } from "../rules/rule.ts";
 import { sendNotice } from "../sessions/notices.ts";
-import { type DroppedRef, type RefSnapshotEntry, snapshotRef } from "../store/commits.ts";
+import { snapshotRef } from "../store/commits.ts";
 import { ofType } from "../store/journal.ts";
+import type { DroppedRef } from "../store/records.ts";
 import { gitOf } from "../system/git/head.ts";
 import { quoted, shown } from "../system/text.ts";
 import type { Reply } from "./reply.ts";
@@ -16,16 +17,16 @@ import { logLoss } from "./report-losses.ts";
 
 export function reportDroppedRefs(
   context: RepoContext,
-  ending: Ending,
-  { before, after }: Aftermath,
+  closing: ClosingCall,
+  { before, after }: TreeDiff,
   reply: Reply,
 ): void {
   const { scope, sessions, session } = context;
-  const { blame, call, others, meanwhile } = ending;
-  if (!call.opaque || !before || !after) return;
+  const { blame, call, others, meanwhile } = closing;
+  if (!call.opaque) return;
   const foreseen = [
     ...[call, ...others].flatMap(({ drops }) => drops ?? []),
-    ...ofType<RefSnapshotEntry>(meanwhile, "ref-snapshot").map(({ tip }) => tip),
+    ...ofType(meanwhile, "ref-snapshot").map(({ tip }) => tip),
   ];
   const candidates: DroppedRef[] = [
     ...before.stash.filter((tip) => !after.stash.includes(tip)).map((tip) => ({ ref: "refs/stash", tip })),
@@ -59,7 +60,7 @@ export function reportDroppedRefs(
       reply.toModel.push(
         `cotenant: \`${call.what}\` dropped ${quoted(victim.name)}'s ${what}. It has been told. ${restore}`,
       );
-      logLoss(context, call, victim.id, [dropped.ref]);
+      logLoss(scope, { call, snapshot: call.id, victim: victim.id }, [dropped.ref]);
     }
   }
 }

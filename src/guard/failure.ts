@@ -2,13 +2,13 @@
 
 import { isFirstMention } from "../sessions/notices.ts";
 import { writeJournal } from "../store/journal.ts";
+import type { ErrorRecord } from "../store/records.ts";
 import { isRepository, type Scope } from "../store/repository.ts";
 import { uniqueBy } from "../system/collections.ts";
 import { codeOf, messageOf } from "../system/errors.ts";
 import { shortHash } from "../system/hash.ts";
 import { printable, shown } from "../system/text.ts";
 import { HOUR } from "../system/time.ts";
-import type { ErrorEntry } from "./log-entries.ts";
 import type { Reply } from "./reply.ts";
 
 /** Logs the stages that failed, and tells the person of them, of damaged records and of config mistakes, each once. */
@@ -64,7 +64,7 @@ function isNews(scope: Scope | undefined, session: string | undefined, topic: st
   }
 }
 
-function log(scope: Scope | undefined, entry: ErrorEntry): void {
+function log(scope: Scope | undefined, entry: ErrorRecord): void {
   try {
     if (scope) writeJournal(isRepository(scope) ? scope.state : scope.registry, entry);
   } catch {

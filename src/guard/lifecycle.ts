@@ -3,13 +3,13 @@
 import { runGate } from "../coordination/gate.ts";
 import { holdTree } from "../coordination/tree-locks.ts";
 import { refreshClaims, releaseClaimsOf } from "../coordination/upkeep.ts";
-import { readOpenCall } from "../ownership/open-call.ts";
 import { withdrawCommands } from "../sessions/caller.ts";
 import { sendNotice } from "../sessions/notices.ts";
-import { asRefused, openCallFile, openCallFiles, refusedCallFiles } from "../sessions/open-calls.ts";
 import { leave, moveHome } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
+import { asRefused, openCallFile, openCallFiles, readOpenCall, refusedCallFiles } from "../store/open-calls.ts";
+import type { Outcome } from "../store/records.ts";
 import type { Scope } from "../store/repository.ts";
 import { isWithin } from "../system/paths.ts";
 import { maskSecrets } from "../system/secrets.ts";
@@ -63,7 +63,8 @@ export function startTurn(sessionEvent: SessionEvent): void {
   const { event, scope, sessions, session, contexts } = sessionEvent;
   // Clients also send their own notices as prompts, in tags.
   const topic = printable(maskSecrets(event.prompt?.trim() ?? ""), TOPIC_LENGTH);
-  if (!session.topic && topic && !topic.startsWith("<")) sessions.update(session, { topic });
+  const isTopic = !session.topic && topic && !topic.startsWith("<");
+  sessions.update(session, { turn: (session.turn ?? 0) + 1, ...(isTopic && { topic }) });
   catchUp(sessionEvent);
   refreshClaims(sessions, session);
   const isOldEnough = scope.runtime.now() - (scope.registry.createdAt() ?? 0) > COLLECT_EVERY;
@@ -114,11 +115,16 @@ function closeIn(context: RepoContext, event: HookEvent, contexts: RepoContexts,
   const isReported = event.type === "after-call";
   for (const file of isReported ? [openCallFile(session.id, callKey(event))] : openCallFiles(scope, session.id)) {
     const call = readOpenCall(scope, file) ?? (isReported ? readOpenCall(scope, asRefused(file)) : undefined);
-    if (call) closeCall(context, call, contexts, reply, { unreported: !isReported, succeeded: event.succeeded });
+    if (call) closeCall(context, call, outcomeOf(event), contexts, reply);
     else if (scope.state.damage.has(scope.state.path(file))) scope.state.remove(file);
   }
   if (!isReported) for (const file of refusedCallFiles(scope, session.id)) scope.state.remove(file);
   withdrawCommands(scope, session, isReported ? callKey(event) : undefined);
+}
+
+function outcomeOf({ type, succeeded }: HookEvent): Outcome {
+  if (type !== "after-call") return "unreported";
+  return succeeded === undefined ? "unknown" : succeeded ? "succeeded" : "failed";
 }
 
 /** As a notice, so that it waits if this event's reply cannot carry it. */

@@ -1,63 +1,61 @@
 // Before a call that is let through: save what it could destroy, and note what it is expected to do.
+
 import path from "node:path";
-import { linksIn, savedFirst } from "../ownership/aftermath.ts";
-import { Blame } from "../ownership/blame.ts";
-import type { OpenCall, WatchedTree } from "../ownership/open-call.ts";
-import { recordProvisionally } from "../ownership/provisional.ts";
+import { savedFirst } from "../ownership/calls.ts";
+import { snapshotFiles, snapshotTree } from "../ownership/snapshot.ts";
 import type { Call } from "../predict/call.ts";
 import type { Effect } from "../predict/effect.ts";
 import { effectsOf } from "../rules/facts.ts";
 import { snapshotRef } from "../store/commits.ts";
-import type { Version } from "../store/contents.ts";
-import { journalPosition, readJournal } from "../store/journal.ts";
-import { type Occasion, snapshotFiles, snapshotTree, takeSnapshotTurn } from "../store/snapshot.ts";
+import { journalPosition } from "../store/journal.ts";
+import { takeSnapshotTurn } from "../store/latest.ts";
+import type { CallInTree, Occasion, Opened, Seen } from "../store/records.ts";
+import type { Version } from "../store/version.ts";
 import { uniqueBy } from "../system/collections.ts";
 import { headOf } from "../system/git/head.ts";
 import { isPresent } from "../system/git/holdings.ts";
 import { reflogSize } from "../system/git/reflog.ts";
 import { type Tree, treesOf } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
-import { expectationsIn, targetsAsSaved } from "./expectations.ts";
+import { checkSeen } from "./check-changes.ts";
+import { expectationsIn, withSaved } from "./expectations.ts";
 import type { RepoEffects } from "./facts/index.ts";
 import { refsAtRisk } from "./refs-at-risk.ts";
 import type { RepoContexts } from "./repo-context.ts";
 import { treesInReach } from "./repo-effects.ts";
 
-export interface Opened {
-  readonly call: OpenCall;
+export interface Opening {
+  readonly call: Opened;
   /** Files that it would destroy and that could not be saved, each with the reason. */
   readonly unsaved: readonly { readonly file: string; readonly why: string }[];
+  /** What the look at each tree found changed. */
+  readonly looks: readonly { readonly tree: Tree; readonly seen: readonly Seen[] }[];
 }
 
-export function openCall(inRepo: RepoEffects, contexts: RepoContexts, why: Required<Occasion>, call: Call): Opened {
+export function prepareCall(inRepo: RepoEffects, contexts: RepoContexts, why: Occasion, call: Call): Opening {
   const isEdit = call.kind === "edit";
-  const { scope } = inRepo.context;
-  const start = { startedAt: scope.runtime.now(), journal: journalPosition(scope.state, scope.runtime.now()) };
+  const { scope, session } = inRepo.context;
   const reached = effectsOf(inRepo, "opaque").flatMap((effect) => treesInReach(effect, contexts));
   const saved = treesTouched(inRepo, contexts, reached, isEdit).map((tree) => {
-    const watched = {
-      ...expectationsIn(tree, inRepo),
-      opaque: reached.some(({ root }) => root === tree.root) || undefined,
-    };
-    const kept = isEdit ? saveForEdit(inRepo, watched, why) : saveForShell(inRepo, watched, why);
-    return {
-      ...kept,
-      watched: { ...kept.watched, targets: targetsAsSaved(watched, kept.files, { call, contexts, inRepo }) },
-    };
+    const opaque = reached.some(({ root }) => root === tree.root) || undefined;
+    const { part, files, seen } = (isEdit ? saveForEdit : saveForShell)(inRepo, expectationsIn(tree, inRepo), why);
+    const targets = part.targets.map((target) => withSaved(target, files.get(target.path)));
+    return { part: { ...part, opaque, targets }, files, seen };
   });
-  const fresh = new Blame(scope, inRepo.context.sessions, inRepo.blame.statuses);
-  for (const { watched, files } of saved) recordProvisionally(fresh, watched, files, start.startedAt);
   const drops = refsAtRisk(inRepo);
   for (const { dropped, kept } of drops) snapshotRef(scope, why, dropped, kept);
-  const trees = saved.map(({ watched }) => watched);
+  const trees = saved.map(({ part }) => part);
   const unwatched =
     reached.length > 0 ? treesOf(scope.commonDir).filter(({ id }) => !trees.some(({ tree }) => tree.id === id)) : [];
   return {
     call: {
+      type: "opened",
+      at: scope.runtime.now(),
       id: why.id,
       session: why.session,
+      turn: session?.turn,
       what: why.before,
-      ...start,
+      journal: journalPosition(scope.state, scope.runtime.now()),
       trees,
       opaque: reached.length > 0 || undefined,
       destructive: inRepo.steps.some(({ destructive }) => destructive) || undefined,
@@ -66,7 +64,8 @@ export function openCall(inRepo: RepoEffects, contexts: RepoContexts, why: Requi
       makes: effectsOf(inRepo, "make-tree").flatMap(({ root }) => (lstat(path.join(root, ".git")) ? [] : [root])),
       otherHeads: unwatched.map((tree) => [tree.id, headOf(scope.runtime, tree).commit]),
     },
-    unsaved: saved.flatMap(({ watched: { tree, discards = [] }, files }) =>
+    looks: saved.map(({ part: { tree }, seen }) => ({ tree, seen })),
+    unsaved: saved.flatMap(({ part: { tree, discards = [] }, files }) =>
       discards.flatMap((name) => {
         const skipped = files.get(name)?.skipped;
         return skipped ? [{ file: path.join(tree.root, name), why: skipped }] : [];
@@ -98,30 +97,27 @@ function treesTouched(
   );
 }
 
-interface Saved {
-  readonly watched: WatchedTree;
+interface SavedTree {
+  readonly part: CallInTree;
   readonly files: ReadonlyMap<string, Version | null>;
+  readonly seen: readonly Seen[];
 }
 
-function saveForEdit({ blame }: RepoEffects, watched: WatchedTree, why: Occasion): Saved {
-  const { tree, targets } = watched;
-  const files = snapshotFiles(blame.contents, tree, why, savedFirst(targets));
-  return { watched: { ...watched, files: [...files] }, files };
+const saveForEdit = ({ blame }: RepoEffects, part: CallInTree, why: Occasion): SavedTree => ({
+  part,
+  ...snapshotFiles(blame.contents, part.tree, why, savedFirst(part.targets)),
+});
+
+function saveForShell({ blame }: RepoEffects, part: CallInTree, why: Occasion): SavedTree {
+  const { tree, targets, discards = [] } = part;
+  const options = { status: blame.statuses.of(tree), first: [...discards, ...savedFirst(targets)] };
+  const { id, manifest, seen } = snapshotTree(blame.contents, tree, why, options);
+  return { part: { ...part, manifest: id, reflog: reflogSize(tree) }, files: manifest.files, seen };
 }
 
 /** Every 20 seconds at most, an edit saves the whole tree as well. */
-export function saveTreeIfDue({ blame }: RepoEffects, tree: Tree, why: Occasion): void {
-  if (takeSnapshotTurn(blame.repo, tree))
-    snapshotTree(blame.contents, tree, why, { status: blame.statuses.of(tree), onlyIfNew: true });
-}
-
-function saveForShell({ blame, context }: RepoEffects, watched: WatchedTree, why: Occasion): Saved {
-  const { tree, targets, discards = [] } = watched;
-  // The status is from when the call was judged, and does not list what others have changed since.
-  const changedSince = linksIn(readJournal(context.scope.state, context.journal), tree).map((link) => link.path);
-  const { id, manifest } = snapshotTree(blame.contents, tree, why, {
-    status: blame.statuses.of(tree),
-    first: [...discards, ...savedFirst(targets), ...changedSince],
-  });
-  return { watched: { ...watched, manifest: id, reflog: reflogSize(tree) }, files: manifest.files };
+export function saveTreeIfDue({ blame, context }: RepoEffects, tree: Tree, why: Occasion): void {
+  if (!takeSnapshotTurn(blame.repo, tree)) return;
+  const { seen } = snapshotTree(blame.contents, tree, why, { status: blame.statuses.of(tree), onlyIfNew: true });
+  checkSeen(context, tree, seen, blame.statuses);
 }

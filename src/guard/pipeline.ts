@@ -1,5 +1,5 @@
 // client payload → Event → commands → effects → owners → rules → Verdict → client reply
-//                                                          └→ snapshot before, attribution after
+//                                                          └→ a look before, and one after
 
 import { offSwitchesIn } from "../config/load.ts";
 import type { Call } from "../predict/call.ts";

@@ -1,5 +1,5 @@
 import { effectsOf } from "../rules/facts.ts";
-import type { DroppedRef } from "../store/commits.ts";
+import type { DroppedRef } from "../store/records.ts";
 import { uniqueBy } from "../system/collections.ts";
 import { branchesOf } from "../system/git/branches.ts";
 import { type Head, headOf, stashOf } from "../system/git/head.ts";

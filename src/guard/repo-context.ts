@@ -2,7 +2,6 @@ import { DEFAULTS } from "../config/config.ts";
 import type { Arrival } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import { type JournalPosition, journalPosition } from "../store/journal.ts";
 import { isRepository, openRepository, type Repository, type Scope, scopeAt } from "../store/repository.ts";
 import { cached } from "../system/collections.ts";
 import { type Tree, treeAt } from "../system/git/trees.ts";
@@ -16,8 +15,6 @@ export interface RepoContext<Where extends Scope = Repository> {
   /** Undefined for the person, and for a new session that could not be recorded. */
   session: Session | undefined;
   readonly arrival?: Arrival;
-  /** Where the journal ended when the visit began. A workspace has none. */
-  readonly journal?: JournalPosition;
 }
 
 export type Greet = (sessions: Sessions, cwd: string) => Pick<RepoContext, "session" | "arrival">;
@@ -26,8 +23,6 @@ export type Greet = (sessions: Sessions, cwd: string) => Pick<RepoContext, "sess
 export class RepoContexts {
   /** With the deadline running. */
   readonly runtime: Runtime;
-  /** By the real clock, to compare with files' times. */
-  readonly startedAt: number = Date.now();
   readonly cwd: string;
   readonly tree: Tree | undefined;
   /** Where the session stands. Undefined outside any repository or workspace. */
@@ -40,8 +35,10 @@ export class RepoContexts {
     this.greet = greet;
     this.cwd = canonical(cwd);
     const fallback = lstat(this.cwd) ? undefined : lastPlace?.();
+    // The config's own deadline is not known until it has been read.
+    const opening = withDeadline(runtime, DEFAULTS.deadline);
     const scope =
-      scopeAt(runtime, this.cwd) ?? (fallback === undefined ? undefined : openRepository(runtime, fallback));
+      scopeAt(opening, this.cwd) ?? (fallback === undefined ? undefined : openRepository(opening, fallback));
     this.runtime = withDeadline({ ...runtime, cwd: this.cwd }, (scope?.config ?? DEFAULTS).deadline);
     this.tree = treeAt(this.cwd, runtime.env);
     this.here = scope && this.context({ ...scope, runtime: this.runtime });
@@ -59,8 +56,7 @@ export class RepoContexts {
 
   private context<Where extends Scope>(scope: Where): RepoContext<Where> {
     const sessions = new Sessions(scope);
-    const journal = isRepository(scope) ? journalPosition(scope.state, scope.runtime.now()) : undefined;
-    return { scope, sessions, journal, ...this.greet(sessions, this.cwd) };
+    return { scope, sessions, ...this.greet(sessions, this.cwd) };
   }
 }
 

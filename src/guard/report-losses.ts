@@ -1,175 +1,218 @@
-// Tells the caller and the victims what a call took away, and how to bring it back.
+// Tells the victims of a loss, and whoever may have caused it, what went and how to bring it back.
 import path from "node:path";
-import { type Loss, MUCH } from "../ownership/losses.ts";
-import { type OpenCall, targetFor, watchedIn } from "../ownership/open-call.ts";
-import { sendNotice } from "../sessions/notices.ts";
+import { partIn } from "../ownership/calls.ts";
+import { isWholeWrite, MANY_LINES } from "../ownership/losses.ts";
+import { occasion, recordFor } from "../ownership/snapshot.ts";
+import { sessionsOf } from "../ownership/timeline/author.ts";
+import { type Change, isCreditedTo } from "../ownership/timeline/history.ts";
+import type { Loss } from "../ownership/timeline/loss.ts";
+import { hasBeenTold, isFirstMention, sendNotice } from "../sessions/notices.ts";
 import type { Session } from "../sessions/session.ts";
 import { writeJournal } from "../store/journal.ts";
-import { groupBy, unique } from "../system/collections.ts";
+import type { Manifest } from "../store/manifest.ts";
+import { type Intent, isExact, type Opened } from "../store/records.ts";
+import type { Repository } from "../store/repository.ts";
+import { sameVersion } from "../store/version.ts";
+import { groupBy, unique, uniqueBy } from "../system/collections.ts";
+import type { Tree } from "../system/git/trees.ts";
 import { counted, listed, quoted, shellLine, shown } from "../system/text.ts";
-import type { LossEntry } from "./log-entries.ts";
 import type { Reply } from "./reply.ts";
 import type { RepoContext } from "./repo-context.ts";
 
-export interface FoundLoss extends Loss {
-  /** It is known not to be the call's doing. */
-  readonly byAnother?: boolean;
+/** The call whose end brought the losses to light. */
+interface Closer {
+  readonly call: Opened;
+  readonly reply: Reply;
+  /** What its snapshot holds. */
+  readonly found?: Manifest["files"];
+}
+
+interface Report extends Pick<RepoContext, "scope" | "sessions"> {
+  readonly tree: Tree;
+  readonly closer?: Closer;
 }
 
 const MOST_PATHS = 5;
 
-export function reportLosses(context: RepoContext, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
-  const raced = losses.filter(({ cause }) => cause === "race");
-  if (raced.length > 0) {
+const topicOf = ({ tree, path: name, n, at }: Change): string => `loss ${tree} ${name} ${n} ${at}`;
+
+export const wasToldOf = (scope: Repository, session: string | undefined, change: Change): boolean =>
+  hasBeenTold(scope, session ?? "", topicOf(change));
+
+export function reportLosses(
+  context: Pick<RepoContext, "scope" | "sessions">,
+  tree: Tree,
+  losses: readonly Loss[],
+  closer?: Closer,
+): void {
+  const { scope, sessions } = context;
+  const report = { scope, sessions, tree, closer };
+  const untold = losses.filter(({ victim, change }) => !wasToldOf(scope, victim, change));
+  for (const [id, own] of groupBy(untold, ({ victim }) => victim)) {
+    const victim = id === undefined ? undefined : sessions.find(id);
+    const told =
+      closer && id === closer.call.session
+        ? tellCaller(report, closer, own)
+        : victim && sessions.isActive(victim)
+          ? tellVictim(report, victim, own)
+          : tellOfUnowned(report, own);
+    // Noted afterwards: if the hook is killed in between, a notice comes twice rather than never.
+    for (const { change } of told) isFirstMention(scope, id ?? "", topicOf(change));
+  }
+}
+
+/** A targeted edit may replace anybody's line, and so may the person. Neither is a wipe. */
+function isWipe({ total, replaced, byVictim, change }: Loss, closer: Closer | undefined): boolean {
+  const isEdit = isExact(change.author) && change.calls.every(({ write }) => write?.edit);
+  return (
+    total &&
+    !byVictim &&
+    !isEdit &&
+    (!replaced || change.calls.length > 0 || (closer?.call.opaque === true && isSuspect(closer.call, change)))
+  );
+}
+
+const isSuspect = ({ id }: Opened, { suspects }: Change): boolean => suspects.some(({ call }) => call === id);
+
+const ownIntent = ({ id }: Opened, { change }: Loss): Intent | undefined =>
+  change.calls.find(({ call }) => call === id);
+
+function tellCaller(report: Report, closer: Closer, losses: readonly Loss[]): Loss[] {
+  const { call, reply } = closer;
+  tellOfSlip(report, closer, losses);
+  const overwritten = losses.filter(({ total, change }) => total && change.n === 0 && !change.staged);
+  if (overwritten.length > 0) {
     reply.toModel.push(
-      `cotenant: something else has already replaced your uncommitted change to ${names(raced)}. Read the file, and make the change again if it is still needed.`,
+      `cotenant: something else has already replaced your uncommitted change to ${names(overwritten)}. Read the file, and make the change again if it is still needed.`,
     );
   }
-  for (const [victimId, own] of groupBy(
-    losses.filter(({ cause }) => cause !== "race"),
-    ({ victim }) => victim,
-  )) {
-    const victim = victimId === undefined ? undefined : context.sessions.find(victimId);
-    if (victimId === call.session) tellCaller(context, call, own, reply);
-    else if (victim && context.sessions.isActive(victim)) tellVictim(context, call, victim, own, reply);
-    else tellOfUnowned(context, call, own, reply);
-  }
-}
-
-const targetOf = (call: OpenCall, loss: Loss): ReturnType<typeof targetFor> =>
-  targetFor(watchedIn(call, loss.tree), loss.path);
-
-/** An understood call that was not near the file has only been running at the time. */
-function mayBeCause(call: OpenCall, loss: FoundLoss): boolean {
-  if (loss.byAnother && !call.opaque && !watchedIn(call, loss.tree)?.changesCheckout) return false;
-  return Boolean(
-    call.opaque || call.destructive || watchedIn(call, loss.tree)?.changesCheckout || targetOf(call, loss),
-  );
-}
-
-/** The caller's own work may go by its own hand, or by a script that ran beside its call. */
-function tellCaller(context: RepoContext, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
-  tellOfSlip(call, losses, reply);
-  const gone = losses.filter(
-    (loss) => loss.total && (loss.suspects?.length || loss.mayNotHaveRun || !mayBeCause(call, loss)),
-  );
-  if (gone.length === 0) return;
+  const gone = losses.filter((loss) => isWipe(loss, closer) && !overwritten.includes(loss));
+  if (gone.length === 0) return [];
+  const restore = logWipe(report, call.session, gone);
   reply.toModel.push(
-    `cotenant: your uncommitted work in ${names(gone)} was wiped out while \`${call.what}\` ran, perhaps by somebody else. ${restoreLine(call, gone)}`,
+    `cotenant: your uncommitted work in ${names(gone)} was wiped out while \`${call.what}\` ran, perhaps by somebody else. ${restore}`,
   );
-  logLoss(context, call, call.session, gone.map(fileOf));
-  tellSuspects(context, call, context.session, gone);
+  tellSuspects(report, report.sessions.find(call.session ?? ""), gone, restore);
+  return gone;
 }
 
-/** Whichever call ends first finds the loss, so the others that could have caused it hear of it from here. */
+function tellVictim(report: Report, victim: Session, losses: readonly Loss[]): Loss[] {
+  const { scope, sessions, closer } = report;
+  const gone = losses.filter((loss) => isWipe(loss, closer));
+  const changed = losses.filter((loss) => closer && !gone.includes(loss) && isCreditedTo(loss.change, closer.call.id));
+  const actor =
+    closer &&
+    `${quoted(sessions.find(closer.call.session ?? "")?.name ?? "another session")} ran \`${closer.call.what}\``;
+  if (changed.length > 0) {
+    const text = `cotenant: some of your uncommitted lines in ${names(changed)} changed while ${actor}. Read the file again before you rely on it. The version before is in snapshot ${snapshotOf(report, changed)}.`;
+    sendNotice(scope, victim.id, { text });
+  }
+  for (const [call, own] of groupBy(gone, ({ change }) =>
+    closer && isSuspect(closer.call, change) ? closer.call : undefined,
+  )) {
+    const restore = logWipe(report, victim.id, own);
+    const how = call
+      ? `while ${actor}.`
+      : "outside any call, by the person or a client's rewind. Ask whether that was meant.";
+    sendNotice(scope, victim.id, {
+      text: `cotenant: your uncommitted work in ${names(own)} was wiped out ${how} ${restore}`,
+      toPerson: call !== undefined,
+    });
+    tellSuspects(report, victim, own, restore);
+    if (!call) continue;
+    const text = `cotenant: \`${call.what}\` wiped out uncommitted work of ${quoted(victim.name)} in ${names(own)}. It has been told. ${restore}`;
+    closer?.reply.toModel.push(text);
+    closer?.reply.toPerson.push(text);
+  }
+  return [...changed, ...gone];
+}
+
+/** Whichever call ends first finds the loss, so the other suspects hear of it from here. */
 function tellSuspects(
-  { scope }: RepoContext,
-  call: OpenCall,
+  { scope, closer }: Report,
   victim: Session | undefined,
   gone: readonly Loss[],
+  restore: string,
 ): void {
-  const text = `cotenant: uncommitted work of ${quoted(victim?.name ?? "another session")} in ${names(gone)} was wiped out while a command of yours ran. It has been told. ${restoreLine(call, gone)}`;
-  for (const id of unique(gone.flatMap(({ suspects = [] }) => suspects)))
-    if (id !== victim?.id) sendNotice(scope, id, { text });
+  const text = `cotenant: uncommitted work of ${quoted(victim?.name ?? "another session")} in ${names(gone)} was wiped out while a command of yours ran. It has been told. ${restore}`;
+  for (const id of sessionsOf(gone.flatMap(({ change }) => change.suspects)))
+    if (id !== victim?.id && id !== closer?.call.session) sendNotice(scope, id, { text });
 }
 
-const restoreLine = (call: OpenCall, losses: readonly Loss[]): string =>
-  `To bring it back, run \`${restoreCommand(call, losses)}\``;
+function tellOfUnowned(report: Report, losses: readonly Loss[]): Loss[] {
+  const { closer, tree } = report;
+  if (!closer) return [];
+  const { call, reply } = closer;
+  const discards = new Set(partIn(call, tree)?.discards);
+  const wasJudged = ({ change, writtenAt }: Loss): boolean => discards.has(change.path) && writtenAt <= call.at;
+  tellOfSlip(report, closer, losses.filter(wasJudged));
+  const gone = losses.filter((loss) => isWipe(loss, closer) && !wasJudged(loss) && isSuspect(call, loss.change));
+  if (gone.length === 0) return [];
+  const text = `cotenant: uncommitted work that was not yours, in ${names(gone)}, was wiped out while \`${call.what}\` ran. ${logWipe(report, undefined, gone)}`;
+  reply.toModel.push(text);
+  reply.toPerson.push(text);
+  return gone;
+}
 
-function tellOfSlip(call: OpenCall, losses: readonly Loss[], reply: Reply): void {
-  const slips = losses.filter((loss) => {
-    const target = targetOf(call, loss);
-    return loss.lines >= MUCH && target !== undefined && !target.edit && !target.byGit;
-  });
+function tellOfSlip(report: Report, { call, reply }: Closer, losses: readonly Loss[]): void {
+  const slips = losses.filter((loss) => loss.lines >= MANY_LINES && isWholeWrite(ownIntent(call, loss)));
   if (slips.length === 0) return;
   const lines = counted(
     slips.reduce((sum, loss) => sum + loss.lines, 0),
     "uncommitted line",
   );
+  const restore = restoreCommand(report.tree, snapshotOf(report, slips), slips);
   reply.toModel.push(
-    `cotenant: that write dropped ${lines} of ${names(slips)}. If you did not mean to, run \`${restoreCommand(call, slips)}\``,
+    `cotenant: that write dropped ${lines} of ${names(slips)}. If you did not mean to, run \`${restore}\``,
   );
 }
 
-function tellVictim(
-  context: RepoContext,
-  call: OpenCall,
-  victim: Session,
-  losses: readonly Loss[],
-  reply: Reply,
-): void {
-  const actor = `${quoted(context.session?.name ?? "another session")} ran \`${call.what}\``;
-  const [gone, changed] = [true, false].map((isGone) =>
-    losses.filter((loss) => (loss.total && loss.cause !== "edit") === isGone),
-  );
-  if (changed?.length) {
-    const text = `cotenant: some of your uncommitted lines in ${names(changed)} changed while ${actor}. Read the file again before you rely on it. The version before is in snapshot ${call.id}.`;
-    sendNotice(context.scope, victim.id, { text });
-  }
-  if (!gone?.length) return;
-  const restore = restoreLine(call, gone);
-  sendNotice(context.scope, victim.id, {
-    text: `cotenant: your uncommitted work in ${names(gone)} was wiped out while ${actor}. ${restore}`,
-    toPerson: true,
-  });
-  logLoss(context, call, victim.id, gone.map(fileOf));
-  tellSuspects(context, call, victim, gone);
-  if (!gone.some((loss) => mayBeCause(call, loss))) return;
-  const text = `cotenant: \`${call.what}\` wiped out uncommitted work of ${quoted(victim.name)} in ${names(gone)}. It has been told. ${restore}`;
-  reply.toModel.push(text);
-  reply.toPerson.push(text);
-}
-
-function tellOfUnowned(context: RepoContext, call: OpenCall, losses: readonly Loss[], reply: Reply): void {
-  const weighed = new Map(call.trees.map(({ tree, discards }) => [tree.id, new Set(discards)]));
-  const wasWeighed = (loss: Loss): boolean => weighed.get(loss.tree.id)?.has(loss.path) === true;
-  tellOfSlip(call, losses.filter(wasWeighed), reply);
-  const gone = losses.filter(
-    (loss) => loss.total && !wasWeighed(loss) && loss.cause !== "edit" && mayBeCause(call, loss),
-  );
-  if (gone.length === 0) return;
-  const text = `cotenant: uncommitted work that was not yours, in ${names(gone)}, was wiped out while \`${call.what}\` ran. ${restoreLine(call, gone)}`;
-  reply.toModel.push(text);
-  reply.toPerson.push(text);
-  logLoss(context, call, undefined, gone.map(fileOf));
+/** Gives the sentence that says how to bring it back. */
+function logWipe(report: Report, victim: string | undefined, gone: readonly Loss[]): string {
+  const { scope, tree, closer } = report;
+  const snapshot = snapshotOf(report, gone);
+  const call = gone.some(({ change }) => closer && isSuspect(closer.call, change)) ? closer?.call : undefined;
+  logLoss(scope, { call, snapshot, victim }, filesOf(tree, gone));
+  return `To bring it back, run \`${restoreCommand(tree, snapshot, gone)}\``;
 }
 
 export function logLoss(
-  { scope }: RepoContext,
-  call: OpenCall,
-  victim: string | undefined,
+  { state, runtime }: Repository,
+  { call, snapshot, victim }: { readonly call?: Opened; readonly snapshot: string; readonly victim?: string },
   lost: readonly string[],
 ): void {
-  const summary = `${listed(lost.map(shown))}, during ${call.what} (restore --from ${call.id})`;
-  const entry: LossEntry = {
-    type: "loss",
-    at: scope.runtime.now(),
-    session: call.session,
-    snapshot: call.id,
-    call: call.what,
-    victim,
-    lost,
-    summary,
-  };
-  writeJournal(scope.state, entry);
+  const summary = `${listed(lost.map(shown))}, ${call ? `during ${call.what}` : "outside any call"} (restore --from ${snapshot})`;
+  const about = { at: runtime.now(), session: call?.session, call: call?.what ?? "" };
+  writeJournal(state, { type: "loss", ...about, snapshot, victim, lost, summary });
 }
 
-const fileOf = ({ tree, path: name }: Loss): string => path.join(tree.root, name);
+/** The call's own snapshot, unless the work was written after that was taken. Then the versions get one of their own. */
+function snapshotOf({ scope, tree, closer }: Report, losses: readonly Loss[]): string {
+  const isFound = ({ change }: Loss): boolean => {
+    const found =
+      closer?.found?.get(change.path) ??
+      closer?.call.trees.flatMap(({ targets }) => targets).find((target) => target.path === change.path && !target.edit)
+        ?.from;
+    return change.staged === true || (found !== undefined && sameVersion(found, change.before));
+  };
+  if (closer && losses.every(isFound)) return closer.call.id;
+  const why = occasion(closer?.call.what ?? "a change outside any call", closer?.call.session);
+  const files = uniqueBy(losses, ({ change }) => change.path).map(
+    ({ change }) => [change.path, change.before ?? null] as const,
+  );
+  writeJournal(scope.state, { ...recordFor(scope, tree, why), files, lostTo: closer?.call.id });
+  return why.id;
+}
 
-const names = (losses: readonly Loss[]): string => listed(unique(losses.map((loss) => shown(loss.path))));
+const filesOf = (tree: Tree, losses: readonly Loss[]): string[] =>
+  unique(losses.map(({ change }) => path.join(tree.root, change.path)));
 
-/** With absolute paths, since the reader may stand anywhere. With none, it brings back all that the call lost. */
-function restoreCommand({ id }: OpenCall, losses: readonly Loss[]): string {
-  const inFiles = losses.filter(({ layer }) => layer === "file");
-  const files = (inFiles.length > 0 ? inFiles : losses).map(fileOf);
-  const staged = inFiles.length > 0 ? [] : ["--staged"];
-  return shellLine([
-    "cotenant",
-    "restore",
-    "--yes",
-    "--from",
-    id,
-    ...staged,
-    ...(files.length <= MOST_PATHS ? ["--", ...files] : []),
-  ]);
+const names = (losses: readonly Loss[]): string => listed(unique(losses.map(({ change }) => shown(change.path))));
+
+/** With absolute paths, since the reader may stand anywhere. With none, it brings back all that the snapshot's call lost. */
+function restoreCommand(tree: Tree, snapshot: string, losses: readonly Loss[]): string {
+  const inFiles = losses.filter(({ change }) => !change.staged);
+  const files = filesOf(tree, inFiles.length > 0 ? inFiles : losses);
+  const options = ["--yes", "--from", snapshot, ...(inFiles.length > 0 ? [] : ["--staged"])];
+  return shellLine(["cotenant", "restore", ...options, ...(files.length <= MOST_PATHS ? ["--", ...files] : [])]);
 }

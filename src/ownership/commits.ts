@@ -1,14 +1,18 @@
 // A commit or stash entry belongs to whoever made it, and also to the owners of what it holds.
+
 import path from "node:path";
-import type { Authorship, PathEntry } from "../store/history.ts";
+import type { Authorship, MadeRecord } from "../store/records.ts";
+import { sameVersion } from "../store/version.ts";
 import { gitOf, type Operation } from "../system/git/head.ts";
 import type { Entry } from "../system/git/status.ts";
 import { type Tree, treesOf } from "../system/git/trees.ts";
 import { lstat, readTextIfAny } from "../system/paths.ts";
 import type { Blame } from "./blame.ts";
 import { NOBODY, owningMarks, workIn } from "./lines/weave.ts";
-import type { MadeEntry, Makers } from "./makers.ts";
-import { chainFor, type Question, soleMark } from "./replay.ts";
+import type { Makers } from "./makers.ts";
+import type { Question } from "./timeline/chain.ts";
+import { chainFor, soleMark } from "./timeline/chain.ts";
+import { authorsIn, versionAfter } from "./timeline/history.ts";
 
 /** Past these, commits are known by their makers alone. */
 const MOST_COMMITS_OPENED = 30;
@@ -23,7 +27,7 @@ export interface FileChange {
 
 /** The authorship of each commit. */
 export function marksOfCommits(blame: Blame, makers: Makers, commits: readonly string[]): Map<string, Authorship[]> {
-  const changes = changesIn(blame, commits.slice(0, MOST_COMMITS_OPENED));
+  const changes = changesOfCommits(blame, commits.slice(0, MOST_COMMITS_OPENED));
   return new Map(
     commits.map((commit) => [
       commit,
@@ -43,11 +47,11 @@ export const marksOfStash = (blame: Blame, makers: Makers, commit: string): Auth
 export function changesInStash(blame: Blame, commit: string): FileChange[] {
   const row = gitOf(blame.repo.runtime, blame.repo.commonDir).ask(["rev-list", "--parents", "-1", commit]);
   const [, base, , untracked] = row?.split(" ") ?? [];
-  return base ? changesIn(blame, [`${commit} ${base}`, ...(untracked ? [untracked] : [])]) : [];
+  return base ? changesOfCommits(blame, [`${commit} ${base}`, ...(untracked ? [untracked] : [])]) : [];
 }
 
 /** What each commit changes against its parent, or against the commit named after it. A merge changes nothing of its own. */
-export function changesIn({ repo }: Blame, commits: readonly string[]): FileChange[] {
+export function changesOfCommits({ repo }: Blame, commits: readonly string[]): FileChange[] {
   if (commits.length === 0) return [];
   const args = ["diff-tree", "--stdin", "-r", "-z", "--root", "--no-renames", "--raw", "--no-abbrev"];
   const fields = gitOf(repo.runtime, repo.commonDir).fields(args, { input: `${commits.join("\n")}\n` });
@@ -70,18 +74,18 @@ export function changesIn({ repo }: Blame, commits: readonly string[]): FileChan
 }
 
 /** How a change in a commit came about in the tree where it was made. */
-export function questionFor(blame: Blame, tree: Tree, change: FileChange, made: MadeEntry | undefined): Question {
-  const all = blame.history(tree, change.path);
+export function questionFor(blame: Blame, tree: Tree, change: FileChange, made: MadeRecord | undefined): Question {
+  const history = blame
+    .history(tree, change.path)
+    .filter((entry) => !made || entry.at < made.at || (entry.at === made.at && entry.type === "change"));
   // A stash takes the content off the disk in the very call that makes it.
-  const isEarlier = (entry: PathEntry): boolean =>
-    !made ||
-    (made.what === "stash" && entry.type === "change" && entry.since === made.since
-      ? entry.after?.blob === change.after?.blob
-      : entry.at <= made.at);
-  return { history: all.filter(isEarlier), content: change.after, base: change.before };
+  const isHeld = history.some((entry) => sameVersion(versionAfter(entry), change.after));
+  const earlier =
+    made?.what === "stash" && !isHeld ? history.filter(({ at }) => at <= (made.since ?? made.at)) : history;
+  return { history: earlier, content: change.after, base: change.before };
 }
 
-function marksOf(blame: Blame, made: readonly MadeEntry[], changes: readonly FileChange[]): Authorship[] {
+function marksOf(blame: Blame, made: readonly MadeRecord[], changes: readonly FileChange[]): Authorship[] {
   const [first] = made;
   if (first?.adopted) return [...made];
   const trees = treesOf(blame.repo.commonDir).filter(({ id }) => !first?.tree || id === first.tree);
@@ -90,7 +94,7 @@ function marksOf(blame: Blame, made: readonly MadeEntry[], changes: readonly Fil
       const question = questionFor(blame, tree, change, first);
       // With no record of where it was made, only the very content is proof.
       const isKnown = question.history.some(
-        (entry) => entry.type === "change" && (first || entry.after?.blob === change.after?.blob),
+        (entry) => authorsIn(entry).length > 0 && (first || versionAfter(entry)?.blob === change.after?.blob),
       );
       if (!isKnown || !blame.isWork({ tree, path: change.path })) return [];
       const sole = soleMark(chainFor(question));

@@ -1,6 +1,6 @@
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import type { Authorship } from "../store/history.ts";
+import type { Authorship } from "../store/records.ts";
 import { groupBy } from "../system/collections.ts";
 
 /** Who made a piece of work, as seen by one caller. */

@@ -1,11 +1,11 @@
 // An index that lags behind HEAD looks like a staged revert that nobody made.
 
-import { sameVersion } from "../store/contents.ts";
+import { sameVersion } from "../store/version.ts";
 import { headOf } from "../system/git/head.ts";
 import { commitsBehindIndex } from "../system/git/reflog.ts";
 import type { Tree } from "../system/git/trees.ts";
 import type { Blame, Subject } from "./blame.ts";
-import { changesIn, type FileChange } from "./commits.ts";
+import { changesOfCommits, type FileChange } from "./commits.ts";
 import { linesOf } from "./lines/lines.ts";
 import { workIn } from "./lines/weave.ts";
 import type { Makers } from "./makers.ts";
@@ -21,9 +21,9 @@ export function undoneCommits<S extends Subject>(
   if (suspects.length === 0) return [];
   const { runtime } = blame.repo;
   const { commit: head } = headOf(runtime, tree);
-  const behind = changesIn(blame, commitsBehindIndex(runtime, tree));
+  const behind = changesOfCommits(blame, commitsBehindIndex(runtime, tree));
   // A session's commit through a private index passes through the reflog like any other, but leaves the file right.
-  const last = head && makers.of("commit", head).length > 0 ? changesIn(blame, [head]) : [];
+  const last = head && makers.of("commit", head).length > 0 ? changesOfCommits(blame, [head]) : [];
   const isFileRight = ({ path, after }: FileChange): boolean =>
     sameVersion(blame.question({ tree, path, layer: "file" }).content, after);
   const isStaged = ({ path }: FileChange): boolean => suspects.some((subject) => subject.path === path);

@@ -1,4 +1,4 @@
-import type { Dialect } from "./shell/types.ts";
+export type Dialect = "bash" | "powershell";
 
 /** What an agent asks its client to do, in no client's terms. */
 export type Call = ShellCall | EditCall;

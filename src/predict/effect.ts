@@ -70,6 +70,8 @@ export interface WriteFile {
   /** The write covers everything under a folder. The work in the folder still has its own `discard` or `hide`. */
   readonly folder?: boolean;
   readonly content?: Content;
+  /** For an edit with known content, what that was worked out from. Null if there was no file. */
+  readonly before?: Content | null;
   /** The source of content that is moved and not authored: another file, or a stash entry made before the call. */
   readonly origin?: { readonly tree: Tree; readonly path: string } | { readonly stash: string };
 }

@@ -15,14 +15,12 @@ interface Context {
   readonly runtime: Runtime;
   readonly statuses: Statuses;
   readonly cwd: string;
-  /** Bytes to assume in these real files, whatever they hold now. */
-  readonly given?: ReadonlyMap<string, Buffer>;
 }
 
 export function predict(call: Call, context: Context): Prediction {
   const cwd = canonical(context.cwd);
   if (call.kind === "shell") return predictLine(call, { ...context, cwd });
-  const world = new World(context.runtime, context.statuses, { given: context.given });
+  const world = new World(context.runtime, context.statuses);
   world.log.begin({});
   applyEdits(call.edits, cwd, world);
   return predictionOf(world, cwd);
@@ -40,7 +38,7 @@ function predictLine(call: ShellCall, context: Context): Prediction {
  * working that out, and once more with it only if something turns out to depend on it.
  */
 function follow(call: ShellCall, context: Context, assumesRejection: boolean): [Prediction, firstRejectable?: Step] {
-  const { runtime, statuses, cwd, given } = context;
+  const { runtime, statuses, cwd } = context;
   const followIn = (world: World, skipsOutput: boolean): [Prediction, Step?] => {
     const host = new LineHost(world, cwd, skipsOutput);
     const end = followLine(call.command, call.dialect, { cwd }, host);
@@ -48,12 +46,12 @@ function follow(call: ShellCall, context: Context, assumesRejection: boolean): [
     const prediction = { ...predictionOf(world, end.cwd), ...(end.succeeds === false && { fails: true }) };
     return [prediction, world.log.firstRejectable];
   };
-  const first = new World(runtime, statuses, { assumesRejection, given });
+  const first = new World(runtime, statuses, { assumesRejection });
   try {
     return followIn(first, true);
   } catch (error) {
     if (!(error instanceof OutputNeeded)) throw error;
-    const second = new World(runtime, statuses, { assumesRejection, given });
+    const second = new World(runtime, statuses, { assumesRejection });
     // The first run may have met a change in a branch that known output now rules out. The call is still not read-only.
     second.log.changesAnything = first.log.changesAnything;
     return followIn(second, false);

@@ -1,4 +1,5 @@
 import { legacySessions } from "../config/checkout-guard.ts";
+import { hasRunningCall } from "../store/open-calls.ts";
 import { isRepository, type Scope } from "../store/repository.ts";
 import { cached } from "../system/collections.ts";
 import { UserError } from "../system/errors.ts";
@@ -6,7 +7,6 @@ import { livenessOf } from "../system/process.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { listed, quoted } from "../system/text.ts";
 import { MINUTE } from "../system/time.ts";
-import { hasRunningCall } from "./open-calls.ts";
 import { describeSession, keyOf, type Session, type SessionRecord, type SessionState } from "./session.ts";
 
 export const PRESENT = "sessions";

@@ -16,6 +16,8 @@ export interface SessionRecord {
   readonly client: string;
   /** The start of its first prompt. */
   readonly topic?: string;
+  /** How many prompts it has had. */
+  readonly turn?: number;
   readonly process?: ProcessId;
   readonly soleSession?: boolean;
   /** No hook has seen the session, only a cotenant command in its shell. So its changes are not recorded. */

@@ -9,8 +9,9 @@ import type { Status } from "../system/git/status.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import { timeLeft } from "../system/runtime.ts";
-import { type Contents, unsaved, type Version } from "./contents.ts";
+import { type Contents, unsaved } from "./contents.ts";
 import type { Manifest, SavedFile } from "./manifest.ts";
+import type { Version } from "./version.ts";
 
 /** An ignored file up to this size, outside any ignored folder, may be something like `.env`. */
 export const SMALL_IGNORED_FILE = 1024 * 1024;
@@ -85,6 +86,12 @@ function captureFiles(
 }
 
 const signature = ({ size, mtimeMs, ctimeMs, ino }: Stats): string => `${size} ${mtimeMs} ${ctimeMs} ${ino}`;
+
+/** Whether the file has the size and times that it had when it was saved. */
+export function isUnchangedSince({ stat }: SavedFile, file: string): boolean {
+  const stats = stat === undefined ? undefined : lstat(file);
+  return stats !== undefined && signature(stats) === stat;
+}
 
 /** A file written within the file system's clock tick can change again and keep its times. Hence the real clock. */
 const isSettled = ({ ctimeMs }: Stats): boolean => Date.now() - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 20);

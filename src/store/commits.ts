@@ -1,26 +1,10 @@
 // Commits that a call is about to drop, kept as a pack beside the store so that the user's `git gc` cannot take them.
+
 import { gitOf } from "../system/git/head.ts";
 import { writeWhole } from "../system/state/files.ts";
-import { type JournalEntry, writeJournal } from "./journal.ts";
-import type { Repository } from "./repository.ts";
-import type { Occasion } from "./snapshot.ts";
-
-export interface DroppedRef {
-  /** In full: `refs/heads/x`, `refs/stash`, or "HEAD" for a detached one. */
-  readonly ref: string;
-  readonly tip: string;
-  /** A stash entry's message. */
-  readonly message?: string;
-  /** For the HEAD of a tree that is being removed: its root. */
-  readonly root?: string;
-}
-
-export interface RefSnapshotEntry extends JournalEntry, Occasion, DroppedRef {
-  readonly type: "ref-snapshot";
-  /** The pack's name in the state folder, for `git unpack-objects`. Absent when `skipped` says why there is none. */
-  readonly pack?: string;
-  readonly skipped?: string;
-}
+import { writeJournal } from "./journal.ts";
+import type { DroppedRef, Occasion, RefSnapshotRecord } from "./records.ts";
+import type { Repository } from "./scope.ts";
 
 export const PACKS = "packs";
 
@@ -32,7 +16,7 @@ export function snapshotRef(
   why: Occasion,
   dropped: DroppedRef,
   kept: readonly string[],
-): RefSnapshotEntry {
+): RefSnapshotRecord {
   const { runtime, commonDir, state, config } = repo;
   const name = packOf(dropped.tip);
   const input = [dropped.tip, ...kept.map((commit) => `^${commit}`), ""].join("\n");
@@ -41,7 +25,7 @@ export function snapshotRef(
   const isWorthKeeping = stdout.length > state.size(name) && stdout.length <= config.snapshots.maxFileSize;
   if (status === 0 && isWorthKeeping) writeWhole(state.path(name), stdout);
   const saved = state.has(name) ? { pack: name } : { skipped: status === 0 ? "over the size cap" : "unreadable" };
-  const entry: RefSnapshotEntry = { type: "ref-snapshot", at: runtime.now(), ...why, ...dropped, ...saved };
+  const entry: RefSnapshotRecord = { type: "ref-snapshot", at: runtime.now(), ...why, ...dropped, ...saved };
   writeJournal(state, entry);
   return entry;
 }

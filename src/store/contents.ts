@@ -3,24 +3,13 @@ import { unique } from "../system/collections.ts";
 import { isMissing } from "../system/errors.ts";
 import { gitOf } from "../system/git/head.ts";
 import { readObjects } from "../system/git/objects.ts";
-import type { Entry } from "../system/git/status.ts";
 import { objectFormat } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import { ObjectStore } from "./object-store.ts";
-import type { Repository } from "./repository.ts";
-
-/** A file at one moment. `null` stands for no file. */
-export interface Version extends Entry {
-  /** Its permission bits, of which git's mode keeps only one. */
-  readonly perm?: number;
-  /** Why its bytes were not saved. `blob` is then no object id, but still differs when the file does. */
-  readonly skipped?: string;
-}
+import type { Repository } from "./scope.ts";
+import type { Version } from "./version.ts";
 
 export const STORE = "store.git";
-
-export const sameVersion = (a: Entry | null | undefined, b: Entry | null | undefined): boolean =>
-  a?.blob === b?.blob && a?.mode === b?.mode;
 
 export const storeOf = (repo: Repository): ObjectStore =>
   new ObjectStore(repo.state.path(STORE), objectFormat(repo.commonDir));

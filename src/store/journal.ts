@@ -1,26 +1,51 @@
-// What happened in a repository, in order. One file a day, so that collection deletes files and rewrites none.
+// What happened in a repository, in order. One file a day, so that gc deletes files and rewrites few.
+
 import { type Shape, shapeOf } from "../system/state/shape.ts";
-import type { State } from "../system/state/state.ts";
+import { FORMAT_VERSION, type State } from "../system/state/state.ts";
+import type {
+  Closed,
+  Handed,
+  JournalPosition,
+  JournalRecord,
+  MadeRecord,
+  Opened,
+  RecordOf,
+  RefSnapshotRecord,
+  Seen,
+  SnapshotRecord,
+} from "./records.ts";
 
-/** What every entry has. Each layer declares the entries that it writes. */
-export interface JournalEntry {
-  readonly type: string;
-  readonly at: number;
-  /** Who acted. Absent for the person. */
-  readonly session?: string;
-  /** What happened, in one line for `cotenant log`. */
-  readonly summary?: string;
-}
+export const JOURNAL = "v2/journal";
 
-/** A point in the journal, from which to read what was added later. */
-export interface JournalPosition {
-  readonly file: string;
-  readonly offset: number;
-}
+const isStamped = shapeOf<JournalRecord>({ type: "string", at: "number" });
+const ABOUT_PATH = { tree: "string", path: "string", n: "number", version: "object" } as const;
 
-export const JOURNAL = "journal";
+/** The fields that a reader of each kind cannot do without. */
+const SHAPES: { readonly [Type in JournalRecord["type"]]?: Shape<RecordOf<Type>> } = {
+  opened: shapeOf<Opened>({ id: "string", journal: "object", trees: "array" }),
+  seen: shapeOf<Seen>({ ...ABOUT_PATH, look: "string", during: "array" }),
+  closed: shapeOf<Closed>({ id: "string", writes: "array" }),
+  handed: shapeOf<Handed>({ ...ABOUT_PATH, owners: "array" }),
+  snapshot: shapeOf<SnapshotRecord>({ id: "string" }),
+  "ref-snapshot": shapeOf<RefSnapshotRecord>({ id: "string" }),
+  made: shapeOf<MadeRecord>({ what: "string", key: "string", by: "array" }),
+};
 
-export const isJournalEntry: Shape<JournalEntry> = shapeOf<JournalEntry>({ type: "string", at: "number" });
+export const isJournalRecord = (record: unknown): record is JournalRecord =>
+  isStamped(record) && (SHAPES[record.type]?.(record) ?? true);
+
+export const isOfType =
+  <Type extends JournalRecord["type"]>(...types: Type[]): Shape<RecordOf<Type>> =>
+  (record): record is RecordOf<Type> =>
+    isJournalRecord(record) && (types as string[]).includes(record.type);
+
+export const ofType = <Type extends JournalRecord["type"]>(
+  records: readonly JournalRecord[],
+  ...types: Type[]
+): RecordOf<Type>[] => records.filter((record): record is RecordOf<Type> => (types as string[]).includes(record.type));
+
+/** A record as this format stores it. */
+export const stamped = <T extends JournalRecord>(record: T): T => ({ v: FORMAT_VERSION, ...record });
 
 // Spelled out, since the first use of a Date's text forms loads time zone data.
 function fileFor(at: number): string {
@@ -29,9 +54,9 @@ function fileFor(at: number): string {
   return `${parts.map((part) => String(part).padStart(2, "0")).join("-")}.jsonl`;
 }
 
-export function writeJournal<Entry extends JournalEntry>(state: State, ...entries: readonly Entry[]): void {
-  const [first] = entries;
-  if (first) state.append(`${JOURNAL}/${fileFor(first.at)}`, ...entries);
+export function writeJournal(state: State, ...records: readonly JournalRecord[]): void {
+  const [first] = records;
+  if (first) state.append(`${JOURNAL}/${fileFor(first.at)}`, ...records.map(stamped));
 }
 
 export function journalPosition(state: State, now: number): JournalPosition {
@@ -39,16 +64,13 @@ export function journalPosition(state: State, now: number): JournalPosition {
   return { file, offset: state.size(`${JOURNAL}/${file}`) };
 }
 
+/** The start of the day that holds this time. */
+export const journalFrom = (at: number): JournalPosition => ({ file: fileFor(at).replace(".jsonl", ""), offset: 0 });
+
 /** Oldest first. */
-export function readJournal(state: State, from?: JournalPosition): JournalEntry[] {
+export function readJournal(state: State, from?: JournalPosition): JournalRecord[] {
   return state
     .list(JOURNAL)
     .filter((file) => !from || file >= from.file)
-    .flatMap((file) => state.readLog(`${JOURNAL}/${file}`, isJournalEntry, file === from?.file ? from.offset : 0));
+    .flatMap((file) => state.readLog(`${JOURNAL}/${file}`, isJournalRecord, file === from?.file ? from.offset : 0));
 }
-
-export const ofType = <Entry extends JournalEntry>(entries: readonly JournalEntry[], type: Entry["type"]): Entry[] =>
-  entries.filter((entry): entry is Entry => entry.type === type);
-
-/** The start of the day that holds this time. */
-export const journalFrom = (at: number): JournalPosition => ({ file: fileFor(at), offset: 0 });

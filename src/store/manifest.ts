@@ -1,6 +1,7 @@
 import type { Head, Operation } from "../system/git/head.ts";
-import { FORMAT_VERSION } from "../system/state/state.ts";
-import type { Contents, Version } from "./contents.ts";
+import { isKnownFormat } from "../system/state/state.ts";
+import type { Contents } from "./contents.ts";
+import type { Version } from "./version.ts";
 
 export interface SavedFile extends Version {
   /** Size, times and inode. While they stay the same the file is not read again. Absent if it was too fresh to trust them. */
@@ -25,9 +26,7 @@ export interface Manifest {
 }
 
 export function storeManifest(contents: Contents, manifest: Manifest): string {
-  const text = JSON.stringify({ v: FORMAT_VERSION, ...manifest }, (_, value) =>
-    value instanceof Map ? [...value] : value,
-  );
+  const text = JSON.stringify({ v: 1, ...manifest }, (_, value) => (value instanceof Map ? [...value] : value));
   return contents.put(Buffer.from(text));
 }
 
@@ -36,7 +35,7 @@ export function readManifest(contents: Contents, id: string): Manifest | undefin
   const bytes = contents.read(id);
   try {
     const { v, head, operation, files, staged, gaps, stash, branches } = JSON.parse(String(bytes));
-    if (v !== FORMAT_VERSION) return undefined;
+    if (!isKnownFormat(v)) return undefined;
     return {
       head,
       operation,

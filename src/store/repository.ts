@@ -1,29 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Config, LoadedConfig } from "../config/config.ts";
+import type { Config } from "../config/config.ts";
 import { CONFIG_FILES, loadConfig } from "../config/load.ts";
 import { commonDirAt, gitDirOf, primaryTree, treesOf } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
 import { canonical, namesIn, upwards } from "../system/paths.ts";
 import type { Runtime } from "../system/runtime.ts";
 import { State } from "../system/state/state.ts";
+import { migrate } from "./migration/migrate.ts";
+import { migrateIfPending } from "./migration/pending.ts";
+import type { Repository, Scope } from "./scope.ts";
 
-/** What sessions share: a repository, or a workspace of several. Open it anew for each event or command. */
-export interface Scope {
-  readonly runtime: Runtime;
-  readonly config: Config;
-  readonly loaded: LoadedConfig;
-  /** Sessions and claims. In a workspace it is the workspace's, so that they meet across repositories. */
-  readonly registry: State;
-  readonly workspace?: string;
-}
-
-/** One git common dir, with all its trees. */
-export interface Repository extends Scope {
-  readonly commonDir: string;
-  /** The journal, ownership and snapshots. Outside a workspace it is also the registry. */
-  readonly state: State;
-}
+export type { Repository, Scope };
 
 export const isRepository = (scope: Scope): scope is Repository => "commonDir" in scope;
 
@@ -33,7 +21,9 @@ export function openRepository(runtime: Runtime, commonDir: string): Repository 
   const loaded = loadConfig(runtime, workspace ? [workspace, folder] : [folder]);
   const state = stateOf(loaded.config, commonDir, "cotenant");
   const registry = workspace ? openWorkspace(runtime, workspace).registry : state;
-  return { runtime, config: loaded.config, loaded, registry, workspace, commonDir, state };
+  const repo = { runtime, config: loaded.config, loaded, registry, workspace, commonDir, state };
+  migrateIfPending(state, () => migrate(state, runtime, repo));
+  return repo;
 }
 
 /** The repository that holds `place`, else the workspace. */
@@ -60,13 +50,9 @@ export function repositoriesOf(scope: Scope): Repository[] {
 
 function openWorkspace(runtime: Runtime, workspace: string): Scope {
   const loaded = loadConfig(runtime, [workspace]);
-  return {
-    runtime,
-    config: loaded.config,
-    loaded,
-    registry: stateOf(loaded.config, workspace, ".cotenant"),
-    workspace,
-  };
+  const registry = stateOf(loaded.config, workspace, ".cotenant");
+  migrateIfPending(registry, () => migrate(registry, runtime));
+  return { runtime, config: loaded.config, loaded, registry, workspace };
 }
 
 function stateOf({ stateDir }: Config, owner: string, name: string): State {

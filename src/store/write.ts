@@ -6,7 +6,9 @@ import { Refusal } from "../system/errors.ts";
 import { freshId } from "../system/hash.ts";
 import { lstat, namesIn } from "../system/paths.ts";
 import { shown } from "../system/text.ts";
-import { type Contents, sameVersion, type Version } from "./contents.ts";
+import type { Contents } from "./contents.ts";
+import type { Version } from "./version.ts";
+import { sameVersion } from "./version.ts";
 
 export interface Write {
   readonly path: string;

@@ -81,3 +81,8 @@ export function userFolder(kind: keyof typeof USER_FOLDERS, env: Env): string {
   const [variable, fallback] = USER_FOLDERS[kind];
   return path.join(env[variable] || path.join(homeFolder(env), fallback), "cotenant");
 }
+
+/** When a file last changed or, if it is gone, when the nearest folder above it did. */
+export function changeTime(file: string): number {
+  return lstat(file)?.ctimeMs ?? (file === path.dirname(file) ? 0 : changeTime(path.dirname(file)));
+}

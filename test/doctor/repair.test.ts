@@ -1,9 +1,10 @@
 // Damaged records: what the hook does meanwhile, and what `doctor --fix` makes of them.
+
 import fs from "node:fs";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { answerHook } from "../../src/clients/hook.ts";
 import { flawsIn, repairRecords } from "../../src/features/doctor/repair/repair.ts";
-import { historyFile } from "../../src/store/history.ts";
+import { timelineFile } from "../../src/store/timelines.ts";
 import { probeOf } from "../clients/probe.ts";
 import { gc, opened, owners, STATE, wait } from "../gc/support.ts";
 import { LINES } from "../support/sandbox.ts";
@@ -11,7 +12,7 @@ import { Scene, scene } from "../support/scene.ts";
 import { doctor, remember } from "./support.ts";
 
 const GARBAGE = Buffer.from("\0\xff{garbage\n\x80 of no use", "latin1");
-const HISTORY = `${STATE}/${historyFile(".", "a.txt")}`;
+const HISTORY = `${STATE}/${timelineFile(".", "a.txt")}`;
 
 const filesUnder = (box, folder = STATE) => box.sh(`find ${folder} -type f`).split("\n").filter(Boolean);
 const flaws = (box, { scope } = opened(box)) => flawsIn(scope.state, scope);
@@ -68,12 +69,12 @@ describe("with two sessions at work", () => {
     const refusal = two.asks("git checkout -- a.txt");
     expect(refusal).toMatchObject({ decision: "deny", toPerson: expect.stringContaining("cotenant doctor --fix") });
     expect(two.asks("git status").decision).toBeUndefined();
-    expect(doctor(box)).toMatch(/^problem records: damaged: 1 file .*history\//m);
+    expect(doctor(box)).toMatch(/^problem records: damaged: 1 file .*timelines\//m);
 
     expect(box.run("cotenant doctor --fix").stdout).toMatch(/fixed +damaged: 1 file/);
     expect(owners(box, "a.txt")).toEqual(before);
     expect(two.asks("git checkout -- a.txt").rules).toContain("discard-peer-work");
-    expect(setAside(box)).toEqual([GARBAGE]);
+    expect(setAside(box).map((bytes) => bytes.subarray(0, GARBAGE.length))).toEqual([GARBAGE]);
   });
 
   const DAMAGE = {
@@ -93,7 +94,7 @@ describe("with two sessions at work", () => {
   });
 
   test.each(Object.keys(DAMAGE))("histories and makers that are %s come back as they were", (how) => {
-    const views = [...filesUnder(box, `${STATE}/history`), `${STATE}/makers.jsonl`];
+    const views = [...filesUnder(box, `${STATE}/v2/timelines`), `${STATE}/makers.jsonl`];
     const before = views.map((file) => entriesIn(box, file));
     for (const file of views) box.write(file, DAMAGE[how](fs.readFileSync(box.path(file))));
     box.skew = 120_000;
@@ -124,7 +125,9 @@ describe("with two sessions at work", () => {
 
   test("with files in the place of the state's folders, the repair leaves a working guard", () => {
     const before = owners(box, "a.txt");
-    box.sh("for name in history notes calls claims latest; do rm -r $name && echo x > $name; done", { cwd: STATE });
+    box.sh("for name in v2/timelines notes v2/calls claims v2/latest; do rm -r $name && echo x > $name; done", {
+      cwd: STATE,
+    });
     repair(box);
     expect(owners(box, "a.txt")).toEqual(before);
     expectGuardToWork();
@@ -132,7 +135,7 @@ describe("with two sessions at work", () => {
 
   test("histories that were deleted come back from the journal", () => {
     const before = owners(box, "a.txt");
-    box.sh(`rm -r ${STATE}/history`);
+    box.sh(`rm -r ${STATE}/v2/timelines`);
     box.skew = 120_000;
     repair(box);
     box.skew = 0;
@@ -140,7 +143,7 @@ describe("with two sessions at work", () => {
   });
 
   test("the good lines of a damaged journal stay where they are", () => {
-    const [journal] = filesUnder(box, `${STATE}/journal`);
+    const [journal] = filesUnder(box, `${STATE}/v2/journal`);
     const lines = box.read(journal).split("\n");
     const middle = lines.findIndex((line) => line.includes('"change"'));
     const damaged = lines.with(middle, "x".repeat(20)).join("\n");
@@ -164,8 +167,8 @@ describe("with two sessions at work", () => {
 
   test("what a newer version wrote is named and never touched, and the rest is repaired", () => {
     const newer = {
-      [`${STATE}/sessions/new.json`]: '{"v":2,"who":"?"}\n',
-      [HISTORY]: `${box.read(HISTORY)}{"v":2}\nits own kind of line\n`,
+      [`${STATE}/sessions/new.json`]: '{"v":3,"who":"?"}\n',
+      [HISTORY]: `${box.read(HISTORY)}{"v":3}\nits own kind of line\n`,
     };
     for (const [file, text] of Object.entries(newer)) box.write(file, text);
     box.write(`${STATE}/makers.jsonl`, GARBAGE);

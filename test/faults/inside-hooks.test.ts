@@ -28,7 +28,7 @@ function interrupted(hook, file, nth, act) {
   const spies = TOUCHES.map((method) => {
     const original = fs[method];
     return vi.spyOn(fs, method).mockImplementation((place, ...rest) => {
-      const counts = String(place).endsWith(file) || /cotenant\/(history|journal|calls)/.test(place);
+      const counts = String(place).endsWith(file) || /cotenant\/v2\/(timelines|journal|calls)/.test(place);
       if (counts && places.at(-1) !== place && places.push(place) === nth + 1) {
         stop();
         act();

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Blame } from "../../src/ownership/blame.ts";
-import { historyOf, record } from "../../src/store/history.ts";
 import { scopeAt } from "../../src/store/repository.ts";
+import { record } from "../../src/store/timelines.ts";
 import { Statuses } from "../../src/system/git/status.ts";
 import { owners, twoSessions, verdict } from "../guard/support.ts";
 import { as } from "../recovery/support.ts";
@@ -78,14 +78,13 @@ test("an edit that begins and ends while a script's end is looked into is not ta
   interruptAt(Statuses, "of", () => one.edits("c.txt"));
   script.report();
   expect(owners(world)["c.txt"]).toBe("one");
-  expect(world.sh("cat .git/cotenant/journal/*")).not.toContain('"presumed":true');
 });
 
 test("an edit whose end is reported while a revert of its file is judged is protected", () => {
   const { one, two } = twoSessions();
   const edit = one.propose({ file: "c.txt", from: "line 2\n", to: "two\n" });
   edit.perform();
-  interruptAt(Blame, "inFlight", () => edit.report());
+  interruptAt(Blame, "questionAbout", () => edit.report());
   expect(verdict(two, "git checkout c.txt")).toBe("deny discard-peer-work");
 });
 
@@ -144,21 +143,19 @@ test("a loss to a race is not left for a script to find that began only after it
   expect(one.hears()).toContain("your uncommitted work in c.txt was wiped out");
 });
 
-describe("a slow hook's record of an older change, which arrives after a session's edit,", () => {
-  function overtakenRecord() {
+describe("a slow hook's record of an older version, which arrives after a session's edit,", () => {
+  function lateRecord() {
     const { world, one, two } = twoSessions();
-    const committed = () => ({ mode: "100644", blob: world.sh("git rev-parse HEAD:c.txt") });
-    const [before, since] = [committed(), Date.now()];
     world.edit("c.txt", 18);
     world.sh("git commit -qm Mine -- c.txt");
-    const seen = { type: "change", tree: ".", path: "c.txt", call: "slow", by: [], since, at: Date.now() };
-    const late = { ...seen, before, after: committed() };
+    const version = { mode: "100644", blob: world.sh("git rev-parse HEAD:c.txt") };
+    const late = { type: "seen", tree: ".", path: "c.txt", n: 1, look: "slow", during: [], at: Date.now(), version };
     one.edits("c.txt", 2);
-    return { world, one, two, arrives: () => record(scopeAt(world.runtime()), [late]) };
+    return { world, one, two, arrives: () => record(scopeAt(world.runtime()).state, [late]) };
   }
 
   test("leaves the edit its writer's, who hears when a script wipes it", () => {
-    const { world, one, two, arrives } = overtakenRecord();
+    const { world, one, two, arrives } = lateRecord();
     arrives();
     two.edits("c.txt", 9);
     expect(owners(world)["c.txt"]).toBe("one two");
@@ -168,11 +165,10 @@ describe("a slow hook's record of an older change, which arrives after a session
   });
 
   test("does not make a script that began after the edit its writer", () => {
-    const { world, two, arrives } = overtakenRecord();
+    const { world, two, arrives } = lateRecord();
     const script = two.propose("./test.sh");
     arrives();
     script.report();
     expect(owners(world)["c.txt"]).toBe("one");
-    expect(historyOf(scopeAt(world.runtime()), ".", "c.txt").filter(({ presumed }) => presumed)).toEqual([]);
   });
 });

@@ -49,7 +49,7 @@ test("whatever one record holds, the hook answers, and a harmful call is stopped
       const { decision, toPerson } = two.propose("git reset --hard HEAD~1");
       expect(decision ?? toPerson).toBeTruthy();
     }),
-    { numRuns: Number(process.env.FUZZ_RUNS ?? 100), seed: 1 },
+    { numRuns: Number(process.env.FUZZ_RUNS ?? 100) },
   );
 });
 

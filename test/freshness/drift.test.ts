@@ -93,7 +93,10 @@ test("a change to a session's uncommitted file is told once, with who made it", 
   expect(ana.edits("b.txt", 5).text).toContain(changed(PERSON, "b.txt"));
   expect(ana.prompt().text).toBe(changed(PERSON, "a.txt"));
   box.sh("git checkout -q a.txt");
-  expect(ana.prompt().text).toBe(changed(PERSON, "a.txt"));
+  expect([ana.prompt().text, ana.prompt().text]).toEqual([
+    expect.stringMatching(/^cotenant: your uncommitted work in a.txt was wiped out outside any call.*`$/),
+    "",
+  ]);
 });
 
 test("layout, committed work, generated files and a subagent's edits are no news", () => {

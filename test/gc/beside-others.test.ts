@@ -94,12 +94,12 @@ test("a later release's record stays, with what it names, and a damaged object s
   const object = box.sh(`find ${STATE}/store.git/objects -type f | head -1`);
   fs.writeFileSync(box.path(object), "rubbish");
   const blob = storeOf(scope).put(Buffer.from("from the future"));
-  box.write(`${STATE}/journal/2020-01-01.jsonl`, `{"v":2,"at":1,"type":"new","holds":"${blob}"}\n{"v":1,"at\n`);
+  box.write(`${STATE}/v2/journal/2020-01-01.jsonl`, `{"v":3,"at":1,"type":"new","holds":"${blob}"}\n{"v":1,"at\n`);
   wait(box, 8);
 
   gc(box);
 
-  expect(box.read(`${STATE}/journal/2020-01-01.jsonl`)).toBe(`{"v":2,"at":1,"type":"new","holds":"${blob}"}\n`);
+  expect(box.read(`${STATE}/v2/journal/2020-01-01.jsonl`)).toBe(`{"v":3,"at":1,"type":"new","holds":"${blob}"}\n`);
   expect(stateHolds(box, "from the future")).toBe(true);
 });
 

@@ -4,9 +4,9 @@ import { expect, test } from "vitest";
 import { rebuildViews } from "../../src/features/doctor/repair/rebuild.ts";
 import { marksOfCommits, marksOfStash } from "../../src/ownership/commits.ts";
 import { Makers } from "../../src/ownership/makers.ts";
+import { occasion, snapshotTree } from "../../src/ownership/snapshot.ts";
 import { Contents } from "../../src/store/contents.ts";
-import { historyOf } from "../../src/store/history.ts";
-import { occasion, snapshotTree } from "../../src/store/snapshot.ts";
+import { placed, readTimeline } from "../../src/store/timelines.ts";
 import { hook } from "../recovery/support.ts";
 import { LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
@@ -33,7 +33,7 @@ test("after a week what nothing needs is gone, and before that all of it stays",
   expect(gc(box)).toMatchObject({ snapshots: { expired: count }, sessions: 1 });
   expect([snapshots(box), known(box)]).toEqual([[], []]);
   expect([stateHolds(box, "a dead end"), stateHolds(box, "by ana")]).toEqual([false, false]);
-  expect(box.sh(`cd ${STATE} && find journal history notes packs -type f`)).toBe("");
+  expect(box.sh(`cd ${STATE} && find v2/journal v2/timelines notes packs -type f`)).toBe("");
 });
 
 test("uncommitted lines keep their owners, while the versions on the way to them go", () => {
@@ -59,14 +59,14 @@ test("uncommitted lines keep their owners, while the versions on the way to them
 
   expect(before[0]).toContain("removed line 12: ben");
   expect(all()).toEqual(before);
-  expect(historyOf(opened(box).scope, ".", "a.txt")[0].type).toBe("carry");
+  expect(placed(readTimeline(opened(box).scope.state, ".", "a.txt"))[0].type).toBe("handed");
   expect(stateHolds(box, "a first try")).toBe(false);
   expect(known(box)).toEqual(["ana", "ben"]);
   wait(box, 8);
   gc(box);
   expect(all()).toEqual(before);
-  fs.rmSync(box.path(`${STATE}/history`), { recursive: true });
-  rebuildViews(opened(box).scope, ["history"], []);
+  fs.rmSync(box.path(`${STATE}/v2/timelines`), { recursive: true });
+  rebuildViews(opened(box).scope, ["v2/timelines"], []);
   expect(all()).toEqual(before);
 });
 
@@ -108,7 +108,7 @@ test("a stash entry and an unpushed commit still belong to those whose lines the
   ]);
   box.sh("git push -q && git stash drop -q");
   gc(box);
-  expect(box.sh(`cd ${STATE} && find . -name makers.jsonl -o -path './history/*' -type f`)).toBe("");
+  expect(box.sh(`cd ${STATE} && find . -name makers.jsonl -o -path './v2/timelines/*' -type f`)).toBe("");
 });
 
 test("over the budget the oldest snapshots go, and every one still listed restores", () => {
@@ -150,8 +150,8 @@ test("a thousand edits of a 50 KB file take under 10 MB once collected, and the 
 
   expect(Number.parseInt(box.sh(`du -sk ${STATE}`), 10)).toBeLessThan(10_000);
   const { scope } = opened(box);
-  const first = historyOf(scope, ".", "big.txt").find(({ type }) => type === "change");
-  expect(String(new Contents(scope).read(first.after.blob))).toBe(`edit 0 ${lines.join("")}`);
+  const first = readTimeline(scope.state, ".", "big.txt").find(({ during }) => during?.length);
+  expect(String(new Contents(scope).read(first.version.blob))).toBe(`edit 0 ${lines.join("")}`);
 });
 
 test("hundreds of snapshots leave the repository alone, and outlast its gc and a fetch", () => {

@@ -51,7 +51,7 @@ test("a repository with no commit is guarded like any other", ({ onTestFinished 
 test("a damaged record hides no other, and stops only destructive verbs, with the file and the repair named", () => {
   const { world, two } = twoSessions();
   world.write(".git/cotenant/sessions/0123456789abcdef.json", "\0\0garbage");
-  for (const file of world.sh("find .git/cotenant/history -type f").split("\n"))
+  for (const file of world.sh("find .git/cotenant/v2/timelines -type f").split("\n"))
     fs.appendFileSync(world.path(file), '{"v":1,"ty');
   expect(verdict(two, "git reset --hard")).toBe("deny discard-peer-work");
   const refusal = two.asks("git restore b.txt");
@@ -105,7 +105,7 @@ test("secrets in a command reach neither the log nor another session", () => {
   two.runs(
     "API_TOKEN=hunter2 deploy --password swordfish https://me:letmein@example.com -H 'Authorization: Bearer abcdefgh1234'",
   );
-  const seen = one.hears() + world.sh("cat .git/cotenant/journal/*");
+  const seen = one.hears() + world.sh("cat .git/cotenant/v2/journal/*");
   expect(seen).toContain("deploy");
   expect(seen).not.toMatch(/hunter2|swordfish|letmein|abcdefgh/);
 });

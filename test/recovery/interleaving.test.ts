@@ -40,7 +40,6 @@ test("commit and undo of any one leave every other's lines intact, and every ove
     expect([...overwritten]).toEqual([]);
   };
   fc.assert(fc.property(fc.array(step, { minLength: 6, maxLength: 16, size: "max" }), story), {
-    seed: 4,
     numRuns: 12,
     endOnFailure: true,
   });
@@ -65,5 +64,5 @@ test("the line model alone agrees over many longer stories", () => {
       }
     }
   };
-  fc.assert(fc.property(fc.array(step, { maxLength: 40, size: "max" }), story), { seed: 4, numRuns: 2000 });
+  fc.assert(fc.property(fc.array(step, { maxLength: 40, size: "max" }), story), { numRuns: 2000 });
 });

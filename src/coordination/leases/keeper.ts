@@ -9,7 +9,7 @@ import { messageOf, UserError } from "../../system/errors.ts";
 import { freshId } from "../../system/hash.ts";
 import { identifyProcess } from "../../system/process.ts";
 import { startIfDue } from "../../system/state/background.ts";
-import type { Seat } from "../../system/state/seat.ts";
+import type { Seat } from "../../system/state/lock.ts";
 import { quoted } from "../../system/text.ts";
 import { claimIn, claimLock, type LocalClaim, lapse } from "../local-claims.ts";
 import { HEARTBEAT, type HeldByProcess, isAbandoned, processLock, releaseAbandoned } from "../process-lock.ts";

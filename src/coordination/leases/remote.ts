@@ -5,7 +5,6 @@ import type { Repository } from "../../store/repository.ts";
 import { orUndefined } from "../../system/errors.ts";
 import { RemoteError, type RemoteRecords, withRemoteRecords } from "../../system/git/remote-records.ts";
 import { shortHash } from "../../system/hash.ts";
-import { FORMAT_VERSION } from "../../system/state/state.ts";
 import { quoted } from "../../system/text.ts";
 import { isHonoured, isLease, type Lease, type LeaseCommit, lastView, saveView } from "./lease.ts";
 
@@ -74,7 +73,7 @@ class LeaseRemote {
       this.refresh();
       const found = this.posted.find(({ lease }) => lease.name === name)?.lease;
       if (!may(found)) return found;
-      const id = this.records.swap(ref, this.refs.get(ref), next && JSON.stringify({ v: FORMAT_VERSION, ...next }));
+      const id = this.records.swap(ref, this.refs.get(ref), next && JSON.stringify({ v: 1, ...next }));
       if (id === undefined) continue;
       const others = this.posted.filter(({ lease }) => lease.name !== name);
       this.remember(next ? [...others, { id, lease: next }] : others);

@@ -2,25 +2,28 @@
 
 import { Blame } from "../../ownership/blame.ts";
 import { marksOfCommits, marksOfStash, operationKey } from "../../ownership/commits.ts";
+import { handOver, handOverStaged } from "../../ownership/hand-over.ts";
 import { type Mark, NOBODY, type Weave } from "../../ownership/lines/weave.ts";
-import { type MadeEntry, Makers, recordMade } from "../../ownership/makers.ts";
+import { Makers, recordMade } from "../../ownership/makers.ts";
+import { observe } from "../../ownership/observe.ts";
+import { authorsIn } from "../../ownership/timeline/history.ts";
 import { noteActivity } from "../../sessions/activity.ts";
 import type { Session } from "../../sessions/session.ts";
-import { type Authorship, type PathEntry, record } from "../../store/history.ts";
+import type { Authorship, MadeRecord } from "../../store/records.ts";
 import { unique, uniqueBy } from "../../system/collections.ts";
 import { gitIn, operationIn, stashOf } from "../../system/git/head.ts";
 import { commitNotes } from "../../system/git/leftovers.ts";
 import { shortId } from "../../system/git/log.ts";
 import type { Tree } from "../../system/git/trees.ts";
+import { freshId } from "../../system/hash.ts";
 import { listed, quoted, shown } from "../../system/text.ts";
 import { indexEntry } from "../shared/entries.ts";
 import { isSelected, logAct, markOf, type NamedOwner, pathsIn, type Requester, titleOf } from "../shared/requester.ts";
-import { carryEntry } from "../shared/rewrite.ts";
 import { dirtyIn, marksOnPath, namesPath, ownersOf, treesWorkedIn, workOf } from "../shared/work.ts";
 import { tellOwners } from "../tell/tell.ts";
 
 export interface Adopted {
-  readonly what: "file" | MadeEntry["what"];
+  readonly what: "file" | MadeRecord["what"];
   /** A path, a commit's id, or a tree's root. */
   readonly key: string;
   /** Ready to print. */
@@ -35,7 +38,7 @@ export interface Adoption {
 }
 
 /** One thing to take over, and how. */
-interface Handover extends Adopted {
+interface Transfer extends Adopted {
   readonly apply: () => void;
 }
 
@@ -63,22 +66,22 @@ export function prepareAdoption(who: Requester, here: Tree, words: readonly stri
   const fromAll: Heirs = (mark) => (isOwn({ ...mark, at: 0 }) && !mark.presumed ? undefined : [...own]);
   const trees = uniqueBy([here, ...givers.flatMap((giver) => treesWorkedIn(who, here, giver))], ({ root }) => root);
   // With sessions and paths together, it is those sessions' work in those paths.
-  const handovers =
+  const transfers =
     paths.length > 0
       ? filesIn(who, blame, here, paths, givers.length > 0 ? fromGivers : fromAll)
       : [
           ...trees.flatMap((tree) => filesIn(who, blame, tree, [], fromGivers)),
           ...madeThings(who, blame, trees, fromGivers),
         ];
-  return { items: handovers.map(({ apply: _, ...item }) => item), apply: () => handOver(who, handovers, givers) };
+  return { items: transfers.map(({ apply: _, ...item }) => item), apply: () => carryOut(who, transfers, givers) };
 }
 
-function handOver(who: Requester, handovers: readonly Handover[], givers: readonly Session[]): void {
-  if (handovers.length === 0) return;
-  for (const { apply } of handovers) apply();
+function carryOut(who: Requester, transfers: readonly Transfer[], givers: readonly Session[]): void {
+  if (transfers.length === 0) return;
+  for (const { apply } of transfers) apply();
   const from = givers.length > 0 ? ` from ${listed(givers.map(({ name }) => quoted(name)))}` : "";
-  logAct(who, "adopt", `adopted ${listed(handovers.map(({ title }) => title))}${from}`);
-  const named = handovers.map(({ what, key, owners }) => ({
+  logAct(who, "adopt", `adopted ${listed(transfers.map(({ title }) => title))}${from}`);
+  const named = transfers.map(({ what, key, owners }) => ({
     path: what === "file" || what === "tree" ? key : `${what}:${shortId(key)}`,
     owners,
   }));
@@ -89,38 +92,37 @@ function handOver(who: Requester, handovers: readonly Handover[], givers: readon
   );
 }
 
-function filesIn(who: Requester, blame: Blame, tree: Tree, paths: readonly string[], heirs: Heirs): Handover[] {
+function filesIn(who: Requester, blame: Blame, tree: Tree, paths: readonly string[], heirs: Heirs): Transfer[] {
   const dirty = dirtyIn(blame, tree, paths).filter(({ submodule }) => !submodule);
   const ignored = blame.statuses
     .of(tree)
     .ignoredFiles.filter(
       (path) =>
         isSelected(path, paths) &&
-        (paths.includes(path) || blame.history(tree, path).some(({ type }) => type === "change")),
+        (paths.includes(path) || blame.history(tree, path).some((entry) => authorsIn(entry).length > 0)),
     );
   return [...dirty.map(({ path }) => path), ...ignored].flatMap((path) => {
     const marks = marksOnPath(blame, tree, path).filter(heirs);
     if (marks.length === 0) return [];
     const apply = (): void => {
-      record(who.scope, handedOver(who, blame, tree, path, heirs));
+      handOverFile(who, blame, tree, path, heirs);
       if (who.caller) noteActivity(who.scope, who.caller.id, tree.root, [path]);
     };
     return [{ what: "file" as const, key: path, title: shown(path), owners: ownersOf(who, marks), apply }];
   });
 }
 
-function handedOver(who: Requester, blame: Blame, tree: Tree, path: string, heirs: Heirs): PathEntry[] {
+function handOverFile({ caller }: Requester, blame: Blame, tree: Tree, path: string, heirs: Heirs): void {
   const { contents } = blame;
   const subject = { tree, path, layer: "file" } as const;
-  const { content: after, base } = blame.question(subject);
-  const bytes = after && contents.read(after.blob);
-  if (bytes) contents.put(bytes);
-  const carry = carryEntry(contents, tree, { path, after, base, weave: remarked(blame.weave(subject), heirs) }, who);
+  const { content: version, base } = blame.question(subject);
+  const weave = remarked(blame.weave(subject), heirs);
   const dirty = blame.statuses.of(tree).dirty.get(path);
   const staged = dirty?.staged && dirty.unstaged ? blame.marks({ ...subject, layer: "staged" }) : [];
-  if (!staged.some(heirs)) return [carry];
-  const by = ownersAfter(staged, heirs);
-  return [carry, { type: "stage", at: carry.at, tree: tree.id, path, after: indexEntry(dirty, base), by }];
+  observe(contents, tree, { id: freshId(), paths: [path] });
+  handOver(contents, tree, { path, version, base, weave }, caller?.id);
+  if (staged.some(heirs))
+    handOverStaged(contents, tree, [{ path, version: indexEntry(dirty, base), by: ownersAfter(staged, heirs) }]);
 }
 
 function remarked(weave: Weave, heirs: Heirs): Weave {
@@ -143,10 +145,10 @@ function remarked(weave: Weave, heirs: Heirs): Weave {
   });
 }
 
-function madeThings(who: Requester, blame: Blame, trees: readonly Tree[], heirs: Heirs): Handover[] {
+function madeThings(who: Requester, blame: Blame, trees: readonly Tree[], heirs: Heirs): Transfer[] {
   const { runtime, commonDir } = who.scope;
   const makers = new Makers(who.scope);
-  const thing = (what: MadeEntry["what"], key: string, title: string, marks: readonly Authorship[]): Handover[] => {
+  const thing = (what: MadeRecord["what"], key: string, title: string, marks: readonly Authorship[]): Transfer[] => {
     if (!marks.some(heirs)) return [];
     const by = ownersAfter(marks, heirs);
     const made = { what, key, by, adopted: true, tree: makers.of(what, key)[0]?.tree, session: who.caller?.id };

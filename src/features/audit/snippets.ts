@@ -1,7 +1,7 @@
 // The shell code in a file: all of a script, the blocks of a Markdown file, the commands in settings.
 import path from "node:path";
 import { jsonc, lineAt } from "../../config/jsonc.ts";
-import type { Dialect } from "../../predict/shell/types.ts";
+import type { Dialect } from "../../predict/call.ts";
 
 export interface Snippet {
   readonly code: string;

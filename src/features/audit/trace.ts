@@ -1,12 +1,13 @@
 // Follows a file's shell code with the guard's interpreter, in a world where nothing is known, and lists what may run.
 
 import { lineAt } from "../../config/jsonc.ts";
+import type { Dialect } from "../../predict/call.ts";
 import { Setup } from "../../predict/git/setup.ts";
 import { optionsOf, verbFor } from "../../predict/git/verbs/table.ts";
 import type { Files, Host, Launch } from "../../predict/shell/host.ts";
 import { followLine } from "../../predict/shell/index.ts";
 import type { Args } from "../../predict/shell/options.ts";
-import type { Dialect, Outcome, ShellCommand } from "../../predict/shell/types.ts";
+import type { Outcome, ShellCommand } from "../../predict/shell/types.ts";
 import { HOLE, reworded, type Word, wordOf } from "../../predict/shell/words.ts";
 import { World } from "../../predict/world/world.ts";
 import { Statuses } from "../../system/git/status.ts";

@@ -2,7 +2,7 @@
 
 import path from "node:path";
 import { Blame } from "../../ownership/blame.ts";
-import { occasion } from "../../store/snapshot.ts";
+import { occasion } from "../../ownership/snapshot.ts";
 import { Refusal, UserError } from "../../system/errors.ts";
 import { Draft } from "../../system/git/committing.ts";
 import { shortId } from "../../system/git/log.ts";

@@ -1,22 +1,25 @@
 // From a plan to a commit on the branch, with the real index brought up to date.
+
 import path from "node:path";
 import { Blame } from "../../ownership/blame.ts";
+import type { HandOver } from "../../ownership/hand-over.ts";
+import { handOver, handOverStaged } from "../../ownership/hand-over.ts";
 import { compareWith } from "../../ownership/lines/compare.ts";
 import { linesOf } from "../../ownership/lines/lines.ts";
 import { merged } from "../../ownership/lines/merge.ts";
 import { afterCommit, onlyWorkOf } from "../../ownership/lines/split.ts";
 import { recordMade } from "../../ownership/makers.ts";
-import { sameVersion } from "../../store/contents.ts";
-import { type CarryEntry, record } from "../../store/history.ts";
+import { observe } from "../../ownership/observe.ts";
+import { END } from "../../store/open-calls.ts";
+import { sameVersion } from "../../store/version.ts";
 import { Refusal } from "../../system/errors.ts";
 import { type ChangedPath, changesBetween } from "../../system/git/compare.ts";
 import { gitIn, headOf } from "../../system/git/head.ts";
 import { setEntries, writeIndex } from "../../system/git/index-file.ts";
 import { entriesAt } from "../../system/git/objects.ts";
 import type { Entry } from "../../system/git/status.ts";
-import { asStored, indexEntry, stagedWithout, stageEntry } from "../shared/entries.ts";
+import { asStored, indexEntry, stagedOwnersWithout, stagedWithout } from "../shared/entries.ts";
 import { markOf } from "../shared/requester.ts";
-import { carryEntry } from "../shared/rewrite.ts";
 import { type PlannedFile, plannedFile } from "./plan.ts";
 import { type Attempt, runPreCommit } from "./pre-commit.ts";
 
@@ -44,16 +47,14 @@ export function land(attempt: Attempt, text: string, verify: boolean): Landed | 
   // The status must be read before the index and the branch change.
   blame.statuses.of(plan.tree);
   blame.prepare(changes.map(({ file }) => ({ tree: plan.tree, path: file, layer: "file" })));
-  const carries = changes.flatMap((change) => remainingWork(attempt, blame, change) ?? []);
+  const remaining = changes.flatMap((change) => remainingWork(attempt, blame, change) ?? []);
   if (!publish(attempt, blame, changes, { commit, subject })) return undefined;
   recordMade(who.scope, [
     { what: "commit", key: commit, tree: plan.tree.id, since, by: markOf(who).by, session: who.caller?.id },
   ]);
-  // They come after the commit, whose own lines are traced through the history up to it.
-  record(
-    who.scope,
-    carries.map((carry) => ({ ...carry, at: who.scope.runtime.now() + 1 })),
-  );
+  const paths = remaining.map((file) => file.path);
+  observe(blame.contents, plan.tree, { id: attempt.why.id + END, paths });
+  for (const file of remaining) handOver(blame.contents, plan.tree, file, who.caller?.id);
   draft.hook("post-commit");
   return { commit, subject, paths: changes.map(({ file }) => file) };
 }
@@ -102,12 +103,14 @@ function publish(
   const entries = new Map(changes.map((change) => [change.file, stagedAfter(attempt, blame, change)]));
   const stagings = changes.flatMap(({ file, after }) => {
     const entry = entries.get(file) ?? null;
-    return sameVersion(entry, after) ? [] : stageEntry(blame, tree, file, entry, isChosen);
+    return sameVersion(entry, after)
+      ? []
+      : { path: file, version: entry, by: stagedOwnersWithout(blame, tree, file, isChosen) };
   });
   setEntries(git, entries);
   const failure = draft.publish(commit, subject);
   if (failure === undefined) {
-    record(who.scope, stagings);
+    handOverStaged(blame.contents, tree, stagings);
     // Without it, plumbing such as `diff-index` takes the committed files for changed. A lock in the way is no matter.
     git.run(["update-index", "-q", "--refresh"]);
     return true;
@@ -137,10 +140,10 @@ function stagedAfter(
 
 /** Which of a shared file's lines are committed now is known exactly, and need not be guessed from content later. */
 function remainingWork(
-  { who, plan, draft, isChosen }: Attempt,
+  { plan, draft, isChosen }: Attempt,
   blame: Blame,
   { file, after }: ChangedPath,
-): CarryEntry | undefined {
+): HandOver | undefined {
   const planned = plannedFile(plan, file);
   if (planned?.source !== "lines" || !after) return undefined;
   const { contents } = blame;
@@ -152,7 +155,5 @@ function remainingWork(
     sameVersion(split.version, planned.version) &&
     sameVersion(asStored(draft.git, blame, subject, planned.version), after);
   const compared = isAsPlanned ? afterCommit(weave, split.weave) : compareWith(weave, linesOf(contents, after));
-  const now = contents.save(path.join(plan.tree.root, file));
-  if (!sameVersion(now, blame.question(subject).content)) return undefined;
-  return carryEntry(contents, plan.tree, { path: file, after: now, weave: compared, base: after }, who);
+  return { path: file, version: blame.question(subject).content, weave: compared, base: after };
 }

@@ -1,16 +1,23 @@
 // The pre-commit hook runs in the shared tree, and many hooks believe that they have it to themselves. lint-staged
 // hides a file's unstaged lines, and on failure resets every file. Others stage whole files after formatting them.
+
 import path from "node:path";
-import type { Blame } from "../../ownership/blame.ts";
+import { changesShownBy } from "../../guard/check-changes.ts";
+import { Blame } from "../../ownership/blame.ts";
+import { handOver } from "../../ownership/hand-over.ts";
 import { linesOf } from "../../ownership/lines/lines.ts";
 import { merged } from "../../ownership/lines/merge.ts";
 import { type IsChosen, onlyWorkOf } from "../../ownership/lines/split.ts";
 import { type Mark, owningMarks, type Weave, weaveIn, workIn } from "../../ownership/lines/weave.ts";
-import { sameVersion, type Version } from "../../store/contents.ts";
-import { type ChangeEntry, isPathEntry, record } from "../../store/history.ts";
-import { journalPosition, ofType, readJournal } from "../../store/journal.ts";
+import { observe } from "../../ownership/observe.ts";
+import { snapshotTree } from "../../ownership/snapshot.ts";
+import type { Change } from "../../ownership/timeline/history.ts";
+import { ofType, readJournal } from "../../store/journal.ts";
 import type { Manifest } from "../../store/manifest.ts";
-import { type Occasion, plainVersion, snapshotTree } from "../../store/snapshot.ts";
+import { END } from "../../store/open-calls.ts";
+import type { Occasion } from "../../store/records.ts";
+import type { Version } from "../../store/version.ts";
+import { plainVersion, sameVersion } from "../../store/version.ts";
 import { writeVersions } from "../../store/write.ts";
 import { groupBy, unique } from "../../system/collections.ts";
 import { type Draft, hookFailure } from "../../system/git/committing.ts";
@@ -18,10 +25,10 @@ import { changesBetween } from "../../system/git/compare.ts";
 import { setEntries, writeIndex } from "../../system/git/index-file.ts";
 import type { Entry } from "../../system/git/status.ts";
 import type { Tree } from "../../system/git/trees.ts";
-import { inDiskForm } from "../saved/found.ts";
+import { inDiskForm } from "../saved/saved-version.ts";
 import { asStored } from "../shared/entries.ts";
 import { markOf, type Requester } from "../shared/requester.ts";
-import { carryEntry } from "../shared/rewrite.ts";
+import { asCall } from "../shared/rewrite.ts";
 import { type CommitPlan, plannedFile } from "./plan.ts";
 
 export interface Attempt {
@@ -37,7 +44,7 @@ export interface Attempt {
 /** The dirty files before the hook, and what sessions did to each path while it ran. */
 interface Meanwhile {
   readonly manifest: Manifest;
-  readonly edits: ReadonlyMap<string, readonly ChangeEntry[]>;
+  readonly edits: ReadonlyMap<string, readonly Change[]>;
 }
 
 /** A file as it was before the hook, and with what peers have done to it since. */
@@ -49,21 +56,30 @@ interface Expected {
 
 export function runPreCommit(attempt: Attempt): void {
   const { who, blame, plan, draft, why } = attempt;
-  const { state, runtime } = who.scope;
-  const position = journalPosition(state, runtime.now());
   const { manifest } = snapshotTree(blame.contents, plan.tree, why, {
     status: blame.statuses.of(plan.tree),
     onlyIfNew: true,
   });
   const planned = draft.git.text(["write-tree"]);
   shieldOthersFiles(attempt);
-  const passed = draft.hook("pre-commit");
-
-  const entries = ofType<ChangeEntry>(readJournal(state, position), "change").filter(
-    (entry) => isPathEntry(entry) && entry.tree === plan.tree.id,
+  const { tree } = plan;
+  // As a suspect, the commit keeps other hooks from reporting what its own hook only hides for a moment.
+  const { passed, meanwhile } = asCall(
+    who,
+    why,
+    { destructive: true, trees: [{ tree, targets: [] }] },
+    ({ journal }) => {
+      const hasPassed = draft.hook("pre-commit");
+      const seen = ofType(readJournal(who.scope.state, journal), "seen").filter((record) => record.tree === tree.id);
+      const shown = changesShownBy(new Blame(who.scope, who.sessions), tree, seen).map(({ change }) => change);
+      const edits = groupBy(
+        shown.filter(({ author }) => author.by.length > 0),
+        (change) => change.path,
+      );
+      settleFiles(attempt, { manifest, edits });
+      return { passed: hasPassed, meanwhile: { manifest, edits } };
+    },
   );
-  const meanwhile = { manifest, edits: groupBy(entries, (entry) => entry.path) };
-  settleFiles(attempt, meanwhile);
   if (!passed) throw hookFailure("pre-commit");
   unstageOthersWork(attempt, planned, meanwhile);
 }
@@ -125,13 +141,13 @@ function expectedOf({ blame, plan: { tree } }: Attempt, meanwhile: Meanwhile, na
   const { manifest } = meanwhile;
   const edits = meanwhile.edits.get(name) ?? [];
   const start = manifest.files.has(name) ? plainVersion(manifest.files.get(name)) : (edits[0]?.before ?? null);
-  const history = blame.history(tree, name).filter(({ at }) => at < (edits[0]?.at ?? Number.POSITIVE_INFINITY));
+  const history = blame.history(tree, name).filter(({ n }) => n < (edits[0]?.n ?? Number.POSITIVE_INFINITY));
   let version = start;
   let weave = blame.weaveFor({ tree, path: name }, { history, content: start, base: blame.base(tree, name) });
-  for (const { before, after, by, presumed, at } of edits) {
+  for (const { before = version, after, author, at } of edits) {
     // The peer may have been shown the file with lines hidden.
     version = merged(contents, before, version, after) ?? after;
-    weave = weaveIn(weave, linesOf(contents, version), { by, presumed, at });
+    weave = weaveIn(weave, linesOf(contents, version), { ...author, at });
   }
   return { start, version, weave };
 }
@@ -145,18 +161,15 @@ function settleFile(attempt: Attempt, name: string, now: Version | null, expecte
     !sameVersion(now, expected.version) &&
     [expected.start, planned?.version].some((old) => old !== undefined && sameVersion(now, old));
   if (!planned && !isRolledBack) return;
-  const file = path.join(plan.tree.root, name);
+  const look = (): Version | null =>
+    observe(contents, plan.tree, { id: why.id + END, paths: [name] }).files.get(name) ?? null;
   if (isRolledBack && !expected.version?.skipped) {
-    contents.save(file);
+    look();
     writeVersions(contents, plan.tree.root, [{ path: name, from: now, to: expected.version }]);
   }
-  const after = contents.save(file);
-  const mark = { ...markOf(who), presumed: true };
-  const weave = weaveIn(expected.weave, linesOf(contents, after), mark, true);
-  const about = { ...mark, session: who.caller?.id, tree: plan.tree.id, path: name, since: mark.at, call: why.id };
-  const change: ChangeEntry = { ...about, type: "change", before: expected.version, after, mayBeFormatting: true };
-  const carry = carryEntry(contents, plan.tree, { path: name, after, weave, base: blame.base(plan.tree, name) }, who);
-  record(who.scope, sameVersion(expected.version, after) ? [carry] : [change, carry]);
+  const version = look();
+  const weave = weaveIn(expected.weave, linesOf(contents, version), { ...markOf(who), presumed: true }, true);
+  handOver(contents, plan.tree, { path: name, version, weave, base: blame.base(plan.tree, name) }, who.caller?.id);
 }
 
 /** What the hook staged for a shared file, without others' lines. Undefined if they cannot be taken out. */

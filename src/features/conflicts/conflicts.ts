@@ -4,7 +4,7 @@ import { Blame, type Subject } from "../../ownership/blame.ts";
 import { Makers } from "../../ownership/makers.ts";
 import { ownersFrom } from "../../ownership/owner.ts";
 import type { Sessions } from "../../sessions/registry.ts";
-import type { Authorship } from "../../store/history.ts";
+import type { Authorship } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
 import { cached, unique, uniqueBy } from "../../system/collections.ts";
 import { defaultBranch } from "../../system/git/branches.ts";

@@ -1,12 +1,13 @@
 // One session's uncommitted changes.
 
 import { Blame } from "../../ownership/blame.ts";
-import type { Contents, Version } from "../../store/contents.ts";
+import type { Contents } from "../../store/contents.ts";
+import type { Version } from "../../store/version.ts";
 import { attributesOf } from "../../system/git/attributes.ts";
 import { gitIn } from "../../system/git/head.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { type CommitPlan, planCommit } from "../commit/plan.ts";
-import { inDiskForm } from "../saved/found.ts";
+import { inDiskForm } from "../saved/saved-version.ts";
 import { diffOf, type FileDiff } from "../shared/patch.ts";
 import { type NamedOwner, pathsIn, type Requester } from "../shared/requester.ts";
 import { treesWorkedIn, workOf } from "../shared/work.ts";

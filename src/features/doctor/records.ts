@@ -1,5 +1,4 @@
-import type { ErrorEntry } from "../../guard/log-entries.ts";
-import { journalPosition, ofType, readJournal, writeJournal } from "../../store/journal.ts";
+import { journalFrom, ofType, readJournal, writeJournal } from "../../store/journal.ts";
 import { type Repository, repositoriesOf, type Scope } from "../../store/repository.ts";
 import { type Check, ok, problem } from "../../system/check.ts";
 import { groupBy } from "../../system/collections.ts";
@@ -48,9 +47,9 @@ export const checkRecords = (scope: Scope): Check[] =>
 export function checkErrors(scope: Scope): Check[] {
   const now = scope.runtime.now();
   const checks = statesOf(scope).flatMap(({ state }) => {
-    const recent = readJournal(state, { ...journalPosition(state, now - RECENT), offset: 0 });
+    const recent = readJournal(state, journalFrom(now - RECENT));
     const unread = recent.slice(recent.findLastIndex(({ type }) => type === ERRORS_READ) + 1);
-    const errors = ofType<ErrorEntry>(unread, "error").filter(({ at }) => now - at < RECENT);
+    const errors = ofType(unread, "error").filter(({ at }) => now - at < RECENT);
     const markAsRead = (): void =>
       writeJournal(state, {
         type: ERRORS_READ,

@@ -4,6 +4,7 @@ import { collectStaleClaims } from "../../coordination/claims.ts";
 import { processLock, whileLocked } from "../../coordination/process-lock.ts";
 import { releaseTrees } from "../../coordination/tree-locks.ts";
 import { Sessions } from "../../sessions/registry.ts";
+import { readProgress, removeFormat1 } from "../../store/migration/pending.ts";
 import { isRepository, type Repository, repositoriesOf, type Scope } from "../../store/repository.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
@@ -86,6 +87,10 @@ function collectAll(
   const claims = collectStaleClaims(sessions);
   releaseTrees(sessions);
   sessions.reap();
+  for (const state of states) {
+    const since = readProgress(state)?.startedAt ?? 0;
+    if (paths || sessions.active().every(({ startedAt }) => startedAt > since)) removeFormat1(state);
+  }
   const calls = sum(repos.map((repo) => removeDeadCalls(repo, sessions)));
   const results = repos.map((repo) => collectRepository(repo, repo === scope ? paths : undefined));
   if (scope.workspace !== undefined) {

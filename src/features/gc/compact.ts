@@ -1,82 +1,89 @@
-// Shortens one path's history without changing who owns any line of it.
+// Shortens one path's timeline without changing who owns any line of it.
 
 import { isDeepStrictEqual } from "node:util";
 import type { Blame } from "../../ownership/blame.ts";
-import { NOBODY, owningMarks, workIn } from "../../ownership/lines/weave.ts";
-import { chainFor, type Question, storeWeave } from "../../ownership/replay.ts";
-import { sameVersion } from "../../store/contents.ts";
-import { type CarryEntry, isLink, type Link, type PathEntry } from "../../store/history.ts";
+import { handedWeave } from "../../ownership/hand-over.ts";
+import { owningMarks, workIn } from "../../ownership/lines/weave.ts";
+import { chainFor, type Question } from "../../ownership/timeline/chain.ts";
+import type { HistoryEntry } from "../../ownership/timeline/history.ts";
+import { versionAfter, withoutCheckpoints } from "../../ownership/timeline/history.ts";
+import type { Handed, Seen } from "../../store/records.ts";
+import { sameVersion } from "../../store/version.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import type { StandingWork } from "./work.ts";
 
 export interface Compaction {
-  /** Entries that must stay although they are old. */
-  readonly needed: ReadonlySet<PathEntry>;
-  /** It stands for old entries that are not needed then, and takes the place of the last of them. */
-  readonly carry?: { readonly entry: CarryEntry; readonly replaces: PathEntry };
+  /** Whether a record must stay although it is old. */
+  readonly isNeeded: (record: Seen | Handed) => boolean;
+  /** It stands for old records that are not needed then, and takes the place of the last of them. */
+  readonly summary?: Handed;
 }
 
 export function compact(work: StandingWork, tree: Tree, path: string, before: number): Compaction {
   const { blame } = work;
-  const history = blame.history(tree, path);
   const status = work.statusOf(tree);
-  if (!status) return { needed: new Set(history.filter(({ type }) => type !== "saved")) };
+  if (!status) return { isNeeded: ({ n, staged }) => n > 0 || staged === true };
   const dirty = status.dirty.get(path);
   const isUncommitted = dirty !== undefined || status.ignoredFiles.includes(path);
-  const layers = [...(isUncommitted ? (["file"] as const) : []), ...(dirty?.staged ? (["staged"] as const) : [])];
-  const open = layers.map((layer) => blame.question({ tree, path, layer }));
-  const held = work.heldQuestions(tree, path).flatMap((question) => linksFor(question, { toEnd: false }));
-  const links = open.flatMap((question) => linksFor(question, { toEnd: true }));
-  const staging = dirty?.staged ? history.filter(({ type }) => type === "stage").slice(-1) : [];
-  const old = history.filter((entry): entry is Link => entry.at < before && links.includes(entry as Link));
-  const carry = held.length === 0 ? carryFor(blame, tree, open, old) : undefined;
-  return carry ? { needed: new Set(staging), carry } : { needed: new Set([...held, ...links, ...staging]) };
+  const history = blame.history(tree, path);
+  // Without checkpoints, since `undo` replays every change.
+  const inFull = (question: Question): Question => ({ ...question, history: withoutCheckpoints(question.history) });
+  const open = [
+    ...(isUncommitted
+      ? [blame.questionAbout(tree, path, blame.question({ tree, path, layer: "file" }).content, { whole: true })]
+      : []),
+    ...(dirty?.staged && dirty.unstaged ? [blame.question({ tree, path, layer: "staged" })] : []),
+  ].map(inFull);
+  const held = work.heldQuestions(tree, path).map(inFull).map(rangeOf);
+  const from = Math.min(...open.map((question) => rangeOf(question).from));
+  const old = withoutCheckpoints(history).filter(({ at, n }) => at < before && n >= from);
+  const summary = held.length === 0 ? summaryOf(blame, tree, open, old) : undefined;
+  const isStaged = ({ staged, version }: Seen | Handed): boolean =>
+    staged === true && dirty?.staged === true && sameVersion(version, dirty.index);
+  const ranges = [...held, { from: summary ? summary.n + 1 : from, to: Number.POSITIVE_INFINITY }];
+  return {
+    summary,
+    isNeeded: (record) =>
+      isStaged(record) || ranges.some(({ from, to }) => from <= record.n && record.n <= to && record.n > 0),
+  };
 }
 
-/** The stretch of the history that gives the same answer as all of it. */
-function linksFor(question: Question, { toEnd }: { readonly toEnd: boolean }): Link[] {
-  const links = question.history.filter(isLink);
-  const chain = chainFor(question);
-  const end = toEnd ? links.length : links.findLastIndex(({ after }) => sameVersion(after, question.content)) + 1;
-  const stretchFrom = (start: number): Link[] => links.slice(start, end || links.length);
-  const gives = (history: readonly Link[]): boolean => isDeepStrictEqual(chainFor({ ...question, history }), chain);
-  const start = links.findLastIndex(
-    (link, index) =>
-      (link.type === "carry" ? link === chain.start : isDeepStrictEqual(link.before, chain.start)) &&
-      gives(stretchFrom(index)),
-  );
-  return start < 0 ? links : stretchFrom(start);
+/** The numbers of the records that give the same answer as all of them. */
+function rangeOf(question: Question): { from: number; to: number } {
+  const { start, steps, base } = chainFor(question);
+  const isFreshStart = sameVersion(start.version, base) && !start.handed;
+  return { from: (isFreshStart ? steps[0] : undefined)?.n ?? start.n, to: (steps.at(-1) ?? start).n };
 }
 
-/** Undefined unless every question gets the same owners, line for line, from the carry as from the old links. */
-function carryFor(blame: Blame, tree: Tree, open: readonly Question[], old: readonly Link[]): Compaction["carry"] {
+/** Undefined unless every question gets the same owners, line for line, from the summary as from the old entries. */
+function summaryOf(
+  blame: Blame,
+  tree: Tree,
+  open: readonly Question[],
+  old: readonly HistoryEntry[],
+): Handed | undefined {
   const [question] = open;
   const last = old.at(-1);
-  if (!question || !last || (old.length === 1 && last.type === "carry")) return undefined;
-  const { path, at, after } = last;
-  const subject = { tree, path };
-  const weave = blame.weaveFor(subject, { history: old, content: after, base: question.base });
+  if (!question || !last || (old.length === 1 && last.type === "handed")) return undefined;
+  const { path, at, n } = last;
+  const [subject, version] = [{ tree, path }, versionAfter(last)];
+  const asked = { history: old, content: version, base: question.base };
   // Lines that the file no longer has, and that HEAD never had, are what the old versions were kept for.
-  const lines = weave.filter(({ live, committed }) => live || committed !== undefined);
-  const session = last.type === "change" ? last.by[0] : last.session;
-  const entry: CarryEntry = {
-    type: "carry",
-    at,
-    session,
-    tree: tree.id,
-    path,
-    after,
-    weave: storeWeave(blame.contents, lines, NOBODY),
-  };
-  const history = [entry, ...question.history.slice(question.history.indexOf(last) + 1)];
-  const owners = (asked: Question): string[] => {
-    const woven = blame.weaveFor(subject, asked);
+  const weave = blame.weaveFor(subject, asked).filter(({ live, committed }) => live || committed !== undefined);
+  const session = last.type === "change" ? last.author.by[0] : last.session;
+  const lines = handedWeave(blame.contents, { version, weave, base: blame.chainFor(subject, asked).base });
+  const summary: Handed = { at, session, tree: tree.id, path, n, ...lines };
+  const owners = (each: Question): string[] => {
+    const woven = blame.weaveFor(subject, each);
     const work = workIn(woven);
     const owning = new Set(owningMarks(work));
     return work.map(({ index, how, mark }) =>
       JSON.stringify([woven[index]?.text, how, mark.by, Boolean(mark.presumed), owning.has(mark)]),
     );
   };
-  const agrees = open.every((asked) => isDeepStrictEqual(owners({ ...asked, history }), owners(asked)));
-  return agrees ? { entry, replaces: last } : undefined;
+  const shortened = (each: Question): Question => ({
+    ...each,
+    history: [summary, ...each.history.filter((entry) => entry.n > n)],
+  });
+  return open.every((each) => isDeepStrictEqual(owners(shortened(each)), owners(each))) ? summary : undefined;
 }

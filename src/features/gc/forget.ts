@@ -1,9 +1,11 @@
 // Takes every saved version of a path out of the records, in all trees. The sweep that follows removes the bytes.
+
 import fs from "node:fs";
 import path from "node:path";
 import { PACKS } from "../../store/commits.ts";
 import { storeOf } from "../../store/contents.ts";
-import { JOURNAL } from "../../store/journal.ts";
+import { isOfType, JOURNAL } from "../../store/journal.ts";
+import { END } from "../../store/open-calls.ts";
 import type { Repository } from "../../store/repository.ts";
 import { cached, unique } from "../../system/collections.ts";
 import { gitOf } from "../../system/git/head.ts";
@@ -34,7 +36,6 @@ interface Sighting {
   readonly blob: string;
 }
 
-const VERSION_FIELDS = ["blob", "expected"];
 /** No longer than an id, so that a journal row keeps its place. */
 const NO_BLOB = '"blob":"unsaved","skipped":"forgotten"';
 
@@ -57,7 +58,13 @@ export function forget(repo: Repository, editor: LogEditor, paths: readonly stri
     const file = fieldOf(row, "path");
     return file !== undefined && isAsked(file);
   };
-  const calls = new Set(rows.filter(isAboutAsked).flatMap((row) => fieldOf(row, "call") || []));
+  const calls = new Set(
+    rows
+      .filter(isAboutAsked)
+      .flatMap(({ record }) =>
+        isOfType("seen")(record) ? [record.look.replace(END, ""), ...record.during.map(({ call }) => call)] : [],
+      ),
+  );
   const names = [...paths, ...files].map((name) => JSON.stringify(path.posix.basename(name)).slice(1, -1));
 
   rewriteRecords(repo, editor, (row, isJournal) => {
@@ -112,7 +119,7 @@ function* sightingsIn(value: unknown, file?: string): Generator<Sighting> {
   const named = Array.isArray(value) ? value.length === 2 && value[0] : fields.path;
   const own = typeof named === "string" ? named : file;
   for (const [name, field] of Object.entries(fields)) {
-    const isBlob = VERSION_FIELDS.includes(name) && typeof field === "string" && /^[0-9a-f]{40,64}$/.test(field);
+    const isBlob = name === "blob" && typeof field === "string" && /^[0-9a-f]{40,64}$/.test(field);
     if (isBlob && own !== undefined) yield { path: own, blob: field };
     else yield* sightingsIn(field, own);
   }

@@ -4,12 +4,11 @@ import { GATE } from "../../coordination/gate-check.ts";
 import { MOVES } from "../../guard/notices/moves.ts";
 import { GRANTS } from "../../guard/overrides.ts";
 import { CALL_PLACES, SESSION_PLACES } from "../../guard/repo-notes.ts";
-import { isMadeEntry, MAKERS } from "../../ownership/makers.ts";
-import { readOpenCall } from "../../ownership/open-call.ts";
-import { LONGEST_CALL, openCallFiles } from "../../sessions/open-calls.ts";
+import { isMade, MAKERS } from "../../ownership/makers.ts";
 import type { Sessions } from "../../sessions/registry.ts";
+import { LATEST } from "../../store/latest.ts";
+import { LONGEST_CALL, openCallFiles, readOpenCall } from "../../store/open-calls.ts";
 import type { Repository, Scope } from "../../store/repository.ts";
-import { LATEST } from "../../store/snapshot.ts";
 import { treesOf } from "../../system/git/trees.ts";
 import { shortHash } from "../../system/hash.ts";
 import { userFolder } from "../../system/paths.ts";
@@ -26,10 +25,10 @@ export function removeDeadCalls(repo: Repository, sessions: Sessions): number {
   const { state, runtime } = repo;
   return openCallFiles(repo).filter((file) => {
     const call = readOpenCall(repo, file);
-    const session = call && sessions.find(call.session);
+    const session = call?.session === undefined ? undefined : sessions.find(call.session);
     if (state.damage.get(state.path(file))?.newer || (session && sessions.isActive(session))) return false;
     // A session that is resumed soon closes it itself, and so gets its changes.
-    return runtime.now() - (call?.startedAt ?? state.modifiedAt(file) ?? 0) > LONGEST_CALL && state.remove(file);
+    return runtime.now() - (call?.at ?? state.modifiedAt(file) ?? 0) > LONGEST_CALL && state.remove(file);
   }).length;
 }
 
@@ -38,7 +37,7 @@ export function expireMakers(repo: Repository, editor: LogEditor, before: number
   editor.edit(MAKERS, (rows) =>
     rows.filter((row) => {
       const entry = row.record;
-      return isNewer(row) || !isMadeEntry(entry) || entry.at >= before || work.stillStands(entry);
+      return isNewer(row) || !isMade(entry) || entry.at >= before || work.stillStands(entry);
     }),
   );
 }

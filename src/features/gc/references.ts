@@ -1,11 +1,12 @@
 // What the records still name. The store has no refs, so this is all that keeps an object.
 // Any id in any record counts, whatever the record's kind or version: at worst too much is kept.
 
-import { OPEN_CALLS } from "../../sessions/open-calls.ts";
 import { PACKS } from "../../store/commits.ts";
 import { Contents, STORE } from "../../store/contents.ts";
+import { LATEST } from "../../store/latest.ts";
+import { OPEN_CALLS } from "../../store/open-calls.ts";
 import type { Repository } from "../../store/repository.ts";
-import { LATEST } from "../../store/snapshot.ts";
+import { isUnder } from "../../system/paths.ts";
 import { type Row, readRows } from "../../system/state/log-editor.ts";
 import type { State } from "../../system/state/state.ts";
 import { filesIn, temporaryPart } from "../../system/state/sweep.ts";
@@ -35,7 +36,8 @@ export function* recordFiles(state: State): Generator<string> {
   const recordsIn = (top: string): string[] =>
     filesIn(state, top).flatMap(({ name }) => (/\.jsonl?$/.test(name) && !temporaryPart(name) ? name : []));
   for (const top of CURRENT) yield* recordsIn(top);
-  for (const top of state.list("")) if (![STORE, PACKS, ...CURRENT].includes(top)) yield* recordsIn(top);
+  const rest = state.list("").flatMap((top) => ([STORE, PACKS].includes(top) ? [] : recordsIn(top)));
+  yield* rest.filter((name) => !CURRENT.some((folder) => isUnder(name, folder)));
 }
 
 export function referencesIn(repo: Repository): References {

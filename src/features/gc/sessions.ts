@@ -1,21 +1,21 @@
 // Ended sessions and their notes. One that still owns something stays, so that its work goes on bearing its name.
-import { MAKERS } from "../../ownership/makers.ts";
+
+import { Makers } from "../../ownership/makers.ts";
+import { textsOf } from "../../ownership/texts.ts";
+import { authorsIn, historyOf } from "../../ownership/timeline/history.ts";
 import { ARCHIVE, NOTES, PRESENT, type Sessions } from "../../sessions/registry.ts";
 import { keyOf } from "../../sessions/session.ts";
+import { Contents } from "../../store/contents.ts";
 import type { Repository } from "../../store/repository.ts";
-import { readRows } from "../../system/state/log-editor.ts";
+import { isTimelineRecord } from "../../store/timelines.ts";
 import { filesIn } from "../../system/state/sweep.ts";
-import { historyFiles } from "./histories.ts";
-import { textsOf } from "./references.ts";
-
-const AUTHORS = /(?<="by":)\[(?:"(?:[^"\\]|\\.)*",?)*\]/g;
-const WEAVE_ID = /(?<="weave":")[0-9a-f]{40,64}/g;
+import { timelineFiles } from "./timelines.ts";
 
 /** `repos` are all that share this registry. Gives the number of sessions that went. */
 export function removeEndedSessions(sessions: Sessions, repos: readonly Repository[], before: number): number {
   const { registry } = sessions.scope;
   const old = sessions.archived().filter(({ seenAt, endedAt = 0 }) => Math.max(seenAt, endedAt) < before);
-  const needed = old.length > 0 ? withSuccessors(sessions, repos.flatMap(authorsIn)) : new Set();
+  const needed = old.length > 0 ? withSuccessors(sessions, repos.flatMap(authorsOf)) : new Set();
   const removed = old.filter(({ id }) => !needed.has(id) && registry.remove(`${ARCHIVE}/${keyOf(id)}.json`));
   const removedKeys = new Set(removed.map(({ id }) => keyOf(id)));
   for (const key of registry.list(NOTES)) {
@@ -27,20 +27,15 @@ export function removeEndedSessions(sessions: Sessions, repos: readonly Reposito
   return removed.length;
 }
 
-function authorsIn(repo: Repository): string[] {
-  const authors = new Set<string>();
-  const weaves = new Set<string>();
-  const note = (text: string): void => {
-    for (const list of new Set(text.match(AUTHORS))) authors.add(list);
-  };
-  for (const name of [MAKERS, ...historyFiles(repo.state)]) {
-    for (const { text } of readRows(repo.state, name)) {
-      note(text);
-      for (const id of text.match(WEAVE_ID) ?? []) weaves.add(id);
-    }
-  }
-  for (const [, text] of textsOf(repo, [...weaves])) note(text);
-  return [...authors].flatMap((list) => list.slice(2, -2).split('","'));
+function authorsOf(repo: Repository): string[] {
+  const texts = textsOf(new Contents(repo));
+  const histories = timelineFiles(repo.state).map((name) =>
+    historyOf(repo.state.readLog(name, isTimelineRecord), texts),
+  );
+  return [
+    ...new Makers(repo).entries().flatMap(({ by }) => by),
+    ...histories.flatMap(({ entries }) => entries.flatMap(authorsIn)),
+  ];
 }
 
 /** Work passes to an heir or a parent, and kinship runs through them, so every step on the way must stay. */

@@ -1,10 +1,18 @@
 // The work that exists now, which collection must go on being able to attribute however old it is.
 
 import { Blame } from "../../ownership/blame.ts";
-import { changesIn, changesInStash, type FileChange, operationKey, questionFor } from "../../ownership/commits.ts";
-import { type MadeEntry, Makers } from "../../ownership/makers.ts";
-import type { Question } from "../../ownership/replay.ts";
+import {
+  changesInStash,
+  changesOfCommits,
+  type FileChange,
+  operationKey,
+  questionFor,
+} from "../../ownership/commits.ts";
+import { Makers } from "../../ownership/makers.ts";
+import type { Question } from "../../ownership/timeline/chain.ts";
+import { versionAfter } from "../../ownership/timeline/history.ts";
 import { Sessions } from "../../sessions/registry.ts";
+import type { MadeRecord } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
 import { cached, groupBy, lazy, unique } from "../../system/collections.ts";
 import { defaultBranch } from "../../system/git/branches.ts";
@@ -50,12 +58,12 @@ export class StandingWork {
   heldQuestions(tree: Tree, path: string): Question[] {
     return (this.changes().get(path) ?? []).flatMap(({ change, made }) => {
       const question = questionFor(this.blame, tree, change, made);
-      const isSeen = question.history.some((entry) => "after" in entry && entry.after?.blob === change.after?.blob);
+      const isSeen = question.history.some((entry) => versionAfter(entry)?.blob === change.after?.blob);
       return (made?.tree ? made.tree === tree.id : isSeen) ? [question] : [];
     });
   }
 
-  stillStands({ what, key }: MadeEntry): boolean {
+  stillStands({ what, key }: MadeRecord): boolean {
     if (what === "commit") return this.commits().has(key);
     if (what === "stash") return this.stash().includes(key);
     return this.trees.some((tree) => {
@@ -64,12 +72,12 @@ export class StandingWork {
     });
   }
 
-  private heldChanges(): { change: FileChange; made?: MadeEntry }[] {
+  private heldChanges(): { change: FileChange; made?: MadeRecord }[] {
     const { blame, makers } = this;
     const stashed = this.stash().flatMap((commit) =>
       changesInStash(blame, commit).map((change) => ({ change, made: makers.of("stash", commit)[0] })),
     );
-    const committed = changesIn(blame, [...this.commits()]);
+    const committed = changesOfCommits(blame, [...this.commits()]);
     return [...stashed, ...committed.map((change) => ({ change, made: makers.of("commit", change.commit)[0] }))];
   }
 

@@ -1,14 +1,15 @@
 // The journal as a person reads it: a line for each thing that happened.
 
-import type { VerdictEntry } from "../../guard/log-entries.ts";
-import type { MadeEntry } from "../../ownership/makers.ts";
+import { textsOf } from "../../ownership/texts.ts";
+import { changesBySuspect, isCreditedTo } from "../../ownership/timeline/history.ts";
 import type { Finding } from "../../rules/finding.ts";
 import type { Sessions } from "../../sessions/registry.ts";
-import type { ChangeEntry } from "../../store/history.ts";
-import { type JournalEntry, journalFrom, ofType, readJournal } from "../../store/journal.ts";
+import { Contents } from "../../store/contents.ts";
+import { journalFrom, ofType, readJournal } from "../../store/journal.ts";
+import type { JournalRecord, SnapshotRecord } from "../../store/records.ts";
+import type { Repository } from "../../store/repository.ts";
 import { repositoriesOf } from "../../store/repository.ts";
-import type { SnapshotEntry } from "../../store/snapshot.ts";
-import { groupBy, unique } from "../../system/collections.ts";
+import { unique } from "../../system/collections.ts";
 import { shortId } from "../../system/git/log.ts";
 import { listed, shown } from "../../system/text.ts";
 
@@ -37,9 +38,13 @@ type Happening = Omit<LogLine, "session" | "name"> & { readonly actor: string | 
 /** Newest first. */
 export function readLog(sessions: Sessions, { since, session }: LogFilter = {}): LogLine[] {
   const { scope } = sessions;
-  const states = unique([scope.registry, ...repositoriesOf(scope).map(({ state }) => state)]);
-  const entries = states.flatMap((state) => readJournal(state, since === undefined ? undefined : journalFrom(since)));
-  return [...summarised(entries), ...changesByCall(entries), ...thingsMade(entries)]
+  const repos = repositoriesOf(scope);
+  const states = unique([scope.registry, ...repos.map(({ state }) => state)]);
+  const from = since === undefined ? undefined : journalFrom(since);
+  const journals = new Map(states.map((state) => [state, readJournal(state, from)]));
+  const records = [...journals.values()].flat();
+  const changes = repos.flatMap((repo) => changesByCall(repo, journals.get(repo.state) ?? []));
+  return [...summarised(records), ...changes, ...thingsMade(records)]
     .filter(({ at, actor }) => at >= (since ?? 0) && (session === undefined || actor === session))
     .sort((a, b) => a.at - b.at)
     .reverse()
@@ -51,44 +56,41 @@ export function readLog(sessions: Sessions, { since, session }: LogFilter = {}):
     }));
 }
 
-/** The entries that were put into words when they were written. */
-function summarised(entries: readonly JournalEntry[]): Happening[] {
-  return entries.flatMap((entry) => {
-    const { at, session: actor, type, summary } = entry;
-    const verdict = type === "verdict" ? (entry as VerdictEntry) : undefined;
-    return summary === undefined
-      ? []
-      : { at, actor, kind: verdict?.level ?? type, summary, findings: verdict?.findings };
+/** The records that were put into words when they were written. */
+function summarised(records: readonly JournalRecord[]): Happening[] {
+  return records.flatMap((record): Happening[] => {
+    if (!("summary" in record)) return [];
+    const { at, session: actor, type, summary } = record;
+    if (record.type !== "verdict") return [{ at, actor, kind: type, summary }];
+    return [{ at, actor, kind: record.level, summary, findings: record.findings as Finding[] }];
   });
 }
 
-function changesByCall(entries: readonly JournalEntry[]): Happening[] {
-  const calls = new Map(ofType<SnapshotEntry>(entries, "snapshot").map((entry) => [entry.id, entry]));
-  const owned = ofType<ChangeEntry>(entries, "change").filter(({ by }) => by.length > 0);
-  return [...groupBy(owned, ({ call }) => call)].map(([id, changes]) => {
-    const [{ at, by }] = changes;
+function changesByCall(repo: Repository, records: readonly JournalRecord[]): Happening[] {
+  const snapshots = new Map(
+    ofType(records, "snapshot")
+      .toReversed()
+      .map((snapshot) => [snapshot.id, snapshot]),
+  );
+  return [...changesBySuspect(records, textsOf(new Contents(repo)))].flatMap(([id, suspected]) => {
+    const changes = suspected.filter((change) => isCreditedTo(change, id) && change.author.by.length > 0);
     const paths = unique(changes.map(({ path }) => path));
-    const call = calls.get(id);
-    return {
-      at,
-      actor: call?.session ?? by[0],
-      kind: "change",
-      summary: changeSummary(call, paths),
-      snapshot: id,
-      paths,
-    };
+    const [call, last] = [snapshots.get(id), changes.at(-1)];
+    if (!last) return [];
+    const actor = call?.session ?? last.author.by[0];
+    return { at: last.at, actor, kind: "change", summary: changeSummary(call, paths), snapshot: id, paths };
   });
 }
 
 /** An edit has no manifest, and its own title names the file. */
-function changeSummary(call: SnapshotEntry | undefined, paths: readonly string[]): string {
+function changeSummary(call: SnapshotRecord | undefined, paths: readonly string[]): string {
   const names = listed(paths.map(shown));
   if (!call) return names;
   return call.manifest ? `${call.before}: ${names}` : call.before;
 }
 
-function thingsMade(entries: readonly JournalEntry[]): Happening[] {
-  return ofType<MadeEntry>(entries, "made")
+function thingsMade(records: readonly JournalRecord[]): Happening[] {
+  return ofType(records, "made")
     .filter(({ what, presumed }) => what !== "operation" && !presumed)
     .map(({ at, by, what, key }) => ({
       at,

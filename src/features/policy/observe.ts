@@ -3,7 +3,6 @@ import path from "node:path";
 import { type Decision, decideCall, type ToolCall } from "../../clients/claude-code/permissions/decide.ts";
 import { permissionsOf, projectSettings } from "../../clients/claude-code/settings.ts";
 import type { Config } from "../../config/config.ts";
-import type { ErrorEntry } from "../../guard/log-entries.ts";
 import { RepoContexts } from "../../guard/repo-context.ts";
 import { effectsByRepo } from "../../guard/repo-effects.ts";
 import type { Verdict } from "../../guard/verdict.ts";
@@ -79,7 +78,7 @@ function observeOn(scenario: Scenario, team: Team, attempt: CaseCall): CaseOutco
   if (outside) return { error: `it reaches the real repository ${shown(outside)}, so it was not put to the hook` };
 
   const { level, rules, reason, context } = scenario.judge(call);
-  const [failure] = ofType<ErrorEntry>(readJournal(scenario.open().state), "error");
+  const [failure] = ofType(readJournal(scenario.open().state), "error");
   if (failure) return { error: printable(failure.summary ?? failure.message, 300) };
   const settings = projectSettings(team.root).map((layer) => ({ ...layer, base: cwd }));
   const folders = { cwd, home: homeFolder(runtime.env) };

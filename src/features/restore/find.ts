@@ -2,6 +2,7 @@
 
 import { dirname, resolve } from "node:path";
 import type { Blame } from "../../ownership/blame.ts";
+import { END } from "../../store/open-calls.ts";
 import type { Repository } from "../../store/repository.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { Refusal, UserError } from "../../system/errors.ts";
@@ -9,22 +10,13 @@ import { gitIn, gitOf } from "../../system/git/head.ts";
 import { type Tree, treeAt } from "../../system/git/trees.ts";
 import { canonical, isUnder, lstat, relativeTo, upwards } from "../../system/paths.ts";
 import { quoted, shellOperand, shown } from "../../system/text.ts";
-import { differs, onDisk, originIn, originInGit, type SavedVersion } from "../saved/found.ts";
 import { foundInCommit, foundInGit, missingFromDisk } from "../saved/in-git.ts";
 import { Losses } from "../saved/losses.ts";
-import {
-  cleanBefore,
-  heldAt,
-  heldBy,
-  leftBy,
-  type Moment,
-  momentNamed,
-  stagedBefore,
-  writtenBy,
-} from "../saved/moments.ts";
+import { cleanBefore, heldAt, heldBy, type Moment, momentNamed, stagedBefore, writtenBy } from "../saved/moments.ts";
 import { inNoTree, placeMeant } from "../saved/places.ts";
 import { deletedBranch, droppedStash, type LostRef, refsLostBy } from "../saved/refs.ts";
-import { END, Saved, type SavedCall } from "../saved/saved.ts";
+import { Saved, type SavedCall } from "../saved/saved.ts";
+import { differs, onDisk, originIn, originInGit, type SavedVersion } from "../saved/saved-version.ts";
 import { presentTrees, type RemovedTree, removedTreeAt, removedTrees } from "../saved/trees.ts";
 import { absolutePath, inAnotherTree, treeHolding } from "../shared/requester.ts";
 
@@ -81,13 +73,13 @@ export class Finder {
     const trees = removedTrees(this.saved).filter(({ root }) =>
       [...call.snapshots, ...call.refs].some((entry) => entry.root === root),
     );
-    const changed = new Set(this.saved.replacements(call).map(({ tree, path }) => `${tree}\0${path}`));
+    const changed = new Set(call.changes.map(({ tree, path }) => `${tree}\0${path}`));
     const edited = new Set(call.snapshots.flatMap(({ files = [] }) => files.map(([path]) => path)));
     const hasRecord = changed.size + call.refs.length + trees.length > 0;
     const isLost = (found: SavedVersion): boolean =>
       hasRecord ? changed.has(`${found.tree.id}\0${found.path}`) : edited.has(found.path) || this.losses.isGone(found);
     const files = presentTrees(this.saved.repo).flatMap((tree) =>
-      staged ? stagedBefore(this.saved, call, tree) : heldBy(this.saved, call, tree).filter(isLost),
+      staged ? stagedBefore(this.saved, call, tree) : heldBy(this.saved, call, tree, { replaced: true }).filter(isLost),
     );
     const refs = refsLostBy(this.saved, call).filter(({ name }) => !trees.some((tree) => tree.branch === name));
     return { files, refs, trees };
@@ -164,18 +156,18 @@ export class Finder {
       return call ? stagedBefore(saved, call, tree) : [];
     }
     const { call, when } = moment;
-    if (when === "during") return staged ? [] : writtenBy(saved, call, tree);
+    if (when === "during") return staged ? [] : writtenBy(saved, call, tree, when);
     if (when === "after") {
       const end = saved.call(call.id + END);
       return [
-        ...(staged ? [] : leftBy(saved, call, tree)),
+        ...(staged ? [] : writtenBy(saved, call, tree)),
         ...(end ? this.at({ call: end, when: "before" }, tree, path, staged) : []),
       ];
     }
     if (staged) return stagedBefore(saved, call, tree);
-    const sources = [...call.snapshots, ...call.changes].map((entry) => entry.tree);
+    const sources = [...call.snapshots, ...call.changes, ...call.seen].map((entry) => entry.tree);
     const source = sources.includes(tree.id) ? tree.id : sources[0];
-    return [...heldBy(saved, call, tree, source), ...cleanBefore(saved, blame, call, tree, path)];
+    return [...heldBy(saved, call, tree, { source }), ...cleanBefore(saved, blame, call, tree, path)];
   }
 }
 

@@ -3,13 +3,15 @@
 import type { Blame, Subject } from "../../ownership/blame.ts";
 import type { Mark } from "../../ownership/lines/weave.ts";
 import { ownersFrom } from "../../ownership/owner.ts";
-import { sameVersion, type Version } from "../../store/contents.ts";
+import { changesIn, isCreditedTo } from "../../ownership/timeline/history.ts";
+import type { Version } from "../../store/version.ts";
+import { sameVersion } from "../../store/version.ts";
 import { groupBy, uniqueBy } from "../../system/collections.ts";
 import { gitIn } from "../../system/git/head.ts";
 import { ignoredAmong } from "../../system/git/ignored.ts";
 import type { Tree } from "../../system/git/trees.ts";
-import { differs, inDiskForm, onDisk, type SavedVersion } from "../saved/found.ts";
 import type { LostRef } from "../saved/refs.ts";
+import { differs, inDiskForm, onDisk, type SavedVersion } from "../saved/saved-version.ts";
 import type { RemovedTree } from "../saved/trees.ts";
 import { indexEntry } from "../shared/entries.ts";
 import { diffOf, type FileDiff, withoutContent } from "../shared/patch.ts";
@@ -117,7 +119,9 @@ function marksLostTo(blame: Blame, step: Omit<FileStep, "diff" | "overwrites">):
   const { tree, path, version, from, origin } = step;
   if (!from || !blame.isWork(step)) return [];
   const marks = version ? blame.lostTo(step, version).map(({ mark }) => mark) : blame.marks(step);
-  const damage = blame.history(tree, path).filter((entry) => entry.type === "change" && entry.call === origin.id);
+  const damage = changesIn(blame.history(tree, path)).filter((change) =>
+    isCreditedTo(change, origin.lostTo ?? origin.id),
+  );
   return marks.filter(
     ({ presumed, at }) => !(presumed && origin.when === "before" && damage.some((entry) => entry.at === at)),
   );

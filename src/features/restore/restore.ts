@@ -1,9 +1,11 @@
 import { Blame } from "../../ownership/blame.ts";
+import { handOverStaged } from "../../ownership/hand-over.ts";
 import { owningMarks, type Weave, workIn } from "../../ownership/lines/weave.ts";
 import { recordMade } from "../../ownership/makers.ts";
-import { sameVersion } from "../../store/contents.ts";
-import { isLink, type PathEntry, record } from "../../store/history.ts";
-import { type Occasion, occasion, snapshotTree } from "../../store/snapshot.ts";
+import { occasion, snapshotTree } from "../../ownership/snapshot.ts";
+import { versionAfter } from "../../ownership/timeline/history.ts";
+import type { Occasion } from "../../store/records.ts";
+import { sameVersion } from "../../store/version.ts";
 import { groupBy, unique } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
 import { ensureBlobs } from "../../system/git/convert.ts";
@@ -12,9 +14,9 @@ import { setEntries } from "../../system/git/index-file.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { isOn } from "../../system/runtime.ts";
 import { listed, shown } from "../../system/text.ts";
-import type { SavedVersion } from "../saved/found.ts";
-import { heldBy, leftBy, stagedBefore } from "../saved/moments.ts";
+import { heldBy, stagedBefore, writtenBy } from "../saved/moments.ts";
 import { bringBack, refTitle, unpack } from "../saved/refs.ts";
+import type { SavedVersion } from "../saved/saved-version.ts";
 import { addAgain, type RemovedTree } from "../saved/trees.ts";
 import { logAct, markOf, type NamedOwner, ownerTitle, type Requester, titleOf } from "../shared/requester.ts";
 import { rewriteFiles } from "../shared/rewrite.ts";
@@ -121,28 +123,25 @@ function stage(blame: Blame, tree: Tree, steps: readonly FileStep[], formerId?: 
     blobs.map((blob) => ({ blob, bytes: contents.read(blob) ?? Buffer.alloc(0) })),
   );
   setEntries(git, new Map(steps.map(({ path, version }) => [path, version])));
-  const entries = steps.map((step): PathEntry => {
-    const by = unique(owningMarks(workIn(weaveThen(blame, step, formerId))).flatMap((mark) => mark.by));
-    return { type: "stage", at: repo.runtime.now(), tree: tree.id, path: step.path, after: step.version, by };
-  });
-  record(repo, entries);
+  const ownersOf = (step: FileStep): string[] =>
+    unique(owningMarks(workIn(weaveThen(blame, step, formerId))).flatMap((mark) => mark.by));
+  handOverStaged(
+    contents,
+    tree,
+    steps.map((step) => ({ path: step.path, version: step.version, by: ownersOf(step) })),
+  );
 }
 
 /** Who owned a version's lines when the file last held it. */
 function weaveThen(blame: Blame, { tree, path, version }: SavedVersion, formerId: string = tree.id): Weave {
-  const history = blame.history({ ...tree, id: formerId }, path);
-  const left = history.findLastIndex((entry) => isLink(entry) && sameVersion(entry.after, version));
-  const met = history.findLastIndex((entry) =>
-    entry.type === "change"
-      ? sameVersion(entry.before, version)
-      : entry.type === "saved" && sameVersion(entry.version, version),
-  );
-  const question = {
-    history: history.slice(0, left < 0 ? Math.max(0, met) : left + 1),
-    content: version,
-    base: blame.base(tree, path),
-  };
-  return blame.weaveFor({ tree, path }, question);
+  const { entries, overwritten } = blame.historyFrom({ ...tree, id: formerId }, path, 0);
+  const held = entries.findLastIndex((entry) => sameVersion(versionAfter(entry), version));
+  const left = entries.findLastIndex((entry) => entry.type === "change" && sameVersion(entry.before, version));
+  const write = held < 0 ? overwritten.findLast(({ after }) => sameVersion(after, version)) : undefined;
+  const history = write
+    ? [...entries.filter(({ at }) => at < write.at), write]
+    : entries.slice(0, held < 0 ? Math.max(0, left) : held + 1);
+  return blame.weaveFor({ tree, path }, { history, content: version, base: blame.base(tree, path) });
 }
 
 /** Its files are those of its last snapshot, and what later calls left, but for what has been committed since. */
@@ -171,7 +170,7 @@ function reviveTree(who: Requester, why: Occasion, removed: RemovedTree): Restor
     );
     return plan.skipped;
   };
-  const later = calls.flatMap((call) => leftBy(saved, call, former)).filter(({ version }) => version);
+  const later = calls.flatMap((call) => writtenBy(saved, call, former)).filter(({ version }) => version);
   return [
     ...put([...later, ...heldBy(saved, last, former)], {}),
     ...put(stagedBefore(saved, last, former), { staged: true }),

@@ -1,8 +1,9 @@
 // Where no snapshot holds a path, git may: in the stash, the reflog, or an object that nothing points at.
 
 import type { Blame } from "../../ownership/blame.ts";
-import { linesOf, withoutSpace } from "../../ownership/lines/lines.ts";
-import type { Version } from "../../store/contents.ts";
+import { linesOf } from "../../ownership/lines/lines.ts";
+import { withoutSpace } from "../../ownership/lines/text.ts";
+import type { Version } from "../../store/version.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { gitIn, gitOf, stashOf } from "../../system/git/head.ts";
 import { type CommitNote, commitNotes, danglingObjects, isStashCommit, notesOn } from "../../system/git/leftovers.ts";
@@ -10,7 +11,7 @@ import { entriesAt, sizesOf } from "../../system/git/objects.ts";
 import type { Git } from "../../system/git/run.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { isUnder } from "../../system/paths.ts";
-import { type Origin, onDisk, originInGit, type SavedVersion } from "./found.ts";
+import { type Origin, onDisk, originInGit, type SavedVersion } from "./saved-version.ts";
 
 const MOST_OPENED = 40;
 const MOST_BLOBS = 500;

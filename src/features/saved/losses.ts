@@ -1,17 +1,21 @@
 // What has been lost: uncommitted content that a call, or somebody outside any call, took off the disk for good.
 
 import type { Blame } from "../../ownership/blame.ts";
-import { changesInStash, type FileChange } from "../../ownership/commits.ts";
-import { linesOf, withoutSpace } from "../../ownership/lines/lines.ts";
-import { sameVersion, type Version } from "../../store/contents.ts";
+import type { FileChange } from "../../ownership/commits.ts";
+import { changesInStash } from "../../ownership/commits.ts";
+import { linesOf } from "../../ownership/lines/lines.ts";
+import { withoutSpace } from "../../ownership/lines/text.ts";
+import type { Change } from "../../ownership/timeline/history.ts";
+import { changesIn, isRewrite } from "../../ownership/timeline/history.ts";
+import type { Version } from "../../store/version.ts";
+import { sameVersion } from "../../store/version.ts";
 import { cached, groupBy } from "../../system/collections.ts";
 import { gitIn } from "../../system/git/head.ts";
 import { versionsCommittedSince } from "../../system/git/leftovers.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { isUnder } from "../../system/paths.ts";
-import { isRewrite } from "../shared/rewrite.ts";
-import { onDisk, originIn, type SavedVersion } from "./found.ts";
-import type { Replacement, Saved, SavedCall } from "./saved.ts";
+import type { Saved, SavedCall } from "./saved.ts";
+import { onDisk, originIn, type SavedVersion } from "./saved-version.ts";
 
 export interface FileLoss {
   readonly at: number;
@@ -23,7 +27,7 @@ export interface FileLoss {
 /** Older calls are still reached by their id. */
 const CALLS_SEARCHED = 300;
 
-const liesIn = (entry: Pick<Replacement, "tree" | "path">, tree: Tree, folder: string): boolean =>
+const liesIn = (entry: Pick<Change, "tree" | "path">, tree: Tree, folder: string): boolean =>
   entry.tree === tree.id && isUnder(entry.path, folder);
 
 export class Losses {
@@ -41,7 +45,7 @@ export class Losses {
     this.blame.prepare(this.saved.pathsUnder(tree.id, folder).map((path) => ({ tree, path, layer: "file" })));
     const byCalls = this.saved
       .calls()
-      .filter(({ changes, carries }) => [...changes, ...carries].some((entry) => liesIn(entry, tree, folder)))
+      .filter(({ changes }) => changes.some((entry) => liesIn(entry, tree, folder)))
       .slice(0, CALLS_SEARCHED)
       .map((call) => ({ at: call.at, call, files: this.lostBy(call, tree, folder) }));
     const unseen = this.lostUnseen(tree, folder);
@@ -64,7 +68,7 @@ export class Losses {
 
   /** Whether the call that dropped a stash entry put all of its changes into the files, as a pop does. */
   wasApplied(stash: string, call: SavedCall): boolean {
-    const written = new Map(this.saved.replacements(call).map(({ path, after }) => [path, after]));
+    const written = new Map(call.changes.map(({ path, after }) => [path, after]));
     const stashed = written.size > 0 ? changesInStash(this.blame, stash) : [];
     const isWritten = ({ path, before }: FileChange): boolean =>
       written.has(path) && !sameVersion(written.get(path), before);
@@ -72,7 +76,7 @@ export class Losses {
   }
 
   private lostBy(call: SavedCall, tree: Tree, folder: string): SavedVersion[] {
-    const all = this.saved.replacements(call);
+    const all = call.changes;
     const arrived = new Set(all.map(({ after }) => after?.blob));
     const changes = all.filter((change) => liesIn(change, tree, folder));
     const lost = [...groupBy(changes, ({ path }) => path)].flatMap(([path, [{ before, after }]]) => {
@@ -99,7 +103,14 @@ export class Losses {
 
   private lostUnseen(tree: Tree, folder: string): SavedVersion[] {
     return this.saved.pathsUnder(tree.id, folder).flatMap((path) => {
-      const last = this.saved.sightings(tree.id, path).findLast(({ staged }) => !staged);
+      const change = changesIn(this.blame.recent(tree, path)).at(-1);
+      // A look may have recorded the loss itself, as a change that no call made.
+      const lost = change?.suspects.length === 0 && !change.wasClean ? change.before : undefined;
+      const sightings = this.saved.sightings(tree.id, path).filter(({ staged }) => !staged);
+      const now = onDisk(this.blame.contents, { tree, path });
+      const last = sightings.findLast(
+        ({ version }) => !lost || !sameVersion(change?.after, now) || sameVersion(version, lost),
+      );
       if (!last) return [];
       const found = { tree, path, version: last.version, origin: originIn(this.saved, last.call, last.when, last.at) };
       return this.isGone(found) ? [found] : [];

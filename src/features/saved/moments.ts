@@ -1,8 +1,11 @@
 // What files held at a given moment: before a call, at a time, or in one of git's objects.
 
 import type { Blame } from "../../ownership/blame.ts";
+import { isCreditedTo, isRewrite } from "../../ownership/timeline/history.ts";
 import type { SavedFile } from "../../store/manifest.ts";
-import { plainVersion } from "../../store/snapshot.ts";
+import { END } from "../../store/open-calls.ts";
+import type { Seen } from "../../store/records.ts";
+import { plainVersion } from "../../store/version.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { UserError } from "../../system/errors.ts";
 import { gitIn } from "../../system/git/head.ts";
@@ -13,9 +16,8 @@ import type { Tree } from "../../system/git/trees.ts";
 import { isUnder } from "../../system/paths.ts";
 import { quoted } from "../../system/text.ts";
 import { parseDuration } from "../../system/time.ts";
-import { isRewrite } from "../shared/rewrite.ts";
-import { originIn, type SavedVersion } from "./found.ts";
-import { callAndSide, END, type Saved, type SavedCall, type Side } from "./saved.ts";
+import { callAndSide, idOfSide, type Saved, type SavedCall, type Side } from "./saved.ts";
+import { originIn, type SavedVersion } from "./saved-version.ts";
 
 export type Moment =
   | { readonly call: SavedCall; readonly when: Side }
@@ -56,16 +58,24 @@ export function timeNamed(word: string, now: number): number | undefined {
 /**
  * The versions that a call's records hold for a tree. They are those of `source`, which is another tree's id when
  * files are fetched from there. A file that the call made is left out, so that going back deletes nothing new.
+ * With `replaced`, a file that others changed after the call began is given as the call met it.
  */
-export function heldBy(saved: Saved, call: SavedCall, tree: Tree, source: string = tree.id): SavedVersion[] {
+export function heldBy(
+  saved: Saved,
+  call: SavedCall,
+  tree: Tree,
+  { source = tree.id, replaced = false } = {},
+): SavedVersion[] {
   const snapshots = call.snapshots.filter((snapshot) => snapshot.tree === source);
   const manifests = snapshots.flatMap((snapshot) => saved.manifest(snapshot) ?? []);
   const changes = call.changes.filter((change) => change.tree === source);
-  const versions: (readonly [string, SavedFile | null])[] = [
-    ...changes.map(({ path, before }) => [path, before] as const),
+  const met = changes.flatMap(({ path, before }) => (before === undefined ? [] : [[path, before] as const]));
+  const found: (readonly [string, SavedFile | null])[] = [
+    ...seenBy(call, source, "before").map(({ path, version }) => [path, version] as const),
     ...snapshots.flatMap(({ files }) => files ?? []),
     ...manifests.flatMap(({ files }) => [...files]),
   ];
+  const versions = replaced ? [...met, ...found] : [...found, ...met];
   const firsts = uniqueBy(versions, ([path]) => path);
   const absent = firsts.flatMap(([path, version]) => (version ? [] : path));
   const deleted = entriesAt(gitIn(saved.repo.runtime, tree), manifests[0]?.head.commit, absent);
@@ -87,14 +97,19 @@ export function stagedBefore(saved: Saved, call: SavedCall, tree: Tree): SavedVe
     .map(([path, version]) => ({ tree, path, version, origin }));
 }
 
-/** In the order of the call's records, so that its own write comes before whatever overtook it. */
-export const writtenBy = (saved: Saved, call: SavedCall, tree: Tree, when: Side = "during"): SavedVersion[] =>
-  call.changes
-    .filter((change) => change.tree === tree.id)
-    .map(({ path, after, at }) => ({ tree, path, version: after, origin: originIn(saved, call.id, when, at) }));
+/** Newest first. */
+const seenBy = ({ id, seen }: SavedCall, treeId: string, when: Side): Seen[] =>
+  seen.filter(({ look, tree, staged }) => look === idOfSide(id, when) && tree === treeId && !staged).reverse();
 
-export const leftBy = (saved: Saved, call: SavedCall, tree: Tree): SavedVersion[] =>
-  writtenBy(saved, call, tree, "after").reverse();
+/** What the call left, or wrote on the way. Newest first. */
+export function writtenBy(saved: Saved, call: SavedCall, tree: Tree, when: Side = "after"): SavedVersion[] {
+  const own = call.changes.filter((change) => change.tree === tree.id && isCreditedTo(change, call.id)).reverse();
+  const versions = [
+    ...seenBy(call, tree.id, when),
+    ...own.map(({ path, after, at }) => ({ path, version: after, at })),
+  ];
+  return versions.map(({ path, version, at }) => ({ tree, path, version, origin: originIn(saved, call.id, when, at) }));
+}
 
 /** Files that were clean before a call. In a folder only those count that are dirty now, so that no commit is undone. */
 export function cleanBefore(saved: Saved, blame: Blame, call: SavedCall, tree: Tree, folder: string): SavedVersion[] {

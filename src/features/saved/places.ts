@@ -4,8 +4,8 @@ import type { Tree } from "../../system/git/trees.ts";
 import { canonical, relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import { absolutePath, treeHolding } from "../shared/requester.ts";
-import { differs, onDisk } from "./found.ts";
 import type { Saved } from "./saved.ts";
+import { differs, onDisk } from "./saved-version.ts";
 
 /** An edit through a symlink changes its target. So a link stands for that, unless the link itself was once different. */
 export function placeMeant(saved: Saved, given: string): string {

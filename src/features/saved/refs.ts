@@ -1,7 +1,8 @@
 // Stash entries and branches that are gone, and how they come back. No branch is ever moved.
 
 import fs from "node:fs";
-import { type DroppedRef, packOf } from "../../store/commits.ts";
+import { packOf } from "../../store/commits.ts";
+import type { DroppedRef } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
@@ -11,8 +12,8 @@ import { danglingObjects, isStashCommit, lastSeenTip, notesOn } from "../../syst
 import { isAncestor, shortId } from "../../system/git/log.ts";
 import { isUnder } from "../../system/paths.ts";
 import { quoted, shown } from "../../system/text.ts";
-import { type Origin, originIn, originInGit } from "./found.ts";
 import type { Saved, SavedCall } from "./saved.ts";
+import { type Origin, originIn, originInGit } from "./saved-version.ts";
 
 export interface LostRef {
   readonly kind: "stash" | "branch";

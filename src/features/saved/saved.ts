@@ -1,22 +1,19 @@
 // The journal, read as what can be brought back.
 
-import type { RefSnapshotEntry } from "../../store/commits.ts";
-import { type Contents, sameVersion, type Version } from "../../store/contents.ts";
-import {
-  type CarryEntry,
-  type ChangeEntry,
-  historyOf,
-  isPathEntry,
-  isProvisional,
-  type PathEntry,
-} from "../../store/history.ts";
-import { type JournalEntry, ofType, readJournal } from "../../store/journal.ts";
+import { textsOf } from "../../ownership/texts.ts";
+import type { Change } from "../../ownership/timeline/history.ts";
+import { changesBySuspect, changesIn, historyOf, isRewrite } from "../../ownership/timeline/history.ts";
+import type { Contents } from "../../store/contents.ts";
+import { ofType, readJournal } from "../../store/journal.ts";
 import { type Manifest, readManifest } from "../../store/manifest.ts";
+import { END, MIDDLE } from "../../store/open-calls.ts";
+import type { RefSnapshotRecord, Seen, SnapshotRecord } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
-import { plainVersion, type SnapshotEntry } from "../../store/snapshot.ts";
+import { readTimeline } from "../../store/timelines.ts";
+import type { Version } from "../../store/version.ts";
+import { plainVersion, sameVersion } from "../../store/version.ts";
 import { cached, groupBy, lazy, unique } from "../../system/collections.ts";
 import { isUnder } from "../../system/paths.ts";
-import { isRewrite } from "../shared/rewrite.ts";
 
 /** One call, with all that was saved before it and all that it changed. */
 export interface SavedCall {
@@ -25,14 +22,13 @@ export interface SavedCall {
   readonly session?: string;
   /** The command or edit. */
   readonly what: string;
-  readonly snapshots: readonly SnapshotEntry[];
-  readonly changes: readonly ChangeEntry[];
-  /** The files that got content from elsewhere: a new name, or a stash entry. */
-  readonly carries: readonly CarryEntry[];
-  readonly refs: readonly RefSnapshotEntry[];
+  readonly snapshots: readonly SnapshotRecord[];
+  /** Those that it made, or may have. */
+  readonly changes: readonly Change[];
+  /** What its looks found new, before and after it. */
+  readonly seen: readonly Seen[];
+  readonly refs: readonly RefSnapshotRecord[];
 }
-
-export type Replacement = Pick<ChangeEntry, "tree" | "path" | "before" | "after">;
 
 /** What a call found, what it wrote if that was replaced before it ended, or what it left. */
 export type Side = "before" | "during" | "after";
@@ -48,10 +44,7 @@ export interface Sighting {
   readonly rewritten?: boolean;
 }
 
-/** After a call's id, this names what the call left rather than what it found. */
-export const END = "-end";
-
-const SUFFIXES: Readonly<Record<Side, string>> = { before: "", during: "-mid", after: END };
+const SUFFIXES: Readonly<Record<Side, string>> = { before: "", during: MIDDLE, after: END };
 
 export const idOfSide = (call: string, when: Side): string => call + SUFFIXES[when];
 
@@ -71,7 +64,7 @@ export class Saved {
   constructor(contents: Contents) {
     this.repo = contents.repo;
     this.contents = contents;
-    this.calls = lazy(() => readCalls(this.repo));
+    this.calls = lazy(() => readCalls(contents));
     this.byId = lazy(() => new Map(this.calls().map((call) => [call.id, call])));
   }
 
@@ -79,39 +72,74 @@ export class Saved {
     return this.byId().get(id);
   }
 
-  manifest({ manifest }: SnapshotEntry): Manifest | undefined {
+  manifest({ manifest }: SnapshotRecord): Manifest | undefined {
     return manifest === undefined
       ? undefined
       : cached(this.manifests, manifest, () => readManifest(this.contents, manifest));
   }
 
-  /** What a call did to files. A carry does not say what it replaced, as when `mv` lands on a file: the snapshot does. */
-  replacements(call: SavedCall): Replacement[] {
-    const byCarries = call.carries.flatMap(({ tree, path, after }) => {
-      const snapshot = call.snapshots.find((entry) => entry.tree === tree && entry.manifest);
-      if (!snapshot) return [];
-      const before = plainVersion(this.manifest(snapshot)?.files.get(path));
-      return sameVersion(before, after) ? [] : { tree, path, before, after };
-    });
-    return [...call.changes, ...byCarries];
-  }
-
   /** Those that hold a whole dirty set, newest first. */
-  treeSnapshots(): SnapshotEntry[] {
+  treeSnapshots(): SnapshotRecord[] {
     return this.calls().flatMap(({ snapshots }) => snapshots.filter(({ manifest }) => manifest));
   }
 
   /** Oldest first. */
   sightings(treeId: string, path: string): Sighting[] {
-    // A snapshot has saved what a provisional entry tells of, and only its id leads there.
-    const history = historyOf(this.repo, treeId, path).filter((entry) => !isProvisional(entry));
-    const byCall = groupBy(ofType<ChangeEntry>(history, "change"), ({ call }) => call);
-    return history.flatMap((entry) => sightingsIn(entry, entry.type === "change" ? byCall.get(entry.call) : []));
+    const records = readTimeline(this.repo.state, treeId, path);
+    const { entries, overwritten } = historyOf(records, textsOf(this.contents));
+    const seen = ofType(records, "seen").map(
+      ({ version, at, look, staged }): Sighting => ({ version, at, staged, ...callAndSide(look) }),
+    );
+    const changes = [...changesIn(entries), ...overwritten];
+    const byCall = groupBy(
+      changes.flatMap((change) => change.calls.map(({ call }) => ({ call, change }))),
+      ({ call }) => call,
+    );
+    const implied = [...byCall].flatMap(([call, own]) =>
+      this.impliedBy(
+        call,
+        own.map(({ change }) => change),
+        seen,
+      ),
+    );
+    return [...implied, ...seen].sort((a, b) => a.at - b.at);
   }
 
-  /** The files in a folder that a call has changed, or that one of the tree's recent snapshots holds. */
+  /** The version that a call replaced, under the call's id. And what it wrote, if no look saw that on its own. */
+  private impliedBy(call: string, changes: readonly Change[], seen: readonly Sighting[]): Sighting[] {
+    const [first, last] = [changes[0], changes.at(-1)];
+    if (!first || !last) return [];
+    const { before, at, path, tree } = first;
+    const found = this.foundBy(call, tree, path);
+    const isFound = before !== undefined && (found === undefined || sameVersion(found, before));
+    const isUnseen = !seen.some(({ version }) => sameVersion(version, last.after));
+    return [
+      ...(isFound
+        ? [
+            {
+              version: found ?? before,
+              at: Math.min(at, this.call(call)?.at ?? at),
+              call,
+              when: "before",
+              rewritten: isRewrite(first),
+            } as const,
+          ]
+        : []),
+      ...(isUnseen ? [{ version: last.after, at: last.at, call, when: "during" } as const] : []),
+    ];
+  }
+
+  /** A file in the snapshot before a call. Undefined if that does not hold it. */
+  private foundBy(call: string, treeId: string, path: string): Version | null | undefined {
+    const snapshots = this.call(call)?.snapshots.filter(({ tree }) => tree === treeId) ?? [];
+    const held = snapshots.map((snapshot) => (this.manifest(snapshot)?.files ?? new Map(snapshot.files)).get(path));
+    const found = held.find((version) => version !== undefined);
+    return found && plainVersion(found);
+  }
+
+  /** The files in a folder that a look has seen, or that one of the tree's recent snapshots holds. */
   pathsUnder(treeId: string, folder: string): string[] {
-    const changed = this.calls().flatMap(({ changes }) => changes.filter(({ tree }) => tree === treeId));
+    const changed = this.calls().flatMap(({ seen }) => seen.filter(({ tree }) => tree === treeId));
     const held = this.treeSnapshots()
       .filter(({ tree }) => tree === treeId)
       .slice(0, RECENT_SNAPSHOTS)
@@ -122,51 +150,22 @@ export class Saved {
 
 const RECENT_SNAPSHOTS = 200;
 
-/** `ofCall` is all that the entry's call recorded of the file: two changes, if its write was overtaken. */
-function sightingsIn(entry: PathEntry, ofCall: readonly ChangeEntry[] = []): Sighting[] {
-  if (entry.type === "saved") {
-    const staged = entry.layer === "staged";
-    return [{ version: entry.version, at: entry.at, ...callAndSide(entry.snapshot), staged }];
-  }
-  if (entry.type !== "change") return [];
-  const { before, after, since, at, call } = entry;
-  const left: Sighting = { version: after, at, call, when: entry === ofCall.at(-1) ? "after" : "during" };
-  if (entry !== ofCall[0]) return [left];
-  return [{ version: before, at: since, call, when: "before", rewritten: isRewrite(entry) }, left];
-}
-
-function readCalls({ state }: Repository): SavedCall[] {
-  const journal = readJournal(state);
-  const carries = carriesByCall(journal);
-  const entries = journal.filter((entry): entry is SnapshotEntry | RefSnapshotEntry | ChangeEntry =>
-    entry.type === "change" ? isPathEntry(entry) : /^(ref-)?snapshot$/.test(entry.type) && "id" in entry,
-  );
-  return [...groupBy(entries, (entry) => (entry.type === "change" ? entry.call : entry.id))]
-    .map(([id, group]): SavedCall => {
-      const [first] = group;
-      return {
-        id,
-        at: first.at,
-        session: first.session,
-        what: first.type === "change" ? "a call" : first.before,
-        snapshots: ofType<SnapshotEntry>(group, "snapshot"),
-        changes: ofType<ChangeEntry>(group, "change"),
-        carries: carries.get(id) ?? [],
-        refs: ofType<RefSnapshotEntry>(group, "ref-snapshot"),
-      };
+/** A look that belongs to no call counts as one, so that its id leads to what it saved. */
+function readCalls(contents: Contents): SavedCall[] {
+  const journal = readJournal(contents.repo.state);
+  const changes = changesBySuspect(journal, textsOf(contents));
+  const idOf = (record: Seen | SnapshotRecord | RefSnapshotRecord): string =>
+    record.type === "seen" ? callAndSide(record.look).call : record.id;
+  return [...groupBy(ofType(journal, "snapshot", "ref-snapshot", "seen"), idOf)]
+    .map(([id, records]): SavedCall => {
+      const [snapshots, refs, seen] = [
+        ofType(records, "snapshot"),
+        ofType(records, "ref-snapshot"),
+        ofType(records, "seen"),
+      ];
+      const { at, session, before } = snapshots[0] ?? refs[0] ?? { ...records[0], before: "a look between calls" };
+      return { id, at, session, what: before, snapshots, refs, seen, changes: changes.get(id) ?? [] };
     })
+    .sort((a, b) => a.at - b.at)
     .reverse();
-}
-
-/** A carry names no call. It is that of the last snapshot which its session took before it. */
-function carriesByCall(journal: readonly JournalEntry[]): Map<string, CarryEntry[]> {
-  const latest = new Map<string, string>();
-  const carries = new Map<string, CarryEntry[]>();
-  for (const entry of journal) {
-    if (entry.session === undefined) continue;
-    if (entry.type === "snapshot" && "id" in entry) latest.set(entry.session, callAndSide(String(entry.id)).call);
-    const call = latest.get(entry.session);
-    if (call && isPathEntry(entry) && entry.type === "carry") cached(carries, call, () => []).push(entry);
-  }
-  return carries;
 }

@@ -1,7 +1,7 @@
 // Linked trees that have been removed, and how one comes back with its branch.
 
+import type { SnapshotRecord } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
-import type { SnapshotEntry } from "../../store/snapshot.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
 import { branchesOf } from "../../system/git/branches.ts";
@@ -20,7 +20,7 @@ export interface RemovedTree {
   /** The last call that saw it. */
   readonly call: Pick<SavedCall, "id" | "at">;
   /** The last snapshot of its whole dirty set. Absent if its folder went before any was taken. */
-  readonly snapshot?: SnapshotEntry;
+  readonly snapshot?: SnapshotRecord;
 }
 
 /** A tree's HEAD, as one call saved it. */

@@ -2,8 +2,7 @@
 
 import type { Blame, Subject } from "../../ownership/blame.ts";
 import { type IsChosen, withoutWorkOf } from "../../ownership/lines/split.ts";
-import type { Version } from "../../store/contents.ts";
-import type { StageEntry } from "../../store/history.ts";
+import type { Version } from "../../store/version.ts";
 import { unique } from "../../system/collections.ts";
 import { storeAsAdded } from "../../system/git/convert.ts";
 import type { Git } from "../../system/git/run.ts";
@@ -48,15 +47,8 @@ export function stagedWithout(
   return split.tangles ? undefined : asStored(git, blame, subject, split.version);
 }
 
-/** Says whose a new index entry is, since the file may never have held it. */
-export function stageEntry(
-  blame: Blame,
-  tree: Tree,
-  path: string,
-  after: Entry | null,
-  isChosen: IsChosen,
-): StageEntry {
+/** The sessions whose work stays in a path's index entry once the chosen work is out. */
+export function stagedOwnersWithout(blame: Blame, tree: Tree, path: string, isChosen: IsChosen): string[] {
   const marks = blame.marks({ tree, path, layer: "staged" }).filter((mark) => !isChosen(mark));
-  const by = unique(marks.flatMap((mark) => mark.by));
-  return { type: "stage", at: blame.repo.runtime.now(), tree: tree.id, path, after, by };
+  return unique(marks.flatMap((mark) => mark.by));
 }

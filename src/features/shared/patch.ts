@@ -1,8 +1,10 @@
 // The difference between two versions, as text that is safe on a terminal and before a model.
 
 import { align } from "../../ownership/lines/align.ts";
-import { isText, linesOf, withoutCarriageReturn } from "../../ownership/lines/lines.ts";
-import type { Contents, Version } from "../../store/contents.ts";
+import { linesOf } from "../../ownership/lines/lines.ts";
+import { isText, withoutCarriageReturn } from "../../ownership/lines/text.ts";
+import type { Contents } from "../../store/contents.ts";
+import type { Version } from "../../store/version.ts";
 import { printable, shown } from "../../system/text.ts";
 
 export interface FileDiff {

@@ -4,6 +4,7 @@ import type { Owner } from "../../ownership/owner.ts";
 import type { Sessions } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
 import { writeJournal } from "../../store/journal.ts";
+import type { NoteRecord } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
 import { UserError } from "../../system/errors.ts";
 import { type Tree, treeAt } from "../../system/git/trees.ts";
@@ -27,7 +28,7 @@ export const markOf = ({ scope, caller }: Requester): Mark => ({
 export const titleOf = ({ caller }: Requester): string => (caller ? `session ${quoted(caller.name)}` : "the person");
 
 /** Adds a line to `cotenant log`. */
-export function logAct({ scope, caller }: Requester, type: string, summary: string): void {
+export function logAct({ scope, caller }: Requester, type: NoteRecord["type"], summary: string): void {
   writeJournal(scope.state, { type, at: scope.runtime.now(), session: caller?.id, summary });
 }
 

@@ -1,16 +1,21 @@
 // How every command here changes files: save, write, and record so that each line keeps its owner.
 
+import { handOver } from "../../ownership/hand-over.ts";
 import type { Weave } from "../../ownership/lines/weave.ts";
-import { storeComparedWeave } from "../../ownership/replay.ts";
+import { observe } from "../../ownership/observe.ts";
+import { snapshotFiles } from "../../ownership/snapshot.ts";
 import { noteActivity } from "../../sessions/activity.ts";
-import type { Contents, Version } from "../../store/contents.ts";
-import { type CarryEntry, type ChangeEntry, record } from "../../store/history.ts";
-import { type Occasion, snapshotFiles } from "../../store/snapshot.ts";
+import type { Contents } from "../../store/contents.ts";
+import { journalPosition } from "../../store/journal.ts";
+import type { OpenCall } from "../../store/open-calls.ts";
+import { END, openCallFile, recordClosed, recordOpened } from "../../store/open-calls.ts";
+import type { Occasion, Opened } from "../../store/records.ts";
+import type { Version } from "../../store/version.ts";
 import { writeVersions } from "../../store/write.ts";
 import { Refusal } from "../../system/errors.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { shown } from "../../system/text.ts";
-import { markOf, type Requester } from "./requester.ts";
+import type { Requester } from "./requester.ts";
 
 export interface Rewrite {
   readonly path: string;
@@ -22,13 +27,6 @@ export interface Rewrite {
   readonly base?: Version | null;
 }
 
-/** A change by one of these commands. Taking it back may mean deleting the file, which no other restore does unasked. */
-export interface RewriteEntry extends ChangeEntry {
-  readonly rewrite: true;
-}
-
-export const isRewrite = (entry: ChangeEntry): entry is RewriteEntry => "rewrite" in entry;
-
 /** All or nothing. */
 export function rewriteFiles(
   who: Requester,
@@ -39,38 +37,41 @@ export function rewriteFiles(
 ): void {
   if (rewrites.length === 0) return;
   const { scope, caller } = who;
-  const since = scope.runtime.now();
   const paths = rewrites.map(({ path }) => path);
-  for (const [path, version] of snapshotFiles(contents, tree, why, paths)) {
+  for (const [path, version] of snapshotFiles(contents, tree, why, paths).files) {
     if (!version?.skipped) continue;
     throw new Refusal(
       `no file was changed, since ${shown(path)} cannot be saved first: it is ${version.skipped}`,
       "Move it away, and run the command again.",
     );
   }
-  writeVersions(contents, tree.root, rewrites);
-  const mark = markOf(who);
-  const entries = rewrites.flatMap(({ path, from, to, weave, base }) => {
-    const bytes = to && contents.read(to.blob);
-    if (bytes) contents.put(bytes);
-    const after = to && { ...to, perm: to.perm ?? contents.look(`${tree.root}/${path}`)?.perm };
-    const about = { ...mark, session: caller?.id, tree: tree.id, path, since, call: why.id };
-    const change: RewriteEntry = { ...about, type: "change", before: from, after, rewrite: true };
-    return [change, carryEntry(contents, tree, { path, after, weave, base }, who)];
+  const targets = rewrites.map(({ path, from, to }) => ({ path, from, to }));
+  asCall(who, why, { rewrite: true, trees: [{ tree, targets }] }, (closing) => {
+    for (const bytes of rewrites.map(({ to }) => to && contents.read(to.blob))) if (bytes) contents.put(bytes);
+    writeVersions(contents, tree.root, rewrites);
+    observe(contents, tree, { id: why.id + END, paths, closing });
+    for (const { path, to, weave, base } of rewrites)
+      handOver(contents, tree, { path, version: to, weave, base }, caller?.id);
   });
-  record(scope, entries);
   if (caller) noteActivity(scope, caller.id, tree.root, paths);
 }
 
-type Carried = Pick<Rewrite, "path" | "weave" | "base"> & Pick<CarryEntry, "after">;
-
-/** Says that the file's lines have these owners from now on. */
-export function carryEntry(
-  contents: Contents,
-  tree: Tree,
-  { path, after, weave, base }: Carried,
+/** While a command writes files it has a call open, so that a hook which looks meanwhile knows who is writing. */
+export function asCall<T>(
   { scope, caller }: Requester,
-): CarryEntry {
-  const stored = storeComparedWeave(contents, weave, base);
-  return { type: "carry", at: scope.runtime.now(), session: caller?.id, tree: tree.id, path, after, weave: stored };
+  why: Occasion,
+  expected: Pick<Opened, "trees" | "rewrite" | "destructive">,
+  work: (call: OpenCall) => T,
+): T {
+  const at = scope.runtime.now();
+  const journal = journalPosition(scope.state, at);
+  const call: Opened = { type: "opened", at, id: why.id, session: caller?.id, what: why.before, journal, ...expected };
+  const file = openCallFile("", why.id);
+  recordOpened(scope, file, call);
+  try {
+    return work({ ...call, file, clock: scope.state.modifiedAt(file) ?? 0 });
+  } finally {
+    recordClosed(scope, call, "unknown", []);
+    scope.state.remove(file);
+  }
 }

@@ -4,7 +4,7 @@ import { type HeldByProcess, isAbandoned } from "../../coordination/process-lock
 import { userFolder } from "../../system/paths.ts";
 import type { ProcessId } from "../../system/process.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import { Seat } from "../../system/state/seat.ts";
+import { Seat } from "../../system/state/lock.ts";
 import { shapeOf } from "../../system/state/shape.ts";
 import { State } from "../../system/state/state.ts";
 import { killOrphan } from "./orphans.ts";

@@ -2,12 +2,13 @@
 
 import { Contents } from "../../store/contents.ts";
 import { skippedIn } from "../../store/manifest.ts";
+import { END } from "../../store/open-calls.ts";
 import { unique, uniqueBy } from "../../system/collections.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { isUnder, lstat, relativeTo } from "../../system/paths.ts";
-import { differs, onDisk } from "../saved/found.ts";
 import { inNoTree, placeMeant } from "../saved/places.ts";
-import { END, idOfSide, Saved, type SavedCall, type Side } from "../saved/saved.ts";
+import { idOfSide, Saved, type SavedCall, type Side } from "../saved/saved.ts";
+import { differs, onDisk } from "../saved/saved-version.ts";
 import { removedTreeAt } from "../saved/trees.ts";
 import { diffOf } from "../shared/patch.ts";
 import { inAnotherTree, type Requester, treeHolding } from "../shared/requester.ts";
@@ -50,7 +51,9 @@ export function listSnapshots(
   { path, limit = Number.POSITIVE_INFINITY }: SnapshotQuery = {},
 ): SnapshotListing[] {
   const saved = new Saved(new Contents(who.scope));
-  const calls = saved.calls().filter(({ id }) => !id.endsWith(END));
+  const calls = saved
+    .calls()
+    .filter(({ id, snapshots, refs }) => !id.endsWith(END) && snapshots.length + refs.length > 0);
   if (path === undefined) return calls.slice(0, limit).map((call) => listingOf(who, saved, call));
   const place = placeMeant(saved, path);
   const tree = treeThatHeld(saved, path, place);
@@ -86,7 +89,7 @@ function versionsOf(who: Requester, saved: Saved, tree: Tree, path: string, limi
   return uniqueBy(sightings, ({ version, staged = false }) => `${version?.blob} ${version?.perm} ${staged}`)
     .slice(0, limit)
     .map(({ version, call: id, when, at, staged = false }) => {
-      const call = saved.call(id) ?? { id, at, what: "a call", snapshots: [], changes: [], carries: [], refs: [] };
+      const call = saved.call(id) ?? { id, at, what: "a call", snapshots: [], changes: [], seen: [], refs: [] };
       const { added, removed } = diffOf(saved.contents, path, now, version);
       const why = version?.skipped ?? (version && !saved.contents.read(version.blob) ? "no longer kept" : undefined);
       return {
@@ -127,12 +130,7 @@ function listingOf(
     name: call.session === undefined ? undefined : (sessions.find(call.session)?.name ?? call.session),
     trees: unique(snapshots.map(({ root }) => root)),
     files: unique(held.flatMap(([path, version]) => (version && !version.skipped ? path : []))).filter(isAsked),
-    changed: unique(
-      saved
-        .replacements(call)
-        .filter(inTree)
-        .map(({ path }) => path),
-    ).filter(isAsked),
+    changed: unique(call.changes.filter(inTree).map(({ path }) => path)).filter(isAsked),
     refs: unique(call.refs.map(({ ref }) => ref)),
     skipped: uniqueBy(skipped, ({ path }) => path).filter(({ path }) => isAsked(path)),
   };

@@ -1,11 +1,12 @@
 import type { Blame } from "../../ownership/blame.ts";
 import { type IsChosen, withoutWorkOf } from "../../ownership/lines/split.ts";
 import { type Mark, type Weave, workIn } from "../../ownership/lines/weave.ts";
+import { authorsIn, withoutCheckpoints } from "../../ownership/timeline/history.ts";
 import type { TouchedFile } from "../../sessions/activity.ts";
-import { sameVersion, type Version } from "../../store/contents.ts";
+import type { Version } from "../../store/version.ts";
+import { sameVersion } from "../../store/version.ts";
 import type { Tree } from "../../system/git/trees.ts";
-import { inDiskForm, onDisk } from "../saved/found.ts";
-import { Saved } from "../saved/saved.ts";
+import { inDiskForm, onDisk } from "../saved/saved-version.ts";
 import { isSelected, type Requester } from "../shared/requester.ts";
 import type { Rewrite } from "../shared/rewrite.ts";
 import { dirtyIn, type NamedTangle, namedTangles } from "../shared/work.ts";
@@ -27,17 +28,11 @@ export interface TreePlan {
 
 interface Choice {
   readonly paths: readonly string[];
-  readonly since: number | undefined;
   readonly isChosen: IsChosen;
   readonly touched: readonly TouchedFile[];
 }
 
-export function planTree(
-  who: Requester,
-  blame: Blame,
-  tree: Tree,
-  { paths, since, isChosen, touched }: Choice,
-): TreePlan {
+export function planTree(who: Requester, blame: Blame, tree: Tree, { paths, isChosen, touched }: Choice): TreePlan {
   const dirty = dirtyIn(blame, tree, paths).filter(({ submodule, conflicted }) => !submodule && !conflicted);
   const names = new Set([
     ...dirty.map(({ path }) => path),
@@ -47,7 +42,12 @@ export function planTree(
   const steps: UndoStep[] = [];
   const tangles: NamedTangle[] = [];
   for (const path of new Set([...names, ...earlier])) {
-    const was = names.has(path) ? weaveOfPresent(blame, tree, path, since) : weaveOfDeleted(blame, tree, path);
+    if (
+      !blame.recent(tree, path).some((entry) => authorsIn(entry).length > 0) &&
+      blame.intentsOn(tree, path).length === 0
+    )
+      continue;
+    const was = names.has(path) ? weaveOfPresent(blame, tree, path) : weaveOfDeleted(blame, tree, path);
     if (!was) continue;
     const split = withoutWorkOf(blame.contents, was, isChosen);
     if (split.tangles) tangles.push(...namedTangles(who, path, split.tangles));
@@ -84,17 +84,19 @@ function stepFor(
   };
 }
 
-function weaveOfPresent(blame: Blame, tree: Tree, path: string, splitAt: number | undefined): Weave | undefined {
-  const question = blame.question({ tree, path, layer: "file" });
-  return question.history.length > 0 ? blame.weaveFor({ tree, path }, { ...question, splitAt }) : undefined;
+/** Checkpoints forget when lines were written and some that were removed, so all the changes are replayed. */
+function weaveOfPresent(blame: Blame, tree: Tree, path: string): Weave {
+  const question = blame.questionAbout(tree, path, onDisk(blame.contents, { tree, path }), { whole: true });
+  const history = withoutCheckpoints(question.history);
+  return blame.weaveFor({ tree, path }, { ...question, history });
 }
 
 /** A file that comes back has the permission bits that it had. */
 function withOldBits(blame: Blame, tree: Tree, path: string, version: Version | null): Version | null {
-  const seen = new Saved(blame.contents)
-    .sightings(tree.id, path)
-    .findLast((each) => sameVersion(each.version, version) && each.version?.perm !== undefined);
-  return seen?.version ?? version;
+  const seen = blame
+    .history(tree, path)
+    .flatMap((entry) => (entry.type === "change" ? [entry.before, entry.after] : []));
+  return seen.findLast((each) => sameVersion(each, version) && each?.perm !== undefined) ?? version;
 }
 
 /** A file that ends up clean is what a checkout would write. */

@@ -1,11 +1,12 @@
 // Takes out one session's uncommitted changes, and keeps everybody else's, even in the same file.
 
 import { Blame } from "../../ownership/blame.ts";
+import { handOverStaged } from "../../ownership/hand-over.ts";
 import type { IsChosen } from "../../ownership/lines/split.ts";
+import { occasion, snapshotTree } from "../../ownership/snapshot.ts";
 import { touchedFiles } from "../../sessions/activity.ts";
 import type { Session } from "../../sessions/session.ts";
-import { record } from "../../store/history.ts";
-import { type Occasion, occasion, snapshotTree } from "../../store/snapshot.ts";
+import type { Occasion } from "../../store/records.ts";
 import { unique } from "../../system/collections.ts";
 import { Refusal, UserError } from "../../system/errors.ts";
 import { gitIn } from "../../system/git/head.ts";
@@ -15,7 +16,7 @@ import type { Tree } from "../../system/git/trees.ts";
 import { listed, quoted, shown } from "../../system/text.ts";
 import type { ChangedFile } from "../diff/diff.ts";
 import { timeNamed } from "../saved/moments.ts";
-import { indexEntry, stagedWithout, stageEntry } from "../shared/entries.ts";
+import { indexEntry, stagedOwnersWithout, stagedWithout } from "../shared/entries.ts";
 import { diffOf, withoutContent } from "../shared/patch.ts";
 import { logAct, pathsIn, type Requester, titleOf } from "../shared/requester.ts";
 import { rewriteFiles } from "../shared/rewrite.ts";
@@ -51,7 +52,7 @@ export function prepareUndo(who: Requester, here: Tree, request: UndoRequest): U
   const blame = new Blame(scope, sessions);
   const touched = touchedFiles(scope, session.id);
   const plans = (paths.length > 0 ? [here] : treesWorkedIn(who, here, session)).map((tree) =>
-    planTree(who, blame, tree, { paths, since, isChosen, touched }),
+    planTree(who, blame, tree, { paths, isChosen, touched }),
   );
   const tangles = plans.flatMap((plan) => plan.tangles);
   if (tangles.length > 0) {
@@ -143,10 +144,12 @@ function unstage(
       "Stage the file as it is now, or unstage it.",
     );
   });
+  const owned = entries.map(([path, version]) => ({
+    path,
+    version,
+    by: stagedOwnersWithout(blame, tree, path, isChosen),
+  }));
   setEntries(git, new Map(entries));
-  record(
-    who.scope,
-    entries.map(([path, entry]) => stageEntry(blame, tree, path, entry, isChosen)),
-  );
+  handOverStaged(blame.contents, tree, owned);
   return () => setEntries(git, new Map(staged.map((path) => [path, indexEntry(status.dirty.get(path), null)])));
 }

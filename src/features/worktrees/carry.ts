@@ -1,18 +1,19 @@
 // Carries parted changes from one tree to another, with their staged state and their owners.
 
 import path from "node:path";
+import { handOverStaged } from "../../ownership/hand-over.ts";
 import { linesOf } from "../../ownership/lines/lines.ts";
 import { startWeave } from "../../ownership/lines/weave.ts";
-import { type Contents, sameVersion } from "../../store/contents.ts";
-import { record, type StageEntry } from "../../store/history.ts";
-import type { Occasion } from "../../store/snapshot.ts";
+import type { Contents } from "../../store/contents.ts";
+import type { Occasion } from "../../store/records.ts";
+import { sameVersion } from "../../store/version.ts";
 import { storeAsAdded } from "../../system/git/convert.ts";
 import { gitIn } from "../../system/git/head.ts";
 import { setEntries, writeIndex } from "../../system/git/index-file.ts";
 import { type Git, LITERAL_PATHS } from "../../system/git/run.ts";
 import type { DirtyPath, Entry } from "../../system/git/status.ts";
 import type { Tree } from "../../system/git/trees.ts";
-import { inDiskForm } from "../saved/found.ts";
+import { inDiskForm } from "../saved/saved-version.ts";
 import { markOf, type Requester } from "../shared/requester.ts";
 import { type Rewrite, rewriteFiles } from "../shared/rewrite.ts";
 import type { Half, Halves, SplitFile } from "./split-changes.ts";
@@ -71,10 +72,11 @@ function fill(
     git,
     partings.filter(({ entry, file }) => entry.intentToAdd && file?.going.version),
   );
-  const about = { type: "stage", ...markOf(who), session: why.session, tree: to.id } as const;
-  record(
-    who.scope,
-    staged.map(({ entry, going }): StageEntry => ({ ...about, path: entry.path, after: going })),
+  const { by } = markOf(who);
+  handOverStaged(
+    contents,
+    to,
+    staged.map(({ entry, going }) => ({ path: entry.path, version: going, by })),
   );
 }
 

@@ -2,9 +2,9 @@
 
 import { holdTree } from "../../coordination/tree-locks.ts";
 import { Blame } from "../../ownership/blame.ts";
+import { occasion, snapshotTree } from "../../ownership/snapshot.ts";
 import { moveHome } from "../../sessions/presence.ts";
 import type { Session } from "../../sessions/session.ts";
-import { occasion, snapshotTree } from "../../store/snapshot.ts";
 import { Refusal } from "../../system/errors.ts";
 import { headOf, operationIn } from "../../system/git/head.ts";
 import type { Tree } from "../../system/git/trees.ts";

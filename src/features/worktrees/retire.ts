@@ -1,9 +1,9 @@
+import { occasion } from "../../ownership/snapshot.ts";
 import { moveHome } from "../../sessions/presence.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
-import { type JournalEntry, writeJournal } from "../../store/journal.ts";
+import { writeJournal } from "../../store/journal.ts";
 import type { Repository } from "../../store/repository.ts";
-import { occasion } from "../../store/snapshot.ts";
 import { holdingsOf } from "../../system/git/holdings.ts";
 import { shellLine, shown } from "../../system/text.ts";
 import { deleteBranch, eraseTree } from "./erase.ts";
@@ -18,12 +18,6 @@ export interface RetireOptions extends Criteria {
 export type Retirement =
   | { readonly retired: true; readonly snapshot: string; readonly branchDeleted: boolean }
   | { readonly retired: false; readonly reasons: readonly Reason[] };
-
-interface RetiredEntry extends JournalEntry {
-  readonly type: "retired";
-  readonly root: string;
-  readonly snapshot: string;
-}
 
 /** Whether the branch goes with the tree. */
 export const losesBranch = (judge: TreeJudge, verdict: TreeVerdict, { keepBranch }: RetireOptions): boolean =>
@@ -67,7 +61,7 @@ export function retireTree(
   const mayDelete = saved.hasCommits && losesBranch(judge, verdict, options);
   const branchDeleted = Boolean(mayDelete && branch && commit && deleteBranch(repo, branch, commit));
   if (caller?.home === tree.root) moveHome(sessions, caller, repo.runtime.cwd);
-  writeJournal<RetiredEntry>(repo.state, {
+  writeJournal(repo.state, {
     type: "retired",
     at: repo.runtime.now(),
     session: caller?.id,

@@ -1,8 +1,9 @@
+import { snapshotTree } from "../../ownership/snapshot.ts";
 import { snapshotRef } from "../../store/commits.ts";
 import { Contents } from "../../store/contents.ts";
 import { skippedIn } from "../../store/manifest.ts";
+import type { Occasion } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
-import { type Occasion, snapshotTree } from "../../store/snapshot.ts";
 import { defaultBranch } from "../../system/git/branches.ts";
 import { headOf, refValue } from "../../system/git/head.ts";
 import { isPresent } from "../../system/git/holdings.ts";

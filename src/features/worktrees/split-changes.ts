@@ -7,7 +7,7 @@ import { type Weave, workIn } from "../../ownership/lines/weave.ts";
 import { ownersFrom } from "../../ownership/owner.ts";
 import type { Sessions } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
-import type { Version } from "../../store/contents.ts";
+import type { Version } from "../../store/version.ts";
 import type { DirtyPath } from "../../system/git/status.ts";
 import type { Tree } from "../../system/git/trees.ts";
 

@@ -4,12 +4,13 @@ import type { Blame } from "../../ownership/blame.ts";
 import { dirtySubjects } from "../../ownership/dirty.ts";
 import { type IsChosen, onlyWorkOf, withoutWorkOf } from "../../ownership/lines/split.ts";
 import { type Owner, ownersFrom, relationOf } from "../../ownership/owner.ts";
+import { authorsIn } from "../../ownership/timeline/history.ts";
 import type { Content, Effect, Work } from "../../predict/effect.ts";
 import type { WorkFacts } from "../../rules/facts.ts";
 import { isCaller, isPeer, isUnowned } from "../../rules/rule.ts";
-import type { Version } from "../../store/contents.ts";
-import type { Authorship } from "../../store/history.ts";
-import { cached, lazy } from "../../system/collections.ts";
+import type { Authorship } from "../../store/records.ts";
+import type { Version } from "../../store/version.ts";
+import { cached, lazy, unique } from "../../system/collections.ts";
 import { isPresent } from "../../system/git/holdings.ts";
 import { type Tree, treesOf } from "../../system/git/trees.ts";
 import { lstat } from "../../system/paths.ts";
@@ -46,13 +47,11 @@ export function workFacts(
     });
 
   const peersIn = (tree: Tree, file: string): Owner[] => {
-    const history = blame.history(tree, file);
-    const authors = new Set(history.flatMap((entry) => (entry.type === "change" ? entry.by : [])));
     const isPeers = (id: string): boolean => {
       const holder = id === caller?.id ? undefined : sessions.holderOf(id);
       return holder !== undefined && relationOf(sessions, caller, holder) === "peer";
     };
-    const mayHave = [...authors].some(isPeers) || history.some(({ type }) => type === "carry");
+    const mayHave = unique(blame.recent(tree, file).flatMap(authorsIn)).some(isPeers);
     return mayHave ? ownersOf({ tree, path: file, layer: "file" }).filter(isPeer) : [];
   };
 
@@ -95,12 +94,10 @@ export function workFacts(
     peersIn,
     clashesWith: (tree, file, content) =>
       treesOf(scope.commonDir)
-        .filter((other) => other.id !== tree.id && blame.history(other, file).length > 0 && isPresent(other))
+        .filter((other) => other.id !== tree.id && blame.recent(other, file).length > 0 && isPresent(other))
         .flatMap((other) => {
-          const authors = blame
-            .history(other, file)
-            .flatMap((entry) => (entry.type === "change" && entry.by.length > 0 ? [entry] : []));
-          const peers = ownersFrom(sessions, caller, authors).filter(isPeer);
+          const by = unique(blame.recent(other, file).flatMap(authorsIn));
+          const peers = ownersFrom(sessions, caller, [{ by }]).filter(isPeer);
           return peers.length > 0 && editConflicts(blame, tree, file, content, other) ? peers : [];
         }),
     dirtyIn: (tree) =>

@@ -1,19 +1,21 @@
 // Files that a session changed, and that somebody else has changed since. Git runs only for a file that differs.
 
-import path from "node:path";
 import { Blame } from "../../ownership/blame.ts";
-import { linesOf, withoutLayout, withoutSpace } from "../../ownership/lines/lines.ts";
+import { withoutLayout, withoutSpace } from "../../ownership/lines/text.ts";
 import { type LineWork, workIn, workLost } from "../../ownership/lines/weave.ts";
+import type { Change, HistoryEntry } from "../../ownership/timeline/history.ts";
+import { authorsIn, changesIn, versionAfter } from "../../ownership/timeline/history.ts";
 import { noteOf } from "../../sessions/registry.ts";
-import type { Version } from "../../store/contents.ts";
-import { historyFile, isLink, isPathEntry, type Link, type PathEntry } from "../../store/history.ts";
-import type { Repository } from "../../store/repository.ts";
+import { isExact } from "../../store/records.ts";
+import type { Version } from "../../store/version.ts";
 import { lazy } from "../../system/collections.ts";
 import { gitIn } from "../../system/git/head.ts";
-import { anyHolds, recentHeads } from "../../system/git/log.ts";
+import { recentHeads } from "../../system/git/log.ts";
+import { blobsOfPath } from "../../system/git/objects.ts";
 import { shortHash } from "../../system/hash.ts";
 import { shapeOf } from "../../system/state/shape.ts";
-import { State } from "../../system/state/state.ts";
+import { isLeftToOthers } from "../check-changes.ts";
+import { wasToldOf } from "../report-losses.ts";
 import { type Actor, actsFor } from "./actors.ts";
 import type { Lookout } from "./moves.ts";
 
@@ -26,101 +28,83 @@ export interface DriftedFile {
 interface Heard {
   /** The time of the session's own last change. A later one makes this record void. */
   readonly own: number;
-  /** How many entries had followed that change. */
-  readonly passed: number;
+  /** The number of the last record that it has heard of. */
+  readonly n?: number;
   readonly version: Version | null;
 }
 
 /** What became of a file after the session last changed it or heard of it. */
-interface Sequel {
+interface LaterChanges {
   readonly file: string;
-  readonly own: Link;
+  readonly own: HistoryEntry;
   readonly known: Version | null;
-  readonly links: readonly Link[];
+  readonly changes: readonly Change[];
   readonly now: Version | null;
 }
 
-const isHeard = shapeOf<Heard>({ own: "number", passed: "number", version: "object" });
+const isHeard = shapeOf<Heard>({ own: "number", version: "object" });
 
-/** Room for a history's last few entries, which is where an editing session's own last one is. */
-const TAIL_BYTES = 4096;
-
-/** Each change is given once. */
+/** Each change is given once. The caller has just looked at the files. */
 export function changedByOthers(lookout: Lookout, files: readonly string[]): DriftedFile[] {
   const { repo, sessions, session, tree } = lookout;
   const blame = new Blame(repo, sessions);
-  const sequels = files.flatMap((file) => takeSequel(lookout, blame, file) ?? []);
   const heads = lazy(() => recentHeads(gitIn(repo.runtime, tree)));
-  return sequels.flatMap((sequel) => {
-    const by = authorsOf(lookout, blame, sequel).filter((actor) => !actsFor(sessions, session, actor));
-    const isNews = by.length > 0 && !isLayoutAlone(blame, sequel) && touchesWork(lookout, blame, sequel, by, heads);
-    return isNews ? [{ path: sequel.file, by }] : [];
+  return files.flatMap((file) => {
+    const later = takeLaterChanges(lookout, blame, file);
+    const actors = later?.changes.flatMap<Actor>(({ author }) => (author.by.length > 0 ? author.by : [undefined]));
+    const by = actors?.filter((actor) => !actsFor(sessions, session, actor)) ?? [];
+    const isNews = later && by.length > 0 && !isLayoutAlone(blame, later) && touchesWork(lookout, blame, later, heads);
+    return isNews ? [{ path: file, by }] : [];
   });
 }
 
-function takeSequel({ repo, session, tree }: Lookout, blame: Blame, file: string): Sequel | undefined {
-  const sinceOwn = (history: readonly PathEntry[]): Link[] | undefined => {
-    const links = history.filter(isLink);
-    const start = links.findLastIndex((link) => actorsOf(link).includes(session.id));
-    return start < 0 ? undefined : links.slice(start);
+function takeLaterChanges({ repo, session, tree }: Lookout, blame: Blame, file: string): LaterChanges | undefined {
+  const sinceOwn = (history: readonly HistoryEntry[]): HistoryEntry[] | undefined => {
+    const start = history.findLastIndex((entry) =>
+      entry.type === "change" ? entry.author.by.includes(session.id) : entry.session === session.id,
+    );
+    return start < 0 ? undefined : history.slice(start);
   };
-  const [own, ...later] = sinceOwn(tailOf(repo, tree.id, file)) ?? sinceOwn(blame.history(tree, file)) ?? [];
-  if (!own) return undefined;
-  const now = blame.contents.look(path.join(tree.root, file));
-  if (now?.blob === own.after?.blob) return undefined;
+  const recent = blame.recent(tree, file);
+  const mayBeOlder = recent.some((entry) => entry.type === "handed" && authorsIn(entry).includes(session.id));
+  const [own, ...later] = sinceOwn(recent) ?? (mayBeOlder ? sinceOwn(blame.history(tree, file)) : undefined) ?? [];
+  const last = later.at(-1);
+  if (!own || !last || versionAfter(last)?.blob === versionAfter(own)?.blob) return undefined;
+  const now = versionAfter(last);
   const note = noteOf(session.id, `heard/${shortHash(`${tree.root}\0${file}`)}.json`);
-  const last = repo.registry.readExpendable(note, isHeard);
-  const { passed, version } = last?.own === own.at ? last : { passed: 0, version: own.after };
+  const heard = repo.registry.readExpendable(note, isHeard);
+  const { n = 0, version } = heard?.own === own.at ? heard : { version: versionAfter(own) };
   if (now?.blob === version?.blob) return undefined;
-  repo.registry.write(note, { own: own.at, passed: later.length, version: now } satisfies Heard);
-  return { file, own, known: version, links: later.slice(passed), now };
+  repo.registry.write(note, { own: own.at, n: last.n, version: now } satisfies Heard);
+  return { file, own, known: version, changes: changesIn(later).filter((change) => change.n > n), now };
 }
 
-/** Read apart from the repository's state, since the record that the cut goes through is no damage. */
-function tailOf({ state }: Repository, treeId: string, file: string): PathEntry[] {
-  const log = historyFile(treeId, file);
-  return new State(state.root).readLog(log, isPathEntry, Math.max(0, state.size(log) - TAIL_BYTES));
-}
-
-function actorsOf(link: Link): readonly Actor[] {
-  if (link.type === "carry") return [link.session];
-  return link.by.length > 0 ? link.by : [undefined];
-}
-
-/** A gap between two recorded versions is the person's, unless a call that is still running explains it. */
-function authorsOf({ tree }: Lookout, blame: Blame, { file, known, links, now }: Sequel): Actor[] {
-  const actors: Actor[] = [];
-  let blob = known?.blob;
-  for (const link of links) {
-    if (link.after?.blob === blob) continue;
-    if (link.type === "change" && link.before?.blob !== blob) actors.push(undefined);
-    actors.push(...actorsOf(link));
-    blob = link.after?.blob;
-  }
-  return blob === now?.blob ? actors : [...actors, ...(blame.inFlight(tree, file, now)?.by ?? [undefined])];
-}
-
-function isLayoutAlone({ contents }: Blame, { known, links, now }: Sequel): boolean {
+function isLayoutAlone({ texts }: Blame, { known, changes, now }: LaterChanges): boolean {
   if (!known || !now) return false;
-  const loosen = links.some((link) => link.type === "change" && link.mayBeFormatting) ? withoutLayout : withoutSpace;
-  const essence = (version: Version): string => linesOf(contents, version).slice(1).map(loosen).join("");
+  const loosen = changes.every(({ author }) => isExact(author)) ? withoutSpace : withoutLayout;
+  const essence = (version: Version): string => texts.lines(version).slice(1).map(loosen).join("");
   return essence(known) === essence(now);
 }
 
-/** Whether the session's work in the file is uncommitted, and the guard has not already told it of a loss there. */
+/** Whether the session's work in the file is uncommitted, and no notice of a loss covers the change. */
 function touchesWork(
   { repo, session, tree }: Lookout,
   blame: Blame,
-  { file, own, known, now }: Sequel,
-  by: readonly Actor[],
+  { file, own, known, changes, now }: LaterChanges,
   heads: () => string[],
 ): boolean {
   const subject = { tree, path: file };
-  if (anyHolds(gitIn(repo.runtime, tree), heads(), file, own.after?.blob)) return false;
-  if (!blame.isWork(subject)) return false;
+  if (changes.some((change) => wasToldOf(repo, session.id, change))) return false;
+  if (
+    blobsOfPath(gitIn(repo.runtime, tree), heads(), file).includes(versionAfter(own)?.blob ?? null) ||
+    !blame.isWork(subject)
+  )
+    return false;
   const isOwn = ({ mark }: LineWork): boolean => mark.by.includes(session.id);
-  const question = { history: blame.history(tree, file), content: known, base: blame.base(tree, file) };
-  const weave = blame.weaveFor(subject, question);
+  const history = blame.historyFrom(tree, file, own.n).entries.filter(({ n }) => n < (changes[0]?.n ?? 0));
+  const weave = blame.weaveFor(subject, { history, content: known, base: blame.base(tree, file) });
   if (!workIn(weave).some(isOwn)) return false;
-  return by.includes(undefined) || !workLost(weave, linesOf(blame.contents, now)).some(isOwn);
+  return (
+    !changes.some((change) => isLeftToOthers(blame, change)) || !workLost(weave, blame.texts.lines(now)).some(isOwn)
+  );
 }

@@ -1,19 +1,23 @@
 // What has moved under a session since it last heard. Each thing is said once.
+
 import path from "node:path";
-import { changeTime } from "../../ownership/blame.ts";
+import { observe } from "../../ownership/observe.ts";
 import { lastChanges, touchedFiles } from "../../sessions/activity.ts";
 import { isFirstMention } from "../../sessions/notices.ts";
 import { noteOf, type Sessions } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
 import { zoneAt } from "../../sessions/zones.ts";
+import { Contents } from "../../store/contents.ts";
 import { isRepository, type Scope } from "../../store/repository.ts";
 import { groupBy } from "../../system/collections.ts";
 import { gitOf, type Head, headOf } from "../../system/git/head.ts";
 import { commitsBeyond, isAncestor, shortId } from "../../system/git/log.ts";
 import { gitDirOf, type Tree, treeAt, treesOf } from "../../system/git/trees.ts";
-import { lstat, relativeTo } from "../../system/paths.ts";
+import { freshId } from "../../system/hash.ts";
+import { changeTime, lstat, relativeTo } from "../../system/paths.ts";
 import { counted, listed, shown } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
+import { checkSeen } from "../check-changes.ts";
 import { actorNames } from "./actors.ts";
 import { asHead, baselineIn, isSameHead, repositoryFor, saveBaseline } from "./baseline.ts";
 import { changedByOthers, type DriftedFile } from "./changed-files.ts";
@@ -149,7 +153,11 @@ function amongTouched(sessions: Sessions, session: Session): DriftedFile[] {
   return [...groupBy(recent, ({ root }) => root)].flatMap(([root, files]) => {
     const tree = treeRootedAt(scope, root);
     const paths = files.map((file) => file.path);
-    return tree ? driftedAmong(lookoutOn(sessions, session, tree), paths) : [];
+    if (!tree) return [];
+    const lookout = lookoutOn(sessions, session, tree);
+    const { seen } = observe(new Contents(lookout.repo), tree, { id: freshId(), paths });
+    checkSeen({ scope: lookout.repo, sessions }, tree, seen);
+    return driftedAmong(lookout, paths);
   });
 }
 

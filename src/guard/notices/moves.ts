@@ -1,9 +1,10 @@
 // Puts a move of HEAD into words: what moved, and who moved it.
 
+import { isRunning, partIn } from "../../ownership/calls.ts";
 import { Makers } from "../../ownership/makers.ts";
-import { runningCalls, watchedIn } from "../../ownership/open-call.ts";
 import type { Sessions } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
+import { openCalls } from "../../store/open-calls.ts";
 import type { Repository } from "../../store/repository.ts";
 import { gitOf, type Head } from "../../system/git/head.ts";
 import { type CommitSummary, commitsBeyond, shortId } from "../../system/git/log.ts";
@@ -38,13 +39,13 @@ export function recordMove({ repo, session, tree }: Lookout, move: Move): void {
 }
 
 /** The session whose call made the move, or is making it now. */
-export function moverOf({ repo, session, tree }: Lookout, { from, to }: Move): Actor {
+export function moverOf({ repo, sessions, session, tree }: Lookout, { from, to }: Move): Actor {
   const last = repo.state.readExpendable(lastMoveFile(tree), isLastMove);
   // Whoever last committed on a branch need not be who switched to it.
   const explains = last && isSameHead(last.to, to) && (from.branch === to.branch || last.from.branch !== to.branch);
   if (explains) return last.by;
-  return runningCalls(repo).find((call) => call.session !== session.id && watchedIn(call, tree)?.changesCheckout)
-    ?.session;
+  const running = openCalls(repo).filter((call) => call.session !== session.id && isRunning(sessions, call));
+  return running.find((call) => partIn(call, tree)?.changesCheckout)?.session;
 }
 
 /** Undefined where the session or its subagents did all of it. */

@@ -2,9 +2,9 @@
 // the file or a pull, so this goes by content.
 import { groupBy } from "../../system/collections.ts";
 import { align, alignLoosely } from "./align.ts";
-import { withoutCarriageReturn, withoutSpace } from "./lines.ts";
 import { slide } from "./slide.ts";
-import { type Line, NOBODY, stepOf, type Weave } from "./weave.ts";
+import { withoutCarriageReturn, withoutSpace } from "./text.ts";
+import { type Line, type Mark, NOBODY, stepOf, type Weave } from "./weave.ts";
 
 export function compareWith(weave: Weave, base: readonly string[]): Weave {
   const live = weave.flatMap((line, index) => (line.live ? [{ line, index }] : []));
@@ -44,20 +44,28 @@ function compareGap(stretch: Weave, missing: readonly string[]): Line[] {
 
 const isStray = ({ live, committed }: Line): boolean => !live && committed === undefined;
 
-/** The alignment may place a missing line away from where it was removed. Each removal explains one line at most. */
+/**
+ * Finds who removed each committed line that the file lacks. The alignment may put it away from where it was removed,
+ * and each removal explains one line at most. A line that no look ever saw was replaced by the new line below it,
+ * which is a guess and so adds no owner.
+ */
 function withStrayRemovals(weave: Weave): Weave {
   const strays = groupBy(weave.filter(isStray), ({ text }) => withoutSpace(text));
   const used = new Set<Line | undefined>();
-  const explained = weave.map((line) => {
-    if (line.live || line.removed || isStray(line)) return line;
-    const stray = strays.get(withoutSpace(line.text))?.shift();
+  const explained: Line[] = [];
+  let replacer: Mark | undefined;
+  for (const line of weave.toReversed()) {
+    if (line.live)
+      replacer = line.committed === undefined && line.added ? { ...line.added, cosmetic: true } : undefined;
+    const isExplained = line.live || line.removed || isStray(line);
+    const stray = isExplained ? undefined : strays.get(withoutSpace(line.text))?.pop();
     used.add(stray);
-    return { ...line, removed: stray?.removed ?? NOBODY };
-  });
-  return explained.filter((line) => !used.has(line));
+    explained.push(isExplained ? line : { ...line, removed: stray?.removed ?? replacer ?? NOBODY });
+  }
+  return explained.filter((line) => !used.has(line)).reverse();
 }
 
-/** A removal that has been committed is nobody's to undo. That shows in what the same step wrote being committed. */
+/** A committed removal is no longer there to undo. It counts as committed once all that its step wrote is. */
 function withoutSettled(weave: Weave): Weave {
   const steps = (committed: boolean): Set<string> =>
     new Set(

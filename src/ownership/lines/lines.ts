@@ -1,7 +1,8 @@
 // A file as a list of lines. The first stands for the file itself and its mode, so that making, deleting and
 // `chmod` are changes to a line like any other. A binary, huge or unsaved file has one more line, which names its blob.
 
-import type { Contents, Version } from "../../store/contents.ts";
+import type { Contents } from "../../store/contents.ts";
+import type { Version } from "../../store/version.ts";
 import { coreSetting } from "../../system/git/trees.ts";
 
 const HEADER = "\0mode ";
@@ -18,14 +19,6 @@ export function linesOf(contents: Contents, version: Version | null): string[] {
   return [HEADER + (ignoresBit ? "100644" : version.mode), ...body];
 }
 
-/** How many lines a write added, if none of them is left in any layout. Otherwise 0. */
-export function wipedLines(contents: Contents, versions: Record<"before" | "written" | "now", Version | null>): number {
-  const essence = (version: Version | null): Set<string> => new Set(linesOf(contents, version).map(withoutLayout));
-  const [before, now] = [essence(versions.before), essence(versions.now)];
-  const added = [...essence(versions.written)].filter((line) => !before.has(line));
-  return added.some((line) => now.has(line)) ? 0 : added.length;
-}
-
 /** The way back. The content is held by `contents`, not saved. Undefined if the lines do not make up one file. */
 export function versionFrom(contents: Contents, lines: readonly string[]): Version | null | undefined {
   if (lines.length === 0) return null;
@@ -40,15 +33,3 @@ export function versionFrom(contents: Contents, lines: readonly string[]): Versi
   const ended = body.map((line, index) => (index < body.length - 1 && !line.endsWith("\n") ? line + ending : line));
   return { mode, blob: contents.hold(Buffer.from(ended.join(""), "latin1")) };
 }
-
-/** Whether a line is text, and not one that stands for the file or its blob. */
-export const isText = (line: string): boolean => !line.startsWith("\0");
-
-/** git's `autocrlf` makes the two line ends one. */
-export const withoutCarriageReturn = (line: string): string =>
-  line.endsWith("\r\n") ? `${line.slice(0, -2)}\n` : line;
-
-export const withoutSpace = (line: string): string => line.replace(/[ \t\r\n]+/g, "");
-
-/** What is left when a formatter has had its way. */
-export const withoutLayout = (line: string): string => line.replace(/[ \t\r\n;,()'"`]+/g, "");

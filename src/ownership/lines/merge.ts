@@ -1,7 +1,10 @@
 // Two changes to one file, made into one. Unlike git's merge, it takes changes on neighbouring lines in its stride.
-import { type Contents, sameVersion, type Version } from "../../store/contents.ts";
+import type { Contents } from "../../store/contents.ts";
+import type { Version } from "../../store/version.ts";
+import { sameVersion } from "../../store/version.ts";
 import { align } from "./align.ts";
-import { linesOf, versionFrom, withoutCarriageReturn } from "./lines.ts";
+import { linesOf, versionFrom } from "./lines.ts";
+import { withoutCarriageReturn } from "./text.ts";
 
 /** What one side made of the base: the lines that it kept, and those that it put before each base line. */
 interface Side {

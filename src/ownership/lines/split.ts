@@ -1,9 +1,11 @@
 // Parts one file's uncommitted work in two: that of the chosen marks, and everybody else's.
 // Changes that only stand side by side come apart. A line that one side wrote and the other rewrote does not.
 
-import type { Contents, Version } from "../../store/contents.ts";
+import type { Contents } from "../../store/contents.ts";
+import type { Version } from "../../store/version.ts";
 import { unique } from "../../system/collections.ts";
-import { isText, versionFrom } from "./lines.ts";
+import { versionFrom } from "./lines.ts";
+import { isText } from "./text.ts";
 import { type Line, liveLines, type Mark, NOBODY, stepOf, type Weave, workIn } from "./weave.ts";
 
 export type IsChosen = (mark: Mark) => boolean;

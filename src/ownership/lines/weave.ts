@@ -1,11 +1,11 @@
 // Every line that a file has had since it was last clean, in order, each with who added it and who removed it.
 // Removed lines stay in place, so that a deletion has an owner, can be undone, and a line that comes back is known.
 
-import { type Authorship, isExact } from "../../store/history.ts";
-import { groupBy, unique } from "../../system/collections.ts";
+import { type Authorship, isExact } from "../../store/records.ts";
+import { unique } from "../../system/collections.ts";
 import { align, alignLoosely, type Match } from "./align.ts";
-import { isText, withoutCarriageReturn, withoutLayout, withoutSpace } from "./lines.ts";
 import { type Run, slide } from "./slide.ts";
+import { isText, isWorded, withoutCarriageReturn, withoutLayout, withoutSpace } from "./text.ts";
 
 export interface Mark extends Authorship {
   readonly at: number;
@@ -21,7 +21,7 @@ export interface Line {
   readonly added?: Mark;
   /** Its last removal. It stays on a line that came back. */
   readonly removed?: Mark;
-  /** Who brought it back. Should they remove it again, they have only undone that. */
+  /** Who brought it back. If that author removes it again, the earlier removal stands. */
   readonly revived?: Mark;
   /** The last change to its whitespace, and the text before the first. */
   readonly restyled?: Mark & { readonly from: string };
@@ -37,17 +37,35 @@ export const startWeave = (lines: readonly string[]): Weave => lines.map((text) 
 
 export const liveLines = (weave: Weave): string[] => weave.filter(({ live }) => live).map(({ text }) => text);
 
-/** The weave after the file became `next`. */
-export function weaveIn(weave: Weave, next: readonly string[], mark: Mark, mayBeFormatting = false): Weave {
+/** Enough unchanged lines around a change for `slide` to move it. */
+const CONTEXT = 60;
+
+/** The weave after the file became `next`. A change that is no session's own may be a formatter's. */
+export function weaveIn(weave: Weave, next: readonly string[], mark: Mark, mayBeFormatting = !isExact(mark)): Weave {
+  // Most changes are small, and the rest of a long file need not be aligned.
+  const live = weave.flatMap((line, index) => (line.live ? index : []));
+  const most = Math.min(live.length, next.length);
+  const isSame = (index: number, fromEnd: boolean): boolean =>
+    weave[live.at(fromEnd ? -1 - index : index) ?? -1]?.text === next.at(fromEnd ? -1 - index : index);
+  let [head, tail] = [0, 0];
+  while (head < most && isSame(head, false)) head++;
+  while (head + tail < most && isSame(tail, true)) tail++;
+  [head, tail] = [Math.max(0, head - CONTEXT), Math.max(0, tail - CONTEXT)];
+  const [from, to] = [head > 0 ? live[head] : 0, tail > 0 ? live.at(-tail) : weave.length];
   const loosen = mayBeFormatting ? withoutLayout : withoutSpace;
-  const places = weave.flatMap((line, index) => (line.live ? [index] : []));
+  const changed = weaveAligned(weave.slice(from, to), next.slice(head, next.length - tail), mark, loosen);
+  return weave.slice(0, from).concat(changed, weave.slice(to));
+}
+
+function weaveAligned(weave: Weave, next: readonly string[], mark: Mark, loosen: (line: string) => string): Weave {
+  const positions = weave.flatMap((line, index) => (line.live ? [index] : []));
   const keys = [liveLines(weave).map(withoutCarriageReturn), next.map(withoutCarriageReturn)] as const;
   const authors = weave.filter(({ live }) => live).map(({ added }) => added);
   const matches = slide(alignLoosely(...keys, loosen), keys, (run) => awkwardness(run, authors, mark));
   const woven: Line[] = [];
   let [from, nextFrom] = [0, 0];
-  for (const [i, j] of [...matches, [places.length, next.length] as const]) {
-    const to = places[i] ?? weave.length;
+  for (const [i, j] of [...matches, [positions.length, next.length] as const]) {
+    const to = positions[i] ?? weave.length;
     if (to > from || j > nextFrom) {
       for (const line of weaveGap(weave.slice(from, to), next.slice(nextFrom, j), mark, loosen)) woven.push(line);
     }
@@ -55,7 +73,7 @@ export function weaveIn(weave: Weave, next: readonly string[], mark: Mark, mayBe
     if (kept && text !== undefined) woven.push(restyle(kept, text, mark));
     [from, nextFrom] = [to + 1, j + 1];
   }
-  return isExact(mark) ? woven : withoutRewinds(woven, mark);
+  return woven;
 }
 
 /** People insert between others' blocks rather than into them, and delete whole blocks, most often their own. */
@@ -75,7 +93,7 @@ function weaveGap(stretch: Weave, incoming: readonly string[], mark: Mark, loose
   const essence = (lines: readonly string[]): string => lines.map(loosen).join("");
   const isRewrap = essence(outgoing.map(({ text }) => text)) === essence(incoming);
   const added = isRewrap ? (inherited(outgoing) ?? { ...mark, cosmetic: true }) : mark;
-  // The old wrapping goes in the name of whoever has the new one, so that the two are committed or undone together.
+  // The old lines are removed by the owner of the new ones, so that a commit or an undo takes both or neither.
   const removal = isRewrap ? { ...added, cosmetic: true } : mark;
   const returning = new Map(revivals(stretch, incoming));
   const woven: Line[] = [];
@@ -87,10 +105,10 @@ function weaveGap(stretch: Weave, incoming: readonly string[], mark: Mark, loose
   // A removed line stands right before what replaced it, so new lines go no further down than they must.
   const settled = stretch.findLastIndex(({ live }, index) => live || returning.has(index)) + 1;
   for (const [index, line] of stretch.slice(0, settled).entries()) {
-    const place = returning.get(index);
-    if (place === undefined) woven.push(line.live ? remove(line, removal) : line);
+    const position = returning.get(index);
+    if (position === undefined) woven.push(line.live ? remove(line, removal) : line);
     else {
-      addUpTo(place);
+      addUpTo(position);
       woven.push(revive(line, incoming[next++] as string, mark, added));
     }
   }
@@ -110,7 +128,7 @@ function revivals(stretch: Weave, incoming: readonly string[]): Match[] {
     if (run?.at(-1)?.[1] === match[1] - 1) run.push(match);
     else runs.push([match]);
   }
-  return runs.filter((run) => run.some(([, j]) => /\w/.test(incoming[j] ?? ""))).flat();
+  return runs.filter((run) => run.some(([, j]) => isWorded(incoming[j] ?? ""))).flat();
 }
 
 const actorOf = ({ by }: Mark): string => by.join(" ");
@@ -118,44 +136,20 @@ const actorOf = ({ by }: Mark): string => by.join(" ");
 /** Marks are copied when a weave is stored, so this is what tells that two stand for one change. */
 export const stepOf = (mark: Mark): string => `${actorOf(mark)} ${mark.at}`;
 
-/** Calls that overlap are recorded out of order. That shows as nobody taking a change back before it was even made. */
-const isRewind = (undoing: Mark | undefined, made: Mark | undefined): boolean =>
-  undoing?.by.length === 0 && made !== undefined && made.by.length > 0 && undoing.at <= made.at;
-
-const undoes = (mark: Mark, earlier: Mark | undefined, author: Mark | undefined): boolean =>
-  earlier !== undefined && (actorOf(earlier) === actorOf(mark) || (!isExact(mark) && isRewind(earlier, author)));
-
-/** A rewound line that comes back a little out of place is still its author's. */
-function withoutRewinds(weave: Weave, mark: Mark): Weave {
-  const rewound = groupBy(
-    weave.filter(({ live, removed, added }) => !live && isRewind(removed, added)),
-    ({ text }) => text,
-  );
-  if (rewound.size === 0) return weave;
-  const found = new Set<Line | undefined>();
-  const rejoined = weave.map((line) => {
-    const original = line.live && line.added === mark ? rewound.get(line.text)?.shift() : undefined;
-    found.add(original);
-    return original ? { ...line, added: original.added } : line;
-  });
-  return rejoined.filter((line) => !found.has(line));
-}
+/** One change takes back another of the same author. So it may where nobody saw who made either, as with a stash. */
+const undoes = (mark: Mark, earlier: Mark | undefined): boolean =>
+  earlier !== undefined && (actorOf(earlier) === actorOf(mark) || (!isExact(mark) && !isExact(earlier)));
 
 function remove(line: Line, mark: Mark): Line {
-  const undoesRevival = line.removed && undoes(mark, line.revived, line.removed);
+  const undoesRevival = line.removed && undoes(mark, line.revived);
   return { ...line, live: false, removed: undoesRevival ? line.removed : mark, revived: undefined };
 }
 
-/** Whoever removed a line and puts it back has only handled it. Anybody else has written it anew. */
+/** Putting back a line that one has removed does not change its owner. Anybody else has written the line anew. */
 function revive(line: Line, text: string, mark: Mark, added: Mark): Line {
-  if (undoes(mark, line.removed, line.added)) return { ...line, text, live: true, removed: undefined };
-  return {
-    ...line,
-    text,
-    live: true,
-    revived: mark,
-    added: line.added || line.committed === undefined ? added : undefined,
-  };
+  if (undoes(mark, line.removed)) return { ...line, text, live: true, removed: undefined };
+  const isUncommitted = line.added || line.committed === undefined;
+  return { ...line, text, live: true, revived: mark, added: isUncommitted ? added : undefined };
 }
 
 function restyle(line: Line, text: string, mark: Mark): Line {

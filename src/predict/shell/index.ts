@@ -1,11 +1,12 @@
 // Follows a command line without running it, and tells a host of each program that it would start.
+
+import type { Dialect } from "../call.ts";
 import { runBash, walk } from "./bash/walk.ts";
 import type { Host } from "./host.ts";
 import { LIMITS, LimitError } from "./limits.ts";
 import { runPowerShell } from "./powershell/run.ts";
 import { asShell, deeper, giveUp, type LineContext, type ShellScope } from "./scope.ts";
 import { CWD, either, type Flow, optionName, ShellState, successOf } from "./state.ts";
-import type { Dialect } from "./types.ts";
 import { HOLE, type Word } from "./words.ts";
 
 interface Start {

@@ -1,9 +1,10 @@
 import { checkDeadline } from "../../system/runtime.ts";
+import type { Dialect } from "../call.ts";
 import type { Node } from "./bash/syntax.ts";
 import type { Host } from "./host.ts";
 import { LIMITS, LimitError } from "./limits.ts";
 import { EXIT_TRAP, either, ending, type Flow, isSure, join, type ShellState } from "./state.ts";
-import type { Dialect, ShellCommand } from "./types.ts";
+import type { ShellCommand } from "./types.ts";
 import { bounded, HOLE, sketchOf, type Word, wordOf } from "./words.ts";
 
 /** Gathers what is written to a pipe, a substitution or a file. */

@@ -1,7 +1,5 @@
 import type { Word } from "./words.ts";
 
-export type Dialect = "bash" | "powershell";
-
 /** One program about to run, with wrappers such as `env`, `xargs` and `sh -c` taken off. */
 export interface ShellCommand {
   /** The program's base name: `git` for `/usr/bin/git` and `git.exe`. */

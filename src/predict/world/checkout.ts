@@ -31,7 +31,14 @@ export interface CheckoutContext extends RepositoryContext {
   bytesOf(version: FileState): Buffer | undefined;
 }
 
-const CLEAN: Status = { dirty: new Map(), ignoredFiles: [], ignoredFolders: [], nested: [], unreadable: [] };
+const CLEAN: Status = {
+  askedAt: 0,
+  dirty: new Map(),
+  ignoredFiles: [],
+  ignoredFolders: [],
+  nested: [],
+  unreadable: [],
+};
 
 export class Checkout {
   /** As it is before the call. */

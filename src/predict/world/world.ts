@@ -25,7 +25,6 @@ const LARGEST_READ = 16 * 2 ** 20;
 
 interface Assumptions {
   readonly assumesRejection?: boolean;
-  readonly given?: ReadonlyMap<string, Buffer>;
 }
 
 /**
@@ -49,16 +48,15 @@ export class World {
   readonly archives = new Archives();
   private readonly retimed = new Set<string>();
   private made = 0;
+  /** An edit's result and its `before` must come from one reading of the file. */
+  private lastRead: { readonly file: string; readonly bytes: Buffer | undefined } | undefined;
 
-  constructor(runtime: Runtime, statuses: Statuses, { assumesRejection = false, given }: Assumptions = {}) {
+  constructor(runtime: Runtime, statuses: Statuses, { assumesRejection = false }: Assumptions = {}) {
     this.assumesRejection = assumesRejection;
     this.runtime = runtime;
     this.statuses = statuses;
     this.realDisk = new RealDisk(runtime, statuses);
-    this.overlay = new Overlay((file) => ({
-      ...ofRealFile(file, this.realDisk.workAt(file)),
-      bytes: given?.get(file),
-    }));
+    this.overlay = new Overlay((file) => ofRealFile(file, this.realDisk.workAt(file)));
     const real = lazy(() => readConfig(new Git(runtime, path.parse(runtime.cwd).root, { GIT_DIR: devNull })));
     const added: GitSetting[] = [];
     this.userSettings = { all: () => [...real(), ...added], added };
@@ -103,7 +101,8 @@ export class World {
 
   bytesOf({ bytes, file, entry, commonDir }: FileState): Buffer | undefined {
     if (bytes) return bytes;
-    if (file) return readSmallFile(file);
+    if (file && this.lastRead?.file !== file) this.lastRead = { file, bytes: readSmallFile(file) };
+    if (file) return this.lastRead?.bytes;
     return entry && commonDir ? this.repos.repository(commonDir).objects.blob(entry.blob) : undefined;
   }
 
@@ -139,7 +138,8 @@ export class World {
   edit(file: string, content?: Content): void {
     const fullPath = this.resolve(file);
     const old = this.overlay.at(fullPath);
-    this.noteWrite(fullPath, { how: "edit", content, folder: old?.kind === "folder" || undefined });
+    const before = content && (old && old.kind !== "folder" ? this.knownContent(old.version) : null);
+    this.noteWrite(fullPath, { how: "edit", content, before, folder: old?.kind === "folder" || undefined });
     if (old?.kind === "folder") return;
     this.overlay.set(fullPath, { kind: "file", version: this.newVersion(content, old?.version.work) });
   }

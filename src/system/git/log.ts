@@ -37,6 +37,8 @@ export const isAncestor = (git: Git, commit: string, of: string): boolean =>
   git.run(["merge-base", "--is-ancestor", commit, of]).status === 0;
 
 export interface ReflogEntry {
+  /** Rounded down to a second. */
+  readonly at: number;
   readonly commit: string;
   readonly parent?: string;
   readonly message: string;
@@ -44,42 +46,21 @@ export interface ReflogEntry {
 
 /** Newest first, and empty for a ref with no reflog. It asks git, and so works with reftable too. */
 export function reflogOf(git: Git, ref: string, limit = -1): ReflogEntry[] {
-  const log = git.ask(["log", "-g", `--max-count=${limit}`, "--no-show-signature", "--format=%H %P%x09%gs", ref, "--"]);
-  const rows = [...(log ?? "").matchAll(/^(\w+) (\w+)?[^\t]*\t(.*)$/gm)];
-  return rows.map(([, commit = "", parent, message = ""]) => ({ commit, parent, message }));
+  const format = ["--no-show-signature", "--date=unix", "--format=%H %P%x09%gd%x09%gs"];
+  const log = git.ask(["log", "-g", `--max-count=${limit}`, ...format, ref, "--"]);
+  const rows = [...(log ?? "").matchAll(/^(\w+) (\w+)?[^\t]*\t[^\t]*\{(\d+)\}\t(.*)$/gm)];
+  return rows.map(([, commit = "", parent, seconds, message = ""]) => ({
+    commit,
+    parent,
+    at: Number(seconds) * 1000,
+    message,
+  }));
 }
 
 /** The commits that a tree's HEAD has lately been on. */
 export const recentHeads = (git: Git): string[] =>
   unique(reflogOf(git, "HEAD", RECENT_HEADS).map(({ commit }) => commit));
 
-/** Whether any of the commits holds this blob at this path or, with no blob, lacks the path. */
-export function anyHolds(git: Git, commits: readonly string[], file: string, blob: string | undefined): boolean {
-  if (commits.length === 0 || /[\r\n]/.test(file)) return false;
-  const input = commits.map((commit) => `${commit}:${file}\n`).join("");
-  const rows = git.lines(["cat-file", "--batch-check=%(objectname)"], { input });
-  return rows.some((row) => (blob === undefined ? row.endsWith(" missing") : row === blob));
-}
-
 /** The commits that `tip` has, `base` lacks, and that change one of the paths. */
 export const commitsTouching = (git: Git, base: string | undefined, tip: string, paths: readonly string[]): string[] =>
   git.lines(["rev-list", "--no-merges", tip, ...(base ? [`^${base}`] : []), "--", ...paths], { env: LITERAL_PATHS });
-
-/** A commit's change to one file, by blobs. */
-export interface Revision {
-  /** When it was authored, rounded down to a second. */
-  readonly at: number;
-  readonly from: string;
-  readonly to: string;
-}
-
-/** What HEAD's own line of commits has done to a file since a time, newest first. */
-export function revisionsOf(git: Git, file: string, since: number): Revision[] {
-  const range = ["--first-parent", `--max-age=${Math.floor(since / 1000)}`, "HEAD", "--", file];
-  const raw = git.ask(["log", ...RAW_CHANGES, "--no-follow", "--format=%at", ...range], { env: LITERAL_PATHS }) ?? "";
-  return [...raw.matchAll(/^(\d+)\n+:\d+ \d+ (\w+) (\w+) /gm)].map(([, seconds, from = "", to = ""]) => ({
-    at: Number(seconds) * 1000,
-    from,
-    to,
-  }));
-}

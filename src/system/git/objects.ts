@@ -44,3 +44,12 @@ export function sizesOf(git: Git, ids: readonly string[]): Map<string, number> {
     rows.map((row) => row.split(" ")).flatMap(([id = "", , size]) => (size ? [[id, Number(size)] as const] : [])),
   );
 }
+
+/** The blob that each commit holds at a path, or null. */
+export function blobsOfPath(git: Git, commits: readonly string[], file: string): (string | null)[] {
+  if (commits.length === 0 || /[\r\n]/.test(file)) return [];
+  const rows = git.lines(["cat-file", "--batch-check"], {
+    input: commits.map((commit) => `${commit}:${file}\n`).join(""),
+  });
+  return rows.map((row) => /^(\w+) blob /.exec(row)?.[1] ?? null);
+}

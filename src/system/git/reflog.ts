@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { lstat } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
-import { gitIn, headOf } from "./head.ts";
+import { gitIn, headOf, stashOf } from "./head.ts";
 import { listCommits, type ReflogEntry, reflogOf } from "./log.ts";
 import type { Tree } from "./trees.ts";
 
@@ -47,7 +47,7 @@ export function commitsBehindIndex(runtime: Runtime, tree: Tree): string[] {
   const git = gitIn(runtime, tree);
   const head = headOf(runtime, tree).commit;
   if (!head) return [];
-  const moves: ReflogEntry[] = [{ commit: head, message: "" }, ...reflogOf(git, "HEAD", RECENT_MOVES)];
+  const moves: ReflogEntry[] = [{ commit: head, message: "", at: 0 }, ...reflogOf(git, "HEAD", RECENT_MOVES)];
   return moves.flatMap(({ commit, parent, message }, index) => {
     const earlier = moves[index + 1]?.commit;
     // When another tree moves the branch, this reflog has no entry. The next commit's parent then gives the move away.
@@ -56,4 +56,22 @@ export function commitsBehindIndex(runtime: Runtime, tree: Tree): string[] {
       ? git.lines(["rev-list", "-50", "--no-merges", `${earlier}..${arrived}`])
       : [];
   });
+}
+
+/** The commits that HEAD has been at since a time and that a branch still holds, and the stash entries made since. */
+export function commitsKeptSince(runtime: Runtime, tree: Tree, since: number): string[] {
+  const git = gitIn(runtime, tree);
+  const isLater = (move: ReflogEntry | undefined): boolean => move !== undefined && move.at + 1000 > since;
+  const heads = reflogOf(git, "HEAD", RECENT_MOVES).flatMap(({ commit }, index, moves) =>
+    isLater(moves[index - 1]) ? commit : [],
+  );
+  const dropped =
+    heads.length > 0 ? git.lines(["rev-list", ...heads, "--not", "--branches", "--remotes", "HEAD", "--"]) : [];
+  const stashed =
+    stashOf(runtime, tree.commonDir).length > 0 ? reflogOf(git, "refs/stash", RECENT_MOVES).filter(isLater) : [];
+  return [
+    ...heads.filter((commit) => !dropped.includes(commit)),
+    // The third parent holds the untracked files.
+    ...stashed.flatMap(({ commit }) => [commit, `${commit}^3`]),
+  ];
 }

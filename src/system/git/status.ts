@@ -1,4 +1,5 @@
 import { cached } from "../collections.ts";
+import { isUnder } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
 import { gitIn } from "./head.ts";
 import { checkoutKey, type Tree } from "./trees.ts";
@@ -26,6 +27,8 @@ export interface DirtyPath {
 }
 
 export interface Status {
+  /** When git was asked, by the real clock. A file that changed later may not be as listed. */
+  readonly askedAt: number;
   readonly dirty: ReadonlyMap<string, DirtyPath>;
   /** Ignored files that lie outside any ignored folder. */
   readonly ignoredFiles: readonly string[];
@@ -49,6 +52,7 @@ const PLAIN = {
 
 export function readStatus(runtime: Runtime, tree: Tree): Status {
   const git = gitIn(runtime, tree);
+  const askedAt = Date.now();
   const { status, stdout, stderr } = git.run(STATUS);
   // A second failure throws with git's own words.
   const rows = (status === 0 ? stdout : git.bytes(STATUS)).toString().split("\0");
@@ -72,7 +76,14 @@ export function readStatus(runtime: Runtime, tree: Tree): Status {
     }
   }
   const unreadable = [...stderr.matchAll(/could not open directory '(.*)\/'/g)].map(([, folder = ""]) => folder);
-  return { dirty, ignoredFiles, ignoredFolders, nested, unreadable };
+  return { askedAt, dirty, ignoredFiles, ignoredFolders, nested, unreadable };
+}
+
+/** Whether git ignores the file itself, or a folder above it. */
+export function ignoredIn(status: Status, file: string): "file" | "folder" | undefined {
+  if (status.dirty.has(file)) return undefined;
+  if (status.ignoredFiles.includes(file)) return "file";
+  return status.ignoredFolders.some((folder) => isUnder(file, folder)) ? "folder" : undefined;
 }
 
 function trackedRow(row: string): DirtyPath {

@@ -6,7 +6,7 @@ import { freshId } from "../hash.ts";
 import { lstat, namesIn } from "../paths.ts";
 import { makeFolder, writeWhole } from "./files.ts";
 import type { Shape } from "./shape.ts";
-import { FORMAT_VERSION, type State } from "./state.ts";
+import { isKnownFormat, type State } from "./state.ts";
 import { temporaryPart } from "./sweep.ts";
 
 export const SET_ASIDE = "damaged";
@@ -68,7 +68,7 @@ export function blankDamagedLines(state: State, name: string, shape: Shape<unkno
 function isWhole(line: string, shape: Shape<unknown>): boolean {
   try {
     const record = JSON.parse(line);
-    return record.v === FORMAT_VERSION && shape(record);
+    return isKnownFormat(record.v) && shape(record);
   } catch {
     return false;
   }

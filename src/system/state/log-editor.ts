@@ -7,7 +7,7 @@ import { freshId } from "../hash.ts";
 import { lstat } from "../paths.ts";
 import { pause } from "../pause.ts";
 import { append, removeIfThere, TEMPORARY_SUFFIX, writeWhole } from "./files.ts";
-import { FORMAT_VERSION, type State } from "./state.ts";
+import { encode, FORMAT_VERSION, type State } from "./state.ts";
 import { filesIn } from "./sweep.ts";
 
 export interface Row {
@@ -24,7 +24,7 @@ const PADDING = "\n\n\n";
 /** Far longer than a hook takes from opening a log to writing to it. */
 const SETTLING_TIME = 300;
 
-export const rowOf = (record: object): Row => parseRow(JSON.stringify({ v: FORMAT_VERSION, ...record }));
+export const rowOf = (record: object): Row => parseRow(encode(record).trimEnd());
 
 export const isNewer = ({ record }: Row): boolean => typeof record?.v === "number" && record.v > FORMAT_VERSION;
 

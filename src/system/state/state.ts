@@ -5,8 +5,12 @@ import { lstat, namesIn } from "../paths.ts";
 import { append, createOnce, moveIfThere, removeIfThere, TEMPORARY_SUFFIX, writeWhole } from "./files.ts";
 import type { Shape } from "./shape.ts";
 
-/** Written into every record as `v`. */
-export const FORMAT_VERSION = 1;
+/** A record's `v` is the format in which its kind last changed. One that brings none has never changed. */
+export const FORMAT_VERSION = 2;
+
+export const isKnownFormat = (v: unknown): boolean => typeof v === "number" && v > 0 && v <= FORMAT_VERSION;
+
+export const encode = (record: object): string => `${JSON.stringify({ v: 1, ...record })}\n`;
 
 export interface Damage {
   readonly file: string;
@@ -42,11 +46,21 @@ export class State {
     return new State(this.root).read(name, shape);
   }
 
+  /** The whole records among a log's last bytes. */
+  readLogEnd<T>(name: string, shape: Shape<T>, bytes: number): T[] {
+    const from = Math.max(0, this.size(name) - bytes);
+    return this.readLog(name, shape, from, from > 0);
+  }
+
   /** The records of a log, from a byte offset that `size` gave earlier. */
-  readLog<T>(name: string, shape: Shape<T>, from = 0): T[] {
+  readLog<T>(name: string, shape: Shape<T>, from = 0, isMidLine = false): T[] {
     const bytes = this.bytes(name, from) ?? Buffer.alloc(0);
     const records: T[] = [];
-    for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+    for (
+      let start = isMidLine ? bytes.indexOf(NEWLINE) + 1 || bytes.length : 0, end = 0;
+      start < bytes.length;
+      start = end + 1
+    ) {
       end = bytes.indexOf(NEWLINE, start);
       if (end < 0) end = bytes.length;
       const line = bytes.toString("utf8", start, end);
@@ -134,7 +148,7 @@ export class State {
 
   private parse<T>(name: string, text: string, shape: Shape<T>): T | undefined {
     const record = parseJson(text);
-    if (record?.v === FORMAT_VERSION && shape(record)) return record;
+    if (isKnownFormat(record?.v) && shape(record)) return record;
     const newer = typeof record?.v === "number" && record.v > FORMAT_VERSION;
     const file = this.path(name);
     this.damage.set(file, { file, newer, why: newer ? "written by a newer cotenant" : "holds a damaged record" });
@@ -149,8 +163,6 @@ const NEWLINE = 10;
  * writer was killed: it is not there yet, and is no damage.
  */
 const isPageEdge = (offset: number): boolean => offset > 0 && offset % 4096 === 0;
-
-const encode = (record: object): string => `${JSON.stringify({ v: FORMAT_VERSION, ...record })}\n`;
 
 function parseJson(text: string): { v?: unknown } | undefined {
   try {

@@ -1,76 +1,58 @@
-// Path histories and makers are views of the journal, and can be had from it again.
+// Timelines and makers are views of the journal, and can be had from it again.
 
-import { isMadeEntry, MAKERS } from "../../../ownership/makers.ts";
-import { Contents } from "../../../store/contents.ts";
-import { HISTORY, historyFile, isPathEntry, type PathEntry } from "../../../store/history.ts";
-import { isJournalEntry, type JournalEntry, readJournal } from "../../../store/journal.ts";
-import { type Manifest, readManifest } from "../../../store/manifest.ts";
+import { MAKERS } from "../../../ownership/makers.ts";
+import { isJournalRecord, ofType, readJournal } from "../../../store/journal.ts";
+import type { JournalRecord } from "../../../store/records.ts";
 import type { Repository } from "../../../store/repository.ts";
-import { type SnapshotEntry, savedEntries } from "../../../store/snapshot.ts";
-import { groupBy, uniqueBy } from "../../../system/collections.ts";
+import { byTimeline, TIMELINES } from "../../../store/timelines.ts";
+import { uniqueBy } from "../../../system/collections.ts";
+import { isUnder } from "../../../system/paths.ts";
 import { State } from "../../../system/state/state.ts";
 import { MINUTE } from "../../../system/time.ts";
 import type { Flaw } from "./survey.ts";
 
-export const isView = (name: string): boolean => name === MAKERS || name.split("/")[0] === HISTORY;
+export const isView = (name: string): boolean =>
+  name === MAKERS || isUnder(name, TIMELINES) || isUnder(TIMELINES, name);
 
-const viewOf = (entry: JournalEntry): string | undefined => {
-  if (isPathEntry(entry)) return historyFile(entry.tree, entry.path);
-  return entry.type === "made" && isMadeEntry(entry) ? MAKERS : undefined;
-};
+/** The records of each view, by its file. */
+function viewsOf(journal: readonly JournalRecord[]): Map<string, readonly JournalRecord[]> {
+  const made = ofType(journal, "made");
+  return new Map<string, readonly JournalRecord[]>([
+    ...byTimeline(journal),
+    ...(made.length > 0 ? [[MAKERS, made] as const] : []),
+  ]);
+}
 
 /** Views that are gone or were cut off at the end of a line, which reading alone does not show. */
 export function viewsBehind({ state: { root }, runtime }: Repository): Flaw[] {
   const state = new State(root);
-  return [...groupBy(readJournal(state), viewOf)].flatMap(([name, entries]): Flaw[] => {
-    if (name === undefined) return [];
-    const kept = state.readLog(name, isJournalEntry);
+  return [...viewsOf(readJournal(state))].flatMap(([name, records]): Flaw[] => {
+    const kept = state.readLog(name, isJournalRecord);
     const isEmptied = kept.length === 0 && state.has(name);
     // A hook writes the journal first, and may be about to add to the view.
-    const last = entries.findLast(({ at }) => isEmptied || Math.abs(runtime.now() - at) > MINUTE);
+    const last = records.findLast(({ at }) => isEmptied || Math.abs(runtime.now() - at) > MINUTE);
     return last && kept.every(({ at }) => at < last.at) ? [{ name, kind: "behind" }] : [];
   });
 }
 
 /** Rebuilds these views, or all in these folders, but for the `spared`. What only a view still has is kept. */
-export function rebuildViews(repo: Repository, names: readonly string[], spared: readonly string[]): void {
-  const { state } = repo;
-  const isWanted = (view: string): boolean =>
-    !spared.includes(view) && names.some((name) => view === name || view.startsWith(`${name}/`));
-  for (const [view, entries] of groupBy(withSavedEntries(repo, readJournal(state)), viewOf)) {
-    if (view !== undefined && isWanted(view))
-      state.rewriteLog(view, merged(entries, state.readLog(view, isJournalEntry)));
+export function rebuildViews({ state }: Repository, names: readonly string[], spared: readonly string[]): void {
+  for (const [view, records] of viewsOf(readJournal(state))) {
+    if (spared.includes(view) || !names.some((name) => isUnder(view, name))) continue;
+    const all = merged(records, state.readLog(view, isJournalRecord));
+    // An earlier release may still be running, and reads the makers too.
+    state.rewriteLog(view, view === MAKERS ? all.map((record) => ({ ...record, v: 1 })) : all);
   }
 }
 
 /** In the journal's order, which a clock that jumped does not upset. */
-function merged(journal: readonly JournalEntry[], surviving: readonly JournalEntry[]): JournalEntry[] {
+function merged(journal: readonly JournalRecord[], surviving: readonly JournalRecord[]): JournalRecord[] {
+  const identityOf = (record: JournalRecord): string => JSON.stringify({ ...record, v: undefined });
   const all = uniqueBy(journal, identityOf);
   const known = new Set(all.map(identityOf));
-  for (const entry of surviving.filter((each) => !known.has(identityOf(each)))) {
-    const later = all.findIndex(({ at }) => at > entry.at);
-    all.splice(later < 0 ? all.length : later, 0, entry);
+  for (const record of surviving.filter((each) => !known.has(identityOf(each)))) {
+    const later = all.findIndex(({ at }) => at > record.at);
+    all.splice(later < 0 ? all.length : later, 0, record);
   }
   return all;
-}
-
-const identityOf = (entry: JournalEntry): string =>
-  isPathEntry(entry) && entry.type === "saved" ? `${entry.snapshot} ${entry.layer}` : JSON.stringify(entry);
-
-/** Each snapshot gives way to an entry for every version that the one before it did not hold. */
-function withSavedEntries(repo: Repository, journal: readonly JournalEntry[]): (JournalEntry | PathEntry)[] {
-  const latest = new Map<string, Manifest>();
-  return journal.flatMap((entry) => {
-    if (entry.type !== "snapshot") return [entry];
-    const snapshot = entry as SnapshotEntry;
-    if (snapshot.manifest === undefined) return savedEntries(snapshot, "file", new Map(snapshot.files));
-    const manifest = readManifest(new Contents(repo), snapshot.manifest);
-    if (!manifest) return [];
-    const previous = latest.get(snapshot.tree);
-    latest.set(snapshot.tree, manifest);
-    return [
-      ...savedEntries(snapshot, "staged", manifest.staged, previous?.staged),
-      ...savedEntries(snapshot, "file", manifest.files, previous?.files),
-    ];
-  });
 }

@@ -1,7 +1,8 @@
 import path from "node:path";
+import { occasion, snapshotTree } from "../../../ownership/snapshot.ts";
 import { Contents, STORE, storeOf } from "../../../store/contents.ts";
+import { LATEST } from "../../../store/latest.ts";
 import type { Repository } from "../../../store/repository.ts";
-import { LATEST, occasion, snapshotTree } from "../../../store/snapshot.ts";
 import { uniqueBy } from "../../../system/collections.ts";
 import { gitOf } from "../../../system/git/head.ts";
 import { treesOf } from "../../../system/git/trees.ts";

@@ -1,18 +1,18 @@
 // Reads every record and saved object, and says which are damaged. It changes nothing.
+
 import { createHash } from "node:crypto";
 import fs from "node:fs";
-import { isMadeEntry, MAKERS } from "../../../ownership/makers.ts";
-import { isOpenCall } from "../../../ownership/open-call.ts";
-import { OPEN_CALLS } from "../../../sessions/open-calls.ts";
+import { isMade, MAKERS } from "../../../ownership/makers.ts";
 import { ARCHIVE, isSessionRecord, PRESENT } from "../../../sessions/registry.ts";
 import { PACKS } from "../../../store/commits.ts";
 import { STORE, storeOf } from "../../../store/contents.ts";
-import { HISTORY, isPathEntry } from "../../../store/history.ts";
-import { isJournalEntry, JOURNAL } from "../../../store/journal.ts";
+import { isJournalRecord, JOURNAL } from "../../../store/journal.ts";
+import { isLatest, LATEST } from "../../../store/latest.ts";
+import { isOpened, OPEN_CALLS } from "../../../store/open-calls.ts";
 import type { Repository } from "../../../store/repository.ts";
-import { isLatestRecord, LATEST } from "../../../store/snapshot.ts";
+import { isTimelineRecord, TIMELINES } from "../../../store/timelines.ts";
 import { objectFormat } from "../../../system/git/trees.ts";
-import { lstat, readTextIfAny } from "../../../system/paths.ts";
+import { isUnder, lstat, readTextIfAny } from "../../../system/paths.ts";
 import { entriesUnder, leadsToFolder, SET_ASIDE, type StateEntry } from "../../../system/state/damage.ts";
 import { isNewer, readRows } from "../../../system/state/log-editor.ts";
 import { type Shape, shapeOf } from "../../../system/state/shape.ts";
@@ -31,21 +31,22 @@ export interface Flaw {
 const SHAPES: Readonly<Record<string, Shape<unknown>>> = {
   [PRESENT]: isSessionRecord,
   [ARCHIVE]: isSessionRecord,
-  [OPEN_CALLS]: isOpenCall,
-  [LATEST]: isLatestRecord,
-  [JOURNAL]: isJournalEntry,
-  [HISTORY]: isPathEntry,
-  [MAKERS]: isMadeEntry,
+  [OPEN_CALLS]: isOpened,
+  [LATEST]: isLatest,
+  [JOURNAL]: isJournalRecord,
+  [TIMELINES]: isTimelineRecord,
+  [MAKERS]: isMade,
 };
 
 const isAnyRecord = shapeOf({});
 
 const topOf = (name: string): string => name.split("/")[0] ?? "";
 
-export const shapeFor = (name: string): Shape<unknown> => SHAPES[topOf(name)] ?? isAnyRecord;
+export const shapeFor = (name: string): Shape<unknown> =>
+  Object.entries(SHAPES).find(([folder]) => isUnder(name, folder))?.[1] ?? isAnyRecord;
 
 /** Every record has an extension, so in these places a name without one is a folder's. */
-const FOLDER = /^[\w-]+$|^(history|notes|claims|chores|leases)(\/[\w-]+){1,2}$/;
+const FOLDER = /^[\w-]+$|^(v2|notes|claims|chores|leases)(\/[\w-]+){1,2}$/;
 const STORE_FOLDER = /^(|\/refs|\/objects|\/objects\/(\w\w|pack|info))$/;
 
 export function flawsInRecords(state: State): Flaw[] {

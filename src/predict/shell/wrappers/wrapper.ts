@@ -1,7 +1,7 @@
+import type { Dialect } from "../../call.ts";
 import { pathOfWord } from "../host.ts";
 import { asShell, giveUp, type Invocation, type ShellScope } from "../scope.ts";
 import { ARGUMENTS, CWD, ending, type Flow, optionName, type ShellState } from "../state.ts";
-import type { Dialect } from "../types.ts";
 import { HOLE, sketchOf, type Word } from "../words.ts";
 
 export type Starter = (invocation: Invocation) => Flow;

@@ -1,17 +1,16 @@
 import { setPriority } from "node:os";
 import { Option } from "commander";
-import { type Collection, collect } from "../../../features/gc/collect.ts";
-import type { Forgotten } from "../../../features/gc/forget.ts";
-import { pathsIn } from "../../../features/shared/requester.ts";
-import type { ErrorEntry } from "../../../guard/log-entries.ts";
-import { writeJournal } from "../../../store/journal.ts";
-import { isRepository } from "../../../store/repository.ts";
-import { messageOf, Refusal } from "../../../system/errors.ts";
-import { counted, listed, printable, shown, sized } from "../../../system/text.ts";
-import { MINUTE } from "../../../system/time.ts";
-import { CliCommand, type Flags } from "../../command.ts";
-import { inScope, inTree } from "../../context.ts";
-import { print, printJson, warn } from "../../output.ts";
+import { type Collection, collect } from "../../features/gc/collect.ts";
+import type { Forgotten } from "../../features/gc/forget.ts";
+import { pathsIn } from "../../features/shared/requester.ts";
+import { writeJournal } from "../../store/journal.ts";
+import { isRepository } from "../../store/repository.ts";
+import { messageOf, Refusal } from "../../system/errors.ts";
+import { counted, listed, printable, shown, sized } from "../../system/text.ts";
+import { MINUTE } from "../../system/time.ts";
+import { CliCommand, type Flags } from "../command.ts";
+import { inScope, inTree } from "../context.ts";
+import { print, printJson, warn } from "../output.ts";
 
 interface Options extends Flags {
   readonly forget?: readonly string[];
@@ -50,7 +49,7 @@ function collectQuietly(): void {
       message,
       summary: `${doing} failed: ${message}`,
     } as const;
-    writeJournal<ErrorEntry>(isRepository(scope) ? scope.state : scope.registry, entry);
+    writeJournal(isRepository(scope) ? scope.state : scope.registry, entry);
     process.exitCode = 2;
   }
 }

@@ -1,10 +1,10 @@
-import { prepareUndo } from "../../../features/undo/undo.ts";
-import { counted, listed, quoted, shown } from "../../../system/text.ts";
-import { CliCommand, type Flags } from "../../command.ts";
-import { confirm, endEmptyPlan } from "../../confirm.ts";
-import { enrolled, inTree } from "../../context.ts";
-import { diffPrinter, PLAN_LINES, printChanges } from "../../diffs.ts";
-import { print, printJson } from "../../output.ts";
+import { prepareUndo } from "../../features/undo/undo.ts";
+import { counted, listed, quoted, shown } from "../../system/text.ts";
+import { CliCommand, type Flags } from "../command.ts";
+import { confirm, endEmptyPlan } from "../confirm.ts";
+import { enrolled, inTree } from "../context.ts";
+import { diffPrinter, PLAN_LINES, printChanges } from "../diffs.ts";
+import { print, printJson } from "../output.ts";
 
 interface Options extends Flags {
   readonly since?: string;

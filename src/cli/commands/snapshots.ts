@@ -1,11 +1,11 @@
-import { listSnapshots, type SnapshotListing } from "../../../features/snapshots/snapshots.ts";
-import { counted, listed, shown } from "../../../system/text.ts";
-import { ago } from "../../../system/time.ts";
-import { asCount } from "../../arguments.ts";
-import { CliCommand, type Flags } from "../../command.ts";
-import { inRepository } from "../../context.ts";
-import { actorTitle, callTitle } from "../../diffs.ts";
-import { paint, print, printJson, table } from "../../output.ts";
+import { listSnapshots, type SnapshotListing } from "../../features/snapshots/snapshots.ts";
+import { counted, listed, shown } from "../../system/text.ts";
+import { ago } from "../../system/time.ts";
+import { asCount } from "../arguments.ts";
+import { CliCommand, type Flags } from "../command.ts";
+import { inRepository } from "../context.ts";
+import { actorTitle, callTitle } from "../diffs.ts";
+import { paint, print, printJson, table } from "../output.ts";
 
 interface Options extends Flags {
   readonly limit: number;

@@ -1,20 +1,20 @@
-import type { RestoreRequest } from "../../../features/restore/find.ts";
-import { type Loss, recentLosses } from "../../../features/restore/offers.ts";
-import type { RestorePlan } from "../../../features/restore/plan.ts";
-import { prepareRestore, type Restore } from "../../../features/restore/restore.ts";
-import type { Origin } from "../../../features/saved/found.ts";
-import { refTitle } from "../../../features/saved/refs.ts";
-import { ownerTitle } from "../../../features/shared/requester.ts";
-import { unique } from "../../../system/collections.ts";
-import { Refusal } from "../../../system/errors.ts";
-import { shortId } from "../../../system/git/log.ts";
-import { counted, listed, quoted, shown } from "../../../system/text.ts";
-import { ago } from "../../../system/time.ts";
-import { CliCommand, type Flags } from "../../command.ts";
-import { confirm, declined, endEmptyPlan, hasTerminal } from "../../confirm.ts";
-import { type Context, enrolled, inRepository, inTree } from "../../context.ts";
-import { actorTitle, callTitle, diffPrinter, PLAN_LINES } from "../../diffs.ts";
-import { paint, print, printJson, warn } from "../../output.ts";
+import type { RestoreRequest } from "../../features/restore/find.ts";
+import { type Loss, recentLosses } from "../../features/restore/offers.ts";
+import type { RestorePlan } from "../../features/restore/plan.ts";
+import { prepareRestore, type Restore } from "../../features/restore/restore.ts";
+import { refTitle } from "../../features/saved/refs.ts";
+import type { Origin } from "../../features/saved/saved-version.ts";
+import { ownerTitle } from "../../features/shared/requester.ts";
+import { unique } from "../../system/collections.ts";
+import { Refusal } from "../../system/errors.ts";
+import { shortId } from "../../system/git/log.ts";
+import { counted, listed, quoted, shown } from "../../system/text.ts";
+import { ago } from "../../system/time.ts";
+import { CliCommand, type Flags } from "../command.ts";
+import { confirm, declined, endEmptyPlan, hasTerminal } from "../confirm.ts";
+import { type Context, enrolled, inRepository, inTree } from "../context.ts";
+import { actorTitle, callTitle, diffPrinter, PLAN_LINES } from "../diffs.ts";
+import { paint, print, printJson, warn } from "../output.ts";
 
 type Options = Flags & Omit<RestoreRequest, "paths">;
 

@@ -1,5 +1,7 @@
 import path from "node:path";
-import { type Contents, sameVersion, type Version } from "../../store/contents.ts";
+import type { Contents } from "../../store/contents.ts";
+import type { Version } from "../../store/version.ts";
+import { sameVersion } from "../../store/version.ts";
 import { asCheckedOut } from "../../system/git/convert.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { idOfSide, type Saved, type Side } from "./saved.ts";
@@ -13,6 +15,8 @@ export interface Origin {
   readonly what?: string;
   readonly when?: Side;
   readonly session?: string;
+  /** The call that replaced it, if the snapshot was made for that loss. */
+  readonly lostTo?: string;
 }
 
 /** A version that could be put back. */
@@ -34,6 +38,7 @@ export function originIn(saved: Saved, id: string, when: Side = "before", at?: n
     at: at ?? call?.at,
     what: call?.what,
     session: call?.session,
+    lostTo: call?.snapshots[0]?.lostTo,
   };
 }
 

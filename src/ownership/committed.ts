@@ -1,0 +1,88 @@
+// What HEAD holds of files, and how git treats them. It remembers what it has read.
+import path from "node:path";
+import type { Contents } from "../store/contents.ts";
+import type { Version } from "../store/version.ts";
+import { unique } from "../system/collections.ts";
+import { attributesOf } from "../system/git/attributes.ts";
+import { gitIn, gitOf, headOf } from "../system/git/head.ts";
+import { entriesAt } from "../system/git/objects.ts";
+import type { Statuses } from "../system/git/status.ts";
+import type { Tree } from "../system/git/trees.ts";
+import { lstat } from "../system/paths.ts";
+import type { Question } from "./timeline/chain.ts";
+
+const FILTERS = ["filter", "ident", "working-tree-encoding"];
+const GENERATED = "linguist-generated";
+
+export const keyOf = (tree: Tree, file: string): string => `${tree.root}\0${file}`;
+
+export class Committed {
+  private readonly contents: Contents;
+  private readonly statuses: Statuses;
+  private readonly versions = new Map<string, Version | null>();
+  private readonly attributes = new Map<string, ReadonlyMap<string, string>>();
+
+  constructor(contents: Contents, statuses: Statuses) {
+    this.contents = contents;
+    this.statuses = statuses;
+  }
+
+  version(tree: Tree, file: string): Version | null {
+    this.load(tree, [file]);
+    return this.versions.get(keyOf(tree, file)) ?? null;
+  }
+
+  load(tree: Tree, files: readonly string[]): void {
+    const { runtime } = this.contents.repo;
+    const dirty = this.statuses.peek(tree)?.dirty;
+    const missing = files.filter((file) => !this.versions.has(keyOf(tree, file)));
+    const asked = missing.filter((file) => !dirty?.has(file));
+    const entries =
+      asked.length > 0 ? entriesAt(gitOf(runtime, tree.commonDir), headOf(runtime, tree).commit, asked) : undefined;
+    for (const file of missing)
+      this.versions.set(keyOf(tree, file), dirty?.get(file)?.head ?? entries?.get(file) ?? null);
+  }
+
+  isMarkedGenerated(tree: Tree, file: string): boolean {
+    return this.attributesOf(tree, file).has(GENERATED);
+  }
+
+  loadAttributes(tree: Tree, files: readonly string[]): void {
+    const missing = files.filter((file) => !this.attributes.has(keyOf(tree, file)));
+    const asked = missing.filter((file) => mayHaveAttributes(tree, file));
+    const found = attributesOf(gitIn(this.contents.repo.runtime, tree), asked, [...FILTERS, GENERATED]);
+    for (const file of missing) this.attributes.set(keyOf(tree, file), found.get(file) ?? new Map());
+  }
+
+  /** Under a filter such as LFS the disk never equals the blob, so the base is whichever version git would store as that blob. */
+  onDisk(tree: Tree, file: string, { history, content, base }: Question): Version | null {
+    if (!base || !FILTERS.some((name) => this.attributesOf(tree, file).has(name))) return base;
+    const known = history.flatMap((entry) => (entry.type === "change" ? [entry.before, entry.after] : [entry.base]));
+    const ends = [
+      content,
+      ...known.slice(-4).reverse(),
+      ...known.slice(0, 2),
+      history.findLast((entry) => entry.type === "handed")?.base,
+    ];
+    const git = gitIn(this.contents.repo.runtime, tree);
+    const candidates = unique(ends.flatMap((version) => version?.blob ?? [])).filter((blob) => blob !== base.blob);
+    const blob = candidates.find((candidate) => {
+      const input = this.contents.read(candidate);
+      return input && git.ask(["hash-object", "--stdin", `--path=${file}`], { input }) === base.blob;
+    });
+    return blob ? { ...base, blob } : base;
+  }
+
+  private attributesOf(tree: Tree, file: string): ReadonlyMap<string, string> {
+    this.loadAttributes(tree, [file]);
+    return this.attributes.get(keyOf(tree, file)) ?? new Map();
+  }
+}
+
+/** Most repositories set no attributes, and then git need not be asked. */
+function mayHaveAttributes(tree: Tree, file: string): boolean {
+  const folders = file
+    .split("/")
+    .map((_, index, parts) => path.join(tree.root, ...parts.slice(0, index), ".gitattributes"));
+  return [...folders, path.join(tree.commonDir, "info/attributes")].some((candidate) => lstat(candidate));
+}

@@ -1,0 +1,61 @@
+// The commits, stash entries, stopped operations and trees that a call has made.
+import { ofType } from "../store/journal.ts";
+import type { Manifest } from "../store/manifest.ts";
+import type { OpenCall } from "../store/open-calls.ts";
+import type { CallInTree, JournalRecord, Outcome } from "../store/records.ts";
+import { commitsMadeSince, type NewCommit } from "../system/git/reflog.ts";
+import type { Blame } from "./blame.ts";
+import { makersOf, partIn } from "./calls.ts";
+import { operationKey } from "./commits.ts";
+import type { Made } from "./makers.ts";
+
+export interface ClosingCall {
+  readonly blame: Blame;
+  readonly call: OpenCall;
+  readonly outcome: Outcome;
+  /** The other calls that are still running. */
+  readonly others: readonly OpenCall[];
+  /** What the journal has gained since the call began. */
+  readonly meanwhile: readonly JournalRecord[];
+}
+
+/** One tree before and after a shell call. */
+export interface TreeDiff {
+  readonly part: CallInTree;
+  readonly before: Manifest;
+  readonly after: Manifest;
+}
+
+export function madeBy(closing: ClosingCall, { part, before, after }: TreeDiff): Made[] {
+  const { call, others, outcome, meanwhile } = closing;
+  const { tree } = part;
+  const taken = new Set(ofType(meanwhile, "made").flatMap(({ key, presumed }) => (presumed ? [] : [key])));
+  const made = (what: Made["what"], keys: readonly string[], predicted: boolean | undefined): Made[] => {
+    if (!predicted && !part.opaque) return [];
+    const makers = makersOf(call, others, tree, predicted === true && outcome !== "unreported");
+    return keys.map((key) => ({ what, key, tree: tree.id, since: call.at, ...makers }));
+  };
+  const tips = [before.head.commit ?? [], ...before.branches.values()].flat();
+  const commits = commitsMadeSince(closing.blame.repo.runtime, tree, part.reflog ?? 0, tips).filter(
+    ({ commit }) => !taken.has(commit),
+  );
+  const stashed = after.stash.filter((commit) => !before.stash.includes(commit) && !taken.has(commit));
+  // A session that continues a stopped operation becomes one of its makers.
+  const operation = after.operation !== before.operation || part.changesCheckout ? after.operation : undefined;
+  return [
+    ...made("commit", ownAmong(commits, others, part), part.commits),
+    ...made("stash", stashed, call.stashes),
+    ...made("operation", operation ? [operationKey(tree, operation)] : [], part.changesCheckout),
+  ];
+}
+
+/** Commits that raced with the call's own are told apart by their subjects. */
+function ownAmong(commits: readonly NewCommit[], others: readonly OpenCall[], part: CallInTree): string[] {
+  const withSubject = (subjects: readonly string[] = []): NewCommit[] =>
+    commits.filter(({ message }) => subjects.some((subject) => message.endsWith(subject)));
+  const own = withSubject(part.subjects);
+  const theirs = others.flatMap((other) => withSubject(partIn(other, part.tree)?.subjects));
+  const chosen =
+    own.length > 0 && !part.opaque ? own : commits.filter((commit) => own.includes(commit) || !theirs.includes(commit));
+  return chosen.map(({ commit }) => commit);
+}

@@ -1,0 +1,132 @@
+// Every snapshot is also a look: it brings the timelines of what it saves up to date.
+
+import path from "node:path";
+import { Sessions } from "../sessions/registry.ts";
+import { capture } from "../store/capture.ts";
+import type { Contents } from "../store/contents.ts";
+import { journalPosition, ofType, readJournal, writeJournal } from "../store/journal.ts";
+import { journalSince, readLatest, writeLatest } from "../store/latest.ts";
+import { type Manifest, readManifest, storeManifest } from "../store/manifest.ts";
+import { type OpenCall, openCalls } from "../store/open-calls.ts";
+import type { Intent, Occasion, Seen, SnapshotRecord } from "../store/records.ts";
+import type { Repository } from "../store/repository.ts";
+import { record } from "../store/timelines.ts";
+import { plainVersion, sameVersion, type Version } from "../store/version.ts";
+import { lazy, unique } from "../system/collections.ts";
+import { readStatus, type Status } from "../system/git/status.ts";
+import type { Tree } from "../system/git/trees.ts";
+import { freshId } from "../system/hash.ts";
+import { changeTime } from "../system/paths.ts";
+import { SECOND } from "../system/time.ts";
+import { isRunning, partIn } from "./calls.ts";
+import { type Observed, observe } from "./observe.ts";
+
+export interface TreeSnapshot {
+  /** The manifest's blob. */
+  readonly id: string;
+  readonly manifest: Manifest;
+  /** What had changed since the last look. */
+  readonly seen: readonly Seen[];
+}
+
+export interface SnapshotOptions {
+  /** A status that has been read for this moment already. */
+  readonly status?: Status;
+  /** Paths to save first, even if clean or ignored. */
+  readonly first?: readonly string[];
+  /** Leave it out of the journal if it holds nothing new. */
+  readonly onlyIfNew?: boolean;
+  readonly closing?: OpenCall;
+}
+
+/** A file's times come from a clock that lags, by as much as this on the coarsest file systems. */
+const FILE_CLOCK_LAG = 2 * SECOND;
+
+export const occasion = (before: string, session?: string): Occasion => ({ id: freshId(), before, session });
+
+/** Saves the tree's whole dirty set. */
+export function snapshotTree(
+  contents: Contents,
+  tree: Tree,
+  why: Occasion,
+  options: SnapshotOptions = {},
+): TreeSnapshot {
+  const { repo } = contents;
+  const { runtime, state } = repo;
+  const { first = [], closing, status = readStatus(runtime, tree) } = options;
+  const latest = readLatest(repo, tree);
+  const last = latest && readManifest(contents, latest.manifest);
+  const journal = journalPosition(state, runtime.now());
+  const seenSince = ofType(readJournal(state, last && journalSince(repo, latest)), "seen").filter(
+    (seen) => seen.tree === tree.id && seen.n > 0,
+  );
+  const recorded = new Map(seenSince.map((seen) => [seen.path, seen.version]));
+  // The status may be from when the call was judged, and does not list what others have changed since.
+  const unlisted = [...recorded].flatMap(([name, version]) =>
+    version && !status.dirty.has(name) && changeTime(path.join(tree.root, name)) > status.askedAt - FILE_CLOCK_LAG
+      ? name
+      : [],
+  );
+  const manifest = capture(contents, { tree, status, previous: last, first: [...first, ...unlisted] });
+  const id = storeManifest(contents, manifest);
+  const mayHaveChanged = (name: string): boolean =>
+    last?.files.has(name) !== manifest.files.has(name) ||
+    !isAlike(last?.files.get(name), manifest.files.get(name)) ||
+    (recorded.has(name) && (!manifest.files.has(name) || !isAlike(recorded.get(name), manifest.files.get(name))));
+  const names = unique([...manifest.files.keys(), ...(last?.files.keys() ?? []), ...recorded.keys()]);
+  const paths = unique([...first, ...names.filter(mayHaveChanged)]);
+  const previous = last && { manifest: last, at: latest.at ?? 0 };
+  const snapshot = { ...recordFor(repo, tree, why), manifest: id };
+  if (!options.onlyIfNew) writeJournal(state, snapshot);
+  const { seen } = observe(contents, tree, { id: why.id, paths, closing, whole: { status, manifest, previous } });
+  const staged = newlyStaged(repo, tree, { id: why.id, closing, manifest, last });
+  record(state, staged);
+  if (options.onlyIfNew && seen.length + staged.length > 0) writeJournal(state, snapshot);
+  writeLatest(repo, tree, { manifest: id, journal, at: runtime.now() - (Date.now() - status.askedAt) });
+  return { id, manifest, seen };
+}
+
+const isAlike = (a: Version | null | undefined, b: Version | null | undefined): boolean =>
+  sameVersion(a, b) && a?.perm === b?.perm;
+
+/** Saves these files' exact bytes, ignored or not, with no git process. */
+export function snapshotFiles(contents: Contents, tree: Tree, why: Occasion, paths: readonly string[]): Observed {
+  const { files, seen } = observe(contents, tree, { id: why.id, paths });
+  writeJournal(contents.repo.state, { ...recordFor(contents.repo, tree, why), files: [...files] });
+  return { files, seen };
+}
+
+export const recordFor = ({ runtime }: Repository, tree: Tree, { id, session, before }: Occasion): SnapshotRecord => ({
+  type: "snapshot",
+  at: runtime.now(),
+  id,
+  session,
+  before,
+  tree: tree.id,
+  root: tree.root,
+});
+
+interface IndexLook {
+  readonly id: string;
+  readonly closing?: OpenCall;
+  readonly manifest: Manifest;
+  readonly last?: Manifest;
+}
+
+/** Index entries need no order: an entry is looked up by its content. One that appears as HEAD moves is nobody's. */
+function newlyStaged(repo: Repository, tree: Tree, { id, closing, manifest, last }: IndexLook): Seen[] {
+  const during = lazy(() => {
+    const sessions = new Sessions(repo);
+    const others = openCalls(repo).filter((call) => call.id !== closing?.id && isRunning(sessions, call));
+    const calls = last?.head.commit === manifest.head.commit ? [...others, ...(closing ? [closing] : [])] : [];
+    return calls.flatMap((call): Intent[] => {
+      const { opaque, changesCheckout } = partIn(call, tree) ?? {};
+      const write = changesCheckout ? { byGit: true } : undefined;
+      return opaque || write ? [{ call: call.id, session: call.session, opaque, write }] : [];
+    });
+  });
+  const about = { type: "seen", at: repo.runtime.now(), look: id, tree: tree.id, staged: true, n: 0 } as const;
+  return [...manifest.staged]
+    .filter(([name, version]) => !last?.staged.has(name) || !sameVersion(last.staged.get(name), version))
+    .map(([name, version]) => ({ ...about, path: name, version: plainVersion(version), during: during() }));
+}

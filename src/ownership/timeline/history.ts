@@ -1,0 +1,137 @@
+// From a path's timeline, which holds only what was seen, to its history, which says who did it.
+
+import { ofType } from "../../store/journal.ts";
+import type { JournalRecord } from "../../store/records.ts";
+import { type Handed, type Intent, isExact, type Outcome, type TimelineRecord } from "../../store/records.ts";
+import { byTimeline, placed } from "../../store/timelines.ts";
+import { sameVersion, type Version } from "../../store/version.ts";
+import { groupBy } from "../../system/collections.ts";
+import type { Mark } from "../lines/weave.ts";
+import { authorsOf, type Part } from "./author.ts";
+import type { Texts } from "./prediction.ts";
+
+export interface Change extends Part {
+  readonly type: "change";
+  readonly tree: string;
+  readonly path: string;
+  readonly staged?: boolean;
+  /** The number and time of the `seen` record that shows it. */
+  readonly n: number;
+  readonly at: number;
+  /** Absent at first sight. */
+  readonly before?: Version | null;
+  readonly wasClean?: boolean;
+  readonly clean?: boolean;
+  /** The write was made to this older version, and took no notice of what came after. */
+  readonly met?: Version | null;
+}
+
+export type HistoryEntry = Change | Handed;
+
+export interface History {
+  /** Oldest first. */
+  readonly entries: readonly HistoryEntry[];
+  /** Writes that the client says have worked, and that something replaced before any look. They own nothing. */
+  readonly overwritten: readonly Change[];
+}
+
+export const versionAfter = (entry: HistoryEntry): Version | null =>
+  entry.type === "change" ? entry.after : entry.version;
+
+/** The sessions that have lines in the file after this entry, or got some by it. */
+export const authorsIn = (entry: HistoryEntry): readonly string[] =>
+  entry.type === "change" ? entry.author.by : entry.owners.flatMap(({ by }) => by);
+
+export const changesIn = (entries: readonly HistoryEntry[]): Change[] =>
+  entries.filter((entry) => entry.type === "change");
+
+export const withoutCheckpoints = (entries: readonly HistoryEntry[]): HistoryEntry[] =>
+  entries.filter((entry) => entry.type === "change" || !entry.checkpoint);
+
+export const isCreditedTo = ({ calls }: Change, id: string): boolean => calls.some(({ call }) => call === id);
+
+/** Who put this content in the index. That matters only where the file never held it, as after `rm --cached`. */
+export function stagedBy(records: readonly TimelineRecord[], content: Version | null, texts: Texts): Mark | undefined {
+  const staged = ofType(records, "seen", "handed").filter((record) => record.staged);
+  // cotenant's own commands say whose an entry is, and the next look sees the entry too.
+  const same = staged.slice(staged.findLastIndex(({ version }) => !sameVersion(version, content)) + 1);
+  const last = same.findLast(({ type }) => type === "handed") ?? same.at(-1);
+  if (last?.type !== "seen") return last && { by: [], ...last.owners[0], at: last.at };
+  const [change] = changesIn(historyOf([{ ...last, n: 1 }], texts).entries);
+  return change && { ...change.author, at: last.at };
+}
+
+export function historyOf(records: readonly TimelineRecord[], texts: Texts): History {
+  const strict = derive(records, texts, new Set());
+  if (strict.overwritten.length === 0) return strict;
+  return derive(records, texts, new Set(strict.overwritten.flatMap(({ calls }) => calls.map(({ call }) => call))));
+}
+
+/** The changes that each call made or may have made, in all the timelines that these records are part of. */
+export function changesBySuspect(journal: readonly JournalRecord[], texts: Texts): Map<string, Change[]> {
+  const changes = [...byTimeline(journal).values()].flatMap((records) => {
+    const { entries, overwritten } = historyOf(records, texts);
+    return [...overwritten, ...changesIn(entries)];
+  });
+  const pairs = changes.flatMap((change) => change.suspects.map(({ call }) => ({ call, change })));
+  return new Map([...groupBy(pairs, ({ call }) => call)].map(([call, own]) => [call, own.map(({ change }) => change)]));
+}
+
+export const isRewrite = ({ calls }: Change): boolean => calls.some(({ rewrite }) => rewrite);
+
+function derive(records: readonly TimelineRecord[], texts: Texts, mayBeAltered: ReadonlySet<string>): History {
+  const closings = records.filter((record) => record.type === "closed");
+  // A hook that is killed after `closed` leaves the call to be closed again, as unreported.
+  const outcomes = new Map<string, Outcome>(closings.toReversed().map(({ id, outcome }) => [id, outcome]));
+  const [done, overtaken] = [new Set<string>(), new Set<string>()];
+  const evidence = {
+    texts,
+    outcomeOf: ({ call }: Intent) => outcomes.get(call),
+    isDone: ({ call }: Intent) => done.has(call),
+    mayBeAltered: ({ call }: Intent) => mayBeAltered.has(call),
+  };
+  const entries = placed(records).flatMap((record): HistoryEntry[] => {
+    if (record.type === "handed") return [record];
+    const { tree, path, n, at, was, wasClean, during } = record;
+    if (was !== undefined && sameVersion(was, record.version)) return [];
+    return authorsOf(record, evidence).map((part, index, parts): Change => {
+      const [isFirst, isLast] = [index === 0, index === parts.length - 1];
+      const met = isFirst && isLast ? versionMet(part, overtaken) : undefined;
+      for (const { call, write } of part.calls) if (write?.to !== undefined && !isGuess(part)) done.add(call);
+      if (isExact(part.author)) for (const { call } of during) overtaken.add(call);
+      const ends = { before: isFirst ? was : parts[index - 1]?.after, met };
+      return {
+        type: "change",
+        tree,
+        path,
+        n,
+        at,
+        ...ends,
+        wasClean: isFirst && wasClean,
+        clean: isLast && record.clean,
+        ...part,
+      };
+    });
+  });
+  const overwritten = closings.flatMap(({ id, session, outcome, at, writes }) =>
+    writes.flatMap(({ tree, path, write }): Change[] => {
+      const { from, to, byGit } = write;
+      if (outcome !== "succeeded" || done.has(id) || !to || byGit || to.blob === from?.blob) return [];
+      const [calls, author] = [[{ call: id, session, write }], { by: session ? [session] : [] }];
+      return [{ type: "change", tree, path, n: 0, at, before: from, after: to, author, calls, suspects: calls }];
+    }),
+  );
+  return { entries, overwritten };
+}
+
+/** A call that is opaque as well may be credited with a change that is not its predicted write. */
+const isGuess = ({ author, calls }: Part): boolean => author.presumed === true && calls.some(({ opaque }) => opaque);
+
+/**
+ * A look can catch a write half done, as an empty file. Whatever was seen between the version that a call started from
+ * and its predicted result is no part of the result, unless another session is known to have written meanwhile.
+ */
+function versionMet({ calls, after }: Part, overtaken: ReadonlySet<string>): Version | null | undefined {
+  const own = calls.find(({ call, write }) => !overtaken.has(call) && write?.to && write.to.blob === after?.blob);
+  return own?.write?.byGit ? undefined : own?.write?.from;
+}

@@ -1,0 +1,48 @@
+// The last look at each whole tree, which tells the next one what it need not read.
+
+import type { Tree } from "../system/git/trees.ts";
+import { shortHash } from "../system/hash.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import { FORMAT_VERSION } from "../system/state/state.ts";
+import { DAY, SECOND } from "../system/time.ts";
+import { journalFrom } from "./journal.ts";
+import type { JournalPosition } from "./records.ts";
+import type { Repository } from "./scope.ts";
+
+/** Each path's timeline ends as the manifest has it, unless the journal has more on that path after `journal`. */
+export interface Latest {
+  readonly manifest: string;
+  readonly journal?: JournalPosition;
+  /** When git was asked for the dirty set. */
+  readonly at?: number;
+}
+
+export const LATEST = "v2/latest";
+
+const BETWEEN_EDIT_SNAPSHOTS = 20 * SECOND;
+
+export const isLatest = shapeOf<Latest>({ manifest: "string" });
+
+const fileOf = (tree: Tree): string => `${LATEST}/${shortHash(tree.id)}.json`;
+
+export const readLatest = ({ state }: Repository, tree: Tree): Latest | undefined =>
+  state.readExpendable(fileOf(tree), isLatest);
+
+/** gc packs the journal of earlier days, so an offset into one does not last. */
+export const journalSince = ({ runtime }: Repository, { journal, at = 0 }: Latest): JournalPosition | undefined =>
+  runtime.now() - at < DAY ? journal : journalFrom(at);
+
+export function writeLatest({ state, runtime }: Repository, tree: Tree, latest: Latest): void {
+  state.write(fileOf(tree), { v: FORMAT_VERSION, ...latest });
+  state.touch(fileOf(tree), runtime.now());
+}
+
+/** Whether an edit should save the whole tree too. Asking uses up the turn, so a tree that is too slow is left in peace. */
+export function takeSnapshotTurn(repo: Repository, tree: Tree): boolean {
+  const { state, runtime } = repo;
+  const last = state.modifiedAt(fileOf(tree));
+  if (last !== undefined && Math.abs(runtime.now() - last) < BETWEEN_EDIT_SNAPSHOTS) return false;
+  if (last === undefined) writeLatest(repo, tree, { manifest: "" });
+  else state.touch(fileOf(tree), runtime.now());
+  return true;
+}
