@@ -1,4 +1,5 @@
 // The library for other tools. It prints nothing and every function is synchronous.
+
 import path from "node:path";
 import { genericAdapter, genericReply } from "./clients/generic/adapter.ts";
 import type { GenericEvent, GenericReply } from "./clients/generic/protocol.ts";
@@ -15,8 +16,7 @@ import { Contents } from "./store/contents.ts";
 import { openRepository, scopeAt } from "./store/repository.ts";
 import { unique } from "./system/collections.ts";
 import { Refusal, UserError } from "./system/errors.ts";
-import { type Tree, treeAt } from "./system/git/trees.ts";
-import { canonical } from "./system/paths.ts";
+import { currentTree, type Tree } from "./system/git/trees.ts";
 import { listed, shown } from "./system/text.ts";
 
 export type { EffectReport, Explanation, FindingReport, GenericEvent, GenericReply };
@@ -104,7 +104,7 @@ export function restore(paths: readonly string[], options: RestoreOptions = {}):
 
 function open({ cwd, env, as }: RestoreOptions): Requester & { readonly tree: Tree } {
   const runtime = hostRuntime(cwd, env);
-  const tree = treeAt(canonical(runtime.cwd), runtime.env);
+  const tree = currentTree(runtime);
   if (!tree) throw new UserError(`${shown(runtime.cwd)} is not in a git working tree`);
   const scope = openRepository(runtime, tree.commonDir);
   const sessions = new Sessions(scope);

@@ -8,7 +8,7 @@ import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { isRepository, type Repository, type Scope, scopeAt } from "../store/repository.ts";
 import { UserError } from "../system/errors.ts";
-import { type Tree, treeAt } from "../system/git/trees.ts";
+import { currentTree, type Tree } from "../system/git/trees.ts";
 import { canonical } from "../system/paths.ts";
 import { processRuntime, type Runtime } from "../system/runtime.ts";
 import { shown } from "../system/text.ts";
@@ -55,7 +55,7 @@ export function inRepository(options?: Flags): Context {
 export function inTree(options?: Flags): Context & { readonly tree: Tree } {
   const context = inRepository(options);
   const { cwd, env } = context.scope.runtime;
-  const tree = treeAt(canonical(cwd), env);
+  const tree = currentTree({ cwd, env });
   if (!tree) throw new UserError(`${shown(cwd)} is not in a working tree`, "Run this inside a checkout or a worktree.");
   return { ...context, tree };
 }

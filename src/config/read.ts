@@ -48,15 +48,12 @@ export function readSettings(text: string, schema: Schema): ParsedConfig {
 class Reader implements ParsedConfig {
   readonly settings: ConfigEntry[] = [];
   readonly mistakes: { line: number; message: string }[] = [];
-  private readonly text: string;
-  private readonly top: Schema;
-  private readonly brokenAt: number;
 
-  constructor(text: string, top: Schema, brokenAt = Number.POSITIVE_INFINITY) {
-    this.text = text;
-    this.top = top;
-    this.brokenAt = brokenAt;
-  }
+  constructor(
+    private readonly text: string,
+    private readonly top: Schema,
+    private readonly brokenAt = Number.POSITIVE_INFINITY,
+  ) {}
 
   addMistake(offset: number, message: string): void {
     this.mistakes.push({ line: lineAt(this.text, offset), message });

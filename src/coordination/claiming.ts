@@ -1,16 +1,20 @@
 // Taking and releasing a claim. The network is used only for a name that is, or is to be, a lease.
 
+import path from "node:path";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { isRepository, type Repository, type Scope } from "../store/repository.ts";
 import { unique } from "../system/collections.ts";
 import { UserError } from "../system/errors.ts";
 import { RemoteError, UnconfirmedError } from "../system/git/remote-records.ts";
+import { Git } from "../system/git/run.ts";
+import { currentTree, treeAt } from "../system/git/trees.ts";
 import { freshId } from "../system/hash.ts";
-import { quoted } from "../system/text.ts";
+import { canonicalEntry, fromGitBash, isWithin, relativeTo } from "../system/paths.ts";
+import { maskSecrets } from "../system/secrets.ts";
+import { printable, quoted, shown } from "../system/text.ts";
 import { duration } from "../system/time.ts";
 import { type Claim, type ClaimTerms, THE_PERSON } from "./claim.ts";
-import { type ClaimRequest, claimName, termsOf } from "./claim-terms.ts";
 import { giveBack, startKeeper } from "./leases/keeper.ts";
 import { asClaim, isHonoured, type Lease, lastView, leaseFor, ownLeases, saveOwn } from "./leases/lease.ts";
 import { fetchLeases, withLeaseRemote } from "./leases/remote.ts";
@@ -73,7 +77,7 @@ export function claim({ scope }: Sessions, caller: Session | undefined, request:
       ? takeLease(repositoryOf(scope), { token, record, holder: caller })
       : foreignLease(scope, terms.name);
     if (lease && lease.token !== token) return { granted: false, claim: asClaim(lease) };
-    const granted = held ? lock.amend(token, record) : lock.take(token, record);
+    const granted = held ? lock.update(token, record) : lock.take(token, record);
     // Even if the local claim went to somebody else: the keeper then removes the lease from the remote.
     if (lease) handToKeeper(repositoryOf(scope), lease);
     if (!granted) continue;
@@ -94,7 +98,7 @@ export function release(
   if (!held) return releaseLease(scope, name, { remote, force });
   const claim = seenFrom(scope, held);
   if (held.holder?.id === caller?.id) {
-    if (held.lock.vacate(held.token)) log(scope, "claim", caller, `released ${quoted(name)}`);
+    if (held.lock.release(held.token)) log(scope, "claim", caller, `released ${quoted(name)}`);
   } else if (force) lapse(scope, held, `${caller ? quoted(caller.name) : THE_PERSON} released it`);
   else return { released: false, claim };
   returnLeases(scope, name);
@@ -180,4 +184,60 @@ function returnLeases(scope: Scope, name: string): void {
       throw new UserError(`${quoted(name)} is released in this clone, but ${error.message}`, hint);
     }
   }
+}
+
+// Checks what a claimant asks for, and spells it the one way that it is stored.
+
+export interface ClaimRequest {
+  readonly name: string;
+  readonly note?: string;
+  /** Files, folders or globs: absolute, or from the runtime's folder. */
+  readonly paths?: readonly string[];
+  readonly branch?: string;
+  readonly remote?: boolean;
+}
+
+const LONGEST_NAME = 200;
+const LONGEST_NOTE = 500;
+const LONGEST_PATH = 1000;
+
+function claimName(written: string): string {
+  const name = written.trim().normalize("NFC");
+  if (name === "") throw new UserError("a claim needs a name", "For example: cotenant claim db-schema");
+  if (name.length > LONGEST_NAME) {
+    throw new UserError(`a claim's name has at most ${LONGEST_NAME} characters`, "Put the rest in its note.");
+  }
+  return name;
+}
+
+function termsOf(scope: Scope, { name, note, paths = [], branch }: ClaimRequest): ClaimTerms {
+  return {
+    name: claimName(name),
+    note: note?.trim() ? printable(maskSecrets(note.trim()), LONGEST_NOTE) : undefined,
+    paths: unique(paths.map((written) => fromRoot(scope, written))),
+    branch: branch === undefined ? undefined : branchName(scope, branch),
+    at: scope.runtime.now(),
+  };
+}
+
+function fromRoot(scope: Scope, written: string): string {
+  if (written === "" || written.length > LONGEST_PATH)
+    throw new UserError(`${quoted(written)} is not a path or a glob`);
+  const { cwd, env } = scope.runtime;
+  const file = canonicalEntry(path.resolve(cwd, fromGitBash(written)));
+  const here = currentTree({ cwd, env });
+  // A path in another tree of the repository names the same file.
+  const there = treeAt(file, env);
+  const root = (here && there?.commonDir === here.commonDir ? there : here)?.root ?? baseOf(scope);
+  if (isWithin(file, root) || (scope.workspace && isWithin(file, scope.workspace))) {
+    return relativeTo(isWithin(file, root) ? root : baseOf(scope), file) || ".";
+  }
+  throw new UserError(`${shown(written)} is outside ${shown(root)}`, "Claim paths inside the repository.");
+}
+
+function branchName({ runtime }: Scope, written: string): string {
+  const branch = written.replace(/^refs\/heads\//, "");
+  const isValid = new Git(runtime, runtime.cwd).ask(["check-ref-format", `refs/heads/${branch}`]) !== undefined;
+  if (!isValid || branch.length > LONGEST_PATH) throw new UserError(`${quoted(written)} cannot be a branch's name`);
+  return branch;
 }

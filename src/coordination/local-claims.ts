@@ -8,7 +8,7 @@ import { primaryTree } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
 import { relativeTo } from "../system/paths.ts";
 import { livenessOf, type ProcessId } from "../system/process.ts";
-import { Seat } from "../system/state/lock.ts";
+import { Lock } from "../system/state/lock.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { quoted } from "../system/text.ts";
 import { type Claim, type ClaimTerms, THE_PERSON } from "./claim.ts";
@@ -24,7 +24,7 @@ export interface ClaimRecord extends ClaimTerms {
 }
 
 export interface LocalClaim {
-  readonly lock: Seat<ClaimRecord>;
+  readonly lock: Lock<ClaimRecord>;
   readonly token: string;
   readonly record: ClaimRecord;
   readonly holder?: Session;
@@ -36,19 +36,19 @@ const CLAIMS = "claims";
 
 const isClaimRecord = shapeOf<ClaimRecord>({ name: "string", paths: "array", at: "number", base: "string" });
 
-export const claimLock = ({ registry }: Scope, name: string): Seat<ClaimRecord> =>
-  new Seat(registry, `${CLAIMS}/${shortHash(name)}`, isClaimRecord);
+export const claimLock = ({ registry }: Scope, name: string): Lock<ClaimRecord> =>
+  new Lock(registry, `${CLAIMS}/${shortHash(name)}`, isClaimRecord);
 
-export const claimLocks = ({ registry }: Scope): Seat<ClaimRecord>[] =>
-  registry.list(CLAIMS).map((key) => new Seat(registry, `${CLAIMS}/${key}`, isClaimRecord));
+export const claimLocks = ({ registry }: Scope): Lock<ClaimRecord>[] =>
+  registry.list(CLAIMS).map((key) => new Lock(registry, `${CLAIMS}/${key}`, isClaimRecord));
 
 export const localClaims = (sessions: Sessions): LocalClaim[] =>
   claimLocks(sessions.scope).flatMap((lock) => claimIn(sessions, lock) ?? []);
 
-export function claimIn(sessions: Sessions, lock: Seat<ClaimRecord>): LocalClaim | undefined {
-  const occupant = lock.occupant();
-  if (!occupant) return undefined;
-  const { token, record } = occupant;
+export function claimIn(sessions: Sessions, lock: Lock<ClaimRecord>): LocalClaim | undefined {
+  const entry = lock.holder();
+  if (!entry) return undefined;
+  const { token, record } = entry;
   if (record.session === undefined) return { lock: lock, token, record, stale: false };
   const holder = sessions.holderOf(record.session);
   // Other sessions may have acted on the claim's end, so resuming the conversation does not bring the claim back.
@@ -58,7 +58,7 @@ export function claimIn(sessions: Sessions, lock: Seat<ClaimRecord>): LocalClaim
 
 /** Ends a claim that its holder did not release, and notifies the holder. Of racing callers, one gets true. */
 export function lapse(scope: Scope, { lock, token, record, holder }: LocalClaim, why: string): boolean {
-  if (!lock.vacate(token)) return false;
+  if (!lock.release(token)) return false;
   const text = `cotenant: your claim ${quoted(record.name)} has lapsed: ${why}. Claim it again before you rely on it.`;
   if (holder) sendNotice(scope, holder.id, { text });
   log(scope, "claim", holder, `the claim ${quoted(record.name)} lapsed: ${why}`);

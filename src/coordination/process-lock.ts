@@ -3,7 +3,7 @@
 import { freshId } from "../system/hash.ts";
 import { pause } from "../system/pause.ts";
 import { identifyProcess, livenessOf, type ProcessId } from "../system/process.ts";
-import { type Occupant, Seat } from "../system/state/lock.ts";
+import { Lock, type LockHolder } from "../system/state/lock.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import type { State } from "../system/state/state.ts";
 import { MINUTE, SECOND } from "../system/time.ts";
@@ -17,12 +17,12 @@ export const HEARTBEAT = 5 * SECOND;
 
 const POLL = 50;
 
-export const processLock = (state: State, name: string): Seat<HeldByProcess> =>
-  new Seat(state, name, shapeOf<HeldByProcess>({ process: "object" }));
+export const processLock = (state: State, name: string): Lock<HeldByProcess> =>
+  new Lock(state, name, shapeOf<HeldByProcess>({ process: "object" }));
 
 /** A process in another container cannot be seen. Its lock is abandoned once it has long been untouched. */
 export function isAbandoned(
-  { record, seenAt }: Omit<Occupant<HeldByProcess>, "token">,
+  { record, seenAt }: Omit<LockHolder<HeldByProcess>, "token">,
   now: number,
   longestSilence: number = MINUTE,
 ): boolean {
@@ -32,13 +32,13 @@ export function isAbandoned(
 
 /** Frees the lock if its holder is gone. Gives the holder that remains, if any. */
 export function releaseAbandoned(
-  lock: Seat<HeldByProcess>,
+  lock: Lock<HeldByProcess>,
   now: number,
   longestSilence?: number,
-): Occupant<HeldByProcess> | undefined {
-  const occupant = lock.occupant();
-  if (!occupant || !isAbandoned(occupant, now, longestSilence)) return occupant;
-  lock.vacate(occupant.token);
+): LockHolder<HeldByProcess> | undefined {
+  const holder = lock.holder();
+  if (!holder || !isAbandoned(holder, now, longestSilence)) return holder;
+  lock.release(holder.token);
   return undefined;
 }
 
@@ -47,22 +47,22 @@ export interface LockWait {
   /** How long the work may take. Synchronous work cannot touch the lock meanwhile. */
   readonly longest: number;
   /** Called at each poll while another process holds the lock. It may throw to give up. */
-  readonly onTaken: (occupant: Occupant<HeldByProcess> | undefined, waited: number) => void;
+  readonly onTaken: (holder: LockHolder<HeldByProcess> | undefined, waited: number) => void;
 }
 
 /** Waits for the lock, and holds it for as long as `work` runs. */
-export function whileLocked<T>(lock: Seat<HeldByProcess>, { now, longest, onTaken }: LockWait, work: () => T): T {
+export function whileLocked<T>(lock: Lock<HeldByProcess>, { now, longest, onTaken }: LockWait, work: () => T): T {
   const token = freshId();
   const record = { process: identifyProcess(process.pid) };
   for (let waited = 0; ; waited += POLL) {
-    const occupant = releaseAbandoned(lock, now(), longest);
-    if (!occupant && lock.take(token, record)) break;
-    onTaken(occupant, waited);
+    const holder = releaseAbandoned(lock, now(), longest);
+    if (!holder && lock.take(token, record)) break;
+    onTaken(holder, waited);
     pause(POLL);
   }
   try {
     return work();
   } finally {
-    lock.vacate(token);
+    lock.release(token);
   }
 }

@@ -90,9 +90,9 @@ export const sessionsIn = (sessions: Sessions, tree: Tree): Session[] =>
 export function isOnAnotherSystem(sessions: Sessions, tree: Tree): boolean {
   if (isPresent(tree)) return false;
   const { space } = identifyProcess(process.pid);
-  return [...sessions.present(), ...sessions.archived()].some(
-    (session) => isIn(session, tree) && session.process !== undefined && session.process.space !== space,
-  );
+  return sessions
+    .all()
+    .some((session) => isIn(session, tree) && session.process !== undefined && session.process.space !== space);
 }
 
 function mayHoldWork(repo: Repository, tree: Tree): boolean {

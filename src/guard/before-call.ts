@@ -1,5 +1,5 @@
+import { refreshClaims } from "../coordination/claims.ts";
 import { liftSessionLock } from "../coordination/tree-locks.ts";
-import { refreshClaims } from "../coordination/upkeep.ts";
 import type { Call } from "../predict/call.ts";
 import { effectsOf } from "../rules/facts.ts";
 import { announceCommands } from "../sessions/caller.ts";

@@ -1,8 +1,8 @@
 // What happens at the events that are not the start of a call.
 
+import { refreshClaims, releaseClaimsOf } from "../coordination/claims.ts";
 import { runGate } from "../coordination/gate.ts";
 import { holdTree } from "../coordination/tree-locks.ts";
-import { refreshClaims, releaseClaimsOf } from "../coordination/upkeep.ts";
 import { withdrawCommands } from "../sessions/caller.ts";
 import { sendNotice } from "../sessions/notices.ts";
 import { leave, moveHome } from "../sessions/presence.ts";

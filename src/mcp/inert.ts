@@ -1,14 +1,13 @@
 // The server runs outside any sandbox, and an agent inside one may be able to write git's config. So the git that a
 // tool starts runs no hook, monitor, filter or driver, and reaches no remote.
+
 import { devNull } from "node:os";
 import path from "node:path";
 import { gitIn, gitOf } from "../system/git/head.ts";
-import { type GitSetting, readConfig } from "../system/git/settings.ts";
+import { type GitSetting, type Override, readConfig, withGitSettings } from "../system/git/settings.ts";
 import { type Tree, treeAt, treesOf } from "../system/git/trees.ts";
 import { canonical } from "../system/paths.ts";
-import type { Env, Runtime } from "../system/runtime.ts";
-
-type Override = readonly [key: string, value: string];
+import type { Runtime } from "../system/runtime.ts";
 
 const ALWAYS: readonly Override[] = [
   ["core.fsmonitor", "false"],
@@ -34,7 +33,7 @@ export function inertRuntime(runtime: Runtime, commonDirs: readonly string[]): R
   const plain = {
     ...runtime,
     self: undefined,
-    env: withOverrides({ ...runtime.env, GIT_ALLOW_PROTOCOL: "none" }, ALWAYS),
+    env: withGitSettings({ ...runtime.env, GIT_ALLOW_PROTOCOL: "none" }, ALWAYS),
   };
   const settings = commonDirs.flatMap((commonDir) => [
     ...readConfig(gitOf(plain, commonDir)),
@@ -43,7 +42,7 @@ export function inertRuntime(runtime: Runtime, commonDirs: readonly string[]): R
   const overrides = [...new Set(settings.map(({ key }) => key))].flatMap((key) =>
     DRIVERS.filter(([pattern]) => pattern.test(key)).map(([, value]): Override => [key, value]),
   );
-  return { ...plain, env: withOverrides(plain.env, overrides) };
+  return { ...plain, env: withGitSettings(plain.env, overrides) };
 }
 
 /** A tree can have a config of its own, and `git status` also runs in each submodule. */
@@ -56,13 +55,4 @@ function settingsWithin(runtime: Runtime, tree: Tree, seen: Set<string>): GitSet
     .filter((row) => row.startsWith(GITLINK))
     .flatMap((row) => treeAt(canonical(path.join(tree.root, row.slice(row.indexOf("\t") + 1)))) ?? []);
   return [...readConfig(git), ...submodules.flatMap((submodule) => settingsWithin(runtime, submodule, seen))];
-}
-
-function withOverrides(env: Env, overrides: readonly Override[]): Env {
-  const first = Number(env.GIT_CONFIG_COUNT) || 0;
-  const variables = overrides.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${first + index}`, key],
-    [`GIT_CONFIG_VALUE_${first + index}`, value],
-  ]);
-  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + overrides.length) };
 }

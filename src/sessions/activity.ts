@@ -38,7 +38,5 @@ export function touchedFiles({ registry }: Scope, sessionId: string): TouchedFil
 }
 
 /** When it last changed a file in each tree, through an edit tool or the shell. */
-export function lastChanges({ registry }: Scope, sessionId: string): LastChange[] {
-  const folder = noteOf(sessionId, "changed");
-  return registry.list(folder).flatMap((name) => registry.read(`${folder}/${name}`, isLastChange) ?? []);
-}
+export const lastChanges = ({ registry }: Scope, sessionId: string): LastChange[] =>
+  registry.readAll(noteOf(sessionId, "changed"), isLastChange);

@@ -5,10 +5,8 @@ import { shortHash } from "../system/hash.ts";
 import type { Env } from "../system/runtime.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { HOUR } from "../system/time.ts";
-import type { Identity } from "./identity.ts";
 import { noteOf, type Sessions } from "./registry.ts";
-import type { Session } from "./session.ts";
-import { inNearestClient } from "./session.ts";
+import { type Identity, inNearestClient, type Session } from "./session.ts";
 
 /** The names of the variables that a client sets in its agent's shell. */
 export interface ShellVariables {
@@ -97,10 +95,7 @@ function announcer(
 ): Session | undefined {
   const open = candidates
     .flatMap((session) => {
-      const folder = noteOf(session.id, ANNOUNCED);
-      const announcements = registry
-        .list(folder)
-        .flatMap((name) => registry.read(`${folder}/${name}`, isAnnouncement) ?? []);
+      const announcements = registry.readAll(noteOf(session.id, ANNOUNCED), isAnnouncement);
       return announcements.flatMap(({ at, commands }) => commands.map((command) => ({ session, at, command })));
     })
     .filter(({ at }) => runtime.now() - at < HOUR)

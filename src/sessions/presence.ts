@@ -6,10 +6,8 @@ import { treeAt } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
 import { identifyProcess, isSameProcess, livenessOf, type ProcessId } from "../system/process.ts";
 import { printable } from "../system/text.ts";
-import type { Identity } from "./identity.ts";
 import type { Sessions } from "./registry.ts";
-import type { Session, SessionRecord } from "./session.ts";
-import { inNearestClient } from "./session.ts";
+import { type Identity, inNearestClient, type Session, type SessionRecord } from "./session.ts";
 import { zoneAt } from "./zones.ts";
 
 export interface Arrival {

@@ -6,8 +6,8 @@ import { UserError } from "../system/errors.ts";
 import { livenessOf } from "../system/process.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { listed, quoted } from "../system/text.ts";
-import { MINUTE } from "../system/time.ts";
-import { describeSession, keyOf, type Session, type SessionRecord, type SessionState } from "./session.ts";
+import { ago, MINUTE } from "../system/time.ts";
+import { keyOf, type Session, type SessionRecord, type SessionState } from "./session.ts";
 
 export const PRESENT = "sessions";
 export const ARCHIVE = "archive";
@@ -16,6 +16,8 @@ export const NOTES = "notes";
 
 /** After `/clear` the next conversation must still find the one that it replaces. */
 const ENDED_GRACE = MINUTE;
+
+const STATE_WORDS = { live: "active", idle: "idle, last active", ended: "ended", dead: "gone, last active" };
 
 export const isSessionRecord = shapeOf<SessionRecord>({
   id: "string",
@@ -30,14 +32,11 @@ export const noteOf = (id: string, name: string): string => `${NOTES}/${keyOf(id
 
 /** Who is here. It remembers what it has read, so make a new one for each event or command. */
 export class Sessions {
-  readonly scope: Scope;
   private readonly byFile = new Map<string, Session | undefined>();
   private readonly states = new Map<string, SessionState>();
   private foreign: Session[] | undefined;
 
-  constructor(scope: Scope) {
-    this.scope = scope;
-  }
+  constructor(readonly scope: Scope) {}
 
   /** By its exact id, in the archive too. */
   find(id: string): Session | undefined {
@@ -58,6 +57,10 @@ export class Sessions {
     return this.loadAll(ARCHIVE);
   }
 
+  all(): Session[] {
+    return [...this.present(), ...this.archived()];
+  }
+
   /** Those that are live or idle. */
   active(): Session[] {
     return this.present().filter((session) => this.isActive(session));
@@ -72,8 +75,11 @@ export class Sessions {
     return cached(this.states, session.id, () => this.judgeState(session));
   }
 
+  /** `"fix-login", Claude Code, active 12 s ago` */
   describe(session: Session): string {
-    return describeSession(session, this.stateOf(session), this.scope.runtime);
+    const { clients, now } = this.scope.runtime;
+    const seen = STATE_WORDS[this.stateOf(session)];
+    return `${quoted(session.name)}, ${clients.titleOf(session.client)}, ${seen} ${ago(session.seenAt, now())}`;
   }
 
   /** Who has this session's work now: itself, the conversation that replaced it, or the parent of a stopped child. */
@@ -102,7 +108,7 @@ export class Sessions {
 
   /** The session that a person or agent means by a name, an id or the start of one. */
   named(word: string): Session {
-    const all = [...this.present(), ...this.archived()];
+    const all = this.all();
     const exact = all.filter(({ id, name }) => id === word || name === word);
     const loose = all.filter(({ id, agentId }) => word !== "" && (agentId ?? id).startsWith(word));
     const matches = exact.length > 0 ? exact : loose;

@@ -1,8 +1,5 @@
 import { shortHash } from "../system/hash.ts";
 import { ancestry, type ProcessId } from "../system/process.ts";
-import type { Runtime } from "../system/runtime.ts";
-import { quoted } from "../system/text.ts";
-import { ago } from "../system/time.ts";
 
 export type SessionState = "live" | "idle" | "ended" | "dead";
 
@@ -49,12 +46,6 @@ export interface Session extends SessionRecord {
 /** A session's folder name. Ids come from clients, so they are never used as paths. */
 export const keyOf = (id: string): string => shortHash(id);
 
-/** `"fix-login", Claude Code, active 12 s ago` */
-export function describeSession(session: Session, state: SessionState, { clients, now }: Runtime): string {
-  const seen = { live: "active", idle: "idle, last active", ended: "ended", dead: "gone, last active" }[state];
-  return `${quoted(session.name)}, ${clients.titleOf(session.client)}, ${seen} ${ago(session.seenAt, now())}`;
-}
-
 /** The sessions of the nearest process, from `start` upwards, that has any of them. */
 export function inNearestClient(sessions: readonly Session[], start: number): Session[] {
   if (sessions.length === 0) return [];
@@ -63,4 +54,22 @@ export function inNearestClient(sessions: readonly Session[], start: number): Se
     if (hosted.length > 0) return hosted;
   }
   return [];
+}
+
+/** The session that an event comes from, as the client names it. */
+export interface Identity {
+  /** "claude-code", "codex", "pi" and so on. */
+  readonly client: string;
+  readonly sessionId: string;
+  /** Set for a subagent. `sessionId` is then its parent's. */
+  readonly agentId?: string;
+  readonly agentType?: string;
+  /** The client's process. Absent where it cannot be known, as behind a shared daemon. */
+  readonly pid?: number;
+  /** That process holds one conversation at a time, so a new id in it replaces the last. */
+  readonly soleSession?: boolean;
+  /** This comes from a cotenant command in the agent's shell, and not from a hook. */
+  readonly unhooked?: boolean;
+  /** How the conversation began or ended, on those events. `clear` also stands for a new conversation that replaces the last. */
+  readonly source?: "startup" | "resume" | "clear";
 }

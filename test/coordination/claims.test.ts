@@ -1,7 +1,14 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { claim, claimCovers, collectStaleClaims, heldClaims, release } from "../../src/coordination/claims.ts";
-import { refreshClaims, releaseClaimsOf } from "../../src/coordination/upkeep.ts";
+import {
+  claim,
+  claimCovers,
+  collectStaleClaims,
+  heldClaims,
+  refreshClaims,
+  release,
+  releaseClaimsOf,
+} from "../../src/coordination/claims.ts";
 import { arrive, leave } from "../../src/sessions/presence.ts";
 import { probeAtomicity } from "../../src/system/state/atomicity.ts";
 import { sandbox } from "../support/sandbox.ts";

@@ -1,9 +1,8 @@
 import { once } from "node:events";
 import net from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { claim, claimCovers, heldClaims, release } from "../../src/coordination/claims.ts";
+import { claim, claimCovers, heldClaims, refreshClaims, release, remoteLeases } from "../../src/coordination/claims.ts";
 import { hasKeeper, updateLeases } from "../../src/coordination/leases/keeper.ts";
-import { refreshClaims, remoteLeases } from "../../src/coordination/upkeep.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
 import { scopeAt } from "../../src/store/repository.ts";
 import { MINUTE } from "../../src/system/time.ts";

@@ -1,9 +1,9 @@
 // Hidden commands, which a hook starts in the background.
 
 import { setTimeout as delay } from "node:timers/promises";
+import { remoteLeases } from "../../coordination/claims.ts";
 import { KEEPER_COMMAND, keepLeases } from "../../coordination/leases/keeper.ts";
 import { releaseTrees } from "../../coordination/tree-locks.ts";
-import { remoteLeases } from "../../coordination/upkeep.ts";
 import { POLL_COMMAND, pollUpstream } from "../../guard/notices/upstream.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import { SECOND } from "../../system/time.ts";

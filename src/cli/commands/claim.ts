@@ -1,7 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { Option } from "commander";
-import type { ClaimRequest } from "../../coordination/claim-terms.ts";
-import type { ClaimOutcome } from "../../coordination/claiming.ts";
+import type { ClaimOutcome, ClaimRequest } from "../../coordination/claiming.ts";
 import { claim, claimAsJson, describeClaim, heldClaims } from "../../coordination/claims.ts";
 import type { Scope } from "../../store/repository.ts";
 import { RemoteError } from "../../system/git/remote-records.ts";

@@ -1,5 +1,4 @@
-import { awaitsTrust, setExempt } from "../../coordination/gate.ts";
-import { checkTree } from "../../coordination/gate-check.ts";
+import { awaitsTrust, checkTree, setExempt } from "../../coordination/gate.ts";
 import { UserError } from "../../system/errors.ts";
 import { quoted } from "../../system/text.ts";
 import { CliCommand, type Flags } from "../command.ts";

@@ -1,6 +1,6 @@
 import { planSlot, type SlotPlan, type SlotRequest } from "../../features/slots/plan.ts";
 import { type Job, Pool, poolNames } from "../../features/slots/pool.ts";
-import { type Progress, queueOf } from "../../features/slots/queue.ts";
+import { type QueuePosition, queueOf } from "../../features/slots/queue.ts";
 import { runInSlot } from "../../features/slots/run.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { listed, nearest, printable, quoted, shown } from "../../system/text.ts";
@@ -70,7 +70,7 @@ function warnOfConfig({ pool, loaded }: SlotPlan): void {
 }
 
 /** A line when the queue moves and now and then, but not so many that they fill an agent's context. */
-function reporter({ now }: Runtime, { pool }: SlotPlan): (progress: Progress) => void {
+function reporter({ now }: Runtime, { pool }: SlotPlan): (progress: QueuePosition) => void {
   const start = now();
   let last = { ahead: Number.POSITIVE_INFINITY, at: start };
   return ({ ahead, running }) => {

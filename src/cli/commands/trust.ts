@@ -3,8 +3,7 @@ import { Trust } from "../../config/trust.ts";
 import { untrustedHooks } from "../../features/doctor/hook-trust.ts";
 import type { Scope } from "../../store/repository.ts";
 import { groupBy } from "../../system/collections.ts";
-import { treeAt } from "../../system/git/trees.ts";
-import { canonical } from "../../system/paths.ts";
+import { currentTree } from "../../system/git/trees.ts";
 import { counted, printable, shown } from "../../system/text.ts";
 import { CliCommand, type Flags } from "../command.ts";
 import { confirm, hasTerminal } from "../confirm.ts";
@@ -39,7 +38,7 @@ async function grant({ scope, caller }: Context<Scope>, options: Options): Promi
   print(`Trusted ${counted(untrusted.length, "setting")}.`);
 }
 
-const rootOf = ({ runtime }: Scope): string | undefined => treeAt(canonical(runtime.cwd), runtime.env)?.root;
+const rootOf = ({ runtime }: Scope): string | undefined => currentTree(runtime)?.root;
 
 function revoke(scope: Scope): void {
   const { runtime, loaded } = scope;

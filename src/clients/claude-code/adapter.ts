@@ -1,8 +1,7 @@
 import { lockOn } from "../../coordination/tree-locks.ts";
 import type { HookEvent } from "../../guard/event.ts";
 import type { Call } from "../../predict/call.ts";
-import { treeAt } from "../../system/git/trees.ts";
-import { canonical } from "../../system/paths.ts";
+import { currentTree, treeAt } from "../../system/git/trees.ts";
 import type { Env, Runtime } from "../../system/runtime.ts";
 import { shellLine } from "../../system/text.ts";
 import { type Adapter, cwdOf, hookRunnerPid } from "../adapter.ts";
@@ -62,7 +61,7 @@ const isUnattended = (payload: Fields, env: Env): boolean =>
 function treeRemoval(payload: Fields, cwd: string, env: Env): Call | undefined {
   const input = fieldsOf(payload.tool_input);
   if (input.action !== "remove") return undefined;
-  const root = nameOf(fieldsOf(payload.tool_response).worktreePath) ?? treeAt(canonical(cwd), env)?.root;
+  const root = nameOf(fieldsOf(payload.tool_response).worktreePath) ?? currentTree({ cwd, env })?.root;
   if (root === undefined) return undefined;
   const force = input.discard_changes === true ? ["--force"] : [];
   const remove = shellLine(["git", "worktree", "remove", ...force, root]);

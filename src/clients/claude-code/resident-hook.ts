@@ -22,12 +22,11 @@ export class ResidentHook {
   /** By the id of a call of an MCP tool. Subagents share the server, so only the call's hook shows which one calls. */
   private readonly callers = new Map<string, McpCaller>();
   private readonly standby: Standby | undefined;
-  private readonly runtime: Runtime;
-  private readonly clientPid: number;
 
-  constructor(runtime: Runtime, clientPid: number) {
-    this.runtime = runtime;
-    this.clientPid = clientPid;
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly clientPid: number,
+  ) {
     // Only a plugin has command hooks that wait for the server.
     this.standby = runtime.env.CLAUDE_PLUGIN_ROOT ? new Standby(runtime.env, clientPid) : undefined;
   }

@@ -17,15 +17,14 @@ export class Standby {
   /** CLAUDE_CODE_SESSION_ATTENDED, which the client gives to commands and not to servers. */
   attended: string | undefined;
   private readonly folder: string;
-  private readonly clientPid: number;
-  private readonly env: Env;
   private open: { readonly name: string; readonly pings: net.Socket; readonly pong: number } | undefined;
   private isPossible = process.platform !== "win32";
 
-  constructor(env: Env, clientPid: number) {
+  constructor(
+    private readonly env: Env,
+    private readonly clientPid: number,
+  ) {
     this.folder = path.join(userFolder("state", env), "resident");
-    this.clientPid = clientPid;
-    this.env = env;
   }
 
   /** Opens a conversation's pipes. Call it once a hook call has shown that the client sends its calls to the server. */

@@ -29,15 +29,13 @@ interface ToolUse {
 
 /** The conversations of one OpenCode process in one folder. */
 class Conversations {
-  private readonly directory: string;
-  private readonly tell: (text: string) => void;
   /** Each conversation that has been seen, with the one that it is a subagent of. */
   private readonly parents = new Map<string, string | undefined>();
 
-  constructor(directory: string, tell: (text: string) => void) {
-    this.directory = directory;
-    this.tell = tell;
-  }
+  constructor(
+    private readonly directory: string,
+    private readonly tell: (text: string) => void,
+  ) {}
 
   knows = (id: string): boolean => this.parents.has(id);
 

@@ -9,7 +9,7 @@ import { messageOf, UserError } from "../../system/errors.ts";
 import { freshId } from "../../system/hash.ts";
 import { identifyProcess } from "../../system/process.ts";
 import { startIfDue } from "../../system/state/background.ts";
-import type { Seat } from "../../system/state/lock.ts";
+import type { Lock } from "../../system/state/lock.ts";
 import { quoted } from "../../system/text.ts";
 import { claimIn, claimLock, type LocalClaim, lapse } from "../local-claims.ts";
 import { HEARTBEAT, type HeldByProcess, isAbandoned, processLock, releaseAbandoned } from "../process-lock.ts";
@@ -19,7 +19,7 @@ import { withLeaseRemote } from "./remote.ts";
 /** The hidden command that runs `keepLeases`. */
 export const KEEPER_COMMAND = "keep-leases";
 
-const keeperLock = ({ state }: Repository): Seat<HeldByProcess> => processLock(state, `${LEASES}/keeper`);
+const keeperLock = ({ state }: Repository): Lock<HeldByProcess> => processLock(state, `${LEASES}/keeper`);
 
 /** If a keeper is running already, the new one fetches the leases and exits. */
 export function startKeeper({ state, runtime, commonDir }: Repository, every: number): void {
@@ -27,8 +27,8 @@ export function startKeeper({ state, runtime, commonDir }: Repository, every: nu
 }
 
 export function hasKeeper(repo: Repository): boolean {
-  const occupant = keeperLock(repo).occupant();
-  return occupant !== undefined && !isAbandoned(occupant, repo.runtime.now());
+  const holder = keeperLock(repo).holder();
+  return holder !== undefined && !isAbandoned(holder, repo.runtime.now());
 }
 
 export async function keepLeases(repo: Repository): Promise<void> {
@@ -39,14 +39,14 @@ export async function keepLeases(repo: Repository): Promise<void> {
   releaseAbandoned(lock, runtime.now());
   // A lease may be taken just as the inner loop ends. The keeper started for it finds the lock held, so look again.
   while (ownLeases(repo).length > 0 && lock.take(token, record)) {
-    while (ownLeases(repo).length > 0 && lock.occupant()?.token === token) {
-      lock.beat(token, runtime.now());
+    while (ownLeases(repo).length > 0 && lock.holder()?.token === token) {
+      lock.touch(token, runtime.now());
       const current = openRepository(runtime, commonDir);
       if (current.state.root !== repo.state.root) return;
       const reached = updateLeases(current);
       await delay(Math.min(config.remoteClaims.lease / 6, reached ? HEARTBEAT : 6 * HEARTBEAT));
     }
-    lock.vacate(token);
+    lock.release(token);
   }
 }
 

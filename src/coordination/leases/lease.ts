@@ -76,10 +76,7 @@ export function saveView(repo: Repository, posted: readonly LeaseCommit[]): void
 }
 
 /** The leases that this clone has taken and not yet given back. */
-export function ownLeases(repo: Repository): Lease[] {
-  const store = storeOf(repo);
-  return store.list(OWN).flatMap((name) => store.read(`${OWN}/${name}`, isLease) ?? []);
-}
+export const ownLeases = (repo: Repository): Lease[] => storeOf(repo).readAll(OWN, isLease);
 
 export const saveOwn = (repo: Repository, lease: Lease): void =>
   storeOf(repo).write(`${OWN}/${lease.token}.json`, lease);

@@ -27,14 +27,13 @@ export function withLeaseRemote<T>(repo: Repository, use: (remote: LeaseRemote) 
 export const fetchLeases = (repo: Repository): Lease[] => withLeaseRemote(repo, (remote) => remote.refresh());
 
 class LeaseRemote {
-  private readonly repo: Repository;
-  private readonly records: RemoteRecords;
   private refs: ReadonlyMap<string, string> = new Map();
   private posted: readonly LeaseCommit[];
 
-  constructor(repo: Repository, records: RemoteRecords) {
-    this.repo = repo;
-    this.records = records;
+  constructor(
+    private readonly repo: Repository,
+    private readonly records: RemoteRecords,
+  ) {
     this.posted = lastView(repo);
   }
 

@@ -12,8 +12,7 @@ import type { Session } from "../../sessions/session.ts";
 import type { Authorship, MadeRecord } from "../../store/records.ts";
 import { unique, uniqueBy } from "../../system/collections.ts";
 import { gitIn, operationIn, stashOf } from "../../system/git/head.ts";
-import { commitNotes } from "../../system/git/leftovers.ts";
-import { shortId } from "../../system/git/log.ts";
+import { newestCommits, shortId } from "../../system/git/log.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { freshId } from "../../system/hash.ts";
 import { listed, quoted, shown } from "../../system/text.ts";
@@ -158,13 +157,13 @@ function madeThings(who: Requester, blame: Blame, trees: readonly Tree[], heirs:
   };
   const recorded = (commit: string): boolean => makers.of("commit", commit).length > 0;
   const unpushed = trees.flatMap((tree) =>
-    commitNotes(gitIn(runtime, tree), ["--branches", "--ignore-missing", "HEAD", "--not", "--remotes", "--"]),
+    newestCommits(gitIn(runtime, tree), ["--branches", "--ignore-missing", "HEAD", "--not", "--remotes", "--"]),
   );
   const commits = new Map(
     unpushed
-      .filter(({ commit }) => recorded(commit))
+      .filter(({ id }) => recorded(id))
       .slice(0, MOST_COMMITS)
-      .map(({ commit, subject }) => [commit, subject]),
+      .map(({ id, subject }) => [id, subject]),
   );
   return [
     ...[...marksOfCommits(blame, makers, [...commits.keys()])].flatMap(([commit, marks]) =>

@@ -1,11 +1,12 @@
 // Which files an audit reads, and what each of them is.
+
 import fs from "node:fs";
 import path from "node:path";
 import { CLIENTS } from "../../clients/catalog.ts";
 import { unique } from "../../system/collections.ts";
 import { UserError } from "../../system/errors.ts";
 import { gitIn } from "../../system/git/head.ts";
-import { gitDirOf, treeAt } from "../../system/git/trees.ts";
+import { currentTree, gitDirOf, treeAt } from "../../system/git/trees.ts";
 import { canonical, isWithin, lstat, namesIn, relativeTo } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { shown } from "../../system/text.ts";
@@ -43,7 +44,7 @@ export function filesToAudit(runtime: Runtime, paths: readonly string[]): string
 }
 
 function usualPaths(runtime: Runtime): string[] {
-  const tree = treeAt(canonical(runtime.cwd), runtime.env);
+  const tree = currentTree(runtime);
   const root = tree?.root ?? canonical(runtime.cwd);
   const listed = tree ? gitIn(runtime, tree).fields(["ls-files", "-z", "-co", "--exclude-standard"]) : namesIn(root);
   // Agents' folders are often ignored, so those are not asked of git.

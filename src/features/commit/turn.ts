@@ -16,19 +16,19 @@ const LONGEST_TURN = 10 * MINUTE;
 export function inTurn<T>({ state, runtime }: Repository, tree: Tree, act: () => T, onWait?: () => void): T {
   const above = lazy(() => [...ancestry(process.ppid)].map(({ pid }) => pid));
   const announce = lazy(() => onWait?.());
-  const onTaken: LockWait["onTaken"] = (occupant, waited) => {
+  const onTaken: LockWait["onTaken"] = (holder, waited) => {
     if (waited >= SECOND) announce();
-    if (!occupant || livenessOf(occupant.record.process) !== "alive") return;
-    const { pid } = occupant.record.process;
+    if (!holder || livenessOf(holder.record.process) !== "alive") return;
+    const { pid } = holder.record.process;
     if (above().includes(pid)) throw new Refusal("a commit hook cannot start another commit in the same tree");
-    if (runtime.now() - occupant.seenAt <= LONGEST_TURN) return;
+    if (runtime.now() - holder.seenAt <= LONGEST_TURN) return;
     throw new Refusal(
       `another commit here (process ${pid}) has run for over ${duration(LONGEST_TURN)}`,
       "One of its hooks may hang.",
     );
   };
-  const seat = processLock(state, `${TURNS}/${shortHash(tree.id)}`);
-  return whileLocked(seat, { now: runtime.now, longest: LONGEST_TURN, onTaken }, act);
+  const lock = processLock(state, `${TURNS}/${shortHash(tree.id)}`);
+  return whileLocked(lock, { now: runtime.now, longest: LONGEST_TURN, onTaken }, act);
 }
 
 /** A commit that was killed leaves its turn behind, and its tree may never see another. */

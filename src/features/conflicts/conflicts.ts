@@ -8,11 +8,11 @@ import type { Authorship } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
 import { cached, unique, uniqueBy } from "../../system/collections.ts";
 import { defaultBranch } from "../../system/git/branches.ts";
+import { renamesIn } from "../../system/git/compare.ts";
 import { branchHeldBy, gitIn, gitOf, headOf, operationIn, refValue } from "../../system/git/head.ts";
 import { isPresent } from "../../system/git/holdings.ts";
 import { commitsTouching, isAncestor } from "../../system/git/log.ts";
 import { mergedInto } from "../../system/git/merged.ts";
-import { renamesIn } from "../../system/git/renames.ts";
 import { type Git, GitError } from "../../system/git/run.ts";
 import { withScratchObjects } from "../../system/git/scratch.ts";
 import { type Tree, treesOf } from "../../system/git/trees.ts";
@@ -70,16 +70,13 @@ class ConflictFinder {
   private readonly unchecked: { tree: string; why: string }[] = [];
   private readonly landed = new Map<Candidate, boolean>();
   private readonly defaults: Candidate[];
-  private readonly repo: Repository;
-  private readonly sessions: Sessions;
-  private readonly scratch: Git;
-  private readonly folder: string;
 
-  constructor(repo: Repository, sessions: Sessions, scratch: Git, folder: string) {
-    this.repo = repo;
-    this.sessions = sessions;
-    this.scratch = scratch;
-    this.folder = folder;
+  constructor(
+    private readonly repo: Repository,
+    private readonly sessions: Sessions,
+    private readonly scratch: Git,
+    private readonly folder: string,
+  ) {
     this.blame = new Blame(repo, sessions);
     this.makers = new Makers(repo);
     this.defaults = this.defaultTips();

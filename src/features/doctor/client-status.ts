@@ -4,8 +4,7 @@ import { CLIENTS } from "../../clients/catalog.ts";
 import { isOnMachine, registrationsOf } from "../../clients/registration/find.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import type { Scope } from "../../store/repository.ts";
-import { treeAt } from "../../system/git/trees.ts";
-import { canonical } from "../../system/paths.ts";
+import { currentTree } from "../../system/git/trees.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { ago } from "../../system/time.ts";
 
@@ -20,10 +19,9 @@ export interface ClientStatus {
 
 /** One for each client that cotenant can register with. It only reads files. */
 export function clientStatuses(runtime: Runtime, scope: Scope | undefined): ClientStatus[] {
-  const { cwd, env } = runtime;
-  const treeRoot = treeAt(canonical(cwd), env)?.root;
-  const sessions = scope && new Sessions(scope);
-  const known = sessions ? [...sessions.present(), ...sessions.archived()] : [];
+  const { env } = runtime;
+  const treeRoot = currentTree(runtime)?.root;
+  const known = scope ? new Sessions(scope).all() : [];
   return CLIENTS.map((client) => {
     const times = known
       .filter((session) => session.client === client.id && !session.unhooked)

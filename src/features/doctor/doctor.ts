@@ -6,8 +6,7 @@ import { loadConfig } from "../../config/load.ts";
 import { scopeAt } from "../../store/repository.ts";
 import { attempt, type Check, couldNotRun } from "../../system/check.ts";
 import { messageOf } from "../../system/errors.ts";
-import { treeAt } from "../../system/git/trees.ts";
-import { canonical } from "../../system/paths.ts";
+import { currentTree } from "../../system/git/trees.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { printable } from "../../system/text.ts";
 import { checkClients, checkPermissions } from "./clients.ts";
@@ -20,7 +19,7 @@ import { checkDisk, checkStoreSize } from "./storage.ts";
 
 export function examine(runtime: Runtime, source: InstallSource): Check[] {
   const scope = scopeAt(runtime);
-  const tree = treeAt(canonical(runtime.cwd), runtime.env);
+  const tree = currentTree(runtime);
   const context: DoctorContext = { runtime, scope, tree, loaded: scope?.loaded ?? loadConfig(runtime, []), source };
   const git = attempt("git", () => checkGit(context));
   const hasGit = git.every(({ status }) => status === "ok" || status === "warning");

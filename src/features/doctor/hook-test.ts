@@ -45,13 +45,10 @@ process.exit(0);
 type Ask = (call: SampleCall) => { ran: SpawnSyncReturns<string>; refusal: string | undefined };
 
 export class HookTest {
-  private readonly context: DoctorContext;
   private built: Scenario | undefined;
   private sessions = 0;
 
-  constructor(context: DoctorContext) {
-    this.context = context;
-  }
+  constructor(private readonly context: DoctorContext) {}
 
   run(client: Client, registration: Registration): Check {
     const { runtime, tree } = this.context;

@@ -161,7 +161,7 @@ function shrinkStore(
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
 
-/** Hooks never wait for this seat. It only keeps two collections from rewriting one log. */
+/** Hooks never wait for this lock. It only keeps two collections from rewriting one log. */
 function alone<T>({ registry, runtime }: Scope, patience: number, work: () => T): T {
   // Where there is no state, there is no call to make any.
   if (!registry.has("")) return work();

@@ -1,6 +1,6 @@
 // The small records that outlive their subject: calls, makers, and what is cached for each tree.
 
-import { GATE } from "../../coordination/gate-check.ts";
+import { GATE } from "../../coordination/gate.ts";
 import { MOVES } from "../../guard/notices/moves.ts";
 import { GRANTS } from "../../guard/overrides.ts";
 import { CALL_PLACES, SESSION_PLACES } from "../../guard/repo-notes.ts";

@@ -20,7 +20,7 @@ import { FIRST_LINE, Scenario } from "../scratch/scenario.ts";
 import type { CaseCall } from "./file.ts";
 import type { Team } from "./team.ts";
 
-export interface Observed {
+export interface CaseVerdict {
   readonly level: Verdict["level"];
   readonly rules: readonly string[];
   /** What the agent would read. */
@@ -31,7 +31,7 @@ export interface Observed {
 }
 
 /** `error` says why there is no verdict. */
-export type CaseOutcome = Observed | { readonly error: string };
+export type CaseOutcome = CaseVerdict | { readonly error: string };
 
 export interface Observations {
   /** In the order of the attempts. */

@@ -4,7 +4,7 @@ import { levelOf } from "../../rules/judge.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { quoted } from "../../system/text.ts";
 import { type Case, readPolicyFile } from "./file.ts";
-import { type CaseOutcome, type Observed, observe } from "./observe.ts";
+import { type CaseOutcome, type CaseVerdict, observe } from "./observe.ts";
 import { type Team, teamOf } from "./team.ts";
 
 export interface CaseResult extends Case {
@@ -37,7 +37,7 @@ const holds = ({ expect, rule, client }: Case, actual: CaseOutcome): boolean =>
   (rule === undefined || actual.rules.includes(rule)) &&
   (client === undefined || client === actual.client.outcome);
 
-function unfiredIn(config: Config, observed: readonly Observed[]): string[] {
+function unfiredIn(config: Config, observed: readonly CaseVerdict[]): string[] {
   const configured = RULE_NAMES.filter((name) => {
     const level = levelOf(config, name);
     const isSetByPreset = config.preset === "strict" && level !== presetLevel(name, "default");

@@ -6,7 +6,13 @@ import { withoutSpace } from "../../ownership/lines/text.ts";
 import type { Version } from "../../store/version.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { gitIn, gitOf, stashOf } from "../../system/git/head.ts";
-import { type CommitNote, commitNotes, danglingObjects, isStashCommit, notesOn } from "../../system/git/leftovers.ts";
+import {
+  type CommitSummary,
+  danglingObjects,
+  isStashCommit,
+  newestCommits,
+  summariesOf,
+} from "../../system/git/log.ts";
 import { entriesAt, sizesOf } from "../../system/git/objects.ts";
 import type { Git } from "../../system/git/run.ts";
 import type { Tree } from "../../system/git/trees.ts";
@@ -22,19 +28,19 @@ export function foundInGit(blame: Blame, tree: Tree, path: string): SavedVersion
   const git = gitIn(blame.repo.runtime, tree);
   const now = onDisk(blame.contents, { tree, path });
   const dangling = danglingObjects(git);
-  const stash = notesOn(
+  const stash = summariesOf(
     git,
     stashOf(blame.repo.runtime, tree.commonDir).map(({ commit }) => commit),
   );
-  const unreachable = (tips: readonly string[], ...args: string[]): CommitNote[] =>
-    commitNotes(
+  const unreachable = (tips: readonly string[], ...args: string[]): CommitSummary[] =>
+    newestCommits(
       git,
       [...args, "--stdin", "--not", "--branches", "--remotes", "--tags", "--", path],
       tips.map((tip) => `${tip}\n`).join(""),
     );
-  const dropped = notesOn(git, dangling.commits);
-  const others = dropped.filter((note) => !isStashCommit(note)).map(({ commit }) => commit);
-  const inCommits = (kind: Origin["kind"], notes: readonly CommitNote[]): SavedVersion[] =>
+  const dropped = summariesOf(git, dangling.commits);
+  const others = dropped.filter((note) => !isStashCommit(note)).map(({ id }) => id);
+  const inCommits = (kind: Origin["kind"], notes: readonly CommitSummary[]): SavedVersion[] =>
     notes
       .slice(0, MOST_OPENED)
       .flatMap((note) => foundInCommit(git, tree, note, [path], kind).filter((found) => found.path === path));
@@ -51,7 +57,7 @@ export function foundInGit(blame: Blame, tree: Tree, path: string): SavedVersion
     ...lookalikes(blame, now ?? base, dangling.blobs).map(
       (version): SavedVersion => ({ tree, path, version, origin: originInGit("dangling", version.blob) }),
     ),
-    ...(now ? [] : inCommits("commit", commitNotes(git, ["--all", "--max-count=3", "--", path]))),
+    ...(now ? [] : inCommits("commit", newestCommits(git, ["--all", "--max-count=3", "--", path]))),
   ];
   return uniqueBy(all, ({ version }) => version?.blob).filter(({ version }) => version?.blob !== now?.blob);
 }
@@ -60,13 +66,13 @@ export function foundInGit(blame: Blame, tree: Tree, path: string): SavedVersion
 export function foundInCommit(
   git: Git,
   tree: Tree,
-  note: CommitNote,
+  note: CommitSummary,
   paths: readonly string[],
   kind: Origin["kind"],
 ): SavedVersion[] {
-  const origin = { ...originInGit(kind, note.commit), at: note.at, what: note.subject };
+  const origin = { ...originInGit(kind, note.id), at: note.at, what: note.subject };
   const untracked = isStashCommit(note) ? note.parents[2] : undefined;
-  return [...entriesAt(git, note.commit, paths), ...entriesAt(git, untracked, paths)]
+  return [...entriesAt(git, note.id, paths), ...entriesAt(git, untracked, paths)]
     .filter(([path, { mode }]) => mode !== "160000" && paths.some((folder) => isUnder(path, folder)))
     .map(([path, version]) => ({ tree, path, version, origin }));
 }

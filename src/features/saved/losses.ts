@@ -1,17 +1,14 @@
 // What has been lost: uncommitted content that a call, or somebody outside any call, took off the disk for good.
 
 import type { Blame } from "../../ownership/blame.ts";
-import type { FileChange } from "../../ownership/commits.ts";
-import { changesInStash } from "../../ownership/commits.ts";
+import { changesInStash, type FileChange } from "../../ownership/commits.ts";
 import { linesOf } from "../../ownership/lines/lines.ts";
 import { withoutSpace } from "../../ownership/lines/text.ts";
-import type { Change } from "../../ownership/timeline/history.ts";
-import { changesIn, isRewrite } from "../../ownership/timeline/history.ts";
-import type { Version } from "../../store/version.ts";
-import { sameVersion } from "../../store/version.ts";
+import { type Change, changesIn, isRewrite } from "../../ownership/timeline/history.ts";
+import { sameVersion, type Version } from "../../store/version.ts";
 import { cached, groupBy } from "../../system/collections.ts";
 import { gitIn } from "../../system/git/head.ts";
-import { versionsCommittedSince } from "../../system/git/leftovers.ts";
+import { versionsCommittedSince } from "../../system/git/log.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { isUnder } from "../../system/paths.ts";
 import type { Saved, SavedCall } from "./saved.ts";

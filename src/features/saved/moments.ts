@@ -9,7 +9,7 @@ import { plainVersion } from "../../store/version.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { UserError } from "../../system/errors.ts";
 import { gitIn } from "../../system/git/head.ts";
-import { type CommitNote, notesOn } from "../../system/git/leftovers.ts";
+import { type CommitSummary, summariesOf } from "../../system/git/log.ts";
 import { entriesAt } from "../../system/git/objects.ts";
 import type { Git } from "../../system/git/run.ts";
 import type { Tree } from "../../system/git/trees.ts";
@@ -22,7 +22,7 @@ import { originIn, type SavedVersion } from "./saved-version.ts";
 export type Moment =
   | { readonly call: SavedCall; readonly when: Side }
   | { readonly time: number }
-  | { readonly commit: CommitNote }
+  | { readonly commit: CommitSummary }
   | { readonly blob: string };
 
 const SHORTEST_ID = 4;
@@ -37,7 +37,7 @@ export function momentNamed(saved: Saved, git: Git, word: string): Moment {
   if (time !== undefined) return { time };
   const objectOf = (type: string): string | undefined =>
     git.ask(["rev-parse", "-q", "--verify", "--end-of-options", `${word}^{${type}}`]);
-  const [commit] = notesOn(git, [objectOf("commit") ?? []].flat());
+  const [commit] = summariesOf(git, [objectOf("commit") ?? []].flat());
   if (commit) return { commit };
   const blob = objectOf("blob");
   if (blob) return { blob };

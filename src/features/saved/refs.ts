@@ -8,8 +8,8 @@ import { uniqueBy } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
 import { branchesOf } from "../../system/git/branches.ts";
 import { gitOf, stashOf } from "../../system/git/head.ts";
-import { danglingObjects, isStashCommit, lastSeenTip, notesOn } from "../../system/git/leftovers.ts";
-import { isAncestor, shortId } from "../../system/git/log.ts";
+import { danglingObjects, isAncestor, isStashCommit, shortId, summariesOf } from "../../system/git/log.ts";
+import { lastSeenTip } from "../../system/git/reflog.ts";
 import { isUnder } from "../../system/paths.ts";
 import { quoted, shown } from "../../system/text.ts";
 import type { Saved, SavedCall } from "./saved.ts";
@@ -41,11 +41,11 @@ export function droppedStash(saved: Saved): LostRef | undefined {
   const seen = lastSeen(
     saved,
     STASH,
-    (lost) => saved.repo.state.has(packOf(lost.tip)) || notesOn(git, [lost.tip]).length > 0,
+    (lost) => saved.repo.state.has(packOf(lost.tip)) || summariesOf(git, [lost.tip]).length > 0,
   );
-  const dangling = seen ? undefined : notesOn(git, danglingObjects(git).commits).find(isStashCommit);
+  const dangling = seen ? undefined : summariesOf(git, danglingObjects(git).commits).find(isStashCommit);
   if (!dangling) return seen;
-  const { commit, subject, at } = dangling;
+  const { id: commit, subject, at } = dangling;
   return { kind: "stash", name: subject, tip: commit, origin: { ...originInGit("dangling", commit), at } };
 }
 
@@ -104,7 +104,7 @@ function stillLost(
   const git = gitOf(runtime, commonDir);
   if (ref === STASH) {
     if (stashOf(runtime, commonDir).some(({ commit }) => commit === tip)) return undefined;
-    return { kind: "stash", name: message || (notesOn(git, [tip])[0]?.subject ?? "restored"), tip, origin };
+    return { kind: "stash", name: message || (summariesOf(git, [tip])[0]?.subject ?? "restored"), tip, origin };
   }
   const branch = /^refs\/heads\/(.+)/.exec(ref)?.[1];
   const taken = [...branchesOf(runtime, commonDir).keys()];

@@ -3,7 +3,6 @@
 
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import { tmpdir } from "node:os";
 import path from "node:path";
 import type { GenericEvent, GenericReply } from "../../clients/generic/protocol.ts";
 import { answerHook } from "../../clients/hook.ts";
@@ -11,6 +10,7 @@ import { CONFIG_FILE } from "../../config/load.ts";
 import { scopeAt } from "../../store/repository.ts";
 import { orUndefined } from "../../system/errors.ts";
 import { Git } from "../../system/git/run.ts";
+import { makeScratchFolder } from "../../system/git/scratch.ts";
 import type { Runtime } from "../../system/runtime.ts";
 
 /** What a program needs to start at all. The rest of the user's environment stays out. */
@@ -31,7 +31,7 @@ export class ScratchRepo {
   /** `identity` is added to every event, and says which client the sessions appear to run in. */
   constructor(outer: Runtime, files: Readonly<Record<string, string>>, identity: Partial<GenericEvent> = {}) {
     this.identity = identity;
-    this.folder = fs.realpathSync.native(fs.mkdtempSync(path.join(outer.env.TMPDIR || tmpdir(), "cotenant-")));
+    this.folder = makeScratchFolder(outer);
     this.repo = path.join(this.folder, "repo");
     const home = path.join(this.folder, "home");
     const inherited = Object.fromEntries(Object.entries(outer.env).filter(([name]) => INHERITED.test(name)));

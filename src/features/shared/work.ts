@@ -48,8 +48,7 @@ export function dirtyIn(blame: Blame, tree: Tree, paths: readonly string[]): Dir
 
 /** Where a word may be a session or a path, a session's whole name or id comes first. */
 export function namesPath({ scope, sessions }: Requester, blame: Blame, tree: Tree, word: string): boolean {
-  if ([...sessions.present(), ...sessions.archived()].some(({ id, name }) => word === id || word === name))
-    return false;
+  if (sessions.all().some(({ id, name }) => word === id || word === name)) return false;
   if (word.includes("/") || lstat(absolutePath(scope, word))) return true;
   return pathsIn(scope, tree, [word]).some((path) => dirtyIn(blame, tree, [path]).length > 0);
 }

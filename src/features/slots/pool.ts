@@ -4,7 +4,7 @@ import { type HeldByProcess, isAbandoned } from "../../coordination/process-lock
 import { userFolder } from "../../system/paths.ts";
 import type { ProcessId } from "../../system/process.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import { Seat } from "../../system/state/lock.ts";
+import { Lock } from "../../system/state/lock.ts";
 import { shapeOf } from "../../system/state/shape.ts";
 import { State } from "../../system/state/state.ts";
 import { killOrphan } from "./orphans.ts";
@@ -21,7 +21,7 @@ export interface Job extends HeldByProcess {
 export interface Slot {
   /** From 1. */
   readonly number: number;
-  readonly lock: Seat<Job>;
+  readonly lock: Lock<Job>;
   /** Its cache, which outlasts every command. */
   readonly folder: string;
 }
@@ -39,25 +39,24 @@ const poolsIn = (kind: "state" | "cache", { env }: Runtime): string => path.reso
 export const poolNames = (runtime: Runtime): string[] => new State(poolsIn("state", runtime)).list("");
 
 export class Pool {
-  readonly runtime: Runtime;
-  readonly name: string;
   readonly state: State;
 
-  constructor(runtime: Runtime, name: string) {
-    this.runtime = runtime;
-    this.name = name;
+  constructor(
+    readonly runtime: Runtime,
+    readonly name: string,
+  ) {
     this.state = new State(path.join(poolsIn("state", runtime), name));
   }
 
   slot(number: number): Slot {
     const folder = path.join(poolsIn("cache", this.runtime), this.name, String(number));
-    return { number, folder, lock: new Seat(this.state, `seats/${number}`, isJob) };
+    return { number, folder, lock: new Lock(this.state, `seats/${number}`, isJob) };
   }
 
   running(): (Job & { readonly slot: number })[] {
     return this.state.list("seats").flatMap((name) => {
-      const occupant = this.slot(Number(name)).lock.occupant();
-      return occupant && !isAbandoned(occupant, this.runtime.now()) ? [{ ...occupant.record, slot: Number(name) }] : [];
+      const holder = this.slot(Number(name)).lock.holder();
+      return holder && !isAbandoned(holder, this.runtime.now()) ? [{ ...holder.record, slot: Number(name) }] : [];
     });
   }
 
@@ -82,10 +81,10 @@ export class Pool {
   }
 
   private isFree({ lock }: Slot): boolean {
-    const occupant = lock.occupant();
-    if (!occupant) return true;
-    if (!isAbandoned(occupant, this.runtime.now()) || !killOrphan(occupant.record.child)) return false;
-    lock.vacate(occupant.token);
+    const holder = lock.holder();
+    if (!holder) return true;
+    if (!isAbandoned(holder, this.runtime.now()) || !killOrphan(holder.record.child)) return false;
+    lock.release(holder.token);
     return true;
   }
 }

@@ -5,7 +5,7 @@ import { isAbandoned } from "../../coordination/process-lock.ts";
 import { SECOND } from "../../system/time.ts";
 import { isJob, type Job, type Pool, type Slot } from "./pool.ts";
 
-export interface Progress {
+export interface QueuePosition {
   /** How many wait in front. */
   readonly ahead: number;
   readonly running: readonly Job[];
@@ -40,7 +40,7 @@ export async function waitForSlot(
   size: number,
   token: string,
   job: Job,
-  onWait: (progress: Progress) => void,
+  onWait: (progress: QueuePosition) => void,
 ): Promise<Slot> {
   const { state, runtime } = pool;
   const position = (Number.parseInt(state.list(QUEUE).at(-1) ?? "", 10) || 0) + 1;

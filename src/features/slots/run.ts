@@ -10,14 +10,14 @@ import { printable, shellLine } from "../../system/text.ts";
 import { clearOutputs, copyOutputs } from "./outputs.ts";
 import type { SlotPlan } from "./plan.ts";
 import { type Job, Pool, type Slot } from "./pool.ts";
-import { type Progress, waitForSlot } from "./queue.ts";
+import { type QueuePosition, waitForSlot } from "./queue.ts";
 
 /** How a command ended. */
 export type Exit = { readonly status: number } | { readonly signal: NodeJS.Signals };
 
 /** The command line starts the command, since it owns the terminal and handles signals. */
 export interface SlotUser {
-  onWait(progress: Progress): void;
+  onWait(progress: QueuePosition): void;
   run(env: Env, onStart: (pid: number) => void): Promise<Exit>;
 }
 
@@ -40,22 +40,22 @@ export async function runInSlot(runtime: Runtime, plan: SlotPlan, user: SlotUser
   const command = printable(maskSecrets(shellLine(plan.command)));
   const job: Job = { process: identifyProcess(process.pid), command, tree: plan.tree, since: runtime.now() };
   const slot = await waitForSlot(pool, plan.size, token, job, user.onWait);
-  const heartbeat = setInterval(() => slot.lock.beat(token, runtime.now()), HEARTBEAT);
+  const heartbeat = setInterval(() => slot.lock.touch(token, runtime.now()), HEARTBEAT);
   const held = { [HELD]: `${runtime.env[HELD] ?? ""} ${token}`.trim() };
   const noteChild = (pid: number): void =>
-    void slot.lock.amend(token, { ...job, since: runtime.now(), child: identifyProcess(pid) });
+    void slot.lock.update(token, { ...job, since: runtime.now(), child: identifyProcess(pid) });
   try {
     return await serve(pool, slot, plan, (env) => user.run({ ...env, ...held }, noteChild));
   } finally {
     clearInterval(heartbeat);
-    slot.lock.vacate(token);
+    slot.lock.release(token);
   }
 }
 
 function enclosingSlot(pool: Pool): Slot | undefined {
   const tokens = pool.runtime.env[HELD]?.split(" ") ?? [];
   const slots = tokens.length > 0 ? pool.running().map(({ slot }) => pool.slot(slot)) : [];
-  return slots.find(({ lock }) => tokens.includes(lock.occupant()?.token ?? "none"));
+  return slots.find(({ lock }) => tokens.includes(lock.holder()?.token ?? "none"));
 }
 
 async function serve(pool: Pool, slot: Slot, plan: SlotPlan, run: (env: Env) => Promise<Exit>): Promise<SlotOutcome> {

@@ -92,7 +92,7 @@ export function statusOf(sessions: Sessions, { all = false } = {}): StatusReport
   const owners = trees.flatMap(({ files }) =>
     files.flatMap((file) => file.owners.flatMap(({ session }) => (session ? (sessions.find(session) ?? []) : []))),
   );
-  const listed = all ? [...sessions.present(), ...sessions.archived()] : [...sessions.active(), ...owners];
+  const listed = all ? sessions.all() : [...sessions.active(), ...owners];
   const lastDay = readLog(sessions, { since: scope.runtime.now() - DAY });
   const states = [scope.registry, ...repositories.map(({ state }) => state)];
   return {

@@ -1,5 +1,5 @@
 // Finds what a sentence refers to. Text that one finder has matched is hidden from later finders.
-import type { Kind, Reference } from "./reference.ts";
+import type { Kind, NoteReference } from "./reference.ts";
 
 export interface Vocabulary {
   /** The names of local and remote-tracking branches. */
@@ -8,7 +8,7 @@ export interface Vocabulary {
   readonly tickets: readonly string[];
 }
 
-export interface FoundReference extends Reference {
+export interface FoundReference extends NoteReference {
   readonly start: number;
   readonly end: number;
   /** It is a reference only if the note claims something of it: `#1`, `SHA-256`, "branch protection". */

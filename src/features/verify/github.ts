@@ -2,7 +2,7 @@
 
 import type { AskGh } from "../../system/git/gh.ts";
 import { counted, shown } from "../../system/text.ts";
-import { type LookUp, type Reference, unknowable } from "./reference.ts";
+import { type LookUp, type NoteReference, unknowable } from "./reference.ts";
 
 interface Reply {
   readonly state?: string;
@@ -14,7 +14,7 @@ const NOT_FOUND = /Could not resolve to (a PullRequest|an issue)|no pull request
 const MAX_LISTED = 100;
 
 /** `hosts` are those of the repository's remotes. A note's URL must not send the user's token anywhere else. */
-export function lookUpOnGitHub(gh: AskGh, hosts: () => readonly string[], reference: Reference): LookUp {
+export function lookUpOnGitHub(gh: AskGh, hosts: () => readonly string[], reference: NoteReference): LookUp {
   const { kind, id, repository } = reference;
   const [host = "", ...rest] = repository?.split("/") ?? [];
   if (rest.length > 1 && ![...hosts(), "github.com"].includes(host.toLowerCase()))

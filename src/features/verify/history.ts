@@ -2,12 +2,12 @@
 
 import type { Repository } from "../../store/repository.ts";
 import { cached } from "../../system/collections.ts";
-import { hadOwnCommits } from "../../system/git/branch-use.ts";
 import { type DefaultBranch, defaultBranch } from "../../system/git/branches.ts";
 import { type AskGh, mergedPulls } from "../../system/git/gh.ts";
 import { gitOf, headOf } from "../../system/git/head.ts";
 import { commitsBeyond, isAncestor } from "../../system/git/log.ts";
 import { mergedInto } from "../../system/git/merged.ts";
+import { hadOwnCommits } from "../../system/git/reflog.ts";
 import { listRemoteApart, type RemoteAnswer, remoteGit, remotesOf } from "../../system/git/remote.ts";
 import type { Git } from "../../system/git/run.ts";
 import { readRefs } from "../../system/git/settings.ts";
@@ -46,12 +46,11 @@ export class RefChecker {
   private readonly trunk: DefaultBranch | undefined;
   private readonly remotes: readonly string[];
   private readonly answers = new Map<string, Promise<RemoteAnswer>>();
-  private readonly repo: Repository;
-  private readonly gh: AskGh;
 
-  constructor(repo: Repository, gh: AskGh) {
-    this.repo = repo;
-    this.gh = gh;
+  constructor(
+    private readonly repo: Repository,
+    private readonly gh: AskGh,
+  ) {
     this.git = gitOf(repo.runtime, repo.commonDir);
     this.refs = readRefs(this.git);
     this.trunk = defaultBranch(repo.runtime, repo.commonDir);

@@ -1,9 +1,9 @@
 // Whether a path that a note names is there, and if not, what became of it.
 import path from "node:path";
 import { lazy, unique } from "../../system/collections.ts";
+import { removalOf } from "../../system/git/compare.ts";
 import { shortId } from "../../system/git/log.ts";
 import { entriesAt } from "../../system/git/objects.ts";
-import { removalOf } from "../../system/git/renames.ts";
 import { type Git, LITERAL_PATHS } from "../../system/git/run.ts";
 import { canonical, homeFolder, isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import { quoted, shown } from "../../system/text.ts";

@@ -3,7 +3,7 @@ import { shown } from "../../system/text.ts";
 /** `number` is a `#23` that may be a PR or an issue, and `name` a word that may be a branch, a path or a commit. */
 export type Kind = "pr" | "issue" | "number" | "branch" | "commit" | "file" | "ticket" | "name";
 
-export interface Reference {
+export interface NoteReference {
   readonly kind: Kind;
   readonly id: string;
   /** `HOST/OWNER/NAME` or `OWNER/NAME`, for a PR or issue that names its repository. */
@@ -31,7 +31,7 @@ export interface Assertion {
   readonly holds: boolean;
 }
 
-export interface Mention extends Reference {
+export interface Mention extends NoteReference {
   readonly claim?: Assertion;
   /** Absent for an argument. */
   readonly line?: number;
@@ -62,7 +62,7 @@ const NOUNS: Partial<Record<Kind, string>> = {
 
 export const isNumbered = (kind: Kind): boolean => kind === "pr" || kind === "issue" || kind === "number";
 
-export function nameOf({ kind, id, repository }: Reference): string {
+export function nameOf({ kind, id, repository }: NoteReference): string {
   const prefix = repository ? shown(repository.replace(/^github\.com\//, "")) : "";
   return (NOUNS[kind] ?? "") + (isNumbered(kind) ? `${prefix}#${id}` : shown(id));
 }

@@ -20,8 +20,8 @@ import {
   type Kind,
   type LookUp,
   type Mention,
+  type NoteReference,
   nameOf,
-  type Reference,
   unknowable,
 } from "./reference.ts";
 import { ticketFacts } from "./tickets.ts";
@@ -113,7 +113,7 @@ function judge(mention: Mention, { kind = mention.kind, summary, states, gap }: 
 
 interface Checkers {
   readonly branches: ReadonlySet<string>;
-  readonly lookUp: (reference: Reference) => Promise<LookUp>;
+  readonly lookUp: (reference: NoteReference) => Promise<LookUp>;
 }
 
 function checkersFor(repo: Repository, tree: Tree, folders: readonly string[]): Checkers {
@@ -125,7 +125,7 @@ function checkersFor(repo: Repository, tree: Tree, folders: readonly string[]): 
   const checkPath = pathChecker(git, folders);
   const branches = refs.branchNames();
 
-  async function lookUp(reference: Reference): Promise<LookUp> {
+  async function lookUp(reference: NoteReference): Promise<LookUp> {
     const { kind, id } = reference;
     if (isNumbered(kind)) return lookUpOnGitHub(gh, hosts, reference);
     if (kind === "ticket") return ticketFacts(repo, tree.root, id);
@@ -134,7 +134,7 @@ function checkersFor(repo: Repository, tree: Tree, folders: readonly string[]): 
     return kind === "branch" || branches.has(id) ? refs.branch(id) : lookUpBareName(reference);
   }
 
-  async function lookUpBareName({ id, tentative }: Reference): Promise<LookUp> {
+  async function lookUpBareName({ id, tentative }: NoteReference): Promise<LookUp> {
     const asPath = checkPath(id.replace(/:\d+([:-]\d+)?$/, ""));
     if (!asPath.neverSeen || tentative) return asPath;
     if (/^[0-9a-f]{7,64}$/i.test(id) || refs.isTag(id)) return refs.commit(id);

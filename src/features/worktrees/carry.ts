@@ -1,4 +1,4 @@
-// Carries parted changes from one tree to another, with their staged state and their owners.
+// Carries split changes from one tree to another, with their staged state and their owners.
 
 import path from "node:path";
 import { handOverStaged } from "../../ownership/hand-over.ts";
@@ -32,11 +32,11 @@ interface IndexMove {
 }
 
 /** The new tree is filled before the old one is touched, so that a kill in between leaves two copies and never none. */
-export function carryOver(who: Requester, contents: Contents, route: Route, partings: readonly SplitFile[]): void {
+export function carryOver(who: Requester, contents: Contents, route: Route, splits: readonly SplitFile[]): void {
   const git = gitIn(who.scope.runtime, route.from);
-  const staged = partings.flatMap(({ entry, staged }) => (staged ? [indexMove(contents, git, entry, staged)] : []));
-  fill(who, contents, route, partings, staged);
-  const forgotten = partings.flatMap(({ entry, file }) =>
+  const staged = splits.flatMap(({ entry, staged }) => (staged ? [indexMove(contents, git, entry, staged)] : []));
+  fill(who, contents, route, splits, staged);
+  const forgotten = splits.flatMap(({ entry, file }) =>
     entry.intentToAdd && file && !file.staying ? [{ entry, going: null, left: null }] : [],
   );
   // The index goes first, since another git's lock is the likelier failure and a file is the harder to put back.
@@ -44,7 +44,7 @@ export function carryOver(who: Requester, contents: Contents, route: Route, part
     setEntries(git, new Map([...staged, ...forgotten].map((move) => [move.entry.path, pick(move)])));
   setIndex(({ left }) => left);
   try {
-    rewriteFiles(who, contents, route.from, route.why, departures(contents, route.from, partings));
+    rewriteFiles(who, contents, route.from, route.why, departures(contents, route.from, splits));
   } catch (error) {
     setIndex(({ entry }) => entry.index ?? null);
     markIntended(git, forgotten);
@@ -56,11 +56,11 @@ function fill(
   who: Requester,
   contents: Contents,
   { to, why }: Route,
-  partings: readonly SplitFile[],
+  splits: readonly SplitFile[],
   staged: readonly IndexMove[],
 ): void {
   const git = gitIn(who.scope.runtime, to);
-  const arrivals = partings.flatMap(({ entry: { path: name }, file }): Rewrite[] => {
+  const arrivals = splits.flatMap(({ entry: { path: name }, file }): Rewrite[] => {
     if (!file) return [];
     return [
       { path: name, from: contents.look(path.join(to.root, name)), to: file.going.version, weave: file.going.weave },
@@ -70,7 +70,7 @@ function fill(
   setEntries(git, new Map(staged.map(({ entry, going }) => [entry.path, going])));
   markIntended(
     git,
-    partings.filter(({ entry, file }) => entry.intentToAdd && file?.going.version),
+    splits.filter(({ entry, file }) => entry.intentToAdd && file?.going.version),
   );
   const { by } = markOf(who);
   handOverStaged(
@@ -81,8 +81,8 @@ function fill(
 }
 
 /** A file with nothing left in it becomes HEAD's, as a checkout would write it. */
-function departures(contents: Contents, tree: Tree, partings: readonly SplitFile[]): Rewrite[] {
-  const files = partings.flatMap(({ entry, file }) => (file ? [{ ...file, path: entry.path, head: entry.head }] : []));
+function departures(contents: Contents, tree: Tree, splits: readonly SplitFile[]): Rewrite[] {
+  const files = splits.flatMap(({ entry, file }) => (file ? [{ ...file, path: entry.path, head: entry.head }] : []));
   const emptied = files.flatMap((file) => (file.staying ? [] : [{ ...file, version: file.head ?? null }]));
   return [
     ...files.flatMap(({ path: name, before, staying }) =>
@@ -101,7 +101,7 @@ function indexMove(contents: Contents, git: Git, entry: DirtyPath, { before, goi
   const entryOf = ({ version }: Half): Entry | null => {
     if (sameVersion(version, before)) return entry.index ?? null;
     if (!version) return null;
-    // Staged content that equals the file was parted as the file, and must pass the filters again.
+    // Staged content that equals the file was split as the file, and must pass the filters again.
     const input = contents.read(version.blob) ?? Buffer.alloc(0);
     const blob = entry.unstaged
       ? git.text(["hash-object", "-w", "--stdin", "--no-filters"], { input })

@@ -1,12 +1,12 @@
 // What has become of a tree's commits: merged, only here, or never made.
 
 import type { Repository } from "../../store/repository.ts";
-import { hadOwnCommits, hasCommittedSinceCheckout } from "../../system/git/branch-use.ts";
 import { type DefaultBranch, defaultBranch } from "../../system/git/branches.ts";
 import { type AskGh, ghIn, type MergedPull, mergedPulls } from "../../system/git/gh.ts";
 import { gitOf } from "../../system/git/head.ts";
 import { commitsOnlyAt } from "../../system/git/holdings.ts";
 import { mergedInto } from "../../system/git/merged.ts";
+import { hadOwnCommits, hasCommittedSinceCheckout } from "../../system/git/reflog.ts";
 import { checkoutGit } from "../../system/git/remote.ts";
 import type { Git } from "../../system/git/run.ts";
 import type { Tree } from "../../system/git/trees.ts";
@@ -24,12 +24,10 @@ const isCommitList = shapeOf<{ commits: readonly { oid?: string }[] }>({ commits
 
 export class Landings {
   readonly base: DefaultBranch | undefined;
-  private readonly repo: Repository;
   private readonly git: Git;
   private readonly gh: AskGh;
 
-  constructor(repo: Repository) {
-    this.repo = repo;
+  constructor(private readonly repo: Repository) {
     this.git = gitOf(repo.runtime, repo.commonDir);
     this.gh = ghIn(repo.runtime, checkoutGit(repo.runtime, repo.commonDir).cwd);
     this.base = defaultBranch(repo.runtime, repo.commonDir);

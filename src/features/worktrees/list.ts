@@ -20,7 +20,7 @@ export function listTrees(repo: Repository, sessions: Sessions, caller: Session 
   const makers = new Makers(repo);
   const git = gitOf(repo.runtime, repo.commonDir);
   const [base] = judge.landings.base?.refs ?? [];
-  const latestFirst = [...sessions.present(), ...sessions.archived()].sort((a, b) => b.seenAt - a.seenAt);
+  const latestFirst = sessions.all().sort((a, b) => b.seenAt - a.seenAt);
   return treesOf(repo.commonDir).map((tree) => {
     const verdict = judge.judge(tree);
     const atHome = latestFirst.filter(({ home }) => home === tree.root);

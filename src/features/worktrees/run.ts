@@ -1,8 +1,6 @@
 // One command in a tree that exists for it alone. However the command ends, its work is saved and the tree removed.
 
 import fs from "node:fs";
-import { tmpdir } from "node:os";
-import path from "node:path";
 import { lockOn } from "../../coordination/tree-locks.ts";
 import { occasion } from "../../ownership/snapshot.ts";
 import { Sessions } from "../../sessions/registry.ts";
@@ -15,8 +13,9 @@ import { gitOf, refValue } from "../../system/git/head.ts";
 import { commitsOnlyAt, holdingsOf, isPresent } from "../../system/git/holdings.ts";
 import { checkoutGit, remotesOf, unattended } from "../../system/git/remote.ts";
 import { Git } from "../../system/git/run.ts";
+import { makeScratchFolder } from "../../system/git/scratch.ts";
 import { treesOf } from "../../system/git/trees.ts";
-import { canonical, isUnder } from "../../system/paths.ts";
+import { isUnder } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
 import { maskSecrets } from "../../system/secrets.ts";
 import { listed, shellLine, shown } from "../../system/text.ts";
@@ -66,7 +65,7 @@ export async function runInTree(
   const { runtime } = repo;
   const { interruption, branch } = request;
   const remote = request.push || request.pr ? remoteToPublishTo(repo, request) : undefined;
-  const folder = fs.mkdtempSync(path.join(canonical(runtime.env.TMPDIR || tmpdir()), `cotenant-${slugOf(branch)}-`));
+  const folder = makeScratchFolder(runtime, `cotenant-${slugOf(branch)}-`);
   const made = await createTree(repo, caller, { ...request, path: folder }).catch((error: unknown) => {
     fs.rmSync(folder, { recursive: true, force: true });
     throw error;

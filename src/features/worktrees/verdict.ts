@@ -62,15 +62,13 @@ const when = (applies: unknown, code: Reason["code"], text: string): Reason[] =>
 /** Processes and sessions are read once, so a later look needs a new judge. */
 export class TreeJudge {
   readonly landings: Landings;
-  private readonly repo: Repository;
-  private readonly sessions: Sessions;
-  private readonly caller: Session | undefined;
   private readonly processes = lazy(runningProcesses);
 
-  constructor(repo: Repository, sessions: Sessions, caller: Session | undefined) {
-    this.repo = repo;
-    this.sessions = sessions;
-    this.caller = caller;
+  constructor(
+    private readonly repo: Repository,
+    private readonly sessions: Sessions,
+    private readonly caller: Session | undefined,
+  ) {
     this.landings = new Landings(repo);
   }
 
@@ -179,7 +177,7 @@ export class TreeJudge {
     const { sessions } = this;
     const entries = namesIn(tree.root).map((name) => path.join(tree.root, name));
     const files = [tree.root, ...entries, ...["HEAD", "logs/HEAD"].map((name) => path.join(tree.gitDir, name))];
-    const visits = [...sessions.present(), ...sessions.archived()].filter((session) => session.tree === tree.root);
+    const visits = sessions.all().filter((session) => session.tree === tree.root);
     return Math.max(...files.map((file) => lstat(file)?.mtimeMs ?? 0), ...visits.map(({ seenAt }) => seenAt));
   }
 }

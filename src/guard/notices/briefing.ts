@@ -84,8 +84,7 @@ function stoppedOperation({ sessions, session, repo, tree }: Lookout): string[] 
 function leftWork({ sessions, session, repo, tree }: Lookout): string[] {
   const wroteHere = (other: Session): boolean => lastChanges(repo, other.id).some(({ root }) => root === tree.root);
   // This spares a `git status` where nobody can have left anything.
-  if (![...sessions.present(), ...sessions.archived()].some((other) => !sessions.isActive(other) && wroteHere(other)))
-    return [];
+  if (!sessions.all().some((other) => !sessions.isActive(other) && wroteHere(other))) return [];
   const left = dirtyFiles(new Blame(repo, sessions), sessions, session, tree).flatMap(({ path, owners }) =>
     owners.flatMap((owner) => (owner.relation === "unowned" && owner.session ? [{ path, owner: owner.session }] : [])),
   );

@@ -3,15 +3,20 @@
 import { Blame } from "../../ownership/blame.ts";
 import { withoutLayout, withoutSpace } from "../../ownership/lines/text.ts";
 import { type LineWork, workIn, workLost } from "../../ownership/lines/weave.ts";
-import type { Change, HistoryEntry } from "../../ownership/timeline/history.ts";
-import { authorsIn, changesIn, versionAfter } from "../../ownership/timeline/history.ts";
+import {
+  authorsIn,
+  type Change,
+  changesIn,
+  type HistoryEntry,
+  versionAfter,
+} from "../../ownership/timeline/history.ts";
 import { noteOf } from "../../sessions/registry.ts";
 import { isExact } from "../../store/records.ts";
 import type { Version } from "../../store/version.ts";
 import { lazy } from "../../system/collections.ts";
 import { gitIn } from "../../system/git/head.ts";
-import { recentHeads } from "../../system/git/log.ts";
 import { blobsOfPath } from "../../system/git/objects.ts";
+import { recentHeads } from "../../system/git/reflog.ts";
 import { shortHash } from "../../system/hash.ts";
 import { shapeOf } from "../../system/state/shape.ts";
 import { isLeftToOthers } from "../check-changes.ts";

@@ -2,7 +2,7 @@ import path from "node:path";
 import type { Blame } from "../../ownership/blame.ts";
 import { attributesOf } from "../../system/git/attributes.ts";
 import { gitIn, headOf } from "../../system/git/head.ts";
-import { mergesCleanly } from "../../system/git/merge-file.ts";
+import { mergesCleanly } from "../../system/git/merged.ts";
 import { entriesAt } from "../../system/git/objects.ts";
 import type { Tree } from "../../system/git/trees.ts";
 

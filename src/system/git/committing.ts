@@ -13,24 +13,16 @@ import type { Tree } from "./trees.ts";
 /** A commit in the making, with an index of its own. */
 export class Draft {
   readonly git: Git;
-  private readonly tree: Tree;
-  private readonly parent: string | undefined;
   private readonly forHooks: Git;
-  private readonly index: string;
-  private readonly onOutput: (text: string) => void;
 
   /** `index` is a file that does not exist yet. */
   constructor(
     runtime: Runtime,
-    tree: Tree,
-    parent: string | undefined,
-    index: string,
-    onOutput: (text: string) => void,
+    private readonly tree: Tree,
+    private readonly parent: string | undefined,
+    private readonly index: string,
+    private readonly onOutput: (text: string) => void,
   ) {
-    this.tree = tree;
-    this.parent = parent;
-    this.index = index;
-    this.onOutput = onOutput;
     this.git = gitIn(runtime, tree).with({ ...pick(runtime.env, "GIT_NO_LAZY_FETCH"), GIT_INDEX_FILE: index });
     const env = pick(runtime.env, "LC_ALL", "GIT_OPTIONAL_LOCKS", "GIT_TERMINAL_PROMPT", "GIT_NO_LAZY_FETCH");
     this.forHooks = new Git(runtime, tree.root, { ...env, GIT_EDITOR: ":" });

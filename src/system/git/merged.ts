@@ -1,5 +1,7 @@
-// Whether a branch's content has reached another, by whatever way it was merged. It works offline.
+// Whether a branch's content has reached another, and whether two contents would merge. It works offline.
 
+import fs from "node:fs";
+import path from "node:path";
 import type { Runtime } from "../runtime.ts";
 import { gitOf } from "./head.ts";
 import { isAncestor } from "./log.ts";
@@ -75,4 +77,16 @@ function landings(git: Git, { base, tip, target }: Fork, changed: readonly strin
     commit && wanted.has(patch) ? [commit] : [],
   );
   return [...same, ...commits].slice(0, LANDINGS_TRIED);
+}
+
+/** Whether git can merge two changes to one content. It cannot for a binary file. */
+export function mergesCleanly(git: Git, commonDir: string, ours: Buffer, base: Buffer, theirs: Buffer): boolean {
+  return withScratchObjects(git, commonDir, (scratch, folder) => {
+    const files = [ours, base, theirs].map((bytes, index) => {
+      const file = path.join(folder, String(index));
+      fs.writeFileSync(file, bytes);
+      return file;
+    });
+    return scratch.run(["merge-file", "-q", "--", ...files]).status === 0;
+  });
 }

@@ -26,9 +26,7 @@ export function entriesAt(git: Git, commit: string | undefined, paths?: readonly
   const entries = new Map<string, Entry>();
   if (!commit || paths?.length === 0) return entries;
   const wanted = paths && paths.length <= PATHS_PER_CALL && !paths.includes("") ? paths : [];
-  const rows = git.fields(["ls-tree", "-r", "-z", "--full-tree", commit, "--", ...wanted], {
-    env: LITERAL_PATHS,
-  });
+  const rows = git.fields(["ls-tree", "-r", "-z", "--full-tree", commit, "--", ...wanted], { env: LITERAL_PATHS });
   for (const row of rows) {
     const tab = row.indexOf("\t");
     const [mode = "", , blob = ""] = row.slice(0, tab).split(" ");

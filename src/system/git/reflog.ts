@@ -1,11 +1,13 @@
-// What a tree's HEAD has been through.
+// What HEAD and the branches have been through.
 
 import fs from "node:fs";
 import path from "node:path";
+import { unique } from "../collections.ts";
 import { lstat } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
 import { gitIn, headOf, stashOf } from "./head.ts";
-import { listCommits, type ReflogEntry, reflogOf } from "./log.ts";
+import { listCommits } from "./log.ts";
+import type { Git } from "./run.ts";
 import type { Tree } from "./trees.ts";
 
 export interface NewCommit {
@@ -18,6 +20,33 @@ const MAKES_COMMIT =
   /^(?:(?:commit|cherry-pick|revert|am)\b(?!: fast-forward)|(?:merge|pull).*?: Merge made|(?:rebase|pull).*?\((?:pick|continue|reword|squash|fixup|edit|merge)\))/;
 const UPDATES_CHECKOUT = /^(commit|merge|pull|checkout|rebase|cherry-pick|am|revert|clone|initial)\b/;
 const RECENT_MOVES = 20;
+/** How many entries of HEAD's reflog count as recent. */
+const RECENT_HEADS = 100;
+
+interface ReflogEntry {
+  /** Rounded down to a second. */
+  readonly at: number;
+  readonly commit: string;
+  readonly parent?: string;
+  readonly message: string;
+}
+
+/** Newest first, and empty for a ref with no reflog. It asks git, and so works with reftable too. */
+function reflogOf(git: Git, ref: string, limit = -1): ReflogEntry[] {
+  const format = ["--no-show-signature", "--date=unix", "--format=%H %P%x09%gd%x09%gs"];
+  const log = git.ask(["log", "-g", `--max-count=${limit}`, ...format, ref, "--"]);
+  const rows = [...(log ?? "").matchAll(/^(\w+) (\w+)?[^\t]*\t[^\t]*\{(\d+)\}\t(.*)$/gm)];
+  return rows.map(([, commit = "", parent, seconds, message = ""]) => ({
+    commit,
+    parent,
+    at: Number(seconds) * 1000,
+    message,
+  }));
+}
+
+/** The commits that a tree's HEAD has lately been on. */
+export const recentHeads = (git: Git): string[] =>
+  unique(reflogOf(git, "HEAD", RECENT_HEADS).map(({ commit }) => commit));
 
 const logFile = (tree: Tree): string => path.join(tree.gitDir, "logs/HEAD");
 
@@ -38,7 +67,7 @@ function unpushedBeyond(runtime: Runtime, tree: Tree, tips: readonly string[]): 
   const { commit } = headOf(runtime, tree);
   if (!commit || tips.includes(commit)) return [];
   const input = [commit, ...tips.map((tip) => `^${tip}`), ""].join("\n");
-  const commits = listCommits(gitIn(runtime, tree), ["--stdin", "--not", "--remotes"], { input }) ?? [];
+  const commits = listCommits(gitIn(runtime, tree), ["--stdin", "--not", "--remotes"], input) ?? [];
   return commits.map(({ id, subject }) => ({ commit: id, message: subject }));
 }
 
@@ -74,4 +103,32 @@ export function commitsKeptSince(runtime: Runtime, tree: Tree, since: number): s
     // The third parent holds the untracked files.
     ...stashed.flatMap(({ commit }) => [commit, `${commit}^3`]),
   ];
+}
+
+/** Where a branch stood when HEAD last left it. */
+export function lastSeenTip(git: Git, branch: string): string | undefined {
+  const moves = reflogOf(git, "HEAD");
+  const left = moves.findIndex(({ message }) => message.startsWith(`checkout: moving from ${branch} to `));
+  return left < 0 ? undefined : moves[left + 1]?.commit;
+}
+
+// A branch that was fast-forwarded into another and one that was never used look alike, but for their reflogs.
+
+const MADE_A_COMMIT = /^(commit|cherry-pick|revert|am)\b|^(merge|pull)\b.*: Merge made/;
+
+const reasonsFor = (git: Git, ref: string): string[] => reflogOf(git, ref).map(({ message }) => message);
+
+/** Whether a local branch ever had a commit of its own. Undefined if its reflog does not reach its creation. */
+export function hadOwnCommits(git: Git, branch: string): boolean | undefined {
+  const reasons = reasonsFor(git, `refs/heads/${branch}`);
+  if (reasons.some((reason) => MADE_A_COMMIT.test(reason))) return true;
+  const start = /^branch: Created from (.*)/.exec(reasons.at(-1) ?? "")?.[1];
+  // A branch created from the remote branch of the same name has that branch's commits.
+  return start === undefined ? undefined : /^(?:refs\/remotes\/)?[^/]+\/(.+)$/.exec(start)?.[1] === branch;
+}
+
+/** Whether a commit was made in a tree since its last checkout. `git` is that tree's. */
+export function hasCommittedSinceCheckout(git: Git): boolean {
+  const last = reasonsFor(git, "HEAD").find((reason) => MADE_A_COMMIT.test(reason) || reason.startsWith("checkout: "));
+  return last !== undefined && MADE_A_COMMIT.test(last);
 }

@@ -39,15 +39,11 @@ export function withRemoteRecords<T>(
 }
 
 export class RemoteRecords {
-  private readonly git: Git;
-  private readonly url: string;
-  private readonly title: string;
-
-  constructor(git: Git, url: string, title: string) {
-    this.git = git;
-    this.url = url;
-    this.title = title;
-  }
+  constructor(
+    private readonly git: Git,
+    private readonly url: string,
+    private readonly title: string,
+  ) {}
 
   /** The id of each ref whose name starts with `prefix`. */
   list(prefix: string): Map<string, string> {

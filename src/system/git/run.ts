@@ -37,15 +37,11 @@ export const nulFields = (output: Buffer): string[] => output.toString().split("
 
 /** Git, run in one folder. Reads take no lock, never prompt and never fetch. */
 export class Git {
-  readonly runtime: Runtime;
-  readonly cwd: string;
-  private readonly env: Env;
-
-  constructor(runtime: Runtime, cwd: string, env: Env = {}) {
-    this.runtime = runtime;
-    this.cwd = cwd;
-    this.env = env;
-  }
+  constructor(
+    readonly runtime: Runtime,
+    readonly cwd: string,
+    private readonly env: Env = {},
+  ) {}
 
   /** The same git with more environment variables, such as a private index. */
   with(env: Env): Git {

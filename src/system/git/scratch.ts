@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { canonical } from "../paths.ts";
 import type { Env, Runtime } from "../runtime.ts";
 import type { Git } from "./run.ts";
 
@@ -12,9 +13,13 @@ export const SCRATCH_AUTHOR: Env = {
   GIT_COMMITTER_EMAIL: "cotenant@localhost",
 };
 
+/** Canonical. */
+export const makeScratchFolder = ({ env }: Runtime, prefix = "cotenant-"): string =>
+  fs.mkdtempSync(path.join(canonical(env.TMPDIR || tmpdir()), prefix));
+
 /** Runs `use` with an empty temporary folder, and removes the folder afterwards. */
-export function withScratchFolder<T>({ env }: Runtime, use: (folder: string) => T): T {
-  const folder = fs.mkdtempSync(path.resolve(env.TMPDIR || tmpdir(), "cotenant-"));
+export function withScratchFolder<T>(runtime: Runtime, use: (folder: string) => T): T {
+  const folder = makeScratchFolder(runtime);
   try {
     return use(folder);
   } finally {

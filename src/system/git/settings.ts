@@ -1,3 +1,4 @@
+import type { Env } from "../runtime.ts";
 import type { Git } from "./run.ts";
 
 export interface GitSetting {
@@ -23,4 +24,16 @@ export function readRefs(git: Git): Map<string, string> {
     if (!symbolic && name !== "refs/stash") refs.set(name, peeled || object);
   }
   return refs;
+}
+
+export type Override = readonly [key: string, value: string];
+
+/** The environment in which git has these settings, over those of its files. */
+export function withGitSettings(env: Env, overrides: readonly Override[]): Env {
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  const variables = overrides.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + overrides.length) };
 }

@@ -107,11 +107,8 @@ function trackedRow(row: string): DirtyPath {
 /** One `git status` for each tree, shared by everything that looks at the same moment. */
 export class Statuses {
   private readonly known = new Map<string, Status>();
-  private readonly runtime: Runtime;
 
-  constructor(runtime: Runtime) {
-    this.runtime = runtime;
-  }
+  constructor(private readonly runtime: Runtime) {}
 
   of(tree: Tree): Status {
     return cached(this.known, checkoutKey(tree), () => readStatus(this.runtime, tree));

@@ -1,8 +1,9 @@
 // Finds working trees from the files that git keeps, so that a read-only call costs no git process.
+
 import fs from "node:fs";
 import path from "node:path";
 import { canonical, lstat, namesIn, readTextIfAny, relativeTo, upwards } from "../paths.ts";
-import type { Env } from "../runtime.ts";
+import type { Env, Runtime } from "../runtime.ts";
 
 /** A working tree. All paths are canonical. */
 export interface Tree {
@@ -22,6 +23,10 @@ export function treeAt(file: string, env: Env = {}): Tree | undefined {
   }
   return undefined;
 }
+
+/** The tree that the runtime's folder lies in. */
+export const currentTree = ({ cwd, env }: Pick<Runtime, "cwd" | "env">): Tree | undefined =>
+  treeAt(canonical(cwd), env);
 
 /** The repository that git would use in `start`: that of a tree, or a bare one. */
 export function commonDirAt(start: string, env: Env = {}): string | undefined {

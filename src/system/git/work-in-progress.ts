@@ -6,27 +6,21 @@ import { freshId } from "../hash.ts";
 import { lstat } from "../paths.ts";
 import type { Env } from "../runtime.ts";
 import { setEntries } from "./index-file.ts";
-import type { Git } from "./run.ts";
-import { nulFields } from "./run.ts";
+import { type Git, nulFields } from "./run.ts";
 import { SCRATCH_AUTHOR } from "./scratch.ts";
+import { withGitSettings } from "./settings.ts";
 import type { DirtyPath } from "./status.ts";
 
 /** An environment in which git, its filters and its hooks leave nothing outside `folder`. */
 export function tracelessEnv(env: Env, folder: string): Env {
-  const settings = {
+  return withGitSettings(env, [
     // LFS keeps a copy of every file that it is shown, even by `git status`.
-    "lfs.storage": path.join(folder, "lfs"),
-    "core.hooksPath": path.join(folder, "hooks"),
-    "core.splitIndex": "false",
-    "core.fsmonitor": "false",
-    "core.safecrlf": "false",
-  };
-  const first = Number(env.GIT_CONFIG_COUNT) || 0;
-  const variables = Object.entries(settings).flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${first + index}`, key],
-    [`GIT_CONFIG_VALUE_${first + index}`, value],
+    ["lfs.storage", path.join(folder, "lfs")],
+    ["core.hooksPath", path.join(folder, "hooks")],
+    ["core.splitIndex", "false"],
+    ["core.fsmonitor", "false"],
+    ["core.safecrlf", "false"],
   ]);
-  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + variables.length / 2) };
 }
 
 export interface WorkInProgress {

@@ -1,4 +1,4 @@
-// Measures, on one file system, the two steps that decide every race: a seat's rename and createOnce's link.
+// Measures, on one file system, the two steps that decide every race: a lock's rename and createOnce's link.
 import fs from "node:fs";
 import path from "node:path";
 import type * as Threads from "node:worker_threads";

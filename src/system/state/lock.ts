@@ -1,6 +1,7 @@
-// A place that one occupant at a time can hold, with no lock to wait for or to leave behind.
-// It is a folder with one record in it, named by a token. A full folder is renamed into place, which fails while
-// another full one is there. Leaving removes the token's own file, so a late evictor cannot hit the next occupant.
+// A lock that a killed process cannot leave half-made. It is a folder with one record in it, named by a token.
+// A full folder is renamed into place, which fails while another full one is there. Releasing removes the token's own
+// file, so a late release cannot hit the next holder.
+
 import fs from "node:fs";
 import path from "node:path";
 import { codeOf } from "../errors.ts";
@@ -9,29 +10,29 @@ import { TEMPORARY_SUFFIX } from "./files.ts";
 import type { Shape } from "./shape.ts";
 import { State } from "./state.ts";
 
-export interface Occupant<T> {
+export interface LockHolder<T> {
   readonly token: string;
   readonly record: T;
-  /** When it took the seat or last gave a sign of life. */
+  /** When it took the lock or last gave a sign of life. */
   readonly seenAt: number;
 }
 
 /** What renaming onto a full folder fails with. Windows says EPERM. */
 const TAKEN = process.platform === "win32" ? ["ENOTEMPTY", "EEXIST", "EPERM"] : ["ENOTEMPTY", "EEXIST"];
 
-export class Seat<T extends object> {
+export class Lock<T extends object> {
   private readonly state: State;
-  private readonly name: string;
-  private readonly shape: Shape<T>;
 
-  constructor(state: State, name: string, shape: Shape<T>) {
-    // A damaged occupant is only an empty seat, so it is kept out of the damage that stops the guard.
+  constructor(
+    state: State,
+    private readonly name: string,
+    private readonly shape: Shape<T>,
+  ) {
+    // A damaged record is only a free lock, so it is kept out of the damage that stops the guard.
     this.state = new State(state.root);
-    this.name = name;
-    this.shape = shape;
   }
 
-  occupant(): Occupant<T> | undefined {
+  holder(): LockHolder<T> | undefined {
     for (const entry of this.state.list(this.name)) {
       const record = this.state.read(`${this.name}/${entry}`, this.shape);
       const seenAt = this.state.modifiedAt(`${this.name}/${entry}`);
@@ -40,7 +41,7 @@ export class Seat<T extends object> {
     return undefined;
   }
 
-  /** Of any number of racers exactly one gets true, and the seat is never seen taken without its record. */
+  /** Of any number of racers exactly one gets true, and the lock is never seen taken without its record. */
   take(token: string, record: T): boolean {
     this.sweep();
     return this.staged(token, record, (staging) => {
@@ -54,8 +55,8 @@ export class Seat<T extends object> {
     });
   }
 
-  /** Replaces the record of an occupant that is still there. */
-  amend(token: string, record: T): boolean {
+  /** Replaces the record of a holder that is still there. */
+  update(token: string, record: T): boolean {
     return this.staged(
       token,
       record,
@@ -64,18 +65,18 @@ export class Seat<T extends object> {
     );
   }
 
-  beat(token: string, at: number): void {
+  touch(token: string, at: number): void {
     this.state.touch(this.fileOf(token), at);
   }
 
-  /** True for the one caller that ended this occupant's stay. */
-  vacate(token: string): boolean {
+  /** True for the one caller that released it. */
+  release(token: string): boolean {
     const removed = this.state.remove(this.fileOf(token));
     this.removeIfEmpty();
     return removed;
   }
 
-  /** Clears away whatever fills the folder without being an occupant. A newer release's record is left alone. */
+  /** Clears away whatever fills the folder without being a holder. A newer release's record is left alone. */
   sweep(): void {
     for (const entry of this.state.list(this.name)) {
       const file = `${this.name}/${entry}`;
@@ -99,7 +100,7 @@ export class Seat<T extends object> {
     try {
       fs.rmdirSync(this.state.path(this.name));
     } catch {
-      // It is gone already, or the next occupant has it.
+      // It is gone already, or the next holder has it.
     }
   }
 

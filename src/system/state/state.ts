@@ -46,6 +46,11 @@ export class State {
     return new State(this.root).read(name, shape);
   }
 
+  /** The records in a folder, in the order of their names. */
+  readAll<T>(folder: string, shape: Shape<T>): T[] {
+    return this.list(folder).flatMap((name) => this.read(`${folder}/${name}`, shape) ?? []);
+  }
+
   /** The whole records among a log's last bytes. */
   readLogEnd<T>(name: string, shape: Shape<T>, bytes: number): T[] {
     const from = Math.max(0, this.size(name) - bytes);

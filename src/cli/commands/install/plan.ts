@@ -1,4 +1,5 @@
 // What `install` and `uninstall` share: their options, and showing a plan before it is carried out.
+
 import path from "node:path";
 import { CLIENTS, clientNamed, clientTitle } from "../../../clients/catalog.ts";
 import { applyPlan } from "../../../clients/registration/apply.ts";
@@ -8,7 +9,7 @@ import type { InstallPlan, InstallRequest, PlannedChange } from "../../../client
 import type { Client } from "../../../clients/registration/setup.ts";
 import { unique, uniqueBy } from "../../../system/collections.ts";
 import { Refusal, UserError } from "../../../system/errors.ts";
-import { treeAt } from "../../../system/git/trees.ts";
+import { currentTree } from "../../../system/git/trees.ts";
 import { canonical, isWithin, lstat } from "../../../system/paths.ts";
 import { printable, shown } from "../../../system/text.ts";
 import type { CliCommand, Flags } from "../../command.ts";
@@ -41,7 +42,7 @@ export function requestFor(
   otherwise: () => readonly Client[],
 ): InstallRequest {
   const { cwd, env } = commandRuntime();
-  const treeRoot = project ? treeAt(canonical(cwd), env)?.root : undefined;
+  const treeRoot = project ? currentTree({ cwd, env })?.root : undefined;
   if (project && !treeRoot)
     throw new UserError(
       `${shown(cwd)} is not in a git working tree`,

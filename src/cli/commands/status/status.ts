@@ -1,6 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { claimAsJson } from "../../../coordination/claims.ts";
-import { remoteLeases } from "../../../coordination/upkeep.ts";
+import { claimAsJson, remoteLeases } from "../../../coordination/claims.ts";
 import { clientStatuses } from "../../../features/doctor/client-status.ts";
 import { statusOf } from "../../../features/status/status.ts";
 import { Sessions } from "../../../sessions/registry.ts";
