@@ -29,7 +29,7 @@ const PARTS = {
   ],
   rules: [
     "diff-sequences",
-    ...within(".", "guard coordination rules predict ownership store system/git system/glob"),
+    ...within(".", "guard coordination rules predict ownership store system/git system/glob system/program"),
     ...within("predict", "shell/host programs/destructive"),
   ],
   shell: [

@@ -1,6 +1,5 @@
 // The stop gate: when a session that changed files ends its turn, the configured check runs where it wrote.
 
-import { type SpawnSyncOptions, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import type { Config } from "../config/config.ts";
@@ -9,11 +8,11 @@ import { isFirstMention } from "../sessions/notices.ts";
 import { noteOf, type Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { type Scope, scopeAt } from "../store/repository.ts";
-import { codeOf, messageOf } from "../system/errors.ts";
+import { messageOf } from "../system/errors.ts";
 import { withoutGitRedirection } from "../system/git/run.ts";
 import { freshId, shortHash } from "../system/hash.ts";
 import { lstat } from "../system/paths.ts";
-import { killGroup } from "../system/process-group.ts";
+import { type ProgramOptions, runProgram } from "../system/program.ts";
 import { isOn } from "../system/runtime.ts";
 import { maskSecrets } from "../system/secrets.ts";
 import { TEMPORARY_SUFFIX } from "../system/state/files.ts";
@@ -159,31 +158,18 @@ function captured(scope: Scope, gate: Gate, root: string): GateCheck {
   scope.registry.rewriteLog(name, []);
   const file = fs.openSync(scope.registry.path(name), "a+");
   try {
-    const ownGroup = { detached: process.platform !== "win32" };
-    const limit = { timeout: gate.timeout, killSignal: "SIGKILL" } as const;
-    return {
-      ...run(scope, gate, root, { stdio: ["ignore", file, file], ...limit, ...ownGroup }),
-      output: excerpt(file),
-    };
+    const options: ProgramOptions = { stdio: ["ignore", file, file], timeout: gate.timeout, ownGroup: true };
+    return { ...run(scope, gate, root, options), output: excerpt(file) };
   } finally {
     fs.closeSync(file);
     scope.registry.remove(name);
   }
 }
 
-function run({ runtime }: Scope, gate: Gate, cwd: string, options: SpawnSyncOptions): Omit<GateCheck, "output"> {
+function run({ runtime }: Scope, gate: Gate, cwd: string, options: ProgramOptions): Omit<GateCheck, "output"> {
   const env = { ...withoutGitRedirection(runtime.env), [INSIDE_GATE]: "1" };
-  const { pid, status, signal, error } = spawnSync(gate.command, {
-    ...options,
-    cwd,
-    env,
-    shell: true,
-    windowsHide: true,
-  });
-  if (codeOf(error) === "ETIMEDOUT") {
-    killGroup(pid);
-    return { outcome: "unrun", detail: `it did not finish in ${duration(gate.timeout)}` };
-  }
+  const { status, signal, error, timedOut } = runProgram(gate.command, [], { ...options, cwd, env, shell: true });
+  if (timedOut) return { outcome: "unrun", detail: `it did not finish in ${duration(gate.timeout)}` };
   if (status === null) return { outcome: "unrun", detail: error ? messageOf(error) : `it was ended by ${signal}` };
   if (CANNOT_START.includes(status)) return { outcome: "unrun", detail: "a command is missing or not executable" };
   return { outcome: status === 0 ? "passed" : "failed", detail: `exit ${status}` };

@@ -1,5 +1,5 @@
 import type { Call } from "../predict/call.ts";
-import type { Identity } from "../sessions/session.ts";
+import type { Identity } from "../sessions/identity.ts";
 
 /** Something that a client reports, in no client's terms. */
 export interface HookEvent extends Identity {

@@ -5,8 +5,9 @@ import { shortHash } from "../system/hash.ts";
 import type { Env } from "../system/runtime.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { HOUR } from "../system/time.ts";
+import type { Identity } from "./identity.ts";
 import { noteOf, type Sessions } from "./registry.ts";
-import { type Identity, inNearestClient, type Session } from "./session.ts";
+import { inNearestClient, type Session } from "./session.ts";
 
 /** The names of the variables that a client sets in its agent's shell. */
 export interface ShellVariables {

@@ -6,8 +6,9 @@ import { treeAt } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
 import { identifyProcess, isSameProcess, livenessOf, type ProcessId } from "../system/process.ts";
 import { printable } from "../system/text.ts";
+import type { Identity } from "./identity.ts";
 import type { Sessions } from "./registry.ts";
-import { type Identity, inNearestClient, type Session, type SessionRecord } from "./session.ts";
+import { inNearestClient, type Session, type SessionRecord } from "./session.ts";
 import { zoneAt } from "./zones.ts";
 
 export interface Arrival {

@@ -1,12 +1,12 @@
 import { once } from "node:events";
-import fs from "node:fs";
 import http from "node:http";
 import net from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { pollUpstream } from "../../src/guard/notices/upstream.ts";
 import { scopeAt } from "../../src/store/repository.ts";
-import { listRemoteApart, remoteGit } from "../../src/system/git/remote.ts";
+import { listRemote, remoteGit } from "../../src/system/git/remote.ts";
 import { MINUTE } from "../../src/system/time.ts";
+import { bundled, start } from "../coordination/cast.ts";
 import { CLI } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 
@@ -17,9 +17,12 @@ function withRemote() {
   const box = scene().addRemote();
   box.sh("git clone -q ../origin.git ../other");
   box.advance = () => box.sh("git commit -q --allow-empty -m theirs && git push -q", { cwd: "../other" });
-  box.poll = (limit) => pollUpstream(scopeAt(box.runtime()), limit);
-  box.ask = (limit, env) =>
-    listRemoteApart(remoteGit(box.runtime(box.repo, env), box.path(".git")), "origin", ["HEAD"], limit);
+  box.poll = () => pollUpstream(scopeAt(box.runtime()));
+  box.ask = (timeout, env) =>
+    listRemote(remoteGit(box.runtime(box.repo, env), box.path(".git")), "origin", ["HEAD"], {
+      timeout,
+      ownGroup: true,
+    });
   return box;
 }
 
@@ -47,18 +50,18 @@ test("the hook starts a poll, and a later prompt tells of it, with nothing fetch
   expect(box.sh("git for-each-ref; git count-objects")).toBe(before);
 });
 
-test("upstream is mentioned once a turn at most, and never for what the session has already", async () => {
+test("upstream is mentioned once a turn at most, and never for what the session has already", () => {
   const box = withRemote();
   const ana = box.start("ana");
   const texts = [];
   for (const line of [1, 2]) {
     box.advance();
-    await box.poll();
+    box.poll();
     texts.push(ana.edits("a.txt", line).text);
   }
   expect([...texts, ana.prompt().text]).toEqual([expect.stringMatching(ADVANCED), "", expect.stringMatching(ADVANCED)]);
   box.advance();
-  await box.poll();
+  box.poll();
   ana.runs("git pull -q");
   ana.commits("b.txt");
   ana.runs("git push -q");
@@ -89,7 +92,7 @@ test("an offline remote is no news and no error", async () => {
   const box = withRemote();
   const ana = box.start("ana");
   await once((await serve(box, net.createServer(), "git")).close(), "close");
-  await box.poll();
+  box.poll();
   expect(ana.prompt()).toMatchObject({ text: "", toPerson: "" });
 });
 
@@ -110,7 +113,7 @@ test("the time limit ends the helper that git started, too", async () => {
   const answer = box.ask(3000);
   const [socket] = await connection;
   await once(socket.resume(), "close");
-  expect(await answer).toEqual({ failure: "no answer in 3 s" });
+  expect(answer).toEqual({ failure: "no answer in 3 s" });
 });
 
 test("a remote that wants a password gets no prompt", async () => {
@@ -119,7 +122,16 @@ test("a remote that wants a password gets no prompt", async () => {
   await serve(box, http.createServer(refuse), "http");
   box.program("ask", 'touch "$HOME/asked"');
   box.sh("git config core.askPass ask");
-  expect(await box.ask(undefined, { GIT_ASKPASS: "ask", SSH_ASKPASS: "ask" })).toHaveProperty("failure");
+  // Asking blocks its process, and this one must serve.
+  const asker = bundled(
+    box,
+    `import { listRemote, remoteGit } from "./system/git/remote.ts";
+    const git = remoteGit({ env: process.env }, process.cwd() + "/.git");
+    console.log(JSON.stringify(listRemote(git, "origin", ["HEAD"], { ownGroup: true })));`,
+  );
+  const { stdout } = await start(box, [process.execPath, asker], { env: { GIT_ASKPASS: "ask", SSH_ASKPASS: "ask" } })
+    .done;
+  expect(JSON.parse(stdout).failure).toMatch(/prompts disabled|unable to get password/);
   expect(box.exists("../home/asked")).toBe(false);
 });
 
@@ -128,21 +140,21 @@ test.each([
   ["core.sshCommand", { config: "ssh -i key" }, /^ssh -i key -o BatchMode=yes /],
   ["GIT_SSH_COMMAND", { config: "other", env: { GIT_SSH_COMMAND: "ssh -F file" } }, /^ssh -F file -o BatchMode=yes /],
   ["GIT_SSH", { env: { GIT_SSH: "other" } }, /^other (?!.*BatchMode)/],
-])("ssh runs in batch mode, and stays the user's own: %s", async (_, { config, env }, line) => {
+])("ssh runs in batch mode, and stays the user's own: %s", (_, { config, env }, line) => {
   const box = withRemote();
   for (const name of ["ssh", "other"]) box.program(name, `echo "${name} $*" > "$HOME/ssh.log"; exit 255`);
   box.sh(
     `git remote set-url origin ssh://127.0.0.1/repo.git${config ? ` && git config core.sshCommand '${config}'` : ""}`,
   );
-  await box.ask(undefined, env);
+  box.ask(undefined, env);
   expect(box.read("../home/ssh.log")).toMatch(line);
 });
 
-test("a poll does not bring back state that was deleted while it waited", async () => {
+test("a poll does not bring back state that was deleted while it waited", () => {
   const box = withRemote();
   box.start("ana");
-  const poll = box.poll();
-  fs.rmSync(box.path(".git/cotenant"), { recursive: true });
-  await poll;
+  box.program("answer", 'rm -r .git/cotenant && exec git-upload-pack "$@"');
+  box.sh("git config remote.origin.uploadpack answer");
+  box.poll();
   expect(box.exists(".git/cotenant")).toBe(false);
 });

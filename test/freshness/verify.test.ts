@@ -26,18 +26,18 @@ function project() {
   return box;
 }
 
-async function check(box, ...references) {
-  const results = await verify(scopeAt(box.runtime()), treeAt(box.repo), { references, notes: [] });
+function check(box, ...references) {
+  const results = verify(scopeAt(box.runtime()), treeAt(box.repo), { references, notes: [] });
   return results.map(({ status, message }) => `${status}: ${message.replace(/\b[0-9a-f]{7}\b/g, "ID")}`);
 }
 
 const commitOn = (branch) =>
   `git switch -qc ${branch} main && echo 1 > ${branch} && git add -A && git commit -qm ${branch}`;
 
-test("PRs and issues are checked through gh", async () => {
+test("PRs and issues are checked through gh", () => {
   const box = project();
   const claims = ["PR #23 is open", "PR #23 is merged", "PR #26 is open", "PR #27 is open", "PR #99", "#9 is open"];
-  expect(await check(box, ...claims)).toEqual([
+  expect(check(box, ...claims)).toEqual([
     "drift: the note says PR #23 is open; it was merged, and 2 more have landed since",
     "ok: PR #23 was merged, and 2 more have landed since",
     "ok: PR #26 is an open draft",
@@ -54,22 +54,22 @@ test.each([
   ["unable to see the repository", "echo 'GraphQL: Could not resolve to a Repository' >&2; exit 1", "Repository"],
   ["not answering in JSON", "echo hello", "JSON"],
   ["answering something else", "echo '{}'", "no state"],
-])("a gh that is %s leaves a PR unchecked", async (_, script, why) => {
+])("a gh that is %s leaves a PR unchecked", (_, script, why) => {
   const box = project();
   box.program("gh", script);
-  expect(await check(box, "PR #23 is open")).toEqual([expect.stringMatching(`^unchecked: PR #23: .*${why}`)]);
+  expect(check(box, "PR #23 is open")).toEqual([expect.stringMatching(`^unchecked: PR #23: .*${why}`)]);
 });
 
-test("a URL names its own repository, and gh is never sent to a stranger's host", async () => {
+test("a URL names its own repository, and gh is never sent to a stranger's host", () => {
   const box = project();
-  expect(await check(box, "https://github.com/acme/lib/pull/26", "https://forge.invalid/acme/lib/pull/26")).toEqual([
+  expect(check(box, "https://github.com/acme/lib/pull/26", "https://forge.invalid/acme/lib/pull/26")).toEqual([
     "ok: PR acme/lib#26 is an open draft",
     "unchecked: PR forge.invalid/acme/lib#26: forge.invalid is not the host of any remote here",
   ]);
   expect(box.read("../home/gh.log")).toBe("pr view 26 --repo=github.com/acme/lib --json state,isDraft,mergedAt\n");
 });
 
-test("a branch is checked here and on the remote, and nothing is fetched", async () => {
+test("a branch is checked here and on the remote, and nothing is fetched", () => {
   const box = project().addRemote();
   box.sh(["squashed", "local", "ahead", "theirs"].map(commitOn).join(" && "));
   box.sh(`git push -q origin squashed ahead theirs && git switch -q ahead && git commit -q --allow-empty -m more
@@ -77,9 +77,7 @@ test("a branch is checked here and on the remote, and nothing is fetched", async
     git branch -qD theirs && git branch -qdr origin/theirs`);
   const refs = box.sh("git for-each-ref");
   const claims = ["squashed is not merged", "local is pushed", "ahead is pushed", "unused is merged", "theirs", "main"];
-  expect(
-    await check(box, ...[...claims, "lost", "lost is merged", "shipped is merged"].map((c) => `branch ${c}`)),
-  ).toEqual([
+  expect(check(box, ...[...claims, "lost", "lost is merged", "shipped is merged"].map((c) => `branch ${c}`))).toEqual([
     "drift: the note says branch squashed is not merged; it exists here and on origin, and was merged into main",
     "drift: the note says branch local is pushed; it exists here but not on origin, and is not merged into main",
     "drift: the note says branch ahead is pushed; it exists here and on origin, has 1 unpushed commit, and is not merged into main",
@@ -93,21 +91,21 @@ test("a branch is checked here and on the remote, and nothing is fetched", async
   expect(box.sh("git for-each-ref")).toBe(refs);
 });
 
-test("a branch is not called unmerged on the strength of a stale fetch, nor gone while the remote is away", async () => {
+test("a branch is not called unmerged on the strength of a stale fetch, nor gone while the remote is away", () => {
   const box = project().addRemote();
   box.sh(`${commitOn("cart")} && git push -q origin cart && git clone -q ../origin.git ../other`);
   box.sh("git merge -q --no-ff origin/cart -m merge && git push -q", { cwd: "../other" });
-  expect(await check(box, "branch cart is not merged")).toEqual([
+  expect(check(box, "branch cart is not merged")).toEqual([
     expect.stringMatching(/^unchecked: .*as of the last fetch/),
   ]);
   box.sh("mv ../origin.git ../away.git");
-  expect(await check(box, "branch cart", "branch other")).toEqual([
+  expect(check(box, "branch cart", "branch other")).toEqual([
     expect.stringMatching(/^unchecked: branch cart exists here.*origin could not be asked/),
     expect.stringMatching(/^unchecked: branch other: it is not here, and origin could not be asked/),
   ]);
 });
 
-test("files and commits are checked, with what became of them", async () => {
+test("files and commits are checked, with what became of them", () => {
   const box = project();
   box.sh("git rm -q src/old.ts && git mv src/moved.ts src/new.ts && git commit -qm draft");
   const amended = box.sh("git rev-parse --short HEAD && git commit -q --amend -m tidy");
@@ -121,7 +119,7 @@ test("files and commits are checked, with what became of them", async () => {
     "src/a.ts was deleted",
     "nothing",
   ];
-  expect(await check(box, ...references, tip, `commit ${amended}`, "commit 1234abc")).toEqual([
+  expect(check(box, ...references, tip, `commit ${amended}`, "commit 1234abc")).toEqual([
     "ok: src/a.ts:3 exists",
     "ok: a.ts exists as src/a.ts",
     'drift: src/old.ts was deleted in ID ("tidy")',
@@ -135,7 +133,7 @@ test("files and commits are checked, with what became of them", async () => {
   ]);
 });
 
-test("a ticket is looked up by a trusted command only", async () => {
+test("a ticket is looked up by a trusted command only", () => {
   const box = project();
   box.program(
     "ticket",
@@ -146,9 +144,9 @@ test("a ticket is looked up by a trusted command only", async () => {
     *) echo 'token=abc123 was refused' >&2; exit 1 ;; esac`,
   );
   box.write(".cotenant.json", JSON.stringify({ tickets: [{ pattern: "ENG-\\d+", command: "ticket show" }] }));
-  expect(await check(box, "ENG-1")).toEqual(["unchecked: ENG-1: the config's look-up waits for `cotenant trust`"]);
+  expect(check(box, "ENG-1")).toEqual(["unchecked: ENG-1: the config's look-up waits for `cotenant trust`"]);
   trustSettings(box.runtime(), scopeAt(box.runtime()).loaded.untrusted);
-  expect(await check(box, "ENG-1 is in progress", "ENG-2 is open", "ENG-3 is done", "ENG-4", "OPS-1")).toEqual([
+  expect(check(box, "ENG-1 is in progress", "ENG-2 is open", "ENG-3 is done", "ENG-4", "OPS-1")).toEqual([
     'drift: the note says ENG-1 is in progress; it is "Done"',
     'ok: ENG-2 is "In Progress"',
     'unchecked: ENG-3 is "Parked"; whether it is done could not be established',
@@ -157,7 +155,7 @@ test("a ticket is looked up by a trusted command only", async () => {
   ]);
 });
 
-test("a reference is data: it reaches no shell, and git takes it for no option", async () => {
+test("a reference is data: it reaches no shell, and git takes it for no option", () => {
   const box = project().addRemote();
   box.write(
     "../home/.config/cotenant/config.json",
@@ -165,7 +163,7 @@ test("a reference is data: it reaches no shell, and git takes it for no option",
   );
   const words = ["--output=made", "--upload-pack=touch${IFS}made", "$(>made)", ":(glob)*", "\u001b[2Jx", "a;b"];
   const references = words.flatMap((word) => [word, `branch ${word}`, `commit ${word}`, `file ${word}`, `T-${word}`]);
-  const results = await check(box, ...references);
+  const results = check(box, ...references);
   expect(results).toHaveLength(references.length);
   expect(results.filter((line) => line.startsWith("ok") || line.includes("\u001b"))).toEqual([]);
   expect(box.sh("find .. -name 'made*'")).toBe("");
@@ -199,7 +197,7 @@ test("the command exits 1 on drift, 2 when something is unchecked, and 0 only wh
   expect(box.run("cotenant verify PR #23")).toMatchObject({ status: 2, stderr: expect.stringContaining("Quote it") });
 });
 
-test("a renamed folder, a framework's route and a file outside a sparse checkout are known for what they are", async () => {
+test("a renamed folder, a framework's route and a file outside a sparse checkout are known for what they are", () => {
   const box = sandbox({
     "lib/a.ts": "a\n",
     "lib/deep/b.ts": "b\n",
@@ -208,7 +206,7 @@ test("a renamed folder, a framework's route and a file outside a sparse checkout
   });
   box.sh("git mv lib core && git rm -qr app && git commit -qm Tidy && git sparse-checkout set core");
 
-  expect(await check(box, "lib/", "`app/(shop)/[...all]/page.tsx` exists", "far/c.ts")).toEqual([
+  expect(check(box, "lib/", "`app/(shop)/[...all]/page.tsx` exists", "far/c.ts")).toEqual([
     'drift: lib/ was renamed to core in ID ("Tidy")',
     'drift: the note says "app/(shop)/[...all]/page.tsx" exists; it was deleted in ID ("Tidy")',
     "ok: far/c.ts exists, outside this sparse checkout",

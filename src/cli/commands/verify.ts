@@ -27,7 +27,7 @@ export const verifyCommand = new CliCommand("verify")
   .examples('cotenant verify "PR #23 is open" "branch fix-login" src/auth.ts', "cotenant verify --file HANDOFF.md")
   .action(run);
 
-async function run(references: readonly string[], { file: files = [], json }: Options): Promise<void> {
+function run(references: readonly string[], { file: files = [], json }: Options): void {
   if (references.length + files.length === 0)
     throw new UserError(
       "there is nothing to verify",
@@ -35,7 +35,7 @@ async function run(references: readonly string[], { file: files = [], json }: Op
     );
   const { scope, tree } = inTree();
   const notes = files.map((file) => (file === "-" ? readNote("stdin", 0) : readNote(file, file)));
-  const results = await verify(scope, tree, { references, notes });
+  const results = verify(scope, tree, { references, notes });
   const count = (wanted: Verified["status"]): number => results.filter(({ status }) => status === wanted).length;
   if (json) printJson({ results, drift: count("drift"), unchecked: count("unchecked") });
   else if (results.length === 0)

@@ -1,5 +1,5 @@
-import type { SpawnSyncReturns } from "node:child_process";
 import { codeOf, messageOf } from "../../system/errors.ts";
+import type { Ran } from "../../system/program.ts";
 import { printable, shown } from "../../system/text.ts";
 
 const missing = (name: string): string =>
@@ -19,8 +19,8 @@ const SYMPTOMS: readonly (readonly [RegExp, (name: string) => string])[] = [
 ];
 
 /** Why a run of the hook never reached the guard. */
-export function causeOf({ error, status, signal, stdout, stderr }: SpawnSyncReturns<string>): string {
-  if (codeOf(error) === "ETIMEDOUT") return "it gave no answer within its time limit";
+export function causeOf({ error, status, signal, stdout, stderr, timedOut }: Ran): string {
+  if (timedOut) return "it gave no answer within its time limit";
   if (codeOf(error) === "ENOBUFS") return "it prints without end";
   // A hook that cannot start does not read its payload either.
   if (error && codeOf(error) !== "EPIPE") return `it cannot be started: ${printable(messageOf(error))}`;

@@ -1,5 +1,5 @@
 // Runs a registration as its client would, against a scratch repository in which a peer has uncommitted work.
-import { type SpawnSyncOptions, type SpawnSyncReturns, spawnSync } from "node:child_process";
+
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { CLIENTS } from "../../clients/catalog.ts";
@@ -10,7 +10,7 @@ import { type Check, couldNotRun, ok, problem } from "../../system/check.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { withoutGitRedirection } from "../../system/git/run.ts";
 import { lstat } from "../../system/paths.ts";
-import { killGroup } from "../../system/process-group.ts";
+import { type Ran, runProgram } from "../../system/program.ts";
 import { type Env, withDeadline } from "../../system/runtime.ts";
 import { shown } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
@@ -24,6 +24,8 @@ import { isBeforeCall, reinstall, timeoutOf } from "./registrations.ts";
 const HARMFUL = "git reset --hard";
 const HARMLESS = "git status";
 const LONGEST_RUN = MINUTE;
+/** The children of a hook that is cut off would otherwise go on writing to the scratch repository. */
+const HOOK_RUN = { ownGroup: true, encoding: "utf8" } as const;
 
 /** These would make the hook act for the session that runs `doctor`. The off switches have a check of their own. */
 const isSessionVariable = (name: string): boolean =>
@@ -42,7 +44,7 @@ process.exit(0);
 `;
 
 /** Puts one shell call to the hook. */
-type Ask = (call: SampleCall) => { ran: SpawnSyncReturns<string>; refusal: string | undefined };
+type Ask = (call: SampleCall) => { ran: Ran; refusal: string | undefined };
 
 export class HookTest {
   private built: Scenario | undefined;
@@ -127,7 +129,7 @@ export class HookTest {
     const shell = process.platform !== "win32" || (line.includes("||") ? "bash" : "powershell.exe");
     return (call) => {
       const input = samplePayload(setup, call, hook.event);
-      const ran = runInOwnGroup(line, [], { shell, cwd, env, input, timeout });
+      const ran = runProgram(line, [], { ...HOOK_RUN, shell, cwd, env, input, timeout });
       return { ran, refusal: ran.status === 0 ? refusalIn(setup, ran.stdout) : undefined };
     };
   }
@@ -135,8 +137,8 @@ export class HookTest {
   private throughModule(standIn: string, url: string): Ask {
     return (call) => {
       const input = JSON.stringify({ ...call, url });
-      const options = { cwd: call.cwd, env: this.environment(), input, timeout: LONGEST_RUN };
-      const ran = runInOwnGroup(this.context.source.node, ["--input-type=module", "-e", hostProgram(standIn)], options);
+      const options = { ...HOOK_RUN, cwd: call.cwd, env: this.environment(), input, timeout: LONGEST_RUN };
+      const ran = runProgram(this.context.source.node, ["--input-type=module", "-e", hostProgram(standIn)], options);
       return { ran, refusal: ran.stdout || undefined };
     };
   }
@@ -152,20 +154,6 @@ export class HookTest {
       XDG_CACHE_HOME: path.join(folder, "home/.cache"),
     };
   }
-}
-
-/** A hook that is cut off is ended with its child processes, which would otherwise go on writing to the scratch repository. */
-function runInOwnGroup(program: string, args: readonly string[], options: SpawnSyncOptions): SpawnSyncReturns<string> {
-  const ownGroup = { detached: process.platform !== "win32" };
-  const ran = spawnSync(program, args, {
-    ...options,
-    ...ownGroup,
-    encoding: "utf8",
-    killSignal: "SIGKILL",
-    windowsHide: true,
-  });
-  if (ran.error) killGroup(ran.pid);
-  return ran;
 }
 
 /** A loader is an ES module in a `.js` file, which the clients accept and an older Node does not. */

@@ -8,7 +8,7 @@ import { gitOf, headOf } from "../../system/git/head.ts";
 import { commitsBeyond, isAncestor } from "../../system/git/log.ts";
 import { mergedInto } from "../../system/git/merged.ts";
 import { hadOwnCommits } from "../../system/git/reflog.ts";
-import { listRemoteApart, type RemoteAnswer, remoteGit, remotesOf } from "../../system/git/remote.ts";
+import { listRemote, type RemoteAnswer, remoteGit, remotesOf } from "../../system/git/remote.ts";
 import type { Git } from "../../system/git/run.ts";
 import { readRefs } from "../../system/git/settings.ts";
 import { treesOf } from "../../system/git/trees.ts";
@@ -45,7 +45,7 @@ export class RefChecker {
   private readonly refs: ReadonlyMap<string, string>;
   private readonly trunk: DefaultBranch | undefined;
   private readonly remotes: readonly string[];
-  private readonly answers = new Map<string, Promise<RemoteAnswer>>();
+  private readonly answers = new Map<string, RemoteAnswer>();
 
   constructor(
     private readonly repo: Repository,
@@ -70,8 +70,8 @@ export class RefChecker {
     return this.refs.has(`refs/tags/${name}`);
   }
 
-  async branch(written: string): Promise<LookUp> {
-    const copies = await this.copiesOf(written);
+  branch(written: string): LookUp {
+    const copies = this.copiesOf(written);
     const { name, local, published, heads, gap } = copies;
     const tip = local ?? published;
     if (!tip) return gap ? unknowable(`it is not here, and ${gap}`) : this.goneBranch(copies);
@@ -81,7 +81,7 @@ export class RefChecker {
     return { kind: "branch", summary, states: { exists: true, merged, pushed: gap ? undefined : pushed }, gap };
   }
 
-  async commit(id: string): Promise<LookUp> {
+  commit(id: string): LookUp {
     const tagged = this.refs.get(`refs/tags/${id}`);
     if (!tagged && !/^[0-9a-f]{4,64}$/i.test(id)) return unknowable("that is not a commit id");
     const commit = this.git.ask(["rev-parse", "-q", "--verify", `${tagged ?? id}^{commit}`]);
@@ -97,7 +97,7 @@ export class RefChecker {
         isAncestor(this.git, commit, headOf(this.repo.runtime, tree).commit ?? commit),
       );
     const exists = holders.length > 0 || isCheckedOut();
-    const answer = this.trunk?.remote === undefined ? undefined : await this.ask(this.trunk.remote);
+    const answer = this.trunk?.remote === undefined ? undefined : this.ask(this.trunk.remote);
     const { merged, words } = this.mergedState(commit, answer && "refs" in answer ? answer.refs : undefined);
     const subject = quoted(this.git.text(["rev-list", "-1", "--no-commit-header", "--format=%s", commit]), 60);
     const pushed = holders.some((ref) => ref.startsWith("refs/remotes/"));
@@ -109,12 +109,12 @@ export class RefChecker {
     return { kind: "commit", summary: sentence(parts), states: { exists, merged, pushed } };
   }
 
-  private async copiesOf(written: string): Promise<Copies> {
+  private copiesOf(written: string): Copies {
     const { name, remote, isRemoteOnly } = this.locate(written);
     const local = isRemoteOnly ? undefined : this.refs.get(`refs/heads/${name}`);
     if (remote === undefined) return { name, local };
     const known = { name, local, remote: shown(remote), fetched: this.refs.get(`refs/remotes/${remote}/${name}`) };
-    const answer = await this.ask(remote);
+    const answer = this.ask(remote);
     if ("failure" in answer) return { ...known, gap: `${known.remote} could not be asked (${answer.failure})` };
     return { ...known, heads: answer.refs, published: answer.refs.get(`refs/heads/${name}`) };
   }
@@ -156,9 +156,9 @@ export class RefChecker {
     return { name, remote: usual.find((remote) => this.refs.has(`refs/remotes/${remote}/${name}`)) ?? usual[0] };
   }
 
-  private ask(remote: string): Promise<RemoteAnswer> {
+  private ask(remote: string): RemoteAnswer {
     return cached(this.answers, remote, () =>
-      listRemoteApart(remoteGit(this.repo.runtime, this.repo.commonDir), remote, ["refs/heads/*"]),
+      listRemote(remoteGit(this.repo.runtime, this.repo.commonDir), remote, ["refs/heads/*"], { ownGroup: true }),
     );
   }
 

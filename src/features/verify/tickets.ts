@@ -1,10 +1,10 @@
 // A ticket's status, from the look-up command that the trusted config gives for its id.
 
-import { spawnSync } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
 import type { Scope } from "../../store/repository.ts";
-import { codeOf, orUndefined } from "../../system/errors.ts";
+import { orUndefined } from "../../system/errors.ts";
 import { withoutGitRedirection } from "../../system/git/run.ts";
+import { runProgram } from "../../system/program.ts";
 import { maskSecrets } from "../../system/secrets.ts";
 import { decodeText, printable, quoted } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
@@ -35,16 +35,14 @@ export function ticketFacts({ config, loaded, runtime }: Scope, root: string, id
   const command = lookUp.command.trim();
   const [program, args] =
     process.platform === "win32" ? [`${command} ${id}`, []] : ["/bin/sh", ["-c", `${command} "$1"`, "sh", id]];
-  const { status, stdout, stderr, error } = spawnSync(program, args, {
+  const { status, stdout, stderr, error, timedOut } = runProgram(program, args, {
     cwd: root,
     env: withoutGitRedirection(runtime.env),
     shell: process.platform === "win32",
     stdio: ["ignore", "pipe", "pipe"],
     timeout: TIMEOUT,
-    killSignal: "SIGKILL",
-    windowsHide: true,
   });
-  if (codeOf(error) === "ETIMEDOUT") return unknowable("its look-up did not answer in time");
+  if (timedOut) return unknowable("its look-up did not answer in time");
   const complaint = printable(maskSecrets(stderr?.toString().trim() || error?.message || `exit ${status}`));
   if (status !== 0) return unknowable(`its look-up failed: ${complaint}`);
   const said = statusIn(stripVTControlCharacters(decodeText(stdout)).trim());

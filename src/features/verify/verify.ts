@@ -70,11 +70,11 @@ export function readNote(file: string, source: string | number): Note {
   return { file, text };
 }
 
-export async function verify(repo: Repository, tree: Tree, { references, notes }: VerifyRequest): Promise<Verified[]> {
+export function verify(repo: Repository, tree: Tree, { references, notes }: VerifyRequest): Verified[] {
   const { cwd } = repo.runtime;
   const folders = [cwd, ...notes.map(({ file }) => path.dirname(path.resolve(cwd, file)))];
   const { branches, lookUp } = checkersFor(repo, tree, folders);
-  const known = new Map<string, Promise<LookUp>>();
+  const known = new Map<string, LookUp>();
   const vocabulary = { branches, tickets: repo.config.tickets.map(({ pattern }) => pattern) };
   const mentions: (Mention & { file?: string })[] = [
     ...mentionsFrom(references, vocabulary),
@@ -83,7 +83,7 @@ export async function verify(repo: Repository, tree: Tree, { references, notes }
   const results: Verified[] = [];
   for (const [index, mention] of mentions.entries()) {
     repo.runtime.progress?.(`Checking reference ${index + 1} of ${mentions.length}`);
-    const facts = await cached(known, `${mention.kind} ${mention.repository} ${mention.id}`, () => lookUp(mention));
+    const facts = cached(known, `${mention.kind} ${mention.repository} ${mention.id}`, () => lookUp(mention));
     if (!(mention.tentative && facts.neverSeen))
       results.push({ ...judge(mention, facts), file: mention.file, line: mention.line });
   }
@@ -113,7 +113,7 @@ function judge(mention: Mention, { kind = mention.kind, summary, states, gap }: 
 
 interface Checkers {
   readonly branches: ReadonlySet<string>;
-  readonly lookUp: (reference: NoteReference) => Promise<LookUp>;
+  readonly lookUp: (reference: NoteReference) => LookUp;
 }
 
 function checkersFor(repo: Repository, tree: Tree, folders: readonly string[]): Checkers {
@@ -125,7 +125,7 @@ function checkersFor(repo: Repository, tree: Tree, folders: readonly string[]): 
   const checkPath = pathChecker(git, folders);
   const branches = refs.branchNames();
 
-  async function lookUp(reference: NoteReference): Promise<LookUp> {
+  function lookUp(reference: NoteReference): LookUp {
     const { kind, id } = reference;
     if (isNumbered(kind)) return lookUpOnGitHub(gh, hosts, reference);
     if (kind === "ticket") return ticketFacts(repo, tree.root, id);
@@ -134,7 +134,7 @@ function checkersFor(repo: Repository, tree: Tree, folders: readonly string[]): 
     return kind === "branch" || branches.has(id) ? refs.branch(id) : lookUpBareName(reference);
   }
 
-  async function lookUpBareName({ id, tentative }: NoteReference): Promise<LookUp> {
+  function lookUpBareName({ id, tentative }: NoteReference): LookUp {
     const asPath = checkPath(id.replace(/:\d+([:-]\d+)?$/, ""));
     if (!asPath.neverSeen || tentative) return asPath;
     if (/^[0-9a-f]{7,64}$/i.test(id) || refs.isTag(id)) return refs.commit(id);
@@ -142,7 +142,7 @@ function checkersFor(repo: Repository, tree: Tree, folders: readonly string[]): 
     if (/\.[a-z]\w*$/i.test(id)) return asPath;
     if (/\s|:\/\/|^HEAD\b/.test(id))
       return unknowable("no PR, issue, branch, commit, file or ticket was recognised in it");
-    const asBranch = await refs.branch(id);
+    const asBranch = refs.branch(id);
     return asBranch.neverSeen
       ? { ...asBranch, kind: "name", summary: "does not exist, as a branch or as a path" }
       : asBranch;

@@ -63,7 +63,7 @@ function askRemote({ runtime, commonDir }: Repository, timeout: number): Remote 
   const git = remoteGit(runtime, commonDir);
   const name = mainRemote(remotesOf(git));
   if (name === undefined) return undefined;
-  const answer = listRemote(git, name, ["HEAD", `${HEADS}*`], timeout);
+  const answer = listRemote(git, name, ["HEAD", `${HEADS}*`], { timeout });
   if ("refs" in answer) return { name, branches: namesUnder(HEADS, answer.refs), now: answer };
   return { name, branches: namesUnder(`refs/remotes/${name}/`, readRefs(git)), why: answer.failure };
 }

@@ -3,7 +3,7 @@
 import type { Repository } from "../../store/repository.ts";
 import { defaultBranch } from "../../system/git/branches.ts";
 import { refValue } from "../../system/git/head.ts";
-import { listRemoteApart, remoteGit } from "../../system/git/remote.ts";
+import { listRemote, remoteGit } from "../../system/git/remote.ts";
 import { startIfDue } from "../../system/state/background.ts";
 import { shapeOf } from "../../system/state/shape.ts";
 import { MINUTE } from "../../system/time.ts";
@@ -45,11 +45,11 @@ export function pollIfDue({ state, runtime, commonDir }: Repository): void {
 }
 
 /** The chore. A remote that does not answer leaves the last answer in place. */
-export async function pollUpstream(repo: Repository, timeLimit?: number): Promise<void> {
+export function pollUpstream(repo: Repository): void {
   const upstream = fetchedUpstream(repo);
   if (!upstream) return;
   const ref = `refs/heads/${upstream.branch}`;
-  const answer = await listRemoteApart(remoteGit(repo.runtime, repo.commonDir), upstream.remote, [ref], timeLimit);
+  const answer = listRemote(remoteGit(repo.runtime, repo.commonDir), upstream.remote, [ref], { ownGroup: true });
   const tip = "refs" in answer ? answer.refs.get(ref) : undefined;
   // Writing would bring back a state folder, or a whole repository's, that was deleted during the wait.
   if (tip && repo.state.has(".")) repo.state.write(LAST_POLL, { ...upstream, tip, fetched: upstream.tip });

@@ -1,7 +1,7 @@
 // The one place that starts GitHub's `gh`. `gh` is optional, so its absence is returned and never thrown.
 
-import { spawnSync } from "node:child_process";
 import { codeOf, orUndefined } from "../errors.ts";
+import { runProgram } from "../program.ts";
 import { type Runtime, timeLeft } from "../runtime.ts";
 import { shapeOf } from "../state/shape.ts";
 import { printable } from "../text.ts";
@@ -24,16 +24,14 @@ const QUIET = { GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1", NO_COLOR: "
 
 /** Standard output, trimmed. `gh` finds the repository from `cwd`, and never prompts. */
 export function ghText(runtime: Runtime, cwd: string, args: readonly string[]): GhAnswer<string> {
-  const { status, stdout, stderr, error } = spawnSync("gh", args, {
+  const { status, stdout, stderr, error, timedOut } = runProgram("gh", args, {
     cwd,
     env: { ...withoutGitRedirection(runtime.env), ...QUIET, GH_FORCE_TTY: undefined },
     encoding: "utf8",
     timeout: Math.max(1, Math.ceil(Math.min(TIMEOUT, timeLeft(runtime)))),
-    killSignal: "SIGKILL",
-    windowsHide: true,
   });
   if (codeOf(error) === "ENOENT") return { ok: false, kind: "unavailable", why: "gh was not found on the PATH" };
-  if (codeOf(error) === "ETIMEDOUT") return { ok: false, kind: "unavailable", why: "gh did not answer in time" };
+  if (timedOut) return { ok: false, kind: "unavailable", why: "gh did not answer in time" };
   if (status === 0) return { ok: true, value: stdout.trim() };
   const why = printable(stderr?.trim() || error?.message || `gh exited with ${status}`, 400);
   return { ok: false, kind: status === NEEDS_SIGN_IN ? "unavailable" : "failed", why };

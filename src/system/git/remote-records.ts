@@ -47,7 +47,7 @@ export class RemoteRecords {
 
   /** The id of each ref whose name starts with `prefix`. */
   list(prefix: string): Map<string, string> {
-    const answer = listRemote(this.git, this.url, [`${prefix}*`], TIMEOUT);
+    const answer = listRemote(this.git, this.url, [`${prefix}*`], { timeout: TIMEOUT });
     if ("failure" in answer) throw new RemoteError(`the remote ${this.title} could not be reached: ${answer.failure}`);
     return new Map([...answer.refs].filter(([ref]) => ref.startsWith(prefix) && !ref.endsWith("^{}")));
   }

@@ -1,16 +1,11 @@
 // Git over the network. Nothing here may prompt, since agents and background tasks have nobody to answer.
 
-import { once } from "node:events";
-import { text } from "node:stream/consumers";
-import { setTimeout as delay } from "node:timers/promises";
-import { messageOf } from "../errors.ts";
-import { killGroup } from "../process-group.ts";
 import { DeadlineError, type Env, type Runtime } from "../runtime.ts";
 import { maskSecrets } from "../secrets.ts";
 import { printable } from "../text.ts";
 import { duration, SECOND } from "../time.ts";
 import { gitOf } from "./head.ts";
-import { Git, type GitResult } from "./run.ts";
+import { Git, type GitOptions, type GitResult } from "./run.ts";
 import { primaryTree } from "./trees.ts";
 
 export interface RemoteRefs {
@@ -45,32 +40,19 @@ export const remoteGit = (runtime: Runtime, commonDir: string): Git => unattende
 export const remotesOf = (git: Git): string[] => git.lines(["remote"]);
 
 /** Where the remote's refs stand. It fetches nothing. `git` is a `remoteGit`. */
-export function listRemote(git: Git, remote: string, patterns: readonly string[], timeLimit: number): RemoteAnswer {
-  try {
-    return answerIn(git.run(listing(remote, patterns), { timeout: timeLimit }));
-  } catch (error) {
-    if (error instanceof DeadlineError) return silence(timeLimit);
-    throw error;
-  }
-}
-
-/** Like `listRemote`, but in its own process group, so that the time limit also ends ssh or a remote helper. */
-export async function listRemoteApart(
+export function listRemote(
   git: Git,
   remote: string,
   patterns: readonly string[],
-  timeLimit: number = TIMEOUT,
-): Promise<RemoteAnswer> {
-  const child = git.startInGroup(listing(remote, patterns));
-  const finished = Promise.all([once(child, "close"), text(child.stdout), text(child.stderr)]).then(
-    ([[status], stdout, stderr]) => answerIn({ status: status ?? 1, stdout, stderr }),
-    (error) => ({ failure: messageOf(error) }),
-  );
-  const answer = await Promise.race([finished, delay(timeLimit, undefined, { ref: false })]);
-  if (answer) return answer;
-  if (!killGroup(child.pid)) child.kill("SIGKILL");
-  for (const stream of [child.stdout, child.stderr]) stream.destroy();
-  return silence(timeLimit);
+  { timeout = TIMEOUT, ownGroup }: Pick<GitOptions, "timeout" | "ownGroup">,
+): RemoteAnswer {
+  const list = ["-c", "credential.interactive=false", "ls-remote", "--symref"];
+  try {
+    return answerIn(git.run([...list, "--", remote, ...patterns], { timeout, ownGroup }));
+  } catch (error) {
+    if (error instanceof DeadlineError) return { failure: `no answer in ${duration(timeout)}` };
+    throw error;
+  }
 }
 
 /** Brings one remote-tracking ref up to date, and touches no other ref. */
@@ -79,14 +61,7 @@ export function fetchBranch(git: Git, remote: string, branch: string): void {
   git.text(["fetch", "-q", ...only, "--", remote, `+refs/heads/${branch}:refs/remotes/${remote}/${branch}`]);
 }
 
-const listing = (remote: string, patterns: readonly string[]): string[] => [
-  ...["-c", "credential.interactive=false", "ls-remote", "--symref"],
-  ...["--", remote, ...patterns],
-];
-
-const silence = (timeLimit: number): RemoteAnswer => ({ failure: `no answer in ${duration(timeLimit)}` });
-
-function answerIn({ status, stdout, stderr }: Omit<GitResult, "stdout"> & { stdout: Buffer | string }): RemoteAnswer {
+function answerIn({ status, stdout, stderr }: GitResult): RemoteAnswer {
   const [complaint = ""] = stderr.trim().split("\n");
   if (status !== 0)
     return { failure: printable(maskSecrets(complaint).replace(/^fatal: /, "")) || "git ls-remote failed" };

@@ -1,7 +1,8 @@
 // The one place that starts git.
-import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
+
 import fs from "node:fs";
 import { codeOf, UserError } from "../errors.ts";
+import { type ProgramOptions, runProgram } from "../program.ts";
 import { checkDeadline, DeadlineError, type Env, type Runtime, timeLeft } from "../runtime.ts";
 import { printable } from "../text.ts";
 
@@ -9,11 +10,12 @@ import { printable } from "../text.ts";
 const REDIRECTING =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|CONFIG|CONFIG_PARAMETERS|GRAFT_FILE|SHALLOW_FILE|NO_REPLACE_OBJECTS|REPLACE_REF_BASE|PREFIX|INTERNAL_SUPER_PREFIX|NAMESPACE|QUARANTINE_PATH|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS|TRACE\w*)$/;
 
+const QUIET = { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", GIT_NO_LAZY_FETCH: "1", LC_ALL: "C" };
+
 /** Makes git take each pathspec for a plain path. */
 export const LITERAL_PATHS: Env = { GIT_LITERAL_PATHSPECS: "1" };
 
-export interface GitOptions {
-  readonly input?: string | Buffer;
+export interface GitOptions extends Pick<ProgramOptions, "input" | "ownGroup"> {
   /** Set after inherited variables are dropped. `undefined` removes one. */
   readonly env?: Env;
   /** A limit for this one process, in milliseconds. Exceeding it throws `DeadlineError`. */
@@ -52,16 +54,15 @@ export class Git {
   run(args: readonly string[], options: GitOptions = {}): GitResult {
     checkDeadline(this.runtime, `starting git ${args[0]}`);
     const limit = Math.min(timeLeft(this.runtime), options.timeout ?? Number.POSITIVE_INFINITY);
-    const { status, stdout, stderr, error, signal } = spawnSync("git", args, {
+    const { status, stdout, stderr, error, signal, timedOut } = runProgram("git", args, {
       cwd: this.cwd,
-      env: this.environment(options.env),
+      env: { ...withoutGitRedirection(this.runtime.env), ...QUIET, ...this.env, ...options.env },
+      ownGroup: options.ownGroup,
       input: options.input,
       timeout: Number.isFinite(limit) ? Math.max(1, Math.ceil(limit)) : undefined,
-      killSignal: "SIGKILL",
       maxBuffer: 2 ** 30,
-      windowsHide: true,
     });
-    if (codeOf(error) === "ETIMEDOUT") throw new DeadlineError(`git ${args[0]} did not answer in time`);
+    if (timedOut) throw new DeadlineError(`git ${args[0]} did not answer in time`);
     if (codeOf(error) === "ENOENT") throw this.startFailure();
     if (status === null) throw new GitError(`git ${args[0]} did not finish: ${error?.message ?? signal}`);
     return { status, stdout, stderr: stderr.toString() };
@@ -91,19 +92,6 @@ export class Git {
 
   fields(args: readonly string[], options?: GitOptions): string[] {
     return nulFields(this.bytes(args, options));
-  }
-
-  /** Starts git in a process group of its own, where the system has those, and does not wait for it. */
-  startInGroup(args: readonly string[]): ChildProcessWithoutNullStreams {
-    const detached = process.platform !== "win32";
-    const child = spawn("git", args, { cwd: this.cwd, env: this.environment(), detached, windowsHide: true });
-    child.stdin.end();
-    return child;
-  }
-
-  private environment(extra: Env = {}): NodeJS.ProcessEnv {
-    const quiet = { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", GIT_NO_LAZY_FETCH: "1", LC_ALL: "C" };
-    return { ...withoutGitRedirection(this.runtime.env), ...quiet, ...this.env, ...extra };
   }
 
   private startFailure(): GitError {
