@@ -102,7 +102,7 @@ function lookElsewhere({ scope, sessions }: RepoContext, call: OpenCall): Look[]
   });
 }
 
-/** Gives the paths that the call is credited with. */
+/** Gives the paths that may be due for a checkpoint. */
 function settle(context: RepoContext, closing: ClosingCall, { part, seen, diff }: Look, reply: Reply): string[] {
   const { scope, sessions, session } = context;
   const { blame, call, meanwhile } = closing;
@@ -135,7 +135,7 @@ function settle(context: RepoContext, closing: ClosingCall, { part, seen, diff }
     before && after && (before.head.commit !== after.head.commit || before.head.branch !== after.head.branch);
   if (session && hasMoved && (part.changesCheckout || made.some(({ what }) => what === "commit")))
     ownMove(sessions, session, tree, before.head, after.head);
-  return credited;
+  return unique([...credited, ...seen.map((record) => record.path)]);
 }
 
 /** An opaque call may have replaced its own write. */

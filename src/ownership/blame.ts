@@ -3,9 +3,9 @@ import type { Sessions } from "../sessions/registry.ts";
 import { SMALL_IGNORED_FILE } from "../store/capture.ts";
 import { Contents } from "../store/contents.ts";
 import { type OpenCall, openCalls } from "../store/open-calls.ts";
-import type { Intent, Seen, TimelineRecord } from "../store/records.ts";
+import type { Handed, Intent, Seen, TimelineRecord } from "../store/records.ts";
 import type { Repository } from "../store/repository.ts";
-import { placed, readRecent, readTimeline } from "../store/timelines.ts";
+import { placed, readEnd } from "../store/timelines.ts";
 import { sameVersion, type Version } from "../store/version.ts";
 import { cached, groupBy, lazy, unique } from "../system/collections.ts";
 import { gitIn } from "../system/git/head.ts";
@@ -21,7 +21,7 @@ import { isText, withoutCarriageReturn } from "./lines/text.ts";
 import { type LineWork, type Mark, owningMarks, type Weave, workIn, workLost } from "./lines/weave.ts";
 import { factsOf } from "./observe.ts";
 import { textsOf } from "./texts.ts";
-import { type Chain, chainFor, type Question, soleMark } from "./timeline/chain.ts";
+import { type Chain, chainFor, FURTHEST_BACK, type Question, soleMark } from "./timeline/chain.ts";
 import { type History, type HistoryEntry, historyOf, stagedBy, versionAfter } from "./timeline/history.ts";
 import type { Texts } from "./timeline/prediction.ts";
 import { replay } from "./timeline/replay.ts";
@@ -44,8 +44,7 @@ export class Blame {
   /** The open calls that may still write. */
   readonly running: () => OpenCall[];
   private readonly committed: Committed;
-  private readonly ends = new Map<string, TimelineRecord[]>();
-  private readonly timelines = new Map<string, TimelineRecord[]>();
+  private readonly ends = new Map<string, { records: TimelineRecord[]; isWhole: boolean }>();
   private readonly histories = new Map<readonly TimelineRecord[], History>();
   private readonly intents = new Map<string, (file: FileFacts) => Intent[]>();
   private readonly questions = new Map<string, Question>();
@@ -60,11 +59,24 @@ export class Blame {
     this.running = lazy(() => openCalls(repo).filter((call) => isRunning(sessions, call)));
   }
 
-  /** The end of a path's timeline, back to a checkpoint at least. */
-  records(tree: Tree, file: string): TimelineRecord[] {
+  /**
+   * The end of a path's timeline, back to a checkpoint before record `n` and over `depth` records at least. A file that
+   * is often committed may have no checkpoint, and then a clean version far enough back will do.
+   */
+  records(tree: Tree, file: string, n = Number.POSITIVE_INFINITY, depth = 0): TimelineRecord[] {
+    const isEnough = (order: readonly (Seen | Handed)[]): boolean => {
+      const earlier = order.filter((record) => record.n < n);
+      const isStart = (record: Seen | Handed): boolean =>
+        record.type === "handed" || (earlier.length > FURTHEST_BACK && Boolean(record.clean || record.wasClean));
+      return earlier.length >= depth && earlier.some(isStart);
+    };
     // A call records what it sees and then closes. Read in this order, a write is always in the one or the other.
     this.running();
-    return cached(this.ends, keyOf(tree, file), () => readRecent(this.repo.state, tree.id, file));
+    const known = this.ends.get(keyOf(tree, file));
+    if (known && (known.isWhole || isEnough(placed(known.records).slice(1)))) return known.records;
+    const records = readEnd(this.repo.state, tree.id, file, isEnough);
+    this.ends.set(keyOf(tree, file), { records, isWhole: !isEnough(placed(records).slice(1)) });
+    return records;
   }
 
   /** The end of a path's history, which is all that a hook needs for the file as it is now. */
@@ -73,14 +85,12 @@ export class Blame {
   }
 
   history(tree: Tree, file: string): readonly HistoryEntry[] {
-    return this.derived(this.timeline(tree, file)).entries;
+    return this.historyFrom(tree, file, 0).entries;
   }
 
   /** As much of a path's history as explains the record with this number, and all later ones. */
   historyFrom(tree: Tree, file: string, n: number): History {
-    const end = this.records(tree, file);
-    const handed = placed(end).find(({ type }) => type === "handed");
-    return this.derived(!handed || handed.n < n ? end : this.timeline(tree, file));
+    return this.derived(this.records(tree, file, n));
   }
 
   /** What the running calls that may have changed the file were to do there. */
@@ -176,7 +186,7 @@ export class Blame {
       const base = this.base(tree, file);
       if (!dirty?.staged) return { history: [], base, content: base };
       const content = dirty.index ?? null;
-      const tail = stagedBy(this.timeline(tree, file), content, this.texts);
+      const tail = stagedBy(this.records(tree, file, 0), content, this.texts);
       return { history: this.history(tree, file), base, content, tail };
     });
   }
@@ -187,8 +197,8 @@ export class Blame {
     const recent = this.recent(tree, file);
     const handed = recent.findLast((entry) => entry.type === "handed");
     const hasBase = (): boolean => recent.some((entry) => sameVersion(versionAfter(entry), base));
-    const needsAll = whole || (handed?.checkpoint && !sameVersion(handed.base, base) && !hasBase());
-    const records = needsAll ? this.timeline(tree, file) : this.records(tree, file);
+    const hasMoved = handed?.checkpoint && !sameVersion(handed.base, base) && !hasBase();
+    const records = this.records(tree, file, whole ? 0 : undefined, hasMoved ? FURTHEST_BACK : 0);
     const last = placed(records).at(-1);
     if (last && sameVersion(last.version, content)) return { history: this.derived(records).entries, base, content };
     const about = { type: "seen", at: this.repo.runtime.now(), look: "", tree: tree.id, path: file } as const;
@@ -206,12 +216,6 @@ export class Blame {
   /** Looks up many files in HEAD at once. */
   prepareBases(tree: Tree, files: readonly string[]): void {
     this.committed.load(tree, files);
-  }
-
-  private timeline(tree: Tree, file: string): TimelineRecord[] {
-    const end = this.records(tree, file);
-    if (!end.some(({ type }) => type === "handed")) return end;
-    return cached(this.timelines, keyOf(tree, file), () => readTimeline(this.repo.state, tree.id, file));
   }
 
   private derived(records: readonly TimelineRecord[]): History {

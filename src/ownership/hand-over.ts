@@ -1,7 +1,7 @@
 // Writes `handed` records: lines that are moved or given to somebody, and checkpoints.
 import type { Contents } from "../store/contents.ts";
 import type { Authorship, Handed } from "../store/records.ts";
-import { placed, readRecent, record } from "../store/timelines.ts";
+import { placed, readLast, record } from "../store/timelines.ts";
 import { sameVersion, type Version } from "../store/version.ts";
 import { uniqueBy } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
@@ -30,7 +30,7 @@ const MOST_TRIES = 4;
 export function handOver(contents: Contents, tree: Tree, given: HandOver, session: string | undefined): void {
   const { state, runtime } = contents.repo;
   for (let attempt = 0; attempt < MOST_TRIES; attempt++) {
-    const records = readRecent(state, tree.id, given.path);
+    const records = readLast(state, tree.id, given.path);
     const { n = 0, version = given.version } = placed(records).at(-1) ?? {};
     const { entries } = historyOf(records, textsOf(contents));
     const held = entries.findLastIndex((entry) => sameVersion(versionAfter(entry), given.version));
@@ -42,7 +42,7 @@ export function handOver(contents: Contents, tree: Tree, given: HandOver, sessio
     const about = { at: runtime.now(), session, tree: tree.id, path: given.path, n: n + 1 };
     const handed = { ...about, ...handedWeave(contents, { ...given, version, weave }) };
     record(state, [handed]);
-    const winner = placed(readRecent(state, tree.id, given.path)).find((other) => other.n === handed.n);
+    const winner = placed(readLast(state, tree.id, given.path)).find((other) => other.n === handed.n);
     if (!winner || (winner.type === "handed" && winner.weave === handed.weave)) return;
   }
 }

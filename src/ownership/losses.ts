@@ -91,15 +91,24 @@ function mayLoseWork({ texts }: Blame, { change, earlier }: Suspicion, judgedAt:
   if (before === undefined || wasClean) return false;
   const start = earlier.findLastIndex((entry) => entry.type === "handed" || entry.wasClean || entry.clean);
   const since = earlier.slice(Math.max(0, start));
+  const gained = lazy(() => difference(texts.lines(before), texts.lines(after)));
+  const dropped = (): number => [...gained().values()].filter((by) => by < 0).length;
+  // Adding lines takes work away only by bringing back a line that somebody had removed.
+  const onlyAddsNew = (): boolean => {
+    const [first] = since;
+    const committed =
+      first?.type === "handed" ? first.base : first?.wasClean ? first.before : first?.clean ? first.after : undefined;
+    if (committed === undefined || change.clean || dropped() > 0) return false;
+    const removed = difference(texts.lines(before), texts.lines(committed));
+    return ![...gained().keys()].some((line) => (removed.get(line) ?? 0) > 0);
+  };
   const isSure = isExact(author) && !unconfirmed;
   const actors = [...sessionsOf(isSure ? calls : suspects), ...(author.by.length === 0 ? [""] : [])];
-  if (since.flatMap(authorsIn).some((id) => actors.some((actor) => actor !== id))) return true;
+  if (since.flatMap(authorsIn).some((id) => actors.some((actor) => actor !== id))) return !onlyAddsNew();
   const isPersons = (entry: HistoryEntry): boolean =>
     entry.type === "handed"
       ? entry.owners.some(({ by }) => by.length === 0)
       : entry.author.by.length === 0 && !entry.clean;
-  const dropped = (): number =>
-    [...difference(texts.lines(before), texts.lines(after)).values()].filter((by) => by < 0).length;
   if (!isSure) return suspects.length > 0 && (since.length === 0 || since.some(isPersons)) && dropped() > 0;
   if (since.some((entry) => entry.type === "change" && isPersons(entry) && entry.at > judgedAt)) return true;
   return after !== null && calls.some(isWholeWrite) && dropped() >= MANY_LINES;

@@ -7,7 +7,7 @@ import { journalPosition, ofType, readJournal } from "../store/journal.ts";
 import type { Manifest } from "../store/manifest.ts";
 import { type OpenCall, openCalls } from "../store/open-calls.ts";
 import type { Intent, Seen } from "../store/records.ts";
-import { placed, readRecent, record } from "../store/timelines.ts";
+import { placed, readLast, record } from "../store/timelines.ts";
 import { plainVersion, type Version } from "../store/version.ts";
 import { lazy, uniqueBy } from "../system/collections.ts";
 import { gitIn, operationIn } from "../system/git/head.ts";
@@ -82,7 +82,7 @@ export function observe(contents: Contents, tree: Tree, observation: Observation
   for (let start = 0; start < paths.length; start += PATHS_AT_ONCE) {
     if (start > 0) checkDeadline(runtime, "recording what has changed");
     const appended = look(paths.slice(start, start + PATHS_AT_ONCE), {
-      last: (name) => placed(readRecent(state, tree.id, name)).at(-1),
+      last: (name) => placed(readLast(state, tree.id, name)).at(-1),
       read: (name) => {
         const [file, saved] = [path.join(tree.root, name), whole?.manifest.files.get(name)];
         const isSaved = saved && (saved.skipped || isUnchangedSince(saved, file));

@@ -21,16 +21,25 @@ export function timelineFile(treeId: string, path: string): string {
 export const readTimeline = (state: State, treeId: string, path: string): TimelineRecord[] =>
   state.readLog(timelineFile(treeId, path), isTimelineRecord);
 
-/** The end of a timeline, back to a `handed` record at least. Its length does not depend on the path's past. */
-export function readRecent(state: State, treeId: string, path: string): TimelineRecord[] {
+/** As much of a timeline's end as `isEnough` asks for, so that the cost does not depend on the path's past. */
+export function readEnd(
+  state: State,
+  treeId: string,
+  path: string,
+  isEnough: (order: readonly (Seen | Handed)[]) => boolean,
+): TimelineRecord[] {
   const file = timelineFile(treeId, path);
   for (let bytes = TAIL_BYTES; bytes < state.size(file); bytes *= 4) {
     const records = state.readLogEnd(file, isTimelineRecord, bytes);
     // The first record may have lost its place to one that was not read.
-    if (placed(records).some(({ type }, index) => type === "handed" && index > 0)) return records;
+    if (isEnough(placed(records).slice(1))) return records;
   }
   return readTimeline(state, treeId, path);
 }
+
+/** The last few records, with the one that has the last place. */
+export const readLast = (state: State, treeId: string, path: string): TimelineRecord[] =>
+  readEnd(state, treeId, path, (order) => order.length > 0);
 
 /** The records that have a place in the order. Of two hooks that race for a number, the first to append has it. */
 export function placed(records: readonly TimelineRecord[]): (Seen | Handed)[] {

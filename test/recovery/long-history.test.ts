@@ -64,3 +64,17 @@ test("going back to an old commit's version is the work of whoever did it", () =
   ben.runs("COTENANT_OVERRIDE=1 git restore --source HEAD~4 a.txt");
   expect(owners(box)).toEqual({ "a.txt": ["ben"] });
 });
+
+test("a script that ends after many of the person's commits looks into each change without replaying the rest", () => {
+  const box = scene();
+  const [ana, ben] = [box.start("ana"), box.start("ben")];
+  const scripts = [ana.propose("./watch"), ben.propose("./watch")];
+  for (let round = 0; round < 2 * ROUNDS; round++) {
+    box.sh(`git commit -qam Mine --allow-empty; echo note ${round} >> a.txt`);
+    ben.runs("touch b.txt");
+  }
+  const weaves = vi.spyOn(Blame.prototype, "weaveFor");
+  expect(scripts[0].report().text).toBe("");
+  expect(weaves.mock.calls.length).toBeLessThan(5);
+  weaves.mockRestore();
+});

@@ -20,6 +20,8 @@ export interface Point {
   /** The number of the record that shows it. */
   readonly n: number;
   readonly handed?: Handed;
+  /** It was HEAD's version at the time. */
+  readonly clean?: boolean;
   /** A change took the file back to HEAD's version. */
   readonly wiped?: boolean;
 }
@@ -28,12 +30,12 @@ export interface Chain {
   readonly start: Point;
   readonly steps: readonly Point[];
   readonly base: Version | null;
-  /** `start` is a checkpoint against another base. Should that not explain all lines, this one starts further back. */
+  /** Present if `start` dates from another HEAD. Where that leaves lines unexplained, this chain is replayed instead. */
   readonly longer?: Chain;
 }
 
 /** HEAD that moves back makes committed lines uncommitted again. Their owners are sought this many steps back. */
-const FURTHEST_BACK = 64;
+export const FURTHEST_BACK = 64;
 
 export function chainFor(question: Question): Chain {
   const { base } = question;
@@ -42,20 +44,21 @@ export function chainFor(question: Question): Chain {
     const [start = { version: base, mark: byNobody(0), n: 0 }, ...steps] = withoutRoundTrips(points.slice(index));
     return { start, steps, base };
   };
-  const checkpoints: number[] = [];
+  /** Checkpoints and clean versions from other HEADs, newest first. */
+  const fallbacks: number[] = [];
   let index = points.length - 1;
-  for (; index > 0 && (checkpoints.length === 0 || points.length - index < FURTHEST_BACK); index--) {
-    const { version, handed } = points[index] as Point;
-    if ((handed && isStart(handed, base)) || (sameVersion(version, base) && !mayComeBack(points, index))) break;
-    if (handed && !sameVersion(version, base)) checkpoints.push(index);
+  const isTooFar = (): boolean => fallbacks.length > 0 && points.length - index >= FURTHEST_BACK;
+  for (; index > 0 && !isTooFar(); index--) {
+    const { version, handed, clean } = points[index] as Point;
+    if (handed && (!handed.checkpoint || sameVersion(handed.base, base))) break;
+    if (!handed && mayComeBack(points, index)) continue;
+    if (sameVersion(version, base)) break;
+    if (handed || clean) fallbacks.push(index);
   }
-  const [newest] = checkpoints;
-  if (newest === undefined) return from(index);
-  const isCutShort = index > 0 && points.length - index >= FURTHEST_BACK;
-  return { ...from(newest), longer: from(isCutShort ? (checkpoints.at(-1) ?? newest) : index) };
+  const near = isTooFar() ? fallbacks[0] : fallbacks.find((each) => points[each]?.handed);
+  if (near === undefined) return from(index);
+  return { ...from(near), longer: from(isTooFar() ? (fallbacks.at(-1) ?? near) : index) };
 }
-
-const isStart = (handed: Handed, base: Version | null): boolean => !handed.checkpoint || sameVersion(handed.base, base);
 
 const byNobody = (at: number): Mark => ({ by: [], at });
 
@@ -63,7 +66,9 @@ const byNobody = (at: number): Mark => ({ by: [], at });
 function pointsUpTo({ history, content, base, tail }: Question): Point[] {
   const points: Point[] = [];
   const add = (point: Point): void => {
-    if (point.handed || points.length === 0 || !sameVersion(points.at(-1)?.version, point.version)) points.push(point);
+    const last = points.at(-1);
+    if (point.handed || !last || !sameVersion(last.version, point.version)) points.push(point);
+    else if (point.clean) points[points.length - 1] = { ...last, clean: true };
   };
   for (const entry of history) {
     const { n, at } = entry;
@@ -74,11 +79,18 @@ function pointsUpTo({ history, content, base, tail }: Question): Point[] {
     const { before, met, after, author, clean, wasClean } = entry;
     // At first sight, only a call can have made what the file has beyond HEAD.
     const firstSight = author.by.length > 0 && points.length === 0 ? base : undefined;
-    for (const version of [before === undefined ? firstSight : before, met])
-      if (version !== undefined) add({ version, mark: byNobody(at), n });
+    const found = before === undefined ? firstSight : before;
+    if (found !== undefined) add({ version: found, mark: byNobody(at), n, clean: wasClean });
+    if (met !== undefined) add({ version: met, mark: byNobody(at), n });
     const isBack =
       sameVersion(after, base) && points.some(({ version, handed }) => sameVersion(handed?.base ?? version, base));
-    add({ version: after, mark: { ...author, at }, n, wiped: before !== undefined && !wasClean && (clean || isBack) });
+    add({
+      version: after,
+      mark: { ...author, at },
+      n,
+      clean,
+      wiped: before !== undefined && !wasClean && (clean || isBack),
+    });
   }
   const held = points.findLastIndex(({ version }) => sameVersion(version, content));
   if (held >= 0 && !points.slice(held + 1).some(({ handed }) => handed && !handed.checkpoint))
@@ -120,7 +132,8 @@ export const isSameAuthor = (a: Authorship, b: Authorship): boolean =>
   a.by.join(" ") === b.by.join(" ") && !a.presumed === !b.presumed;
 
 /** The one author of a chain, where that is plain without reading any content. */
-export function soleMark({ start, steps, base }: Chain): Mark | undefined {
+export function soleMark({ start, steps, base, longer }: Chain): Mark | undefined {
+  if (longer) return undefined;
   const { handed, version, mark } = start;
   if (handed && !sameVersion(version, base) && (handed.base === undefined || !sameVersion(handed.base, base)))
     return undefined;

@@ -3,7 +3,7 @@ import type { Handed } from "../../store/records.ts";
 import { sameVersion } from "../../store/version.ts";
 import { compareWith } from "../lines/compare.ts";
 import { isWorded, withoutSpace } from "../lines/text.ts";
-import { NOBODY, type Weave, weaveIn } from "../lines/weave.ts";
+import { type Line, NOBODY, type Weave, weaveIn } from "../lines/weave.ts";
 import { type Chain, isSameAuthor, type Point } from "./chain.ts";
 import type { Texts } from "./prediction.ts";
 
@@ -14,10 +14,11 @@ const MOST_STEPS_APART = 100;
 export function replay(chain: Chain, texts: Texts, mostSteps = MOST_STEPS_APART): Weave {
   const steps = chain.steps.filter((step, index, all) => all.length <= mostSteps || !isRun(step, all[index + 1]));
   const weave = withoutWiped(woven({ ...chain, steps }, texts), chain.steps);
-  const isUnexplained = weave.some(({ live, added, removed, committed }) =>
-    live ? !added && committed === undefined : removed === NOBODY,
-  );
-  return chain.longer && isUnexplained ? replay(chain.longer, texts, mostSteps) : weave;
+  const { longer, base } = chain;
+  // A missing line is as often one that HEAD gained later, and only a chain that starts at the base can explain it.
+  const isUnexplained = ({ live, added, removed, committed }: Line): boolean =>
+    live ? !added && committed === undefined : removed === NOBODY && sameVersion(longer?.start.version, base);
+  return longer && weave.some(isUnexplained) ? replay(longer, texts, mostSteps) : weave;
 }
 
 function woven({ start, steps, base }: Chain, texts: Texts): Weave {
