@@ -22,7 +22,7 @@ const PARTS = {
     "src",
     "package.json",
     ...within("guard", "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure"),
-    ...within("clients", "hook catalog client adapter calls replies payload claude-style"),
+    ...within("clients", "hook catalog client adapter payload claude-style"),
     ...clientFiles,
     ...within("store", "repository journal open-calls migration/pending"),
     ...within("system/git", "trees head"),

@@ -1,4 +1,5 @@
-import { Command as Commander } from "commander";
+import { Command as Commander, InvalidArgumentError } from "commander";
+import { parseDuration } from "../system/time.ts";
 import { reportMisuse } from "./failure.ts";
 
 /** The options that many commands share. docs/commands.md says what each means. */
@@ -35,3 +36,34 @@ export class CliCommand extends Commander {
     return this.addHelpText("after", [lines.length > 1 ? "\nExamples:" : "\nExample:", ...lines].join("\n  "));
   }
 }
+
+// Readers for option values. Commander puts their complaints in its usage error.
+
+/** In milliseconds. A bare number is seconds. */
+export function asTime(written: string): number {
+  const time = parseDuration(/^[\d.]+$/.test(written) ? `${written}s` : written);
+  if (time === undefined) throw new InvalidArgumentError("Give a time such as 90s or 10m.");
+  return time;
+}
+
+export function asCount(written: string): number {
+  if (!/^[1-9]\d*$/.test(written)) throw new InvalidArgumentError("Give a whole number from 1 up.");
+  return Number(written);
+}
+
+export const asCountUpTo =
+  (most: number) =>
+  (written: string): number => {
+    if (asCount(written) > most) throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
+    return Number(written);
+  };
+
+/** In milliseconds. It needs its unit: 14 could as well mean days as seconds. */
+export function asAge(written: string): number {
+  const age = written === "0" ? 0 : parseDuration(written);
+  if (age === undefined) throw new InvalidArgumentError("Give an age such as 12h or 14d.");
+  return age;
+}
+
+/** For an option that may be repeated. */
+export const asList = (written: string, earlier: readonly string[] = []): string[] => [...earlier, written];

@@ -1,11 +1,13 @@
 // An adapter only translates: a client's payload into an event, and a verdict into that client's reply.
+
 import path from "node:path";
 import type { HookEvent } from "../guard/event.ts";
 import type { Verdict } from "../guard/verdict.ts";
-import type { Call } from "../predict/call.ts";
+import type { Call, Dialect, Replacement } from "../predict/call.ts";
+import { parsePatch } from "../predict/patch.ts";
 import { ancestry } from "../system/process.ts";
 import { type Env, isOn, type Runtime } from "../system/runtime.ts";
-import { entryFor, type Fields, nameOf } from "./payload.ts";
+import { entryFor, type Fields, nameOf, required, textOf } from "./payload.ts";
 
 export interface Adapter {
   /** The events and tools that the guard needs, by the client's names. `install` registers for these. */
@@ -61,3 +63,58 @@ export function hookRunnerPid(): number | undefined {
   for (const { pid, name } of ancestry(process.ppid)) if (!SHELLS.test(name)) return pid;
   return undefined;
 }
+
+// Builds the guard's `Call` from the arguments of a client's tool.
+
+/** For each tool that can change a file, what a call of it does. Undefined if this call changes none. */
+export type Tools = Readonly<Record<string, (input: Fields) => Call | undefined>>;
+
+/** Every client's shell tool has its line in `command`. */
+export const shellCall = (input: Fields, dialect: Dialect = "bash"): Call => ({
+  kind: "shell",
+  command: required(input, "command"),
+  dialect,
+});
+
+/** For a client with one shell tool, which is PowerShell on Windows. */
+export const systemShellCall = (input: Fields): Call =>
+  shellCall(input, process.platform === "win32" ? "powershell" : "bash");
+
+export const patchCall = (patch: string): Call => ({ kind: "edit", edits: parsePatch(patch) });
+
+export const writeCall = (file: string, content: unknown): Call => ({
+  kind: "edit",
+  edits: [{ type: "write", path: file, content: textOf(content) }],
+});
+
+/** What a payload gives as `[from, to, all]`. */
+type RawReplacement = readonly unknown[];
+
+/** Undefined if any replacement cannot be read: the edit's result is then not known beforehand. */
+export function replacementsOf(raw: readonly RawReplacement[]): Replacement[] | undefined {
+  const replacements = raw.flatMap(([from, to, all]): Replacement[] =>
+    typeof from === "string" && typeof to === "string" ? [{ from, to, all: all === true }] : [],
+  );
+  return replacements.length > 0 && replacements.length === raw.length ? replacements : undefined;
+}
+
+export const changeCall = (file: string, ...raw: readonly RawReplacement[]): Call => ({
+  kind: "edit",
+  edits: [{ type: "change", path: file, replacements: replacementsOf(raw) }],
+});
+
+/** For an edit tool that makes a new file when the text to replace is empty. */
+export const replaceCall = (file: string, from: unknown, to: unknown, all?: unknown): Call =>
+  from === "" ? writeCall(file, to) : changeCall(file, [from, to, all]);
+
+// What the replies of all clients share.
+
+export const isStopped = ({ level }: Verdict): boolean => level === "ask" || level === "block";
+
+/** Joins the texts that are given as paragraphs. */
+export const together = (...texts: readonly (string | undefined)[]): string | undefined =>
+  texts.filter(Boolean).join("\n\n") || undefined;
+
+/** Why the call is stopped, with the notices that would otherwise wait for a tool result that never comes. */
+export const refusalOf = ({ reason, context }: Verdict): string =>
+  together(reason, context) ?? "cotenant stopped this call.";

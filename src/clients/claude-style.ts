@@ -3,9 +3,8 @@
 import type { HookEvent } from "../guard/event.ts";
 import type { Verdict } from "../guard/verdict.ts";
 import type { Call } from "../predict/call.ts";
-import { type EventTypes, sourceOf, typeAndCall } from "./adapter.ts";
+import { type EventTypes, refusalOf, sourceOf, typeAndCall } from "./adapter.ts";
 import { type Fields, nameOf, requiredName, textOf } from "./payload.ts";
-import { refusalOf } from "./replies.ts";
 
 export const CLAUDE_EVENTS: EventTypes = {
   SessionStart: "session-start",

@@ -1,11 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
+import { version } from "../../package.json";
 import { lazy, unique } from "../system/collections.ts";
-import { messageOf } from "../system/errors.ts";
+import { messageOf, orUndefined } from "../system/errors.ts";
+import { shortHash } from "../system/hash.ts";
 import { lstat, userFolder } from "../system/paths.ts";
-import { isOn, type Runtime } from "../system/runtime.ts";
+import { type Env, isOn, type Runtime } from "../system/runtime.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import { State } from "../system/state/state.ts";
 import { decodeText, printable } from "../system/text.ts";
-import { cachedReading } from "./cache.ts";
 import { LEGACY, readLegacySettings } from "./checkout-guard.ts";
 import { type ConfigProblem, DEFAULTS, type LoadedConfig } from "./config.ts";
 import { completed, merge } from "./merge.ts";
@@ -91,4 +94,28 @@ function splitByTrust(
     return value === undefined ? [] : [{ ...setting, value }];
   });
   return { counting, waiting };
+}
+
+// Parsing and checking a file cold takes longer than all else that a read-only hook call does, so the result is kept
+// beside the content that it came from. Trust is applied afterwards and is never cached.
+
+interface CacheEntry extends Pick<ParsedConfig, "settings"> {
+  readonly version: string;
+  /** The file as Base64, so that a hit needs no decoding. */
+  readonly content: string;
+}
+
+const isCacheEntry = shapeOf<CacheEntry>({ version: "string", content: "string", settings: "array" });
+
+function cachedReading(env: Env, file: string, bytes: Buffer, read: () => ParsedConfig): ParsedConfig {
+  const cache = new State(userFolder("cache", env));
+  const name = `config/${shortHash(file)}.json`;
+  const entry = cache.read(name, isCacheEntry);
+  const content = bytes.toString("base64");
+  if (entry?.version === version && entry.content === content) return { settings: entry.settings, mistakes: [] };
+  const reading = read();
+  // A home that cannot be written to only costs time.
+  if (reading.mistakes.length === 0)
+    orUndefined(() => cache.write(name, { version, content, settings: reading.settings }));
+  return reading;
 }

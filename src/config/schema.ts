@@ -16,7 +16,7 @@ const described = (description: string, schema: Schema): Schema =>
   v.optional(v.pipe(schema, v.description(description)));
 
 const matching = (pattern: RegExp, what: string): Schema => v.pipe(v.string(what), v.regex(pattern, what));
-const text = (): Schema => matching(/\S/, "some text");
+export const text = (): Schema => matching(/\S/, "some text");
 export const listOf = (item: Schema): Schema => v.array(item, "a list");
 export const anyText = (what: string): Schema => v.string(what);
 export const trueOrFalse = (): Schema => v.boolean("true or false");

@@ -9,7 +9,7 @@ import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
 import { SMALL_IGNORED_FILE } from "../store/capture.ts";
 import { type Repository, repositoriesOf } from "../store/repository.ts";
-import { orUndefined } from "../system/errors.ts";
+import { orUndefined, Refusal } from "../system/errors.ts";
 import { defaultBranch } from "../system/git/branches.ts";
 import { gitOf } from "../system/git/head.ts";
 import { commitsOnlyAt, holdingsOf, isPresent } from "../system/git/holdings.ts";
@@ -19,7 +19,7 @@ import { GitError } from "../system/git/run.ts";
 import { primaryTree, type Tree, treesOf } from "../system/git/trees.ts";
 import { isWithin, lstat } from "../system/paths.ts";
 import { identifyProcess, pidExists } from "../system/process.ts";
-import { printable, quoted, shellWord } from "../system/text.ts";
+import { printable, quoted, shellLine, shellWord, shown } from "../system/text.ts";
 
 export interface TreeLock {
   /** `session` is cotenant's own, `keep` a deliberate hold, and `client` Claude Code's. */
@@ -56,7 +56,9 @@ export function holdTree(session: Session, tree: Tree): void {
   lockTree(tree, `${SESSION_LOCK}${quoted(session.name)}. ${ways}`, { replace: lock !== undefined });
 }
 
+/** A deliberate hold, which no clean-up lifts. */
 export function keepTree(tree: Tree, reason: string): void {
+  checkNoPersonsLock(tree);
   const way = `cotenant worktree keep --lift ${shellWord(tree.root)}`;
   lockTree(tree, `cotenant keep: ${printable(reason, 300)} (to lift it, run: ${way})`, { replace: true });
 }
@@ -120,4 +122,23 @@ export function isOnlyCopy({ config, commonDir }: Repository, tree: Tree, file: 
   const twin = primary && path.join(primary.root, file);
   if (!twin || stats.size > SMALL_IGNORED_FILE || lstat(twin)?.size !== stats.size) return true;
   return !orUndefined(() => fs.readFileSync(own).equals(fs.readFileSync(twin)));
+}
+
+/** False if the tree was not kept. A session that is still in it gets its own lock back. */
+export function liftKeep(sessions: Sessions, tree: Tree): boolean {
+  checkNoPersonsLock(tree);
+  if (lockOn(tree)?.kind !== "keep") return false;
+  unlockTree(tree);
+  const [resident] = sessionsIn(sessions, tree);
+  if (resident) holdTree(resident, tree);
+  return true;
+}
+
+function checkNoPersonsLock(tree: Tree): void {
+  const lock = lockOn(tree);
+  if (lock?.kind !== "person") return;
+  throw new Refusal(
+    `${shown(tree.root)} is held by a lock that cotenant did not set${lock.reason ? `: ${quoted(lock.reason)}` : ""}`,
+    `Whoever set it can lift it with: ${shellLine(["git", "worktree", "unlock", tree.root])}`,
+  );
 }

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import { expect, test } from "vitest";
 import { DEFAULTS } from "../../src/config/config.ts";
 import { loadConfig, trustSettings } from "../../src/config/load.ts";
-import { rememberClone } from "../../src/config/remember-clone.ts";
 import { Trust } from "../../src/config/trust.ts";
+import { rememberClone } from "../../src/features/worktrees/clones.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const OWN = "../home/.config/cotenant/config.json";

@@ -1,13 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { Option } from "commander";
-import type { ClaimOutcome, ClaimRequest } from "../../coordination/claiming.ts";
-import { claim, claimAsJson, describeClaim, heldClaims } from "../../coordination/claims.ts";
+import type { ClaimOutcome, ClaimRequest, ReleaseOptions } from "../../coordination/claiming.ts";
+import { claim, claimAsJson, describeClaim, heldClaims, release } from "../../coordination/claims.ts";
 import type { Scope } from "../../store/repository.ts";
 import { RemoteError } from "../../system/git/remote-records.ts";
 import { quoted, shellOperand } from "../../system/text.ts";
 import { duration, SECOND } from "../../system/time.ts";
-import { asList, asTime } from "../arguments.ts";
-import { CliCommand, type Flags } from "../command.ts";
+import { asList, asTime, CliCommand, type Flags } from "../command.ts";
 import { type Context, enrolled, inScope } from "../context.ts";
 import { print, printJson, remark } from "../output.ts";
 
@@ -88,3 +87,24 @@ async function waitFor(
   }
   return outcome;
 }
+
+export const releaseCommand = new CliCommand("release")
+  .summary("give up a claim")
+  .description(
+    "Gives up a claim of yours, with its lease if it has one. If it is somebody else's, names the holder and exits 1.",
+  )
+  .argument("<name>", "the name that was claimed")
+  .option("--remote", "look for it on the git remote too")
+  .option("--force", "release it even if it is somebody else's; the holder is told")
+  .flags("json", "as")
+  .examples("cotenant release db-schema")
+  .action((name: string, options: Flags & ReleaseOptions) => {
+    const { scope, sessions, caller } = enrolled(inScope(options));
+    const { released, claim } = release(sessions, caller, name, options);
+    if (claim && !released) process.exitCode = 1;
+    if (options.json) printJson({ released, claim: claim ? claimAsJson(claim) : null });
+    else if (!claim) print(`Nobody holds ${quoted(name)}.`);
+    else if (released) print(`Released ${quoted(claim.name)}.`);
+    else
+      remark(`${describeClaim(claim, scope.runtime.now())}.\nIt is not yours. If its holder has agreed, add --force.`);
+  });

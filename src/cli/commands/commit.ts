@@ -3,8 +3,7 @@ import { type CommitPreview, type CommitRequest, commitOwnWork, previewCommit } 
 import { messageOf, UserError } from "../../system/errors.ts";
 import { shortId } from "../../system/git/log.ts";
 import { decodeText, listed, printable, shown } from "../../system/text.ts";
-import { asList } from "../arguments.ts";
-import { CliCommand, type Flags } from "../command.ts";
+import { asList, CliCommand, type Flags } from "../command.ts";
 import { confirm, hasTerminal } from "../confirm.ts";
 import { enrolled, inTree, warnIfUnhooked } from "../context.ts";
 import { diffPrinter, ownedTitle, printChanges } from "../diffs.ts";

@@ -8,10 +8,6 @@ import { type Context, inTree } from "../context.ts";
 import { diffPrinter, printChanges } from "../diffs.ts";
 import { print, printJson } from "../output.ts";
 
-interface Options extends Flags {
-  readonly stat?: boolean;
-}
-
 export const diffCommand = new CliCommand("diff")
   .summary("show one session's uncommitted changes")
   .description(
@@ -24,7 +20,7 @@ export const diffCommand = new CliCommand("diff")
   .examples("cotenant diff", "cotenant diff fix-login src/", "cotenant diff src/cart.ts")
   .action(diff);
 
-function diff(first: string | undefined, rest: string[], options: Options): void {
+function diff(first: string | undefined, rest: string[], options: Flags & { readonly stat?: boolean }): void {
   const context = inTree(options);
   const words = first === undefined ? [] : [first, ...rest];
   const [session, paths] = startsWithPath(context, words) ? [undefined, words] : [first, rest];

@@ -9,10 +9,6 @@ import { CliCommand, type Flags } from "../command.ts";
 import { commandRuntime, runningSource } from "../context.ts";
 import { paint, print, printJson, table } from "../output.ts";
 
-interface Options extends Flags {
-  readonly fix?: boolean;
-}
-
 const COLOURS = {
   ok: "green",
   fixed: "green",
@@ -30,7 +26,7 @@ export const doctorCommand = new CliCommand("doctor")
   .option("--fix", "apply the fixes that are safe")
   .flags("json")
   .examples("cotenant doctor", "cotenant doctor --fix")
-  .action(({ fix, json }: Options) => {
+  .action(({ fix, json }: Flags & { readonly fix?: boolean }) => {
     const found = (fix ? examineAndFix : examine)(commandRuntime(), runningSource());
     const checks = uniqueBy(found, ({ status, client, message }) => `${status} ${client} ${message}`);
     const ok = !checks.some(({ status }) => status === "problem");

@@ -5,7 +5,7 @@ import type { Forgotten } from "../../features/gc/forget.ts";
 import { pathsIn } from "../../features/shared/requester.ts";
 import { writeJournal } from "../../store/journal.ts";
 import { isRepository } from "../../store/repository.ts";
-import { messageOf, Refusal } from "../../system/errors.ts";
+import { messageOf, orUndefined, Refusal } from "../../system/errors.ts";
 import { counted, listed, printable, shown, sized } from "../../system/text.ts";
 import { MINUTE } from "../../system/time.ts";
 import { CliCommand, type Flags } from "../command.ts";
@@ -37,28 +37,15 @@ function collectQuietly(): void {
   try {
     // Standing in a tree would keep it from being retired.
     if (scope.registry.has("")) process.chdir(scope.registry.root);
-    lowerPriority();
+    // The priority may be lower already, or a sandbox may forbid the change.
+    orUndefined(() => setPriority(BACKGROUND_PRIORITY));
     collect(scope);
   } catch (error) {
     if (error instanceof Refusal) return;
     const [doing, message] = ["collecting old records", printable(messageOf(error), 400)];
-    const entry = {
-      type: "error",
-      at: scope.runtime.now(),
-      doing,
-      message,
-      summary: `${doing} failed: ${message}`,
-    } as const;
-    writeJournal(isRepository(scope) ? scope.state : scope.registry, entry);
+    const entry = { at: scope.runtime.now(), doing, message, summary: `${doing} failed: ${message}` };
+    writeJournal(isRepository(scope) ? scope.state : scope.registry, { type: "error", ...entry });
     process.exitCode = 2;
-  }
-}
-
-function lowerPriority(): void {
-  try {
-    setPriority(BACKGROUND_PRIORITY);
-  } catch {
-    // It is lower already, or a sandbox forbids it.
   }
 }
 

@@ -1,8 +1,7 @@
 import { type LogLine, readLog } from "../../features/log/log.ts";
 import { printable } from "../../system/text.ts";
 import { ago } from "../../system/time.ts";
-import { asCount, asTime } from "../arguments.ts";
-import { CliCommand, type Flags } from "../command.ts";
+import { asCount, asTime, CliCommand, type Flags } from "../command.ts";
 import { inScope } from "../context.ts";
 import { paint, print, printJson, type Style, table } from "../output.ts";
 

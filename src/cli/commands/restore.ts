@@ -41,12 +41,8 @@ export const restoreCommand = new CliCommand("restore")
 async function restore(paths: string[], options: Options): Promise<void> {
   const context = enrolled(inRepository(options));
   const request = { ...options, paths, showIgnored: hasTerminal() };
-  const isOpen =
-    paths.length === 0 &&
-    options.from === undefined &&
-    options.branch === undefined &&
-    !options.stash &&
-    !options.staged;
+  const { from, branch, stash, staged } = options;
+  const isOpen = paths.length === 0 && from === undefined && branch === undefined && !stash && !staged;
   const prepared = isOpen ? (await chooseLoss(options)).prepare(request) : prepareRestore(context, request);
   const { plan } = prepared;
   const count = plan.files.length + plan.refs.length + plan.trees.length;

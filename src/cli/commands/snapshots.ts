@@ -1,15 +1,10 @@
 import { listSnapshots, type SnapshotListing } from "../../features/snapshots/snapshots.ts";
 import { counted, listed, shown } from "../../system/text.ts";
 import { ago } from "../../system/time.ts";
-import { asCount } from "../arguments.ts";
-import { CliCommand, type Flags } from "../command.ts";
+import { asCount, CliCommand, type Flags } from "../command.ts";
 import { inRepository } from "../context.ts";
 import { actorTitle, callTitle } from "../diffs.ts";
 import { paint, print, printJson, table } from "../output.ts";
-
-interface Options extends Flags {
-  readonly limit: number;
-}
 
 export const snapshotsCommand = new CliCommand("snapshots")
   .summary("list what can be brought back")
@@ -22,7 +17,7 @@ export const snapshotsCommand = new CliCommand("snapshots")
   .examples("cotenant snapshots", "cotenant snapshots src/cart.ts")
   .action(snapshots);
 
-function snapshots(path: string | undefined, { limit, json }: Options): void {
+function snapshots(path: string | undefined, { limit, json }: Flags & { readonly limit: number }): void {
   const context = inRepository();
   const found = listSnapshots(context, { path, limit: limit + 1 });
   const listings = found.slice(0, limit);

@@ -8,10 +8,6 @@ import { CliCommand, type Flags } from "../command.ts";
 import { commandRuntime, warnOfMistakes } from "../context.ts";
 import { paint, print, printJson, table } from "../output.ts";
 
-interface Options extends Flags {
-  readonly init?: boolean;
-}
-
 export const testCommand = new CliCommand("test")
   .summary("check that the config does what the team expects")
   .description(
@@ -21,7 +17,7 @@ export const testCommand = new CliCommand("test")
   .option("--init", "write a starter that passes under today's config")
   .flags("json")
   .examples("cotenant test --init", "cotenant test")
-  .action((named: string | undefined, { init, json }: Options) => {
+  .action((named: string | undefined, { init, json }: Flags & { readonly init?: boolean }) => {
     const runtime = commandRuntime();
     const file = named === undefined ? defaultPolicyFile(runtime) : path.resolve(runtime.cwd, named);
     if (!init) return present(file, testPolicy(runtime, file), json);

@@ -1,6 +1,6 @@
 import { trustSettings } from "../../config/load.ts";
 import { Trust } from "../../config/trust.ts";
-import { untrustedHooks } from "../../features/doctor/hook-trust.ts";
+import { untrustedHooks } from "../../features/doctor/registrations.ts";
 import type { Scope } from "../../store/repository.ts";
 import { groupBy } from "../../system/collections.ts";
 import { currentTree } from "../../system/git/trees.ts";
@@ -10,10 +10,6 @@ import { confirm, hasTerminal } from "../confirm.ts";
 import { type Context, enrolled, inScope } from "../context.ts";
 import { paint, print, table } from "../output.ts";
 
-interface Options extends Flags {
-  readonly revoke?: boolean;
-}
-
 export const trustCommand = new CliCommand("trust")
   .summary("let this repository's config run commands and speak to agents")
   .description(
@@ -22,10 +18,12 @@ export const trustCommand = new CliCommand("trust")
   .flags("yes")
   .option("--revoke", "take back the trust given to this config")
   .examples("cotenant trust", "cotenant trust --revoke")
-  .action((options: Options) => (options.revoke ? revoke(inScope().scope) : grant(enrolled(inScope()), options)));
+  .action((options: Flags & { readonly revoke?: boolean }) =>
+    options.revoke ? revoke(inScope().scope) : grant(enrolled(inScope()), options),
+  );
 
-async function grant({ scope, caller }: Context<Scope>, options: Options): Promise<void> {
-  const untrusted = [...scope.loaded.untrusted, ...untrustedHooks(scope.runtime, rootOf(scope))];
+async function grant({ scope, caller }: Context<Scope>, options: Flags): Promise<void> {
+  const untrusted = [...scope.loaded.untrusted, ...untrustedHooks(scope.runtime, currentTree(scope.runtime)?.root)];
   if (untrusted.length === 0) return print("Nothing in this config waits for trust.");
   for (const [file, settings] of groupBy(untrusted, ({ file }) => file)) {
     // Values are shown whole: the end of a long command matters as much as its start.
@@ -38,11 +36,8 @@ async function grant({ scope, caller }: Context<Scope>, options: Options): Promi
   print(`Trusted ${counted(untrusted.length, "setting")}.`);
 }
 
-const rootOf = ({ runtime }: Scope): string | undefined => currentTree(runtime)?.root;
-
-function revoke(scope: Scope): void {
-  const { runtime, loaded } = scope;
-  const root = rootOf(scope);
+function revoke({ runtime, loaded }: Scope): void {
+  const root = currentTree(runtime)?.root;
   const files = [...loaded.files, ...(root === undefined ? [] : runtime.clients.registrationFiles(runtime.env, root))];
   const revoked = files.filter((file) => new Trust(runtime, file).revoke());
   for (const file of revoked) print(`${shown(file)} is no longer trusted.`);

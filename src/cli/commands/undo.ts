@@ -6,10 +6,6 @@ import { enrolled, inTree } from "../context.ts";
 import { diffPrinter, PLAN_LINES, printChanges } from "../diffs.ts";
 import { print, printJson } from "../output.ts";
 
-interface Options extends Flags {
-  readonly since?: string;
-}
-
 export const undoCommand = new CliCommand("undo")
   .summary("take out one session's uncommitted changes")
   .description(
@@ -23,13 +19,10 @@ export const undoCommand = new CliCommand("undo")
   .examples("cotenant undo fix-login", "cotenant undo fix-login --since 10m src/")
   .action(undo);
 
-async function undo(name: string, paths: string[], options: Options): Promise<void> {
+async function undo(name: string, paths: string[], options: Flags & { readonly since?: string }): Promise<void> {
   const context = enrolled(inTree(options));
-  const { session, files, unstages, apply } = prepareUndo(context, context.tree, {
-    session: name,
-    since: options.since,
-    paths,
-  });
+  const request = { session: name, since: options.since, paths };
+  const { session, files, unstages, apply } = prepareUndo(context, context.tree, request);
   const plan = { session: session.id, name: session.name, files, unstages };
   const isEmpty = files.length + unstages.length === 0;
   if (options.json) {

@@ -1,8 +1,7 @@
 import { readNote, type Verified, verify } from "../../features/verify/verify.ts";
 import { UserError } from "../../system/errors.ts";
 import { shown } from "../../system/text.ts";
-import { asList } from "../arguments.ts";
-import { CliCommand, type Flags } from "../command.ts";
+import { asList, CliCommand, type Flags } from "../command.ts";
 import { inTree } from "../context.ts";
 import { paint, print, printJson, table } from "../output.ts";
 

@@ -4,8 +4,16 @@ import type { Call } from "../../predict/call.ts";
 import { currentTree, treeAt } from "../../system/git/trees.ts";
 import type { Env, Runtime } from "../../system/runtime.ts";
 import { shellLine } from "../../system/text.ts";
-import { type Adapter, cwdOf, hookRunnerPid } from "../adapter.ts";
-import { changeCall, replaceCall, shellCall, type Tools, writeCall } from "../calls.ts";
+import {
+  type Adapter,
+  changeCall,
+  cwdOf,
+  hookRunnerPid,
+  replaceCall,
+  shellCall,
+  type Tools,
+  writeCall,
+} from "../adapter.ts";
 import { CLAUDE_EVENTS, claudeStyleEvent, claudeStyleReply } from "../claude-style.ts";
 import { entryFor, type Fields, fieldsOf, listOf, nameOf, pidOf, requiredName, textOf } from "../payload.ts";
 

@@ -1,4 +1,6 @@
 import path from "node:path";
+import { version } from "../../../package.json";
+import resident from "../../../plugin/resident.json";
 import { offSwitchesIn } from "../../config/load.ts";
 import { type Check, problem } from "../../system/check.ts";
 import type { Tree } from "../../system/git/trees.ts";
@@ -9,12 +11,12 @@ import { fileOf, filesOf, folderOf } from "../client.ts";
 import { type Fields, fieldsOf, listOf, nameOf } from "../payload.ts";
 import { fieldsIn, lastSetting, switchedOff } from "../registration/find.ts";
 import { hooksIn, jsonHooks } from "../registration/json-hooks.ts";
-import { inQuotes } from "../registration/launcher.ts";
+import { inQuotes, MARK } from "../registration/launcher.ts";
+import { launcherFile } from "../registration/own-files.ts";
 import { CLAUDE_STYLE_SAMPLE } from "../registration/probe.ts";
 import type { ClientSetup, Registration } from "../registration/setup.ts";
 import { claudeCode } from "./client.ts";
-import { manifestFor } from "./manifest.ts";
-import { checkPermissions } from "./permissions/check.ts";
+import { checkPermissions } from "./permissions/dead.ts";
 import { claudeSettings, FORMAT, type SettingsFile } from "./settings.ts";
 
 export const claudeCodeSetup: ClientSetup = {
@@ -70,4 +72,19 @@ function checkSwitches({ file: own }: Registration, env: Env, tree?: Tree): Chec
     ...isSet("allowManagedHooksOnly", managed),
     ...offSwitchesIn(variables).map((name) => ({ ...switchedOff(name, holderOf(name)), id: "off-switch" })),
   ];
+}
+
+// The resident hook: a plugin that has Claude Code start `cotenant mcp` and send it the start and end of each tool call.
+// The command hooks stay as they are, and stand by while the server answers.
+
+function manifestFor(env: Env, platform: NodeJS.Platform): string {
+  const command = launcherFile(env) + (platform === "win32" ? ".cmd" : "");
+  const manifest = {
+    name: "cotenant",
+    version,
+    description: `cotenant's tools and resident hook. ${MARK}.`,
+    mcpServers: { guard: { command, args: ["mcp"] } },
+    hooks: resident.hooks,
+  };
+  return `${JSON.stringify(manifest, undefined, 2)}\n`;
 }

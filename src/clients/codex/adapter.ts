@@ -2,8 +2,15 @@
 
 import type { HookEvent } from "../../guard/event.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import { type Adapter, cwdOf, type EventTypes, isPipeline } from "../adapter.ts";
-import { patchCall, systemShellCall, type Tools } from "../calls.ts";
+import {
+  type Adapter,
+  cwdOf,
+  type EventTypes,
+  isPipeline,
+  patchCall,
+  systemShellCall,
+  type Tools,
+} from "../adapter.ts";
 import { CLAUDE_EVENTS, claudeStyleEvent, claudeStyleReply } from "../claude-style.ts";
 import { entryFor, type Fields, fieldsOf, nameOf, required } from "../payload.ts";
 

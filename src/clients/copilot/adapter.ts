@@ -5,11 +5,25 @@ import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import type { Call } from "../../predict/call.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import { type Adapter, cwdOf, type EventTypes, hookRunnerPid, isPipeline, sourceOf, typeAndCall } from "../adapter.ts";
-import { changeCall, patchCall, shellCall, systemShellCall, type Tools, writeCall } from "../calls.ts";
+import {
+  type Adapter,
+  changeCall,
+  cwdOf,
+  type EventTypes,
+  hookRunnerPid,
+  isPipeline,
+  isStopped,
+  patchCall,
+  refusalOf,
+  shellCall,
+  sourceOf,
+  systemShellCall,
+  type Tools,
+  typeAndCall,
+  writeCall,
+} from "../adapter.ts";
 import { CLAUDE_EVENTS, claudeStyleReply } from "../claude-style.ts";
 import { entryFor, type Fields, fieldsOf, nameOf, parsePayload, required, requiredName, textOf } from "../payload.ts";
-import { isStopped, refusalOf } from "../replies.ts";
 
 const EVENTS: EventTypes = {
   sessionStart: "session-start",

@@ -5,11 +5,22 @@ import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import type { Call } from "../../predict/call.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import { type Adapter, cwdOf, type EventTypes, isPipeline, sourceOf, typeAndCall } from "../adapter.ts";
-import { changeCall, systemShellCall, type Tools, writeCall } from "../calls.ts";
+import {
+  type Adapter,
+  changeCall,
+  cwdOf,
+  type EventTypes,
+  isPipeline,
+  isStopped,
+  refusalOf,
+  sourceOf,
+  systemShellCall,
+  type Tools,
+  typeAndCall,
+  writeCall,
+} from "../adapter.ts";
 import { CLAUDE_EVENTS } from "../claude-style.ts";
 import { entryFor, type Fields, fieldsOf, nameOf, requiredName, textOf } from "../payload.ts";
-import { isStopped, refusalOf } from "../replies.ts";
 
 const EVENTS: EventTypes = {
   sessionStart: "session-start",

@@ -1,11 +1,21 @@
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import { type Adapter, cwdOf, type EventTypes, hookRunnerPid, isPipeline } from "../adapter.ts";
-import { replaceCall, systemShellCall, type Tools, writeCall } from "../calls.ts";
+import {
+  type Adapter,
+  cwdOf,
+  type EventTypes,
+  hookRunnerPid,
+  isPipeline,
+  isStopped,
+  refusalOf,
+  replaceCall,
+  systemShellCall,
+  type Tools,
+  writeCall,
+} from "../adapter.ts";
 import { claudeStyleEvent } from "../claude-style.ts";
 import { entryFor, type Fields, fieldsOf, requiredName } from "../payload.ts";
-import { isStopped, refusalOf } from "../replies.ts";
 
 const EVENTS: EventTypes = {
   SessionStart: "session-start",

@@ -7,8 +7,7 @@ import { unique } from "../../system/collections.ts";
 import { UserError } from "../../system/errors.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { quoted } from "../../system/text.ts";
-import { type Adapter, cwdOf, type EventTypes, sourceOf, typeAndCall } from "../adapter.ts";
-import { replacementsOf, shellCall } from "../calls.ts";
+import { type Adapter, cwdOf, type EventTypes, replacementsOf, shellCall, sourceOf, typeAndCall } from "../adapter.ts";
 import { entryFor, type Fields, fieldsOf, listOf, nameOf, pidOf, required, requiredName, textOf } from "../payload.ts";
 import type { GenericReply } from "./protocol.ts";
 

@@ -2,11 +2,20 @@
 
 import type { Verdict } from "../../guard/verdict.ts";
 import type { Call } from "../../predict/call.ts";
-import { cwdOf, isPipeline } from "../adapter.ts";
-import { patchCall, replaceCall, systemShellCall, type Tools, writeCall } from "../calls.ts";
+import {
+  cwdOf,
+  isPipeline,
+  isStopped,
+  patchCall,
+  refusalOf,
+  replaceCall,
+  systemShellCall,
+  type Tools,
+  together,
+  writeCall,
+} from "../adapter.ts";
 import { type EventFields, hostRuntime, judgeIn } from "../in-process.ts";
 import { entryFor, type Fields, fieldsOf, listOf, nameOf, required, requiredName, textOf } from "../payload.ts";
-import { isStopped, refusalOf, together } from "../replies.ts";
 
 const fileIn = (input: Fields): string => requiredName(input, "filePath" in input ? "filePath" : "path");
 const patch = (input: Fields): Call => patchCall(required(input, "patchText"));

@@ -6,10 +6,9 @@ import type { Call } from "../../predict/call.ts";
 import { orUndefined } from "../../system/errors.ts";
 import { homeFolder } from "../../system/paths.ts";
 import type { Env, Runtime } from "../../system/runtime.ts";
-import { changeCall, shellCall, writeCall } from "../calls.ts";
+import { changeCall, isStopped, refusalOf, shellCall, together, writeCall } from "../adapter.ts";
 import { type EventFields, hostRuntime, judgeIn, runCotenant } from "../in-process.ts";
 import { entryFor, type Fields, fieldsOf, listOf, nameOf, parsePayload, requiredName, textOf } from "../payload.ts";
-import { isStopped, refusalOf, together } from "../replies.ts";
 
 /** The parts of pi's API that are used here. */
 interface Pi {

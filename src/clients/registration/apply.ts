@@ -8,9 +8,8 @@ import type { Env } from "../../system/runtime.ts";
 import { removeIfThere, writeWhole } from "../../system/state/files.ts";
 import { shown } from "../../system/text.ts";
 import { readBytesIfAny } from "../../system/text-file.ts";
-import { receiptFile } from "./own-files.ts";
+import { type Receipt, readReceipt, receiptFile } from "./own-files.ts";
 import { type InstallPlan, isSameContent, type PlannedChange } from "./plan.ts";
-import { type Receipt, readReceipt } from "./receipt.ts";
 
 export function applyPlan({ changes, registered }: InstallPlan, env: Env): void {
   for (const change of changes) assertUnchanged(change);

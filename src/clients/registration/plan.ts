@@ -10,8 +10,7 @@ import { fileOf, folderOf } from "../client.ts";
 import { type FileProblem, hookFilesOf, problemWith, registrationsOf } from "./find.ts";
 import { expectedHooks } from "./hooks.ts";
 import { type Locations, MARK, shellLauncher, windowsLauncher } from "./launcher.ts";
-import { copyFolder, findProgram, launcherFile } from "./own-files.ts";
-import { type Receipt, readReceipt } from "./receipt.ts";
+import { copyFolder, findProgram, launcherFile, type Receipt, readReceipt } from "./own-files.ts";
 import type { Client } from "./setup.ts";
 
 /** The Node and the package that are running, which an install is made from. */

@@ -87,7 +87,7 @@ function auditFile(runtime: Runtime, absolute: string): Result | undefined {
 const makesOrUsesTree = (steps: readonly TraceStep[]): boolean =>
   steps.some(({ directory, git }) => directory.isolated || git?.verb === "worktree add");
 
-function traced(runtime: Runtime, text: string, snippets: readonly Snippet[]): Pick<Trace, "steps" | "gaps"> {
+function traced(runtime: Runtime, text: string, snippets: readonly Snippet[]): Trace {
   const trace = new Trace(runtime, CLIENT_ISOLATES.test(text));
   for (const snippet of snippets) {
     try {

@@ -3,7 +3,7 @@
 import { CLIENTS, clientNamed, findClient } from "../../clients/catalog.ts";
 import { fileOf } from "../../clients/client.ts";
 import { type FileProblem, registrationsOf } from "../../clients/registration/find.ts";
-import { readReceipt } from "../../clients/registration/receipt.ts";
+import { readReceipt } from "../../clients/registration/own-files.ts";
 import type { Client } from "../../clients/registration/setup.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import { attempt, type Check, couldNotRun, note, ok, problem, warning } from "../../system/check.ts";

@@ -2,20 +2,18 @@
 
 import type { InstallSource } from "../../clients/registration/plan.ts";
 import { checkLegacyRegistry } from "../../config/checkout-guard.ts";
-import { loadConfig } from "../../config/load.ts";
+import { loadConfig, offSwitchesIn } from "../../config/load.ts";
 import { scopeAt } from "../../store/repository.ts";
-import { attempt, type Check, couldNotRun } from "../../system/check.ts";
+import { attempt, type Check, couldNotRun, note, ok, problem, warning } from "../../system/check.ts";
+import { groupBy } from "../../system/collections.ts";
 import { messageOf } from "../../system/errors.ts";
 import { currentTree } from "../../system/git/trees.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import { printable } from "../../system/text.ts";
+import { listed, printable, shown } from "../../system/text.ts";
 import { checkClients, checkPermissions } from "./clients.ts";
 import type { DoctorContext } from "./context.ts";
-import { checkGit, checkIndexLocks } from "./git.ts";
-import { checkHooksPath } from "./hooks-path.ts";
-import { checkErrors, checkRecords } from "./records.ts";
-import { checkConfig, checkOffSwitch } from "./settings.ts";
-import { checkDisk, checkStoreSize } from "./storage.ts";
+import { checkGit, checkHooksPath, checkIndexLocks } from "./git.ts";
+import { checkDisk, checkErrors, checkRecords, checkStoreSize } from "./storage.ts";
 
 export function examine(runtime: Runtime, source: InstallSource): Check[] {
   const scope = scopeAt(runtime);
@@ -30,15 +28,9 @@ export function examine(runtime: Runtime, source: InstallSource): Check[] {
     ...checkConfig(context),
     ...git,
   ];
+  const unseen = "this is no git repository, so its config, records and hooks were not looked at";
   if (!scope)
-    return [
-      ...everywhere,
-      couldNotRun(
-        "repository",
-        "this is no git repository, so its config, records and hooks were not looked at",
-        "Run `cotenant doctor` where your agents work.",
-      ),
-    ];
+    return [...everywhere, couldNotRun("repository", unseen, "Run `cotenant doctor` where your agents work.")];
   return [
     ...everywhere,
     ...attempt("index-lock", () => checkIndexLocks(scope)),
@@ -85,4 +77,36 @@ function applied({ id, client, repair }: Check): Check[] {
   } catch (error) {
     return [{ ...couldNotRun("repair", `the fix for ${id} failed: ${printable(messageOf(error), 300)}`), client }];
   }
+}
+
+const checkOffSwitch = (context: DoctorContext): Check[] =>
+  offSwitchesIn(context.runtime.env).map((name) =>
+    problem(
+      "off-switch",
+      `${name} is set, so cotenant is off in every client that starts from this shell`,
+      `Run \`unset ${name}\`, take it out of your shell's profile, and restart the clients.`,
+    ),
+  );
+
+/** Of a policy, only the reason waits for trust. */
+const waitingPart = ({ key }: { readonly key: string }): string =>
+  key === "policies" ? "the reasons of policies" : shown(key);
+
+function checkConfig({ loaded: { config, files, problems, untrusted } }: DoctorContext): Check[] {
+  const mistakes = problems.map(({ file, line, message }) =>
+    problem("config", `${shown(file)}:${line}: ${printable(message, 300)}`, "Correct that line."),
+  );
+  const waiting = [...groupBy(untrusted, ({ file }) => file)].map(([file, settings]) =>
+    warning(
+      "config-trust",
+      `these settings in ${shown(file)} are not trusted, and do not count: ${listed(settings.map(waitingPart))}`,
+      "Read them with `cotenant trust`.",
+    ),
+  );
+  const origin = files.length > 0 ? `from ${listed(files.map(shown))}` : "with no config file";
+  const summary =
+    config.preset === "observe"
+      ? note("config", `preset observe, ${origin}: calls get warnings and are not stopped`)
+      : ok("config", `preset ${config.preset}, ${origin}`);
+  return [...(mistakes.length > 0 ? mistakes : [summary]), ...waiting];
 }

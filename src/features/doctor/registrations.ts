@@ -1,19 +1,26 @@
 // Compares each registration with what `install` writes. Nothing is run here.
+
 import fs from "node:fs";
 import path from "node:path";
+import { CLIENTS } from "../../clients/catalog.ts";
 import { folderOf } from "../../clients/client.ts";
+import { textOf } from "../../clients/payload.ts";
 import { applyPlan } from "../../clients/registration/apply.ts";
 import { registrationsOf } from "../../clients/registration/find.ts";
 import { expectedHooks } from "../../clients/registration/hooks.ts";
 import { launcherFile } from "../../clients/registration/own-files.ts";
 import { planInstall } from "../../clients/registration/plan.ts";
 import type { Client, Hook, HookFormat, Registration } from "../../clients/registration/setup.ts";
+import type { LoadedConfig } from "../../config/config.ts";
+import { Trust } from "../../config/trust.ts";
 import { type Check, problem, warning } from "../../system/check.ts";
 import { groupBy, unique } from "../../system/collections.ts";
 import { orUndefined, UserError } from "../../system/errors.ts";
 import { treesOf } from "../../system/git/trees.ts";
 import { lstat, readTextIfAny } from "../../system/paths.ts";
-import { listed, shown } from "../../system/text.ts";
+import type { Runtime } from "../../system/runtime.ts";
+import { listed, shellLine, shown } from "../../system/text.ts";
+import { readTextFile } from "../../system/text-file.ts";
 import { duration } from "../../system/time.ts";
 import type { DoctorContext } from "./context.ts";
 
@@ -168,3 +175,37 @@ function installAgain({ runtime: { env }, source }: DoctorContext, client: Clien
   applyPlan(plan, env);
   fs.chmodSync(launcherFile(env), 0o755);
 }
+
+// A project's registration came with the clone, and may say anything. It is run only if it is word for word what
+// `install --project` writes, or if the person has trusted it as it is now.
+
+const KEY = "hooks";
+
+/** The line that the client runs on this system. Undefined for a hook that is no command. */
+export function commandOf({ handler }: Hook, { commandKey, windowsKey = commandKey }: HookFormat): string | undefined {
+  const command = textOf(
+    process.platform === "win32" ? (handler[windowsKey] ?? handler[commandKey]) : handler[commandKey],
+  );
+  return command && Array.isArray(handler.args) ? shellLine([command, ...handler.args.map(String)]) : command;
+}
+
+/** What a registration would run that `install` does not write. */
+export function customCode({ env }: Runtime, client: Client, { scope, file, hooks }: Registration): string[] {
+  const { format, editor } = client.setup();
+  if (!format) {
+    const source = readTextFile(file).replaceAll("\r\n", "\n");
+    return source === editor.add(undefined, { hooks: [] }).text ? [] : [source];
+  }
+  const commandsOf = (some: readonly Hook[]): string[] => unique(some.flatMap((hook) => commandOf(hook, format) ?? []));
+  const own = commandsOf(expectedHooks(client, { scope, env, platform: process.platform }));
+  return commandsOf(hooks).filter((command) => !own.includes(command));
+}
+
+/** The project's registrations that wait for `cotenant trust`, in the form that `trustSettings` takes. */
+export const untrustedHooks = (runtime: Runtime, treeRoot: string | undefined): LoadedConfig["untrusted"] =>
+  CLIENTS.flatMap((client) =>
+    registrationsOf(client, runtime.env, treeRoot)
+      .found.filter(({ scope }) => scope === "project")
+      .map((registration) => ({ file: registration.file, key: KEY, value: customCode(runtime, client, registration) }))
+      .filter(({ file, value }) => value.length > 0 && !new Trust(runtime, file).covers(KEY, value)),
+  );

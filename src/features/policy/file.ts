@@ -1,4 +1,5 @@
 // The policy file: what a team expects of its config, case by case.
+
 import fs from "node:fs";
 import path from "node:path";
 import * as v from "valibot";
@@ -7,7 +8,7 @@ import { nodeAt } from "../../config/json-edits.ts";
 import { lineAt } from "../../config/jsonc.ts";
 import { readSettings } from "../../config/read.ts";
 import { RULE_NAMES } from "../../config/rule-table.ts";
-import { listOf, type Schema } from "../../config/schema.ts";
+import { listOf, type Schema, section, text } from "../../config/schema.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import { isMissing, messageOf, UserError } from "../../system/errors.ts";
 import { decodeText, listed, nearest, printable, quoted, shown } from "../../system/text.ts";
@@ -15,7 +16,7 @@ import { SITUATIONS, type Situation } from "../scratch/scenario.ts";
 
 export const POLICY_FILE = ".cotenant.test.json";
 
-export const ACTIONS = ["run", "edit", "write"] as const;
+const ACTIONS = ["run", "edit", "write"] as const;
 
 export interface CaseCall {
   readonly situations: readonly Situation[];
@@ -42,27 +43,20 @@ export interface PolicyFile {
 
 type Written = Omit<Case, keyof CaseCall | "line"> & Partial<Record<CaseCall["action"] | "situation", string>>;
 
-const text = (): Schema => v.pipe(v.string("some text"), v.regex(/\S/, "some text"));
 const oneOf = (words: readonly string[]): Schema => v.optional(v.picklist(words, `one of ${listed(words)}`));
 
 const policySchema = (): Schema =>
-  v.strictObject(
-    {
-      files: listOf(v.pipe(v.string("a path"), v.check(isPlainPath, "a file's path inside the repository"))),
-      cases: listOf(
-        v.strictObject(
-          {
-            ...Object.fromEntries(["name", "situation", ...ACTIONS].map((key) => [key, v.optional(text())])),
-            expect: oneOf(["allow", "warn", "ask", "block"]),
-            rule: oneOf(["policy", ...RULE_NAMES]),
-            client: oneOf(OUTCOMES),
-          },
-          "an object",
-        ),
-      ),
-    },
-    "an object",
-  );
+  section({
+    files: listOf(v.pipe(v.string("a path"), v.check(isPlainPath, "a file's path inside the repository"))),
+    cases: listOf(
+      section({
+        ...Object.fromEntries(["name", "situation", ...ACTIONS].map((key) => [key, v.optional(text())])),
+        expect: oneOf(["allow", "warn", "ask", "block"]),
+        rule: oneOf(["policy", ...RULE_NAMES]),
+        client: oneOf(OUTCOMES),
+      }),
+    ),
+  });
 
 /** The file is written into a scratch repository, so its path must not lead outside that or into `.git`. */
 const isPlainPath = (name: string): boolean =>

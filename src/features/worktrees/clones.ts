@@ -1,6 +1,8 @@
 // Finds the clone of OWNER/NAME. A folder counts only if one of its remotes says so, whatever it is called.
+
 import path from "node:path";
-import { loadConfig } from "../../config/load.ts";
+import { JsonMistake, withRoot, withValue } from "../../config/json-edits.ts";
+import { loadConfig, userConfigFile } from "../../config/load.ts";
 import { scopeAt } from "../../store/repository.ts";
 import { UserError } from "../../system/errors.ts";
 import { gitOf } from "../../system/git/head.ts";
@@ -8,7 +10,9 @@ import { readConfig } from "../../system/git/settings.ts";
 import { commonDirAt, gitDirOf, isGitDir } from "../../system/git/trees.ts";
 import { canonical, homeFolder, lstat, namesIn } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import { quoted, shown } from "../../system/text.ts";
+import { writeWhole } from "../../system/state/files.ts";
+import { decodeText, quoted, shown } from "../../system/text.ts";
+import { encodeEdited, readBytesIfAny } from "../../system/text-file.ts";
 
 const USUAL_FOLDERS = [
   ...["workspace", "code", "Code", "src", "projects", "Projects", "dev", "Developer", "repos", "git", "work"],
@@ -54,5 +58,20 @@ function* likelyFolders({ env }: Runtime, repository: string): Generator<string>
   for (const parent of parents) yield* names.map((name) => path.join(parent, name));
   for (const parent of parents) {
     yield* namesIn(parent).flatMap((name) => (name.startsWith(".") ? [] : path.join(parent, name)));
+  }
+}
+
+/** Notes a clone's folder under `clones` in the user's own file, keeping its comments, layout and encoding. */
+export function rememberClone(runtime: Runtime, ownerAndName: string, folder: string): void {
+  // The file may be a link into the user's dotfiles, and must stay one.
+  const file = canonical(userConfigFile(runtime));
+  const bytes = readBytesIfAny(file);
+  try {
+    const text = withValue(withRoot(bytes ? decodeText(bytes) : ""), ["clones", ownerAndName], folder);
+    writeWhole(file, encodeEdited(text, bytes));
+  } catch (error) {
+    if (!(error instanceof JsonMistake)) throw error;
+    const message = `${shown(file)}:${error.line} has a mistake, so the clone was not noted there`;
+    throw new UserError(message, "Mend that line and try again.");
   }
 }

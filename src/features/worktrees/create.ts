@@ -14,8 +14,8 @@ import { GitError } from "../../system/git/run.ts";
 import { gitDirOf, type Tree, treeOf, treesOf } from "../../system/git/trees.ts";
 import { canonical, lstat, namesIn, upwards } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
-import { deleteBranch, eraseTree } from "./erase.ts";
 import { folderFor, taken } from "./names.ts";
+import { deleteBranch, eraseTree } from "./remove.ts";
 import { NOTHING_SET_UP, type SetUpResult, setUp } from "./set-up.ts";
 import { findStart, type StartPoint, type StartRequest } from "./start.ts";
 
@@ -103,11 +103,9 @@ function createBranch(repo: Repository, branch: string, { commit, from, tracks }
 }
 
 function checkOut(repo: Repository, root: string, branch: string, undo: Undo): Tree {
-  // Another command may have been given the same empty folder, and its tree is on another branch.
   const added = (): Tree | undefined => {
     const gitDir = gitDirOf(root);
-    const tree = gitDir ? treeOf(root, gitDir) : undefined;
-    return tree && headOf(repo.runtime, tree).branch === branch ? tree : undefined;
+    return gitDir ? treeOf(root, gitDir) : undefined;
   };
   // A partial clone must fetch what it checks out.
   const git = checkoutGit(repo.runtime, repo.commonDir).with({ GIT_NO_LAZY_FETCH: undefined });
@@ -117,13 +115,13 @@ function checkOut(repo: Repository, root: string, branch: string, undo: Undo): T
     } catch (error) {
       // A failing post-checkout hook fails the command and leaves the tree.
       const left = added();
-      if (left) eraseTree(repo, left);
+      // Another command may have been given the same empty folder, and its tree is on another branch.
+      if (left && headOf(repo.runtime, left).branch === branch) eraseTree(repo, left);
       throw error;
     }
   });
-  const gitDir = gitDirOf(root);
-  if (!gitDir) throw new GitError(`git made no tree in ${shown(root)}`);
-  const tree = treeOf(root, gitDir);
+  const tree = added();
+  if (!tree) throw new GitError(`git made no tree in ${shown(root)}`);
   undo(() => eraseTree(repo, tree));
   return tree;
 }

@@ -6,9 +6,8 @@ import { writeJournal } from "../../store/journal.ts";
 import type { Repository } from "../../store/repository.ts";
 import { holdingsOf } from "../../system/git/holdings.ts";
 import { shellLine, shown } from "../../system/text.ts";
-import { deleteBranch, eraseTree } from "./erase.ts";
 import { ignoredFilesOf } from "./ignored.ts";
-import { saveTree } from "./save.ts";
+import { deleteBranch, eraseTree, saveTree } from "./remove.ts";
 import { type Criteria, type Reason, TreeJudge, type TreeVerdict } from "./verdict.ts";
 
 export interface RetireOptions extends Criteria {

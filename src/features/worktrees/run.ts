@@ -18,14 +18,13 @@ import { treesOf } from "../../system/git/trees.ts";
 import { isUnder } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
 import { maskSecrets } from "../../system/secrets.ts";
-import { listed, shellLine, shown } from "../../system/text.ts";
+import { listed, printable, shellLine, shown } from "../../system/text.ts";
 import type { Exit } from "../slots/run.ts";
 import { checkInterruption, envFor } from "./command.ts";
 import { createTree, type NewTree, type TreeRequest } from "./create.ts";
-import { deleteBranch, eraseTree } from "./erase.ts";
 import { ignoredFilesOf } from "./ignored.ts";
 import { slugOf } from "./names.ts";
-import { restoreLine, saveTree } from "./save.ts";
+import { deleteBranch, eraseTree, restoreLine, saveTree } from "./remove.ts";
 import { TreeJudge } from "./verdict.ts";
 
 export interface RunRequest extends Omit<TreeRequest, "path"> {
@@ -37,30 +36,27 @@ export interface RunRequest extends Omit<TreeRequest, "path"> {
   readonly pr?: { readonly title?: string; readonly body?: string; readonly draft?: boolean };
 }
 
-export type RunEvent =
-  | { readonly kind: "made"; readonly made: NewTree }
-  | { readonly kind: "no-commits" }
-  | { readonly kind: "pushed"; readonly remote: string }
-  | { readonly kind: "pull-request"; readonly url: string }
-  | { readonly kind: "saved"; readonly restore: string; readonly what: readonly string[] }
-  | { readonly kind: "tree-left"; readonly root: string; readonly why: string }
-  | { readonly kind: "cleared"; readonly branchKept: boolean };
-
-type Report = (event: RunEvent) => void;
+/** Hears of each step as it happens, since the command's own output comes in between. */
+export interface RunListener {
+  made(tree: NewTree): void;
+  note(text: string): void;
+  warn(text: string): void;
+  pullRequest(url: string): void;
+}
 
 interface Run {
   readonly repo: Repository;
   readonly caller: Session | undefined;
   readonly request: RunRequest;
   readonly made: NewTree;
-  readonly report: Report;
+  readonly report: RunListener;
 }
 
 export async function runInTree(
   repo: Repository,
   caller: Session | undefined,
   request: RunRequest,
-  report: Report,
+  report: RunListener,
 ): Promise<Exit> {
   const { runtime } = repo;
   const { interruption, branch } = request;
@@ -72,7 +68,7 @@ export async function runInTree(
   });
   const run = { repo, caller, request, made, report };
   try {
-    report({ kind: "made", made });
+    report.made(made);
     await checkInterruption(interruption);
     const ending = await request.execute(folder, envFor(folder, runtime.env));
     if (remote && "status" in ending && ending.status === 0) {
@@ -102,12 +98,12 @@ function publish({ repo, made, request: { pr }, report }: Run, remote: string): 
   const ref = `refs/heads/${branch}`;
   const isFresh = !start.attach && !start.tracks;
   if (isFresh && refValue(repo.runtime, repo.commonDir, ref) === start.commit) {
-    report({ kind: "no-commits" });
+    report.note("The command made no commit, so nothing was pushed.");
     return;
   }
   // In the tree, so that a pre-push hook sees the branch's files.
   unattended(new Git(repo.runtime, tree.root)).text(["push", "-q", "--set-upstream", "--", remote, `${ref}:${ref}`]);
-  report({ kind: "pushed", remote });
+  report.note(`Pushed ${shown(branch)} to ${shown(remote)}.`);
   if (!pr) return;
   const answer = ghText(repo.runtime, tree.root, [
     ...["pr", "create", "--head", branch, "--fill"],
@@ -123,7 +119,7 @@ function publish({ repo, made, request: { pr }, report }: Run, remote: string): 
       `To try again, run: ${retry}`,
     );
   }
-  report({ kind: "pull-request", url: answer.value.split("\n").at(-1) ?? "" });
+  report.pullRequest(printable(answer.value.split("\n").at(-1) ?? "", 400));
 }
 
 function clearAway(run: Run): void {
@@ -133,15 +129,13 @@ function clearAway(run: Run): void {
   const isRegistered = treesOf(commonDir).some(({ root }) => root === tree.root);
   const obstacle = isPresent(tree) ? saveLeftovers(run) : undefined;
   if (obstacle) {
-    report({ kind: "tree-left", root: tree.root, why: obstacle });
+    report.warn(`${shown(tree.root)} was not removed, since ${obstacle}`);
     return;
   }
   if (isRegistered) eraseTree(repo, tree);
   const deleted = !start.attach && deleteBranch(repo, branch, start.commit);
-  report({
-    kind: "cleared",
-    branchKept: !deleted && refValue(runtime, commonDir, `refs/heads/${branch}`) !== undefined,
-  });
+  const isKept = !deleted && refValue(runtime, commonDir, `refs/heads/${branch}`) !== undefined;
+  report.note(isKept ? `Removed the tree, and kept ${shown(branch)}.` : "Removed the tree and its unused branch.");
 }
 
 /** Gives the reason why the tree must stay, if there is one. */
@@ -178,6 +172,6 @@ function saveLeftovers({ repo, caller, made, request, report }: Run): string | u
   if (hasDetachedCommits && !hasCommits) return "the commits on its detached HEAD could not be saved";
   const files = [...uncommitted, ...ignored.filter(isOwn)].map(shown);
   const what = [...(hasDetachedCommits ? ["commits on a detached HEAD"] : []), ...files];
-  if (what.length > 0) report({ kind: "saved", restore: restoreLine(tree, why.id), what });
+  if (what.length > 0) report.note(`Saved ${listed(what)}. To bring it back, run: ${restoreLine(tree, why.id)}`);
   return undefined;
 }

@@ -1,4 +1,4 @@
-import { keep, liftKeep } from "../../../features/worktrees/keep.ts";
+import { keepTree, liftKeep } from "../../../coordination/tree-locks.ts";
 import { treeNamed, treesCalled } from "../../../features/worktrees/names.ts";
 import { shown } from "../../../system/text.ts";
 import { CliCommand, type Flags } from "../../command.ts";
@@ -29,7 +29,7 @@ function hold(first: string | undefined, rest: readonly string[], options: Optio
   const tree = treeNamed(scope, first === undefined || isReason ? inTree().tree.root : first);
   const reason = options.reason ?? ((isReason ? [first, ...rest] : rest).join(" ") || "no reason was given");
   const lifted = options.lift && liftKeep(sessions, tree);
-  if (!options.lift) keep(tree, reason);
+  if (!options.lift) keepTree(tree, reason);
   if (options.json) printJson({ path: tree.root, kept: !options.lift, reason: options.lift ? null : reason });
   else if (options.lift) print(`${shown(tree.root)} ${lifted ? "is no longer kept" : "was not kept"}.`);
   else print(`${shown(tree.root)} is kept until you run this again with --lift.`);

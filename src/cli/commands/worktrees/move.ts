@@ -3,8 +3,7 @@ import { listed, shellLine, shown } from "../../../system/text.ts";
 import { CliCommand, type Flags } from "../../command.ts";
 import { enrolled, inTree, warnIfUnhooked } from "../../context.ts";
 import { print, printJson, remark, warn } from "../../output.ts";
-import { interruptibly } from "./interruption.ts";
-import { NO_SETUP_OPTION, newTreeJson, PATH_OPTION, reportNewTree } from "./new-tree.ts";
+import { interruptibly, NO_SETUP_OPTION, newTreeJson, PATH_OPTION, reportNewTree } from "./new-tree.ts";
 
 type Options = Flags & Pick<MoveRequest, "path" | "setup" | "partial">;
 

@@ -1,9 +1,20 @@
-// The options and the report that `new`, `move` and `run` have in common.
+// What `new`, `move` and `run` have in common: their options, finding the clone, signals and the report.
+
 import { Option } from "commander";
+import { userConfigFile } from "../../../config/load.ts";
+import { pathFrom } from "../../../config/merge.ts";
+import { findClone, isCloneOf, rememberClone } from "../../../features/worktrees/clones.ts";
+import { Interrupted } from "../../../features/worktrees/command.ts";
 import type { NewTree } from "../../../features/worktrees/create.ts";
+import { UserError } from "../../../system/errors.ts";
 import { shortId } from "../../../system/git/log.ts";
+import { canonical } from "../../../system/paths.ts";
+import type { Runtime } from "../../../system/runtime.ts";
 import { listed, shown } from "../../../system/text.ts";
 import type { CliCommand, Flags } from "../../command.ts";
+import { declined, hasTerminal } from "../../confirm.ts";
+import { type Context, commandRuntime, enrolled, inRepository } from "../../context.ts";
+import { reportFailure } from "../../failure.ts";
 import { remark, warn } from "../../output.ts";
 
 export interface StartOptions extends Flags {
@@ -41,3 +52,55 @@ export const newTreeJson = ({ tree, branch, start, linked, copied, notes }: NewT
   copied,
   notes,
 });
+
+/** With `--repo`, changes to that repository's clone, and asks for the clone's folder if none is found. */
+export async function inClone(options: StartOptions): Promise<Context> {
+  if (options.repo === undefined) return enrolled(inRepository(options));
+  const runtime = commandRuntime();
+  const { folder, notes } = findClone(runtime, options.repo);
+  notes.forEach(warn);
+  process.chdir(folder ?? (await askForClone(runtime, options.repo)));
+  return enrolled(inRepository(options));
+}
+
+async function askForClone(runtime: Runtime, repository: string): Promise<string> {
+  const notFound = new UserError(
+    `no clone of ${repository} was found`,
+    `Clone it, or name its folder in ${shown(userConfigFile(runtime))}: {"clones": {"${repository}": "FOLDER"}}`,
+  );
+  if (!hasTerminal()) throw notFound;
+  const prompts = await import("@clack/prompts");
+  const folderOf = (typed = ""): string => canonical(pathFrom(runtime.cwd, typed.trim(), runtime.env));
+  const typed = await prompts.text({
+    message: `Where is your clone of ${repository}?`,
+    validate: (text) => (isCloneOf(runtime, folderOf(text), repository) ? undefined : "No remote there says so."),
+  });
+  if (prompts.isCancel(typed)) throw declined();
+  const remember = await prompts.confirm({ message: `Remember it in ${shown(userConfigFile(runtime))}?` });
+  if (prompts.isCancel(remember)) throw declined();
+  if (remember) rememberClone(runtime, repository, folderOf(typed));
+  return folderOf(typed);
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** A signal does not end the process while `work` runs, so that `work` can clear up first. */
+export async function interruptibly<T>(work: (interruption: AbortSignal) => Promise<T>): Promise<T | undefined> {
+  const controller = new AbortController();
+  const abort = (signal: NodeJS.Signals): void => {
+    // A second signal is passed on to the running command too.
+    if (controller.signal.aborted) controller.signal.dispatchEvent(new Event("abort"));
+    else controller.abort(signal);
+  };
+  for (const signal of SIGNALS) process.on(signal, abort);
+  try {
+    return await work(controller.signal);
+  } catch (error) {
+    if (!(error instanceof Interrupted)) throw error;
+    reportFailure(error);
+    process.exitCode = error.status;
+    return undefined;
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, abort);
+  }
+}

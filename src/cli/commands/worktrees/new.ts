@@ -2,9 +2,15 @@ import path from "node:path";
 import { createTree } from "../../../features/worktrees/create.ts";
 import { CliCommand } from "../../command.ts";
 import { print, printJson } from "../../output.ts";
-import { inClone } from "./find-clone.ts";
-import { interruptibly } from "./interruption.ts";
-import { newTreeJson, PATH_OPTION, reportNewTree, type StartOptions, withStartOptions } from "./new-tree.ts";
+import {
+  inClone,
+  interruptibly,
+  newTreeJson,
+  PATH_OPTION,
+  reportNewTree,
+  type StartOptions,
+  withStartOptions,
+} from "./new-tree.ts";
 
 interface Options extends StartOptions {
   readonly path?: string;

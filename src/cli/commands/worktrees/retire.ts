@@ -1,18 +1,17 @@
 import { treeNamed } from "../../../features/worktrees/names.ts";
+import { restoreLine } from "../../../features/worktrees/remove.ts";
 import { losesBranch, type Retirement, type RetireOptions, retireTree } from "../../../features/worktrees/retire.ts";
-import { restoreLine } from "../../../features/worktrees/save.ts";
 import { type Reason, TreeJudge, type TreeVerdict } from "../../../features/worktrees/verdict.ts";
 import { uniqueBy } from "../../../system/collections.ts";
 import { messageOf } from "../../../system/errors.ts";
 import { treesOf } from "../../../system/git/trees.ts";
 import { counted, listed, printable, shown } from "../../../system/text.ts";
 import { duration } from "../../../system/time.ts";
-import { asAge } from "../../arguments.ts";
-import { CliCommand, type Flags } from "../../command.ts";
+import { asAge, CliCommand, type Flags } from "../../command.ts";
 import { confirm, endEmptyPlan } from "../../confirm.ts";
 import { type Context, enrolled, inRepository } from "../../context.ts";
 import { paint, print, printJson, table } from "../../output.ts";
-import { branchOf, folderOf, verdictJson, verdictText } from "./verdicts.ts";
+import { branchOf, folderOf, verdictJson, verdictText } from "./list.ts";
 
 type Options = Flags & RetireOptions;
 

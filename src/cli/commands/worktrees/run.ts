@@ -1,12 +1,9 @@
 import { Option } from "commander";
-import { type RunEvent, type RunRequest, runInTree } from "../../../features/worktrees/run.ts";
-import { listed, printable, shown } from "../../../system/text.ts";
+import { type RunRequest, runInTree } from "../../../features/worktrees/run.ts";
 import { CliCommand } from "../../command.ts";
 import { print, remark, warn } from "../../output.ts";
 import { endLike, passThrough } from "../../pass-through.ts";
-import { inClone } from "./find-clone.ts";
-import { interruptibly } from "./interruption.ts";
-import { reportNewTree, type StartOptions, withStartOptions } from "./new-tree.ts";
+import { inClone, interruptibly, reportNewTree, type StartOptions, withStartOptions } from "./new-tree.ts";
 
 type Options = StartOptions & Pick<RunRequest, "push"> & RunRequest["pr"] & { readonly pr?: boolean };
 
@@ -37,18 +34,9 @@ async function run(branch: string, command: [string, ...string[]], options: Opti
     return passThrough(command, env, () => undefined).finally(() => process.chdir(scope.commonDir));
   };
   const request = { ...options, branch, command, execute, pr: options.pr ? options : undefined };
+  const listener = { made: reportNewTree, note: remark, warn, pullRequest: print };
   const ending = await interruptibly((interruption) =>
-    runInTree(scope, caller, { ...request, interruption }, (event) => report(shown(branch), event)),
+    runInTree(scope, caller, { ...request, interruption }, listener),
   );
   if (ending) endLike(ending);
-}
-
-function report(branch: string, event: RunEvent): void {
-  if (event.kind === "made") reportNewTree(event.made);
-  else if (event.kind === "pull-request") print(printable(event.url, 400));
-  else if (event.kind === "tree-left") warn(`${shown(event.root)} was not removed, since ${event.why}`);
-  else if (event.kind === "no-commits") remark("The command made no commit, so nothing was pushed.");
-  else if (event.kind === "pushed") remark(`Pushed ${branch} to ${shown(event.remote)}.`);
-  else if (event.kind === "saved") remark(`Saved ${listed(event.what)}. To bring it back, run: ${event.restore}`);
-  else remark(event.branchKept ? `Removed the tree, and kept ${branch}.` : "Removed the tree and its unused branch.");
 }

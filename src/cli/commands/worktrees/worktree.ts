@@ -1,5 +1,5 @@
 import { CliCommand } from "../../command.ts";
-import { releaseTreesCommand } from "../background.ts";
+import { releaseTreesCommand } from "../for-programs.ts";
 import { keepCommand } from "./keep.ts";
 import { listCommand } from "./list.ts";
 import { moveCommand } from "./move.ts";

@@ -1,8 +1,13 @@
 // Permission rules that can never do what they say. A rule is named only when that is sure for every call.
+
 import path from "node:path";
-import { lstat } from "../../../system/paths.ts";
-import { nearest, quoted, shown } from "../../../system/text.ts";
-import type { Permissions } from "../settings.ts";
+import { type Check, ok, problem, warning } from "../../../system/check.ts";
+import { groupBy } from "../../../system/collections.ts";
+import type { Tree } from "../../../system/git/trees.ts";
+import { homeFolder, lstat } from "../../../system/paths.ts";
+import type { Runtime } from "../../../system/runtime.ts";
+import { counted, listed, nearest, quoted, shown } from "../../../system/text.ts";
+import { claudeSettings, isTrustedByClaude, type Permissions, permissionsOf } from "../settings.ts";
 import { partsOf } from "./line.ts";
 import {
   anchored,
@@ -179,4 +184,20 @@ function overruled({ list, tool, content }: PermissionRule, { mode, sandbox }: P
     fix: 'It would work with another "defaultMode".',
     stillStopped: true,
   };
+}
+
+export function checkPermissions({ env, cwd }: Runtime, tree?: Tree): Check[] {
+  const trusted = tree !== undefined && isTrustedByClaude(env, tree);
+  const permissions = permissionsOf(claudeSettings(env, tree), { trusted });
+  const dead = deadRules(permissions, { cwd: tree?.root ?? cwd, home: homeFolder(env) });
+  const alike = groupBy(dead, ({ rule, why, fix }) => `${rule.layer.file} ${rule.list} ${why} ${fix}`);
+  const checks = [...alike.values()].map((same) => {
+    const [{ rule, why, fix, letsThrough }] = same;
+    const texts = listed(same.map((each) => quoted(each.rule.text, 200)));
+    const subject = `${rule.list} ${same.length > 1 ? "rules" : "rule"} ${texts} in ${shown(rule.layer.file)}`;
+    return (letsThrough ? problem : warning)("permissions", `${subject} can never fire: ${why}`, fix);
+  });
+  if (checks.length === 0 && permissions.rules.length > 0)
+    checks.push(ok("permissions", `${counted(permissions.rules.length, "permission rule")}, and none is shadowed`));
+  return checks;
 }

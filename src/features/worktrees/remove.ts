@@ -1,16 +1,46 @@
-// Deletes a tree and its branch, with no checks. The caller must have judged them and saved their work.
+// Saves a tree and its branch, and deletes them. Nothing is checked here: the caller must have judged them.
+
 import fs from "node:fs";
 import path from "node:path";
+import { snapshotTree } from "../../ownership/snapshot.ts";
+import { snapshotRef } from "../../store/commits.ts";
+import { Contents } from "../../store/contents.ts";
+import { skippedIn } from "../../store/manifest.ts";
+import type { Occasion } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
 import { UserError } from "../../system/errors.ts";
+import { defaultBranch } from "../../system/git/branches.ts";
 import { despiteContention } from "../../system/git/contention.ts";
-import { gitOf } from "../../system/git/head.ts";
+import { gitOf, headOf, refValue } from "../../system/git/head.ts";
 import { isPresent } from "../../system/git/holdings.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { freshId } from "../../system/hash.ts";
 import { namesIn } from "../../system/paths.ts";
-import { shown } from "../../system/text.ts";
+import { shellLine, shown } from "../../system/text.ts";
 import { treeOnBranch } from "./names.ts";
+
+export interface SavedTree {
+  /** The paths that the snapshot lacks, each with the reason. */
+  readonly skipped: readonly { readonly path: string; readonly why: string }[];
+  /** The commits that the default branch lacks are in the snapshot. */
+  readonly hasCommits: boolean;
+}
+
+/** Saves all that `restore` needs to bring a tree and its branch back, under the occasion's id. */
+export function saveTree(repo: Repository, tree: Tree, why: Occasion, files: readonly string[]): SavedTree {
+  const { runtime, commonDir } = repo;
+  const { commit, branch } = headOf(runtime, tree);
+  const snapshot = isPresent(tree) ? snapshotTree(new Contents(repo), tree, why, { first: files }) : undefined;
+  const ref = branch === undefined ? "HEAD" : `refs/heads/${branch}`;
+  const staying = (defaultBranch(runtime, commonDir)?.refs ?? []).flatMap(
+    (name) => refValue(runtime, commonDir, name) ?? [],
+  );
+  const entry = commit && snapshotRef(repo, why, { ref, tip: commit, root: tree.root }, staying);
+  return { skipped: snapshot ? skippedIn(snapshot.manifest) : [], hasCommits: !entry || entry.pack !== undefined };
+}
+
+export const restoreLine = ({ root }: Tree, snapshot: string): string =>
+  shellLine(["cotenant", "restore", root, "--from", snapshot]);
 
 /** Node removes a link or junction and never what it leads to, which some releases of git for Windows do. */
 export function eraseTree({ runtime, commonDir }: Repository, tree: Tree): void {
