@@ -1,9 +1,9 @@
 // Runs a command as if cotenant were not in between: the command gets the terminal and the signals, and its exit status is passed on.
+
 import { type ChildProcess, spawn } from "node:child_process";
-import { constants } from "node:os";
 import { isatty } from "node:tty";
-import type { Exit } from "../features/slots/run.ts";
 import { codeOf, messageOf } from "../system/errors.ts";
+import { type Exit, exitStatus } from "../system/program.ts";
 import type { Env } from "../system/runtime.ts";
 import { shown } from "../system/text.ts";
 import { remark } from "./output.ts";
@@ -40,7 +40,7 @@ export function passThrough(
 
 /** Ends this process as the command ended. */
 export function endLike(ending: Exit): void {
-  process.exitCode = "status" in ending ? ending.status : 128 + constants.signals[ending.signal];
+  process.exitCode = exitStatus(ending);
   // Any other signal would make Node dump its own core, start its debugger, or do nothing.
   if ("signal" in ending && /^SIG(INT|TERM|HUP|KILL)$/.test(ending.signal)) process.kill(process.pid, ending.signal);
 }

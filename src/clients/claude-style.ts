@@ -28,17 +28,12 @@ const REACHES_MODEL = [
   "SubagentStart",
 ];
 
-type EventKind = Pick<
-  HookEvent,
-  "type" | "call" | "callId" | "sessionId" | "agentId" | "agentType" | "source" | "prompt" | "cannotHold" | "mute"
->;
-
 export function claudeStyleEvent(
   types: EventTypes,
   payload: Fields,
   name: string,
   readCall: () => Call | undefined,
-): EventKind {
+): Omit<HookEvent, "client" | "cwd" | "canAsk"> {
   // A compaction reports a start, but the conversation goes on.
   const event = typeAndCall(payload.source === "compact" ? {} : types, name, readCall);
   return {

@@ -15,9 +15,9 @@ import { maskSecrets } from "../system/secrets.ts";
 import { printable, quoted, shown } from "../system/text.ts";
 import { duration } from "../system/time.ts";
 import { type Claim, type ClaimTerms, THE_PERSON } from "./claim.ts";
-import { giveBack, startKeeper } from "./leases/keeper.ts";
+import { startKeeper } from "./leases/keeper.ts";
 import { asClaim, isHonoured, type Lease, lastView, leaseFor, ownLeases, saveOwn } from "./leases/lease.ts";
-import { fetchLeases, withLeaseRemote } from "./leases/remote.ts";
+import { fetchLeases, giveBack, pushLease } from "./leases/remote.ts";
 import {
   baseOf,
   type ClaimRecord,
@@ -130,7 +130,7 @@ function takeLease(repo: Repository, wanted: Pick<LocalClaim, "token" | "record"
   for (const lease of leftBehind(repo, wanted.record.name)) giveBack(repo, lease);
   const lease = leaseFor(repo, wanted);
   try {
-    return withLeaseRemote(repo, (remote) => remote.take(lease));
+    return pushLease(repo, lease);
   } catch (error) {
     // The push may have succeeded. That lease would have no claim, so the keeper must remove it.
     if (error instanceof UnconfirmedError) handToKeeper(repo, lease);

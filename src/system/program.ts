@@ -1,4 +1,5 @@
 import { type SpawnSyncOptions, type SpawnSyncReturns, spawnSync } from "node:child_process";
+import { constants } from "node:os";
 import { codeOf, orUndefined } from "./errors.ts";
 
 export interface ProgramOptions extends SpawnSyncOptions {
@@ -7,6 +8,13 @@ export interface ProgramOptions extends SpawnSyncOptions {
 }
 
 export type Ran<Output = string> = SpawnSyncReturns<Output> & { readonly timedOut: boolean };
+
+/** How a command ended. */
+export type Exit = { readonly status: number } | { readonly signal: NodeJS.Signals };
+
+/** As a shell reports it. */
+export const exitStatus = (exit: Exit): number =>
+  "status" in exit ? exit.status : 128 + constants.signals[exit.signal];
 
 /** Runs a program and waits for it. At its `timeout` the program is killed. */
 export function runProgram<Options extends ProgramOptions>(

@@ -69,9 +69,7 @@ export function planInstall(request: InstallRequest): InstallPlan {
       const change = edited(client, file, before, text);
       const extras = extrasOf(client, request);
       warnings.push(...warningsOn(client, change, extras));
-      changes.push(
-        ...[change, ...extras.filter((extra) => !isUsersOwn(extra))].map((each) => ({ ...each, client: client.id })),
-      );
+      changes.push(change, ...extras.filter((extra) => !isUsersOwn(extra)));
       registered[file] = prior;
     } catch (error) {
       problems.push(problemWith(file, error));
@@ -91,14 +89,14 @@ export function planUninstall(request: InstallRequest): InstallPlan {
       try {
         const before = readBytesIfAny(file);
         const rest = before && client.setup().editor.remove(decodeText(before), registered[file]);
-        changes.push({ ...edited(client, file, before, rest), client: client.id });
+        changes.push(edited(client, file, before, rest));
         delete registered[file];
       } catch (error) {
         problems.push(problemWith(file, error));
       }
     }
     const extras = extrasOf(client, request).filter((extra) => !isUsersOwn(extra));
-    changes.push(...extras.map((extra) => ({ ...extra, client: client.id, after: undefined })));
+    changes.push(...extras.map((extra) => ({ ...extra, after: undefined })));
   }
   for (const file of Object.keys(registered)) if (!fs.existsSync(file)) delete registered[file];
   const others = CLIENTS.filter((client) => treeRoot !== undefined || !clients.includes(client));
@@ -137,11 +135,11 @@ const writing = (what: PlannedChange["what"], file: string, content: string | Bu
 
 /** The change that gives a registration's file this text, or removes the file. */
 function edited(client: Client, file: string, before: Buffer | undefined, text: string | undefined): PlannedChange {
-  const what = client.adapter ? "hooks" : "plugin";
-  if (before && text === decodeText(before)) return { what, file, before, after: before };
+  const change = { client: client.id, what: client.adapter ? "hooks" : "plugin", file, before } as const;
+  if (before && text === decodeText(before)) return { ...change, after: before };
   // Settings are replaced by a rename, which would ignore that they are read-only.
-  if (before && what === "hooks") fs.accessSync(file, fs.constants.W_OK);
-  return { what, file, before, after: text === undefined ? undefined : encodeEdited(text, before) };
+  if (before && change.what === "hooks") fs.accessSync(file, fs.constants.W_OK);
+  return { ...change, after: text === undefined ? undefined : encodeEdited(text, before) };
 }
 
 const isRegistered = (client: Client, env: Env): boolean =>
@@ -163,7 +161,7 @@ function extrasOf(client: Client, request: InstallRequest): PlannedChange[] {
     ...(commandsFolder ? copies("command", "plugin/commands", commandsFolder) : []),
     // In a project, a teammate who lacks cotenant would see the server fail at each call.
     ...(client.residentFile && !treeRoot ? [serverChange(client, client.residentFile, request)] : []),
-  ];
+  ].map((change) => ({ ...change, client: client.id }));
 }
 
 /** An earlier choice is kept. Windows has no named pipe for the command hook to wait on, so both hooks would run. */

@@ -14,7 +14,7 @@ import { quoted } from "../../system/text.ts";
 import { claimIn, claimLock, type LocalClaim, lapse } from "../local-claims.ts";
 import { HEARTBEAT, type HeldByProcess, isAbandoned, processLock, releaseAbandoned } from "../process-lock.ts";
 import { forgetOwn, isHonoured, LEASES, type Lease, leaseFor, ownLeases, saveOwn } from "./lease.ts";
-import { withLeaseRemote } from "./remote.ts";
+import { giveBack, renewLease } from "./remote.ts";
 
 /** The hidden command that runs `keepLeases`. */
 export const KEEPER_COMMAND = "keep-leases";
@@ -70,11 +70,6 @@ export function updateLeases(repo: Repository): boolean {
   return outcomes.every(Boolean);
 }
 
-export function giveBack(repo: Repository, lease: Lease): void {
-  withLeaseRemote(repo, (remote) => remote.giveBack(lease));
-  forgetOwn(repo, lease);
-}
-
 /** `/clear` ends a session a moment before the new one starts. */
 const mayBeReplaced = ({ runtime }: Repository, { holder }: LocalClaim): boolean =>
   runtime.now() - (holder?.endedAt ?? 0) < HEARTBEAT;
@@ -85,7 +80,7 @@ function renewIfDue(repo: Repository, lease: Lease, claim: LocalClaim): void {
   // Renew after a third of the lease's length, which leaves time for many tries.
   if (Math.abs(now + length - lease.expiresAt) < length / 3) return;
   const renewed = leaseFor(repo, claim);
-  const standing = withLeaseRemote(repo, (remote) => remote.renew(renewed));
+  const standing = renewLease(repo, renewed);
   if (standing?.token === lease.token) saveOwn(repo, renewed);
   else {
     const taker = standing && `${quoted(standing.holderName)} on ${quoted(standing.host)} has taken the lease`;

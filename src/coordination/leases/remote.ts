@@ -6,7 +6,7 @@ import { orUndefined } from "../../system/errors.ts";
 import { RemoteError, type RemoteRecords, withRemoteRecords } from "../../system/git/remote-records.ts";
 import { shortHash } from "../../system/hash.ts";
 import { quoted } from "../../system/text.ts";
-import { isHonoured, isLease, type Lease, type LeaseCommit, lastView, saveView } from "./lease.ts";
+import { forgetOwn, isHonoured, isLease, type Lease, type LeaseCommit, lastView, saveView } from "./lease.ts";
 
 const PREFIX = "refs/cotenant/claims/";
 
@@ -19,74 +19,66 @@ function refOf(name: string): string {
   return `${PREFIX}${slug.slice(0, 40)}-${shortHash(name)}`;
 }
 
-export function withLeaseRemote<T>(repo: Repository, use: (remote: LeaseRemote) => T): T {
-  const { remote } = repo.config.remoteClaims;
-  return withRemoteRecords(repo, remote, isPlainRemoteName(remote), (records) => use(new LeaseRemote(repo, records)));
+/** Fetches the leases that are in force, and caches them for the hooks, which use no network. */
+export const fetchLeases = (repo: Repository): Lease[] =>
+  withRecords(repo, (records) => remember(repo, readRemote(repo, records).posted));
+
+/** Pushes the lease unless another is in force under its name. Returns the lease that is there afterwards. */
+export function pushLease(repo: Repository, lease: Lease): Lease {
+  const yields = (found?: Lease): boolean => !found || found.token === lease.token || !isHonoured(repo, found);
+  return change(repo, lease.name, yields, lease) ?? lease;
 }
 
-export const fetchLeases = (repo: Repository): Lease[] => withLeaseRemote(repo, (remote) => remote.refresh());
+/** Extends the lease if it is still on the remote, expired or not. Returns the lease that is there afterwards. */
+export const renewLease = (repo: Repository, lease: Lease): Lease | undefined =>
+  change(repo, lease.name, (found) => found?.token === lease.token, lease);
 
-class LeaseRemote {
-  private refs: ReadonlyMap<string, string> = new Map();
-  private posted: readonly LeaseCommit[];
+export function giveBack(repo: Repository, lease: Lease): void {
+  change(repo, lease.name, (found) => found?.token === lease.token);
+  forgetOwn(repo, lease);
+}
 
-  constructor(
-    private readonly repo: Repository,
-    private readonly records: RemoteRecords,
-  ) {
-    this.posted = lastView(repo);
+function withRecords<T>(repo: Repository, use: (records: RemoteRecords) => T): T {
+  const { remote } = repo.config.remoteClaims;
+  return withRemoteRecords(repo, remote, isPlainRemoteName(remote), use);
+}
+
+function readRemote(repo: Repository, records: RemoteRecords): { refs: Map<string, string>; posted: LeaseCommit[] } {
+  for (let tries = 0; tries < TRIES; tries++) {
+    const refs = records.list(PREFIX);
+    const known = lastView(repo).filter(({ id, lease }) => refs.get(refOf(lease.name)) === id);
+    const unread = new Map([...refs].filter(([, id]) => !known.some((entry) => entry.id === id)));
+    const texts = records.read(unread);
+    if (!texts) continue;
+    const fetched = [...unread].flatMap(([ref, id]) => postedIn(ref, id, texts.get(id) ?? ""));
+    return { refs, posted: [...known, ...fetched] };
   }
+  throw new RemoteError("the leases on the remote could not be fetched", "Try again in a moment.");
+}
 
-  /** Fetches the leases that are in force, and caches them for the hooks, which use no network. */
-  refresh(): Lease[] {
+/** Without `next`, the lease is removed. */
+function change(repo: Repository, name: string, may: (found?: Lease) => boolean, next?: Lease): Lease | undefined {
+  const ref = refOf(name);
+  return withRecords(repo, (records) => {
     for (let tries = 0; tries < TRIES; tries++) {
-      this.refs = this.records.list(PREFIX);
-      const known = this.posted.filter(({ id, lease }) => this.refs.get(refOf(lease.name)) === id);
-      const unread = new Map([...this.refs].filter(([, id]) => !known.some((entry) => entry.id === id)));
-      const texts = this.records.read(unread);
-      if (!texts) continue;
-      const fetched = [...unread].flatMap(([ref, id]) => postedIn(ref, id, texts.get(id) ?? ""));
-      return this.remember([...known, ...fetched]);
-    }
-    throw new RemoteError("the leases on the remote could not be fetched", "Try again in a moment.");
-  }
-
-  /** Pushes the lease unless another is in force under its name. Returns the lease that is there afterwards. */
-  take(lease: Lease): Lease {
-    const yields = (found?: Lease): boolean => !found || found.token === lease.token || !isHonoured(this.repo, found);
-    return this.change(lease.name, yields, lease) ?? lease;
-  }
-
-  /** Extends the lease if it is still on the remote, expired or not. Returns the lease that is there afterwards. */
-  renew(lease: Lease): Lease | undefined {
-    return this.change(lease.name, (found) => found?.token === lease.token, lease);
-  }
-
-  giveBack({ name, token }: Lease): void {
-    this.change(name, (found) => found?.token === token, undefined);
-  }
-
-  private change(name: string, may: (found?: Lease) => boolean, next: Lease | undefined): Lease | undefined {
-    const ref = refOf(name);
-    for (let tries = 0; tries < TRIES; tries++) {
-      this.refresh();
-      const found = this.posted.find(({ lease }) => lease.name === name)?.lease;
+      const { refs, posted } = readRemote(repo, records);
+      remember(repo, posted);
+      const found = posted.find(({ lease }) => lease.name === name)?.lease;
       if (!may(found)) return found;
-      const id = this.records.swap(ref, this.refs.get(ref), next && JSON.stringify({ v: 1, ...next }));
+      const id = records.swap(ref, refs.get(ref), next && JSON.stringify({ v: 1, ...next }));
       if (id === undefined) continue;
-      const others = this.posted.filter(({ lease }) => lease.name !== name);
-      this.remember(next ? [...others, { id, lease: next }] : others);
+      const others = posted.filter(({ lease }) => lease.name !== name);
+      remember(repo, next ? [...others, { id, lease: next }] : others);
       return next;
     }
     throw new RemoteError(`the lease ${quoted(name)} keeps changing on the remote`, "Try again in a moment.");
-  }
+  });
+}
 
-  private remember(posted: readonly LeaseCommit[]): Lease[] {
-    this.posted = posted;
-    const honoured = posted.filter(({ lease }) => isHonoured(this.repo, lease));
-    saveView(this.repo, honoured);
-    return honoured.map(({ lease }) => lease);
-  }
+function remember(repo: Repository, posted: readonly LeaseCommit[]): Lease[] {
+  const honoured = posted.filter(({ lease }) => isHonoured(repo, lease));
+  saveView(repo, honoured);
+  return honoured.map(({ lease }) => lease);
 }
 
 /** Nothing for a ref that holds no lease, which leaves its name free. */

@@ -1,8 +1,10 @@
 // Waits for a slot, runs the command in it, copies its outputs back and gives the slot up.
+
 import path from "node:path";
 import { HEARTBEAT } from "../../coordination/process-lock.ts";
 import { freshId } from "../../system/hash.ts";
 import { identifyProcess } from "../../system/process.ts";
+import { type Exit, exitStatus } from "../../system/program.ts";
 import type { Env, Runtime } from "../../system/runtime.ts";
 import { maskSecrets } from "../../system/secrets.ts";
 import { makeFolder } from "../../system/state/files.ts";
@@ -11,9 +13,6 @@ import { clearOutputs, copyOutputs } from "./outputs.ts";
 import type { SlotPlan } from "./plan.ts";
 import { type Job, Pool, type Slot } from "./pool.ts";
 import { type QueuePosition, waitForSlot } from "./queue.ts";
-
-/** How a command ended. */
-export type Exit = { readonly status: number } | { readonly signal: NodeJS.Signals };
 
 /** The command line starts the command, since it owns the terminal and handles signals. */
 export interface SlotUser {
@@ -75,6 +74,5 @@ async function serve(pool: Pool, slot: Slot, plan: SlotPlan, run: (env: Env) => 
     COTENANT_SLOT_TREE_CHANGED: changed ? "1" : undefined,
     COTENANT_SLOT_PREVIOUS_TREE: changed ? previous : undefined,
   });
-  const succeeded = "status" in ending && ending.status === 0;
-  return { ending, missing: succeeded ? copyOutputs(slot.folder, plan.outputs, plan.tree) : [] };
+  return { ending, missing: exitStatus(ending) === 0 ? copyOutputs(slot.folder, plan.outputs, plan.tree) : [] };
 }

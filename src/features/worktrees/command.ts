@@ -1,22 +1,17 @@
 import { spawn } from "node:child_process";
-import { constants } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import { UserError } from "../../system/errors.ts";
 import { withoutGitRedirection } from "../../system/git/run.ts";
 import { pidExists } from "../../system/process.ts";
+import { exitStatus } from "../../system/program.ts";
 import type { Env } from "../../system/runtime.ts";
 
 /** A signal ended the work, and the half-made tree has been removed. */
 export class Interrupted extends UserError {
-  readonly status: number;
-
-  constructor(signal: NodeJS.Signals) {
+  constructor(readonly signal: NodeJS.Signals) {
     super(`interrupted by ${signal}`);
-    this.status = statusAfter(signal);
   }
 }
-
-const statusAfter = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
 /** `interruption` is aborted with a signal's name. The delay lets Node deliver a signal that came meanwhile. */
 export async function checkInterruption(interruption: AbortSignal | undefined): Promise<void> {
@@ -35,7 +30,7 @@ export function runShellLine(line: string, cwd: string, env: Env, interruption?:
   };
   interruption?.addEventListener("abort", passOn);
   return new Promise<number>((resolve, reject) => {
-    child.on("exit", (status, signal) => resolve(signal ? statusAfter(signal) : (status ?? 0)));
+    child.on("exit", (status, signal) => resolve(signal ? exitStatus({ signal }) : (status ?? 0)));
     child.on("error", reject);
   }).finally(() => interruption?.removeEventListener("abort", passOn));
 }

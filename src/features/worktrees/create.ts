@@ -4,7 +4,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import { recordMade } from "../../ownership/makers.ts";
-import type { Session } from "../../sessions/session.ts";
 import type { Repository } from "../../store/repository.ts";
 import { orUndefined, Refusal } from "../../system/errors.ts";
 import { despiteContention } from "../../system/git/contention.ts";
@@ -14,6 +13,7 @@ import { GitError } from "../../system/git/run.ts";
 import { gitDirOf, type Tree, treeOf, treesOf } from "../../system/git/trees.ts";
 import { canonical, lstat, namesIn, upwards } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
+import type { Requester } from "../shared/requester.ts";
 import { folderFor, taken } from "./names.ts";
 import { deleteBranch, eraseTree } from "./remove.ts";
 import { NOTHING_SET_UP, type SetUpResult, setUp } from "./set-up.ts";
@@ -37,8 +37,7 @@ type Undo = (step: () => void) => void;
 
 /** `fill` runs once the tree is set up. If it throws, the tree is undone too. */
 export async function createTree(
-  repo: Repository,
-  caller: Session | undefined,
+  { scope: repo, caller }: Requester,
   request: TreeRequest,
   fill?: (tree: Tree) => void,
 ): Promise<NewTree> {

@@ -36,10 +36,8 @@ import {
 } from "./split-changes.ts";
 import { noCommitYet } from "./start.ts";
 
-export interface MoveContext extends Requester {
-  /** The tree to leave. */
-  readonly tree: Tree;
-}
+/** `tree` is the one to leave. */
+type MoveContext = Requester & { readonly tree: Tree };
 
 export interface MovedFile {
   readonly path: string;
@@ -65,7 +63,7 @@ export async function moveToNewTree(context: MoveContext, request: MoveRequest):
   if (!commit) throw noCommitYet();
   // Checked before the set-up command, so that none runs for a refused move, and again after it, since it takes time.
   let plan = checkedSplit(context, new Blame(repo, sessions), commit, request);
-  const made = await createTree(repo, caller, { ...request, base: commit }, (to) => {
+  const made = await createTree(context, { ...request, base: commit }, (to) => {
     const blame = new Blame(repo, sessions);
     plan = checkedSplit(context, blame, commit, request);
     if (plan.files.length === 0) return;

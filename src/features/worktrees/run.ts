@@ -16,10 +16,11 @@ import { Git } from "../../system/git/run.ts";
 import { makeScratchFolder } from "../../system/git/scratch.ts";
 import { treesOf } from "../../system/git/trees.ts";
 import { isUnder } from "../../system/paths.ts";
+import { type Exit, exitStatus } from "../../system/program.ts";
 import type { Env } from "../../system/runtime.ts";
 import { maskSecrets } from "../../system/secrets.ts";
 import { listed, printable, shellLine, shown } from "../../system/text.ts";
-import type { Exit } from "../slots/run.ts";
+import type { Requester } from "../shared/requester.ts";
 import { checkInterruption, envFor } from "./command.ts";
 import { createTree, type NewTree, type TreeRequest } from "./create.ts";
 import { ignoredFilesOf } from "./ignored.ts";
@@ -52,17 +53,12 @@ interface Run {
   readonly report: RunListener;
 }
 
-export async function runInTree(
-  repo: Repository,
-  caller: Session | undefined,
-  request: RunRequest,
-  report: RunListener,
-): Promise<Exit> {
-  const { runtime } = repo;
+export async function runInTree(who: Requester, request: RunRequest, report: RunListener): Promise<Exit> {
+  const { scope: repo, caller } = who;
   const { interruption, branch } = request;
   const remote = request.push || request.pr ? remoteToPublishTo(repo, request) : undefined;
-  const folder = makeScratchFolder(runtime, `cotenant-${slugOf(branch)}-`);
-  const made = await createTree(repo, caller, { ...request, path: folder }).catch((error: unknown) => {
+  const folder = makeScratchFolder(repo.runtime, `cotenant-${slugOf(branch)}-`);
+  const made = await createTree(who, { ...request, path: folder }).catch((error: unknown) => {
     fs.rmSync(folder, { recursive: true, force: true });
     throw error;
   });
@@ -70,8 +66,8 @@ export async function runInTree(
   try {
     report.made(made);
     await checkInterruption(interruption);
-    const ending = await request.execute(folder, envFor(folder, runtime.env));
-    if (remote && "status" in ending && ending.status === 0) {
+    const ending = await request.execute(folder, envFor(folder, repo.runtime.env));
+    if (remote && exitStatus(ending) === 0) {
       await checkInterruption(interruption);
       publish(run, remote);
     }

@@ -9,6 +9,7 @@ import type { NewTree } from "../../../features/worktrees/create.ts";
 import { UserError } from "../../../system/errors.ts";
 import { shortId } from "../../../system/git/log.ts";
 import { canonical } from "../../../system/paths.ts";
+import { exitStatus } from "../../../system/program.ts";
 import type { Runtime } from "../../../system/runtime.ts";
 import { listed, shown } from "../../../system/text.ts";
 import type { CliCommand, Flags } from "../../command.ts";
@@ -98,7 +99,7 @@ export async function interruptibly<T>(work: (interruption: AbortSignal) => Prom
   } catch (error) {
     if (!(error instanceof Interrupted)) throw error;
     reportFailure(error);
-    process.exitCode = error.status;
+    process.exitCode = exitStatus({ signal: error.signal });
     return undefined;
   } finally {
     for (const signal of SIGNALS) process.off(signal, abort);

@@ -29,9 +29,9 @@ export const newCommand = withStartOptions(new CliCommand("new").arguments("<bra
 async function makeTree(branch: string, options: Options): Promise<void> {
   // Resolved first, since --repo changes the working directory.
   const folder = options.path === undefined ? undefined : path.resolve(options.path);
-  const { scope, caller } = await inClone(options);
+  const context = await inClone(options);
   await interruptibly(async (interruption) => {
-    const made = await createTree(scope, caller, { ...options, branch, path: folder, interruption });
+    const made = await createTree(context, { ...options, branch, path: folder, interruption });
     if (options.json) return printJson(newTreeJson(made));
     reportNewTree(made);
     print(made.tree.root);

@@ -28,15 +28,13 @@ export const runCommand = withStartOptions(new CliCommand("run").arguments("<bra
   .action(run);
 
 async function run(branch: string, command: [string, ...string[]], options: Options): Promise<void> {
-  const { scope, caller } = await inClone(options);
+  const context = await inClone(options);
   const execute: RunRequest["execute"] = (root, env) => {
     process.chdir(root);
-    return passThrough(command, env, () => undefined).finally(() => process.chdir(scope.commonDir));
+    return passThrough(command, env, () => undefined).finally(() => process.chdir(context.scope.commonDir));
   };
   const request = { ...options, branch, command, execute, pr: options.pr ? options : undefined };
   const listener = { made: reportNewTree, note: remark, warn, pullRequest: print };
-  const ending = await interruptibly((interruption) =>
-    runInTree(scope, caller, { ...request, interruption }, listener),
-  );
+  const ending = await interruptibly((interruption) => runInTree(context, { ...request, interruption }, listener));
   if (ending) endLike(ending);
 }
