@@ -1,9 +1,10 @@
 // A change is checked for a loss when a call that may have made it closes. With no such call, whoever saw it checks it.
 import { Blame } from "../ownership/blame.ts";
+import { checkpoint } from "../ownership/hand-over.ts";
 import { lossesAmong, type Suspicion } from "../ownership/losses.ts";
 import type { Change } from "../ownership/timeline/history.ts";
 import type { Seen } from "../store/records.ts";
-import { groupBy } from "../system/collections.ts";
+import { groupBy, unique } from "../system/collections.ts";
 import type { Statuses } from "../system/git/status.ts";
 import type { Tree } from "../system/git/trees.ts";
 import type { RepoContext } from "./repo-context.ts";
@@ -38,4 +39,5 @@ export function checkSeen(
   const suspicions = shown.filter(({ change }) => !isLeftToOthers(blame, change));
   const window = { meanwhile: shown.map(({ change }) => change), judgedAt: scope.runtime.now() };
   reportLosses(context, tree, lossesAmong(blame, sessions, tree, suspicions, window));
+  checkpoint(blame, tree, unique(suspicions.map(({ change }) => change.path)));
 }

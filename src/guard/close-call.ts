@@ -1,7 +1,7 @@
 // After a call: look at what it could have changed, record its end, and see whether it destroyed anybody's work.
 import path from "node:path";
 import { Blame } from "../ownership/blame.ts";
-import { savedFirst } from "../ownership/calls.ts";
+import { intentFinder, isRunning, savedFirst } from "../ownership/calls.ts";
 import { checkpoint } from "../ownership/hand-over.ts";
 import { lossesAmong, type Suspicion, suspicionOfOverwritten, suspicionsInIndex } from "../ownership/losses.ts";
 import { type ClosingCall, madeBy, type TreeDiff } from "../ownership/made-by-call.ts";
@@ -15,7 +15,7 @@ import type { Session } from "../sessions/session.ts";
 import { Contents } from "../store/contents.ts";
 import { ofType, readJournal } from "../store/journal.ts";
 import { readManifest } from "../store/manifest.ts";
-import { END, type OpenCall, recordClosed } from "../store/open-calls.ts";
+import { END, type OpenCall, openCalls, recordClosed } from "../store/open-calls.ts";
 import type { CallInTree, Outcome, Seen } from "../store/records.ts";
 import { unique } from "../system/collections.ts";
 import { headOf } from "../system/git/head.ts";
@@ -54,7 +54,8 @@ export function closeCall(
       ...lookElsewhere(context, call),
     ];
     const meanwhile = readJournal(scope.state, call.journal);
-    recordClosed(scope, call, outcome, ofType(meanwhile, "seen"));
+    const isAborted = outcome === "failed" && call.trees.every(({ manifest }) => manifest === undefined);
+    recordClosed(scope, call, isAborted ? "aborted" : outcome, ofType(meanwhile, "seen"));
     const blame = new Blame(scope, sessions, statuses);
     const closing = { blame, call, outcome, meanwhile, others: blame.running().filter(({ id }) => id !== call.id) };
     const changed = looks.map((look) => ({ tree: look.part.tree, paths: settle(context, closing, look, reply) }));
@@ -84,7 +85,8 @@ function lookAt({ scope }: RepoContext, call: OpenCall, part: CallInTree, status
 
 /**
  * A script can reach into any tree. Those that were not saved for it are checked cheaply: only the files that live
- * sessions have touched there, and only if their times have changed. It is a suspect there, but owns nothing.
+ * sessions have touched there, and only if their times have changed. The script is a suspect there, but owns nothing.
+ * A change that a call in that tree can explain is left to that call.
  */
 function lookElsewhere({ scope, sessions }: RepoContext, call: OpenCall): Look[] {
   const heads = new Map(call.otherHeads);
@@ -96,13 +98,20 @@ function lookElsewhere({ scope, sessions }: RepoContext, call: OpenCall): Look[]
   return trees.map((tree) => {
     const part = { tree, targets: [] };
     const names = unique(touched.flatMap(({ root, path: name }) => (root === tree.root ? name : [])));
-    const paths = names.filter((name) => changeTime(path.join(tree.root, name)) >= call.clock);
+    const intentsOn = intentFinder(
+      openCalls(scope).filter((other) => isRunning(sessions, other)),
+      tree,
+    );
+    const paths = names.filter((name) => {
+      const changedAt = changeTime(path.join(tree.root, name));
+      return changedAt >= call.clock && intentsOn({ path: name, changedAt }).length === 0;
+    });
     const closing = { ...call, trees: [part], destructive: true };
     return { part, seen: observe(new Contents(scope), tree, { id: call.id + END, paths, closing }).seen };
   });
 }
 
-/** Gives the paths that may be due for a checkpoint. */
+/** Reports losses, and records moves and commits. Gives the paths that may be due for a checkpoint. */
 function settle(context: RepoContext, closing: ClosingCall, { part, seen, diff }: Look, reply: Reply): string[] {
   const { scope, sessions, session } = context;
   const { blame, call, meanwhile } = closing;
@@ -123,7 +132,7 @@ function settle(context: RepoContext, closing: ClosingCall, { part, seen, diff }
       ...goneFromIndex(closing, diff),
     ];
     const losses = lossesAmong(blame, sessions, tree, suspicions, { meanwhile: changes, judgedAt: call.at });
-    reportLosses(context, tree, losses, { call, reply, found: diff?.before.files });
+    reportLosses(context, tree, losses, { call, reply, snapshot: diff?.before.files });
   });
   followMoves(closing, tree, changes);
   const credited = unique(changes.flatMap((change) => (isCreditedTo(change, call.id) ? change.path : [])));

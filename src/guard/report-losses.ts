@@ -23,8 +23,8 @@ import type { RepoContext } from "./repo-context.ts";
 interface Closer {
   readonly call: Opened;
   readonly reply: Reply;
-  /** What its snapshot holds. */
-  readonly found?: Manifest["files"];
+  /** The files as they were saved before the call. */
+  readonly snapshot?: Manifest["files"];
 }
 
 interface Report extends Pick<RepoContext, "scope" | "sessions"> {
@@ -79,7 +79,7 @@ const ownIntent = ({ id }: Opened, { change }: Loss): Intent | undefined =>
 
 function tellCaller(report: Report, closer: Closer, losses: readonly Loss[]): Loss[] {
   const { call, reply } = closer;
-  tellOfSlip(report, closer, losses);
+  tellOfDroppedLines(report, closer, losses);
   const overwritten = losses.filter(({ total, change }) => total && change.n === 0 && !change.staged);
   if (overwritten.length > 0) {
     reply.toModel.push(
@@ -145,7 +145,7 @@ function tellOfUnowned(report: Report, losses: readonly Loss[]): Loss[] {
   const { call, reply } = closer;
   const discards = new Set(partIn(call, tree)?.discards);
   const wasJudged = ({ change, writtenAt }: Loss): boolean => discards.has(change.path) && writtenAt <= call.at;
-  tellOfSlip(report, closer, losses.filter(wasJudged));
+  tellOfDroppedLines(report, closer, losses.filter(wasJudged));
   const gone = losses.filter((loss) => isWipe(loss, closer) && !wasJudged(loss) && isSuspect(call, loss.change));
   if (gone.length === 0) return [];
   const text = `cotenant: uncommitted work that was not yours, in ${names(gone)}, was wiped out while \`${call.what}\` ran. ${logWipe(report, undefined, gone)}`;
@@ -154,7 +154,8 @@ function tellOfUnowned(report: Report, losses: readonly Loss[]): Loss[] {
   return gone;
 }
 
-function tellOfSlip(report: Report, { call, reply }: Closer, losses: readonly Loss[]): void {
+/** A whole-file write that drops many uncommitted lines is pointed out even to their owner. */
+function tellOfDroppedLines(report: Report, { call, reply }: Closer, losses: readonly Loss[]): void {
   const slips = losses.filter((loss) => loss.lines >= MANY_LINES && isWholeWrite(ownIntent(call, loss)));
   if (slips.length === 0) return;
   const lines = counted(
@@ -188,19 +189,19 @@ export function logLoss(
 
 /** The call's own snapshot, unless the work was written after that was taken. Then the versions get one of their own. */
 function snapshotOf({ scope, tree, closer }: Report, losses: readonly Loss[]): string {
-  const isFound = ({ change }: Loss): boolean => {
-    const found =
-      closer?.found?.get(change.path) ??
-      closer?.call.trees.flatMap(({ targets }) => targets).find((target) => target.path === change.path && !target.edit)
-        ?.from;
-    return change.staged === true || (found !== undefined && sameVersion(found, change.before));
+  const targets = closer?.call.trees.flatMap((part) => part.targets) ?? [];
+  const isSaved = ({ change }: Loss): boolean => {
+    const saved = closer?.snapshot?.has(change.path)
+      ? closer.snapshot.get(change.path)
+      : targets.find((target) => target.path === change.path && !target.edit)?.from;
+    return change.staged === true || (saved !== undefined && sameVersion(saved, change.before));
   };
-  if (closer && losses.every(isFound)) return closer.call.id;
+  if (closer && losses.every(isSaved)) return closer.call.id;
   const why = occasion(closer?.call.what ?? "a change outside any call", closer?.call.session);
   const files = uniqueBy(losses, ({ change }) => change.path).map(
     ({ change }) => [change.path, change.before ?? null] as const,
   );
-  writeJournal(scope.state, { ...recordFor(scope, tree, why), files, lostTo: closer?.call.id });
+  writeJournal(scope.state, { ...recordFor(scope, tree, why), files, ofLoss: true, lostTo: closer?.call.id });
   return why.id;
 }
 
@@ -209,7 +210,7 @@ const filesOf = (tree: Tree, losses: readonly Loss[]): string[] =>
 
 const names = (losses: readonly Loss[]): string => listed(unique(losses.map(({ change }) => shown(change.path))));
 
-/** With absolute paths, since the reader may stand anywhere. With none, it brings back all that the snapshot's call lost. */
+/** With absolute paths, since the reader may stand anywhere. Many are left out, and then all that was lost comes back. */
 function restoreCommand(tree: Tree, snapshot: string, losses: readonly Loss[]): string {
   const inFiles = losses.filter(({ change }) => !change.staged);
   const files = filesOf(tree, inFiles.length > 0 ? inFiles : losses);

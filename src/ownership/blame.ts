@@ -43,7 +43,7 @@ export class Blame {
   readonly statuses: Statuses;
   /** The open calls that may still write. */
   readonly running: () => OpenCall[];
-  private readonly committed: Committed;
+  readonly committed: Committed;
   private readonly ends = new Map<string, { records: TimelineRecord[]; isWhole: boolean }>();
   private readonly histories = new Map<readonly TimelineRecord[], History>();
   private readonly intents = new Map<string, (file: FileFacts) => Intent[]>();

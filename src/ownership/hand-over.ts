@@ -84,7 +84,7 @@ const MOST_REMOVED_LINES = 1000;
 const TIME_TO_FINISH = 3 * SECOND;
 
 /** Keeps the cost of a verdict independent of a file's earlier edits. A checkpoint that loses a race is merely void. */
-export function checkpoint(blame: Blame, tree: Tree, paths: readonly string[], closed: string): void {
+export function checkpoint(blame: Blame, tree: Tree, paths: readonly string[], closed?: string): void {
   const { contents, repo } = blame;
   const due = paths.filter((path) => {
     const history = blame.recent(tree, path);

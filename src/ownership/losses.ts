@@ -6,11 +6,9 @@ import type { Manifest } from "../store/manifest.ts";
 import { type Intent, isExact } from "../store/records.ts";
 import { sameVersion, type Version } from "../store/version.ts";
 import { groupBy, lazy, unique } from "../system/collections.ts";
-import { gitIn } from "../system/git/head.ts";
-import { blobsOfPath } from "../system/git/objects.ts";
-import { commitsKeptSince } from "../system/git/reflog.ts";
 import type { Tree } from "../system/git/trees.ts";
 import type { Blame } from "./blame.ts";
+import { copyFinder } from "./copies.ts";
 import { withoutLayout } from "./lines/text.ts";
 import { sessionsOf } from "./timeline/author.ts";
 import { authorsIn, type Change, type HistoryEntry, versionAfter } from "./timeline/history.ts";
@@ -34,7 +32,7 @@ const MOST_FILES_COMPARED = 200;
 export const isWholeWrite = (intent: Intent | undefined): boolean =>
   intent?.write !== undefined && !intent.write.edit && !intent.write.byGit;
 
-/** `meanwhile` are the changes of the same time, in which lines may turn up again. Since `judgedAt` no rule has looked. */
+/** Lines may turn up again in the changes made `meanwhile`. Work written after `judgedAt` was unknown to the rules. */
 export function lossesAmong(
   blame: Blame,
   sessions: Sessions,
@@ -42,11 +40,11 @@ export function lossesAmong(
   suspicions: readonly Suspicion[],
   { meanwhile, judgedAt }: { readonly meanwhile: readonly Change[]; readonly judgedAt: number },
 ): Loss[] {
-  const { texts, contents } = blame;
+  const { texts } = blame;
   const arrivals = groupBy(meanwhile, ({ after }) => after?.blob);
   const wasMoved = (change: Change): boolean =>
     Boolean(
-      change.before && arrivals.get(change.before.blob)?.some((other) => isAlongside(other, change) && !other.before),
+      change.before && arrivals.get(change.before.blob)?.some((other) => mayBeSameMove(other, change) && !other.before),
     );
   const atRisk = suspicions.filter((each) => !wasMoved(each.change) && mayLoseWork(blame, each, judgedAt));
   blame.prepareBases(tree, unique(atRisk.map(({ change }) => change.path)));
@@ -54,31 +52,22 @@ export function lossesAmong(
     meanwhile.slice(0, MOST_FILES_COMPARED).map((change) => ({ change, lines: linesGained(blame, change) })),
   );
   const since = Math.min(judgedAt, ...unique(atRisk.map(({ earlier, change }) => earlier.at(-1)?.at ?? change.at)));
-  const commits = lazy(() => commitsKeptSince(blame.repo.runtime, tree, since));
+  const copiesOf = copyFinder(blame, tree, since);
   return atRisk.flatMap(({ change, earlier, base = blame.base(tree, change.path) }) => {
     const subject = { tree, path: change.path };
     if (sameVersion(change.before, base)) return [];
     const weave = blame.weaveFor(subject, { history: earlier, content: change.before ?? null, base });
     const losses = lossesIn(change, weave, texts, {
       holderOf: (id) => sessions.holderOf(id)?.id,
-      moved: () => new Set(gains().flatMap((gain) => (isAlongside(gain.change, change) ? gain.lines : []))),
-      *copies() {
-        yield texts.lines(contents.look(path.join(tree.root, change.path)));
-        // A commit hook may have laid the lines out anew.
-        if (commits().length > 0 && base) yield texts.lines(base);
-        const blobs = blobsOfPath(gitIn(blame.repo.runtime, tree), commits(), change.path);
-        // A stash entry's third parent lacks every tracked file.
-        for (const blob of unique(blobs.filter((each, index) => each || !commits()[index]?.endsWith("^3"))))
-          if (blob !== (base?.blob ?? null))
-            yield texts.lines(blob ? { blob, mode: change.before?.mode ?? "100644" } : null);
-      },
+      moved: () => new Set(gains().flatMap((gain) => (mayBeSameMove(gain.change, change) ? gain.lines : []))),
+      copies: () => copiesOf(change, earlier),
     });
     return losses.length > 0 && blame.isWork(subject) ? losses : [];
   });
 }
 
 /** What another session is known to have written to another file was not moved there. */
-const isAlongside = (other: Change, change: Change): boolean =>
+const mayBeSameMove = (other: Change, change: Change): boolean =>
   other.path !== change.path &&
   (!isExact(other.author) || other.calls.some(({ call }) => change.calls.some((own) => own.call === call)));
 
@@ -121,12 +110,12 @@ export function suspicionOfOverwritten(blame: Blame, tree: Tree, write: Change):
   return { change, earlier: [write], base: write.before };
 }
 
-/** Staged content that has gone from the index and that the file did not hold. `like` has the suspects. */
+/** Staged content that has gone from the index and that the file did not hold. `blamed` has the suspects. */
 export function suspicionsInIndex(
   blame: Blame,
   tree: Tree,
   [before, after]: readonly [Manifest, Manifest],
-  like: Pick<Change, "author" | "calls" | "suspects">,
+  blamed: Pick<Change, "author" | "calls" | "suspects">,
 ): Suspicion[] {
   if (before.head.commit !== after.head.commit) return [];
   return [...before.staged]
@@ -143,6 +132,6 @@ export function suspicionsInIndex(
         n: 0,
         at: blame.repo.runtime.now(),
       } as const;
-      return { change: { ...about, ...ends, ...like }, earlier: held < 0 ? history : history.slice(0, held + 1) };
+      return { change: { ...about, ...ends, ...blamed }, earlier: held < 0 ? history : history.slice(0, held + 1) };
     });
 }

@@ -4,7 +4,7 @@ import type { Handed } from "../store/records.ts";
 import type { Version } from "../store/version.ts";
 import { cached } from "../system/collections.ts";
 import { checkDeadline } from "../system/runtime.ts";
-import { linesOf } from "./lines/lines.ts";
+import { linesOf, versionFrom } from "./lines/lines.ts";
 import { merged } from "./lines/merge.ts";
 import { decodeWeave } from "./lines/stored-weave.ts";
 import type { Weave } from "./lines/weave.ts";
@@ -24,5 +24,10 @@ export function textsOf(contents: Contents): Texts {
     const bytes = weave === undefined ? undefined : contents.read(weave);
     return bytes && decodeWeave(bytes, lines(version));
   };
-  return { lines, weaveOf, merge: (base, ours, theirs) => merged(contents, base, ours, theirs) };
+  return {
+    lines,
+    weaveOf,
+    versionOf: (each) => versionFrom(contents, each),
+    merge: (base, ours, theirs) => merged(contents, base, ours, theirs),
+  };
 }

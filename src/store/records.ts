@@ -119,7 +119,7 @@ interface AboutPath extends Stamped {
   readonly path: string;
   /** It is about the index entry, not the file. */
   readonly staged?: boolean;
-  /** Its place in the path's timeline. Of records with one number the first counts, and 0 has no place. */
+  /** Its place in the path's timeline. Of records with one number the first counts. 0 is outside the order. */
   readonly n: number;
   readonly version: Version | null;
 }
@@ -131,8 +131,9 @@ export interface Seen extends AboutPath {
   readonly look: string;
   /** The version that was last known there. Absent at first sight. */
   readonly was?: Version | null;
-  /** git listed no change to the path, then and now. */
+  /** `was` was HEAD's version at the time. */
   readonly wasClean?: boolean;
+  /** git lists no change to the path. */
   readonly clean?: boolean;
   /** The index's blob, if the file matched it. Under a filter that is not the file's own. */
   readonly indexed?: string;
@@ -140,8 +141,11 @@ export interface Seen extends AboutPath {
   readonly during: readonly Intent[];
 }
 
-/** `unknown`: the client does not say. `unreported`: it never said that the call ended, which may not have run. */
-export type Outcome = "succeeded" | "failed" | "unknown" | "unreported";
+/**
+ * `aborted`: an edit tool failed, which unlike a shell command writes nothing on the way. `unknown`: the client does not
+ * say. `unreported`: the client never said that the call ended, so it may not have run.
+ */
+export type Outcome = "succeeded" | "failed" | "aborted" | "unknown" | "unreported";
 
 /** A call ended. */
 export interface Closed extends Stamped {
@@ -181,7 +185,9 @@ export interface SnapshotRecord extends Stamped, Occasion {
   readonly root: string;
   readonly manifest?: string;
   readonly files?: readonly (readonly [string, Version | null])[];
-  /** It holds what this call wiped out, which the call's own snapshot was too early for. */
+  /** It holds versions that were wiped out, and that no call's own snapshot has. */
+  readonly ofLoss?: boolean;
+  /** The call that wiped them out. */
   readonly lostTo?: string;
 }
 

@@ -35,3 +35,9 @@ export function expectVerdicts(agent, table) {
 }
 
 export const all = (calls, outcome) => Object.fromEntries(calls.map((call) => [call, outcome]));
+
+/** Two sessions that have changed nothing yet. */
+export function pair(files) {
+  const box = scene(files);
+  return { box, ana: box.start("ana"), ben: box.start("ben") };
+}

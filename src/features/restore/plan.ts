@@ -4,6 +4,7 @@ import type { Blame, Subject } from "../../ownership/blame.ts";
 import type { Mark } from "../../ownership/lines/weave.ts";
 import { ownersFrom } from "../../ownership/owner.ts";
 import { changesIn, isCreditedTo } from "../../ownership/timeline/history.ts";
+import { ofType, readJournal } from "../../store/journal.ts";
 import type { Version } from "../../store/version.ts";
 import { sameVersion } from "../../store/version.ts";
 import { groupBy, uniqueBy } from "../../system/collections.ts";
@@ -17,8 +18,9 @@ import { indexEntry } from "../shared/entries.ts";
 import { diffOf, type FileDiff, withoutContent } from "../shared/patch.ts";
 import { type NamedOwner, named, type Requester } from "../shared/requester.ts";
 import type { Restorable } from "./find.ts";
+import { type Merged, withLaterChanges } from "./merge.ts";
 
-export interface FileStep extends SavedVersion {
+export interface FileStep extends Merged {
   readonly layer: Subject["layer"];
   /** What is there now. */
   readonly from: Version | null;
@@ -89,7 +91,10 @@ function stepsIn(
   const stagedNow = ({ path }: SavedVersion): Version | null => indexEntry(dirty.get(path), blame.base(tree, path));
   blame.prepare(found.map(({ path }) => ({ tree, path, layer: "file" })));
   const forIndex = options.staged ? found.filter((file) => !sameVersion(file.version, stagedNow(file))) : [];
-  const forDisk = options.staged ? forIndex.filter((file) => !dirty.has(file.path) || !onDisk(contents, file)) : found;
+  const losses = ofType(readJournal(blame.repo.state), "loss");
+  const forDisk = options.staged
+    ? forIndex.filter((file) => !dirty.has(file.path) || !onDisk(contents, file))
+    : found.map((file) => withLaterChanges(blame, losses, file));
   const steps = [
     ...forIndex.map((file) => ({ ...file, layer: "staged" as const, from: stagedNow(file) })),
     ...inDiskForm(contents, tree, forDisk).map((file) => ({

@@ -1,6 +1,6 @@
 import { Blame } from "../../ownership/blame.ts";
 import { handOverStaged } from "../../ownership/hand-over.ts";
-import { owningMarks, type Weave, workIn } from "../../ownership/lines/weave.ts";
+import { NOBODY, owningMarks, type Weave, weaveIn, workIn } from "../../ownership/lines/weave.ts";
 import { recordMade } from "../../ownership/makers.ts";
 import { occasion, snapshotTree } from "../../ownership/snapshot.ts";
 import { versionAfter } from "../../ownership/timeline/history.ts";
@@ -106,7 +106,7 @@ function writeFiles(who: Requester, blame: Blame, why: Occasion, steps: readonly
         path: step.path,
         from: step.from,
         to: step.version,
-        weave: weaveThen(blame, step, formerId),
+        weave: weaveAfter(blame, step, formerId),
         base: blame.base(tree, step.path),
       }));
     rewriteFiles(who, blame.contents, tree, why, rewrites);
@@ -129,6 +129,14 @@ function stage(blame: Blame, tree: Tree, steps: readonly FileStep[], formerId?: 
     contents,
     tree,
     steps.map((step) => ({ path: step.path, version: step.version, by: ownersOf(step) })),
+  );
+}
+
+function weaveAfter(blame: Blame, step: FileStep, formerId?: string): Weave {
+  const [first = step, ...later] = step.steps ?? [];
+  return later.reduce(
+    (weave, { version, mark = NOBODY }) => weaveIn(weave, blame.texts.lines(version), mark),
+    weaveThen(blame, { ...step, version: first.version }, formerId),
   );
 }
 

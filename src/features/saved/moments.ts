@@ -80,9 +80,10 @@ export function heldBy(
   const absent = firsts.flatMap(([path, version]) => (version ? [] : path));
   const deleted = entriesAt(gitIn(saved.repo.runtime, tree), manifests[0]?.head.commit, absent);
   const rewritten = new Set(changes.filter(isRewrite).map(({ path }) => path));
+  const isOfLoss = snapshots.some(({ ofLoss }) => ofLoss);
   const origin = originIn(saved, call.id);
   return firsts
-    .filter(([path, version]) => version || deleted.has(path) || rewritten.has(path))
+    .filter(([path, version]) => version || isOfLoss || deleted.has(path) || rewritten.has(path))
     .map(([path, version]) => {
       const ignored = manifests.some(({ files }) => files.get(path)?.ignored);
       return { tree, path, version: plainVersion(version), origin, ignored };

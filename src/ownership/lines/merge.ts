@@ -12,12 +12,13 @@ interface Side {
   readonly inserted: Map<number, string[]>;
 }
 
-/** Undefined where the two rewrote the same line differently. What both have done is done once. */
+/** What both have done is done once. Where they rewrote the same line differently there is no result, unless `oursWin`. */
 export function merged(
   contents: Contents,
   base: Version | null,
   ours: Version | null,
   theirs: Version | null,
+  { oursWin = false } = {},
 ): Version | null | undefined {
   if (sameVersion(base, ours)) return theirs;
   if (sameVersion(base, theirs) || sameVersion(ours, theirs)) return ours;
@@ -28,7 +29,7 @@ export function merged(
   for (let index = 0; index <= old.length; index++) {
     const kept = a.kept.get(index);
     if (index < old.length && (kept === undefined || !b.kept.has(index))) continue;
-    const between = mergeBetween(a, b, from, index);
+    const between = mergeBetween(a, b, from, index, oursWin);
     if (!between) return undefined;
     for (const line of between) lines.push(line);
     if (kept !== undefined) lines.push(kept);
@@ -52,14 +53,17 @@ function sideOf(old: readonly string[], lines: readonly string[]): Side {
 }
 
 /** The new lines that stand for base lines `from` to `to`, each of which one side at least has removed. */
-function mergeBetween(a: Side, b: Side, from: number, to: number): string[] | undefined {
-  const places = Array.from({ length: to - from + 1 }, (_, offset) => from + offset);
-  const [ours = [], theirs = []] = [a, b].map(({ inserted }) => places.flatMap((place) => inserted.get(place) ?? []));
+function mergeBetween(a: Side, b: Side, from: number, to: number, oursWin: boolean): string[] | undefined {
+  const positions = Array.from({ length: to - from + 1 }, (_, offset) => from + offset);
+  const [ours = [], theirs = []] = [a, b].map(({ inserted }) =>
+    positions.flatMap((position) => inserted.get(position) ?? []),
+  );
   const shared = align(ours.map(withoutCarriageReturn), theirs.map(withoutCarriageReturn)).length;
   if (shared === Math.min(ours.length, theirs.length)) return ours.length >= theirs.length ? ours : theirs;
-  if (places.some((place) => place < to && !a.kept.has(place) && !b.kept.has(place))) return undefined;
-  // What is only inserted at a place comes before what replaces the line there.
-  return places.flatMap((place) =>
-    (a.kept.has(place) || place === to ? [a, b] : [b, a]).flatMap(({ inserted }) => inserted.get(place) ?? []),
+  if (positions.some((position) => position < to && !a.kept.has(position) && !b.kept.has(position)))
+    return oursWin ? ours : undefined;
+  // What is only inserted at a position comes before what repositions the line there.
+  return positions.flatMap((position) =>
+    (a.kept.has(position) || position === to ? [a, b] : [b, a]).flatMap(({ inserted }) => inserted.get(position) ?? []),
   );
 }

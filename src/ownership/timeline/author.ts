@@ -1,11 +1,13 @@
-// Who changed a file from one version to the next. The evidence is weighed in the order of this file's functions.
+// Who changed a file from one version to the next. A predicted result counts first, then a call that was to write
+// there, then an opaque call. What none of those explains is the person's.
 import type { Authorship, Intent, Outcome, Seen } from "../../store/records.ts";
 import { sameVersion, type Version } from "../../store/version.ts";
 import { unique } from "../../system/collections.ts";
-import { resultIn, type Texts } from "./prediction.ts";
+import { isMostlyIn } from "../lines/hunks.ts";
+import { type Proof, resultIn, type Texts } from "./prediction.ts";
 
-/** One author's part in the way between two versions. */
-export interface Part {
+/** One author's step on the way between two versions. */
+export interface Credit {
   readonly after: Version | null;
   readonly author: Authorship;
   /** The calls that it is credited to. */
@@ -22,25 +24,24 @@ export interface Evidence {
   readonly outcomeOf: (intent: Intent) => Outcome | undefined;
   /** The call's predicted result has shown already, and it writes that only once. */
   readonly isDone: (intent: Intent) => boolean;
-  /** The call has worked and its result never shows whole, so a trace of the result is enough. */
-  readonly mayBeAltered: (intent: Intent) => boolean;
+  readonly proofFor: (intent: Intent) => Proof;
 }
 
-/** Several calls may have written between two looks, so the answer is a list. Its last part ends at `seen.version`. */
-export function authorsOf(seen: Seen, evidence: Evidence): Part[] {
+/** Several calls may have written between two looks, so the answer is a list. Its last step ends at `seen.version`. */
+export function authorsOf(seen: Seen, evidence: Evidence): Credit[] {
   const predicted = seen.during.filter((intent) => intent.write?.to !== undefined && !evidence.isDone(intent));
   const fulfilled = predicted.filter((intent) => isResultOf(intent, seen));
   if (fulfilled.length > 0) return [writtenBy(fulfilled, seen.version, seen, evidence)];
-  const parts: Part[] = [];
+  const credits: Credit[] = [];
   let reached = seen.was;
   // An edit can be made on top of a whole-file write, but the reverse leaves no sign of the edit.
   for (const intent of predicted.toSorted((a, b) => Number(a.write?.edit ?? 0) - Number(b.write?.edit ?? 0))) {
-    const result = resultIn(evidence.texts, intent.write, reached, seen.version, evidence.mayBeAltered(intent));
+    const result = resultIn(evidence.texts, intent.write, [reached, seen.version], evidence.proofFor(intent));
     if (result === undefined) continue;
-    parts.push(writtenBy([intent], result, seen, evidence));
+    credits.push(writtenBy([intent], result, seen, evidence));
     reached = result;
   }
-  return parts.length > 0 && sameVersion(reached, seen.version) ? parts : [...parts, unpredicted(seen, evidence)];
+  return credits.length > 0 && sameVersion(reached, seen.version) ? credits : [...credits, unpredicted(seen, evidence)];
 }
 
 const isResultOf = ({ write }: Intent, { version, indexed, clean }: Seen): boolean =>
@@ -48,25 +49,40 @@ const isResultOf = ({ write }: Intent, { version, indexed, clean }: Seen): boole
   (write?.byGit === true && (clean === true || (indexed !== undefined && indexed === write.to?.blob)));
 
 /** An understood call was to write there. That is exact, unless another could have done the same. */
-function writtenBy(writers: readonly Intent[], after: Version | null, seen: Seen, { outcomeOf }: Evidence): Part {
-  const ran = writers.filter((intent) => outcomeOf(intent) !== "unreported" && outcomeOf(intent) !== "failed");
-  const calls = ran.length > 0 ? ran : writers;
+function writtenBy(
+  writers: readonly Intent[],
+  after: Version | null,
+  seen: Seen,
+  { outcomeOf, texts }: Evidence,
+): Credit {
+  const worked = writers.filter((intent) => [undefined, "succeeded", "unknown"].includes(outcomeOf(intent)));
+  const calls = worked.length > 0 ? worked : writers;
   // Anybody can delete a file or bring back git's version, and unforeseen content could be anybody's.
-  const isDistinctive = calls.some(({ write }) => write?.to && !write.byGit);
-  const suspects = isDistinctive ? calls : unique([...calls, ...seen.during.filter(mayWipe)]);
-  const unconfirmed = !isDistinctive && calls.every((intent) => outcomeOf(intent) === "unreported");
+  const hasOwnContent = calls.some(({ write }) => write?.to && !write.byGit);
+  const suspects = hasOwnContent ? calls : unique([...calls, ...seen.during.filter(mayWipe)]);
+  const unconfirmed = !hasOwnContent && calls.every((intent) => outcomeOf(intent) === "unreported");
   const isUnforeseen = calls.every(({ write }) => write?.to === undefined);
-  const mayBeScripts = unconfirmed || (isUnforeseen && seen.clean && !calls.some(({ write }) => write?.byGit));
-  const credited = mayBeScripts ? unique([...calls, ...seen.during.filter(({ opaque }) => opaque)]) : calls;
+  const scripts = seen.during.filter(({ opaque }) => opaque);
+  // A command's own output is hardly HEAD's version, and an append or a `sed` keeps most of the file.
+  const fitsScriptBetter = (): boolean =>
+    !calls.some(({ write }) => write?.byGit) &&
+    (seen.clean === true ||
+      (calls.every(({ write }) => write?.edit) &&
+        !!seen.was &&
+        !isMostlyIn(texts.lines(seen.was), texts.lines(after))));
+  const isShared = scripts.length > 0 && (unconfirmed || (isUnforeseen && fitsScriptBetter()));
+  const credited = isShared ? unique([...calls, ...scripts]) : calls;
   const by = sessionsOf(credited);
   const presumed = by.length > 1 || (unconfirmed && isUnforeseen);
   return { after, author: presumed ? { by, presumed } : { by }, calls: credited, suspects, unconfirmed };
 }
 
 /** What no prediction explains. Rules for fixers, for bounded programs and for doubt belong here. */
-function unpredicted(seen: Seen, evidence: Evidence): Part {
+function unpredicted(seen: Seen, evidence: Evidence): Credit {
   const { during, version } = seen;
-  const writers = during.filter(({ write }) => write && write.to === undefined);
+  const writers = during.filter(
+    (intent) => intent.write && intent.write.to === undefined && evidence.outcomeOf(intent) !== "aborted",
+  );
   if (writers.length > 0) return writtenBy(writers, version, seen, evidence);
   const scripts = during.filter(({ opaque }) => opaque);
   const author = scripts.length > 0 ? { by: sessionsOf(scripts), presumed: true } : { by: [] };

@@ -51,7 +51,7 @@ export function chainFor(question: Question): Chain {
   for (; index > 0 && !isTooFar(); index--) {
     const { version, handed, clean } = points[index] as Point;
     if (handed && (!handed.checkpoint || sameVersion(handed.base, base))) break;
-    if (!handed && mayComeBack(points, index)) continue;
+    if (!handed && mayBeSetAside(points, index)) continue;
     if (sameVersion(version, base)) break;
     if (handed || clean) fallbacks.push(index);
   }
@@ -76,12 +76,12 @@ function pointsUpTo({ history, content, base, tail }: Question): Point[] {
       add({ version: entry.version, mark: byNobody(at), n, handed: entry });
       continue;
     }
-    const { before, met, after, author, clean, wasClean } = entry;
+    const { before, basedOn, after, author, clean, wasClean } = entry;
     // At first sight, only a call can have made what the file has beyond HEAD.
     const firstSight = author.by.length > 0 && points.length === 0 ? base : undefined;
     const found = before === undefined ? firstSight : before;
     if (found !== undefined) add({ version: found, mark: byNobody(at), n, clean: wasClean });
-    if (met !== undefined) add({ version: met, mark: byNobody(at), n });
+    if (basedOn !== undefined) add({ version: basedOn, mark: byNobody(at), n });
     const isBack =
       sameVersion(after, base) && points.some(({ version, handed }) => sameVersion(handed?.base ?? version, base));
     add({
@@ -104,27 +104,27 @@ function pointsUpTo({ history, content, base, tail }: Question): Point[] {
  * A clean file is a fresh start, unless work may have been put aside: it was wiped, and the next change is no session's
  * own, as with the person's `git stash pop`. In between, a pull may have changed the clean file.
  */
-function mayComeBack(points: readonly Point[], index: number): boolean {
+function mayBeSetAside(points: readonly Point[], index: number): boolean {
   const next = points[index + 1];
   return next !== undefined && !isExact(next.mark) && Boolean(points[index]?.wiped || points[index - 1]?.wiped);
 }
 
 /** A file that returns to an earlier version, by no session's own write, has the owners that it had then. */
 function withoutRoundTrips(points: readonly Point[]): Point[] {
-  interface Way {
+  interface Route {
     readonly point: Point;
-    readonly before?: Way;
+    readonly before?: Route;
   }
-  const ways = new Map<string, Way>();
-  let way: Way | undefined;
+  const routes = new Map<string, Route>();
+  let route: Route | undefined;
   for (const point of points) {
     const key = `${point.version?.blob} ${point.version?.mode}`;
-    const earlier = isExact(point.mark) || point.wiped ? undefined : ways.get(key);
-    way = earlier ?? { point, before: way };
-    ways.set(key, way);
+    const earlier = isExact(point.mark) || point.wiped ? undefined : routes.get(key);
+    route = earlier ?? { point, before: route };
+    routes.set(key, route);
   }
   const kept: Point[] = [];
-  for (; way; way = way.before) kept.push(way.point);
+  for (; route; route = route.before) kept.push(route.point);
   return kept.reverse();
 }
 

@@ -7,15 +7,15 @@ import { byTimeline, placed } from "../../store/timelines.ts";
 import { sameVersion, type Version } from "../../store/version.ts";
 import { groupBy } from "../../system/collections.ts";
 import type { Mark } from "../lines/weave.ts";
-import { authorsOf, type Part } from "./author.ts";
-import type { Texts } from "./prediction.ts";
+import { authorsOf, type Credit } from "./author.ts";
+import type { Proof, Texts } from "./prediction.ts";
 
-export interface Change extends Part {
+export interface Change extends Credit {
   readonly type: "change";
   readonly tree: string;
   readonly path: string;
   readonly staged?: boolean;
-  /** The number and time of the `seen` record that shows it. */
+  /** The number and time of the `seen` record that shows it. The number is 0 if no look saw the change. */
   readonly n: number;
   readonly at: number;
   /** Absent at first sight. */
@@ -23,7 +23,7 @@ export interface Change extends Part {
   readonly wasClean?: boolean;
   readonly clean?: boolean;
   /** The write was made to this older version, and took no notice of what came after. */
-  readonly met?: Version | null;
+  readonly basedOn?: Version | null;
 }
 
 export type HistoryEntry = Change | Handed;
@@ -79,27 +79,32 @@ export function changesBySuspect(journal: readonly JournalRecord[], texts: Texts
 
 export const isRewrite = ({ calls }: Change): boolean => calls.some(({ rewrite }) => rewrite);
 
-function derive(records: readonly TimelineRecord[], texts: Texts, mayBeAltered: ReadonlySet<string>): History {
+/** `neverShown` are the calls that have worked, and whose results a first pass did not find. */
+function derive(records: readonly TimelineRecord[], texts: Texts, neverShown: ReadonlySet<string>): History {
   const closings = records.filter((record) => record.type === "closed");
   // A hook that is killed after `closed` leaves the call to be closed again, as unreported.
   const outcomes = new Map<string, Outcome>(closings.toReversed().map(({ id, outcome }) => [id, outcome]));
-  const [done, overtaken] = [new Set<string>(), new Set<string>()];
+  const done = new Set<string>();
+  /** The calls during which some session is known to have written the file. */
+  const raced = new Set<string>();
   const evidence = {
     texts,
     outcomeOf: ({ call }: Intent) => outcomes.get(call),
     isDone: ({ call }: Intent) => done.has(call),
-    mayBeAltered: ({ call }: Intent) => mayBeAltered.has(call),
+    proofFor: ({ call }: Intent): Proof =>
+      neverShown.has(call) ? "trace" : ["unreported", "aborted"].includes(outcomes.get(call) ?? "") ? "whole" : "lines",
   };
   const entries = placed(records).flatMap((record): HistoryEntry[] => {
     if (record.type === "handed") return [record];
     const { tree, path, n, at, was, wasClean, during } = record;
     if (was !== undefined && sameVersion(was, record.version)) return [];
-    return authorsOf(record, evidence).map((part, index, parts): Change => {
-      const [isFirst, isLast] = [index === 0, index === parts.length - 1];
-      const met = isFirst && isLast ? versionMet(part, overtaken) : undefined;
-      for (const { call, write } of part.calls) if (write?.to !== undefined && !isGuess(part)) done.add(call);
-      if (isExact(part.author)) for (const { call } of during) overtaken.add(call);
-      const ends = { before: isFirst ? was : parts[index - 1]?.after, met };
+    return authorsOf(record, evidence).map((credit, index, credits): Change => {
+      const [isFirst, isLast] = [index === 0, index === credits.length - 1];
+      const basedOn = isFirst && isLast ? versionWrittenOver(credit, raced) : undefined;
+      for (const { call, write } of credit.calls)
+        if (write?.to !== undefined && !mayBeOpaquePart(credit)) done.add(call);
+      if (isExact(credit.author)) for (const { call } of during) raced.add(call);
+      const ends = { before: isFirst ? was : credits[index - 1]?.after, basedOn };
       return {
         type: "change",
         tree,
@@ -109,7 +114,7 @@ function derive(records: readonly TimelineRecord[], texts: Texts, mayBeAltered: 
         ...ends,
         wasClean: isFirst && wasClean,
         clean: isLast && record.clean,
-        ...part,
+        ...credit,
       };
     });
   });
@@ -125,13 +130,14 @@ function derive(records: readonly TimelineRecord[], texts: Texts, mayBeAltered: 
 }
 
 /** A call that is opaque as well may be credited with a change that is not its predicted write. */
-const isGuess = ({ author, calls }: Part): boolean => author.presumed === true && calls.some(({ opaque }) => opaque);
+const mayBeOpaquePart = ({ author, calls }: Credit): boolean =>
+  author.presumed === true && calls.some(({ opaque }) => opaque);
 
 /**
  * A look can catch a write half done, as an empty file. Whatever was seen between the version that a call started from
  * and its predicted result is no part of the result, unless another session is known to have written meanwhile.
  */
-function versionMet({ calls, after }: Part, overtaken: ReadonlySet<string>): Version | null | undefined {
-  const own = calls.find(({ call, write }) => !overtaken.has(call) && write?.to && write.to.blob === after?.blob);
+function versionWrittenOver({ calls, after }: Credit, raced: ReadonlySet<string>): Version | null | undefined {
+  const own = calls.find(({ call, write }) => !raced.has(call) && write?.to && write.to.blob === after?.blob);
   return own?.write?.byGit ? undefined : own?.write?.from;
 }

@@ -24,7 +24,7 @@ export interface Loss {
 
 /** Each is asked only if lines have gone, since the answers may take git. */
 export interface Elsewhere {
-  /** The same file as it is now, and in the commits and stash entries of the time. */
+  /** The same file as it is now, under a new name, and in the commits and stash entries of the time. */
   readonly copies: () => Iterable<readonly string[]>;
   /** The lines that other paths gained meanwhile, without their layout. */
   readonly moved: () => ReadonlySet<string>;
@@ -40,7 +40,7 @@ export function lossesIn(change: Change, weave: Weave, texts: Texts, elsewhere: 
   const lost = withoutFound(gone, weave, elsewhere);
   if (lost.length === 0) return [];
   const isLine = ({ how, index }: LineWork): boolean => how === "added" && isText(weave[index]?.text ?? "");
-  const byVictim = (work: readonly LineWork[]): Map<string | undefined, LineWork[]> => {
+  const perVictim = (work: readonly LineWork[]): Map<string | undefined, LineWork[]> => {
     const held = work.flatMap((piece) =>
       piece.mark.by.length > 0
         ? piece.mark.by.map((id) => ({ piece, id: elsewhere.holderOf(id) }))
@@ -49,8 +49,8 @@ export function lossesIn(change: Change, weave: Weave, texts: Texts, elsewhere: 
     return new Map([...groupBy(held, ({ id }) => id)].map(([id, own]) => [id, own.map(({ piece }) => piece)]));
   };
   const [had, went] = [
-    byVictim(workIn(weave).filter((piece) => !piece.mark.cosmetic && isWork(piece))),
-    byVictim(gone),
+    perVictim(workIn(weave).filter((piece) => !piece.mark.cosmetic && isWork(piece))),
+    perVictim(gone),
   ];
   const suspects = sessionsOf(isExact(change.author) && !change.unconfirmed ? change.calls : change.suspects).map(
     elsewhere.holderOf,
@@ -59,7 +59,7 @@ export function lossesIn(change: Change, weave: Weave, texts: Texts, elsewhere: 
     weave.flatMap(({ live, text, committed }) => (live ? text : (committed ?? []))).map(withoutLayout),
   );
   const replaced = texts.lines(change.after).some((line) => isText(line) && !known.has(withoutLayout(line)));
-  return [...byVictim(lost)].map(([victim, pieces]) => {
+  return [...perVictim(lost)].map(([victim, pieces]) => {
     const [all, taken] = [had.get(victim) ?? [], went.get(victim) ?? []];
     const total = all.some(isLine)
       ? taken.filter(isLine).length >= all.filter(isLine).length

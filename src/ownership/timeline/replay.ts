@@ -7,7 +7,7 @@ import { type Line, NOBODY, type Weave, weaveIn } from "../lines/weave.ts";
 import { type Chain, isSameAuthor, type Point } from "./chain.ts";
 import type { Texts } from "./prediction.ts";
 
-/** Only a history with no checkpoints is longer. One diff for a run of one author's steps is cheaper, but less exact. */
+/** Beyond this many steps, as after a migration, each run of one author's steps is one diff: cheaper, but less exact. */
 const MOST_STEPS_APART = 100;
 
 /** The chain's weave, compared with its base. */
@@ -31,7 +31,7 @@ function woven({ start, steps, base }: Chain, texts: Texts): Weave {
   const committed = lines(base);
   const compared = compareWith(first, committed);
   // Comparing first leaves less to guess, but is right only while none of the steps has been committed.
-  return isAhead(compared, steps, lines) ? compareWith(onwards(first), committed) : onwards(compared);
+  return hasCommittedSteps(compared, steps, lines) ? compareWith(onwards(first), committed) : onwards(compared);
 }
 
 const cleanWeave = (lines: readonly string[]): Weave => lines.map((text) => ({ text, live: true, committed: text }));
@@ -48,7 +48,7 @@ const isRun = (step: Point, next: Point | undefined): boolean =>
   next !== undefined && isSameAuthor(step.mark, next.mark);
 
 /** Whether the commit has lines that only came with later steps. A brace counts only where there is nothing else. */
-function isAhead(compared: Weave, steps: readonly Point[], lines: Texts["lines"]): boolean {
+function hasCommittedSteps(compared: Weave, steps: readonly Point[], lines: Texts["lines"]): boolean {
   const missing = compared.flatMap(({ live, committed }) =>
     live || committed === undefined ? [] : withoutSpace(committed),
   );

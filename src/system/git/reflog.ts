@@ -87,22 +87,28 @@ export function commitsBehindIndex(runtime: Runtime, tree: Tree): string[] {
   });
 }
 
-/** The commits that HEAD has been at since a time and that a branch still holds, and the stash entries made since. */
-export function commitsKeptSince(runtime: Runtime, tree: Tree, since: number): string[] {
+export interface KeptCommits {
+  /** If HEAD has moved: those that it has been at, and that it or a branch still holds. */
+  readonly heads: readonly string[];
+  /** Those that were made here, and that HEAD or a branch holds. */
+  readonly made: readonly string[];
+  readonly stashed: readonly string[];
+}
+
+export function commitsKeptSince(runtime: Runtime, tree: Tree, since: number): KeptCommits {
   const git = gitIn(runtime, tree);
   const isLater = (move: ReflogEntry | undefined): boolean => move !== undefined && move.at + 1000 > since;
-  const heads = reflogOf(git, "HEAD", RECENT_MOVES).flatMap(({ commit }, index, moves) =>
-    isLater(moves[index - 1]) ? commit : [],
-  );
+  const moves = reflogOf(git, "HEAD", RECENT_MOVES);
+  const heads = moves.filter((move, index) => isLater(moves[index - 1] ?? move)).map(({ commit }) => commit);
   const dropped =
     heads.length > 0 ? git.lines(["rev-list", ...heads, "--not", "--branches", "--remotes", "HEAD", "--"]) : [];
-  const stashed =
-    stashOf(runtime, tree.commonDir).length > 0 ? reflogOf(git, "refs/stash", RECENT_MOVES).filter(isLater) : [];
-  return [
-    ...heads.filter((commit) => !dropped.includes(commit)),
-    // The third parent holds the untracked files.
-    ...stashed.flatMap(({ commit }) => [commit, `${commit}^3`]),
-  ];
+  const isKept = (commit: string): boolean => !dropped.includes(commit);
+  const stashes = stashOf(runtime, tree.commonDir).length > 0 ? reflogOf(git, "refs/stash", RECENT_MOVES) : [];
+  return {
+    heads: heads.filter(isKept),
+    made: moves.flatMap((move) => (isLater(move) && MAKES_COMMIT.test(move.message) ? move.commit : [])).filter(isKept),
+    stashed: stashes.filter(isLater).map(({ commit }) => commit),
+  };
 }
 
 /** Where a branch stood when HEAD last left it. */
