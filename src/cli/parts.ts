@@ -32,11 +32,12 @@ export class Parts {
   private readonly parts = new Map<string, Part>();
   private readonly modules = new Map<number, { exports: unknown }>();
   private readonly cacheFolder: string;
-  private readonly variant: string;
 
   /** Each `variant` has caches of its own, so that a cheap event does not load the code of a costly one. */
-  constructor(variant: string, env: Env) {
-    this.variant = variant;
+  constructor(
+    private readonly variant: string,
+    env: Env,
+  ) {
     this.cacheFolder = path.join(userFolder("cache", env), "code");
   }
 

@@ -28,11 +28,14 @@ export class RepoContexts {
   /** Where the session stands. Undefined outside any repository or workspace. */
   readonly here: RepoContext<Scope> | undefined;
   private readonly byCommonDir = new Map<string, RepoContext>();
-  private readonly greet: Greet;
 
   /** `lastPlace` names the repository for a folder that is gone, as a removed worktree is. */
-  constructor(runtime: Runtime, cwd: string, greet: Greet, lastPlace?: () => string | undefined) {
-    this.greet = greet;
+  constructor(
+    runtime: Runtime,
+    cwd: string,
+    private readonly greet: Greet,
+    lastPlace?: () => string | undefined,
+  ) {
     this.cwd = canonical(cwd);
     const fallback = lstat(this.cwd) ? undefined : lastPlace?.();
     // The config's own deadline is not known until it has been read.

@@ -37,10 +37,8 @@ export type TreePath = Pick<Subject, "tree" | "path">;
 
 /** Who wrote the uncommitted content of a repository. It remembers what it has read, so it describes one moment. */
 export class Blame {
-  readonly repo: Repository;
   readonly contents: Contents;
   readonly texts: Texts;
-  readonly statuses: Statuses;
   /** The open calls that may still write. */
   readonly running: () => OpenCall[];
   readonly committed: Committed;
@@ -50,11 +48,13 @@ export class Blame {
   private readonly questions = new Map<string, Question>();
   private readonly weaves = new Map<string, Weave>();
 
-  constructor(repo: Repository, sessions: Sessions, statuses: Statuses = new Statuses(repo.runtime)) {
-    this.repo = repo;
+  constructor(
+    readonly repo: Repository,
+    sessions: Sessions,
+    readonly statuses: Statuses = new Statuses(repo.runtime),
+  ) {
     this.contents = new Contents(repo);
     this.texts = textsOf(this.contents);
-    this.statuses = statuses;
     this.committed = new Committed(this.contents, statuses);
     this.running = lazy(() => openCalls(repo).filter((call) => isRunning(sessions, call)));
   }

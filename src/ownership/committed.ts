@@ -17,15 +17,13 @@ const GENERATED = "linguist-generated";
 export const keyOf = (tree: Tree, file: string): string => `${tree.root}\0${file}`;
 
 export class Committed {
-  private readonly contents: Contents;
-  private readonly statuses: Statuses;
   private readonly versions = new Map<string, Version | null>();
   private readonly attributes = new Map<string, ReadonlyMap<string, string>>();
 
-  constructor(contents: Contents, statuses: Statuses) {
-    this.contents = contents;
-    this.statuses = statuses;
-  }
+  constructor(
+    private readonly contents: Contents,
+    private readonly statuses: Statuses,
+  ) {}
 
   version(tree: Tree, file: string): Version | null {
     this.load(tree, [file]);

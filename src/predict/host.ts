@@ -28,19 +28,19 @@ export class LineHost implements Host {
   readonly runtime: Runtime;
   readonly files: World;
   revision = 0;
-  private readonly callCwd: string;
   /** Files that a redirect has emptied before the command that is now running could read them. */
   private readonly emptied = new Set<string>();
-  private readonly skipsOutput: boolean;
   /** How many outputs have been skipped. */
   private skipped = 0;
   private nesting = 0;
 
-  constructor(world: World, callCwd: string, skipsOutput: boolean) {
+  constructor(
+    world: World,
+    private readonly callCwd: string,
+    private readonly skipsOutput: boolean,
+  ) {
     this.runtime = world.runtime;
     this.files = world;
-    this.callCwd = callCwd;
-    this.skipsOutput = skipsOutput;
     world.runLine = (line, cwd, env) => this.followNested(line, cwd, env);
   }
 

@@ -16,12 +16,10 @@ export const storeOf = (repo: Repository): ObjectStore =>
 
 /** File contents by id, from the disk, cotenant's store or the user's repository. It keeps what it has read. */
 export class Contents {
-  readonly repo: Repository;
   private readonly store: ObjectStore;
   private readonly held = new Map<string, Buffer | undefined>();
 
-  constructor(repo: Repository) {
-    this.repo = repo;
+  constructor(readonly repo: Repository) {
     this.store = storeOf(repo);
   }
 

@@ -9,13 +9,10 @@ import { lstat, namesIn } from "../system/paths.ts";
 import { makeFolder, writeWhole } from "../system/state/files.ts";
 
 export class ObjectStore {
-  readonly gitDir: string;
-  private readonly format: "sha1" | "sha256";
-
-  constructor(gitDir: string, format: "sha1" | "sha256") {
-    this.gitDir = gitDir;
-    this.format = format;
-  }
+  constructor(
+    readonly gitDir: string,
+    private readonly format: "sha1" | "sha256",
+  ) {}
 
   /** The id that git gives these bytes, here and in the user's repository. */
   idOf(bytes: Buffer): string {

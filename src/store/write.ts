@@ -35,15 +35,13 @@ export function writeVersions(contents: Contents, root: string, writes: readonly
 }
 
 class Transaction {
-  private readonly contents: Contents;
-  private readonly root: string;
   private readonly undoing: (() => void)[] = [];
   private readonly leftovers = new Set<string>();
 
-  constructor(contents: Contents, root: string) {
-    this.contents = contents;
-    this.root = root;
-  }
+  constructor(
+    private readonly contents: Contents,
+    private readonly root: string,
+  ) {}
 
   apply({ path: name, to, from }: Write): void {
     if (name.split(/[\\/]/).some((part) => /^(\.\.|\.git)$/i.test(part)) || name === "" || path.isAbsolute(name)) {

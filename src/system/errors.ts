@@ -1,10 +1,10 @@
 /** A failure that the person can act on. The command line prints it as one line and a hint, and exits 2. */
 export class UserError extends Error {
-  readonly hint: string | undefined;
-
-  constructor(message: string, hint?: string) {
+  constructor(
+    message: string,
+    readonly hint?: string,
+  ) {
     super(message);
-    this.hint = hint;
   }
 }
 

@@ -47,11 +47,12 @@ const GROUPS = {
 };
 
 export class Pattern {
-  private readonly style: GlobStyle;
   private readonly tokens: readonly Token[];
 
-  constructor(pattern: string, style: GlobStyle = {}) {
-    this.style = style;
+  constructor(
+    pattern: string,
+    private readonly style: GlobStyle = {},
+  ) {
     this.tokens = this.tokenize(pattern);
   }
 

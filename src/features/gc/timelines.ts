@@ -41,15 +41,14 @@ const keyOf = (record: TimelineRecord): string =>
     : [record.tree, record.path, record.n, record.at, record.version?.blob].join("\0");
 
 export class Timelines {
-  private readonly repo: Repository;
-  private readonly expiry: Expiry;
   private readonly work: StandingWork;
   private readonly spared = new Map<string, TimelineRecord>();
   private readonly oldest = new Map<string, { snapshot?: SnapshotRecord; manifest?: Manifest }>();
 
-  constructor(repo: Repository, expiry: Expiry) {
-    this.repo = repo;
-    this.expiry = expiry;
+  constructor(
+    private readonly repo: Repository,
+    private readonly expiry: Expiry,
+  ) {
     this.work = new StandingWork(repo);
   }
 

@@ -28,15 +28,13 @@ const MOST_COMMITS = 2000;
 export class StandingWork {
   readonly blame: Blame;
   readonly trees: readonly Tree[];
-  private readonly repo: Repository;
   private readonly makers: Makers;
   private readonly statuses = new Map<string, Status | undefined>();
   private readonly stash = lazy(() => stashOf(this.repo.runtime, this.repo.commonDir).map(({ commit }) => commit));
   private readonly commits = lazy(() => this.commitsNotLanded());
   private readonly changes = lazy(() => groupBy(this.heldChanges(), ({ change }) => change.path));
 
-  constructor(repo: Repository) {
-    this.repo = repo;
+  constructor(private readonly repo: Repository) {
     this.blame = new Blame(repo, new Sessions(repo));
     this.makers = new Makers(repo);
     this.trees = treesOf(repo.commonDir);

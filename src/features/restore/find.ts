@@ -43,10 +43,8 @@ export interface Restorable {
 export class Finder {
   readonly saved: Saved;
   readonly losses: Losses;
-  private readonly blame: Blame;
 
-  constructor(blame: Blame) {
-    this.blame = blame;
+  constructor(private readonly blame: Blame) {
     this.saved = new Saved(blame.contents);
     this.losses = new Losses(this.saved, blame);
   }

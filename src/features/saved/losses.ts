@@ -28,14 +28,12 @@ const liesIn = (entry: Pick<Change, "tree" | "path">, tree: Tree, folder: string
   entry.tree === tree.id && isUnder(entry.path, folder);
 
 export class Losses {
-  private readonly saved: Saved;
-  private readonly blame: Blame;
   private readonly committed = new Map<string, Set<string>>();
 
-  constructor(saved: Saved, blame: Blame) {
-    this.saved = saved;
-    this.blame = blame;
-  }
+  constructor(
+    private readonly saved: Saved,
+    private readonly blame: Blame,
+  ) {}
 
   /** Newest first. */
   under(tree: Tree, folder: string): FileLoss[] {

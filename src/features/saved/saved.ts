@@ -55,15 +55,13 @@ export function callAndSide(id: string): Pick<Sighting, "call" | "when"> {
 
 export class Saved {
   readonly repo: Repository;
-  readonly contents: Contents;
   /** Newest first. */
   readonly calls: () => SavedCall[];
   private readonly byId: () => Map<string, SavedCall>;
   private readonly manifests = new Map<string, Manifest | undefined>();
 
-  constructor(contents: Contents) {
+  constructor(readonly contents: Contents) {
     this.repo = contents.repo;
-    this.contents = contents;
     this.calls = lazy(() => readCalls(contents));
     this.byId = lazy(() => new Map(this.calls().map((call) => [call.id, call])));
   }

@@ -25,12 +25,14 @@ export class ScratchRepo {
   readonly repo: string;
   readonly runtime: Runtime;
   readonly git: Git;
-  private readonly identity: Partial<GenericEvent>;
   private calls = 0;
 
   /** `identity` is added to every event, and says which client the sessions appear to run in. */
-  constructor(outer: Runtime, files: Readonly<Record<string, string>>, identity: Partial<GenericEvent> = {}) {
-    this.identity = identity;
+  constructor(
+    outer: Runtime,
+    files: Readonly<Record<string, string>>,
+    private readonly identity: Partial<GenericEvent> = {},
+  ) {
     this.folder = makeScratchFolder(outer);
     this.repo = path.join(this.folder, "repo");
     const home = path.join(this.folder, "home");

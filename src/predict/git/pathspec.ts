@@ -26,10 +26,11 @@ export class Pathspec {
   readonly included: readonly PathspecItem[];
   private readonly excluded: readonly PathspecItem[];
   private readonly exact: ReadonlyMap<string, PathspecItem>;
-  private readonly only: ReadonlySet<string> | undefined;
 
-  constructor(items: readonly PathspecItem[], only?: ReadonlySet<string>) {
-    this.only = only;
+  constructor(
+    items: readonly PathspecItem[],
+    private readonly only?: ReadonlySet<string>,
+  ) {
     this.included = items.filter((item) => !item.exclude);
     this.excluded = items.filter((item) => item.exclude);
     this.exact = new Map(this.included.map((item) => [item.pattern, item]));

@@ -66,26 +66,24 @@ export function unlessRefused<T>(part: () => T): T | undefined {
 
 /** One run of git: where it is, what it was told, and how it is going. */
 export class GitRun {
-  readonly setup: Setup;
   readonly world: World;
-  readonly verb: Verb;
-  readonly args: Args;
   /** The model fills this in as it goes. */
   readonly use: { -readonly [Key in keyof GitUse]: GitUse[Key] };
-  readonly location: GitLocation | undefined;
   /** Whether the model showed the true state when the command began. */
   readonly sure: boolean;
   private failed = false;
   private rejected = false;
   private doubtful: boolean;
 
-  constructor(setup: Setup, verb: Verb, args: Args, use: GitUse, location: GitLocation | undefined) {
-    this.setup = setup;
+  constructor(
+    readonly setup: Setup,
+    readonly verb: Verb,
+    readonly args: Args,
+    use: GitUse,
+    readonly location: GitLocation | undefined,
+  ) {
     this.world = setup.world;
-    this.verb = verb;
-    this.args = args;
     this.use = use;
-    this.location = location;
     this.sure = this.world.log.sure;
     this.doubtful = args.unrecognized;
   }

@@ -15,7 +15,6 @@ const GLOBAL_OPTIONS = `C= c= config-env= git-dir= work-tree= namespace= attr-so
   list-cmds=`;
 
 export class Setup {
-  readonly world: World;
   readonly stdin: Word | undefined;
   /** After `-C`. Absent when it cannot be worked out. */
   cwd: string | undefined;
@@ -26,8 +25,10 @@ export class Setup {
   /** `-C` names a folder that is not there. */
   lost = false;
 
-  constructor(world: World, command: ShellCommand) {
-    this.world = world;
+  constructor(
+    readonly world: World,
+    command: ShellCommand,
+  ) {
     this.stdin = command.stdin;
     this.cwd = command.cwd;
     this.env = new Map(command.env);

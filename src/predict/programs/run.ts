@@ -39,20 +39,17 @@ type WorldHost = Host & { readonly files: World };
 
 /** One run of a program, with all that its model may ask and do. */
 export class Run {
-  readonly command: ShellCommand;
   readonly disk: World;
   readonly runtime: Runtime;
-  readonly launch: Launch;
-  private readonly host: WorldHost;
-  private readonly callCwd: string;
 
-  constructor(command: ShellCommand, host: WorldHost, callCwd: string, launch: Launch = () => ({})) {
-    this.command = command;
+  constructor(
+    readonly command: ShellCommand,
+    private readonly host: WorldHost,
+    private readonly callCwd: string,
+    readonly launch: Launch = () => ({}),
+  ) {
     this.disk = host.files;
     this.runtime = host.runtime;
-    this.launch = launch;
-    this.host = host;
-    this.callCwd = callCwd;
   }
 
   /** Whether a run succeeds that finds a file missing: no, unless an earlier opaque program may have made the file. */

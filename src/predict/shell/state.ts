@@ -30,11 +30,8 @@ export class ShellState {
   succeeded: boolean | undefined;
   /** Replaced and never changed, so that copies are cheap. */
   private variables: ReadonlyMap<string, Variable> = new Map();
-  private readonly inherited: Env;
 
-  constructor(inherited: Env) {
-    this.inherited = inherited;
-  }
+  constructor(private readonly inherited: Env) {}
 
   /** The `share` of this state's branch. */
   get share(): number {

@@ -43,7 +43,6 @@ const CLEAN: Status = {
 export class Checkout {
   /** As it is before the call. */
   readonly tree: Tree;
-  readonly repository: SimulatedRepository;
   /** False when the line makes it. */
   readonly real: boolean;
   /** The tree's root at this point of the line, which may have moved it. */
@@ -59,7 +58,6 @@ export class Checkout {
   locked: boolean | undefined;
   /** HEAD before the line, which is the commit that unchanged files come from. */
   start: Head;
-  private readonly world: CheckoutContext;
   private operation: { stopped: Stopped | undefined } | undefined;
   private readonly isOnDisk: () => boolean;
   /** With `--work-tree`, the index is still that of the git dir's own tree. */
@@ -68,9 +66,12 @@ export class Checkout {
   private readonly otherIndexes = new Map<string, Index>();
   private indexFile: string | undefined;
 
-  constructor(world: CheckoutContext, repository: SimulatedRepository, tree: Tree, real: boolean) {
-    this.world = world;
-    this.repository = repository;
+  constructor(
+    private readonly world: CheckoutContext,
+    readonly repository: SimulatedRepository,
+    tree: Tree,
+    real: boolean,
+  ) {
     this.tree = tree;
     this.real = real;
     this.root = tree.root;

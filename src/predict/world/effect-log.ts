@@ -25,14 +25,12 @@ export class EffectLog {
   private readonly taken: { readonly work: Work; readonly needs: number }[] = [];
   private leaving: Work[] = [];
   private noted = new Set<string>();
-  private readonly realDisk: RealDisk;
-  private readonly keptWork: () => ReadonlyMap<string, Work>;
 
   /** `keptWork` gives, by key, the work that lives on in commits and stash entries made by the line. */
-  constructor(realDisk: RealDisk, keptWork: () => ReadonlyMap<string, Work>) {
-    this.realDisk = realDisk;
-    this.keptWork = keptWork;
-  }
+  constructor(
+    private readonly realDisk: RealDisk,
+    private readonly keptWork: () => ReadonlyMap<string, Work>,
+  ) {}
 
   get certain(): boolean {
     return this.step.command?.certain !== false;

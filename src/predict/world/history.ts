@@ -16,13 +16,10 @@ interface MadeCommit {
 const MOST_COMMITS = 5000;
 
 export class CommitGraph {
-  private readonly objects: Objects;
   private readonly made = new Map<string, MadeCommit>();
   private readonly parents = new Map<string, readonly string[]>();
 
-  constructor(objects: Objects) {
-    this.objects = objects;
-  }
+  constructor(private readonly objects: Objects) {}
 
   make(parents: readonly (string | undefined)[], files: Listing, work: readonly Work[] = []): string {
     const id = `made-${shortHash(this.objects.commonDir)}-${this.made.size + 1}`;

@@ -6,13 +6,13 @@ import { ABSENT, exists, type FileState, ofEntry } from "./version.ts";
 
 /** The files of a commit or an index, kept as a real commit plus changes, so that no large tree is listed whole. */
 export class Listing {
-  readonly base: string | undefined;
   readonly changes: Map<string, FileState>;
-  private readonly objects: Objects;
 
-  constructor(objects: Objects, base: string | undefined, changes: Iterable<readonly [string, FileState]> = []) {
-    this.objects = objects;
-    this.base = base;
+  constructor(
+    private readonly objects: Objects,
+    readonly base: string | undefined,
+    changes: Iterable<readonly [string, FileState]> = [],
+  ) {
     this.changes = new Map(changes);
   }
 

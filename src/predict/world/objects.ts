@@ -15,20 +15,19 @@ interface Known {
 }
 
 export class Objects {
-  readonly commonDir: string;
   /** The object folders of remotes on this disk, whose commits a fetch would bring. */
   readonly borrowed = new Set<string>();
   /** The git dir that is asked. For a clone that the line makes, it is the source's. */
   home: string;
-  readonly runtime: Runtime;
   private readonly known = new Map<string, Known>();
   private readonly differences = new Map<string, string[]>();
   private readonly blobs = new Map<string, Buffer | undefined>();
   private readonly answers = new Map<string, string | undefined>();
 
-  constructor(runtime: Runtime, commonDir: string) {
-    this.runtime = runtime;
-    this.commonDir = commonDir;
+  constructor(
+    readonly runtime: Runtime,
+    readonly commonDir: string,
+  ) {
     this.home = commonDir;
   }
 

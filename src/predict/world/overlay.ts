@@ -56,11 +56,8 @@ export class Overlay {
   private readonly roots = new Map<string, FolderNode>();
   /** A short cut to the folders that were walked through. It is emptied when a folder comes or goes. */
   private readonly folders = new Map<string, DiskNode | undefined>();
-  private readonly versionOfReal: (file: string) => FileState;
 
-  constructor(versionOfReal: (file: string) => FileState) {
-    this.versionOfReal = versionOfReal;
-  }
+  constructor(private readonly versionOfReal: (file: string) => FileState) {}
 
   /** What is at a path, following no symlink. */
   at(fullPath: string): DiskNode | undefined {

@@ -18,17 +18,15 @@ export const isInGitDir = (tree: Tree, fullPath: string): boolean =>
   (isWithin(fullPath, tree.commonDir) && !isWithin(tree.root, tree.commonDir));
 
 export class RealDisk {
-  private readonly runtime: Runtime;
-  private readonly statuses: Statuses;
   private readonly trees = new Map<string, Tree | undefined>();
   private readonly prefixes = new Map<string, string>();
   private readonly ignored = new Map<Status, Set<string>>();
   private readonly hiddenEdits = new Map<string, HiddenEdits>();
 
-  constructor(runtime: Runtime, statuses: Statuses) {
-    this.runtime = runtime;
-    this.statuses = statuses;
-  }
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly statuses: Statuses,
+  ) {}
 
   /** The work that a real file would be if it were dirty. `confirmed` filters out the clean ones later. */
   workAt(file: string): Work[] {

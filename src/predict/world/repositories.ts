@@ -24,7 +24,6 @@ export interface RepositoriesContext extends CheckoutContext {
 }
 
 export class Repositories {
-  private readonly world: RepositoriesContext;
   private readonly repositories = new Map<string, SimulatedRepository>();
   private readonly kept = new Map<string, Map<string, Work>>();
   private readonly checkouts = new Map<string, Checkout>();
@@ -33,9 +32,7 @@ export class Repositories {
   /** Linked trees that the line adds, moves or (as `undefined`) takes off the list, by git dir. */
   private readonly registered = new Map<string, Checkout | undefined>();
 
-  constructor(world: RepositoriesContext) {
-    this.world = world;
-  }
+  constructor(private readonly world: RepositoriesContext) {}
 
   /** Git's own search upwards from a folder. */
   locate(fullPath: string, ceilings = this.world.runtime.env.GIT_CEILING_DIRECTORIES): GitLocation | undefined {

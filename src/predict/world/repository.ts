@@ -25,7 +25,6 @@ export interface RepositoryContext {
 }
 
 export class SimulatedRepository {
-  readonly commonDir: string;
   /** `real` exists already. `made` comes from the line and is known in full. A clone of a URL is `unknown`. */
   readonly origin: "real" | "made" | "unknown";
   readonly objects: Objects;
@@ -44,16 +43,17 @@ export class SimulatedRepository {
   readonly published = new Map<string, Set<string>>();
   /** Top first. */
   readonly stash: () => Stashed[];
-  private readonly world: RepositoryContext;
   private readonly changedRefs = new Map<string, string | undefined>();
   private readonly reflogs = new Map<string, (string | undefined)[]>();
   private readonly realRefs: () => Map<string, string>;
   private readonly realSettings = new Map<string, GitSetting[]>();
   private readonly values = new Map<string, string | undefined>();
 
-  constructor(world: RepositoryContext, commonDir: string, origin: SimulatedRepository["origin"]) {
-    this.world = world;
-    this.commonDir = commonDir;
+  constructor(
+    private readonly world: RepositoryContext,
+    readonly commonDir: string,
+    origin: SimulatedRepository["origin"],
+  ) {
     this.origin = origin;
     this.objects = new Objects(world.runtime, commonDir);
     this.history = new CommitGraph(this.objects);

@@ -34,8 +34,6 @@ interface Assumptions {
 export class World {
   /** Predicts a line that git hands to a shell, as for a `!` alias. `LineHost` sets it. */
   runLine?: (line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>) => Outcome;
-  readonly runtime: Runtime;
-  readonly statuses: Statuses;
   readonly realDisk: RealDisk;
   readonly overlay: Overlay;
   readonly log: EffectLog;
@@ -51,10 +49,12 @@ export class World {
   /** An edit's result and its `before` must come from one reading of the file. */
   private lastRead: { readonly file: string; readonly bytes: Buffer | undefined } | undefined;
 
-  constructor(runtime: Runtime, statuses: Statuses, { assumesRejection = false }: Assumptions = {}) {
+  constructor(
+    readonly runtime: Runtime,
+    readonly statuses: Statuses,
+    { assumesRejection = false }: Assumptions = {},
+  ) {
     this.assumesRejection = assumesRejection;
-    this.runtime = runtime;
-    this.statuses = statuses;
     this.realDisk = new RealDisk(runtime, statuses);
     this.overlay = new Overlay((file) => ofRealFile(file, this.realDisk.workAt(file)));
     const real = lazy(() => readConfig(new Git(runtime, path.parse(runtime.cwd).root, { GIT_DIR: devNull })));

@@ -43,11 +43,9 @@ function parseRow(text: string): Row {
 
 /** Only one may work on a folder at a time. */
 export class LogEditor {
-  readonly state: State;
   private hasReplaced = false;
 
-  constructor(state: State) {
-    this.state = state;
+  constructor(readonly state: State) {
     this.drainAll();
   }
 

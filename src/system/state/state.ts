@@ -24,13 +24,10 @@ export interface Damage {
  * grows. Names are relative to the folder. A record that cannot be read is noted in `damage` and hides no other.
  */
 export class State {
-  readonly root: string;
   /** What reading has met so far, by file. */
   readonly damage = new Map<string, Damage>();
 
-  constructor(root: string) {
-    this.root = root;
-  }
+  constructor(readonly root: string) {}
 
   path(name: string): string {
     return path.join(this.root, name);

@@ -38,8 +38,6 @@ const mayChange = ({ name, args }: Primary): boolean =>
 const isAction = ({ name }: Primary): boolean => EXECUTES.test(name) || /^-(f?print|f?ls|delete)/.test(name);
 
 class Walk {
-  private readonly run: Run;
-  private readonly search: Search;
   private readonly expression: Expression;
   private readonly tests = new Map<Primary, (found: FindEntry) => Answer>();
   private readonly batches = new Map<Primary, FindEntry[]>();
@@ -48,11 +46,12 @@ class Walk {
   private output = "";
   private pruned = false;
 
-  constructor(run: Run, search: Search) {
+  constructor(
+    private readonly run: Run,
+    private readonly search: Search,
+  ) {
     const option = (wanted: RegExp): Primary | undefined => search.primaries.find(({ name }) => wanted.test(name));
     const print: Primary = { type: "primary", name: "-print", args: [] };
-    this.run = run;
-    this.search = search;
     this.expression = search.primaries.some(isAction)
       ? search.expression
       : { type: "and", operands: [search.expression, print] };

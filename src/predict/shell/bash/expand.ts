@@ -16,15 +16,13 @@ import type { Script, WordNode, WordPart } from "./syntax.ts";
 type Atom = string | WordPart | { readonly type: "Escaped"; readonly value: string };
 
 export class Expander {
-  readonly state: ShellState;
-  readonly scope: ShellScope;
   /** The outcome of the last command substitution, which is that of a bare assignment. */
   succeeds: boolean | undefined = true;
 
-  constructor(state: ShellState, scope: ShellScope) {
-    this.state = state;
-    this.scope = scope;
-  }
+  constructor(
+    readonly state: ShellState,
+    readonly scope: ShellScope,
+  ) {}
 
   /** `IFS`, which bash never inherits from the environment. */
   get separators(): string {

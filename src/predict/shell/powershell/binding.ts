@@ -16,12 +16,15 @@ const ALIASES = new Map(
 );
 
 export class CmdletArgs {
-  readonly frame: Frame;
   private readonly values = new Map<string, Word[]>();
 
   /** `positional` names the parameters that may be given without a name, in order. */
-  constructor(tokens: readonly Token[], positional: readonly string[], frame: Frame, switches: readonly string[] = []) {
-    this.frame = frame;
+  constructor(
+    tokens: readonly Token[],
+    positional: readonly string[],
+    readonly frame: Frame,
+    switches: readonly string[] = [],
+  ) {
     const unnamed: Word[][] = [];
     let [open, waiting]: [Word[] | undefined, boolean] = [undefined, false];
     for (const token of tokens) {

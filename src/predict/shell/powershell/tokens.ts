@@ -38,12 +38,9 @@ export function tokenize(text: string): Token[] | undefined {
 }
 
 class Reader {
-  private readonly text: string;
   private at = 0;
 
-  constructor(text: string) {
-    this.text = text;
-  }
+  constructor(private readonly text: string) {}
 
   tokens(closer: string, depth: number): Token[] {
     if (depth > LIMITS.nesting) throw new Unreadable();
