@@ -25,7 +25,7 @@ const PARTS = {
     ...within("clients", "hook catalog client adapter payload claude-style"),
     ...clientFiles,
     ...within("store", "repository journal open-calls migration/pending"),
-    ...within("system/git", "trees head"),
+    ...within("system/git", "trees"),
   ],
   rules: [
     "diff-sequences",

@@ -4,8 +4,8 @@ import fs from "node:fs";
 import type * as Hook from "../clients/hook.ts";
 import { plainlyReads } from "../guard/plainly-reads.ts";
 import { codeOf, messageOf, type UserError } from "../system/errors.ts";
-import { pause } from "../system/pause.ts";
 import { processRuntime } from "../system/runtime.ts";
+import { pause } from "../system/time.ts";
 import { Parts } from "./parts.ts";
 
 const PAYLOAD_LIMIT_MIB = 128;

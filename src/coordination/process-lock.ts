@@ -1,12 +1,11 @@
 // Locks that one of cotenant's processes holds while it runs. The lock of a process that has died can be taken over.
 
 import { freshId } from "../system/hash.ts";
-import { pause } from "../system/pause.ts";
 import { identifyProcess, livenessOf, type ProcessId } from "../system/process.ts";
 import { Lock, type LockHolder } from "../system/state/lock.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import type { State } from "../system/state/state.ts";
-import { MINUTE, SECOND } from "../system/time.ts";
+import { MINUTE, pause, SECOND } from "../system/time.ts";
 
 export interface HeldByProcess {
   readonly process: ProcessId;

@@ -9,7 +9,7 @@ import { sendNotice } from "../sessions/notices.ts";
 import { snapshotRef } from "../store/commits.ts";
 import { ofType } from "../store/journal.ts";
 import type { DroppedRef } from "../store/records.ts";
-import { gitOf } from "../system/git/head.ts";
+import { gitOf } from "../system/git/trees.ts";
 import { quoted, shown } from "../system/text.ts";
 import type { Reply } from "./reply.ts";
 import type { RepoContext } from "./repo-context.ts";

@@ -1,8 +1,7 @@
 import type { Content, EffectOf, Step } from "../predict/effect.ts";
 import { effectsOf } from "../rules/facts.ts";
 import type { CallInTree, Target } from "../store/records.ts";
-import type { Version } from "../store/version.ts";
-import { plainVersion } from "../store/version.ts";
+import { plainVersion, type Version } from "../store/version.ts";
 import { groupBy, unique } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { isWithin, relativeTo } from "../system/paths.ts";

@@ -2,7 +2,7 @@ import { effectsOf } from "../rules/facts.ts";
 import type { DroppedRef } from "../store/records.ts";
 import { uniqueBy } from "../system/collections.ts";
 import { branchesOf } from "../system/git/branches.ts";
-import { type Head, headOf, stashOf } from "../system/git/head.ts";
+import { type Head, headOf, stashOf } from "../system/git/trees.ts";
 import type { RepoEffects } from "./facts/index.ts";
 
 /** Each with the commits that stay, so that only the rest need be packed. */

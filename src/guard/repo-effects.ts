@@ -82,7 +82,7 @@ export function treesInReach({ cwd, step }: EffectOf<"opaque">, contexts: RepoCo
     .flatMap(({ text }) => text.match(PATH_OUT) ?? [])
     .slice(0, MOST_MENTIONS);
   const others = mentioned.flatMap(
-    (place) => treeAt(canonical(path.resolve(folder, place)), contexts.runtime.env) ?? [],
+    (location) => treeAt(canonical(path.resolve(folder, location)), contexts.runtime.env) ?? [],
   );
   return own
     ? [own, ...others.filter(({ commonDir }) => commonDir === own.commonDir)]

@@ -2,7 +2,7 @@
 
 import { LEGACY } from "../config/checkout-guard.ts";
 import type { Call } from "../predict/call.ts";
-import type { Evidence, Finding, NamedOwner } from "../rules/finding.ts";
+import type { Evidence, Finding, TitledOwner } from "../rules/finding.ts";
 import { groupBy, uniqueBy } from "../system/collections.ts";
 import { listed, printable } from "../system/text.ts";
 import type { RepoFinding } from "./decide.ts";
@@ -11,9 +11,9 @@ const LISTED_AT_MOST = 5;
 /** With more peers than this, writing to each is no longer practical. */
 const CROWD = 5;
 
-const isActive = ({ state }: NamedOwner): boolean => state === "live" || state === "idle";
+const isActive = ({ state }: TitledOwner): boolean => state === "live" || state === "idle";
 
-const sessionsIn = ({ evidence }: Finding): NamedOwner[] =>
+const sessionsIn = ({ evidence }: Finding): TitledOwner[] =>
   evidence.flatMap(({ owner }) => (typeof owner === "object" ? owner : []));
 
 /** Undefined when nothing stops the call. The findings come gravest first. */

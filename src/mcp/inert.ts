@@ -3,9 +3,8 @@
 
 import { devNull } from "node:os";
 import path from "node:path";
-import { gitIn, gitOf } from "../system/git/head.ts";
 import { type GitSetting, type Override, readConfig, withGitSettings } from "../system/git/settings.ts";
-import { type Tree, treeAt, treesOf } from "../system/git/trees.ts";
+import { gitIn, gitOf, type Tree, treeAt, treesOf } from "../system/git/trees.ts";
 import { canonical } from "../system/paths.ts";
 import type { Runtime } from "../system/runtime.ts";
 

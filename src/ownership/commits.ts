@@ -3,15 +3,13 @@
 import path from "node:path";
 import type { Authorship, MadeRecord } from "../store/records.ts";
 import { sameVersion } from "../store/version.ts";
-import { gitOf, type Operation } from "../system/git/head.ts";
 import type { Entry } from "../system/git/status.ts";
-import { type Tree, treesOf } from "../system/git/trees.ts";
+import { gitOf, type Operation, type Tree, treesOf } from "../system/git/trees.ts";
 import { lstat, readTextIfAny } from "../system/paths.ts";
 import type { Blame } from "./blame.ts";
 import { NOBODY, owningMarks, workIn } from "./lines/weave.ts";
 import type { Makers } from "./makers.ts";
-import type { Question } from "./timeline/chain.ts";
-import { chainFor, soleMark } from "./timeline/chain.ts";
+import { chainFor, type Question, soleMark } from "./timeline/chain.ts";
 import { authorsIn, versionAfter } from "./timeline/history.ts";
 
 /** Past these, commits are known by their makers alone. */

@@ -4,10 +4,9 @@ import type { Contents } from "../store/contents.ts";
 import type { Version } from "../store/version.ts";
 import { unique } from "../system/collections.ts";
 import { attributesOf } from "../system/git/attributes.ts";
-import { gitIn, gitOf, headOf } from "../system/git/head.ts";
 import { entriesAt } from "../system/git/objects.ts";
 import type { Statuses } from "../system/git/status.ts";
-import type { Tree } from "../system/git/trees.ts";
+import { gitIn, gitOf, headOf, type Tree } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import type { Question } from "./timeline/chain.ts";
 

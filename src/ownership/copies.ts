@@ -2,10 +2,9 @@
 import path from "node:path";
 import type { Version } from "../store/version.ts";
 import { lazy, unique } from "../system/collections.ts";
-import { gitIn } from "../system/git/head.ts";
 import { blobsOfPath } from "../system/git/objects.ts";
 import { commitsKeptSince } from "../system/git/reflog.ts";
-import type { Tree } from "../system/git/trees.ts";
+import { gitIn, type Tree } from "../system/git/trees.ts";
 import type { Blame } from "./blame.ts";
 import { changesInStash, changesOfCommits } from "./commits.ts";
 import { isMostlyIn, withHunks } from "./lines/hunks.ts";

@@ -26,7 +26,7 @@ export interface TreeDiff {
   readonly after: Manifest;
 }
 
-export function madeBy(closing: ClosingCall, { part, before, after }: TreeDiff): Made[] {
+export function thingsMadeBy(closing: ClosingCall, { part, before, after }: TreeDiff): Made[] {
   const { call, others, outcome, meanwhile } = closing;
   const { tree } = part;
   const taken = new Set(ofType(meanwhile, "made").flatMap(({ key, presumed }) => (presumed ? [] : [key])));

@@ -1,9 +1,8 @@
 // An index that lags behind HEAD looks like a staged revert that nobody made.
 
 import { sameVersion } from "../store/version.ts";
-import { headOf } from "../system/git/head.ts";
 import { commitsBehindIndex } from "../system/git/reflog.ts";
-import type { Tree } from "../system/git/trees.ts";
+import { headOf, type Tree } from "../system/git/trees.ts";
 import type { Blame, Subject } from "./blame.ts";
 import { changesOfCommits, type FileChange } from "./commits.ts";
 import { linesOf } from "./lines/lines.ts";

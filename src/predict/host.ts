@@ -1,7 +1,7 @@
 // Joins the shell to the world: each program that a line starts becomes a step with its effects.
 
-import { gitIn } from "../system/git/head.ts";
 import { ignoredAs } from "../system/git/ignored.ts";
+import { gitIn } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import type { Runtime } from "../system/runtime.ts";
 import { textIn } from "./content.ts";

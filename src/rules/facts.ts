@@ -5,8 +5,7 @@ import type { Owner } from "../ownership/owner.ts";
 import type { Discard, DropCommits, Effect, EffectOf, Step, Work } from "../predict/effect.ts";
 import type { Session, SessionState } from "../sessions/session.ts";
 import type { Zone } from "../sessions/zones.ts";
-import type { Operation } from "../system/git/head.ts";
-import type { Tree } from "../system/git/trees.ts";
+import type { Operation, Tree } from "../system/git/trees.ts";
 
 export interface Facts {
   readonly config: Config;

@@ -23,10 +23,10 @@ export interface Evidence {
   /** Ready to print: "src/auth.ts (+41 -3)", "commit 1a2b3c4". Empty when the session itself is the point. */
   readonly what: string;
   /** Absent for what is nobody's in particular, such as a tree. */
-  readonly owner?: NamedOwner | "unowned";
+  readonly owner?: TitledOwner | "unowned";
 }
 
-export interface NamedOwner {
+export interface TitledOwner {
   readonly id: string;
   readonly name: string;
   readonly client: string;

@@ -1,8 +1,7 @@
 // Any event proves that a session is here: a start event can be missed.
 
 import { announceToLegacy } from "../config/checkout-guard.ts";
-import { headOf } from "../system/git/head.ts";
-import { treeAt } from "../system/git/trees.ts";
+import { headOf, treeAt } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
 import { identifyProcess, isSameProcess, livenessOf, type ProcessId } from "../system/process.ts";
 import { printable } from "../system/text.ts";

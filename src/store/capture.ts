@@ -3,10 +3,9 @@
 import type { Stats } from "node:fs";
 import path from "node:path";
 import { branchesOf } from "../system/git/branches.ts";
-import { gitOf, headOf, operationIn, stashOf } from "../system/git/head.ts";
 import { readObjects, sizesOf } from "../system/git/objects.ts";
 import type { Status } from "../system/git/status.ts";
-import type { Tree } from "../system/git/trees.ts";
+import { gitOf, headOf, operationIn, stashOf, type Tree } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import { timeLeft } from "../system/runtime.ts";
 import { type Contents, unsaved } from "./contents.ts";

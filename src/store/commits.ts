@@ -1,6 +1,6 @@
 // Commits that a call is about to drop, kept as a pack beside the store so that the user's `git gc` cannot take them.
 
-import { gitOf } from "../system/git/head.ts";
+import { gitOf } from "../system/git/trees.ts";
 import { writeWhole } from "../system/state/files.ts";
 import { writeJournal } from "./journal.ts";
 import type { DroppedRef, Occasion, RefSnapshotRecord } from "./records.ts";

@@ -1,9 +1,8 @@
 import fs from "node:fs";
 import { unique } from "../system/collections.ts";
 import { isMissing } from "../system/errors.ts";
-import { gitOf } from "../system/git/head.ts";
 import { readObjects } from "../system/git/objects.ts";
-import { objectFormat } from "../system/git/trees.ts";
+import { gitOf, objectFormat } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import { ObjectStore } from "./object-store.ts";
 import type { Repository } from "./scope.ts";

@@ -1,4 +1,4 @@
-import type { Head, Operation } from "../system/git/head.ts";
+import type { Head, Operation } from "../system/git/trees.ts";
 import { isKnownFormat } from "../system/state/state.ts";
 import type { Contents } from "./contents.ts";
 import type { Version } from "./version.ts";

@@ -27,8 +27,8 @@ export function openRepository(runtime: Runtime, commonDir: string): Repository 
 }
 
 /** The repository that holds `place`, else the workspace. */
-export function scopeAt(runtime: Runtime, place: string = runtime.cwd): Scope | undefined {
-  const folder = canonical(place);
+export function scopeAt(runtime: Runtime, location: string = runtime.cwd): Scope | undefined {
+  const folder = canonical(location);
   const commonDir = commonDirAt(folder, runtime.env);
   if (commonDir) return openRepository(runtime, commonDir);
   const workspace = workspaceAbove(folder);
@@ -68,10 +68,10 @@ function configFolder(commonDir: string): string {
 const hasConfig = (folder: string): boolean => CONFIG_FILES.some((name) => fs.existsSync(path.join(folder, name)));
 
 /** A config in a checkout is that repository's own, and makes no workspace for what is nested in it. */
-function workspaceAbove(place: string): string | undefined {
+function workspaceAbove(location: string): string | undefined {
   const isCheckout = (folder: string): boolean => {
     const gitDir = gitDirOf(folder);
     return gitDir !== undefined && (path.basename(gitDir) === ".git" || !gitDir.startsWith(folder + path.sep));
   };
-  return [...upwards(place)].find((folder) => hasConfig(folder) && !isCheckout(folder));
+  return [...upwards(location)].find((folder) => hasConfig(folder) && !isCheckout(folder));
 }

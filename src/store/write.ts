@@ -7,8 +7,7 @@ import { freshId } from "../system/hash.ts";
 import { lstat, namesIn } from "../system/paths.ts";
 import { shown } from "../system/text.ts";
 import type { Contents } from "./contents.ts";
-import type { Version } from "./version.ts";
-import { sameVersion } from "./version.ts";
+import { sameVersion, type Version } from "./version.ts";
 
 export interface Write {
   readonly path: string;

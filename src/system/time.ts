@@ -26,3 +26,8 @@ export function duration(ms: number): string {
 }
 
 export const ago = (then: number, now: number): string => `${duration(now - then)} ago`;
+
+/** Blocks the thread. Never for code that runs inside another program. */
+export function pause(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}

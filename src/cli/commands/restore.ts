@@ -1,5 +1,5 @@
 import type { RestoreRequest } from "../../features/restore/find.ts";
-import { type Loss, recentLosses } from "../../features/restore/offers.ts";
+import { type Offer, recentLosses } from "../../features/restore/offers.ts";
 import type { RestorePlan } from "../../features/restore/plan.ts";
 import { prepareRestore, type Restore } from "../../features/restore/restore.ts";
 import { refTitle } from "../../features/saved/refs.ts";
@@ -72,14 +72,14 @@ async function carryOut({ plan, refusal, apply }: Restore, options: Options): Pr
   print(`Restored ${listed(all)}.${files > 0 ? ` To take it back: cotenant restore${staged} --from ${id}` : ""}`);
 }
 
-async function chooseLoss(options: Options): Promise<Loss> {
+async function chooseLoss(options: Options): Promise<Offer> {
   const context = inTree(options);
   const losses = recentLosses(context, context.tree);
   const [latest] = losses;
   if (!latest)
     throw new Refusal("no loss is on record here", "Name the file, and git's stash and reflog are searched too.");
   if (!hasTerminal() || options.yes || options.json) return latest;
-  const cause = ({ call, at }: Loss): string =>
+  const cause = ({ call, at }: Offer): string =>
     call
       ? `${callTitle(call.what)} by ${actorTitle(context.sessions, call.session)}, ${ago(at, context.scope.runtime.now())}`
       : `no call that cotenant saw; last saved ${ago(at, context.scope.runtime.now())}`;

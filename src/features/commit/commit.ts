@@ -44,7 +44,7 @@ export interface CommitPreview {
   readonly left: CommitPlan["left"];
 }
 
-export type Committed = CommitPreview & Landed;
+export type CommitResult = CommitPreview & Landed;
 
 const MOST_ATTEMPTS = 10;
 
@@ -54,7 +54,7 @@ export function previewCommit(who: Requester, tree: Tree, request: CommitRequest
   return previewOf(who, blame, checkedPlan(who, blame, tree, selectionFor(who, tree, request)));
 }
 
-export function commitOwnWork(who: Requester, tree: Tree, options: CommitOptions): Committed {
+export function commitOwnWork(who: Requester, tree: Tree, options: CommitOptions): CommitResult {
   if (options.message.trim() === "") throw new UserError("the commit message is empty", 'Give one with -m "…".');
   const selection = selectionFor(who, tree, options);
   const committed = inTurn(who.scope, tree, () => commitInTurn(who, tree, selection, options), options.onWait);
@@ -68,7 +68,7 @@ export function commitOwnWork(who: Requester, tree: Tree, options: CommitOptions
 }
 
 /** Somebody's plain `git commit` may land first. The commit is then built again on top of it. */
-function commitInTurn(who: Requester, tree: Tree, selection: Selection, options: CommitOptions): Committed {
+function commitInTurn(who: Requester, tree: Tree, selection: Selection, options: CommitOptions): CommitResult {
   const { runtime } = who.scope;
   const { message, verify = true, onHookOutput = () => {} } = options;
   const branches = new Set<string | undefined>();

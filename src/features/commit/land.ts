@@ -2,8 +2,7 @@
 
 import path from "node:path";
 import { Blame } from "../../ownership/blame.ts";
-import type { HandOver } from "../../ownership/hand-over.ts";
-import { handOver, handOverStaged } from "../../ownership/hand-over.ts";
+import { type HandOver, handOver, handOverStaged } from "../../ownership/hand-over.ts";
 import { compareWith } from "../../ownership/lines/compare.ts";
 import { linesOf } from "../../ownership/lines/lines.ts";
 import { merged } from "../../ownership/lines/merge.ts";
@@ -14,10 +13,10 @@ import { END } from "../../store/open-calls.ts";
 import { sameVersion } from "../../store/version.ts";
 import { Refusal } from "../../system/errors.ts";
 import { type ChangedPath, changesBetween } from "../../system/git/compare.ts";
-import { gitIn, headOf } from "../../system/git/head.ts";
 import { setEntries, writeIndex } from "../../system/git/index-file.ts";
 import { entriesAt } from "../../system/git/objects.ts";
 import type { Entry } from "../../system/git/status.ts";
+import { gitIn, headOf } from "../../system/git/trees.ts";
 import { asStored, indexEntry, stagedOwnersWithout, stagedWithout } from "../shared/entries.ts";
 import { markOf } from "../shared/requester.ts";
 import { type PlannedFile, plannedFile } from "./plan.ts";

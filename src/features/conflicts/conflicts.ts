@@ -9,13 +9,21 @@ import type { Repository } from "../../store/repository.ts";
 import { cached, unique, uniqueBy } from "../../system/collections.ts";
 import { defaultBranch } from "../../system/git/branches.ts";
 import { renamesIn } from "../../system/git/compare.ts";
-import { branchHeldBy, gitIn, gitOf, headOf, operationIn, refValue } from "../../system/git/head.ts";
 import { isPresent } from "../../system/git/holdings.ts";
 import { commitsTouching, isAncestor } from "../../system/git/log.ts";
 import { mergedInto } from "../../system/git/merged.ts";
 import { type Git, GitError } from "../../system/git/run.ts";
 import { withScratchObjects } from "../../system/git/scratch.ts";
-import { type Tree, treesOf } from "../../system/git/trees.ts";
+import {
+  branchHeldBy,
+  gitIn,
+  gitOf,
+  headOf,
+  operationIn,
+  refValue,
+  type Tree,
+  treesOf,
+} from "../../system/git/trees.ts";
 import { commitOfWork, conflictingPaths, tracelessEnv } from "../../system/git/work-in-progress.ts";
 import { isUnder } from "../../system/paths.ts";
 

@@ -3,10 +3,9 @@ import path from "node:path";
 import { repositoriesOf, type Scope } from "../../store/repository.ts";
 import { type Check, couldNotRun, note, ok, problem, warning } from "../../system/check.ts";
 import { messageOf } from "../../system/errors.ts";
-import { gitIn } from "../../system/git/head.ts";
 import { Git } from "../../system/git/run.ts";
 import { readStatus } from "../../system/git/status.ts";
-import { type Tree, treeAt, treesOf } from "../../system/git/trees.ts";
+import { gitIn, type Tree, treeAt, treesOf } from "../../system/git/trees.ts";
 import { canonical, isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import { DeadlineError, withDeadline } from "../../system/runtime.ts";
 import { listed, printable, quoted, shellLine, shellWord, shown } from "../../system/text.ts";
@@ -66,8 +65,8 @@ export function checkIndexLocks(scope: Scope): Check[] {
     const file = path.join(tree.gitDir, "index.lock");
     if (!lstat(file)) return [];
     const holder = runningProcesses()?.find(
-      ({ name, paths: places }) =>
-        places.includes(file) || (name === "git" && places.some((at) => isWithin(at, tree.root))),
+      ({ name, paths: locations }) =>
+        locations.includes(file) || (name === "git" && locations.some((at) => isWithin(at, tree.root))),
     );
     const since = lstat(file)?.mtimeMs;
     if (since === undefined) return [];

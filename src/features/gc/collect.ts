@@ -9,12 +9,11 @@ import { isRepository, type Repository, repositoriesOf, type Scope } from "../..
 import { uniqueBy } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
 import { lstat } from "../../system/paths.ts";
-import { pause } from "../../system/pause.ts";
 import { SET_ASIDE } from "../../system/state/damage.ts";
 import { LogEditor } from "../../system/state/log-editor.ts";
 import type { State } from "../../system/state/state.ts";
 import { filesIn, removeTemporary, sizeOf } from "../../system/state/sweep.ts";
-import { HOUR, SECOND } from "../../system/time.ts";
+import { HOUR, pause, SECOND } from "../../system/time.ts";
 import { clearAbandonedTurns } from "../commit/turn.ts";
 import { horizonToFit } from "./budget.ts";
 import { expire, expireJournal } from "./expire.ts";

@@ -8,10 +8,9 @@ import { isOfType, JOURNAL } from "../../store/journal.ts";
 import { END } from "../../store/open-calls.ts";
 import type { Repository } from "../../store/repository.ts";
 import { cached, unique } from "../../system/collections.ts";
-import { gitOf } from "../../system/git/head.ts";
 import { sizesOf } from "../../system/git/objects.ts";
 import { packHolds } from "../../system/git/packs.ts";
-import { treesOf } from "../../system/git/trees.ts";
+import { gitOf, treesOf } from "../../system/git/trees.ts";
 import { isUnder, lstat } from "../../system/paths.ts";
 import { type LogEditor, type Row, readRows } from "../../system/state/log-editor.ts";
 import { editJournal } from "./expire.ts";
@@ -79,9 +78,9 @@ export function forget(repo: Repository, editor: LogEditor, paths: readonly stri
     const hides = calls.has(fieldOf(row, "id") ?? "") || names.some((name) => commandOf(row)?.includes(name));
     return { text: isSnapshot && hides ? text.replace(COMMAND, '"$1":"?"') : text };
   });
-  const places = treesOf(commonDir).flatMap(({ root }) => files.map((file) => path.join(root, file)));
+  const everywhere = treesOf(commonDir).flatMap(({ root }) => files.map((file) => path.join(root, file)));
   const inGit = [...sizesOf(gitOf(runtime, commonDir), [...blobs]).keys()];
-  return { files, versions: blobs.size, copies, commits, onDisk: places.filter((place) => lstat(place)), inGit };
+  return { files, versions: blobs.size, copies, commits, onDisk: everywhere.filter((file) => lstat(file)), inGit };
 }
 
 /** Every content that a record or a manifest gives each file. */

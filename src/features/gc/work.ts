@@ -16,11 +16,10 @@ import type { MadeRecord } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
 import { cached, groupBy, lazy, unique } from "../../system/collections.ts";
 import { defaultBranch } from "../../system/git/branches.ts";
-import { gitOf, headOf, operationIn, stashOf } from "../../system/git/head.ts";
 import { isPresent } from "../../system/git/holdings.ts";
 import { GitError } from "../../system/git/run.ts";
 import type { Status } from "../../system/git/status.ts";
-import { type Tree, treesOf } from "../../system/git/trees.ts";
+import { gitOf, headOf, operationIn, stashOf, type Tree, treesOf } from "../../system/git/trees.ts";
 
 /** The newest of them. A repository that was never pushed has nothing else. */
 const MOST_COMMITS = 2000;

@@ -6,14 +6,13 @@ import { END } from "../../store/open-calls.ts";
 import type { Repository } from "../../store/repository.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { Refusal, UserError } from "../../system/errors.ts";
-import { gitIn, gitOf } from "../../system/git/head.ts";
-import { type Tree, treeAt } from "../../system/git/trees.ts";
+import { gitIn, gitOf, type Tree, treeAt } from "../../system/git/trees.ts";
 import { canonical, isUnder, lstat, relativeTo, upwards } from "../../system/paths.ts";
 import { quoted, shellOperand, shown } from "../../system/text.ts";
 import { foundInCommit, foundInGit, missingFromDisk } from "../saved/in-git.ts";
 import { Losses } from "../saved/losses.ts";
 import { cleanBefore, heldAt, heldBy, type Moment, momentNamed, stagedBefore, writtenBy } from "../saved/moments.ts";
-import { inNoTree, placeMeant } from "../saved/places.ts";
+import { inNoTree, pathMeant } from "../saved/paths.ts";
 import { deletedBranch, droppedStash, type LostRef, refsLostBy } from "../saved/refs.ts";
 import { Saved, type SavedCall } from "../saved/saved.ts";
 import { differs, onDisk, originIn, originInGit, type SavedVersion } from "../saved/saved-version.ts";
@@ -85,15 +84,15 @@ export class Finder {
 
   private forPath(given: string, moment: Moment | undefined, staged: boolean): Restorable {
     const { repo } = this.saved;
-    const place = placeMeant(this.saved, given);
-    const removed = removedTreeAt(this.saved, place);
+    const file = pathMeant(this.saved, given);
+    const removed = removedTreeAt(this.saved, file);
     if (removed) return { trees: [removed] };
-    const tree = treeHolding(repo, place);
+    const tree = treeHolding(repo, file);
     if (tree?.commonDir !== repo.commonDir) {
       refuseIfLinkedAway(repo, given);
       throw tree ? inAnotherTree(given, tree) : inNoTree(given);
     }
-    const path = relativeTo(tree.root, place);
+    const path = relativeTo(tree.root, file);
     const hint = `\`cotenant snapshots ${shellOperand(given)}\` lists what is kept.`;
     if (moment) {
       const held = this.at(moment, tree, path, staged).filter((found) => isUnder(found.path, path));

@@ -11,7 +11,7 @@ import { Finder, type Restorable } from "./find.ts";
 import type { PlanOptions } from "./plan.ts";
 import { type Restore, restoreOf } from "./restore.ts";
 
-export interface Loss {
+export interface Offer {
   readonly at: number;
   /** The call that lost it. Absent when no hook saw it happen. */
   readonly call?: { readonly id: string; readonly what: string; readonly session?: string };
@@ -26,12 +26,12 @@ const isRemovedBy = ({ root, call }: RemovedTree, { id, refs }: SavedCall): bool
   id === call.id && refs.some((dropped) => dropped.root === root);
 
 /** The tree's lost files, and the repository's lost refs and trees, newest first. */
-export function recentLosses(who: Requester, tree: Tree): Loss[] {
+export function recentLosses(who: Requester, tree: Tree): Offer[] {
   const blame = new Blame(who.scope, who.sessions);
   const { saved, losses } = new Finder(blame);
   const fileLosses = losses.under(tree, "");
   const trees = removedTrees(saved);
-  const offer = (at: number, call: Loss["call"], finding: Required<Omit<Restorable, "alternatives">>): Loss => ({
+  const offer = (at: number, call: Offer["call"], finding: Required<Omit<Restorable, "alternatives">>): Offer => ({
     at,
     call: call && { id: call.id, what: call.what, session: call.session },
     lost: [

@@ -9,9 +9,8 @@ import { sameVersion } from "../../store/version.ts";
 import { groupBy, unique } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
 import { ensureBlobs } from "../../system/git/convert.ts";
-import { gitIn } from "../../system/git/head.ts";
 import { setEntries } from "../../system/git/index-file.ts";
-import type { Tree } from "../../system/git/trees.ts";
+import { gitIn, type Tree } from "../../system/git/trees.ts";
 import { isOn } from "../../system/runtime.ts";
 import { listed, shown } from "../../system/text.ts";
 import { heldBy, stagedBefore, writtenBy } from "../saved/moments.ts";
@@ -29,10 +28,10 @@ export interface Restore {
   /** Why the plan may not go ahead, if so. `apply` throws it. */
   readonly refusal?: Refusal;
   /** Returns the id of the snapshot that takes it back, and what a tree that came back lacks. */
-  readonly apply: () => Restored;
+  readonly apply: () => RestoreResult;
 }
 
-export interface Restored {
+export interface RestoreResult {
   readonly id: string;
   readonly skipped: RestorePlan["skipped"];
 }
@@ -51,7 +50,7 @@ export function restoreOf(
 ): Restore {
   const plan = planFor(who, blame, findings, options);
   const refusal = refusalOf(who, plan);
-  const apply = (): Restored => {
+  const apply = (): RestoreResult => {
     if (refusal) throw refusal;
     return carryOut(who, blame, plan);
   };
@@ -72,7 +71,7 @@ function refusalOf({ caller, scope }: Requester, { files }: RestorePlan): Refusa
   );
 }
 
-function carryOut(who: Requester, blame: Blame, plan: RestorePlan): Restored {
+function carryOut(who: Requester, blame: Blame, plan: RestorePlan): RestoreResult {
   const { scope, caller } = who;
   const why = occasion("cotenant restore", caller?.id);
   for (const { tip } of plan.refs) unpack(scope, tip);

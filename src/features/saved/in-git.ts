@@ -5,7 +5,6 @@ import { linesOf } from "../../ownership/lines/lines.ts";
 import { withoutSpace } from "../../ownership/lines/text.ts";
 import type { Version } from "../../store/version.ts";
 import { uniqueBy } from "../../system/collections.ts";
-import { gitIn, gitOf, stashOf } from "../../system/git/head.ts";
 import {
   type CommitSummary,
   danglingObjects,
@@ -15,7 +14,7 @@ import {
 } from "../../system/git/log.ts";
 import { entriesAt, sizesOf } from "../../system/git/objects.ts";
 import type { Git } from "../../system/git/run.ts";
-import type { Tree } from "../../system/git/trees.ts";
+import { gitIn, gitOf, stashOf, type Tree } from "../../system/git/trees.ts";
 import { isUnder } from "../../system/paths.ts";
 import { type Origin, onDisk, originInGit, type SavedVersion } from "./saved-version.ts";
 

@@ -1,7 +1,6 @@
 import path from "node:path";
 import type { Contents } from "../../store/contents.ts";
-import type { Version } from "../../store/version.ts";
-import { sameVersion } from "../../store/version.ts";
+import { sameVersion, type Version } from "../../store/version.ts";
 import { asCheckedOut } from "../../system/git/convert.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { idOfSide, type Saved, type Side } from "./saved.ts";

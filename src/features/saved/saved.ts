@@ -1,8 +1,7 @@
 // The journal, read as what can be brought back.
 
 import { textsOf } from "../../ownership/texts.ts";
-import type { Change } from "../../ownership/timeline/history.ts";
-import { changesBySuspect, changesIn, historyOf, isRewrite } from "../../ownership/timeline/history.ts";
+import { type Change, changesBySuspect, changesIn, historyOf, isRewrite } from "../../ownership/timeline/history.ts";
 import type { Contents } from "../../store/contents.ts";
 import { ofType, readJournal } from "../../store/journal.ts";
 import { type Manifest, readManifest } from "../../store/manifest.ts";
@@ -10,8 +9,7 @@ import { END, MIDDLE } from "../../store/open-calls.ts";
 import type { RefSnapshotRecord, Seen, SnapshotRecord } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
 import { readTimeline } from "../../store/timelines.ts";
-import type { Version } from "../../store/version.ts";
-import { plainVersion, sameVersion } from "../../store/version.ts";
+import { plainVersion, sameVersion, type Version } from "../../store/version.ts";
 import { cached, groupBy, lazy, unique } from "../../system/collections.ts";
 import { isUnder } from "../../system/paths.ts";
 

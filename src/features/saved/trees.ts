@@ -5,8 +5,7 @@ import type { Repository } from "../../store/repository.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
 import { branchesOf } from "../../system/git/branches.ts";
-import { branchHeldBy, gitOf, type Head } from "../../system/git/head.ts";
-import { gitDirOf, type Tree, treeAt, treesOf } from "../../system/git/trees.ts";
+import { branchHeldBy, gitDirOf, gitOf, type Head, type Tree, treeAt, treesOf } from "../../system/git/trees.ts";
 import { isWithin, namesIn } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import { unpack } from "./refs.ts";
@@ -59,10 +58,10 @@ const headsSavedBy = (saved: Saved, call: SavedCall): SavedHead[] => [
   ),
 ];
 
-/** The removed tree that held a place, unless a tree that is there now lies deeper. */
-export function removedTreeAt(saved: Saved, place: string): RemovedTree | undefined {
-  const present = treeAt(place, saved.repo.runtime.env)?.root ?? "";
-  return removedTrees(saved).find(({ root }) => isWithin(place, root) && root.length > present.length);
+/** The removed tree that held a file, unless a tree that is there now lies deeper. */
+export function removedTreeAt(saved: Saved, file: string): RemovedTree | undefined {
+  const present = treeAt(file, saved.repo.runtime.env)?.root ?? "";
+  return removedTrees(saved).find(({ root }) => isWithin(file, root) && root.length > present.length);
 }
 
 /** Checks it out again, without its uncommitted files. */

@@ -55,8 +55,8 @@ export function absolutePath({ runtime }: Repository, given: string): string {
 }
 
 /** A symlink belongs to the tree that it lies in, wherever it leads. */
-export const treeHolding = ({ runtime }: Repository, place: string): Tree | undefined =>
-  treeAt(lstat(place)?.isSymbolicLink() ? path.dirname(place) : place, runtime.env);
+export const treeHolding = ({ runtime }: Repository, file: string): Tree | undefined =>
+  treeAt(lstat(file)?.isSymbolicLink() ? path.dirname(file) : file, runtime.env);
 
 export const inAnotherTree = (given: string, { root }: Tree): UserError =>
   new UserError(`${shown(given)} belongs to another tree, ${shown(root)}`, "Run this there.");
@@ -64,12 +64,12 @@ export const inAnotherTree = (given: string, { root }: Tree): UserError =>
 /** Paths as the user gave them, spelled as git does. */
 export function pathsIn(repo: Repository, tree: Tree, given: readonly string[] = []): string[] {
   return given.map((name) => {
-    const place = absolutePath(repo, name);
-    if (!isWithin(place, tree.root)) throw new UserError(`${shown(name)} lies outside ${shown(tree.root)}`);
-    const inner = treeHolding(repo, place);
+    const file = absolutePath(repo, name);
+    if (!isWithin(file, tree.root)) throw new UserError(`${shown(name)} lies outside ${shown(tree.root)}`);
+    const inner = treeHolding(repo, file);
     // A submodule's own folder is a path of the tree around it.
-    if (inner && inner.root !== tree.root && inner.root !== place) throw inAnotherTree(name, inner);
-    return relativeTo(tree.root, place);
+    if (inner && inner.root !== tree.root && inner.root !== file) throw inAnotherTree(name, inner);
+    return relativeTo(tree.root, file);
   });
 }
 

@@ -79,8 +79,8 @@ export const namedTangles = (who: Requester, path: string, tangles: readonly Tan
 /** `src/a.ts lines 3-5 (with "fix-login")` */
 export function tanglesTitle(tangles: readonly NamedTangle[]): string {
   const titles = tangles.map(({ path, lines, with: others }) => {
-    const place = !lines ? "" : lines[0] === lines[1] ? ` line ${lines[0]}` : ` lines ${lines.join("-")}`;
-    return `${shown(path)}${place} (with ${listed(others.map(ownerTitle))})`;
+    const range = !lines ? "" : lines[0] === lines[1] ? ` line ${lines[0]}` : ` lines ${lines.join("-")}`;
+    return `${shown(path)}${range} (with ${listed(others.map(ownerTitle))})`;
   });
   return listed(titles, "; ");
 }

@@ -6,7 +6,7 @@ import { END } from "../../store/open-calls.ts";
 import { unique, uniqueBy } from "../../system/collections.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { isUnder, lstat, relativeTo } from "../../system/paths.ts";
-import { inNoTree, placeMeant } from "../saved/places.ts";
+import { inNoTree, pathMeant } from "../saved/paths.ts";
 import { idOfSide, Saved, type SavedCall, type Side } from "../saved/saved.ts";
 import { differs, onDisk } from "../saved/saved-version.ts";
 import { removedTreeAt } from "../saved/trees.ts";
@@ -55,10 +55,10 @@ export function listSnapshots(
     .calls()
     .filter(({ id, snapshots, refs }) => !id.endsWith(END) && snapshots.length + refs.length > 0);
   if (path === undefined) return calls.slice(0, limit).map((call) => listingOf(who, saved, call));
-  const place = placeMeant(saved, path);
-  const tree = treeThatHeld(saved, path, place);
-  const name = relativeTo(tree.root, place);
-  const versions = lstat(place)?.isDirectory() ? [] : versionsOf(who, saved, tree, name, limit);
+  const file = pathMeant(saved, path);
+  const tree = treeThatHeld(saved, path, file);
+  const name = relativeTo(tree.root, file);
+  const versions = lstat(file)?.isDirectory() ? [] : versionsOf(who, saved, tree, name, limit);
   if (versions.length > 0) return versions;
   const listings: SnapshotListing[] = [];
   for (const call of calls) {
@@ -70,11 +70,11 @@ export function listSnapshots(
 }
 
 /** The tree may have been removed since. */
-function treeThatHeld(saved: Saved, given: string, place: string): Tree {
+function treeThatHeld(saved: Saved, given: string, file: string): Tree {
   const { commonDir } = saved.repo;
-  const removed = removedTreeAt(saved, place)?.snapshot;
+  const removed = removedTreeAt(saved, file)?.snapshot;
   if (removed) return { id: removed.tree, root: removed.root, gitDir: commonDir, commonDir, linked: true };
-  const tree = treeHolding(saved.repo, place);
+  const tree = treeHolding(saved.repo, file);
   if (!tree) throw inNoTree(given);
   if (tree.commonDir !== commonDir) throw inAnotherTree(given, tree);
   return tree;

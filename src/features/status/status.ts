@@ -14,9 +14,8 @@ import { zoneAt } from "../../sessions/zones.ts";
 import { type Repository, repositoriesOf } from "../../store/repository.ts";
 import { unique, uniqueBy } from "../../system/collections.ts";
 import { messageOf } from "../../system/errors.ts";
-import { headOf, type Operation, operationIn } from "../../system/git/head.ts";
 import { isPresent } from "../../system/git/holdings.ts";
-import { type Tree, treesOf } from "../../system/git/trees.ts";
+import { headOf, type Operation, operationIn, type Tree, treesOf } from "../../system/git/trees.ts";
 import { DAY } from "../../system/time.ts";
 import { type LogLine, readLog } from "../log/log.ts";
 

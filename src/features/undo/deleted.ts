@@ -2,11 +2,9 @@
 
 import type { Blame } from "../../ownership/blame.ts";
 import { type Weave, weaveIn } from "../../ownership/lines/weave.ts";
-import type { Change } from "../../ownership/timeline/history.ts";
-import { changesIn, isCreditedTo } from "../../ownership/timeline/history.ts";
-import { gitIn } from "../../system/git/head.ts";
+import { type Change, changesIn, isCreditedTo } from "../../ownership/timeline/history.ts";
 import { LITERAL_PATHS } from "../../system/git/run.ts";
-import type { Tree } from "../../system/git/trees.ts";
+import { gitIn, type Tree } from "../../system/git/trees.ts";
 import { onDisk } from "../saved/saved-version.ts";
 
 /** Its lines, each removed by whoever deleted it. Undefined unless it is such a file, and was not just moved. */

@@ -4,14 +4,13 @@ import type { Repository } from "../../store/repository.ts";
 import { cached } from "../../system/collections.ts";
 import { type DefaultBranch, defaultBranch } from "../../system/git/branches.ts";
 import { type AskGh, mergedPulls } from "../../system/git/gh.ts";
-import { gitOf, headOf } from "../../system/git/head.ts";
 import { commitsBeyond, isAncestor } from "../../system/git/log.ts";
 import { mergedInto } from "../../system/git/merged.ts";
 import { hadOwnCommits } from "../../system/git/reflog.ts";
 import { listRemote, type RemoteAnswer, remoteGit, remotesOf } from "../../system/git/remote.ts";
 import type { Git } from "../../system/git/run.ts";
 import { readRefs } from "../../system/git/settings.ts";
-import { treesOf } from "../../system/git/trees.ts";
+import { gitOf, headOf, treesOf } from "../../system/git/trees.ts";
 import { counted, quoted, shown } from "../../system/text.ts";
 import { type LookUp, unknowable } from "./reference.ts";
 

@@ -3,13 +3,12 @@
 import type { Repository } from "../../store/repository.ts";
 import { type DefaultBranch, defaultBranch } from "../../system/git/branches.ts";
 import { type AskGh, ghIn, type MergedPull, mergedPulls } from "../../system/git/gh.ts";
-import { gitOf } from "../../system/git/head.ts";
 import { commitsOnlyAt } from "../../system/git/holdings.ts";
 import { mergedInto } from "../../system/git/merged.ts";
 import { hadOwnCommits, hasCommittedSinceCheckout } from "../../system/git/reflog.ts";
 import { checkoutGit } from "../../system/git/remote.ts";
 import type { Git } from "../../system/git/run.ts";
-import type { Tree } from "../../system/git/trees.ts";
+import { gitOf, type Tree } from "../../system/git/trees.ts";
 import { shapeOf } from "../../system/state/shape.ts";
 import { shown } from "../../system/text.ts";
 

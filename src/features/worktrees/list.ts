@@ -3,8 +3,7 @@ import { Makers } from "../../ownership/makers.ts";
 import type { Sessions } from "../../sessions/registry.ts";
 import type { Session, SessionState } from "../../sessions/session.ts";
 import type { Repository } from "../../store/repository.ts";
-import { gitOf } from "../../system/git/head.ts";
-import { treesOf } from "../../system/git/trees.ts";
+import { gitOf, treesOf } from "../../system/git/trees.ts";
 import { TreeJudge, type TreeVerdict } from "./verdict.ts";
 
 export interface ListedTree extends TreeVerdict {

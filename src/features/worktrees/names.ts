@@ -3,8 +3,7 @@ import type { Config } from "../../config/config.ts";
 import type { Repository } from "../../store/repository.ts";
 import { Refusal, UserError } from "../../system/errors.ts";
 import { branchesOf } from "../../system/git/branches.ts";
-import { branchHeldBy, gitOf } from "../../system/git/head.ts";
-import { primaryTree, type Tree, treesOf } from "../../system/git/trees.ts";
+import { branchHeldBy, gitOf, primaryTree, type Tree, treesOf } from "../../system/git/trees.ts";
 import { canonical } from "../../system/paths.ts";
 import { quoted, shellLine, shown } from "../../system/text.ts";
 

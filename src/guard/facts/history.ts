@@ -6,8 +6,8 @@ import { undoneCommits } from "../../ownership/stale-index.ts";
 import type { HistoryFacts } from "../../rules/facts.ts";
 import { cached, lazy, unique } from "../../system/collections.ts";
 import { branchesOf, defaultBranch } from "../../system/git/branches.ts";
-import { branchHeldBy, gitOf, headOf, operationIn, stashOf } from "../../system/git/head.ts";
 import { mergedInto } from "../../system/git/merged.ts";
+import { branchHeldBy, gitOf, headOf, operationIn, stashOf } from "../../system/git/trees.ts";
 import type { RepoContext } from "../repo-context.ts";
 
 const RECENT_UNPUSHED = 200;

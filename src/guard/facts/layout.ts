@@ -25,8 +25,8 @@ export function layoutFacts({ scope, sessions, session: caller }: RepoContext, m
     );
   return {
     trees: lazy(() => treesOf(scope.commonDir)),
-    treeOf: (place) => treeAt(place, env),
-    zoneOf: (place) => cached(zones, place, () => zoneAt(scope, place)),
+    treeOf: (location) => treeAt(location, env),
+    zoneOf: (location) => cached(zones, location, () => zoneAt(scope, location)),
     targetOf: canonical,
     homeIsHere,
     homeIsGone: () => caller !== undefined && isHomeGone(scope, caller),

@@ -3,8 +3,7 @@
 import { noteOf } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
 import { isRepository, openRepository, type Repository, type Scope } from "../../store/repository.ts";
-import { type Head, headOf } from "../../system/git/head.ts";
-import type { Tree } from "../../system/git/trees.ts";
+import { type Head, headOf, type Tree } from "../../system/git/trees.ts";
 import { shortHash } from "../../system/hash.ts";
 import { shapeOf } from "../../system/state/shape.ts";
 import { fetchedUpstream, type Upstream } from "./upstream.ts";

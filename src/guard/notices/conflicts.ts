@@ -1,10 +1,9 @@
 import path from "node:path";
 import type { Blame } from "../../ownership/blame.ts";
 import { attributesOf } from "../../system/git/attributes.ts";
-import { gitIn, headOf } from "../../system/git/head.ts";
 import { mergesCleanly } from "../../system/git/merged.ts";
 import { entriesAt } from "../../system/git/objects.ts";
-import type { Tree } from "../../system/git/trees.ts";
+import { gitIn, headOf, type Tree } from "../../system/git/trees.ts";
 
 /** Whether this new content of a file would conflict with the other tree's version, as it is on disk there. */
 export function editConflicts(blame: Blame, tree: Tree, file: string, content: Buffer, other: Tree): boolean {

@@ -2,8 +2,8 @@
 
 import type { Repository } from "../../store/repository.ts";
 import { defaultBranch } from "../../system/git/branches.ts";
-import { refValue } from "../../system/git/head.ts";
 import { listRemote, remoteGit } from "../../system/git/remote.ts";
+import { refValue } from "../../system/git/trees.ts";
 import { startIfDue } from "../../system/state/background.ts";
 import { shapeOf } from "../../system/state/shape.ts";
 import { MINUTE } from "../../system/time.ts";

@@ -102,12 +102,12 @@ function alignShared(a: readonly string[], b: readonly string[], isShared: (key:
 }
 
 function alignGreedily(a: readonly string[], b: readonly string[]): Match[] {
-  const places = new Map(b.map((key, index) => [key, index]));
+  const positions = new Map(b.map((key, index) => [key, index]));
   let last = -1;
   return a.flatMap((key, index): Match[] => {
-    const place = places.get(key) ?? -1;
-    if (place <= last) return [];
-    last = place;
-    return [[index, place]];
+    const position = positions.get(key) ?? -1;
+    if (position <= last) return [];
+    last = position;
+    return [[index, position]];
   });
 }

@@ -16,11 +16,11 @@ export function compareWith(weave: Weave, base: readonly string[]): Weave {
   const anchors = matches.map(([i, j]) => [live[i]?.index ?? 0, j] as const);
   const compared: Line[] = [];
   let [from, baseFrom] = [0, 0];
-  for (const [index, place] of [...anchors, [weave.length, base.length] as const]) {
-    for (const line of compareGap(weave.slice(from, index), base.slice(baseFrom, place))) compared.push(line);
+  for (const [index, position] of [...anchors, [weave.length, base.length] as const]) {
+    for (const line of compareGap(weave.slice(from, index), base.slice(baseFrom, position))) compared.push(line);
     const anchor = weave[index];
-    if (anchor) compared.push({ ...anchor, committed: base[place] });
-    [from, baseFrom] = [index + 1, place + 1];
+    if (anchor) compared.push({ ...anchor, committed: base[position] });
+    [from, baseFrom] = [index + 1, position + 1];
   }
   return withoutSettled(withStrayRemovals(compared));
 }

@@ -1,7 +1,6 @@
 // Two changes to one file, made into one. Unlike git's merge, it takes changes on neighbouring lines in its stride.
 import type { Contents } from "../../store/contents.ts";
-import type { Version } from "../../store/version.ts";
-import { sameVersion } from "../../store/version.ts";
+import { sameVersion, type Version } from "../../store/version.ts";
 import { align } from "./align.ts";
 import { linesOf, versionFrom } from "./lines.ts";
 import { withoutCarriageReturn } from "./text.ts";

@@ -3,7 +3,7 @@
 import type { Match } from "./align.ts";
 
 /** Lines `[start, end)` of one text, which the other lacks. */
-export interface Run {
+export interface Stretch {
   readonly side: 0 | 1;
   readonly start: number;
   readonly end: number;
@@ -20,7 +20,7 @@ const FARTHEST = 50;
 export function slide(
   given: readonly Match[],
   texts: readonly [readonly string[], readonly string[]],
-  cost: (run: Run) => number,
+  cost: (run: Stretch) => number,
 ): Match[] {
   const matches = given.map(([i, j]): [number, number] => [i, j]);
   for (let gap = 0; gap <= matches.length; gap++) {
@@ -45,9 +45,9 @@ export function slide(
 }
 
 function bestShift(
-  run: Run,
+  run: Stretch,
   text: readonly string[],
-  cost: (run: Run) => number,
+  cost: (run: Stretch) => number,
   canReach: (shift: number) => boolean,
 ): number {
   let [first, last] = [0, 0];

@@ -32,7 +32,7 @@ export type Split =
 export function onlyWorkOf(contents: Contents, weave: Weave, isChosen: IsChosen): Split {
   const asOnDisk = lineEndsOf(weave);
   const work = new Map(workIn(weave).map(({ index, mark }) => [index, mark]));
-  const parted = weave.map((line, index): Line => {
+  const divided = weave.map((line, index): Line => {
     const mark = work.get(index);
     if (!mark || isChosen(mark)) return line;
     const { committed } = line;
@@ -44,22 +44,22 @@ export function onlyWorkOf(contents: Contents, weave: Weave, isChosen: IsChosen)
       sides.size > 1 && overwritten(hunk.lines).some(({ added, removed }) => isChosen(added) !== isChosen(removed))
     );
   });
-  return finish(contents, { weave, parted, tangled, isChosen });
+  return finish(contents, { weave, divided, tangled, isChosen });
 }
 
 /** The file as it would be had the chosen work never been done. What that work took from others comes back. */
 export function withoutWorkOf(contents: Contents, weave: Weave, isChosen: IsChosen): Split {
   const asOnDisk = lineEndsOf(weave);
-  const parted = keepFileForOthers(weave.map((line) => undone(line, isChosen, asOnDisk)));
+  const divided = keepFileForOthers(weave.map((line) => undone(line, isChosen, asOnDisk)));
   const tangled = hunksOf(weave).filter(({ start, lines }) => {
-    const after = parted.slice(start, start + lines.length);
+    const after = divided.slice(start, start + lines.length);
     return (
       after.some(({ live }, index) => live !== lines[index]?.live) &&
       after.some(({ live, committed }) => live && committed === undefined) &&
       overwritten(lines).some(({ added, removed }) => isChosen(added) && !isChosen(removed))
     );
   });
-  return finish(contents, { weave, parted, tangled, isChosen });
+  return finish(contents, { weave, divided, tangled, isChosen });
 }
 
 /** The weave compared with a commit of `part`, which `onlyWorkOf` made of it. */
@@ -130,14 +130,14 @@ function lineEndsOf(weave: Weave): (text: string) => string {
   return (text) => (converts ? text.replace(/\r?\n$/, "\r\n") : text);
 }
 
-interface Parting {
+interface Division {
   readonly weave: Weave;
-  readonly parted: Weave;
+  readonly divided: Weave;
   readonly tangled: readonly Hunk[];
   readonly isChosen: IsChosen;
 }
 
-function finish(contents: Contents, { weave, parted, tangled, isChosen }: Parting): Split {
+function finish(contents: Contents, { weave, divided, tangled, isChosen }: Division): Split {
   const othersIn = (lines: Weave): Mark[] =>
     unique([...workIn(lines).map(({ mark }) => mark), ...overwritten(lines).flatMap(Object.values)]).filter(
       (mark) => !isChosen(mark),
@@ -148,6 +148,6 @@ function finish(contents: Contents, { weave, parted, tangled, isChosen }: Partin
     return { lines: count > 0 ? [above + 1, above + count] : undefined, others: othersIn(lines) };
   });
   if (tangles.length > 0) return { tangles };
-  const version = versionFrom(contents, liveLines(parted));
-  return version === undefined ? { tangles: [{ others: othersIn(weave) }] } : { version, weave: parted };
+  const version = versionFrom(contents, liveLines(divided));
+  return version === undefined ? { tangles: [{ others: othersIn(weave) }] } : { version, weave: divided };
 }

@@ -4,7 +4,7 @@
 import { type Authorship, isExact } from "../../store/records.ts";
 import { unique } from "../../system/collections.ts";
 import { align, alignLoosely, type Match } from "./align.ts";
-import { type Run, slide } from "./slide.ts";
+import { type Stretch, slide } from "./slide.ts";
 import { isText, isWorded, withoutCarriageReturn, withoutLayout, withoutSpace } from "./text.ts";
 
 export interface Mark extends Authorship {
@@ -77,7 +77,11 @@ function weaveAligned(weave: Weave, next: readonly string[], mark: Mark, loosen:
 }
 
 /** People insert between others' blocks rather than into them, and delete whole blocks, most often their own. */
-function awkwardness({ side, start, end, opposite }: Run, authors: readonly (Mark | undefined)[], mark: Mark): number {
+function awkwardness(
+  { side, start, end, opposite }: Stretch,
+  authors: readonly (Mark | undefined)[],
+  mark: Mark,
+): number {
   const isSameStep = (a?: Mark, b?: Mark): boolean => (a && stepOf(a)) === (b && stepOf(b));
   const cuts = (at: number): number => Number(authors[at] !== undefined && isSameStep(authors[at - 1], authors[at]));
   if (side === 1) return cuts(opposite);

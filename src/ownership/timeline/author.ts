@@ -18,7 +18,7 @@ export interface Credit {
   readonly unconfirmed?: boolean;
 }
 
-export interface Evidence {
+export interface CallFacts {
   readonly texts: Texts;
   /** Undefined while the call is open. */
   readonly outcomeOf: (intent: Intent) => Outcome | undefined;
@@ -28,20 +28,20 @@ export interface Evidence {
 }
 
 /** Several calls may have written between two looks, so the answer is a list. Its last step ends at `seen.version`. */
-export function authorsOf(seen: Seen, evidence: Evidence): Credit[] {
-  const predicted = seen.during.filter((intent) => intent.write?.to !== undefined && !evidence.isDone(intent));
+export function authorsOf(seen: Seen, facts: CallFacts): Credit[] {
+  const predicted = seen.during.filter((intent) => intent.write?.to !== undefined && !facts.isDone(intent));
   const fulfilled = predicted.filter((intent) => isResultOf(intent, seen));
-  if (fulfilled.length > 0) return [writtenBy(fulfilled, seen.version, seen, evidence)];
+  if (fulfilled.length > 0) return [writtenBy(fulfilled, seen.version, seen, facts)];
   const credits: Credit[] = [];
   let reached = seen.was;
   // An edit can be made on top of a whole-file write, but the reverse leaves no sign of the edit.
   for (const intent of predicted.toSorted((a, b) => Number(a.write?.edit ?? 0) - Number(b.write?.edit ?? 0))) {
-    const result = resultIn(evidence.texts, intent.write, [reached, seen.version], evidence.proofFor(intent));
+    const result = resultIn(facts.texts, intent.write, [reached, seen.version], facts.proofFor(intent));
     if (result === undefined) continue;
-    credits.push(writtenBy([intent], result, seen, evidence));
+    credits.push(writtenBy([intent], result, seen, facts));
     reached = result;
   }
-  return credits.length > 0 && sameVersion(reached, seen.version) ? credits : [...credits, unpredicted(seen, evidence)];
+  return credits.length > 0 && sameVersion(reached, seen.version) ? credits : [...credits, unpredicted(seen, facts)];
 }
 
 const isResultOf = ({ write }: Intent, { version, indexed, clean }: Seen): boolean =>
@@ -53,7 +53,7 @@ function writtenBy(
   writers: readonly Intent[],
   after: Version | null,
   seen: Seen,
-  { outcomeOf, texts }: Evidence,
+  { outcomeOf, texts }: CallFacts,
 ): Credit {
   const worked = writers.filter((intent) => [undefined, "succeeded", "unknown"].includes(outcomeOf(intent)));
   const calls = worked.length > 0 ? worked : writers;
@@ -78,12 +78,12 @@ function writtenBy(
 }
 
 /** What no prediction explains. Rules for fixers, for bounded programs and for doubt belong here. */
-function unpredicted(seen: Seen, evidence: Evidence): Credit {
+function unpredicted(seen: Seen, facts: CallFacts): Credit {
   const { during, version } = seen;
   const writers = during.filter(
-    (intent) => intent.write && intent.write.to === undefined && evidence.outcomeOf(intent) !== "aborted",
+    (intent) => intent.write && intent.write.to === undefined && facts.outcomeOf(intent) !== "aborted",
   );
-  if (writers.length > 0) return writtenBy(writers, version, seen, evidence);
+  if (writers.length > 0) return writtenBy(writers, version, seen, facts);
   const scripts = during.filter(({ opaque }) => opaque);
   const author = scripts.length > 0 ? { by: sessionsOf(scripts), presumed: true } : { by: [] };
   return { after: version, author, calls: scripts, suspects: during.filter(mayWipe) };

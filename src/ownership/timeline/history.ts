@@ -1,8 +1,14 @@
 // From a path's timeline, which holds only what was seen, to its history, which says who did it.
 
 import { ofType } from "../../store/journal.ts";
-import type { JournalRecord } from "../../store/records.ts";
-import { type Handed, type Intent, isExact, type Outcome, type TimelineRecord } from "../../store/records.ts";
+import {
+  type Handed,
+  type Intent,
+  isExact,
+  type JournalRecord,
+  type Outcome,
+  type TimelineRecord,
+} from "../../store/records.ts";
 import { byTimeline, placed } from "../../store/timelines.ts";
 import { sameVersion, type Version } from "../../store/version.ts";
 import { groupBy } from "../../system/collections.ts";
@@ -87,7 +93,7 @@ function derive(records: readonly TimelineRecord[], texts: Texts, neverShown: Re
   const done = new Set<string>();
   /** The calls during which some session is known to have written the file. */
   const raced = new Set<string>();
-  const evidence = {
+  const facts = {
     texts,
     outcomeOf: ({ call }: Intent) => outcomes.get(call),
     isDone: ({ call }: Intent) => done.has(call),
@@ -98,7 +104,7 @@ function derive(records: readonly TimelineRecord[], texts: Texts, neverShown: Re
     if (record.type === "handed") return [record];
     const { tree, path, n, at, was, wasClean, during } = record;
     if (was !== undefined && sameVersion(was, record.version)) return [];
-    return authorsOf(record, evidence).map((credit, index, credits): Change => {
+    return authorsOf(record, facts).map((credit, index, credits): Change => {
       const [isFirst, isLast] = [index === 0, index === credits.length - 1];
       const basedOn = isFirst && isLast ? versionWrittenOver(credit, raced) : undefined;
       for (const { call, write } of credit.calls)

@@ -2,8 +2,8 @@
 // is often asked, with arguments rebuilt from safe options. Its answer holds only while the line has changed nothing.
 
 import { isUtf8 } from "node:buffer";
-import { gitIn } from "../../system/git/head.ts";
 import { Git } from "../../system/git/run.ts";
+import { gitIn } from "../../system/git/trees.ts";
 import { lstat } from "../../system/paths.ts";
 import type { RunResult } from "../programs/run.ts";
 import { Args } from "../shell/options.ts";

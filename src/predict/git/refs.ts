@@ -1,6 +1,6 @@
 // Moving refs and HEAD, and the commits that are left behind.
 import { unique } from "../../system/collections.ts";
-import { branchHeldBy } from "../../system/git/head.ts";
+import { branchHeldBy } from "../../system/git/trees.ts";
 import type { DropCommits, MoveHead } from "../effect.ts";
 import type { Checkout } from "../world/checkout.ts";
 import type { GitRun } from "./run.ts";

@@ -1,9 +1,8 @@
 // One tree as it will be: its HEAD, index, files and stopped operation.
 import path from "node:path";
 import { lazy, unique } from "../../system/collections.ts";
-import { type Head, headOf, type Operation, operationIn } from "../../system/git/head.ts";
 import type { Entry, Status, Statuses } from "../../system/git/status.ts";
-import type { Tree } from "../../system/git/trees.ts";
+import { type Head, headOf, type Operation, operationIn, type Tree } from "../../system/git/trees.ts";
 import { isWithin, lstat, readTextIfAny, relativeTo } from "../../system/paths.ts";
 import type { Work } from "../effect.ts";
 import { type Index, indexFrom, indexOf, otherTreeOf } from "./git-index.ts";

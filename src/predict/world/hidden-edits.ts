@@ -2,8 +2,7 @@
 // means listing every file, so the flags are read from the index itself.
 import fs from "node:fs";
 import path from "node:path";
-import { gitIn } from "../../system/git/head.ts";
-import type { Tree } from "../../system/git/trees.ts";
+import { gitIn, type Tree } from "../../system/git/trees.ts";
 import { lstat, namesIn, readTextIfAny } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 

@@ -2,10 +2,10 @@
 import path from "node:path";
 import { cached } from "../../system/collections.ts";
 import { changesBetween } from "../../system/git/compare.ts";
-import { gitOf } from "../../system/git/head.ts";
 import { entriesAt, readObjects } from "../../system/git/objects.ts";
 import type { Git } from "../../system/git/run.ts";
 import type { Entry } from "../../system/git/status.ts";
+import { gitOf } from "../../system/git/trees.ts";
 import type { Runtime } from "../../system/runtime.ts";
 
 interface Known {

@@ -1,8 +1,8 @@
 // What all trees of a repository share, as it will be: refs, the stash and config.
 import path from "node:path";
 import { cached, lazy } from "../../system/collections.ts";
-import { refValue, stashOf } from "../../system/git/head.ts";
 import { type GitSetting, readConfig, readRefs } from "../../system/git/settings.ts";
+import { refValue, stashOf } from "../../system/git/trees.ts";
 import { lstat } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import type { DropCommits, MoveRef, TakeStash } from "../effect.ts";

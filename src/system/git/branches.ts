@@ -1,7 +1,7 @@
 import path from "node:path";
 import { lstat, namesIn, readTextIfAny } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
-import { gitOf, refValue, usesReftable } from "./head.ts";
+import { gitOf, refValue, usesReftable } from "./trees.ts";
 
 /** Every local branch's tip, by its short name. */
 export function branchesOf(runtime: Runtime, commonDir: string): Map<string, string> {

@@ -5,10 +5,9 @@ import { Refusal } from "../errors.ts";
 import { lstat, readTextIfAny } from "../paths.ts";
 import type { Env, Runtime } from "../runtime.ts";
 import { printable } from "../text.ts";
-import { gitIn } from "./head.ts";
 import { writeIndex } from "./index-file.ts";
 import { Git } from "./run.ts";
-import type { Tree } from "./trees.ts";
+import { gitIn, type Tree } from "./trees.ts";
 
 /** A commit in the making, with an index of its own. */
 export class Draft {

@@ -1,5 +1,5 @@
 import { messageOf } from "../errors.ts";
-import { pause } from "../pause.ts";
+import { pause } from "../time.ts";
 import { GitError } from "./run.ts";
 
 /** What git says when another git holds a lock, has just moved a ref, or is half-way through adding a tree. */

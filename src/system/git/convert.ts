@@ -4,12 +4,11 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Runtime } from "../runtime.ts";
 import { attributesOf } from "./attributes.ts";
-import { gitIn } from "./head.ts";
 import { setEntries } from "./index-file.ts";
 import { sizesOf } from "./objects.ts";
 import { type Git, LITERAL_PATHS } from "./run.ts";
 import { withScratchObjects } from "./scratch.ts";
-import type { Tree } from "./trees.ts";
+import { gitIn, type Tree } from "./trees.ts";
 
 export interface Stored {
   readonly blob: string;

@@ -3,11 +3,20 @@ import fs from "node:fs";
 import path from "node:path";
 import { canonical, isWithin, lstat, namesIn, relativeTo } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
-import { gitIn, gitOf, type Head, headOf, type Operation, operationIn } from "./head.ts";
 import { ignoredAs } from "./ignored.ts";
 import type { Git } from "./run.ts";
 import { readStatus, type Status } from "./status.ts";
-import { gitDirOf, primaryTree, type Tree } from "./trees.ts";
+import {
+  gitDirOf,
+  gitIn,
+  gitOf,
+  type Head,
+  headOf,
+  type Operation,
+  operationIn,
+  primaryTree,
+  type Tree,
+} from "./trees.ts";
 
 export interface Holdings {
   readonly head: Head;

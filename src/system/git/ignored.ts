@@ -1,5 +1,4 @@
-import type { Git } from "./run.ts";
-import { nulFields } from "./run.ts";
+import { type Git, nulFields } from "./run.ts";
 
 /** Those of the paths that are ignored, whether they exist or not. If git cannot tell, all count as ignored. */
 export const ignoredAmong = (git: Git, paths: readonly string[]): Set<string> =>

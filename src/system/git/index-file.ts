@@ -1,8 +1,7 @@
 // Changes to an index, made by git itself so that its lock is held no longer than git would hold it.
 import { Refusal } from "../errors.ts";
-import { pause } from "../pause.ts";
 import { printable } from "../text.ts";
-import { SECOND } from "../time.ts";
+import { pause, SECOND } from "../time.ts";
 import { type Git, GitError } from "./run.ts";
 import type { Entry } from "./status.ts";
 

@@ -3,10 +3,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Runtime } from "../runtime.ts";
-import { gitOf } from "./head.ts";
 import { isAncestor } from "./log.ts";
 import { type Git, LITERAL_PATHS } from "./run.ts";
 import { SCRATCH_AUTHOR, withScratchObjects } from "./scratch.ts";
+import { gitOf } from "./trees.ts";
 
 /** `unknown` is a branch that conflicts with the target and cannot be found in its history. */
 export type MergeState = "merged" | "unmerged" | "unknown";

@@ -5,10 +5,9 @@ import path from "node:path";
 import { unique } from "../collections.ts";
 import { lstat } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
-import { gitIn, headOf, stashOf } from "./head.ts";
 import { listCommits } from "./log.ts";
 import type { Git } from "./run.ts";
-import type { Tree } from "./trees.ts";
+import { gitIn, headOf, stashOf, type Tree } from "./trees.ts";
 
 export interface NewCommit {
   readonly commit: string;

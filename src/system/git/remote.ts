@@ -4,9 +4,8 @@ import { DeadlineError, type Env, type Runtime } from "../runtime.ts";
 import { maskSecrets } from "../secrets.ts";
 import { printable } from "../text.ts";
 import { duration, SECOND } from "../time.ts";
-import { gitOf } from "./head.ts";
 import { Git, type GitOptions, type GitResult } from "./run.ts";
-import { primaryTree } from "./trees.ts";
+import { gitOf, primaryTree } from "./trees.ts";
 
 export interface RemoteRefs {
   /** By full name. One that the remote lacks is left out. */

@@ -1,8 +1,7 @@
 import { cached } from "../collections.ts";
 import { isUnder } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
-import { gitIn } from "./head.ts";
-import { checkoutKey, type Tree } from "./trees.ts";
+import { checkoutKey, gitIn, type Tree } from "./trees.ts";
 
 /** A file as git holds it. `mode` is git's: "100644", "100755", "120000" or "160000". */
 export interface Entry {

@@ -19,9 +19,9 @@ export interface StateEntry {
   readonly isFolder: boolean;
 }
 
-export function leadsToFolder(place: string): boolean {
+export function leadsToFolder(location: string): boolean {
   try {
-    return fs.statSync(place).isDirectory();
+    return fs.statSync(location).isDirectory();
   } catch {
     return false;
   }

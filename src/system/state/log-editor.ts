@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { isMissing } from "../errors.ts";
 import { freshId } from "../hash.ts";
 import { lstat } from "../paths.ts";
-import { pause } from "../pause.ts";
+import { pause } from "../time.ts";
 import { append, removeIfThere, TEMPORARY_SUFFIX, writeWhole } from "./files.ts";
 import { encode, FORMAT_VERSION, type State } from "./state.ts";
 import { filesIn } from "./sweep.ts";

@@ -1,4 +1,4 @@
-import type { Head } from "../../../system/git/head.ts";
+import type { Head } from "../../../system/git/trees.ts";
 import { setIndex, stagedVersions } from "../files.ts";
 import { moveHead, noteMove } from "../refs.ts";
 import { resolve } from "../revisions.ts";

@@ -1,7 +1,6 @@
 // init and clone.
 import path from "node:path";
-import type { Head } from "../../../system/git/head.ts";
-import { primaryTree } from "../../../system/git/trees.ts";
+import { type Head, primaryTree } from "../../../system/git/trees.ts";
 import { wordOf } from "../../shell/words.ts";
 import type { Checkout } from "../../world/checkout.ts";
 import { emptyFolder } from "../../world/overlay.ts";

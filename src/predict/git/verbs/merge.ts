@@ -1,5 +1,5 @@
 // merge, and how any merged result reaches the tree.
-import type { Head, Operation } from "../../../system/git/head.ts";
+import type { Head, Operation } from "../../../system/git/trees.ts";
 import { wordOf } from "../../shell/words.ts";
 import { markConflicted } from "../files.ts";
 import { moveHead, noteMove } from "../refs.ts";

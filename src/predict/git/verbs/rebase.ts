@@ -1,4 +1,4 @@
-import type { Head } from "../../../system/git/head.ts";
+import type { Head } from "../../../system/git/trees.ts";
 import { type Word, wordOf } from "../../shell/words.ts";
 import { runInShell } from "../aliases.ts";
 import { holderOf, isCheckedOut, moveHead, moveRef, noteDropped, noteMove, pointHead, refOf } from "../refs.ts";

@@ -8,13 +8,13 @@ import type { Saved } from "./saved.ts";
 import { differs, onDisk } from "./saved-version.ts";
 
 /** An edit through a symlink changes its target. So a link stands for that, unless the link itself was once different. */
-export function placeMeant(saved: Saved, given: string): string {
-  const place = absolutePath(saved.repo, given);
-  const target = canonical(place);
-  const tree = treeHolding(saved.repo, place);
-  if (target === place || !tree || hasBeenDifferent(saved, tree, relativeTo(tree.root, place))) return place;
+export function pathMeant(saved: Saved, given: string): string {
+  const file = absolutePath(saved.repo, given);
+  const target = canonical(file);
+  const tree = treeHolding(saved.repo, file);
+  if (target === file || !tree || hasBeenDifferent(saved, tree, relativeTo(tree.root, file))) return file;
   const isKnown = saved.sightings(tree.id, relativeTo(tree.root, target)).length > 0;
-  return isKnown ? target : place;
+  return isKnown ? target : file;
 }
 
 function hasBeenDifferent(saved: Saved, tree: Tree, path: string): boolean {
