@@ -7,9 +7,10 @@ import { parseArgs } from "node:util";
 import { CLI, PROJECT } from "../harness/sandbox.mjs";
 import { Build } from "./build.mjs";
 import { compare, interleave, median, quantile, timed } from "./measure.mjs";
+import { besideWatcher, watcherAlone } from "./watcher.mjs";
 import { crowd, fileName, large, nextEdit, repositoryOf, sharedFile } from "./worlds.mjs";
 
-const SECTIONS = { calls, resident, shared, crowd: crowded, memory, disk };
+const SECTIONS = { calls, resident, shared, crowd: crowded, memory, disk, watcher };
 const { values } = parseArgs({
   options: {
     files: { type: "string", default: "50000" },
@@ -120,7 +121,9 @@ async function shared() {
   });
   const setUp = async (build) => {
     // A slow build is to be measured, and not cut short by its deadline.
-    build.write(USER_CONFIG, '{ "deadline": "1m" }');
+    // Each rewind would end the watcher, and charge the next call with starting one.
+    const hasWatcher = fs.existsSync(path.join(build.cli, "../watcher.js"));
+    build.write(USER_CONFIG, JSON.stringify({ deadline: "1m", watch: hasWatcher ? false : undefined }));
     return { 10: await sharedFile(build, 10), [edits]: await sharedFile(build, edits) };
   };
   report(await measure(setUp, { ...rowsAfter(10), ...rowsAfter(edits) }), (name) => name.replace(/\d+/, "10"));
@@ -194,6 +197,14 @@ async function disk() {
     sizes.push([Number.parseInt(build.sh("cotenant gc >&2 && du -sk .git/cotenant", { cwd }), 10) / 1024]);
   }
   report({ "disk, 1,000 edits of 50 KB, after gc": sizes }, undefined, "MB");
+}
+
+async function watcher() {
+  const [build] = builds;
+  const { ms, MB } = await watcherAlone(build, (await inLarge(build, "watcher")).session);
+  report(ms);
+  report(MB, (name) => name.includes("75,000") && "watcher, events 25,000 to 50,000", "MB");
+  report(await besideWatcher(build, files, rounds), (name) => name.replace(" watched", " unwatched"));
 }
 
 try {

@@ -4,6 +4,7 @@ import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
@@ -27,6 +28,24 @@ auto = 0
 [maintenance]
 auto = false
 `;
+
+/** A watcher leads a process group, which holds its scans too. */
+function killGroup(pid) {
+  try {
+    process.kill(-pid, "SIGKILL");
+  } catch {
+    // It has ended by itself.
+  }
+}
+
+/** Waits until `found` gives something, and returns that. The limit only catches a hang. */
+export async function until(found, limit = 60_000) {
+  for (const end = Date.now() + limit; Date.now() < end; await pause(10)) {
+    const result = await found();
+    if (result) return result;
+  }
+  throw new Error(`it never happened: ${found}`);
+}
 
 export class Sandbox {
   /** Added to the clock of everything that runs in this process. */
@@ -127,9 +146,36 @@ export class Sandbox {
     return this.keep(spawn("sleep", ["7200"], { stdio: "ignore" }));
   }
 
+  /** The ids of the watchers that hooks have started for repositories in here. */
+  watchers() {
+    const { stdout } = spawnSync("ps", ["-A", "-ww", "-o", "pid=,args="], { encoding: "utf8" });
+    const isWatcher = (row) => row.includes(` watcher ${this.base}${path.sep}`) && !row.includes(" scan ");
+    return (stdout ?? "")
+      .split("\n")
+      .filter(isWatcher)
+      .map((row) => Number.parseInt(row, 10));
+  }
+
+  killWatchers() {
+    for (const pid of this.watchers()) killGroup(pid);
+  }
+
+  /** What the watcher of `repo` says of itself, if one runs and has set its watches. */
+  readyWatcher(repo = this.repo) {
+    try {
+      const folder = path.join(repo, `.git/cotenant/v2/watcher-${process.getuid()}`);
+      const record = JSON.parse(fs.readFileSync(path.join(folder, fs.readdirSync(folder)[0]), "utf8"));
+      process.kill(record.process.pid, 0);
+      return record.trees && { ...record, pid: record.process.pid };
+    } catch {
+      return undefined;
+    }
+  }
+
   /** The one place where a sandbox ends. Whatever may still run in it is stopped here, before its folder goes. */
   remove() {
     for (const child of this.#children) child.kill("SIGKILL");
+    this.killWatchers();
     fs.rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
   }
 }

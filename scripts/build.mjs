@@ -36,7 +36,7 @@ async function hookAndStart() {
     plugins: [lazyImports],
     minify: true,
     banner: { js: "#!/usr/bin/env node" },
-    external: ["./main.js"],
+    external: ["./main.js", "./watcher.js"],
     define: { HOOK_BUILD: `"${hash}"` },
   });
 }
@@ -106,6 +106,7 @@ const [, , ...results] = await Promise.all([
   declarations(),
   hookAndStart(),
   commonJs("src/cli/main.ts", "dist/main.js", { plugins: [serverApart] }),
+  commonJs("src/cli/watcher.ts", "dist/watcher.js", { minify: true }),
   commonJs("src/mcp/server.ts", "dist/mcp.js"),
   modules({
     index: "src/index.ts",

@@ -21,9 +21,13 @@ const PARTS = {
   core: [
     "src",
     "package.json",
-    ...within("guard", "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure"),
+    ...within(
+      "guard",
+      "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure watching",
+    ),
     ...within("clients", "hook catalog client adapter payload claude-style"),
     ...clientFiles,
+    ...within("coordination", "process-lock"),
     ...within("store", "repository journal open-calls migration/pending"),
     ...within("system/git", "trees"),
   ],

@@ -3,12 +3,21 @@ import fs from "node:fs";
 import path from "node:path";
 import { restore } from "../dist/index.mjs";
 import { marksIn } from "./ledger.mjs";
+import { PERSON } from "./person.mjs";
 
 /** The hook's own deadline. One that waited for a dead process would run into it. */
 const DEADLINE = 7000;
 const RESTORED = 15;
+/** The watcher keeps a version that lasts this many milliseconds. */
+const LASTING = 100;
 
-export const checks = async (run) => [peersLines(run), falseRefusals(run), neighbours(run), restores(run)];
+export const checks = async (run) => [
+  peersLines(run),
+  personsLines(run),
+  falseRefusals(run),
+  neighbours(run),
+  restores(run),
+];
 
 /** A peer's line may go only by a script, a killed hook or a race, and then its owner must be told. */
 function peersLines({ ledger }) {
@@ -40,6 +49,27 @@ function peersLines({ ledger }) {
   };
 }
 
+/** A call may take a line of the person's that it was judged on only where the guard has said so. Scripts aside. */
+function personsLines({ ledger, watchersKilled }) {
+  const own = [...ledger.lines].filter(([, { owner }]) => owner === PERSON);
+  const takings = [
+    ...ledger.destructions.filter(({ line }) => line.owner === PERSON),
+    ...own.flatMap(([mark, line]) => (line.committedBy ? { mark, line, call: line.committedBy } : [])),
+  ];
+  const commandOf = ({ fields }) => fields.tool_input.command ?? fields.tool_name;
+  const isUnasked = ({ line, call }) =>
+    commandOf(call).startsWith("cotenant commit") ||
+    (!call.unguarded &&
+      !call.opaque &&
+      line.writtenAt <= call.judgedAt &&
+      !call.warning.includes("touch-unowned-work"));
+  const unasked = takings.filter(isUnasked);
+  return {
+    summary: `${own.length} saves by the person, ${unasked.length} taken without a word; ${watchersKilled} watchers killed`,
+    failures: unasked.map(({ mark, line, call }) => `${mark} in ${line.file} was taken by ${commandOf(call)}`),
+  };
+}
+
 function falseRefusals({ harmless }) {
   const refused = harmless.filter(({ refusal }) => refusal);
   const share = refused.length / harmless.length;
@@ -64,7 +94,7 @@ function neighbours({ box, hooks, personFailures, commits, troubles }) {
 
 /** The blobs that a record names, each with the id that restores it. A write that no look saw has one of its own. */
 function versionsIn({ type, version, look, id, writes }) {
-  if (type === "closed") return writes.map(({ write }) => [write.to?.blob, `${id}-mid`, 0]);
+  if (type === "closed") return writes.map(({ write }) => [write?.to?.blob, `${id}-mid`, 0]);
   return type === "seen" ? [[version?.blob, look, 1]] : [];
 }
 
@@ -86,7 +116,7 @@ function restores({ box, repo, ledger }) {
     [...sources.values()].flatMap((id, index) => marksIn(texts[index]).map((mark) => [mark, id])),
   );
 
-  const gone = ledger.gone().filter(([, { seen }]) => seen);
+  const gone = ledger.gone().filter(([, { seen, watcher, lasted }]) => seen || (watcher && lasted >= LASTING));
   const sample = gone.filter((_, index) => index % Math.ceil(gone.length / RESTORED) === 0);
   const comesBack = ([mark, { root, file }]) => {
     if (holders.has(mark)) restore([file], { cwd: root, env: box.env, from: holders.get(mark) });
@@ -94,7 +124,7 @@ function restores({ box, repo, ledger }) {
   };
   const lost = [...gone.filter(([mark]) => !holders.has(mark)), ...sample.filter((line) => !comesBack(line))];
   return {
-    summary: `${gone.length} lines discarded, ${lost.length} beyond restoring`,
+    summary: `${gone.length} lines discarded (${gone.filter(([, { owner }]) => owner === PERSON).length} of the person's), ${lost.length} beyond restoring`,
     failures: lost.map(([mark, { file }]) => `${mark} of ${file} cannot be restored`),
   };
 }

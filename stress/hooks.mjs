@@ -50,7 +50,7 @@ export class Hooks {
 
   async #start() {
     const host = this.box.keep(
-      fork(new URL("host.cjs", import.meta.url), [this.bundle], {
+      fork(new URL("host.cjs", import.meta.url), [this.bundle, this.box.cli], {
         env: this.box.env,
         execArgv: [...process.execArgv, ...LEAN],
       }),

@@ -30,13 +30,14 @@ export class Ledger {
     const root = session.cwd;
     const tree = this.#trees.get(root);
     this.clock++;
-    if (call.git) this.#readGit(root, tree);
+    if (call.git) this.#readGit(root, tree, call);
     for (const file of this.files) {
       const now = marksIn(fs.readFileSync(path.join(root, file), "utf8"));
-      if (now.includes(mark)) this.lines.set(mark, { owner: session, root, file, writtenAt: this.clock });
+      if (now.includes(mark))
+        this.lines.set(mark, { owner: session, root, file, writtenAt: this.clock, bornAt: performance.now() });
       for (const gone of (tree.disk.get(file) ?? []).filter((old) => !now.includes(old) && !tree.committed.has(old))) {
         const line = this.lines.get(gone);
-        line.goneAt = this.clock;
+        Object.assign(line, { goneAt: this.clock, lasted: performance.now() - line.bornAt });
         if (line.owner !== session) this.destructions.push({ mark: gone, line, by: session, call });
       }
       tree.disk.set(file, now);
@@ -51,11 +52,14 @@ export class Ledger {
     });
   }
 
-  #readGit(root, tree) {
+  #readGit(root, tree, call) {
     const [inHead, inIndex] = this.box
       .run("git grep -h mark- HEAD; echo ===; git grep --cached mark-", { cwd: root })
       .stdout.split("===\n");
-    for (const mark of marksIn(inHead)) tree.committed.add(mark);
+    for (const mark of marksIn(inHead).filter((each) => !tree.committed.has(each))) {
+      tree.committed.add(mark);
+      this.lines.get(mark).committedBy = call;
+    }
     tree.staged = new Map(this.files.map((file) => [file, []]));
     for (const [file, mark] of inIndex
       .split("\n")

@@ -1,7 +1,6 @@
-// Many sessions make random calls at once, while a person commits and hooks are killed. See docs/performance.md.
+// Many sessions make random calls at once, while a person saves and commits, and hooks and the watcher are killed. See docs/performance.md.
 import fs from "node:fs";
 import path from "node:path";
-import { setTimeout as pause } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { Session } from "../harness/claude-code.mjs";
 import { Sandbox } from "../harness/sandbox.mjs";
@@ -9,6 +8,7 @@ import { BASE, drawCall, ownFile, SHARED_FILES } from "./calls.mjs";
 import { checks } from "./checks.mjs";
 import { Hooks } from "./hooks.mjs";
 import { Ledger } from "./ledger.mjs";
+import { commitInALoop, saveInALoop } from "./person.mjs";
 
 const number = (fallback) => ({ type: "string", default: String(fallback) });
 const { values } = parseArgs({
@@ -63,6 +63,8 @@ function setUp(box, seed) {
     troubles: [],
     personFailures: [],
     commits: 0,
+    watchersKilled: 0,
+    roots: [repo, ...trees],
   };
 }
 
@@ -93,6 +95,7 @@ async function play(run, session, random) {
 
     // As in the real client, a call whose hook was killed runs unjudged.
     call.unguarded = before.killed;
+    call.warning = before.text;
     const { command } = call.fields.tool_input;
     const worked = call.readOnly || (command ? box.run(command, session).status === 0 : session.applyEdit(call.made));
     if (!call.readOnly) ledger.observe(session, call, mark);
@@ -102,22 +105,12 @@ async function play(run, session, random) {
   }
 }
 
-/** The sessions' own commands never run at the same moment as the person's, so any lock that the person meets is a hook's. */
-async function commitInALoop(run, isOver) {
-  while (!isOver()) {
-    fs.appendFileSync(path.join(run.repo, "person.txt"), `note ${run.commits++}\n`);
-    const { status, stderr } = run.box.run("git add person.txt && git commit -qm note -- person.txt");
-    if (status !== 0) run.personFailures.push(stderr);
-    await pause(300);
-  }
-}
-
 async function stress(seed) {
   const box = new Sandbox();
   try {
     const run = setUp(box, seed);
     let over = false;
-    const person = commitInALoop(run, () => over);
+    const person = Promise.all([commitInALoop(run, () => over), saveInALoop(run, seeded(seed + 500), () => over)]);
     await Promise.all(run.sessions.map((session, index) => play(run, session, seeded(seed * 1000 + index))));
     over = true;
     await person;

@@ -10,7 +10,16 @@ import { project, worlds } from "./worlds.mjs";
 
 const [text, flag] = [{ type: "string" }, { type: "boolean" }];
 const { values: options } = parseArgs({
-  options: { cli: text, hook: text, resident: flag, world: text, only: text, dir: text, verbose: flag },
+  options: {
+    cli: text,
+    hook: text,
+    resident: flag,
+    "no-watch": flag,
+    world: text,
+    only: text,
+    dir: text,
+    verbose: flag,
+  },
 });
 
 const RELAY = new URL("resident-relay.mjs", import.meta.url);
@@ -20,6 +29,8 @@ const guard = {
   hook: options.hook ?? ownHook,
   clientOptions: options.resident ? ["--import", RELAY.href] : [],
   parent: options.dir,
+  // Another guard or build may have no watcher.
+  watch: options.hook || options.cli ? undefined : !options["no-watch"],
 };
 
 const label = ({ command, file, content }) => command ?? `${content === undefined ? "Edit" : "Write"} ${file}`;

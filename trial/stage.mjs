@@ -5,7 +5,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { readReply, Session } from "../harness/claude-code.mjs";
-import { quote, Sandbox } from "../harness/sandbox.mjs";
+import { quote, Sandbox, until } from "../harness/sandbox.mjs";
 
 export class Stage extends Sandbox {
   sessions = [];
@@ -19,9 +19,16 @@ export class Stage extends Sandbox {
   fixtures = [this.bin, this.env.TMPDIR, this.#saved];
 
   /** `hook` is the guard's command line, and `clientOptions` are Node's options for each stand-in client. */
-  constructor({ hook, clientOptions, ...options }) {
+  constructor({ hook, clientOptions, watch, ...options }) {
     super(options);
-    Object.assign(this, { hook, clientOptions });
+    Object.assign(this, { hook, clientOptions, watch });
+    if (watch === false) this.write("../home/.config/cotenant/config.json", '{ "watch": false }');
+  }
+
+  /** A rewind ends the watcher, and a call is to meet the next one at work. */
+  async awaitWatcher(session) {
+    if (this.watch)
+      await until(async () => this.readyWatcher() ?? void (await session.fire("PreToolUse", session.fieldsOf("true"))));
   }
 
   /** Looks without refreshing the index. A failure gives "". */
@@ -48,12 +55,14 @@ export class Stage extends Sandbox {
   }
 
   save() {
+    this.killWatchers();
     fs.mkdirSync(this.#saved);
     this.#copy(this.#world(), this.#saved);
   }
 
   /** Content comes back as it was saved, while inodes and change times move. */
   rewind() {
+    this.killWatchers();
     for (const entry of this.#world()) fs.rmSync(entry, { recursive: true, force: true, maxRetries: 5 });
     this.#copy([`${this.#saved}/.`], this.base);
     for (const tree of this.trees) this.git(tree, "update-index", "-q", "--refresh");

@@ -9,7 +9,7 @@ import type { Session } from "../sessions/session.ts";
 import { isRepository, type Repository, type Scope, scopeAt } from "../store/repository.ts";
 import { UserError } from "../system/errors.ts";
 import { currentTree, type Tree } from "../system/git/trees.ts";
-import { canonical } from "../system/paths.ts";
+import { canonical, isWithin } from "../system/paths.ts";
 import { processRuntime, type Runtime } from "../system/runtime.ts";
 import { shown } from "../system/text.ts";
 import type { Flags } from "./command.ts";
@@ -33,9 +33,11 @@ export const runningSource = (): InstallSource => ({
 });
 
 /** In a repository or a workspace. Mistakes in the config are named on stderr. */
-export function inScope(options: Flags = {}): Context<Scope> {
+export function inScope(options: Flags = {}, file?: string): Context<Scope> {
   const runtime = commandRuntime();
-  const scope = scopeAt(runtime);
+  // A submodule, or a repository inside an ignored folder, keeps its own records.
+  const inner = file === undefined ? undefined : path.dirname(path.resolve(runtime.cwd, file));
+  const scope = scopeAt(runtime, inner && isWithin(inner, runtime.cwd) ? inner : undefined);
   if (!scope) throw notInRepository(runtime.cwd);
   warnOfMistakes(scope.loaded);
   const sessions = new Sessions(scope);
@@ -46,8 +48,9 @@ export function inScope(options: Flags = {}): Context<Scope> {
   return { scope, sessions, caller };
 }
 
-export function inRepository(options?: Flags): Context {
-  const { scope, ...rest } = inScope(options);
+/** With a `file` below the current folder, it is the repository that holds that file. */
+export function inRepository(options?: Flags, file?: string): Context {
+  const { scope, ...rest } = inScope(options, file);
   if (!isRepository(scope)) throw notInRepository(scope.runtime.cwd);
   return { scope, ...rest };
 }

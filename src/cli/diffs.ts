@@ -42,7 +42,7 @@ export function printChanges(files: readonly ChangedFile[], printDiff: DiffPrint
   printAll(true);
 }
 
-const PRESUMED = "Presumed, since they changed while one of its commands ran. The person may have saved them:";
+const PRESUMED = "Presumed, since they changed while one of its commands ran:";
 
 function remarkOn({ tree, sharedWith, tangled }: ChangedFile, here: string): string {
   const others = listed(sharedWith.map(ownerTitle));
@@ -52,3 +52,6 @@ function remarkOn({ tree, sharedWith, tangled }: ChangedFile, here: string): str
 
 export const ownedTitle = (what: string, owners: readonly NamedOwner[]): string =>
   `${what} (${listed(owners.map(ownerTitle))})`;
+
+export const inDoubtTitle = (paths: readonly string[]): string =>
+  `Left as it is: what changed in ${listed(paths.map(shown))} while a command ran, since the person may have saved it.`;

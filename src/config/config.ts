@@ -47,6 +47,7 @@ export interface Config {
   };
   /** Clones by `OWNER/NAME`, as absolute paths. */
   readonly clones: Readonly<Record<string, string>>;
+  readonly watch: boolean;
   /** Whether to ask the remote if its default branch has moved. */
   readonly watchUpstream: boolean;
   /** Look-ups for `verify`: the command gets the id as its last argument. */
@@ -98,6 +99,7 @@ export const DEFAULTS: Config = {
   snapshots: { keep: 7 * DAY, maxStoreSize: 1024 * MB, maxFileSize: 50 * MB, maxFiles: 20_000 },
   worktrees: { link: [], copy: [] },
   clones: {},
+  watch: true,
   watchUpstream: true,
   tickets: [],
   remoteClaims: { remote: "origin", lease: 15 * MINUTE, skew: 2 * MINUTE, watch: false },

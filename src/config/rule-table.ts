@@ -29,7 +29,7 @@ export const RULES = {
   "touch-unowned-work": rule(
     "warn",
     "ask",
-    "destroy an unowned file that it names, stash, pop, stage or commit unowned work, drop unowned commits, or discard work that is only presumed the caller's",
+    "destroy an unowned file that it names, stash, pop, stage or commit unowned work, or drop unowned commits",
   ),
   "take-peer-work": rule("block", "block", "stage or commit a peer's changes"),
   "stale-commit": rule("block", "block", "commit an index that lags behind HEAD, which undoes somebody else's commits"),

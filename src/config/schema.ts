@@ -160,6 +160,7 @@ export const configSchema = (): Schema =>
       "The folders of clones, by OWNER/NAME. Needs trust.",
       table(matching(/^[^\s/]+(?:\/[^\s/]+)+$/, "spelled OWNER/NAME"), text()),
     ),
+    watch: described("Whether a background process saves the files that change between hooks.", trueOrFalse()),
     watchUpstream: described("Whether to ask the remote if its default branch has moved.", trueOrFalse()),
     tickets: described("Look-ups for `cotenant verify`. Needs trust.", listOf(ticket())),
     remoteClaims: described("Leases made by `cotenant claim --remote`.", remoteClaims()),

@@ -30,11 +30,11 @@ export function isAbandoned(
 }
 
 /** Frees the lock if its holder is gone. Gives the holder that remains, if any. */
-export function releaseAbandoned(
-  lock: Lock<HeldByProcess>,
+export function releaseAbandoned<T extends HeldByProcess>(
+  lock: Lock<T>,
   now: number,
   longestSilence?: number,
-): LockHolder<HeldByProcess> | undefined {
+): LockHolder<T> | undefined {
   const holder = lock.holder();
   if (!holder || !isAbandoned(holder, now, longestSilence)) return holder;
   lock.release(holder.token);

@@ -1,6 +1,7 @@
 // commands → effects → owners → rules → findings. It changes nothing, so `explain` shares it with the hook.
+
 import path from "node:path";
-import type { Owner } from "../ownership/owner.ts";
+import { isInDoubt, type Owner } from "../ownership/owner.ts";
 import type { Call } from "../predict/call.ts";
 import type { Effect, Prediction, Step, Work } from "../predict/effect.ts";
 import { predict } from "../predict/predict.ts";
@@ -94,14 +95,20 @@ function doubtsElsewhere(call: Call, foreseen: Prediction, judging: JudgeContext
 export function findingOf(draft: Assessment["drafts"][number], call: Call, judging: JudgeContext): Finding {
   const { rule, level, harm, hint, items, step, context, facts } = draft;
   const { contexts, attempt } = judging;
-  const describe = (work: Work, isSized: boolean): string => {
+  const describe = (work: Work, owner: Owner | undefined, isSized: boolean): string => {
     const size = isSized ? attempt(() => facts?.work.sizeOf(work)) : undefined;
-    const notes = [work.layer === "staged" && "staged", size].filter(Boolean).join(", ");
+    const notes = [
+      work.layer === "staged" && "staged",
+      size,
+      owner && isInDoubt(owner) && "changed while a command ran",
+    ]
+      .filter(Boolean)
+      .join(", ");
     const isHere = facts?.layout.treeOf(contexts.cwd)?.root === work.tree.root;
     return shown(isHere ? work.path : path.join(work.tree.root, work.path)) + (notes && ` (${notes})`);
   };
   const evidence = items.map(({ what, owner }, index) => ({
-    what: typeof what === "string" ? what : describe(what, index < SIZED),
+    what: typeof what === "string" ? what : describe(what, owner, index < SIZED),
     owner: owner && nameOf(owner, context),
   }));
   const advice = level === "warn" ? undefined : attempt(() => adviceFor(draft, judging));

@@ -87,10 +87,10 @@ interface StartingCall extends Occasion {
 }
 
 /** A client may run a call in spite of the refusal. What it makes is then still the caller's. */
-function openRefused(inRepo: RepoEffects, { event, call, contexts, id, before }: StartingCall, reply: Reply): void {
+function openRefused(inRepo: RepoEffects, { event, contexts, id, before }: StartingCall, reply: Reply): void {
   const { scope, session } = inRepo.context;
   if (!session) return;
-  const opened = prepareCall(inRepo, contexts, { id, before, session: session.id }, call);
+  const opened = prepareCall(inRepo, contexts, { id, before, session: session.id }, event);
   recordOpened(scope, asRefused(openCallFile(session.id, callKey(event))), opened.call);
   checkLooks(inRepo, opened, reply);
 }
@@ -111,7 +111,7 @@ function open(inRepo: RepoEffects, { event, call, contexts, id, before }: Starti
 
   const commands = effectsOf(inRepo, "cotenant").map(({ args }) => args);
   if (commands.length > 0) announceCommands(scope, session, callKey(event), commands);
-  const opened = prepareCall(inRepo, contexts, why, call);
+  const opened = prepareCall(inRepo, contexts, why, event);
   yieldTrees(inRepo);
   if (opened.call.trees.length > 0 || opened.call.makes?.length) recordOpened(scope, file, opened.call);
   checkLooks(inRepo, opened, reply);

@@ -11,7 +11,7 @@ import type { RepoContext } from "./repo-context.ts";
 import { reportLosses } from "./report-losses.ts";
 
 /** The changes that these records show, each with the history before it. */
-export function changesShownBy(blame: Blame, tree: Tree, seen: readonly Seen[]): Suspicion[] {
+export function changesShownBy(blame: Blame, tree: Tree, seen: readonly Pick<Seen, "path" | "n">[]): Suspicion[] {
   return [...groupBy(seen, ({ path }) => path)].flatMap(([path, records]) => {
     const numbers = records.map(({ n }) => n);
     const { entries } = blame.historyFrom(tree, path, Math.min(...numbers));
@@ -26,14 +26,17 @@ export const isLeftToOthers = (blame: Blame, { suspects }: Change): boolean =>
   suspects.some(({ call, rewrite }) => rewrite || blame.running().some(({ id }) => id === call));
 
 /** For a look that closes no call. */
-export function checkSeen(
-  context: Pick<RepoContext, "scope" | "sessions">,
+export function checkSeen(context: RepoContext, tree: Tree, seen: readonly Seen[], statuses?: Statuses): void {
+  if (seen.some(({ was, wasClean }) => was !== undefined && !wasClean)) checkChanges(context, tree, seen, statuses);
+}
+
+export function checkChanges(
+  context: RepoContext,
   tree: Tree,
-  seen: readonly Seen[],
+  seen: readonly Pick<Seen, "path" | "n">[],
   statuses?: Statuses,
 ): void {
   const { scope, sessions } = context;
-  if (seen.every(({ was, wasClean }) => was === undefined || wasClean)) return;
   const blame = new Blame(scope, sessions, statuses);
   const shown = changesShownBy(blame, tree, seen);
   const suspicions = shown.filter(({ change }) => !isLeftToOthers(blame, change));

@@ -1,7 +1,8 @@
 // After a call: look at what it could have changed, record its end, and see whether it destroyed anybody's work.
+
 import path from "node:path";
 import { Blame } from "../ownership/blame.ts";
-import { intentFinder, isRunning, savedFirst } from "../ownership/calls.ts";
+import { intentFinder, isRunning, recordClosed, savedFirst } from "../ownership/calls.ts";
 import { checkpoint } from "../ownership/hand-over.ts";
 import { lossesAmong, type Suspicion, suspicionOfOverwritten, suspicionsInIndex } from "../ownership/losses.ts";
 import { type ClosingCall, type TreeDiff, thingsMadeBy } from "../ownership/made-by-call.ts";
@@ -15,7 +16,7 @@ import type { Session } from "../sessions/session.ts";
 import { Contents } from "../store/contents.ts";
 import { ofType, readJournal } from "../store/journal.ts";
 import { readManifest } from "../store/manifest.ts";
-import { END, type OpenCall, openCalls, recordClosed } from "../store/open-calls.ts";
+import { END, type OpenCall, openCalls } from "../store/open-calls.ts";
 import type { CallInTree, Outcome, Seen } from "../store/records.ts";
 import { unique } from "../system/collections.ts";
 import { commitsMadeSince } from "../system/git/reflog.ts";

@@ -1,10 +1,12 @@
+import path from "node:path";
+import { namedIn } from "../ownership/named-paths.ts";
 import type { Content, EffectOf, Step } from "../predict/effect.ts";
 import { effectsOf } from "../rules/facts.ts";
 import type { CallInTree, Target } from "../store/records.ts";
 import { plainVersion, type Version } from "../store/version.ts";
 import { groupBy, unique } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
-import { isWithin, relativeTo } from "../system/paths.ts";
+import { isWithin, lstat, relativeTo } from "../system/paths.ts";
 import type { RepoEffects } from "./facts/index.ts";
 
 export function expectationsIn(tree: Tree, inRepo: RepoEffects): CallInTree {
@@ -83,4 +85,22 @@ export function withSaved(target: Target, saved: Version | null | undefined): Ta
   const { from = plainVersion(saved), to } = target;
   const mode = saved?.mode ?? "100644";
   return { ...target, from: from && { ...from, mode }, to: to && { ...to, mode } };
+}
+
+const INTERPRETER = /^(node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|[bdz]?a?sh|pwsh)$/;
+
+/** The script that an interpreter runs is read and not written, and the person may be editing it meanwhile. */
+export function namedPaths(tree: Tree, inRepo: RepoEffects, fallbackCwd: string): string[] {
+  return effectsOf(inRepo, "opaque").flatMap(({ cwd = fallbackCwd, step: { command } }) => {
+    const words = [...(command?.args ?? []), ...(command?.stdin ? [command.stdin] : [])].map(({ text }) => text);
+    const isScript = (word: string): boolean => word.length < 256 && lstat(path.resolve(cwd, word))?.isFile() === true;
+    const first = words.find((word) => !word.startsWith("-") && word !== "run");
+    const script =
+      first !== undefined && INTERPRETER.test(command?.program ?? "") && isScript(first) ? first : undefined;
+    return namedIn(
+      tree,
+      cwd,
+      words.filter((word) => word !== script),
+    );
+  });
 }

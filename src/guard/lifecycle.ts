@@ -8,7 +8,14 @@ import { sendNotice } from "../sessions/notices.ts";
 import { leave, moveHome } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import { asRefused, openCallFile, openCallFiles, readOpenCall, refusedCallFiles } from "../store/open-calls.ts";
+import {
+  asRefused,
+  openCallFile,
+  openCallFiles,
+  readOpenCall,
+  refusedCallFiles,
+  sendToBackground,
+} from "../store/open-calls.ts";
 import type { Outcome } from "../store/records.ts";
 import type { Scope } from "../store/repository.ts";
 import { isWithin } from "../system/paths.ts";
@@ -110,8 +117,13 @@ export function closeCalls(event: HookEvent, contexts: RepoContexts, reply: Repl
 
 function closeIn(context: RepoContext, event: HookEvent, contexts: RepoContexts, reply: Reply): void {
   const { scope, session } = context;
-  // A command in the background is only starting, and closes with the turn.
-  if (!session || event.background) return;
+  if (!session) return;
+  if (event.background) {
+    // The command is only starting, and closes with the turn.
+    const call = readOpenCall(scope, openCallFile(session.id, callKey(event)));
+    if (call && !call.background) sendToBackground(scope, call);
+    return;
+  }
   const isReported = event.type === "after-call";
   for (const file of isReported ? [openCallFile(session.id, callKey(event))] : openCallFiles(scope, session.id)) {
     const call = readOpenCall(scope, file) ?? (isReported ? readOpenCall(scope, asRefused(file)) : undefined);

@@ -3,7 +3,6 @@
 import path from "node:path";
 import { savedFirst } from "../ownership/calls.ts";
 import { snapshotFiles, snapshotTree } from "../ownership/snapshot.ts";
-import type { Call } from "../predict/call.ts";
 import type { Effect } from "../predict/effect.ts";
 import { effectsOf } from "../rules/facts.ts";
 import { snapshotRef } from "../store/commits.ts";
@@ -17,7 +16,8 @@ import { reflogSize } from "../system/git/reflog.ts";
 import { headOf, type Tree, treesOf } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import { checkSeen } from "./check-changes.ts";
-import { expectationsIn, withSaved } from "./expectations.ts";
+import type { HookEvent } from "./event.ts";
+import { expectationsIn, namedPaths, withSaved } from "./expectations.ts";
 import type { RepoEffects } from "./facts/index.ts";
 import { refsAtRisk } from "./refs-at-risk.ts";
 import type { RepoContexts } from "./repo-context.ts";
@@ -31,15 +31,20 @@ export interface Opening {
   readonly looks: readonly { readonly tree: Tree; readonly seen: readonly Seen[] }[];
 }
 
-export function prepareCall(inRepo: RepoEffects, contexts: RepoContexts, why: Occasion, call: Call): Opening {
-  const isEdit = call.kind === "edit";
+export function prepareCall(
+  inRepo: RepoEffects,
+  contexts: RepoContexts,
+  why: Occasion,
+  { call, unattended, background }: HookEvent,
+): Opening {
+  const isEdit = call?.kind === "edit";
   const { scope, session } = inRepo.context;
   const reached = effectsOf(inRepo, "opaque").flatMap((effect) => treesInReach(effect, contexts));
   const saved = treesTouched(inRepo, contexts, reached, isEdit).map((tree) => {
     const opaque = reached.some(({ root }) => root === tree.root) || undefined;
     const { part, files, seen } = (isEdit ? saveForEdit : saveForShell)(inRepo, expectationsIn(tree, inRepo), why);
     const targets = part.targets.map((target) => withSaved(target, files.get(target.path)));
-    return { part: { ...part, opaque, targets }, files, seen };
+    return { part: { ...part, opaque, targets, named: opaque && namedPaths(tree, inRepo, contexts.cwd) }, files, seen };
   });
   const drops = refsAtRisk(inRepo);
   for (const { dropped, kept } of drops) snapshotRef(scope, why, dropped, kept);
@@ -56,6 +61,8 @@ export function prepareCall(inRepo: RepoEffects, contexts: RepoContexts, why: Oc
       what: why.before,
       journal: journalPosition(scope.state, scope.runtime.now()),
       trees,
+      unattended: unattended || undefined,
+      background: background || undefined,
       opaque: reached.length > 0 || undefined,
       destructive: inRepo.steps.some(({ destructive }) => destructive) || undefined,
       stashes: inRepo.steps.some(({ git }) => git?.stashes) || undefined,

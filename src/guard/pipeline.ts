@@ -23,9 +23,10 @@ import {
 } from "./lifecycle.ts";
 import { plainlyReads } from "./plainly-reads.ts";
 import { Reply } from "./reply.ts";
-import { type Greet, RepoContexts } from "./repo-context.ts";
+import { type Greet, isInRepository, type RepoContext, RepoContexts } from "./repo-context.ts";
 import { placeOfSession } from "./repo-notes.ts";
 import { SILENT, type Verdict } from "./verdict.ts";
+import { checkWatchedChanges, keepWatching } from "./watching.ts";
 
 export const isSwitchedOff = ({ env }: Runtime): boolean => offSwitchesIn(env).length > 0;
 
@@ -81,12 +82,18 @@ function respond(event: HookEvent, contexts: RepoContexts, reply: Reply): void {
     else if (type !== "prompt" && silence > (contexts.here?.scope.config.idleAfter ?? 0))
       stage("check what has moved", catchUp);
   }
+  const inEachRepo = (doing: string, act: (context: RepoContext) => void): void => {
+    for (const context of isLeaving ? [] : contexts.all().filter(isInRepository))
+      reply.attempt(doing, () => act(context));
+  };
   if (type === "before-call") {
     if (call && !needsNoJudging(call, contexts)) beforeCall(event, call, contexts, reply);
   } else if (type !== "heartbeat" && type !== "subagent-start") {
     reply.attempt("record what the call changed", () => closeCalls(event, contexts, reply));
   }
 
+  inEachRepo("check for lost work", (context) => checkWatchedChanges(context, contexts));
+  inEachRepo("start the watcher", (context) => keepWatching(context, reply));
   if (type === "prompt") stage("check what has moved", startTurn);
   if (type === "turn-end") stage("run the stop gate", (sessionEvent) => endTurn(sessionEvent, reply));
   if (isLeaving) stage("end the session", endSession);
@@ -107,7 +114,7 @@ function deliverNotices(event: HookEvent, contexts: RepoContexts, reply: Reply):
   }
   for (const { scope, session } of contexts.all()) {
     const notices = session ? takeNotices(scope, session.id) : [];
-    reply.toModel.unshift(...notices.map(({ text }) => text));
+    reply.toModel.unshift(...notices.flatMap(({ text, onlyToPerson }) => (onlyToPerson ? [] : text)));
     reply.toPerson.push(...notices.filter(({ toPerson }) => toPerson).map(({ text }) => text));
   }
 }

@@ -27,7 +27,7 @@ interface Closer {
   readonly snapshot?: Manifest["files"];
 }
 
-interface Report extends Pick<RepoContext, "scope" | "sessions"> {
+interface Report extends RepoContext {
   readonly tree: Tree;
   readonly closer?: Closer;
 }
@@ -39,14 +39,9 @@ const topicOf = ({ tree, path: name, n, at }: Change): string => `loss ${tree} $
 export const wasToldOf = (scope: Repository, session: string | undefined, change: Change): boolean =>
   hasBeenTold(scope, session ?? "", topicOf(change));
 
-export function reportLosses(
-  context: Pick<RepoContext, "scope" | "sessions">,
-  tree: Tree,
-  losses: readonly Loss[],
-  closer?: Closer,
-): void {
+export function reportLosses(context: RepoContext, tree: Tree, losses: readonly Loss[], closer?: Closer): void {
   const { scope, sessions } = context;
-  const report = { scope, sessions, tree, closer };
+  const report = { ...context, tree, closer };
   const untold = losses.filter(({ victim, change }) => !wasToldOf(scope, victim, change));
   for (const [id, own] of groupBy(untold, ({ victim }) => victim)) {
     const victim = id === undefined ? undefined : sessions.find(id);
@@ -140,17 +135,42 @@ function tellSuspects(
 }
 
 function tellOfUnowned(report: Report, losses: readonly Loss[]): Loss[] {
-  const { closer, tree } = report;
-  if (!closer) return [];
+  const { scope, closer, tree } = report;
+  const isCallers = ({ change }: Loss): boolean => closer !== undefined && isSuspect(closer.call, change);
+  const unseen = tellPerson(
+    report,
+    losses.filter((loss) => !isCallers(loss)),
+  );
+  if (!closer) return unseen;
   const { call, reply } = closer;
   const discards = new Set(partIn(call, tree)?.discards);
   const wasJudged = ({ change, writtenAt }: Loss): boolean => discards.has(change.path) && writtenAt <= call.at;
   tellOfDroppedLines(report, closer, losses.filter(wasJudged));
-  const gone = losses.filter((loss) => isWipe(loss, closer) && !wasJudged(loss) && isSuspect(call, loss.change));
-  if (gone.length === 0) return [];
-  const text = `cotenant: uncommitted work that was not yours, in ${names(gone)}, was wiped out while \`${call.what}\` ran. ${logWipe(report, undefined, gone)}`;
+  // A command may rewrite its own output, which is in doubt, every time that it runs.
+  const isNews = ({ inDoubt, change }: Loss): boolean =>
+    !inDoubt || isFirstMention(scope, call.session ?? "", `doubt ${call.what} ${change.path}`);
+  const gone = losses.filter(
+    (loss) => isWipe(loss, closer) && !wasJudged(loss) && isCallers(loss) && !isOwnOutput(call, loss) && isNews(loss),
+  );
+  if (gone.length === 0) return unseen;
+  const whose = gone.every(({ inDoubt }) => inDoubt) ? "may have been the person's" : "was not yours";
+  const text = `cotenant: uncommitted work that ${whose}, in ${names(gone)}, was wiped out while \`${call.what}\` ran. ${logWipe(report, undefined, gone)}`;
   reply.toModel.push(text);
   reply.toPerson.push(text);
+  return [...unseen, ...gone];
+}
+
+/** A new file that a call makes and deletes again, or that the next one writes anew, is a program's far more often than not. */
+const isOwnOutput = ({ at }: Opened, { inDoubt, isNewFile, replaced, writtenAt }: Loss): boolean =>
+  inDoubt && isNewFile && (replaced || writtenAt > at);
+
+/** No call did it. The person may have meant it, or a client's rewind may have taken more than they thought. */
+function tellPerson(report: Report, losses: readonly Loss[]): Loss[] {
+  const { scope, session } = report;
+  const gone = losses.filter(({ total, replaced, change }) => total && !replaced && change.calls.length === 0);
+  if (!session || gone.length === 0) return [];
+  const text = `cotenant: uncommitted work of yours in ${names(gone)} has gone. ${logWipe(report, undefined, gone)}`;
+  sendNotice(scope, session.id, { text, toPerson: true, onlyToPerson: true });
   return gone;
 }
 

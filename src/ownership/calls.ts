@@ -1,9 +1,16 @@
 // What open calls mean for one tree or path.
+
+import { join } from "node:path";
 import type { Sessions } from "../sessions/registry.ts";
 import { LONGEST_CALL, type OpenCall } from "../store/open-calls.ts";
-import type { Authorship, CallInTree, Intent, Opened, Target } from "../store/records.ts";
-import { unique } from "../system/collections.ts";
+import type { Authorship, CallInTree, ClosedWrite, Intent, Opened, Outcome, Seen, Target } from "../store/records.ts";
+import type { Repository } from "../store/scope.ts";
+import { record } from "../store/timelines.ts";
+import { groupBy, unique, uniqueBy } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
+import { lstat } from "../system/paths.ts";
+import { isNamed } from "./named-paths.ts";
+import { inBursts } from "./timeline/bursts.ts";
 
 /** Enough for any command that names its files. */
 const MOST_SAVED_FIRST = 2000;
@@ -46,14 +53,15 @@ export function intentFinder(calls: readonly OpenCall[], tree: Tree): (file: Fil
     return part ? { call, part, targetFor: targetFinder(part.targets) } : [];
   });
   return ({ path, changedAt, leftByGit }) =>
-    here.flatMap(({ call, part: { opaque, changesCheckout }, targetFor }): Intent[] => {
-      const { id, session, destructive, rewrite, clock } = call;
+    here.flatMap(({ call, part: { opaque, changesCheckout, named = [] }, targetFor }): Intent[] => {
+      const { id, session, destructive, rewrite, unattended, background, clock } = call;
       const target = targetFor(path);
       const { edit, byGit, from, to } = target ?? { byGit: true };
       const write = target || (leftByGit && changesCheckout) ? { edit, byGit, from, to } : undefined;
       // A file can turn dirty with no write, when HEAD, the index or the ignore rules change around it.
       const mayHaveWritten = target || ((write || opaque || destructive) && clock <= changedAt);
-      return mayHaveWritten ? [{ call: id, session, write, opaque, destructive, rewrite }] : [];
+      const flags = { opaque, destructive, rewrite, unattended, background, named: isNamed(named, path) || undefined };
+      return mayHaveWritten ? [{ call: id, session, write, ...flags }] : [];
     });
 }
 
@@ -61,4 +69,50 @@ export function intentFinder(calls: readonly OpenCall[], tree: Tree): (file: Fil
 export function makersOf(call: Opened, others: readonly Opened[], tree: Tree, exact: boolean): Authorship {
   const calls = exact ? [call] : [call, ...others.filter((other) => partIn(other, tree)?.opaque)];
   return { by: unique(calls.flatMap(({ session }) => session ?? [])).sort(), presumed: !exact || undefined };
+}
+
+/** `seen` is what was seen meanwhile. The call's file stays until the caller removes it. */
+export function recordClosed(
+  { state, runtime }: Repository,
+  call: Opened,
+  outcome: Outcome,
+  seen: readonly Seen[],
+): void {
+  const { id, session, trees } = call;
+  const predicted = trees.flatMap(({ tree, targets }) =>
+    targets.flatMap(({ path, edit, byGit, from, to }) =>
+      to && !byGit ? { tree: tree.id, path, write: { edit, from, to } } : [],
+    ),
+  );
+  const observed = seen.flatMap(({ tree, path, during, staged }) => {
+    const write = staged ? undefined : during.find((intent) => intent.call === id)?.write;
+    return write ? { tree, path, write } : [];
+  });
+  const own = seen.filter(({ n, during }) => n > 0 && during.some((intent) => intent.call === id));
+  const late = [...groupBy(own, ({ tree }) => tree).values()].flatMap((ofTree) =>
+    [...inBursts(ofTree)].filter(({ byProgram }) => !byProgram),
+  );
+  const keyOf = ({ tree, path }: Pick<Seen, "tree" | "path">): string => `${tree}\0${path}`;
+  const bursts = groupBy(late, keyOf);
+  const writes = uniqueBy<ClosedWrite>(
+    [...predicted, ...observed, ...late.map(({ tree, path }) => ({ tree, path }))],
+    keyOf,
+  ).map((each) => ({
+    ...each,
+    byProgram: bursts.get(keyOf(each))?.map(({ n }) => n),
+  }));
+  record(state, [{ type: "closed", at: runtime.now(), id, session, outcome, writes }]);
+}
+
+/** The outermost folder above a file that was made since one of these calls began, where the file system keeps that. */
+export function newFolderOf(calls: readonly OpenCall[], tree: Tree, file: string): string | undefined {
+  const since = Math.min(...calls.flatMap((call) => (partIn(call, tree)?.opaque && call.clock > 0 ? call.clock : [])));
+  const isNew = (folder: string): boolean => (lstat(folder)?.birthtimeMs ?? 0) >= since;
+  const folders = file
+    .split("/")
+    .map((_, depth, parts) => parts.slice(0, depth).join("/"))
+    .slice(1);
+  // Some file systems give the time of the last change as the time of birth, and git's own folder changes all the time.
+  const keepsBirths = (): boolean => lstat(tree.commonDir)?.birthtimeMs !== lstat(tree.commonDir)?.ctimeMs;
+  return folders.find((folder) => isNew(join(tree.root, folder)) && keepsBirths());
 }

@@ -60,6 +60,8 @@ export function handOverStaged(
   );
 }
 
+const authorshipOf = ({ by, presumed, doubt }: Authorship): Authorship => ({ by, presumed, doubt });
+
 /** The fields of a `handed` record that describe the lines. */
 export function handedWeave(
   contents: Contents,
@@ -67,13 +69,13 @@ export function handedWeave(
 ): Pick<Handed, "type" | "version" | "weave" | "base" | "owners"> {
   // Marked, the person's lines can be told from those that only a move of HEAD has made uncommitted.
   const marked = weave.map((line) => (line.added || line.committed !== undefined ? line : { ...line, added: NOBODY }));
-  const owners = workIn(marked).map(({ mark: { by, presumed } }): Authorship => ({ by, presumed }));
+  const owners = workIn(marked).map(({ mark }) => authorshipOf(mark));
   return {
     type: "handed",
     version,
     base,
     weave: contents.put(encodeWeave(marked, linesOf(contents, version))),
-    owners: uniqueBy(owners, ({ by, presumed }) => `${by} ${Boolean(presumed)}`),
+    owners: uniqueBy(owners, (owner) => JSON.stringify(owner)),
   };
 }
 
@@ -102,7 +104,7 @@ export function checkpoint(blame: Blame, tree: Tree, paths: readonly string[], c
     const chain = blame.chainFor({ tree, path }, question);
     const [sole, { base }] = [soleMark(chain), chain];
     const lines = sole
-      ? ({ type: "handed", version, base, owners: [{ by: sole.by, presumed: sole.presumed }] } as const)
+      ? ({ type: "handed", version, base, owners: [authorshipOf(sole)] } as const)
       : handedWeave(contents, { version, base, weave: withoutOldest(blame.weaveFor({ tree, path }, question)) });
     record(repo.state, [{ at: repo.runtime.now(), tree: tree.id, path, n: last.n + 1, checkpoint: true, ...lines }]);
   }

@@ -3,7 +3,7 @@
 import path from "node:path";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Manifest } from "../store/manifest.ts";
-import { type Intent, isExact } from "../store/records.ts";
+import { type Authorship, type Intent, isExact } from "../store/records.ts";
 import { sameVersion, type Version } from "../store/version.ts";
 import { groupBy, lazy, unique } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
@@ -74,6 +74,8 @@ const mayBeSameMove = (other: Change, change: Change): boolean =>
 const linesGained = ({ texts }: Blame, { before = null, after }: Change): string[] =>
   [...difference(texts.lines(before), texts.lines(after))].flatMap(([line, by]) => (by > 0 ? withoutLayout(line) : []));
 
+const mayBePersons = ({ by, doubt }: Authorship): boolean => by.length === 0 || doubt === true;
+
 /** Rules out most changes without working out the owner of each line. */
 function mayLoseWork({ texts }: Blame, { change, earlier }: Suspicion, judgedAt: number): boolean {
   const { before, after, wasClean, author, calls, suspects, unconfirmed } = change;
@@ -95,10 +97,8 @@ function mayLoseWork({ texts }: Blame, { change, earlier }: Suspicion, judgedAt:
   const actors = [...sessionsOf(isSure ? calls : suspects), ...(author.by.length === 0 ? [""] : [])];
   if (since.flatMap(authorsIn).some((id) => actors.some((actor) => actor !== id))) return !onlyAddsNew();
   const isPersons = (entry: HistoryEntry): boolean =>
-    entry.type === "handed"
-      ? entry.owners.some(({ by }) => by.length === 0)
-      : entry.author.by.length === 0 && !entry.clean;
-  if (!isSure) return suspects.length > 0 && (since.length === 0 || since.some(isPersons)) && dropped() > 0;
+    entry.type === "handed" ? entry.owners.some(mayBePersons) : mayBePersons(entry.author) && !entry.clean;
+  if (!isSure) return (since.length === 0 || since.some(isPersons)) && dropped() > 0;
   if (since.some((entry) => entry.type === "change" && isPersons(entry) && entry.at > judgedAt)) return true;
   return after !== null && calls.some(isWholeWrite) && dropped() >= MANY_LINES;
 }

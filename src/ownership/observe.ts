@@ -1,4 +1,5 @@
 // Looks at files, and appends `seen` to the timeline of each that has changed.
+
 import path from "node:path";
 import { Sessions } from "../sessions/registry.ts";
 import { isUnchangedSince } from "../store/capture.ts";
@@ -8,14 +9,16 @@ import type { Manifest } from "../store/manifest.ts";
 import { type OpenCall, openCalls } from "../store/open-calls.ts";
 import type { Intent, Seen } from "../store/records.ts";
 import { placed, readLast, record } from "../store/timelines.ts";
-import { plainVersion, type Version } from "../store/version.ts";
+import { plainVersion, sameVersion, type Version } from "../store/version.ts";
 import { lazy, uniqueBy } from "../system/collections.ts";
 import { entriesAt } from "../system/git/objects.ts";
 import { ignoredIn, type Status } from "../system/git/status.ts";
-import { gitIn, operationIn, type Tree } from "../system/git/trees.ts";
+import { gitIn, headOf, operationIn, type Tree } from "../system/git/trees.ts";
 import { changeTime } from "../system/paths.ts";
 import { checkDeadline, type Runtime } from "../system/runtime.ts";
-import { type FileFacts, intentFinder, isRunning } from "./calls.ts";
+import { type FileFacts, intentFinder, isRunning, newFolderOf } from "./calls.ts";
+import { hasGeneratedName } from "./generated.ts";
+import { inBursts } from "./timeline/bursts.ts";
 import { type Last, look } from "./timeline/look.ts";
 
 export interface Observation {
@@ -25,13 +28,17 @@ export interface Observation {
   /** The call whose end this is. It counts even if it was refused, or began hours ago. */
   readonly closing?: OpenCall;
   readonly whole?: WholeTree;
+  /** The last look at the whole tree. Given for some files alone, it makes this look ask git what HEAD has of them. */
+  readonly previous?: () => Previous;
+  readonly byWatcher?: boolean;
 }
+
+type Previous = { readonly manifest: Manifest; readonly at: number } | undefined;
 
 /** What a look at the whole tree knows besides. */
 export interface WholeTree {
   readonly status: Status;
   readonly manifest: Manifest;
-  readonly previous?: { readonly manifest: Manifest; readonly at: number };
 }
 
 /** A hook that runs out of time has then recorded some files in full. */
@@ -45,16 +52,24 @@ export interface Observed {
 }
 
 export function observe(contents: Contents, tree: Tree, observation: Observation): Observed {
-  const { id, paths, closing, whole } = observation;
-  const { state, runtime } = contents.repo;
+  const { id, paths, closing, whole, byWatcher } = observation;
+  const { state, runtime, config } = contents.repo;
   const { files, seen }: Observed = { files: new Map(), seen: [] };
   if (paths.length === 0) return { files, seen };
   const calls = callsFromNowOn(contents, closing);
-  const committedThen = committedAtLastLook(runtime, tree, observation);
-  let intentsOn = lazy(() => intentFinder(calls(), tree));
+  const previous = lazy(() => observation.previous?.());
+  const committedThen = committedAtLastLook(runtime, tree, observation, previous);
+  const callsNow = (): { open: OpenCall[]; intentsOn: (file: FileFacts) => Intent[] } => {
+    const open = calls();
+    return { open, intentsOn: intentFinder(open, tree) };
+  };
+  let current = lazy(callsNow);
 
   const describe = (name: string, version: Version | null, last: Last): Omit<Seen, "n"> | undefined => {
     const { facts, listing } = factsOf(runtime, tree, name, whole?.status);
+    const clean =
+      listing.clean ??
+      ((observation.previous && !whole && sameVersion(committedThen(name, undefined), version)) || undefined);
     const about = {
       type: "seen",
       at: runtime.now(),
@@ -63,19 +78,35 @@ export function observe(contents: Contents, tree: Tree, observation: Observation
       path: name,
       version,
       ...listing,
+      clean,
+      byWatcher,
     } as const;
     // A file that was too much for one look and is saved by the next has not changed.
     if (last && (last.version?.skipped || version?.skipped) && facts.changedAt < last.at) {
       return version?.skipped || last.type !== "seen" ? undefined : { ...last, ...about };
     }
-    const during = intentsOn()(facts);
+    const during = current().intentsOn(facts);
     // A build folder may hold far more files than are saved, and needs no timelines until a call changes them.
     if (!last && version?.skipped && during.length === 0) return undefined;
-    if (wasListedClean(name, last, during, whole))
-      return { ...about, was: committedThen(name, listing.clean ? version : undefined), wasClean: true, during };
-    const listed = whole?.previous?.manifest.files.get(name);
+    // Nor does a file that git has taken from one commit to another.
+    if (byWatcher && clean && during.length === 0 && (!last || (last.type === "seen" && last.clean))) return undefined;
+    const isGuesswork = during.some(({ opaque, write }) => opaque || (write && write.to === undefined));
+    const clues = isGuesswork && {
+      changedAt: Math.round(facts.changedAt),
+      newFolder: version ? newFolderOf(current().open, tree, name) : undefined,
+      byProgram: hasGeneratedName(name, config) || undefined,
+    };
+    if (wasListedClean(name, last, during, previous(), whole))
+      return {
+        ...about,
+        ...clues,
+        was: committedThen(name, listing.clean ? version : undefined),
+        wasClean: true,
+        during,
+      };
+    const listed = previous()?.manifest.files.get(name);
     const was = last ? last.version : listed?.skipped ? plainVersion(listed) : undefined;
-    return { ...about, was, wasClean: last?.type === "seen" ? last.clean : undefined, during };
+    return { ...about, ...clues, was, wasClean: last?.type === "seen" ? last.clean : undefined, during };
   };
 
   for (let start = 0; start < paths.length; start += PATHS_AT_ONCE) {
@@ -89,8 +120,12 @@ export function observe(contents: Contents, tree: Tree, observation: Observation
       },
       describe,
       append: (records) => {
-        record(state, records);
-        intentsOn = lazy(() => intentFinder(calls(), tree));
+        const bursts = inBursts(records);
+        record(
+          state,
+          records.map((each) => (bursts.has(each) ? { ...each, byProgram: true } : each)),
+        );
+        current = lazy(callsNow);
       },
     });
     seen.push(...appended);
@@ -127,9 +162,15 @@ export function factsOf(
 }
 
 /** Clean files are not followed, so git may have changed one many times since its last record. */
-function wasListedClean(name: string, last: Last, during: readonly Intent[], whole: WholeTree | undefined): boolean {
-  if (!whole?.previous || whole.previous.manifest.files.has(name) || ignoredIn(whole.status, name)) return false;
-  return !last || (last.at < whole.previous.at && !during.some(({ write }) => write?.from !== undefined));
+function wasListedClean(
+  name: string,
+  last: Last,
+  during: readonly Intent[],
+  previous: Previous,
+  whole?: WholeTree,
+): boolean {
+  if (!previous || previous.manifest.files.has(name) || (whole && ignoredIn(whole.status, name))) return false;
+  return !last || (last.at < previous.at && !during.some(({ write }) => write?.from !== undefined));
 }
 
 /** A file in the commit that HEAD was at during the last look. `clean` is the file itself, if it is clean now. */
@@ -137,12 +178,14 @@ function committedAtLastLook(
   runtime: Runtime,
   tree: Tree,
   { whole, paths }: Observation,
+  previous: () => Previous,
 ): (name: string, clean: Version | null | undefined) => Version | null {
-  const commit = whole?.previous?.manifest.head.commit;
-  const entries = lazy(() => entriesAt(gitIn(runtime, tree), commit, paths));
+  // The watcher has followed HEAD's moves since, as far as they changed a file.
+  const commit = lazy(() => (whole ? previous()?.manifest.head.commit : headOf(runtime, tree).commit));
+  const entries = lazy(() => entriesAt(gitIn(runtime, tree), commit(), paths));
   return (name, clean) => {
     const dirty = whole?.status.dirty.get(name);
-    if (commit !== whole?.manifest.head.commit || (!dirty && clean === undefined)) return entries().get(name) ?? null;
+    if (commit() !== whole?.manifest.head.commit || (!dirty && clean === undefined)) return entries().get(name) ?? null;
     return (dirty ? dirty.head : clean) ?? null;
   };
 }

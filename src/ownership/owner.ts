@@ -8,7 +8,8 @@ export interface Owner {
   /** `kin` is the caller's parent or child. What an ended or dead session left is `unowned`, and still names it. */
   readonly relation: "caller" | "kin" | "peer" | "unowned";
   readonly session?: Session;
-  /** All that speaks for this owner is that the change came during its opaque call. */
+  /** All that speaks for this owner is that the change came during its opaque call. The person is presumed
+   * too where the work is in doubt. */
   readonly presumed: boolean;
 }
 
@@ -16,18 +17,20 @@ export const UNOWNED: Owner = { relation: "unowned", presumed: false };
 
 /** One owner for each session behind these marks, and one more for whatever nobody recorded. */
 export function ownersFrom(sessions: Sessions, caller: Session | undefined, marks: readonly Authorship[]): Owner[] {
-  const owners = marks.flatMap(({ by, presumed = false }): Owner[] =>
-    by.length === 0
-      ? [UNOWNED]
-      : by.map((id) => {
-          const session = sessions.holderOf(id);
-          return session ? { relation: relationOf(sessions, caller, session), session, presumed } : UNOWNED;
-        }),
-  );
+  const owners = marks.flatMap(({ by, presumed = false, doubt }): Owner[] => [
+    ...by.map((id) => {
+      const session = sessions.holderOf(id);
+      return session ? { relation: relationOf(sessions, caller, session), session, presumed } : UNOWNED;
+    }),
+    ...(by.length === 0 || doubt ? [{ ...UNOWNED, presumed: doubt === true }] : []),
+  ]);
   return [...groupBy(owners, ({ session }) => session?.id).values()].map(
     (same) => same.find(({ presumed }) => !presumed) ?? same[0],
   );
 }
+
+export const isInDoubt = ({ session, presumed }: { readonly session?: unknown; readonly presumed: boolean }): boolean =>
+  session === undefined && presumed;
 
 export function relationOf(sessions: Sessions, caller: Session | undefined, session: Session): Owner["relation"] {
   if (session.id === caller?.id) return "caller";

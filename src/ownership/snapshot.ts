@@ -37,6 +37,7 @@ export interface SnapshotOptions {
   /** Leave it out of the journal if it holds nothing new. */
   readonly onlyIfNew?: boolean;
   readonly closing?: OpenCall;
+  readonly byWatcher?: boolean;
 }
 
 /** A file's times come from a clock that lags, by as much as this on the coarsest file systems. */
@@ -53,7 +54,7 @@ export function snapshotTree(
 ): TreeSnapshot {
   const { repo } = contents;
   const { runtime, state } = repo;
-  const { first = [], closing, status = readStatus(runtime, tree) } = options;
+  const { first = [], closing, byWatcher, status = readStatus(runtime, tree) } = options;
   const latest = readLatest(repo, tree);
   const last = latest && readManifest(contents, latest.manifest);
   const journal = journalPosition(state, runtime.now());
@@ -75,13 +76,20 @@ export function snapshotTree(
     (recorded.has(name) && (!manifest.files.has(name) || !isAlike(recorded.get(name), manifest.files.get(name))));
   const names = unique([...manifest.files.keys(), ...(last?.files.keys() ?? []), ...recorded.keys()]);
   const paths = unique([...first, ...names.filter(mayHaveChanged)]);
-  const previous = last && { manifest: last, at: latest.at ?? 0 };
+  const previous = () => last && { manifest: last, at: latest.at ?? 0 };
   const snapshot = { ...recordFor(repo, tree, why), manifest: id };
   if (!options.onlyIfNew) writeJournal(state, snapshot);
-  const { seen } = observe(contents, tree, { id: why.id, paths, closing, whole: { status, manifest, previous } });
+  const { seen } = observe(contents, tree, {
+    id: why.id,
+    paths,
+    closing,
+    whole: { status, manifest },
+    previous,
+    byWatcher,
+  });
   const staged = newlyStaged(repo, tree, { id: why.id, closing, manifest, last });
   record(state, staged);
-  if (options.onlyIfNew && seen.length + staged.length > 0) writeJournal(state, snapshot);
+  if (options.onlyIfNew && !byWatcher && seen.length + staged.length > 0) writeJournal(state, snapshot);
   writeLatest(repo, tree, { manifest: id, journal, at: runtime.now() - (Date.now() - status.askedAt) });
   return { id, manifest, seen };
 }
@@ -120,9 +128,10 @@ function newlyStaged(repo: Repository, tree: Tree, { id, closing, manifest, last
     const others = openCalls(repo).filter((call) => call.id !== closing?.id && isRunning(sessions, call));
     const calls = last?.head.commit === manifest.head.commit ? [...others, ...(closing ? [closing] : [])] : [];
     return calls.flatMap((call): Intent[] => {
+      const { unattended } = call;
       const { opaque, changesCheckout } = partIn(call, tree) ?? {};
       const write = changesCheckout ? { byGit: true } : undefined;
-      return opaque || write ? [{ call: call.id, session: call.session, opaque, write }] : [];
+      return opaque || write ? [{ call: call.id, session: call.session, opaque, write, unattended }] : [];
     });
   });
   const about = { type: "seen", at: repo.runtime.now(), look: id, tree: tree.id, staged: true, n: 0 } as const;

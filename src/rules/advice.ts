@@ -1,5 +1,7 @@
 // Narrower commands that do the caller's part. Each is only a candidate: the guard judges it before offering it.
+
 import path from "node:path";
+import { isInDoubt } from "../ownership/owner.ts";
 import type { Work } from "../predict/effect.ts";
 import { unique } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
@@ -98,7 +100,13 @@ export function ownPartOfCommit(act: Act, facts: Facts): (Argv | undefined)[] {
   const chosen = own.filter((work) => wanted.includes(work.path));
   const all: Argv = ["cotenant", "commit", ...messages];
   const taken = chosen.length > 0 ? chosen : own;
-  const byLine = taken.length === touched.length ? all : onPaths(facts, all, taken);
+  // Naming a file would commit its lines that are in doubt as well.
+  const sure = taken.filter((work) => !facts.work.ownersOf(work).some(isInDoubt));
+  const byLine =
+    own.every((work) => taken.includes(work)) &&
+    touched.every((work) => own.includes(work) || facts.work.ownersOf(work).every(({ presumed }) => presumed))
+      ? all
+      : onPaths(facts, all, sure);
   return [amend, standsIn(facts, commit.tree) ? byLine : onPaths(facts, ["git", "commit", ...messages], whole), add];
 }
 

@@ -28,7 +28,7 @@ export const discardUnownedWork: Rule = (act, facts) => {
   const dropped = entries.flatMap(({ commit }) => stashItems(facts, commit, isUnowned));
   const isBeyondSaving = lost.some(({ what }) => typeof what !== "string" && facts.work.cannotBeSaved(what));
   return findingOn([...lost, ...dropped], {
-    harm: `it would destroy uncommitted work that is not yours${isBeyondSaving ? ", some of it too large for a snapshot" : ""}`,
+    harm: `it would destroy uncommitted work that ${whose([...lost, ...dropped])} yours${isBeyondSaving ? ", some of it too large for a snapshot" : ""}`,
     advice: () => ownPartOfDiscard(act, facts),
   });
 };
@@ -37,8 +37,7 @@ export const touchUnownedWork: Rule = (act, facts) => {
   const unowned = (work: Work): Item[] => workItems(facts, work, isUnowned);
   const destroyed = effectsOf(act, "discard").flatMap((discard) => {
     const isNamed = endsOperation(act, facts, discard.work) || !mayBeUnaware(discard, act, facts);
-    // Work that is only presumed the caller's may be the person's, saved during the caller's script.
-    return lossItems(facts, discard, (owner) => (isUnowned(owner) && isNamed) || (isCaller(owner) && owner.presumed));
+    return isNamed ? lossItems(facts, discard, isUnowned) : [];
   });
   const stashed = effectsOf(act, "hide").flatMap(({ work, how }) => (how === "stash" ? unowned(work) : []));
   const takenIn = act.step.git?.wayOut ? [] : takenBy(act).flatMap(unowned);
@@ -53,7 +52,7 @@ export const touchUnownedWork: Rule = (act, facts) => {
   const verb = Object.entries(byAction).find(([, items]) => items.length > 0)?.[0];
   const items = Object.values(byAction).flat();
   return findingOn(items, {
-    harm: `it would ${verb} work that ${items.every(({ owner }) => owner?.presumed) ? "may not be" : "is not"} yours`,
+    harm: `it would ${verb} work that ${whose(items)} yours`,
     advice: () => (takenIn.length > 0 ? ownPartOfCommit(act, facts) : ownPartOfDiscard(act, facts)),
     warnOnly: act.step.git?.wayOut !== undefined,
   });
@@ -81,6 +80,9 @@ export const takePeerWork: Rule = (act, facts) => {
     hint: "`cotenant commit -m MESSAGE` commits only your own lines, even of a shared file. If you were asked to commit theirs, `cotenant adopt SESSION` takes it over.",
   });
 };
+
+const whose = (items: readonly Item[]): string =>
+  items.every(({ owner }) => owner?.presumed) ? "may not be" : "is not";
 
 const takenBy = (act: Act): Work[] => effectsOf(act, "stage", "commit").flatMap(({ work }) => work);
 

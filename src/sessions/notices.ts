@@ -10,6 +10,8 @@ export interface Notice {
   readonly text: string;
   /** The person should see it too. */
   readonly toPerson?: boolean;
+  /** The model need not see it. */
+  readonly onlyToPerson?: boolean;
 }
 
 const isNotice = shapeOf<Notice>({ text: "string" });

@@ -11,7 +11,7 @@ import type { Version } from "./version.ts";
 export const STORE = "store.git";
 
 export const storeOf = (repo: Repository): ObjectStore =>
-  new ObjectStore(repo.state.path(STORE), objectFormat(repo.commonDir));
+  new ObjectStore(repo.state.path(STORE), objectFormat(repo.commonDir), repo.state.anchor);
 
 /** File contents by id, from the disk, cotenant's store or the user's repository. It keeps what it has read. */
 export class Contents {

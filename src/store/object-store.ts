@@ -12,6 +12,7 @@ export class ObjectStore {
   constructor(
     readonly gitDir: string,
     private readonly format: "sha1" | "sha256",
+    private readonly anchor?: string,
   ) {}
 
   /** The id that git gives these bytes, here and in the user's repository. */
@@ -22,7 +23,7 @@ export class ObjectStore {
   put(bytes: Buffer, id: string = this.idOf(bytes)): string {
     if (!this.freshen(id)) {
       this.ensureRepository();
-      writeWhole(this.fileOf(id), deflateSync(Buffer.concat([header(bytes), bytes]), { level: 1 }));
+      writeWhole(this.fileOf(id), deflateSync(Buffer.concat([header(bytes), bytes]), { level: 1 }), this.anchor);
     }
     return id;
   }
@@ -52,8 +53,8 @@ export class ObjectStore {
     for (const [name, text] of Object.entries(files)) {
       const file = path.join(this.gitDir, name);
       if (lstat(file) && fs.readFileSync(file, "utf8") === text) continue;
-      for (const folder of ["refs", "objects"]) makeFolder(path.join(this.gitDir, folder));
-      writeWhole(file, text);
+      for (const folder of ["refs", "objects"]) makeFolder(path.join(this.gitDir, folder), this.anchor);
+      writeWhole(file, text, this.anchor);
     }
   }
 

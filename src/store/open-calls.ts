@@ -1,12 +1,10 @@
 // The `opened` records of calls that have not closed yet. One file each, named after its session.
 
-import { uniqueBy } from "../system/collections.ts";
 import { shortHash } from "../system/hash.ts";
 import { HOUR } from "../system/time.ts";
 import { isOfType, stamped, writeJournal } from "./journal.ts";
-import type { Opened, Outcome, Seen } from "./records.ts";
+import type { Opened } from "./records.ts";
 import type { Repository } from "./scope.ts";
-import { record } from "./timelines.ts";
 
 export const OPEN_CALLS = "v2/calls";
 const REFUSED = ".refused.json";
@@ -54,29 +52,15 @@ export function recordOpened({ state }: Repository, file: string, call: Opened):
     ...part,
     targets: part.targets.filter(({ byGit }) => !byGit),
     discards: undefined,
+    named: undefined,
   }));
   writeJournal(state, { ...call, trees });
 }
 
-/** `seen` is what was seen meanwhile. The call's file stays until the caller removes it. */
-export function recordClosed(
-  { state, runtime }: Repository,
-  call: Opened,
-  outcome: Outcome,
-  seen: readonly Seen[],
-): void {
-  const { id, session, trees } = call;
-  const predicted = trees.flatMap(({ tree, targets }) =>
-    targets.flatMap(({ path, edit, byGit, from, to }) =>
-      to && !byGit ? { tree: tree.id, path, write: { edit, from, to } } : [],
-    ),
-  );
-  const observed = seen.flatMap(({ tree, path, during, staged }) => {
-    const write = staged ? undefined : during.find((intent) => intent.call === id)?.write;
-    return write ? { tree, path, write } : [];
-  });
-  const writes = uniqueBy([...predicted, ...observed], ({ tree, path }) => `${tree}\0${path}`);
-  record(state, [{ type: "closed", at: runtime.now(), id, session, outcome, writes }]);
+/** The call's clock stays as it is. */
+export function sendToBackground({ state }: Repository, { file, clock, ...call }: OpenCall): void {
+  state.write(file, { ...call, background: true });
+  state.touch(file, clock);
 }
 
 export function readOpenCall({ state }: Repository, file: string): OpenCall | undefined {

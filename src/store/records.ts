@@ -40,6 +40,8 @@ export interface Authorship {
   readonly by: readonly string[];
   /** It happened during their opaque calls, and nobody saw who did it. */
   readonly presumed?: boolean;
+  /** It is presumed, and the person may as well have done it. Such work is protected as theirs too. */
+  readonly doubt?: boolean;
 }
 
 export const isExact = ({ by, presumed }: Authorship): boolean => by.length > 0 && !presumed;
@@ -58,6 +60,10 @@ export interface Opened extends Stamped {
   readonly opaque?: boolean;
   /** It holds a destructive verb, which may hit what appears only after it was judged. */
   readonly destructive?: boolean;
+  /** No person is there, as under `claude -p`. */
+  readonly unattended?: boolean;
+  /** It goes on while its session does other things. */
+  readonly background?: boolean;
   /** It is cotenant's own restore, undo or move. */
   readonly rewrite?: boolean;
   /** It has a step that can make a stash entry. */
@@ -78,6 +84,8 @@ export interface CallInTree {
   /** It may write anywhere here. */
   readonly opaque?: boolean;
   readonly targets: readonly Target[];
+  /** The paths that its opaque commands name, as hashes. */
+  readonly named?: readonly string[];
   /** The paths whose work it was predicted to destroy or hide. The rules have judged those. */
   readonly discards?: readonly string[];
   /** It has a git step that changes HEAD or the index here. */
@@ -108,8 +116,10 @@ export interface Target extends ExpectedWrite {
 }
 
 /** The part of an `opened` record that bears on one path. */
-export interface Intent extends Pick<Opened, "session" | "opaque" | "destructive" | "rewrite"> {
+export interface Intent
+  extends Pick<Opened, "session" | "opaque" | "destructive" | "rewrite" | "unattended" | "background"> {
   readonly call: string;
+  readonly named?: boolean;
   readonly write?: ExpectedWrite;
 }
 
@@ -137,6 +147,13 @@ export interface Seen extends AboutPath {
   readonly clean?: boolean;
   /** The index's blob, if the file matched it. Under a filter that is not the file's own. */
   readonly indexed?: string;
+  /** By the file system's clock. Like `newFolder`, it is kept only where a call may have made the change. */
+  readonly changedAt?: number;
+  /** The outermost folder above it that was made while those calls were open. */
+  readonly newFolder?: string;
+  /** No person makes such a change: it is a generated file, or came in a burst. */
+  readonly byProgram?: boolean;
+  readonly byWatcher?: boolean;
   /** The calls that were open and could reach the path. */
   readonly during: readonly Intent[];
 }
@@ -152,8 +169,16 @@ export interface Closed extends Stamped {
   readonly type: "closed";
   readonly id: string;
   readonly outcome: Outcome;
-  /** The files that it was to write. Each of their timelines gets this record. */
-  readonly writes: readonly { readonly tree: string; readonly path: string; readonly write: ExpectedWrite }[];
+  /** The files that it has something to say about. Each of their timelines gets this record. */
+  readonly writes: readonly ClosedWrite[];
+}
+
+export interface ClosedWrite {
+  readonly tree: string;
+  readonly path: string;
+  readonly write?: ExpectedWrite;
+  /** The numbers of changes that were seen one by one, and turn out to be part of a burst. */
+  readonly byProgram?: readonly number[];
 }
 
 /** The lines of a version have these owners, whatever came before: they were moved here or handed over. */

@@ -1,5 +1,6 @@
 // The real Claude Code, as the project pins it.
 import path from "node:path";
+import { quote } from "../../harness/sandbox.mjs";
 import { startAgent } from "./mock-model.ts";
 import { PROJECT } from "./sandbox.ts";
 
@@ -35,6 +36,26 @@ export async function startClaude(box, { prompt = "go", args = [], permissions =
     return agent.calls("Edit", { file_path: box.path(file), old_string: from, new_string: to });
   };
   return agent;
+}
+
+/** Starts the interactive client, past its first-run questions. util-linux's `script` gives it a terminal. */
+export function startClaudeInTerminal(box) {
+  const projects = { [box.repo]: { hasTrustDialogAccepted: true } };
+  const answers = { hasCompletedOnboarding: true, customApiKeyResponses: { approved: ["dummy"] }, projects };
+  box.write(path.join(box.home, ".claude.json"), JSON.stringify(answers));
+  return startAgent(box, {
+    hasTerminal: true,
+    command: (url) => ({
+      argv: [
+        "script",
+        "-qfec",
+        `stty cols 160 rows 50; exec ${quote(CLAUDE)} --permission-mode default go`,
+        "/dev/null",
+      ],
+      env: { ...claudeEnv(box), TERM: "xterm", ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "dummy" },
+    }),
+    shell: (command) => ["Bash", { command }],
+  });
 }
 
 const ALLOW_TOOLS = ["--permission-mode", "default", "--allowedTools", "Bash,Edit,Write,Read"];

@@ -79,8 +79,14 @@ class Agent {
     return new Promise((answer) => this.#events.emit("request", request, answer));
   }
 
+  /** The person presses keys in the client's terminal. */
+  types(keys) {
+    this.#child.stdin.write(keys);
+  }
+
   async launch([program, ...args], options) {
-    this.#child = spawn(program, args, { ...options, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    const stdio = [this.client.hasTerminal ? "pipe" : "ignore", "pipe", "pipe"];
+    this.#child = spawn(program, args, { ...options, detached: true, stdio });
     this.#exited = once(this.#child, "exit");
     for (const stream of [this.#child.stdout, this.#child.stderr]) stream.on("data", (text) => (this.output += text));
     await this.#nextRequest();

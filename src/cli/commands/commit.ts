@@ -1,12 +1,14 @@
 import fs from "node:fs";
+import { NAME_IT } from "../../features/commit/checks.ts";
 import { type CommitPreview, type CommitRequest, commitOwnWork, previewCommit } from "../../features/commit/commit.ts";
+import { isInDoubt } from "../../ownership/owner.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
 import { shortId } from "../../system/git/log.ts";
 import { decodeText, listed, printable, shown } from "../../system/text.ts";
 import { asList, CliCommand, type Flags } from "../command.ts";
 import { confirm, hasTerminal } from "../confirm.ts";
 import { enrolled, inTree, warnIfUnhooked } from "../context.ts";
-import { diffPrinter, ownedTitle, printChanges } from "../diffs.ts";
+import { diffPrinter, inDoubtTitle, ownedTitle, printChanges } from "../diffs.ts";
 import { print, printJson, remark } from "../output.ts";
 
 interface Options extends Flags, Omit<CommitRequest, "paths"> {
@@ -62,6 +64,10 @@ async function commit(paths: string[], options: Options): Promise<void> {
   printPreview(committed, tree.root, 0);
   const added = committed.paths.filter((path) => !committed.files.some((file) => file.path === path));
   if (added.length > 0) print(`Added by a hook: ${listed(added.map(shown))}`);
+  if (committed.leftOut.length > 0)
+    print(
+      `Left out, although a hook staged it, since it may be somebody else's: changes to ${listed(committed.leftOut.map(shown))}`,
+    );
 }
 
 function messageFrom({ message, file }: Options): string {
@@ -82,4 +88,8 @@ function printPreview({ files, takes, left }: CommitPreview, root: string, lines
     listed(all.map(({ path, owners }) => ownedTitle(shown(path), owners)));
   if (takes.length > 0) print(`Others' work in it: ${titles(takes)}`);
   if (left.length > 0) print(`Left uncommitted: ${titles(left)}`);
+  const doubtful = [...left, ...files.map(({ path, sharedWith }) => ({ path, owners: sharedWith }))].filter(
+    ({ owners }) => owners.some(isInDoubt),
+  );
+  if (doubtful.length > 0) print(`${inDoubtTitle(doubtful.map(({ path }) => path))} ${NAME_IT}`);
 }

@@ -39,7 +39,7 @@ export const restoreCommand = new CliCommand("restore")
   .action(restore);
 
 async function restore(paths: string[], options: Options): Promise<void> {
-  const context = enrolled(inRepository(options));
+  const context = enrolled(inRepository(options, paths[0]));
   const request = { ...options, paths, showIgnored: hasTerminal() };
   const { from, branch, stash, staged } = options;
   const isOpen = paths.length === 0 && from === undefined && branch === undefined && !stash && !staged;

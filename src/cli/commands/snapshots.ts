@@ -18,7 +18,7 @@ export const snapshotsCommand = new CliCommand("snapshots")
   .action(snapshots);
 
 function snapshots(path: string | undefined, { limit, json }: Flags & { readonly limit: number }): void {
-  const context = inRepository();
+  const context = inRepository({}, path);
   const found = listSnapshots(context, { path, limit: limit + 1 });
   const listings = found.slice(0, limit);
   if (json) printJson({ snapshots: listings, more: found.length > limit });

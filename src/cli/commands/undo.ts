@@ -3,7 +3,7 @@ import { counted, listed, quoted, shown } from "../../system/text.ts";
 import { CliCommand, type Flags } from "../command.ts";
 import { confirm, endEmptyPlan } from "../confirm.ts";
 import { enrolled, inTree } from "../context.ts";
-import { diffPrinter, PLAN_LINES, printChanges } from "../diffs.ts";
+import { diffPrinter, inDoubtTitle, PLAN_LINES, printChanges } from "../diffs.ts";
 import { print, printJson } from "../output.ts";
 
 export const undoCommand = new CliCommand("undo")
@@ -22,8 +22,8 @@ export const undoCommand = new CliCommand("undo")
 async function undo(name: string, paths: string[], options: Flags & { readonly since?: string }): Promise<void> {
   const context = enrolled(inTree(options));
   const request = { session: name, since: options.since, paths };
-  const { session, files, unstages, apply } = prepareUndo(context, context.tree, request);
-  const plan = { session: session.id, name: session.name, files, unstages };
+  const { session, files, unstages, inDoubt, apply } = prepareUndo(context, context.tree, request);
+  const plan = { session: session.id, name: session.name, files, unstages, inDoubt };
   const isEmpty = files.length + unstages.length === 0;
   if (options.json) {
     if (isEmpty || options.dryRun || !options.yes) printJson({ undone: false, ...plan });
@@ -33,6 +33,8 @@ async function undo(name: string, paths: string[], options: Flags & { readonly s
     printChanges(files, diffPrinter(PLAN_LINES), context.tree.root);
     if (unstages.length > 0) print(`Taken out of the index too: ${listed(unstages.map(shown))}`);
   }
+  if (inDoubt.length > 0 && !options.json)
+    print(`${inDoubtTitle(inDoubt)} \`cotenant adopt PATH\` settles whose it is.`);
   if (isEmpty) return endEmptyPlan(options);
   if (options.dryRun) return;
   await confirm("Take these changes out?", options);

@@ -41,10 +41,10 @@ interface Transfer extends Adopted {
 }
 
 /** Who is left on a mark once the caller has taken its part. Undefined if none of it is taken. */
-type Heirs = (mark: Authorship) => string[] | undefined;
+type Heirs = (mark: Authorship) => Pick<Authorship, "by" | "doubt"> | undefined;
 
 const ownersAfter = (marks: readonly Authorship[], heirs: Heirs): string[] =>
-  unique(marks.flatMap((mark) => heirs(mark) ?? mark.by));
+  unique(marks.flatMap((mark) => (heirs(mark) ?? mark).by));
 
 const MOST_COMMITS = 200;
 
@@ -59,9 +59,9 @@ export function prepareAdoption(who: Requester, here: Tree, words: readonly stri
   const isOwn = workOf(sessions, caller);
   const isGiven = (id: string): boolean =>
     givers.some((giver) => [id, sessions.holderOf(id)?.id].includes(giver.id) && giver.id !== caller?.id);
-  const fromGivers: Heirs = ({ by }) =>
-    by.some(isGiven) ? unique([...by.filter((id) => !isGiven(id)), ...own]) : undefined;
-  const fromAll: Heirs = (mark) => (isOwn({ ...mark, at: 0 }) && !mark.presumed ? undefined : [...own]);
+  const fromGivers: Heirs = ({ by, doubt }) =>
+    by.some(isGiven) ? { by: unique([...by.filter((id) => !isGiven(id)), ...own]), doubt: caller && doubt } : undefined;
+  const fromAll: Heirs = (mark) => (isOwn({ ...mark, at: 0 }) && !mark.presumed ? undefined : { by: own });
   const trees = uniqueBy([here, ...givers.flatMap((giver) => treesWorkedIn(who, here, giver))], ({ root }) => root);
   // With sessions and paths together, it is those sessions' work in those paths.
   const transfers =
@@ -125,8 +125,8 @@ function handOverFile({ caller }: Requester, blame: Blame, tree: Tree, path: str
 
 function remarked(weave: Weave, heirs: Heirs): Weave {
   const passed = <T extends Mark>(mark: T): T => {
-    const by = heirs(mark);
-    return by ? { ...mark, by, presumed: (by.length > 1 && mark.presumed) || undefined } : mark;
+    const { by, doubt } = heirs(mark) ?? {};
+    return by ? { ...mark, by, doubt, presumed: ((by.length > 1 || doubt) && mark.presumed) || undefined } : mark;
   };
   return weave.map((line) => {
     const { live, committed, added, removed, restyled } = line;

@@ -1,7 +1,9 @@
 // Why a commit may not go ahead. Each refusal comes before anything has changed.
+
 import path from "node:path";
 import type { Blame } from "../../ownership/blame.ts";
 import { Makers } from "../../ownership/makers.ts";
+import { isInDoubt } from "../../ownership/owner.ts";
 import { undoneCommits } from "../../ownership/stale-index.ts";
 import { unique, uniqueBy } from "../../system/collections.ts";
 import { Refusal, UserError } from "../../system/errors.ts";
@@ -25,6 +27,8 @@ export function checkedPlan(who: Requester, blame: Blame, tree: Tree, selection:
   refuseIfStale(blame, plan);
   return plan;
 }
+
+export const NAME_IT = "If a change is yours, name its file: `cotenant commit -m MESSAGE -- PATH`.";
 
 function refuseDuringOperation({ scope }: Requester, tree: Tree): void {
   const operation = operationIn(scope.runtime, tree);
@@ -53,7 +57,9 @@ function refuseIfTangled({ scope }: Requester, { tree, files }: CommitPlan): voi
   const adopt = shellLine(["cotenant", "adopt", "--", ...paths]);
   throw new Refusal(
     `nothing was committed, since your lines cannot be told from others' in ${tanglesTitle(tangles)}`,
-    `Name the other paths to commit those, or agree with \`cotenant tell\` that one of you takes it all: \`${adopt}\`.`,
+    tangles.every((tangle) => tangle.with.some(isInDoubt))
+      ? `They changed while a command ran. ${NAME_IT}`
+      : `Name the other paths to commit those, or agree with \`cotenant tell\` that one of you takes it all: \`${adopt}\`.`,
   );
 }
 
@@ -74,6 +80,12 @@ function refuseIfStale(blame: Blame, { tree, files }: CommitPlan): void {
 function nothingToCommit({ left }: CommitPlan, { paths }: Selection): Refusal {
   const where = paths.length > 0 ? `in ${listed(paths.map((name) => shown(name || ".")))}` : "in this tree";
   if (left.length === 0) return new Refusal(`nothing to commit ${where}`);
+  const doubtful = left.flatMap((file) => (file.owners.some(isInDoubt) ? shown(file.path) : []));
+  if (doubtful.length > 0)
+    return new Refusal(
+      `nothing to commit: ${listed(doubtful)} changed while a command ran, and may be the person's`,
+      NAME_IT,
+    );
   const owners = uniqueBy(
     left.flatMap((file) => file.owners),
     ({ session }) => session,

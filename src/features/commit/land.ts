@@ -27,6 +27,8 @@ export interface Landed {
   readonly subject: string;
   /** All that it changes, with what hooks have added. */
   readonly paths: readonly string[];
+  /** The files in which a hook staged changes that may be somebody else's. */
+  readonly leftOut: readonly string[];
 }
 
 /** Undefined, with nothing changed, if HEAD or one of the files has moved on since the plan. */
@@ -34,7 +36,7 @@ export function land(attempt: Attempt, text: string, verify: boolean): Landed | 
   const { who, plan, draft } = attempt;
   const since = who.scope.runtime.now();
   if (!fillDraft(attempt)) return undefined;
-  if (verify) runPreCommit(attempt);
+  const leftOut = verify ? runPreCommit(attempt) : [];
   const message = draft.message(text, { verify });
   const treeId = draft.git.text(["write-tree"]);
   const parentTree = plan.head.commit ?? draft.git.text(["hash-object", "-t", "tree", "--stdin"], { input: "" });
@@ -55,7 +57,7 @@ export function land(attempt: Attempt, text: string, verify: boolean): Landed | 
   observe(blame.contents, plan.tree, { id: attempt.why.id + END, paths });
   for (const file of remaining) handOver(blame.contents, plan.tree, file, who.caller?.id);
   draft.hook("post-commit");
-  return { commit, subject, paths: changes.map(({ file }) => file) };
+  return { commit, subject, paths: changes.map(({ file }) => file), leftOut };
 }
 
 function fillDraft({ blame, plan: { tree, files }, draft: { git } }: Attempt): boolean {
@@ -88,7 +90,7 @@ function publish(
   attempt: Attempt,
   blame: Blame,
   changes: readonly ChangedPath[],
-  { commit, subject }: Omit<Landed, "paths">,
+  { commit, subject }: Pick<Landed, "commit" | "subject">,
 ): boolean {
   const { who, plan, draft, isChosen } = attempt;
   const { runtime } = who.scope;

@@ -10,7 +10,7 @@ import type { DirtyPath } from "../../system/git/status.ts";
 import { gitDirOf, type Head, headOf, type Tree, treeOf } from "../../system/git/trees.ts";
 import { isUnder, lstat } from "../../system/paths.ts";
 import type { NamedOwner, Requester } from "../shared/requester.ts";
-import { allMarks, dirtyIn, marksOnPath, type NamedTangle, namedTangles, ownersOf } from "../shared/work.ts";
+import { allMarks, dirtyIn, marksOnPath, type NamedTangle, namedTangles, ownersOf, withDoubt } from "../shared/work.ts";
 
 export interface Selection {
   /** With none, the whole tree. */
@@ -82,13 +82,16 @@ function planFile(
   if (entry.untracked && isLitter(path) && !all && !paths.includes(path)) return undefined;
   // A generated file belongs to nobody and is no use in parts, so it goes whole with anybody who may have changed it.
   const isWork = blame.isWork({ tree, path });
-  // What is only presumed of several is for any of them who names the file.
+  // What is presumed of several, or in doubt, is for any of them who names the file.
   const isShareable = (mark: Mark): boolean => !isWork || (mark.presumed === true && paths.includes(path));
-  const isTaken: IsChosen = (mark) =>
-    isChosen(mark) || (isShareable(mark) && mark.by.some((id) => isChosen({ ...mark, by: [id] })));
+  const mayBeChosen = withDoubt(isChosen);
+  const isOwned: IsChosen = (mark) =>
+    isChosen(mark) || (isShareable(mark) && mark.by.some((id) => mayBeChosen({ ...mark, by: [id] })));
+  // A formatter's layout goes with the rest of the file.
+  const isTaken: IsChosen = (mark) => isOwned(mark) || (mark.cosmetic === true && mayBeChosen(mark));
   const subject = (["file", "staged"] as const)
     .map((layer): Subject => ({ tree, path, layer }))
-    .find((candidate) => blame.marks(candidate).some(isTaken));
+    .find((candidate) => blame.marks(candidate).some(isOwned));
   if (!subject) return undefined;
   const marks = blame.marks(subject).filter(isTaken);
   const source = subject.layer === "file" ? "file" : "index";

@@ -9,9 +9,10 @@ import { linesOf } from "../../ownership/lines/lines.ts";
 import { merged } from "../../ownership/lines/merge.ts";
 import { type IsChosen, onlyWorkOf } from "../../ownership/lines/split.ts";
 import { type Mark, owningMarks, type Weave, weaveIn, workIn } from "../../ownership/lines/weave.ts";
+import { isNamed, namedIn } from "../../ownership/named-paths.ts";
 import { observe } from "../../ownership/observe.ts";
 import { snapshotTree } from "../../ownership/snapshot.ts";
-import type { Change } from "../../ownership/timeline/history.ts";
+import { type Change, isCreditedTo } from "../../ownership/timeline/history.ts";
 import { ofType, readJournal } from "../../store/journal.ts";
 import type { Manifest } from "../../store/manifest.ts";
 import { END } from "../../store/open-calls.ts";
@@ -44,6 +45,8 @@ export interface Attempt {
 interface Meanwhile {
   readonly manifest: Manifest;
   readonly edits: ReadonlyMap<string, readonly Change[]>;
+  /** No person is there, or the hook names the file. */
+  readonly isSurelyHooks: (path: string) => boolean;
 }
 
 /** A file as it was before the hook, and with what peers have done to it since. */
@@ -51,36 +54,36 @@ interface Expected {
   readonly start: Version | null;
   readonly version: Version | null;
   readonly weave: Weave;
+  readonly isSurelyHooks: boolean;
 }
 
-export function runPreCommit(attempt: Attempt): void {
+/** Gives the files in which it took back what the hook had staged. */
+export function runPreCommit(attempt: Attempt): string[] {
   const { who, blame, plan, draft, why } = attempt;
-  const { manifest } = snapshotTree(blame.contents, plan.tree, why, {
-    status: blame.statuses.of(plan.tree),
-    onlyIfNew: true,
-  });
-  const planned = draft.git.text(["write-tree"]);
-  shieldOthersFiles(attempt);
   const { tree } = plan;
-  // As a suspect, the commit keeps other hooks from reporting what its own hook only hides for a moment.
-  const { passed, meanwhile } = asCall(
-    who,
-    why,
-    { destructive: true, trees: [{ tree, targets: [] }] },
-    ({ journal }) => {
-      const hasPassed = draft.hook("pre-commit");
-      const seen = ofType(readJournal(who.scope.state, journal), "seen").filter((record) => record.tree === tree.id);
-      const shown = changesShownBy(new Blame(who.scope, who.sessions), tree, seen).map(({ change }) => change);
-      const edits = groupBy(
-        shown.filter(({ author }) => author.by.length > 0),
-        (change) => change.path,
-      );
-      settleFiles(attempt, { manifest, edits });
-      return { passed: hasPassed, meanwhile: { manifest, edits } };
-    },
-  );
+  const script = draft.hookScript("pre-commit");
+  const { manifest } = snapshotTree(blame.contents, tree, why, { status: blame.statuses.of(tree), onlyIfNew: true });
+  if (script === "") return [];
+  const planned = draft.git.text(["write-tree"]);
+  shieldOthersFiles(attempt, script);
+  const named = namedIn(tree, tree.root, [script]);
+  const unattended = blame.running().some((call) => call.session === who.caller?.id && call.unattended) || undefined;
+  const isSurelyHooks = (name: string): boolean => unattended === true || !who.caller || isNamed(named, name);
+  const part = { tree, opaque: true, named, targets: [] };
+  const { passed, meanwhile } = asCall(who, why, { unattended, trees: [part] }, (closing) => {
+    const hasPassed = draft.hook("pre-commit");
+    snapshotTree(blame.contents, tree, { ...why, id: why.id + END }, { onlyIfNew: true, closing });
+    const seen = ofType(readJournal(who.scope.state, closing.journal), "seen").filter(
+      (record) => record.tree === tree.id,
+    );
+    const shown = changesShownBy(new Blame(who.scope, who.sessions), tree, seen).map(({ change }) => change);
+    const bySessions = shown.filter((change) => change.author.by.length > 0 && !isCreditedTo(change, why.id));
+    const during = { manifest, isSurelyHooks, edits: groupBy(bySessions, (change) => change.path) };
+    settleFiles(attempt, during);
+    return { passed: hasPassed, meanwhile: during };
+  });
   if (!passed) throw hookFailure("pre-commit");
-  unstageOthersWork(attempt, planned, meanwhile);
+  return unstageOthersWork(attempt, planned, meanwhile);
 }
 
 function settleFiles(attempt: Attempt, meanwhile: Meanwhile): void {
@@ -96,18 +99,25 @@ function settleFiles(attempt: Attempt, meanwhile: Meanwhile): void {
 }
 
 /** `planned` is the draft's tree before the hook. */
-function unstageOthersWork(attempt: Attempt, planned: string, meanwhile: Meanwhile): void {
-  const { git } = attempt.draft;
+function unstageOthersWork(attempt: Attempt, planned: string, meanwhile: Meanwhile): string[] {
+  const { who, draft, plan, isChosen } = attempt;
+  const { git } = draft;
+  const now = new Blame(who.scope, who.sessions);
   const corrections = new Map<string, Entry | null>();
   for (const { file, before = null, after = null } of changesBetween(git, planned, git.text(["write-tree"]))) {
-    const source = plannedFile(attempt.plan, file)?.source;
-    const wasEdited = meanwhile.edits.has(file);
-    if (!source && (wasEdited || isOthersWork(attempt, file))) corrections.set(file, before);
-    else if (source === "lines" || wasEdited) {
-      corrections.set(file, ownPart(attempt, file, after, expectedOf(attempt, meanwhile, file)) ?? before);
-    }
+    const source = plannedFile(plan, file)?.source;
+    const subject = { tree: plan.tree, path: file, layer: "file" } as const;
+    if (source === "submodule" || !now.isWork(subject)) continue;
+    const isOthers = (): boolean => isOthersWork(attempt, file) || !now.marks(subject).every(isChosen);
+    const kept = source
+      ? (ownPart(attempt, file, after, expectedOf(attempt, meanwhile, file)) ?? before)
+      : isOthers()
+        ? before
+        : after;
+    if (!sameVersion(kept, after)) corrections.set(file, kept);
   }
   setEntries(git, corrections);
+  return [...corrections.keys()];
 }
 
 /** A file outside the plan that was dirty before the hook, which the hook has no business staging. */
@@ -123,9 +133,8 @@ function isOthersWork({ blame, plan }: Attempt, name: string): boolean {
  * In the hook's index, others' files are marked as outside a sparse checkout, so its `stash` and `reset --hard` pass
  * them by. `git add` then refuses them too, so clean files are marked only for lint-staged, which never adds one.
  */
-function shieldOthersFiles(attempt: Attempt): void {
+function shieldOthersFiles(attempt: Attempt, script: string): void {
   const { draft, plan } = attempt;
-  const script = draft.hookScript("pre-commit");
   const shieldsAll = /\blint-staged\b/.test(script) && !/\bgit\s+(add|diff)\b/.test(script);
   const planned = new Set(plan.files.map((file) => file.path));
   const shielded = draft.git
@@ -148,7 +157,7 @@ function expectedOf({ blame, plan: { tree } }: Attempt, meanwhile: Meanwhile, na
     version = merged(contents, before, version, after) ?? after;
     weave = weaveIn(weave, linesOf(contents, version), { ...author, at });
   }
-  return { start, version, weave };
+  return { start, version, weave, isSurelyHooks: meanwhile.isSurelyHooks(name) };
 }
 
 /** Puts back what the hook rolled back or left hidden, and records who owns the lines that it leaves. */
@@ -167,22 +176,34 @@ function settleFile(attempt: Attempt, name: string, now: Version | null, expecte
     writeVersions(contents, plan.tree.root, [{ path: name, from: now, to: expected.version }]);
   }
   const version = look();
-  const weave = weaveIn(expected.weave, linesOf(contents, version), { ...markOf(who), presumed: true }, true);
+  const weave = afterHook(attempt, expected, linesOf(contents, version), markOf(who));
   handOver(contents, plan.tree, { path: name, version, weave, base: blame.base(plan.tree, name) }, who.caller?.id);
 }
 
+/** A fixer rewrites the lines that are being committed. A change that touches none of them may be the person's save. */
+function afterHook(
+  { isChosen }: Attempt,
+  { weave, isSurelyHooks }: Expected,
+  lines: readonly string[],
+  mark: Mark,
+): Weave {
+  const hook = { ...mark, presumed: true };
+  const woven = weaveIn(weave, lines, hook);
+  const isFix = woven.some(
+    ({ live, added, removed }) => !live && removed === hook && added !== undefined && isChosen(added),
+  );
+  return isSurelyHooks || isFix ? woven : weaveIn(weave, lines, { ...hook, doubt: true });
+}
+
 /** What the hook staged for a shared file, without others' lines. Undefined if they cannot be taken out. */
-function ownPart(
-  { who, blame, plan, draft, isChosen }: Attempt,
-  name: string,
-  staged: Entry | null,
-  expected: Expected,
-): Entry | null | undefined {
+function ownPart(attempt: Attempt, name: string, staged: Entry | null, expected: Expected): Entry | null | undefined {
+  const { who, blame, plan, draft, isChosen } = attempt;
   const { contents } = blame;
   const hook: Mark = markOf(who);
-  const isOwn = (mark: Mark): boolean => isChosen(mark) || mark.at === hook.at;
+  const isOwn = (mark: Mark): boolean =>
+    isChosen(mark) || (mark.at === hook.at && (!mark.doubt || mark.cosmetic === true));
   const lines = linesOf(contents, onDiskAs(blame, plan.tree, name, staged));
-  const weave = weaveIn(expected.weave, lines, hook, true);
+  const weave = afterHook(attempt, expected, lines, hook);
   if (owningMarks(workIn(weave)).every(isOwn)) return staged;
   const split = onlyWorkOf(contents, weave, isOwn);
   return split.tangles ? undefined : asStored(draft.git, blame, { tree: plan.tree, path: name }, split.version);

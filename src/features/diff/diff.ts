@@ -9,7 +9,7 @@ import { type CommitPlan, planCommit } from "../commit/plan.ts";
 import { inDiskForm } from "../saved/saved-version.ts";
 import { diffOf, type FileDiff } from "../shared/patch.ts";
 import { type NamedOwner, pathsIn, type Requester } from "../shared/requester.ts";
-import { treesWorkedIn, workOf } from "../shared/work.ts";
+import { treesWorkedIn, withDoubt, workOf } from "../shared/work.ts";
 
 export interface ChangedFile extends FileDiff {
   /** The root of its tree. */
@@ -35,7 +35,7 @@ export function diffSession(who: Requester, tree: Tree, query: DiffQuery = {}): 
   const paths = pathsIn(scope, tree, query.paths);
   const blame = new Blame(scope, sessions);
   return (paths.length > 0 ? [tree] : treesWorkedIn(who, tree, owner)).flatMap((each) =>
-    changedFiles(blame, planCommit(who, blame, each, { paths, isChosen: workOf(sessions, owner) })),
+    changedFiles(blame, planCommit(who, blame, each, { paths, isChosen: withDoubt(workOf(sessions, owner)) })),
   );
 }
 

@@ -14,6 +14,7 @@ import { checkClients, checkPermissions } from "./clients.ts";
 import type { DoctorContext } from "./context.ts";
 import { checkGit, checkHooksPath, checkIndexLocks } from "./git.ts";
 import { checkDisk, checkErrors, checkRecords, checkStoreSize } from "./storage.ts";
+import { checkWatcher } from "./watcher.ts";
 
 export function examine(runtime: Runtime, source: InstallSource): Check[] {
   const scope = scopeAt(runtime);
@@ -38,6 +39,7 @@ export function examine(runtime: Runtime, source: InstallSource): Check[] {
     ...attempt("records", () => checkRecords(scope)),
     ...attempt("errors", () => checkErrors(scope)),
     ...attempt("legacy-registry", () => checkLegacyRegistry(scope)),
+    ...attempt("watcher", () => checkWatcher(scope)),
     ...attempt("disk", () => checkDisk(scope)),
     ...attempt("store-size", () => checkStoreSize(scope)),
   ];

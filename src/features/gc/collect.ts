@@ -22,6 +22,7 @@ import { expireMakers, removeDeadCalls, removeLatestOfGoneTrees, removeStaleNote
 import { referencesIn } from "./references.ts";
 import { removeEndedSessions } from "./sessions.ts";
 import { type Sweep, sweepStore } from "./store.ts";
+import { thinSaves } from "./thin.ts";
 
 export interface CollectOptions {
   /** Paths in the scope's own repository, as git spells them, whose every saved version is to go. */
@@ -55,6 +56,7 @@ interface StoreResult {
 const GRACE = HOUR;
 /** A purge cannot spare what is fresh, so it gives running hooks this long to name what they have stored. */
 const PURGE_GRACE = 2 * SECOND;
+const KEEPS_EVERY_SAVE = HOUR;
 /** Deltas shift when their bases go, so one round may not free what it reckoned on. */
 const MOST_ROUNDS = 8;
 
@@ -146,13 +148,18 @@ function shrinkStore(
   let size = 0;
   while (horizon !== undefined && dropped.length < MOST_ROUNDS) {
     editor.settle();
+    // Over the budget, even the last minutes' autosaves go before any snapshot does.
+    thinSaves(repo, editor, startedAt - (dropped.length === 0 ? KEEPS_EVERY_SAVE : 0));
     dropped.push(expire(repo, editor, { records: before, contents: horizon }));
     editor.settle();
     const live = referencesIn(repo);
     repo.runtime.progress?.("Packing what stays");
     const sizes = sweepStore(repo, { ...sweep, live });
     size = sum([...sizes.values()]);
-    horizon = horizonToFit(maxStoreSize, { sizes, live }, { horizon, limit: startedAt });
+    horizon =
+      dropped.length === 1 && size > maxStoreSize
+        ? horizon
+        : horizonToFit(maxStoreSize, { sizes, live }, { horizon, limit: startedAt });
   }
   const [expired = 0, ...later] = dropped;
   return { expired, overBudget: sum(later), excess: Math.max(0, size - maxStoreSize) };

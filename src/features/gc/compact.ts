@@ -77,7 +77,7 @@ function summaryOf(
     const work = workIn(woven);
     const owning = new Set(owningMarks(work));
     return work.map(({ index, how, mark }) =>
-      JSON.stringify([woven[index]?.text, how, mark.by, Boolean(mark.presumed), owning.has(mark)]),
+      JSON.stringify([woven[index]?.text, how, mark.by, Boolean(mark.presumed), Boolean(mark.doubt), owning.has(mark)]),
     );
   };
   const shortened = (each: Question): Question => ({

@@ -159,7 +159,7 @@ function readCalls(contents: Contents): SavedCall[] {
         ofType(records, "ref-snapshot"),
         ofType(records, "seen"),
       ];
-      const { at, session, before } = snapshots[0] ?? refs[0] ?? { ...records[0], before: "a look between calls" };
+      const { at, session, before } = snapshots[0] ?? refs[0] ?? { ...records[0], before: "a save" };
       return { id, at, session, what: before, snapshots, refs, seen, changes: changes.get(id) ?? [] };
     })
     .sort((a, b) => a.at - b.at)

@@ -38,7 +38,7 @@ export interface ScenarioFiles {
 export const FIRST_LINE = "first line\n";
 const TEXT = `${FIRST_LINE}2\n3\n4\n5\n6\n7\nlast line\n`;
 /** A hook that is spawned here must start no poll of the remote, which would outlast the scenario. */
-const OWN_CONFIG = JSON.stringify({ deadline: "1m", watchUpstream: false });
+const OWN_CONFIG = JSON.stringify({ deadline: "1m", watch: false, watchUpstream: false });
 const NO_RULES = JSON.stringify({ rules: Object.fromEntries(RULE_NAMES.map((name) => [name, "off"])) });
 
 export class Scenario extends ScratchRepo {

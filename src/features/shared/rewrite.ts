@@ -1,13 +1,14 @@
 // How every command here changes files: save, write, and record so that each line keeps its owner.
 
+import { recordClosed } from "../../ownership/calls.ts";
 import { handOver } from "../../ownership/hand-over.ts";
 import type { Weave } from "../../ownership/lines/weave.ts";
 import { observe } from "../../ownership/observe.ts";
 import { snapshotFiles } from "../../ownership/snapshot.ts";
 import { noteActivity } from "../../sessions/activity.ts";
 import type { Contents } from "../../store/contents.ts";
-import { journalPosition } from "../../store/journal.ts";
-import { END, type OpenCall, openCallFile, recordClosed, recordOpened } from "../../store/open-calls.ts";
+import { journalPosition, ofType, readJournal } from "../../store/journal.ts";
+import { END, type OpenCall, openCallFile, recordOpened } from "../../store/open-calls.ts";
 import type { Occasion, Opened } from "../../store/records.ts";
 import type { Version } from "../../store/version.ts";
 import { writeVersions } from "../../store/write.ts";
@@ -59,7 +60,7 @@ export function rewriteFiles(
 export function asCall<T>(
   { scope, caller }: Requester,
   why: Occasion,
-  expected: Pick<Opened, "trees" | "rewrite" | "destructive">,
+  expected: Pick<Opened, "trees" | "rewrite" | "unattended">,
   work: (call: OpenCall) => T,
 ): T {
   const at = scope.runtime.now();
@@ -70,7 +71,7 @@ export function asCall<T>(
   try {
     return work({ ...call, file, clock: scope.state.modifiedAt(file) ?? 0 });
   } finally {
-    recordClosed(scope, call, "unknown", []);
+    recordClosed(scope, call, "unknown", ofType(readJournal(scope.state, journal), "seen"));
     scope.state.remove(file);
   }
 }

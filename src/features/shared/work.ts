@@ -20,18 +20,26 @@ import { absolutePath, isSelected, type NamedOwner, named, ownerTitle, pathsIn, 
 /** The marks whose authors all pass the test, as their work is held now. */
 export const madeBy =
   (sessions: Sessions, test: (holder: Session) => boolean): IsChosen =>
-  ({ by }) =>
+  ({ by, doubt }) =>
     by.length > 0 &&
+    !doubt &&
     by.every((id) => {
       const holder = sessions.holderOf(id);
       return holder !== undefined && test(holder);
     });
 
-/** A session's own marks and those that it has inherited, or for the person those that nobody recorded. */
+/** A session's own marks and those that it has inherited, or for the person those that nobody recorded. None in doubt. */
 export function workOf(sessions: Sessions, session: Session | undefined): IsChosen {
   if (!session) return ({ by }) => by.length === 0;
-  return ({ by }) => by.length > 0 && by.every((id) => id === session.id || sessions.holderOf(id)?.id === session.id);
+  return ({ by, doubt }) =>
+    by.length > 0 && !doubt && by.every((id) => id === session.id || sessions.holderOf(id)?.id === session.id);
 }
+
+/** The chosen marks, and those that would be but for the doubt. */
+export const withDoubt =
+  (isChosen: IsChosen): IsChosen =>
+  (mark) =>
+    isChosen(mark) || (mark.doubt === true && [mark.by, []].some((by) => isChosen({ ...mark, by, doubt: false })));
 
 /** This tree, and any other in which the session has changed a file. */
 export function treesWorkedIn({ scope }: Requester, tree: Tree, session: Session | undefined): Tree[] {
@@ -83,4 +91,12 @@ export function tanglesTitle(tangles: readonly NamedTangle[]): string {
     return `${shown(path)}${range} (with ${listed(others.map(ownerTitle))})`;
   });
   return listed(titles, "; ");
+}
+
+/** The files with work that would be chosen, were it not in doubt. */
+export function doubtfulAmong(blame: Blame, tree: Tree, dirty: Iterable<DirtyPath>, isChosen: IsChosen): string[] {
+  const isDoubtful = (mark: Mark): boolean => !isChosen(mark) && withDoubt(isChosen)(mark);
+  return [...dirty].flatMap(({ path, submodule }) =>
+    !submodule && marksOnPath(blame, tree, path).some(isDoubtful) ? path : [],
+  );
 }

@@ -1,4 +1,5 @@
 // Who is here, where, owning what. Plain data, for the command line, the MCP server and the library.
+
 import path from "node:path";
 import { readLegacyRegistry } from "../../config/checkout-guard.ts";
 import type { ConfigProblem } from "../../config/config.ts";
@@ -17,6 +18,7 @@ import { messageOf } from "../../system/errors.ts";
 import { isPresent } from "../../system/git/holdings.ts";
 import { headOf, type Operation, operationIn, type Tree, treesOf } from "../../system/git/trees.ts";
 import { DAY } from "../../system/time.ts";
+import { runningWatcher, type WatcherRecord } from "../../watcher/presence.ts";
 import { type LogLine, readLog } from "../log/log.ts";
 
 export interface StatusReport {
@@ -81,6 +83,13 @@ export interface Health {
   readonly damagedLegacyLines: number;
   /** Checks that could not run, in the last day. */
   readonly errors: number;
+  /** Null if none is running. In a workspace, the first repository's that has one. */
+  readonly watcher: WatcherReport | null;
+}
+
+export interface WatcherReport extends Required<Pick<WatcherRecord, "startedAt" | "trees" | "folders" | "unwatched">> {
+  readonly pid: number;
+  readonly ready: boolean;
 }
 
 /** Sessions that are over are left out unless they have left work behind, or `all` is set. */
@@ -107,9 +116,25 @@ export function statusOf(sessions: Sessions, { all = false } = {}): StatusReport
       damaged: unique(states.flatMap(({ damage }) => [...damage.keys()])),
       damagedLegacyLines: readLegacyRegistry(scope)?.damagedLines ?? 0,
       errors: lastDay.filter(({ kind }) => kind === "error").length,
+      watcher: repositories.flatMap((repo) => runningWatcher(repo)?.record ?? []).map(watcherReport)[0] ?? null,
     },
   };
 }
+
+const watcherReport = ({
+  process: { pid },
+  startedAt,
+  trees,
+  folders = 0,
+  unwatched = [],
+}: WatcherRecord): WatcherReport => ({
+  pid,
+  startedAt,
+  ready: trees !== undefined,
+  trees: trees ?? [],
+  folders,
+  unwatched,
+});
 
 function treeReport(repo: Repository, sessions: Sessions, tree: Tree): TreeReport {
   const known = {

@@ -8,7 +8,7 @@ import type { Tree } from "../../system/git/trees.ts";
 import { inDiskForm, onDisk } from "../saved/saved-version.ts";
 import { isSelected, type Requester } from "../shared/requester.ts";
 import type { Rewrite } from "../shared/rewrite.ts";
-import { dirtyIn, type NamedTangle, namedTangles } from "../shared/work.ts";
+import { dirtyIn, doubtfulAmong, type NamedTangle, namedTangles } from "../shared/work.ts";
 import { weaveOfDeleted } from "./deleted.ts";
 
 interface UndoStep extends Rewrite {
@@ -22,6 +22,7 @@ export interface TreePlan {
   readonly tree: Tree;
   readonly steps: readonly UndoStep[];
   readonly staged: readonly string[];
+  readonly inDoubt: readonly string[];
   readonly tangles: readonly NamedTangle[];
 }
 
@@ -59,7 +60,8 @@ export function planTree(who: Requester, blame: Blame, tree: Tree, { paths, isCh
       ? steps.some((step) => step.path === path && !step.to)
       : isStaged && blame.marks({ tree, path, layer: "staged" }).some(isChosen),
   );
-  return { tree, tangles, steps: checkedOut(blame, tree, steps), staged: staged.map(({ path }) => path) };
+  const inDoubt = doubtfulAmong(blame, tree, dirty, isChosen);
+  return { tree, tangles, inDoubt, steps: checkedOut(blame, tree, steps), staged: staged.map(({ path }) => path) };
 }
 
 function stepFor(

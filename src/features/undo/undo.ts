@@ -36,6 +36,8 @@ export interface Undo {
   readonly files: readonly ChangedFile[];
   /** The paths from whose index entries its changes are taken too. */
   readonly unstages: readonly string[];
+  /** The paths with changes that may be the session's or the person's. Those stay. */
+  readonly inDoubt: readonly string[];
   /** Returns the id of the snapshot that takes it back. */
   readonly apply: () => string;
 }
@@ -64,6 +66,7 @@ export function prepareUndo(who: Requester, here: Tree, request: UndoRequest): U
     session,
     files: plans.flatMap((plan) => shownSteps(who, blame, plan)),
     unstages: plans.flatMap(({ staged }) => staged),
+    inDoubt: plans.flatMap((plan) => plan.inDoubt),
     apply: () => carryOut(who, blame, session, plans, isChosen),
   };
 }

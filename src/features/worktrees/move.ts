@@ -49,6 +49,7 @@ export interface MoveResult extends NewTree {
   readonly moved: readonly MovedFile[];
   /** Files with changes of the caller's that had to stay. */
   readonly stuck: readonly Stuck[];
+  readonly inDoubt: readonly string[];
 }
 
 export interface MoveRequest extends Omit<TreeRequest, "base" | "existing"> {
@@ -71,7 +72,7 @@ export async function moveToNewTree(context: MoveContext, request: MoveRequest):
     carryOver(context, blame.contents, { from: tree, to, why }, plan.files);
   });
   if (caller) moveSession(context, caller, made.tree);
-  return { ...made, stuck: plan.stuck, moved: plan.files.map(describe) };
+  return { ...made, stuck: plan.stuck, inDoubt: plan.inDoubt, moved: plan.files.map(describe) };
 }
 
 const describe = ({ entry, file, staged, presumed }: SplitFile): MovedFile => ({

@@ -10,6 +10,7 @@ import type { Session } from "../../sessions/session.ts";
 import type { Version } from "../../store/version.ts";
 import type { DirtyPath } from "../../system/git/status.ts";
 import type { Tree } from "../../system/git/trees.ts";
+import { doubtfulAmong } from "../shared/work.ts";
 
 export interface Half {
   readonly version: Version | null;
@@ -40,6 +41,8 @@ export interface Stuck {
 export interface SplitPlan {
   readonly files: readonly SplitFile[];
   readonly stuck: readonly Stuck[];
+  /** The paths with changes that may be the caller's or the person's. Those stay. */
+  readonly inDoubt: readonly string[];
 }
 
 /** A session takes the changes that it alone owns. The person takes those that no live or idle session owns. */
@@ -56,6 +59,7 @@ export function splitChanges(blame: Blame, tree: Tree, isChosen: IsChosen): Spli
   return {
     files: results.filter((result): result is SplitFile => "entry" in result),
     stuck: results.filter((result): result is Stuck => "why" in result),
+    inDoubt: doubtfulAmong(blame, tree, blame.statuses.of(tree).dirty.values(), isChosen),
   };
 }
 

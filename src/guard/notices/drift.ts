@@ -155,7 +155,7 @@ function amongTouched(sessions: Sessions, session: Session): DriftedFile[] {
     if (!tree) return [];
     const lookout = lookoutOn(sessions, session, tree);
     const { seen } = observe(new Contents(lookout.repo), tree, { id: freshId(), paths });
-    checkSeen({ scope: lookout.repo, sessions }, tree, seen);
+    checkSeen({ scope: lookout.repo, sessions, session }, tree, seen);
     return driftedAmong(lookout, paths);
   });
 }

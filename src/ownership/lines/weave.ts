@@ -169,6 +169,7 @@ function inherited(lines: Weave): Mark | undefined {
   return {
     by: unique(marks.flatMap(({ by }) => by)),
     presumed: marks.every(({ presumed }) => presumed) || undefined,
+    doubt: marks.some(({ doubt }) => doubt) || undefined,
     at: Math.max(...marks.map(({ at }) => at)),
   };
 }

@@ -25,6 +25,10 @@ export interface CallFacts {
   /** The call's predicted result has shown already, and it writes that only once. */
   readonly isDone: (intent: Intent) => boolean;
   readonly proofFor: (intent: Intent) => Proof;
+  /** A file that was there before the call changed at moments well apart, and one of them may be the person's save. */
+  readonly wasChangedTwice: (intent: Intent) => boolean;
+  /** No person makes such a change. */
+  readonly isByProgram: (seen: Seen) => boolean;
 }
 
 /** Several calls may have written between two looks, so the answer is a list. Its last step ends at `seen.version`. */
@@ -49,12 +53,8 @@ const isResultOf = ({ write }: Intent, { version, indexed, clean }: Seen): boole
   (write?.byGit === true && (clean === true || (indexed !== undefined && indexed === write.to?.blob)));
 
 /** An understood call was to write there. That is exact, unless another could have done the same. */
-function writtenBy(
-  writers: readonly Intent[],
-  after: Version | null,
-  seen: Seen,
-  { outcomeOf, texts }: CallFacts,
-): Credit {
+function writtenBy(writers: readonly Intent[], after: Version | null, seen: Seen, facts: CallFacts): Credit {
+  const { outcomeOf, texts } = facts;
   const worked = writers.filter((intent) => [undefined, "succeeded", "unknown"].includes(outcomeOf(intent)));
   const calls = worked.length > 0 ? worked : writers;
   // Anybody can delete a file or bring back git's version, and unforeseen content could be anybody's.
@@ -73,20 +73,38 @@ function writtenBy(
   const isShared = scripts.length > 0 && (unconfirmed || (isUnforeseen && fitsScriptBetter()));
   const credited = isShared ? unique([...calls, ...scripts]) : calls;
   const by = sessionsOf(credited);
-  const presumed = by.length > 1 || (unconfirmed && isUnforeseen);
-  return { after, author: presumed ? { by, presumed } : { by }, calls: credited, suspects, unconfirmed };
+  const isUnsure =
+    isUnforeseen && (unconfirmed || calls.some((intent) => !intent.write?.byGit && facts.wasChangedTwice(intent)));
+  const author = isUnsure ? guess(credited, seen, facts) : by.length > 1 ? { by, presumed: true } : { by };
+  return { after, author, calls: credited, suspects, unconfirmed };
 }
 
-/** What no prediction explains. Rules for fixers, for bounded programs and for doubt belong here. */
+/** What no prediction explains. Rules for fixers and for bounded programs belong here. */
 function unpredicted(seen: Seen, facts: CallFacts): Credit {
   const { during, version } = seen;
   const writers = during.filter(
     (intent) => intent.write && intent.write.to === undefined && facts.outcomeOf(intent) !== "aborted",
   );
   if (writers.length > 0) return writtenBy(writers, version, seen, facts);
-  const scripts = during.filter(({ opaque }) => opaque);
-  const author = scripts.length > 0 ? { by: sessionsOf(scripts), presumed: true } : { by: [] };
-  return { after: version, author, calls: scripts, suspects: during.filter(mayWipe) };
+  const [scripts, suspects] = [during.filter(({ opaque }) => opaque), during.filter(mayWipe)];
+  const naming = scripts.filter((intent) => intent.named && facts.outcomeOf(intent) !== "unreported");
+  if (
+    sessionsOf(naming).length === 1 &&
+    !naming.some((intent) => facts.wasChangedTwice(intent) || (intent.background && seen.was))
+  )
+    return { after: version, author: { by: sessionsOf(naming), presumed: true }, calls: naming, suspects };
+  // A server that runs for hours in the background would cast doubt on all that the person does.
+  const calls = scripts.filter((intent) => !intent.background || intent.unattended || facts.isByProgram(seen));
+  return { after: version, author: guess(calls, seen, facts), calls, suspects };
+}
+
+/** One of the calls did it or, unless something speaks against that, the person. */
+function guess(calls: readonly Intent[], seen: Seen, { isByProgram }: CallFacts): Authorship {
+  const by = sessionsOf(calls);
+  if (by.length === 0) return { by };
+  return isByProgram(seen) || calls.every(({ unattended }) => unattended)
+    ? { by, presumed: true }
+    : { by, presumed: true, doubt: true };
 }
 
 const mayWipe = ({ opaque, destructive }: Intent): boolean => Boolean(opaque || destructive);

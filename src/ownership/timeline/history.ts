@@ -7,11 +7,12 @@ import {
   isExact,
   type JournalRecord,
   type Outcome,
+  type Seen,
   type TimelineRecord,
 } from "../../store/records.ts";
 import { byTimeline, placed } from "../../store/timelines.ts";
 import { sameVersion, type Version } from "../../store/version.ts";
-import { groupBy } from "../../system/collections.ts";
+import { groupBy, lazy } from "../../system/collections.ts";
 import type { Mark } from "../lines/weave.ts";
 import { authorsOf, type Credit } from "./author.ts";
 import type { Proof, Texts } from "./prediction.ts";
@@ -40,6 +41,8 @@ export interface History {
   /** Writes that the client says have worked, and that something replaced before any look. They own nothing. */
   readonly overwritten: readonly Change[];
 }
+
+const ONE_GO = 250;
 
 export const versionAfter = (entry: HistoryEntry): Version | null =>
   entry.type === "change" ? entry.after : entry.version;
@@ -93,14 +96,19 @@ function derive(records: readonly TimelineRecord[], texts: Texts, neverShown: Re
   const done = new Set<string>();
   /** The calls during which some session is known to have written the file. */
   const raced = new Set<string>();
+  const order = placed(records);
+  const inBursts = new Set(closings.flatMap(({ writes }) => writes.flatMap(({ byProgram = [] }) => byProgram)));
+  const changedTwice = lazy(() => callsWithChangesApart(ofType(order, "seen")));
   const facts = {
+    wasChangedTwice: ({ call }: Intent) => changedTwice().has(call),
+    isByProgram: ({ byProgram, n }: Seen) => byProgram === true || inBursts.has(n),
     texts,
     outcomeOf: ({ call }: Intent) => outcomes.get(call),
     isDone: ({ call }: Intent) => done.has(call),
     proofFor: ({ call }: Intent): Proof =>
       neverShown.has(call) ? "trace" : ["unreported", "aborted"].includes(outcomes.get(call) ?? "") ? "whole" : "lines",
   };
-  const entries = placed(records).flatMap((record): HistoryEntry[] => {
+  const entries = order.flatMap((record): HistoryEntry[] => {
     if (record.type === "handed") return [record];
     const { tree, path, n, at, was, wasClean, during } = record;
     if (was !== undefined && sameVersion(was, record.version)) return [];
@@ -126,13 +134,23 @@ function derive(records: readonly TimelineRecord[], texts: Texts, neverShown: Re
   });
   const overwritten = closings.flatMap(({ id, session, outcome, at, writes }) =>
     writes.flatMap(({ tree, path, write }): Change[] => {
-      const { from, to, byGit } = write;
+      const { from, to, byGit } = write ?? {};
       if (outcome !== "succeeded" || done.has(id) || !to || byGit || to.blob === from?.blob) return [];
       const [calls, author] = [[{ call: id, session, write }], { by: session ? [session] : [] }];
       return [{ type: "change", tree, path, n: 0, at, before: from, after: to, author, calls, suspects: calls }];
     }),
   );
   return { entries, overwritten };
+}
+
+/** A program writes a file at one go. A change that is another call's predicted write does not count. */
+function callsWithChangesApart(seen: readonly Seen[]): Set<string> {
+  const unexplained = seen.filter(({ during }) => !during.some(({ write }) => write?.to !== undefined));
+  const pairs = unexplained.flatMap((record) => record.during.map(({ call }) => ({ call, record })));
+  const timeOf = ({ changedAt, at }: Seen): number => changedAt ?? at;
+  const areApart = ([{ record: first }, ...rest]: [{ record: Seen }, ...{ record: Seen }[]]): boolean =>
+    Boolean(first.was) && rest.some(({ record }) => timeOf(record) - timeOf(first) > ONE_GO);
+  return new Set([...groupBy(pairs, ({ call }) => call)].flatMap(([call, own]) => (areApart(own) ? call : [])));
 }
 
 /** A call that is opaque as well may be credited with a change that is not its predicted write. */

@@ -18,6 +18,10 @@ export interface Loss {
   readonly lines: number;
   /** When the newest of the lost work was seen. */
   readonly writtenAt: number;
+  /** All of the lost work was in doubt, and so perhaps not the victim's. */
+  readonly inDoubt: boolean;
+  /** HEAD lacks the file. */
+  readonly isNewFile: boolean;
   /** Nobody but the victim can have done it. */
   readonly byVictim: boolean;
 }
@@ -41,11 +45,13 @@ export function lossesIn(change: Change, weave: Weave, texts: Texts, elsewhere: 
   if (lost.length === 0) return [];
   const isLine = ({ how, index }: LineWork): boolean => how === "added" && isText(weave[index]?.text ?? "");
   const perVictim = (work: readonly LineWork[]): Map<string | undefined, LineWork[]> => {
-    const held = work.flatMap((piece) =>
-      piece.mark.by.length > 0
-        ? piece.mark.by.map((id) => ({ piece, id: elsewhere.holderOf(id) }))
-        : { piece, id: undefined },
-    );
+    const held = work.flatMap((piece) => {
+      const { by, doubt } = piece.mark;
+      return [...by.map(elsewhere.holderOf), ...(by.length === 0 || doubt ? [undefined] : [])].map((id) => ({
+        piece,
+        id,
+      }));
+    });
     return new Map([...groupBy(held, ({ id }) => id)].map(([id, own]) => [id, own.map(({ piece }) => piece)]));
   };
   const [had, went] = [
@@ -55,9 +61,8 @@ export function lossesIn(change: Change, weave: Weave, texts: Texts, elsewhere: 
   const suspects = sessionsOf(isExact(change.author) && !change.unconfirmed ? change.calls : change.suspects).map(
     elsewhere.holderOf,
   );
-  const known = new Set(
-    weave.flatMap(({ live, text, committed }) => (live ? text : (committed ?? []))).map(withoutLayout),
-  );
+  const known = new Set(weave.map(({ text }) => withoutLayout(text)));
+  const isNewFile = weave.every(({ committed }) => committed === undefined);
   const replaced = texts.lines(change.after).some((line) => isText(line) && !known.has(withoutLayout(line)));
   return [...perVictim(lost)].map(([victim, pieces]) => {
     const [all, taken] = [had.get(victim) ?? [], went.get(victim) ?? []];
@@ -73,6 +78,8 @@ export function lossesIn(change: Change, weave: Weave, texts: Texts, elsewhere: 
       total,
       replaced,
       writtenAt,
+      inDoubt: pieces.every(({ mark }) => mark.doubt),
+      isNewFile,
       lines: pieces.filter(isLine).length,
       byVictim: isOwn && !mayBePersons,
     };

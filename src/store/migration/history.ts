@@ -154,7 +154,8 @@ function convertChange(change: OldChange, all: readonly OldChange[]): Seen {
       ? [{ call: late.call, session: late.by[0], write: { edit: true, from: late.before, to: late.after } }]
       : [],
   );
-  const scripts = by.map((session) => ({ call, session, opaque: true }));
+  // Format 1 had no doubt, and what it presumed stays presumed.
+  const scripts = by.map((session) => ({ call, session, opaque: true, unattended: true }));
   const own =
     rewrite || isExact(change)
       ? [{ call, session: by[0], write: {}, rewrite }]

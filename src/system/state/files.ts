@@ -10,7 +10,9 @@ const PRIVATE_FILE = { mode: 0o600 };
 /** What a killed writer leaves behind ends in this. */
 export const TEMPORARY_SUFFIX = ".tmp";
 
-export function makeFolder(folder: string): void {
+/** With an `anchor`, no folder is made once that path has gone. So it is for all the functions here. */
+export function makeFolder(folder: string, anchor?: string): void {
+  if (anchor !== undefined) fs.accessSync(anchor);
   try {
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   } catch (error) {
@@ -21,14 +23,14 @@ export function makeFolder(folder: string): void {
 }
 
 /** Readers see the old content or the new, never a part. */
-export function writeWhole(file: string, data: string | Buffer): void {
-  throughTemporary(file, data, (temporary) => fs.renameSync(temporary, file));
+export function writeWhole(file: string, data: string | Buffer, anchor?: string): void {
+  throughTemporary(file, data, anchor, (temporary) => fs.renameSync(temporary, file));
 }
 
 /** Of any number of racers exactly one gets true, and the file is never seen empty. */
-export function createOnce(file: string, data: string | Buffer): boolean {
+export function createOnce(file: string, data: string | Buffer, anchor?: string): boolean {
   try {
-    throughTemporary(file, data, (temporary) => fs.linkSync(temporary, file));
+    throughTemporary(file, data, anchor, (temporary) => fs.linkSync(temporary, file));
     return true;
   } catch (error) {
     if (codeOf(error) === "EEXIST") return false;
@@ -37,15 +39,15 @@ export function createOnce(file: string, data: string | Buffer): boolean {
 }
 
 /** One system call, so that parallel writers do not interleave. */
-export function append(file: string, text: string): void {
-  inFolderOf(file, () => fs.appendFileSync(file, text, PRIVATE_FILE));
+export function append(file: string, text: string, anchor?: string): void {
+  inFolderOf(file, anchor, () => fs.appendFileSync(file, text, PRIVATE_FILE));
 }
 
 /** False if there was nothing to move: another process came first. */
-export function moveIfThere(from: string, to: string): boolean {
+export function moveIfThere(from: string, to: string, anchor?: string): boolean {
   try {
     if (!fs.existsSync(from)) return false;
-    inFolderOf(to, () => fs.renameSync(from, to));
+    inFolderOf(to, anchor, () => fs.renameSync(from, to));
     return true;
   } catch (error) {
     if (isMissing(error)) return false;
@@ -64,22 +66,27 @@ export function removeIfThere(file: string): boolean {
   }
 }
 
-function throughTemporary(file: string, data: string | Buffer, publish: (temporary: string) => void): void {
+function throughTemporary(
+  file: string,
+  data: string | Buffer,
+  anchor: string | undefined,
+  publish: (temporary: string) => void,
+): void {
   const temporary = `${file}.${freshId()}${TEMPORARY_SUFFIX}`;
   try {
-    inFolderOf(file, () => fs.writeFileSync(temporary, data, PRIVATE_FILE));
+    inFolderOf(file, anchor, () => fs.writeFileSync(temporary, data, PRIVATE_FILE));
     publish(temporary);
   } finally {
     if (fs.existsSync(temporary)) fs.unlinkSync(temporary);
   }
 }
 
-function inFolderOf(file: string, write: () => void): void {
+function inFolderOf(file: string, anchor: string | undefined, write: () => void): void {
   try {
     write();
   } catch (error) {
     if (codeOf(error) !== "ENOENT") throw error;
-    makeFolder(path.dirname(file));
+    makeFolder(path.dirname(file), anchor);
     write();
   }
 }

@@ -8,7 +8,7 @@ import { codeOf } from "../errors.ts";
 import { freshId } from "../hash.ts";
 import { TEMPORARY_SUFFIX } from "./files.ts";
 import type { Shape } from "./shape.ts";
-import { State } from "./state.ts";
+import type { State } from "./state.ts";
 
 export interface LockHolder<T> {
   readonly token: string;
@@ -29,7 +29,7 @@ export class Lock<T extends object> {
     private readonly shape: Shape<T>,
   ) {
     // A damaged record is only a free lock, so it is kept out of the damage that stops the guard.
-    this.state = new State(state.root);
+    this.state = state.apart();
   }
 
   holder(): LockHolder<T> | undefined {

@@ -27,7 +27,16 @@ export class State {
   /** What reading has met so far, by file. */
   readonly damage = new Map<string, Damage>();
 
-  constructor(readonly root: string) {}
+  /** Once the path `anchor` has gone, no write makes a folder. */
+  constructor(
+    readonly root: string,
+    readonly anchor?: string,
+  ) {}
+
+  /** The same folder, for reading what is no damage to this one. */
+  apart(): State {
+    return new State(this.root, this.anchor);
+  }
 
   path(name: string): string {
     return path.join(this.root, name);
@@ -40,7 +49,7 @@ export class State {
 
   /** For a record that no verdict rests on, and that the next write replaces: a damaged one is merely absent. */
   readExpendable<T>(name: string, shape: Shape<T>): T | undefined {
-    return new State(this.root).read(name, shape);
+    return this.apart().read(name, shape);
   }
 
   /** The records in a folder, in the order of their names. */
@@ -74,17 +83,17 @@ export class State {
   }
 
   write(name: string, record: object): void {
-    writeWhole(this.path(name), encode(record));
+    writeWhole(this.path(name), encode(record), this.anchor);
   }
 
   /** False if the name is taken. */
   create(name: string, record: object): boolean {
-    return createOnce(this.path(name), encode(record));
+    return createOnce(this.path(name), encode(record), this.anchor);
   }
 
   append(name: string, ...records: readonly object[]): void {
     // The first newline parts these from a record that a full disk cut short.
-    if (records.length > 0) append(this.path(name), `\n${records.map(encode).join("")}`);
+    if (records.length > 0) append(this.path(name), `\n${records.map(encode).join("")}`, this.anchor);
   }
 
   /** Replaces a log whole. A record appended meanwhile is lost, so this is for repair and collection only. */
@@ -125,7 +134,7 @@ export class State {
 
   /** True for the one caller that moved it. */
   move(from: string, to: string): boolean {
-    return moveIfThere(this.path(from), this.path(to));
+    return moveIfThere(this.path(from), this.path(to), this.anchor);
   }
 
   /** True for the one caller that removed it. */

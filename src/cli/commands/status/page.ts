@@ -4,7 +4,7 @@ import { describeClaim } from "../../../coordination/claims.ts";
 import { type ClientStatus, describeStatus } from "../../../features/doctor/client-status.ts";
 import type { FileReport, Health, SessionReport, StatusReport, TreeReport } from "../../../features/status/status.ts";
 import type { Runtime } from "../../../system/runtime.ts";
-import { counted, printable } from "../../../system/text.ts";
+import { counted, printable, shown } from "../../../system/text.ts";
 import { ago } from "../../../system/time.ts";
 import { cutEnd, cutStart, fromHome, paint, table, widthOf } from "../../output.ts";
 import { logRow } from "../log.ts";
@@ -95,7 +95,11 @@ function sessionLines(sessions: readonly SessionReport[], { runtime, caller }: P
 
 function fileRow({ path, staged, untracked, owners }: FileReport, width: number): string[] {
   const names = owners.map(({ name, presumed }) =>
-    name === null ? "unowned" : printable(name, 32) + (presumed ? " (presumed)" : ""),
+    name === null
+      ? presumed
+        ? "perhaps the person"
+        : "unowned"
+      : printable(name, 32) + (presumed ? " (presumed)" : ""),
   );
   const owned = names.length > 1 ? paint("yellow", names.join(" + ")) : (names[0] ?? paint("dim", "generated"));
   const unstaged = untracked ? "new" : "changed";
@@ -123,6 +127,15 @@ function healthLines({ health, sessions }: StatusReport, { clients, runtime }: P
       : []),
     ...clients.map((status) => `${clientTitle(status.client)}: ${describeStatus(status, runtime.now())}`),
     ...(isGuarded ? [] : [paint("yellow", "no client is guarded: run cotenant install")]),
+    ...watcherLines(health),
     `preset ${health.preset}`,
   ];
+}
+
+function watcherLines({ watcher }: Health): string[] {
+  if (!watcher) return ["no watcher is running"];
+  const unwatched = watcher.unwatched.map(({ root, why }) =>
+    paint("yellow", `not all of ${shown(root)} is watched: ${printable(why)}`),
+  );
+  return [`watcher: ${watcher.ready ? counted(watcher.folders, "folder") : "starting"}`, ...unwatched];
 }

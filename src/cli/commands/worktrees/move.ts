@@ -2,6 +2,7 @@ import { type MovedFile, type MoveRequest, type MoveResult, moveToNewTree } from
 import { listed, shellLine, shown } from "../../../system/text.ts";
 import { CliCommand, type Flags } from "../../command.ts";
 import { enrolled, inTree, warnIfUnhooked } from "../../context.ts";
+import { inDoubtTitle } from "../../diffs.ts";
 import { print, printJson, remark, warn } from "../../output.ts";
 import { interruptibly, NO_SETUP_OPTION, newTreeJson, PATH_OPTION, reportNewTree } from "./new-tree.ts";
 
@@ -25,7 +26,8 @@ async function moveOut(branch: string, options: Options): Promise<void> {
   warnIfUnhooked(context);
   await interruptibly(async (interruption) => {
     const move = await moveToNewTree(context, { ...options, branch, interruption });
-    if (options.json) return printJson({ ...newTreeJson(move), moved: move.moved, stuck: move.stuck });
+    if (options.json)
+      return printJson({ ...newTreeJson(move), moved: move.moved, stuck: move.stuck, inDoubt: move.inDoubt });
     reportNewTree(move);
     reportFiles(move);
     remark(`Work there from now on: ${shellLine(["cd", move.tree.root])}`);
@@ -33,12 +35,13 @@ async function moveOut(branch: string, options: Options): Promise<void> {
   });
 }
 
-function reportFiles({ moved, stuck }: MoveResult): void {
+function reportFiles({ moved, stuck, inDoubt }: MoveResult): void {
   const names = (files: readonly MovedFile[]): string =>
     listed(files.map(({ path, shared }) => shown(path) + (shared ? " (your lines)" : "")));
   const [sure, presumed] = [moved.filter((file) => !file.presumed), moved.filter((file) => file.presumed)];
   if (sure.length > 0) remark(`Moved ${names(sure)}.`);
   if (presumed.length > 0) remark(`Moved what changed while a command of yours ran: ${names(presumed)}.`);
-  if (moved.length + stuck.length === 0) remark("You had no uncommitted changes to move.");
+  if (inDoubt.length > 0) remark(inDoubtTitle(inDoubt));
+  if (moved.length + stuck.length + inDoubt.length === 0) remark("You had no uncommitted changes to move.");
   for (const { path, why } of stuck) warn(`${shown(path)} stays where it was, since ${why}`);
 }

@@ -1,0 +1,36 @@
+// `cotenant watcher COMMON-DIR BUILD` and `cotenant watcher COMMON-DIR scan ROOT`, which hooks and the watcher start.
+// It has a bundle of its own, to stay small in memory.
+import os from "node:os";
+import v8 from "node:v8";
+import { KNOWN_CLIENTS } from "../clients/catalog.ts";
+import { messageOf } from "../system/errors.ts";
+import { treeAt } from "../system/git/trees.ts";
+import { processRuntime } from "../system/runtime.ts";
+import { scan } from "../watcher/record-changes.ts";
+import { openForWatcher, Watcher } from "../watcher/watcher.ts";
+
+const [commonDir, mode, root] = process.argv.slice(3);
+const runtime = { ...processRuntime(), clients: KNOWN_CLIENTS };
+
+try {
+  if (commonDir === undefined || mode === undefined)
+    throw new Error("hooks start the watcher. `cotenant status` shows it");
+  if (mode === "scan") scanTree(commonDir, root ?? "");
+  else {
+    // V8 would otherwise answer a flood of events by taking tens of megabytes for good.
+    v8.setFlagsFromString("--semi-space-growth-factor=1");
+    const watcher = new Watcher(runtime, commonDir, Number(mode), () => process.exit(0));
+    for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => watcher.stop());
+    watcher.start();
+  }
+} catch (error) {
+  process.stderr.write(`cotenant: ${messageOf(error)}\n`);
+  process.exit(2);
+}
+
+function scanTree(home: string, folder: string): void {
+  os.setPriority(Math.max(os.getPriority(), os.constants.priority.PRIORITY_BELOW_NORMAL));
+  const tree = treeAt(folder, runtime.env);
+  if (tree?.root !== folder) return;
+  scan({ repo: openForWatcher(runtime, tree.commonDir, home), tree, home: openForWatcher(runtime, home).state });
+}

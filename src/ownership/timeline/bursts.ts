@@ -1,0 +1,67 @@
+// Changes that no person makes: many files of a kind at one go, or a new folder filled.
+import path from "node:path";
+import type { Seen } from "../../store/records.ts";
+import { groupBy } from "../../system/collections.ts";
+import { SECOND } from "../../system/time.ts";
+import { isLockfile, isManifest } from "../generated.ts";
+
+/** More than an editor's "save all" usually holds. */
+const MANY_FILES = 8;
+const LONGEST_PAUSE = SECOND;
+/** A save this close before or after a program's writes cannot be told from them. */
+const SHORTEST_GAP = 30;
+const INSTALL_TIME = 5 * SECOND;
+
+const timeOf = ({ changedAt, at }: Seen): number => changedAt ?? at;
+const folderOf = ({ path: name }: Seen): string => path.posix.dirname(name);
+const kindOf = ({ was, version }: Seen): string => (version ? (was ? "changed" : "made") : "deleted");
+
+/** The person may save in the midst of a build, so a change belongs to a burst only if it is like the others. */
+export function inBursts(seen: readonly Seen[]): Set<Seen> {
+  const ordered = seen
+    .filter(({ during }) => during.some(({ opaque }) => opaque))
+    .sort((a, b) => timeOf(a) - timeOf(b));
+  const runsBy = (likeness: (record: Seen) => string | undefined, fewest: number): Seen[][] =>
+    [...groupBy(ordered, likeness)]
+      .flatMap(([key, alike]) => (key === undefined ? [] : runsIn(alike)))
+      .filter((run) => new Set(run.map((record) => record.path)).size >= fewest);
+  const runs = [
+    ...runsBy((record) => `${kindOf(record)} ${path.posix.extname(record.path)}`, MANY_FILES).map(withoutStragglers),
+    ...runsBy((record) => `${kindOf(record)} ${folderOf(record)}`, MANY_FILES).map(withoutStragglers),
+    ...runsBy(({ newFolder }) => newFolder, 2),
+  ];
+  const found = new Set(runs.flat());
+  const between = ordered.filter((record, index) =>
+    [ordered[index - 1], ordered[index + 1]].every(
+      (other) => other && found.has(other) && Math.abs(timeOf(other) - timeOf(record)) < SHORTEST_GAP,
+    ),
+  );
+  // A package manager writes the two together.
+  const locks = ordered.filter((record) => isLockfile(record.path));
+  const manifests = ordered.filter(
+    (record) =>
+      isManifest(record.path) &&
+      locks.some(
+        (lock) => folderOf(lock) === folderOf(record) && Math.abs(timeOf(lock) - timeOf(record)) < INSTALL_TIME,
+      ),
+  );
+  return new Set([...found, ...between, ...manifests]);
+}
+
+function runsIn(ordered: readonly Seen[]): Seen[][] {
+  const runs: Seen[][] = [];
+  for (const record of ordered) {
+    const run = runs.at(-1);
+    if (run && timeOf(record) - timeOf(run.at(-1) ?? record) <= LONGEST_PAUSE) run.push(record);
+    else runs.push([record]);
+  }
+  return runs;
+}
+
+/** A first or last change that is far out of step with the rest may be a save just before or after the program. */
+function withoutStragglers(run: readonly Seen[]): Seen[] {
+  const gaps = run.slice(1).map((record, index) => timeOf(record) - timeOf(run[index] ?? record));
+  const usual = gaps.toSorted((a, b) => a - b)[gaps.length >> 1] ?? 0;
+  const isOutOfStep = (gap = 0): number => Number(gap > Math.max(SHORTEST_GAP, 10 * usual));
+  return run.slice(isOutOfStep(gaps[0]), run.length - isOutOfStep(gaps.at(-1)));
+}

@@ -1,0 +1,45 @@
+// What a hook knows of the watcher: whether one runs for this repository and user, and how to start one.
+import fs from "node:fs";
+import { type HeldByProcess, isAbandoned } from "../coordination/process-lock.ts";
+import type { Repository } from "../store/repository.ts";
+import { startIfDue } from "../system/state/background.ts";
+import { Lock, type LockHolder } from "../system/state/lock.ts";
+import { shapeOf } from "../system/state/shape.ts";
+import { SECOND } from "../system/time.ts";
+
+export const WATCHER_COMMAND = "watcher";
+
+export interface WatcherRecord extends HeldByProcess {
+  /** When its code was installed. A later build takes over from an earlier one, and never the reverse. */
+  readonly build: number;
+  readonly startedAt: number;
+  /** The trees that it watches. Absent until it is ready. */
+  readonly trees?: readonly string[];
+  readonly folders?: number;
+  /** The trees in which it may miss changes. */
+  readonly unwatched?: readonly { readonly root: string; readonly why: string }[];
+}
+
+export const watcherFolder = (): string => `v2/watcher-${process.getuid?.() ?? "user"}`;
+
+export const watcherLock = ({ state }: Repository): Lock<WatcherRecord> =>
+  new Lock(state, watcherFolder(), shapeOf<WatcherRecord>({ process: "object", build: "number" }));
+
+export function runningWatcher(repo: Repository): LockHolder<WatcherRecord> | undefined {
+  const holder = watcherLock(repo).holder();
+  return holder && !isAbandoned(holder, repo.runtime.now()) ? holder : undefined;
+}
+
+/** Gives the watcher that runs already, if it is to stay. */
+export function ensureWatcher(repo: Repository): LockHolder<WatcherRecord> | undefined {
+  const { runtime, config, state, commonDir } = repo;
+  const script = runtime.self?.at(-1);
+  if (!config.watch || !script) return undefined;
+  const build = Math.floor(fs.statSync(script, { throwIfNoEntry: false })?.ctimeMs ?? 0);
+  const running = runningWatcher(repo);
+  if (running && running.record.build >= build) return running;
+  const args = [WATCHER_COMMAND, commonDir, String(build)];
+  // Its working folder is the file system's root, so that it holds no other against removal.
+  startIfDue(state, runtime, { name: running ? "watcher-upgrade" : "watcher", every: SECOND, cwd: "/", args });
+  return undefined;
+}

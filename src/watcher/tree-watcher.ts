@@ -1,0 +1,193 @@
+// Turns one tree's events into looks. A few files are looked at here and at once; many are left to a scan.
+import path from "node:path";
+import { isLitter } from "../ownership/generated.ts";
+import { SMALL_IGNORED_FILE } from "../store/capture.ts";
+import { timelineFile } from "../store/timelines.ts";
+import { ignoredAmong } from "../system/git/ignored.ts";
+import { gitDirOf, gitIn } from "../system/git/trees.ts";
+import { lstat } from "../system/paths.ts";
+import { SECOND } from "../system/time.ts";
+import { Allowance } from "./allowance.ts";
+import { Folders, parentOf } from "./folders.ts";
+import { isIndexLocked, keepVersions, lookAtFiles, mayBeWrittenByGit, type WatchedTree } from "./record-changes.ts";
+
+export interface TreeWatcherHost {
+  /** Runs work only while the watcher still has its repository, and reports a failure. */
+  readonly guarded: (work: () => void) => void;
+  /** Scans in another process, so that this one stays small and misses nothing meanwhile. */
+  readonly scan: (watched: WatchedTree) => Promise<void>;
+  /** Folders or trees have come or gone. */
+  readonly onLayoutChange: () => void;
+  readonly onSaved: (watched: WatchedTree, paths: readonly string[], bytes: number) => void;
+}
+
+/** A file is read once it has been still for this long, so that a write is not caught half done. */
+const SETTLE = 20;
+/** A deletion has nothing to save, and may be the start of `rm -rf` on the whole checkout. So may a flood of events. */
+const QUIET = 300;
+/** A scan is not put off for longer than this, however busy the tree. */
+const LONGEST_WAIT = 10 * SECOND;
+/** Linux drops events in silence once 16,384 are waiting, and with them the news of new folders. */
+const MAY_HAVE_OVERFLOWED = 4000;
+const MOST_AT_ONCE = 200;
+const MB = 2 ** 20;
+
+export class TreeWatcher {
+  readonly folders: Folders;
+  /** The time of each path's last event. */
+  private readonly pending = new Map<string, number>();
+  private readonly deleted = new Set<string>();
+  /** How many files have been kept without a look since the last scan. */
+  private kept = 0;
+  /** A log that grows all the time, or a folder that a build fills, must not keep the watcher busy. */
+  private readonly bytesOfFile = new Allowance(20 * MB, MB / 4);
+  private readonly filesOfFolder = new Allowance(60, 15);
+  private wanted: { since: number; walk: boolean } | undefined;
+  private isScanning = false;
+  private nextScanAt = 0;
+  private events = 0;
+  private lastEventAt = 0;
+  private timer: NodeJS.Timeout | undefined;
+  private isClosed = false;
+
+  constructor(
+    readonly watched: WatchedTree,
+    private readonly host: TreeWatcherHost,
+  ) {
+    const { repo, tree } = watched;
+    this.folders = new Folders(tree.root, gitIn(repo.runtime, tree), (name) => this.heard(name));
+    this.folders.walk();
+    this.catchUp(false);
+  }
+
+  /** Asks for a scan. With `walk`, the folders are read anew as well. */
+  catchUp(walk: boolean): void {
+    this.wanted = { since: this.wanted?.since ?? performance.now(), walk: walk || this.wanted?.walk === true };
+    this.wake();
+  }
+
+  close(): void {
+    this.isClosed = true;
+    clearTimeout(this.timer);
+    this.folders.drop("");
+  }
+
+  private heard(name: string | undefined): void {
+    this.lastEventAt = performance.now();
+    // With a new `.git`, the whole checkout may have been put in the place of the one that is watched.
+    if (name === undefined || ++this.events === MAY_HAVE_OVERFLOWED || /(^|\/)\.gitignore$|^\.git$/.test(name))
+      this.catchUp(true);
+    if (name !== undefined) this.pending.set(name, this.lastEventAt);
+    this.wake();
+  }
+
+  private wake(): void {
+    if (this.isClosed) return;
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      this.host.guarded(() => this.work());
+    }, SETTLE);
+  }
+
+  private work(): void {
+    const { tree } = this.watched;
+    if (!gitDirOf(tree.root)) {
+      this.pending.clear();
+      this.host.onLayoutChange();
+      return;
+    }
+    const now = performance.now();
+    const still = [...this.pending].flatMap(([name, at]) => (now - at >= SETTLE ? name : []));
+    for (const name of still) this.pending.delete(name);
+    try {
+      this.save(this.filesAmong(still));
+      const isQuiet = now - this.lastEventAt >= QUIET && !isIndexLocked(tree);
+      if (isQuiet) this.whenQuiet();
+      if (this.wanted && now >= this.nextScanAt && (isQuiet || now - this.wanted.since > LONGEST_WAIT)) this.scan();
+    } finally {
+      if (this.pending.size + this.deleted.size + this.events > 0 || (this.wanted && !this.isScanning)) this.wake();
+    }
+  }
+
+  /** Follows folders that have come or gone, and sets deletions aside. */
+  private filesAmong(names: readonly string[]): string[] {
+    const [files, made]: [string[], string[]] = [[], []];
+    for (const name of names) {
+      if (name === ".git") continue;
+      const isRepository = name.endsWith("/.git");
+      const [folder, stats] = [isRepository ? parentOf(name) : name, lstat(path.join(this.watched.tree.root, name))];
+      // A folder that was made again has the name of the old one, but not its watch.
+      if (this.folders.has(folder)) {
+        this.folders.drop(folder);
+        this.catchUp(false);
+      }
+      if (stats?.isDirectory() || isRepository) made.push(folder);
+      else if (stats) files.push(name);
+      else if (this.deleted.size < MOST_AT_ONCE) this.deleted.add(name);
+      else this.catchUp(false);
+    }
+    if (made.length === 0) return files;
+    const inside = this.folders.add(made);
+    this.host.onLayoutChange();
+    return [...files, ...inside];
+  }
+
+  private save(names: readonly string[]): void {
+    const { repo, tree } = this.watched;
+    const admitted = names.filter((name) => !isLitter(name) && this.admits(this.filesOfFolder, parentOf(name), 1));
+    if (admitted.length > MOST_AT_ONCE) this.catchUp(false);
+    const sizes = new Map(
+      admitted.slice(0, MOST_AT_ONCE).map((name) => [name, lstat(path.join(tree.root, name))?.size ?? 0]),
+    );
+    const large = [...sizes].flatMap(([name, size]) => (size > SMALL_IGNORED_FILE ? name : []));
+    const ignored = ignoredAmong(gitIn(repo.runtime, tree), large);
+    const files = [...sizes].flatMap(([name, size]) =>
+      !ignored.has(name) && this.admits(this.bytesOfFile, name, size) ? name : [],
+    );
+    if (files.length === 0) return;
+    if (mayBeWrittenByGit(this.watched, files)) this.hold(files);
+    else lookAtFiles(this.watched, files);
+    this.host.onSaved(
+      this.watched,
+      files,
+      files.reduce((sum, name) => sum + (sizes.get(name) ?? 0), 0),
+    );
+  }
+
+  private admits(allowance: Allowance, key: string, amount: number): boolean {
+    const isAdmitted = allowance.use(key, amount);
+    if (!isAdmitted) this.catchUp(false);
+    return isAdmitted;
+  }
+
+  /** One of these may be the person's save, which git is about to replace. */
+  private hold(files: readonly string[]): void {
+    keepVersions(this.watched, files.slice(0, Math.max(0, MOST_AT_ONCE - this.kept)));
+    this.kept += files.length;
+    this.catchUp(false);
+  }
+
+  private whenQuiet(): void {
+    const { repo, tree } = this.watched;
+    // A file with no timeline was clean, or came and went like an editor's temporary one.
+    const known = [...this.deleted].filter((name) => repo.state.has(timelineFile(tree.id, name)));
+    this.deleted.clear();
+    this.events = 0;
+    for (const allowance of [this.bytesOfFile, this.filesOfFolder]) allowance.prune();
+    if (known.length > 0 && !this.wanted) lookAtFiles(this.watched, known);
+  }
+
+  private scan(): void {
+    if (this.isScanning) return;
+    const [{ wanted }, startedAt] = [this, performance.now()];
+    [this.wanted, this.kept, this.isScanning] = [undefined, 0, true];
+    void this.host.scan(this.watched).then(() => {
+      // Scans take a fifth of the time at most.
+      [this.isScanning, this.nextScanAt] = [false, performance.now() + 4 * (performance.now() - startedAt)];
+      if (this.wanted) this.wake();
+    });
+    if (!wanted?.walk) return;
+    this.folders.walk();
+    this.host.onLayoutChange();
+  }
+}

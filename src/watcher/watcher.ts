@@ -1,0 +1,232 @@
+// The watcher's process: one for each repository and user. It saves what changes while no hook looks.
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { releaseAbandoned } from "../coordination/process-lock.ts";
+import { Blame } from "../ownership/blame.ts";
+import { checkpoint } from "../ownership/hand-over.ts";
+import { Sessions } from "../sessions/registry.ts";
+import { writeJournal } from "../store/journal.ts";
+import { openRepository, type Repository } from "../store/repository.ts";
+import { cached } from "../system/collections.ts";
+import { messageOf } from "../system/errors.ts";
+import { gitDirOf, type Tree, treeAt, treesOf } from "../system/git/trees.ts";
+import { freshId } from "../system/hash.ts";
+import { readTextIfAny } from "../system/paths.ts";
+import { identifyProcess } from "../system/process.ts";
+import { type Runtime, withDeadline } from "../system/runtime.ts";
+import { startIfDue } from "../system/state/background.ts";
+import { State } from "../system/state/state.ts";
+import { printable } from "../system/text.ts";
+import { MINUTE, SECOND } from "../system/time.ts";
+import { WATCHER_COMMAND, type WatcherRecord, watcherFolder, watcherLock } from "./presence.ts";
+import type { WatchedTree } from "./record-changes.ts";
+import { TreeWatcher, type TreeWatcherHost } from "./tree-watcher.ts";
+
+const TICK = 5 * SECOND;
+/** After `/clear` the next session is there within moments. */
+const TICKS_WITH_NO_SESSION = 2;
+const COOKIE_PATIENCE = 2 * SECOND;
+const LONGEST_SCAN = 5 * MINUTE;
+
+/** A repository whose state makes no folder once the watcher's lock has gone, so that nothing deleted comes back. */
+export function openForWatcher(runtime: Runtime, commonDir: string, home: string = commonDir): Repository {
+  const repo = openRepository(runtime, commonDir);
+  const lock = (home === commonDir ? repo : openRepository(runtime, home)).state.path(watcherFolder());
+  return { ...repo, state: new State(repo.state.root, lock) };
+}
+
+export class Watcher implements TreeWatcherHost {
+  private readonly token = freshId();
+  private readonly repo: Repository;
+  private readonly trees = new Map<string, TreeWatcher>();
+  private readonly saved = new Map<WatchedTree, Set<string>>();
+  private readonly failures = new Set<string>();
+  private record: WatcherRecord;
+  /** Why no tree's events can be trusted. */
+  private problem: string | undefined;
+  private bytesSaved = 0;
+  private ticksAlone = 0;
+  private lastTickAt = Date.now();
+  private layoutTimer: NodeJS.Timeout | undefined;
+  private readonly scans = new AbortController();
+
+  /** `exit` ends the process. */
+  constructor(
+    runtime: Runtime,
+    commonDir: string,
+    build: number,
+    private readonly exit: () => never,
+  ) {
+    this.repo = openForWatcher(runtime, commonDir);
+    this.record = { process: identifyProcess(process.pid), build, startedAt: runtime.now() };
+  }
+
+  start(): void {
+    const { state, runtime } = this.repo;
+    const lock = watcherLock({ ...this.repo, state: new State(state.root, state.path("chores")) });
+    const holder = releaseAbandoned(lock, runtime.now());
+    if (holder && holder.record.build < this.record.build) lock.release(holder.token);
+    if (!lock.take(this.token, this.record)) this.exit();
+    this.watchOwnLock();
+    this.guarded(() => this.followTrees());
+    setInterval(() => this.guarded(() => this.tick()), TICK);
+  }
+
+  stop(): never {
+    this.scans.abort();
+    watcherLock(this.repo).release(this.token);
+    return this.exit();
+  }
+
+  guarded(work: () => void): void {
+    if (!this.hasRepository()) this.stop();
+    try {
+      work();
+    } catch (error) {
+      if (!this.hasRepository()) this.stop();
+      this.log(printable(messageOf(error), 300));
+    }
+  }
+
+  scan({ tree }: WatchedTree): Promise<void> {
+    const { runtime, commonDir } = this.repo;
+    const [program = "", ...start] = runtime.self ?? [];
+    const options = { env: runtime.env, timeout: LONGEST_SCAN, signal: this.scans.signal, windowsHide: true };
+    return new Promise((resolve) => {
+      execFile(program, [...start, WATCHER_COMMAND, commonDir, "scan", tree.root], options, (error, _, stderr) => {
+        if (error && gitDirOf(tree.root)) this.guarded(() => this.log(printable(stderr || error.message, 300)));
+        resolve();
+      });
+    });
+  }
+
+  onLayoutChange(): void {
+    this.layoutTimer ??= setTimeout(() => {
+      this.layoutTimer = undefined;
+      this.guarded(() => this.followTrees());
+    }, 100);
+  }
+
+  onSaved(watched: WatchedTree, paths: readonly string[], bytes: number): void {
+    for (const name of paths) cached(this.saved, watched, () => new Set()).add(name);
+    this.bytesSaved += bytes;
+  }
+
+  private hasRepository(): boolean {
+    const { state, commonDir } = this.repo;
+    return state.has(`${watcherFolder()}/${this.token}.json`) && fs.existsSync(path.join(commonDir, "HEAD"));
+  }
+
+  /** Tells at once of a successor or of the repository's removal. Its first event is also the proof that events come. */
+  private watchOwnLock(): void {
+    const cookie = setTimeout(() => this.distrust("the file system sends no events"), COOKIE_PATIENCE);
+    try {
+      const watch = fs.watch(this.repo.state.path(watcherFolder()), () => this.guarded(() => clearTimeout(cookie)));
+      watch.on("error", () => this.guarded(() => undefined));
+      watcherLock(this.repo).touch(this.token, this.repo.runtime.now());
+    } catch {
+      // Each tree meets the same limit, and says so.
+      clearTimeout(cookie);
+    }
+    for (const folder of ["", "worktrees"].map((name) => path.join(this.repo.commonDir, name)))
+      this.watchForTrees(folder);
+  }
+
+  private watchForTrees(folder: string): void {
+    try {
+      const onEvent = (_: unknown, name: string | null): void => {
+        if (folder !== this.repo.commonDir) this.onLayoutChange();
+        else if (name === "worktrees") {
+          this.watchForTrees(path.join(folder, name));
+          this.onLayoutChange();
+        }
+      };
+      const watch = fs.watch(folder, onEvent).on("error", () => watch.close());
+    } catch {
+      // The next tick finds a new tree too.
+    }
+  }
+
+  private distrust(why: string): void {
+    this.problem = why;
+    this.onLayoutChange();
+  }
+
+  /** Every tree of the repository, and the submodules in them. */
+  private followTrees(): void {
+    const { runtime, commonDir, state } = this.repo;
+    const wanted = new Map<string, Tree>(treesOf(commonDir).map((tree) => [tree.root, tree]));
+    for (const [root, tree] of wanted) {
+      if (!gitDirOf(root)) continue;
+      const { folders } = cached(this.trees, root, () => {
+        const repo = tree.commonDir === commonDir ? this.repo : openForWatcher(runtime, tree.commonDir, commonDir);
+        return new TreeWatcher({ repo, tree, home: state }, this);
+      });
+      const modules = folders.nested.size > 0 ? (readTextIfAny(path.join(root, ".gitmodules")) ?? "") : "";
+      const submodules = [...modules.matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm)].flatMap(([, name = ""]) =>
+        folders.nested.has(name) ? name : [],
+      );
+      for (const inner of submodules.flatMap((name) => treeAt(path.join(root, name), runtime.env) ?? []))
+        wanted.set(inner.root, inner);
+    }
+    for (const [root, watcher] of this.trees) {
+      if (wanted.has(root) && gitDirOf(root)) continue;
+      watcher.close();
+      this.trees.delete(root);
+    }
+    this.publish();
+  }
+
+  private publish(): void {
+    const all = [...this.trees].map(([root, { folders }]) => ({ root, why: this.problem ?? folders.problem, folders }));
+    const record = {
+      ...this.record,
+      trees: all.map(({ root }) => root),
+      folders: all.reduce((sum, { folders }) => sum + folders.count, 0),
+      unwatched: all.flatMap(({ root, why }) => (why ? { root, why } : [])),
+    };
+    if (JSON.stringify(record) !== JSON.stringify(this.record)) watcherLock(this.repo).update(this.token, record);
+    this.record = record;
+  }
+
+  private tick(): void {
+    const { runtime, commonDir, state, config } = this.repo;
+    const fresh = openRepository(runtime, commonDir);
+    const sessions = new Sessions(fresh);
+    this.ticksAlone = sessions.active().length > 0 ? 0 : this.ticksAlone + 1;
+    if (!fresh.config.watch || this.ticksAlone >= TICKS_WITH_NO_SESSION) this.stop();
+    watcherLock(this.repo).touch(this.token, runtime.now());
+    // After a suspend, events may have been dropped.
+    if (Date.now() - this.lastTickAt > 3 * TICK) for (const watcher of this.trees.values()) watcher.catchUp(true);
+    this.lastTickAt = Date.now();
+    this.followTrees();
+    // A file that the person alone saves is in no call, so no hook would make its checkpoints.
+    for (const [{ repo, tree }, paths] of this.saved) {
+      const hurried = { ...repo, runtime: withDeadline(runtime, 3.05 * SECOND) };
+      if (gitDirOf(tree.root)) checkpoint(new Blame(hurried, new Sessions(hurried)), tree, [...paths].slice(0, 20));
+    }
+    this.saved.clear();
+    if (this.bytesSaved < config.snapshots.maxStoreSize / 10) return;
+    if (startIfDue(state, runtime, { name: "gc", every: MINUTE, cwd: commonDir, args: ["gc", "--auto"] }))
+      this.bytesSaved = 0;
+  }
+
+  /** Once for each cause, since the next event may fail in the same way. */
+  private log(message: string): void {
+    if (this.failures.has(message) || this.failures.size > 100) return;
+    this.failures.add(message);
+    const doing = "watch for changes";
+    try {
+      writeJournal(this.repo.state, {
+        type: "error",
+        at: this.repo.runtime.now(),
+        doing,
+        message,
+        summary: `could not ${doing}: ${message}`,
+      });
+    } catch {
+      // The failure may be that nothing can be written.
+    }
+  }
+}
