@@ -47,11 +47,15 @@ const PARTS = {
   ],
   history: ["src/predict/git/verbs"],
   programs: ["src/predict/programs"],
+  packages: ["src/predict/scripts"],
+  tasks: within("predict/scripts", "make just mise taskfile"),
+  toml: ["smol-toml"],
+  yaml: ["yaml"],
   powershell: ["src/predict/shell/powershell"],
   settings: ["valibot", "jsonc-parser", ...within("config", "schema read jsonc")],
   text: ["@exodus/bytes", "leven"],
   // The catalog of clients leads to what `install` and `doctor` need. No hook call loads this part.
-  setup: ["smol-toml", "plugin", ...within(".", "clients config/json-edits system/check system/text-file")],
+  setup: ["plugin", ...within(".", "clients config/json-edits system/check system/text-file")],
 };
 
 const PATHS = Object.entries(PARTS)

@@ -5,10 +5,11 @@ import { isInDoubt, type Owner } from "../ownership/owner.ts";
 import type { Call } from "../predict/call.ts";
 import type { Effect, Prediction, Step, Work } from "../predict/effect.ts";
 import { predict } from "../predict/predict.ts";
+import { lineOf } from "../predict/shell/scripts.ts";
 import type { Facts } from "../rules/facts.ts";
 import type { Evidence, Finding } from "../rules/finding.ts";
 import { judge, judgeByPolicies, type TryCall } from "../rules/judge.ts";
-import type { DraftFinding } from "../rules/rule.ts";
+import type { Argv, DraftFinding } from "../rules/rule.ts";
 import type { Scope } from "../store/repository.ts";
 import { Statuses } from "../system/git/status.ts";
 import { treesOf } from "../system/git/trees.ts";
@@ -112,20 +113,34 @@ export function findingOf(draft: Assessment["drafts"][number], call: Call, judgi
     owner: owner && nameOf(owner, context),
   }));
   const advice = level === "warn" ? undefined : attempt(() => adviceFor(draft, judging));
-  return { rule, level, subject: subjectOf(call, contexts.cwd, step), harm, evidence, advice, hint };
+  const subject = subjectOf(call, contexts.cwd, step);
+  const { inScript, source = "" } = step.command ?? {};
+  if (!inScript) return { rule, level, subject, harm, evidence, advice, hint };
+  const { file, task } = inScript.script;
+  const script = { command: subject, file: relativeTo(contexts.cwd, file), line: lineOf(inScript, source), task };
+  return { rule, level, subject: safeToShow(inScript.caller), script, harm, evidence, advice, hint };
 }
+
+const safeToShow = (command: string): string => printable(maskSecrets(command), 200).replaceAll("`", "'");
 
 /** The command or edit in a few words, safe to show and to store. */
 export function subjectOf(call: Call, cwd: string, step?: Step): string {
-  if (call.kind === "shell")
-    return printable(maskSecrets(step?.command?.source ?? call.command), 200).replaceAll("`", "'");
+  if (call.kind === "shell") return safeToShow(step?.command?.source ?? call.command);
   const [first, ...rest] = call.edits;
   const name = relativeTo(cwd, canonicalEntry(path.resolve(cwd, first?.path ?? "")));
   return `${first?.type === "change" ? "edit" : first?.type} ${shown(name)}${rest.length > 0 ? ` and ${rest.length} more` : ""}`;
 }
 
-function adviceFor({ advice }: DraftFinding, judging: JudgeContext): string | undefined {
-  const candidates = (advice?.() ?? []).flatMap((argv) => (argv ? [shellLine(argv)] : []));
+/** A narrower form of one of a script's commands would not do the script's job. Running it in another tree does. */
+function standsFor({ command }: Step, [program, verb]: Argv): boolean {
+  const { inScript } = command ?? {};
+  return (
+    !inScript || (program === "cotenant" && (verb === "worktree" || (verb === "commit" && inScript.isInHook === true)))
+  );
+}
+
+function adviceFor({ advice, step }: DraftFinding, judging: JudgeContext): string | undefined {
+  const candidates = (advice?.() ?? []).flatMap((argv) => (argv && standsFor(step, argv) ? [shellLine(argv)] : []));
   // Advice that cannot be judged in full is not offered.
   const thorough: JudgeContext = { ...judging, attempt: (work) => work() };
   const passes = (command: string): boolean => {

@@ -4,7 +4,7 @@ import { LEGACY } from "../config/checkout-guard.ts";
 import type { Call } from "../predict/call.ts";
 import type { Evidence, Finding, TitledOwner } from "../rules/finding.ts";
 import { groupBy, uniqueBy } from "../system/collections.ts";
-import { listed, printable } from "../system/text.ts";
+import { listed, printable, shown } from "../system/text.ts";
 import type { RepoFinding } from "./decide.ts";
 
 const LISTED_AT_MOST = 5;
@@ -23,9 +23,14 @@ export function wordRefusal(findings: readonly RepoFinding[], call: Call): strin
   const others = uniqueBy(rest, ({ rule }) => rule).filter(({ rule }) => rule !== lead.rule);
   // Any finding's advice will do, since advice is judged against all the rules.
   const advice = [lead, ...rest].find((finding) => finding.advice)?.advice;
+  // A commit takes what its hook has staged, so the hook's own finding says where that comes from.
+  const cause = [lead, ...rest].find(
+    ({ rule, subject, script }) => script && rule === lead.rule && subject === lead.subject,
+  );
   return [
     `cotenant ${lead.level === "block" ? "blocked" : "needs the person's approval for"} \`${lead.subject}\`: ${lead.harm}.`,
     ...evidenceLines(lead.evidence),
+    ...scriptLines(cause?.script),
     ...others.slice(0, 2).map(({ harm, rule }) => `Also, ${harm}. (rule ${rule})`),
     ...(advice ? [`Instead: \`${advice}\``] : []),
     ...(advice?.startsWith("cotenant worktree")
@@ -37,9 +42,15 @@ export function wordRefusal(findings: readonly RepoFinding[], call: Call): strin
   ].join("\n");
 }
 
-export function wordWarning({ subject, harm, evidence, hint, rule, overridden }: Finding): string {
+export function wordWarning({ subject, script, harm, evidence, hint, rule, overridden }: Finding): string {
   const lead = `cotenant ${overridden ? "was overridden for" : "warns of"} \`${subject}\`: ${harm}. (rule ${rule})`;
-  return [lead, ...evidenceLines(evidence), ...(hint && !overridden ? [hint] : [])].join("\n");
+  return [lead, ...evidenceLines(evidence), ...scriptLines(script), ...(hint && !overridden ? [hint] : [])].join("\n");
+}
+
+function scriptLines(script: Finding["script"]): string[] {
+  if (!script) return [];
+  const { command, file, line, task } = script;
+  return [`The cause is \`${command}\`${task ? ` in ${task}` : ""}, at ${shown(file)}:${line}.`];
 }
 
 /** Up to five items, on one line for each owner, and then a count of the rest. */

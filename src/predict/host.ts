@@ -3,7 +3,7 @@
 import { ignoredAs } from "../system/git/ignored.ts";
 import { gitIn } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
-import type { Runtime } from "../system/runtime.ts";
+import { type Runtime, timeLeft } from "../system/runtime.ts";
 import { textIn } from "./content.ts";
 import { predictGit } from "./git/index.ts";
 import { isDestructiveProgram, reachOf } from "./programs/destructive.ts";
@@ -11,6 +11,7 @@ import { filteredBy } from "./programs/files/in-place.ts";
 import { isDevice, writeTo } from "./programs/files/write.ts";
 import { programFor } from "./programs/index.ts";
 import { Run } from "./programs/run.ts";
+import { scriptFile } from "./programs/script-file.ts";
 import type { Host, Launch } from "./shell/host.ts";
 import { followLine } from "./shell/index.ts";
 import { LIMITS, LimitError } from "./shell/limits.ts";
@@ -41,7 +42,7 @@ export class LineHost implements Host {
   ) {
     this.runtime = world.runtime;
     this.files = world;
-    world.runLine = (line, cwd, env) => this.followNested(line, cwd, env);
+    world.runLine = (...line) => this.followNested(...line);
   }
 
   get sure(): boolean {
@@ -51,6 +52,25 @@ export class LineHost implements Host {
   read(file: string): string {
     if (file === "/dev/null" || this.emptied.has(this.files.resolve(file))) return "";
     return this.costly(() => (this.isSecret(file) ? undefined : textIn(this.files.read(file))));
+  }
+
+  readScript(file: string, isSourced = false): string | undefined {
+    const real = this.files.resolve(file);
+    if (this.files.kindOf(real) !== "file" || (lstat(real)?.size ?? 0) > LIMITS.scriptSize) return undefined;
+    const text = textIn(this.files.read(real)).replace(/^\ufeff/, "");
+    if (!isKnown(text) || text.includes("\0") || (isSourced && !text.startsWith("#!") && this.isSecret(real)))
+      return undefined;
+    return text.replaceAll("\r\n", "\n");
+  }
+
+  hasTimeForScripts(): boolean {
+    return timeLeft(this.files.scriptClock) > 0;
+  }
+
+  /** If the assumption is wrong the line may do more than was foreseen, so it is no longer read-only. */
+  assumeUnset(): boolean {
+    this.files.log.changesAnything = true;
+    return true;
   }
 
   /** An ignored file such as `.env` is never read, or its secrets could end up in messages and in the log. */
@@ -66,7 +86,7 @@ export class LineHost implements Host {
   run(command: ShellCommand, launch: Launch, isRead: boolean): Outcome {
     if (command.program === "git" && !command.script) return this.runGit(command, isRead);
     const run = this.begin(command, launch);
-    const program = programFor(command);
+    const program = programFor(command) ?? (command.path && scriptFile);
     if (!program && command.cwd === undefined) this.needOutput();
     if (!program) return run.opaque();
     const { succeeds, stdout, output, test } = this.changing(command, () => program(run));
@@ -109,13 +129,14 @@ export class LineHost implements Host {
   }
 
   /** Follows a line that git hands to a shell. */
-  private followNested(line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>): Outcome {
+  private followNested(...[line, cwd, env, hook]: Parameters<NonNullable<World["runLine"]>>): Outcome {
     if (this.nesting >= DEEPEST_GIT_SHELL)
       throw new LimitError(`what aliases nested over ${DEEPEST_GIT_SHELL} deep do`);
     const { step } = this.files.log;
+    const start = { cwd, env, certain: step.command?.certain, inScript: hook ?? step.command?.inScript };
     this.nesting++;
     try {
-      return { succeeds: followLine(line, "bash", { cwd, env, certain: step.command?.certain }, this).succeeds };
+      return { succeeds: followLine(line, "bash", start, this).succeeds };
     } finally {
       this.nesting--;
       this.files.log.resume(step);

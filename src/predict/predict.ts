@@ -2,14 +2,15 @@
 
 import type { Statuses } from "../system/git/status.ts";
 import { canonical } from "../system/paths.ts";
-import type { Runtime } from "../system/runtime.ts";
+import { type Runtime, timeLeft, withDeadline } from "../system/runtime.ts";
 import type { Call, ShellCall } from "./call.ts";
 import { applyEdits } from "./edits.ts";
 import type { Prediction, Step } from "./effect.ts";
 import { LineHost, OutputNeeded } from "./host.ts";
 import { changesAfter, withHarmsOf } from "./rejection.ts";
 import { followLine } from "./shell/index.ts";
-import { World } from "./world/world.ts";
+import { LIMITS } from "./shell/limits.ts";
+import { type Assumptions, World } from "./world/world.ts";
 
 interface Context {
   readonly runtime: Runtime;
@@ -19,7 +20,10 @@ interface Context {
 
 export function predict(call: Call, context: Context): Prediction {
   const cwd = canonical(context.cwd);
-  if (call.kind === "shell") return predictLine(call, { ...context, cwd });
+  if (call.kind === "shell") {
+    const scriptClock = withDeadline(context.runtime, Math.min(LIMITS.scriptTime, timeLeft(context.runtime) / 2));
+    return predictLine(call, { ...context, cwd }, { scriptClock });
+  }
   const world = new World(context.runtime, context.statuses);
   world.log.begin({});
   applyEdits(call.edits, cwd, world);
@@ -27,17 +31,22 @@ export function predict(call: Call, context: Context): Prediction {
 }
 
 /** If a commit or a push can be rejected, the rest of the line may run on another state. Both cases are predicted. */
-function predictLine(call: ShellCall, context: Context): Prediction {
-  const [prediction, firstRejectable] = follow(call, context, false);
+function predictLine(call: ShellCall, context: Context, assumed: Assumptions): Prediction {
+  const [prediction, firstRejectable] = follow(call, context, assumed);
+  if (prediction.steps.some(putsBackInHook)) return predictLine(call, context, { ...assumed, skipsHooks: true });
   if (!firstRejectable || !changesAfter(firstRejectable, prediction)) return prediction;
-  return withHarmsOf(follow(call, context, true)[0], prediction);
+  return withHarmsOf(follow(call, context, { ...assumed, assumesRejection: true })[0], prediction);
 }
+
+/** A hook that sets changes aside and puts them back takes nothing in the end, whatever its single steps do. */
+const putsBackInHook = ({ command, git }: Step): boolean =>
+  command?.inScript?.isInHook === true && /^(stash (pop|apply)|apply|patch)$/.test(git?.verb ?? command.program);
 
 /**
  * Most lines change nothing, and then what their programs print does not matter. So a line is first followed without
  * working that out, and once more with it only if something turns out to depend on it.
  */
-function follow(call: ShellCall, context: Context, assumesRejection: boolean): [Prediction, firstRejectable?: Step] {
+function follow(call: ShellCall, context: Context, assumed: Assumptions): [Prediction, firstRejectable?: Step] {
   const { runtime, statuses, cwd } = context;
   const followIn = (world: World, skipsOutput: boolean): [Prediction, Step?] => {
     const host = new LineHost(world, cwd, skipsOutput);
@@ -46,12 +55,12 @@ function follow(call: ShellCall, context: Context, assumesRejection: boolean): [
     const prediction = { ...predictionOf(world, end.cwd), ...(end.succeeds === false && { fails: true }) };
     return [prediction, world.log.firstRejectable];
   };
-  const first = new World(runtime, statuses, { assumesRejection });
+  const first = new World(runtime, statuses, assumed);
   try {
     return followIn(first, true);
   } catch (error) {
     if (!(error instanceof OutputNeeded)) throw error;
-    const second = new World(runtime, statuses, { assumesRejection });
+    const second = new World(runtime, statuses, assumed);
     // The first run may have met a change in a branch that known output now rules out. The call is still not read-only.
     second.log.changesAnything = first.log.changesAnything;
     return followIn(second, false);

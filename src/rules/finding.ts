@@ -8,6 +8,8 @@ export interface Finding {
   readonly level: "warn" | "ask" | "block";
   /** The command or edit that it is about. */
   readonly subject: string;
+  /** Where the subject runs a script: the command in it that does the harm. */
+  readonly script?: ScriptLine;
   /** A sentence without its full stop: "it would discard uncommitted work of another live session". */
   readonly harm: string;
   readonly evidence: readonly Evidence[];
@@ -17,6 +19,15 @@ export interface Finding {
   readonly hint?: string;
   /** An override lifted it. */
   readonly overridden?: boolean;
+}
+
+export interface ScriptLine {
+  readonly command: string;
+  /** From the call's folder. */
+  readonly file: string;
+  readonly line: number;
+  /** For a part of a file: `script "build"`, `target "clean"`. */
+  readonly task?: string;
 }
 
 export interface Evidence {

@@ -11,11 +11,11 @@ const CALLS = {
   write: (file, mark) => ({ file, content: `${LINES}${mark}\n` }),
   append: (file, mark) => `echo ${mark} >> ${file}`,
   revert: (file) => `git checkout -q HEAD -- ${file}`,
-  sign: (file, mark) => `./sign.sh ${mark} ${file}`,
-  wipe: (file) => `./wipe.sh ${file}`,
-  test: () => "./test.sh",
+  sign: (file, mark) => `sign ${mark} ${file}`,
+  wipe: (file) => `wipe ${file}`,
+  test: () => "run-tests",
 };
-const SCRIPTS = { "sign.sh": 'echo "$1" >> "$2"\n', "wipe.sh": 'git checkout -q HEAD -- "$1"\n', "test.sh": "true\n" };
+const PROGRAMS = { sign: 'echo "$1" >> "$2"', wipe: 'git checkout -q HEAD -- "$1"', "run-tests": "true" };
 const FILES = Array.from({ length: 60 }, (_, index) => `file${index}.txt`);
 const TOUCHES = ["lstatSync", "existsSync", "readFileSync", "appendFileSync", "unlinkSync"];
 /** Long enough for the file system's clock to move on. */
@@ -86,8 +86,8 @@ function play(world, agents, story, nth) {
 }
 
 function faultsOf(story) {
-  const world = scene({ ...Object.fromEntries(FILES.map((file) => [file, LINES])), ...SCRIPTS });
-  world.sh("chmod +x *.sh && git commit -qam scripts");
+  const world = scene(Object.fromEntries(FILES.map((file) => [file, LINES])));
+  for (const [name, script] of Object.entries(PROGRAMS)) world.program(name, script);
   const agents = { a: world.start("a"), b: world.start("b"), c: world.start("c") };
   const plays = [];
   do plays.push(play(world, agents, story, plays.length));

@@ -11,7 +11,7 @@ const CALLS = {
   append: (file, name) => `echo by ${name} >> ${file}`,
   "unpredicted append": (file, name) => `date '+by ${name}' >> ${file}`,
   revert: (file) => `git checkout -q HEAD -- ${file}`,
-  script: (file, name) => `./sign.sh ${name} ${file}`,
+  script: (file, name) => `sign ${name} ${file}`,
 };
 
 /** Every way to shuffle the two sessions' steps, as in "aabbab". */
@@ -24,11 +24,8 @@ function orders(a, b) {
 const ORDERS = orders(3, 3);
 
 function setUp() {
-  const world = scene({
-    ...Object.fromEntries(ORDERS.map((order) => [`${order}.txt`, LINES])),
-    "sign.sh": 'echo "by $1" >> "$2"\n',
-  });
-  world.sh("chmod +x sign.sh && git commit -qam script");
+  const world = scene(Object.fromEntries(ORDERS.map((order) => [`${order}.txt`, LINES])));
+  world.program("sign", 'echo "by $1" >> "$2"');
   return { world, agents: { a: world.start("a"), b: world.start("b") } };
 }
 

@@ -114,12 +114,12 @@ test("presumed work is listed apart, and a lockfile goes with whoever changed it
     "a.txt": LINES,
     "package-lock.json": "{}\n",
     "yarn.lock": "",
-    "gen.sh": "echo x >> package-lock.json; echo y > out.txt",
   });
+  box.program("generate", "echo x >> package-lock.json; echo y > out.txt");
   const [ana, ben] = [box.start("ana"), box.start("ben")];
   ben.runs("echo z >> yarn.lock");
   ana.edits("a.txt");
-  ana.runs("sh gen.sh");
+  ana.runs("generate out.txt");
   const dry = ana.runs("cotenant commit --dry-run").stdout;
   expect(dry).toMatch(/\+line 2 by ana[\s\S]*Presumed[\s\S]*out\.txt \(new, \+1\)/);
   expect(box.sh("git rev-list --count HEAD")).toBe("1");

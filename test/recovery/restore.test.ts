@@ -12,11 +12,12 @@ const lastCall = (box, text) =>
     .find(({ call }) => call.includes(text)).id;
 
 test("a lost file comes back with its owners, only on --yes, and a second restore takes the first back", () => {
-  const box = scene({ "a.txt": LINES, "wipe.sh": "git checkout -q a.txt" });
+  const box = scene({ "a.txt": LINES });
+  box.program("wipe", "git checkout -q a.txt");
   const [ana, ben] = [box.start("ana"), box.start("ben")];
   ana.edits("a.txt", 2);
   box.edit("a.txt", 9);
-  ben.runs("sh wipe.sh");
+  ben.runs("wipe");
   const asked = box.run("cotenant restore a.txt");
   expect([asked.status, asked.stdout]).toEqual([1, expect.stringContaining("+line 2 by ana")]);
   expect(box.read("a.txt")).toBe(LINES);
@@ -42,7 +43,8 @@ test("going back to a snapshot leaves later commits and new files alone", () => 
 });
 
 test("odd names, binaries, links and permission bits come back exactly, a folder at once", () => {
-  const box = scene({ ".gitignore": ".env\n", "dir/clean.txt": LINES, "wipe.sh": "rm -rf dir" });
+  const box = scene({ ".gitignore": ".env\n", "dir/clean.txt": LINES });
+  box.program("wipe", "rm -rf dir");
   box.sh(`cd dir && echo 一 > 日本語.txt && echo x > ' lead' && echo y > -rf && echo z > ':(top)*' && printf 'a\\0\\377' > bin
     printf 'a\\r\\nb' > run.sh && chmod 750 run.sh && echo KEY=1 > .env && chmod 600 .env && ln -s nowhere link`);
   const survey = () =>
@@ -52,7 +54,7 @@ test("odd names, binaries, links and permission bits come back exactly, a folder
     });
   const before = survey();
   const ana = box.start("ana");
-  ana.runs("sh wipe.sh");
+  ana.runs("wipe");
   const { stdout } = ana.runs("cotenant restore --yes dir");
   expect(survey()).toEqual(before);
   expect(stdout).not.toContain("KEY");
@@ -61,11 +63,11 @@ test("odd names, binaries, links and permission bits come back exactly, a folder
 test("a clean file that a script overwrote comes back as it was checked out", () => {
   const box = scene({
     ".gitattributes": "*.txt text eol=crlf\n*.up filter=case\n",
-    "wipe.sh": "echo x | tee a.txt b.up",
   });
+  box.program("wipe", "echo x | tee a.txt b.up");
   box.sh("git config filter.case.clean 'tr A-Z a-z' && git config filter.case.smudge 'tr a-z A-Z'");
   box.sh("printf 'one\\r\\n' > a.txt && echo LOUD > b.up && git add -A && git commit -qm more");
-  box.start("ana").runs("sh wipe.sh");
+  box.start("ana").runs("wipe");
   as(box).restore({ from: lastCall(box, "wipe") });
   expect([box.read("a.txt"), box.read("b.up")]).toEqual(["one\r\n", "LOUD\n"]);
 });

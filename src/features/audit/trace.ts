@@ -86,6 +86,16 @@ export class Trace implements Host {
     return HOLE;
   }
 
+  readScript(): undefined {}
+
+  hasTimeForScripts(): boolean {
+    return false;
+  }
+
+  assumeUnset(): boolean {
+    return false;
+  }
+
   run(command: ShellCommand, launch: Launch): Outcome {
     const { program, args } = command;
     if (program === MOVE) return this.move(command);

@@ -17,6 +17,8 @@ export interface FindingReport {
   readonly level: "warn" | "ask" | "block";
   /** The command or edit that the rule fires on. */
   readonly subject: string;
+  /** Where the subject runs a script: the command in it that does the harm, and where that is written. */
+  readonly script?: { readonly command: string; readonly file: string; readonly line: number; readonly task?: string };
   readonly harm: string;
   readonly evidence: readonly {
     readonly what: string;

@@ -152,7 +152,7 @@ export function stageFiles(git: GitRun, files: readonly string[], pathspec?: Pat
   const { checkout, world } = git;
   const { conflicted } = checkout.index;
   if (files.length > 0 && files.every((file) => conflicted.has(file))) git.use.wayOut = "resolves";
-  if (!checkout.usesOtherIndex)
+  if (checkout.stagesForCommit)
     for (const file of files) world.log.stage(checkout.file(file).work, pathspec?.names(file) ?? false);
   setIndex(git, stagedVersions(git, files), pathspec);
 }

@@ -81,7 +81,7 @@ export class Pathspec {
 
 /**
  * The pathspec of a command: `words`, or what `--pathspec-from-file` holds. An unknown word stands for all that it
- * could match, unless the command is `destructive`: then it is unresolved, and matches nothing.
+ * could match, unless the command is `destructive` or in a script: then it is unresolved, and matches nothing.
  */
 export function pathspecOf(git: GitRun, words: readonly Word[], destructive = false): Pathspec {
   const list = git.args.value("pathspec-from-file");
@@ -102,14 +102,15 @@ export function pathsIn(list: Word, nulSeparated: boolean): Word[] {
   return names.filter(Boolean).map((text) => ({ text, known: true, indirect: true }));
 }
 
-function unknownItem(git: GitRun, word: Word, destructive: boolean): PathspecItem {
+function unknownItem(git: GitRun, word: Word, isDestructive: boolean): PathspecItem {
+  const isUnresolved = isDestructive || git.isInScript;
   const prefix = word.prefix ?? "";
   const folder = /^[:-]/.test(prefix) ? "" : prefix.slice(0, prefix.lastIndexOf("/") + 1);
   const base = (prefix && inTree(git, folder || ".", git.prefix)) || "";
   git.doubt();
   git.world.log.sure = false;
-  if (destructive) git.unresolved(word, undefined, git.checkout.pathOf(base));
-  const matches = (file: string): boolean => !destructive && isUnder(file, base);
+  if (isUnresolved) git.unresolved(word, undefined, git.checkout.pathOf(base));
+  const matches = (file: string): boolean => !isUnresolved && isUnder(file, base);
   return { pattern: `${base}/*`, base, wild: true, exclude: false, word, matches };
 }
 

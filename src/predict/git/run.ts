@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { GitSetting } from "../../system/git/settings.ts";
 import type { Tree } from "../../system/git/trees.ts";
-import { isWithin, relativeTo } from "../../system/paths.ts";
+import { homeFolder, isWithin, relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import type { GitUse, Reach } from "../effect.ts";
 import type { Args } from "../shell/options.ts";
@@ -91,6 +91,10 @@ export class GitRun {
   get outcome(): Outcome {
     if (this.rejected) return { succeeds: false };
     return this.doubtful || !this.sure ? {} : { succeeds: !this.failed };
+  }
+
+  get isInScript(): boolean {
+    return this.world.log.step.command?.inScript !== undefined;
   }
 
   get repository(): SimulatedRepository {
@@ -206,10 +210,11 @@ export class GitRun {
     throw new Stop();
   }
 
-  /** Whether one of these hooks exists, and so may reject the command. */
-  hasHook(...names: string[]): boolean {
-    const folder = this.setting("core.hookspath") ?? path.join(this.repository.commonDir, "hooks");
-    return names.some((name) => this.world.kindOf(path.resolve(this.location?.root ?? "", folder, name)));
+  /** The files of those of these hooks that exist. */
+  hooks(...names: string[]): string[] {
+    const configured = this.setting("core.hookspath")?.replace(/^~(?=\/)/, () => homeFolder(this.world.runtime.env));
+    const folder = path.resolve(this.location?.root ?? "", configured ?? path.join(this.repository.commonDir, "hooks"));
+    return names.map((name) => path.join(folder, name)).filter((file) => this.world.kindOf(file));
   }
 }
 

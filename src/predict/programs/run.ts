@@ -121,6 +121,20 @@ export class Run {
     return file.text === "-" ? this.stdin : fullPath === undefined ? HOLE : this.host.read(fullPath);
   }
 
+  /** The text of a script or a task file, unless it is missing or cannot be read. */
+  readScript(file: string, isSourced?: boolean): string | undefined {
+    return this.host.readScript(file, isSourced);
+  }
+
+  /** A variable of the program's environment. Undefined for one that is taken as unset. */
+  variable(name: string): string | undefined {
+    const { env } = this.runtime;
+    const given = this.command.env.get(name);
+    const value = given ? sketchOf(given) : Object.hasOwn(env, name) ? env[name] : undefined;
+    if (value === undefined) this.host.assumeUnset();
+    return value;
+  }
+
   /** The files one after another or, with none, standard input. */
   input(files: readonly Word[]): string {
     return files.length > 0 ? files.map((file) => this.read(file)).join("") : this.stdin;

@@ -1,7 +1,12 @@
 // Package managers and other programs that mostly start something else, and cotenant itself.
+import { just } from "../scripts/just/just.ts";
+import { make } from "../scripts/make/make.ts";
+import { mise } from "../scripts/mise.ts";
+import { concurrently, npx, packageScripts, runAll } from "../scripts/packages.ts";
+import { task } from "../scripts/taskfile.ts";
 import { Args } from "../shell/options.ts";
-import { reworded, type Word, wordOf, wordsOf } from "../shell/words.ts";
-import { type Program, type Programs, type Run, type RunResult, somethingIn, spaced } from "./run.ts";
+import { reworded, wordOf, wordsOf } from "../shell/words.ts";
+import { type Program, type Programs, somethingIn, spaced } from "./run.ts";
 
 const LEADING = { stopAtOperand: true };
 /** cotenant's commands that only read. `diff` is left out: the hook has to record which subagent runs it. */
@@ -19,27 +24,15 @@ const cotenant: Program = (run) => {
   return run.launch(new Args(args.slice(1), "as= pool= size=", LEADING).operands);
 };
 
-/** Runs a package's program by its name, as `npx` does. */
-function runPackage(run: Run, args: readonly Word[]): RunResult {
-  const options = new Args(args, "p,package= c,call= w,workspace= registry= cache=", LEADING);
-  const [line, [name, ...rest]] = [options.value("call"), options.operands];
-  if (line) return run.launch([...wordsOf("sh", "-c"), line]);
-  if (!name || options.has("workspace")) return run.opaque();
-  const program = reworded(name, (text) => text.replace(/(?<=.)@.*$/, "").replace(/^(del|trash)-cli$/, "$1"));
-  return run.launch([program, ...rest.slice(rest[0]?.text === "--" && run.command.program === "npm" ? 1 : 0)]);
-}
-
 const packageManager: Program = (run) => {
-  const [verb, ...rest] = run.command.args;
-  const text = verb?.text ?? "";
-  if (/^(exec|dlx|x)$/.test(text)) return runPackage(run, rest);
-  if (run.command.program !== "npm" && /^(cotenant|rimraf)$/.test(text)) return runPackage(run, run.command.args);
-  const reads = /^(-v|ls|list|view|info|outdated|why|root|prefix|whoami)$/.test(text);
-  return reads && run.command.program !== "bun" ? {} : run.opaque();
+  const reads = /^(-v|ls|list|view|info|outdated|why|root|prefix|whoami)$/.test(run.command.args[0]?.text ?? "");
+  return reads && run.command.program !== "bun" ? {} : packageScripts(run);
 };
 
 const node: Program = (run) => {
-  const options = run.options("e,eval= p,print= r,require= import=", LEADING);
+  const options = run.options("e,eval= p,print= r,require= import= run=", LEADING);
+  const name = options.value("run");
+  if (name) return run.launch([...wordsOf("npm", "run", "--ignore-scripts"), name, wordOf("--"), ...options.operands]);
   const [script, ...args] = options.operands;
   if (run.command.args.length === 1 && options.has("v")) return {};
   const own = /(^|[\\/])(cotenant[\\/]dist[\\/]cli\.js|\.?bin[\\/]cotenant)$/.test(script?.text ?? "");
@@ -78,14 +71,21 @@ const gh: Program = (run) => {
   return run.opaque();
 };
 
+// The readers of task files are wrapped, so that each is loaded only when it is called.
 export const RUNNERS: Programs = {
   cotenant,
   node,
   gh,
   fd,
   fdfind: fd,
-  "npx pnpx bunx": (run) => runPackage(run, run.command.args),
+  "npx pnpx bunx": (run) => npx(run),
+  "npm-run-all run-s run-p": (run) => runAll(run),
+  "concurrently conc": (run) => concurrently(run),
+  "make gmake": (run) => make(run),
+  just: (run) => just(run),
+  mise: (run) => mise(run),
+  "task go-task": (run) => task(run),
   "npm pnpm yarn bun": packageManager,
-  "uv poetry pipenv pdm bundle mise": environment,
+  "uv poetry pipenv pdm bundle": environment,
   shx: (run) => run.launch(run.command.args),
 };

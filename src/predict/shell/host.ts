@@ -1,7 +1,7 @@
 import path from "node:path";
 import { fromGitBash } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
-import type { Outcome, ShellCommand } from "./types.ts";
+import type { Outcome, Script, ShellCommand } from "./types.ts";
 import type { Word } from "./words.ts";
 
 /** The disk as the line finds it at this point. Paths are absolute. */
@@ -11,8 +11,21 @@ export interface Files {
   list(folder: string): string[];
 }
 
-/** Lets a program start another, as `find -exec` does. Without `cwd` it runs where its parent does. */
-export type Launch = (argv: readonly Word[], how?: { cwd?: Word; certain?: boolean }) => Outcome;
+/** Lets a program start another, as `find -exec` does. */
+export type Launch = (argv: readonly Word[], how?: LaunchOptions) => Outcome;
+
+export interface LaunchOptions {
+  /** Without it, the program runs where its parent does. */
+  readonly cwd?: Word;
+  readonly certain?: boolean;
+  readonly env?: ReadonlyMap<string, Word>;
+  /** Where the command is written. */
+  readonly script?: Script;
+  /** If it fails, the parent starts nothing more. */
+  readonly mustSucceed?: boolean;
+  /** The parent reads its output. */
+  readonly isRead?: boolean;
+}
 
 /** What a shell needs of the world. The shell works out which programs run, and the host what they do. */
 export interface Host {
@@ -24,6 +37,12 @@ export interface Host {
   readonly revision: number;
   /** A file's text, or a `HOLE`. */
   read(file: string): string;
+  /** The text of a file of code, unless it cannot or must not be read. `isSourced` says that it may hold only variables. */
+  readScript(file: string, isSourced?: boolean): string | undefined;
+  /** Whether there is still time to follow scripts. */
+  hasTimeForScripts(): boolean;
+  /** Asks to take a variable that nothing is seen to set as unset. */
+  assumeUnset(): boolean;
   /** `stdout` is worked out only if something reads it, and may have holes. */
   run(command: ShellCommand, launch: Launch, isRead: boolean): Outcome;
   /** Records a command that the shell carries out itself. */

@@ -3,16 +3,18 @@
 import type { Dialect } from "../call.ts";
 import { runBash, walk } from "./bash/walk.ts";
 import type { Host } from "./host.ts";
-import { LIMITS, LimitError } from "./limits.ts";
+import { isPastLimit, LIMITS, LimitError } from "./limits.ts";
 import { runPowerShell } from "./powershell/run.ts";
 import { asShell, deeper, giveUp, type LineContext, type ShellScope } from "./scope.ts";
 import { CWD, either, type Flow, optionName, ShellState, successOf } from "./state.ts";
+import type { ScriptPosition } from "./types.ts";
 import { HOLE, type Word } from "./words.ts";
 
 interface Start {
   readonly cwd: string | undefined;
   readonly env?: ReadonlyMap<string, Word>;
   readonly certain?: boolean;
+  readonly inScript?: ScriptPosition;
 }
 
 interface End {
@@ -22,7 +24,7 @@ interface End {
 }
 
 export function followLine(text: string, dialect: Dialect, start: Start, host: Host): End {
-  const line: LineContext = { host, pipes: new Map(), commands: 0, walk, interpret };
+  const line: LineContext = { host, pipes: new Map(), commands: 0, scriptCommands: 0, walk, interpret };
   const scope: ShellScope = {
     line,
     source: text,
@@ -31,6 +33,7 @@ export function followLine(text: string, dialect: Dialect, start: Start, host: H
     outputs: new Map(),
     exits: [],
     loops: [],
+    inScript: start.inScript,
   };
   const state = new ShellState(host.runtime.env);
   if (start.certain === false) state.branch = { share: 1 / 2 };
@@ -43,8 +46,7 @@ export function followLine(text: string, dialect: Dialect, start: Start, host: H
     const cwd = (either(flow) ?? state).cwd;
     return { cwd: cwd && host.files.resolve(cwd), succeeds: successOf(flow) };
   } catch (error) {
-    // The engine's own limits, on the stack and on the size of a string, are RangeErrors.
-    if (!(error instanceof LimitError || error instanceof RangeError)) throw error;
+    if (!isPastLimit(error)) throw error;
     giveUp(error instanceof LimitError ? error.message : "what so large a line does", text, state, scope);
     return { cwd: undefined, succeeds: undefined };
   }

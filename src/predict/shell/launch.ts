@@ -12,7 +12,8 @@ import {
   Sink,
   writingTo,
 } from "./scope.ts";
-import { ending, type Flow, successOf } from "./state.ts";
+import { asScript } from "./scripts.ts";
+import { ending, type Flow, type ShellState, successOf } from "./state.ts";
 import { HOLE, isKnown } from "./words.ts";
 import { WRAPPERS } from "./wrappers/index.ts";
 import { inFolder } from "./wrappers/wrapper.ts";
@@ -32,12 +33,18 @@ export function launch(invocation: Invocation): Flow {
   return ending(state, succeeds);
 }
 
-const launcher =
-  ({ source, state: parent, scope }: Invocation): Launch =>
-  ([name, ...args], { cwd, certain = true } = {}) => {
-    if (!name) return { succeeds: false };
-    const state = inFolder(cwd, parent.copy(certain ? parent.share : parent.share / 2), scope);
-    const sink = scope.outputs.get(1) && new Sink(parent);
-    const flow = launch({ name, args, source, state, scope: writingTo(sink, deeper(scope)) });
-    return { succeeds: successOf(flow), stdout: sink?.text };
+function launcher(invocation: Invocation): Launch {
+  const { state: parent, scope } = invocation;
+  // Each program that must succeed narrows the branch in which the next ones run, as `&&` does.
+  let reached: ShellState | undefined = parent;
+  return ([name, ...args], { cwd, certain = true, env = [], script, mustSucceed, isRead } = {}) => {
+    if (!name || !reached) return { succeeds: false };
+    const state = inFolder(cwd, reached.copy(certain ? reached.share : reached.share / 2), scope);
+    for (const [variable, value] of env) state.set(variable, [value], true);
+    const sink = isRead || scope.outputs.get(1) ? new Sink(isRead ? state : parent) : undefined;
+    const started = { ...invocation, name, args, state, scope: writingTo(sink, deeper(scope)) };
+    const succeeds = successOf(script ? asScript(script, started, launch) : launch(started));
+    if (mustSucceed) reached = ending(reached, succeeds || (certain ? succeeds : undefined)).ok;
+    return { succeeds, stdout: sink?.text };
   };
+}

@@ -20,7 +20,20 @@ export const LIMITS = {
   searched: 2_000,
   /** Characters in one value, output or file that is followed. */
   text: 4_000_000,
+  /** Bytes in a script or a task file. Past this limit and the next four, a script is opaque. */
+  scriptSize: 256_000,
+  /** Scripts and tasks that run inside each other. */
+  scriptDepth: 16,
+  /** Targets, tasks or packages in one run of a task runner. */
+  tasks: 300,
+  /** Commands followed in all the scripts of one line. */
+  scriptCommands: 3_000,
+  /** Milliseconds after which a line's scripts are no longer followed. At most half of the deadline goes to them. */
+  scriptTime: 2_000,
 } as const;
 
 /** The message completes "cotenant cannot tell …". */
 export class LimitError extends Error {}
+
+/** The engine's own limits, on the stack and on the size of a string, are RangeErrors. */
+export const isPastLimit = (error: unknown): boolean => error instanceof LimitError || error instanceof RangeError;

@@ -12,6 +12,8 @@ export interface ArgsStyle {
   readonly stopAtOperand?: boolean;
   /** `--no-x` takes back `--x`, and an option that is not listed is not taken for a flag. */
   readonly git?: boolean;
+  /** A long option is never shortened, for a table that lists only a few of a program's options. */
+  readonly wholeNames?: boolean;
 }
 
 /**
@@ -41,10 +43,16 @@ export class Args {
   private readonly negated = new Set<string>();
   private readonly specs: readonly OptionSpec[];
   private readonly isGit: boolean;
+  private readonly wholeNames: boolean;
   /** The words not read yet, last first. */
   private readonly rest: Word[];
 
-  constructor(words: readonly Word[], table = "", { stopAtOperand = false, git = false }: ArgsStyle = {}) {
+  constructor(
+    words: readonly Word[],
+    table = "",
+    { stopAtOperand = false, git = false, wholeNames = false }: ArgsStyle = {},
+  ) {
+    this.wholeNames = wholeNames;
     this.words = words;
     this.specs = optionsIn(table);
     this.isGit = git;
@@ -145,6 +153,7 @@ export class Args {
       : [];
     const fitting = [...long, ...negatives].filter(({ name }) => spelled !== "" && name.startsWith(spelled));
     const exact = fitting.find(({ name }) => name === spelled);
+    if (this.wholeNames) return exact;
     if (exact || fitting.every(({ option }) => option === fitting[0]?.option)) return exact ?? fitting[0];
     this.unrecognized = true;
     return this.isGit ? fitting[0] : undefined;

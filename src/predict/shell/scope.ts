@@ -4,7 +4,7 @@ import type { Node } from "./bash/syntax.ts";
 import type { Host } from "./host.ts";
 import { LIMITS, LimitError } from "./limits.ts";
 import { EXIT_TRAP, either, ending, type Flow, isSure, join, type ShellState } from "./state.ts";
-import type { ShellCommand } from "./types.ts";
+import type { ScriptPosition, ShellCommand } from "./types.ts";
 import { bounded, HOLE, sketchOf, type Word, wordOf } from "./words.ts";
 
 /** Gathers what is written to a pipe, a substitution or a file. */
@@ -40,8 +40,15 @@ export interface LineContext {
   /** The output of each `<(…)`, by the name that stands for it. */
   readonly pipes: Map<string, string>;
   commands: number;
+  scriptCommands: number;
+  /** Code that could not be read may have set any variable. */
+  hasUnknownVariables?: boolean;
   walk(node: Node, state: ShellState, scope: ShellScope): Flow;
   interpret(text: string, dialect: Dialect, state: ShellState, scope: ShellScope): Flow;
+}
+
+export interface ShellFunction extends Pick<ShellScope, "source" | "inScript"> {
+  readonly body: Node;
 }
 
 /** A command's surroundings: its streams, its functions, and where `exit`, `return` and `break` lead. */
@@ -50,7 +57,8 @@ export interface ShellScope {
   /** The text that node positions refer to. */
   readonly source: string;
   readonly depth: number;
-  readonly functions: Map<string, { readonly body: Node; readonly source: string }>;
+  readonly functions: Map<string, ShellFunction>;
+  readonly inScript?: ScriptPosition;
   readonly stdin?: Feed;
   /** By file descriptor. Output to a descriptor with no sink is not followed. */
   readonly outputs: Map<number, Sink | undefined>;
@@ -75,9 +83,13 @@ export function deeper(scope: ShellScope): ShellScope {
   return { ...scope, depth: scope.depth + 1 };
 }
 
-export function countCommand({ line }: ShellScope): void {
+export function countCommand({ line, inScript }: ShellScope): void {
   checkDeadline(line.host.runtime, "reading the command");
-  if (++line.commands > LIMITS.commands) throw new LimitError(`what a line of over ${LIMITS.commands} commands does`);
+  if (inScript) {
+    if (++line.scriptCommands > LIMITS.scriptCommands || !line.host.hasTimeForScripts())
+      throw new LimitError("what so long a script does");
+  } else if (++line.commands > LIMITS.commands)
+    throw new LimitError(`what a line of over ${LIMITS.commands} commands does`);
 }
 
 export function print(text: string, { state, scope }: Pick<Invocation, "state" | "scope">): void {
@@ -126,6 +138,7 @@ export function commandOf({ name, args, source, state, scope }: Invocation): She
   return {
     program: programName(name).replaceAll(HOLE, "…"),
     ...(isScript(name) && { script: true }),
+    ...(/[\\/]/.test(name.text) && { path: name }),
     args,
     cwd: state.cwd && scope.line.host.files.resolve(state.cwd),
     env: state.exports(),
@@ -133,6 +146,7 @@ export function commandOf({ name, args, source, state, scope }: Invocation): She
     source: source.replaceAll(HOLE, "…"),
     certain: isSure(state),
     ...(!isSure(state) && { branch: state.branch }),
+    ...(scope.inScript && { inScript: scope.inScript }),
   };
 }
 

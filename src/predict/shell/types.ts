@@ -6,6 +6,8 @@ export interface ShellCommand {
   readonly program: string;
   /** It is started by a path outside any `bin` folder, such as `./rm`, so it may be any program. */
   readonly script?: boolean;
+  /** The path that the program is started by, if any. */
+  readonly path?: Word;
   readonly args: readonly Word[];
   /** Canonical. Absent when it cannot be worked out, as after `cd "$somewhere"`. */
   readonly cwd: string | undefined;
@@ -18,6 +20,32 @@ export interface ShellCommand {
   /** False when it runs only if something unknown goes one way. */
   readonly certain: boolean;
   readonly branch?: Branch;
+  /** Absent for a command that the caller typed. */
+  readonly inScript?: ScriptPosition;
+}
+
+/** Shell code that is read from a file: a whole script, or one command of a task. */
+export interface Script {
+  readonly file: string;
+  readonly text: string;
+  /** For a part of a file: `script "build"`, `target "clean"`. */
+  readonly task?: string;
+  /** The line of the file that holds a line of `text`, if the two differ. The text's lines count from 0, the file's from 1. */
+  readonly lineOf?: (index: number) => number;
+  /** Its runner gives it variables that are not known, such as those of a `.env` file. */
+  readonly hasUnknownVariables?: boolean;
+}
+
+export interface ScriptPosition {
+  readonly script: Script;
+  /** Where the command stands in the script's text. */
+  readonly offset?: number;
+  /** The typed command that led here. */
+  readonly caller: string;
+  /** How many scripts are running, this one included. */
+  readonly depth: number;
+  /** Git started this script, or one that led to it. */
+  readonly isInHook?: boolean;
 }
 
 /** One side of conditions whose outcome is unknown. Whatever ran in the branches `above` it has surely run before. */

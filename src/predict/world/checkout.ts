@@ -128,6 +128,16 @@ export class Checkout {
     return this.indexFile !== undefined;
   }
 
+  /** The index that the hooks get in a commit of named paths. */
+  get commitIndex(): string {
+    return path.join(this.tree.gitDir, "next-index.lock");
+  }
+
+  /** Whether what is staged now goes into the next commit. */
+  get stagesForCommit(): boolean {
+    return !this.usesOtherIndex || this.indexFile === this.commitIndex;
+  }
+
   /** Follows `GIT_INDEX_FILE`. An index file that exists is taken to equal HEAD. */
   useIndex(file: string | undefined): void {
     this.indexFile = file === path.join(this.tree.gitDir, "index") ? undefined : file;

@@ -55,7 +55,10 @@ export class EffectLog {
     if (!this.certain) this.sure = false;
   }
 
-  note(change: BareEffect): void {
+  note(given: BareEffect): void {
+    // A script's author is not there to spell the target out.
+    const { inScript, cwd } = this.step.command ?? {};
+    const change: BareEffect = inScript && given.kind === "unresolved" ? { kind: "opaque", cwd } : given;
     if (this.isRepeat(change)) return;
     this.effects.push({ ...change, step: this.step });
     this.changed();

@@ -10,7 +10,7 @@ import type { Statuses } from "../../system/git/status.ts";
 import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import type { BareEffect, Content, WriteFile } from "../effect.ts";
-import type { Outcome } from "../shell/types.ts";
+import type { Outcome, ScriptPosition } from "../shell/types.ts";
 import type { Word } from "../shell/words.ts";
 import { Archives } from "./archives.ts";
 import { EffectLog } from "./effect-log.ts";
@@ -23,8 +23,10 @@ import { ABSENT, contentOf, type FileState, isLink, ofRealFile } from "./version
 
 const LARGEST_READ = 16 * 2 ** 20;
 
-interface Assumptions {
+export interface Assumptions {
   readonly assumesRejection?: boolean;
+  readonly skipsHooks?: boolean;
+  readonly scriptClock?: Runtime;
 }
 
 /**
@@ -33,13 +35,17 @@ interface Assumptions {
  */
 export class World {
   /** Predicts a line that git hands to a shell, as for a `!` alias. `LineHost` sets it. */
-  runLine?: (line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>) => Outcome;
+  runLine?: (line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>, hook?: ScriptPosition) => Outcome;
   readonly realDisk: RealDisk;
   readonly overlay: Overlay;
   readonly log: EffectLog;
   readonly repos: Repositories;
   /** Whether the line is followed as if hooks, signing keys and servers rejected every commit and push. */
   readonly assumesRejection: boolean;
+  /** Whether a commit's hooks are taken as opaque, and not read. */
+  readonly skipsHooks: boolean;
+  /** Its deadline is that for following scripts. */
+  readonly scriptClock: Runtime;
   /** Files that hold a stream editor's unknown output, each with the file that the editor read. */
   readonly filtered = new Map<string, string>();
   readonly userSettings: RepositoryContext["userSettings"];
@@ -52,9 +58,11 @@ export class World {
   constructor(
     readonly runtime: Runtime,
     readonly statuses: Statuses,
-    { assumesRejection = false }: Assumptions = {},
+    assumptions: Assumptions = {},
   ) {
-    this.assumesRejection = assumesRejection;
+    this.assumesRejection = assumptions.assumesRejection ?? false;
+    this.skipsHooks = assumptions.skipsHooks ?? false;
+    this.scriptClock = assumptions.scriptClock ?? runtime;
     this.realDisk = new RealDisk(runtime, statuses);
     this.overlay = new Overlay((file) => ofRealFile(file, this.realDisk.workAt(file)));
     const real = lazy(() => readConfig(new Git(runtime, path.parse(runtime.cwd).root, { GIT_DIR: devNull })));

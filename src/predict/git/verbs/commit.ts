@@ -3,6 +3,7 @@ import type { Args } from "../../shell/options.ts";
 import type { Listing } from "../../world/listing.ts";
 import { workKey } from "../../world/version.ts";
 import { type Changes, setIndex, stagedVersions, withWorkOnDisk } from "../files.ts";
+import { runHooks, runHooksOn } from "../hooks.ts";
 import { takenByAnswers } from "../hunks.ts";
 import { type Pathspec, pathspecOf } from "../pathspec.ts";
 import { moveHead } from "../refs.ts";
@@ -11,6 +12,8 @@ import type { GitRun, Verb } from "../run.ts";
 import { applyAutostash } from "../stashing.ts";
 import { forgetMerge } from "../unpack.ts";
 import { FROM_FILE, PATCH } from "./staging.ts";
+
+const HOOKS_BEFORE = ["pre-commit", "prepare-commit-msg", "commit-msg"];
 
 export const commit: Verb = {
   options: `a,all amend q,quiet v,verbose F,file= author= date= m,message= c,reedit-message= C,reuse-message= fixup=
@@ -35,13 +38,15 @@ export const commit: Verb = {
     git.refuseIf(concluding && !between && (partial || args.has("amend")));
     git.refuseIf(args.has("amend") && !checkout.head);
 
+    const hooks = git.hooks(...(args.has("no-verify") ? ["prepare-commit-msg"] : HOOKS_BEFORE));
+    if (!partial) runHooks(git, hooks);
     const taken = stagedVersions(git, filesTaken(git, pathspec, partial, interactive));
     git.refuseIf(!partial && [...checkout.index.conflicted].some((file) => !taken.has(file)));
-    const files = (partial ? checkout.headFiles : checkout.index.files).with(taken);
+    const files = partial ? runHooksOn(checkout.headFiles.with(taken), git, hooks) : checkout.index.files.with(taken);
     const mayBeEmpty = args.has("allow-empty", "amend") || rewords || operation === "merge";
     git.refuseIf(!mayBeEmpty && files.differing(checkout.headFiles).length === 0);
     git.refuseIf(hasBlankMessage(args));
-    if (canBeRejected(git, concluding)) git.mayBeRejected();
+    if (hooks.length > 0 || canBeRejected(git, concluding)) git.mayBeRejected();
 
     if (
       (concluding || operation === "revert") &&
@@ -50,6 +55,7 @@ export const commit: Verb = {
       git.use.wayOut = "ends";
     makeCommit(git, files, { taken, pathspec, amend: args.has("amend") });
     if (interactive) git.loseTrack();
+    runHooks(git, git.hooks("post-commit"));
   },
 };
 
@@ -59,13 +65,12 @@ function hasBlankMessage(args: Args): boolean {
   return args.has("message") && isBlank && !mayBeFilled;
 }
 
-/** A commit can be rejected by a hook, by a key that fails to sign, or by an editor that leaves no message. */
+/** Besides its hooks, a commit can be rejected by a key that fails to sign, or by an editor that leaves no message. */
 function canBeRejected(git: GitRun, hasPreparedMessage: boolean): boolean {
   const { args } = git;
-  const hooks = ["prepare-commit-msg", ...(args.has("no-verify") ? [] : ["pre-commit", "commit-msg"])];
   const signs = args.flag("gpg-sign") ?? git.enabled("commit.gpgsign");
   const hasMessage = hasPreparedMessage || args.has("message", "file", "reuse-message", "fixup", "amend");
-  return signs === true || !hasMessage || git.hasHook(...hooks);
+  return signs === true || !hasMessage;
 }
 
 /** The files that go into the commit as they are on disk. */

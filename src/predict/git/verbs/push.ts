@@ -37,7 +37,7 @@ export const push: Verb = {
     const updates = planned(git, remote, refspecs);
     const accepted = updates.filter((update) => isAccepted(git, remote, update));
     if (unknown) git.doubt();
-    if (!remote.seen || (!args.has("no-verify") && git.hasHook("pre-push"))) git.mayBeRejected();
+    if (!remote.seen || (!args.has("no-verify") && git.hooks("pre-push").length > 0)) git.mayBeRejected();
     if (accepted.length < updates.length) git.fail();
     if (accepted.length < updates.length && args.has("atomic")) git.refuse();
 

@@ -56,7 +56,10 @@ export const checkoutVerb: Verb = {
       return restoreFiles(git, { paths, source, index: source !== undefined, disk: true, overlay });
     }
     if (args.has("ours", "theirs")) git.refuse();
-    if (target && !target.known && !switches && args.separator === undefined) git.unresolved(target, ["tracked"]);
+    if (target && !target.known && !switches && args.separator === undefined) {
+      if (git.isInScript) git.stopAt(target);
+      git.unresolved(target, ["tracked"]);
+    }
     switchTo(git, { target, newBranch, resets: args.has("B") });
   },
 };

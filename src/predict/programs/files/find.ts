@@ -45,6 +45,7 @@ class Walk {
   private seen = 0;
   private output = "";
   private pruned = false;
+  private isUnforeseen = false;
 
   constructor(
     private readonly run: Run,
@@ -70,6 +71,7 @@ class Walk {
       else if (start.text !== "") this.visit(start.text, fullPath, 0);
     }
     for (const [primary, found] of this.batches) this.execute(primary, found, true);
+    if (this.isUnforeseen) this.run.opaque();
     return this.output;
   }
 
@@ -118,6 +120,12 @@ class Walk {
 
   private apply(primary: Primary, found: FindEntry, sure: boolean): Answer {
     const { name } = primary;
+    if (!sure && this.run.command.inScript && isAction(primary)) {
+      // In a script, a file that may or may not be found stays unknown.
+      if (mayChange(primary)) this.isUnforeseen = true;
+      this.output += this.output.endsWith(HOLE) ? "" : HOLE;
+      return undefined;
+    }
     if (EXECUTES.test(name)) {
       if (!primary.batched || name.endsWith("dir")) return this.execute(primary, [found], sure);
       cached(this.batches, primary, () => []).push(found);

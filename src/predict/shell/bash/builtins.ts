@@ -4,9 +4,10 @@ import { launch } from "../launch.ts";
 import { Args } from "../options.ts";
 import { echoed, formatted } from "../printing.ts";
 import { type Invocation, print } from "../scope.ts";
-import { EXIT_TRAP, ending, type Flow } from "../state.ts";
+import { asScript, scriptNamed } from "../scripts.ts";
+import { ARGUMENTS, EXIT_TRAP, ending, type Flow, join } from "../state.ts";
 import { byName } from "../table.ts";
-import { HOLE, sketchOf, wordOf } from "../words.ts";
+import { HOLE, isKnown, sketchOf, wordOf } from "../words.ts";
 import { joined, runText } from "../wrappers/wrapper.ts";
 import { testArguments } from "./conditions.ts";
 import { parameterText } from "./parameters.ts";
@@ -89,11 +90,30 @@ const trap: Builtin = ({ args, state }) => {
   return true;
 };
 
+function runHere(text: string, invocation: Invocation): Flow {
+  if (!isKnown(text)) invocation.scope.line.hasUnknownVariables = true;
+  return runText(text, "bash", invocation);
+}
+
 const source: Builtin = (invocation) => {
-  const { args, scope } = invocation;
-  const file = args[0]?.text ?? "";
-  const text = file === "/dev/stdin" ? scope.stdin?.rest : scope.line.pipes.get(file);
-  return text === undefined ? launch(invocation) : runText(text, "bash", invocation);
+  const { args, state, scope } = invocation;
+  const [file = wordOf(""), ...rest] = args;
+  const text = file.text === "/dev/stdin" ? scope.stdin?.rest : scope.line.pipes.get(file.text);
+  if (text !== undefined) return runHere(text, invocation);
+  const script = scriptNamed(file, invocation, true);
+  if (!script) {
+    scope.line.hasUnknownVariables = true;
+    return launch(invocation);
+  }
+  const given = new Map([["BASH_SOURCE", [file]]]);
+  if (rest.length > 0) given.set(ARGUMENTS, rest);
+  const before = state.copy();
+  for (const [name, items] of given) state.set(name, items);
+  const call = { returns: [] as Flow[], locals: new Map() };
+  const flow = asScript(script, { ...invocation, scope: { ...scope, call } }, (inner) => runHere(script.text, inner));
+  const ends = join(flow, ...call.returns);
+  for (const name of given.keys()) for (const end of [ends.ok, ends.failed]) end?.put(name, before.get(name));
+  return ends;
 };
 
 const type: Builtin = (invocation) => {
@@ -115,7 +135,7 @@ export const BUILTINS = byName<Builtin>({
   echo: printing(({ args }) => echoed(args.map(sketchOf))),
   test: (invocation) => testArguments(invocation.args.map(sketchOf), invocation),
   "[": (invocation) => testArguments(invocation.args.slice(0, -1).map(sketchOf), invocation),
-  eval: (invocation) => runText(joined(invocation.args), "bash", invocation),
+  eval: (invocation) => runHere(joined(invocation.args), invocation),
   return: leaveFunction,
   break: leaveLoop("breaks"),
   continue: leaveLoop("continues"),

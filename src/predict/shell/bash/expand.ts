@@ -22,6 +22,8 @@ export class Expander {
   constructor(
     readonly state: ShellState,
     readonly scope: ShellScope,
+    /** The words are those of a condition. */
+    readonly isTest = false,
   ) {}
 
   /** `IFS`, which bash never inherits from the environment. */

@@ -1,5 +1,6 @@
 // `$name` and `${…}`.
 import { Pattern } from "../../../system/glob.ts";
+import type { ShellScope } from "../scope.ts";
 import { ARGUMENTS, type ShellState } from "../state.ts";
 import { bounded, HOLE, isKnown, reworded, sketchOf, UNKNOWN, type Word, wordOf, wordsOf } from "../words.ts";
 import { numberOf } from "./arithmetic.ts";
@@ -8,6 +9,8 @@ import type { ParameterExpansionPart, WordNode } from "./syntax.ts";
 
 interface Context {
   readonly state: ShellState;
+  readonly scope: ShellScope;
+  readonly isTest: boolean;
   readonly separators: string;
   pieces(word: WordNode, quoted: boolean): Piece[];
   text(word: WordNode): string;
@@ -22,6 +25,25 @@ const LONGEST_EDITED = 2_000;
 
 /** A shell only inherits these from the client. If the hook's environment lacks one, it is surely unset. */
 const INHERITED_ONLY = /^(TMPDIR|TMP|TEMP|XDG_\w+)$/;
+
+/** Shells and the programs that start scripts set these themselves. */
+const SET_UNSEEN =
+  /^(\W|\d|_$|BASH|ZSH|KSH|GIT_|npm_|MISE_|MAKE|(OS|HOST|MACH)TYPE$|(E?UID|PPID|HOSTNAME|LINENO|SECONDS|RANDOM|PIPESTATUS|FUNCNAME|IFS|PATH|(OLD)?PWD)$)/;
+
+/**
+ * Whether a variable that neither the line nor the environment has is taken as unset. The shell's profile may still
+ * have set it, so that is assumed only where the text provides for the case: by a default, or by a test in a script.
+ */
+function isTakenAsUnset({ parameter, operation }: Parameter, { state, scope, isTest }: Context): boolean {
+  if (state.items(parameter)) return false;
+  const isDefault = operation?.type === "Default" && !operation.operator.endsWith("?");
+  if (isDefault && INHERITED_ONLY.test(parameter)) return true;
+  const hasValue = isDefault && /[-=]$/.test(operation.operator) && operation.operand.text !== "";
+  const isProvidedFor = scope.inScript ? isDefault || isTest : hasValue;
+  return (
+    isProvidedFor && !SET_UNSEEN.test(parameter) && !scope.line.hasUnknownVariables && scope.line.host.assumeUnset()
+  );
+}
 
 function itemsOf(name: string, state: ShellState): readonly Word[] {
   if (name === "PWD") return wordsOf(state.cwd ?? HOLE);
@@ -51,14 +73,13 @@ export function expandParameter(part: Parameter, quoted: boolean, context: Conte
   const { state } = context;
   const index = part.index && context.text(part.index);
   const list = [parameter, index].find((text) => text === "@" || text === "*");
-  const all = itemsOf(parameter, state);
+  const all = isTakenAsUnset(part, context) ? [] : itemsOf(parameter, state);
   let items = list ? all : itemAt(all, index === undefined ? 0 : numberOf(index, state));
 
   if (prefix === "#") items = [list ? countOf(items) : lengthOf(items[0])];
   if (prefix === "!") items = !list && items[0]?.known && !operation ? itemsOf(items[0].text, state) : UNKNOWN;
   if (operation?.type === "Default") {
-    const absent = INHERITED_ONLY.test(parameter) && !state.items(parameter);
-    const chosen = withDefault(operation, parameter, absent ? [] : items, quoted, context);
+    const chosen = withDefault(operation, parameter, items, quoted, context);
     if (chosen) return quoted ? [{ text: "", kind: "quoted" }, ...chosen] : chosen;
   } else if (operation?.type === "Slice" && list) {
     const numbered = parameter === list ? [wordOf(HOLE), ...items] : items;
@@ -86,8 +107,9 @@ function withDefault(
   quoted: boolean,
   context: Context,
 ): Piece[] | undefined {
-  if (operator.endsWith("?")) return undefined;
   const text = items.map(sketchOf).join(" ");
+  // The shell would stop here, so an empty value must not reach the command.
+  if (operator.endsWith("?")) return text === "" ? [{ text: HOLE, kind: "quoted" }] : undefined;
   const fallback = (): Piece[] =>
     context.pieces(operand, quoted).map((piece) => (piece.kind === "bare" ? { ...piece, kind: "expanded" } : piece));
   if (text === HOLE) {

@@ -1,18 +1,26 @@
 // One command: its assignments, words and redirects, then the function, builtin or program that it names.
 import { launch } from "../launch.ts";
 import { Args } from "../options.ts";
-import { commandOf, countCommand, deeper, type Invocation, print, type ShellScope } from "../scope.ts";
+import {
+  commandOf,
+  countCommand,
+  deeper,
+  type Invocation,
+  print,
+  type ShellFunction,
+  type ShellScope,
+} from "../scope.ts";
 import { ARGUMENTS, ending, type Flow, join, type ShellState } from "../state.ts";
 import { HOLE, reworded, type Word, wordOf, wordsOf } from "../words.ts";
 import { BUILTINS } from "./builtins.ts";
 import { Expander } from "./expand.ts";
 import { redirected } from "./redirects.ts";
-import { type Assignment, type Node, type SimpleCommand, textOfNode } from "./syntax.ts";
+import { type Assignment, type SimpleCommand, textOfNode } from "./syntax.ts";
 import { assign, declareLocal } from "./variables.ts";
 
 export function runSimple(node: SimpleCommand, state: ShellState, scope: ShellScope): Flow {
   countCommand(scope);
-  const expander = new Expander(state, scope);
+  const expander = new Expander(state, scope, /^(\[|test)$/.test(node.name?.text ?? ""));
   const source = textOfNode(node, scope.source);
   const words = [...(node.name ? expander.fields(node.name) : [])];
   for (const arg of node.args) {
@@ -53,10 +61,13 @@ function dispatch(invocation: Invocation): Flow {
   return defined ? callFunction(defined, invocation) : runCommand(invocation);
 }
 
-function callFunction({ body, source }: { body: Node; source: string }, { args, state, scope }: Invocation): Flow {
+function callFunction({ body, source, inScript: defined }: ShellFunction, invocation: Invocation): Flow {
+  const { args, state, scope } = invocation;
+  const caller = scope.inScript?.caller ?? invocation.source;
+  const inScript = defined ? { ...defined, ...scope.inScript, script: defined.script, caller } : scope.inScript;
   const call = { returns: [] as Flow[], locals: new Map([[ARGUMENTS, state.copy()]]) };
   state.set(ARGUMENTS, args);
-  const flow = scope.line.walk(body, state, { ...deeper(scope), source, call, loops: [] });
+  const flow = scope.line.walk(body, state, { ...deeper(scope), source, inScript, call, loops: [] });
   return restore(join(flow, ...call.returns), call.locals);
 }
 

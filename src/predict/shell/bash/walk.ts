@@ -3,6 +3,7 @@
 import { Pattern } from "../../../system/glob.ts";
 import { allTrue, anyTrue } from "../answers.ts";
 import { asShell, countCommand, deeper, giveUp, type ShellScope, Sink, writingTo } from "../scope.ts";
+import { atOffset } from "../scripts.ts";
 import { either, ending, type Flow, join, merge, optionName, type ShellState, successOf } from "../state.ts";
 import { HOLE, isKnown, wordOf } from "../words.ts";
 import { calculate } from "./arithmetic.ts";
@@ -43,10 +44,12 @@ export function walk(node: Node, state: ShellState, scope: ShellScope): Flow {
       return runPipeline(node, state, scope);
     case "Command": {
       const cases = state.cases(textOfNode(node, scope.source));
-      return exitOnFailure(join(...cases.map((decided) => runSimple(node, decided, scope))), scope);
+      const here = atOffset(node.pos, scope);
+      return exitOnFailure(join(...cases.map((decided) => runSimple(node, decided, here))), scope);
     }
     case "Redirected": {
-      const invocation = { name: wordOf(""), args: [], source: textOfNode(node, scope.source), state, scope };
+      const source = textOfNode(node, scope.source);
+      const invocation = { name: wordOf(""), args: [], source, state, scope: atOffset(node.pos, scope) };
       return redirected(node.redirects, invocation, (inner) => walk(node.command, state, inner));
     }
     case "Subshell": {
@@ -59,7 +62,7 @@ export function walk(node: Node, state: ShellState, scope: ShellScope): Flow {
     case "BraceGroup":
       return walk(node.body, state, scope);
     case "Function":
-      scope.functions.set(node.name.value, { body: node.body, source: scope.source });
+      scope.functions.set(node.name.value, { body: node.body, source: scope.source, inScript: scope.inScript });
       return ending(state, true);
     case "If":
       return runIf(node, state, scope);
@@ -75,7 +78,7 @@ export function walk(node: Node, state: ShellState, scope: ShellScope): Flow {
     case "ArithmeticFor":
       return runArithmeticFor(node, state, scope);
     case "TestCommand":
-      return exitOnFailure(ending(state, evaluateTest(node.expression, new Expander(state, scope))), scope);
+      return exitOnFailure(ending(state, evaluateTest(node.expression, new Expander(state, scope, true))), scope);
     case "ArithmeticCommand": {
       const value = calculate(node.expression, new Expander(state, scope));
       return ending(state, value === undefined ? undefined : value !== 0);
@@ -168,7 +171,7 @@ function runIf(node: If, state: ShellState, scope: ShellScope): Flow {
 }
 
 function runCase(node: Case, state: ShellState, scope: ShellScope): Flow {
-  const expander = new Expander(state, scope);
+  const expander = new Expander(state, scope, true);
   const subject = expander.text(node.word);
   const matches = (pattern: string): boolean | undefined =>
     pattern === "*" || (isKnown(subject + pattern) ? new Pattern(pattern).matches(subject) : undefined);

@@ -1,4 +1,5 @@
-import { programName } from "../scope.ts";
+import { commandOf, programName } from "../scope.ts";
+import { asScript, scriptNamed } from "../scripts.ts";
 import { ending } from "../state.ts";
 import { HOLE, sketchOf } from "../words.ts";
 import { inFolder, inNewShell, joined, type Wrapper } from "./wrapper.ts";
@@ -22,7 +23,10 @@ export const posixShell: Wrapper = (invocation) => {
   if (flags.includes("c")) return inNewShell(first ? sketchOf(first) : "", invocation, { args: rest, options });
   if (first && !flags.includes("s") && first.text !== "/dev/stdin") {
     const piped = scope.line.pipes.get(first.text);
-    return piped === undefined ? undefined : inNewShell(piped, invocation, { args, options });
+    if (piped !== undefined) return inNewShell(piped, invocation, { args, options });
+    const script = scriptNamed(first, invocation);
+    if (script) scope.line.host.mention(commandOf(invocation));
+    return script && asScript(script, invocation, (inner) => inNewShell(script.text, inner, { args, options }));
   }
   const source = `${scope.stdin?.source} | ${invocation.source}`;
   const unfed = { ...invocation, source, scope: { ...scope, stdin: undefined } };

@@ -35,7 +35,7 @@ export function runText(text: string, dialect: Dialect, { source, state, scope }
 export function inNewShell(text: string, invocation: Invocation, shell: NewShell = {}): Flow {
   const { dialect = "bash", args = [], options = [] } = shell;
   const child = invocation.state.child();
-  if (args[0]) child.set("0", [args[0]]);
+  if (args[0]) for (const name of ["0", "BASH_SOURCE"]) child.set(name, [args[0]]);
   child.set(ARGUMENTS, args.slice(1));
   for (const option of options) child.setText(optionName(option), "on");
   const outer = { ...invocation.scope, tested: false };
