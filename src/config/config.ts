@@ -7,6 +7,8 @@ export interface Config {
   readonly rules: Readonly<Partial<Record<RuleName, Level>>>;
   /** The user's own rules. Each names a command or a path. */
   readonly policies: readonly Policy[];
+  /** Additions to the table of known programs. */
+  readonly programs: readonly ProgramRule[];
   /** What `ask` becomes in a run with no person. */
   readonly unattended: "block" | "warn";
   /** How far `leave-tree` reaches. */
@@ -72,6 +74,15 @@ export interface Policy {
   readonly reason?: string;
 }
 
+export interface ProgramRule {
+  /** The program, its first operands, and options that stand anywhere: "acme lint --fix". */
+  readonly command: string;
+  readonly readOnly?: boolean;
+  /** Globs from the folder that it runs in. */
+  readonly writes?: readonly string[];
+  readonly fixes?: readonly string[];
+}
+
 export interface SlotPool {
   readonly size?: number;
   /** Variables that are set to a folder inside the slot's cache: `{"CARGO_TARGET_DIR": "target"}`. */
@@ -86,6 +97,7 @@ export const DEFAULTS: Config = {
   preset: "default",
   rules: {},
   policies: [],
+  programs: [],
   unattended: "block",
   containment: "repository",
   isolatedTrees: "guarded",

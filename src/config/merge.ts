@@ -4,7 +4,7 @@ import { unique } from "../system/collections.ts";
 import { fromGitBash, homeFolder } from "../system/paths.ts";
 import type { Env } from "../system/runtime.ts";
 import { MINUTE } from "../system/time.ts";
-import type { Config, Policy } from "./config.ts";
+import type { Config, Policy, ProgramRule } from "./config.ts";
 import { type ConfigEntry, keyOf } from "./read.ts";
 import { LEVELS, presetLevel, type RuleName } from "./rule-table.ts";
 
@@ -62,6 +62,7 @@ export function completed({ gate, slots, ...config }: Config): Config {
 }
 
 function withSetting(config: Config, keys: readonly string[], value: unknown): Config {
+  if (keys[0] === "programs") return { ...config, programs: [...config.programs, ...(value as ProgramRule[])] };
   if (keys[0] !== "policies") return put(config as unknown as Section, keys, value) as Config;
   const added = (value as Partial<Policy>[]).map((policy): Policy => ({ level: "block", ...policy }));
   return { ...config, policies: [...config.policies, ...added] };
@@ -80,5 +81,5 @@ function withoutLoosening(config: Config, { path: keys, value }: ConfigEntry): u
   if (PROTECTIVE_LISTS.includes(first)) return unique([...(current as string[]), ...(value as string[])]);
   // Every time and size protects more the larger it is.
   if (typeof value === "number" && typeof current === "number") return Math.max(value, current);
-  return first === "generated" ? undefined : value;
+  return first === "generated" || first === "programs" ? undefined : value;
 }

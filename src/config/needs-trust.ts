@@ -1,11 +1,12 @@
-// Which of a repository's settings run a command, set a variable, name a path outside it or put text before a model.
+// Which of a repository's settings run a command, set a variable, name a path outside it, put text before a model
+// or let a program run with no snapshot.
 import { canonical, isWithin } from "../system/paths.ts";
 import type { Env } from "../system/runtime.ts";
 import type { Policy } from "./config.ts";
 import { pathFrom } from "./merge.ts";
 import { type ConfigEntry, keyOf } from "./read.ts";
 
-const ALWAYS = /^(hint|stateDir|tickets|gate\.command|worktrees\.(setup|folder)|clones\..*)$/;
+const ALWAYS = /^(hint|programs|stateDir|tickets|gate\.command|worktrees\.(setup|folder)|clones\..*)$/;
 
 /** A `..` step or an absolute start, also inside one of a glob's alternatives. */
 const MAY_LEAD_OUT = /(^|[/\\{,(|])\.\.($|[/\\},)|])|(^|[{,(|])([/\\~]|\w:)/;

@@ -73,6 +73,23 @@ const policy = (): Schema =>
     v.check(({ command, path }) => command !== undefined || path !== undefined, 'about a "command" or a "path"'),
   );
 
+const program = (): Schema =>
+  v.pipe(
+    v.strictObject(
+      {
+        command: v.pipe(text(), v.description("The program, its subcommand, and any options that must be given.")),
+        readOnly: described("With true it changes no file. With false and no globs it is opaque.", trueOrFalse()),
+        writes: described("Globs for all that it writes, from the folder that it runs in.", listOf(text())),
+        fixes: described("Globs for the files that it formats or fixes.", listOf(text())),
+      },
+      "an object",
+    ),
+    v.check(
+      ({ readOnly, writes, fixes }) => (writes || fixes ? readOnly !== true : readOnly !== undefined),
+      'either "readOnly", or about what the program "writes" or "fixes"',
+    ),
+  );
+
 const isRegExp = (pattern: string): boolean => orUndefined(() => new RegExp(pattern)) !== undefined;
 
 const ticket = (): Schema =>
@@ -141,6 +158,7 @@ export const configSchema = (): Schema =>
     preset: described("default stops harm, strict keeps one session to a tree, observe only warns.", oneOf(...PRESETS)),
     rules: described("A level for each rule, over the preset's.", rules()),
     policies: described("Your own rules. Those of all files add up.", listOf(policy())),
+    programs: described("What your own programs write. Those of all files add up. Needs trust.", listOf(program())),
     unattended: described("What ask becomes in a run with no person.", oneOf("block", "warn")),
     containment: described("How far leave-tree reaches.", oneOf("repository", "everything")),
     isolatedTrees: described("exempt turns the git rules off in isolated trees.", oneOf("guarded", "exempt")),

@@ -71,7 +71,7 @@ function unforeseen(cwd: string): Prediction {
 }
 
 const predictAt = (cwd: string, call: Call, { contexts, statuses }: JudgeContext): Prediction =>
-  predict(call, { runtime: contexts.runtime, statuses, cwd });
+  predict(call, { runtime: contexts.runtime, statuses, cwd, programs: contexts.here?.scope.config.programs });
 
 /** Some clients do not say in which folder a call runs. What it would discard in a peer's tree is then `unresolved`. */
 function doubtsElsewhere(call: Call, foreseen: Prediction, judging: JudgeContext): Effect[] {

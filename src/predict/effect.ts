@@ -193,6 +193,20 @@ export type Reach = readonly ("tracked" | "untracked" | "commits" | "stash" | "t
 export interface Opaque {
   readonly kind: "opaque";
   readonly cwd: string | undefined;
+  /** Present if the program is known to keep to certain paths. */
+  readonly bounds?: Bounds;
+}
+
+export interface Bounds {
+  readonly writes: readonly Area[];
+  /** Where it formats or fixes what is there. */
+  readonly fixes: readonly Area[];
+}
+
+/** A file or folder or, with `globs`, what fits them in a folder. */
+export interface Area {
+  readonly path: string;
+  readonly globs?: readonly string[];
 }
 
 /** cotenant's own command line is run, directly or through `npx` and its like. */
@@ -224,8 +238,11 @@ export type Effect = BareEffect & { readonly step: Step };
 export type EffectOf<Kind extends Effect["kind"]> = Extract<Effect, { kind: Kind }>;
 
 export interface Prediction {
-  /** `read-only` has no effects and no step that changes anything. `opaque` has at least one `opaque` effect. */
-  readonly kind: "read-only" | "understood" | "opaque";
+  /**
+   * `read-only` has no effects and no step that changes anything. `bounded` has `opaque` effects that all have bounds,
+   * and `opaque` has one without.
+   */
+  readonly kind: "read-only" | "understood" | "bounded" | "opaque";
   /** Every command of the line in order, read-only ones too. */
   readonly steps: readonly Step[];
   readonly effects: readonly Effect[];

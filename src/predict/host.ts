@@ -1,5 +1,6 @@
 // Joins the shell to the world: each program that a line starts becomes a step with its effects.
 
+import type { ProgramRule } from "../config/config.ts";
 import { ignoredAs } from "../system/git/ignored.ts";
 import { gitIn } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
@@ -39,6 +40,7 @@ export class LineHost implements Host {
     world: World,
     private readonly callCwd: string,
     private readonly skipsOutput: boolean,
+    private readonly programs: readonly ProgramRule[] = [],
   ) {
     this.runtime = world.runtime;
     this.files = world;
@@ -86,7 +88,7 @@ export class LineHost implements Host {
   run(command: ShellCommand, launch: Launch, isRead: boolean): Outcome {
     if (command.program === "git" && !command.script) return this.runGit(command, isRead);
     const run = this.begin(command, launch);
-    const program = programFor(command) ?? (command.path && scriptFile);
+    const program = programFor(command, this.programs) ?? (command.path && scriptFile);
     if (!program && command.cwd === undefined) this.needOutput();
     if (!program) return run.opaque();
     const { succeeds, stdout, output, test } = this.changing(command, () => program(run));

@@ -1,5 +1,6 @@
 // From a call to what it would do. Nothing of the call is run.
 
+import type { ProgramRule } from "../config/config.ts";
 import type { Statuses } from "../system/git/status.ts";
 import { canonical } from "../system/paths.ts";
 import { type Runtime, timeLeft, withDeadline } from "../system/runtime.ts";
@@ -16,6 +17,8 @@ interface Context {
   readonly runtime: Runtime;
   readonly statuses: Statuses;
   readonly cwd: string;
+  /** The config's additions to the table of programs. */
+  readonly programs?: readonly ProgramRule[];
 }
 
 export function predict(call: Call, context: Context): Prediction {
@@ -49,7 +52,7 @@ const putsBackInHook = ({ command, git }: Step): boolean =>
 function follow(call: ShellCall, context: Context, assumed: Assumptions): [Prediction, firstRejectable?: Step] {
   const { runtime, statuses, cwd } = context;
   const followIn = (world: World, skipsOutput: boolean): [Prediction, Step?] => {
-    const host = new LineHost(world, cwd, skipsOutput);
+    const host = new LineHost(world, cwd, skipsOutput, context.programs);
     const end = followLine(call.command, call.dialect, { cwd }, host);
     if (end.cwd === undefined) host.needOutput();
     const prediction = { ...predictionOf(world, end.cwd), ...(end.succeeds === false && { fails: true }) };
@@ -69,6 +72,7 @@ function follow(call: ShellCall, context: Context, assumed: Assumptions): [Predi
 
 function predictionOf({ log }: World, finalCwd: string | undefined): Prediction {
   const { steps, effects, changesAnything } = log;
-  const opaque = effects.some(({ kind }) => kind === "opaque");
-  return { kind: opaque ? "opaque" : changesAnything ? "understood" : "read-only", steps, effects, finalCwd };
+  const unforeseen = effects.filter((effect) => effect.kind === "opaque");
+  if (unforeseen.length === 0) return { kind: changesAnything ? "understood" : "read-only", steps, effects, finalCwd };
+  return { kind: unforeseen.every(({ bounds }) => bounds) ? "bounded" : "opaque", steps, effects, finalCwd };
 }

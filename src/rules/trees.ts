@@ -30,12 +30,13 @@ export const leaveTree: Rule = (act, facts) => {
   const home = caller?.isolated ? caller.home : undefined;
   const everywhere = facts.config.containment === "everything";
   if (home === undefined || !(everywhere || facts.layout.homeIsHere())) return undefined;
+  const isLinked = (zone: Zone, file: string): boolean =>
+    facts.layout.targetOf(path.join(home, relativeTo(zone.root, file))) === file;
   const outside = pathsWritten(act, facts).filter(({ zone, file, tree }) => {
     if (!zone) return everywhere && !isWithin(file, home);
     if (facts.layout.isCallers(zone)) return false;
-    // A linked `node_modules` leads into another tree on purpose.
-    const isLinked = facts.layout.targetOf(path.join(home, relativeTo(zone.root, file))) === file;
-    return everywhere || !isLinked || !isInIgnoredFolder(facts, tree, file);
+    // A linked `node_modules` leads into another tree on purpose. But an install changes the folder as a whole.
+    return everywhere || !isLinked(zone, path.dirname(file)) || !isInIgnoredFolder(facts, tree, file);
   });
   const [first] = outside;
   const sameInHome =
@@ -47,7 +48,10 @@ export const leaveTree: Rule = (act, facts) => {
     harm: `it would write outside your own tree, ${shown(home)}`,
     hint: facts.layout.homeIsGone()
       ? "That tree is gone, so git now acts on the checkout around it. `cotenant worktree new BRANCH` makes another."
-      : sameInHome && `The same path in your tree is ${shown(sameInHome)}.`,
+      : sameInHome &&
+        (first?.zone && isLinked(first.zone, first.file)
+          ? `${shown(sameInHome)} is a link to there. Remove the link first, and you get one of your own.`
+          : `The same path in your tree is ${shown(sameInHome)}.`),
   });
 };
 

@@ -16,6 +16,7 @@ interface Options extends Flags {
 const KINDS: Readonly<Record<Explanation["kind"], string>> = {
   "read-only": "It only reads.",
   understood: "Its effects can be worked out.",
+  bounded: "It runs a program that keeps to known paths. The tree is saved before and checked after.",
   opaque: "It runs a program whose effects cannot be foreseen, so the tree is saved before and checked after.",
 };
 

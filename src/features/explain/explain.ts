@@ -1,14 +1,16 @@
 // What the guard would say of a call, and why. It changes nothing.
 
+import { posix } from "node:path";
 import { assess, judgeContextFor, subjectOf } from "../../guard/assess.ts";
 import { decide, levelOfAll, plainFinding } from "../../guard/decide.ts";
 import { RepoContexts } from "../../guard/repo-context.ts";
 import { wordRefusal, wordWarning } from "../../guard/wording.ts";
 import type { Call } from "../../predict/call.ts";
-import type { Effect, Work } from "../../predict/effect.ts";
+import type { Bounds, Effect, Work } from "../../predict/effect.ts";
 import type { Finding } from "../../rules/finding.ts";
 import { shortId } from "../../system/git/log.ts";
-import { relativeTo } from "../../system/paths.ts";
+import { treeAt } from "../../system/git/trees.ts";
+import { isWithin, relativeTo } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import type { EffectReport, Explanation } from "./explanation.ts";
 
@@ -40,7 +42,7 @@ export function explain(call: Call, runtime: Runtime, sessionId?: string): FullE
   };
 }
 
-function reportOn(effect: Effect): Partial<Pick<EffectReport, "tree" | "paths" | "detail">> {
+function reportOn(effect: Effect): Partial<EffectReport> {
   const short = (commits: readonly string[]): string => commits.map(shortId).join(" ");
   const onWork = ({ tree, path: file, layer }: Work): ReturnType<typeof reportOn> => ({
     tree: tree.root,
@@ -76,7 +78,17 @@ function reportOn(effect: Effect): Partial<Pick<EffectReport, "tree" | "paths" |
     case "unresolved":
       return { detail: `cannot tell ${effect.why}` };
     case "opaque":
+      return effect.bounds ? reportOnBounds(effect.bounds, effect.cwd) : {};
     case "cotenant":
       return {};
   }
+}
+
+function reportOnBounds({ writes, fixes }: Bounds, cwd: string | undefined): Partial<EffectReport> {
+  const tree = cwd === undefined ? undefined : treeAt(cwd)?.root;
+  const paths = [...writes, ...fixes].flatMap(({ path: place, globs }) => {
+    const start = tree && isWithin(place, tree) ? relativeTo(tree, place) : place;
+    return globs?.map((glob) => posix.join(start || ".", glob.includes("/") ? "" : "**", glob)) ?? start;
+  });
+  return { kind: "bounded", how: fixes.length > 0 ? "fix" : undefined, tree, paths };
 }

@@ -3,8 +3,8 @@
 export interface Explanation {
   /** `ask` and `block` would stop the call. */
   readonly level: "allow" | "warn" | "ask" | "block";
-  /** `opaque` is a call whose effects cannot be foreseen. */
-  readonly kind: "read-only" | "understood" | "opaque";
+  /** An `opaque` call's effects cannot be foreseen. Nor can a `bounded` one's, but they keep to known paths. */
+  readonly kind: "read-only" | "understood" | "bounded" | "opaque";
   readonly findings: readonly FindingReport[];
   readonly effects: readonly EffectReport[];
   /** What the session would read. */

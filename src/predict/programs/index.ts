@@ -1,3 +1,4 @@
+import type { ProgramRule } from "../../config/config.ts";
 import { byName } from "../shell/table.ts";
 import type { ShellCommand } from "../shell/types.ts";
 import { ARCHIVERS } from "./files/archives.ts";
@@ -12,6 +13,8 @@ import { rsync } from "./files/rsync.ts";
 import { WRITERS } from "./files/write.ts";
 import { FILTERS } from "./filters.ts";
 import { grep } from "./grep.ts";
+import { runKnown } from "./known/bounds.ts";
+import { knownUse } from "./known/match.ts";
 import { NAMERS } from "./names.ts";
 import { READERS } from "./readers.ts";
 import type { Program } from "./run.ts";
@@ -21,7 +24,6 @@ const TABLES = [
   READERS,
   FILTERS,
   NAMERS,
-  RUNNERS,
   REMOVERS,
   COPIERS,
   MAKERS,
@@ -36,10 +38,21 @@ const PROGRAMS = byName<Program>(Object.assign({ find, rsync, "grep egrep fgrep"
 /** Homebrew's names for the GNU tools. */
 const GNU_PREFIX = /^g(?=(rm|mv|cp|ln|sed|awk|find|tar|grep|sort|head|tail|realpath|readlink|mktemp|truncate)$)/;
 
-/** The model of a command's program. One that has none is opaque. */
-export function programFor({ program, script, args }: ShellCommand): Program | undefined {
-  if (script) return undefined;
-  const model = PROGRAMS.get(program.replace(GNU_PREFIX, ""));
-  const onlyAsks = /^--(version|help)$/.test(args[0]?.text ?? "") && (model !== undefined || args.length === 1);
-  return onlyAsks ? () => ({}) : model;
+const STARTERS = byName(RUNNERS);
+
+/** `python3.12` and `pip3` are `python` and `pip`. */
+const VERSIONED = /(?<=^(?:python|pip))[\d.]+$/;
+
+/**
+ * The model of a command's program. One that has none is opaque. No row of the table overrules the model of a program
+ * such as `rm`, but a row does stand in for what a runner would start.
+ */
+export function programFor(command: ShellCommand, rules: readonly ProgramRule[]): Program | undefined {
+  const { script, args } = command;
+  const name = command.program.replace(GNU_PREFIX, "").replace(VERSIONED, "");
+  const [model, starter] = script ? [] : [PROGRAMS.get(name), STARTERS.get(name)];
+  const known = model ? undefined : knownUse({ ...command, program: name }, rules);
+  const onlyAsks = /^--(version|help)$/.test(args[0]?.text ?? "") && (model || starter || args.length === 1);
+  if (onlyAsks && !script) return () => ({});
+  return model ?? (known ? (run) => runKnown(run, known) : starter);
 }

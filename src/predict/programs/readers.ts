@@ -1,4 +1,4 @@
-import { type Program, type Programs, spaced } from "./run.ts";
+import type { Program, Programs } from "./run.ts";
 
 const NEVER_WRITE = `
   alias unalias arch b2sum base32 bat batcat bc cal cksum cmp column comm compgen df diff diff3 dig dirs disown du expand
@@ -20,12 +20,6 @@ const unless =
   (run) =>
     run.command.args.some(({ text }) => writes.test(text)) ? run.opaque() : {};
 
-/** Read-only when its arguments begin like this. */
-const onlyAs =
-  (reads: RegExp): Program =>
-  (run) =>
-    reads.test(spaced(run.command.args)) ? {} : run.opaque();
-
 export const READERS: Programs = {
   [NEVER_WRITE.join(" ")]: () => ({}),
   "true :": () => ({ succeeds: true, stdout: "" }),
@@ -35,8 +29,4 @@ export const READERS: Programs = {
   file: unless(/^-[a-z]*C|^--compile/),
   man: unless(/^-[a-z]*[PH]|^--(pager|html)/),
   xxd: (run) => (run.options("c= g= l= o= s= n=").operands.length > 1 ? run.opaque() : {}),
-  "docker podman": onlyAs(/^(ps|images|logs|inspect|version|info|compose (ps|logs)) /),
-  kubectl: onlyAs(/^(get|describe|logs|version) /),
-  "pip pip3": onlyAs(/^(list|show|freeze) /),
-  go: onlyAs(/^version /),
 };

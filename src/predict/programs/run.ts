@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Runtime } from "../../system/runtime.ts";
-import type { Unresolved } from "../effect.ts";
+import type { Bounds, Unresolved } from "../effect.ts";
 import { type Answer, allTrue } from "../shell/answers.ts";
 import { type Host, isFolder, type Launch, pathOf, pathOfWord } from "../shell/host.ts";
 import { LIMITS } from "../shell/limits.ts";
@@ -147,6 +147,11 @@ export class Run {
 
   opaque(): RunResult {
     this.disk.note({ kind: "opaque", cwd: this.command.cwd });
+    return {};
+  }
+
+  bounded(bounds: Bounds = { writes: [], fixes: [] }, cwd = this.command.cwd): RunResult {
+    this.disk.note({ kind: "opaque", cwd, bounds });
     return {};
   }
 

@@ -6,6 +6,7 @@ import { concurrently, npx, packageScripts, runAll } from "../scripts/packages.t
 import { task } from "../scripts/taskfile.ts";
 import { Args } from "../shell/options.ts";
 import { reworded, wordOf, wordsOf } from "../shell/words.ts";
+import { inlineNode, python } from "./inline.ts";
 import { type Program, type Programs, somethingIn, spaced } from "./run.ts";
 
 const LEADING = { stopAtOperand: true };
@@ -25,8 +26,8 @@ const cotenant: Program = (run) => {
 };
 
 const packageManager: Program = (run) => {
-  const reads = /^(-v|ls|list|view|info|outdated|why|root|prefix|whoami)$/.test(run.command.args[0]?.text ?? "");
-  return reads && run.command.program !== "bun" ? {} : packageScripts(run);
+  const { program, args } = run.command;
+  return program === "bun" && /^(-e|--eval|-p|--print)$/.test(args[0]?.text ?? "") ? inlineNode(run) : packageScripts(run);
 };
 
 const node: Program = (run) => {
@@ -36,7 +37,8 @@ const node: Program = (run) => {
   const [script, ...args] = options.operands;
   if (run.command.args.length === 1 && options.has("v")) return {};
   const own = /(^|[\\/])(cotenant[\\/]dist[\\/]cli\.js|\.?bin[\\/]cotenant)$/.test(script?.text ?? "");
-  return own && !options.has("eval", "print") ? run.launch([...wordsOf("cotenant"), ...args]) : run.opaque();
+  if (own && !options.has("eval", "print")) return run.launch([...wordsOf("cotenant"), ...args]);
+  return inlineNode(run);
 };
 
 /** Sets up an environment, which may write, and runs a command in it. */
@@ -44,8 +46,9 @@ const environment: Program = (run) => {
   const [verb, ...rest] = run.command.args;
   const divider = rest.findIndex(({ text }) => text === "--");
   const argv = divider >= 0 && (verb?.text !== "run" || rest[0]?.text.startsWith("-")) ? rest.slice(divider + 1) : rest;
-  if (/^(run|exec|x)$/.test(verb?.text ?? "") && !argv[0]?.text.startsWith("-")) run.launch(argv);
-  return run.opaque();
+  if (!/^(run|exec|x)$/.test(verb?.text ?? "") || argv[0]?.text.startsWith("-")) return run.opaque();
+  run.bounded();
+  return run.launch(argv);
 };
 
 /** fd has ignore rules of its own, so the files that it finds stay unknown. */
@@ -65,7 +68,6 @@ const fd: Program = (run) => {
 
 const gh: Program = (run) => {
   const words = spaced(run.command.args);
-  if (/^(\w+ (view|list|status|diff|checks|watch)|search|status|api) /.test(words)) return {};
   // Only the server knows the pull request's branch. A detach stands in for the switch, since both move HEAD.
   if (/^(pr checkout|co) /.test(words)) run.launch(wordsOf("git", "switch", "--detach"));
   return run.opaque();
@@ -75,6 +77,7 @@ const gh: Program = (run) => {
 export const RUNNERS: Programs = {
   cotenant,
   node,
+  python,
   gh,
   fd,
   fdfind: fd,

@@ -125,7 +125,8 @@ export function programName(name: Word): string {
 }
 
 const IN_SYSTEM_FOLDER = /^(?:[\\/\uffff]|[a-z]:).*(?<=[\\/])(?:s?bin|cmd|git-core|system32|v1\.0|7)[\\/][^\\/]+$/is;
-const TRUE_TO_ITS_NAME = /(?:[\\/]\.bin[\\/][^\\/]+|[\\/](?:git|cotenant)(?:\.exe)?)$/i;
+const TRUE_TO_ITS_NAME =
+  /(?:(?:[\\/]\.bin|(?:^|[\\/])(?:\.?venv|vendor)[\\/](?:bin|Scripts))[\\/][^\\/]+|[\\/](?:git|cotenant)(?:\.exe)?)$/i;
 
 /** Whether a program is started by a path such as `./rm`, where the name does not tell which program it is. */
 export function isScript(name: Word): boolean {
