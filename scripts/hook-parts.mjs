@@ -51,6 +51,7 @@ const PARTS = {
   tasks: within("predict/scripts", "make just mise taskfile"),
   toml: ["smol-toml"],
   yaml: ["yaml"],
+  drivers: ["src/predict/programs/drivers"],
   powershell: ["src/predict/shell/powershell"],
   settings: ["valibot", "jsonc-parser", ...within("config", "schema read jsonc")],
   text: ["@exodus/bytes", "leven"],

@@ -15,7 +15,12 @@ export function refsAtRisk(inRepo: RepoEffects): { dropped: DroppedRef; kept: st
       switch (effect.kind) {
         case "drop-commits":
           return effect.orphaned.length > 0
-            ? [{ dropped: { ref: effect.ref, tip: effect.tip }, kept: [`${effect.orphaned.at(-1)}^@`] }]
+            ? [
+                {
+                  dropped: { ref: effect.ref, tip: effect.tip },
+                  kept: effect.forGood ? [] : [`${effect.orphaned.at(-1)}^@`],
+                },
+              ]
             : [];
         case "move-ref":
           return effect.how === "delete" && effect.from

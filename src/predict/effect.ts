@@ -144,6 +144,8 @@ export interface DropCommits {
   readonly orphaned: readonly string[];
   /** Their changes live on in new commits, as after a rebase or an amend. */
   readonly rewritten: boolean;
+  /** They are pruned at once, and so may be the commits under them. No reflog leads back. */
+  readonly forGood?: boolean;
 }
 
 /** A stash entry from before the call is used. Dropping one that the call made is a `discard` of what it held. */

@@ -27,8 +27,12 @@ export const discardUnownedWork: Rule = (act, facts) => {
   const entries = effectsOf(act, "take-stash").filter(({ how }) => how === "drop");
   const dropped = entries.flatMap(({ commit }) => stashItems(facts, commit, isUnowned));
   const isBeyondSaving = lost.some(({ what }) => typeof what !== "string" && facts.work.cannotBeSaved(what));
-  return findingOn([...lost, ...dropped], {
-    harm: `it would destroy uncommitted work that ${whose([...lost, ...dropped])} yours${isBeyondSaving ? ", some of it too large for a snapshot" : ""}`,
+  const pruned = effectsOf(act, "drop-commits").flatMap(({ forGood, orphaned }) =>
+    forGood ? commitItems(facts, orphaned, isUnowned) : [],
+  );
+  const items = [...lost, ...dropped, ...pruned];
+  return findingOn(items, {
+    harm: `it would destroy ${pruned.length > 0 ? "unpushed" : "uncommitted"} work that ${whose(items)} yours${isBeyondSaving ? ", some of it too large for a snapshot" : ""}`,
     advice: () => ownPartOfDiscard(act, facts),
   });
 };

@@ -6,6 +6,9 @@ import { concurrently, npx, packageScripts, runAll } from "../scripts/packages.t
 import { task } from "../scripts/taskfile.ts";
 import { Args } from "../shell/options.ts";
 import { reworded, wordOf, wordsOf } from "../shell/words.ts";
+import { gh } from "./drivers/gh.ts";
+import { graphite } from "./drivers/graphite.ts";
+import { jj } from "./drivers/jj.ts";
 import { inlineNode, python } from "./inline.ts";
 import { type Program, type Programs, somethingIn, spaced } from "./run.ts";
 
@@ -66,19 +69,15 @@ const fd: Program = (run) => {
   return run.launch(argv.some((word, index) => word !== template[index]) ? argv : [...argv, found]);
 };
 
-const gh: Program = (run) => {
-  const words = spaced(run.command.args);
-  // Only the server knows the pull request's branch. A detach stands in for the switch, since both move HEAD.
-  if (/^(pr checkout|co) /.test(words)) run.launch(wordsOf("git", "switch", "--detach"));
-  return run.opaque();
-};
-
-// The readers of task files are wrapped, so that each is loaded only when it is called.
+// Drivers of git and readers of task files are wrapped, so that each is loaded only when it is called.
 export const RUNNERS: Programs = {
   cotenant,
   node,
   python,
-  gh,
+  gh: (run) => gh(run),
+  jj: (run) => jj(run),
+  gt: (run) => graphite(run),
+  "git-filter-repo": (run) => run.launch([...wordsOf("git", "filter-repo"), ...run.command.args]),
   fd,
   fdfind: fd,
   "npx pnpx bunx": (run) => npx(run),

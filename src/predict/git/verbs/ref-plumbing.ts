@@ -1,4 +1,4 @@
-// update-ref, symbolic-ref and reflog.
+// update-ref, refs, symbolic-ref and reflog.
 import { type Word, wordOf } from "../../shell/words.ts";
 import { moveHead, moveRef, noteMove, pointHead } from "../refs.ts";
 import { commitNamed, headOf, resolve } from "../revisions.ts";
@@ -6,7 +6,7 @@ import type { GitRun, Verb } from "../run.ts";
 import { clearStash, dropStash, stashPosition, storeStash } from "./stash.ts";
 
 export const updateRef: Verb = {
-  options: "m= d no-deref z stdin create-reflog 0,batch-updates",
+  options: "m,message= d no-deref z stdin create-reflog 0,batch-updates",
   reach: ["commits", "stash"],
   run(git) {
     const { args } = git;
@@ -15,6 +15,23 @@ export const updateRef: Verb = {
     if (args.has("d")) update(git, ref, undefined, second);
     else update(git, ref, second ?? git.refuse(), third);
   },
+};
+
+/** A subcommand of `git refs` that takes a ref and at most one more word. */
+const onRef = (run: (git: GitRun, ref: Word, second: Word | undefined) => void): Verb => ({
+  options: "message= no-deref create-reflog",
+  reach: updateRef.reach,
+  run: (git) => run(git, git.args.operands[0] ?? git.refuse(), git.args.operands[1]),
+});
+
+export const refsVerbs = {
+  create: onRef((git, ref, value) => update(git, ref, value ?? git.refuse(), wordOf(""))),
+  delete: onRef((git, ref, expected) => update(git, ref, undefined, expected)),
+  // Unlike `branch -m`, it leaves each HEAD on the old name.
+  rename: onRef((git, ref, name) => {
+    update(git, name ?? git.refuse(), ref, wordOf(""));
+    update(git, ref, undefined, undefined);
+  }),
 };
 
 function fromInput(git: GitRun): void {

@@ -22,10 +22,10 @@ import { pull } from "./pull.ts";
 import { push } from "./push.ts";
 import * as readers from "./reading.ts";
 import { rebase } from "./rebase.ts";
-import { reflogVerbs, symbolicRef, updateRef } from "./ref-plumbing.ts";
+import { reflogVerbs, refsVerbs, symbolicRef, updateRef } from "./ref-plumbing.ts";
 import { reset } from "./reset.ts";
 import { checkoutVerb, restore } from "./restore.ts";
-import { filterBranch, rewriting } from "./rewriting.ts";
+import { filterBranch, filterRepo, history, replay } from "./rewriting.ts";
 import { sparseCheckout } from "./sparse-checkout.ts";
 import { add, mv, rm } from "./staging.ts";
 import { stashVerbs } from "./stash.ts";
@@ -68,7 +68,8 @@ export const VERBS: Readonly<Record<string, VerbRow>> = {
   ...alike(
     `ls-remote cat-file blame annotate describe shortlog show-branch name-rev check-ignore check-attr check-mailmap
     check-ref-format count-objects cherry var version help verify-commit verify-tag verify-pack patch-id stripspace
-    column fast-export get-tar-commit-id request-pull show-index fmt-merge-msg last-modified repo diff-pairs`,
+    column fast-export get-tar-commit-id request-pull show-index fmt-merge-msg last-modified repo diff-pairs
+    format-rev url-parse`,
     READING,
   ),
   ...alike("whatchanged range-diff", { model: () => diffing }),
@@ -131,8 +132,8 @@ export const VERBS: Readonly<Record<string, VerbRow>> = {
   config: { model: () => config },
   fetch: { model: () => fetch },
   "filter-branch": { model: () => filterBranch, destroys: ["commits"] },
-  "filter-repo": { model: () => rewriting(["tracked", "commits", "stash"]) },
-  history: { model: () => rewriting(["commits"]) },
+  "filter-repo": { model: () => filterRepo, destroys: ["tracked", "commits", "stash"] },
+  history: { model: () => history, commits: true, dropsCommitsAs: "history +(drop|fixup|reword|split)" },
   init: { model: () => init, harmless: true },
   merge: { model: () => merge, ...MERGING, movesOnlyHead: always, risky: withPeers },
   "merge-file": { model: () => mergeFile },
@@ -148,7 +149,7 @@ export const VERBS: Readonly<Record<string, VerbRow>> = {
     risky: withPeers,
   },
   remote: { model: () => remote },
-  replay: { model: () => rewriting(["commits"]) },
+  replay: { model: () => replay },
   reset: {
     model: () => reset,
     destroys: ["tracked", "commits"],
@@ -178,6 +179,15 @@ export const VERBS: Readonly<Record<string, VerbRow>> = {
   "reflog drop": { model: () => reflogVerbs.drop },
   "reflog expire": { model: () => reflogVerbs.expire },
   "reflog write": UNFORESEEABLE,
+
+  refs: { ...UNFORESEEABLE, subcommand: "" },
+  "refs create": { model: () => refsVerbs.create },
+  "refs delete": { model: () => refsVerbs.delete, destroys: ["commits"] },
+  "refs list": { model: () => readers.forEachRef },
+  "refs rename": { model: () => refsVerbs.rename, destroys: ["commits"] },
+  "refs update": { model: () => updateRef, destroys: ["commits"] },
+  ...alike("exists verify", READING, "refs"),
+  ...alike("migrate optimize", HARMLESS, "refs"),
 
   stash: { model: () => refused, subcommand: "push", ...STASHING, stashes: true },
   "stash apply": { model: () => stashVerbs.apply, ...STASHING },
