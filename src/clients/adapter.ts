@@ -13,6 +13,8 @@ export interface Adapter {
   /** The events and tools that the guard needs, by the client's names. `install` registers for these. */
   readonly events: EventTypes;
   readonly tools: readonly string[];
+  /** A regular expression for the names that the client gives to the tools of MCP servers. */
+  readonly mcpTools?: string;
   /** `name` is the client's name for the event. Throws a UserError for a payload that lacks what the event needs. */
   readonly read: (payload: Fields, name: string, runtime: Runtime) => HookEvent;
   /** The text for stdout. */

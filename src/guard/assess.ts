@@ -126,6 +126,7 @@ const safeToShow = (command: string): string => printable(maskSecrets(command), 
 /** The command or edit in a few words, safe to show and to store. */
 export function subjectOf(call: Call, cwd: string, step?: Step): string {
   if (call.kind === "shell") return safeToShow(step?.command?.source ?? call.command);
+  if (call.kind === "tool") return safeToShow(call.name);
   const [first, ...rest] = call.edits;
   const name = relativeTo(cwd, canonicalEntry(path.resolve(cwd, first?.path ?? "")));
   return `${first?.type === "change" ? "edit" : first?.type} ${shown(name)}${rest.length > 0 ? ` and ${rest.length} more` : ""}`;

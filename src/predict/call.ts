@@ -1,7 +1,7 @@
 export type Dialect = "bash" | "powershell";
 
 /** What an agent asks its client to do, in no client's terms. */
-export type Call = ShellCall | EditCall;
+export type Call = ShellCall | EditCall | ToolCall;
 
 export interface ShellCall {
   readonly kind: "shell";
@@ -12,6 +12,14 @@ export interface ShellCall {
 export interface EditCall {
   readonly kind: "edit";
   readonly edits: readonly FileEdit[];
+}
+
+/** A tool that may write files, and of which no more is known. */
+export interface ToolCall {
+  readonly kind: "tool";
+  readonly name: string;
+  /** Those of its arguments that may be paths. */
+  readonly args?: readonly string[];
 }
 
 export interface Replacement {

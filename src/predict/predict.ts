@@ -4,7 +4,7 @@ import type { ProgramRule } from "../config/config.ts";
 import type { Statuses } from "../system/git/status.ts";
 import { canonical } from "../system/paths.ts";
 import { type Runtime, timeLeft, withDeadline } from "../system/runtime.ts";
-import type { Call, ShellCall } from "./call.ts";
+import type { Call, ShellCall, ToolCall } from "./call.ts";
 import { applyEdits } from "./edits.ts";
 import type { Prediction, Step } from "./effect.ts";
 import { LineHost, OutputNeeded } from "./host.ts";
@@ -27,10 +27,17 @@ export function predict(call: Call, context: Context): Prediction {
     const scriptClock = withDeadline(context.runtime, Math.min(LIMITS.scriptTime, timeLeft(context.runtime) / 2));
     return predictLine(call, { ...context, cwd }, { scriptClock });
   }
+  if (call.kind === "tool") return predictTool(call, cwd);
   const world = new World(context.runtime, context.statuses);
   world.log.begin({});
   applyEdits(call.edits, cwd, world);
   return predictionOf(world, cwd);
+}
+
+function predictTool({ name, args = [] }: ToolCall, cwd: string): Prediction {
+  const words = args.map((text) => ({ text, known: true }));
+  const step = { command: { program: name, args: words, cwd, env: new Map(), source: name, certain: true } };
+  return { kind: "opaque", steps: [step], effects: [{ kind: "opaque", cwd, step }], finalCwd: cwd };
 }
 
 /** If a commit or a push can be rejected, the rest of the line may run on another state. Both cases are predicted. */

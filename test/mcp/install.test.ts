@@ -3,7 +3,6 @@ import { expect, test } from "vitest";
 import resident from "../../plugin/resident.json";
 import { clientNamed } from "../../src/clients/catalog.ts";
 import { expectedHooks } from "../../src/clients/registration/hooks.ts";
-import { TOOLS } from "../../src/mcp/tools.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const MANIFEST = clientNamed("claude-code").residentFile;
@@ -25,9 +24,12 @@ test("the resident hook is the default for the user, a choice by hand stands, an
 
 test("the server hears of every call for which a command hook stands by, and of its own tools", () => {
   const hooks = expectedHooks(clientNamed("claude-code"), { scope: "project", env: {}, platform: "linux" });
-  const own = Object.keys(TOOLS).map((name) => `|mcp__plugin_cotenant_guard__${name}`);
   const standingBy = hooks
     .filter(({ handler }) => handler.command.includes("COTENANT_STANDBY"))
-    .map(({ event, matcher }) => [event, matcher + (event === "PreToolUse" ? own.join("") : "")]);
-  expect(Object.entries(resident.hooks).map(([event, [{ matcher }]]) => [event, matcher])).toEqual(standingBy);
+    .map(({ event, matcher }) => [event, matcher]);
+  const heard = Object.entries(resident.hooks).flatMap(([event, groups]) =>
+    groups.map(({ matcher }) => [event, matcher]),
+  );
+  expect(heard).toEqual(standingBy);
+  expect(heard).toContainEqual(["PreToolUse", "mcp__.*"]);
 });

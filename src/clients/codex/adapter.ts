@@ -11,8 +11,9 @@ import {
   systemShellCall,
   type Tools,
 } from "../adapter.ts";
-import { CLAUDE_EVENTS, claudeStyleEvent, claudeStyleReply } from "../claude-style.ts";
-import { entryFor, type Fields, fieldsOf, nameOf, required } from "../payload.ts";
+import { CLAUDE_EVENTS, CLAUDE_MCP_TOOLS, claudeStyleEvent, claudeStyleReply } from "../claude-style.ts";
+import { type Fields, fieldsOf, nameOf, required } from "../payload.ts";
+import { toolCall } from "../tool-call.ts";
 
 const { PostToolUseFailure: _, ...SHARED_EVENTS } = CLAUDE_EVENTS;
 const EVENTS: EventTypes = { ...SHARED_EVENTS, Interrupt: "turn-end" };
@@ -24,11 +25,12 @@ const TOOLS: Tools = {
 
 function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
   const input = fieldsOf(payload.tool_input);
-  const tool = payload.tool_target_is_remote === true ? undefined : entryFor(TOOLS, payload.tool_name);
-  const event = claudeStyleEvent(EVENTS, payload, name, () => tool?.(input));
+  const where = cwdOf(runtime, payload.cwd);
+  const use = { name: payload.tool_target_is_remote === true ? undefined : payload.tool_name, input, cwd: where.cwd };
+  const event = claudeStyleEvent(EVENTS, payload, name, () => toolCall(TOOLS, CLAUDE_MCP_TOOLS, use));
   return {
     ...event,
-    ...cwdOf(runtime, payload.cwd),
+    ...where,
     client: "codex",
     // Codex answers `ask` by running the call.
     canAsk: false,
@@ -40,6 +42,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
 export const codexAdapter: Adapter = {
   events: EVENTS,
   tools: Object.keys(TOOLS),
+  mcpTools: CLAUDE_MCP_TOOLS,
   read,
   // One key that Codex does not know makes it ignore the whole reply.
   reply: (verdict, name) => claudeStyleReply(verdict.level === "ask" ? { ...verdict, level: "block" } : verdict, name),

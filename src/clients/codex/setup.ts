@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import path from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { type Check, problem, warning } from "../../system/check.ts";
+import { unique } from "../../system/collections.ts";
 import { primaryTree, type Tree } from "../../system/git/trees.ts";
 import { canonical, lstat } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
@@ -41,7 +42,7 @@ function checkSwitches({ file, scope }: Registration, env: Env, tree?: Tree, see
   const source = scope === "project" && root ? fileOf(codex, env, root) : file;
   const hooks = hooksIn(readTextFile(source), FORMAT);
   const eventsWhere = (test: (state: Fields, hook: FoundHook) => boolean): string =>
-    listed(hooks.filter((hook) => test(stateOf(config, source, hook), hook)).map(({ event }) => event));
+    listed(unique(hooks.filter((hook) => test(stateOf(config, source, hook), hook)).map(({ event }) => event)));
   const off = eventsWhere(({ enabled }) => enabled === false);
   const untrusted = eventsWhere(({ trusted_hash: hash }) => hash === undefined);
   const changed = eventsWhere(({ trusted_hash: hash }, hook) => hash !== undefined && hash !== codexHash(hook));

@@ -24,6 +24,7 @@ import {
 } from "../adapter.ts";
 import { CLAUDE_EVENTS, claudeStyleReply } from "../claude-style.ts";
 import { entryFor, type Fields, fieldsOf, nameOf, parsePayload, required, requiredName, textOf } from "../payload.ts";
+import { toolCall } from "../tool-call.ts";
 
 const EVENTS: EventTypes = {
   sessionStart: "session-start",
@@ -53,6 +54,9 @@ const TOOLS: Tools = {
   apply_patch: (input) => patchCall(required(input, "input")),
 };
 
+/** SERVER-TOOL. No tool of its own has a dash in its name. */
+const MCP_TOOLS = ".+-.+";
+
 /** The same tools by Claude Code's names. */
 const BORROWED_NAMES: Tools = { Bash: systemShellCall, Write: create, Edit: edit };
 
@@ -67,14 +71,17 @@ const REACHES_MODEL: readonly (HookEvent["type"] | undefined)[] = [
 function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
   const events = { ...EVENTS, ...CLAUDE_EVENTS };
   const input = argumentsOf(payload.toolArgs ?? payload.tool_input);
-  const tool = entryFor({ ...TOOLS, ...BORROWED_NAMES }, payload.toolName ?? payload.tool_name);
+  const where = cwdOf(runtime, payload.cwd);
+  const use = { name: payload.toolName ?? payload.tool_name, input, cwd: where.cwd };
   const parent = nameOf(payload.parentAgentId ?? payload.parent_agent_id);
-  const event = typeAndCall(events, name || eventShownBy(payload), () => tool?.(input));
+  const event = typeAndCall(events, name || eventShownBy(payload), () =>
+    toolCall({ ...TOOLS, ...BORROWED_NAMES }, MCP_TOOLS, use),
+  );
   const own = requiredName(payload, "session_id" in payload ? "session_id" : "sessionId");
   return {
     ...event,
     type: (parent && IN_SUBAGENT[event.type]) || event.type,
-    ...cwdOf(runtime, payload.cwd),
+    ...where,
     client: "copilot",
     sessionId: parent ?? own,
     agentId: parent && (nameOf(payload.agent_id) ?? own),
@@ -115,6 +122,7 @@ function reply(verdict: Verdict): string {
 export const copilotAdapter: Adapter = {
   events: EVENTS,
   tools: Object.keys(TOOLS),
+  mcpTools: MCP_TOOLS,
   read,
   reply,
   replyToOthersHook: claudeStyleReply,

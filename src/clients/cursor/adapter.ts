@@ -20,7 +20,8 @@ import {
   writeCall,
 } from "../adapter.ts";
 import { CLAUDE_EVENTS } from "../claude-style.ts";
-import { entryFor, type Fields, fieldsOf, nameOf, requiredName, textOf } from "../payload.ts";
+import { type Fields, fieldsOf, nameOf, requiredName, textOf } from "../payload.ts";
+import { toolCall } from "../tool-call.ts";
 
 const EVENTS: EventTypes = {
   sessionStart: "session-start",
@@ -53,13 +54,14 @@ const TOOLS: Tools = {
   Delete: (input) => ({ kind: "edit", edits: [{ type: "delete", path: fileIn(input) }] }),
 };
 
+const MCP_TOOLS = "MCP:.*";
+
 function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
   const isShellEvent = name.endsWith("ShellExecution");
   const input = isShellEvent ? payload : fieldsOf(payload.tool_input);
-  const event = typeAndCall(ALL_EVENTS, name, () =>
-    entryFor(TOOLS, isShellEvent ? "Shell" : payload.tool_name)?.(input),
-  );
   const where = cwdOf(runtime, nameOf(payload.cwd) ?? workspaceOf(payload, runtime), input.working_directory);
+  const use = { name: isShellEvent ? "Shell" : payload.tool_name, input, cwd: where.cwd };
+  const event = typeAndCall(ALL_EVENTS, name, () => toolCall(TOOLS, MCP_TOOLS, use));
   return {
     ...event,
     cwd: where.cwd,
@@ -96,4 +98,4 @@ function reply(verdict: Verdict, name: string): string {
   });
 }
 
-export const cursorAdapter: Adapter = { events: EVENTS, tools: Object.keys(TOOLS), read, reply };
+export const cursorAdapter: Adapter = { events: EVENTS, tools: Object.keys(TOOLS), mcpTools: MCP_TOOLS, read, reply };

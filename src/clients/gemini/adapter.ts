@@ -15,7 +15,8 @@ import {
   writeCall,
 } from "../adapter.ts";
 import { claudeStyleEvent } from "../claude-style.ts";
-import { entryFor, type Fields, fieldsOf, requiredName } from "../payload.ts";
+import { type Fields, fieldsOf, requiredName } from "../payload.ts";
+import { toolCall } from "../tool-call.ts";
 
 const EVENTS: EventTypes = {
   SessionStart: "session-start",
@@ -33,15 +34,18 @@ const TOOLS: Tools = {
     replaceCall(requiredName(input, "file_path"), input.old_string, input.new_string, input.allow_multiple),
 };
 
+const MCP_TOOLS = "mcp_.*";
+
 /** The events whose reply can carry text to the model. */
 const REACHES_MODEL = ["SessionStart", "BeforeAgent", "AfterTool"];
 
 function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
   const input = fieldsOf(payload.tool_input);
-  const event = claudeStyleEvent(EVENTS, payload, name, () => entryFor(TOOLS, payload.tool_name)?.(input));
+  const use = { name: payload.tool_name, input, cwd: cwdOf(runtime, payload.cwd).cwd };
+  const event = claudeStyleEvent(EVENTS, payload, name, () => toolCall(TOOLS, MCP_TOOLS, use));
   return {
     ...event,
-    ...cwdOf(runtime, payload.cwd, event.call && input.dir_path),
+    ...cwdOf(runtime, payload.cwd, event.call?.kind === "shell" && input.dir_path),
     client: "gemini",
     pid: hookRunnerPid(),
     // Only the client itself sets the variable, so the process above the hook is then surely the client.
@@ -66,4 +70,4 @@ function reply(verdict: Verdict, name: string): string {
   });
 }
 
-export const geminiAdapter: Adapter = { events: EVENTS, tools: Object.keys(TOOLS), read, reply };
+export const geminiAdapter: Adapter = { events: EVENTS, tools: Object.keys(TOOLS), mcpTools: MCP_TOOLS, read, reply };

@@ -58,7 +58,15 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
 function callIn(call: Fields): Call {
   if (call.kind === "shell") return shellCall(call, call.dialect === "powershell" ? "powershell" : "bash");
   if (call.kind === "edit" && Array.isArray(call.edits)) return { kind: "edit", edits: listOf(call.edits).map(editIn) };
-  throw new UserError('"call" in the payload must be of kind "shell" with a command, or of kind "edit" with edits');
+  if (call.kind === "tool")
+    return {
+      kind: "tool",
+      name: requiredName(call, "name"),
+      args: [call.args].flat().flatMap((each) => textOf(each) ?? []),
+    };
+  throw new UserError(
+    '"call" in the payload must be of kind "shell" with a command, "edit" with edits, or "tool" with a name',
+  );
 }
 
 function editIn(edit: Fields): FileEdit {

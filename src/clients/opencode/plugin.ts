@@ -15,7 +15,8 @@ import {
   writeCall,
 } from "../adapter.ts";
 import { type EventFields, hostRuntime, judgeIn } from "../in-process.ts";
-import { entryFor, type Fields, fieldsOf, listOf, nameOf, required, requiredName, textOf } from "../payload.ts";
+import { type Fields, fieldsOf, listOf, nameOf, required, requiredName, textOf } from "../payload.ts";
+import { toolCall } from "../tool-call.ts";
 
 const fileIn = (input: Fields): string => requiredName(input, "filePath" in input ? "filePath" : "path");
 const patch = (input: Fields): Call => patchCall(required(input, "patchText"));
@@ -28,6 +29,9 @@ const TOOLS: Tools = {
   apply_patch: patch,
   patch,
 };
+
+/** SERVER_TOOL. The tools of other plugins may fit too, and are as little known. */
+const MCP_TOOLS = ".+_.+";
 
 interface ToolUse {
   readonly sessionID: string;
@@ -95,7 +99,7 @@ class Conversations {
   private judgeCall(type: "before-call" | "after-call", { sessionID, tool, id, input }: ToolUse, mute = true): Verdict {
     const fields = fieldsOf(input);
     const readFields = (): EventFields => {
-      const call = entryFor(TOOLS, tool)?.(fields);
+      const call = toolCall(TOOLS, MCP_TOOLS, { name: tool, input: fields, cwd: this.directory });
       return call
         ? { type, call, callId: nameOf(id), background: fields.background === true, mute }
         : { type: "heartbeat", mute };

@@ -20,7 +20,7 @@ const [BRIEF, USUAL, GATE] = [3, 30, 660];
 export function expectedHooks(client: Client, target: Target): Hook[] {
   const [{ format }, adapter] = [client.setup(), client.adapter?.()];
   if (!format || !adapter) return [];
-  return Object.entries(adapter.events).map(([event, type]) => {
+  return Object.entries(adapter.events).flatMap(([event, type]) => {
     const args = `hook ${client.id}${format.namesEvent ? ` ${event}` : ""}`;
     const onWindows = target.scope === "user" && target.platform === "win32";
     const windows = windowsLine(args, target);
@@ -29,16 +29,20 @@ export function expectedHooks(client: Client, target: Target): Hook[] {
     const posix = onWindows ? windows : standby + posixLine(args, target, replyIfMissing(adapter, event, target.scope));
     const isBrief = type === "session-end" || format.briefEvents?.includes(event);
     const seconds = isBrief ? BRIEF : type === "turn-end" ? GATE : USUAL;
-    return {
+    // With a pattern in it, the whole list of names would be read as a pattern. Codex would also cease to trust it.
+    const matchers = isToolCall
+      ? [adapter.tools.join("|"), ...(adapter.mcpTools ? [adapter.mcpTools] : [])]
+      : [undefined];
+    return matchers.map((matcher) => ({
       event,
-      matcher: isToolCall ? adapter.tools.join("|") : undefined,
+      matcher,
       handler: {
         type: "command",
         [format.commandKey]: posix,
         ...(format.windowsKey && (onWindows || target.scope === "project") ? { [format.windowsKey]: windows } : {}),
         [format.timeoutKey]: seconds * format.timeoutScale,
       },
-    };
+    }));
   });
 }
 

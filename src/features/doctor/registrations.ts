@@ -47,11 +47,24 @@ function checkHooks(context: DoctorContext, client: Client, registration: Regist
   const judging = hooks.filter((hook) => isBeforeCall(client, hook));
   const skipped = editor.whySkipped?.(fs.readFileSync(file));
   const fix = reinstall(context, client, registration);
+  const mcpTools = client.adapter?.().mcpTools;
+  const [forMcp, needed] = [
+    wanted.filter(({ matcher }) => matcher && matcher === mcpTools),
+    wanted.filter(({ matcher }) => !matcher || matcher !== mcpTools),
+  ];
+  const missesMcp = forMcp.some(
+    ({ event, matcher = "" }) =>
+      reaching(
+        hooks.filter((hook) => hook.event === event),
+        matcher,
+      ) === 0,
+  );
   return [
+    ...(missesMcp ? [warning("matcher", `${shown(file)}: the hooks miss the tools of MCP servers`, ...fix)] : []),
     ...(skipped
       ? [problem("client-settings", `the client skips ${shown(file)}: ${skipped}`, "Save it as plain JSON.")]
       : []),
-    ...[...gapsIn(hooks, wanted), ...judging.flatMap(waysPast)].map(([id, words]) =>
+    ...[...gapsIn(hooks, needed), ...judging.flatMap(waysPast)].map(([id, words]) =>
       problem(id, `${shown(file)}: ${words}`, ...fix),
     ),
     ...judging.flatMap((hook) => checkTimeout(context, format, file, hook)),

@@ -30,7 +30,9 @@ const cotenant: Program = (run) => {
 
 const packageManager: Program = (run) => {
   const { program, args } = run.command;
-  return program === "bun" && /^(-e|--eval|-p|--print)$/.test(args[0]?.text ?? "") ? inlineNode(run) : packageScripts(run);
+  return program === "bun" && /^(-e|--eval|-p|--print)$/.test(args[0]?.text ?? "")
+    ? inlineNode(run)
+    : packageScripts(run);
 };
 
 const node: Program = (run) => {
