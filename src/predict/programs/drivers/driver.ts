@@ -16,12 +16,13 @@ export class Driver {
   readonly checkout: Checkout;
   /** The default branch. */
   readonly trunk: string;
-  private readonly run: Run;
-  private readonly cwd: string;
 
-  constructor(run: Run, cwd: string, tree: Tree, root: string | undefined) {
-    this.run = run;
-    this.cwd = cwd;
+  constructor(
+    private readonly run: Run,
+    private readonly cwd: string,
+    tree: Tree,
+    root: string | undefined,
+  ) {
     this.repository = run.disk.repos.repository(tree.commonDir);
     this.checkout = run.disk.repos.checkout(tree, root);
     this.trunk = defaultBranch(run.runtime, tree.commonDir)?.name ?? "main";
