@@ -18,7 +18,7 @@ export const CLAUDE_EVENTS: EventTypes = {
   SessionEnd: "session-end",
 };
 
-export const CLAUDE_MCP_TOOLS = "mcp__.*";
+export const CLAUDE_STYLE_MCP_TOOLS = "mcp__.*";
 
 /** The events whose reply can carry text to the model. */
 const REACHES_MODEL = [

@@ -220,11 +220,9 @@ test("a Windows registration is one line for Git Bash and PowerShell, and ends w
 test("the Claude Code plugin registers what install does, under the package's version", () => {
   const json = (file) => JSON.parse(fs.readFileSync(path.join(PROJECT, file), "utf8"));
   const expected = expectedHooks(clientNamed("claude-code"), { scope: "project", env: {}, platform: "linux" });
-  const inPlugin = Object.entries(json("plugin/hooks.json").hooks).map(([event, [group]]) => [
-    event,
-    group.matcher,
-    group.hooks[0].timeout,
-  ]);
+  const inPlugin = Object.entries(json("plugin/hooks.json").hooks).flatMap(([event, groups]) =>
+    groups.map((group) => [event, group.matcher, group.hooks[0].timeout]),
+  );
   expect(inPlugin).toEqual(expected.map(({ event, matcher, handler }) => [event, matcher, handler.timeout]));
   // Codex would load Claude Code's manifest, and report each resident hook as failed.
   expect(json(".codex-plugin/plugin.json").hooks).toBe("./plugin/hooks.json");

@@ -24,14 +24,19 @@ test("advice for a git command never deletes a tracked file", () => {
 test("a change that two scripts may have made is committed by whichever session names it", () => {
   const world = scene();
   const [one, two] = [world.start("one"), world.start("two")];
-  const waiting = one.propose("sh -c 'node -e 0'");
-  two.runs(`node -e "fs.appendFileSync('a.txt', 'generated')"`);
+  world.program("check-all", "true");
+  world.program("generate", "echo generated >> a.txt");
+  const waiting = one.propose("check-all");
+  two.runs("generate");
   waiting.finish();
   expectVerdicts(two, {
     ...all(["git add -A", "git commit -am x"], "deny take-peer-work"),
     "git restore a.txt": "deny discard-peer-work",
   });
-  expect(two.runs("git add a.txt && git commit -m x")).toMatchObject({ status: 0, rules: ["take-peer-work"] });
+  expect(two.runs("git add a.txt && git commit -m x")).toMatchObject({
+    status: 0,
+    rules: ["take-peer-work", "touch-unowned-work"],
+  });
 });
 
 test("an unknown target is judged by what its verb can reach", () => {

@@ -14,7 +14,7 @@ import {
   type Tools,
   writeCall,
 } from "../adapter.ts";
-import { CLAUDE_EVENTS, CLAUDE_MCP_TOOLS, claudeStyleEvent, claudeStyleReply } from "../claude-style.ts";
+import { CLAUDE_EVENTS, CLAUDE_STYLE_MCP_TOOLS, claudeStyleEvent, claudeStyleReply } from "../claude-style.ts";
 import { type Fields, fieldsOf, listOf, nameOf, pidOf, requiredName, textOf } from "../payload.ts";
 import { toolCall } from "../tool-call.ts";
 
@@ -39,7 +39,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
   const readCall = (): Call | undefined =>
     payload.tool_name === "ExitWorktree"
       ? treeRemoval(payload, where.cwd, runtime.env)
-      : toolCall(TOOLS, CLAUDE_MCP_TOOLS, { name: payload.tool_name, input, cwd: where.cwd });
+      : toolCall(TOOLS, CLAUDE_STYLE_MCP_TOOLS, { name: payload.tool_name, input, cwd: where.cwd });
   const pid = pidOf(runtime.env.CLAUDE_PID);
   const event = claudeStyleEvent(CLAUDE_EVENTS, payload, name, readCall);
   return {
@@ -83,7 +83,7 @@ function treeRemoval(payload: Fields, cwd: string, env: Env): Call | undefined {
 export const claudeCodeAdapter: Adapter = {
   events: CLAUDE_EVENTS,
   tools: [...Object.keys(TOOLS), ...WORKTREE_TOOLS],
-  mcpTools: CLAUDE_MCP_TOOLS,
+  mcpTools: CLAUDE_STYLE_MCP_TOOLS,
   read,
   reply: claudeStyleReply,
 };

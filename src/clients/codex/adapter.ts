@@ -11,7 +11,7 @@ import {
   systemShellCall,
   type Tools,
 } from "../adapter.ts";
-import { CLAUDE_EVENTS, CLAUDE_MCP_TOOLS, claudeStyleEvent, claudeStyleReply } from "../claude-style.ts";
+import { CLAUDE_EVENTS, CLAUDE_STYLE_MCP_TOOLS, claudeStyleEvent, claudeStyleReply } from "../claude-style.ts";
 import { type Fields, fieldsOf, nameOf, required } from "../payload.ts";
 import { toolCall } from "../tool-call.ts";
 
@@ -27,7 +27,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
   const input = fieldsOf(payload.tool_input);
   const where = cwdOf(runtime, payload.cwd);
   const use = { name: payload.tool_target_is_remote === true ? undefined : payload.tool_name, input, cwd: where.cwd };
-  const event = claudeStyleEvent(EVENTS, payload, name, () => toolCall(TOOLS, CLAUDE_MCP_TOOLS, use));
+  const event = claudeStyleEvent(EVENTS, payload, name, () => toolCall(TOOLS, CLAUDE_STYLE_MCP_TOOLS, use));
   return {
     ...event,
     ...where,
@@ -42,7 +42,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
 export const codexAdapter: Adapter = {
   events: EVENTS,
   tools: Object.keys(TOOLS),
-  mcpTools: CLAUDE_MCP_TOOLS,
+  mcpTools: CLAUDE_STYLE_MCP_TOOLS,
   read,
   // One key that Codex does not know makes it ignore the whole reply.
   reply: (verdict, name) => claudeStyleReply(verdict.level === "ask" ? { ...verdict, level: "block" } : verdict, name),
