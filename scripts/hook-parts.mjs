@@ -33,7 +33,10 @@ const PARTS = {
   ],
   rules: [
     "diff-sequences",
-    ...within(".", "guard coordination rules predict ownership store system/git system/glob system/program"),
+    ...within(
+      ".",
+      "guard coordination rules predict ownership store system/git system/glob system/program system/understood-words",
+    ),
     ...within("predict", "shell/host programs/destructive"),
   ],
   shell: [

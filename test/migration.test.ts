@@ -88,10 +88,11 @@ function owners(box) {
 function answers(box) {
   const diffs = ["ana", "ben", "cy"].map((name) => box.sh(`cotenant diff ${name}`));
   const ids = json(box, "snapshots --limit 100").snapshots.map(({ id }) => id);
-  // Format 1 left out of its log a script's change that an edit had gone on from.
+  // Format 1 kept every word of a command, so only the paths and the rule of each are compared.
+  // It left out of its log a script's change that an edit had gone on from.
   const log = json(box, "log --limit 100")
     .entries.filter(({ summary }) => !summary.startsWith("./generate"))
-    .map(({ kind, summary, name }) => `${kind} ${name} ${summary}`);
+    .map(({ kind, summary, name }) => `${kind} ${name} ${summary.replace(/^.*(?=: | \([\w-]+\)$)/, "")}`);
   const stash = box.run("cotenant explain --as ana 'git stash drop'").stdout.match(/rule [\w-]+/g);
   return {
     owners: owners(box),
@@ -159,6 +160,25 @@ describe.skipIf(!hasRelease(FORMAT_1))("format 1", () => {
       kills++;
     expect(kills).toBeGreaterThan(4);
     expect(answers(box)).toEqual(before);
+  });
+
+  test("takes secrets out of the old files too, also of what a session of that release writes later", () => {
+    const { box, agents, upgrade } = startWithRelease(["ana", "ben"]);
+    const [ana, ben] = agents;
+    ana.prompt("Log in with madeup1");
+    ben.writes("draft.txt");
+    box.program("tidy", "rm -f draft.txt");
+    ana.asks("git commit -am madeup2 && rm $(lookup madeup3)");
+    ana.runs("DB_PASS=madeup4 tidy -pmadeup5");
+    ana.propose("cotenant slot -- mysql madeup6");
+    const found = () => box.run(`grep -rahoE 'madeup[0-9]' ${STATE} | sort -u`).stdout.trim().split("\n");
+    expect(found()).toHaveLength(6);
+    upgrade(ben);
+    expect(box.sh("cotenant log")).toContain("tidy -p…");
+    expect(found()).toEqual([""]);
+    ana.runs("cat > c.txt <<END\nPASS=madeup7\nEND");
+    ben.runs(/`(cotenant restore.*)`/.exec(ben.hears())[1]);
+    expect([found(), box.exists("draft.txt"), owners(box)["c.txt"]]).toEqual([[""], true, "ana"]);
   });
 
   test("gives the same answers when several processes migrate at once", () => {

@@ -110,7 +110,7 @@ type Scope = { readonly runtime: Runtime; readonly config: Config; readonly comm
 type Session = Readonly<
   Record<"id" | "sessionId" | "name" | "client", string> &
     Record<"startedAt" | "seenAt", number> &
-    Partial<Record<"topic" | "home" | "tree" | "branch", string> & Record<"isolated" | "foreign", boolean>>
+    Partial<Record<"claim" | "home" | "tree" | "branch", string> & Record<"isolated" | "foreign", boolean>>
 >;
 
 const isRow = shapeOf<Row>({ ts: "number", type: "string", name: "string" });
@@ -147,7 +147,7 @@ export function legacySessions(scope: Scope, knownPids: readonly (number | undef
         sessionId: id,
         name: row.name,
         client: LEGACY.name,
-        topic: typeof claim?.claim === "string" ? claim.claim : undefined,
+        claim: typeof claim?.claim === "string" ? claim.claim : undefined,
         home,
         tree: home,
         isolated: row.kind === "isolated",

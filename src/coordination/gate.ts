@@ -1,6 +1,7 @@
 // The stop gate: when a session that changed files ends its turn, the configured check runs where it wrote.
 
 import fs from "node:fs";
+import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Config } from "../config/config.ts";
 import { type LastChange, lastChanges } from "../sessions/activity.ts";
@@ -19,6 +20,7 @@ import { TEMPORARY_SUFFIX } from "../system/state/files.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { printable, quoted, shown } from "../system/text.ts";
 import { duration } from "../system/time.ts";
+import { understoodWords } from "../system/understood-words.ts";
 import { log } from "./log.ts";
 
 export interface GateVerdict {
@@ -78,7 +80,10 @@ function attempt(scope: Scope, gate: Gate, session: Session, { root, at }: LastC
   const file = noteOf(session.id, `gate/${shortHash(root)}.json`);
   const last = registry.readExpendable(file, isGateRun);
   const save = (state: GateRun["state"], holds = 0): void => registry.write(file, { change: at, state, holds });
-  const subject = `the stop gate ${quoted(maskSecrets(gate.command), 120)} in ${shown(root)}`;
+  const subject = `the stop gate ${quoted(
+    understoodWords(gate.command, (word) => lstat(path.resolve(root, word)) !== undefined),
+    120,
+  )} in ${shown(root)}`;
   if (last?.state === "over" && last.change === at) return {};
   if (last?.state === "running") {
     save("over");

@@ -7,25 +7,30 @@ import { isPeerOrKin } from "../rules/rule.ts";
 import { isFirstMention, sendNotice } from "../sessions/notices.ts";
 import { writeJournal } from "../store/journal.ts";
 import type { VerdictRecord } from "../store/records.ts";
+import { loggedFinding } from "../store/verdicts.ts";
 import { groupBy } from "../system/collections.ts";
 import { listed, quoted } from "../system/text.ts";
-import { subjectOf } from "./assess.ts";
+import type { Redact } from "./call-words.ts";
 import { levelOfAll, plainFinding, type RepoFinding } from "./decide.ts";
 import type { HookEvent } from "./event.ts";
 import { warningTopic } from "./facts/people.ts";
 import type { Reply } from "./reply.ts";
-import { isInRepository, type RepoContexts } from "./repo-context.ts";
+import { isInRepository } from "./repo-context.ts";
 import { wordRefusal, wordWarning } from "./wording.ts";
 
 const LOGGED_EVIDENCE = 20;
 
-export function announce(
-  findings: readonly RepoFinding[],
-  event: HookEvent,
-  call: Call,
-  contexts: RepoContexts,
-  reply: Reply,
-): void {
+interface Judged {
+  readonly call: Call;
+  readonly redact: Redact;
+  /** The whole call, redacted. */
+  readonly words: () => string;
+}
+
+export function announce(all: readonly RepoFinding[], event: HookEvent, judged: Judged, reply: Reply): void {
+  const { call, redact } = judged;
+  // A refusal goes straight to the caller, but a warning may have to wait on disk.
+  const findings = all.map((each) => (each.level === "warn" ? { ...each, subject: redact(each.subject) } : each));
   const stopping = findings.filter(({ level }) => level !== "warn");
   // Each warning is given only once, so none is given for a call that will not run.
   const said =
@@ -39,8 +44,7 @@ export function announce(
     reply.toModel.push(...reply.findings.map(wordWarning));
     reply.toPerson.push(...reply.findings.filter(concernsPerson).map(wordWarning));
   }
-  if (said.length > 0)
-    reply.attempt("log a verdict", () => record(said, event, subjectOf(call, contexts.cwd), reply.level !== "block"));
+  if (said.length > 0) reply.attempt("log a verdict", () => record(said, event, judged, reply.level !== "block"));
 }
 
 const concernsPerson = ({ rule, overridden, evidence }: Finding): boolean =>
@@ -53,12 +57,18 @@ function isFresh({ context, items, rule, overridden }: RepoFinding): boolean {
   return items.filter((item) => isFirstMention(scope, session.id, warningTopic(rule, topicOf(item)))).length > 0;
 }
 
-function record(findings: readonly RepoFinding[], { callId }: HookEvent, call: string, mayRun: boolean): void {
+function record(
+  findings: readonly RepoFinding[],
+  { callId }: HookEvent,
+  { redact, words }: Judged,
+  mayRun: boolean,
+): void {
+  const call = words();
   for (const [context, own] of groupBy(findings, ({ context }) => context)) {
     const { scope, session } = context;
     if (session && callId !== undefined && !isFirstMention(scope, session.id, `verdict ${callId} ${call}`)) continue;
     const logged = own.map((finding) => ({
-      ...plainFinding(finding),
+      ...loggedFinding(plainFinding(finding), redact),
       evidence: finding.evidence.slice(0, LOGGED_EVIDENCE),
     }));
     const { level, overridden, rule } = own[0];
@@ -73,7 +83,8 @@ function record(findings: readonly RepoFinding[], { callId }: HookEvent, call: s
       summary: `${call} (${rule})`,
     };
     writeJournal(isInRepository(context) ? context.scope.state : scope.registry, entry);
-    if (mayRun) for (const finding of own) if (finding.overridden) tellOwners(finding);
+    if (mayRun)
+      for (const finding of own) if (finding.overridden) tellOwners({ ...finding, subject: redact(finding.subject) });
   }
 }
 

@@ -14,7 +14,6 @@ import type { Scope } from "../store/repository.ts";
 import { Statuses } from "../system/git/status.ts";
 import { treesOf } from "../system/git/trees.ts";
 import { canonicalEntry, relativeTo } from "../system/paths.ts";
-import { maskSecrets } from "../system/secrets.ts";
 import { printable, shellLine, shown } from "../system/text.ts";
 import { factsFor, type RepoEffects } from "./facts/index.ts";
 import { isInRepository, type RepoContext, type RepoContexts } from "./repo-context.ts";
@@ -118,15 +117,15 @@ export function findingOf(draft: Assessment["drafts"][number], call: Call, judgi
   if (!inScript) return { rule, level, subject, harm, evidence, advice, hint };
   const { file, task } = inScript.script;
   const script = { command: subject, file: relativeTo(contexts.cwd, file), line: lineOf(inScript, source), task };
-  return { rule, level, subject: safeToShow(inScript.caller), script, harm, evidence, advice, hint };
+  return { rule, level, subject: onOneLine(inScript.caller), script, harm, evidence, advice, hint };
 }
 
-const safeToShow = (command: string): string => printable(maskSecrets(command), 200).replaceAll("`", "'");
+const onOneLine = (command: string): string => printable(command, 200).replaceAll("`", "'");
 
-/** The command or edit in a few words, safe to show and to store. */
+/** The command or edit in a few words, for its own caller. Others get it only through a `Redact`. */
 export function subjectOf(call: Call, cwd: string, step?: Step): string {
-  if (call.kind === "shell") return safeToShow(step?.command?.source ?? call.command);
-  if (call.kind === "tool") return safeToShow(call.name);
+  if (call.kind === "tool") return onOneLine(call.name);
+  if (call.kind === "shell") return onOneLine(step?.command?.source ?? call.command);
   const [first, ...rest] = call.edits;
   const name = relativeTo(cwd, canonicalEntry(path.resolve(cwd, first?.path ?? "")));
   return `${first?.type === "change" ? "edit" : first?.type} ${shown(name)}${rest.length > 0 ? ` and ${rest.length} more` : ""}`;

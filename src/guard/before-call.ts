@@ -14,6 +14,7 @@ import { listed, shown } from "../system/text.ts";
 import { SECOND } from "../system/time.ts";
 import { announce } from "./announce.ts";
 import { type Assessment, assess, judgeContextFor, subjectOf } from "./assess.ts";
+import { redactorFor } from "./call-words.ts";
 import { checkSeen } from "./check-changes.ts";
 import { closeCall } from "./close-call.ts";
 import { decide, levelOfAll } from "./decide.ts";
@@ -42,16 +43,17 @@ export function beforeCall(event: HookEvent, call: Call, contexts: RepoContexts,
         useGrants(context.scope, files, context.session?.id, event.callId),
       ) ?? false,
   });
+  const redact = redactorFor(call, assessment.prediction, contexts.cwd);
+  const words = (): string => (call.kind === "shell" ? redact(call.command) : subjectOf(call, contexts.cwd));
   announce(
     late && levelOfAll(findings) !== "block" ? [...outOfTime(call, contexts, late.error), ...findings] : findings,
     event,
-    call,
-    contexts,
+    { call, redact, words },
     reply,
   );
   if (assessment.prediction.kind === "read-only") return;
 
-  const opening = { event, call, contexts, id: freshId(), before: subjectOf(call, contexts.cwd) };
+  const opening = { event, call, contexts, id: freshId(), before: words() };
   if (reply.level === "block") {
     for (const inRepo of late ? [] : assessment.byRepo)
       reply.attempt("save a snapshot before this call", () => openRefused(inRepo, opening, reply));

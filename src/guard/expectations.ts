@@ -6,6 +6,7 @@ import type { CallInTree, Target } from "../store/records.ts";
 import { plainVersion, type Version } from "../store/version.ts";
 import { groupBy, unique } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
+import { shortHash } from "../system/hash.ts";
 import { isWithin, lstat, relativeTo } from "../system/paths.ts";
 import type { RepoEffects } from "./facts/index.ts";
 
@@ -33,7 +34,8 @@ export function expectationsIn(tree: Tree, inRepo: RepoEffects): CallInTree {
 
 function subjectOf({ git, command }: Step): string | undefined {
   const isKnown = git?.verb === "commit" && command?.args.every(({ known }) => known);
-  return isKnown ? git.options.get("message")?.[0]?.trim().split("\n")[0] || undefined : undefined;
+  const subject = isKnown ? git.options.get("message")?.[0]?.trim().split("\n")[0] : undefined;
+  return subject ? shortHash(subject) : undefined;
 }
 
 /** Where a file takes a folder's place, what was in the folder is written too. */

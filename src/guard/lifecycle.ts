@@ -18,10 +18,9 @@ import {
 } from "../store/open-calls.ts";
 import type { Outcome } from "../store/records.ts";
 import type { Scope } from "../store/repository.ts";
+import { noteTopic } from "../store/topics.ts";
 import { isWithin } from "../system/paths.ts";
-import { maskSecrets } from "../system/secrets.ts";
 import { startIfDue } from "../system/state/background.ts";
-import { printable } from "../system/text.ts";
 import { HOUR, SECOND } from "../system/time.ts";
 import { closeCall } from "./close-call.ts";
 import type { HookEvent } from "./event.ts";
@@ -41,7 +40,6 @@ export interface SessionEvent {
 }
 
 const COLLECT_EVERY = 6 * HOUR;
-const TOPIC_LENGTH = 70;
 
 /** For a session's start, or whatever event comes first when that was missed. */
 export function onSessionStart({ contexts, scope, sessions, session }: SessionEvent): void {
@@ -68,10 +66,7 @@ export function followHome(sessionEvent: SessionEvent): void {
 
 export function startTurn(sessionEvent: SessionEvent): void {
   const { event, scope, sessions, session, contexts } = sessionEvent;
-  // Clients also send their own notices as prompts, in tags.
-  const topic = printable(maskSecrets(event.prompt?.trim() ?? ""), TOPIC_LENGTH);
-  const isTopic = !session.topic && topic && !topic.startsWith("<");
-  sessions.update(session, { turn: (session.turn ?? 0) + 1, ...(isTopic && { topic }) });
+  sessions.update(session, { turn: (session.turn ?? 0) + 1 });
   catchUp(sessionEvent);
   refreshClaims(sessions, session);
   const isOldEnough = scope.runtime.now() - (scope.registry.createdAt() ?? 0) > COLLECT_EVERY;
@@ -82,6 +77,9 @@ export function startTurn(sessionEvent: SessionEvent): void {
       cwd: contexts.cwd,
       args: ["gc", "--auto"],
     });
+  // Clients also send their own notices as prompts, in tags.
+  const prompt = event.prompt?.trim();
+  if (prompt && !prompt.startsWith("<")) noteTopic(scope.runtime, session.id, prompt);
 }
 
 export function endTurn({ event, scope, session }: SessionEvent, reply: Reply): void {

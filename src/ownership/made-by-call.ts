@@ -1,9 +1,11 @@
 // The commits, stash entries, stopped operations and trees that a call has made.
+
 import { ofType } from "../store/journal.ts";
 import type { Manifest } from "../store/manifest.ts";
 import type { OpenCall } from "../store/open-calls.ts";
 import type { CallInTree, JournalRecord, Outcome } from "../store/records.ts";
 import { commitsMadeSince, type NewCommit } from "../system/git/reflog.ts";
+import { shortHash } from "../system/hash.ts";
 import type { Blame } from "./blame.ts";
 import { makersOf, partIn } from "./calls.ts";
 import { operationKey } from "./commits.ts";
@@ -52,7 +54,9 @@ export function thingsMadeBy(closing: ClosingCall, { part, before, after }: Tree
 /** Commits that raced with the call's own are told apart by their subjects. */
 function ownAmong(commits: readonly NewCommit[], others: readonly OpenCall[], part: CallInTree): string[] {
   const withSubject = (subjects: readonly string[] = []): NewCommit[] =>
-    commits.filter(({ message }) => subjects.some((subject) => message.endsWith(subject)));
+    commits.filter(({ message }) =>
+      [message, message.replace(/^.*?: /, "")].some((text) => subjects.includes(shortHash(text))),
+    );
   const own = withSubject(part.subjects);
   const theirs = others.flatMap((other) => withSubject(partIn(other, part.tree)?.subjects));
   const chosen =

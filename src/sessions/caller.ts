@@ -32,21 +32,27 @@ export const identitiesIn = (env: Env, clients: readonly ClientShell[]): Identit
 /** The cotenant commands in a call that a hook has let through. */
 interface Announcement {
   readonly at: number;
-  readonly commands: readonly (readonly string[])[];
+  /** Each one's subcommand and whole list of arguments, as hashes: an argument may be a secret. */
+  readonly hashes: readonly (readonly [string, string])[];
 }
 
-const isAnnouncement = shapeOf<Announcement>({ at: "number", commands: "array" });
+const hashesOf = (args: readonly string[]): [string, string] => [shortHash(args[0] ?? ""), shortHash(args.join("\0"))];
 
-const ANNOUNCED = "commands";
+const isAnnouncement = shapeOf<Announcement>({ at: "number", hashes: "array" });
+
+const ANNOUNCED = "announced";
 
 /** Subagents share their parent's variables and process, so only the hook knows which of them runs a command. */
 export function announceCommands(
   { registry, runtime }: Scope,
   session: Session,
   callId: string,
-  commands: Announcement["commands"],
+  commands: readonly (readonly string[])[],
 ): void {
-  registry.write(noteOf(session.id, `${ANNOUNCED}/${shortHash(callId)}.json`), { at: runtime.now(), commands });
+  registry.write(noteOf(session.id, `${ANNOUNCED}/${shortHash(callId)}.json`), {
+    at: runtime.now(),
+    hashes: commands.map(hashesOf),
+  });
 }
 
 /** Ends the announcement of one call, or of all the session's calls. */
@@ -97,10 +103,11 @@ function announcer(
   const open = candidates
     .flatMap((session) => {
       const announcements = registry.readAll(noteOf(session.id, ANNOUNCED), isAnnouncement);
-      return announcements.flatMap(({ at, commands }) => commands.map((command) => ({ session, at, command })));
+      return announcements.flatMap(({ at, hashes }) => hashes.map((command) => ({ session, at, command })));
     })
     .filter(({ at }) => runtime.now() - at < HOUR)
     .sort((a, b) => b.at - a.at);
-  const same = open.find(({ command }) => command.join("\0") === args.join("\0"));
-  return (same ?? open.find(({ command }) => command[0] === args[0]))?.session;
+  const [subcommand, whole] = hashesOf(args);
+  const same = open.find(({ command }) => command[1] === whole);
+  return (same ?? open.find(({ command }) => command[0] === subcommand))?.session;
 }

@@ -11,8 +11,6 @@ export interface SessionRecord {
   readonly agentId?: string;
   readonly name: string;
   readonly client: string;
-  /** The start of its first prompt. */
-  readonly topic?: string;
   /** How many prompts it has had. */
   readonly turn?: number;
   readonly process?: ProcessId;
@@ -41,6 +39,8 @@ export interface Session extends SessionRecord {
   readonly seenAt: number;
   /** The session is known only from another tool's registry, so its work is not recorded. */
   readonly foreign?: boolean;
+  /** What a foreign session has announced that it works on. */
+  readonly claim?: string;
 }
 
 /** A session's folder name. Ids come from clients, so they are never used as paths. */

@@ -53,7 +53,7 @@ export interface Opened extends Stamped {
   readonly id: string;
   /** How many prompts the session has had. */
   readonly turn?: number;
-  /** The command or edit, with its secrets masked. */
+  /** The command or edit, in the words that were understood. */
   readonly what: string;
   readonly journal: JournalPosition;
   readonly trees: readonly CallInTree[];
@@ -94,7 +94,7 @@ export interface CallInTree {
   readonly commits?: boolean;
   /** The size of HEAD's reflog, from which the commits made since are read. */
   readonly reflog?: number;
-  /** The subjects of the commits that it makes, where all are known. */
+  /** Hashes of the subjects of the commits that it makes, where all are known. */
   readonly subjects?: readonly string[];
 }
 
@@ -199,7 +199,7 @@ export interface Occasion {
   /** The call's id, shared by all that is saved before it. */
   readonly id: string;
   readonly session?: string;
-  /** The call or command that follows, with its secrets masked: "git reset --hard", "edit src/a.ts". */
+  /** The call or command that follows, in the words that were understood: "git reset --hard", "edit src/a.ts". */
   readonly before: string;
 }
 
@@ -251,9 +251,9 @@ export interface MadeRecord extends Stamped, Authorship {
 export interface VerdictRecord extends Summarised {
   readonly type: "verdict";
   readonly level: "warn" | "ask" | "block" | "override";
-  /** The whole call, with its secrets masked. */
+  /** The whole call, in the words that were understood. */
   readonly call: string;
-  /** As `explain --json` prints them. */
+  /** As `explain --json` prints them, without what quotes the command. */
   readonly findings: readonly object[];
 }
 

@@ -5,17 +5,15 @@ const VALUE = String.raw`(?:"[^"]*"|'[^']*'|[^\s"'&;|]+)`;
 const PATTERNS = [
   String.raw`(\b(?:bearer|basic)\s+)[\w.~+/=-]{8,}`,
   String.raw`(\b(?:authorization|cookie):\s*)[^"'\n]+`,
-  String.raw`(--${SECRET_NAME}\s+)(?!-)${VALUE}`,
   String.raw`((?<![\w-])${SECRET_NAME}["']?(?:=|:\s*))${VALUE}`,
   String.raw`(:\/\/[^\s/:@]*:)[^\s/@]+(?=@)`,
-  String.raw`(\s(?:-u|--user)\s+["']?[^\s:]+:)[^\s"']+`,
   String.raw`()\b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[a-z]-|npm_|AKIA|AIza|eyJ)[\w.-]{12,}`,
   String.raw`(-----BEGIN [A-Z ]*PRIVATE KEY-----)[\s\S]*`,
 ];
 
-/** Only the start of a command is ever kept, and the patterns stay quick on that much. */
+/** Only the start of a line is ever shown, and the patterns stay quick on that much. */
 const LONGEST = 1000;
 
-/** Hides what looks like a credential in text that is about to be stored or shown to others. */
+/** Hides what looks like a credential in a note or a program's output. A command goes through `understoodWords`. */
 export const maskSecrets = (text: string): string =>
   PATTERNS.reduce((masked, pattern) => masked.replace(new RegExp(pattern, "gi"), "$1***"), text.slice(0, LONGEST));

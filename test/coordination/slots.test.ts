@@ -31,7 +31,7 @@ test("first come is first served, past a waiter that was killed", async () => {
     waiters.push(slot(box, 1, `echo ${name} >> order`));
     await waits(waiters.at(-1));
   }
-  expect(waiters[3].output.stderr).toMatch(/3 ahead.*Running: "sh -c 'touch running/);
+  expect(waiters[3].output.stderr).toMatch(/3 ahead.*Running: "sh -c 'touch /);
   await waiters[1].killAll();
   box.write("go", "");
   await Promise.all(waiters.map(({ done }) => done));

@@ -30,8 +30,8 @@ test("it hears who is here, where and on what, with their claims and the other t
   box.start("ben", "../cart").runs("cotenant claim schema --note 'new index'");
   expect(rest(box.start("cy"), box)).toEqual([
     "Other sessions here:",
-    '  "ana", Claude Code, active just now; in this tree; asked for "Carry on."; has changed a.txt',
-    '  "ben", Claude Code, active just now; in /cart; on cart; asked for "Carry on."',
+    '  "ana", Claude Code, active just now; in this tree; has changed a.txt',
+    '  "ben", Claude Code, active just now; in /cart; on cart',
     "Claims:",
     '  "schema" is held by "ben", claimed just now, for "new index"',
     "Other trees of this repository: /cart on cart.",

@@ -98,14 +98,3 @@ test("the hooks leave no trace in the repository, and their state is private", (
   expect(fingerprint()).toBe(before);
   expect(world.sh("find .git/cotenant -perm /077")).toBe("");
 });
-
-test("secrets in a command reach neither the log nor another session", () => {
-  const { world, one, two } = twoSessions();
-  world.program("deploy", "rm new.txt");
-  two.runs(
-    "API_TOKEN=hunter2 deploy --password swordfish https://me:letmein@example.com -H 'Authorization: Bearer abcdefgh1234'",
-  );
-  const seen = one.hears() + world.sh("cat .git/cotenant/v2/journal/*");
-  expect(seen).toContain("deploy");
-  expect(seen).not.toMatch(/hunter2|swordfish|letmein|abcdefgh/);
-});

@@ -9,6 +9,7 @@ import type { Sessions } from "../../sessions/registry.ts";
 import { LATEST } from "../../store/latest.ts";
 import { LONGEST_CALL, openCallFiles, readOpenCall } from "../../store/open-calls.ts";
 import type { Repository, Scope } from "../../store/repository.ts";
+import { TOPICS } from "../../store/topics.ts";
 import { treesOf } from "../../system/git/trees.ts";
 import { shortHash } from "../../system/hash.ts";
 import { userFolder } from "../../system/paths.ts";
@@ -54,5 +55,5 @@ export function removeStaleNotes({ runtime, registry }: Scope, repos: readonly R
   for (const folder of [GATE, GRANTS]) removeOlder(registry, folder, before);
   for (const { state } of repos) removeOlder(state, MOVES, before);
   const own = new State(userFolder("state", runtime.env));
-  for (const folder of [CALL_PLACES, SESSION_PLACES]) removeOlder(own, folder, before);
+  for (const folder of [CALL_PLACES, SESSION_PLACES, TOPICS]) removeOlder(own, folder, before);
 }

@@ -6,9 +6,9 @@ import { freshId } from "../../system/hash.ts";
 import { identifyProcess } from "../../system/process.ts";
 import { type Exit, exitStatus } from "../../system/program.ts";
 import type { Env, Runtime } from "../../system/runtime.ts";
-import { maskSecrets } from "../../system/secrets.ts";
 import { makeFolder } from "../../system/state/files.ts";
-import { printable, shellLine } from "../../system/text.ts";
+import { shellLine } from "../../system/text.ts";
+import { understoodWords } from "../../system/understood-words.ts";
 import { clearOutputs, copyOutputs } from "./outputs.ts";
 import type { SlotPlan } from "./plan.ts";
 import { type Job, Pool, type Slot } from "./pool.ts";
@@ -36,7 +36,7 @@ export async function runInSlot(runtime: Runtime, plan: SlotPlan, user: SlotUser
   if (enclosing) return serve(pool, enclosing, plan, (env) => user.run(env, () => undefined));
 
   const token = freshId();
-  const command = printable(maskSecrets(shellLine(plan.command)));
+  const command = understoodWords(shellLine(plan.command));
   const job: Job = { process: identifyProcess(process.pid), command, tree: plan.tree, since: runtime.now() };
   const slot = await waitForSlot(pool, plan.size, token, job, user.onWait);
   const heartbeat = setInterval(() => slot.lock.touch(token, runtime.now()), HEARTBEAT);

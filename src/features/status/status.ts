@@ -13,6 +13,7 @@ import type { Sessions } from "../../sessions/registry.ts";
 import type { Session, SessionState } from "../../sessions/session.ts";
 import { zoneAt } from "../../sessions/zones.ts";
 import { type Repository, repositoriesOf } from "../../store/repository.ts";
+import { topicOf } from "../../store/topics.ts";
 import { unique, uniqueBy } from "../../system/collections.ts";
 import { messageOf } from "../../system/errors.ts";
 import { isPresent } from "../../system/git/holdings.ts";
@@ -41,6 +42,7 @@ export interface SessionReport {
   readonly files: readonly string[];
   /** Every file that it has changed, committed or not, spelled the same way. */
   readonly touched: readonly string[];
+  /** The start of its first prompt, which only the person is shown. */
   readonly topic: string | null;
   readonly home: string | null;
   readonly parent: string | null;
@@ -93,7 +95,7 @@ export interface WatcherReport extends Required<Pick<WatcherRecord, "startedAt" 
 }
 
 /** Sessions that are over are left out unless they have left work behind, or `all` is set. */
-export function statusOf(sessions: Sessions, { all = false } = {}): StatusReport {
+export function statusOf(sessions: Sessions, { all = false, withPrompts = false } = {}): StatusReport {
   const { scope } = sessions;
   const repositories = repositoriesOf(scope);
   const trees = repositories.flatMap((repo) => treesOf(repo.commonDir).map((tree) => treeReport(repo, sessions, tree)));
@@ -104,7 +106,7 @@ export function statusOf(sessions: Sessions, { all = false } = {}): StatusReport
   const lastDay = readLog(sessions, { since: scope.runtime.now() - DAY });
   const states = [scope.registry, ...repositories.map(({ state }) => state)];
   return {
-    sessions: uniqueBy(listed, ({ id }) => id).map((session) => sessionReport(sessions, session, trees)),
+    sessions: uniqueBy(listed, ({ id }) => id).map((session) => sessionReport(sessions, session, trees, withPrompts)),
     trees,
     claims: heldClaims(sessions),
     recent: lastDay.filter(({ kind }) => ["block", "ask", "override", "loss"].includes(kind)).slice(0, 5),
@@ -159,7 +161,12 @@ function treeReport(repo: Repository, sessions: Sessions, tree: Tree): TreeRepor
   }
 }
 
-function sessionReport(sessions: Sessions, session: Session, trees: readonly TreeReport[]): SessionReport {
+function sessionReport(
+  sessions: Sessions,
+  session: Session,
+  trees: readonly TreeReport[],
+  withPrompt: boolean,
+): SessionReport {
   const { id, name, client, tree, startedAt, seenAt } = session;
   const spelled = (root: string, file: string): string => (root === tree ? file : path.join(root, file));
   const baseline = baselineOf(sessions.scope, session).find(({ root }) => root === tree);
@@ -177,7 +184,7 @@ function sessionReport(sessions: Sessions, session: Session, trees: readonly Tre
         .map((file) => spelled(root, file.path)),
     ),
     touched: touchedFiles(sessions.scope, id).map((file) => spelled(file.root, file.path)),
-    topic: session.topic ?? null,
+    topic: session.claim ?? (withPrompt ? topicOf(sessions.scope.runtime, id) : undefined) ?? null,
     home: session.home ?? null,
     parent: session.parent ?? null,
     pid: session.process?.pid ?? null,

@@ -2,7 +2,6 @@ import { sendNotice } from "../../sessions/notices.ts";
 import type { SessionState } from "../../sessions/session.ts";
 import { groupBy, unique } from "../../system/collections.ts";
 import { Refusal, UserError } from "../../system/errors.ts";
-import { maskSecrets } from "../../system/secrets.ts";
 import { listed, quoted, shellOperand, shown } from "../../system/text.ts";
 import { logAct, type NamedOwner, type Requester, titleOf } from "../shared/requester.ts";
 
@@ -34,7 +33,7 @@ export function tell(who: Requester, name: string, text: string): Told {
   sendNotice(scope, session.id, {
     text: `cotenant: a message from ${titleOf(who)}: ${quoted(text, LONGEST_MESSAGE)}.${reply}`,
   });
-  logAct(who, "tell", `told ${quoted(session.name)}: ${quoted(maskSecrets(text), 200)}`);
+  logAct(who, "tell", `told ${quoted(session.name)}`);
   return { session: session.id, name: session.name, state: sessions.stateOf(session) };
 }
 

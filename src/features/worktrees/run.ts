@@ -17,8 +17,8 @@ import { gitOf, refValue, treesOf } from "../../system/git/trees.ts";
 import { isUnder } from "../../system/paths.ts";
 import { type Exit, exitStatus } from "../../system/program.ts";
 import type { Env } from "../../system/runtime.ts";
-import { maskSecrets } from "../../system/secrets.ts";
 import { listed, printable, shellLine, shown } from "../../system/text.ts";
+import { understoodWords } from "../../system/understood-words.ts";
 import type { Requester } from "../shared/requester.ts";
 import { checkInterruption, envFor } from "./command.ts";
 import { createTree, type NewTree, type TreeRequest } from "./create.ts";
@@ -157,7 +157,7 @@ function saveLeftovers({ repo, caller, made, request, report }: Run): string | u
   const hasDetachedCommits = !head.branch && head.commit !== undefined && commitsOnlyAt(git, [head.commit]) > 0;
   if (uncommitted.length + ignored.length === 0 && !hasDetachedCommits) return undefined;
   const why = occasion(
-    maskSecrets(shellLine(["cotenant", "worktree", "run", branch, "--", ...request.command])),
+    `cotenant worktree run ${shown(branch)} -- ${understoodWords(shellLine(request.command))}`,
     caller?.id,
   );
   const { skipped, hasCommits } = saveTree(repo, tree, why, [...uncommitted, ...ignored]);

@@ -55,7 +55,7 @@ function peerLines(sessions: Sessions, session: Session, tree: Tree | undefined)
       const facts = [
         isHere(peer) ? "in this tree" : peer.tree && `in ${shown(peer.tree)}`,
         peer.branch && !isHere(peer) && `on ${shown(peer.branch)}`,
-        peer.topic && `asked for ${quoted(peer.topic)}`,
+        peer.claim && `works on ${quoted(peer.claim)}`,
         files.length > 0 && `has changed ${listed(files.map(({ path }) => shown(path)))}`,
       ].filter(Boolean);
       return [sessions.describe(peer), ...facts].join("; ");

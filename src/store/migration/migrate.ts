@@ -1,5 +1,6 @@
 // Copies what format 1 has into format 2. Every step may run twice, in two processes at once, or be killed.
 import { uniqueBy } from "../../system/collections.ts";
+import { shortHash } from "../../system/hash.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { shapeOf } from "../../system/state/shape.ts";
 import { FORMAT_VERSION, type State } from "../../system/state/state.ts";
@@ -14,6 +15,7 @@ import type { Repository } from "../scope.ts";
 import { plainVersion, type Version } from "../version.ts";
 import { copyHistory } from "./history.ts";
 import { OLD, oldFiles, PROGRESS, type Progress, readProgress } from "./pending.ts";
+import { scrubJournal, scrubNotes } from "./scrub.ts";
 
 interface OldCall extends Omit<Opened, "type" | "at" | "trees"> {
   readonly startedAt: number;
@@ -34,6 +36,7 @@ export function migrate(state: State, runtime: Runtime, repo?: Repository): void
   const pass = known.pass ?? { after: "", since: Date.now() - FILE_CLOCK_LAG, files: oldFiles(state) };
   const save = (progress: Partial<Progress>): void =>
     state.write(PROGRESS, { ...known, v: FORMAT_VERSION, calls, ...progress });
+  scrubNotes(state, runtime);
   const calls = repo ? copyCalls(repo, known.calls) : [];
   const histories = filesIn(state, OLD.history).flatMap(({ name, modifiedAt }) =>
     name > pass.after && modifiedAt >= known.historiesUntil && !temporaryPart(name) ? name : [],
@@ -50,8 +53,9 @@ export function migrate(state: State, runtime: Runtime, repo?: Repository): void
   save({ copied: pass.files, historiesUntil: pass.since, pass: undefined });
 }
 
-/** All but the entries about paths are as they were. They get a file of their own, which no hook appends to. */
+/** All but the entries about paths are copied. They get a file of their own, which no hook appends to. */
 function copyJournal(state: State, name: string): void {
+  scrubJournal(state, name);
   const copy = `${JOURNAL}/${name.slice(OLD.journal.length + 1).replace(/jsonl$/, "1.jsonl")}`;
   const old = state.readLog(name, isJournalRecord).filter((record) => !/^(change|carry|stage)$/.test(record.type));
   const all = [...state.readLog(copy, isJournalRecord), ...old.map((record) => ({ ...record, v: FORMAT_VERSION }))];
@@ -84,7 +88,7 @@ function copyCalls(repo: Repository, copied: Progress["calls"]): Progress["calls
 }
 
 function asOpened(repo: Repository, { startedAt, trees, ...call }: OldCall): Opened {
-  const parts = trees.map(({ files, targets, ...part }) => {
+  const parts = trees.map(({ files, targets, subjects, ...part }) => {
     const found = part.manifest ? readManifest(new Contents(repo), part.manifest)?.files : new Map(files);
     const converted = targets.map(({ expected, ...target }): Target => {
       const from = found?.has(target.path) ? plainVersion(found.get(target.path)) : undefined;
@@ -94,7 +98,7 @@ function asOpened(repo: Repository, { startedAt, trees, ...call }: OldCall): Ope
         to: expected === undefined ? undefined : { blob: expected, mode: from?.mode ?? "100644" },
       };
     });
-    return { ...part, targets: converted };
+    return { ...part, targets: converted, subjects: subjects?.map(shortHash) };
   });
   return { ...call, type: "opened", at: startedAt, journal: journalFrom(startedAt), trees: parts };
 }

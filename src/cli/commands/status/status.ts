@@ -1,7 +1,10 @@
 import { setTimeout as pause } from "node:timers/promises";
+import { isatty } from "node:tty";
+import { CLIENTS } from "../../../clients/catalog.ts";
 import { claimAsJson, remoteLeases } from "../../../coordination/claims.ts";
 import { clientStatuses } from "../../../features/doctor/client-status.ts";
 import { statusOf } from "../../../features/status/status.ts";
+import { identitiesIn } from "../../../sessions/caller.ts";
 import { Sessions } from "../../../sessions/registry.ts";
 import { repositoriesOf, scopeAt } from "../../../store/repository.ts";
 import { printableJson } from "../../../system/text.ts";
@@ -48,9 +51,10 @@ export const statusCommand = new CliCommand("status")
 
 function rendered(sessions: Sessions, caller: string | undefined, options: Options): string {
   const { json, line, all } = options;
-  const report = statusOf(sessions, { all });
-  if (line && !json) return statusLine(report);
   const { runtime } = sessions.scope;
+  const isAtTerminal = [0, 1].some(isatty) && identitiesIn(runtime.env, CLIENTS).length === 0;
+  const report = statusOf(sessions, { all, withPrompts: isAtTerminal && caller === undefined });
+  if (line && !json) return statusLine(report);
   const clients = clientStatuses(runtime, sessions.scope).filter(
     ({ found, installed, seenAt }) => found || installed || seenAt,
   );

@@ -1,0 +1,16 @@
+interface Quoting {
+  readonly rule: string;
+  readonly subject: string;
+  readonly harm: string;
+}
+
+/** A finding for the log. Its subject, its advice and the harm of an unresolved target all quote the command. */
+export const loggedFinding = <Finding extends Quoting>(
+  finding: Finding,
+  redact: (text: string) => string,
+): Finding => ({
+  ...finding,
+  subject: redact(finding.subject),
+  harm: finding.rule === "unresolved" ? "cotenant cannot tell what it would destroy" : finding.harm,
+  advice: undefined,
+});
