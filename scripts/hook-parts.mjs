@@ -23,12 +23,12 @@ const PARTS = {
     "package.json",
     ...within(
       "guard",
-      "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure watching",
+      "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure watching deadline",
     ),
     ...within("clients", "hook catalog client adapter payload claude-style tool-call"),
     ...clientFiles,
     ...within("coordination", "process-lock"),
-    ...within("store", "repository journal open-calls migration/pending"),
+    ...within("store", "repository location journal open-calls migration/pending"),
     ...within("system/git", "trees"),
   ],
   rules: [

@@ -84,7 +84,7 @@ export const RULES = {
   "unknown-state": rule(
     "block",
     "block",
-    "run a destructive verb while the records are damaged or after the time for judging ran out",
+    "run a destructive verb while the records are damaged or after the time for judging ran out. With a peer there, any call that could not be judged in time",
   ),
   tamper: rule(
     "ask",

@@ -5,10 +5,12 @@ import { writeJournal } from "../store/journal.ts";
 import type { ErrorRecord } from "../store/records.ts";
 import { isRepository, type Scope } from "../store/repository.ts";
 import { uniqueBy } from "../system/collections.ts";
-import { codeOf, messageOf } from "../system/errors.ts";
+import { codeOf, messageOf, orUndefined } from "../system/errors.ts";
 import { shortHash } from "../system/hash.ts";
+import { DeadlineError } from "../system/runtime.ts";
 import { printable, shown } from "../system/text.ts";
 import { HOUR } from "../system/time.ts";
+import { noteLateness } from "./deadline.ts";
 import type { Reply } from "./reply.ts";
 
 /** Logs the stages that failed, and tells the person of them, of damaged records and of config mistakes, each once. */
@@ -32,6 +34,7 @@ export function reportTroubles(reply: Reply, scope: Scope | undefined, session: 
     );
   }
   if (!scope) return;
+  if (reply.failures.some(({ error }) => error instanceof DeadlineError)) orUndefined(() => noteLateness(scope));
   const [damage] = [...scope.registry.damage.values(), ...(isRepository(scope) ? scope.state.damage.values() : [])];
   if (damage) {
     const repair = damage.newer ? "Upgrade cotenant." : "`cotenant doctor --fix` repairs it.";

@@ -2,6 +2,7 @@
 import path from "node:path";
 import { isFirstMention } from "../sessions/notices.ts";
 import { isRepository } from "../store/repository.ts";
+import { hasStrayBareFlag } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import { shown } from "../system/text.ts";
 import { duration, MINUTE } from "../system/time.ts";
@@ -13,12 +14,18 @@ import { noteSessionPlace, placeOfSession } from "./repo-notes.ts";
 /** No git command holds the index this long, unless it waits in an editor. */
 const STALE_LOCK = 10 * MINUTE;
 
-export function noticeFaults({ event, contexts, scope }: SessionEvent, reply: Reply): void {
+export function noticeFaults({ event, contexts, scope, session }: SessionEvent, reply: Reply): void {
   const { isNew = false, silence = 0 } = contexts.here?.arrival ?? {};
   if (silence < -MINUTE) {
     reply.toPerson.push(
       `cotenant: the clock has gone back by ${duration(-silence)}, so the times in its log and snapshots are out of order.`,
     );
+  }
+  if (isRepository(scope) && hasStrayBareFlag(scope.commonDir) && isFirstMention(scope, session.id, "bare")) {
+    const text =
+      "cotenant: core.bare is true in this checkout, so git refuses to work here. `git config core.bare false` mends that.";
+    reply.toPerson.push(text);
+    reply.toModel.push(text);
   }
   if (!isNew || !isRepository(scope)) return;
   if (event.source === undefined && placeOfSession(scope.runtime, event) === scope.commonDir) {

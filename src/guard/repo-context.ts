@@ -7,6 +7,7 @@ import { cached } from "../system/collections.ts";
 import { type Tree, treeAt } from "../system/git/trees.ts";
 import { canonical, lstat } from "../system/paths.ts";
 import { type Runtime, withDeadline } from "../system/runtime.ts";
+import { deadlineIn } from "./deadline.ts";
 
 /** The speaker in one repository or workspace. */
 export interface RepoContext<Where extends Scope = Repository> {
@@ -42,7 +43,7 @@ export class RepoContexts {
     const opening = withDeadline(runtime, DEFAULTS.deadline);
     const scope =
       scopeAt(opening, this.cwd) ?? (fallback === undefined ? undefined : openRepository(opening, fallback));
-    this.runtime = withDeadline({ ...runtime, cwd: this.cwd }, (scope?.config ?? DEFAULTS).deadline);
+    this.runtime = withDeadline({ ...runtime, cwd: this.cwd }, scope ? deadlineIn(scope) : DEFAULTS.deadline);
     this.tree = treeAt(this.cwd, runtime.env);
     this.here = scope && this.context({ ...scope, runtime: this.runtime });
     if (this.here && isInRepository(this.here)) this.byCommonDir.set(this.here.scope.commonDir, this.here);

@@ -2,11 +2,23 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Config } from "../config/config.ts";
 import { CONFIG_FILES, loadConfig } from "../config/load.ts";
-import { commonDirAt, gitDirOf, primaryTree, treesOf } from "../system/git/trees.ts";
+import { orUndefined } from "../system/errors.ts";
+import {
+  CHECKOUTS,
+  checkoutsNoted,
+  commonDirAt,
+  gitDirOf,
+  primaryTree,
+  type Tree,
+  treeAt,
+  treesOf,
+} from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
-import { canonical, namesIn, upwards } from "../system/paths.ts";
+import { canonical, isWithin, namesIn, upwards } from "../system/paths.ts";
 import type { Runtime } from "../system/runtime.ts";
+import { mendAccess } from "../system/state/access.ts";
 import { State } from "../system/state/state.ts";
+import { locatedState, noteLocation } from "./location.ts";
 import { migrate } from "./migration/migrate.ts";
 import { migrateIfPending } from "./migration/pending.ts";
 import type { Repository, Scope } from "./scope.ts";
@@ -19,7 +31,7 @@ export function openRepository(runtime: Runtime, commonDir: string): Repository 
   const folder = configFolder(commonDir);
   const workspace = workspaceAbove(path.dirname(folder));
   const loaded = loadConfig(runtime, workspace ? [workspace, folder] : [folder]);
-  const state = stateOf(loaded.config, commonDir, "cotenant");
+  const state = stateOf(runtime, loaded.config, commonDir, "cotenant");
   const registry = workspace ? openWorkspace(runtime, workspace).registry : state;
   const repo = { runtime, config: loaded.config, loaded, registry, workspace, commonDir, state };
   migrateIfPending(state, () => migrate(state, runtime, repo));
@@ -30,6 +42,8 @@ export function openRepository(runtime: Runtime, commonDir: string): Repository 
 export function scopeAt(runtime: Runtime, location: string = runtime.cwd): Scope | undefined {
   const folder = canonical(location);
   const commonDir = commonDirAt(folder, runtime.env);
+  if (commonDir && !isWithin(folder, commonDir) && !isWithin(folder, primaryTree(commonDir)?.root ?? commonDir))
+    noteCheckout(treeAt(folder, runtime.env));
   if (commonDir) return openRepository(runtime, commonDir);
   const workspace = workspaceAbove(folder);
   return workspace ? openWorkspace(runtime, workspace) : undefined;
@@ -50,13 +64,30 @@ export function repositoriesOf(scope: Scope): Repository[] {
 
 function openWorkspace(runtime: Runtime, workspace: string): Scope {
   const loaded = loadConfig(runtime, [workspace]);
-  const registry = stateOf(loaded.config, workspace, ".cotenant");
+  const registry = stateOf(runtime, loaded.config, workspace, ".cotenant");
   migrateIfPending(registry, () => migrate(registry, runtime));
   return { runtime, config: loaded.config, loaded, registry, workspace };
 }
 
-function stateOf({ stateDir }: Config, owner: string, name: string): State {
-  return new State(stateDir ? path.join(stateDir, shortHash(owner)) : path.join(owner, name));
+function stateOf(runtime: Runtime, { stateDir }: Config, owner: string, name: string): State {
+  return stateDir
+    ? new State(path.join(stateDir, shortHash(owner)))
+    : locatedState(path.join(owner, name), owner, runtime);
+}
+
+/** For a hook, before it writes: the state is to serve every path and every user that the checkout has. */
+export function prepareState(scope: Scope): void {
+  if (scope.config.stateDir) return;
+  for (const state of new Set([scope.registry, isRepository(scope) ? scope.state : scope.registry])) {
+    noteLocation(state, path.dirname(state.root));
+    mendAccess(state.root);
+  }
+}
+
+/** Git keeps no way back from a separate git dir to its checkout, so whoever stands in the checkout notes one. */
+function noteCheckout(tree: Tree | undefined): void {
+  if (tree && !tree.linked && !checkoutsNoted(tree.commonDir).length)
+    orUndefined(() => new State(tree.commonDir).append(CHECKOUTS, { root: tree.root }));
 }
 
 /** The primary tree. A bare clone has none, so there it is the first tree with a config, or else the clone's folder. */

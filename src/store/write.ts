@@ -5,6 +5,7 @@ import path from "node:path";
 import { Refusal } from "../system/errors.ts";
 import { freshId } from "../system/hash.ts";
 import { lstat, namesIn } from "../system/paths.ts";
+import { inheritOwner } from "../system/state/access.ts";
 import { shown } from "../system/text.ts";
 import type { Contents } from "./contents.ts";
 import { sameVersion, type Version } from "./version.ts";
@@ -73,6 +74,7 @@ class Transaction {
     }
     if (stats || !mustExist) return;
     fs.mkdirSync(folder);
+    inheritOwner(folder);
     this.undoing.push(() => fs.rmdirSync(folder));
   }
 
@@ -86,6 +88,7 @@ class Transaction {
     const fresh = this.beside(file);
     this.undoing.push(() => fs.rmSync(fresh, { force: true }));
     create(fresh, bytes, to, old);
+    inheritOwner(fresh, old);
     if (old) this.setAside(file);
     fs.renameSync(fresh, file);
     this.undoing.push(() => fs.unlinkSync(file));

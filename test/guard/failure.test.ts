@@ -70,7 +70,7 @@ test("a damaged record hides no other, and stops only destructive verbs, with th
 
 test("when git hangs, a destructive verb is stopped and anything else passes, with a warning", () => {
   const { world, two } = twoSessions();
-  world.configure({ deadline: "1s" });
+  world.configure({ deadline: "500ms" });
   world.program("git", "exec sleep 60");
   expect(verdict(two, "git reset --hard")).toBe("deny unknown-state");
   expect(two.asks("COTENANT_OVERRIDE=1 git reset --hard").decision).toBeUndefined();
@@ -78,6 +78,14 @@ test("when git hangs, a destructive verb is stopped and anything else passes, wi
     decision: undefined,
     toPerson: expect.stringContaining("did not answer in time"),
   });
+});
+
+test("a sweep that cannot be judged in time is stopped beside a peer, and the retry has time for a verdict", () => {
+  const { world, two } = twoSessions();
+  world.configure({ deadline: "2s" });
+  world.program("git", `case "$1" in status) sleep 2.1;; esac; exec ${world.sh("command -v git")} "$@"`);
+  expect(verdict(two, "git add -A && git commit -m x")).toBe("deny unknown-state");
+  expect(verdict(two, "git commit -m x b.txt")).toBe("pass");
 });
 
 test("the hooks leave no trace in the repository, and their state is private", () => {

@@ -5,7 +5,7 @@ import { type Check, couldNotRun, note, ok, problem, warning } from "../../syste
 import { messageOf } from "../../system/errors.ts";
 import { Git } from "../../system/git/run.ts";
 import { readStatus } from "../../system/git/status.ts";
-import { gitIn, type Tree, treeAt, treesOf } from "../../system/git/trees.ts";
+import { gitIn, hasStrayBareFlag, type Tree, treeAt, treesOf } from "../../system/git/trees.ts";
 import { canonical, isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import { DeadlineError, withDeadline } from "../../system/runtime.ts";
 import { listed, printable, quoted, shellLine, shellWord, shown } from "../../system/text.ts";
@@ -20,7 +20,16 @@ const SPEED_UP = 'Try `git config core.untrackedCache true`, ignore large genera
 
 export function checkGit(context: DoctorContext): Check[] {
   const version = checkVersion(context);
-  return version.status === "ok" && context.tree ? [version, checkSpeed(context, context.tree)] : [version];
+  return version.status === "ok" && context.tree
+    ? [version, checkSpeed(context, context.tree), ...checkBareFlag(context, context.tree)]
+    : [version];
+}
+
+function checkBareFlag({ runtime }: DoctorContext, tree: Tree): Check[] {
+  if (!hasStrayBareFlag(tree.commonDir)) return [];
+  const args = ["config", "--local", "core.bare", "false"];
+  const harm = "core.bare is true although the repository has a checkout, so git refuses to work there";
+  return [problem("bare", harm, `Run \`${shellLine(["git", ...args])}\`.`, () => gitIn(runtime, tree).text(args))];
 }
 
 function checkVersion({ runtime, loaded }: DoctorContext): Check {

@@ -9,6 +9,7 @@ import { isRepository, type Repository, repositoriesOf, type Scope } from "../..
 import { uniqueBy } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
 import { lstat } from "../../system/paths.ts";
+import { mendAccess } from "../../system/state/access.ts";
 import { SET_ASIDE } from "../../system/state/damage.ts";
 import { LogEditor } from "../../system/state/log-editor.ts";
 import type { State } from "../../system/state/state.ts";
@@ -67,6 +68,8 @@ export function collect(scope: Scope, options: CollectOptions = {}): Collection 
   const size = (): number => sizeOf(states.flatMap((state) => filesIn(state)));
   const sizeBefore = size();
   const result = alone(scope, options.patience ?? 0, () => collectAll(scope, repos, states, options.forget));
+  // Git has made the packs, with no regard for who else uses the folder.
+  for (const { root } of states) mendAccess(root, true);
   return { sizeBefore, sizeAfter: size(), ...result };
 }
 

@@ -6,6 +6,8 @@ import path from "node:path";
 import { canonical, lstat, namesIn, readTextIfAny, relativeTo, upwards } from "../paths.ts";
 import type { Env, Runtime } from "../runtime.ts";
 import { Git } from "./run.ts";
+import { shapeOf } from "../state/shape.ts";
+import { State } from "../state/state.ts";
 
 /** A working tree. All paths are canonical. */
 export interface Tree {
@@ -51,18 +53,36 @@ export function primaryTree(commonDir: string): Tree | undefined {
   // A submodule's git dir lies in its parent's, and names its checkout.
   const named = coreSetting(commonDir, "worktree");
   if (named) return treeOf(canonical(path.resolve(commonDir, named)), commonDir);
-  return path.basename(commonDir) === ".git" ? treeOf(path.dirname(commonDir), commonDir) : undefined;
+  const [root = path.basename(commonDir) === ".git" ? path.dirname(commonDir) : undefined] = checkoutsNoted(commonDir);
+  return root === undefined ? undefined : treeOf(root, commonDir);
 }
+
+/** In a git dir that lies apart from its checkout: the paths at which that checkout has been seen. */
+export const CHECKOUTS = "cotenant/checkouts.jsonl";
+
+/** Those that still lead to the git dir, from here. */
+export const checkoutsNoted = (commonDir: string): string[] =>
+  new State(commonDir)
+    .readLog(CHECKOUTS, shapeOf<{ root: string }>({ root: "string" }))
+    .flatMap(({ root }) => (gitDirOf(root) === commonDir ? root : []));
 
 /** Every registered tree, the primary one first. A linked tree is listed even if its folder is gone. */
 export function treesOf(commonDir: string): Tree[] {
   const linked = namesIn(path.join(commonDir, "worktrees")).flatMap((name) => {
     const gitDir = path.join(commonDir, "worktrees", name);
     const pointer = readTextIfAny(path.join(gitDir, "gitdir"))?.trim();
-    return pointer ? [treeOf(canonical(path.dirname(path.resolve(gitDir, pointer))), gitDir)] : [];
+    const root = pointer && canonical(path.dirname(path.resolve(gitDir, pointer)));
+    return root && !belongsToOriginal(root, gitDir) ? [treeOf(root, gitDir)] : [];
   });
   const primary = primaryTree(commonDir);
   return primary ? [primary, ...linked] : linked;
+}
+
+/** A copy of a repository still lists the original's linked trees. */
+function belongsToOriginal(root: string, gitDir: string): boolean {
+  const real = gitDirOf(root);
+  const isTwin = real !== undefined && real !== gitDir && real.endsWith(path.join("worktrees", path.basename(gitDir)));
+  return isTwin && lstat(real)?.ino !== lstat(gitDir)?.ino;
 }
 
 export const isGitDir = (folder: string): boolean =>
@@ -87,7 +107,20 @@ function commonDirOf(gitDir: string): string {
   return named ? canonical(path.resolve(gitDir, named)) : gitDir;
 }
 
-const isBare = (gitDir: string): boolean => coreSetting(gitDir, "bare") === "true";
+const saysBare = (gitDir: string): boolean => /^(true|yes|on|1)$/i.test(coreSetting(gitDir, "bare") ?? "");
+
+const isBare = (gitDir: string): boolean => saysBare(gitDir) && !hasStrayBareFlag(gitDir);
+
+/**
+ * A `git init` in a git hook can set `core.bare` in a checkout by mistake. The files of its index still lie beside the
+ * git dir then, which they do not in a repository that was made bare to hold worktrees.
+ */
+export function hasStrayBareFlag(gitDir: string): boolean {
+  if (path.basename(gitDir) !== ".git" || !saysBare(gitDir)) return false;
+  const [root, index] = [path.dirname(gitDir), readTextIfAny(path.join(gitDir, "index")) ?? ""];
+  const isTracked = (name: string): boolean => index.includes(`${name}\0`) || index.includes(`${name}/`);
+  return namesIn(root).some((name) => name !== ".git" && isTracked(name) && !gitDirOf(path.join(root, name)));
+}
 
 /** Settings that git itself writes when it makes a repository, and so always in this plain form. */
 export function coreSetting(gitDir: string, key: string): string | undefined {

@@ -1,9 +1,10 @@
-// Writes that survive parallel hooks and a kill at any moment. Everything is readable by its user alone.
+// Writes that survive parallel hooks and a kill at any moment. access.ts says who may read them.
 import fs from "node:fs";
 import path from "node:path";
 import { codeOf, isMissing } from "../errors.ts";
 import { freshId } from "../hash.ts";
-import { upwards } from "../paths.ts";
+import { isWithin, upwards } from "../paths.ts";
+import { inheritAccess } from "./access.ts";
 
 const PRIVATE_FILE = { mode: 0o600 };
 
@@ -14,7 +15,9 @@ export const TEMPORARY_SUFFIX = ".tmp";
 export function makeFolder(folder: string, anchor?: string): void {
   if (anchor !== undefined) fs.accessSync(anchor);
   try {
-    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const first = fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const made = first === undefined ? [] : [...upwards(folder)].filter((each) => isWithin(each, first));
+    for (const each of made.reverse()) inheritAccess(each);
   } catch (error) {
     // On a read-only file system Node reports a missing folder. Asking for access brings out the real cause.
     fs.accessSync([...upwards(folder)].find((above) => fs.existsSync(above)) ?? folder, fs.constants.W_OK);
@@ -40,7 +43,21 @@ export function createOnce(file: string, data: string | Buffer, anchor?: string)
 
 /** One system call, so that parallel writers do not interleave. */
 export function append(file: string, text: string, anchor?: string): void {
+  const isNew = !fs.existsSync(file);
   inFolderOf(file, anchor, () => fs.appendFileSync(file, text, PRIVATE_FILE));
+  if (isNew) inheritAccess(file);
+}
+
+export function touchIfThere(file: string, at: number): void {
+  try {
+    fs.utimesSync(file, at / 1000, at / 1000);
+  } catch (error) {
+    if (isMissing(error)) return;
+    if (codeOf(error) !== "EPERM") throw error;
+    // Only a file's owner may set its time, so another user's file is written anew.
+    writeWhole(file, fs.readFileSync(file), path.dirname(file));
+    fs.utimesSync(file, at / 1000, at / 1000);
+  }
 }
 
 /** False if there was nothing to move: another process came first. */
@@ -75,6 +92,7 @@ function throughTemporary(
   const temporary = `${file}.${freshId()}${TEMPORARY_SUFFIX}`;
   try {
     inFolderOf(file, anchor, () => fs.writeFileSync(temporary, data, PRIVATE_FILE));
+    inheritAccess(temporary);
     publish(temporary);
   } finally {
     if (fs.existsSync(temporary)) fs.unlinkSync(temporary);

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { isMissing, messageOf } from "../errors.ts";
 import { lstat, namesIn } from "../paths.ts";
-import { append, createOnce, moveIfThere, removeIfThere, TEMPORARY_SUFFIX, writeWhole } from "./files.ts";
+import { append, createOnce, moveIfThere, removeIfThere, TEMPORARY_SUFFIX, touchIfThere, writeWhole } from "./files.ts";
 import type { Shape } from "./shape.ts";
 
 /** A record's `v` is the format in which its kind last changed. One that brings none has never changed. */
@@ -26,6 +26,8 @@ export interface Damage {
 export class State {
   /** What reading has met so far, by file. */
   readonly damage = new Map<string, Damage>();
+  /** Turns the paths in a record's text from those on disk into those that this process sees, and back. */
+  swap = (json: string): string => json;
 
   /** Once the path `anchor` has gone, no write makes a folder. */
   constructor(
@@ -35,7 +37,7 @@ export class State {
 
   /** The same folder, for reading what is no damage to this one. */
   apart(): State {
-    return new State(this.root, this.anchor);
+    return Object.assign(new State(this.root, this.anchor), { swap: this.swap });
   }
 
   path(name: string): string {
@@ -83,22 +85,22 @@ export class State {
   }
 
   write(name: string, record: object): void {
-    writeWhole(this.path(name), encode(record), this.anchor);
+    writeWhole(this.path(name), this.swap(encode(record)), this.anchor);
   }
 
   /** False if the name is taken. */
   create(name: string, record: object): boolean {
-    return createOnce(this.path(name), encode(record), this.anchor);
+    return createOnce(this.path(name), this.swap(encode(record)), this.anchor);
   }
 
   append(name: string, ...records: readonly object[]): void {
     // The first newline parts these from a record that a full disk cut short.
-    if (records.length > 0) append(this.path(name), `\n${records.map(encode).join("")}`, this.anchor);
+    if (records.length > 0) append(this.path(name), `\n${this.swap(records.map(encode).join(""))}`, this.anchor);
   }
 
   /** Replaces a log whole. A record appended meanwhile is lost, so this is for repair and collection only. */
   rewriteLog(name: string, records: readonly object[]): void {
-    writeWhole(this.path(name), records.map(encode).join(""));
+    writeWhole(this.path(name), this.swap(records.map(encode).join("")));
   }
 
   has(name: string): boolean {
@@ -125,11 +127,7 @@ export class State {
   }
 
   touch(name: string, at: number): void {
-    try {
-      fs.utimesSync(this.path(name), at / 1000, at / 1000);
-    } catch (error) {
-      if (!isMissing(error)) throw error;
-    }
+    touchIfThere(this.path(name), at);
   }
 
   /** True for the one caller that moved it. */
@@ -158,7 +156,7 @@ export class State {
   }
 
   private parse<T>(name: string, text: string, shape: Shape<T>): T | undefined {
-    const record = parseJson(text);
+    const record = parseJson(this.swap(text));
     if (isKnownFormat(record?.v) && shape(record)) return record;
     const newer = typeof record?.v === "number" && record.v > FORMAT_VERSION;
     const file = this.path(name);
