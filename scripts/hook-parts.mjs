@@ -23,7 +23,7 @@ const PARTS = {
     "package.json",
     ...within(
       "guard",
-      "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure watching deadline",
+      "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure watching deadline outside/call-times",
     ),
     ...within("clients", "hook catalog client adapter payload claude-style tool-call"),
     ...clientFiles,

@@ -50,6 +50,11 @@ export const RULES = {
     "block",
     "remove, move, prune or unlock a tree where a peer works, or remove one that holds others' work",
   ),
+  "delete-outside": rule(
+    "ask",
+    "block",
+    "delete a folder, or more than three files, that lie in no repository and that the caller did not make. Temporary and cache folders are free",
+  ),
   "in-flight": rule(
     "block",
     "block",

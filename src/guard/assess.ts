@@ -16,6 +16,7 @@ import { treesOf } from "../system/git/trees.ts";
 import { canonicalEntry, relativeTo } from "../system/paths.ts";
 import { printable, shellLine, shown } from "../system/text.ts";
 import { factsFor, type RepoEffects } from "./facts/index.ts";
+import { judgeOutside } from "./outside/deletions.ts";
 import { isInRepository, type RepoContext, type RepoContexts } from "./repo-context.ts";
 import { effectsByRepo } from "./repo-effects.ts";
 
@@ -31,6 +32,8 @@ export interface JudgeContext {
   readonly statuses: Statuses;
   readonly attempt: TryCall;
   readonly cwdIsGuess?: boolean;
+  /** The client's id of the caller, who may stand in no repository. */
+  readonly sessionId?: string;
 }
 
 /** A message lists at most this many files, so only these get a size such as "+41 -3". */
@@ -60,7 +63,12 @@ export function assess(call: Call, judging: JudgeContext): Assessment {
     const facts = factsFor(inRepo, contexts.cwd);
     return judge(facts, judging.attempt).map((draft) => ({ ...draft, context: inRepo.context, facts }));
   });
-  return { prediction, byRepo, drafts };
+  const mayDelete = prediction.effects.some((effect) =>
+    "deletes" in effect ? effect.deletes : effect.kind === "unresolved",
+  );
+  const sessionId = judging.sessionId ?? here?.session?.sessionId;
+  const outside = mayDelete ? judging.attempt(() => judgeOutside(prediction, contexts, sessionId)) : undefined;
+  return { prediction, byRepo, drafts: [...(outside ?? []), ...drafts] };
 }
 
 /** A call that could not be followed is still saved before and checked after. */

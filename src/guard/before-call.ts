@@ -6,6 +6,7 @@ import { announceCommands } from "../sessions/caller.ts";
 import { asRefused, openCallFile, readOpenCall, recordOpened } from "../store/open-calls.ts";
 import type { Occasion } from "../store/records.ts";
 import { unique } from "../system/collections.ts";
+import { orUndefined } from "../system/errors.ts";
 import { commonDirAt, treeAt } from "../system/git/trees.ts";
 import { freshId } from "../system/hash.ts";
 import { lstat, relativeTo } from "../system/paths.ts";
@@ -24,6 +25,7 @@ import { noticeStaleLock } from "./faults.ts";
 import { driftOf } from "./notices/drift.ts";
 import { type Opening, prepareCall, saveTreeIfDue } from "./open-call.ts";
 import { outOfTime } from "./out-of-time.ts";
+import { noteCallStart } from "./outside/call-times.ts";
 import { useGrants } from "./overrides.ts";
 import type { Reply } from "./reply.ts";
 import type { RepoContexts } from "./repo-context.ts";
@@ -33,7 +35,10 @@ import { callKey, noteCallPlaces } from "./repo-notes.ts";
 const SAME_FIRING = 5 * SECOND;
 
 export function beforeCall(event: HookEvent, call: Call, contexts: RepoContexts, reply: Reply): void {
-  const judging = judgeContextFor(contexts, (work) => reply.attempt("judge this call in full", work), event.cwdIsGuess);
+  const judging = {
+    ...judgeContextFor(contexts, (work) => reply.attempt("judge this call in full", work), event.cwdIsGuess),
+    sessionId: event.sessionId,
+  };
   const assessment = assess(call, judging);
   const late = reply.failures.find(({ error }) => error instanceof DeadlineError);
   const findings = decide(call, assessment, judging, {
@@ -64,6 +69,9 @@ export function beforeCall(event: HookEvent, call: Call, contexts: RepoContexts,
     reply.attempt("save a snapshot before this call", () => open(inRepo, opening, reply));
     reply.attempt("check what has moved", () => tellDrift(inRepo, call, reply));
   }
+  const staysInTrees = call.kind === "edit" && effectsOf(assessment.prediction, "write").every(({ tree }) => tree);
+  // Without the note, a later deletion is only asked about.
+  if (!staysInTrees) orUndefined(() => noteCallStart(contexts.runtime, event));
   reply.attempt("note where this call acts", () => noteRepos(event, assessment, contexts));
 }
 

@@ -19,6 +19,7 @@ import {
 import type { Outcome } from "../store/records.ts";
 import type { Scope } from "../store/repository.ts";
 import { noteTopic } from "../store/topics.ts";
+import { orUndefined } from "../system/errors.ts";
 import { isWithin } from "../system/paths.ts";
 import { startIfDue } from "../system/state/background.ts";
 import { HOUR, SECOND } from "../system/time.ts";
@@ -26,6 +27,7 @@ import { closeCall } from "./close-call.ts";
 import type { HookEvent } from "./event.ts";
 import { briefing } from "./notices/briefing.ts";
 import { driftOf, isHomeGone } from "./notices/drift.ts";
+import { noteCallEnd } from "./outside/call-times.ts";
 import type { Reply } from "./reply.ts";
 import { isInRepository, type RepoContext, type RepoContexts } from "./repo-context.ts";
 import { callKey, noteSessionPlace, takeCallPlaces } from "./repo-notes.ts";
@@ -109,6 +111,7 @@ export function endSession({ event, contexts, scope, sessions, session }: Sessio
 
 /** Closes the call whose end this event reports or, at a turn's edge, all that the session has left open. */
 export function closeCalls(event: HookEvent, contexts: RepoContexts, reply: Reply): void {
+  orUndefined(() => noteCallEnd(contexts.runtime, event));
   for (const commonDir of takeCallPlaces(contexts.runtime, event)) contexts.to(commonDir);
   for (const context of contexts.all().filter(isInRepository)) closeIn(context, event, contexts, reply);
 }

@@ -17,6 +17,9 @@ export interface Work {
 /** What a file will hold, where that is known: its bytes, or an object of the repository. */
 export type Content = { readonly bytes: Buffer } | { readonly blob: string };
 
+/** Files that exist before the call, by their paths then. It goes down into the folders that `enters` accepts. */
+export type RealFiles = (enters: (folder: string) => boolean) => Iterable<string>;
+
 /** One command of a line, or the one step of an edit tool. */
 export interface Step {
   /** Absent for an edit tool. */
@@ -69,6 +72,8 @@ export interface WriteFile {
   readonly how: "edit" | "replace" | "remove";
   /** The write covers everything under a folder. The work in the folder still has its own `discard` or `hide`. */
   readonly folder?: boolean;
+  /** For a deletion outside any tree: what goes. */
+  readonly deletes?: RealFiles;
   readonly content?: Content;
   /** For an edit with known content, what that was worked out from. Null if there was no file. */
   readonly before?: Content | null;

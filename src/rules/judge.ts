@@ -15,8 +15,11 @@ import { enterTree, leaveTree, removeTree } from "./trees.ts";
 import { checkPolicy, primaryTree, riskyVerb } from "./verbs.ts";
 import { discardPeerWork, discardUnownedWork, takePeerWork, touchUnownedWork } from "./work.ts";
 
+/** `delete-outside` concerns no repository, and is judged apart. */
+type RepoRule = Exclude<RuleName, "delete-outside">;
+
 /** Of two findings at one level, a refusal leads with the earlier one here. */
-const RULES: Readonly<Record<RuleName, Rule>> = {
+const RULES: Readonly<Record<RepoRule, Rule>> = {
   "remove-tree": removeTree,
   "in-flight": inFlight,
   "discard-peer-work": discardPeerWork,
@@ -54,7 +57,7 @@ export function judge(facts: Facts, attempt: TryCall): DraftFinding[] {
   const byStep = groupBy(facts.effects, ({ step }) => step);
   const acts = facts.steps.map((step): Act => ({ step, effects: byStep.get(step) ?? [] }));
   const guarded = acts.filter((act) => (act.effects.length > 0 || act.step.git) && !isExempt(act, facts));
-  const builtIn = (Object.keys(RULES) as RuleName[])
+  const builtIn = (Object.keys(RULES) as RepoRule[])
     .filter((rule) => levelOf(facts.config, rule) !== "off")
     .flatMap((rule) => guarded.flatMap((act) => attempt(() => judgeByRule(rule, act, facts)) ?? []));
   return [...builtIn, ...acts.flatMap((act) => judgeByPolicies(act, facts.config))];
@@ -67,7 +70,7 @@ export const judgeByPolicies = (act: Act, { policies, preset }: Config): DraftFi
     return found ? [{ ...found, rule: "policy", level, step: act.step }] : [];
   });
 
-function judgeByRule(rule: RuleName, act: Act, facts: Facts): DraftFinding[] {
+function judgeByRule(rule: RepoRule, act: Act, facts: Facts): DraftFinding[] {
   const found = RULES[rule](act, facts);
   const level = found && levelFor(rule, found, act, facts);
   if (!found || !level || level === "off") return [];

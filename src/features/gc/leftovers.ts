@@ -2,10 +2,12 @@
 
 import { GATE } from "../../coordination/gate.ts";
 import { MOVES } from "../../guard/notices/moves.ts";
+import { CALL_TIMES } from "../../guard/outside/call-times.ts";
 import { GRANTS } from "../../guard/overrides.ts";
 import { CALL_PLACES, SESSION_PLACES } from "../../guard/repo-notes.ts";
 import { isMade, MAKERS } from "../../ownership/makers.ts";
 import type { Sessions } from "../../sessions/registry.ts";
+import { JOURNAL } from "../../store/journal.ts";
 import { LATEST } from "../../store/latest.ts";
 import { LONGEST_CALL, openCallFiles, readOpenCall } from "../../store/open-calls.ts";
 import type { Repository, Scope } from "../../store/repository.ts";
@@ -55,5 +57,5 @@ export function removeStaleNotes({ runtime, registry }: Scope, repos: readonly R
   for (const folder of [GATE, GRANTS]) removeOlder(registry, folder, before);
   for (const { state } of repos) removeOlder(state, MOVES, before);
   const own = new State(userFolder("state", runtime.env));
-  for (const folder of [CALL_PLACES, SESSION_PLACES, TOPICS]) removeOlder(own, folder, before);
+  for (const folder of [CALL_PLACES, SESSION_PLACES, TOPICS, CALL_TIMES, JOURNAL]) removeOlder(own, folder, before);
 }

@@ -9,6 +9,8 @@ import type { FileState } from "./version.ts";
 export interface FileNode {
   readonly kind: "file" | "link";
   readonly version: FileState;
+  /** The line has copied it here. */
+  readonly copied?: boolean;
   /** Where a link points. */
   readonly target?: () => string | undefined;
 }
@@ -32,7 +34,7 @@ const MOST_LINKS = 40;
 export const emptyFolder = (): FolderNode => ({ kind: "folder", children: new Map() });
 
 export function copyOf(node: DiskNode): DiskNode {
-  if (node.kind !== "folder") return { ...node, version: { ...node.version, work: [] } };
+  if (node.kind !== "folder") return { ...node, copied: true, version: { ...node.version, work: [] } };
   const children = [...filled(node).children].map(([name, child]) => [name, child && copyOf(child)] as const);
   return { ...node, copied: true, children: new Map(children) };
 }

@@ -4,8 +4,8 @@ import path from "node:path";
 import { uniqueBy } from "../../system/collections.ts";
 import { commonDirAt, type Tree, treesOf } from "../../system/git/trees.ts";
 import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
-import type { Work } from "../effect.ts";
-import type { DiskNode, FolderNode } from "./overlay.ts";
+import type { RealFiles, Work } from "../effect.ts";
+import type { DiskNode, FolderNode, Overlay } from "./overlay.ts";
 import type { Repositories, RepositoriesContext } from "./repositories.ts";
 import { workKey } from "./version.ts";
 
@@ -36,6 +36,16 @@ export function contentsOf({ overlay, realDisk }: Context, top: DiskNode): { wor
 
   walk(top, undefined);
   return { work: uniqueBy(work, workKey), trees: uniqueBy(trees, (tree) => tree.root) };
+}
+
+/** The real files in a node, without those that the line has moved out of it or only copied into it. */
+export function realFilesIn(overlay: Overlay, top: DiskNode | undefined): RealFiles {
+  function* walk(node: DiskNode | undefined, enters: (folder: string) => boolean): Generator<string> {
+    if (node?.kind === "file" && node.version.file && !node.copied) yield node.version.file;
+    if (node?.kind !== "folder" || node.copied || (node.source && !enters(node.source))) return;
+    for (const name of overlay.names(node)) yield* walk(overlay.below(node, [name]), enters);
+  }
+  return (enters) => walk(top, enters);
 }
 
 /** The trees that would break without the git files at or under a path. */

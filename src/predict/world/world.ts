@@ -16,7 +16,7 @@ import { Archives } from "./archives.ts";
 import { EffectLog } from "./effect-log.ts";
 import { copyOf, type DiskNode, emptyFolder, Overlay } from "./overlay.ts";
 import { RealDisk } from "./real-disk.ts";
-import { contentsOf, loseGitFiles, treesNeeding } from "./removal.ts";
+import { contentsOf, loseGitFiles, realFilesIn, treesNeeding } from "./removal.ts";
 import { Repositories } from "./repositories.ts";
 import type { RepositoryContext } from "./repository.ts";
 import { ABSENT, contentOf, type FileState, isLink, ofRealFile } from "./version.ts";
@@ -161,7 +161,8 @@ export class World {
   remove(fullPath: string, named: boolean): void {
     const entry = this.overlay.resolve(fullPath, false);
     const node = this.overlay.at(entry);
-    if (node) this.noteWrite(entry, { how: "remove", folder: node.kind === "folder" || undefined });
+    const deletes = this.repos.treeOfFile(entry) ? undefined : realFilesIn(this.overlay, node);
+    if (node) this.noteWrite(entry, { how: "remove", folder: node.kind === "folder" || undefined, deletes });
     this.lose(entry, named);
     if (node && this.log.certain) this.overlay.set(entry, undefined);
   }
