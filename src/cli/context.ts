@@ -23,6 +23,9 @@ export interface Context<Where extends Scope = Repository> {
   readonly caller: Session | undefined;
 }
 
+/** `cwd` replaces the folder that the command was started in. */
+type Start = Flags & { readonly cwd?: string };
+
 export const commandRuntime = (): Runtime => ({ ...processRuntime(), clients: KNOWN_CLIENTS, progress });
 
 /** This code runs from the bundle in dist/. */
@@ -33,8 +36,8 @@ export const runningSource = (): InstallSource => ({
 });
 
 /** In a repository or a workspace. Mistakes in the config are named on stderr. */
-export function inScope(options: Flags = {}, file?: string): Context<Scope> {
-  const runtime = commandRuntime();
+export function inScope(options: Start = {}, file?: string): Context<Scope> {
+  const runtime = { ...commandRuntime(), ...(options.cwd !== undefined && { cwd: canonical(options.cwd) }) };
   // A submodule, or a repository inside an ignored folder, keeps its own records.
   const inner = file === undefined ? undefined : path.dirname(path.resolve(runtime.cwd, file));
   const scope = scopeAt(runtime, inner && isWithin(inner, runtime.cwd) ? inner : undefined);
@@ -49,13 +52,13 @@ export function inScope(options: Flags = {}, file?: string): Context<Scope> {
 }
 
 /** With a `file` below the current folder, it is the repository that holds that file. */
-export function inRepository(options?: Flags, file?: string): Context {
+export function inRepository(options?: Start, file?: string): Context {
   const { scope, ...rest } = inScope(options, file);
   if (!isRepository(scope)) throw notInRepository(scope.runtime.cwd);
   return { scope, ...rest };
 }
 
-export function inTree(options?: Flags): Context & { readonly tree: Tree } {
+export function inTree(options?: Start): Context & { readonly tree: Tree } {
   const context = inRepository(options);
   const { cwd, env } = context.scope.runtime;
   const tree = currentTree({ cwd, env });

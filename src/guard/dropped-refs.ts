@@ -6,9 +6,10 @@ import { Makers } from "../ownership/makers.ts";
 import { ownersFrom } from "../ownership/owner.ts";
 import { isPeerOrKin } from "../rules/rule.ts";
 import { sendNotice } from "../sessions/notices.ts";
-import { snapshotRef } from "../store/commits.ts";
+import { canComeBack, snapshotRef, withoutReplacements } from "../store/commits.ts";
 import { ofType } from "../store/journal.ts";
 import type { DroppedRef } from "../store/records.ts";
+import { restoreLine } from "../store/restore-line.ts";
 import { gitOf } from "../system/git/trees.ts";
 import { quoted, shown } from "../system/text.ts";
 import type { Reply } from "./reply.ts";
@@ -37,22 +38,27 @@ export function reportDroppedRefs(
   const makers = new Makers(scope);
   for (const dropped of candidates.filter(({ tip }) => !foreseen.includes(tip))) {
     const isStash = dropped.ref === "refs/stash";
+    const git = withoutReplacements(gitOf(scope.runtime, scope.commonDir));
+    // The script may have pruned the commits too. Then only the tip is known.
     const orphans = isStash
       ? []
-      : (gitOf(scope.runtime, scope.commonDir).ask(["rev-list", dropped.tip, "--not", "--all"]) ?? "")
-          .split("\n")
-          .filter(Boolean);
+      : (git.ask(["rev-list", dropped.tip, "--not", "--all"]) ?? dropped.tip).split("\n").filter(Boolean);
     if (!isStash && orphans.length === 0) continue;
-    snapshotRef(scope, { id: call.id, session: call.session, before: call.what }, dropped, [
+    const { pack } = snapshotRef(scope, { id: call.id, session: call.session, before: call.what }, dropped, [
       isStash ? `${dropped.tip}^1` : `${orphans.at(-1)}^@`,
     ]);
-    const marks = isStash
-      ? marksOfStash(blame, makers, dropped.tip)
-      : [...marksOfCommits(blame, makers, orphans).values()].flat();
+    const isPruned = !pack && git.run(["cat-file", "-e", dropped.tip]).status !== 0;
+    const marks = isPruned
+      ? makers.of(isStash ? "stash" : "commit", dropped.tip)
+      : isStash
+        ? marksOfStash(blame, makers, dropped.tip)
+        : [...marksOfCommits(blame, makers, orphans).values()].flat();
     const what = isStash
       ? `stash entry ${dropped.tip.slice(0, 7)}`
       : `commits on ${shown(dropped.ref.slice("refs/heads/".length))}`;
-    const restore = `To bring that back, run \`cotenant restore --yes --from ${call.id}\``;
+    const restore = canComeBack(scope, dropped.tip)
+      ? `To bring that back, run \`${restoreLine(scope, call.id)}\``
+      : "Git has pruned that, and cotenant has no copy.";
     for (const { session: victim } of ownersFrom(sessions, session, marks).filter(isPeerOrKin)) {
       if (!victim) continue;
       const text = `cotenant: your ${what} went while ${quoted(session?.name ?? "another session")} ran \`${call.what}\`. ${restore}`;

@@ -1,4 +1,5 @@
 // Tells the victims of a loss, and whoever may have caused it, what went and how to bring it back.
+
 import path from "node:path";
 import { partIn } from "../ownership/calls.ts";
 import { isWholeWrite, MANY_LINES } from "../ownership/losses.ts";
@@ -15,9 +16,10 @@ import type { Repository } from "../store/repository.ts";
 import { sameVersion } from "../store/version.ts";
 import { groupBy, unique, uniqueBy } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
-import { counted, listed, quoted, shellLine, shown } from "../system/text.ts";
+import { counted, listed, quoted, shown } from "../system/text.ts";
 import type { Reply } from "./reply.ts";
 import type { RepoContext } from "./repo-context.ts";
+import { wayBack } from "./way-back.ts";
 
 /** The call whose end brought the losses to light. */
 interface Closer {
@@ -31,8 +33,6 @@ interface Report extends RepoContext {
   readonly tree: Tree;
   readonly closer?: Closer;
 }
-
-const MOST_PATHS = 5;
 
 const topicOf = ({ tree, path: name, n, at }: Change): string => `loss ${tree} ${name} ${n} ${at}`;
 
@@ -182,10 +182,8 @@ function tellOfDroppedLines(report: Report, { call, reply }: Closer, losses: rea
     slips.reduce((sum, loss) => sum + loss.lines, 0),
     "uncommitted line",
   );
-  const restore = restoreCommand(report.tree, snapshotOf(report, slips), slips);
-  reply.toModel.push(
-    `cotenant: that write dropped ${lines} of ${names(slips)}. If you did not mean to, run \`${restore}\``,
-  );
+  const restore = wayBack(report.scope, report.tree, snapshotOf(report, slips), slips, "If you did not mean to");
+  reply.toModel.push(`cotenant: that write dropped ${lines} of ${names(slips)}. ${restore}`);
 }
 
 /** Gives the sentence that says how to bring it back. */
@@ -194,7 +192,7 @@ function logWipe(report: Report, victim: string | undefined, gone: readonly Loss
   const snapshot = snapshotOf(report, gone);
   const call = gone.some(({ change }) => closer && isSuspect(closer.call, change)) ? closer?.call : undefined;
   logLoss(scope, { call, snapshot, victim }, filesOf(tree, gone));
-  return `To bring it back, run \`${restoreCommand(tree, snapshot, gone)}\``;
+  return wayBack(scope, tree, snapshot, gone, "To bring it back");
 }
 
 export function logLoss(
@@ -229,11 +227,3 @@ const filesOf = (tree: Tree, losses: readonly Loss[]): string[] =>
   unique(losses.map(({ change }) => path.join(tree.root, change.path)));
 
 const names = (losses: readonly Loss[]): string => listed(unique(losses.map(({ change }) => shown(change.path))));
-
-/** With absolute paths, since the reader may stand anywhere. Many are left out, and then all that was lost comes back. */
-function restoreCommand(tree: Tree, snapshot: string, losses: readonly Loss[]): string {
-  const inFiles = losses.filter(({ change }) => !change.staged);
-  const files = filesOf(tree, inFiles.length > 0 ? inFiles : losses);
-  const options = ["--yes", "--from", snapshot, ...(inFiles.length > 0 ? [] : ["--staged"])];
-  return shellLine(["cotenant", "restore", ...options, ...(files.length <= MOST_PATHS ? ["--", ...files] : [])]);
-}

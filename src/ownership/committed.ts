@@ -53,7 +53,7 @@ export class Committed {
 
   /** Under a filter such as LFS the disk never equals the blob, so the base is whichever version git would store as that blob. */
   onDisk(tree: Tree, file: string, { history, content, base }: Question): Version | null {
-    if (!base || !FILTERS.some((name) => this.attributesOf(tree, file).has(name))) return base;
+    if (!base || !this.isFiltered(tree, file)) return base;
     const known = history.flatMap((entry) => (entry.type === "change" ? [entry.before, entry.after] : [entry.base]));
     const ends = [
       content,
@@ -61,13 +61,22 @@ export class Committed {
       ...known.slice(0, 2),
       history.findLast((entry) => entry.type === "handed")?.base,
     ];
-    const git = gitIn(this.contents.repo.runtime, tree);
     const candidates = unique(ends.flatMap((version) => version?.blob ?? [])).filter((blob) => blob !== base.blob);
-    const blob = candidates.find((candidate) => {
-      const input = this.contents.read(candidate);
-      return input && git.ask(["hash-object", "--stdin", `--path=${file}`], { input }) === base.blob;
-    });
+    const blob = candidates.find((candidate) => this.asStored(tree, file, candidate) === base.blob);
     return blob ? { ...base, blob } : base;
+  }
+
+  /** The blob that git would store for a file with this content. */
+  asStored(tree: Tree, file: string, blob: string): string | undefined {
+    if (!this.isFiltered(tree, file)) return blob;
+    const input = this.contents.read(blob);
+    return (
+      input && gitIn(this.contents.repo.runtime, tree).ask(["hash-object", "--stdin", `--path=${file}`], { input })
+    );
+  }
+
+  private isFiltered(tree: Tree, file: string): boolean {
+    return FILTERS.some((name) => this.attributesOf(tree, file).has(name));
   }
 
   private attributesOf(tree: Tree, file: string): ReadonlyMap<string, string> {

@@ -1,5 +1,8 @@
 // Commits that a call is about to drop, kept as a pack beside the store so that the user's `git gc` cannot take them.
 
+import fs from "node:fs";
+import type { Git } from "../system/git/run.ts";
+import { withScratchObjects } from "../system/git/scratch.ts";
 import { gitOf } from "../system/git/trees.ts";
 import { writeWhole } from "../system/state/files.ts";
 import { writeJournal } from "./journal.ts";
@@ -28,4 +31,22 @@ export function snapshotRef(
   const entry: RefSnapshotRecord = { type: "ref-snapshot", at: runtime.now(), ...why, ...dropped, ...saved };
   writeJournal(state, entry);
   return entry;
+}
+
+/** Git as it sees the objects that are really there. A replace ref can stand in for a commit that is gone. */
+export const withoutReplacements = (git: Git): Git => git.with({ GIT_NO_REPLACE_OBJECTS: "1" });
+
+const isWhole = (git: Git, tip: string): boolean =>
+  withoutReplacements(git).run(["rev-list", "--objects", "--quiet", tip, "--not", "--all"]).status === 0;
+
+/** Gives `git` the saved objects that `tip` needs. False if some are still missing. */
+export function fillIn({ state }: Repository, git: Git, tip: string): boolean {
+  if (state.has(packOf(tip))) git.run(["unpack-objects", "-q"], { input: fs.readFileSync(state.path(packOf(tip))) });
+  return isWhole(git, tip);
+}
+
+/** Whether a commit is whole, or can be made so. It changes nothing. */
+export function canComeBack(repo: Repository, tip: string): boolean {
+  const git = gitOf(repo.runtime, repo.commonDir);
+  return isWhole(git, tip) || withScratchObjects(git, repo.commonDir, (scratch) => fillIn(repo, scratch, tip));
 }

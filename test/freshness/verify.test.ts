@@ -11,6 +11,7 @@ const GH = `echo "$*" >> "$HOME/gh.log"
 case "$1 $2 $3" in
   "pr view 23") echo '{"state":"MERGED","isDraft":false,"mergedAt":"2025-03-01T10:00:00Z"}' ;;
   "pr view 26") echo '{"state":"OPEN","isDraft":true,"mergedAt":null}' ;;
+  "pr view 28") echo '{"state":"MERGED","baseRefName":"part1"}' ;;
   "pr view 27") echo '{"state":"CLOSED","isDraft":false,"mergedAt":null}' ;;
   "pr view "*) echo "GraphQL: Could not resolve to a PullRequest with the number of $3. (repository.pullRequest)" >&2; exit 1 ;;
   "pr list --head=shipped") echo '[{"number":20,"headRefOid":"0123456789012345678901234567890123456789"}]' ;;
@@ -66,7 +67,9 @@ test("a URL names its own repository, and gh is never sent to a stranger's host"
     "ok: PR acme/lib#26 is an open draft",
     "unchecked: PR forge.invalid/acme/lib#26: forge.invalid is not the host of any remote here",
   ]);
-  expect(box.read("../home/gh.log")).toBe("pr view 26 --repo=github.com/acme/lib --json state,isDraft,mergedAt\n");
+  expect(box.read("../home/gh.log")).toBe(
+    "pr view 26 --repo=github.com/acme/lib --json state,isDraft,mergedAt,baseRefName\n",
+  );
 });
 
 test("a branch is checked here and on the remote, and nothing is fetched", () => {
@@ -211,4 +214,8 @@ test("a renamed folder, a framework's route and a file outside a sparse checkout
     'drift: the note says "app/(shop)/[...all]/page.tsx" exists; it was deleted in ID ("Tidy")',
     "ok: far/c.ts exists, outside this sparse checkout",
   ]);
+});
+
+test("a pull request that was merged into another branch is not confirmed as landed", () => {
+  expect(check(project(), "#28:merged")[0]).toMatch(/^unchecked: .*was merged into part1/);
 });

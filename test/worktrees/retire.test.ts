@@ -195,16 +195,25 @@ test.each([
 test("a merged pull request counts only if its head contains the tip", () => {
   const box = scene(FILES).addRemote();
   const tips = Object.fromEntries(
-    ["same", "reviewed", "extended"].map((name) => [name, box.sh("git rev-parse HEAD", { cwd: addTree(box, name) })]),
+    ["same", "reviewed", "extended", "stacked", "forked", "own"].map((name) => [
+      name,
+      box.sh("git rev-parse HEAD", { cwd: addTree(box, name) }),
+    ]),
   );
   box.sh("git commit -q --allow-empty -m 'After the merge'", { cwd: "../extended" });
-  const pull = (number, headRefOid) => `echo '${JSON.stringify([{ headRefOid, number }])}'`;
+  const pull = (number, headRefOid, rest) =>
+    `echo '${JSON.stringify([{ headRefOid, number, baseRefName: "main", ...rest }])}'`;
+  const forkOf = (login) => ({ isCrossRepository: true, headRepositoryOwner: { login } });
+  box.sh("git remote add mine ../Me/project.git");
   box.program(
     "gh",
     `case "$*" in
       "pr list --head=same --state merged --json "*) ${pull(1, tips.same)};;
       "pr list --head=reviewed --state merged --json "*) ${pull(2, "f".repeat(40))};;
       "pr list --head=extended --state merged --json "*) ${pull(3, tips.extended)};;
+      "pr list --head=stacked "*) ${pull(4, tips.stacked, { baseRefName: "same" })};;
+      "pr list --head=forked "*) ${pull(5, tips.forked, forkOf("stranger"))};;
+      "pr list --head=own "*) ${pull(6, tips.own, forkOf("me"))};;
       "pr view 2 --json commits") echo '{"commits":[{"oid":"${tips.reviewed}"},{"oid":"${"f".repeat(40)}"}]}';;
       *) exit 1;;
     esac`,
@@ -214,6 +223,9 @@ test("a merged pull request counts only if its head contains the tip", () => {
     same: "retire: merged in pull request #1",
     reviewed: "retire: merged in pull request #2",
     extended: "stay: it holds 2 commits found nowhere else",
+    stacked: "stay: it holds 1 commit found nowhere else",
+    forked: "stay: it holds 1 commit found nowhere else",
+    own: "retire: merged in pull request #6",
   });
   box.program("gh", "echo 'To get started, run: gh auth login' >&2; exit 4");
   expect(verdicts(box).same).toMatch(/^stay/);

@@ -1,22 +1,30 @@
+import { dirname, isAbsolute } from "node:path";
 import type { RestoreRequest } from "../../features/restore/find.ts";
 import { type Offer, recentLosses } from "../../features/restore/offers.ts";
 import type { RestorePlan } from "../../features/restore/plan.ts";
 import { prepareRestore, type Restore } from "../../features/restore/restore.ts";
 import { refTitle } from "../../features/saved/refs.ts";
+import { Saved } from "../../features/saved/saved.ts";
 import type { Origin } from "../../features/saved/saved-version.ts";
+import { removedTreeAt } from "../../features/saved/trees.ts";
 import { ownerTitle } from "../../features/shared/requester.ts";
+import { Contents } from "../../store/contents.ts";
+import { isRepository, scopeAt } from "../../store/repository.ts";
+import { restoreLine } from "../../store/restore-line.ts";
 import { unique } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
 import { shortId } from "../../system/git/log.ts";
+import { treeAt } from "../../system/git/trees.ts";
+import { canonicalEntry } from "../../system/paths.ts";
 import { counted, listed, quoted, shown } from "../../system/text.ts";
 import { ago } from "../../system/time.ts";
 import { CliCommand, type Flags } from "../command.ts";
 import { confirm, declined, endEmptyPlan, hasTerminal } from "../confirm.ts";
-import { type Context, enrolled, inRepository, inTree } from "../context.ts";
+import { type Context, commandRuntime, enrolled, inRepository, inTree } from "../context.ts";
 import { actorTitle, callTitle, diffPrinter, PLAN_LINES } from "../diffs.ts";
 import { paint, print, printJson, warn } from "../output.ts";
 
-type Options = Flags & Omit<RestoreRequest, "paths">;
+type Options = Flags & Omit<RestoreRequest, "paths"> & { readonly in?: string };
 
 export const restoreCommand = new CliCommand("restore")
   .summary("bring back lost files, a stash entry, a branch or a worktree")
@@ -28,6 +36,7 @@ export const restoreCommand = new CliCommand("restore")
   .option("--staged", "put the version that was staged back into the index")
   .option("--stash", "bring back the stash entry that was dropped last")
   .option("--branch <name>", "bring back a deleted branch")
+  .option("--in <folder>", "act as if run in this folder")
   .option("-n, --dry-run", "only show the plan")
   .flags("yes", "json", "as")
   .examples(
@@ -39,7 +48,7 @@ export const restoreCommand = new CliCommand("restore")
   .action(restore);
 
 async function restore(paths: string[], options: Options): Promise<void> {
-  const context = enrolled(inRepository(options, paths[0]));
+  const context = enrolled(inRepository({ ...options, cwd: options.in ?? folderFor(paths) }, paths[0]));
   const request = { ...options, paths, showIgnored: hasTerminal() };
   const { from, branch, stash, staged } = options;
   const isOpen = paths.length === 0 && from === undefined && branch === undefined && !stash && !staged;
@@ -47,14 +56,24 @@ async function restore(paths: string[], options: Options): Promise<void> {
   const { plan } = prepared;
   const count = plan.files.length + plan.refs.length + plan.trees.length;
   if (!options.json) printPlan(context, plan);
-  if (count > 0 && !options.dryRun) return carryOut(prepared, options);
+  if (count > 0 && !options.dryRun) return carryOut(context, prepared, options);
   if (options.json) printJson({ restored: false, ...planAsJson(plan) });
   else if (count + plan.skipped.length === 0) print("Nothing to restore: it is all there already.");
   if (plan.skipped.length > 0) process.exitCode = 1;
   endEmptyPlan(options);
 }
 
-async function carryOut({ plan, refusal, apply }: Restore, options: Options): Promise<void> {
+/** A file that is named by its full path may lie in another repository than the one that the caller stands in. */
+function folderFor([given]: readonly string[]): string | undefined {
+  if (given === undefined || !isAbsolute(given)) return undefined;
+  const [runtime, file] = [commandRuntime(), canonicalEntry(given)];
+  const [here, tree] = [scopeAt(runtime), treeAt(dirname(file), runtime.env)];
+  if (!here || !isRepository(here)) return tree?.root;
+  const isOwn = tree?.commonDir === here.commonDir || removedTreeAt(new Saved(new Contents(here)), file);
+  return isOwn ? undefined : tree?.root;
+}
+
+async function carryOut({ scope }: Context, { plan, refusal, apply }: Restore, options: Options): Promise<void> {
   if (options.json && (refusal || !options.yes)) printJson({ restored: false, ...planAsJson(plan) });
   if (refusal) throw refusal;
   await confirm("Restore this?", options);
@@ -68,12 +87,12 @@ async function carryOut({ plan, refusal, apply }: Restore, options: Options): Pr
     ...plan.refs.map(refTitle),
     ...plan.trees.map(({ root }) => shown(root)),
   ];
-  const staged = options.staged ? " --staged" : "";
-  print(`Restored ${listed(all)}.${files > 0 ? ` To take it back: cotenant restore${staged} --from ${id}` : ""}`);
+  const back = restoreLine(scope, id, { flags: options.staged ? ["--yes", "--staged"] : ["--yes"] });
+  print(`Restored ${listed(all)}.${files > 0 ? ` To take it back: ${back}` : ""}`);
 }
 
 async function chooseLoss(options: Options): Promise<Offer> {
-  const context = inTree(options);
+  const context = inTree({ ...options, cwd: options.in });
   const losses = recentLosses(context, context.tree);
   const [latest] = losses;
   if (!latest)

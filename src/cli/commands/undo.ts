@@ -1,4 +1,5 @@
 import { prepareUndo } from "../../features/undo/undo.ts";
+import { restoreLine } from "../../store/restore-line.ts";
 import { counted, listed, quoted, shown } from "../../system/text.ts";
 import { CliCommand, type Flags } from "../command.ts";
 import { confirm, endEmptyPlan } from "../confirm.ts";
@@ -40,8 +41,8 @@ async function undo(name: string, paths: string[], options: Flags & { readonly s
   await confirm("Take these changes out?", options);
   const id = apply();
   if (options.json) return printJson({ undone: true, id, ...plan });
-  const staged = unstages.length > 0 ? ", and again with --staged" : "";
+  const staged = unstages.length > 0 ? ` && ${restoreLine(context.scope, id, { flags: ["--yes", "--staged"] })}` : "";
   print(
-    `Undid its changes to ${counted(new Set([...files.map(({ path }) => path), ...unstages]).size, "file")}. To take it back: cotenant restore --from ${id}${staged}`,
+    `Undid its changes to ${counted(new Set([...files.map(({ path }) => path), ...unstages]).size, "file")}. To take it back: ${restoreLine(context.scope, id)}${staged}`,
   );
 }

@@ -4,6 +4,7 @@ import type { Blame, Subject } from "../../ownership/blame.ts";
 import type { Mark } from "../../ownership/lines/weave.ts";
 import { ownersFrom } from "../../ownership/owner.ts";
 import { changesIn, isCreditedTo } from "../../ownership/timeline/history.ts";
+import { canComeBack } from "../../store/commits.ts";
 import { ofType, readJournal } from "../../store/journal.ts";
 import { sameVersion, type Version } from "../../store/version.ts";
 import { groupBy, uniqueBy } from "../../system/collections.ts";
@@ -61,13 +62,15 @@ export function planFor(
   const skipped = found
     .filter((file) => !isKept(file) && differs(file.version, onDisk(contents, file)))
     .map(({ path, version }) => ({ path, why: version?.skipped ?? "no longer kept" }));
+  const refs = uniqueBy(
+    findings.flatMap(({ refs = [] }) => refs),
+    ({ name, tip }) => `${name} ${tip}`,
+  );
+  const pruned = refs.filter(({ tip }) => !canComeBack(who.scope, tip));
   return {
     files,
-    skipped,
-    refs: uniqueBy(
-      findings.flatMap(({ refs = [] }) => refs),
-      ({ name, tip }) => `${name} ${tip}`,
-    ),
+    skipped: [...skipped, ...pruned.map(({ name }) => ({ path: name, why: "its commits are no longer kept" }))],
+    refs: refs.filter((ref) => !pruned.includes(ref)),
     trees: uniqueBy(
       findings.flatMap(({ trees = [] }) => trees),
       ({ root }) => root,

@@ -5,6 +5,7 @@ import { recordMade } from "../../ownership/makers.ts";
 import { occasion, snapshotTree } from "../../ownership/snapshot.ts";
 import { versionAfter } from "../../ownership/timeline/history.ts";
 import type { Occasion } from "../../store/records.ts";
+import { restoreLine } from "../../store/restore-line.ts";
 import { sameVersion } from "../../store/version.ts";
 import { groupBy, unique } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
@@ -89,7 +90,7 @@ function carryOut(who: Requester, blame: Blame, plan: RestorePlan): RestoreResul
     who,
     plan.files.map(({ path, overwrites }) => ({ path, owners: overwrites.filter(isActive) })),
     (names) =>
-      `${titleOf(who)} restored another version of ${names}, which took out uncommitted lines of yours. Read it again before you edit. \`cotenant restore --from ${why.id}\` shows what went.`,
+      `${titleOf(who)} restored another version of ${names}, which took out uncommitted lines of yours. Read it again before you edit. \`${restoreLine(who.scope, why.id, { flags: ["--dry-run"] })}\` shows what went.`,
   );
   return { id: why.id, skipped: [...plan.skipped, ...skipped] };
 }

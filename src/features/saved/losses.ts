@@ -57,7 +57,7 @@ export class Losses {
   isCommitted({ tree, path }: Pick<SavedVersion, "tree" | "path">, { blob }: Version): boolean {
     const read = (): Set<string> =>
       versionsCommittedSince(gitIn(this.saved.repo.runtime, tree), this.saved.calls().at(-1)?.at ?? 0);
-    return cached(this.committed, tree.id, read).has(`${blob} ${path}`);
+    return cached(this.committed, tree.id, read).has(`${this.blame.committed.asStored(tree, path, blob)} ${path}`);
   }
 
   /** Whether the call that dropped a stash entry put all of its changes into the files, as a pop does. */
@@ -118,7 +118,8 @@ export class Losses {
     left: Version | null,
   ): boolean {
     const linesIn = (of: Version | null): string[] => linesOf(this.blame.contents, of).map(withoutSpace);
-    const committed = new Set(linesIn(this.blame.base(tree, path)));
+    const question = this.blame.question({ tree, path, layer: "file" });
+    const committed = new Set(linesIn(this.blame.committed.onDisk(tree, path, question)));
     const kept = new Set(linesIn(left));
     const work = linesIn(version).filter((line, index) => !committed.has(line) && (index > 0 || !left));
     return work.length > 0 && work.filter((line) => !kept.has(line)).length * 2 > work.length;

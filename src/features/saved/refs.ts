@@ -1,7 +1,6 @@
 // Stash entries and branches that are gone, and how they come back. No branch is ever moved.
 
-import fs from "node:fs";
-import { packOf } from "../../store/commits.ts";
+import { canComeBack, fillIn, withoutReplacements } from "../../store/commits.ts";
 import type { DroppedRef } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
 import { uniqueBy } from "../../system/collections.ts";
@@ -38,11 +37,7 @@ export const refsLostBy = (saved: Saved, call: SavedCall): LostRef[] =>
 export function droppedStash(saved: Saved): LostRef | undefined {
   const { runtime, commonDir } = saved.repo;
   const git = gitOf(runtime, commonDir);
-  const seen = lastSeen(
-    saved,
-    STASH,
-    (lost) => saved.repo.state.has(packOf(lost.tip)) || summariesOf(git, [lost.tip]).length > 0,
-  );
+  const seen = lastSeen(saved, STASH, ({ tip }) => canComeBack(saved.repo, tip));
   const dangling = seen ? undefined : summariesOf(git, danglingObjects(git).commits).find(isStashCommit);
   if (!dangling) return seen;
   const { id: commit, subject, at } = dangling;
@@ -64,10 +59,8 @@ export function deletedBranch(saved: Saved, name: string): LostRef | undefined {
 }
 
 /** Puts the commits back into the repository, should `git gc` have taken them. */
-export function unpack({ runtime, commonDir, state }: Repository, tip: string): void {
-  const git = gitOf(runtime, commonDir);
-  if (state.has(packOf(tip))) git.bytes(["unpack-objects", "-q"], { input: fs.readFileSync(state.path(packOf(tip))) });
-  if (git.run(["rev-list", "--objects", "--quiet", tip, "--not", "--all"]).status !== 0) {
+export function unpack(repo: Repository, tip: string): void {
+  if (!fillIn(repo, gitOf(repo.runtime, repo.commonDir), tip)) {
     throw new Refusal(`commit ${tip.slice(0, 12)} is no longer kept, by git or by cotenant`);
   }
 }
@@ -109,7 +102,7 @@ function stillLost(
   const branch = /^refs\/heads\/(.+)/.exec(ref)?.[1];
   const taken = [...branchesOf(runtime, commonDir).keys()];
   if (branch && isFreeName(branch, taken)) return { kind: "branch", name: branch, tip, origin };
-  if (git.ask(["for-each-ref", "--count=1", `--contains=${tip}`, "refs/heads"])) return undefined;
+  if (withoutReplacements(git).ask(["for-each-ref", "--count=1", `--contains=${tip}`, "refs/heads"])) return undefined;
   return { kind: "branch", name: spareName(branch, tip, taken), tip, origin };
 }
 

@@ -7,6 +7,7 @@ import { occasion, snapshotTree } from "../../ownership/snapshot.ts";
 import { touchedFiles } from "../../sessions/activity.ts";
 import type { Session } from "../../sessions/session.ts";
 import type { Occasion } from "../../store/records.ts";
+import { restoreLine } from "../../store/restore-line.ts";
 import { unique } from "../../system/collections.ts";
 import { Refusal, UserError } from "../../system/errors.ts";
 import { ignoredAmong } from "../../system/git/ignored.ts";
@@ -121,7 +122,7 @@ function carryOut(
     who,
     files.map((path) => ({ path, owners: [{ session: session.id }] })),
     (names) =>
-      `${titleOf(who)} took your uncommitted changes out of ${names}. Read them again before you edit. \`cotenant restore --from ${why.id}\` shows what went.`,
+      `${titleOf(who)} took your uncommitted changes out of ${names}. Read them again before you edit. \`${restoreLine(who.scope, why.id, { flags: ["--dry-run"] })}\` shows what went.`,
   );
   return why.id;
 }

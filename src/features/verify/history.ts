@@ -192,7 +192,7 @@ export class RefChecker {
 
   /** GitHub knows of a merge that has not been fetched, and of a branch that has been deleted since. */
   private landingByPr(name: string, tip?: string): MergeAnswer {
-    const [pr] = this.remotes.length > 0 ? mergedPulls(this.gh, name) : [];
+    const [pr] = this.trunk && this.remotes.length > 0 ? mergedPulls(this.gh, this.git, name, this.trunk.name) : [];
     return pr && (tip === undefined || pr.headRefOid === tip)
       ? { merged: true, words: `was merged as PR #${pr.number}` }
       : {};

@@ -5,6 +5,7 @@ import path from "node:path";
 import type { Repository } from "../../store/repository.ts";
 import { cached, lazy } from "../../system/collections.ts";
 import { codeOf, isMissing, messageOf, UserError } from "../../system/errors.ts";
+import { defaultBranch } from "../../system/git/branches.ts";
 import { ghIn } from "../../system/git/gh.ts";
 import { gitIn, type Tree } from "../../system/git/trees.ts";
 import { decodeText, printable, shown } from "../../system/text.ts";
@@ -126,7 +127,8 @@ function checkersFor(repo: Repository, tree: Tree, folders: readonly string[]): 
 
   function lookUp(reference: NoteReference): LookUp {
     const { kind, id } = reference;
-    if (isNumbered(kind)) return lookUpOnGitHub(gh, hosts, reference);
+    if (isNumbered(kind))
+      return lookUpOnGitHub(gh, hosts, reference, defaultBranch(repo.runtime, repo.commonDir)?.name);
     if (kind === "ticket") return ticketFacts(repo, tree.root, id);
     if (kind === "file") return checkPath(id);
     if (kind === "commit") return refs.commit(id);

@@ -43,7 +43,10 @@ export class Landings {
       if (answer === "merged") return { state: "merged", how: `merged into ${shortName(target)}` };
       unsure ||= answer === "unknown";
     }
-    const pulls = branch === undefined || this.base?.remote === undefined ? [] : mergedPulls(this.gh, branch);
+    const pulls =
+      branch === undefined || this.base?.remote === undefined
+        ? []
+        : mergedPulls(this.gh, this.git, branch, this.base.name);
     const pull = pulls.find((each) => this.contains(each, tip));
     if (pull) return { state: "merged", how: `merged in pull request #${pull.number}` };
     return { state: "unmerged", onlyHere: commitsOnlyAt(this.git, [tip], branch), unsure };

@@ -15,7 +15,7 @@ import { isPresent } from "../../system/git/holdings.ts";
 import { gitOf, headOf, refValue, type Tree } from "../../system/git/trees.ts";
 import { freshId } from "../../system/hash.ts";
 import { namesIn } from "../../system/paths.ts";
-import { shellLine, shown } from "../../system/text.ts";
+import { shown } from "../../system/text.ts";
 import { treeOnBranch } from "./names.ts";
 
 export interface SavedTree {
@@ -37,9 +37,6 @@ export function saveTree(repo: Repository, tree: Tree, why: Occasion, files: rea
   const entry = commit && snapshotRef(repo, why, { ref, tip: commit, root: tree.root }, staying);
   return { skipped: snapshot ? skippedIn(snapshot.manifest) : [], hasCommits: !entry || entry.pack !== undefined };
 }
-
-export const restoreLine = ({ root }: Tree, snapshot: string): string =>
-  shellLine(["cotenant", "restore", root, "--from", snapshot]);
 
 /** Node removes a link or junction and never what it leads to, which some releases of git for Windows do. */
 export function eraseTree({ runtime, commonDir }: Repository, tree: Tree): void {

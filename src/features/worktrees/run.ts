@@ -6,6 +6,7 @@ import { occasion } from "../../ownership/snapshot.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
 import type { Repository } from "../../store/repository.ts";
+import { restoreLine } from "../../store/restore-line.ts";
 import { UserError } from "../../system/errors.ts";
 import { mainRemote } from "../../system/git/branches.ts";
 import { ghText } from "../../system/git/gh.ts";
@@ -24,7 +25,7 @@ import { checkInterruption, envFor } from "./command.ts";
 import { createTree, type NewTree, type TreeRequest } from "./create.ts";
 import { ignoredFilesOf } from "./ignored.ts";
 import { slugOf } from "./names.ts";
-import { deleteBranch, eraseTree, restoreLine, saveTree } from "./remove.ts";
+import { deleteBranch, eraseTree, saveTree } from "./remove.ts";
 import { TreeJudge } from "./verdict.ts";
 
 export interface RunRequest extends Omit<TreeRequest, "path"> {
@@ -167,6 +168,7 @@ function saveLeftovers({ repo, caller, made, request, report }: Run): string | u
   if (hasDetachedCommits && !hasCommits) return "the commits on its detached HEAD could not be saved";
   const files = [...uncommitted, ...ignored.filter(isOwn)].map(shown);
   const what = [...(hasDetachedCommits ? ["commits on a detached HEAD"] : []), ...files];
-  if (what.length > 0) report.note(`Saved ${listed(what)}. To bring it back, run: ${restoreLine(tree, why.id)}`);
+  if (what.length > 0)
+    report.note(`Saved ${listed(what)}. To bring it back, run: ${restoreLine(repo, why.id, { tree: tree.root })}`);
   return undefined;
 }

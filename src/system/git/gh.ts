@@ -6,7 +6,7 @@ import { type Runtime, timeLeft } from "../runtime.ts";
 import { shapeOf } from "../state/shape.ts";
 import { printable } from "../text.ts";
 import { SECOND } from "../time.ts";
-import { withoutGitRedirection } from "./run.ts";
+import { type Git, withoutGitRedirection } from "./run.ts";
 
 interface GhFailure {
   readonly ok: false;
@@ -60,11 +60,26 @@ export interface MergedPull {
   readonly number: number;
   /** The commit that the branch ended on. */
   readonly headRefOid: string;
+  readonly baseRefName?: string;
+  readonly isCrossRepository?: boolean;
+  readonly headRepositoryOwner?: { readonly login?: string } | null;
 }
 
-/** The merged pull requests that were made from a branch. None if `gh` cannot tell. */
-export function mergedPulls(gh: AskGh, branch: string): MergedPull[] {
-  const answer = gh(["pr", "list", `--head=${branch}`, "--state", "merged", "--json", "number,headRefOid"]);
+/**
+ * The pull requests that brought a branch into `base`. A stranger's fork may have a branch of the same name, so a fork
+ * counts only if it is one of the remotes. None if `gh` cannot tell.
+ */
+export function mergedPulls(gh: AskGh, git: Git, branch: string, base: string): MergedPull[] {
+  const fields = "number,headRefOid,baseRefName,isCrossRepository,headRepositoryOwner";
+  const answer = gh(["pr", "list", `--head=${branch}`, "--state", "merged", "--json", fields, `--base=${base}`]);
   const isPull = shapeOf<MergedPull>({ number: "number", headRefOid: "string" });
-  return answer.ok && Array.isArray(answer.value) ? answer.value.filter(isPull) : [];
+  const ownerIn = (row: string): string | undefined => /([^/:]+)\/[^/]+\/? \(\w+\)$/.exec(row)?.[1]?.toLowerCase();
+  const isOurs = ({ isCrossRepository, headRepositoryOwner }: MergedPull): boolean =>
+    !isCrossRepository ||
+    git
+      .lines(["remote", "-v"])
+      .map(ownerIn)
+      .includes(headRepositoryOwner?.login?.toLowerCase() ?? "");
+  const pulls = answer.ok && Array.isArray(answer.value) ? answer.value.filter(isPull) : [];
+  return pulls.filter((pull) => (pull.baseRefName ?? base) === base && isOurs(pull));
 }

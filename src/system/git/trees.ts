@@ -5,9 +5,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { canonical, lstat, namesIn, readTextIfAny, relativeTo, upwards } from "../paths.ts";
 import type { Env, Runtime } from "../runtime.ts";
-import { Git } from "./run.ts";
 import { shapeOf } from "../state/shape.ts";
 import { State } from "../state/state.ts";
+import { Git } from "./run.ts";
 
 /** A working tree. All paths are canonical. */
 export interface Tree {

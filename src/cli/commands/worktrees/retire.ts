@@ -1,7 +1,7 @@
 import { treeNamed } from "../../../features/worktrees/names.ts";
-import { restoreLine } from "../../../features/worktrees/remove.ts";
 import { losesBranch, type Retirement, type RetireOptions, retireTree } from "../../../features/worktrees/retire.ts";
 import { type Reason, TreeJudge, type TreeVerdict } from "../../../features/worktrees/verdict.ts";
+import { restoreLine } from "../../../store/restore-line.ts";
 import { uniqueBy } from "../../../system/collections.ts";
 import { messageOf } from "../../../system/errors.ts";
 import { treesOf } from "../../../system/git/trees.ts";
@@ -101,7 +101,7 @@ function showOutcomes({ scope }: Context, outcomes: ReadonlyMap<TreeVerdict, Ret
   for (const [verdict, outcome] of outcomes) {
     const folder = folderOf(verdict, scope.runtime.cwd);
     if (outcome.retired) {
-      const way = restoreLine(verdict.tree, outcome.snapshot);
+      const way = restoreLine(scope, outcome.snapshot, { tree: verdict.tree.root });
       print(`Retired ${folder}${outcome.branchDeleted ? " and its branch" : ""}.`);
       print(paint("dim", `  For ${duration(scope.config.snapshots.keep)} this brings it back: ${way}`));
     } else print(`${folder} stays after all: ${outcome.reasons.map(({ text }) => text).join("; ")}`);
