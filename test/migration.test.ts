@@ -86,7 +86,9 @@ function owners(box) {
 
 /** All that a user can ask about the stored state. */
 function answers(box) {
-  const diffs = ["ana", "ben", "cy"].map((name) => box.sh(`cotenant diff ${name}`));
+  const diffs = ["ana", "ben", "cy"].map((name) =>
+    box.sh(`cotenant diff ${name}`).replace(/^Presumed,.*/m, "Presumed"),
+  );
   const ids = json(box, "snapshots --limit 100").snapshots.map(({ id }) => id);
   // Format 1 kept every word of a command, so only the paths and the rule of each are compared.
   // It left out of its log a script's change that an edit had gone on from.

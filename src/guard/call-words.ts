@@ -13,7 +13,9 @@ export function redactorFor(call: Call, { steps, effects }: Prediction, cwd: str
   const folders = [...new Set([cwd, ...steps.flatMap(({ command }) => command?.cwd ?? [])])].slice(0, 5);
   const isPath = (word: string): boolean =>
     folders.map((folder) => path.resolve(folder, word)).some((file) => names.has(file) || lstat(file));
-  return (text) => understoodWords(text, (word) => word !== "" && (names.has(word) || isPath(word)));
+  const isProgram = (word: string): boolean =>
+    /^\.{0,2}\/[\w./-]+$/.test(word) && steps.some(({ command }) => command?.program === path.basename(word));
+  return (text) => understoodWords(text, (word) => word !== "" && (names.has(word) || isProgram(word) || isPath(word)));
 }
 
 /** A revision or a refspec. A URL, which may hold a token, is neither. */

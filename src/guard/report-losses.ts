@@ -1,5 +1,4 @@
 // Tells the victims of a loss, and whoever may have caused it, what went and how to bring it back.
-
 import path from "node:path";
 import { partIn } from "../ownership/calls.ts";
 import { isWholeWrite, MANY_LINES } from "../ownership/losses.ts";
@@ -182,17 +181,17 @@ function tellOfDroppedLines(report: Report, { call, reply }: Closer, losses: rea
     slips.reduce((sum, loss) => sum + loss.lines, 0),
     "uncommitted line",
   );
-  const restore = wayBack(report.scope, report.tree, snapshotOf(report, slips), slips, "If you did not mean to");
+  const restore = logWipe(report, slips[0]?.victim, slips, "If you did not mean to");
   reply.toModel.push(`cotenant: that write dropped ${lines} of ${names(slips)}. ${restore}`);
 }
 
 /** Gives the sentence that says how to bring it back. */
-function logWipe(report: Report, victim: string | undefined, gone: readonly Loss[]): string {
+function logWipe(report: Report, victim: string | undefined, gone: readonly Loss[], lead = "To bring it back"): string {
   const { scope, tree, closer } = report;
   const snapshot = snapshotOf(report, gone);
   const call = gone.some(({ change }) => closer && isSuspect(closer.call, change)) ? closer?.call : undefined;
   logLoss(scope, { call, snapshot, victim }, filesOf(tree, gone));
-  return wayBack(scope, tree, snapshot, gone, "To bring it back");
+  return wayBack(scope, tree, snapshot, gone, lead);
 }
 
 export function logLoss(

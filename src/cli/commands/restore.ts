@@ -89,6 +89,8 @@ async function carryOut({ scope }: Context, { plan, refusal, apply }: Restore, o
   ];
   const back = restoreLine(scope, id, { flags: options.staged ? ["--yes", "--staged"] : ["--yes"] });
   print(`Restored ${listed(all)}.${files > 0 ? ` To take it back: ${back}` : ""}`);
+  const clashes = plan.files.flatMap(({ path, conflicted }) => (conflicted ? shown(path) : []));
+  if (clashes.length > 0) print(`Now resolve the conflict markers in ${listed(clashes)}.`);
 }
 
 async function chooseLoss(options: Options): Promise<Offer> {
@@ -116,12 +118,13 @@ async function chooseLoss(options: Options): Promise<Offer> {
 function printPlan(context: Context, { files, refs, trees, skipped, alternatives }: RestorePlan): void {
   const printDiff = diffPrinter(PLAN_LINES);
   let heading = "";
-  for (const { tree, origin, diff, layer, overwrites } of files) {
+  for (const { tree, origin, diff, layer, overwrites, conflicted } of files) {
     const next = `${tree.linked ? `In ${shown(tree.root)}, from` : "From"} ${originTitle(context, origin)}:`;
     if (next !== heading) print(next);
     heading = next;
     const harm = overwrites.length > 0 && paint("yellow", `takes out lines of ${listed(overwrites.map(ownerTitle))}`);
-    printDiff(diff, [layer === "staged" && "in the index", harm].filter(Boolean).join(", "));
+    const clash = conflicted && paint("yellow", "lost lines were rewritten since, so both versions are kept");
+    printDiff(diff, [layer === "staged" && "in the index", harm, clash].filter(Boolean).join(", "));
   }
   for (const ref of refs) print(`${paint("bold", refTitle(ref))}, from ${originTitle(context, ref.origin)}`);
   for (const { root, branch, commit, snapshot } of trees) {
@@ -155,12 +158,13 @@ function originTitle({ sessions, scope }: Context, { kind, id, at, what, when, s
 
 function planAsJson({ files, refs, trees, skipped, alternatives }: RestorePlan): object {
   return {
-    files: files.map(({ tree, layer, origin, diff, overwrites }) => ({
+    files: files.map(({ tree, layer, origin, diff, overwrites, conflicted = false }) => ({
       ...diff,
       tree: tree.root,
       layer,
       origin,
       overwrites,
+      conflicted,
     })),
     refs,
     trees: trees.map(({ root, branch, commit }) => ({ root, branch, commit })),

@@ -39,6 +39,9 @@ export interface Restorable {
   readonly alternatives?: readonly SavedVersion[];
 }
 
+export const asLosses = (files: readonly SavedVersion[]): SavedVersion[] =>
+  files.map((file) => ({ ...file, isLoss: true }));
+
 export class Finder {
   readonly saved: Saved;
   readonly losses: Losses;
@@ -79,7 +82,7 @@ export class Finder {
       staged ? stagedBefore(this.saved, call, tree) : heldBy(this.saved, call, tree, { replaced: true }).filter(isLost),
     );
     const refs = refsLostBy(this.saved, call).filter(({ name }) => !trees.some((tree) => tree.branch === name));
-    return { files, refs, trees };
+    return { files: asLosses(files), refs, trees };
   }
 
   private forPath(given: string, moment: Moment | undefined, staged: boolean): Restorable {
@@ -124,7 +127,7 @@ export class Finder {
   /** The path may be a folder, a file that only git holds, or the name of a branch. */
   private elsewhere(given: string, tree: Tree, path: string): Restorable | undefined {
     const isThere = lstat(`${tree.root}/${path}`);
-    const lost = this.losses.under(tree, path)[0]?.files ?? [];
+    const lost = asLosses(this.losses.under(tree, path)[0]?.files ?? []);
     const missing = isThere && lost.length > 0 ? [] : missingFromDisk(this.blame, tree, path);
     const files = uniqueBy([...lost, ...missing], (found) => found.path);
     if (files.some((found) => found.path !== path)) return { files };

@@ -7,7 +7,7 @@ import { type LostRef, refsLostBy, refTitle } from "../saved/refs.ts";
 import type { SavedCall } from "../saved/saved.ts";
 import { type RemovedTree, removedTrees } from "../saved/trees.ts";
 import type { Requester } from "../shared/requester.ts";
-import { Finder, type Restorable } from "./find.ts";
+import { asLosses, Finder, type Restorable } from "./find.ts";
 import type { PlanOptions } from "./plan.ts";
 import { type Restore, restoreOf } from "./restore.ts";
 
@@ -39,7 +39,7 @@ export function recentLosses(who: Requester, tree: Tree): Offer[] {
       ...finding.files.map(({ path }) => shown(path)),
       ...finding.refs.map(refTitle),
     ],
-    prepare: (options = {}) => restoreOf(who, blame, [finding], options),
+    prepare: (options = {}) => restoreOf(who, blame, [{ ...finding, files: asLosses(finding.files) }], options),
   });
   const byCalls = saved.calls().map((call) => {
     const removed = trees.filter((each) => isRemovedBy(each, call));

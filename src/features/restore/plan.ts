@@ -1,7 +1,7 @@
 // A restore as data. The preview and the act share it.
 
 import type { Blame, Subject } from "../../ownership/blame.ts";
-import type { Mark } from "../../ownership/lines/weave.ts";
+import type { LineWork } from "../../ownership/lines/weave.ts";
 import { ownersFrom } from "../../ownership/owner.ts";
 import { changesIn, isCreditedTo } from "../../ownership/timeline/history.ts";
 import { canComeBack } from "../../store/commits.ts";
@@ -15,7 +15,7 @@ import { differs, inDiskForm, onDisk, type SavedVersion } from "../saved/saved-v
 import type { RemovedTree } from "../saved/trees.ts";
 import { indexEntry } from "../shared/entries.ts";
 import { diffOf, type FileDiff, withoutContent } from "../shared/patch.ts";
-import { type NamedOwner, named, type Requester } from "../shared/requester.ts";
+import { markOf, type NamedOwner, named, type Requester } from "../shared/requester.ts";
 import type { Restorable } from "./find.ts";
 import { type Merged, withLaterChanges } from "./merge.ts";
 
@@ -26,6 +26,8 @@ export interface FileStep extends Merged {
   readonly diff: FileDiff;
   /** Those but the caller whose uncommitted lines would go. */
   readonly overwrites: readonly NamedOwner[];
+  /** Of those, the ones who have added lines since the version was saved. */
+  readonly newerOwners: readonly NamedOwner[];
 }
 
 export interface RestorePlan {
@@ -95,7 +97,7 @@ function stepsIn(
   const losses = ofType(readJournal(blame.repo.state), "loss");
   const forDisk = options.staged
     ? forIndex.filter((file) => !dirty.has(file.path) || !onDisk(contents, file))
-    : found.map((file) => withLaterChanges(blame, losses, file));
+    : found.map((file) => withLaterChanges(blame, losses, file, markOf(who)));
   const steps = [
     ...forIndex.map((file) => ({ ...file, layer: "staged" as const, from: stagedNow(file) })),
     ...inDiskForm(contents, tree, forDisk).map((file) => ({
@@ -109,26 +111,41 @@ function stepsIn(
     steps.map(({ path }) => path),
   );
   const mayShow = options.showIgnored && !who.caller;
+  const othersIn = (work: readonly LostWork[]): NamedOwner[] =>
+    ownersFrom(
+      who.sessions,
+      who.caller,
+      work.map(({ mark }) => mark),
+    )
+      .filter(({ relation }) => relation !== "caller")
+      .map(named);
   return steps.map((step) => {
     const diff = diffOf(contents, step.path, step.from, step.version);
-    const owners = ownersFrom(who.sessions, who.caller, marksLostTo(blame, step));
+    const lost = workLostTo(blame, step);
+    const isNewer = ({ how, mark }: LostWork): boolean =>
+      how === "added" && mark.at > (step.origin.at ?? 0) && !mark.by.includes(who.caller?.id ?? "");
     return {
       ...step,
       diff: !mayShow && (step.ignored || ignored.has(step.path)) ? withoutContent(diff) : diff,
-      overwrites: owners.filter(({ relation }) => relation !== "caller").map(named),
+      overwrites: othersIn(lost),
+      newerOwners: othersIn(lost.filter(isNewer)),
     };
   });
 }
 
+type LostWork = Pick<LineWork, "how" | "mark">;
+
 /** What the very call that is taken back is only presumed to have written is the damage, not newer work. */
-function marksLostTo(blame: Blame, step: Omit<FileStep, "diff" | "overwrites">): Mark[] {
+function workLostTo(blame: Blame, step: Merged & Pick<FileStep, "layer" | "from">): LostWork[] {
   const { tree, path, version, from, origin } = step;
   if (!from || !blame.isWork(step)) return [];
-  const marks = version ? blame.lostTo(step, version).map(({ mark }) => mark) : blame.marks(step);
+  const work: readonly LostWork[] = version
+    ? blame.lostTo(step, version)
+    : blame.marks(step).map((mark) => ({ how: "added", mark }));
   const damage = changesIn(blame.history(tree, path)).filter((change) =>
     isCreditedTo(change, origin.lostTo ?? origin.id),
   );
-  return marks.filter(
-    ({ presumed, at }) => !(presumed && origin.when === "before" && damage.some((entry) => entry.at === at)),
+  return work.filter(
+    ({ mark: { presumed, at } }) => !(presumed && origin.when === "before" && damage.some((entry) => entry.at === at)),
   );
 }

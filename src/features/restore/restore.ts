@@ -2,6 +2,7 @@ import { Blame } from "../../ownership/blame.ts";
 import { handOverStaged } from "../../ownership/hand-over.ts";
 import { NOBODY, owningMarks, type Weave, weaveIn, workIn } from "../../ownership/lines/weave.ts";
 import { recordMade } from "../../ownership/makers.ts";
+import { ownersFrom } from "../../ownership/owner.ts";
 import { occasion, snapshotTree } from "../../ownership/snapshot.ts";
 import { versionAfter } from "../../ownership/timeline/history.ts";
 import type { Occasion } from "../../store/records.ts";
@@ -18,7 +19,7 @@ import { heldBy, stagedBefore, writtenBy } from "../saved/moments.ts";
 import { bringBack, refTitle, unpack } from "../saved/refs.ts";
 import type { SavedVersion } from "../saved/saved-version.ts";
 import { addAgain, type RemovedTree } from "../saved/trees.ts";
-import { logAct, markOf, type NamedOwner, ownerTitle, type Requester, titleOf } from "../shared/requester.ts";
+import { logAct, markOf, type NamedOwner, named, ownerTitle, type Requester, titleOf } from "../shared/requester.ts";
 import { rewriteFiles } from "../shared/rewrite.ts";
 import { tellOwners } from "../tell/tell.ts";
 import { Finder, type Restorable, type RestoreRequest } from "./find.ts";
@@ -63,12 +64,16 @@ const isActive = ({ relation }: NamedOwner): boolean => relation === "peer" || r
 /** The person is shown whose lines go, and decides. A session needs the override. */
 function refusalOf({ caller, scope }: Requester, { files }: RestorePlan): Refusal | undefined {
   const { variable } = scope.config.override;
-  const harmed = files.filter(({ overwrites }) => overwrites.some(isActive));
+  const ownersIn = ({ overwrites, newerOwners }: FileStep): NamedOwner[] => [
+    ...overwrites.filter(isActive),
+    ...newerOwners,
+  ];
+  const harmed = files.filter((file) => ownersIn(file).length > 0);
   if (!caller || harmed.length === 0 || isOn(scope.runtime.env[variable])) return undefined;
-  const owners = unique(harmed.flatMap(({ overwrites }) => overwrites.filter(isActive).map(ownerTitle)));
+  const owners = unique(harmed.flatMap(ownersIn).map(ownerTitle));
   return new Refusal(
     `nothing was restored: it would overwrite newer work of ${listed(owners)} in ${listed(harmed.map(({ path }) => shown(path)))}`,
-    `Ask with \`cotenant tell\`. If the owner has agreed, put ${variable}=1 before the command.`,
+    `Ask the person, or a session with \`cotenant tell\`. If the owner has agreed, put ${variable}=1 before the command.`,
   );
 }
 
@@ -91,6 +96,15 @@ function carryOut(who: Requester, blame: Blame, plan: RestorePlan): RestoreResul
     plan.files.map(({ path, overwrites }) => ({ path, owners: overwrites.filter(isActive) })),
     (names) =>
       `${titleOf(who)} restored another version of ${names}, which took out uncommitted lines of yours. Read it again before you edit. \`${restoreLine(who.scope, why.id, { flags: ["--dry-run"] })}\` shows what went.`,
+  );
+  tellOwners(
+    who,
+    plan.files.flatMap(({ path, conflicted, steps = [] }) => {
+      const owners = ownersFrom(who.sessions, caller, conflicted ? steps.flatMap(({ mark }) => mark ?? []) : []);
+      return { path, owners: owners.map(named).filter(isActive) };
+    }),
+    (names) =>
+      `${titleOf(who)} restored lost lines in ${names} that had been rewritten since. Both versions are there, between conflict markers. Read it again before you edit.`,
   );
   return { id: why.id, skipped: [...plan.skipped, ...skipped] };
 }

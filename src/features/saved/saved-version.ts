@@ -26,6 +26,8 @@ export interface SavedVersion {
   readonly origin: Origin;
   /** It was an ignored file when it was saved. */
   readonly ignored?: boolean;
+  /** It was found as what a call or the person lost, and not asked for as a version. */
+  readonly isLoss?: boolean;
 }
 
 export function originIn(saved: Saved, id: string, when: Side = "before", at?: number): Origin {

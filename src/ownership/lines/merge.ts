@@ -3,7 +3,7 @@ import type { Contents } from "../../store/contents.ts";
 import { sameVersion, type Version } from "../../store/version.ts";
 import { align } from "./align.ts";
 import { linesOf, versionFrom } from "./lines.ts";
-import { withoutCarriageReturn } from "./text.ts";
+import { isWorded, withoutCarriageReturn } from "./text.ts";
 
 /** What one side made of the base: the lines that it kept, and those that it put before each base line. */
 interface Side {
@@ -11,13 +11,16 @@ interface Side {
   readonly inserted: Map<number, string[]>;
 }
 
-/** What both have done is done once. Where they rewrote the same line differently there is no result, unless `oursWin`. */
+/** Gives the lines that stand for two different versions of one place. */
+type OnClash = (ours: readonly string[], theirs: readonly string[]) => string[];
+
+/** What both have done is done once. Where they rewrote the same line differently there is no result, but for `onClash`. */
 export function merged(
   contents: Contents,
   base: Version | null,
   ours: Version | null,
   theirs: Version | null,
-  { oursWin = false } = {},
+  onClash?: OnClash,
 ): Version | null | undefined {
   if (sameVersion(base, ours)) return theirs;
   if (sameVersion(base, theirs) || sameVersion(ours, theirs)) return ours;
@@ -28,7 +31,7 @@ export function merged(
   for (let index = 0; index <= old.length; index++) {
     const kept = a.kept.get(index);
     if (index < old.length && (kept === undefined || !b.kept.has(index))) continue;
-    const between = mergeBetween(a, b, from, index, oursWin);
+    const between = mergeBetween(a, b, from, index, onClash);
     if (!between) return undefined;
     for (const line of between) lines.push(line);
     if (kept !== undefined) lines.push(kept);
@@ -52,15 +55,17 @@ function sideOf(old: readonly string[], lines: readonly string[]): Side {
 }
 
 /** The new lines that stand for base lines `from` to `to`, each of which one side at least has removed. */
-function mergeBetween(a: Side, b: Side, from: number, to: number, oursWin: boolean): string[] | undefined {
+function mergeBetween(a: Side, b: Side, from: number, to: number, onClash?: OnClash): string[] | undefined {
   const positions = Array.from({ length: to - from + 1 }, (_, offset) => from + offset);
   const [ours = [], theirs = []] = [a, b].map(({ inserted }) =>
     positions.flatMap((position) => inserted.get(position) ?? []),
   );
-  const shared = align(ours.map(withoutCarriageReturn), theirs.map(withoutCarriageReturn)).length;
-  if (shared === Math.min(ours.length, theirs.length)) return ours.length >= theirs.length ? ours : theirs;
+  const shared = align(ours.map(withoutCarriageReturn), theirs.map(withoutCarriageReturn));
+  if (shared.length === Math.min(ours.length, theirs.length)) return ours.length >= theirs.length ? ours : theirs;
   if (positions.some((position) => position < to && !a.kept.has(position) && !b.kept.has(position)))
-    return oursWin ? ours : undefined;
+    return onClash?.(ours, theirs);
+  // Two insertions that overlap are versions of one text, as are two new files.
+  if (onClash && shared.some(([index]) => isWorded(ours[index] ?? ""))) return onClash(ours, theirs);
   // What is only inserted at a position comes before what repositions the line there.
   return positions.flatMap((position) =>
     (a.kept.has(position) || position === to ? [a, b] : [b, a]).flatMap(({ inserted }) => inserted.get(position) ?? []),
