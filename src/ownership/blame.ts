@@ -185,9 +185,13 @@ export class Blame {
       const base = this.base(tree, file);
       if (!dirty?.staged) return { history: [], base, content: base };
       const content = dirty.index ?? null;
-      const tail = stagedBy(this.records(tree, file, 0), content, this.texts);
+      const tail = this.stagedBy(tree, file, content);
       return { history: this.history(tree, file), base, content, tail };
     });
+  }
+
+  stagedBy(tree: Tree, file: string, content: Version | null): Mark | undefined {
+    return stagedBy(this.records(tree, file, 0), content, this.texts);
   }
 
   /** For the file holding `content` now. A change that no look has recorded yet gets the author that one would give it. */

@@ -132,6 +132,20 @@ export function suspicionsInIndex(
         n: 0,
         at: blame.repo.runtime.now(),
       } as const;
-      return { change: { ...about, ...ends, ...blamed }, earlier: held < 0 ? history : history.slice(0, held + 1) };
+      // No look may have seen the file hold it. Then it is the work of whoever staged it.
+      const staging = (): Change => {
+        const { by = [], presumed, doubt } = blame.stagedBy(tree, name, staged) ?? {};
+        const author = { by, presumed, doubt };
+        return {
+          ...about,
+          before: blame.base(tree, name),
+          wasClean: true,
+          after: staged,
+          author,
+          calls: [],
+          suspects: [],
+        };
+      };
+      return { change: { ...about, ...ends, ...blamed }, earlier: held < 0 ? [staging()] : history.slice(0, held + 1) };
     });
 }

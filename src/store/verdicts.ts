@@ -2,9 +2,10 @@ interface Quoting {
   readonly rule: string;
   readonly subject: string;
   readonly harm: string;
+  readonly script?: { readonly command: string };
 }
 
-/** A finding for the log. Its subject, its advice and the harm of an unresolved target all quote the command. */
+/** A finding for the log. Its subject, a script's line, its advice and the harm of an unresolved target all quote the command. */
 export const loggedFinding = <Finding extends Quoting>(
   finding: Finding,
   redact: (text: string) => string,
@@ -12,5 +13,6 @@ export const loggedFinding = <Finding extends Quoting>(
   ...finding,
   subject: redact(finding.subject),
   harm: finding.rule === "unresolved" ? "cotenant cannot tell what it would destroy" : finding.harm,
+  script: finding.script && { ...finding.script, command: redact(finding.script.command) },
   advice: undefined,
 });
