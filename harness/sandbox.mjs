@@ -148,12 +148,14 @@ export class Sandbox {
 
   /** The ids of the watchers that hooks have started for repositories in here. */
   watchers() {
-    const { stdout } = spawnSync("ps", ["-A", "-ww", "-o", "pid=,args="], { encoding: "utf8" });
+    const { stdout } = spawnSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,args="], { encoding: "utf8" });
     const isWatcher = (row) => row.includes(` watcher ${this.base}${path.sep}`) && !row.includes(" scan ");
-    return (stdout ?? "")
+    const found = (stdout ?? "")
       .split("\n")
       .filter(isWatcher)
-      .map((row) => Number.parseInt(row, 10));
+      .map((row) => row.match(/\d+/g).map(Number));
+    // A watcher's child has the same arguments until it has started its own program.
+    return found.flatMap(([pid, parent]) => (found.some(([other]) => other === parent) ? [] : pid));
   }
 
   killWatchers() {

@@ -107,7 +107,9 @@ function mayLoseWork({ texts }: Blame, { change, earlier }: Suspicion, judgedAt:
 export function suspicionOfOverwritten(blame: Blame, tree: Tree, write: Change): Suspicion {
   const after = blame.contents.look(path.join(tree.root, write.path));
   const change = { ...write, before: write.after, after, author: { by: [] }, calls: [], suspects: [] };
-  return { change, earlier: [write], base: write.before };
+  const history = blame.history(tree, write.path);
+  const met = history.findLastIndex((entry) => sameVersion(versionAfter(entry), write.before));
+  return { change, earlier: [...history.slice(0, met + 1), write], base: write.before };
 }
 
 /** Staged content that has gone from the index and that the file did not hold. `blamed` has the suspects. */

@@ -52,13 +52,13 @@ test("what the person saves right after a session's revert stays the person's", 
   expect(owners(world)["b.txt"]).toBe("?");
 });
 
-test("a script's change is its session's although a peer edits the file before the script ends", () => {
+test("a script keeps its part in a change although a peer edits the file before the script ends", () => {
   const { world, one, two } = twoSessions();
   const script = two.propose("./generate.sh");
   world.edit("c.txt", 2, "generated");
   one.edits("c.txt", 18);
   script.report();
-  expect(owners(world)["c.txt"]).toBe("one ~two");
+  expect(owners(world)["c.txt"]).toBe("? one ~two");
 });
 
 /** Does something in the midst of a hook: just before its next use of a method. */

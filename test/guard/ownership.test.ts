@@ -3,7 +3,7 @@ import { LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 import { owners, twoSessions, verdict } from "./support.ts";
 
-test("edits, understood commands and failed calls are exact, and scripts are presumed", () => {
+test("edits, understood commands and failed calls are exact, and what a script leaves is in doubt", () => {
   const world = scene();
   world.program("generate", "echo x > made.txt");
   world.edit("c.txt", 2);
@@ -11,7 +11,7 @@ test("edits, understood commands and failed calls are exact, and scripts are pre
   agent.edits("c.txt", 9);
   expect(agent.runs("echo more >> a.txt && rm b.txt && false").status).toBe(1);
   agent.runs("generate");
-  expect(owners(world)).toEqual({ "a.txt": "one", "b.txt": "one", "c.txt": "? one", "made.txt": "~one" });
+  expect(owners(world)).toEqual({ "a.txt": "one", "b.txt": "one", "c.txt": "? one", "made.txt": "? ~one" });
 });
 
 test("ownership travels with content through mv, stash pop and reset --soft", () => {
@@ -66,7 +66,7 @@ test("what the person saves during a call is not the caller's", () => {
   const testing = two.propose("./test.sh");
   world.edit("e.txt", 15);
   testing.finish();
-  expect(owners(world)).toMatchObject({ "c.txt": "?", "d.txt": "? two", "e.txt": "~two" });
+  expect(owners(world)).toMatchObject({ "c.txt": "?", "d.txt": "? two", "e.txt": "? ~two" });
   expect(two.asks("git restore e.txt")).toMatchObject({
     rules: ["touch-unowned-work"],
     toPerson: expect.stringContaining("e.txt"),
@@ -76,13 +76,13 @@ test("what the person saves during a call is not the caller's", () => {
 test.each([
   ["first", [0, 1]],
   ["last", [1, 0]],
-])("a file written during two scripts is presumed of both, and a commit is its maker's (ending %s)", (_, order) => {
+])("a file written during two scripts is in doubt with both, and a commit is its maker's (ending %s)", (_, order) => {
   const world = scene();
   const [one, two] = [world.start("one"), world.start("two")];
   const scripts = [one.propose("./x.sh"), two.propose("./y.sh")];
   world.write("made.txt", "x\n");
   for (const index of order) scripts[index].report();
-  expect(owners(world)).toEqual({ "made.txt": "~one ~two" });
+  expect(owners(world)).toEqual({ "made.txt": "? ~one ~two" });
 
   two.edits("b.txt");
   const calls = [one.propose("./x.sh"), two.propose("git commit -qm mine -- b.txt")];

@@ -18,7 +18,7 @@ test("a fixer's change to a version that only a commit hook wrote is committed a
   world.write("t.js", "function f() {\n  var t = 1\n  return t\n}\n");
   world.sh("git add t.js && git commit -qm Tidy && sed -i.old 's/var t/const t/' t.js && rm t.js.old");
   expect(fixer.report().text + two.hears()).not.toContain("wiped out");
-  as(world, one).commit();
+  as(world, one).commit({ paths: ["t.js"] });
   expect(shown(world, "HEAD:t.js")).toBe("function f() {\n  const t = 1\n  return t\n}\n");
 });
 
