@@ -53,8 +53,41 @@ test("a peer's write that raced with the lost one stays", () => {
   const write = ben.propose({ file: "a.txt", content: linesBy({ 9: "ben" }) });
   ana.edits("a.txt", 2);
   write.finish();
-  expect(ana.runs(offered(ana.hears())).status).toBe(0);
+  expect(ana.runs(offered(ana.hears()))).toMatchObject({ stderr: "", status: 0 });
   expect([box.read("a.txt"), owners(box)]).toEqual([linesBy({ 2: "ana", 9: "ben" }), { "a.txt": ["ana", "ben"] }]);
+});
+
+test("an earlier edit that a rollback put back stays, and is still its author's", () => {
+  const box = scene();
+  const [ana, ben] = [box.start("ana"), box.start("ben")];
+  ana.edits("a.txt", 2);
+  const script = ben.propose("./hook");
+  box.sh("git diff > ../patch && git checkout -q .");
+  ana.edits("a.txt", 12);
+  ana.hears();
+  box.sh("git checkout -q . && git apply ../patch");
+  script.report();
+  ana.runs(offered(ana.hears()));
+  expect([box.read("a.txt"), owners(box)]).toEqual([linesBy({ 2: "ana", 12: "ana" }), { "a.txt": ["ana"] }]);
+});
+
+test.each(["a.txt", "new.txt"])("a line that came with a stale editor's save of %s during a script stays", (file) => {
+  const box = scene();
+  const [ana, ben] = [box.start("ana"), box.start("ben")];
+  box.write(file, LINES);
+  ana.edits(file, 2);
+  const script = ben.propose("./build");
+  box.write(file, linesBy({ 9: "the person" }));
+  script.report();
+  ana.runs(offered(ana.hears()));
+  expect(box.read(file)).toContain("line 9 by the person");
+  expect(box.read(file)).toContain("line 2 by ana");
+});
+
+test("what a script wrote over the whole file does not stay", () => {
+  const { box, ana, line } = wiped("echo junk > a.txt");
+  ana.runs(line);
+  expect(box.read("a.txt")).toBe(linesBy({ 2: "ana" }));
 });
 
 test("taking back an undo, a restore or a careless write keeps later edits", () => {
@@ -75,11 +108,12 @@ test("taking back an undo, a restore or a careless write keeps later edits", () 
   ana.runs(offered(text));
   expect(box.read("n.md")).toBe(`${LINES}more\n`);
 
-  ana.runs("rm n.md");
-  const back = box.sh("cotenant restore --yes n.md");
-  ben.runs("echo last >> n.md");
+  ana.runs("echo first > o.md");
+  ana.runs("rm o.md");
+  const back = box.sh("cotenant restore --yes o.md");
+  ben.runs("echo last >> o.md");
   box.sh(offered(back));
-  expect(box.read("n.md")).toBe("last\n");
+  expect(box.read("o.md")).toBe("last\n");
 });
 
 test("plain restore keeps later edits, and a session's restore of a version spares the person's newer lines", () => {

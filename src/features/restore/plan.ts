@@ -94,10 +94,11 @@ function stepsIn(
   const stagedNow = ({ path }: SavedVersion): Version | null => indexEntry(dirty.get(path), blame.base(tree, path));
   blame.prepare(found.map(({ path }) => ({ tree, path, layer: "file" })));
   const forIndex = options.staged ? found.filter((file) => !sameVersion(file.version, stagedNow(file))) : [];
-  const losses = ofType(readJournal(blame.repo.state), "loss");
+  const journal = readJournal(blame.repo.state);
+  const past = { losses: ofType(journal, "loss"), snapshots: ofType(journal, "snapshot") };
   const forDisk = options.staged
     ? forIndex.filter((file) => !dirty.has(file.path) || !onDisk(contents, file))
-    : found.map((file) => withLaterChanges(blame, losses, file, markOf(who)));
+    : found.map((file) => withLaterChanges(blame, past, file, markOf(who)));
   const steps = [
     ...forIndex.map((file) => ({ ...file, layer: "staged" as const, from: stagedNow(file) })),
     ...inDiskForm(contents, tree, forDisk).map((file) => ({
