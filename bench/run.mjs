@@ -4,13 +4,13 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { CLI, PROJECT } from "../harness/sandbox.mjs";
+import { CLI, numberedLines, PROJECT } from "../harness/sandbox.mjs";
 import { Build } from "./build.mjs";
 import { compare, interleave, median, quantile, timed } from "./measure.mjs";
 import { besideWatcher, watcherAlone } from "./watcher.mjs";
 import { crowd, fileName, large, nextEdit, repositoryOf, sharedFile } from "./worlds.mjs";
 
-const SECTIONS = { calls, resident, shared, crowd: crowded, memory, disk, watcher };
+const SECTIONS = { calls, scripts, resident, shared, crowd: crowded, memory, disk, watcher };
 const { values } = parseArgs({
   options: {
     files: { type: "string", default: "50000" },
@@ -93,6 +93,38 @@ async function calls() {
     refused: ({ build, session }) => build.timeRefusal(session, "git reset --hard"),
   });
   report(samples, () => PEER);
+}
+
+/** The same commands are refused, or let through, typed out and through each kind of script. */
+async function scripts() {
+  const lines = { refused: "echo wiping && git checkout -- .", passed: "rm -rf dist && tsc --noEmit && vitest run" };
+  const each = (format) => Object.entries(lines).map(format);
+  const setUp = async (build) => {
+    const root = build.repository("scripts", [
+      [fileName(0), numberedLines(200)],
+      ["package.json", JSON.stringify({ scripts: lines })],
+      ["Makefile", each(([name, line]) => `${name}:\n\t${line}\n`).join("")],
+      ["Taskfile.yml", `version: "3"\ntasks:\n${each(([name, line]) => `  ${name}: ${line}\n`).join("")}`],
+      ["mise.toml", `[tasks]\n${each(([name, line]) => `${name} = "${line}"\n`).join("")}`],
+      ...each(([name, line]) => [`${name}.sh`, line]),
+    ]);
+    await build.play(build.session("scripts-peer", root), nextEdit(0));
+    return { session: build.session("scripts", root) };
+  };
+  const rows = each(([name, line]) =>
+    Object.entries({
+      "typed out": line,
+      sh: `sh ${name}.sh`,
+      npm: `npm run ${name}`,
+      make: `make ${name}`,
+      mise: `mise run ${name}`,
+      task: `task ${name}`,
+    }).map(([way, call]) => [
+      `${name}, ${way}`,
+      ({ build, session }) => (name === "refused" ? build.timeRefusal(session, call) : build.timeCall(session, call)),
+    ]),
+  );
+  report(await measure(setUp, Object.fromEntries(rows.flat())), (name) => name.replace(/,.*/, ", typed out"));
 }
 
 async function resident() {

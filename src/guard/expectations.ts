@@ -1,10 +1,10 @@
 import path from "node:path";
 import { namedIn } from "../ownership/named-paths.ts";
-import type { Content, EffectOf, Step } from "../predict/effect.ts";
+import type { Bounds, Content, EffectOf, Step } from "../predict/effect.ts";
 import { effectsOf } from "../rules/facts.ts";
-import type { CallInTree, Target } from "../store/records.ts";
+import type { Area, CallInTree, Target } from "../store/records.ts";
 import { plainVersion, type Version } from "../store/version.ts";
-import { groupBy, unique } from "../system/collections.ts";
+import { groupBy, unique, uniqueBy } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
 import { isWithin, lstat, relativeTo } from "../system/paths.ts";
@@ -91,9 +91,30 @@ export function withSaved(target: Target, saved: Version | null | undefined): Ta
 
 const INTERPRETER = /^(node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|[bdz]?a?sh|pwsh)$/;
 
+/** What is known of where these programs write in a tree. */
+export function reachOf(
+  tree: Tree,
+  programs: readonly EffectOf<"opaque">[],
+  fallbackCwd: string,
+): Pick<CallInTree, "opaque" | "bounded" | "named" | "writes" | "fixes"> {
+  if (programs.length === 0) return {};
+  const unbounded = programs.filter(({ bounds }) => !bounds);
+  const areas = (kind: keyof Bounds): Area[] =>
+    uniqueBy(programs.flatMap(({ bounds }) => bounds?.[kind] ?? []), (area) => JSON.stringify(area))
+      .filter((area) => isWithin(area.path, tree.root))
+      .map((area) => ({ ...area, path: relativeTo(tree.root, area.path) }));
+  return {
+    opaque: true,
+    bounded: unbounded.length === 0 || undefined,
+    named: namedPaths(tree, unbounded, fallbackCwd),
+    writes: areas("writes"),
+    fixes: areas("fixes"),
+  };
+}
+
 /** The script that an interpreter runs is read and not written, and the person may be editing it meanwhile. */
-export function namedPaths(tree: Tree, inRepo: RepoEffects, fallbackCwd: string): string[] {
-  return effectsOf(inRepo, "opaque").flatMap(({ cwd = fallbackCwd, step: { command } }) => {
+function namedPaths(tree: Tree, programs: readonly EffectOf<"opaque">[], fallbackCwd: string): string[] {
+  return programs.flatMap(({ cwd = fallbackCwd, step: { command } }) => {
     const words = [...(command?.args ?? []), ...(command?.stdin ? [command.stdin] : [])].map(({ text }) => text);
     const isScript = (word: string): boolean => word.length < 256 && lstat(path.resolve(cwd, word))?.isFile() === true;
     const first = words.find((word) => !word.startsWith("-") && word !== "run");

@@ -17,7 +17,7 @@ import { headOf, type Tree, treesOf } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import { checkSeen } from "./check-changes.ts";
 import type { HookEvent } from "./event.ts";
-import { expectationsIn, namedPaths, withSaved } from "./expectations.ts";
+import { expectationsIn, reachOf, withSaved } from "./expectations.ts";
 import type { RepoEffects } from "./facts/index.ts";
 import { refsAtRisk } from "./refs-at-risk.ts";
 import type { RepoContexts } from "./repo-context.ts";
@@ -39,12 +39,13 @@ export function prepareCall(
 ): Opening {
   const isEdit = call?.kind === "edit";
   const { scope, session } = inRepo.context;
-  const reached = effectsOf(inRepo, "opaque").flatMap((effect) => treesInReach(effect, contexts));
+  const programs = effectsOf(inRepo, "opaque").map((effect) => ({ effect, trees: treesInReach(effect, contexts) }));
+  const reached = programs.flatMap(({ trees }) => trees);
   const saved = treesTouched(inRepo, contexts, reached, isEdit).map((tree) => {
-    const opaque = reached.some(({ root }) => root === tree.root) || undefined;
+    const here = programs.flatMap(({ effect, trees }) => (trees.some(({ root }) => root === tree.root) ? effect : []));
     const { part, files, seen } = (isEdit ? saveForEdit : saveForShell)(inRepo, expectationsIn(tree, inRepo), why);
     const targets = part.targets.map((target) => withSaved(target, files.get(target.path)));
-    return { part: { ...part, opaque, targets, named: opaque && namedPaths(tree, inRepo, contexts.cwd) }, files, seen };
+    return { part: { ...part, targets, ...reachOf(tree, here, contexts.cwd) }, files, seen };
   });
   const drops = refsAtRisk(inRepo);
   for (const { dropped, kept } of drops) snapshotRef(scope, why, dropped, kept);

@@ -9,6 +9,7 @@ import { record } from "../store/timelines.ts";
 import { groupBy, unique, uniqueBy } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
+import { isInAreas } from "./bounds.ts";
 import { isNamed } from "./named-paths.ts";
 import { inBursts } from "./timeline/bursts.ts";
 
@@ -24,6 +25,9 @@ export function isRunning(sessions: Sessions, { session: id, at }: Opened): bool
 
 export const partIn = (call: Opened, tree: Pick<Tree, "id">): CallInTree | undefined =>
   call.trees.find((part) => part.tree.id === tree.id);
+
+/** Only such a call is presumed to commit, stash or stage. */
+export const isUnbounded = (part: CallInTree | undefined): boolean => Boolean(part?.opaque && !part.bounded);
 
 /** The files that a call writes itself. They may be clean or ignored, and so in no dirty set. */
 export const savedFirst = (targets: readonly Target[]): string[] =>
@@ -53,21 +57,25 @@ export function intentFinder(calls: readonly OpenCall[], tree: Tree): (file: Fil
     return part ? { call, part, targetFor: targetFinder(part.targets) } : [];
   });
   return ({ path, changedAt, leftByGit }) =>
-    here.flatMap(({ call, part: { opaque, changesCheckout, named = [] }, targetFor }): Intent[] => {
+    here.flatMap(({ call, part, targetFor }): Intent[] => {
+      const { opaque, bounded, changesCheckout } = part;
       const { id, session, destructive, rewrite, unattended, background, clock } = call;
       const target = targetFor(path);
       const { edit, byGit, from, to } = target ?? { byGit: true };
       const write = target || (leftByGit && changesCheckout) ? { edit, byGit, from, to } : undefined;
       // A file can turn dirty with no write, when HEAD, the index or the ignore rules change around it.
       const mayHaveWritten = target || ((write || opaque || destructive) && clock <= changedAt);
-      const flags = { opaque, destructive, rewrite, unattended, background, named: isNamed(named, path) || undefined };
-      return mayHaveWritten ? [{ call: id, session, write, ...flags }] : [];
+      if (!mayHaveWritten) return [];
+      const named = isNamed(part.named ?? [], path) || isInAreas(part.writes, path) || undefined;
+      const fixes = isInAreas(part.fixes, path) || undefined;
+      const flags = { opaque, bounded, named, fixes, destructive, rewrite, unattended, background };
+      return [{ call: id, session, write, ...flags }];
     });
 }
 
 /** This call's session and, for a presumption, every other whose opaque call is running in the tree. */
 export function makersOf(call: Opened, others: readonly Opened[], tree: Tree, exact: boolean): Authorship {
-  const calls = exact ? [call] : [call, ...others.filter((other) => partIn(other, tree)?.opaque)];
+  const calls = exact ? [call] : [call, ...others.filter((other) => isUnbounded(partIn(other, tree)))];
   return { by: unique(calls.flatMap(({ session }) => session ?? [])).sort(), presumed: !exact || undefined };
 }
 

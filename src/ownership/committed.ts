@@ -5,6 +5,7 @@ import type { Version } from "../store/version.ts";
 import { unique } from "../system/collections.ts";
 import { attributesOf } from "../system/git/attributes.ts";
 import { entriesAt } from "../system/git/objects.ts";
+import { commitLeftBehind } from "../system/git/reflog.ts";
 import type { Statuses } from "../system/git/status.ts";
 import { gitIn, gitOf, headOf, type Tree } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
@@ -31,11 +32,14 @@ export class Committed {
 
   load(tree: Tree, files: readonly string[]): void {
     const { runtime } = this.contents.repo;
-    const dirty = this.statuses.peek(tree)?.dirty;
     const missing = files.filter((file) => !this.versions.has(keyOf(tree, file)));
+    if (missing.length === 0) return;
+    const { commit } = headOf(runtime, tree);
+    // git lists every file of a new orphan branch as added, but they are no more anybody's work than before.
+    const dirty = commit ? this.statuses.peek(tree)?.dirty : undefined;
     const asked = missing.filter((file) => !dirty?.has(file));
     const entries =
-      asked.length > 0 ? entriesAt(gitOf(runtime, tree.commonDir), headOf(runtime, tree).commit, asked) : undefined;
+      asked.length > 0 ? entriesAt(gitOf(runtime, tree.commonDir), commit ?? commitLeftBehind(tree), asked) : undefined;
     for (const file of missing)
       this.versions.set(keyOf(tree, file), dirty?.get(file)?.head ?? entries?.get(file) ?? null);
   }

@@ -7,7 +7,7 @@ import type { CallInTree, JournalRecord, Outcome } from "../store/records.ts";
 import { commitsMadeSince, type NewCommit } from "../system/git/reflog.ts";
 import { shortHash } from "../system/hash.ts";
 import type { Blame } from "./blame.ts";
-import { makersOf, partIn } from "./calls.ts";
+import { isUnbounded, makersOf, partIn } from "./calls.ts";
 import { operationKey } from "./commits.ts";
 import type { Made } from "./makers.ts";
 
@@ -33,7 +33,7 @@ export function thingsMadeBy(closing: ClosingCall, { part, before, after }: Tree
   const { tree } = part;
   const taken = new Set(ofType(meanwhile, "made").flatMap(({ key, presumed }) => (presumed ? [] : [key])));
   const made = (what: Made["what"], keys: readonly string[], predicted: boolean | undefined): Made[] => {
-    if (!predicted && !part.opaque) return [];
+    if (!predicted && !isUnbounded(part)) return [];
     const makers = makersOf(call, others, tree, predicted === true && outcome !== "unreported");
     return keys.map((key) => ({ what, key, tree: tree.id, since: call.at, ...makers }));
   };
@@ -60,6 +60,6 @@ function ownAmong(commits: readonly NewCommit[], others: readonly OpenCall[], pa
   const own = withSubject(part.subjects);
   const theirs = others.flatMap((other) => withSubject(partIn(other, part.tree)?.subjects));
   const chosen =
-    own.length > 0 && !part.opaque ? own : commits.filter((commit) => own.includes(commit) || !theirs.includes(commit));
+    own.length > 0 && !isUnbounded(part) ? own : commits.filter((commit) => own.includes(commit) || !theirs.includes(commit));
   return chosen.map(({ commit }) => commit);
 }

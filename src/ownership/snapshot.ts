@@ -18,7 +18,7 @@ import type { Tree } from "../system/git/trees.ts";
 import { freshId } from "../system/hash.ts";
 import { changeTime } from "../system/paths.ts";
 import { SECOND } from "../system/time.ts";
-import { isRunning, partIn } from "./calls.ts";
+import { isRunning, isUnbounded, partIn } from "./calls.ts";
 import { type Observed, observe } from "./observe.ts";
 
 export interface TreeSnapshot {
@@ -129,8 +129,9 @@ function newlyStaged(repo: Repository, tree: Tree, { id, closing, manifest, last
     const calls = last?.head.commit === manifest.head.commit ? [...others, ...(closing ? [closing] : [])] : [];
     return calls.flatMap((call): Intent[] => {
       const { unattended } = call;
-      const { opaque, changesCheckout } = partIn(call, tree) ?? {};
-      const write = changesCheckout ? { byGit: true } : undefined;
+      const part = partIn(call, tree);
+      const opaque = isUnbounded(part) || undefined;
+      const write = part?.changesCheckout ? { byGit: true } : undefined;
       return opaque || write ? [{ call: call.id, session: call.session, opaque, write, unattended }] : [];
     });
   });

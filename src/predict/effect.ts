@@ -74,6 +74,8 @@ export interface WriteFile {
   readonly folder?: boolean;
   /** For a deletion outside any tree: what goes. */
   readonly deletes?: RealFiles;
+  /** What is removed holds nothing. */
+  readonly empty?: boolean;
   readonly content?: Content;
   /** For an edit with known content, what that was worked out from. Null if there was no file. */
   readonly before?: Content | null;

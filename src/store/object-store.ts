@@ -49,6 +49,7 @@ export class ObjectStore {
     const files = {
       config: `[core]\n\trepositoryformatversion = ${extensions ? 1 : 0}\n\tbare = true\n[gc]\n\tauto = 0\n\tpruneExpire = never\n${extensions}`,
       HEAD: "ref: refs/heads/none\n",
+      "refs/.keep": "git needs this folder, so it must outlast a sweep of empty ones.\n",
     };
     for (const [name, text] of Object.entries(files)) {
       const file = path.join(this.gitDir, name);

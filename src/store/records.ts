@@ -42,6 +42,8 @@ export interface Authorship {
   readonly presumed?: boolean;
   /** It is presumed, and the person may as well have done it. Such work is protected as theirs too. */
   readonly doubt?: boolean;
+  /** These sessions had a fixer at work on the file. What looks like its rewrite stays with the lines' owners. */
+  readonly fixers?: readonly string[];
 }
 
 export const isExact = ({ by, presumed }: Authorship): boolean => by.length > 0 && !presumed;
@@ -81,8 +83,13 @@ export interface CallInTree {
   readonly tree: Tree;
   /** The whole dirty set before a shell call. An edit has none. */
   readonly manifest?: string;
-  /** It may write anywhere here. */
+  /** It runs code here that may do anything. */
   readonly opaque?: boolean;
+  /** All of that code is known to keep to `writes` and `fixes`, so nothing else becomes the caller's. */
+  readonly bounded?: boolean;
+  /** Where its bounded programs write, and where they format or fix what is there. */
+  readonly writes?: readonly Area[];
+  readonly fixes?: readonly Area[];
   readonly targets: readonly Target[];
   /** The paths that its opaque commands name, as hashes. */
   readonly named?: readonly string[];
@@ -96,6 +103,12 @@ export interface CallInTree {
   readonly reflog?: number;
   /** Hashes of the subjects of the commits that it makes, where all are known. */
   readonly subjects?: readonly string[];
+}
+
+/** A file or folder of a tree or, with `globs`, what fits them in a folder. */
+export interface Area {
+  readonly path: string;
+  readonly globs?: readonly string[];
 }
 
 export interface ExpectedWrite {
@@ -119,7 +132,10 @@ export interface Target extends ExpectedWrite {
 export interface Intent
   extends Pick<Opened, "session" | "opaque" | "destructive" | "rewrite" | "unattended" | "background"> {
   readonly call: string;
+  /** An opaque command names the path, or a bounded one is known to write there. */
   readonly named?: boolean;
+  readonly fixes?: boolean;
+  readonly bounded?: boolean;
   readonly write?: ExpectedWrite;
 }
 

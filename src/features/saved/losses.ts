@@ -4,6 +4,7 @@ import type { Blame } from "../../ownership/blame.ts";
 import { changesInStash, type FileChange } from "../../ownership/commits.ts";
 import { linesOf } from "../../ownership/lines/lines.ts";
 import { withoutSpace } from "../../ownership/lines/text.ts";
+import { startWeave, workLost } from "../../ownership/lines/weave.ts";
 import { type Change, changesIn, isRewrite } from "../../ownership/timeline/history.ts";
 import { sameVersion, type Version } from "../../store/version.ts";
 import { cached, groupBy } from "../../system/collections.ts";
@@ -73,14 +74,14 @@ export class Losses {
     const all = call.changes;
     const arrived = new Set(all.map(({ after }) => after?.blob));
     const changes = all.filter((change) => liesIn(change, tree, folder));
-    const lost = [...groupBy(changes, ({ path }) => path)].flatMap(([path, [{ before, after }]]) => {
+    const lost = [...groupBy(changes, ({ path }) => path)].flatMap(([path, [{ before, after, author }]]) => {
       // What turns up under another name in the same call was only moved.
       if (!before || arrived.has(before.blob)) return [];
       const file = { tree, path };
       const now = onDisk(this.blame.contents, file);
       const isDeleted = !after && !now && this.blame.base(tree, path) !== null;
       const isDropped = (): boolean =>
-        !this.isCommitted(file, before) && [after, now].every((left) => this.dropsWork(file, before, left));
+        !this.isCommitted(file, before) && [after, now].every((left) => this.dropsWork(file, before, left, author.fixers));
       return isDeleted || isDropped() ? [{ ...file, version: before, origin: originIn(this.saved, call.id) }] : [];
     });
     return [...lost, ...this.inTheWay(call, tree, lost)];
@@ -111,17 +112,20 @@ export class Losses {
     });
   }
 
-  /** Whether `left` lacks most of what `version` has beyond HEAD. An ordinary edit does not. */
+  /** Whether `left` lacks most of what `version` has beyond HEAD. An ordinary edit does not, nor does a fix. */
   private dropsWork(
     { tree, path }: Pick<SavedVersion, "tree" | "path">,
     version: Version,
     left: Version | null,
+    fixers?: readonly string[],
   ): boolean {
     const linesIn = (of: Version | null): string[] => linesOf(this.blame.contents, of).map(withoutSpace);
     const question = this.blame.question({ tree, path, layer: "file" });
     const committed = new Set(linesIn(this.blame.committed.onDisk(tree, path, question)));
     const kept = new Set(linesIn(left));
     const work = linesIn(version).filter((line, index) => !committed.has(line) && (index > 0 || !left));
-    return work.length > 0 && work.filter((line) => !kept.has(line)).length * 2 > work.length;
+    if (work.filter((line) => !kept.has(line)).length * 2 <= work.length) return false;
+    const { lines } = this.blame.texts;
+    return !fixers || workLost(startWeave(lines(version)), lines(left), true, fixers).length > 0;
   }
 }

@@ -20,7 +20,7 @@ export function tamperedBy(repo: Repository, write: WriteFile, atHome: boolean):
   const hits = (target: string): boolean => isWithin(file, target) || removes(target);
   const ofUser = (kind: Parameters<typeof userFolder>[0]): string[] =>
     folder || file.includes("cotenant") ? [canonical(userFolder(kind, env))] : [];
-  if ([repo.state.root, repo.registry.root, ...ofUser("state")].some(hits)) return "records";
+  if ([repo.state.root, repo.registry.root, ...ofUser("state")].some(hits)) return write.empty ? undefined : "records";
   const folders = [primaryTree(repo.commonDir)?.root, repo.workspace].filter((root) => root !== undefined);
   const configs = folders.flatMap((root) => CONFIG_FILES.map((name) => path.join(root, name)));
   if ([...configs, ...repo.loaded.files, ...ofUser("config")].some(hits)) return "config";

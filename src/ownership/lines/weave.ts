@@ -4,6 +4,7 @@
 import { type Authorship, isExact } from "../../store/records.ts";
 import { unique } from "../../system/collections.ts";
 import { align, alignLoosely, type Match } from "./align.ts";
+import { fixTest, isReworded } from "./fixes.ts";
 import { type Stretch, slide } from "./slide.ts";
 import { isText, isWorded, withoutCarriageReturn, withoutLayout, withoutSpace } from "./text.ts";
 
@@ -41,7 +42,8 @@ export const liveLines = (weave: Weave): string[] => weave.filter(({ live }) => 
 const CONTEXT = 60;
 
 /** The weave after the file became `next`. A change that is no session's own may be a formatter's. */
-export function weaveIn(weave: Weave, next: readonly string[], mark: Mark, mayBeFormatting = !isExact(mark)): Weave {
+export function weaveIn(weave: Weave, next: readonly string[], step: Mark, mayBeFormatting = !isExact(step)): Weave {
+  const { fixers, ...mark } = step;
   // Most changes are small, and the rest of a long file need not be aligned.
   const live = weave.flatMap((line, index) => (line.live ? index : []));
   const most = Math.min(live.length, next.length);
@@ -53,11 +55,41 @@ export function weaveIn(weave: Weave, next: readonly string[], mark: Mark, mayBe
   [head, tail] = [Math.max(0, head - CONTEXT), Math.max(0, tail - CONTEXT)];
   const [from, to] = [head > 0 ? live[head] : 0, tail > 0 ? live.at(-tail) : weave.length];
   const loosen = mayBeFormatting ? withoutLayout : withoutSpace;
-  const changed = weaveAligned(weave.slice(from, to), next.slice(head, next.length - tail), mark, loosen);
+  const [part, nextPart] = [weave.slice(from, to), next.slice(head, next.length - tail)];
+  const fixer = fixers && fixerOf(part, nextPart, { by: fixers, presumed: true, at: mark.at });
+  const changed = weaveAligned(part, nextPart, { mark, loosen, fixer });
   return weave.slice(0, from).concat(changed, weave.slice(to));
 }
 
-function weaveAligned(weave: Weave, next: readonly string[], mark: Mark, loosen: (line: string) => string): Weave {
+interface Writer {
+  readonly mark: Mark;
+  readonly loosen: (line: string) => string;
+  readonly fixer?: Fixer;
+}
+
+interface Fixer {
+  /** Its caller's. */
+  readonly mark: Mark;
+  /** The owner of lines that take the place of others, or come after `above`. Undefined if that is no fix. */
+  readonly ownerOf: (outgoing: Weave, incoming: readonly string[], above?: Line) => Mark | undefined;
+}
+
+/** A line that is moved keeps its owner, and one that is put in goes with the line above it. */
+function fixerOf(weave: Weave, next: readonly string[], mark: Mark): Fixer {
+  const live = weave.filter((line) => line.live);
+  const isFix = fixTest(liveLines(live), next);
+  const byText = new Map(live.filter(({ text }) => isWorded(text)).map((line) => [withoutLayout(line.text), line]));
+  const ownerOf: Fixer["ownerOf"] = (outgoing, incoming, above) => {
+    if (!isFix(liveLines(outgoing), incoming)) return undefined;
+    const sources = outgoing.length > 0 ? outgoing : incoming.flatMap((text) => byText.get(withoutLayout(text)) ?? above ?? []);
+    const uncommitted = sources.filter(({ committed }) => committed === undefined);
+    return inherited(uncommitted.map((line) => ({ ...line, added: line.added ?? NOBODY }))) ?? mark;
+  };
+  return { mark, ownerOf };
+}
+
+function weaveAligned(weave: Weave, next: readonly string[], writer: Writer): Weave {
+  const { mark, loosen, fixer } = writer;
   const positions = weave.flatMap((line, index) => (line.live ? [index] : []));
   const keys = [liveLines(weave).map(withoutCarriageReturn), next.map(withoutCarriageReturn)] as const;
   const authors = weave.filter(({ live }) => live).map(({ added }) => added);
@@ -67,10 +99,11 @@ function weaveAligned(weave: Weave, next: readonly string[], mark: Mark, loosen:
   for (const [i, j] of [...matches, [positions.length, next.length] as const]) {
     const to = positions[i] ?? weave.length;
     if (to > from || j > nextFrom) {
-      for (const line of weaveGap(weave.slice(from, to), next.slice(nextFrom, j), mark, loosen)) woven.push(line);
+      for (const [stretch, incoming] of piecesOf(weave.slice(from, to), next.slice(nextFrom, j), fixer))
+        for (const line of weaveGap(stretch, incoming, writer, woven.at(-1))) woven.push(line);
     }
     const [kept, text] = [weave[to], next[j]];
-    if (kept && text !== undefined) woven.push(restyle(kept, text, mark));
+    if (kept && text !== undefined) woven.push(restyle(kept, text, fixer?.mark ?? mark));
     [from, nextFrom] = [to + 1, j + 1];
   }
   return woven;
@@ -91,14 +124,26 @@ function awkwardness(
   return 2 * (seams + cuts(start) + cuts(end)) + Number(!isOwn);
 }
 
+/** Neighbouring lines that a fixer rewrites one for one may each have another owner. */
+function piecesOf(stretch: Weave, incoming: readonly string[], fixer: Fixer | undefined): [Weave, readonly string[]][] {
+  const ends = fixer ? stretch.flatMap(({ live }, index) => (live ? index + 1 : [])) : [];
+  const pieces = ends.map((end, index): [Weave, string[]] => [
+    stretch.slice(ends[index - 1], index === ends.length - 1 ? undefined : end),
+    incoming.slice(index, index + 1),
+  ]);
+  const isPaired = pieces.length > 1 && pieces.length === incoming.length && pieces.every(([lines, texts]) => isReworded(liveLines(lines), texts));
+  return isPaired ? pieces : [[stretch, incoming]];
+}
+
 /** Replaces the live lines of a stretch by `incoming`. */
-function weaveGap(stretch: Weave, incoming: readonly string[], mark: Mark, loosen: (line: string) => string): Line[] {
+function weaveGap(stretch: Weave, incoming: readonly string[], { mark, loosen, fixer }: Writer, above?: Line): Line[] {
   const outgoing = stretch.filter(({ live }) => live);
   const essence = (lines: readonly string[]): string => lines.map(loosen).join("");
   const isRewrap = essence(outgoing.map(({ text }) => text)) === essence(incoming);
-  const added = isRewrap ? (inherited(outgoing) ?? { ...mark, cosmetic: true }) : mark;
+  const fixed = fixer?.ownerOf(outgoing, incoming, above);
+  const added = isRewrap ? (inherited(outgoing) ?? { ...(fixer?.mark ?? mark), cosmetic: true }) : (fixed ?? mark);
   // The old lines are removed by the owner of the new ones, so that a commit or an undo takes both or neither.
-  const removal = isRewrap ? { ...added, cosmetic: true } : mark;
+  const removal = isRewrap || (fixed && incoming.length > 0) ? { ...added, cosmetic: true } : fixer && fixed ? fixer.mark : mark;
   const returning = new Map(revivals(stretch, incoming));
   const woven: Line[] = [];
   let next = 0;
@@ -162,14 +207,16 @@ function restyle(line: Line, text: string, mark: Mark): Line {
   return { ...line, text, restyled: text === from ? undefined : { ...mark, cosmetic: true, from } };
 }
 
-/** Lines that are only wrapped anew stay their authors'. */
+/** Lines that are only wrapped anew or fixed stay their authors'. */
 function inherited(lines: Weave): Mark | undefined {
   const marks = lines.flatMap(({ added, text }) => (added && !added.cosmetic && isText(text) ? [added] : []));
   if (marks.length <= 1) return marks[0];
+  const by = unique(marks.flatMap((mark) => mark.by));
+  const doubt = by.length > 0 && marks.some((mark) => mark.doubt || mark.by.length === 0);
   return {
-    by: unique(marks.flatMap(({ by }) => by)),
-    presumed: marks.every(({ presumed }) => presumed) || undefined,
-    doubt: marks.some(({ doubt }) => doubt) || undefined,
+    by,
+    presumed: doubt || marks.every(({ presumed }) => presumed) || undefined,
+    doubt: doubt || undefined,
     at: Math.max(...marks.map(({ at }) => at)),
   };
 }
@@ -198,9 +245,9 @@ export function owningMarks(work: readonly LineWork[]): Mark[] {
 }
 
 /** The work that would be gone if the file became `next`. A line that only moves or is laid out anew is not. */
-export function workLost(weave: Weave, next: readonly string[], mayBeFormatting = false): LineWork[] {
+export function workLost(weave: Weave, next: readonly string[], mayBeFormatting = false, fixers?: Mark["fixers"]): LineWork[] {
   const loosen = mayBeFormatting ? withoutLayout : withoutSpace;
-  const probe: Mark = { by: ["\0"], at: 0 };
+  const probe: Mark = { by: ["\0"], at: 0, fixers };
   const tagged = weave.map((line, index) => ({ ...line, index, revived: undefined }));
   const after = weaveIn(tagged, next, probe, mayBeFormatting) as readonly (Line & { index?: number })[];
   const fates = new Map(after.map((line) => [line.index, line]));

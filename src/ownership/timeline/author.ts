@@ -62,7 +62,7 @@ function writtenBy(writers: readonly Intent[], after: Version | null, seen: Seen
   const suspects = hasOwnContent ? calls : unique([...calls, ...seen.during.filter(mayWipe)]);
   const unconfirmed = !hasOwnContent && calls.every((intent) => outcomeOf(intent) === "unreported");
   const isUnforeseen = calls.every(({ write }) => write?.to === undefined);
-  const scripts = seen.during.filter(({ opaque }) => opaque);
+  const scripts = scriptsIn(seen);
   // A command's own output is hardly HEAD's version, and an append or a `sed` keeps most of the file.
   const fitsScriptBetter = (): boolean =>
     !calls.some(({ write }) => write?.byGit) &&
@@ -79,23 +79,38 @@ function writtenBy(writers: readonly Intent[], after: Version | null, seen: Seen
   return { after, author, calls: credited, suspects, unconfirmed };
 }
 
-/** What no prediction explains. Rules for fixers and for bounded programs belong here. */
+/** What no prediction explains. */
 function unpredicted(seen: Seen, facts: CallFacts): Credit {
   const { during, version } = seen;
   const writers = during.filter(
     (intent) => intent.write && intent.write.to === undefined && facts.outcomeOf(intent) !== "aborted",
   );
   if (writers.length > 0) return writtenBy(writers, version, seen, facts);
-  const [scripts, suspects] = [during.filter(({ opaque }) => opaque), during.filter(mayWipe)];
+  const [scripts, suspects] = [scriptsIn(seen), during.filter(mayWipe)];
   const naming = scripts.filter((intent) => intent.named && facts.outcomeOf(intent) !== "unreported");
   if (
     sessionsOf(naming).length === 1 &&
     !naming.some((intent) => facts.wasChangedTwice(intent) || (intent.background && seen.was))
   )
-    return { after: version, author: { by: sessionsOf(naming), presumed: true }, calls: naming, suspects };
+    return { after: version, author: withFixers({ by: sessionsOf(naming), presumed: true }, naming, seen), calls: naming, suspects };
   // A server that runs for hours in the background would cast doubt on all that the person does.
   const calls = scripts.filter((intent) => !intent.background || intent.unattended || facts.isByProgram(seen));
-  return { after: version, author: guess(calls, seen, facts), calls, suspects };
+  return { after: version, author: withFixers(guess(calls, seen, facts), calls, seen), calls, suspects };
+}
+
+/** The opaque calls that may own the change. A bounded one owns nothing outside its bounds. */
+const scriptsIn = (seen: Seen): Intent[] =>
+  seen.during.filter((intent) => intent.opaque && (!intent.bounded || intent.named || isFixing(intent, seen)));
+
+/** A fixer makes no file and deletes none. */
+const isFixing = ({ fixes }: Intent, { was, version }: Seen): boolean => Boolean(fixes && was !== null && version);
+
+/** Who owns a fixer's change is settled line by line, unless the file had no owner and the answer is plain. */
+function withFixers(author: Authorship, calls: readonly Intent[], seen: Seen): Authorship {
+  const fixers = sessionsOf(calls.filter((intent) => isFixing(intent, seen)));
+  const isPlain = seen.wasClean && !author.doubt && fixers.length === author.by.length;
+  // A return to HEAD's version is a wipe, however like a fix it looks.
+  return fixers.length === 0 || isPlain || seen.clean ? author : { ...author, fixers };
 }
 
 /** One of the calls did it or, unless something speaks against that, the person. */

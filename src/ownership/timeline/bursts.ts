@@ -3,14 +3,12 @@ import path from "node:path";
 import type { Seen } from "../../store/records.ts";
 import { groupBy } from "../../system/collections.ts";
 import { SECOND } from "../../system/time.ts";
-import { isLockfile, isManifest } from "../generated.ts";
 
 /** More than an editor's "save all" usually holds. */
 const MANY_FILES = 8;
 const LONGEST_PAUSE = SECOND;
 /** A save this close before or after a program's writes cannot be told from them. */
 const SHORTEST_GAP = 30;
-const INSTALL_TIME = 5 * SECOND;
 
 const timeOf = ({ changedAt, at }: Seen): number => changedAt ?? at;
 const folderOf = ({ path: name }: Seen): string => path.posix.dirname(name);
@@ -36,16 +34,7 @@ export function inBursts(seen: readonly Seen[]): Set<Seen> {
       (other) => other && found.has(other) && Math.abs(timeOf(other) - timeOf(record)) < SHORTEST_GAP,
     ),
   );
-  // A package manager writes the two together.
-  const locks = ordered.filter((record) => isLockfile(record.path));
-  const manifests = ordered.filter(
-    (record) =>
-      isManifest(record.path) &&
-      locks.some(
-        (lock) => folderOf(lock) === folderOf(record) && Math.abs(timeOf(lock) - timeOf(record)) < INSTALL_TIME,
-      ),
-  );
-  return new Set([...found, ...between, ...manifests]);
+  return new Set([...found, ...between]);
 }
 
 function runsIn(ordered: readonly Seen[]): Seen[][] {

@@ -128,8 +128,9 @@ function withoutRoundTrips(points: readonly Point[]): Point[] {
   return kept.reverse();
 }
 
+/** A fixer's change has no one author. */
 export const isSameAuthor = (a: Authorship, b: Authorship): boolean =>
-  a.by.join(" ") === b.by.join(" ") && !a.presumed === !b.presumed && !a.doubt === !b.doubt;
+  !a.fixers && !b.fixers && a.by.join(" ") === b.by.join(" ") && !a.presumed === !b.presumed && !a.doubt === !b.doubt;
 
 /** The one author of a chain, where that is plain without reading any content. */
 export function soleMark({ start, steps, base, longer }: Chain): Mark | undefined {

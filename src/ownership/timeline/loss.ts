@@ -36,11 +36,11 @@ export interface Elsewhere {
   readonly holderOf: (session: string) => string | undefined;
 }
 
-/** `weave` has the owners of the lines before the change. A line that a formatter has rewritten has not gone. */
+/** `weave` has the owners of the lines before the change. A line that a fixer has rewritten has not gone. */
 export function lossesIn(change: Change, weave: Weave, texts: Texts, elsewhere: Elsewhere): Loss[] {
   // A version read just before a commit lacks that commit's lines, which would look like a deletion by the person.
   const isWork = ({ how, mark }: LineWork): boolean => how !== "removed" || mark.by.length > 0;
-  const gone = workLost(weave, texts.lines(change.after), !isExact(change.author)).filter(isWork);
+  const gone = workLost(weave, texts.lines(change.after), !isExact(change.author), change.author.fixers).filter(isWork);
   const lost = withoutFound(gone, weave, elsewhere);
   if (lost.length === 0) return [];
   const isLine = ({ how, index }: LineWork): boolean => how === "added" && isText(weave[index]?.text ?? "");

@@ -98,6 +98,7 @@ export function setIndex(git: GitRun, changes: Changes, pathspec?: Pathspec): vo
     files.changes.set(file, version);
     if (checkout.usesOtherIndex) continue;
     git.use.changesCheckout = true;
+    if (!world.log.certain) world.log.mayUnstage(world.realDisk.confirmed(without(old.work, version.work)));
     const staged = stagedWorkIn(old);
     const lost = without(staged, version.work);
     const named = pathspec?.names(file) ?? false;

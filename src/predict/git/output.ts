@@ -5,13 +5,24 @@ import { isUtf8 } from "node:buffer";
 import { Git } from "../../system/git/run.ts";
 import { gitIn } from "../../system/git/trees.ts";
 import { lstat } from "../../system/paths.ts";
-import type { RunResult } from "../programs/run.ts";
+import { type RunResult, spaced } from "../programs/run.ts";
 import { Args } from "../shell/options.ts";
-import { HOLE } from "../shell/words.ts";
+import { HOLE, REVISIONS } from "../shell/words.ts";
 import { type Computed, type GitRun, type SafeQuery, unlessRefused } from "./run.ts";
 
 /** Options that keep a diff from starting the programs that the config names. */
 export const NO_PROGRAMS = ["--no-ext-diff", "--no-textconv"];
+
+/** Commands that print commits or refs, and nothing else. */
+const PRINTS_REVISIONS = new RegExp(
+  `^(${[
+    "(merge-base|describe|symbolic-ref) .*",
+    "rev-list (?!.*--(objects|format|pretty|oneline)).*",
+    "rev-parse (--(verify|short|abbrev-ref|quiet)\\S* |-q |[^- ]\\S* )+",
+    "branch --show-current ",
+    "(log|for-each-ref) (?!.*(--name-|--stat|-p )).*--(format|pretty)=(t?format:)?(%[Hh]|%\\((ref|object)name(:short)?\\)) .*",
+  ].join("|")})$`,
+);
 
 /** The output and exit status of a read-only command. Neither is worked out until something asks for it. */
 export function outputOf(git: GitRun): RunResult {
@@ -26,10 +37,11 @@ export function outputOf(git: GitRun): RunResult {
     return args && !args.unrecognized ? computed.answer(git, args) : undefined;
   };
   const isTest = words.some(({ text }) => verb.succeeds?.when.test(text));
-  const output = (): string => unlessStale(() => compute(verb.prints) ?? queried(git)) ?? HOLE;
+  const unknown = PRINTS_REVISIONS.test(`${git.use.verb} ${spaced(words)}`) ? `${REVISIONS}\n` : HOLE;
+  const output = (): string => unlessStale(() => compute(verb.prints) ?? queried(git)) ?? unknown;
   return {
     test: isTest ? () => unlessStale(() => compute(verb.succeeds)) : undefined,
-    output: (verb.prints ?? verb.query) && output,
+    output: verb.prints || verb.query || unknown !== HOLE ? output : undefined,
   };
 }
 

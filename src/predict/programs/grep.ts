@@ -43,26 +43,35 @@ function lineTest({ command: { program } }: Run, options: Args): (line: string) 
   const syntax = options.has("fixed-strings") || program === "fgrep" ? "fixed" : extended ? "extended" : "basic";
   const patterns = options.has("regexp") ? options.values("regexp") : options.operands.slice(0, 1);
   const sources = patterns.flatMap((word) => sketchOf(word).split("\n")).map((text) => regexSource(text, syntax));
-  const any = `(?:${sources.join(",")})`;
+  const any = `(?:${sources.join("|")})`;
   const part = options.has("word-regexp") ? `(?<!\\w)${any}(?!\\w)` : any;
   const regex = regexOf(options.has("line-regexp") ? `^${any}$` : part, options.has("ignore-case") ? "i" : "");
   return (line) => regex.test(line) !== options.has("invert-match");
 }
 
-/** What `grep -l` prints. Where the files cannot be searched, it is an unknown name under each folder. */
 function matchingFiles(run: Run, options: Args, operands: readonly Word[]): string {
   const starts = operands.length > 0 ? operands : [wordOf(".")];
-  const separator = options.has("null") ? "\0" : "\n";
-  const isFolder = (word: Word): boolean => run.isFolder(run.pathOf(word) ?? HOLE);
-  const vague = starts.map((word) => (isFolder(word) ? `${word.text}/${HOLE}` : sketchOf(word)));
   const followed = options.only(...`${MATCHING} ${LISTING}`.split(" "));
   const files = followed ? filesSearched(run, options, starts) : undefined;
+  return namesOfMatching(run, starts, files, options.has("null") ? "\0" : "\n", () => lineTest(run, options));
+}
+
+/** What `-l` prints. Where the files cannot be searched, it is an unknown name under each folder. */
+export function namesOfMatching(
+  run: Run,
+  starts: readonly Word[],
+  files: readonly [name: string, file: string][] | undefined,
+  separator: string,
+  testOf: () => ((line: string) => boolean) | undefined,
+): string {
+  const isFolder = (word: Word): boolean => run.isFolder(run.pathOf(word) ?? HOLE);
+  const vague = starts.map((word) => (isFolder(word) ? `${word.text}/${HOLE}` : sketchOf(word)));
   const texts = files?.map(([name, file]) => ({ name, text: run.disk.read(file)?.toString() }));
   const found =
     texts &&
     matching(() => {
-      const accepts = lineTest(run, options);
-      const hits = texts.filter(({ text }) => text === undefined || recordsOf(text).some(accepts));
+      const accepts = testOf();
+      const hits = texts.filter(({ text }) => !accepts || text === undefined || recordsOf(text).some(accepts));
       return hits.map(({ name }) => name + separator).join("");
     });
   return found === undefined || found === HOLE ? joinRecords(vague, separator) : found;

@@ -17,6 +17,7 @@ import { runKnown } from "./known/bounds.ts";
 import { knownUse } from "./known/match.ts";
 import { NAMERS } from "./names.ts";
 import { READERS } from "./readers.ts";
+import { ripgrep } from "./ripgrep.ts";
 import type { Program } from "./run.ts";
 import { RUNNERS } from "./runners.ts";
 
@@ -33,7 +34,7 @@ const TABLES = [
   ARCHIVERS,
   DOWNLOADERS,
 ];
-const PROGRAMS = byName<Program>(Object.assign({ find, rsync, "grep egrep fgrep": grep }, ...TABLES));
+const PROGRAMS = byName<Program>(Object.assign({ find, rsync, rg: ripgrep, "grep egrep fgrep": grep }, ...TABLES));
 
 /** Homebrew's names for the GNU tools. */
 const GNU_PREFIX = /^g(?=(rm|mv|cp|ln|sed|awk|find|tar|grep|sort|head|tail|realpath|readlink|mktemp|truncate)$)/;

@@ -24,7 +24,7 @@ export const READERS: Programs = {
   [NEVER_WRITE.join(" ")]: () => ({}),
   "true :": () => ({ succeeds: true, stdout: "" }),
   false: () => ({ succeeds: false, stdout: "" }),
-  "rg ag ack": unless(/^--(pre|hostname-bin|pager)(=|$)/),
+  "ag ack": unless(/^--pager(=|$)/),
   "tree less base64 shuf iconv": unless(/^-[a-zA-Z]*[oO]|^--(output|log-file)/),
   file: unless(/^-[a-z]*C|^--compile/),
   man: unless(/^-[a-z]*[PH]|^--(pager|html)/),

@@ -48,11 +48,12 @@ const node: Program = (run) => {
 
 /** Sets up an environment, which may write, and runs a command in it. */
 const environment: Program = (run) => {
+  const { cwd } = run.command;
   const [verb, ...rest] = run.command.args;
   const divider = rest.findIndex(({ text }) => text === "--");
   const argv = divider >= 0 && (verb?.text !== "run" || rest[0]?.text.startsWith("-")) ? rest.slice(divider + 1) : rest;
   if (!/^(run|exec|x)$/.test(verb?.text ?? "") || argv[0]?.text.startsWith("-")) return run.opaque();
-  run.bounded();
+  run.bounded({ writes: cwd ? [{ path: cwd, globs: ["*.lock", ".venv", "*.egg-info"] }] : [], fixes: [] });
   return run.launch(argv);
 };
 

@@ -18,6 +18,11 @@ export interface Word {
 /** A Unicode noncharacter. It stands for any text: none, or many words and lines. */
 export const HOLE = "\uffff";
 
+/** Unknown text that git printed as commits or branches. A second noncharacter marks it, so it is no file's name. */
+export const REVISIONS = `${HOLE}\ufffe`;
+
+export const isRevision = ({ sketch }: Word): boolean => sketch?.replace(/[~^\d]*$/, "") === REVISIONS;
+
 export const isKnown = (text: string): boolean => !text.includes(HOLE);
 
 export const ifKnown = (text: string | undefined): string | undefined =>

@@ -24,6 +24,7 @@ export class EffectLog {
   /** The work that uncertain steps took away. Each piece is gone only if the first `needs` of `unsure` all ran. */
   private readonly taken: { readonly work: Work; readonly needs: number }[] = [];
   private leaving: Work[] = [];
+  private readonly unstaged = new Set<string>();
   private noted = new Set<string>();
 
   /** `keptWork` gives, by key, the work that lives on in commits and stash entries made by the line. */
@@ -64,10 +65,21 @@ export class EffectLog {
     this.changed();
     if (change.kind === "opaque" || change.kind === "unresolved" || change.kind === "cotenant") this.sure = false;
     if (this.certain || change.kind === "opaque") return;
-    const branch = this.step.command?.branch;
-    if (this.unsure.length === 0 || this.unsure.at(-1) !== branch) this.unsure.push(branch);
+    this.noteUnsure();
     if (change.kind === "commit") this.leaving = this.leaving.concat(change.work);
     if (change.kind === "discard" || change.kind === "hide") this.leaving.push(change.work);
+  }
+
+  /** An uncertain step takes work out of the index. If it does not run, a later commit takes it. */
+  mayUnstage(work: readonly Work[]): void {
+    if (work.length === 0) return;
+    this.noteUnsure();
+    this.leaving.push(...work);
+    for (const each of work) this.unstaged.add(workKey(each));
+  }
+
+  get maybeStaged(): Work[] {
+    return this.maybeLeft.filter((work) => this.unstaged.has(workKey(work)));
   }
 
   discard(candidates: readonly Work[], named: boolean, replacement?: Content): void {
@@ -108,6 +120,11 @@ export class EffectLog {
     const missed = this.unsure.findIndex((branch) => !branch || !lineage.has(branch));
     const remaining = missed < 0 ? [] : this.taken.flatMap(({ work, needs }) => (needs > missed ? [work] : []));
     return uniqueBy(remaining, workKey);
+  }
+
+  private noteUnsure(): void {
+    const branch = this.step.command?.branch;
+    if (this.unsure.length === 0 || this.unsure.at(-1) !== branch) this.unsure.push(branch);
   }
 
   private isRepeat(change: BareEffect): boolean {

@@ -162,7 +162,9 @@ export class World {
     const entry = this.overlay.resolve(fullPath, false);
     const node = this.overlay.at(entry);
     const deletes = this.repos.treeOfFile(entry) ? undefined : realFilesIn(this.overlay, node);
-    if (node) this.noteWrite(entry, { how: "remove", folder: node.kind === "folder" || undefined, deletes });
+    const folder = node?.kind === "folder" || undefined;
+    const empty = (folder ? this.list(entry).length === 0 : lstat(entry)?.size === 0) || undefined;
+    if (node) this.noteWrite(entry, { how: "remove", folder, empty, deletes });
     this.lose(entry, named);
     if (node && this.log.certain) this.overlay.set(entry, undefined);
   }

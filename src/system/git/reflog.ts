@@ -3,7 +3,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../collections.ts";
-import { lstat } from "../paths.ts";
+import { lstat, readTextIfAny } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
 import { listCommits } from "./log.ts";
 import type { Git } from "./run.ts";
@@ -50,6 +50,10 @@ export const recentHeads = (git: Git): string[] =>
 const logFile = (tree: Tree): string => path.join(tree.gitDir, "logs/HEAD");
 
 export const reflogSize = (tree: Tree): number => lstat(logFile(tree))?.size ?? 0;
+
+/** On a branch with no commit yet, the commit that the tree's files come from, as after `checkout --orphan`. */
+export const commitLeftBehind = (tree: Tree): string | undefined =>
+  /^\w+ (?!0+ )(\w+) /.exec(readTextIfAny(logFile(tree))?.trimEnd().split("\n").at(-1) ?? "")?.[1];
 
 /** The commits made, and not fetched, in a tree since its reflog had this `size` and it had these `tips`. */
 export function commitsMadeSince(runtime: Runtime, tree: Tree, size: number, tips: readonly string[]): NewCommit[] {

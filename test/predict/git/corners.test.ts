@@ -54,3 +54,18 @@ test("commits that a remote had before the line are not published by coming back
   const { effects } = predicted(box, "git push origin :other && git push origin other");
   expect(effects.flatMap((effect) => (effect.kind === "push" ? effect.commits : []))).toEqual([]);
 });
+
+test("a commit takes what an earlier step may not have unstaged", () => {
+  const box = project();
+  box.sh("echo x >> a; echo x >> b");
+  expect(effectsOf(box, "git add a b; gen || git reset -q a; git commit -m x")).toContain("commit a b");
+  expect(effectsOf(box, "git add a b; gen && git reset -q a && git commit -m x")).toContain("commit b");
+});
+
+test("a deleted tag is still gone after a stash entry is dropped through the reflog", () => {
+  const box = project();
+  box.sh("git tag v1 other");
+  const line = "git tag -d v1; git reflog delete --updateref --rewrite 'stash@{0}'; git checkout v1";
+  expect(effectsOf(box, line)).toEqual(["move-ref delete refs/tags/v1"]);
+  expect(box.run(line).status).not.toBe(0);
+});

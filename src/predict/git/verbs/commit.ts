@@ -98,7 +98,9 @@ export function makeCommit(
   const { checkout, history, world } = git;
   const { head, stopped } = checkout;
   const changed = unique([...files.differing(checkout.headFiles), ...taken.keys()]);
-  const work = uniqueBy(world.realDisk.confirmed(files.workIn(changed)), workKey);
+  const isPartial = pathspec?.isEmpty === false && !git.args.has("include");
+  const left = isPartial ? [] : world.log.maybeStaged.filter(({ tree }) => tree.root === checkout.tree.root);
+  const work = uniqueBy([...world.realDisk.confirmed(files.workIn(changed)), ...left], workKey);
   const held = withWorkOnDisk(git, files, changed);
   const merging = stopped?.operation === "merge" ? (stopped.merging ?? resolve(git, "MERGE_HEAD")) : undefined;
   const parents = amend && head ? history.parentsOf(head) : [head, merging];

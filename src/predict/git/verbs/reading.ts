@@ -98,6 +98,7 @@ function comparesCommits(git: GitRun, { operands, separator }: Args): boolean {
 /** Whether a ref exists. There is no answer for a name that may be an object id, or that a fetch may have brought. */
 function namesCommit(git: GitRun, { operands }: Args): boolean | undefined {
   const [name = "", ...more] = operands.map(({ text }) => text);
+  if (name === "HEAD" && more.length === 0 && git.sure) return git.checkout.head !== undefined;
   const isRef =
     git.use.verb === "show-ref" ? /^refs\/[\w./-]+$/.test(name) : /^(?![0-9a-f]+$|[A-Z_]+$)[\w./-]+$/.test(name);
   if (!isRef || name.includes("..") || more.length > 0 || !git.sure || git.repository.fetchedUnseen.size > 0)

@@ -109,7 +109,10 @@ export const reflogVerbs = {
     reach: ["stash"],
     readOnly: dryRun,
     run(git) {
-      git.loseTrack();
+      // With both options this is `stash drop`. Otherwise a ref and its log may no longer agree.
+      const isDrop = git.args.has("updateref") && git.args.has("rewrite");
+      if (isDrop && git.args.operands.every(({ text }) => text.includes("stash@"))) git.doubt();
+      else git.loseTrack();
       for (const word of git.args.operands) {
         const position = word.text.includes("stash@") ? stashPosition(word.text) : undefined;
         if (position !== undefined) dropStash(git, position);

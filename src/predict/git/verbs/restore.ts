@@ -1,7 +1,7 @@
 // Bringing back files, with `restore` or `checkout`.
 
 import { EMPTY } from "../../content.ts";
-import type { Word } from "../../shell/words.ts";
+import { isRevision, type Word } from "../../shell/words.ts";
 import type { Listing } from "../../world/listing.ts";
 import { exists, type FileState } from "../../world/version.ts";
 import { discardMaybeLeft, inSubmodules, overwriteHiddenEdits, setIndex, writeFiles } from "../files.ts";
@@ -56,7 +56,7 @@ export const checkoutVerb: Verb = {
       return restoreFiles(git, { paths, source, index: source !== undefined, disk: true, overlay });
     }
     if (args.has("ours", "theirs")) git.refuse();
-    if (target && !target.known && !switches && args.separator === undefined) {
+    if (target && !target.known && !isRevision(target) && !switches && args.separator === undefined) {
       if (git.isInScript) git.stopAt(target);
       git.unresolved(target, ["tracked"]);
     }

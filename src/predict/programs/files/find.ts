@@ -37,6 +37,12 @@ const mayChange = ({ name, args }: Primary): boolean =>
 
 const isAction = ({ name }: Primary): boolean => EXECUTES.test(name) || /^-(f?print|f?ls|delete)/.test(name);
 
+/** `-delete` takes only folders that are empty. */
+const takesNoContent = (expression: Expression): boolean =>
+  expression.type === "primary"
+    ? expression.name === "-empty" || (expression.name === "-type" && expression.args[0]?.text === "d")
+    : expression.type === "and" && expression.operands.some(takesNoContent);
+
 class Walk {
   private readonly expression: Expression;
   private readonly tests = new Map<Primary, (found: FindEntry) => Answer>();
@@ -145,7 +151,8 @@ class Walk {
   }
 
   private remove(found: FindEntry, sure: boolean): void {
-    if (sure || !isKnown(found.name)) removeOne(this.run, wordFor(found.name), { folders: "empty" });
+    if (!isKnown(found.name) && takesNoContent(this.expression)) this.run.bounded();
+    else if (sure || !isKnown(found.name)) removeOne(this.run, wordFor(found.name), { folders: "empty" });
     else this.run.launch([wordOf("rm"), wordOf("-d"), wordFor(found.fullPath)], { certain: false });
   }
 

@@ -39,6 +39,13 @@ export const PYTHON: KnownPrograms = {
       build: BUILT,
     },
   },
+  pixi: {
+    uses: {
+      "list|tree|info|search": READS,
+      "install|update|lock": writes("/.pixi /pixi.lock"),
+      "add|remove|upgrade": writes("/.pixi /pixi.{lock,toml} /pyproject.toml"),
+    },
+  },
   "pytest py.test": always(TESTS, { outputs: "junitxml,junit-xml html" }),
   "unittest doctest compileall py_compile": always(writes(CACHES)),
   "tox nox": always(TESTS),

@@ -23,15 +23,16 @@ export function redirected(
   // `exec` leaves its files open for the rest of the line.
   const lasting = invocation.name.text === "exec" && invocation.args.length === 0;
   let { stdin } = scope;
-  let mayFail = false;
+  let [mayFail, isRefused] = [false, false];
 
   const open = (target: Word, descriptors: number[], append: boolean): void => {
+    if (isRefused) return;
     const device = DEVICES.get(target.text);
     const sink = device === undefined ? new Sink(state) : outputs.get(device);
     const isRead = target.text !== "/dev/null" && !lasting;
     for (const descriptor of descriptors) outputs.set(descriptor, isRead ? sink : undefined);
     if (device !== undefined) return;
-    mayFail ||= !canWrite(target, append, invocation);
+    mayFail ||= !canWrite(target, invocation);
     const close = scope.line.host.open(commandOf(invocation), target, append);
     closers.push(() => close(sink && descriptors.includes(1) && !lasting ? sink.text : HOLE));
   };
@@ -52,6 +53,7 @@ export function redirected(
     } else if (operator === ">&" && /^(\d+-?|-)$/.test(target.text)) {
       outputs.set(number ?? 1, outputs.get(Number.parseInt(target.text, 10)));
     } else if (extra) mayFail = true;
+    else if (/^(>|&>|>&)$/.test(operator) && isProtected(target, invocation)) isRefused = true;
     else {
       const descriptors = operator.includes("&") ? [1, 2] : [number ?? (operator === "<>" ? 0 : 1)];
       open(target, descriptors, operator.endsWith(">>") || operator === "<>");
@@ -59,20 +61,27 @@ export function redirected(
   }
   if (lasting) for (const [descriptor, sink] of outputs) scope.outputs.set(descriptor, sink);
   try {
+    if (isRefused && scope.line.host.sure) return ending(state, false);
     const flow = body({ ...scope, stdin, outputs });
-    return mayFail ? ending(either(flow), undefined) : flow;
+    return mayFail || isRefused ? ending(either(flow), undefined) : flow;
   } finally {
     for (const close of closers) close();
   }
 }
 
-function canWrite(target: Word, append: boolean, { state, scope }: Invocation): boolean {
+/** Under noclobber the shell replaces no file, and does not start the command. */
+function isProtected(target: Word, { state, scope }: Invocation): boolean {
+  const { files } = scope.line.host;
+  const fullPath = state.isOn("noclobber") ? pathOfWord(target, state.cwd, files) : undefined;
+  return fullPath !== undefined && !target.text.startsWith("/dev/") && files.kindOf(files.resolve(fullPath)) === "file";
+}
+
+function canWrite(target: Word, { state, scope }: Invocation): boolean {
   const { files } = scope.line.host;
   const fullPath = pathOfWord(target, state.cwd, files);
   if (fullPath === undefined) return false;
   if (target.text.startsWith("/dev/") || scope.line.pipes.has(target.text)) return true;
-  const isProtected = !append && state.isOn("noclobber") && files.kindOf(fullPath) !== undefined;
-  return !isProtected && !isFolder(fullPath, files) && isFolder(path.dirname(fullPath), files);
+  return !isFolder(fullPath, files) && isFolder(path.dirname(fullPath), files);
 }
 
 function canRead(target: Word, { state, scope: { line } }: Invocation): boolean {

@@ -19,6 +19,7 @@ export const posixShell: Wrapper = (invocation) => {
   }
   if (flags.includes("n")) return ending(state, undefined);
   if (flags.includes("e")) options.push("errexit");
+  if (flags.includes("C")) options.push("noclobber");
   const [first, ...rest] = args;
   if (flags.includes("c")) return inNewShell(first ? sketchOf(first) : "", invocation, { args: rest, options });
   if (first && !flags.includes("s") && first.text !== "/dev/stdin") {
