@@ -28,7 +28,7 @@ const PARTS = {
     ...within("clients", "hook catalog client adapter payload claude-style tool-call"),
     ...clientFiles,
     ...within("coordination", "process-lock"),
-    ...within("store", "repository location journal open-calls migration/pending"),
+    ...within("store", "repository location backup journal open-calls migration/pending"),
     ...within("system/git", "trees"),
   ],
   rules: [

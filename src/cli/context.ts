@@ -6,7 +6,7 @@ import { callerOf, identitiesIn } from "../sessions/caller.ts";
 import { arrive } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import { isRepository, type Repository, type Scope, scopeAt } from "../store/repository.ts";
+import { ensureBackup, isRepository, type Repository, type Scope, scopeAt } from "../store/repository.ts";
 import { UserError } from "../system/errors.ts";
 import { currentTree, type Tree } from "../system/git/trees.ts";
 import { canonical, isWithin } from "../system/paths.ts";
@@ -56,6 +56,12 @@ export function inRepository(options?: Start, file?: string): Context {
   const { scope, ...rest } = inScope(options, file);
   if (!isRepository(scope)) throw notInRepository(scope.runtime.cwd);
   return { scope, ...rest };
+}
+
+/** For a command that reads what is saved. After a new clone in the same place, that comes back from the backup first. */
+export function withSaved<Known extends Context>(context: Known): Known {
+  if (context.scope.backup.has("")) ensureBackup(context.scope);
+  return context;
 }
 
 export function inTree(options?: Start): Context & { readonly tree: Tree } {

@@ -24,7 +24,7 @@ export const RULES = {
   "discard-unowned-work": rule(
     "ask",
     "block",
-    "destroy unowned work without naming it, or revert a file whose changes are the caller's only in part",
+    "destroy unowned work without naming it, delete git's files with unowned commits that no remote has, or revert a file whose changes are the caller's only in part",
   ),
   "touch-unowned-work": rule(
     "warn",

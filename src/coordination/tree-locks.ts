@@ -5,9 +5,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { hasGeneratedName } from "../ownership/generated.ts";
+import { ignoredWorkIn } from "../ownership/ignored-work.ts";
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import { SMALL_IGNORED_FILE } from "../store/capture.ts";
 import { type Repository, repositoriesOf } from "../store/repository.ts";
 import { orUndefined, Refusal } from "../system/errors.ts";
 import { defaultBranch } from "../system/git/branches.ts";
@@ -101,7 +101,8 @@ function mayHoldWork(repo: Repository, tree: Tree): boolean {
   try {
     const { head, operation, uncommitted, status } = holdingsOf(runtime, tree);
     if (operation || uncommitted.length > 0 || status?.unreadable.length) return true;
-    if (status?.ignoredFiles.some((file) => isOnlyCopy(repo, tree, file))) return true;
+    const ignored = status && ignoredWorkIn(tree, status);
+    if (ignored?.gaps.size || ignored?.files.some((file) => isOnlyCopy(repo, tree, file))) return true;
     const { commit, branch } = head;
     if (!commit || commitsOnlyAt(gitOf(runtime, commonDir), [commit], branch) === 0) return false;
     const targets = (defaultBranch(runtime, commonDir)?.refs ?? []).filter((ref) => ref !== `refs/heads/${branch}`);
@@ -112,14 +113,14 @@ function mayHoldWork(repo: Repository, tree: Tree): boolean {
   }
 }
 
-/** Whether an ignored file is work, such as `.env` or a database, and differs from the primary tree's copy. */
+/** Whether ignored work, such as `.env` or a database, differs from the primary tree's copy. */
 export function isOnlyCopy({ config, commonDir }: Repository, tree: Tree, file: string): boolean {
   const own = path.join(tree.root, file);
   const stats = lstat(own);
   if (!stats?.isFile() || hasGeneratedName(file, config)) return false;
   const primary = primaryTree(commonDir);
   const twin = primary && path.join(primary.root, file);
-  if (!twin || stats.size > SMALL_IGNORED_FILE || lstat(twin)?.size !== stats.size) return true;
+  if (!twin || stats.size > config.snapshots.maxFileSize || lstat(twin)?.size !== stats.size) return true;
   return !orUndefined(() => fs.readFileSync(own).equals(fs.readFileSync(twin)));
 }
 

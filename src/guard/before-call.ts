@@ -23,7 +23,7 @@ import type { HookEvent } from "./event.ts";
 import type { RepoEffects } from "./facts/index.ts";
 import { noticeStaleLock } from "./faults.ts";
 import { driftOf } from "./notices/drift.ts";
-import { type Opening, prepareCall, saveTreeIfDue } from "./open-call.ts";
+import { type Opening, prepareCall, saveNestedTrees, saveTreeIfDue } from "./open-call.ts";
 import { outOfTime } from "./out-of-time.ts";
 import { noteCallStart } from "./outside/call-times.ts";
 import { useGrants } from "./overrides.ts";
@@ -132,6 +132,7 @@ function open(inRepo: RepoEffects, { event, call, contexts, id, before }: Starti
     reply.toPerson.push(warning);
   }
   if (call.kind === "edit") for (const { tree } of opened.call.trees) saveTreeIfDue(inRepo, tree, why);
+  if (opened.call.nested) saveNestedTrees(inRepo, opened.call, why);
 }
 
 /** Lifts cotenant's lock on a tree whose removal was allowed. A call that runs `worktree unlock` needs the lock to be there. */

@@ -22,10 +22,11 @@ import { unique } from "../system/collections.ts";
 import { commitsMadeSince } from "../system/git/reflog.ts";
 import { Statuses } from "../system/git/status.ts";
 import { gitDirOf, headOf, type Tree, treeAt, treesOf } from "../system/git/trees.ts";
-import { changeTime, lstat } from "../system/paths.ts";
+import { changeTime, isWithin, lstat, namesIn } from "../system/paths.ts";
 import { DeadlineError } from "../system/runtime.ts";
 import { changesShownBy, isLeftToOthers } from "./check-changes.ts";
 import { reportDroppedRefs } from "./dropped-refs.ts";
+import { reportDeletedTrees } from "./nested-trees.ts";
 import { ownMove } from "./notices/drift.ts";
 import type { Reply } from "./reply.ts";
 import type { RepoContext, RepoContexts } from "./repo-context.ts";
@@ -60,6 +61,7 @@ export function closeCall(
     const closing = { blame, call, outcome, meanwhile, others: blame.running().filter(({ id }) => id !== call.id) };
     const changed = looks.map((look) => ({ tree: look.part.tree, paths: settle(context, closing, look, reply) }));
     if (looks[0]?.diff) reportDroppedRefs(context, closing, looks[0].diff, reply);
+    if (call.nested) reportDeletedTrees(context, closing, reply);
     for (const root of call.makes ?? []) takeNewTree(contexts, call, root);
     // Last, so that a hook that is killed leaves the call to be closed at the next turn.
     scope.state.remove(call.file);
@@ -73,7 +75,11 @@ export function closeCall(
 
 function lookAt({ scope }: RepoContext, call: OpenCall, part: CallInTree, statuses: Statuses): Look | undefined {
   const { tree, manifest, targets } = part;
-  if (!lstat(tree.gitDir) || !(tree.linked ? gitDirOf(tree.root) : lstat(tree.root))) return undefined;
+  if (
+    !lstat(tree.gitDir) ||
+    !(isWithin(tree.gitDir, tree.root) ? lstat(tree.root) : gitDirOf(tree.root) || isBorrowed(tree))
+  )
+    return undefined;
   const [contents, id, first] = [new Contents(scope), call.id + END, savedFirst(targets)];
   if (manifest === undefined) return { part, seen: observe(contents, tree, { id, paths: first, closing: call }).seen };
   const why = { id, session: call.session, before: `the end of ${call.what}` };
@@ -83,6 +89,9 @@ function lookAt({ scope }: RepoContext, call: OpenCall, part: CallInTree, status
   return { part, seen, diff: before && { part, before, after } };
 }
 
+/** A folder that `--work-tree` names has no `.git`. Nor has the folder that is left of a wiped submodule, which is empty. */
+const isBorrowed = ({ linked, root }: Tree): boolean => !linked && namesIn(root).length > 0;
+
 /**
  * A script can reach into any tree. Those that were not saved for it are checked cheaply: only the files that live
  * sessions have touched there, and only if their times have changed. The script is a suspect there, but owns nothing.
@@ -91,7 +100,7 @@ function lookAt({ scope }: RepoContext, call: OpenCall, part: CallInTree, status
 function lookElsewhere({ scope, sessions }: RepoContext, call: OpenCall): Look[] {
   const heads = new Map(call.otherHeads);
   const trees = (heads.size > 0 ? treesOf(scope.commonDir) : []).filter(
-    (tree) => heads.has(tree.id) && heads.get(tree.id) === headOf(scope.runtime, tree).commit,
+    (tree) => heads.has(tree.id) && gitDirOf(tree.root) && heads.get(tree.id) === headOf(scope.runtime, tree).commit,
   );
   const peers = trees.length > 0 ? sessions.active().filter(({ id }) => id !== call.session) : [];
   const touched = peers.flatMap(({ id }) => touchedFiles(scope, id));

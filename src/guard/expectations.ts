@@ -16,6 +16,10 @@ export function expectationsIn(tree: Tree, inRepo: RepoEffects): CallInTree {
   const committing = gitSteps.filter(({ git }) => git?.commits);
   const subjects = committing.map(subjectOf);
   const writes = effectsOf(inRepo, "write").filter((write) => isHere(write.tree) && isWithin(write.file, tree.root));
+  const predicted = writes.flatMap(({ file, content, step }) =>
+    content && !step.git ? relativeTo(tree.root, file) : [],
+  );
+  inRepo.blame.contents.ignored.load(tree, predicted, inRepo.blame.statuses.peek(tree));
   return {
     tree,
     // Only the last prediction for a path says what it will hold, but the first says how it is handled.
@@ -62,7 +66,7 @@ function targetOf(
     if (!content || !isCertain) return content === null ? null : undefined;
     if ("blob" in content) return byGit ? { blob: content.blob, mode: "100644" } : undefined;
     const fits = content.bytes.length <= repo.config.snapshots.maxFileSize;
-    return fits && !last.step.git ? { blob: contents.put(content.bytes), mode: "100644" } : undefined;
+    return fits && !last.step.git ? { blob: contents.put(content.bytes, last.file), mode: "100644" } : undefined;
   };
   const to = last.how === "remove" && isCertain ? null : stored(last.content);
   const isMovedHere = origin && "tree" in origin && origin.tree.commonDir === tree.commonDir;

@@ -1,15 +1,19 @@
 // Faults around the guard that break nothing in it, but that the person should hear of.
+
 import path from "node:path";
 import { isFirstMention } from "../sessions/notices.ts";
 import { isRepository } from "../store/repository.ts";
 import { hasStrayBareFlag } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
+import type { Runtime } from "../system/runtime.ts";
 import { shown } from "../system/text.ts";
 import { duration, MINUTE } from "../system/time.ts";
+import type { HookEvent } from "./event.ts";
 import type { RepoEffects } from "./facts/index.ts";
 import type { SessionEvent } from "./lifecycle.ts";
+import { tellOfDeletion, tellOfRevival } from "./lost-checkout.ts";
 import type { Reply } from "./reply.ts";
-import { noteSessionPlace, placeOfSession } from "./repo-notes.ts";
+import { noteSessionPlace, placeOfSession, takeLostPlace } from "./repo-notes.ts";
 
 /** No git command holds the index this long, unless it waits in an editor. */
 const STALE_LOCK = 10 * MINUTE;
@@ -28,11 +32,9 @@ export function noticeFaults({ event, contexts, scope, session }: SessionEvent, 
     reply.toModel.push(text);
   }
   if (!isNew || !isRepository(scope)) return;
-  if (event.source === undefined && placeOfSession(scope.runtime, event) === scope.commonDir) {
-    reply.toPerson.push(
-      "cotenant: its records here were deleted or damaged. Work done before now counts as unowned, and its snapshots may be gone.",
-    );
-  } else noteSessionPlace(scope.runtime, event, scope.commonDir);
+  if (event.source === undefined && placeOfSession(scope.runtime, event) === scope.commonDir)
+    tellOfRevival(scope, reply);
+  else noteSessionPlace(scope.runtime, event, scope.commonDir);
 }
 
 /** The hooks never take `index.lock`, and never delete one. */
@@ -45,4 +47,10 @@ export function noticeStaleLock({ context: { scope, session }, steps }: RepoEffe
   reply.toPerson.push(
     `cotenant: ${shown(lock)} is ${duration(scope.runtime.now() - madeAt)} old and stops git. If no git is running, delete it.`,
   );
+}
+
+/** For an event from outside the session's repository. */
+export function noticeDeletedCheckout(event: HookEvent, runtime: Runtime, reply: Reply): void {
+  const commonDir = takeLostPlace(runtime, event);
+  if (commonDir !== undefined) tellOfDeletion(runtime, commonDir, reply);
 }

@@ -7,14 +7,17 @@ import type { Effect } from "../predict/effect.ts";
 import { effectsOf } from "../rules/facts.ts";
 import { snapshotRef } from "../store/commits.ts";
 import { journalPosition } from "../store/journal.ts";
-import { takeSnapshotTurn } from "../store/latest.ts";
+import { readLatest, takeSnapshotTurn } from "../store/latest.ts";
 import type { CallInTree, Occasion, Opened, Seen } from "../store/records.ts";
 import type { Version } from "../store/version.ts";
 import { uniqueBy } from "../system/collections.ts";
 import { isPresent } from "../system/git/holdings.ts";
 import { reflogSize } from "../system/git/reflog.ts";
+import { submodulesOf } from "../system/git/submodules.ts";
 import { headOf, type Tree, treesOf } from "../system/git/trees.ts";
-import { lstat } from "../system/paths.ts";
+import { isWithin, lstat } from "../system/paths.ts";
+import { timeLeft } from "../system/runtime.ts";
+import { SECOND } from "../system/time.ts";
 import { checkSeen } from "./check-changes.ts";
 import type { HookEvent } from "./event.ts";
 import { expectationsIn, reachOf, withSaved } from "./expectations.ts";
@@ -39,7 +42,7 @@ export function prepareCall(
 ): Opening {
   const isEdit = call?.kind === "edit";
   const { scope, session } = inRepo.context;
-  const programs = effectsOf(inRepo, "opaque").map((effect) => ({ effect, trees: treesInReach(effect, contexts) }));
+  const programs = effectsOf(inRepo, "opaque").map((effect) => ({ effect, trees: treesInReach(effect, contexts, inRepo.blame.statuses) }));
   const reached = programs.flatMap(({ trees }) => trees);
   const saved = treesTouched(inRepo, contexts, reached, isEdit).map((tree) => {
     const here = programs.flatMap(({ effect, trees }) => (trees.some(({ root }) => root === tree.root) ? effect : []));
@@ -52,6 +55,7 @@ export function prepareCall(
   const trees = saved.map(({ part }) => part);
   const unwatched =
     reached.length > 0 ? treesOf(scope.commonDir).filter(({ id }) => !trees.some(({ tree }) => tree.id === id)) : [];
+  const nested = nestedTrees(inRepo, trees, unwatched);
   return {
     call: {
       type: "opened",
@@ -69,6 +73,7 @@ export function prepareCall(
       stashes: inRepo.steps.some(({ git }) => git?.stashes) || undefined,
       drops: drops.map(({ dropped }) => dropped.tip),
       makes: effectsOf(inRepo, "make-tree").flatMap(({ root }) => (lstat(path.join(root, ".git")) ? [] : [root])),
+      nested: nested.length > 0 ? nested : undefined,
       otherHeads: unwatched.map((tree) => [tree.id, headOf(scope.runtime, tree).commit]),
     },
     looks: saved.map(({ part: { tree }, seen }) => ({ tree, seen })),
@@ -104,6 +109,22 @@ function treesTouched(
   );
 }
 
+/** Those that are inside the trees that a script may write, and that the call is not known to remove. */
+function nestedTrees(inRepo: RepoEffects, parts: readonly CallInTree[], others: readonly Tree[]): Tree[] {
+  const removed = effectsOf(inRepo, "remove-tree").map(({ tree }) => tree.root);
+  const linked = [...parts.map(({ tree }) => tree), ...others].filter((tree) => tree.linked);
+  return parts
+    .flatMap(({ tree, opaque }) =>
+      opaque
+        ? [
+            ...linked.filter((each) => each !== tree && isWithin(each.root, tree.root) && isPresent(each)),
+            ...submodulesOf(tree),
+          ]
+        : [],
+    )
+    .filter(({ root }) => !removed.includes(root));
+}
+
 interface SavedTree {
   readonly part: CallInTree;
   readonly files: ReadonlyMap<string, Version | null>;
@@ -127,4 +148,18 @@ export function saveTreeIfDue({ blame, context }: RepoEffects, tree: Tree, why: 
   if (!takeSnapshotTurn(blame.repo, tree)) return;
   const { seen } = snapshotTree(blame.contents, tree, why, { status: blame.statuses.of(tree), onlyIfNew: true });
   checkSeen(context, tree, seen, blame.statuses);
+}
+
+/** With many of them, the rest get their turn at the next calls. One that has never been saved does not wait. */
+const TIME_FOR_NESTED = 150;
+const TIME_TO_SPARE = 3 * SECOND;
+
+/** A script that empties a tree takes the worktrees in it too, so these are saved as often as an edit saves its own. */
+export function saveNestedTrees(inRepo: RepoEffects, { nested = [], trees }: Opened, why: Occasion): void {
+  const { scope } = inRepo.context;
+  const stopAt = performance.now() + TIME_FOR_NESTED;
+  const hasTime = (tree: Tree): boolean =>
+    performance.now() < stopAt || (!readLatest(scope, tree) && timeLeft(scope.runtime) > TIME_TO_SPARE);
+  for (const tree of nested.filter(({ linked, id }) => linked && !trees.some((part) => part.tree.id === id)))
+    if (hasTime(tree)) saveTreeIfDue(inRepo, tree, why);
 }

@@ -10,7 +10,7 @@ import type { Runtime } from "../system/runtime.ts";
 import { beforeCall } from "./before-call.ts";
 import type { HookEvent } from "./event.ts";
 import { reportTroubles } from "./failure.ts";
-import { noticeFaults } from "./faults.ts";
+import { noticeDeletedCheckout, noticeFaults } from "./faults.ts";
 import {
   catchUp,
   closeCalls,
@@ -78,6 +78,8 @@ function respond(event: HookEvent, contexts: RepoContexts, reply: Reply): void {
   };
   const { isNew = false, silence = 0 } = contexts.here?.arrival ?? {};
 
+  if (!isLeaving && (!contexts.here || isNew))
+    reply.attempt("look for this session's checkout", () => noticeDeletedCheckout(event, contexts.runtime, reply));
   if (!isLeaving) {
     stage("check its own records", (sessionEvent) => noticeFaults(sessionEvent, reply));
     stage("follow the session to its tree", followHome);

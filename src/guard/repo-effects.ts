@@ -1,10 +1,13 @@
 // A call may reach into several repositories. Each judges and records its own share, by its own config.
+
 import path from "node:path";
 import { Blame } from "../ownership/blame.ts";
 import type { Effect, EffectOf, Prediction, Step } from "../predict/effect.ts";
 import { repositoriesOf } from "../store/repository.ts";
 import { groupBy, unique } from "../system/collections.ts";
+import { orUndefined } from "../system/errors.ts";
 import type { Statuses } from "../system/git/status.ts";
+import { submodulesOf } from "../system/git/submodules.ts";
 import { commonDirAt, primaryTree, type Tree, treeAt } from "../system/git/trees.ts";
 import { canonical, isWithin, lstat } from "../system/paths.ts";
 import type { RepoEffects } from "./facts/index.ts";
@@ -23,7 +26,7 @@ export function effectsByRepo(
   const isReal = (effect: Effect): boolean =>
     !("tree" in effect && effect.tree) || lstat(effect.tree.gitDir) !== undefined;
   const placed = effects.filter(isReal).flatMap((effect) => {
-    const found = unique(commonDirsOf(effect, contexts)).flatMap((commonDir) => existing(commonDir) ?? []);
+    const found = unique(commonDirsOf(effect, contexts, statuses)).flatMap((commonDir) => existing(commonDir) ?? []);
     const isLoose =
       effect.kind === "make-tree" || (effect.kind === "write" && found.length === 0) || effect.kind === "cotenant";
     return unique([...found, ...(isLoose && here ? [here] : [])]).map((commonDir) => ({ commonDir, effect }));
@@ -46,7 +49,7 @@ export function effectsByRepo(
     });
 }
 
-function commonDirsOf(effect: Effect, contexts: RepoContexts): (string | undefined)[] {
+function commonDirsOf(effect: Effect, contexts: RepoContexts, statuses: Statuses): (string | undefined)[] {
   const { env } = contexts.runtime;
   if ("commonDir" in effect) return [effect.commonDir];
   if ("tree" in effect && effect.tree) return [effect.tree.commonDir];
@@ -63,7 +66,7 @@ function commonDirsOf(effect: Effect, contexts: RepoContexts): (string | undefin
         ...workspaceTrees(contexts, effect.within).map(({ commonDir }) => commonDir),
       ];
     case "opaque":
-      return treesInReach(effect, contexts).map(({ commonDir }) => commonDir);
+      return treesInReach(effect, contexts, statuses).map(({ commonDir }) => commonDir);
     case "cotenant":
       return [commonDirAt(effect.cwd ?? contexts.cwd, env)];
     default:
@@ -74,8 +77,11 @@ function commonDirsOf(effect: Effect, contexts: RepoContexts): (string | undefin
 const PATH_OUT = /(?:\.\.|(?<![\w.:/-])(?:[A-Za-z]:)?(?=[/\\]))(?:[/\\][^\s'"`(),;:*?]+)*/g;
 const MOST_MENTIONS = 20;
 
-/** The tree that a script runs in, any that its arguments lead into and, at the top of a workspace, those below. */
-export function treesInReach({ cwd, step }: EffectOf<"opaque">, contexts: RepoContexts): Tree[] {
+/**
+ * The tree that a script runs in, its submodules that have changes, any tree that its arguments lead into and, at the
+ * top of a workspace, those below.
+ */
+export function treesInReach({ cwd, step }: EffectOf<"opaque">, contexts: RepoContexts, statuses: Statuses): Tree[] {
   const folder = cwd ?? contexts.cwd;
   const own = treeAt(folder, contexts.runtime.env);
   const mentioned = (step.command?.args ?? [])
@@ -85,9 +91,16 @@ export function treesInReach({ cwd, step }: EffectOf<"opaque">, contexts: RepoCo
     (location) => treeAt(canonical(path.resolve(folder, location)), contexts.runtime.env) ?? [],
   );
   return own
-    ? [own, ...others.filter(({ commonDir }) => commonDir === own.commonDir)]
+    ? [own, ...changedSubmodules(own, statuses), ...others.filter(({ commonDir }) => commonDir === own.commonDir)]
     : workspaceTrees(contexts, folder);
 }
+
+/** If git is too slow to say, the call's own tree is still judged. */
+const changedSubmodules = (tree: Tree, statuses: Statuses): Tree[] =>
+  submodulesOf(tree, (name) => orUndefined(() => statuses.of(tree))?.dirty.has(name) === true).flatMap((inner) => [
+    inner,
+    ...changedSubmodules(inner, statuses),
+  ]);
 
 function workspaceTrees({ here }: RepoContexts, folder: string): Tree[] {
   const repositories = here && !isInRepository(here) ? repositoriesOf(here.scope) : [];

@@ -12,7 +12,7 @@ import type { HookEvent } from "./event.ts";
 export const CALL_PLACES = "open-calls";
 export const SESSION_PLACES = "sessions";
 
-const isNote = shapeOf<{ commonDirs: string[] }>({ commonDirs: "array" });
+const isNote = shapeOf<{ commonDirs: string[]; isToldGone?: boolean }>({ commonDirs: "array" });
 
 const stateOf = ({ env }: Runtime): State => new State(userFolder("state", env));
 
@@ -45,6 +45,14 @@ const sessionFile = (event: HookEvent): string => `${SESSION_PLACES}/${speaker(e
 /** The repository that the session was first seen in, if that is still there. */
 export const placeOfSession = (runtime: Runtime, event: HookEvent): string | undefined =>
   stillThere(stateOf(runtime).read(sessionFile(event), isNote))[0];
+
+/** The repository that the session was first seen in, the first time that it is found gone. */
+export function takeLostPlace(runtime: Runtime, event: HookEvent): string | undefined {
+  const note = stateOf(runtime).read(sessionFile(event), isNote);
+  if (!note || note.isToldGone || stillThere(note).length > 0) return undefined;
+  stateOf(runtime).write(sessionFile(event), { ...note, isToldGone: true });
+  return note.commonDirs[0];
+}
 
 export function noteSessionPlace(runtime: Runtime, event: HookEvent, commonDir: string | undefined): void {
   if (commonDir === undefined) stateOf(runtime).remove(sessionFile(event));

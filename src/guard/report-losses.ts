@@ -16,6 +16,7 @@ import { sameVersion } from "../store/version.ts";
 import { groupBy, unique, uniqueBy } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { counted, listed, quoted, shown } from "../system/text.ts";
+import { inboxOf } from "./nested-trees.ts";
 import type { Reply } from "./reply.ts";
 import type { RepoContext } from "./repo-context.ts";
 import { wayBack } from "./way-back.ts";
@@ -99,7 +100,7 @@ function tellVictim(report: Report, victim: Session, losses: readonly Loss[]): L
     `${quoted(sessions.find(closer.call.session ?? "")?.name ?? "another session")} ran \`${closer.call.what}\``;
   if (changed.length > 0) {
     const text = `cotenant: some of your uncommitted lines in ${names(changed)} changed while ${actor}. Read the file again before you rely on it. The version before is in snapshot ${snapshotOf(report, changed)}.`;
-    sendNotice(scope, victim.id, { text });
+    sendNotice(inboxOf(scope, report.tree, victim), victim.id, { text });
   }
   for (const [call, own] of groupBy(gone, ({ change }) =>
     closer && isSuspect(closer.call, change) ? closer.call : undefined,
@@ -108,7 +109,7 @@ function tellVictim(report: Report, victim: Session, losses: readonly Loss[]): L
     const how = call
       ? `while ${actor}.`
       : "outside any call, by the person or a client's rewind. Ask whether that was meant.";
-    sendNotice(scope, victim.id, {
+    sendNotice(inboxOf(scope, report.tree, victim), victim.id, {
       text: `cotenant: your uncommitted work in ${names(own)} was wiped out ${how} ${restore}`,
       toPerson: call !== undefined,
     });

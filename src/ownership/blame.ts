@@ -1,6 +1,5 @@
 import path from "node:path";
 import type { Sessions } from "../sessions/registry.ts";
-import { SMALL_IGNORED_FILE } from "../store/capture.ts";
 import { Contents } from "../store/contents.ts";
 import { type OpenCall, openCalls } from "../store/open-calls.ts";
 import type { Handed, Intent, Seen, TimelineRecord } from "../store/records.ts";
@@ -15,6 +14,7 @@ import { lstat } from "../system/paths.ts";
 import { type FileFacts, intentFinder, isRunning } from "./calls.ts";
 import { Committed, keyOf } from "./committed.ts";
 import { hasGeneratedName } from "./generated.ts";
+import { isIgnoredWork } from "./ignored-work.ts";
 import { align } from "./lines/align.ts";
 import { isText, withoutCarriageReturn } from "./lines/text.ts";
 import { type LineWork, type Mark, owningMarks, type Weave, workIn, workLost } from "./lines/weave.ts";
@@ -161,14 +161,15 @@ export class Blame {
     return workLost(this.weave(subject), this.texts.lines(replacement));
   }
 
-  /** Generated files, and ignored ones but for the likes of `.env`, belong to nobody. */
+  /** Generated files, and ignored ones that can be built again, belong to nobody. */
   isWork({ tree, path: file }: TreePath): boolean {
     if (hasGeneratedName(file, this.repo.config) || this.committed.isMarkedGenerated(tree, file)) return false;
-    const ignored = lstat(tree.root) ? this.ignored(tree, file) : undefined;
-    return !ignored || (ignored === "file" && (lstat(path.join(tree.root, file))?.size ?? 0) <= SMALL_IGNORED_FILE);
+    const top = lstat(tree.root) ? this.ignored(tree, file) : undefined;
+    return top === undefined || isIgnoredWork(tree, file, top);
   }
 
-  ignored(tree: Tree, file: string): "file" | "folder" | undefined {
+  /** The outermost path that git ignores on the way to a file. */
+  ignored(tree: Tree, file: string): string | undefined {
     const status = this.statuses.peek(tree);
     if (status) return ignoredIn(status, file);
     return this.base(tree, file) ? undefined : ignoredAs(gitIn(this.repo.runtime, tree), file);

@@ -1,4 +1,5 @@
 // Writes `handed` records: lines that are moved or given to somebody, and checkpoints.
+import { join } from "node:path";
 import type { Contents } from "../store/contents.ts";
 import type { Authorship, Handed } from "../store/records.ts";
 import { placed, readLast, record } from "../store/timelines.ts";
@@ -40,7 +41,7 @@ export function handOver(contents: Contents, tree: Tree, given: HandOver, sessio
       given.weave,
     );
     const about = { at: runtime.now(), session, tree: tree.id, path: given.path, n: n + 1 };
-    const handed = { ...about, ...handedWeave(contents, { ...given, version, weave }) };
+    const handed = { ...about, ...handedWeave(contents, tree, { ...given, version, weave }) };
     record(state, [handed]);
     const winner = placed(readLast(state, tree.id, given.path)).find((other) => other.n === handed.n);
     if (!winner || (winner.type === "handed" && winner.weave === handed.weave)) return;
@@ -65,7 +66,8 @@ const authorshipOf = ({ by, presumed, doubt }: Authorship): Authorship => ({ by,
 /** The fields of a `handed` record that describe the lines. */
 export function handedWeave(
   contents: Contents,
-  { version, weave, base }: Omit<HandOver, "path">,
+  tree: Tree,
+  { path, version, weave, base }: HandOver,
 ): Pick<Handed, "type" | "version" | "weave" | "base" | "owners"> {
   // Marked, the person's lines can be told from those that only a move of HEAD has made uncommitted.
   const marked = weave.map((line) => (line.added || line.committed !== undefined ? line : { ...line, added: NOBODY }));
@@ -74,7 +76,7 @@ export function handedWeave(
     type: "handed",
     version,
     base,
-    weave: contents.put(encodeWeave(marked, linesOf(contents, version))),
+    weave: contents.put(encodeWeave(marked, linesOf(contents, version)), join(tree.root, path)),
     owners: uniqueBy(owners, (owner) => JSON.stringify(owner)),
   };
 }
@@ -105,7 +107,12 @@ export function checkpoint(blame: Blame, tree: Tree, paths: readonly string[], c
     const [sole, { base }] = [soleMark(chain), chain];
     const lines = sole
       ? ({ type: "handed", version, base, owners: [authorshipOf(sole)] } as const)
-      : handedWeave(contents, { version, base, weave: withoutOldest(blame.weaveFor({ tree, path }, question)) });
+      : handedWeave(contents, tree, {
+          path,
+          version,
+          base,
+          weave: withoutOldest(blame.weaveFor({ tree, path }, question)),
+        });
     record(repo.state, [{ at: repo.runtime.now(), tree: tree.id, path, n: last.n + 1, checkpoint: true, ...lines }]);
   }
 }

@@ -1,14 +1,11 @@
 // Who made the things that are not files: commits, stash entries, stopped operations and trees.
 
-import { isOfType, writeJournal } from "../store/journal.ts";
+import { isOfType, MAKERS, writeJournal } from "../store/journal.ts";
 import type { MadeRecord } from "../store/records.ts";
 import type { Repository } from "../store/repository.ts";
 import { groupBy, lazy } from "../system/collections.ts";
 
 export type Made = Omit<MadeRecord, "type" | "at">;
-
-/** The journal's `made` records once more, so that a hook need not read the journal. */
-export const MAKERS = "makers.jsonl";
 
 export const isMade = isOfType("made");
 

@@ -14,7 +14,7 @@ import { lazy, uniqueBy } from "../system/collections.ts";
 import { entriesAt } from "../system/git/objects.ts";
 import { ignoredIn, type Status } from "../system/git/status.ts";
 import { gitIn, headOf, operationIn, type Tree } from "../system/git/trees.ts";
-import { changeTime } from "../system/paths.ts";
+import { changeTime, lstat } from "../system/paths.ts";
 import { checkDeadline, type Runtime } from "../system/runtime.ts";
 import { type FileFacts, intentFinder, isRunning, newFolderOf } from "./calls.ts";
 import { hasGeneratedName } from "./generated.ts";
@@ -57,6 +57,11 @@ export function observe(contents: Contents, tree: Tree, observation: Observation
   const { files, seen }: Observed = { files: new Map(), seen: [] };
   if (paths.length === 0) return { files, seen };
   const calls = callsFromNowOn(contents, closing);
+  contents.ignored.load(
+    tree,
+    paths.filter((name) => lstat(path.join(tree.root, name))),
+    whole?.status,
+  );
   const previous = lazy(() => observation.previous?.());
   const committedThen = committedAtLastLook(runtime, tree, observation, previous);
   const callsNow = (): { open: OpenCall[]; intentsOn: (file: FileFacts) => Intent[] } => {

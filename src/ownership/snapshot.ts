@@ -4,6 +4,7 @@ import path from "node:path";
 import { Sessions } from "../sessions/registry.ts";
 import { capture } from "../store/capture.ts";
 import type { Contents } from "../store/contents.ts";
+import { makeRoom } from "../store/eviction.ts";
 import { journalPosition, ofType, readJournal, writeJournal } from "../store/journal.ts";
 import { journalSince, readLatest, writeLatest } from "../store/latest.ts";
 import { type Manifest, readManifest, storeManifest } from "../store/manifest.ts";
@@ -11,8 +12,10 @@ import { type OpenCall, openCalls } from "../store/open-calls.ts";
 import type { Intent, Occasion, Seen, SnapshotRecord } from "../store/records.ts";
 import type { Repository } from "../store/repository.ts";
 import { record } from "../store/timelines.ts";
+import { keepUnpushed } from "../store/unpushed.ts";
 import { plainVersion, sameVersion, type Version } from "../store/version.ts";
 import { lazy, unique } from "../system/collections.ts";
+import { orUndefined } from "../system/errors.ts";
 import { readStatus, type Status } from "../system/git/status.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { freshId } from "../system/hash.ts";
@@ -20,6 +23,7 @@ import { changeTime } from "../system/paths.ts";
 import { SECOND } from "../system/time.ts";
 import { isRunning, isUnbounded, partIn } from "./calls.ts";
 import { type Observed, observe } from "./observe.ts";
+import { byWorth, worthSaving } from "./worth-saving.ts";
 
 export interface TreeSnapshot {
   /** The manifest's blob. */
@@ -68,7 +72,14 @@ export function snapshotTree(
       ? name
       : [],
   );
-  const manifest = capture(contents, { tree, status, previous: last, first: [...first, ...unlisted] });
+  const rest = worthSaving(repo, tree, status, (name) => recorded.has(name) || last?.files.has(name) === true);
+  const manifest = capture(contents, {
+    tree,
+    status,
+    previous: last,
+    first: byWorth([...first, ...unlisted]),
+    ...rest,
+  });
   const id = storeManifest(contents, manifest);
   const mayHaveChanged = (name: string): boolean =>
     last?.files.has(name) !== manifest.files.has(name) ||
@@ -89,8 +100,14 @@ export function snapshotTree(
   });
   const staged = newlyStaged(repo, tree, { id: why.id, closing, manifest, last });
   record(state, staged);
-  if (options.onlyIfNew && !byWatcher && seen.length + staged.length > 0) writeJournal(state, snapshot);
+  // A linked tree comes back from its last snapshot, so there must be one that names its branch.
+  const isNewHead = tree.linked && (!last || last.head.branch !== manifest.head.branch);
+  if (options.onlyIfNew && (isNewHead || (!byWatcher && seen.length + staged.length > 0)))
+    writeJournal(state, snapshot);
   writeLatest(repo, tree, { manifest: id, journal, at: runtime.now() - (Date.now() - status.askedAt) });
+  // The backup cannot be written from inside a sandbox.
+  orUndefined(() => keepUnpushed(repo));
+  makeRoom(repo);
   return { id, manifest, seen };
 }
 
@@ -101,6 +118,7 @@ const isAlike = (a: Version | null | undefined, b: Version | null | undefined): 
 export function snapshotFiles(contents: Contents, tree: Tree, why: Occasion, paths: readonly string[]): Observed {
   const { files, seen } = observe(contents, tree, { id: why.id, paths });
   writeJournal(contents.repo.state, { ...recordFor(contents.repo, tree, why), files: [...files] });
+  makeRoom(contents.repo);
   return { files, seen };
 }
 

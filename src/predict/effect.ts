@@ -10,7 +10,7 @@ export interface Work {
   readonly tree: Tree;
   readonly path: string;
   readonly layer: "file" | "staged";
-  /** A small ignored file outside any ignored folder, such as `.env`. Other ignored files are not work. */
+  /** Git ignores the file, and no build makes it again: `.env`, or `data/labels.csv`. */
   readonly ignored?: boolean;
 }
 
@@ -151,7 +151,7 @@ export interface DropCommits {
   readonly orphaned: readonly string[];
   /** Their changes live on in new commits, as after a rebase or an amend. */
   readonly rewritten: boolean;
-  /** They are pruned at once, and so may be the commits under them. No reflog leads back. */
+  /** They are pruned at once, or git's own files are deleted, so no reflog leads back. `orphaned` leaves out what a remote has. */
   readonly forGood?: boolean;
 }
 

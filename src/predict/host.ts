@@ -1,6 +1,6 @@
 // Joins the shell to the world: each program that a line starts becomes a step with its effects.
-
 import type { ProgramRule } from "../config/config.ts";
+import { isIgnoredWork } from "../ownership/ignored-work.ts";
 import { ignoredAs } from "../system/git/ignored.ts";
 import { gitIn } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
@@ -78,11 +78,8 @@ export class LineHost implements Host {
   /** An ignored file such as `.env` is never read, or its secrets could end up in messages and in the log. */
   private isSecret(file: string): boolean {
     const [work] = this.files.realDisk.workAt(this.files.resolve(file));
-    return (
-      work !== undefined &&
-      lstat(file)?.isFile() === true &&
-      ignoredAs(gitIn(this.runtime, work.tree), work.path) === "file"
-    );
+    const top = work && lstat(file)?.isFile() ? ignoredAs(gitIn(this.runtime, work.tree), work.path) : undefined;
+    return work !== undefined && top !== undefined && (top === work.path || isIgnoredWork(work.tree, work.path, top));
   }
 
   run(command: ShellCommand, launch: Launch, isRead: boolean): Outcome {

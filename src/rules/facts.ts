@@ -74,10 +74,12 @@ export interface WorkFacts {
   ): { readonly untracked: boolean; readonly staged: boolean; readonly conflicted: boolean } | undefined;
   /** "+41 -3", "new", "deleted", "binary". */
   sizeOf(work: Work): string;
-  /** Ignored by a pattern for the file itself, or as part of a folder. */
-  ignored(tree: Tree, path: string): "file" | "folder" | undefined;
+  /** The outermost path that git ignores on the way to this one: a folder above it, or the path itself. */
+  ignored(tree: Tree, path: string): string | undefined;
   /** The file is too large for a snapshot. */
   cannotBeSaved(work: Work): boolean;
+  /** The file lies in an ignored folder that has more files than a snapshot takes. */
+  unsavedAround(work: Work): boolean;
 }
 
 export interface HistoryFacts {

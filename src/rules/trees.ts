@@ -89,5 +89,6 @@ function pathsWritten(act: Act, { layout }: Facts): WrittenPath[] {
 }
 
 function isInIgnoredFolder({ work }: Facts, tree: Tree | undefined, file: string): boolean {
-  return tree !== undefined && file !== tree.root && work.ignored(tree, relativeTo(tree.root, file)) === "folder";
+  const name = tree && relativeTo(tree.root, file);
+  return tree !== undefined && !!name && (work.ignored(tree, name) ?? name) !== name;
 }

@@ -26,13 +26,21 @@ export const discardUnownedWork: Rule = (act, facts) => {
   const lost = discards.flatMap((discard) => lossItems(facts, discard, isUnowned));
   const entries = effectsOf(act, "take-stash").filter(({ how }) => how === "drop");
   const dropped = entries.flatMap(({ commit }) => stashItems(facts, commit, isUnowned));
-  const isBeyondSaving = lost.some(({ what }) => typeof what !== "string" && facts.work.cannotBeSaved(what));
-  const pruned = effectsOf(act, "drop-commits").flatMap(({ forGood, orphaned }) =>
-    forGood ? commitItems(facts, orphaned, isUnowned) : [],
+  const erased = effectsOf(act, "drop-commits").flatMap((drop) => {
+    const items = drop.forGood ? commitItems(facts, drop.orphaned, isUnowned) : [];
+    return items.length === 0 || facts.history.haveLanded(drop) ? [] : items;
+  });
+  if (erased.length > 0) {
+    const besides = lost.length + dropped.length > 0 ? ", and uncommitted work" : "";
+    return findingOn([...erased, ...lost, ...dropped], {
+      harm: `it would destroy commits that are not yours and that no remote has${besides}`,
+    });
+  }
+  const isBeyondSaving = lost.some(
+    ({ what }) => typeof what !== "string" && (facts.work.cannotBeSaved(what) || facts.work.unsavedAround(what)),
   );
-  const items = [...lost, ...dropped, ...pruned];
-  return findingOn(items, {
-    harm: `it would destroy ${pruned.length > 0 ? "unpushed" : "uncommitted"} work that ${whose(items)} yours${isBeyondSaving ? ", some of it too large for a snapshot" : ""}`,
+  return findingOn([...lost, ...dropped], {
+    harm: `it would destroy uncommitted work that ${whose([...lost, ...dropped])} yours${isBeyondSaving ? ", some of it too large for a snapshot" : ""}`,
     advice: () => ownPartOfDiscard(act, facts),
   });
 };
@@ -49,7 +57,7 @@ export const touchUnownedWork: Rule = (act, facts) => {
     how === "pop" ? stashItems(facts, commit, isUnowned) : [],
   );
   const dropped = effectsOf(act, "drop-commits").flatMap((drop) => {
-    const items = commitItems(facts, drop.orphaned, isUnowned);
+    const items = drop.forGood ? [] : commitItems(facts, drop.orphaned, isUnowned);
     return items.length === 0 || act.step.git?.wayOut || facts.history.haveLanded(drop) ? [] : items;
   });
   const byAction = { destroy: destroyed, stash: stashed, "take in": takenIn, pop: popped, "drop or rewrite": dropped };

@@ -4,16 +4,16 @@ import type { Stats } from "node:fs";
 import path from "node:path";
 import { branchesOf } from "../system/git/branches.ts";
 import { readObjects, sizesOf } from "../system/git/objects.ts";
-import type { Status } from "../system/git/status.ts";
+import { ignoredIn, type Status } from "../system/git/status.ts";
 import { gitOf, headOf, operationIn, stashOf, type Tree } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import { timeLeft } from "../system/runtime.ts";
 import { type Contents, unsaved } from "./contents.ts";
+import { makeRoom } from "./eviction.ts";
 import type { Manifest, SavedFile } from "./manifest.ts";
+import { isBulk } from "./room.ts";
+import type { Repository } from "./scope.ts";
 import type { Version } from "./version.ts";
-
-/** An ignored file up to this size, outside any ignored folder, may be something like `.env`. */
-export const SMALL_IGNORED_FILE = 1024 * 1024;
 
 /** Saving stops this long before the deadline, so that what was saved can still be recorded. */
 const TIME_TO_FINISH = 1500;
@@ -21,11 +21,27 @@ const TIME_TO_FINISH = 1500;
 /** This many files, each no larger than this, are saved however late it is. A slow git must not leave nothing saved. */
 const QUICK = { files: 100, size: 100 * 1024 };
 
+const SHARE_FOR_BULK = 1 / 2;
+
+interface Candidate {
+  readonly name: string;
+  readonly stats: Stats | undefined;
+  /** Its version in the last snapshot, if it has not changed since. */
+  readonly known: SavedFile | undefined;
+  /** Its size if it is bulk, and otherwise 0. */
+  readonly bulk: number;
+  readonly isAsked: boolean;
+}
+
 export interface CaptureRequest {
   readonly tree: Tree;
   readonly status: Status;
   /** Saved first, and whether dirty or not. */
   readonly first: readonly string[];
+  /** The other files to save, the worthiest first. */
+  readonly names: readonly string[];
+  /** Ignored folders that hold more than `names` has, each with the reason. */
+  readonly gaps: ReadonlyMap<string, string>;
   readonly previous: Manifest | undefined;
 }
 
@@ -42,46 +58,77 @@ export function capture(contents: Contents, request: CaptureRequest): Manifest {
     gaps: new Map([
       ...[...status.nested, ...submodules].map((folder) => [folder, "a tree of its own"] as const),
       ...status.unreadable.map((folder) => [folder, "unreadable"] as const),
+      ...request.gaps,
     ]),
     stash: stashOf(runtime, commonDir).map(({ commit }) => commit),
     branches: branchesOf(runtime, commonDir),
   };
 }
 
+/** Small files come before bulky ones. */
 function captureFiles(
   contents: Contents,
-  { tree, status, first, previous }: CaptureRequest,
+  { tree, status, first, names, previous }: CaptureRequest,
 ): Map<string, SavedFile | null> {
   const { runtime, config } = contents.repo;
-  const ignored = new Set(status.ignoredFiles);
   const asked = new Set(first);
-  const dirty = [...status.dirty.values()].filter(({ submodule }) => !submodule);
-  // Changes to tracked files come before untracked ones, which may be a build's thousands.
-  const ordered = [...dirty.filter(({ untracked }) => !untracked), ...dirty].map((entry) => entry.path);
+  const found = [...new Set([...first, ...names])].map((name): Candidate => {
+    const [stats, saved] = [lstat(path.join(tree.root, name)), previous?.files.get(name)];
+    const known = stats && saved && !saved.skipped && saved.stat === signature(stats) ? saved : undefined;
+    const bulk = stats && isBulk(stats.size, config) && stats.size <= config.snapshots.maxFileSize ? stats.size : 0;
+    return { name, stats, known, bulk, isAsked: asked.has(name) };
+  });
+  contents.ignored.load(
+    tree,
+    found.flatMap(({ name, stats }) => (stats?.isDirectory() === false ? name : [])),
+    status,
+  );
+  const rankOf = ({ bulk, isAsked }: Candidate): number => bulk && bulk + (isAsked ? 0 : config.snapshots.maxFileSize);
+  found.sort((a, b) => rankOf(a) - rankOf(b));
+  const crowdedOut = withoutRoom(contents.repo, found);
   const files = new Map<string, SavedFile | null>();
   let read = 0;
-  for (const name of new Set([...first, ...ordered, ...ignored])) {
-    const file = path.join(tree.root, name);
-    const stats = lstat(file);
-    if (ignored.has(name) && !asked.has(name) && (!stats || stats.size > SMALL_IGNORED_FILE)) continue;
-    const known = previous?.files.get(name);
+  for (const { name, stats, known } of found) {
     const version = (): Version | null => {
       if (!stats || stats.isDirectory()) return null;
-      if (known && !known.skipped && known.stat === signature(stats)) return known;
+      if (known) return known;
       if (files.size >= config.snapshots.maxFiles) return unsaved(stats, "too many files");
+      if (crowdedOut.has(name)) return unsaved(stats, "no room");
       const isQuick = read < QUICK.files && stats.size <= QUICK.size;
       if (!isQuick && timeLeft(runtime) < TIME_TO_FINISH) return unsaved(stats, "time ran out");
       read++;
-      return contents.save(file);
+      return contents.save(path.join(tree.root, name));
     };
     const settled = stats && isSettled(stats);
     const saved = version();
-    files.set(
-      name,
-      saved && { ...saved, stat: settled ? signature(stats) : undefined, ignored: ignored.has(name) || undefined },
-    );
+    const ignored = ignoredIn(status, name) !== undefined || undefined;
+    files.set(name, saved && { ...saved, stat: settled ? signature(stats) : undefined, ignored });
   }
   return files;
+}
+
+/** Bulk may take a share of the store, if that much can be freed. A file that the call names needs only the share. */
+function withoutRoom(repo: Repository, found: readonly Candidate[]): Set<string> {
+  const bulky = found.filter(({ bulk }) => bulk > 0);
+  let share = repo.config.snapshots.maxStoreSize * SHARE_FOR_BULK;
+  const fresh = bulky.filter(({ bulk, known, isAsked }) => {
+    share -= bulk;
+    return !known && (isAsked ? share + bulk > 0 : share >= 0);
+  });
+  let room =
+    fresh.length > 0
+      ? makeRoom(
+          repo,
+          fresh.reduce((sum, { bulk }) => sum + bulk, 0),
+        )
+      : 0;
+  const fitting = new Set(
+    fresh.filter(({ bulk, isAsked }) => {
+      room -= bulk;
+      return isAsked || room >= 0;
+    }),
+  );
+  return new Set(bulky.flatMap((each) => (fitting.has(each) ? [] : each.name)));
 }
 
 const signature = ({ size, mtimeMs, ctimeMs, ino }: Stats): string => `${size} ${mtimeMs} ${ctimeMs} ${ino}`;

@@ -3,11 +3,16 @@
 import fs from "node:fs";
 import type { Git } from "../system/git/run.ts";
 import { withScratchObjects } from "../system/git/scratch.ts";
+import { orUndefined } from "../system/errors.ts";
 import { gitOf } from "../system/git/trees.ts";
 import { writeWhole } from "../system/state/files.ts";
 import { writeJournal } from "./journal.ts";
+import { share } from "./mirror.ts";
 import type { DroppedRef, Occasion, RefSnapshotRecord } from "./records.ts";
+import { noteStored } from "./room.ts";
 import type { Repository } from "./scope.ts";
+import { fetchFromBackup, hasFormerRemotes } from "./unpushed.ts";
+import { sizesOf } from "../system/git/objects.ts";
 
 export const PACKS = "packs";
 
@@ -26,7 +31,14 @@ export function snapshotRef(
   const { status, stdout } = gitOf(runtime, commonDir).run(["pack-objects", "-q", "--revs", "--stdout"], { input });
   // An earlier pack of the same tip may hold more.
   const isWorthKeeping = stdout.length > state.size(name) && stdout.length <= config.snapshots.maxFileSize;
-  if (status === 0 && isWorthKeeping) writeWhole(state.path(name), stdout);
+  if (status === 0 && isWorthKeeping) {
+    writeWhole(state.path(name), stdout);
+    orUndefined(() => {
+      repo.backup.remove(name);
+      share(state, repo.backup, name);
+    });
+    noteStored(repo, stdout.length);
+  }
   const saved = state.has(name) ? { pack: name } : { skipped: status === 0 ? "over the size cap" : "unreadable" };
   const entry: RefSnapshotRecord = { type: "ref-snapshot", at: runtime.now(), ...why, ...dropped, ...saved };
   writeJournal(state, entry);
@@ -40,13 +52,17 @@ const isWhole = (git: Git, tip: string): boolean =>
   withoutReplacements(git).run(["rev-list", "--objects", "--quiet", tip, "--not", "--all"]).status === 0;
 
 /** Gives `git` the saved objects that `tip` needs. False if some are still missing. */
-export function fillIn({ state }: Repository, git: Git, tip: string): boolean {
+export function fillIn({ state, backup }: Repository, git: Git, tip: string): boolean {
   if (state.has(packOf(tip))) git.run(["unpack-objects", "-q"], { input: fs.readFileSync(state.path(packOf(tip))) });
+  if (isWhole(git, tip)) return true;
+  fetchFromBackup(git, backup);
   return isWhole(git, tip);
 }
 
 /** Whether a commit is whole, or can be made so. It changes nothing. */
 export function canComeBack(repo: Repository, tip: string): boolean {
   const git = gitOf(repo.runtime, repo.commonDir);
-  return isWhole(git, tip) || withScratchObjects(git, repo.commonDir, (scratch) => fillIn(repo, scratch, tip));
+  const isRestorable = (scratch: Git): boolean =>
+    fillIn(repo, scratch, tip) || (hasFormerRemotes(repo) && sizesOf(withoutReplacements(scratch), [tip]).size > 0);
+  return isWhole(git, tip) || withScratchObjects(git, repo.commonDir, isRestorable);
 }

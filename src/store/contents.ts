@@ -1,25 +1,41 @@
 import fs from "node:fs";
-import { unique } from "../system/collections.ts";
-import { isMissing } from "../system/errors.ts";
+import { lazy, unique } from "../system/collections.ts";
+import { isMissing, orUndefined } from "../system/errors.ts";
 import { readObjects } from "../system/git/objects.ts";
 import { gitOf, objectFormat } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
-import { ObjectStore } from "./object-store.ts";
+import { State } from "../system/state/state.ts";
+import { IgnoredFiles } from "./ignored-files.ts";
+import { share } from "./mirror.ts";
+import { looseName, ObjectStore } from "./object-store.ts";
+import { noteStored } from "./room.ts";
 import type { Repository } from "./scope.ts";
 import type { Version } from "./version.ts";
 
 export const STORE = "store.git";
 
-export const storeOf = (repo: Repository): ObjectStore =>
-  new ObjectStore(repo.state.path(STORE), objectFormat(repo.commonDir), repo.state.anchor);
+/** In the backup: a state folder of its own, whose store has the contents of ignored files. */
+export const IGNORED = "ignored";
 
-/** File contents by id, from the disk, cotenant's store or the user's repository. It keeps what it has read. */
+export const ignoredStateOf = ({ backup }: Repository): State => new State(backup.path(IGNORED), backup.anchor);
+
+export const storeOf = (repo: Repository, state: State = repo.state): ObjectStore =>
+  new ObjectStore(state.path(STORE), objectFormat(repo.commonDir), state.anchor);
+
+/** File contents by id, from the disk, cotenant's stores or the user's repository. It keeps what it has read. */
 export class Contents {
+  readonly repo: Repository;
+  readonly ignored: IgnoredFiles;
   private readonly store: ObjectStore;
+  private readonly ignoredStore: () => ObjectStore;
+  private readonly unkept = new Set<string>();
   private readonly held = new Map<string, Buffer | undefined>();
 
-  constructor(readonly repo: Repository) {
+  constructor(repo: Repository) {
+    this.repo = repo;
+    this.ignored = new IgnoredFiles(repo);
     this.store = storeOf(repo);
+    this.ignoredStore = lazy(() => storeOf(repo, ignoredStateOf(repo)));
   }
 
   /** A file as it is now, without saving it. A folder counts as no file. */
@@ -29,7 +45,7 @@ export class Contents {
 
   /** A file as it is now, saved. */
   save(file: string): Version | null {
-    return this.versionOf(file, (bytes) => this.put(bytes));
+    return this.versionOf(file, (bytes) => this.put(bytes, file));
   }
 
   /** Makes bytes readable by their id for as long as this object lives. */
@@ -39,8 +55,25 @@ export class Contents {
     return id;
   }
 
-  put(bytes: Buffer): string {
-    return this.store.put(bytes);
+  /** `file` is the absolute path of the file that the bytes are from or for, if any. */
+  put(bytes: Buffer, file?: string): string {
+    const { repo } = this;
+    const id = this.store.idOf(bytes);
+    if (file !== undefined && this.ignored.has(file)) {
+      // With no backup to write to, an ignored file's content is kept nowhere.
+      const size = orUndefined(() => this.ignoredStore().put(bytes, id));
+      noteStored(repo, size ?? 0);
+      if (size === undefined && this.looseSize(id) === undefined) this.unkept.add(id);
+      return id;
+    }
+    noteStored(repo, this.store.put(bytes, id));
+    if (repo.state.backup) orUndefined(() => share(repo.state, repo.backup, `${STORE}/${looseName(id)}`));
+    return id;
+  }
+
+  /** Whether a blob is known to be larger than this without being read. */
+  exceeds(id: string, size: number): boolean {
+    return !this.held.has(id) && (this.looseSize(id) ?? 0) > size;
   }
 
   read(id: string): Buffer | undefined {
@@ -52,11 +85,17 @@ export class Contents {
   prefetch(ids: readonly string[]): void {
     const missing = (): string[] => wanted.filter((id) => !this.held.get(id));
     const wanted = unique(ids).filter((id) => /^[0-9a-f]{40,64}$/.test(id) && !this.held.has(id));
-    for (const id of wanted) this.held.set(id, this.store.readLoose(id));
-    for (const gitDir of [this.repo.commonDir, this.store.gitDir]) {
-      if (missing().length === 0 || (gitDir === this.store.gitDir && !this.store.hasPacks())) return;
+    for (const id of wanted) this.held.set(id, this.store.readLoose(id) ?? this.ignoredStore().readLoose(id));
+    const readFrom = (gitDir: string): void => {
       for (const [id, bytes] of readObjects(gitOf(this.repo.runtime, gitDir), missing())) this.held.set(id, bytes);
-    }
+    };
+    if (missing().length > 0) readFrom(this.repo.commonDir);
+    if (missing().length > 0 && this.store.hasPacks()) readFrom(this.store.gitDir);
+    if (missing().length > 0 && this.ignoredStore().hasPacks()) readFrom(this.ignoredStore().gitDir);
+  }
+
+  private looseSize(id: string): number | undefined {
+    return this.store.looseSize(id) ?? this.ignoredStore().looseSize(id);
   }
 
   private versionOf(file: string, identify: (bytes: Buffer) => string): Version | null {
@@ -66,7 +105,13 @@ export class Contents {
     if (stats.size > this.repo.config.snapshots.maxFileSize) return unsaved(stats, "over the size cap");
     const bytes = bytesOf(file, stats);
     if (bytes === "vanished") return null;
-    return bytes === "unreadable" ? unsaved(stats, bytes) : { blob: identify(bytes), ...modesOf(stats) };
+    if (bytes === "unreadable") return unsaved(stats, bytes);
+    const blob = identify(bytes);
+    return {
+      blob,
+      ...modesOf(stats),
+      ...(this.unkept.has(blob) && { skipped: "ignored, and the backup cannot be written" }),
+    };
   }
 }
 

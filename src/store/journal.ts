@@ -1,5 +1,6 @@
 // What happened in a repository, in order. One file a day, so that gc deletes files and rewrites few.
 
+import { orUndefined } from "../system/errors.ts";
 import { type Shape, shapeOf } from "../system/state/shape.ts";
 import { FORMAT_VERSION, type State } from "../system/state/state.ts";
 import type {
@@ -16,6 +17,9 @@ import type {
 } from "./records.ts";
 
 export const JOURNAL = "v2/journal";
+
+/** The journal's `made` records once more, so that a hook need not read the journal. */
+export const MAKERS = "makers.jsonl";
 
 const isStamped = shapeOf<JournalRecord>({ type: "string", at: "number" });
 const ABOUT_PATH = { tree: "string", path: "string", n: "number", version: "object" } as const;
@@ -56,7 +60,11 @@ function fileFor(at: number): string {
 
 export function writeJournal(state: State, ...records: readonly JournalRecord[]): void {
   const [first] = records;
-  if (first) state.append(`${JOURNAL}/${fileFor(first.at)}`, ...records.map(stamped));
+  if (!first) return;
+  const [name, rows] = [`${JOURNAL}/${fileFor(first.at)}`, records.map(stamped)];
+  state.append(name, ...rows);
+  // A command in a sandbox cannot write there, and `gc` makes up for that.
+  orUndefined(() => state.backup?.append(name, ...rows));
 }
 
 export function journalPosition(state: State, now: number): JournalPosition {

@@ -1,5 +1,6 @@
 // The last look at each whole tree, which tells the next one what it need not read.
 
+import { orUndefined } from "../system/errors.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
 import { shapeOf } from "../system/state/shape.ts";
@@ -23,26 +24,27 @@ const BETWEEN_EDIT_SNAPSHOTS = 20 * SECOND;
 
 export const isLatest = shapeOf<Latest>({ manifest: "string" });
 
-const fileOf = (tree: Tree): string => `${LATEST}/${shortHash(tree.id)}.json`;
+export const latestFile = (treeId: string): string => `${LATEST}/${shortHash(treeId)}.json`;
 
 export const readLatest = ({ state }: Repository, tree: Tree): Latest | undefined =>
-  state.readExpendable(fileOf(tree), isLatest);
+  state.readExpendable(latestFile(tree.id), isLatest);
 
 /** gc packs the journal of earlier days, so an offset into one does not last. */
 export const journalSince = ({ runtime }: Repository, { journal, at = 0 }: Latest): JournalPosition | undefined =>
   runtime.now() - at < DAY ? journal : journalFrom(at);
 
 export function writeLatest({ state, runtime }: Repository, tree: Tree, latest: Latest): void {
-  state.write(fileOf(tree), { v: FORMAT_VERSION, ...latest });
-  state.touch(fileOf(tree), runtime.now());
+  state.write(latestFile(tree.id), { v: FORMAT_VERSION, ...latest });
+  state.touch(latestFile(tree.id), runtime.now());
+  orUndefined(() => state.backup?.write(latestFile(tree.id), { v: FORMAT_VERSION, ...latest }));
 }
 
 /** Whether an edit should save the whole tree too. Asking uses up the turn, so a tree that is too slow is left in peace. */
 export function takeSnapshotTurn(repo: Repository, tree: Tree): boolean {
   const { state, runtime } = repo;
-  const last = state.modifiedAt(fileOf(tree));
+  const last = state.modifiedAt(latestFile(tree.id));
   if (last !== undefined && Math.abs(runtime.now() - last) < BETWEEN_EDIT_SNAPSHOTS) return false;
   if (last === undefined) writeLatest(repo, tree, { manifest: "" });
-  else state.touch(fileOf(tree), runtime.now());
+  else state.touch(latestFile(tree.id), runtime.now());
   return true;
 }

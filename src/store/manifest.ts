@@ -13,7 +13,7 @@ export interface SavedFile extends Version {
 export interface Manifest {
   readonly head: Head;
   readonly operation?: Operation;
-  /** Dirty files, small ignored ones, and any that the call names. `null` is a file that is not there. */
+  /** Dirty files, ignored work, and any that the call names. `null` is a file that is not there. */
   readonly files: ReadonlyMap<string, SavedFile | null>;
   /** Index entries that differ from HEAD. `null` is a staged deletion. */
   readonly staged: ReadonlyMap<string, Version | null>;

@@ -20,12 +20,18 @@ export class ObjectStore {
     return createHash(this.format).update(header(bytes)).update(bytes).digest("hex");
   }
 
-  put(bytes: Buffer, id: string = this.idOf(bytes)): string {
-    if (!this.freshen(id)) {
-      this.ensureRepository();
-      writeWhole(this.fileOf(id), deflateSync(Buffer.concat([header(bytes), bytes]), { level: 1 }), this.anchor);
-    }
-    return id;
+  /** Gives the room that the blob newly takes. */
+  put(bytes: Buffer, id: string): number {
+    if (this.freshen(id)) return 0;
+    this.ensureRepository();
+    const object = deflateSync(Buffer.concat([header(bytes), bytes]), { level: isWorthDeflating(bytes) ? 1 : 0 });
+    writeWhole(this.fileOf(id), object, this.anchor);
+    return object.length;
+  }
+
+  /** The room that a loose blob takes. */
+  looseSize(id: string): number | undefined {
+    return /^[0-9a-f]{40,64}$/.test(id) ? lstat(this.fileOf(id))?.size : undefined;
   }
 
   /** Undefined for a blob that is packed, missing or damaged. */
@@ -71,8 +77,19 @@ export class ObjectStore {
   }
 
   private fileOf(id: string): string {
-    return path.join(this.gitDir, "objects", id.slice(0, 2), id.slice(2));
+    return path.join(this.gitDir, looseName(id));
   }
 }
 
 const header = (bytes: Buffer): Buffer => Buffer.from(`blob ${bytes.length}\0`);
+
+export const looseName = (id: string): string => `objects/${id.slice(0, 2)}/${id.slice(2)}`;
+
+const ALWAYS_DEFLATED = 4 * 2 ** 20;
+
+/** Deflating model weights or a database would take a hook seconds, and save little. */
+function isWorthDeflating(bytes: Buffer): boolean {
+  if (bytes.length <= ALWAYS_DEFLATED) return true;
+  const sample = bytes.subarray(bytes.length >> 1).subarray(0, 2 ** 16);
+  return deflateSync(sample, { level: 1 }).length < sample.length / 5;
+}

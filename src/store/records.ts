@@ -74,6 +74,8 @@ export interface Opened extends Stamped {
   readonly drops?: readonly string[];
   /** The roots of the trees that it was expected to make. */
   readonly makes?: readonly string[];
+  /** The worktrees and submodules inside the trees that an opaque call may write. */
+  readonly nested?: readonly Tree[];
   /** For an opaque call, HEAD in each other tree, by the tree's id. */
   readonly otherHeads?: readonly (readonly [string, string | undefined])[];
 }
@@ -246,6 +248,8 @@ export interface RefSnapshotRecord extends Stamped, Occasion, DroppedRef {
   readonly type: "ref-snapshot";
   /** The pack's name in the state folder, for `git unpack-objects`. Absent when `skipped` says why there is none. */
   readonly pack?: string;
+  /** For commits that went before they could be packed: the backup's packs of unpushed commits at that time. */
+  readonly packs?: readonly string[];
   readonly skipped?: string;
 }
 

@@ -18,6 +18,8 @@ import { canonical, isWithin, namesIn, upwards } from "../system/paths.ts";
 import type { Runtime } from "../system/runtime.ts";
 import { mendAccess } from "../system/state/access.ts";
 import { State } from "../system/state/state.ts";
+import { backupOf, isJoined } from "./backup.ts";
+import { joinBackup } from "./join-backup.ts";
 import { locatedState, noteLocation } from "./location.ts";
 import { migrate } from "./migration/migrate.ts";
 import { migrateIfPending } from "./migration/pending.ts";
@@ -33,7 +35,10 @@ export function openRepository(runtime: Runtime, commonDir: string): Repository 
   const loaded = loadConfig(runtime, workspace ? [workspace, folder] : [folder]);
   const state = stateOf(runtime, loaded.config, commonDir, "cotenant");
   const registry = workspace ? openWorkspace(runtime, workspace).registry : state;
-  const repo = { runtime, config: loaded.config, loaded, registry, workspace, commonDir, state };
+  const backup = backupOf(runtime.env, commonDir);
+  // Only joining makes a backup, so that no process in the background makes one anew.
+  if (backup.has("")) state.backup = backup;
+  const repo = { runtime, config: loaded.config, loaded, registry, workspace, commonDir, state, backup };
   migrateIfPending(state, () => migrate(state, runtime, repo));
   return repo;
 }
@@ -47,6 +52,11 @@ export function scopeAt(runtime: Runtime, location: string = runtime.cwd): Scope
   if (commonDir) return openRepository(runtime, commonDir);
   const workspace = workspaceAbove(folder);
   return workspace ? openWorkspace(runtime, workspace) : undefined;
+}
+
+/** Before anything is recorded. Where the user's folder cannot be written, as in a sandbox, there is no backup. */
+export function ensureBackup(scope: Scope): void {
+  if (isRepository(scope) && !isJoined(scope)) orUndefined(() => joinBackup(scope));
 }
 
 /** The scope's own repository or, for a workspace, those up to two folders below it. */

@@ -17,4 +17,6 @@ export interface Repository extends Scope {
   readonly commonDir: string;
   /** The journal, ownership and snapshots. Outside a workspace it is also the registry. */
   readonly state: State;
+  /** What outlives the checkout, in the user's state folder. */
+  readonly backup: State;
 }

@@ -36,6 +36,10 @@ export const isWithin = (file: string, folder: string): boolean =>
 export const isUnder = (file: string, folder: string): boolean =>
   folder === "" || file === folder || file.startsWith(`${folder}/`);
 
+/** "a/b/c" gives "a", "a/b" and "a/b/c". */
+export const withParents = (file: string): string[] =>
+  file.split("/").map((_, depth, parts) => parts.slice(0, depth + 1).join("/"));
+
 /** A path as git spells it: relative to `root`, with forward slashes. */
 export const relativeTo = (root: string, file: string): string => path.relative(root, file).split(path.sep).join("/");
 

@@ -1,13 +1,19 @@
-// Events for the folders of one tree: all but `.git`, ignored folders and trees of their own.
+// Events for the folders of one tree: all but `.git`, rebuildable folders and trees of their own.
 import fs from "node:fs";
 import path from "node:path";
+import { firstEntriesIn, isRebuildableFolder, MOST_FILES_FOLLOWED } from "../ownership/ignored-work.ts";
+import type { Sweep } from "../ownership/worth-saving.ts";
 import { codeOf, isMissing, messageOf } from "../system/errors.ts";
 import { ignoredAmong } from "../system/git/ignored.ts";
 import type { Git } from "../system/git/run.ts";
+import type { Tree } from "../system/git/trees.ts";
 import { isUnder } from "../system/paths.ts";
 
 /** There one watch covers all below it. On Linux, Node's recursive watch would take one for every file. */
 const IS_RECURSIVE = process.platform === "darwin" || process.platform === "win32";
+
+/** For each ignored folder of work, the shallowest first. A data set must not use up the system's watches. */
+const MOST_WATCHES_IN_IGNORED = 200;
 
 export const parentOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf("/")));
 
@@ -18,10 +24,13 @@ export class Folders {
   /** Folders that have a `.git` of their own. */
   readonly nested = new Set<string>();
   private readonly watches = new Map<string, fs.FSWatcher | undefined>();
+  /** For each watched folder that git ignores, the outermost ignored one. */
+  private readonly tops = new Map<string, string>();
 
   constructor(
-    private readonly root: string,
+    private readonly tree: Tree,
     private readonly git: Git,
+    private readonly sweep: Sweep,
     /** Without a name, anything may have changed. */
     private readonly onEvent: (name: string | undefined) => void,
   ) {}
@@ -34,15 +43,22 @@ export class Folders {
     return this.watches.has(folder);
   }
 
+  /** The outermost ignored folder that a watched file lies in. */
+  ignoredAround(file: string): string | undefined {
+    return this.tops.get(parentOf(file));
+  }
+
   /** Reads the whole tree anew. The old watches go last, so that no event falls in between. */
   walk(): void {
     const old = [...this.watches.values()];
     this.watches.clear();
     this.nested.clear();
+    this.tops.clear();
     this.problem = undefined;
     this.add([""]);
-    // A file that was added by force is tracked, although its folder is ignored.
-    for (const name of this.git.fields(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]))
+    // A tracked file may lie in a folder that is left out: one that is ignored, or hidden in a home folder.
+    const only = this.sweep.takesIgnored ? ["--ignored", "--exclude-standard"] : [];
+    for (const name of this.git.fields(["ls-files", "-z", "--cached", ...only]))
       if (!this.has(parentOf(name))) this.watch(parentOf(name));
     for (const watch of old) watch?.close();
   }
@@ -51,11 +67,17 @@ export class Folders {
   add(folders: readonly string[]): string[] {
     const files: string[] = [];
     for (let level = folders; level.length > 0; ) {
-      const ignored = ignoredAmong(this.git, level.filter(Boolean));
-      level = level.flatMap((folder) => {
-        if (ignored.has(folder)) return [];
+      const swept = level.filter((folder) => folder === "" || this.sweep.takesUntracked(folder));
+      const ignored = ignoredAmong(
+        this.git,
+        swept.filter((folder) => folder !== "" && !this.ignoredAround(folder)),
+      );
+      level = swept.flatMap((folder) => {
+        const top = this.ignoredAround(folder) ?? (ignored.has(folder) ? folder : undefined);
+        if (top !== undefined && !this.follow(folder, top)) return [];
         // Watched before it is read, or a file made in between would be missed.
-        const entries = this.watch(folder) ? entriesIn(path.join(this.root, folder)) : [];
+        const most = top === undefined ? Number.POSITIVE_INFINITY : MOST_FILES_FOLLOWED;
+        const entries = (this.watch(folder) && firstEntriesIn(path.join(this.tree.root, folder), most)) || [];
         if (folder !== "" && entries.some(({ name }) => name === ".git")) {
           this.drop(folder);
           this.nested.add(folder);
@@ -77,13 +99,22 @@ export class Folders {
       if (!isUnder(name, folder)) continue;
       watch?.close();
       this.watches.delete(name);
+      this.tops.delete(name);
     }
+  }
+
+  /** Takes on an ignored folder if it may hold work. */
+  private follow(folder: string, top: string): boolean {
+    if (!this.sweep.takesIgnored || isRebuildableFolder(this.tree, folder, top)) return false;
+    if ([...this.tops.values()].filter((each) => each === top).length >= MOST_WATCHES_IN_IGNORED) return false;
+    this.tops.set(folder, top);
+    return true;
   }
 
   private watch(folder: string): boolean {
     try {
       const isCovered = IS_RECURSIVE && folder !== "";
-      const watch = isCovered ? undefined : fs.watch(path.join(this.root, folder), { recursive: IS_RECURSIVE });
+      const watch = isCovered ? undefined : fs.watch(path.join(this.tree.root, folder), { recursive: IS_RECURSIVE });
       watch?.on("change", (_, file) => this.heard(folder, file)).on("error", () => this.onEvent(undefined));
       this.watches.get(folder)?.close();
       this.watches.set(folder, watch);
@@ -101,14 +132,5 @@ export class Folders {
   private heard(folder: string, file: string | Buffer | null): void {
     const name = file ? path.posix.join(folder, String(file).split(path.sep).join("/")) : undefined;
     if (name === undefined || this.has(parentOf(name))) this.onEvent(name);
-  }
-}
-
-function entriesIn(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // It has gone already, or is not this user's to read.
-    return [];
   }
 }

@@ -1,13 +1,13 @@
 // Turns one tree's events into looks. A few files are looked at here and at once; many are left to a scan.
 import path from "node:path";
-import { isLitter } from "../ownership/generated.ts";
-import { SMALL_IGNORED_FILE } from "../store/capture.ts";
+import { sweepOf } from "../ownership/worth-saving.ts";
+import { isBulk, roomLeft } from "../store/room.ts";
 import { timelineFile } from "../store/timelines.ts";
-import { ignoredAmong } from "../system/git/ignored.ts";
 import { gitDirOf, gitIn } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import { SECOND } from "../system/time.ts";
 import { Allowance } from "./allowance.ts";
+import { FileFilter } from "./file-filter.ts";
 import { Folders, parentOf } from "./folders.ts";
 import { isIndexLocked, keepVersions, lookAtFiles, mayBeWrittenByGit, type WatchedTree } from "./record-changes.ts";
 
@@ -18,7 +18,7 @@ export interface TreeWatcherHost {
   readonly scan: (watched: WatchedTree) => Promise<void>;
   /** Folders or trees have come or gone. */
   readonly onLayoutChange: () => void;
-  readonly onSaved: (watched: WatchedTree, paths: readonly string[], bytes: number) => void;
+  readonly onSaved: (watched: WatchedTree, paths: readonly string[]) => void;
 }
 
 /** A file is read once it has been still for this long, so that a write is not caught half done. */
@@ -34,6 +34,7 @@ const MB = 2 ** 20;
 
 export class TreeWatcher {
   readonly folders: Folders;
+  private readonly filter: FileFilter;
   /** The time of each path's last event. */
   private readonly pending = new Map<string, number>();
   private readonly deleted = new Set<string>();
@@ -55,7 +56,9 @@ export class TreeWatcher {
     private readonly host: TreeWatcherHost,
   ) {
     const { repo, tree } = watched;
-    this.folders = new Folders(tree.root, gitIn(repo.runtime, tree), (name) => this.heard(name));
+    const sweep = sweepOf(repo.runtime, tree);
+    this.folders = new Folders(tree, gitIn(repo.runtime, tree), sweep, (name) => this.heard(name));
+    this.filter = new FileFilter(watched, this.folders, sweep);
     this.folders.walk();
     this.catchUp(false);
   }
@@ -134,30 +137,26 @@ export class TreeWatcher {
 
   private save(names: readonly string[]): void {
     const { repo, tree } = this.watched;
-    const admitted = names.filter((name) => !isLitter(name) && this.admits(this.filesOfFolder, parentOf(name), 1));
+    const admitted = names.filter((name) => {
+      if (this.filter.isLeftOut(name)) return false;
+      const isAdmitted = this.filesOfFolder.use(parentOf(name), 1);
+      if (!isAdmitted && !this.folders.ignoredAround(name)) this.catchUp(false);
+      return isAdmitted;
+    });
     if (admitted.length > MOST_AT_ONCE) this.catchUp(false);
-    const sizes = new Map(
-      admitted.slice(0, MOST_AT_ONCE).map((name) => [name, lstat(path.join(tree.root, name))?.size ?? 0]),
-    );
-    const large = [...sizes].flatMap(([name, size]) => (size > SMALL_IGNORED_FILE ? name : []));
-    const ignored = ignoredAmong(gitIn(repo.runtime, tree), large);
-    const files = [...sizes].flatMap(([name, size]) =>
-      !ignored.has(name) && this.admits(this.bytesOfFile, name, size) ? name : [],
-    );
+    let room = roomLeft(repo);
+    const files = this.filter.select(admitted.slice(0, MOST_AT_ONCE)).filter((name) => {
+      const size = lstat(path.join(tree.root, name))?.size ?? 0;
+      const isAdmitted = this.bytesOfFile.use(name, size);
+      if (isAdmitted && size <= repo.config.snapshots.maxFileSize) room -= size;
+      // A scan makes room. An ignored database that a server keeps writing is left to the hooks.
+      if (isAdmitted ? room < 0 : !this.filter.isIgnored(name)) this.catchUp(false);
+      return isAdmitted && (room >= 0 || !isBulk(size, repo.config));
+    });
     if (files.length === 0) return;
     if (mayBeWrittenByGit(this.watched, files)) this.hold(files);
     else lookAtFiles(this.watched, files);
-    this.host.onSaved(
-      this.watched,
-      files,
-      files.reduce((sum, name) => sum + (sizes.get(name) ?? 0), 0),
-    );
-  }
-
-  private admits(allowance: Allowance, key: string, amount: number): boolean {
-    const isAdmitted = allowance.use(key, amount);
-    if (!isAdmitted) this.catchUp(false);
-    return isAdmitted;
+    this.host.onSaved(this.watched, files);
   }
 
   /** One of these may be the person's save, which git is about to replace. */
@@ -186,6 +185,7 @@ export class TreeWatcher {
       [this.isScanning, this.nextScanAt] = [false, performance.now() + 4 * (performance.now() - startedAt)];
       if (this.wanted) this.wake();
     });
+    this.filter.forget();
     if (!wanted?.walk) return;
     this.folders.walk();
     this.host.onLayoutChange();

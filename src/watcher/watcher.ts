@@ -6,16 +6,17 @@ import { releaseAbandoned } from "../coordination/process-lock.ts";
 import { Blame } from "../ownership/blame.ts";
 import { checkpoint } from "../ownership/hand-over.ts";
 import { Sessions } from "../sessions/registry.ts";
+import { ORIGIN } from "../store/backup.ts";
 import { writeJournal } from "../store/journal.ts";
 import { openRepository, type Repository } from "../store/repository.ts";
+import { keepNewCommits } from "../store/unpushed.ts";
 import { cached } from "../system/collections.ts";
 import { messageOf } from "../system/errors.ts";
-import { gitDirOf, type Tree, treeAt, treesOf } from "../system/git/trees.ts";
+import { submodulesOf } from "../system/git/submodules.ts";
+import { gitDirOf, type Tree, treesOf } from "../system/git/trees.ts";
 import { freshId } from "../system/hash.ts";
-import { readTextIfAny } from "../system/paths.ts";
 import { identifyProcess } from "../system/process.ts";
 import { type Runtime, withDeadline } from "../system/runtime.ts";
-import { startIfDue } from "../system/state/background.ts";
 import { State } from "../system/state/state.ts";
 import { printable } from "../system/text.ts";
 import { MINUTE, SECOND } from "../system/time.ts";
@@ -27,13 +28,20 @@ const TICK = 5 * SECOND;
 /** After `/clear` the next session is there within moments. */
 const TICKS_WITH_NO_SESSION = 2;
 const COOKIE_PATIENCE = 2 * SECOND;
+/** From its message to its ref. A slower commit, or one in another tree, is found at the next tick. */
+const COMMIT_TAKES = 300;
 const LONGEST_SCAN = 5 * MINUTE;
 
-/** A repository whose state makes no folder once the watcher's lock has gone, so that nothing deleted comes back. */
+/**
+ * A repository whose state makes no folder once the watcher's lock has gone, so that nothing deleted comes back.
+ * Nor does it make a backup, which is for hooks to do.
+ */
 export function openForWatcher(runtime: Runtime, commonDir: string, home: string = commonDir): Repository {
   const repo = openRepository(runtime, commonDir);
   const lock = (home === commonDir ? repo : openRepository(runtime, home)).state.path(watcherFolder());
-  return { ...repo, state: new State(repo.state.root, lock) };
+  const [state, backup] = [new State(repo.state.root, lock), new State(repo.backup.root, repo.backup.path(ORIGIN))];
+  state.backup = backup;
+  return { ...repo, state, backup };
 }
 
 export class Watcher implements TreeWatcherHost {
@@ -45,7 +53,6 @@ export class Watcher implements TreeWatcherHost {
   private record: WatcherRecord;
   /** Why no tree's events can be trusted. */
   private problem: string | undefined;
-  private bytesSaved = 0;
   private ticksAlone = 0;
   private lastTickAt = Date.now();
   private layoutTimer: NodeJS.Timeout | undefined;
@@ -108,9 +115,8 @@ export class Watcher implements TreeWatcherHost {
     }, 100);
   }
 
-  onSaved(watched: WatchedTree, paths: readonly string[], bytes: number): void {
+  onSaved(watched: WatchedTree, paths: readonly string[]): void {
     for (const name of paths) cached(this.saved, watched, () => new Set()).add(name);
-    this.bytesSaved += bytes;
   }
 
   private hasRepository(): boolean {
@@ -140,7 +146,7 @@ export class Watcher implements TreeWatcherHost {
         else if (name === "worktrees") {
           this.watchForTrees(path.join(folder, name));
           this.onLayoutChange();
-        }
+        } else if (name === "COMMIT_EDITMSG") setTimeout(() => this.guarded(() => this.keepCommits()), COMMIT_TAKES);
       };
       const watch = fs.watch(folder, onEvent).on("error", () => watch.close());
     } catch {
@@ -163,12 +169,7 @@ export class Watcher implements TreeWatcherHost {
         const repo = tree.commonDir === commonDir ? this.repo : openForWatcher(runtime, tree.commonDir, commonDir);
         return new TreeWatcher({ repo, tree, home: state }, this);
       });
-      const modules = folders.nested.size > 0 ? (readTextIfAny(path.join(root, ".gitmodules")) ?? "") : "";
-      const submodules = [...modules.matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm)].flatMap(([, name = ""]) =>
-        folders.nested.has(name) ? name : [],
-      );
-      for (const inner of submodules.flatMap((name) => treeAt(path.join(root, name), runtime.env) ?? []))
-        wanted.set(inner.root, inner);
+      for (const inner of submodulesOf(tree, (name) => folders.nested.has(name))) wanted.set(inner.root, inner);
     }
     for (const [root, watcher] of this.trees) {
       if (wanted.has(root) && gitDirOf(root)) continue;
@@ -191,7 +192,7 @@ export class Watcher implements TreeWatcherHost {
   }
 
   private tick(): void {
-    const { runtime, commonDir, state, config } = this.repo;
+    const { runtime, commonDir } = this.repo;
     const fresh = openRepository(runtime, commonDir);
     const sessions = new Sessions(fresh);
     this.ticksAlone = sessions.active().length > 0 ? 0 : this.ticksAlone + 1;
@@ -207,9 +208,11 @@ export class Watcher implements TreeWatcherHost {
       if (gitDirOf(tree.root)) checkpoint(new Blame(hurried, new Sessions(hurried)), tree, [...paths].slice(0, 20));
     }
     this.saved.clear();
-    if (this.bytesSaved < config.snapshots.maxStoreSize / 10) return;
-    if (startIfDue(state, runtime, { name: "gc", every: MINUTE, cwd: commonDir, args: ["gc", "--auto"] }))
-      this.bytesSaved = 0;
+    this.keepCommits();
+  }
+
+  private keepCommits(): void {
+    for (const repo of new Set([...this.trees.values()].map(({ watched }) => watched.repo))) keepNewCommits(repo);
   }
 
   /** Once for each cause, since the next event may fail in the same way. */

@@ -111,7 +111,7 @@ test("a stash entry and an unpushed commit still belong to those whose lines the
   expect(box.sh(`cd ${STATE} && find . -name makers.jsonl -o -path './v2/timelines/*' -type f`)).toBe("");
 });
 
-test("over the budget the oldest snapshots go, and every one still listed restores", () => {
+test("over the budget the oldest versions go, and every one that is listed as kept restores", () => {
   const box = scene().configure({ snapshots: { maxStoreSize: "300KB" } });
   const ana = box.start("ana");
   const versions = Array.from({ length: 12 }, () => randomBytes(50_000).toString("base64"));
@@ -122,7 +122,7 @@ test("over the budget the oldest snapshots go, and every one still listed restor
   expect([dropped.overBudget > 0, excess]).toEqual([true, 0]);
   expect(Number(box.sh(`cat $(find ${STATE}/store.git/objects -type f) | wc -c`))).toBeLessThan(310 * 1024);
   expect(owners(box, "data.txt").at(-1)).toMatch(/: ana$/);
-  const listed = snapshots(box, "data.txt");
+  const listed = snapshots(box, "data.txt").filter(({ skipped }) => skipped.length === 0);
   const restored = listed.map(({ id }) => {
     box.sh(`cotenant restore --yes --as ana --from ${id} data.txt`);
     return versions.indexOf(box.read("data.txt"));

@@ -35,13 +35,15 @@ export function owners(box, path, layer = "file") {
   });
 }
 
-/** Whether the text is anywhere in the state: in a record, the store, or a pack of commits. */
-export function stateHolds(box, text) {
+export const backupOf = (box) => opened(box).scope.backup.root;
+
+/** Whether the text is anywhere in these folders: in a record, a store, or a pack of commits. */
+export function stateHolds(box, text, folders = [STATE, backupOf(box)]) {
   const scratch = fs.mkdtempSync(`${box.env.TMPDIR}/packs-`);
-  const everything = `cd ${STATE}; find . -type f -name '*.json*' -exec cat {} +
-    git --git-dir=store.git cat-file --batch-all-objects --batch; git init -q --bare ${scratch}
-    for pack in packs/*.pack; do git --git-dir=${scratch} unpack-objects -q < $pack; done
-    git --git-dir=${scratch} cat-file --batch-all-objects --batch`;
+  const find = `find ${folders.join(" ")}`;
+  const everything = `${find} -type f -name '*.json*' -exec cat {} +; git init -q --bare ${scratch}
+    for pack in $(${find} -name '*.pack' ! -name 'pack-*'); do git --git-dir=${scratch} unpack-objects -q < $pack; done
+    for store in ${scratch} $(${find} -name store.git); do git --git-dir=$store cat-file --batch-all-objects --batch; done`;
   return spawnSync("bash", ["-c", everything], { cwd: box.repo, env: box.env, maxBuffer: 2 ** 30 }).stdout.includes(
     text,
   );

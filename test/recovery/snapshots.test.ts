@@ -104,7 +104,13 @@ test("when time is nearly up, the first small files are still saved, and the res
   const { who, tree } = as(box);
   const status = new Statuses(who.scope.runtime).of(tree);
   const runtime = withDeadline(who.scope.runtime, 1400);
-  const { files } = capture(new Contents({ ...who.scope, runtime }), { tree, status, first: [] });
+  const { files } = capture(new Contents({ ...who.scope, runtime }), {
+    tree,
+    status,
+    first: [],
+    names: [...status.dirty.keys()],
+    gaps: [],
+  });
   expect([...files].flatMap(([name, { skipped }]) => (skipped ? `${name}: ${skipped}` : []))).toEqual([
     "b.txt: time ran out",
     "made/99.txt: time ran out",

@@ -20,9 +20,10 @@ import { counted, listed, quoted, shown } from "../../system/text.ts";
 import { ago } from "../../system/time.ts";
 import { CliCommand, type Flags } from "../command.ts";
 import { confirm, declined, endEmptyPlan, hasTerminal } from "../confirm.ts";
-import { type Context, commandRuntime, enrolled, inRepository, inTree } from "../context.ts";
+import { type Context, commandRuntime, enrolled, inRepository, inTree, withSaved } from "../context.ts";
 import { actorTitle, callTitle, diffPrinter, PLAN_LINES } from "../diffs.ts";
 import { paint, print, printJson, warn } from "../output.ts";
+import { restoreDeletedCheckout } from "./restore-checkout.ts";
 
 type Options = Flags & Omit<RestoreRequest, "paths"> & { readonly in?: string };
 
@@ -31,7 +32,7 @@ export const restoreCommand = new CliCommand("restore")
   .description(
     "Shows the diff, asks, and puts back the newest saved version that differs from each file. For a folder it brings back what was lost there last. With no arguments it offers the latest losses. A restore is saved first, so it can be taken back too.",
   )
-  .argument("[path...]", "files, folders, or the folder of a removed worktree")
+  .argument("[path...]", "files, folders, or the folder of a removed worktree or checkout")
   .option("--from <id|time|commit>", "a snapshot's id, a time such as 10m, or a commit; alone, all that the call lost")
   .option("--staged", "put the version that was staged back into the index")
   .option("--stash", "bring back the stash entry that was dropped last")
@@ -48,7 +49,8 @@ export const restoreCommand = new CliCommand("restore")
   .action(restore);
 
 async function restore(paths: string[], options: Options): Promise<void> {
-  const context = enrolled(inRepository({ ...options, cwd: options.in ?? folderFor(paths) }, paths[0]));
+  if (await restoreDeletedCheckout(paths, options)) return;
+  const context = enrolled(withSaved(inRepository({ ...options, cwd: options.in ?? folderFor(paths) }, paths[0])));
   const request = { ...options, paths, showIgnored: hasTerminal() };
   const { from, branch, stash, staged } = options;
   const isOpen = paths.length === 0 && from === undefined && branch === undefined && !stash && !staged;

@@ -2,7 +2,7 @@ import { listSnapshots, type SnapshotListing } from "../../features/snapshots/sn
 import { counted, listed, shown } from "../../system/text.ts";
 import { ago } from "../../system/time.ts";
 import { asCount, CliCommand, type Flags } from "../command.ts";
-import { inRepository } from "../context.ts";
+import { inRepository, withSaved } from "../context.ts";
 import { actorTitle, callTitle } from "../diffs.ts";
 import { paint, print, printJson, table } from "../output.ts";
 
@@ -18,7 +18,7 @@ export const snapshotsCommand = new CliCommand("snapshots")
   .action(snapshots);
 
 function snapshots(path: string | undefined, { limit, json }: Flags & { readonly limit: number }): void {
-  const context = inRepository({}, path);
+  const context = withSaved(inRepository({}, path));
   const found = listSnapshots(context, { path, limit: limit + 1 });
   const listings = found.slice(0, limit);
   if (json) printJson({ snapshots: listings, more: found.length > limit });

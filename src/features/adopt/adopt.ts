@@ -3,6 +3,7 @@
 import { Blame } from "../../ownership/blame.ts";
 import { marksOfCommits, marksOfStash, operationKey } from "../../ownership/commits.ts";
 import { handOver, handOverStaged } from "../../ownership/hand-over.ts";
+import { ignoredWorkIn } from "../../ownership/ignored-work.ts";
 import { type Mark, NOBODY, type Weave } from "../../ownership/lines/weave.ts";
 import { Makers, recordMade } from "../../ownership/makers.ts";
 import { observe } from "../../ownership/observe.ts";
@@ -92,13 +93,11 @@ function carryOut(who: Requester, transfers: readonly Transfer[], givers: readon
 
 function filesIn(who: Requester, blame: Blame, tree: Tree, paths: readonly string[], heirs: Heirs): Transfer[] {
   const dirty = dirtyIn(blame, tree, paths).filter(({ submodule }) => !submodule);
-  const ignored = blame.statuses
-    .of(tree)
-    .ignoredFiles.filter(
-      (path) =>
-        isSelected(path, paths) &&
-        (paths.includes(path) || blame.history(tree, path).some((entry) => authorsIn(entry).length > 0)),
-    );
+  const ignored = ignoredWorkIn(tree, blame.statuses.of(tree)).files.filter(
+    (path) =>
+      isSelected(path, paths) &&
+      (paths.includes(path) || blame.history(tree, path).some((entry) => authorsIn(entry).length > 0)),
+  );
   return [...dirty.map(({ path }) => path), ...ignored].flatMap((path) => {
     const marks = marksOnPath(blame, tree, path).filter(heirs);
     if (marks.length === 0) return [];

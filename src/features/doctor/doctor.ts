@@ -13,7 +13,7 @@ import { listed, printable, shown } from "../../system/text.ts";
 import { checkClients, checkPermissions } from "./clients.ts";
 import type { DoctorContext } from "./context.ts";
 import { checkGit, checkHooksPath, checkIndexLocks } from "./git.ts";
-import { checkDisk, checkErrors, checkRecords, checkStoreSize } from "./storage.ts";
+import { checkBackups, checkDisk, checkErrors, checkRecords, checkStoreSize } from "./storage.ts";
 import { checkWatcher } from "./watcher.ts";
 
 export function examine(runtime: Runtime, source: InstallSource): Check[] {
@@ -42,6 +42,7 @@ export function examine(runtime: Runtime, source: InstallSource): Check[] {
     ...attempt("watcher", () => checkWatcher(scope)),
     ...attempt("disk", () => checkDisk(scope)),
     ...attempt("store-size", () => checkStoreSize(scope)),
+    ...attempt("backup", () => checkBackups(scope)),
   ];
 }
 

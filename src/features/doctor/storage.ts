@@ -1,12 +1,14 @@
 // The records, and the disk that they lie on.
 
 import fs from "node:fs";
+import { ignoredStateOf } from "../../store/contents.ts";
 import { journalFrom, ofType, readJournal, writeJournal } from "../../store/journal.ts";
 import { type Repository, repositoriesOf, type Scope } from "../../store/repository.ts";
+import { readKeptRefs } from "../../store/unpushed.ts";
 import { type Check, couldNotRun, ok, problem, warning } from "../../system/check.ts";
 import { groupBy } from "../../system/collections.ts";
-import { codeOf } from "../../system/errors.ts";
-import { upwards } from "../../system/paths.ts";
+import { codeOf, orUndefined } from "../../system/errors.ts";
+import { lstat, upwards } from "../../system/paths.ts";
 import { probeAtomicity } from "../../system/state/atomicity.ts";
 import { leadsToFolder, SET_ASIDE } from "../../system/state/damage.ts";
 import type { State } from "../../system/state/state.ts";
@@ -56,13 +58,28 @@ function whyUnwritable(folder: string): Check | undefined {
 }
 
 export const checkStoreSize = (scope: Scope): Check[] =>
-  repositoriesOf(scope).map(({ state, config }) => {
-    const bytes = sizeOf(filesIn(state));
+  repositoriesOf(scope).map((repo) => {
+    const { state, config } = repo;
+    const bytes = sizeOf([state, ignoredStateOf(repo)].flatMap((folder) => filesIn(folder)));
     const limit = config.snapshots.maxStoreSize;
     const message = `the store in ${shown(state.root)} takes ${sized(bytes)} of the ${sized(limit)} allowed`;
     return bytes > limit
       ? warning("store-size", message, 'Run `cotenant gc`, or raise "snapshots.maxStoreSize".')
       : ok("store-size", message);
+  });
+
+/** Says nothing while all is well. */
+export const checkBackups = (scope: Scope): Check[] =>
+  repositoriesOf(scope).flatMap(({ backup }) => {
+    const folder = [...upwards(backup.root)].find((each) => lstat(each)) ?? backup.root;
+    const isWritable = leadsToFolder(folder) && orUndefined(() => fs.accessSync(folder, fs.constants.W_OK) ?? true);
+    if (!isWritable) {
+      const message = `${shown(folder)} cannot be written, so there is no backup, and ignored files are not saved`;
+      return warning("backup", message, "In an agent's sandbox, run this outside it. Otherwise set XDG_STATE_HOME.");
+    }
+    const lacking = readKeptRefs(backup)?.lacking;
+    const hint = 'Push them, or raise "snapshots.maxStoreSize" and run `cotenant gc`.';
+    return lacking ? warning("backup", `the backup lacks some unpushed commits (${lacking})`, hint) : [];
   });
 
 const RECENT = DAY;

@@ -1,7 +1,5 @@
+import { AIM } from "../../store/eviction.ts";
 import type { References } from "./references.ts";
-
-/** Collecting a little more than it must keeps the next run from starting over. */
-const AIM = 0.9;
 
 /**
  * The time before which snapshots must go for the store to fit, oldest first. Undefined if it fits, or if nothing more

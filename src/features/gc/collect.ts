@@ -4,8 +4,12 @@ import { collectStaleClaims } from "../../coordination/claims.ts";
 import { processLock, whileLocked } from "../../coordination/process-lock.ts";
 import { releaseTrees } from "../../coordination/tree-locks.ts";
 import { Sessions } from "../../sessions/registry.ts";
+import { isJoined } from "../../store/backup.ts";
+import { ignoredStateOf } from "../../store/contents.ts";
+import { AIM, leastWorthy } from "../../store/eviction.ts";
 import { readProgress, removeFormat1 } from "../../store/migration/pending.ts";
-import { isRepository, type Repository, repositoriesOf, type Scope } from "../../store/repository.ts";
+import { ensureBackup, isRepository, type Repository, repositoriesOf, type Scope } from "../../store/repository.ts";
+import { setRoomTaken } from "../../store/room.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
 import { lstat } from "../../system/paths.ts";
@@ -16,13 +20,14 @@ import type { State } from "../../system/state/state.ts";
 import { filesIn, removeTemporary, sizeOf } from "../../system/state/sweep.ts";
 import { HOUR, pause, SECOND } from "../../system/time.ts";
 import { clearAbandonedTurns } from "../commit/turn.ts";
+import { moveIgnoredOut, removeAbandonedBackups, removeEarlierBackups, syncBackup } from "./backup.ts";
 import { horizonToFit } from "./budget.ts";
 import { expire, expireJournal } from "./expire.ts";
 import { type Forgotten, forget } from "./forget.ts";
 import { expireMakers, removeDeadCalls, removeLatestOfGoneTrees, removeStaleNotes } from "./leftovers.ts";
 import { referencesIn } from "./references.ts";
 import { removeEndedSessions } from "./sessions.ts";
-import { type Sweep, sweepStore } from "./store.ts";
+import { type Sweep, storedIn, sweepStore } from "./store.ts";
 import { thinSaves } from "./thin.ts";
 
 export interface CollectOptions {
@@ -65,7 +70,7 @@ const MOST_ROUNDS = 8;
 export function collect(scope: Scope, options: CollectOptions = {}): Collection {
   const repos = repositoriesIn(scope);
   const states = uniqueBy([scope.registry, ...repos.map(({ state }) => state)], ({ root }) => root);
-  const size = (): number => sizeOf(states.flatMap((state) => filesIn(state)));
+  const size = (): number => sizeOf([...states, ...repos.map(ignoredStateOf)].flatMap((state) => filesIn(state)));
   const sizeBefore = size();
   const result = alone(scope, options.patience ?? 0, () => collectAll(scope, repos, states, options.forget));
   // Git has made the packs, with no regard for who else uses the folder.
@@ -103,6 +108,7 @@ function collectAll(
     editor.settle();
   }
   removeStaleNotes(scope, repos);
+  removeAbandonedBackups(scope);
   const temporarySince = runtime.now() - (paths ? PURGE_GRACE : GRACE);
   return {
     snapshots: {
@@ -113,7 +119,9 @@ function collectAll(
     sessions: removeEndedSessions(new Sessions(scope), repos, before),
     calls,
     claims,
-    temporaryFiles: sum(states.map((state) => removeTemporary(state, temporarySince))),
+    temporaryFiles: sum(
+      [...states, ...repos.map(({ backup }) => backup)].map((state) => removeTemporary(state, temporarySince)),
+    ),
     forgotten: results[0]?.forgotten,
   };
 }
@@ -124,6 +132,7 @@ function collectRepository(repo: Repository, paths: readonly string[] | undefine
   const before = startedAt - config.snapshots.keep;
   const editor = new LogEditor(state);
   runtime.progress?.("Reading the records");
+  if (state.has("")) ensureBackup(repo);
   const former = referencesIn(repo);
   removeLatestOfGoneTrees(repo);
   clearAbandonedTurns(repo);
@@ -133,12 +142,13 @@ function collectRepository(repo: Repository, paths: readonly string[] | undefine
   }
   const forgotten = paths && forget(repo, editor, paths);
   const graceSince = paths ? runtime.now() : startedAt - GRACE;
+  if (paths) removeEarlierBackups(repo);
   if (paths) pause(PURGE_GRACE);
   expireMakers(repo, editor, before);
   return { ...shrinkStore(repo, editor, { before, startedAt }, { former, graceSince }), forgotten };
 }
 
-/** The first round drops what has expired. Each further one drops the oldest of the rest, until the store fits. */
+/** The first round drops what has expired. Each further one drops the oldest of what is too worthy to evict. */
 function shrinkStore(
   repo: Repository,
   editor: LogEditor,
@@ -148,24 +158,48 @@ function shrinkStore(
   const { maxStoreSize } = repo.config.snapshots;
   const dropped: number[] = [];
   let horizon: number | undefined = before;
-  let size = 0;
+  let [size, evicted] = [0, 0];
+  let live = sweep.former;
   while (horizon !== undefined && dropped.length < MOST_ROUNDS) {
     editor.settle();
     // Over the budget, even the last minutes' autosaves go before any snapshot does.
     thinSaves(repo, editor, startedAt - (dropped.length === 0 ? KEEPS_EVERY_SAVE : 0));
     dropped.push(expire(repo, editor, { records: before, contents: horizon }));
     editor.settle();
-    const live = referencesIn(repo);
+    live = referencesIn(repo);
     repo.runtime.progress?.("Packing what stays");
-    const sizes = sweepStore(repo, { ...sweep, live });
+    const { sizes, count } = sweepByWorth(repo, { ...sweep, live });
+    evicted += count;
     size = sum([...sizes.values()]);
     horizon =
       dropped.length === 1 && size > maxStoreSize
         ? horizon
         : horizonToFit(maxStoreSize, { sizes, live }, { horizon, limit: startedAt });
   }
+  if (repo.state.has("")) setRoomTaken(repo, size);
+  syncBackup(repo, live);
   const [expired = 0, ...later] = dropped;
-  return { expired, overBudget: sum(later), excess: Math.max(0, size - maxStoreSize) };
+  return { expired, overBudget: evicted + sum(later), excess: Math.max(0, size - maxStoreSize) };
+}
+
+/** Sweeps the checkout's store and that of ignored files. If they do not fit then, the least worthy contents go too. */
+function sweepByWorth(repo: Repository, sweep: Sweep): { sizes: Map<string, number>; count: number } {
+  const budget = repo.config.snapshots.maxStoreSize;
+  const moved = moveIgnoredOut(repo, sweep.live, storedIn(repo));
+  const without = (...dropped: Iterable<string>[]): Sweep => {
+    const ids = new Set(dropped.flatMap((each) => [...each]));
+    return { ...sweep, live: new Map([...sweep.live].filter(([id]) => !ids.has(id))) };
+  };
+  const sweepBoth = (evicted: readonly string[]): Map<string, number> =>
+    new Map([
+      ...sweepStore(repo, without(moved, evicted)),
+      // A backup that is not joined may hold what these records know nothing of.
+      ...(isJoined(repo) ? sweepStore({ ...repo, state: ignoredStateOf(repo) }, without(evicted)) : []),
+    ]);
+  const sizes = sweepBoth([]);
+  const size = sum([...sizes.values()]);
+  const evicted = size > budget ? leastWorthy(repo, sizes, size - budget * AIM) : [];
+  return { sizes: evicted.length > 0 ? sweepBoth(evicted) : sizes, count: evicted.length };
 }
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);

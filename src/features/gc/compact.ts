@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Blame } from "../../ownership/blame.ts";
 import { handedWeave } from "../../ownership/hand-over.ts";
+import { ignoredWorkIn } from "../../ownership/ignored-work.ts";
 import { owningMarks, workIn } from "../../ownership/lines/weave.ts";
 import { chainFor, type Question } from "../../ownership/timeline/chain.ts";
 import { type HistoryEntry, versionAfter, withoutCheckpoints } from "../../ownership/timeline/history.ts";
@@ -23,7 +24,7 @@ export function compact(work: StandingWork, tree: Tree, path: string, before: nu
   const status = work.statusOf(tree);
   if (!status) return { isNeeded: ({ n, staged }) => n > 0 || staged === true };
   const dirty = status.dirty.get(path);
-  const isUncommitted = dirty !== undefined || status.ignoredFiles.includes(path);
+  const isUncommitted = dirty !== undefined || ignoredWorkIn(tree, status).files.includes(path);
   const history = blame.history(tree, path);
   // Without checkpoints, since `undo` replays every change.
   const inFull = (question: Question): Question => ({ ...question, history: withoutCheckpoints(question.history) });
@@ -70,7 +71,7 @@ function summaryOf(
   // Lines that the file no longer has, and that HEAD never had, are what the old versions were kept for.
   const weave = blame.weaveFor(subject, asked).filter(({ live, committed }) => live || committed !== undefined);
   const session = last.type === "change" ? last.author.by[0] : last.session;
-  const lines = handedWeave(blame.contents, { version, weave, base: blame.chainFor(subject, asked).base });
+  const lines = handedWeave(blame.contents, tree, { path, version, weave, base: blame.chainFor(subject, asked).base });
   const summary: Handed = { at, session, tree: tree.id, path, n, ...lines };
   const owners = (each: Question): string[] => {
     const woven = blame.weaveFor(subject, each);

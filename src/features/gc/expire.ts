@@ -16,13 +16,20 @@ export interface Horizons {
   readonly contents: number;
 }
 
-const holdsContent = isOfType("opened", "seen", "closed", "handed", "snapshot", "ref-snapshot", "loss");
+const holdsContent = isOfType("opened", "seen", "closed", "handed", "snapshot", "ref-snapshot");
 
 /** Gives the number of snapshots that went. The timelines go first, so that a kill leaves none that names a lost one. */
 export function expire(repo: Repository, editor: LogEditor, horizons: Horizons): number {
   const running = new Set(openCalls(repo).map(({ id }) => id));
-  const snapshots = ofType(readJournal(repo.state), "snapshot");
-  const lasting = new Set([...running, ...snapshots.flatMap(({ id, at }) => (at >= horizons.contents ? id : []))]);
+  const journal = readJournal(repo.state);
+  const snapshots = ofType(journal, "snapshot");
+  // The budget does not take what somebody has been told to restore from.
+  const ofLosses = ofType(journal, "loss").flatMap(({ snapshot, at }) => (at >= horizons.records ? snapshot : []));
+  const lasting = new Set([
+    ...running,
+    ...ofLosses,
+    ...snapshots.flatMap(({ id, at }) => (at >= horizons.contents ? id : [])),
+  ]);
   const gone = new Set(snapshots.flatMap(({ id }) => (lasting.has(id) || id.endsWith(END) ? [] : id)));
   const kept = snapshots.filter(({ id }) => lasting.has(id));
   const timelines = new Timelines(repo, { before: horizons.contents, kept });

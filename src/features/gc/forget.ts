@@ -3,16 +3,18 @@
 import fs from "node:fs";
 import path from "node:path";
 import { PACKS } from "../../store/commits.ts";
-import { storeOf } from "../../store/contents.ts";
+import { Contents, storeOf } from "../../store/contents.ts";
 import { isOfType, JOURNAL } from "../../store/journal.ts";
 import { END } from "../../store/open-calls.ts";
 import type { Repository } from "../../store/repository.ts";
+import { unpushedPacks } from "../../store/unpushed.ts";
 import { cached, unique } from "../../system/collections.ts";
 import { sizesOf } from "../../system/git/objects.ts";
 import { packHolds } from "../../system/git/packs.ts";
 import { gitOf, treesOf } from "../../system/git/trees.ts";
 import { isUnder, lstat } from "../../system/paths.ts";
 import { type LogEditor, type Row, readRows } from "../../system/state/log-editor.ts";
+import type { State } from "../../system/state/state.ts";
 import { editJournal } from "./expire.ts";
 import { MANIFEST_ID, recordFiles, textsOf } from "./references.ts";
 
@@ -125,12 +127,19 @@ function* sightingsIn(value: unknown, file?: string): Generator<Sighting> {
 }
 
 function removePacksHolding(repo: Repository, blobs: ReadonlySet<string>, paths: readonly string[]): string[] {
-  const { state, runtime, commonDir } = repo;
-  return state.list(PACKS).flatMap((name) => {
-    const commits = { tip: path.basename(name, ".pack"), pack: fs.readFileSync(state.path(`${PACKS}/${name}`)) };
-    const holds = packHolds(gitOf(runtime, commonDir), commonDir, commits, { blobs, paths });
-    return holds && state.remove(`${PACKS}/${name}`) ? commits.tip : [];
-  });
+  const { state, backup, runtime, commonDir } = repo;
+  const removeFrom = (folder: State, names: readonly string[]): string[] =>
+    names.flatMap((name) => {
+      const commits = { tip: /(\w+)\.pack$/.exec(name)?.[1] ?? "", pack: fs.readFileSync(folder.path(name)) };
+      const holds = packHolds(gitOf(runtime, commonDir), commonDir, commits, { blobs, paths });
+      return holds && folder.remove(name) ? commits.tip : [];
+    });
+  // Those that the repository still has are packed again, and reported as being in git's own objects.
+  removeFrom(backup, unpushedPacks(backup));
+  return removeFrom(
+    state,
+    state.list(PACKS).map((name) => `${PACKS}/${name}`),
+  );
 }
 
 interface Doomed {
@@ -147,7 +156,7 @@ function scrubber(repo: Repository, { blobs, manifests, commits }: Doomed): (tex
       .replace(/[0-9a-f]{40,64}/g, (id) => (blobs.has(id) ? "forgotten" : id));
   const twins = new Map<string, string>();
   for (const [id, text] of textsOf(repo, manifests)) {
-    if (withoutBlobs(text) !== text) twins.set(id, storeOf(repo).put(Buffer.from(withoutBlobs(text))));
+    if (withoutBlobs(text) !== text) twins.set(id, new Contents(repo).put(Buffer.from(withoutBlobs(text))));
   }
   return (text) =>
     withoutBlobs(text)

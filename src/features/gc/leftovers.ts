@@ -5,9 +5,10 @@ import { MOVES } from "../../guard/notices/moves.ts";
 import { CALL_TIMES } from "../../guard/outside/call-times.ts";
 import { GRANTS } from "../../guard/overrides.ts";
 import { CALL_PLACES, SESSION_PLACES } from "../../guard/repo-notes.ts";
-import { isMade, MAKERS } from "../../ownership/makers.ts";
+import { isMade } from "../../ownership/makers.ts";
 import type { Sessions } from "../../sessions/registry.ts";
-import { JOURNAL } from "../../store/journal.ts";
+import { NOT_IGNORED } from "../../store/ignored-files.ts";
+import { JOURNAL, MAKERS } from "../../store/journal.ts";
 import { LATEST } from "../../store/latest.ts";
 import { LONGEST_CALL, openCallFiles, readOpenCall } from "../../store/open-calls.ts";
 import type { Repository, Scope } from "../../store/repository.ts";
@@ -55,7 +56,7 @@ export function removeLatestOfGoneTrees({ state, commonDir }: Repository): void 
 export function removeStaleNotes({ runtime, registry }: Scope, repos: readonly Repository[]): void {
   const before = runtime.now() - NOTES_LAST;
   for (const folder of [GATE, GRANTS]) removeOlder(registry, folder, before);
-  for (const { state } of repos) removeOlder(state, MOVES, before);
+  for (const { state } of repos) for (const folder of [MOVES, NOT_IGNORED]) removeOlder(state, folder, before);
   const own = new State(userFolder("state", runtime.env));
   for (const folder of [CALL_PLACES, SESSION_PLACES, TOPICS, CALL_TIMES, JOURNAL]) removeOlder(own, folder, before);
 }

@@ -1,8 +1,11 @@
 // Packs what is still named and removes the rest. A new pack is whole before anything that it replaces goes.
+
 import fs from "node:fs";
 import { PACKS } from "../../store/commits.ts";
 import { STORE, storeOf } from "../../store/contents.ts";
+import { looseSizes } from "../../store/eviction.ts";
 import type { Repository } from "../../store/repository.ts";
+import { isBulk } from "../../store/room.ts";
 import { packedSizes, writePack } from "../../system/git/packs.ts";
 import type { Git } from "../../system/git/run.ts";
 import { gitOf } from "../../system/git/trees.ts";
@@ -25,9 +28,9 @@ export interface Sweep {
   readonly graceSince: number;
 }
 
-/** Gives the room that each live object, and each pack of commits, takes afterwards. */
+/** Gives the room that each live object, and each pack of commits, takes afterwards. `repo.state` holds the store. */
 export function sweepStore(repo: Repository, { live, former, graceSince }: Sweep): Map<string, number> {
-  const { state } = repo;
+  const { state, config } = repo;
   const loose = filesById(filesIn(state, OBJECTS), /\/([0-9a-f]{2})\/([0-9a-f]{38,62})$/);
   const commitPacks = filesById(filesIn(state, PACKS), /\/([0-9a-f]+\.pack)$/);
   // Storing an object again renews its time, so that is read at the last moment.
@@ -38,12 +41,19 @@ export function sweepStore(repo: Repository, { live, former, graceSince }: Sweep
   // The dead go first, which makes room on a full disk.
   for (const [id, file] of [...loose, ...commitPacks]) if (!live.has(id)) removeUnlessAwaited(id, file);
   const store = storeOf(repo);
-  const unpacked = [...loose.keys()].filter((id) => live.has(id) && store.readLoose(id));
+  // Bulk stays loose: packing it takes minutes, and a hook can evict only what is loose.
+  const bulk = [...loose].filter(([id, { size }]) => live.has(id) && isBulk(size, config));
+  const isSmall = (id: string): boolean => !isBulk(loose.get(id)?.size ?? 0, config);
+  const unpacked = [...loose.keys()].filter((id) => live.has(id) && isSmall(id) && store.readLoose(id));
   const packed = repack(repo, live, unpacked);
   for (const [id, file] of loose) if (packed.has(id)) removeUnlessAwaited(id, file);
   const commits = [...commitPacks].flatMap(([name, { size }]) => (live.has(name) ? [[name, size] as const] : []));
-  return new Map([...packed, ...commits]);
+  return new Map([...bulk.map(([id, { size }]) => [id, size] as const), ...packed, ...commits]);
 }
+
+/** The ids in the state's own store. */
+export const storedIn = (repo: Repository): Set<string> =>
+  new Set([...looseSizes(repo.state).keys(), ...packedIn(repo, gitOf(repo.runtime, storeOf(repo).gitDir)).keys()]);
 
 const filesById = (files: readonly StateFile[], pattern: RegExp): Map<string, StateFile> =>
   new Map(

@@ -1,6 +1,7 @@
 // One pass over the timelines. An old record stays only for as long as some work's owner is known by it.
 
 import path from "node:path";
+import { ignoredWorkIn } from "../../ownership/ignored-work.ts";
 import { occasion, snapshotFiles } from "../../ownership/snapshot.ts";
 import { Contents } from "../../store/contents.ts";
 import { ofType, stamped } from "../../store/journal.ts";
@@ -87,7 +88,7 @@ export class Timelines {
     const status = this.work.statusOf(tree);
     const contents = new Contents(this.repo);
     const fading = files.filter(({ path: name, records }) => {
-      const isUncommitted = status?.dirty.has(name) || status?.ignoredFiles.includes(name);
+      const isUncommitted = status && (status.dirty.has(name) || ignoredWorkIn(tree, status).files.includes(name));
       const now = isUncommitted ? contents.look(path.join(tree.root, name)) : null;
       const sightings = ofType(records, "seen").filter(
         ({ version, staged }) => now && !now.skipped && !staged && sameVersion(version, now),

@@ -192,7 +192,12 @@ function reviveTree(who: Requester, why: Occasion, removed: RemovedTree): Restor
     );
     return plan.skipped;
   };
-  const later = calls.flatMap((call) => writtenBy(saved, call, former)).filter(({ version }) => version);
+  const later = calls
+    .flatMap((call) => [
+      ...writtenBy(saved, call, former),
+      ...(call === last ? [] : writtenBy(saved, call, former, "before")),
+    ])
+    .filter(({ version }) => version);
   return [
     ...put([...later, ...heldBy(saved, last, former)], {}),
     ...put(stagedBefore(saved, last, former), { staged: true }),

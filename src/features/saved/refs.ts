@@ -3,6 +3,7 @@
 import { canComeBack, fillIn, withoutReplacements } from "../../store/commits.ts";
 import type { DroppedRef } from "../../store/records.ts";
 import type { Repository } from "../../store/repository.ts";
+import { fetchFormerRemotes } from "../../store/unpushed.ts";
 import { uniqueBy } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
 import { branchesOf } from "../../system/git/branches.ts";
@@ -60,7 +61,8 @@ export function deletedBranch(saved: Saved, name: string): LostRef | undefined {
 
 /** Puts the commits back into the repository, should `git gc` have taken them. */
 export function unpack(repo: Repository, tip: string): void {
-  if (!fillIn(repo, gitOf(repo.runtime, repo.commonDir), tip)) {
+  const git = gitOf(repo.runtime, repo.commonDir);
+  if (!fillIn(repo, git, tip) && !(fetchFormerRemotes(repo) && fillIn(repo, git, tip))) {
     throw new Refusal(`commit ${tip.slice(0, 12)} is no longer kept, by git or by cotenant`);
   }
 }

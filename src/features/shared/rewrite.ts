@@ -1,5 +1,6 @@
 // How every command here changes files: save, write, and record so that each line keeps its owner.
 
+import { join } from "node:path";
 import { recordClosed } from "../../ownership/calls.ts";
 import { handOver } from "../../ownership/hand-over.ts";
 import type { Weave } from "../../ownership/lines/weave.ts";
@@ -47,7 +48,11 @@ export function rewriteFiles(
   }
   const targets = rewrites.map(({ path, from, to }) => ({ path, from, to }));
   asCall(who, why, { rewrite: true, trees: [{ tree, targets }] }, (closing) => {
-    for (const bytes of rewrites.map(({ to }) => to && contents.read(to.blob))) if (bytes) contents.put(bytes);
+    contents.ignored.load(tree, paths);
+    for (const { path, to } of rewrites) {
+      const bytes = to && contents.read(to.blob);
+      if (bytes) contents.put(bytes, join(tree.root, path));
+    }
     writeVersions(contents, tree.root, rewrites);
     observe(contents, tree, { id: why.id + END, paths, closing });
     for (const { path, to, weave, base } of rewrites)

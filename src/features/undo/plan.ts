@@ -1,4 +1,5 @@
 import type { Blame } from "../../ownership/blame.ts";
+import { ignoredWorkIn } from "../../ownership/ignored-work.ts";
 import { type IsChosen, withoutWorkOf } from "../../ownership/lines/split.ts";
 import { type Mark, type Weave, workIn } from "../../ownership/lines/weave.ts";
 import { authorsIn, withoutCheckpoints } from "../../ownership/timeline/history.ts";
@@ -36,7 +37,7 @@ export function planTree(who: Requester, blame: Blame, tree: Tree, { paths, isCh
   const dirty = dirtyIn(blame, tree, paths).filter(({ submodule, conflicted }) => !submodule && !conflicted);
   const names = new Set([
     ...dirty.map(({ path }) => path),
-    ...blame.statuses.of(tree).ignoredFiles.filter((path) => isSelected(path, paths)),
+    ...ignoredWorkIn(tree, blame.statuses.of(tree)).files.filter((path) => isSelected(path, paths)),
   ]);
   const earlier = touched.flatMap(({ root, path }) => (root === tree.root && isSelected(path, paths) ? path : []));
   const steps: UndoStep[] = [];

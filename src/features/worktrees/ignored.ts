@@ -1,14 +1,13 @@
 // A tree's ignored files. Most can be built again; the rest, such as `.env` or a local database, must be saved.
 
-import fs from "node:fs";
 import path from "node:path";
 import { hasGeneratedName } from "../../ownership/generated.ts";
+import { checkoutsUnder, type IgnoredPaths, isToolFolder, listIgnoredWork } from "../../ownership/ignored-work.ts";
 import type { Repository } from "../../store/repository.ts";
-import { orUndefined } from "../../system/errors.ts";
-import type { Status } from "../../system/git/status.ts";
+import { holdsOnlyCopy } from "../../system/git/holdings.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { matchesGlob } from "../../system/glob.ts";
-import { lstat } from "../../system/paths.ts";
+import { lstat, namesIn, relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 
 export interface IgnoredFiles {
@@ -19,52 +18,52 @@ export interface IgnoredFiles {
   readonly unsavable: readonly string[];
 }
 
-type IgnoredPaths = Pick<Status, "ignoredFiles" | "ignoredFolders">;
-
-const REBUILDABLE =
-  /^(node_modules|bower_components|vendor|Pods|dist|build|_build|out|obj|target|coverage|htmlcov|__pycache__|\.?venv|DerivedData|.*\.egg-info|cmake-build-.*|\.(next|nuxt|output|svelte-kit|astro|angular|turbo|gradle|dart_tool|tox|nox|terraform|yarn|pnpm-store|build|direnv|nyc_output)|\.(.*[-_])?cache)$/;
-/** Files by which a tool says that it made a folder. */
-const TOOL_MARKS = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
-const MAX_FILES_IN_FOLDER = 2000;
+const MOST_FILES_IN_FOLDER = 2000;
 /** The share of the store that one tree's ignored files may take, so that they do not push out all snapshots. */
 const LARGEST_SHARE = 1 / 4;
 
-export function ignoredFilesOf({ config }: Repository, tree: Tree, status: IgnoredPaths): IgnoredFiles {
+const GAPS = {
+  "a tree of its own": "is a repository of its own",
+  unreadable: "cannot be read",
+  "too many files": `holds over ${MOST_FILES_IN_FOLDER} files`,
+} as const;
+
+export function ignoredFilesOf({ config, runtime }: Repository, tree: Tree, status: IgnoredPaths): IgnoredFiles {
   const at = (name: string): string => path.join(tree.root, name);
-  const isRebuildable = (folder: string): boolean =>
-    REBUILDABLE.test(path.basename(folder)) ||
-    matchesGlob(folder, config.generated) ||
-    TOOL_MARKS.some((mark) => lstat(at(`${folder}/${mark}`)));
-  const rebuildable: string[] = [];
-  const unsavable: string[] = [];
-  function* filesIn(folder: string): Generator<string> {
-    if (isRebuildable(folder)) rebuildable.push(folder);
-    else if (lstat(at(`${folder}/.git`))) unsavable.push(`${shown(folder)} is a repository of its own`);
-    else {
-      // Listing "folder/." needs the rights both to read the folder and to enter it.
-      const entries = orUndefined(() => fs.readdirSync(`${at(folder)}/.`, { withFileTypes: true }));
-      if (!entries) unsavable.push(`${shown(folder)} cannot be read`);
-      for (const entry of entries ?? []) {
-        if (entry.isDirectory()) yield* filesIn(`${folder}/${entry.name}`);
-        else yield `${folder}/${entry.name}`;
-      }
-    }
-  }
-  const filesOf = (folder: string): string[] => {
-    const files: string[] = [];
-    for (const file of filesIn(folder)) if (files.push(file) > MAX_FILES_IN_FOLDER) break;
-    if (files.length <= MAX_FILES_IN_FOLDER) return files;
-    unsavable.push(`${shown(folder)} holds over ${MAX_FILES_IN_FOLDER} files`);
-    return [];
-  };
+  const generated = status.ignoredFolders.filter((folder) => matchesGlob(folder, config.generated));
+  const ignoredFolders = status.ignoredFolders.filter((folder) => !generated.includes(folder));
+  const work = listIgnoredWork(tree, { ...status, ignoredFolders }, MOST_FILES_IN_FOLDER);
+  const rebuildable = [...generated, ...work.rebuildable];
+  const checkouts = rebuildable.flatMap((folder) => checkoutsUnder(at(folder)));
+  const unsavable = [
+    ...[...work.gaps].map(([folder, why]) => `${shown(folder)} ${GAPS[why]}`),
+    ...checkouts
+      .filter((root) => holdsOnlyCopy(runtime, root))
+      .map((root) => `${shown(relativeTo(tree.root, root))} is a repository with work of its own`),
+  ];
   let room = config.snapshots.maxStoreSize * LARGEST_SHARE;
-  const toSave = [...status.ignoredFiles, ...status.ignoredFolders.flatMap(filesOf)].filter((file) => {
+  const toSave = work.files.filter((file) => {
     const stats = lstat(at(file));
-    if (!(stats?.isFile() || stats?.isSymbolicLink()) || hasGeneratedName(file, config)) return false;
+    if (!stats || hasGeneratedName(file, config)) return false;
     const fits = stats.size <= Math.min(room, config.snapshots.maxFileSize);
     if (fits) room -= stats.size;
     else unsavable.push(`${shown(file)} is too large`);
     return fits;
   });
   return { toSave, rebuildable, unsavable };
+}
+
+/** The files of a build's folder such as `out/`, which may be just what a command was run for. None if they are bulk. */
+export function resultsIn({ config }: Repository, tree: Tree, folder: string): string[] {
+  const files: string[] = [];
+  const queue = isToolFolder(tree, folder) ? [] : [folder];
+  let room = config.snapshots.maxFileSize;
+  for (const name of queue) {
+    const stats = lstat(path.join(tree.root, name));
+    if (stats?.isDirectory()) queue.push(...namesIn(path.join(tree.root, name)).map((child) => `${name}/${child}`));
+    else files.push(name);
+    room -= stats?.isFile() ? stats.size : 0;
+    if (room < 0 || queue.length > MOST_FILES_IN_FOLDER) return [];
+  }
+  return files;
 }

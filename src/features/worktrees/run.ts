@@ -23,7 +23,7 @@ import { understoodWords } from "../../system/understood-words.ts";
 import type { Requester } from "../shared/requester.ts";
 import { checkInterruption, envFor } from "./command.ts";
 import { createTree, type NewTree, type TreeRequest } from "./create.ts";
-import { ignoredFilesOf } from "./ignored.ts";
+import { ignoredFilesOf, resultsIn } from "./ignored.ts";
 import { slugOf } from "./names.ts";
 import { deleteBranch, eraseTree, saveTree } from "./remove.ts";
 import { TreeJudge } from "./verdict.ts";
@@ -151,9 +151,12 @@ function saveLeftovers({ repo, caller, made, request, report }: Run): string | u
     ignoredFiles: status.ignoredFiles.filter(isOwn),
     ignoredFolders: status.ignoredFolders.filter(isOwn),
   };
-  const unsavable = own ? ignoredFilesOf(repo, tree, own).unsavable : [];
+  const { unsavable = [], rebuildable = [] } = own ? ignoredFilesOf(repo, tree, own) : {};
   if (unsavable.length > 0) return `it has ignored files that cannot be saved: ${listed(unsavable)}`;
-  const ignored = status ? ignoredFilesOf(repo, tree, status).toSave : [];
+  const results = rebuildable.flatMap((folder) => resultsIn(repo, tree, folder));
+  const ignored = [...(status ? ignoredFilesOf(repo, tree, status).toSave : []), ...results];
+  const dropped = rebuildable.filter((folder) => !results.some((name) => isUnder(name, folder)));
+  if (dropped.length > 0) report.note(`Not saved: ${listed(dropped.map((folder) => shown(`${folder}/`)))}.`);
   const git = gitOf(repo.runtime, repo.commonDir);
   const hasDetachedCommits = !head.branch && head.commit !== undefined && commitsOnlyAt(git, [head.commit]) > 0;
   if (uncommitted.length + ignored.length === 0 && !hasDetachedCommits) return undefined;

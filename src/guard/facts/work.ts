@@ -2,6 +2,7 @@ import path from "node:path";
 import { isOnlyCopy } from "../../coordination/tree-locks.ts";
 import type { Blame } from "../../ownership/blame.ts";
 import { dirtySubjects } from "../../ownership/dirty.ts";
+import { ignoredWorkIn } from "../../ownership/ignored-work.ts";
 import { type IsChosen, onlyWorkOf, withoutWorkOf } from "../../ownership/lines/split.ts";
 import { type Owner, ownersFrom, relationOf } from "../../ownership/owner.ts";
 import { authorsIn } from "../../ownership/timeline/history.ts";
@@ -116,5 +117,9 @@ export function workFacts(
     ignored: (tree, file) => blame.ignored(tree, file),
     cannotBeSaved: ({ tree, path: file, layer }) =>
       layer === "file" && (lstat(path.join(tree.root, file))?.size ?? 0) > scope.config.snapshots.maxFileSize,
+    unsavedAround: ({ tree, path: file, ignored }) => {
+      const top = ignored ? blame.ignored(tree, file) : undefined;
+      return top !== undefined && ignoredWorkIn(tree, blame.statuses.of(tree)).gaps.get(top) === "too many files";
+    },
   };
 }

@@ -12,7 +12,7 @@ const LARGEST_TEXT = 4 * 1024 * 1024;
 /** Lines keep their ends and are read as Latin-1, so that joining them gives the very bytes back. */
 export function linesOf(contents: Contents, version: Version | null): string[] {
   if (!version) return [];
-  const bytes = contents.read(version.blob);
+  const bytes = contents.exceeds(version.blob, LARGEST_TEXT * 1.01) ? undefined : contents.read(version.blob);
   const isText = bytes && bytes.length <= LARGEST_TEXT && !bytes.includes(0) && version.mode !== "120000";
   const body = isText ? (bytes.toString("latin1").match(/[^\n]*\n|[^\n]+/g) ?? []) : [WHOLE + version.blob];
   const ignoresBit = version.mode === "100755" && coreSetting(contents.repo.commonDir, "filemode") === "false";

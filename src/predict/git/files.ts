@@ -1,9 +1,8 @@
 // What git does to the files and the index of a tree, and what that costs in work.
 import { unique } from "../../system/collections.ts";
-import { relativeTo } from "../../system/paths.ts";
+import { relativeTo, withParents } from "../../system/paths.ts";
 import type { Work, WriteFile } from "../effect.ts";
 import type { Listing } from "../world/listing.ts";
-import { withParents } from "../world/objects.ts";
 import { emptyFolder } from "../world/overlay.ts";
 import { contentOf, exists, type FileState, isSubmodule, sameFile, stagedWorkIn, workKey } from "../world/version.ts";
 import type { Pathspec } from "./pathspec.ts";

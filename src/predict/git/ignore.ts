@@ -1,9 +1,9 @@
 // Which untracked files git ignores. Git's status has the answer unless the line made the file or changed the rules.
 import path from "node:path";
 import { cached, lazy } from "../../system/collections.ts";
+import { ignoredIn } from "../../system/git/status.ts";
 import { Pattern } from "../../system/glob.ts";
-import { homeFolder } from "../../system/paths.ts";
-import { withParents } from "../world/objects.ts";
+import { homeFolder, withParents } from "../../system/paths.ts";
 import type { GitRun } from "./run.ts";
 
 /** True to ignore, false to take back, undefined when it does not apply. */
@@ -33,9 +33,9 @@ export function ignoreTest(git: GitRun, extra: readonly string[] = []): IgnoreTe
     /[\\/](\.gitignore|exclude)$/.test(fullPath),
   );
   if (rulesChanged || extra.length > 0) return byRules;
-  const { dirty, ignoredFiles, ignoredFolders } = checkout.status;
-  const ignored = new Set([...ignoredFiles, ...ignoredFolders]);
-  return (file, isFolder) => ignored.has(file) || (!dirty.get(file)?.untracked && byRules(file, isFolder));
+  const { status } = checkout;
+  return (file, isFolder) =>
+    ignoredIn(status, file) !== undefined || (!status.dirty.get(file)?.untracked && byRules(file, isFolder));
 }
 
 /** A test of these patterns alone. */

@@ -1,8 +1,8 @@
 import path from "node:path";
 import { unique } from "../../system/collections.ts";
 import { type MergeResult, mergeInScratch, type ScratchFile } from "../../system/git/scratch-merge.ts";
+import { withParents } from "../../system/paths.ts";
 import type { Listing } from "../world/listing.ts";
-import { withParents } from "../world/objects.ts";
 import { ABSENT, exists, type FileState, ofEntry } from "../world/version.ts";
 import { withWorkOnDisk } from "./files.ts";
 import type { GitRun } from "./run.ts";

@@ -1,5 +1,6 @@
 // One tree as it will be: its HEAD, index, files and stopped operation.
 import path from "node:path";
+import { ignoredWorkIn } from "../../ownership/ignored-work.ts";
 import { lazy, unique } from "../../system/collections.ts";
 import type { Entry, Status, Statuses } from "../../system/git/status.ts";
 import { type Head, headOf, type Operation, operationIn, type Tree } from "../../system/git/trees.ts";
@@ -193,11 +194,12 @@ export class Checkout {
     return this.index.conflicted.has(file) || !this.same(this.file(file), this.index.files.get(file));
   }
 
-  /** Files that the index does not know, ignored or not, but none in a real ignored folder or another tree. */
+  /** Files that the index does not know, ignored or not, but none in a rebuildable folder or another tree. */
   untracked(): string[] {
     const { overlay } = this.world;
     const isFile = (file: string): boolean => (overlay.at(this.pathOf(file))?.kind ?? "folder") !== "folder";
-    return unique([...this.suspects(), ...this.status.ignoredFiles]).filter(
+    const { status, tree } = this;
+    return unique([...this.suspects(), ...status.ignoredFiles, ...ignoredWorkIn(tree, status).files]).filter(
       (file) => isFile(file) && !this.isTracked(file),
     );
   }

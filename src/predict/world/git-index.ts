@@ -1,4 +1,5 @@
 // A tree's index, and how it is before the call.
+import { ignoredWorkIn } from "../../ownership/ignored-work.ts";
 import type { Status } from "../../system/git/status.ts";
 import { gitDirOf, type Tree, treesOf } from "../../system/git/trees.ts";
 import type { Work } from "../effect.ts";
@@ -26,7 +27,8 @@ export function indexFrom(tree: Tree, status: Status, headFiles: Listing, object
     if (dirty.intentToAdd) index.intended.add(dirty.path);
     if (dirty.staged) index.files.changes.set(dirty.path, ofEntry(tree.commonDir, dirty.index, work));
   }
-  for (const file of status.ignoredFiles) if (head && !status.dirty.has(file)) objects.learn(head, file, undefined);
+  for (const file of [...status.ignoredFiles, ...ignoredWorkIn(tree, status).files])
+    if (head && !status.dirty.has(file)) objects.learn(head, file, undefined);
   return index;
 }
 

@@ -1,7 +1,8 @@
 import { unique } from "../../system/collections.ts";
 import { foldersAt } from "../../system/git/compare.ts";
+import { withParents } from "../../system/paths.ts";
 import type { Work } from "../effect.ts";
-import { type Objects, underAny, withParents } from "./objects.ts";
+import { type Objects, underAny } from "./objects.ts";
 import { ABSENT, exists, type FileState, ofEntry } from "./version.ts";
 
 /** The files of a commit or an index, kept as a real commit plus changes, so that no large tree is listed whole. */

@@ -1,4 +1,5 @@
 // Questions about a repository's real objects, each asked once.
+
 import path from "node:path";
 import { cached } from "../../system/collections.ts";
 import { changesBetween } from "../../system/git/compare.ts";
@@ -6,6 +7,7 @@ import { entriesAt, readObjects } from "../../system/git/objects.ts";
 import type { Git } from "../../system/git/run.ts";
 import type { Entry } from "../../system/git/status.ts";
 import { gitOf } from "../../system/git/trees.ts";
+import { withParents } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 
 interface Known {
@@ -100,12 +102,6 @@ export class Objects {
   private about(commit: string): Known {
     return cached(this.known, commit, () => ({ entries: new Map(), listed: new Set() }));
   }
-}
-
-/** `a`, `a/b` and `a/b/c` for `a/b/c`. */
-export function withParents(file: string): string[] {
-  const names = file.split("/");
-  return names.map((_, index) => names.slice(0, index + 1).join("/"));
 }
 
 /** A test for being at or under one of many paths. */

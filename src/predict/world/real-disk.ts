@@ -1,15 +1,17 @@
 // What the real disk holds before the call: which tree a file is in, and which files and trees lie under a folder.
+
 import fs from "node:fs";
 import path from "node:path";
+import { checkoutsUnder, type IgnoredPaths, ignoredWorkIn, isIgnoredWork } from "../../ownership/ignored-work.ts";
 import { cached, unique, uniqueBy } from "../../system/collections.ts";
-import type { Status, Statuses } from "../../system/git/status.ts";
+import { ignoredIn, type Statuses } from "../../system/git/status.ts";
+import { submodulePaths } from "../../system/git/submodules.ts";
 import { commonDirAt, gitDirOf, type Tree, treeAt, treesOf } from "../../system/git/trees.ts";
-import { isUnder, isWithin, lstat, readTextIfAny, relativeTo } from "../../system/paths.ts";
+import { isUnder, isWithin, relativeTo } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import type { Work } from "../effect.ts";
 import { type HiddenEdits, hiddenEditsIn } from "./hidden-edits.ts";
 
-const LARGEST_IGNORED_WORK = 2 ** 20;
 /** How far a folder outside any tree is searched for repositories. */
 const SEARCH = { depth: 4, folders: 2000 };
 
@@ -20,7 +22,7 @@ export const isInGitDir = (tree: Tree, fullPath: string): boolean =>
 export class RealDisk {
   private readonly trees = new Map<string, Tree | undefined>();
   private readonly prefixes = new Map<string, string>();
-  private readonly ignored = new Map<Status, Set<string>>();
+  private readonly checkouts = new Map<string, string[]>();
   private readonly hiddenEdits = new Map<string, HiddenEdits>();
 
   constructor(
@@ -37,14 +39,13 @@ export class RealDisk {
     return [{ tree, path: (prefix && `${prefix}/`) + path.basename(file), layer: "file" }];
   }
 
-  /** Drops the candidates that an already loaded `git status` shows as clean or ignored. It starts no process. */
+  /** Drops the candidates that an already loaded `git status` shows as clean or rebuildable. It starts no process. */
   confirmed(candidates: readonly Work[]): Work[] {
     return candidates.flatMap((work) => {
       const status = this.statuses.peek(work.tree);
       if (!status || status.dirty.has(work.path) || this.hiddenEdits.get(work.tree.root)?.has(work.path)) return [work];
-      if (!cached(this.ignored, status, () => new Set(status.ignoredFiles)).has(work.path)) return [];
-      const size = lstat(path.join(work.tree.root, work.path))?.size ?? 0;
-      return size <= LARGEST_IGNORED_WORK ? [{ ...work, ignored: true }] : [];
+      const top = ignoredIn(status, work.path);
+      return top !== undefined && isIgnoredWork(work.tree, work.path, top) ? [{ ...work, ignored: true }] : [];
     });
   }
 
@@ -54,8 +55,9 @@ export class RealDisk {
     const trees = [...(around && !isInGitDir(around, folder) ? [around] : []), ...this.treesUnder(folder)];
     return unique(
       trees.flatMap((tree) => {
-        const { dirty, ignoredFiles } = this.statuses.of(tree);
-        const files = [...dirty.keys(), ...ignoredFiles, ...this.hiddenEditsIn(tree).keys()].map((file) =>
+        const status = this.statuses.of(tree);
+        const ignored = ignoredWorkIn(tree, this.ignoredAround(tree, folder)).files;
+        const files = [...status.dirty.keys(), ...ignored, ...this.hiddenEditsIn(tree).keys()].map((file) =>
           path.join(tree.root, file),
         );
         return files.filter((file) => isWithin(file, folder));
@@ -109,20 +111,28 @@ export class RealDisk {
     return tree ? [tree] : [];
   }
 
-  /** Folders under `folder` that may be trees of their own. Ignored folders are not entered. */
+  /** Folders under `folder` that may be trees of their own. */
   private nestedIn(tree: Tree, folder: string): string[] {
     if (isInGitDir(tree, folder)) return [];
-    const { nested, ignoredFolders } = this.statuses.of(tree);
     const prefix = relativeTo(tree.root, folder);
-    const names = [...nested, ...ignoredFolders, ...submodulePaths(tree)];
-    return names.filter((name) => isUnder(name, prefix)).map((name) => path.join(tree.root, name));
+    const inside = (names: readonly string[]): string[] =>
+      names.filter((name) => isUnder(name, prefix)).map((name) => path.join(tree.root, name));
+    const status = this.statuses.of(tree);
+    const ignored = ignoredIn(status, prefix) ? [folder] : inside(status.ignoredFolders);
+    return [
+      ...inside([...status.nested, ...submodulePaths(tree)]),
+      ...ignored.flatMap((top) => cached(this.checkouts, top, () => checkoutsUnder(top))),
+    ];
   }
-}
 
-function submodulePaths(tree: Tree): string[] {
-  const text = readTextIfAny(path.join(tree.root, ".gitmodules")) ?? "";
-  const names = [...text.matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm)].map(([, name = ""]) => name);
-  return names.filter((name) => !name.split(/[\\/]/).some((part) => part === ".." || part === "." || part === ""));
+  /** A folder deep in an ignored one may lie beyond the files that are followed, and is then listed on its own. */
+  private ignoredAround(tree: Tree, folder: string): IgnoredPaths {
+    const status = this.statuses.of(tree);
+    const name = relativeTo(tree.root, folder);
+    const top = ignoredIn(status, name) ?? name;
+    const isBeyond = top !== name && ignoredWorkIn(tree, status).gaps.has(top);
+    return isBeyond ? { ignoredFiles: [], ignoredFolders: [name] } : status;
+  }
 }
 
 function searchForTrees(top: string): string[] {

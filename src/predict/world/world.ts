@@ -247,7 +247,7 @@ export class World {
     for (const tree of [...trees, ...treesNeeding(this, fullPath)])
       this.note({ kind: "remove-tree", tree, how: "remove" });
     for (const tree of trees) if (isWithin(tree.gitDir, fullPath)) this.repos.checkout(tree).loseIndex();
-    loseGitFiles(this, fullPath);
+    loseGitFiles(this, fullPath, trees);
   }
 }
 

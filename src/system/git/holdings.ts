@@ -1,11 +1,12 @@
 // What removing a linked tree would destroy. `git worktree remove` checks only `git status`, and misses some of it.
-import fs from "node:fs";
+
 import path from "node:path";
-import { canonical, isWithin, lstat, namesIn, relativeTo } from "../paths.ts";
+import { canonical, isWithin, lstat, relativeTo } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
 import { ignoredAs } from "./ignored.ts";
 import type { Git } from "./run.ts";
 import { readStatus, type Status } from "./status.ts";
+import { submoduleGitDirs } from "./submodules.ts";
 import {
   gitDirOf,
   gitIn,
@@ -16,6 +17,7 @@ import {
   operationIn,
   primaryTree,
   type Tree,
+  treeAt,
 } from "./trees.ts";
 
 export interface Holdings {
@@ -69,20 +71,25 @@ export function commitsOnlyAt(git: Git, tips: readonly string[], branch?: string
   return Number(git.text(["rev-list", "--count", ...tips, "--not", ...others, "--"]));
 }
 
+/** Whether the checkout at `root` has uncommitted work, a stash entry or a commit that no remote or tag has. */
+export function holdsOnlyCopy(runtime: Runtime, root: string): boolean {
+  const tree = treeAt(root);
+  if (!tree) return false;
+  const git = gitIn(runtime, tree);
+  const answers = [git.ask(["status", "--porcelain", "-unormal"]), git.ask(UNPUBLISHED)];
+  return answers.some((answer) => answer !== "");
+}
+
+const UNPUBLISHED = ["rev-list", "-1", "--all", "--not", "--remotes", "--tags"];
+
 /** A linked tree's submodules keep their repositories in its git dir. Gives those with unpushed commits or a stash. */
 export function submodulesWithWork(runtime: Runtime, tree: Tree): string[] {
-  const below = (folder: string): string[] =>
-    namesIn(folder)
-      .map((name) => path.join(folder, name))
-      .flatMap((child) =>
-        fs.existsSync(path.join(child, "HEAD")) ? [child, ...below(path.join(child, "modules"))] : below(child),
-      );
   const modules = path.join(tree.gitDir, "modules");
-  return below(modules)
+  return submoduleGitDirs(tree.gitDir)
     .filter((gitDir) => {
       // The submodule's checkout may be gone, and git would try to enter it.
       const git = gitOf(runtime, gitDir).with({ GIT_WORK_TREE: gitDir });
-      return git.ask(["rev-list", "-1", "--all", "--not", "--remotes", "--tags"]) !== "";
+      return git.ask(UNPUBLISHED) !== "";
     })
     .map((gitDir) => path.relative(modules, gitDir));
 }

@@ -1,15 +1,14 @@
+import { withParents } from "../paths.ts";
 import { type Git, nulFields } from "./run.ts";
 
 /** Those of the paths that are ignored, whether they exist or not. If git cannot tell, all count as ignored. */
 export const ignoredAmong = (git: Git, paths: readonly string[]): Set<string> =>
   new Set(paths.length > 0 ? (checkIgnore(git, paths) ?? paths) : []);
 
-/** Why a path is ignored: by a pattern for the file itself, or because a folder above it is. */
-export function ignoredAs(git: Git, path: string): "file" | "folder" | undefined {
-  const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
-  const ignored = checkIgnore(git, folder ? [path, folder] : [path]);
-  if (!ignored?.includes(path)) return undefined;
-  return ignored.includes(folder) ? "folder" : "file";
+/** The outermost path that git ignores on the way to this one: a folder above it, or the path itself. */
+export function ignoredAs(git: Git, path: string): string | undefined {
+  const ignored = checkIgnore(git, withParents(path));
+  return ignored?.includes(path) ? ignored[0] : undefined;
 }
 
 /** Undefined where git cannot tell, as for a path behind a symlink. */

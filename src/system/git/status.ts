@@ -1,5 +1,5 @@
 import { cached } from "../collections.ts";
-import { isUnder } from "../paths.ts";
+import { withParents } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
 import { checkoutKey, gitIn, type Tree } from "./trees.ts";
 
@@ -78,11 +78,14 @@ export function readStatus(runtime: Runtime, tree: Tree): Status {
   return { askedAt, dirty, ignoredFiles, ignoredFolders, nested, unreadable };
 }
 
-/** Whether git ignores the file itself, or a folder above it. */
-export function ignoredIn(status: Status, file: string): "file" | "folder" | undefined {
+const ignoredPaths = new WeakMap<Status, ReadonlySet<string>>();
+
+/** The outermost path that git ignores on the way to a file: a folder above the file, or the file itself. */
+export function ignoredIn(status: Status, file: string): string | undefined {
   if (status.dirty.has(file)) return undefined;
-  if (status.ignoredFiles.includes(file)) return "file";
-  return status.ignoredFolders.some((folder) => isUnder(file, folder)) ? "folder" : undefined;
+  const ignored = ignoredPaths.get(status) ?? new Set([...status.ignoredFiles, ...status.ignoredFolders]);
+  ignoredPaths.set(status, ignored);
+  return withParents(file).find((part) => ignored.has(part));
 }
 
 function trackedRow(row: string): DirtyPath {

@@ -28,6 +28,8 @@ export class State {
   readonly damage = new Map<string, Damage>();
   /** Turns the paths in a record's text from those on disk into those that this process sees, and back. */
   swap = (json: string): string => json;
+  /** A second folder, for the records that must outlive this one. */
+  backup: State | undefined;
 
   /** Once the path `anchor` has gone, no write makes a folder. */
   constructor(

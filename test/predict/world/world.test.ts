@@ -26,17 +26,18 @@ test("later steps see moves, copies and links, and the disk stays as it was", ()
   expect(box.sh("git status --porcelain")).toBe("");
 });
 
-test("a folder takes along the work and the trees in it, but not what is ignored wholesale or large", () => {
+test("a folder takes along the work and the trees in it, but not what a build makes again", () => {
   const box = project();
   box.write("src/deep/.env", Buffer.alloc(2 ** 20 + 1));
   box.sh(`set -e; echo x >> src/c; git add src/c; echo x > src/.env; mkdir dist; echo x > dist/.env
     git init -q src/inner; echo x > src/inner/n; git worktree add -q dist/tree other; echo x >> dist/tree/a`);
   expectEffects(box, {
-    "rm -rf src": "discard src/.env; discard src/c; discard src/inner/n; remove-tree remove src/inner",
+    "rm -rf src":
+      "discard src/.env; discard src/c; discard src/deep/.env; discard src/inner/n; remove-tree remove src/inner",
     "rm -rf dist": "discard dist/tree/a; remove-tree remove dist/tree",
     "mv src/inner moved && git -C moved clean -f":
       "discard src/inner/n; hide move src/inner/n; remove-tree move src/inner",
-    "git clean -fdx": "discard src/.env",
+    "git clean -fdx": "discard src/.env; discard src/deep/.env",
     "git clean -ffdx dist": "discard dist/tree/a; remove-tree remove dist/tree",
     "rm .git/refs/heads/clash": "drop-commits clash; move-ref delete refs/heads/clash",
     "rm .git/index": "discard src/c[staged]",

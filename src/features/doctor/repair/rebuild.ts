@@ -1,7 +1,6 @@
 // Timelines and makers are views of the journal, and can be had from it again.
 
-import { MAKERS } from "../../../ownership/makers.ts";
-import { isJournalRecord, ofType, readJournal } from "../../../store/journal.ts";
+import { isJournalRecord, MAKERS, ofType, readJournal } from "../../../store/journal.ts";
 import type { JournalRecord } from "../../../store/records.ts";
 import type { Repository } from "../../../store/repository.ts";
 import { byTimeline, TIMELINES } from "../../../store/timelines.ts";

@@ -2,11 +2,11 @@
 
 import { createHash } from "node:crypto";
 import fs from "node:fs";
-import { isMade, MAKERS } from "../../../ownership/makers.ts";
+import { isMade } from "../../../ownership/makers.ts";
 import { ARCHIVE, isSessionRecord, PRESENT } from "../../../sessions/registry.ts";
 import { PACKS } from "../../../store/commits.ts";
 import { STORE, storeOf } from "../../../store/contents.ts";
-import { isJournalRecord, JOURNAL } from "../../../store/journal.ts";
+import { isJournalRecord, JOURNAL, MAKERS } from "../../../store/journal.ts";
 import { isLatest, LATEST } from "../../../store/latest.ts";
 import { isOpened, OPEN_CALLS } from "../../../store/open-calls.ts";
 import type { Repository } from "../../../store/repository.ts";

@@ -22,14 +22,17 @@ export const clean: Verb = {
     const isRemoved = removalTest(git);
     const entersFolders = args.has("d") || args.operands.length > 0;
 
-    const candidates = pathspec.select(checkout.untracked()).filter((file) => isRemoved(file));
+    const untracked = checkout.untracked();
+    const candidates = pathspec.select(untracked).filter((file) => isRemoved(file));
     const files = entersFolders ? candidates : outsideUntrackedFolders(git, candidates);
-    discardMaybeLeft(git, (work, untracked) => untracked && pathspec.matches(work.path) && isRemoved(work.path));
+    discardMaybeLeft(git, (work, isUntracked) => isUntracked && pathspec.matches(work.path) && isRemoved(work.path));
     writeFiles(git, new Map(files.map((file) => [file, ABSENT])), { pathspec, untracked: true });
     const { ignoredFolders, nested } = checkout.status;
     const folders = entersFolders ? pathspec.select([...ignoredFolders, ...nested]) : [];
     // A folder that holds another repository goes only with `-ff`.
-    for (const folder of folders) if (isRemoved(folder, true)) removeFolder(git, folder, args.count("force") > 1);
+    const spared = untracked.filter((file) => !isRemoved(file));
+    for (const folder of folders.filter((each) => isRemoved(each, true) && !spared.some((file) => isUnder(file, each))))
+      removeFolder(git, folder, args.count("force") > 1);
     if (args.has("interactive")) git.loseTrack();
   },
 };

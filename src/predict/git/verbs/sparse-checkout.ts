@@ -1,3 +1,4 @@
+import { ignoredWorkIn } from "../../../ownership/ignored-work.ts";
 import { isUnder } from "../../../system/paths.ts";
 import { pathspecOf } from "../pathspec.ts";
 import type { Verb } from "../run.ts";
@@ -24,7 +25,8 @@ export const sparseCheckout: Verb = {
         leaving.flatMap((file) => checkout.file(file).work),
         "move",
       );
-      for (const file of checkout.status.ignoredFiles.filter(isOutside)) world.remove(checkout.pathOf(file), false);
+      for (const file of ignoredWorkIn(checkout.tree, checkout.status).files.filter(isOutside))
+        world.remove(checkout.pathOf(file), false);
     }
     world.noteWrite(checkout.root, { how: "edit", folder: true });
     git.opaque();

@@ -1,0 +1,77 @@
+// Which changed files the watcher saves: those that a hook's snapshot would. Git is asked only where a name leaves doubt.
+import { isLitter } from "../ownership/generated.ts";
+import { isIgnoredWork } from "../ownership/ignored-work.ts";
+import type { Sweep } from "../ownership/worth-saving.ts";
+import { timelineFile } from "../store/timelines.ts";
+import { cached } from "../system/collections.ts";
+import { ignoredAs } from "../system/git/ignored.ts";
+import { LITERAL_PATHS } from "../system/git/run.ts";
+import { gitIn } from "../system/git/trees.ts";
+import { matchesGlob } from "../system/glob.ts";
+import type { Folders } from "./folders.ts";
+import type { WatchedTree } from "./record-changes.ts";
+
+const MOST_REMEMBERED = 5000;
+
+export class FileFilter {
+  /** Such as a log, which would otherwise cost a git process for each line. */
+  private readonly leftOut = new Set<string>();
+  private readonly ignored = new Map<string, boolean>();
+
+  constructor(
+    private readonly watched: WatchedTree,
+    private readonly folders: Folders,
+    private readonly sweep: Sweep,
+  ) {}
+
+  /** For when the ignore rules or the index may have changed. */
+  forget(): void {
+    this.leftOut.clear();
+    this.ignored.clear();
+  }
+
+  /** It starts no process. */
+  isLeftOut(name: string): boolean {
+    return isLitter(name) || (this.leftOut.has(name) && !this.isFollowed(name));
+  }
+
+  isIgnored(name: string): boolean {
+    const { repo, tree } = this.watched;
+    return cached(this.ignored, name, () => ignoredAs(gitIn(repo.runtime, tree), name) !== undefined);
+  }
+
+  select(names: readonly string[]): string[] {
+    const { repo, tree } = this.watched;
+    const unsure = names.filter((name) => !this.isFollowed(name) && !this.isSavedEvenIfIgnored(name));
+    const args = ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--"];
+    // Each row is a letter, "?" for an untracked file, and a name. An ignored file has none.
+    const rows =
+      unsure.length > 0
+        ? gitIn(repo.runtime, tree)
+            .with(LITERAL_PATHS)
+            .fields([...args, ...unsure])
+        : [];
+    const listed = rows.flatMap((row) =>
+      row[0] !== "?" || this.sweep.takesUntracked(row.slice(2)) ? row.slice(2) : [],
+    );
+    if (this.leftOut.size > MOST_REMEMBERED) this.forget();
+    for (const name of unsure) if (!listed.includes(name)) this.leftOut.add(name);
+    return names.filter((name) => !unsure.includes(name) || listed.includes(name));
+  }
+
+  /** Where little is swept up, a file that a call has named is saved from then on. */
+  private isFollowed(name: string): boolean {
+    const { repo, tree } = this.watched;
+    return !this.sweep.takesIgnored && repo.state.has(timelineFile(tree.id, name));
+  }
+
+  private isSavedEvenIfIgnored(name: string): boolean {
+    const { repo, tree } = this.watched;
+    return (
+      this.sweep.takesIgnored &&
+      this.sweep.takesUntracked(name) &&
+      !matchesGlob(name, repo.config.generated) &&
+      isIgnoredWork(tree, name, this.folders.ignoredAround(name) ?? name)
+    );
+  }
+}
