@@ -11,6 +11,7 @@ test("a program's bulk gives way to a loss and to the person's file, with no col
   const box = scene().configure({ snapshots: { maxStoreSize: "1MB" } });
   const ana = box.start("ana");
   const drawing = randomBytes(100 * KB).toString("hex");
+  ana.runs("node -e 0");
   box.edit("a.txt", 2);
   box.write("drawing.svg", drawing);
   ana.runs("node -e 0");
@@ -33,6 +34,7 @@ test("a program's bulk gives way to a loss and to the person's file, with no col
 test("a loss outlasts the small versions that were merely replaced after it", () => {
   const box = scene().configure({ snapshots: { maxStoreSize: "100KB" } });
   const ana = box.start("ana");
+  ana.runs("node -e 0");
   box.edit("a.txt", 2);
   const { text } = ana.runs(opaque(box, "reset", "git reset -q --hard"));
   for (let count = 0; count < 20; count++) ana.writes("draft.txt", randomBytes(8 * KB).toString("hex"));
