@@ -1,9 +1,10 @@
 // Commits that a call is about to drop, kept as a pack beside the store so that the user's `git gc` cannot take them.
 
 import fs from "node:fs";
+import { orUndefined } from "../system/errors.ts";
+import { sizesOf } from "../system/git/objects.ts";
 import type { Git } from "../system/git/run.ts";
 import { withScratchObjects } from "../system/git/scratch.ts";
-import { orUndefined } from "../system/errors.ts";
 import { gitOf } from "../system/git/trees.ts";
 import { writeWhole } from "../system/state/files.ts";
 import { writeJournal } from "./journal.ts";
@@ -12,7 +13,6 @@ import type { DroppedRef, Occasion, RefSnapshotRecord } from "./records.ts";
 import { noteStored } from "./room.ts";
 import type { Repository } from "./scope.ts";
 import { fetchFromBackup, hasFormerRemotes } from "./unpushed.ts";
-import { sizesOf } from "../system/git/objects.ts";
 
 export const PACKS = "packs";
 

@@ -53,11 +53,11 @@ export function remakeCheckout(runtime: Runtime, deleted: DeletedCheckout): Rema
   const hasRepository = isGitDir(commonDir);
   const lacking = hasRepository ? [] : remakeRepository(runtime, deleted);
   if (!isWithin(commonDir, root)) fs.writeFileSync(path.join(root, ".git"), `gitdir: ${relativeTo(root, commonDir)}\n`);
+  // First, or these files would count as written since the loss. It exits 1 where a file exists already.
+  new Git(runtime, root).run(["checkout-index", "--all", "--quiet", "--index"]);
   const repo = openRepository(runtime, commonDir);
   ensureBackup(repo);
   const snapshot = hasRepository ? recordWipe(repo, deleted.kept) : repo.state.read(REVIVAL, isRevival)?.snapshot;
-  // It exits 1 where a file exists already.
-  new Git(runtime, root).run(["checkout-index", "--all", "--quiet", "--index"]);
   return { snapshot, lacking };
 }
 
