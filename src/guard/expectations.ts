@@ -104,7 +104,10 @@ export function reachOf(
   if (programs.length === 0) return {};
   const unbounded = programs.filter(({ bounds }) => !bounds);
   const areas = (kind: keyof Bounds): Area[] =>
-    uniqueBy(programs.flatMap(({ bounds }) => bounds?.[kind] ?? []), (area) => JSON.stringify(area))
+    uniqueBy(
+      programs.flatMap(({ bounds }) => bounds?.[kind] ?? []),
+      (area) => JSON.stringify(area),
+    )
       .filter((area) => isWithin(area.path, tree.root))
       .map((area) => ({ ...area, path: relativeTo(tree.root, area.path) }));
   return {

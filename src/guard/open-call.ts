@@ -42,7 +42,10 @@ export function prepareCall(
 ): Opening {
   const isEdit = call?.kind === "edit";
   const { scope, session } = inRepo.context;
-  const programs = effectsOf(inRepo, "opaque").map((effect) => ({ effect, trees: treesInReach(effect, contexts, inRepo.blame.statuses) }));
+  const programs = effectsOf(inRepo, "opaque").map((effect) => ({
+    effect,
+    trees: treesInReach(effect, contexts, inRepo.blame.statuses),
+  }));
   const reached = programs.flatMap(({ trees }) => trees);
   const saved = treesTouched(inRepo, contexts, reached, isEdit).map((tree) => {
     const here = programs.flatMap(({ effect, trees }) => (trees.some(({ root }) => root === tree.root) ? effect : []));

@@ -60,6 +60,8 @@ function ownAmong(commits: readonly NewCommit[], others: readonly OpenCall[], pa
   const own = withSubject(part.subjects);
   const theirs = others.flatMap((other) => withSubject(partIn(other, part.tree)?.subjects));
   const chosen =
-    own.length > 0 && !isUnbounded(part) ? own : commits.filter((commit) => own.includes(commit) || !theirs.includes(commit));
+    own.length > 0 && !isUnbounded(part)
+      ? own
+      : commits.filter((commit) => own.includes(commit) || !theirs.includes(commit));
   return chosen.map(({ commit }) => commit);
 }

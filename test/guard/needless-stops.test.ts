@@ -24,7 +24,11 @@ test("a word that git prints as a commit is no path, even after a script", () =>
       "gen; git checkout $(git log -1 --format=%H)",
       "gen; git rev-list HEAD | while read c; do git checkout -q $c; done",
     ],
-    stopped: ["gen; git checkout $(gen)", "gen; git checkout -f $(git rev-parse HEAD)", "gen; git checkout $(git diff --name-only)"],
+    stopped: [
+      "gen; git checkout $(gen)",
+      "gen; git checkout -f $(git rev-parse HEAD)",
+      "gen; git checkout $(git diff --name-only)",
+    ],
   });
 });
 
@@ -33,7 +37,10 @@ test("a new orphan branch may be emptied, unless somebody's work is in it", () =
   const me = world.start("me");
   expectVerdicts(me, { "git checkout --orphan pages && git rm -rf .": "pass" });
   me.runs("git checkout -q --orphan pages");
-  expectVerdicts(me, all(["git rm -rfq .", "git reset --hard", "git rm -r --cached . && git clean -fd", "rm -rf lib"], "pass"));
+  expectVerdicts(
+    me,
+    all(["git rm -rfq .", "git reset --hard", "git rm -r --cached . && git clean -fd", "rm -rf lib"], "pass"),
+  );
   world.edit("a.txt", 2);
   expectStops(me, { passes: ["git rm -rfq lib"], stopped: ["git rm -rfq ."] });
 });
@@ -41,7 +48,12 @@ test("a new orphan branch may be emptied, unless somebody's work is in it", () =
 test("deleting what is empty is no tampering", () => {
   const { two } = twoSessions(FILES);
   expectStops(two, {
-    passes: ["find . -type d -empty -delete", "find . -empty -type d -exec rmdir {} +", "find . -depth -type d -empty | xargs rmdir", "find . -empty -delete"],
+    passes: [
+      "find . -type d -empty -delete",
+      "find . -empty -type d -exec rmdir {} +",
+      "find . -depth -type d -empty | xargs rmdir",
+      "find . -empty -delete",
+    ],
     stopped: ["find . -type f -delete", "find .git/cotenant -delete"],
   });
 });
@@ -87,15 +99,30 @@ test("the files that a search lists are worked out", () => {
       "git grep -l 'by two' | xargs git add",
       "grep -l 'by two' *.txt | xargs git add",
     ],
-    stopped: ["rg -l 'by (one|two)' | xargs git add", "rg -l --hidden 'by two' | xargs rm", "git grep -l 'by one' | xargs git add", "grep -l -e 'by one' -e 'by two' *.txt | xargs rm"],
+    stopped: [
+      "rg -l 'by (one|two)' | xargs git add",
+      "rg -l --hidden 'by two' | xargs rm",
+      "git grep -l 'by one' | xargs git add",
+      "grep -l -e 'by one' -e 'by two' *.txt | xargs rm",
+    ],
   });
 });
 
 test("under noclobber a redirect replaces nothing", () => {
   const { two } = twoSessions(FILES);
   expectStops(two, {
-    passes: ["set -C; echo x > a.txt", "set -o noclobber; echo x > a.txt", "(set -C; : > a.txt) 2>/dev/null", "bash -C -c 'echo x &> a.txt'"],
-    stopped: ["set -C; echo x >| a.txt", "set -C; set +C; echo x > a.txt", "(set -C); echo x > a.txt", "set -C; echo x > a.txt || rm a.txt"],
+    passes: [
+      "set -C; echo x > a.txt",
+      "set -o noclobber; echo x > a.txt",
+      "(set -C; : > a.txt) 2>/dev/null",
+      "bash -C -c 'echo x &> a.txt'",
+    ],
+    stopped: [
+      "set -C; echo x >| a.txt",
+      "set -C; set +C; echo x > a.txt",
+      "(set -C); echo x > a.txt",
+      "set -C; echo x > a.txt || rm a.txt",
+    ],
   });
 });
 

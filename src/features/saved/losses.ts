@@ -81,7 +81,8 @@ export class Losses {
       const now = onDisk(this.blame.contents, file);
       const isDeleted = !after && !now && this.blame.base(tree, path) !== null;
       const isDropped = (): boolean =>
-        !this.isCommitted(file, before) && [after, now].every((left) => this.dropsWork(file, before, left, author.fixers));
+        !this.isCommitted(file, before) &&
+        [after, now].every((left) => this.dropsWork(file, before, left, author.fixers));
       return isDeleted || isDropped() ? [{ ...file, version: before, origin: originIn(this.saved, call.id) }] : [];
     });
     return [...lost, ...this.inTheWay(call, tree, lost)];

@@ -34,7 +34,10 @@ export function fixTest(
   const isTidied = (line: string, elsewhere: ReadonlySet<string>): boolean =>
     isText(line) && (!isWorded(line) || IMPORT.test(line) || elsewhere.has(withoutLayout(line)));
   return (outgoing, incoming) => {
-    const [gone, come] = [outgoing.filter((line) => !isTidied(line, now)), incoming.filter((line) => !isTidied(line, old))];
+    const [gone, come] = [
+      outgoing.filter((line) => !isTidied(line, now)),
+      incoming.filter((line) => !isTidied(line, old)),
+    ];
     return gone.length + come.length === 0 || isReworded(gone, come) || isReworded(outgoing, incoming);
   };
 }

@@ -81,7 +81,8 @@ function fixerOf(weave: Weave, next: readonly string[], mark: Mark): Fixer {
   const byText = new Map(live.filter(({ text }) => isWorded(text)).map((line) => [withoutLayout(line.text), line]));
   const ownerOf: Fixer["ownerOf"] = (outgoing, incoming, above) => {
     if (!isFix(liveLines(outgoing), incoming)) return undefined;
-    const sources = outgoing.length > 0 ? outgoing : incoming.flatMap((text) => byText.get(withoutLayout(text)) ?? above ?? []);
+    const sources =
+      outgoing.length > 0 ? outgoing : incoming.flatMap((text) => byText.get(withoutLayout(text)) ?? above ?? []);
     const uncommitted = sources.filter(({ committed }) => committed === undefined);
     return inherited(uncommitted.map((line) => ({ ...line, added: line.added ?? NOBODY }))) ?? mark;
   };
@@ -131,7 +132,10 @@ function piecesOf(stretch: Weave, incoming: readonly string[], fixer: Fixer | un
     stretch.slice(ends[index - 1], index === ends.length - 1 ? undefined : end),
     incoming.slice(index, index + 1),
   ]);
-  const isPaired = pieces.length > 1 && pieces.length === incoming.length && pieces.every(([lines, texts]) => isReworded(liveLines(lines), texts));
+  const isPaired =
+    pieces.length > 1 &&
+    pieces.length === incoming.length &&
+    pieces.every(([lines, texts]) => isReworded(liveLines(lines), texts));
   return isPaired ? pieces : [[stretch, incoming]];
 }
 
@@ -143,7 +147,8 @@ function weaveGap(stretch: Weave, incoming: readonly string[], { mark, loosen, f
   const fixed = fixer?.ownerOf(outgoing, incoming, above);
   const added = isRewrap ? (inherited(outgoing) ?? { ...(fixer?.mark ?? mark), cosmetic: true }) : (fixed ?? mark);
   // The old lines are removed by the owner of the new ones, so that a commit or an undo takes both or neither.
-  const removal = isRewrap || (fixed && incoming.length > 0) ? { ...added, cosmetic: true } : fixer && fixed ? fixer.mark : mark;
+  const removal =
+    isRewrap || (fixed && incoming.length > 0) ? { ...added, cosmetic: true } : fixer && fixed ? fixer.mark : mark;
   const returning = new Map(revivals(stretch, incoming));
   const woven: Line[] = [];
   let next = 0;
@@ -245,7 +250,12 @@ export function owningMarks(work: readonly LineWork[]): Mark[] {
 }
 
 /** The work that would be gone if the file became `next`. A line that only moves or is laid out anew is not. */
-export function workLost(weave: Weave, next: readonly string[], mayBeFormatting = false, fixers?: Mark["fixers"]): LineWork[] {
+export function workLost(
+  weave: Weave,
+  next: readonly string[],
+  mayBeFormatting = false,
+  fixers?: Mark["fixers"],
+): LineWork[] {
   const loosen = mayBeFormatting ? withoutLayout : withoutSpace;
   const probe: Mark = { by: ["\0"], at: 0, fixers };
   const tagged = weave.map((line, index) => ({ ...line, index, revived: undefined }));

@@ -92,7 +92,12 @@ function unpredicted(seen: Seen, facts: CallFacts): Credit {
     sessionsOf(naming).length === 1 &&
     !naming.some((intent) => facts.wasChangedTwice(intent) || (intent.background && seen.was))
   )
-    return { after: version, author: withFixers({ by: sessionsOf(naming), presumed: true }, naming, seen), calls: naming, suspects };
+    return {
+      after: version,
+      author: withFixers({ by: sessionsOf(naming), presumed: true }, naming, seen),
+      calls: naming,
+      suspects,
+    };
   // A server that runs for hours in the background would cast doubt on all that the person does.
   const calls = scripts.filter((intent) => !intent.background || intent.unattended || facts.isByProgram(seen));
   return { after: version, author: withFixers(guess(calls, seen, facts), calls, seen), calls, suspects };
