@@ -90,3 +90,6 @@ export function userFolder(kind: keyof typeof USER_FOLDERS, env: Env): string {
 export function changeTime(file: string): number {
   return lstat(file)?.ctimeMs ?? (file === path.dirname(file) ? 0 : changeTime(path.dirname(file)));
 }
+
+/** `/dev/shm` holds ordinary files. */
+export const isDevice = (name: string): boolean => /^\/dev\/(?!shm\/)/.test(path.posix.normalize(name));

@@ -168,6 +168,8 @@ function weaveOf(history, content, base = versionOf(HEAD)) {
   return replay(chainFor({ history, content, base }), texts);
 }
 
+const victimsOf = (losses) => new Set(losses.flatMap(({ victim = PERSON, byVictim }) => (byVictim ? [] : victim)));
+
 /** What the timeline says once everything has ended: each line's mark, and who would hear of a loss. */
 function conclusions(state) {
   const records = state.records.map((record, at) => ({ ...record, at }));
@@ -186,14 +188,16 @@ function conclusions(state) {
   ];
   return {
     marks: workIn(weave).map(({ index, how, mark }) => ({ line: weave[index].text, how, ...mark })),
-    victims: new Set(losses.flatMap(({ victim = PERSON, byVictim }) => (byVictim ? [] : victim))),
+    victims: victimsOf(losses),
+    // The person is told of every line in doubt, and that it may not have been theirs.
+    sureVictims: victimsOf(losses.filter(({ victim, inDoubt }) => victim !== undefined || !inDoubt)),
   };
 }
 
 /** Where the timeline's conclusions go against the truth. `kinds` has each session's kind of call. */
 export function faultsIn(ended, kinds) {
   const state = finishLook(ended);
-  const { marks, victims } = conclusions(state);
+  const { marks, victims, sureVictims } = conclusions(state);
   const sessions = Object.keys(kinds);
   const cannotForesee = (who) => CALLS[kinds[who]]?.opaque || CALLS[kinds[who]]?.isUnforeseen;
   // A command that names the file but not its content is credited with all that nothing else explains.
@@ -205,7 +209,8 @@ export function faultsIn(ended, kinds) {
     const isRight = mark.by.join() === (writer === PERSON ? "" : writer) && !mark.presumed;
     const mustBeExact = line === EARLIER || (writer !== PERSON && !cannotForesee(writer));
     const isFair =
-      writer === PERSON || mark.by.includes(writer) || mark.by.some((who) => CALLS[kinds[who]].isUnforeseen);
+      (writer === PERSON ? mark.doubt : mark.by.includes(writer)) ||
+      mark.by.some((who) => CALLS[kinds[who]].isUnforeseen);
     return isRight || (!mustBeExact && isGuessed(mark) && isFair) ? [] : `${line.trim()} is given to "${mark.by}"`;
   });
   const gone = Object.entries(state.takers).filter(([line]) => !state.text.includes(line));
@@ -219,7 +224,7 @@ export function faultsIn(ended, kinds) {
       ? []
       : `${line.trim()} is gone untold`;
   });
-  const falseAlarms = [...victims].flatMap((victim) =>
+  const falseAlarms = [...sureVictims].flatMap((victim) =>
     gone.some(([line]) => writerOf(line) === victim || (cannotForesee(victim) && line !== EARLIER))
       ? []
       : `${victim} hears of a loss that never was`,

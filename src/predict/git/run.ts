@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { GitSetting } from "../../system/git/settings.ts";
 import type { Tree } from "../../system/git/trees.ts";
-import { homeFolder, isWithin, relativeTo } from "../../system/paths.ts";
+import { homeFolder, isDevice, isWithin, relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import type { GitUse, Reach } from "../effect.ts";
 import type { Args } from "../shell/options.ts";
@@ -144,7 +144,7 @@ export class GitRun {
     if (file.known && (file.text === "-" || file.text === "/dev/stdin")) return this.setup.stdin ?? wordOf("");
     const fullPath = this.setup.pathOf(file);
     const bytes = fullPath === undefined ? undefined : this.world.read(fullPath);
-    if (fullPath && !this.world.kindOf(fullPath) && !fullPath.startsWith("/dev/")) this.refuseIf(true);
+    if (fullPath && !this.world.kindOf(fullPath) && !isDevice(fullPath)) this.refuseIf(true);
     return bytes ? wordOf(bytes.toString()) : { text: file.text, known: false };
   }
 

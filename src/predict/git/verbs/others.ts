@@ -1,4 +1,5 @@
 // The models that many commands share.
+import { isDevice } from "../../../system/paths.ts";
 import type { Args } from "../../shell/options.ts";
 import type { GitRun, Verb } from "../run.ts";
 
@@ -19,7 +20,7 @@ export const writingTo = (options: string, textOf?: (git: GitRun, args: Args) =>
     const file = git.setup.pathOf(word);
     git.doubt();
     if (!file) git.unresolved(word);
-    else if (!file.startsWith("/dev/")) {
+    else if (!isDevice(file)) {
       git.world.replace(file, true);
       git.world.archives.keep(file, textOf?.(git, git.args) ?? "");
     }

@@ -1,14 +1,13 @@
 // mv, cp, install and ln, which share their way of naming sources and a destination.
 import path from "node:path";
 import { freshId } from "../../../system/hash.ts";
-import { isWithin } from "../../../system/paths.ts";
+import { isDevice, isWithin } from "../../../system/paths.ts";
 import { EMPTY } from "../../content.ts";
 import { type Answer, allTrue } from "../../shell/answers.ts";
 import type { Args } from "../../shell/options.ts";
 import { sketchOf, type Word, wordOf } from "../../shell/words.ts";
 import { type Program, type Programs, type Run, type RunResult, silent } from "../run.ts";
 import { makeFolders, tempFolder } from "./make.ts";
-import { isDevice } from "./write.ts";
 
 const SHARED = `t,target-directory= T,no-target-directory S,suffix= b backup? n,no-clobber f,force i,interactive
   u update? v,verbose`;

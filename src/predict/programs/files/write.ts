@@ -2,13 +2,11 @@
 //
 // A write to a name that is not known is opaque and not `unresolved`: it is nearly always a log or a new file, and
 // the snapshot covers the rest. Only `truncate` and `shred`, which are there to destroy, count as destructive verbs.
-import path from "node:path";
+import { isDevice } from "../../../system/paths.ts";
 import { contentFrom, textIn } from "../../content.ts";
 import { allTrue } from "../../shell/answers.ts";
 import { HOLE, isKnown, knownStart, tail, type Word } from "../../shell/words.ts";
 import { type Program, type Programs, type Run, silent } from "../run.ts";
-
-export const isDevice = (name: string): boolean => /^\/dev\/(?!shm\/)/.test(path.posix.normalize(name));
 
 export function writeTo(run: Run, target: Word, text: string, append = false): void {
   const file = run.pathOf(target);

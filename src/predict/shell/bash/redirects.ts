@@ -1,4 +1,5 @@
 import path from "node:path";
+import { isDevice } from "../../../system/paths.ts";
 import { isFolder, pathOfWord } from "../host.ts";
 import { commandOf, type Feed, type Invocation, type ShellScope, Sink } from "../scope.ts";
 import { either, ending, type Flow } from "../state.ts";
@@ -73,19 +74,19 @@ export function redirected(
 function isProtected(target: Word, { state, scope }: Invocation): boolean {
   const { files } = scope.line.host;
   const fullPath = state.isOn("noclobber") ? pathOfWord(target, state.cwd, files) : undefined;
-  return fullPath !== undefined && !target.text.startsWith("/dev/") && files.kindOf(files.resolve(fullPath)) === "file";
+  return fullPath !== undefined && !isDevice(target.text) && files.kindOf(files.resolve(fullPath)) === "file";
 }
 
 function canWrite(target: Word, { state, scope }: Invocation): boolean {
   const { files } = scope.line.host;
   const fullPath = pathOfWord(target, state.cwd, files);
   if (fullPath === undefined) return false;
-  if (target.text.startsWith("/dev/") || scope.line.pipes.has(target.text)) return true;
+  if (isDevice(target.text) || scope.line.pipes.has(target.text)) return true;
   return !isFolder(fullPath, files) && isFolder(path.dirname(fullPath), files);
 }
 
 function canRead(target: Word, { state, scope: { line } }: Invocation): boolean {
-  if (target.text.startsWith("/dev/") || line.pipes.has(target.text)) return true;
+  if (isDevice(target.text) || line.pipes.has(target.text)) return true;
   const fullPath = pathOfWord(target, state.cwd, line.host.files);
   return fullPath !== undefined && line.host.files.kindOf(fullPath) !== undefined;
 }
