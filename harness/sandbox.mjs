@@ -30,7 +30,7 @@ auto = false
 `;
 
 /** A watcher leads a process group, which holds its scans too. */
-function killGroup(pid) {
+export function killGroup(pid) {
   try {
     process.kill(-pid, "SIGKILL");
   } catch {

@@ -5,7 +5,7 @@ import { offSwitchesIn } from "../config/load.ts";
 import type { Call } from "../predict/call.ts";
 import { sendNotice, takeNotices } from "../sessions/notices.ts";
 import { arrive, recognise } from "../sessions/presence.ts";
-import { prepareState, scopeAt } from "../store/repository.ts";
+import { ensureBackup, prepareState, scopeAt } from "../store/repository.ts";
 import type { Runtime } from "../system/runtime.ts";
 import { beforeCall } from "./before-call.ts";
 import type { HookEvent } from "./event.ts";
@@ -60,6 +60,7 @@ export function handleFailure(error: unknown, runtime: Runtime): Verdict {
 /** Any event is a sign of life, in each repository that it concerns. */
 function checkIn(event: HookEvent, runtime: Runtime, reply: Reply): RepoContexts {
   const greet: Greet = (sessions, cwd) => {
+    ensureBackup(sessions.scope);
     const arrival = reply.attempt("record this session", () => {
       prepareState(sessions.scope);
       return arrive(sessions, event, cwd);

@@ -2,14 +2,7 @@ import { DEFAULTS } from "../config/config.ts";
 import type { Arrival } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import {
-  ensureBackup,
-  isRepository,
-  openRepository,
-  type Repository,
-  type Scope,
-  scopeAt,
-} from "../store/repository.ts";
+import { isRepository, openRepository, type Repository, type Scope, scopeAt } from "../store/repository.ts";
 import { cached } from "../system/collections.ts";
 import { type Tree, treeAt } from "../system/git/trees.ts";
 import { canonical, lstat } from "../system/paths.ts";
@@ -66,7 +59,6 @@ export class RepoContexts {
   }
 
   private context<Where extends Scope>(scope: Where): RepoContext<Where> {
-    ensureBackup(scope);
     const sessions = new Sessions(scope);
     return { scope, sessions, ...this.greet(sessions, this.cwd) };
   }

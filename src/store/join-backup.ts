@@ -4,13 +4,14 @@ import path from "node:path";
 import { groupBy, uniqueBy } from "../system/collections.ts";
 import { objectFormat, primaryTree } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
+import { lstat } from "../system/paths.ts";
 import { createOnce, makeFolder } from "../system/state/files.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { encode, State } from "../system/state/state.ts";
 import { JOINED, joinedNote, ORIGIN } from "./backup.ts";
 import { PACKS } from "./commits.ts";
 import { IGNORED, ignoredStateOf, STORE } from "./contents.ts";
-import { JOURNAL, journalFrom, MAKERS, ofType, readJournal, stamped } from "./journal.ts";
+import { isJournalRecord, JOURNAL, journalFrom, MAKERS, ofType, readJournal, stamped } from "./journal.ts";
 import { copyJournal, shareAll } from "./mirror.ts";
 import type { JournalRecord } from "./records.ts";
 import type { Repository } from "./scope.ts";
@@ -23,6 +24,8 @@ export interface Origin {
   /** The primary tree. */
   readonly root?: string;
   readonly format: string;
+  /** When git's folder was made, where the disk keeps that. A new clone in the same place has another time. */
+  readonly bornAt?: number;
 }
 
 export const readOrigin = (backup: State): Origin | undefined =>
@@ -48,9 +51,12 @@ export function joinBackup(repo: Repository): void {
   for (const store of [state, ignoredStateOf(repo)]) if (store.has(STORE)) makeFolder(store.path(`${STORE}/refs`));
   for (const folder of [STORE, PACKS]) shareAll(state, backup, folder);
   copyJournal(state, backup);
-  backup.write(ORIGIN, { commonDir, root: primaryTree(commonDir)?.root, format });
+  backup.write(ORIGIN, { commonDir, root: primaryTree(commonDir)?.root, format, bornAt: birthOf(repo) });
   state.write(joinedNote(backup), { root: backup.root });
 }
+
+const birthOf = ({ commonDir }: Repository): number | undefined =>
+  lstat(path.join(commonDir, "objects"))?.birthtimeMs || undefined;
 
 const identityOf = (record: JournalRecord): string => JSON.stringify(record);
 
@@ -59,7 +65,8 @@ function revive(repo: Repository, missing: readonly JournalRecord[], own: readon
   const { state, backup } = repo;
   for (const folder of [STORE, PACKS]) shareAll(backup, state, folder);
   const id = shortHash(missing.map(({ at }) => at).join()).slice(0, 12);
-  const { records, revival } = recordsOfWipe(repo, id, missing, readKeptRefs(backup));
+  const isSameClone = birthOf(repo) !== undefined && readOrigin(backup)?.bornAt === birthOf(repo);
+  const { records, revival } = recordsOfWipe(repo, id, missing, isSameClone ? undefined : readKeptRefs(backup));
   // Where another user's hook came first, a timeline has begun anew, and the old records get no place in its order.
   const begun = byTimeline(own);
   const all = [...missing, ...records.map(stamped)].map((record) =>
@@ -68,7 +75,8 @@ function revive(repo: Repository, missing: readonly JournalRecord[], own: readon
   const create = (name: string, log: readonly object[]): boolean =>
     createOnce(state.path(name), state.swap(log.map(encode).join("")));
   for (const [name, timeline] of byTimeline(all))
-    if (!create(name, timeline) && begun.has(name)) state.append(name, ...timeline);
+    if (!create(name, timeline) && (begun.has(name) || state.readLog(name, isJournalRecord).length === 0))
+      state.append(name, ...timeline);
   state.append(MAKERS, ...ofType(all, "made").map((made) => ({ ...made, v: 1 })));
   state.write(REVIVAL, revival);
   // "0" sorts before the file that hooks append to.

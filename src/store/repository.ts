@@ -39,9 +39,13 @@ export function openRepository(runtime: Runtime, commonDir: string): Repository 
   // Only joining makes a backup, so that no process in the background makes one anew.
   if (backup.has("")) state.backup = backup;
   const repo = { runtime, config: loaded.config, loaded, registry, workspace, commonDir, state, backup };
-  migrateIfPending(state, () => migrate(state, runtime, repo));
+  migrateNew(repo);
   return repo;
 }
+
+/** A process that keeps a repository open calls this before each look, since an older release may still be writing. */
+export const migrateNew = (repo: Repository): void =>
+  migrateIfPending(repo.state, () => migrate(repo.state, repo.runtime, repo));
 
 /** The repository that holds `place`, else the workspace. */
 export function scopeAt(runtime: Runtime, location: string = runtime.cwd): Scope | undefined {

@@ -4,7 +4,7 @@ import type { Config } from "../config/config.ts";
 import { append, writeWhole } from "../system/state/files.ts";
 import type { Repository } from "./scope.ts";
 
-const TALLY = "v2/room.tally";
+export const TALLY = "v2/room.tally";
 const UNIT = 1024;
 
 /** Nobody types a file this large, or it would take a good part of the store. */

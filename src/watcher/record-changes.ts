@@ -11,7 +11,7 @@ import { readLatest } from "../store/latest.ts";
 import { readManifest } from "../store/manifest.ts";
 import { openCalls } from "../store/open-calls.ts";
 import type { Seen } from "../store/records.ts";
-import type { Repository } from "../store/repository.ts";
+import { migrateNew, type Repository } from "../store/repository.ts";
 import { readLast, record } from "../store/timelines.ts";
 import { sameVersion, type Version } from "../store/version.ts";
 import type { Tree } from "../system/git/trees.ts";
@@ -45,6 +45,7 @@ export function mayBeWrittenByGit({ repo, tree }: WatchedTree, files: readonly s
 
 export function lookAtFiles(watched: WatchedTree, paths: readonly string[]): void {
   const { repo, tree } = watched;
+  migrateNew(repo);
   const contents = new Contents(repo);
   const previous = () => {
     const latest = readLatest(repo, tree);

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { storeOf } from "../../src/store/contents.ts";
+import { Contents } from "../../src/store/contents.ts";
 import { identifyProcess } from "../../src/system/process.ts";
 import { LogEditor, readRows } from "../../src/system/state/log-editor.ts";
 import { State } from "../../src/system/state/state.ts";
@@ -65,7 +65,7 @@ test("an object that no record names yet has an hour, and so has a temporary fil
   const ana = box.start("ana");
   ana.propose("./build.sh");
   await ana.crash();
-  storeOf(opened(box).scope).put(Buffer.from("about to be named"));
+  new Contents(opened(box).scope).put(Buffer.from("about to be named"));
   box.write(`${STATE}/latest/cut-short.json.0123.tmp`, "{");
 
   expect(gc(box)).toMatchObject({ temporaryFiles: 0, calls: 0 });
@@ -93,7 +93,7 @@ test("a later release's record stays, with what it names, and a damaged object s
   const { scope } = opened(box);
   const object = box.sh(`find ${STATE}/store.git/objects -type f | head -1`);
   fs.writeFileSync(box.path(object), "rubbish");
-  const blob = storeOf(scope).put(Buffer.from("from the future"));
+  const blob = new Contents(scope).put(Buffer.from("from the future"));
   box.write(`${STATE}/v2/journal/2020-01-01.jsonl`, `{"v":3,"at":1,"type":"new","holds":"${blob}"}\n{"v":1,"at\n`);
   wait(box, 8);
 

@@ -68,8 +68,8 @@ test("what the person saves during a call is not the caller's", () => {
   testing.finish();
   expect(owners(world)).toMatchObject({ "c.txt": "?", "d.txt": "? two", "e.txt": "? ~two" });
   expect(two.asks("git restore e.txt")).toMatchObject({
-    rules: ["touch-unowned-work"],
-    toPerson: expect.stringContaining("e.txt"),
+    decision: "ask",
+    text: expect.stringContaining("e.txt"),
   });
 });
 

@@ -14,7 +14,12 @@ const TREE = { id: "." };
 const PERSON = "p";
 
 // A version's id is its text.
-const texts = textsOf({ read: (id) => Buffer.from(id), hold: (bytes) => bytes.toString(), repo: { runtime: {} } });
+const texts = textsOf({
+  exceeds: () => false,
+  read: (id) => Buffer.from(id),
+  hold: (bytes) => bytes.toString(),
+  repo: { runtime: {} },
+});
 const versionOf = (text) => ({ blob: text, mode: "100644" });
 
 const HEAD = "one\ntwo\nthree\nfour\nfive\n";

@@ -8,7 +8,11 @@ import { startWeave, weaveIn } from "../../src/ownership/lines/weave.ts";
 const textOf = (words) => words.split(" ").map((word) => `${word.replaceAll("_", " ")}\n`);
 const linesIn = (words) => ["\0mode 100644", ...textOf(words)];
 const wordsOf = (text) => text.trimEnd().replaceAll(" ", "_").replaceAll("\n", " ");
-const contents = { hold: (bytes) => wordsOf(bytes.toString()), read: (words) => Buffer.from(textOf(words).join("")) };
+const contents = {
+  exceeds: () => false,
+  hold: (bytes) => wordsOf(bytes.toString()),
+  read: (words) => Buffer.from(textOf(words).join("")),
+};
 
 /** Each step is "WHO: TEXT". Returns what A's commit would hold, and what its undo would leave. */
 function partsOfA(base, steps, head = base) {

@@ -1,6 +1,7 @@
 // The real Claude Code, as the project pins it.
 import path from "node:path";
-import { quote } from "../../harness/sandbox.mjs";
+import { onTestFinished } from "vitest";
+import { killGroup, quote } from "../../harness/sandbox.mjs";
 import { startAgent } from "./mock-model.ts";
 import { PROJECT } from "./sandbox.ts";
 
@@ -39,23 +40,26 @@ export async function startClaude(box, { prompt = "go", args = [], permissions =
 }
 
 /** Starts the interactive client, past its first-run questions. util-linux's `script` gives it a terminal. */
-export function startClaudeInTerminal(box) {
+export async function startClaudeInTerminal(box) {
   const projects = { [box.repo]: { hasTrustDialogAccepted: true } };
   const answers = { hasCompletedOnboarding: true, customApiKeyResponses: { approved: ["dummy"] }, projects };
   box.write(path.join(box.home, ".claude.json"), JSON.stringify(answers));
-  return startAgent(box, {
+  const agent = await startAgent(box, {
     hasTerminal: true,
     command: (url) => ({
       argv: [
         "script",
         "-qfec",
-        `stty cols 160 rows 50; exec ${quote(CLAUDE)} --permission-mode default go`,
+        `stty cols 160 rows 50; echo $$ > ../client.pid; exec ${quote(CLAUDE)} --permission-mode default go`,
         "/dev/null",
       ],
       env: { ...claudeEnv(box), TERM: "xterm", ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "dummy" },
     }),
     shell: (command) => ["Bash", { command }],
   });
+  // The terminal puts it in a process group of its own.
+  onTestFinished(() => killGroup(Number(box.read("../client.pid"))));
+  return agent;
 }
 
 const ALLOW_TOOLS = ["--permission-mode", "default", "--allowedTools", "Bash,Edit,Write,Read"];

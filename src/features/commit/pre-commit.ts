@@ -190,7 +190,7 @@ function afterHook(
   const hook = { ...mark, presumed: true };
   const woven = weaveIn(weave, lines, hook);
   const isFix = woven.some(
-    ({ live, added, removed }) => !live && removed === hook && added !== undefined && isChosen(added),
+    ({ live, added, removed }) => !live && removed?.at === hook.at && added !== undefined && isChosen(added),
   );
   return isSurelyHooks || isFix ? woven : weaveIn(weave, lines, { ...hook, doubt: true });
 }

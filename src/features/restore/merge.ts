@@ -9,6 +9,7 @@ import { isText } from "../../ownership/lines/text.ts";
 import type { Mark } from "../../ownership/lines/weave.ts";
 import { type Change, changesIn, type HistoryEntry, isCreditedTo } from "../../ownership/timeline/history.ts";
 import { readManifest } from "../../store/manifest.ts";
+import { END } from "../../store/open-calls.ts";
 import { isExact, type LossRecord, type SnapshotRecord } from "../../store/records.ts";
 import { sameVersion, type Version } from "../../store/version.ts";
 import { entriesAt } from "../../system/git/objects.ts";
@@ -54,10 +55,12 @@ export function withLaterChanges(blame: Blame, { losses, snapshots }: Past, file
   };
   const result = mergeWith(now, marked);
   if (!result || (!file.version && sameVersion(result, empty))) return file;
-  const steps = since.changes.flatMap(({ after, author, at }) => {
-    const both = mergeWith(after, (lost, newer) => marked(lost, newer, []));
-    return both ? { version: both, mark: { ...author, at } } : [];
-  });
+  const steps = since.changes
+    .flatMap(({ after, author, at }) => {
+      const both = mergeWith(after, (lost, newer) => marked(lost, newer, []));
+      return both ? { version: both, mark: { ...author, at } } : [];
+    })
+    .filter((step, index, all) => !sameVersion(step.version, all[index - 1]?.version ?? version));
   const conflicted = !sameVersion(result, steps.at(-1)?.version ?? result);
   return { ...file, version: result, conflicted, steps: [{ version }, ...steps, { version: result, mark: by }] };
 }
@@ -146,7 +149,10 @@ function inHeadAt(
   time: number,
 ): Version | null {
   const { contents, repo } = blame;
-  const last = snapshots.findLast((each) => each.manifest && each.tree === tree.id && each.at < time);
+  // The look that found the change is recorded just before it.
+  const last = snapshots.findLast(
+    (each) => each.manifest && each.tree === tree.id && each.at < time && !each.id.endsWith(END),
+  );
   const commit = last?.manifest && readManifest(contents, last.manifest)?.head.commit;
   const hasMoved = commit && commit !== headOf(repo.runtime, tree).commit;
   const version = hasMoved ? entriesAt(gitIn(repo.runtime, tree), commit, [path]).get(path) : blame.base(tree, path);

@@ -66,6 +66,6 @@ test("a deleted tag is still gone after a stash entry is dropped through the ref
   const box = project();
   box.sh("git tag v1 other");
   const line = "git tag -d v1; git reflog delete --updateref --rewrite 'stash@{0}'; git checkout v1";
-  expect(effectsOf(box, line)).toEqual(["move-ref delete refs/tags/v1"]);
+  expect(effectsOf(box, line)).toEqual(["drop-commits other (held)", "move-ref delete refs/tags/v1"]);
   expect(box.run(line).status).not.toBe(0);
 });

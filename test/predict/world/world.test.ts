@@ -41,7 +41,8 @@ test("a folder takes along the work and the trees in it, but not what a build ma
     "git clean -ffdx dist": "discard dist/tree/a; remove-tree remove dist/tree",
     "rm .git/refs/heads/clash": "drop-commits clash; move-ref delete refs/heads/clash",
     "rm .git/index": "discard src/c[staged]",
-    "rm -rf .git": "discard src/c[staged]; remove-tree remove .; remove-tree remove dist/tree",
+    "rm -rf .git":
+      "discard src/c[staged]; drop-commits clash first; drop-commits other second first; drop-commits second first; remove-tree remove .; remove-tree remove dist/tree",
     "rm dist/tree/.git && git -C dist/tree restore --staged :/":
       "hide unstage src/c[staged]; remove-tree remove dist/tree",
   });

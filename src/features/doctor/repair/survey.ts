@@ -10,6 +10,7 @@ import { isJournalRecord, JOURNAL, MAKERS } from "../../../store/journal.ts";
 import { isLatest, LATEST } from "../../../store/latest.ts";
 import { isOpened, OPEN_CALLS } from "../../../store/open-calls.ts";
 import type { Repository } from "../../../store/repository.ts";
+import { TALLY } from "../../../store/room.ts";
 import { isTimelineRecord, TIMELINES } from "../../../store/timelines.ts";
 import { objectFormat } from "../../../system/git/trees.ts";
 import { isUnder, lstat, readTextIfAny } from "../../../system/paths.ts";
@@ -60,6 +61,7 @@ export function flawsInRecords(state: State): Flaw[] {
 }
 
 function flawOf({ root }: State, { name, isFolder }: StateEntry): Flaw["kind"] | undefined {
+  if (name === TALLY) return isFolder ? "whole" : undefined;
   if (!/\.jsonl?$/.test(name)) return !isFolder && FOLDER.test(name) ? "whole" : undefined;
   const state = new State(root);
   // Reading a pipe would never end.
