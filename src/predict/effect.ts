@@ -191,6 +191,8 @@ export interface Unresolved {
   readonly why: string;
   /** The folder that it may reach into: the narrowest that is sure, or the call's own when nothing is known. */
   readonly within: string;
+  /** How the path of each file that it can hit ends: `/log.txt` for `$dir/log.txt`. */
+  readonly ending?: string;
   /** What it could harm there. */
   readonly reach: Reach;
 }

@@ -17,12 +17,13 @@ export const unresolved: Rule = (act, facts) => {
   });
 };
 
-function inReach({ within, reach }: Unresolved, step: Step, facts: Facts): Item[] {
+function inReach({ within, reach, ending = "" }: Unresolved, step: Step, facts: Facts): Item[] {
   const { layout, work, history, people } = facts;
   const holding = layout.treeOf(within);
   const nested = layout.trees().filter(({ root }) => root !== holding?.root && isWithin(root, within));
   const isReached = (piece: Work): boolean =>
     isWithin(path.join(piece.tree.root, piece.path), within) &&
+    `/${piece.path}`.endsWith(ending) &&
     reach.includes(work.stateOf(piece)?.untracked ? "untracked" : "tracked");
   const trees = [...(holding ? [holding] : []), ...(reach.includes("untracked") ? nested : [])];
   const reachesFiles = reach.includes("tracked") || reach.includes("untracked");

@@ -105,7 +105,7 @@ describe("with two sessions at work", () => {
 
   test("a file in the place of any folder, and a folder in the place of any file, is set aside", () => {
     const kinds = (type) => {
-      const names = box.sh(`find ${STATE} -type ${type}`).split("\n");
+      const names = box.sh(`find ${STATE} -type ${type} ! -name .keep`).split("\n");
       return new Map(names.map((name) => [name.replace(/\b[0-9a-f]{2,}\b/g, "X"), name])).values();
     };
     for (const [type, replace] of Object.entries({

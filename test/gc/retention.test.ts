@@ -122,6 +122,8 @@ test("over the budget the oldest versions go, and every one that is listed as ke
   expect(Number(box.sh(`cat $(find ${STATE}/store.git/objects -type f) | wc -c`))).toBeLessThan(310 * 1024);
   expect(owners(box, "data.txt").at(-1)).toMatch(/: ana$/);
   const listed = snapshots(box, "data.txt").filter(({ skipped }) => skipped.length === 0);
+  // Each restore saves too, and would evict what is still to be tried.
+  box.configure({});
   const restored = listed.map(({ id }) => {
     box.sh(`cotenant restore --yes --as ana --from ${id} data.txt`);
     return versions.indexOf(box.read("data.txt"));

@@ -22,10 +22,12 @@ test("a word that git prints as a commit is no path, even after a script", () =>
       'was=$(git branch --show-current); gen; git checkout "$was"',
       'gen; git checkout "$(git merge-base HEAD HEAD~1)"',
       "gen; git checkout $(git log -1 --format=%H)",
+      "gen; git checkout $(git rev-list HEAD | sed -n 2p)",
       "gen; git rev-list HEAD | while read c; do git checkout -q $c; done",
     ],
     stopped: [
       "gen; git checkout $(gen)",
+      "gen; git checkout $(git rev-list HEAD | sed s/.*/a.txt/)",
       "gen; git checkout -f $(git rev-parse HEAD)",
       "gen; git checkout $(git diff --name-only)",
     ],
@@ -133,4 +135,21 @@ test("owners and saved versions outlast a sweep of what is empty", () => {
   two.runs("git checkout b.txt");
   world.sh("git --git-dir=.git/cotenant/store.git count-objects && cotenant restore --yes b.txt");
   expect(world.read("b.txt")).toContain("by two");
+});
+
+test("a file in an unknown folder is still known by its name", () => {
+  const { two } = twoSessions(FILES);
+  expectStops(two, {
+    passes: ['rm -f "$(gen)/run/perf.txt"'],
+    stopped: ['rm -f "$(gen)/a.txt"', 'rm -rf "$(gen)/run"'],
+  });
+});
+
+test("a client's records of a temporary project may go, and those of a real one may not", () => {
+  const world = scene(FILES);
+  for (const name of ["-tmp-try", "-srv-shop"]) world.write(`../home/.claude/projects/${name}/a.jsonl`, "{}");
+  expectStops(world.start("me"), {
+    passes: ["rm -rf ~/.claude/projects/-tmp-try"],
+    stopped: ["rm -rf ~/.claude/projects/-srv-shop"],
+  });
 });

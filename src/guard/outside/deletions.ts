@@ -26,6 +26,8 @@ const TEMPORARY = ["/tmp", "/var/tmp", "/var/cache", "/var/folders", "/dev/shm"]
 const CACHES_AT_HOME = `.cache tmp .npm .pnpm-store .yarn .bun/install .cargo/registry .cargo/git .gradle/caches .m2/repository
   .nuget/packages go/pkg .local/share/pnpm/store Library/Caches Library/Developer/Xcode/DerivedData AppData/Local/Temp`;
 const TOOL_FOLDER = /^(node_modules|__pycache__|\.?venv|(\..*[-_]|\.)?cache)$/;
+/** Clients keep their records of a project in a folder that spells its path. Those of a temporary one are temporary too. */
+const OF_TEMPORARY_PROJECT = /^-+(private-)?(tmp|var-folders)-/;
 /** What goes to the trash can be taken out again. */
 const USES_TRASH = /trash/;
 
@@ -77,7 +79,10 @@ function freeFolderTest(env: Env): (folder: string) => boolean {
   return (folder) => {
     if (isWithin(home, folder)) return false;
     const above = [...upwards(folder)].filter((each) => !isWithin(folder, home) || !isWithin(home, each));
-    return above.some((each) => roots.includes(each) || TOOL_FOLDER.test(path.basename(each)));
+    return above.some(
+      (each) =>
+        roots.includes(each) || [TOOL_FOLDER, OF_TEMPORARY_PROJECT].some((name) => name.test(path.basename(each))),
+    );
   };
 }
 

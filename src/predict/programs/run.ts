@@ -156,10 +156,10 @@ export class Run {
   }
 
   /** Notes that something is destroyed at a path that is not known. */
-  unresolved(target: Word, reach: Unresolved["reach"] = ["tracked", "untracked", "trees"]): undefined {
+  unresolved(target: Word, reach: Unresolved["reach"] = ["tracked", "untracked", "trees"], ending?: string): undefined {
     const why = target.known ? `which folder ${target.text} is in` : `what ${target.text} names`;
     const paths = this.pathsReachedBy(sketchOf(target));
-    for (const within of paths) this.disk.note({ kind: "unresolved", why, within, reach });
+    for (const within of paths) this.disk.note({ kind: "unresolved", why, within, reach, ending });
     if (paths.length === 0) this.opaque();
   }
 

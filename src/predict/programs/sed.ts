@@ -1,6 +1,6 @@
 // Reads a sed script, and runs the common ones.
 import { matching, regexOf, regexSource, type Syntax } from "../shell/regex.ts";
-import { HOLE, isKnown, recordsOf } from "../shell/words.ts";
+import { HOLE, isKnown, REVISIONS, recordsOf } from "../shell/words.ts";
 
 interface Instruction {
   readonly from?: string;
@@ -49,7 +49,9 @@ export const actsOutside = (script: readonly Instruction[]): boolean =>
   script.some(({ verb, args }) => "wWe".includes(verb) || (verb === "s" && /[we]/.test(args[2] ?? "")));
 
 export function runSed(script: readonly Instruction[], input: string, syntax: Syntax, quiet: boolean): string {
-  if (!isKnown(input) || script.some(({ verb }) => !"sdpqaic#".includes(verb))) return HOLE;
+  const onlyPicks = script.every(({ verb }) => "dpq".includes(verb));
+  if (!isKnown(input)) return onlyPicks && input.trimEnd() === REVISIONS ? input : HOLE;
+  if (script.some(({ verb }) => !"sdpqaic#".includes(verb))) return HOLE;
   return matching(() => {
     const lines = recordsOf(input);
     const steps = script.map((step) => ({

@@ -5,6 +5,9 @@ import { glob } from "../../shell/glob.ts";
 import { type Word, wordOf } from "../../shell/words.ts";
 import { type Program, type Programs, type Run, silent } from "../run.ts";
 
+/** The last part of a path, where it is known and plain. */
+const FILE_NAME = /\/[\w.-]*\w$/;
+
 interface Removal {
   readonly folders: "never" | "empty" | "whole";
   /** A missing file is no failure. */
@@ -15,7 +18,9 @@ export function removeOne(run: Run, target: Word, { folders, force }: Removal): 
   const { disk } = run;
   run.meansToChange();
   const fullPath = run.pathOf(target);
-  if (fullPath === undefined) return run.unresolved(target, folders === "whole" ? undefined : ["tracked", "untracked"]);
+  if (fullPath === undefined && folders === "whole") return run.unresolved(target);
+  if (fullPath === undefined)
+    return run.unresolved(target, ["tracked", "untracked"], FILE_NAME.exec(target.sketch ?? "")?.[0]);
   const kind = target.text === "" ? undefined : disk.kindOf(fullPath);
   if (kind === undefined) return force || run.whenMissing;
   // With a slash at the end, a symlink stands for the folder that it leads to.
