@@ -92,10 +92,10 @@ function neighbours({ box, hooks, personFailures, commits, troubles }) {
   };
 }
 
-/** The blobs that a record names, each with the id that restores it. A write that no look saw has one of its own. */
-function versionsIn({ type, version, look, id, writes }) {
-  if (type === "closed") return writes.map(({ write }) => [write?.to?.blob, `${id}-mid`, 0]);
-  return type === "seen" ? [[version?.blob, look, 1]] : [];
+/** The blobs that a record names, each with the options that restore it and their rank. A write that no look saw has one of its own. */
+function versionsIn({ type, version, look, id, writes, staged }) {
+  if (type === "closed") return writes.map(({ write }) => [write?.to?.blob, { from: `${id}-mid` }, 1]);
+  return type === "seen" ? [[version?.blob, { from: look, staged }, staged ? 0 : 2]] : [];
 }
 
 /** Every line that is gone must be in a saved version of its file, and a sample of those is really restored. */
@@ -106,7 +106,7 @@ function restores({ box, repo, ledger }) {
     .split("\n")
     .flatMap((row) => (row ? JSON.parse(row) : []));
   const saved = records.flatMap(versionsIn).filter(([blob]) => blob);
-  const sources = new Map(saved.sort((a, b) => a[2] - b[2]));
+  const sources = new Map([...new Map(saved.sort((a, b) => a[2] - b[2]))].sort(([, a], [, b]) => !a.staged - !b.staged));
   const { stdout: output } = box.run("git --git-dir=store.git cat-file --batch=@@@", {
     cwd: state,
     input: `${[...sources.keys()].join("\n")}\n`,
@@ -119,7 +119,7 @@ function restores({ box, repo, ledger }) {
   const gone = ledger.gone().filter(([, { seen, watcher, lasted }]) => seen || (watcher && lasted >= LASTING));
   const sample = gone.filter((_, index) => index % Math.ceil(gone.length / RESTORED) === 0);
   const comesBack = ([mark, { root, file }]) => {
-    if (holders.has(mark)) restore([file], { cwd: root, env: box.env, from: holders.get(mark) });
+    if (holders.has(mark)) restore([file], { cwd: root, env: box.env, ...holders.get(mark) });
     return marksIn(fs.readFileSync(path.join(root, file), "utf8")).includes(mark);
   };
   const lost = [...gone.filter(([mark]) => !holders.has(mark)), ...sample.filter((line) => !comesBack(line))];

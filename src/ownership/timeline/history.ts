@@ -1,5 +1,6 @@
 // From a path's timeline, which holds only what was seen, to its history, which says who did it.
 
+import { withoutHalfWrites } from "./half-writes.ts";
 import { ofType } from "../../store/journal.ts";
 import {
   type Handed,
@@ -96,7 +97,7 @@ function derive(records: readonly TimelineRecord[], texts: Texts, neverShown: Re
   const done = new Set<string>();
   /** The calls during which some session is known to have written the file. */
   const raced = new Set<string>();
-  const order = placed(records);
+  const order = withoutHalfWrites(placed(records), texts);
   const inBursts = new Set(closings.flatMap(({ writes }) => writes.flatMap(({ byProgram = [] }) => byProgram)));
   const changedTwice = lazy(() => callsWithChangesApart(ofType(order, "seen")));
   const facts = {
