@@ -58,6 +58,6 @@ export function readReply(json) {
     text,
     toPerson: reply.systemMessage ?? "",
     rules: [...text.matchAll(/\(rule ([\w-]+)\)/g)].map(([, rule]) => rule),
-    advice: /^Instead: `(.*)`$/m.exec(text)?.[1],
+    advice: /^Instead: `([^`]+)`$/m.exec(text)?.[1],
   };
 }

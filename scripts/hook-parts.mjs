@@ -23,7 +23,7 @@ const PARTS = {
     "package.json",
     ...within(
       "guard",
-      "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure watching deadline outside/call-times",
+      "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure watching deadline questions outside/call-times",
     ),
     ...within("clients", "hook catalog client adapter payload claude-style tool-call"),
     ...clientFiles,
@@ -49,6 +49,7 @@ const PARTS = {
     ...within("predict/git/verbs", "table others reading reset restore staging commit clean switch"),
   ],
   history: ["src/predict/git/verbs"],
+  advice: within(".", "guard/advice rules/advice"),
   programs: ["src/predict/programs"],
   packages: ["src/predict/scripts"],
   tasks: within("predict/scripts", "make just mise taskfile"),

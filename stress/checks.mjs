@@ -106,7 +106,9 @@ function restores({ box, repo, ledger }) {
     .split("\n")
     .flatMap((row) => (row ? JSON.parse(row) : []));
   const saved = records.flatMap(versionsIn).filter(([blob]) => blob);
-  const sources = new Map([...new Map(saved.sort((a, b) => a[2] - b[2]))].sort(([, a], [, b]) => !a.staged - !b.staged));
+  const sources = new Map(
+    [...new Map(saved.sort((a, b) => a[2] - b[2]))].sort(([, a], [, b]) => !a.staged - !b.staged),
+  );
   const { stdout: output } = box.run("git --git-dir=store.git cat-file --batch=@@@", {
     cwd: state,
     input: `${[...sources.keys()].join("\n")}\n`,

@@ -15,12 +15,16 @@ import { explainCommand } from "./commands/explain.ts";
 import { hookCommand, keepLeasesCommand, mcpCommand, pollUpstreamCommand } from "./commands/for-programs.ts";
 import { gateCommand } from "./commands/gate.ts";
 import { gcCommand } from "./commands/gc.ts";
+import { giveCommand } from "./commands/give.ts";
 import { installCommand, uninstallCommand } from "./commands/install/install.ts";
+import { landCommand } from "./commands/land.ts";
 import { logCommand } from "./commands/log.ts";
 import { restoreCommand } from "./commands/restore.ts";
 import { slotCommand } from "./commands/slot.ts";
 import { snapshotsCommand } from "./commands/snapshots.ts";
+import { stageCommand } from "./commands/stage.ts";
 import { statusCommand } from "./commands/status/status.ts";
+import { syncCommand } from "./commands/sync.ts";
 import { tellCommand } from "./commands/tell.ts";
 import { testCommand } from "./commands/test.ts";
 import { trustCommand } from "./commands/trust.ts";
@@ -35,15 +39,18 @@ const GROUPS = {
   "See what goes on:": [statusCommand, explainCommand, logCommand, allowCommand],
   "Share a tree, and get work back:": [
     commitCommand,
+    stageCommand,
+    syncCommand,
     diffCommand,
     undoCommand,
+    giveCommand,
     adoptCommand,
     tellCommand,
     restoreCommand,
     snapshotsCommand,
     gcCommand,
   ],
-  "Work apart:": [worktreeCommand],
+  "Work apart:": [worktreeCommand, landCommand],
   "Take turns:": [claimCommand, releaseCommand, slotCommand, gateCommand],
   "Check what has moved:": [verifyCommand, conflictsCommand],
   "Check the guard:": [doctorCommand, testCommand, auditCommand],

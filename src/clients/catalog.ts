@@ -2,7 +2,7 @@
 import path from "node:path";
 import { UserError } from "../system/errors.ts";
 import type { KnownClients } from "../system/runtime.ts";
-import { nearest, quoted } from "../system/text.ts";
+import { nearest, quoted, shellWord } from "../system/text.ts";
 import { claudeCodeAdapter } from "./claude-code/adapter.ts";
 import { claudeCode } from "./claude-code/client.ts";
 import { claudeCodeSetup } from "./claude-code/setup.ts";
@@ -55,6 +55,9 @@ export const clientTitle = (id: string): string => findClient(id)?.title ?? id.r
 
 export const KNOWN_CLIENTS: KnownClients = {
   titleOf: clientTitle,
+  wayInto: (id, root) =>
+    findClient(id)?.wayInto?.(JSON.stringify(root)) ??
+    `Begin each command with \`cd ${shellWord(root)} &&\`, and give file tools paths in there.`,
   registrationFiles: (env, treeRoot) =>
     CLIENTS.flatMap((client) => [
       ...filesOf(client, env),

@@ -20,6 +20,8 @@ export interface ClientFacts {
   /** For a client that can send its hook calls to `cotenant mcp`: the user's file that has it do so. */
   readonly residentFile?: string;
   readonly shell?: ShellVariables;
+  /** How its agent goes on in another folder, if there is a better way than a `cd` before each command. */
+  readonly wayInto?: (folder: string) => string;
   /**
    * For a client that also runs the hooks of another client: whether it sent this payload to the hook of `owner`.
    * A variable alone proves nothing, since one client may have been started from another's shell.

@@ -50,7 +50,17 @@ export interface LockWait {
 }
 
 /** Waits for the lock, and holds it for as long as `work` runs. */
-export function whileLocked<T>(lock: Lock<HeldByProcess>, { now, longest, onTaken }: LockWait, work: () => T): T {
+export function whileLocked<T>(lock: Lock<HeldByProcess>, wait: LockWait, work: () => T): T {
+  const release = takeLock(lock, wait);
+  try {
+    return work();
+  } finally {
+    release();
+  }
+}
+
+/** Waits for the lock, and gives the function that releases it. */
+export function takeLock(lock: Lock<HeldByProcess>, { now, longest, onTaken }: LockWait): () => void {
   const token = freshId();
   const record = { process: identifyProcess(process.pid) };
   for (let waited = 0; ; waited += POLL) {
@@ -59,9 +69,5 @@ export function whileLocked<T>(lock: Lock<HeldByProcess>, { now, longest, onTake
     onTaken(holder, waited);
     pause(POLL);
   }
-  try {
-    return work();
-  } finally {
-    lock.release(token);
-  }
+  return () => lock.release(token);
 }

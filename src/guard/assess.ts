@@ -9,12 +9,12 @@ import { lineOf } from "../predict/shell/scripts.ts";
 import type { Facts } from "../rules/facts.ts";
 import type { Evidence, Finding } from "../rules/finding.ts";
 import { judge, judgeByPolicies, type TryCall } from "../rules/judge.ts";
-import type { Argv, DraftFinding } from "../rules/rule.ts";
+import type { DraftFinding } from "../rules/rule.ts";
 import type { Scope } from "../store/repository.ts";
 import { Statuses } from "../system/git/status.ts";
 import { treesOf } from "../system/git/trees.ts";
 import { canonicalEntry, relativeTo } from "../system/paths.ts";
-import { printable, shellLine, shown } from "../system/text.ts";
+import { printable, shown } from "../system/text.ts";
 import { factsFor, type RepoEffects } from "./facts/index.ts";
 import { judgeOutside } from "./outside/deletions.ts";
 import { isInRepository, type RepoContext, type RepoContexts } from "./repo-context.ts";
@@ -78,7 +78,7 @@ function unforeseen(cwd: string): Prediction {
 }
 
 const predictAt = (cwd: string, call: Call, { contexts, statuses }: JudgeContext): Prediction =>
-  predict(call, { runtime: contexts.runtime, statuses, cwd, programs: contexts.here?.scope.config.programs });
+  predict(call, { runtime: contexts.runtime, statuses, cwd, config: contexts.here?.scope.config });
 
 /** Some clients do not say in which folder a call runs. What it would discard in a peer's tree is then `unresolved`. */
 function doubtsElsewhere(call: Call, foreseen: Prediction, judging: JudgeContext): Effect[] {
@@ -99,12 +99,12 @@ function doubtsElsewhere(call: Call, foreseen: Prediction, judging: JudgeContext
     });
 }
 
-/** Puts a draft into words. Advice is looked for only where the call is stopped. */
+/** Puts a draft into words. */
 export function findingOf(draft: Assessment["drafts"][number], call: Call, judging: JudgeContext): Finding {
   const { rule, level, harm, hint, items, step, context, facts } = draft;
   const { contexts, attempt } = judging;
   const describe = (work: Work, owner: Owner | undefined, isSized: boolean): string => {
-    const size = isSized ? attempt(() => facts?.work.sizeOf(work)) : undefined;
+    const size = isSized ? attempt(() => facts?.work.sizeOf(work, owner)) : undefined;
     const notes = [
       work.layer === "staged" && "staged",
       size,
@@ -119,13 +119,12 @@ export function findingOf(draft: Assessment["drafts"][number], call: Call, judgi
     what: typeof what === "string" ? what : describe(what, owner, index < SIZED),
     owner: owner && nameOf(owner, context),
   }));
-  const advice = level === "warn" ? undefined : attempt(() => adviceFor(draft, judging));
   const subject = subjectOf(call, contexts.cwd, step);
   const { inScript, source = "" } = step.command ?? {};
-  if (!inScript) return { rule, level, subject, harm, evidence, advice, hint };
+  if (!inScript) return { rule, level, subject, harm, evidence, hint };
   const { file, task } = inScript.script;
   const script = { command: subject, file: relativeTo(contexts.cwd, file), line: lineOf(inScript, source), task };
-  return { rule, level, subject: onOneLine(inScript.caller), script, harm, evidence, advice, hint };
+  return { rule, level, subject: onOneLine(inScript.caller), script, harm, evidence, hint };
 }
 
 const onOneLine = (command: string): string => printable(command, 200).replaceAll("`", "'");
@@ -137,25 +136,6 @@ export function subjectOf(call: Call, cwd: string, step?: Step): string {
   const [first, ...rest] = call.edits;
   const name = relativeTo(cwd, canonicalEntry(path.resolve(cwd, first?.path ?? "")));
   return `${first?.type === "change" ? "edit" : first?.type} ${shown(name)}${rest.length > 0 ? ` and ${rest.length} more` : ""}`;
-}
-
-/** A narrower form of one of a script's commands would not do the script's job. Running it in another tree does. */
-function standsFor({ command }: Step, [program, verb]: Argv): boolean {
-  const { inScript } = command ?? {};
-  return (
-    !inScript || (program === "cotenant" && (verb === "worktree" || (verb === "commit" && inScript.isInHook === true)))
-  );
-}
-
-function adviceFor({ advice, step }: DraftFinding, judging: JudgeContext): string | undefined {
-  const candidates = (advice?.() ?? []).flatMap((argv) => (argv && standsFor(step, argv) ? [shellLine(argv)] : []));
-  // Advice that cannot be judged in full is not offered.
-  const thorough: JudgeContext = { ...judging, attempt: (work) => work() };
-  const passes = (command: string): boolean => {
-    const { prediction, drafts } = assess({ kind: "shell", dialect: "bash", command }, thorough);
-    return !prediction.fails && drafts.every(({ level }) => level === "warn");
-  };
-  return candidates.find(passes);
 }
 
 function nameOf({ session, presumed }: Owner, { sessions }: RepoContext<Scope>): Evidence["owner"] {

@@ -1,8 +1,10 @@
 import { refreshClaims } from "../coordination/claims.ts";
 import { liftSessionLock } from "../coordination/tree-locks.ts";
 import type { Call } from "../predict/call.ts";
+import { syncCommand } from "../rules/advice/sync.ts";
 import { effectsOf } from "../rules/facts.ts";
 import { announceCommands } from "../sessions/caller.ts";
+import { isFirstMention } from "../sessions/notices.ts";
 import { asRefused, openCallFile, readOpenCall, recordOpened } from "../store/open-calls.ts";
 import type { Occasion } from "../store/records.ts";
 import { unique } from "../system/collections.ts";
@@ -11,14 +13,14 @@ import { commonDirAt, treeAt } from "../system/git/trees.ts";
 import { freshId } from "../system/hash.ts";
 import { lstat, relativeTo } from "../system/paths.ts";
 import { DeadlineError } from "../system/runtime.ts";
-import { listed, shown } from "../system/text.ts";
+import { listed, shellLine, shown } from "../system/text.ts";
 import { SECOND } from "../system/time.ts";
 import { announce } from "./announce.ts";
 import { type Assessment, assess, judgeContextFor, subjectOf } from "./assess.ts";
 import { redactorFor } from "./call-words.ts";
 import { checkSeen } from "./check-changes.ts";
 import { closeCall } from "./close-call.ts";
-import { decide, levelOfAll } from "./decide.ts";
+import { decide, levelOfAll, type RepoFinding } from "./decide.ts";
 import type { HookEvent } from "./event.ts";
 import type { RepoEffects } from "./facts/index.ts";
 import { noticeStaleLock } from "./faults.ts";
@@ -27,6 +29,7 @@ import { type Opening, prepareCall, saveNestedTrees, saveTreeIfDue } from "./ope
 import { outOfTime } from "./out-of-time.ts";
 import { noteCallStart } from "./outside/call-times.ts";
 import { useGrants } from "./overrides.ts";
+import { noteQuestion, wasDeclined } from "./questions.ts";
 import type { Reply } from "./reply.ts";
 import type { RepoContexts } from "./repo-context.ts";
 import { callKey, noteCallPlaces } from "./repo-notes.ts";
@@ -47,6 +50,8 @@ export function beforeCall(event: HookEvent, call: Call, contexts: RepoContexts,
       reply.attempt("read `cotenant allow`", () =>
         useGrants(context.scope, files, context.session?.id, event.callId),
       ) ?? false,
+    wasDeclined: ({ context: { scope, session }, ...draft }) =>
+      session !== undefined && wasDeclined(scope, session, callKey(event), draft),
   });
   const redact = redactorFor(call, assessment.prediction, contexts.cwd);
   const words = (): string => (call.kind === "shell" ? redact(call.command) : subjectOf(call, contexts.cwd));
@@ -56,6 +61,7 @@ export function beforeCall(event: HookEvent, call: Call, contexts: RepoContexts,
     { call, redact, words },
     reply,
   );
+  if (reply.level === "ask") reply.attempt("note the question", () => noteAsked(findings, event, call, words()));
   if (assessment.prediction.kind === "read-only") return;
 
   const opening = { event, call, contexts, id: freshId(), before: words() };
@@ -68,11 +74,29 @@ export function beforeCall(event: HookEvent, call: Call, contexts: RepoContexts,
     reply.attempt("look for a stale lock", () => noticeStaleLock(inRepo, reply));
     reply.attempt("save a snapshot before this call", () => open(inRepo, opening, reply));
     reply.attempt("check what has moved", () => tellDrift(inRepo, call, reply));
+    reply.attempt("check what has moved", () => pointToSync(inRepo, reply));
   }
   const staysInTrees = call.kind === "edit" && effectsOf(assessment.prediction, "write").every(({ tree }) => tree);
   // Without the note, a later deletion is only asked about.
   if (!staysInTrees) orUndefined(() => noteCallStart(contexts.runtime, event));
   reply.attempt("note where this call acts", () => noteRepos(event, assessment, contexts));
+}
+
+function noteAsked(all: readonly RepoFinding[], event: HookEvent, call: Call, what: string): void {
+  const findings = all.filter(({ level }) => level === "ask");
+  const { context, advice } = findings[0] ?? {};
+  const wordsIn = (text: string): string[] => text.match(/[^\s'"=;&|()]+/g) ?? [];
+  const unknown = wordsIn(call.kind === "shell" ? call.command : "").filter((word) => !wordsIn(what).includes(word));
+  const safe = wordsIn(advice ?? "").some((word) => unknown.includes(word)) ? undefined : advice;
+  if (context?.session) noteQuestion(context.scope, context.session, callKey(event), { what, advice: safe, findings });
+}
+
+function pointToSync({ steps, context: { scope, session } }: RepoEffects, reply: Reply): void {
+  const [argv] = steps.flatMap((step) => (step.git?.meetsChanges ? [syncCommand(step)] : [])).filter(Boolean);
+  if (!argv || !session || !isFirstMention(scope, session.id, "sync")) return;
+  reply.toModel.push(
+    `cotenant: git will refuse this over uncommitted changes. \`${shellLine(argv)}\` does the job under them, with no stash.`,
+  );
 }
 
 function tellDrift(inRepo: RepoEffects, call: Call, reply: Reply): void {

@@ -1,10 +1,11 @@
 // What happens at the events that are not the start of a call.
 
+import path from "node:path";
 import { refreshClaims, releaseClaimsOf } from "../coordination/claims.ts";
-import { runGate } from "../coordination/gate.ts";
+import { type GateVerdict, runGate } from "../coordination/gate.ts";
 import { holdTree } from "../coordination/tree-locks.ts";
 import { withdrawCommands } from "../sessions/caller.ts";
-import { sendNotice } from "../sessions/notices.ts";
+import { isFirstMention, sendNotice } from "../sessions/notices.ts";
 import { leave, moveHome } from "../sessions/presence.ts";
 import { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
@@ -22,12 +23,14 @@ import { noteTopic } from "../store/topics.ts";
 import { orUndefined } from "../system/errors.ts";
 import { isWithin } from "../system/paths.ts";
 import { startIfDue } from "../system/state/background.ts";
+import { shown } from "../system/text.ts";
 import { HOUR, SECOND } from "../system/time.ts";
 import { closeCall } from "./close-call.ts";
 import type { HookEvent } from "./event.ts";
 import { briefing } from "./notices/briefing.ts";
 import { driftOf, isHomeGone } from "./notices/drift.ts";
 import { noteCallEnd } from "./outside/call-times.ts";
+import { takeAsAgreed, takeAsDeclined } from "./questions.ts";
 import type { Reply } from "./reply.ts";
 import { isInRepository, type RepoContext, type RepoContexts } from "./repo-context.ts";
 import { callKey, noteSessionPlace, takeCallPlaces } from "./repo-notes.ts";
@@ -66,9 +69,28 @@ export function followHome(sessionEvent: SessionEvent): void {
   if (contexts.tree) holdTree(contexts.here.session, contexts.tree);
 }
 
+/** A turn may also begin with no prompt, as when a background command ends. */
+export function endWaiting({ event, contexts, sessions, session }: SessionEvent): void {
+  const isAtWork = event.type === "prompt" || event.type === "before-call";
+  if (isAtWork && session.waiting && contexts.here)
+    contexts.here.session = sessions.update(session, { waiting: undefined });
+}
+
+/** Most clients keep their shell in the folder that they were started in. Once in a turn is enough. */
+export function remindOfTree({ event: { call }, contexts, scope, session }: SessionEvent): void {
+  const { moved, home, id, turn, client } = session;
+  if (!moved || !home || !call || contexts.tree?.root === home || isHomeGone(scope, session)) return;
+  const isMeant =
+    call.kind !== "shell" || call.command.includes(path.basename(home)) || /\bcotenant\b/.test(call.command);
+  if (isMeant || !isFirstMention(scope, id, `outside ${home} ${turn}`)) return;
+  const way = scope.runtime.clients.wayInto(client, home);
+  tell(scope, session, [`cotenant: this ran outside your tree, ${shown(home)}, and so without your changes. ${way}`]);
+}
+
 export function startTurn(sessionEvent: SessionEvent): void {
   const { event, scope, sessions, session, contexts } = sessionEvent;
   sessions.update(session, { turn: (session.turn ?? 0) + 1 });
+  takeAsDeclined(scope, session);
   catchUp(sessionEvent);
   refreshClaims(sessions, session);
   const isOldEnough = scope.runtime.now() - (scope.registry.createdAt() ?? 0) > COLLECT_EVERY;
@@ -84,13 +106,11 @@ export function startTurn(sessionEvent: SessionEvent): void {
   if (prompt && !prompt.startsWith("<")) noteTopic(scope.runtime, session.id, prompt);
 }
 
-export function endTurn({ event, scope, session }: SessionEvent, reply: Reply): void {
-  if (event.cannotHold) return;
+export function endTurn({ event, scope, sessions, session }: SessionEvent, reply: Reply): void {
   // The gate has a time limit of its own.
-  const { holdTurn, toPerson } = runGate(
-    new Sessions({ ...scope, runtime: { ...scope.runtime, deadline: undefined } }),
-    session,
-  );
+  const unhurried = new Sessions({ ...scope, runtime: { ...scope.runtime, deadline: undefined } });
+  const { holdTurn, toPerson }: GateVerdict = event.cannotHold ? {} : runGate(unhurried, session);
+  if (!holdTurn) sessions.update(session, { waiting: true });
   reply.holdTurn = holdTurn;
   if (toPerson) reply.toPerson.push(toPerson);
 }
@@ -126,6 +146,7 @@ function closeIn(context: RepoContext, event: HookEvent, contexts: RepoContexts,
     return;
   }
   const isReported = event.type === "after-call";
+  if (isReported) takeAsAgreed(scope, session, callKey(event));
   for (const file of isReported ? [openCallFile(session.id, callKey(event))] : openCallFiles(scope, session.id)) {
     const call = readOpenCall(scope, file) ?? (isReported ? readOpenCall(scope, asRefused(file)) : undefined);
     if (call) closeCall(context, call, outcomeOf(event), contexts, reply);

@@ -16,8 +16,10 @@ import {
   closeCalls,
   endSession,
   endTurn,
+  endWaiting,
   followHome,
   onSessionStart,
+  remindOfTree,
   type SessionEvent,
   startTurn,
 } from "./lifecycle.ts";
@@ -83,7 +85,9 @@ function respond(event: HookEvent, contexts: RepoContexts, reply: Reply): void {
     reply.attempt("look for this session's checkout", () => noticeDeletedCheckout(event, contexts.runtime, reply));
   if (!isLeaving) {
     stage("check its own records", (sessionEvent) => noticeFaults(sessionEvent, reply));
+    stage("record this session", endWaiting);
     stage("follow the session to its tree", followHome);
+    if (type === "before-call") stage("follow the session to its tree", remindOfTree);
     if (isNew || type === "session-start") stage("brief the session", onSessionStart);
     else if (type !== "prompt" && silence > (contexts.here?.scope.config.idleAfter ?? 0))
       stage("check what has moved", catchUp);

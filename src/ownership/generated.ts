@@ -12,7 +12,7 @@ const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 /** What tools leave lying about, and nobody means to commit. */
 export const isLitter = (path: string): boolean => LITTER.test(nameOf(path)) || TEMPORARY.test(nameOf(path));
 
-const isLockfile = (path: string): boolean => LOCKFILE.test(nameOf(path));
+export const isLockfile = (path: string): boolean => LOCKFILE.test(nameOf(path));
 
 /** Files that a tool writes belong to nobody. `linguist-generated` is asked of git apart from this. */
 export function hasGeneratedName(path: string, { generated }: Config): boolean {

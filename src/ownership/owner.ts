@@ -1,6 +1,6 @@
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import type { Authorship } from "../store/records.ts";
+import { ANYONE, type Authorship } from "../store/records.ts";
 import { groupBy } from "../system/collections.ts";
 
 /** Who made a piece of work, as seen by one caller. */
@@ -11,6 +11,8 @@ export interface Owner {
   /** All that speaks for this owner is that the change came during its opaque call. The person is presumed
    * too where the work is in doubt. */
   readonly presumed: boolean;
+  /** The work was given to anyone, and so to the caller. */
+  readonly anyone?: boolean;
 }
 
 export const UNOWNED: Owner = { relation: "unowned", presumed: false };
@@ -18,13 +20,14 @@ export const UNOWNED: Owner = { relation: "unowned", presumed: false };
 /** One owner for each session behind these marks, and one more for whatever nobody recorded. */
 export function ownersFrom(sessions: Sessions, caller: Session | undefined, marks: readonly Authorship[]): Owner[] {
   const owners = marks.flatMap(({ by, presumed = false, doubt }): Owner[] => [
-    ...by.map((id) => {
+    ...by.map((id): Owner => {
+      if (id === ANYONE) return { relation: "caller", presumed: false, anyone: true };
       const session = sessions.holderOf(id);
       return session ? { relation: relationOf(sessions, caller, session), session, presumed } : UNOWNED;
     }),
     ...(by.length === 0 || doubt ? [{ ...UNOWNED, presumed: doubt === true }] : []),
   ]);
-  return [...groupBy(owners, ({ session }) => session?.id).values()].map(
+  return [...groupBy(owners, ({ session, anyone }) => anyone ?? session?.id).values()].map(
     (same) => same.find(({ presumed }) => !presumed) ?? same[0],
   );
 }

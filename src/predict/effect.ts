@@ -38,12 +38,18 @@ export interface GitUse {
   readonly verb: string;
   /** The long names of the options in force, without dashes, each with its values. */
   readonly options: ReadonlyMap<string, readonly string[]>;
+  /** The options that are switched off, as `edit` is by `--no-edit`. */
+  readonly negated: readonly string[];
   /** The arguments that are not options or pathspecs. */
   readonly revisions: readonly string[];
   /** The command is given paths, and none of them is the whole tree, a folder or a glob. */
   readonly namesFiles: boolean;
   /** The command changes HEAD, the index or tracked files of `tree`. */
   readonly changesCheckout: boolean;
+  /** It takes HEAD to another commit or branch, otherwise than by a commit. */
+  readonly changesHead?: boolean;
+  /** Git will refuse it because of uncommitted changes. */
+  readonly meetsChanges?: boolean;
   /**
    * The command leads out of a stopped operation. `--abort`, `--continue`, `--skip`, `--quit`, `bisect reset` and
    * the commit that concludes a merge end the operation. Choosing or staging a side of a conflict resolves part of it.

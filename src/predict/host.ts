@@ -1,5 +1,4 @@
 // Joins the shell to the world: each program that a line starts becomes a step with its effects.
-import type { ProgramRule } from "../config/config.ts";
 import { isIgnoredWork } from "../ownership/ignored-work.ts";
 import { ignoredAs } from "../system/git/ignored.ts";
 import { gitIn } from "../system/git/trees.ts";
@@ -40,7 +39,6 @@ export class LineHost implements Host {
     world: World,
     private readonly callCwd: string,
     private readonly skipsOutput: boolean,
-    private readonly programs: readonly ProgramRule[] = [],
   ) {
     this.runtime = world.runtime;
     this.files = world;
@@ -85,7 +83,7 @@ export class LineHost implements Host {
   run(command: ShellCommand, launch: Launch, isRead: boolean): Outcome {
     if (command.program === "git" && !command.script) return this.runGit(command, isRead);
     const run = this.begin(command, launch);
-    const program = programFor(command, this.programs) ?? (command.path && scriptFile);
+    const program = programFor(command, this.files.config?.programs ?? []) ?? (command.path && scriptFile);
     if (!program && command.cwd === undefined) this.needOutput();
     if (!program) return run.opaque();
     const { succeeds, stdout, output, test } = this.changing(command, () => program(run));
@@ -132,7 +130,8 @@ export class LineHost implements Host {
     if (this.nesting >= DEEPEST_GIT_SHELL)
       throw new LimitError(`what aliases nested over ${DEEPEST_GIT_SHELL} deep do`);
     const { step } = this.files.log;
-    const start = { cwd, env, certain: step.command?.certain, inScript: hook ?? step.command?.inScript };
+    const { certain, inScript, typed } = step.command ?? {};
+    const start = { cwd, env, certain, inScript: hook ?? inScript, typed };
     this.nesting++;
     try {
       return { succeeds: followLine(line, "bash", start, this).succeeds };

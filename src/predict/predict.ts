@@ -1,6 +1,6 @@
 // From a call to what it would do. Nothing of the call is run.
 
-import type { ProgramRule } from "../config/config.ts";
+import type { Config } from "../config/config.ts";
 import type { Statuses } from "../system/git/status.ts";
 import { canonical } from "../system/paths.ts";
 import { type Runtime, timeLeft, withDeadline } from "../system/runtime.ts";
@@ -17,15 +17,14 @@ interface Context {
   readonly runtime: Runtime;
   readonly statuses: Statuses;
   readonly cwd: string;
-  /** The config's additions to the table of programs. */
-  readonly programs?: readonly ProgramRule[];
+  readonly config?: Config;
 }
 
 export function predict(call: Call, context: Context): Prediction {
   const cwd = canonical(context.cwd);
   if (call.kind === "shell") {
     const scriptClock = withDeadline(context.runtime, Math.min(LIMITS.scriptTime, timeLeft(context.runtime) / 2));
-    return predictLine(call, { ...context, cwd }, { scriptClock });
+    return predictLine(call, { ...context, cwd }, { scriptClock, config: context.config });
   }
   if (call.kind === "tool") return predictTool(call, cwd);
   const world = new World(context.runtime, context.statuses);
@@ -59,7 +58,7 @@ const putsBackInHook = ({ command, git }: Step): boolean =>
 function follow(call: ShellCall, context: Context, assumed: Assumptions): [Prediction, firstRejectable?: Step] {
   const { runtime, statuses, cwd } = context;
   const followIn = (world: World, skipsOutput: boolean): [Prediction, Step?] => {
-    const host = new LineHost(world, cwd, skipsOutput, context.programs);
+    const host = new LineHost(world, cwd, skipsOutput);
     const end = followLine(call.command, call.dialect, { cwd }, host);
     if (end.cwd === undefined) host.needOutput();
     const prediction = { ...predictionOf(world, end.cwd), ...(end.succeeds === false && { fails: true }) };

@@ -2,7 +2,8 @@
 import path from "node:path";
 import type { MoveHead, Step } from "../predict/effect.ts";
 import { shown } from "../system/text.ts";
-import { freshTree, ownTree, treeFor } from "./advice.ts";
+import { keepingBranch, ownTree, treeForSwitch } from "./advice/own-tree.ts";
+import { syncFor } from "./advice/sync.ts";
 import { itemsFor } from "./evidence.ts";
 import { effectsOf, type Facts } from "./facts.ts";
 import { findingOn, isCaller, isPeer, isUnowned, type Rule } from "./rule.ts";
@@ -18,12 +19,14 @@ const DISTURBING: Readonly<Partial<Record<MoveHead["how"], string>>> = {
 export const moveHead: Rule = (act, facts) => {
   const move = effectsOf(act, "move-head").find(({ how }) => DISTURBING[how]);
   if (!move || act.step.git?.wayOut) return undefined;
-  const { tree, how, branch } = move;
+  const { tree, how } = move;
   return findingOn(itemsFor("", facts.people.workingIn(tree)), {
     harm: `it would ${DISTURBING[how]} in a tree where another live session works`,
     advice: () => [
-      branch !== undefined && facts.history.hasBranch(branch) ? treeFor(facts, branch) : undefined,
-      ownTree(facts, tree, branch),
+      syncFor(act.step, facts),
+      keepingBranch(act.step, facts),
+      treeForSwitch(act.step, tree, facts),
+      ownTree(act.step, tree, facts),
     ],
   });
 };
@@ -54,7 +57,11 @@ const inFlightByGit: Rule = ({ step }, facts) => {
   const wayOut = operation.name === "bisect" ? "git bisect reset" : `git ${operation.name} --abort`;
   return findingOn(itemsFor(`the ${operation.name} in ${shown(git.tree?.root ?? "")}`, operation.owners), {
     harm: `a ${operation.name} that you did not start is stopped half-way in this tree`,
-    advice: () => [git.tree && freshTree(facts, git.tree)],
+    // What commits, or ends the operation, has nothing to do in another tree.
+    advice: () =>
+      git.tree && git.changesHead && !git.wayOut
+        ? [treeForSwitch(step, git.tree, facts), ownTree(step, git.tree, facts)]
+        : [],
     hint: isAttended
       ? "Wait until it is finished."
       : `Nobody is at it now. Ask the person whether to finish it, or to end it with \`${wayOut}\`.`,

@@ -5,7 +5,7 @@ import { groupBy } from "../system/collections.ts";
 import { matchesBranch } from "../system/glob.ts";
 import { relativeTo } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
-import { ownTree } from "./advice.ts";
+import { ownTree } from "./advice/own-tree.ts";
 import { type Item, itemsFor, topicOf } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { findingOn, isPeer, type Rule } from "./rule.ts";
@@ -63,7 +63,7 @@ export const oneWriter: Rule = (act, facts) => {
   );
   return findingOn(items, {
     harm: "another live session was already writing in this tree, on this branch",
-    advice: () => [ownTree(facts, crowded[0]?.tree)],
+    advice: () => [ownTree(act.step, crowded[0]?.tree, facts)],
   });
 };
 
@@ -91,7 +91,7 @@ export const branchIntent: Rule = (act, facts) => {
   const items = strayed.map(({ tree }) => ({ what: `branch ${shown(facts.history.branchOf(tree) ?? "")}` }));
   return findingOn(items, {
     harm: `you declared branch ${shown(declared[0] ?? "")}, but the primary tree is on another`,
-    advice: () => [ownTree(facts, strayed[0]?.tree, declared[0])],
+    advice: () => [ownTree(act.step, strayed[0]?.tree, facts, declared[0])],
   });
 };
 
@@ -104,6 +104,6 @@ export const protectedBranch: Rule = (act, facts) => {
   }));
   return findingOn(items, {
     harm: "it would edit a file whose tree is on a protected branch",
-    advice: () => [ownTree(facts, edits[0]?.tree)],
+    advice: () => [ownTree(act.step, edits[0]?.tree, facts)],
   });
 };

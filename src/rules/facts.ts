@@ -5,6 +5,7 @@ import type { Owner } from "../ownership/owner.ts";
 import type { Discard, DropCommits, Effect, EffectOf, Step, Work } from "../predict/effect.ts";
 import type { Session, SessionState } from "../sessions/session.ts";
 import type { Zone } from "../sessions/zones.ts";
+import type { RemoteBranch } from "../system/git/branches.ts";
 import type { Operation, Tree } from "../system/git/trees.ts";
 
 export interface Facts {
@@ -29,7 +30,9 @@ export interface PeopleFacts {
   /** Any other session is active, kin included. */
   hasCompany(): boolean;
   stateOf(session: Session): SessionState;
-  /** The peers that work in a tree. An idle one that owns nothing there stops nobody, and is left out. */
+  /** It is live, and in the middle of a turn. */
+  isWorking(session: Session): boolean;
+  /** The peers that work in a tree. An idle or waiting one that owns nothing there stops nobody, and is left out. */
   workingIn(tree: Tree): Owner[];
   /** `workingIn` with the caller's kin too, since they would also lose a tree that is removed. */
   dependingOn(tree: Tree): Owner[];
@@ -72,8 +75,16 @@ export interface WorkFacts {
   stateOf(
     work: Work,
   ): { readonly untracked: boolean; readonly staged: boolean; readonly conflicted: boolean } | undefined;
-  /** "+41 -3", "new", "deleted", "binary". */
-  sizeOf(work: Work): string;
+  /** "+41 -3", "new", "deleted", "binary". Given an owner, it counts that one's lines alone. */
+  sizeOf(work: Work, owner?: Owner): string;
+  /** The lines that an owner has added, each with `+` before it, or removed, with `-`. */
+  linesOf(work: Work, owner: Owner): readonly string[];
+  /** When the newest of the lines that no session surely made was seen. */
+  unownedSince(work: Work): number;
+  /** HEAD has a file or folder there. */
+  isInHead(tree: Tree, path: string): boolean;
+  /** Also for a file that belongs to nobody. */
+  isChangedByCaller(work: Work): boolean;
   /** The outermost path that git ignores on the way to this one: a folder above it, or the path itself. */
   ignored(tree: Tree, path: string): string | undefined;
   /** The file is too large for a snapshot. */
@@ -101,6 +112,14 @@ export interface HistoryFacts {
   branchHeldBy(tree: Tree): string | undefined;
   hasCommit(tree: Tree): boolean;
   hasBranch(name: string): boolean;
+  /** Some remote has a branch of that name, as last fetched. */
+  isOnRemote(name: string): boolean;
+  /** The parts of a name such as `origin/main`, if it is a remote's branch. */
+  remoteBranch(name: string | undefined): RemoteBranch | undefined;
+  upstreamOf(branch: string | undefined): RemoteBranch | undefined;
+  defaultBranch(): string | undefined;
+  /** `other` has every commit of `branch`. */
+  isBehind(branch: string, other: string): boolean;
 }
 
 /** Where the trees are, and whose they are. */
@@ -108,6 +127,8 @@ export interface LayoutFacts {
   trees(): readonly Tree[];
   treeOf(path: string): Tree | undefined;
   zoneOf(path: string): Zone | undefined;
+  /** Where a new tree for a branch will go. */
+  folderFor(branch: string): string;
   /** Where a path leads, through symlinks. */
   targetOf(path: string): string;
   /** The caller's home is a tree of this repository, or a lane of the same workspace. */
@@ -132,5 +153,4 @@ export const effectsOf = <Kind extends Effect["kind"]>(
   ...kinds: Kind[]
 ): EffectOf<Kind>[] => effects.filter((effect): effect is EffectOf<Kind> => kinds.includes(effect.kind as Kind));
 
-export const livePeers = ({ people }: Facts): Session[] =>
-  people.peers().filter((peer) => people.stateOf(peer) === "live");
+export const workingPeers = ({ people }: Facts): Session[] => people.peers().filter((peer) => people.isWorking(peer));

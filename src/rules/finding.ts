@@ -13,8 +13,10 @@ export interface Finding {
   /** A sentence without its full stop: "it would discard uncommitted work of another live session". */
   readonly harm: string;
   readonly evidence: readonly Evidence[];
-  /** A command that does the caller's part and passes the guard. */
+  /** A line to run in place of the whole call. It does the caller's part and passes the guard. */
   readonly advice?: string;
+  /** What the advice leaves undone, or does in another way. */
+  readonly adviceNote?: string;
   /** Another way forward, in words. */
   readonly hint?: string;
   /** An override lifted it. */

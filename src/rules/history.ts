@@ -3,10 +3,13 @@
 import type { DropCommits } from "../predict/effect.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { shown } from "../system/text.ts";
-import { freeBranch, ownPartOfCommit, ownTree } from "./advice.ts";
+import { ownPartOfCommit } from "./advice/commit.ts";
+import { freeBranch, ownTree } from "./advice/own-tree.ts";
+import { noting, optionsWithout, type Remedies, type Remedy, replacing, standsIn } from "./advice/remedy.ts";
+import { syncFor } from "./advice/sync.ts";
 import { commitItems, commitName, type Item, itemsFor, stashItems, stashName } from "./evidence.ts";
-import { type Act, effectsOf, type Facts, livePeers } from "./facts.ts";
-import { type Argv, findingOn, isCaller, isNotCaller, isPeer, isPeerOrKin, isUnowned, type Rule } from "./rule.ts";
+import { type Act, effectsOf, type Facts, workingPeers } from "./facts.ts";
+import { findingOn, isCaller, isNotCaller, isPeer, isPeerOrKin, isUnowned, type Rule } from "./rule.ts";
 
 export const staleCommit: Rule = (act, facts) => {
   const undone = effectsOf(act, "commit").flatMap(({ tree, work }) => facts.history.undoneBy(tree, work));
@@ -30,21 +33,33 @@ export const dropPeerCommits: Rule = (act, facts) => {
         ? `it would drop or rewrite commits of another live session${remote ? " on the remote" : ""}`
         : "it would move the branch that another live session has checked out",
     advice: () => {
-      if (act.step.git?.verb === "commit") return ownPartOfCommit(act, facts);
+      const { step } = act;
       if (remote?.remote) return [pushToNewBranch(act, facts, remote.remote)];
-      return effectsOf(act, "move-head").map(({ tree }) => ownTree(facts, tree));
+      if (step.git?.verb === "commit") return inPlaceOfAmend(act, facts);
+      return step.git?.changesHead ? [syncFor(step, facts), ownTree(step, step.git.tree, facts)] : [];
     },
   });
 };
 
+/** A caller with a commit under the peer's means that one, and a move leaves the peer's behind. */
+function inPlaceOfAmend(act: Act, facts: Facts): Remedies {
+  const tree = act.step.git?.tree;
+  const owners = [...facts.history.ownersOfCommits(tree ? facts.history.unpushed(tree) : []).values()];
+  const note = "The last commit is not yours, so that makes a new one.";
+  return [
+    owners.some((each) => each.every(isCaller)) ? ownTree(act.step, tree, facts) : undefined,
+    ...ownPartOfCommit(act, facts, true).map((remedy) => noting(remedy, note)),
+  ];
+}
+
 /** In place of a forced push: the same commits, pushed to a new branch. */
-function pushToNewBranch({ step }: Act, facts: Facts, remote: string): Argv | undefined {
+function pushToNewBranch({ step }: Act, facts: Facts, remote: string): Remedy | undefined {
   const [, refspec = "HEAD", ...more] = step.git?.revisions ?? [];
   const source = refspec.replace(/^\+/, "").split(":")[0];
-  const isHere = step.git?.tree?.root === facts.layout.treeOf(facts.cwd)?.root;
-  return source && more.length === 0 && isHere
-    ? ["git", "push", remote, `${source}:refs/heads/${freeBranch(facts)}`]
-    : undefined;
+  if (!source || more.length > 0 || !step.git?.tree || !standsIn(step, step.git.tree, facts)) return undefined;
+  const branch = freeBranch(facts);
+  const push = replacing(step, { argv: ["git", "push", remote, `${source}:refs/heads/${branch}`] });
+  return noting(push, `That pushes to a new branch, ${shown(branch)}, and leaves the remote's as it is.`);
 }
 
 function droppedOfPeers(drop: DropCommits, { step: { git } }: Act, facts: Facts): Item[] {
@@ -90,12 +105,18 @@ export const peerStash: Rule = (act, facts) => {
     return stashItems(
       facts,
       commit,
-      (owner) => isProtected(owner) || (isUnowned(owner) && livePeers(facts).length > 0),
+      (owner) => isProtected(owner) || (isUnowned(owner) && workingPeers(facts).length > 0),
     );
   });
-  const advice = (): Argv[] => {
-    const own = facts.history.stash().find((commit) => facts.history.ownersOfStash(commit).every(isCaller));
-    return own ? [["git", "stash", taken[0]?.how ?? "pop", stashName(facts, own)]] : [];
+  const advice = (): Remedies => {
+    const own = facts.history.stash().filter((commit) => facts.history.ownersOfStash(commit).every(isCaller));
+    const how = taken[0]?.how ?? "pop";
+    // Dropping an entry renumbers those below it.
+    const meant = act.step.git?.verb === "stash clear" ? own.toReversed() : own.slice(0, 1);
+    const commands = meant.map((commit) => ({
+      argv: ["git", "stash", how, ...optionsWithout(act.step), stashName(facts, commit)],
+    }));
+    return meant.length > 0 ? [replacing(act.step, ...commands)] : [];
   };
   return findingOn(items, {
     harm: "it would take a stash entry that is not yours, from the one stash that all trees share",

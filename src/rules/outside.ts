@@ -23,6 +23,7 @@ export function deleteOutside(deletions: readonly Deletion[]): Omit<DraftFinding
   const what = folder ? `${shown(folder.target)}, with files` : "several files";
   return {
     step: lead.step,
+    isFinal: true,
     harm: `it would delete ${what} that this session did not make. Outside a repository, cotenant cannot bring them back`,
     items: files.slice(0, 5).map((file) => ({ what: shown(file) })),
   };

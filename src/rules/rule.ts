@@ -1,17 +1,18 @@
 import type { Owner } from "../ownership/owner.ts";
 import type { Step } from "../predict/effect.ts";
+import type { Remedies } from "./advice/remedy.ts";
 import type { Item } from "./evidence.ts";
 import type { Act, Facts } from "./facts.ts";
 import type { Finding } from "./finding.ts";
-
-export type Argv = readonly string[];
 
 /** A finding while the guard still works on it. Its evidence and advice are not in words yet, which takes git. */
 export interface DraftFinding extends Pick<Finding, "rule" | "level" | "harm" | "hint"> {
   readonly step: Step;
   readonly items: readonly Item[];
-  /** Commands that might do the caller's part, best first. The guard offers the first that it would itself pass. */
-  readonly advice?: () => readonly (Argv | undefined)[];
+  /** The guard offers the first of these that leads to a line which it would itself pass. */
+  readonly advice?: () => Remedies;
+  /** No snapshot would bring back what goes. */
+  readonly isFinal?: boolean;
   /** The command must stay possible, as the way out of a rebase must. The rule may warn but not stop it. */
   readonly warnOnly?: boolean;
 }

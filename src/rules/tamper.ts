@@ -2,9 +2,10 @@ import path from "node:path";
 import type { OwnCommand } from "../predict/effect.ts";
 import { Args } from "../predict/shell/options.ts";
 import { wordsOf } from "../predict/shell/words.ts";
+import type { Tree } from "../system/git/trees.ts";
 import { isWithin } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
-import { type Item, workItems } from "./evidence.ts";
+import { type Item, itemsFor, workItems } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { findingOn, isCaller, isNotCaller, type Rule, type RuleResult } from "./rule.ts";
 
@@ -24,7 +25,7 @@ const because = (harm: string, items: readonly Item[] = []): RuleResult => ({
 });
 
 /** Those of cotenant's options that take a value, or that have a letter and matter here. */
-const OWN_OPTIONS = "as= since= from= m,message= F,file= note= path= branch= forget= a,all";
+const OWN_OPTIONS = "as= since= from= m,message= F,file= note= path= branch= forget= with= onto= a,all";
 
 function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): RuleResult {
   const options = new Args(wordsOf(...args), OWN_OPTIONS);
@@ -40,11 +41,27 @@ function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): RuleResult {
   switch (name) {
     case "undo":
       return findingOn(others(operands.slice(0, 1)), { harm: "it would take out another session's changes" });
-    case "adopt":
-      return because("it would take over work that is not yours", [
-        ...others(operands),
-        ...othersWork(facts, cwd, args.slice(1)),
-      ]);
+    case "adopt": {
+      const named = others(operands);
+      const taken = named.length > 0 ? named : othersWork(facts, cwd, args.slice(1));
+      // What a session that is over has left is there to be carried on with.
+      const isLeftOver = ({ owner }: Item): boolean => owner?.relation === "unowned" && owner.session !== undefined;
+      return taken.length > 0 && taken.every(isLeftOver)
+        ? undefined
+        : because("it would take over work that is not yours", taken);
+    }
+    case "land": {
+      const [word = "."] = operands;
+      const isMeant = ({ root }: Tree): boolean =>
+        root === path.resolve(cwd ?? facts.cwd, word) || path.basename(root) === word;
+      const trees = facts.layout
+        .trees()
+        .filter((tree) => tree.linked && (isMeant(tree) || facts.history.branchOf(tree) === word));
+      const residents = trees.flatMap((tree) =>
+        tree.root === facts.people.caller?.home ? [] : facts.people.workingIn(tree),
+      );
+      return findingOn(itemsFor("", residents), { harm: "it would land a tree in which another session still works" });
+    }
     case "commit":
       return findingOn(options.has("all") ? othersWork(facts, cwd) : [], {
         harm: "it would commit work that is not yours",

@@ -7,9 +7,9 @@ import type { Tree } from "../system/git/trees.ts";
 import { matchesGlob } from "../system/glob.ts";
 import { relativeTo } from "../system/paths.ts";
 import { quoted, shown } from "../system/text.ts";
-import { ownTree } from "./advice.ts";
+import { ownTree, treeForSwitch } from "./advice/own-tree.ts";
 import { itemsFor } from "./evidence.ts";
-import { type Act, effectsOf, type Facts, livePeers } from "./facts.ts";
+import { type Act, effectsOf, type Facts, workingPeers } from "./facts.ts";
 import { asPeer, findingOn, type Rule, type RuleResult } from "./rule.ts";
 
 /** The primary tree, unless it is a lane or a scratch repository that the line itself makes. */
@@ -30,12 +30,13 @@ export const primaryTree: Rule = (act, facts) => {
   };
 };
 
-export const riskyVerb: Rule = ({ step: { git } }, facts) => {
+export const riskyVerb: Rule = ({ step }, facts) => {
+  const { git } = step;
   if (!git?.tree || git.wayOut || !isSharedCheckout(git.tree, facts)) return undefined;
-  const company = git.risky ? itemsFor("", livePeers(facts).map(asPeer)) : [];
+  const company = git.risky ? itemsFor("", workingPeers(facts).map(asPeer)) : [];
   return findingOn(git.risky === "always" ? [{ what: shown(git.tree.root) }] : company, {
     harm: `this repository allows such a \`git ${git.verb}\` only in a tree of one's own`,
-    advice: () => [ownTree(facts, git.tree)],
+    advice: () => [git.tree && treeForSwitch(step, git.tree, facts), ownTree(step, git.tree, facts)],
   });
 };
 

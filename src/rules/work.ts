@@ -1,7 +1,10 @@
 // Rules about uncommitted work.
 import type { Discard, Work } from "../predict/effect.ts";
-import { ownPartOfCommit, ownPartOfDiscard, ownTree } from "./advice.ts";
-import { commitItems, type Item, lossItems, stashItems, workItems } from "./evidence.ts";
+import type { Tree } from "../system/git/trees.ts";
+import { ownPartOfCommit } from "./advice/commit.ts";
+import { ownPartOfDiscard } from "./advice/discard.ts";
+import { ownTree } from "./advice/own-tree.ts";
+import { commitItems, type Item, lossItems, stashItems, topicOf, workItems } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { findingOn, isCaller, isPeer, isPeerOrKin, isUnowned, type Rule } from "./rule.ts";
 
@@ -15,8 +18,7 @@ export const discardPeerWork: Rule = (act, facts) => {
   const verb = lost.length > 0 ? (overwrites ? "overwrite" : "discard") : HIDING[hides[0]?.how ?? "move"];
   return findingOn([...lost, ...hidden], {
     harm: `it would ${verb} uncommitted work of another live session`,
-    // If none of the work is the caller's, the same command is still harmless in a tree of the caller's own.
-    advice: () => [...ownPartOfDiscard(act, facts), ownTree(facts, effectsOf(act, "discard", "hide")[0]?.work.tree)],
+    advice: () => ownPartOfDiscard(act, facts),
     hint: overwrites ? "To change it here, read the file again and edit only your part." : undefined,
   });
 };
@@ -42,6 +44,7 @@ export const discardUnownedWork: Rule = (act, facts) => {
   return findingOn([...lost, ...dropped], {
     harm: `it would destroy uncommitted work that ${whose([...lost, ...dropped])} yours${isBeyondSaving ? ", some of it too large for a snapshot" : ""}`,
     advice: () => ownPartOfDiscard(act, facts),
+    isFinal: isBeyondSaving,
   });
 };
 
@@ -62,7 +65,14 @@ export const touchUnownedWork: Rule = (act, facts) => {
   });
   const byAction = { destroy: destroyed, stash: stashed, "take in": takenIn, pop: popped, "drop or rewrite": dropped };
   const verb = Object.entries(byAction).find(([, items]) => items.length > 0)?.[0];
-  const items = Object.values(byAction).flat();
+  // A warning is given once, but another action, or another line of the person's, is another matter.
+  const items = Object.entries(byAction).flatMap(([action, each]) =>
+    each.map((item) =>
+      typeof item.what === "string"
+        ? item
+        : { ...item, topic: `${action} ${topicOf(item)} ${facts.work.unownedSince(item.what)}` },
+    ),
+  );
   return findingOn(items, {
     harm: `it would ${verb} work that ${whose(items)} yours`,
     advice: () => (takenIn.length > 0 ? ownPartOfCommit(act, facts) : ownPartOfDiscard(act, facts)),
@@ -88,10 +98,16 @@ export const takePeerWork: Rule = (act, facts) => {
   }
   return findingOn(taken.flatMap(peersOf), {
     harm: `it would ${effectsOf(act, "commit").length > 0 ? "commit" : "stage"} uncommitted work of another live session`,
-    advice: () => [...ownPartOfCommit(act, facts), ownTree(facts, takenBy(act)[0]?.tree)],
+    advice: () => [
+      ...ownPartOfCommit(act, facts),
+      hasWork(facts, taken[0]?.tree) ? ownTree(act.step, taken[0]?.tree, facts) : undefined,
+    ],
     hint: "`cotenant commit -m MESSAGE` commits only your own lines, even of a shared file. If you were asked to commit theirs, `cotenant adopt SESSION` takes it over.",
   });
 };
+
+const hasWork = ({ work }: Facts, tree: Tree | undefined): boolean =>
+  tree !== undefined && work.dirtyIn(tree).some((each) => work.ownersOf(each).some(isCaller));
 
 const whose = (items: readonly Item[]): string =>
   items.every(({ owner }) => owner?.presumed) ? "may not be" : "is not";

@@ -36,7 +36,7 @@ export function recognise(sessions: Sessions, identity: Identity): Session | und
 }
 
 export function moveHome(sessions: Sessions, session: Session, folder: string): Session {
-  return sessions.update(session, homeAt(sessions, folder));
+  return sessions.update(session, { ...homeAt(sessions, folder), moved: undefined });
 }
 
 export function leave(sessions: Sessions, session: Session): void {

@@ -71,6 +71,11 @@ export class Sessions {
     return state === "live" || state === "idle";
   }
 
+  /** It is live, and in the middle of a turn. */
+  isWorking(session: Session): boolean {
+    return this.stateOf(session) === "live" && !session.waiting;
+  }
+
   stateOf(session: Session): SessionState {
     return cached(this.states, session.id, () => this.judgeState(session));
   }
@@ -78,7 +83,8 @@ export class Sessions {
   /** `"fix-login", Claude Code, active 12 s ago` */
   describe(session: Session): string {
     const { clients, now } = this.scope.runtime;
-    const seen = STATE_WORDS[this.stateOf(session)];
+    const state = this.stateOf(session);
+    const seen = state === "live" && session.waiting ? "waiting, last active" : STATE_WORDS[state];
     return `${quoted(session.name)}, ${clients.titleOf(session.client)}, ${seen} ${ago(session.seenAt, now())}`;
   }
 

@@ -13,6 +13,8 @@ export interface SessionRecord {
   readonly client: string;
   /** How many prompts it has had. */
   readonly turn?: number;
+  /** Its turn is over, and it waits for the next prompt. */
+  readonly waiting?: boolean;
   readonly process?: ProcessId;
   readonly soleSession?: boolean;
   /** No hook has seen the session, only a cotenant command in its shell. So its changes are not recorded. */
@@ -30,6 +32,8 @@ export interface SessionRecord {
   readonly branch?: string;
   /** The trees that it has written in, by root. */
   readonly writing?: Readonly<Record<string, { readonly since: number; readonly branch?: string }>>;
+  /** It has moved to its home with `worktree move`, and its client may not have followed. */
+  readonly moved?: boolean;
   readonly startedAt: number;
   readonly endedAt?: number;
 }

@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { Scope } from "../store/repository.ts";
-import { treeAt } from "../system/git/trees.ts";
-import { lstat, readTextIfAny, upwards } from "../system/paths.ts";
+import { primaryTree, treeAt, treesOf } from "../system/git/trees.ts";
+import { canonical, lstat, readTextIfAny, upwards } from "../system/paths.ts";
 
 /** A tree in the guard's sense: git's working tree, or a lane that a marker file sets apart. */
 export interface Zone {
@@ -26,4 +26,30 @@ export function markerNames({ marker }: Zone, sessionId: string): boolean {
   const text = marker ? readTextIfAny(marker) : undefined;
   const owner = /^\W*(?:export\s+)?OWNER_SESSION\s*=\s*["']?([^\s"']+)/m.exec(text ?? "")?.[1];
   return owner !== undefined && (owner.startsWith(sessionId) || sessionId.startsWith(owner));
+}
+
+export const slugOf = (name: string): string =>
+  name
+    .replace(/[^\p{L}\p{N}_.]+/gu, "-")
+    .slice(0, 60)
+    .replace(/^[-.]+|[-.]+$/g, "") || "tree";
+
+/** Where a branch's tree goes: `shop-fix-cart` beside `shop`, so that paths such as `../lib` mean the same in both. */
+export function folderFor(configured: string | undefined, commonDir: string, branch: string): string {
+  const slug = slugOf(branch);
+  if (configured) return path.join(canonical(configured), slug);
+  const home = primaryTree(commonDir)?.root ?? commonDir;
+  const name = path.basename(home).replace(/\.git$|^\.bare$/, "");
+  // Beside a submodule would be inside its parent's checkout.
+  const [, outermost = home] = /^(.*?)[\\/]\.git[\\/](?:worktrees[\\/][^\\/]+[\\/])?modules[\\/]/.exec(commonDir) ?? [];
+  return path.join(path.dirname(outermost), name ? `${name}-${slug}` : slug);
+}
+
+/** That folder or, if it is taken, the first with a number after it that is not. */
+export function freeFolderFor(configured: string | undefined, commonDir: string, branch: string): string {
+  const wanted = folderFor(configured, commonDir, branch);
+  const registered = treesOf(commonDir).map(({ root }) => root);
+  let root = wanted;
+  for (let number = 2; lstat(root) || registered.includes(root); number++) root = `${wanted}-${number}`;
+  return root;
 }

@@ -46,6 +46,9 @@ export interface Authorship {
   readonly fixers?: readonly string[];
 }
 
+/** Stands in `by` for work that was given to anyone. It counts as the work of whoever asks. */
+export const ANYONE = "*";
+
 export const isExact = ({ by, presumed }: Authorship): boolean => by.length > 0 && !presumed;
 
 /** A call began. cotenant's own commands open one too when they write files. */
@@ -303,5 +306,16 @@ export interface RetiredRecord extends Summarised {
 
 /** A line for `cotenant log`, and no more. */
 export interface NoteRecord extends Summarised {
-  readonly type: "claim" | "gate" | "restore" | "undo" | "adopt" | "tell" | "checkup";
+  readonly type:
+    | "claim"
+    | "gate"
+    | "restore"
+    | "undo"
+    | "adopt"
+    | "give"
+    | "tell"
+    | "checkup"
+    | "answer"
+    | "sync"
+    | "land";
 }

@@ -15,4 +15,5 @@ export const loggedFinding = <Finding extends Quoting>(
   harm: finding.rule === "unresolved" ? "cotenant cannot tell what it would destroy" : finding.harm,
   script: finding.script && { ...finding.script, command: redact(finding.script.command) },
   advice: undefined,
+  adviceNote: undefined,
 });

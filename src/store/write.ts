@@ -18,6 +18,19 @@ export interface Write {
   readonly from?: Version | null;
 }
 
+/** Somebody else's edit or commit got in between. Nothing was changed, and another try may work. */
+export class ChangedMeanwhile extends Refusal {
+  constructor(message: string) {
+    super(message, "Run the command again.");
+  }
+}
+
+const changedMeanwhile = (name: string): ChangedMeanwhile =>
+  new ChangedMeanwhile(`no file was changed, since ${shown(name)} cannot be written: it has changed meanwhile`);
+
+/** Whether a file's name is that of one which a killed write has left behind. */
+export const isHalfWritten = (name: string): boolean => /^\.cotenant-\w+\.tmp$/.test(name);
+
 /** Throws `Refusal`, with every file as it was, if one cannot be written. */
 export function writeVersions(contents: Contents, root: string, writes: readonly Write[]): void {
   contents.prefetch(writes.flatMap(({ to }) => to?.blob ?? []));
@@ -50,11 +63,12 @@ class Transaction {
     const file = path.join(this.root, name);
     for (const folder of foldersAbove(this.root, name)) this.enter(folder, name, to !== null);
     if (from !== undefined && !sameVersion(this.contents.look(file), from)) {
-      throw cannotWrite(name, "it has changed meanwhile", "Run the command again.");
+      throw changedMeanwhile(name);
     }
     const old = lstat(file);
-    if (to) this.replace(name, to, old);
-    else if (old && !old.isDirectory()) this.setAside(file);
+    const aside = to ? this.replace(name, to, old) : old && !old.isDirectory() && this.setAside(file);
+    // A save may have come between the check and the rename.
+    if (aside && from !== undefined && !sameVersion(this.contents.look(aside), from)) throw changedMeanwhile(name);
   }
 
   rollBack(): void {
@@ -78,7 +92,7 @@ class Transaction {
     this.undoing.push(() => fs.rmdirSync(folder));
   }
 
-  private replace(name: string, to: Version, old: fs.Stats | undefined): void {
+  private replace(name: string, to: Version, old: fs.Stats | undefined): string | undefined {
     const file = path.join(this.root, name);
     const bytes = this.contents.read(to.blob);
     if (!bytes)
@@ -89,15 +103,17 @@ class Transaction {
     this.undoing.push(() => fs.rmSync(fresh, { force: true }));
     create(fresh, bytes, to, old);
     inheritOwner(fresh, old);
-    if (old) this.setAside(file);
+    const aside = old && this.setAside(file);
     fs.renameSync(fresh, file);
     this.undoing.push(() => fs.unlinkSync(file));
+    return aside;
   }
 
-  private setAside(file: string): void {
+  private setAside(file: string): string {
     const aside = this.beside(file);
     fs.renameSync(file, aside);
     this.undoing.push(() => fs.renameSync(aside, file));
+    return aside;
   }
 
   private beside(file: string): string {

@@ -30,7 +30,10 @@ export function shellWord(word: string): string {
   if (!word.includes("`") && word.search(UNPRINTABLE) < 0) return `'${word.replaceAll("'", "'\\''")}'`;
   const asBytes = (text: string): string =>
     [...Buffer.from(text)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
-  return `$'${word.replace(/[\\'`]/g, asBytes).replace(UNPRINTABLE, asBytes)}'`;
+  return `$'${word
+    .replace(/[\\'`]/g, asBytes)
+    .replaceAll("\n", "\\n")
+    .replace(UNPRINTABLE, asBytes)}'`;
 }
 
 /** A command's last argument, with `--` in front if it would otherwise be read as an option. */

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { NAME_IT } from "../../features/commit/checks.ts";
-import { type CommitPreview, type CommitRequest, commitOwnWork, previewCommit } from "../../features/commit/commit.ts";
+import { type CommitPreview, commitOwnWork, previewCommit } from "../../features/commit/commit.ts";
+import type { CommitRequest } from "../../features/commit/selection.ts";
 import { isInDoubt } from "../../ownership/owner.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
 import { shortId } from "../../system/git/log.ts";
@@ -25,6 +26,9 @@ export const commitCommand = new CliCommand("commit")
   .argument("[path...]", "commit only the changes in these")
   .option("-m, --message <text>", "the message; each further one is a paragraph", asList)
   .option("-F, --file <file>", "read the message from a file, or with - from stdin")
+  .option("--amend", "make your last commit anew, with the changes; with no message it keeps the old one")
+  .option("--no-edit", "as for git; no editor is ever opened")
+  .option("--with <session>", "commit that session's lines too, in the files that you share", asList)
   .option("--all", "commit everybody's changes, and tell them")
   .option("--kin", "commit those of your parent and subagents too")
   .option("--no-verify", "skip the pre-commit and commit-msg hooks")
@@ -70,9 +74,10 @@ async function commit(paths: string[], options: Options): Promise<void> {
     );
 }
 
-function messageFrom({ message, file }: Options): string {
+function messageFrom({ message, file, amend }: Options): string | undefined {
   if (message && file !== undefined) throw new UserError("-m and -F cannot be used together");
   if (message) return message.join("\n\n");
+  if (file === undefined && amend) return undefined;
   if (file === undefined)
     throw new UserError("a commit needs a message", 'Give one with -m "…", or see the diff with --dry-run.');
   try {

@@ -5,6 +5,7 @@ export const codex: ClientFacts = {
   title: "Codex",
   programs: ["codex"],
   userFolder: (env) => env.CODEX_HOME || inHome(env, ".codex"),
+  wayInto: (folder) => `Give each command the workdir ${folder} from now on, and each patch full paths in there.`,
   projectFolder: ".codex",
   file: "hooks.json",
   otherFiles: ["config.toml"],

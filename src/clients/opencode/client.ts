@@ -5,6 +5,7 @@ export const opencode: ClientFacts = {
   title: "OpenCode",
   programs: ["opencode", "opencode2"],
   userFolder: (env) => `${env.XDG_CONFIG_HOME || inHome(env, ".config")}/opencode`,
+  wayInto: (folder) => `Give each command the workdir ${folder} from now on, and file tools paths in there.`,
   projectFolder: ".opencode",
   file: "plugins/cotenant.js",
   otherFiles: ["opencode.json", "opencode.jsonc"],

@@ -1,5 +1,6 @@
-// Takes over somebody's work. It changes no file, only who is on record for it.
+// Takes over somebody's work, or hands one's own over. It changes no file, only who is on record for it.
 
+import { join } from "node:path";
 import { Blame } from "../../ownership/blame.ts";
 import { marksOfCommits, marksOfStash, operationKey } from "../../ownership/commits.ts";
 import { handOver, handOverStaged } from "../../ownership/hand-over.ts";
@@ -9,12 +10,15 @@ import { Makers, recordMade } from "../../ownership/makers.ts";
 import { observe } from "../../ownership/observe.ts";
 import { authorsIn } from "../../ownership/timeline/history.ts";
 import { noteActivity } from "../../sessions/activity.ts";
+import { sendNotice } from "../../sessions/notices.ts";
 import type { Session } from "../../sessions/session.ts";
-import type { Authorship, MadeRecord } from "../../store/records.ts";
+import { ANYONE, type Authorship, type MadeRecord } from "../../store/records.ts";
 import { unique, uniqueBy } from "../../system/collections.ts";
+import { Refusal, UserError } from "../../system/errors.ts";
 import { newestCommits, shortId } from "../../system/git/log.ts";
 import { gitIn, operationIn, stashOf, type Tree } from "../../system/git/trees.ts";
 import { freshId } from "../../system/hash.ts";
+import { lstat } from "../../system/paths.ts";
 import { listed, quoted, shown } from "../../system/text.ts";
 import { indexEntry } from "../shared/entries.ts";
 import { isSelected, logAct, markOf, type NamedOwner, pathsIn, type Requester, titleOf } from "../shared/requester.ts";
@@ -68,11 +72,58 @@ export function prepareAdoption(who: Requester, here: Tree, words: readonly stri
   const transfers =
     paths.length > 0
       ? filesIn(who, blame, here, paths, givers.length > 0 ? fromGivers : fromAll)
-      : [
-          ...trees.flatMap((tree) => filesIn(who, blame, tree, [], fromGivers)),
-          ...madeThings(who, blame, trees, fromGivers),
-        ];
-  return { items: transfers.map(({ apply: _, ...item }) => item), apply: () => carryOut(who, transfers, givers) };
+      : allIn(who, blame, trees, fromGivers);
+  return { items: transfers.map(itemOf), apply: () => carryOut(who, transfers, givers) };
+}
+
+const itemOf = ({ apply: _, ...item }: Transfer): Adopted => item;
+
+const allIn = (who: Requester, blame: Blame, trees: readonly Tree[], heirs: Heirs): Transfer[] => [
+  ...trees.flatMap((tree) => filesIn(who, blame, tree, [], heirs)),
+  ...madeThings(who, blame, trees, heirs),
+];
+
+/** With no `name`, the work goes to anyone. With no paths, all of the caller's goes. */
+export function prepareGift(
+  who: Requester,
+  here: Tree,
+  name: string | undefined,
+  given: readonly string[],
+): Adoption & { taker?: Session } {
+  const { scope, sessions, caller } = who;
+  const taker = name === undefined ? undefined : sessions.holderOf(sessions.named(name).id);
+  if (taker && taker.id === caller?.id) throw new UserError(`${quoted(taker.name)} is this session itself`);
+  if (taker && !sessions.isActive(taker))
+    throw new Refusal(`${quoted(taker.name)} is over`, "Name another session, or add --anyone.");
+  const blame = new Blame(scope, sessions);
+  const paths = pathsIn(scope, here, given);
+  const unknown = paths.find((path) => !lstat(join(here.root, path)) && dirtyIn(blame, here, [path]).length === 0);
+  if (unknown !== undefined) throw new UserError(`there is no file or folder ${shown(unknown)} in this tree`);
+  const heir = taker?.id ?? ANYONE;
+  const isOwn = (id: string): boolean => sessions.holderOf(id)?.id === caller?.id;
+  // The person's share in work that is in doubt is not a session's to give.
+  const heirs: Heirs = ({ by, doubt }) =>
+    caller
+      ? by.some(isOwn)
+        ? { by: unique([...by.filter((id) => !isOwn(id)), heir]), doubt }
+        : undefined
+      : by.length === 0
+        ? { by: [heir] }
+        : undefined;
+  const receiving = { ...who, caller: taker };
+  const trees = treesWorkedIn(who, here, caller);
+  const transfers =
+    paths.length > 0 ? filesIn(receiving, blame, here, paths, heirs) : allIn(receiving, blame, trees, heirs);
+  const apply = (): void => {
+    for (const transfer of transfers) transfer.apply();
+    const titles = listed(transfers.map(({ title }) => title));
+    logAct(who, "give", `gave ${titles} to ${taker ? quoted(taker.name) : "anyone"}`);
+    if (taker)
+      sendNotice(scope, taker.id, {
+        text: `cotenant: ${titleOf(who)} has given you its work: ${titles}. It is yours to commit or discard.`,
+      });
+  };
+  return { items: transfers.map(itemOf), apply, taker };
 }
 
 function carryOut(who: Requester, transfers: readonly Transfer[], givers: readonly Session[]): void {

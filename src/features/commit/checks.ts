@@ -10,8 +10,9 @@ import { Refusal, UserError } from "../../system/errors.ts";
 import { operationIn, type Tree } from "../../system/git/trees.ts";
 import { lstat } from "../../system/paths.ts";
 import { listed, shellLine, shown } from "../../system/text.ts";
-import { ownerTitle, type Requester } from "../shared/requester.ts";
-import { dirtyIn, tanglesTitle } from "../shared/work.ts";
+import { type NamedOwner, ownerTitle, type Requester } from "../shared/requester.ts";
+import { dirtyIn, marksOnPath, ownersOf, tanglesTitle } from "../shared/work.ts";
+import { withAgreeingLockfiles } from "./lockfiles.ts";
 import { type CommitPlan, planCommit, type Selection } from "./plan.ts";
 
 export function checkedPlan(who: Requester, blame: Blame, tree: Tree, selection: Selection): CommitPlan {
@@ -23,9 +24,49 @@ export function checkedPlan(who: Requester, blame: Blame, tree: Tree, selection:
     (name) => !lstat(path.join(tree.root, name)) && dirtyIn(blame, tree, [name]).length === 0,
   );
   if (unknown !== undefined) throw new UserError(`there is no file or folder ${shown(unknown)} in this tree`);
-  if (plan.files.length === 0) throw nothingToCommit(plan, selection);
+  if (selection.amend) refuseUnlessOwnCommit(who, plan);
+  else if (plan.files.length === 0) throw nothingToCommit(plan, selection);
   refuseIfStale(blame, plan);
-  return plan;
+  refuseIfBroken(plan);
+  const agreeing = withAgreeingLockfiles(blame, plan, selection.isChosen);
+  if ("files" in agreeing) return agreeing;
+  const { lockfile, manifests } = agreeing;
+  const marks = [lockfile, ...manifests].flatMap((name) => marksOnPath(blame, tree, name));
+  throw new Refusal(
+    `nothing was committed, since ${shown(lockfile)} would not agree with ${listed(manifests.map(shown))}`,
+    withThem(ownersOf(who, marks)) ?? "Commit them together.",
+  );
+}
+
+/** The way on where the other lines are those of sessions. */
+function withThem(owners: readonly NamedOwner[]): string | undefined {
+  const names = unique(
+    owners.flatMap(({ name, session, relation }) => (session && name && relation !== "caller" ? name : [])),
+  );
+  const options = shellLine(names.flatMap((name) => ["--with", name]));
+  return names.length > 0 ? `To commit what you share, for both of you, add \`${options}\`.` : undefined;
+}
+
+function refuseIfBroken({ files }: CommitPlan): void {
+  const broken = files.filter(({ brokenAt }) => brokenAt !== undefined);
+  if (broken.length === 0) return;
+  const places = listed(broken.map((file) => `${shown(file.path)} (line ${file.brokenAt})`));
+  throw new Refusal(
+    `nothing was committed, since ${places} would not parse without the lines of others`,
+    withThem(broken.flatMap(({ sharedWith }) => sharedWith)) ?? "Name the other paths to commit those.",
+  );
+}
+
+function refuseUnlessOwnCommit(who: Requester, { head: { commit } }: CommitPlan): void {
+  if (!commit) throw new UserError("there is no commit to amend");
+  const made = new Makers(who.scope).of("commit", commit);
+  const makers = ownersOf(who, made.length > 0 ? made : [{ by: [] }]);
+  const isOwn = ({ relation }: NamedOwner): boolean => relation === (who.caller ? "caller" : "unowned");
+  if (!makers.every(isOwn))
+    throw new Refusal(
+      `nothing was committed, since the last commit is that of ${listed(makers.map(ownerTitle))}`,
+      "Leave out --amend to make a new one.",
+    );
 }
 
 export const NAME_IT = "If a change is yours, name its file: `cotenant commit -m MESSAGE -- PATH`.";
@@ -59,7 +100,7 @@ function refuseIfTangled({ scope }: Requester, { tree, files }: CommitPlan): voi
     `nothing was committed, since your lines cannot be told from others' in ${tanglesTitle(tangles)}`,
     tangles.every((tangle) => tangle.with.some(isInDoubt))
       ? `They changed while a command ran. ${NAME_IT}`
-      : `Name the other paths to commit those, or agree with \`cotenant tell\` that one of you takes it all: \`${adopt}\`.`,
+      : `${withThem(tangles.flatMap((tangle) => tangle.with)) ?? `To take it all over, run \`${adopt}\`.`} Or name the other paths to commit those.`,
   );
 }
 

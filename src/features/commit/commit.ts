@@ -4,31 +4,24 @@ import path from "node:path";
 import { Blame } from "../../ownership/blame.ts";
 import { occasion } from "../../ownership/snapshot.ts";
 import { Refusal, UserError } from "../../system/errors.ts";
-import { Draft } from "../../system/git/committing.ts";
+import { authorOf, Draft } from "../../system/git/committing.ts";
 import { shortId } from "../../system/git/log.ts";
 import { withScratchFolder } from "../../system/git/scratch.ts";
-import type { Tree } from "../../system/git/trees.ts";
+import { gitIn, type Tree } from "../../system/git/trees.ts";
 import { quoted } from "../../system/text.ts";
 import { type ChangedFile, changedFiles } from "../diff/diff.ts";
-import { type NamedOwner, pathsIn, type Requester, titleOf } from "../shared/requester.ts";
-import { madeBy, ownersOf, workOf } from "../shared/work.ts";
+import { type NamedOwner, type Requester, titleOf } from "../shared/requester.ts";
+import { ownersOf, workOf } from "../shared/work.ts";
 import { tellOwners } from "../tell/tell.ts";
 import { checkedPlan } from "./checks.ts";
 import { type Landed, land } from "./land.ts";
-import type { CommitPlan, Selection } from "./plan.ts";
+import type { CommitPlan } from "./plan.ts";
+import { type CommitRequest, selectionFor } from "./selection.ts";
 import { inTurn } from "./turn.ts";
 
-export interface CommitRequest {
-  /** With none, all the caller's changes in the tree. */
-  readonly paths?: readonly string[];
-  /** Everybody's changes. */
-  readonly all?: boolean;
-  /** Those of the caller's parent and children too. */
-  readonly kin?: boolean;
-}
-
 export interface CommitOptions extends CommitRequest {
-  readonly message: string;
+  /** An amend with none keeps the old one. */
+  readonly message?: string;
   /** False leaves out the pre-commit and commit-msg hooks. */
   readonly verify?: boolean;
   readonly onHookOutput?: (text: string) => void;
@@ -51,13 +44,12 @@ const MOST_ATTEMPTS = 10;
 /** Throws the same `Refusal` as the commit would, and changes nothing. */
 export function previewCommit(who: Requester, tree: Tree, request: CommitRequest = {}): CommitPreview {
   const blame = new Blame(who.scope, who.sessions);
-  return previewOf(who, blame, checkedPlan(who, blame, tree, selectionFor(who, tree, request)));
+  return previewOf(who, blame, checkedPlan(who, blame, tree, selectionFor(who, blame, tree, request)));
 }
 
 export function commitOwnWork(who: Requester, tree: Tree, options: CommitOptions): CommitResult {
-  if (options.message.trim() === "") throw new UserError("the commit message is empty", 'Give one with -m "…".');
-  const selection = selectionFor(who, tree, options);
-  const committed = inTurn(who.scope, tree, () => commitInTurn(who, tree, selection, options), options.onWait);
+  if (options.message?.trim() === "") throw new UserError("the commit message is empty", 'Give one with -m "…".');
+  const committed = inTurn(who.scope, tree, () => commitInTurn(who, tree, options), options.onWait);
   const { commit, subject } = committed;
   tellOwners(
     who,
@@ -68,35 +60,31 @@ export function commitOwnWork(who: Requester, tree: Tree, options: CommitOptions
 }
 
 /** Somebody's plain `git commit` may land first. The commit is then built again on top of it. */
-function commitInTurn(who: Requester, tree: Tree, selection: Selection, options: CommitOptions): CommitResult {
+function commitInTurn(who: Requester, tree: Tree, options: CommitOptions): CommitResult {
   const { runtime } = who.scope;
   const { message, verify = true, onHookOutput = () => {} } = options;
   const branches = new Set<string | undefined>();
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const blame = new Blame(who.scope, who.sessions);
+    const selection = selectionFor(who, blame, tree, options);
     const plan = checkedPlan(who, blame, tree, selection);
     if (branches.add(plan.head.branch).size > 1)
       throw new Refusal("nothing was committed, since the tree changed branch meanwhile");
     const preview = previewOf(who, blame, plan);
     const landed = withScratchFolder(runtime, (folder) => {
-      const draft = new Draft(runtime, tree, plan.head.commit, path.join(folder, "index"), onHookOutput);
+      const { commit } = plan.head;
+      const amended = options.amend && commit ? authorOf(gitIn(runtime, tree), commit) : undefined;
+      const draft = new Draft(runtime, tree, commit, path.join(folder, "index"), onHookOutput, amended);
       const why = occasion("cotenant commit", who.caller?.id);
-      return land({ who, blame, plan, draft, why, isChosen: selection.isChosen }, message, verify);
+      return land(
+        { who, blame, plan, draft, why, isChosen: selection.isChosen },
+        message ?? amended?.message ?? "",
+        verify,
+      );
     });
     if (landed) return { ...preview, ...landed };
   }
   throw new Refusal("nothing was committed, since HEAD or the files kept changing", "Try again in a moment.");
-}
-
-function selectionFor(
-  { scope, sessions, caller }: Requester,
-  tree: Tree,
-  { paths: given, all, kin }: CommitRequest,
-): Selection {
-  const paths = pathsIn(scope, tree, given);
-  if (all) return { paths, all, isChosen: () => true };
-  if (!kin || !caller) return { paths, isChosen: workOf(sessions, caller) };
-  return { paths, isChosen: madeBy(sessions, (holder) => holder.id === caller.id || sessions.areKin(caller, holder)) };
 }
 
 function previewOf(who: Requester, blame: Blame, plan: CommitPlan): CommitPreview {

@@ -5,19 +5,18 @@ import { Blame } from "../../ownership/blame.ts";
 import { type HandOver, handOver, handOverStaged } from "../../ownership/hand-over.ts";
 import { compareWith } from "../../ownership/lines/compare.ts";
 import { linesOf } from "../../ownership/lines/lines.ts";
-import { merged } from "../../ownership/lines/merge.ts";
 import { afterCommit, onlyWorkOf } from "../../ownership/lines/split.ts";
 import { recordMade } from "../../ownership/makers.ts";
 import { observe } from "../../ownership/observe.ts";
+import { snapshotRef } from "../../store/commits.ts";
 import { END } from "../../store/open-calls.ts";
 import { sameVersion } from "../../store/version.ts";
 import { Refusal } from "../../system/errors.ts";
 import { type ChangedPath, changesBetween } from "../../system/git/compare.ts";
 import { setEntries, writeIndex } from "../../system/git/index-file.ts";
 import { entriesAt } from "../../system/git/objects.ts";
-import type { Entry } from "../../system/git/status.ts";
 import { gitIn, headOf } from "../../system/git/trees.ts";
-import { asStored, indexEntry, stagedOwnersWithout, stagedWithout } from "../shared/entries.ts";
+import { asStored, indexEntry, stagedOver, stagedOwnersWithout } from "../shared/entries.ts";
 import { markOf } from "../shared/requester.ts";
 import { type PlannedFile, plannedFile } from "./plan.ts";
 import { type Attempt, runPreCommit } from "./pre-commit.ts";
@@ -41,7 +40,8 @@ export function land(attempt: Attempt, text: string, verify: boolean): Landed | 
   const treeId = draft.git.text(["write-tree"]);
   const parentTree = plan.head.commit ?? draft.git.text(["hash-object", "-t", "tree", "--stdin"], { input: "" });
   const changes = changesBetween(draft.git, parentTree, treeId);
-  if (changes.length === 0) throw new Refusal("nothing was committed, since the result is the same as HEAD");
+  if (changes.length === 0 && !draft.amended)
+    throw new Refusal("nothing was committed, since the result is the same as HEAD");
   const commit = draft.write(treeId, message);
   const [subject = ""] = message.split("\n");
   const blame = new Blame(who.scope, who.sessions);
@@ -49,6 +49,14 @@ export function land(attempt: Attempt, text: string, verify: boolean): Landed | 
   blame.statuses.of(plan.tree);
   blame.prepare(changes.map(({ file }) => ({ tree: plan.tree, path: file, layer: "file" })));
   const remaining = changes.flatMap((change) => remainingWork(attempt, blame, change) ?? []);
+  const { commit: old, branch } = plan.head;
+  if (draft.amended && old)
+    snapshotRef(
+      who.scope,
+      attempt.why,
+      { ref: branch ? `refs/heads/${branch}` : "HEAD", tip: old },
+      draft.amended.parents,
+    );
   if (!publish(attempt, blame, changes, { commit, subject })) return undefined;
   recordMade(who.scope, [
     { what: "commit", key: commit, tree: plan.tree.id, since, by: markOf(who).by, session: who.caller?.id },
@@ -101,7 +109,7 @@ function publish(
   };
   if (hasMoved()) return false;
   const git = gitIn(runtime, tree);
-  const entries = new Map(changes.map((change) => [change.file, stagedAfter(attempt, blame, change)]));
+  const entries = new Map(changes.map((change) => [change.file, stagedOver(git, blame, tree, change, isChosen)]));
   const stagings = changes.flatMap(({ file, after }) => {
     const entry = entries.get(file) ?? null;
     return sameVersion(entry, after)
@@ -121,22 +129,6 @@ function publish(
   setEntries(git, new Map(changes.map(({ file }) => [file, indexEntry(dirty.get(file), inHead.get(file) ?? null)])));
   if (hasMoved()) return false;
   throw new Refusal(`nothing was committed: ${failure}`);
-}
-
-/** What others have staged of a file stays staged, on top of the commit. */
-function stagedAfter(
-  { who, plan: { tree }, isChosen }: Attempt,
-  blame: Blame,
-  { file, before, after }: ChangedPath,
-): Entry | null {
-  const dirty = blame.statuses.of(tree).dirty.get(file);
-  if (!dirty?.staged || dirty.submodule || !blame.isWork({ tree, path: file })) return after ?? null;
-  const git = gitIn(who.scope.runtime, tree);
-  const staged = indexEntry(dirty, null);
-  const theirs = stagedWithout(git, blame, tree, file, isChosen);
-  const both = merged(blame.contents, before ?? null, theirs === undefined ? staged : theirs, after ?? null);
-  if (both === undefined) return staged;
-  return sameVersion(both, after) ? both : asStored(git, blame, { tree, path: file }, both);
 }
 
 /** Which of a shared file's lines are committed now is known exactly, and need not be guessed from content later. */

@@ -11,6 +11,7 @@ import { gitDirOf, type Head, headOf, type Tree, treeOf } from "../../system/git
 import { isUnder, lstat } from "../../system/paths.ts";
 import type { NamedOwner, Requester } from "../shared/requester.ts";
 import { allMarks, dirtyIn, marksOnPath, type NamedTangle, namedTangles, ownersOf, withDoubt } from "../shared/work.ts";
+import { checkedPart } from "./formats.ts";
 
 export interface Selection {
   /** With none, the whole tree. */
@@ -18,6 +19,9 @@ export interface Selection {
   readonly isChosen: IsChosen;
   /** Everybody's work is chosen. */
   readonly all?: boolean;
+  /** No other file is taken, whoever has changed it. */
+  readonly only?: ReadonlySet<string>;
+  readonly amend?: boolean;
 }
 
 export interface PlannedFile {
@@ -32,6 +36,8 @@ export interface PlannedFile {
   readonly presumed: boolean;
   readonly sharedWith: readonly NamedOwner[];
   readonly tangles: readonly NamedTangle[];
+  /** The line at which the caller's part alone would not parse. */
+  readonly brokenAt?: number;
 }
 
 export interface CommitPlan {
@@ -61,9 +67,10 @@ function planFile(
   blame: Blame,
   tree: Tree,
   entry: DirtyPath,
-  { isChosen, paths, all }: Selection,
+  { isChosen, paths, all, only }: Selection,
 ): PlannedFile | undefined {
   const { path } = entry;
+  if (only && !only.has(path)) return undefined;
   const plain = {
     path,
     base: entry.head ?? null,
@@ -107,9 +114,12 @@ function planFile(
   if (others.length === 0) return whole;
   const split = onlyWorkOf(blame.contents, blame.weave(subject), isTaken);
   const shared = { ...whole, source: "lines", sharedWith: ownersOf(who, others) } as const;
-  return split.tangles
-    ? { ...shared, tangles: namedTangles(who, path, split.tangles) }
-    : { ...shared, version: split.version };
+  if (split.tangles) return { ...shared, tangles: namedTangles(who, path, split.tangles) };
+  return {
+    ...shared,
+    version: split.version,
+    ...checkedPart(blame.contents, path, split.version, [whole.version, plain.base]),
+  };
 }
 
 /** The commit that it has checked out or, where it is not checked out, the one that is staged. */

@@ -24,8 +24,10 @@ export interface FindingReport {
     readonly what: string;
     readonly owner?: "unowned" | { readonly id: string; readonly name: string; readonly client: string };
   }[];
-  /** A command that does the caller's part and passes the guard. */
+  /** A line to run in place of the whole call. It does the caller's part and passes the guard. */
   readonly advice?: string;
+  /** What the advice leaves undone, or does in another way. */
+  readonly adviceNote?: string;
   readonly hint?: string;
   readonly overridden?: boolean;
 }

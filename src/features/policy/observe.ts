@@ -73,7 +73,7 @@ function observeOn(scenario: Scenario, team: Team, attempt: CaseCall): CaseOutco
   const { config } = scenario.open();
   const { call, toolCall } = callsFor(attempt, cwd);
   const statuses = new Statuses(runtime);
-  const prediction = predict(call, { runtime, statuses, cwd, programs: config.programs });
+  const prediction = predict(call, { runtime, statuses, cwd, config });
   const outside = repositoriesReached(scenario, prediction, statuses).find((repo) => !isWithin(repo, scenario.folder));
   if (outside) return { error: `it reaches the real repository ${shown(outside)}, so it was not put to the hook` };
 

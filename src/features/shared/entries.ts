@@ -1,9 +1,11 @@
 // Index entries, for the commands that must leave everybody else's staged work as it is.
 
 import type { Blame, Subject } from "../../ownership/blame.ts";
+import { merged } from "../../ownership/lines/merge.ts";
 import { type IsChosen, withoutWorkOf } from "../../ownership/lines/split.ts";
-import type { Version } from "../../store/version.ts";
+import { sameVersion, type Version } from "../../store/version.ts";
 import { unique } from "../../system/collections.ts";
+import type { ChangedPath } from "../../system/git/compare.ts";
 import { storeAsAdded } from "../../system/git/convert.ts";
 import type { Git } from "../../system/git/run.ts";
 import type { DirtyPath, Entry } from "../../system/git/status.ts";
@@ -51,4 +53,21 @@ export function stagedWithout(
 export function stagedOwnersWithout(blame: Blame, tree: Tree, path: string, isChosen: IsChosen): string[] {
   const marks = blame.marks({ tree, path, layer: "staged" }).filter((mark) => !isChosen(mark));
   return unique(marks.flatMap((mark) => mark.by));
+}
+
+/** A path's index entry once the chosen work is that of `after`. What others have staged of it stays staged on top. */
+export function stagedOver(
+  git: Git,
+  blame: Blame,
+  tree: Tree,
+  { file, before, after }: ChangedPath,
+  isChosen: IsChosen,
+): Entry | null {
+  const dirty = blame.statuses.of(tree).dirty.get(file);
+  if (!dirty?.staged || dirty.submodule || !blame.isWork({ tree, path: file })) return after ?? null;
+  const staged = indexEntry(dirty, null);
+  const theirs = stagedWithout(git, blame, tree, file, isChosen);
+  const both = merged(blame.contents, before ?? null, theirs === undefined ? staged : theirs, after ?? null);
+  if (both === undefined) return staged;
+  return sameVersion(both, after) ? both : asStored(git, blame, { tree, path: file }, both);
 }

@@ -40,10 +40,10 @@ export interface NamedOwner {
   readonly presumed: boolean;
 }
 
-export const named = ({ relation, session, presumed }: Owner): NamedOwner => ({
+export const named = ({ relation, session, presumed, anyone }: Owner): NamedOwner => ({
   relation,
   session: session?.id,
-  name: session?.name,
+  name: anyone ? "anyone" : session?.name,
   presumed,
 });
 

@@ -36,6 +36,8 @@ export interface SessionReport {
   readonly name: string;
   readonly client: string;
   readonly state: SessionState;
+  /** `waiting` once its turn is over. */
+  readonly activity: "working" | "waiting";
   readonly tree: string | null;
   readonly branch: string | null;
   /** Its uncommitted files: from the root of `tree`, or absolute in another tree. */
@@ -149,9 +151,9 @@ function treeReport(repo: Repository, sessions: Sessions, tree: Tree): TreeRepor
   try {
     const files = dirtyFiles(new Blame(repo, sessions), sessions, undefined, tree).map((file) => ({
       ...file,
-      owners: file.owners.map(({ session, presumed }) => ({
+      owners: file.owners.map(({ session, presumed, anyone }) => ({
         session: session?.id ?? null,
-        name: session?.name ?? null,
+        name: anyone ? "anyone" : (session?.name ?? null),
         presumed,
       })),
     }));
@@ -176,6 +178,7 @@ function sessionReport(
     name,
     client,
     state: sessions.stateOf(session),
+    activity: session.waiting || !sessions.isActive(session) ? "waiting" : "working",
     tree: tree ?? null,
     branch: standing ? standing.branch : (session.branch ?? null),
     files: trees.flatMap(({ root, files }) =>

@@ -4,6 +4,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { recordMade } from "../../ownership/makers.ts";
+import { folderFor } from "../../sessions/zones.ts";
 import type { Repository } from "../../store/repository.ts";
 import { orUndefined, Refusal } from "../../system/errors.ts";
 import { despiteContention } from "../../system/git/contention.ts";
@@ -13,7 +14,7 @@ import { gitDirOf, gitOf, headOf, refValue, type Tree, treeOf, treesOf } from ".
 import { canonical, lstat, namesIn, upwards } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import type { Requester } from "../shared/requester.ts";
-import { folderFor, taken } from "./names.ts";
+import { taken } from "./names.ts";
 import { deleteBranch, eraseTree } from "./remove.ts";
 import { NOTHING_SET_UP, type SetUpResult, setUp } from "./set-up.ts";
 import { findStart, type StartPoint, type StartRequest } from "./start.ts";
@@ -23,6 +24,8 @@ export interface TreeRequest extends StartRequest {
   readonly path?: string;
   /** False leaves out the links, the copies and the set-up command. */
   readonly setup?: boolean;
+  /** The tree that it is made from, if that is not the primary one. */
+  readonly from?: Tree;
   readonly interruption?: AbortSignal;
 }
 
@@ -48,7 +51,7 @@ export async function createTree(
     const root = reserveFolder(repo, request, undo);
     if (!start.attach) createBranch(repo, branch, start, undo);
     const tree = checkOut(repo, root, branch, undo);
-    const extras = request.setup === false ? NOTHING_SET_UP : await setUp(repo, tree, request.interruption);
+    const extras = request.setup === false ? NOTHING_SET_UP : await setUp(repo, tree, request);
     recordMade(repo, [{ what: "tree", key: root, tree: tree.id, by: caller ? [caller.id] : [], session: caller?.id }]);
     fill?.(tree);
     return { ...extras, tree, branch, start, notes: [...start.notes, ...extras.notes] };
@@ -60,7 +63,7 @@ export async function createTree(
 
 function reserveFolder(repo: Repository, request: TreeRequest, undo: Undo): string {
   const chosen = request.path === undefined ? undefined : canonical(path.resolve(repo.runtime.cwd, request.path));
-  const wanted = chosen ?? folderFor(repo, request.branch);
+  const wanted = chosen ?? folderFor(repo.config.worktrees.folder, repo.commonDir, request.branch);
   const registered = new Set(treesOf(repo.commonDir).map(({ root }) => root));
   const made = [...upwards(path.dirname(wanted))].filter((folder) => !lstat(folder));
   fs.mkdirSync(path.dirname(wanted), { recursive: true });

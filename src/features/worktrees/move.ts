@@ -1,4 +1,4 @@
-// The way out of a crowded checkout: a new tree at HEAD that takes the caller's uncommitted changes and no others.
+// The way out of a crowded checkout: a new tree that takes the caller's commits and uncommitted changes, and no others.
 // The changes keep their staged state and their owners.
 
 import path from "node:path";
@@ -14,6 +14,7 @@ import type { Contents } from "../../store/contents.ts";
 import type { Occasion } from "../../store/records.ts";
 import { sameVersion } from "../../store/version.ts";
 import { Refusal } from "../../system/errors.ts";
+import { changesBetween } from "../../system/git/compare.ts";
 import { storeAsAdded } from "../../system/git/convert.ts";
 import { setEntries, writeIndex } from "../../system/git/index-file.ts";
 import { type Git, LITERAL_PATHS } from "../../system/git/run.ts";
@@ -23,7 +24,11 @@ import { listed, shellLine, shown } from "../../system/text.ts";
 import { inDiskForm } from "../saved/saved-version.ts";
 import { markOf, type Requester } from "../shared/requester.ts";
 import { type Rewrite, rewriteFiles } from "../shared/rewrite.ts";
+import type { NamedTangle } from "../shared/work.ts";
+import { asEntry, carried, carriedWeave, clashesIn } from "../sync/carry.ts";
+import { Conflict } from "../sync/replay.ts";
 import { createTree, type NewTree, type TreeRequest } from "./create.ts";
+import { withoutPeersCommits } from "./own-commits.ts";
 import {
   choiceOf,
   type Half,
@@ -52,7 +57,7 @@ export interface MoveResult extends NewTree {
   readonly inDoubt: readonly string[];
 }
 
-export interface MoveRequest extends Omit<TreeRequest, "base" | "existing"> {
+export interface MoveRequest extends TreeRequest {
   /** Go ahead although some of the caller's work has to stay. */
   readonly partial?: boolean;
 }
@@ -62,17 +67,28 @@ export async function moveToNewTree(context: MoveContext, request: MoveRequest):
   const { commit } = headOf(repo.runtime, tree);
   if (!commit) throw noCommitYet();
   // Checked before the set-up command, so that none runs for a refused move, and again after it, since it takes time.
-  let plan = checkedSplit(context, new Blame(repo, sessions), commit, request);
-  const made = await createTree(context, { ...request, base: commit }, (to) => {
+  const first = new Blame(repo, sessions);
+  let plan = checkedSplit(context, first, commit, request);
+  const isPlaced = request.base !== undefined || request.existing;
+  const check = (onto: string): unknown => ontoCommit(context, first, plan.files, commit, onto);
+  const start = isPlaced ? undefined : withoutPeersCommits(context, first, tree, commit, check);
+  const made = await createTree(context, { ...request, from: tree, base: start?.commit ?? request.base }, (to) => {
     const blame = new Blame(repo, sessions);
     plan = checkedSplit(context, blame, commit, request);
     if (plan.files.length === 0) return;
+    const arriving = ontoCommit(context, blame, plan.files, commit, headOf(repo.runtime, to).commit ?? commit);
     const why = occasion(shellLine(["cotenant", "worktree", "move", request.branch]), caller?.id);
     snapshotTree(blame.contents, tree, why, { status: blame.statuses.of(tree) });
-    carryOver(context, blame.contents, { from: tree, to, why }, plan.files);
+    carryOver(context, blame.contents, { from: tree, to, why, arriving }, plan.files);
   });
   if (caller) moveSession(context, caller, made.tree);
-  return { ...made, stuck: plan.stuck, inDoubt: plan.inDoubt, moved: plan.files.map(describe) };
+  return {
+    ...made,
+    notes: [...(start?.notes ?? []), ...made.notes],
+    stuck: plan.stuck,
+    inDoubt: plan.inDoubt,
+    moved: plan.files.map(describe),
+  };
 }
 
 const describe = ({ entry, file, staged, presumed }: SplitFile): MovedFile => ({
@@ -110,14 +126,18 @@ function checkTreeIsSteady({ scope: repo, tree }: MoveContext, commit: string, b
 /** The new tree is the session's home from now on, and it no longer counts as a writer in the old one. */
 function moveSession({ sessions, tree: old }: MoveContext, caller: Session, tree: Tree): void {
   const writing = Object.entries(caller.writing ?? {}).filter(([root]) => root !== old.root);
-  const session = sessions.update(moveHome(sessions, caller, tree.root), { writing: Object.fromEntries(writing) });
+  const session = sessions.update(moveHome(sessions, caller, tree.root), {
+    writing: Object.fromEntries(writing),
+    moved: true,
+  });
   holdTree(session, tree);
 }
 
 interface Route {
   readonly from: Tree;
-  /** A clean tree at the same commit. */
+  /** A clean tree. */
   readonly to: Tree;
+  readonly arriving: Arriving;
   readonly why: Occasion;
 }
 
@@ -131,7 +151,7 @@ interface IndexMove {
 function carryOver(who: Requester, contents: Contents, route: Route, splits: readonly SplitFile[]): void {
   const git = gitIn(who.scope.runtime, route.from);
   const staged = splits.flatMap(({ entry, staged }) => (staged ? [indexMove(contents, git, entry, staged)] : []));
-  fill(who, contents, route, splits, staged);
+  fill(who, contents, route, splits);
   const forgotten = splits.flatMap(({ entry, file }) =>
     entry.intentToAdd && file && !file.staying ? [{ entry, going: null, left: null }] : [],
   );
@@ -148,22 +168,13 @@ function carryOver(who: Requester, contents: Contents, route: Route, splits: rea
   }
 }
 
-function fill(
-  who: Requester,
-  contents: Contents,
-  { to, why }: Route,
-  splits: readonly SplitFile[],
-  staged: readonly IndexMove[],
-): void {
+function fill(who: Requester, contents: Contents, { to, why, arriving }: Route, splits: readonly SplitFile[]): void {
   const git = gitIn(who.scope.runtime, to);
-  const arrivals = splits.flatMap(({ entry: { path: name }, file }): Rewrite[] => {
-    if (!file) return [];
-    return [
-      { path: name, from: contents.look(path.join(to.root, name)), to: file.going.version, weave: file.going.weave },
-    ];
-  });
-  rewriteFiles(who, contents, to, why, arrivals);
-  setEntries(git, new Map(staged.map(({ entry, going }) => [entry.path, going])));
+  const rewrites = arriving.files.map(
+    (file): Rewrite => ({ ...file, from: contents.look(path.join(to.root, file.path)) }),
+  );
+  rewriteFiles(who, contents, to, why, rewrites);
+  setEntries(git, arriving.staged);
   markIntended(
     git,
     splits.filter(({ entry, file }) => entry.intentToAdd && file?.going.version),
@@ -172,7 +183,58 @@ function fill(
   handOverStaged(
     contents,
     to,
-    staged.map(({ entry, going }) => ({ path: entry.path, version: going, by })),
+    [...arriving.staged].map(([name, version]) => ({ path: name, version, by })),
+  );
+}
+
+/** What the new tree gets. */
+interface Arriving {
+  readonly files: readonly Omit<Rewrite, "from">[];
+  readonly staged: ReadonlyMap<string, Entry | null>;
+}
+
+/** The changes that go, as they are on top of the commit `onto`. Throws `Conflict` where they do not fit there. */
+function ontoCommit(
+  context: MoveContext,
+  { contents }: Blame,
+  splits: readonly SplitFile[],
+  head: string,
+  onto: string,
+): Arriving {
+  const { tree } = context;
+  const git = gitIn(context.scope.runtime, tree);
+  const changes = new Map(
+    (head === onto ? [] : changesBetween(git, head, onto)).map((change) => [change.file, change]),
+  );
+  const clashes: NamedTangle[] = [];
+  const files = splits.flatMap(({ entry: { path: name }, file }): Arriving["files"] => {
+    const { before = null, after = null } = changes.get(name) ?? {};
+    if (!file) return [];
+    const { version, weave } = file.going;
+    if (!changes.has(name)) return [{ path: name, to: version, weave }];
+    const [old, now] = [before, after].map(
+      (each) => inDiskForm(contents, tree, [{ path: name, version: each }])[0]?.version ?? null,
+    );
+    const bases = { before: old ?? null, after: now ?? null };
+    const to = carried(contents, version, bases);
+    if (to !== undefined) return [{ path: name, to, weave: carriedWeave(contents, weave, to, after), base: after }];
+    clashes.push(...clashesIn(context, contents, name, weave, bases));
+    return [];
+  });
+  const staged = splits.flatMap(({ entry, staged: halves }) => {
+    if (!halves) return [];
+    const { going } = indexMove(contents, git, entry, halves);
+    const { before = null, after = null } = changes.get(entry.path) ?? {};
+    const version = changes.has(entry.path) ? carried(contents, going, { before, after }) : going;
+    if (version !== undefined) return [[entry.path, asEntry(git, contents, version)] as const];
+    clashes.push(...clashesIn(context, contents, entry.path, halves.going.weave, { before, after }));
+    return [];
+  });
+  if (clashes.length === 0) return { files, staged: new Map(staged) };
+  throw new Conflict(
+    "your changes conflict with that commit",
+    "Move without --base or --existing, commit there, and rebase.",
+    clashes,
   );
 }
 

@@ -1,19 +1,14 @@
 import path from "node:path";
 import type { Config } from "../../config/config.ts";
+import { slugOf } from "../../sessions/zones.ts";
 import type { Repository } from "../../store/repository.ts";
 import { Refusal, UserError } from "../../system/errors.ts";
 import { branchesOf } from "../../system/git/branches.ts";
-import { branchHeldBy, gitOf, primaryTree, type Tree, treesOf } from "../../system/git/trees.ts";
+import { branchHeldBy, gitOf, type Tree, treesOf } from "../../system/git/trees.ts";
 import { canonical } from "../../system/paths.ts";
 import { quoted, shellLine, shown } from "../../system/text.ts";
 
 const STRICT_TYPES = ["feature", "bug", "hotfix", "infra", "chore", "refactor", "docs", "proposal"];
-
-export const slugOf = (name: string): string =>
-  name
-    .replace(/[^\p{L}\p{N}_.]+/gu, "-")
-    .slice(0, 60)
-    .replace(/^[-.]+|[-.]+$/g, "") || "tree";
 
 export function checkSpelling({ runtime, commonDir }: Repository, branch: string): void {
   const isRef = gitOf(runtime, commonDir).run(["check-ref-format", `refs/heads/${branch}`]).status === 0;
@@ -74,15 +69,4 @@ export function treeNamed(repo: Repository, word: string): Tree {
   if (!tree || other) throw new UserError(`${quoted(word)} names ${other ? "several trees" : "no tree"}`, hint);
   if (!tree.linked) throw new UserError(`${shown(tree.root)} is the primary tree, which always stays`, hint);
   return tree;
-}
-
-/** Where a branch's tree goes: `shop-fix-cart` beside `shop`, so that paths such as `../lib` mean the same in both. */
-export function folderFor({ config, commonDir }: Repository, branch: string): string {
-  const slug = slugOf(branch);
-  if (config.worktrees.folder) return path.join(canonical(config.worktrees.folder), slug);
-  const home = primaryTree(commonDir)?.root ?? commonDir;
-  const name = path.basename(home).replace(/\.git$|^\.bare$/, "");
-  // Beside a submodule would be inside its parent's checkout.
-  const [, outermost = home] = /^(.*?)[\\/]\.git[\\/](?:worktrees[\\/][^\\/]+[\\/])?modules[\\/]/.exec(commonDir) ?? [];
-  return path.join(path.dirname(outermost), name ? `${name}-${slug}` : slug);
 }

@@ -5,6 +5,7 @@ import { lockOn } from "../../coordination/tree-locks.ts";
 import { occasion } from "../../ownership/snapshot.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
+import { slugOf } from "../../sessions/zones.ts";
 import type { Repository } from "../../store/repository.ts";
 import { restoreLine } from "../../store/restore-line.ts";
 import { UserError } from "../../system/errors.ts";
@@ -24,7 +25,6 @@ import type { Requester } from "../shared/requester.ts";
 import { checkInterruption, envFor } from "./command.ts";
 import { createTree, type NewTree, type TreeRequest } from "./create.ts";
 import { ignoredFilesOf, resultsIn } from "./ignored.ts";
-import { slugOf } from "./names.ts";
 import { deleteBranch, eraseTree, saveTree } from "./remove.ts";
 import { TreeJudge } from "./verdict.ts";
 

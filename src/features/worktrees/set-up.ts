@@ -4,14 +4,15 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Repository } from "../../store/repository.ts";
 import { unique } from "../../system/collections.ts";
-import { UserError } from "../../system/errors.ts";
+import { messageOf, UserError } from "../../system/errors.ts";
 import { ignoredAs } from "../../system/git/ignored.ts";
 import { readStatus } from "../../system/git/status.ts";
 import { gitIn, primaryTree, type Tree } from "../../system/git/trees.ts";
 import { matchesGlob } from "../../system/glob.ts";
 import { canonical, copyExactly, isWithin, lstat, readTextIfAny } from "../../system/paths.ts";
-import { quoted, shown } from "../../system/text.ts";
+import { printable, quoted, shown } from "../../system/text.ts";
 import { checkInterruption, runShellLine } from "./command.ts";
+import { dependencyPaths, hookPaths, includedPaths, notesOnDependencies, relink, workspaceLinks } from "./provide.ts";
 
 export interface SetUpResult {
   readonly linked: readonly string[];
@@ -21,9 +22,21 @@ export interface SetUpResult {
 
 export const NOTHING_SET_UP: SetUpResult = { linked: [], copied: [], notes: [] };
 
-export async function setUp(repo: Repository, tree: Tree, interruption?: AbortSignal): Promise<SetUpResult> {
+interface SetUpOptions {
+  /** The tree whose dependencies fit best. By default it is the primary one. */
+  readonly from?: Tree;
+  readonly interruption?: AbortSignal;
+}
+
+export async function setUp(repo: Repository, tree: Tree, { from, interruption }: SetUpOptions): Promise<SetUpResult> {
   const source = primaryTree(repo.commonDir);
-  const brought = bringIgnored(repo, source, tree);
+  const configured = bringConfigured(repo, source, tree);
+  const needed = bringNeeded(repo, from ?? source, tree);
+  const brought = {
+    ...configured,
+    copied: [...configured.copied, ...needed.copied],
+    notes: [...configured.notes, ...needed.notes],
+  };
   await runSetup(repo, tree, source, interruption);
   excludeLinks(repo, tree, brought.linked);
   const waiting = repo.loaded.untrusted.filter(({ key }) => key.startsWith("worktrees."));
@@ -31,7 +44,7 @@ export async function setUp(repo: Repository, tree: Tree, interruption?: AbortSi
   return { ...brought, notes: [...brought.notes, ...notes] };
 }
 
-function bringIgnored({ runtime, config }: Repository, source: Tree | undefined, tree: Tree): SetUpResult {
+function bringConfigured({ runtime, config }: Repository, source: Tree | undefined, tree: Tree): SetUpResult {
   const { link, copy } = config.worktrees;
   if (link.length + copy.length === 0) return NOTHING_SET_UP;
   if (!source) return { ...NOTHING_SET_UP, notes: ["a bare clone has no checkout to link or copy ignored paths from"] };
@@ -41,21 +54,53 @@ function bringIgnored({ runtime, config }: Repository, source: Tree | undefined,
       ...[...ignoredFiles, ...ignoredFolders].filter((name) => matchesGlob(name, patterns)),
       ...patterns.map((name) => name.replace(/^\.?\/|\/+$/g, "")).filter((name) => lstat(path.join(source.root, name))),
     ]);
-  const bring = (name: string, make: (from: string, to: string) => void): boolean => {
-    const to = path.join(tree.root, name);
-    // What the branch tracks stays, and a tracked symlink must not lead the write out of the tree.
-    if (lstat(to) || !isWithin(canonical(to), tree.root)) return false;
-    fs.mkdirSync(path.dirname(to), { recursive: true });
-    make(path.join(source.root, name), to);
-    return true;
-  };
-  const linked = matching(link).filter((name) => bring(name, makeLink));
+  // Through a link, a workspace's packages would be loaded from the primary tree.
+  const unlinkable = matching(link).filter((name) => workspaceLinks(path.join(source.root, name), source).length > 0);
   return {
-    linked,
-    copied: matching(copy).filter((name) => bring(name, (from, to) => copyExactly(canonical(from), to))),
-    notes: [],
+    linked: matching(link).filter((name) => !unlinkable.includes(name) && bring(source, tree, name, makeLink)),
+    copied: [...unlinkable, ...matching(copy)].filter((name) => copyOver(source, tree, name)),
+    notes: unlinkable.map((name) => `${shown(name)} holds workspace packages, so it was copied and not linked`),
   };
 }
+
+/** A set-up command is taken to install the dependencies itself. */
+function bringNeeded({ runtime, config }: Repository, source: Tree | undefined, tree: Tree): SetUpResult {
+  if (!source) return NOTHING_SET_UP;
+  const [git, status] = [gitIn(runtime, source), readStatus(runtime, source)];
+  const dependencies = config.worktrees.setup ? [] : dependencyPaths(tree, status);
+  const failures: string[] = [];
+  const copied = unique([
+    ...dependencies,
+    ...hookPaths(git, source, status),
+    ...includedPaths(git, source, tree),
+  ]).filter((name) => {
+    try {
+      runtime.progress?.(`Copying ${name}`);
+      return copyOver(source, tree, name);
+    } catch (error) {
+      fs.rmSync(path.join(tree.root, name), { recursive: true, force: true });
+      failures.push(`${shown(name)} could not be copied: ${printable(messageOf(error))}`);
+      return false;
+    }
+  });
+  const lacking = config.worktrees.setup ? [] : notesOnDependencies(source, tree, status, copied);
+  return { linked: [], copied, notes: [...failures, ...lacking] };
+}
+
+function bring(source: Tree, tree: Tree, name: string, make: (from: string, to: string) => void): boolean {
+  const to = path.join(tree.root, name);
+  // What the branch tracks stays, and a tracked symlink must not lead the write out of the tree.
+  if (lstat(to) || !isWithin(canonical(to), tree.root)) return false;
+  fs.mkdirSync(path.dirname(to), { recursive: true });
+  make(path.join(source.root, name), to);
+  return true;
+}
+
+const copyOver = (source: Tree, tree: Tree, name: string): boolean =>
+  bring(source, tree, name, (from, to) => {
+    copyExactly(canonical(from), to);
+    relink(from, to, source, tree);
+  });
 
 /** On Windows a junction needs no privilege. Elsewhere the type is ignored. */
 const makeLink = (from: string, to: string): void =>

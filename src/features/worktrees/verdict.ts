@@ -1,4 +1,5 @@
 // Whether a linked tree may be retired, and every reason why not. What cannot be told counts as a reason.
+
 import path from "node:path";
 import { isClientRunning, isOnAnotherSystem, lockOn, sessionsIn } from "../../coordination/tree-locks.ts";
 import type { Sessions } from "../../sessions/registry.ts";
@@ -10,6 +11,7 @@ import { GitError } from "../../system/git/run.ts";
 import { branchHeldBy, gitDirOf, gitOf, type Tree, treesOf } from "../../system/git/trees.ts";
 import { matchesBranch } from "../../system/glob.ts";
 import { isWithin, lstat, namesIn } from "../../system/paths.ts";
+import { ancestry } from "../../system/process.ts";
 import { counted, listed, printable, quoted, shellLine, shown } from "../../system/text.ts";
 import { ago } from "../../system/time.ts";
 import { type IgnoredFiles, ignoredFilesOf } from "./ignored.ts";
@@ -52,6 +54,8 @@ export interface Criteria {
   readonly abandoned?: number;
   /** Ignored files that cannot be saved do not keep the tree. */
   readonly dropIgnored?: boolean;
+  /** The shells that have started this command are leaving the tree. A client that runs in it is not. */
+  readonly leaving?: boolean;
 }
 
 const because = (code: Reason["code"], text: string): Reason[] => [{ code, text }];
@@ -96,14 +100,21 @@ export class TreeJudge {
   }
 
   /** Locks on the tree, and sessions and processes inside it. */
-  users(tree: Tree, { named }: Criteria): Reason[] {
+  users(tree: Tree, { named, leaving }: Criteria): Reason[] {
     const { sessions, caller } = this;
     const lock = lockOn(tree);
     const writers = sessions.active().filter(({ id, writing }) => id !== caller?.id && writing?.[tree.root]);
     const hasLeft = (session: Session): boolean => Boolean(named) && session.id === caller?.id;
     const [resident] = [...sessionsIn(sessions, tree).filter((session) => !hasLeft(session)), ...writers];
     const processes = this.processes();
-    const inside = processes?.filter(({ paths }) => paths.some((file) => isWithin(file, tree.root))) ?? [];
+    const above = leaving ? [...ancestry(process.pid)].map(({ pid }) => pid) : [];
+    const client = above.indexOf(caller?.process?.pid ?? -1);
+    const shells = client < 0 ? above : above.slice(0, client);
+    // The other stages of a pipe have the same parent as this command.
+    const isLeaving = (pid: number): boolean =>
+      leaving === true && (shells.includes(pid) || [...ancestry(pid)][1]?.pid === process.ppid);
+    const inside =
+      processes?.filter(({ pid, paths }) => paths.some((file) => isWithin(file, tree.root)) && !isLeaving(pid)) ?? [];
     const names = inside.map(({ pid, name }) => `${shown(printable(name, 30))} (pid ${pid})`);
     const isHere = isWithin(this.repo.runtime.cwd, tree.root);
     return [

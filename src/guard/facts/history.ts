@@ -5,9 +5,17 @@ import { type Owner, ownersFrom, UNOWNED } from "../../ownership/owner.ts";
 import { undoneCommits } from "../../ownership/stale-index.ts";
 import type { HistoryFacts } from "../../rules/facts.ts";
 import { cached, lazy, unique } from "../../system/collections.ts";
-import { branchesOf, defaultBranch } from "../../system/git/branches.ts";
+import {
+  branchesOf,
+  defaultBranch,
+  type RemoteBranch,
+  remoteBranchNamed,
+  remotesIn,
+  upstreamOf,
+} from "../../system/git/branches.ts";
+import { isAncestor } from "../../system/git/log.ts";
 import { mergedInto } from "../../system/git/merged.ts";
-import { branchHeldBy, gitOf, headOf, operationIn, stashOf } from "../../system/git/trees.ts";
+import { branchHeldBy, gitOf, headOf, operationIn, refValue, stashOf } from "../../system/git/trees.ts";
 import type { RepoContext } from "../repo-context.ts";
 
 const RECENT_UNPUSHED = 200;
@@ -21,6 +29,8 @@ export function historyFacts(
   const [commits, stashes] = [new Map<string, Owner[]>(), new Map<string, Owner[]>()];
   const heads = new Map<string, string | undefined>();
   const branches = lazy(() => branchesOf(runtime, commonDir));
+  const remotes = lazy(() => remotesIn(commonDir));
+  const upstreams = new Map<string, RemoteBranch | undefined>();
   const listed = new Map<string, string[]>();
   const latest = (tip: string | undefined, ...holders: string[]): string[] => {
     const args = ["rev-list", `-${RECENT_UNPUSHED}`, tip ?? "", "--not", ...holders];
@@ -62,5 +72,11 @@ export function historyFacts(
     branchHeldBy: (tree) => branchHeldBy(runtime, tree),
     hasCommit: (tree) => headOf(runtime, tree).commit !== undefined,
     hasBranch: (name) => branches().has(name),
+    isOnRemote: (name) => remotes().some((remote) => refValue(runtime, commonDir, `refs/remotes/${remote}/${name}`)),
+    remoteBranch: (name) => (name?.includes("/") ? remoteBranchNamed(name, remotes()) : undefined),
+    upstreamOf: (branch) =>
+      branch === undefined ? undefined : cached(upstreams, branch, () => upstreamOf(gitOf(runtime, commonDir), branch)),
+    defaultBranch: lazy(() => defaultBranch(runtime, commonDir)?.name),
+    isBehind: (branch, other) => isAncestor(gitOf(runtime, commonDir), `refs/heads/${branch}`, other),
   };
 }

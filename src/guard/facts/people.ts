@@ -42,7 +42,7 @@ export function peopleFacts(
     const { home } = session;
     const livesThere = home !== undefined && covers(home, tree);
     const isVisiting = session.writing?.[tree.root] !== undefined && session.tree === tree.root;
-    if (sessions.stateOf(session) === "live" && (livesThere || isVisiting)) return true;
+    if (sessions.isWorking(session) && (livesThere || isVisiting)) return true;
     return (livesThere || session.writing?.[tree.root] !== undefined) && ownsAnythingIn(tree, session);
   };
   const residentsOf = (tree: Tree): Owner[] =>
@@ -57,6 +57,7 @@ export function peopleFacts(
     peers: lazy(() => sessions.peersOf(caller)),
     hasCompany: () => others().length > 0,
     stateOf: (session) => sessions.stateOf(session),
+    isWorking: (session) => sessions.isWorking(session),
     workingIn: (tree) => residentsOf(tree).filter(({ relation }) => relation === "peer"),
     dependingOn: (tree) => {
       // Even one that is only passing through would find its folder gone.
@@ -76,6 +77,7 @@ export function peopleFacts(
           (session) =>
             since(session) < since(caller ?? {}) && !hasLeft(session) && sessions.stateOf(session) === "live",
         )
+        .filter((session) => sessions.isWorking(session) || ownsAnythingIn(tree, session))
         .map(asOwner)
         .filter(({ relation }) => relation === "peer");
     },

@@ -4,6 +4,8 @@ import type { Blame } from "../../ownership/blame.ts";
 import { dirtySubjects } from "../../ownership/dirty.ts";
 import { ignoredWorkIn } from "../../ownership/ignored-work.ts";
 import { type IsChosen, onlyWorkOf, withoutWorkOf } from "../../ownership/lines/split.ts";
+import { isText } from "../../ownership/lines/text.ts";
+import { workIn } from "../../ownership/lines/weave.ts";
 import { type Owner, ownersFrom, relationOf } from "../../ownership/owner.ts";
 import { authorsIn } from "../../ownership/timeline/history.ts";
 import type { Content, Effect, Work } from "../../predict/effect.ts";
@@ -12,8 +14,9 @@ import { isCaller, isPeer, isUnowned } from "../../rules/rule.ts";
 import type { Authorship } from "../../store/records.ts";
 import type { Version } from "../../store/version.ts";
 import { cached, lazy, unique } from "../../system/collections.ts";
+import { foldersAt } from "../../system/git/compare.ts";
 import { isPresent } from "../../system/git/holdings.ts";
-import { type Tree, treesOf } from "../../system/git/trees.ts";
+import { gitIn, type Tree, treesOf } from "../../system/git/trees.ts";
 import { lstat } from "../../system/paths.ts";
 import { editConflicts } from "../notices/conflicts.ts";
 import type { RepoContext } from "../repo-context.ts";
@@ -46,6 +49,17 @@ export function workFacts(
       const isCopiedSetting = work.ignored && work.tree.linked && !isOnlyCopy(scope, work.tree, work.path);
       return blame.isWork(work) && !isCopiedSetting ? owners : [];
     });
+
+  const linesOf = (work: Work, owner: Owner): string[] => {
+    const weave = blame.weave(work);
+    const isOwners = (mark: Authorship): boolean =>
+      ownersBehind(work, [mark]).some(({ session }) => session?.id === owner.session?.id);
+    return workIn(weave).flatMap(({ index, how, mark }) => {
+      const text = weave[index]?.text ?? "";
+      const line = Buffer.from(text, "latin1").toString().trim();
+      return how !== "restyled" && isText(text) && isOwners(mark) ? `${how === "added" ? "+" : "-"} ${line}` : [];
+    });
+  };
 
   const peersIn = (tree: Tree, file: string): Owner[] => {
     const isPeers = (id: string): boolean => {
@@ -108,12 +122,21 @@ export function workFacts(
         return subjects;
       }),
     stateOf: ({ tree, path: file }) => blame.statuses.of(tree).dirty.get(file),
-    sizeOf: (work) => {
+    sizeOf: (work, owner) => {
       const { base, content } = blame.question(work);
+      const lines = owner && content && ownersOf(work).length > 1 ? linesOf(work, owner) : [];
+      const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
+      if (lines.length > 0) return `+${count("+")} -${count("-")}`;
       if (!base || !content) return content ? "new" : "deleted";
       const { added, removed } = blame.size(work);
       return added + removed > 0 ? `+${added} -${removed}` : "changed";
     },
+    linesOf,
+    unownedSince: (work) =>
+      Math.max(0, ...blame.marks(work).flatMap((mark) => (ownersBehind(work, [mark]).some(isUnowned) ? mark.at : []))),
+    isInHead: (tree, file) =>
+      blame.base(tree, file) !== null || foldersAt(gitIn(scope.runtime, tree), "HEAD", [file]).size > 0,
+    isChangedByCaller: (work) => ownersBehind(work, blame.marks(work)).some(isCaller),
     ignored: (tree, file) => blame.ignored(tree, file),
     cannotBeSaved: ({ tree, path: file, layer }) =>
       layer === "file" && (lstat(path.join(tree.root, file))?.size ?? 0) > scope.config.snapshots.maxFileSize,

@@ -9,11 +9,13 @@ import type { Session } from "../../sessions/session.ts";
 import { zoneAt } from "../../sessions/zones.ts";
 import { Contents } from "../../store/contents.ts";
 import { isRepository, type Scope } from "../../store/repository.ts";
+import { lastSync } from "../../store/syncs.ts";
 import { groupBy } from "../../system/collections.ts";
 import { commitsBeyond, isAncestor, shortId } from "../../system/git/log.ts";
 import { gitDirOf, gitOf, type Head, headOf, type Tree, treeAt, treesOf } from "../../system/git/trees.ts";
 import { freshId } from "../../system/hash.ts";
 import { changeTime, lstat, relativeTo } from "../../system/paths.ts";
+import { livenessOf } from "../../system/process.ts";
 import { counted, listed, shown } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
 import { checkSeen } from "../check-changes.ts";
@@ -50,7 +52,9 @@ export function driftOf(
     ...homeDrift(scope, session),
     ...lookouts.flatMap((lookout) => {
       const where = lookout.tree.root === session.home ? "" : `In ${shown(lookout.tree.root)}: `;
-      return [...headDrift(lookout), ...upstreamDrift(lookout, occasion)].map((fact) => where + fact);
+      return [...cutOffSync(lookout), ...headDrift(lookout), ...upstreamDrift(lookout, occasion)].map(
+        (fact) => where + fact,
+      );
     }),
     ...fileDrift(sessions, changed),
   ];
@@ -95,6 +99,14 @@ function homeDrift(scope: Scope, session: Session): string[] {
   const outer = treeAt(home, scope.runtime.env);
   const risk = outer ? `, so git there now acts on ${shown(outer.root)}` : "";
   return [`Your tree ${shown(home)} is gone: the folder is no longer a working tree${risk}.`];
+}
+
+function cutOffSync({ repo, session, tree }: Lookout): string[] {
+  const { process } = lastSync(repo, tree)?.underWay ?? {};
+  const isNews = process && livenessOf(process) === "dead" && isFirstMention(repo, session.id, `sync ${process.pid}`);
+  return isNews
+    ? ["A `cotenant sync` was killed half-way, so some files are ahead of HEAD. Run it again to finish."]
+    : [];
 }
 
 function headDrift(lookout: Lookout): string[] {

@@ -57,8 +57,16 @@ export function describeMove(lookout: Lookout, move: Move, mover: Actor): string
     return `HEAD was switched from ${headTitle(from)} to ${headTitle(to)} by ${actorNames(sessions, [mover])}.`;
   }
   const git = gitOf(repo.runtime, repo.commonDir);
-  const gained = commitsBeyond(git, from.commit, to.commit);
-  const dropped = commitsBeyond(git, to.commit, from.commit) ?? [];
+  const [come, gone = []] = [commitsBeyond(git, from.commit, to.commit), commitsBeyond(git, to.commit, from.commit)];
+  const isIn =
+    (others: readonly CommitSummary[] = []) =>
+    ({ subject }: CommitSummary) =>
+      others.some((other) => other.subject === subject);
+  const replayed = gone.filter(isIn(come));
+  const [gained, dropped] = [
+    come?.filter((commit) => !isIn(gone)(commit)),
+    gone.filter((commit) => !replayed.includes(commit)),
+  ];
   const makers = new Makers(repo);
   // Commits that the session made elsewhere are news here if somebody else brought them in.
   const actorsOf = ({ id }: CommitSummary): Actor[] => {
@@ -66,10 +74,10 @@ export function describeMove(lookout: Lookout, move: Move, mover: Actor): string
     return made.length > 0 ? made.flatMap<Actor>(({ by }) => (by.length > 0 ? by : [undefined])) : [mover];
   };
   const news = (gained ?? []).filter((commit) => !actorsOf(commit).some(isOwn));
-  const isPlainAdvance = gained !== undefined && dropped.length === 0;
+  const isPlainAdvance = gained !== undefined && gone.length === 0;
   if (news.length === 0 && (isPlainAdvance || isOwn(mover))) return undefined;
   const actors = news.length > 0 ? news.flatMap(actorsOf) : [mover];
-  const details = [...tally(news, "new"), ...tally(dropped, "dropped")].join("; ");
+  const details = [...tally(news, "new"), ...tally(replayed, "rewritten"), ...tally(dropped, "dropped")].join("; ");
   const moved = `${to.branch === undefined ? "HEAD" : shown(to.branch)} was moved from ${idOf(from)} to ${idOf(to)}`;
   return `${moved} by ${actorNames(sessions, actors)}${details ? `: ${details}` : ""}.`;
 }

@@ -23,7 +23,11 @@ export function withoutHalfWrites(order: readonly (Seen | Handed)[], texts: Text
   return whole;
 }
 
-function isHalfWritten({ version, was, clean, at, look, byWatcher, during }: Seen, next: Seen, { lines }: Texts): boolean {
+function isHalfWritten(
+  { version, was, clean, at, look, byWatcher, during }: Seen,
+  next: Seen,
+  { lines }: Texts,
+): boolean {
   const isPassing = look === next.look || (byWatcher && next.at - at < SECOND);
   const isMeant = clean || during.some(({ write }) => write?.to !== undefined && sameVersion(write.to, version));
   if (!isPassing || isMeant || !was || !next.version) return false;

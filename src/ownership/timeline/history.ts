@@ -1,6 +1,5 @@
 // From a path's timeline, which holds only what was seen, to its history, which says who did it.
 
-import { withoutHalfWrites } from "./half-writes.ts";
 import { ofType } from "../../store/journal.ts";
 import {
   type Handed,
@@ -16,6 +15,7 @@ import { sameVersion, type Version } from "../../store/version.ts";
 import { groupBy, lazy } from "../../system/collections.ts";
 import type { Mark } from "../lines/weave.ts";
 import { authorsOf, type Credit } from "./author.ts";
+import { withoutHalfWrites } from "./half-writes.ts";
 import type { Proof, Texts } from "./prediction.ts";
 
 export interface Change extends Credit {

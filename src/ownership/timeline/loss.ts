@@ -1,5 +1,5 @@
 // The one definition of a loss: somebody's uncommitted lines go in a change, and turn up nowhere else.
-import { isExact } from "../../store/records.ts";
+import { ANYONE, isExact } from "../../store/records.ts";
 import { groupBy } from "../../system/collections.ts";
 import { isText, isWorded, withoutLayout } from "../lines/text.ts";
 import { type LineWork, type Weave, workIn, workLost } from "../lines/weave.ts";
@@ -47,7 +47,10 @@ export function lossesIn(change: Change, weave: Weave, texts: Texts, elsewhere: 
   const perVictim = (work: readonly LineWork[]): Map<string | undefined, LineWork[]> => {
     const held = work.flatMap((piece) => {
       const { by, doubt } = piece.mark;
-      return [...by.map(elsewhere.holderOf), ...(by.length === 0 || doubt ? [undefined] : [])].map((id) => ({
+      return [
+        ...by.filter((id) => id !== ANYONE).map(elsewhere.holderOf),
+        ...(by.length === 0 || doubt ? [undefined] : []),
+      ].map((id) => ({
         piece,
         id,
       }));

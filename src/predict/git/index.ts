@@ -69,6 +69,7 @@ function runVerb(setup: Setup, command: ShellCommand, match: VerbMatch): RunResu
     commonDir: location?.commonDir ?? "",
     verb: name,
     options: args.inForce(),
+    negated: [...args.negated],
     revisions: args.operands.slice(0, args.separator).map((word) => word.text),
     namesFiles: false,
     changesCheckout: false,
@@ -85,6 +86,7 @@ function runVerb(setup: Setup, command: ShellCommand, match: VerbMatch): RunResu
   else if (located === "unknown" && !verb.anywhere) git.opaque();
   else if (!location && !verb.anywhere) git.fail();
   else perform(git);
+  use.changesHead = world.log.effects.some((effect) => effect.kind === "move-head" && effect.step.git === use);
   // Asked last, since the model is what tells revisions from paths.
   use.movesOnlyHead = row.movesOnlyHead?.(use);
   use.risky = row.risky?.(use);

@@ -90,5 +90,6 @@ export function requireClean(git: GitRun): void {
 /** Git refuses because of local changes in these files. That is not sure for content that may equal the old one. */
 export function refuseOver(git: GitRun, files: readonly string[]): void {
   const surelyChanged = files.some((file) => !isUnforeseen(git.checkout.file(file)));
+  git.use.meetsChanges ||= surelyChanged && git.sure;
   git.refuseIf(files.length > 0, surelyChanged);
 }

@@ -1,4 +1,4 @@
-// Package managers and other programs that mostly start something else, and cotenant itself.
+// Package managers and other programs that mostly start something else.
 import { just } from "../scripts/just/just.ts";
 import { make } from "../scripts/make/make.ts";
 import { mise } from "../scripts/mise.ts";
@@ -10,24 +10,10 @@ import { gh } from "./drivers/gh.ts";
 import { graphite } from "./drivers/graphite.ts";
 import { jj } from "./drivers/jj.ts";
 import { inlineNode, python } from "./inline.ts";
-import { type Program, type Programs, somethingIn, spaced } from "./run.ts";
+import { cotenant } from "./own-command.ts";
+import { type Program, type Programs, somethingIn } from "./run.ts";
 
 const LEADING = { stopAtOperand: true };
-/** cotenant's commands that only read. `diff` is left out: the hook has to record which subagent runs it. */
-const OWN_READING = /^(status|explain|log|snapshots|conflicts|verify|audit|help|worktree list) /;
-
-const cotenant: Program = (run) => {
-  const { args, cwd } = run.command;
-  const options = run.options("as= pool= size= h,help V,version");
-  const { operands, separator } = options;
-  const words = spaced(operands.slice(0, separator));
-  if (args.length === 0 || options.has("help", "version") || OWN_READING.test(words)) return {};
-  run.disk.note({ kind: "cotenant", cwd, args: args.map(({ text }) => text) });
-  if (!words.startsWith("slot ")) return {};
-  if (separator !== undefined) return run.launch(operands.slice(separator));
-  return run.launch(new Args(args.slice(1), "as= pool= size=", LEADING).operands);
-};
-
 const packageManager: Program = (run) => {
   const { program, args } = run.command;
   return program === "bun" && /^(-e|--eval|-p|--print)$/.test(args[0]?.text ?? "")

@@ -7,7 +7,7 @@ import { isPastLimit, LIMITS, LimitError } from "./limits.ts";
 import { runPowerShell } from "./powershell/run.ts";
 import { asShell, deeper, giveUp, type LineContext, type ShellScope } from "./scope.ts";
 import { CWD, either, type Flow, optionName, ShellState, successOf } from "./state.ts";
-import type { ScriptPosition } from "./types.ts";
+import type { ScriptPosition, TypedCommand } from "./types.ts";
 import { HOLE, type Word } from "./words.ts";
 
 interface Start {
@@ -15,6 +15,7 @@ interface Start {
   readonly env?: ReadonlyMap<string, Word>;
   readonly certain?: boolean;
   readonly inScript?: ScriptPosition;
+  readonly typed?: TypedCommand;
 }
 
 interface End {
@@ -34,6 +35,7 @@ export function followLine(text: string, dialect: Dialect, start: Start, host: H
     exits: [],
     loops: [],
     inScript: start.inScript,
+    typed: start.typed,
   };
   const state = new ShellState(host.runtime.env);
   if (start.certain === false) state.branch = { share: 1 / 2 };

@@ -40,7 +40,7 @@ export class Args {
   unrecognized = false;
   /** Git would print an error or its help, and do nothing. */
   stopsEarly = false;
-  private readonly negated = new Set<string>();
+  readonly negated = new Set<string>();
   private readonly specs: readonly OptionSpec[];
   private readonly isGit: boolean;
   private readonly wholeNames: boolean;

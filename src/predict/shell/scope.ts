@@ -4,7 +4,7 @@ import type { Node } from "./bash/syntax.ts";
 import type { Host } from "./host.ts";
 import { LIMITS, LimitError } from "./limits.ts";
 import { EXIT_TRAP, either, ending, type Flow, isSure, join, type ShellState } from "./state.ts";
-import type { ScriptPosition, ShellCommand } from "./types.ts";
+import type { ScriptPosition, ShellCommand, TypedCommand } from "./types.ts";
 import { bounded, HOLE, sketchOf, type Word, wordOf } from "./words.ts";
 
 /** Gathers what is written to a pipe, a substitution or a file. */
@@ -59,6 +59,7 @@ export interface ShellScope {
   readonly depth: number;
   readonly functions: Map<string, ShellFunction>;
   readonly inScript?: ScriptPosition;
+  readonly typed?: TypedCommand;
   readonly stdin?: Feed;
   /** By file descriptor. Output to a descriptor with no sink is not followed. */
   readonly outputs: Map<number, Sink | undefined>;
@@ -148,6 +149,7 @@ export function commandOf({ name, args, source, state, scope }: Invocation): She
     certain: isSure(state),
     ...(!isSure(state) && { branch: state.branch }),
     ...(scope.inScript && { inScript: scope.inScript }),
+    typed: scope.typed,
   };
 }
 

@@ -22,6 +22,16 @@ export interface ShellCommand {
   readonly branch?: Branch;
   /** Absent for a command that the caller typed. */
   readonly inScript?: ScriptPosition;
+  /** Known for a line of bash. */
+  readonly typed?: TypedCommand;
+}
+
+/** The command in the caller's own line that led to another, as `xargs`, `sh -c` or a script does. It may be that one itself. */
+export interface TypedCommand {
+  /** Where it begins in the line. */
+  readonly offset: number;
+  readonly program: string;
+  readonly cwd: string | undefined;
 }
 
 /** Shell code that is read from a file: a whole script, or one command of a task. */

@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import { devNull } from "node:os";
 import path from "node:path";
+import type { Config } from "../../config/config.ts";
 import { lazy, unique } from "../../system/collections.ts";
 import { Git } from "../../system/git/run.ts";
 import { type GitSetting, readConfig } from "../../system/git/settings.ts";
@@ -27,6 +28,7 @@ export interface Assumptions {
   readonly assumesRejection?: boolean;
   readonly skipsHooks?: boolean;
   readonly scriptClock?: Runtime;
+  readonly config?: Config;
 }
 
 /**
@@ -46,6 +48,7 @@ export class World {
   readonly skipsHooks: boolean;
   /** Its deadline is that for following scripts. */
   readonly scriptClock: Runtime;
+  readonly config: Config | undefined;
   /** Files that hold a stream editor's unknown output, each with the file that the editor read. */
   readonly filtered = new Map<string, string>();
   readonly userSettings: RepositoryContext["userSettings"];
@@ -63,6 +66,7 @@ export class World {
     this.assumesRejection = assumptions.assumesRejection ?? false;
     this.skipsHooks = assumptions.skipsHooks ?? false;
     this.scriptClock = assumptions.scriptClock ?? runtime;
+    this.config = assumptions.config;
     this.realDisk = new RealDisk(runtime, statuses);
     this.overlay = new Overlay((file) => ofRealFile(file, this.realDisk.workAt(file)));
     const real = lazy(() => readConfig(new Git(runtime, path.parse(runtime.cwd).root, { GIT_DIR: devNull })));

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { lstat, namesIn, readTextIfAny } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
+import type { Git } from "./run.ts";
 import { gitOf, refValue, usesReftable } from "./trees.ts";
 
 /** Every local branch's tip, by its short name. */
@@ -27,15 +28,18 @@ export interface DefaultBranch {
   readonly refs: readonly string[];
 }
 
+export const remotesIn = (commonDir: string): string[] =>
+  [...(readTextIfAny(path.join(commonDir, "config")) ?? "").matchAll(/^\s*\[remote "(.+)"\]/gm)].map(
+    ([, name = ""]) => name,
+  );
+
 /** `origin`, or else the first. */
 export const mainRemote = (remotes: readonly string[]): string | undefined =>
   remotes.includes("origin") ? "origin" : remotes[0];
 
 /** The default branch as last fetched. It asks no remote. */
 export function defaultBranch(runtime: Runtime, commonDir: string): DefaultBranch | undefined {
-  const config = readTextIfAny(path.join(commonDir, "config")) ?? "";
-  const remotes = [...config.matchAll(/^\s*\[remote "(.+)"\]/gm)].map(([, name = ""]) => name);
-  const remote = mainRemote(remotes);
+  const remote = mainRemote(remotesIn(commonDir));
   const named = remote === undefined ? undefined : remoteHead(runtime, commonDir, remote);
   const firstOf = (names: readonly string[]): DefaultBranch | undefined =>
     names
@@ -63,4 +67,21 @@ function remoteHead(runtime: Runtime, commonDir: string, remote: string): string
         ?.trim()
         .replace("ref: ", "");
   return target?.startsWith(prefix) ? target.slice(prefix.length) : undefined;
+}
+
+export interface RemoteBranch {
+  readonly remote: string;
+  readonly branch: string;
+}
+
+/** The branch of a remote that a local one pulls from. */
+export function upstreamOf(git: Git, branch: string): RemoteBranch | undefined {
+  const [remote, ref] = ["remote", "merge"].map((key) => git.ask(["config", `branch.${branch}.${key}`]));
+  return remote && remote !== "." && ref ? { remote, branch: ref.replace(/^refs\/heads\//, "") } : undefined;
+}
+
+/** The parts of a name such as `origin/main`. A remote's own name may have a slash in it too. */
+export function remoteBranchNamed(name: string, remotes: readonly string[]): RemoteBranch | undefined {
+  const remote = remotes.findLast((each) => name.startsWith(`${each}/`));
+  return remote === undefined ? undefined : { remote, branch: name.slice(remote.length + 1) };
 }

@@ -21,6 +21,8 @@ export class Draft {
     private readonly parent: string | undefined,
     private readonly index: string,
     private readonly onOutput: (text: string) => void,
+    /** Given if the commit takes the place of `parent`. */
+    readonly amended?: Authored,
   ) {
     this.git = gitIn(runtime, tree).with({ ...pick(runtime.env, "GIT_NO_LAZY_FETCH"), GIT_INDEX_FILE: index });
     const env = pick(runtime.env, "LC_ALL", "GIT_OPTIONAL_LOCKS", "GIT_TERMINAL_PROMPT", "GIT_NO_LAZY_FETCH");
@@ -62,21 +64,44 @@ export class Draft {
     return message;
   }
 
-  /** Makes the commit, signed if the config says so. No ref points at it yet. */
+  /** Makes the commit. No ref points at it yet. */
   write(treeId: string, message: string): string {
-    const sign = this.git.ask(["config", "--type=bool", "commit.gpgSign"]) === "true" ? ["-S"] : [];
-    const args = ["commit-tree", ...sign, ...(this.parent ? ["-p", this.parent] : []), treeId];
-    const { status, stdout, stderr } = this.forHooks.run(args, { input: message });
-    if (status === 0) return stdout.toString().trim();
-    throw new Refusal(`nothing was committed: ${printable(stderr.trim(), 600)}`);
+    const { amended, parent } = this;
+    if (!amended) return writeCommit(this.forHooks, treeId, parent ? [parent] : [], message);
+    return writeCommit(this.forHooks.with(amended.env), treeId, amended.parents, message);
   }
 
   /** Moves HEAD. Gives git's error if that fails, as when HEAD is no longer at the parent. */
   publish(commit: string, subject: string): string | undefined {
-    const reason = `commit${this.parent ? "" : " (initial)"}: ${subject}`;
+    const reason = `commit${this.amended ? " (amend)" : this.parent ? "" : " (initial)"}: ${subject}`;
     const { status, stderr } = this.forHooks.run(["update-ref", "-m", reason, "HEAD", commit, this.parent ?? ""]);
     return status === 0 ? undefined : printable(stderr.trim(), 400);
   }
+}
+
+export interface Authored {
+  /** The variables that give a new commit the same author and date. */
+  readonly env: Env;
+  readonly parents: readonly string[];
+  readonly message: string;
+}
+
+export function authorOf(git: Git, commit: string): Authored {
+  const format = ["--no-commit-header", "--date=raw", "--encoding=UTF-8", "--format=%an%x00%ae%x00%ad%x00%P%x00%B"];
+  const [name, email, date, parents = "", message = ""] = git
+    .text(["rev-list", "-1", ...format, commit, "--"])
+    .split("\0");
+  const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_AUTHOR_DATE: `@${date}` };
+  return { env, parents: parents.split(" ").filter(Boolean), message };
+}
+
+/** Signed if the config says so. */
+export function writeCommit(git: Git, tree: string, parents: readonly string[], message: string): string {
+  const sign = git.ask(["config", "--type=bool", "commit.gpgSign"]) === "true" ? ["-S"] : [];
+  const args = ["commit-tree", ...sign, ...parents.flatMap((parent) => ["-p", parent]), tree];
+  const { status, stdout, stderr } = git.run(args, { input: message });
+  if (status === 0) return stdout.toString().trim();
+  throw new Refusal(`nothing was committed: ${printable(stderr.trim(), 600)}`);
 }
 
 export const hookFailure = (name: string): Refusal =>

@@ -2,7 +2,7 @@
 import { Refusal } from "../errors.ts";
 import { printable } from "../text.ts";
 import { pause, SECOND } from "../time.ts";
-import { type Git, GitError } from "./run.ts";
+import { type Git, GitError, type GitOptions } from "./run.ts";
 import type { Entry } from "./status.ts";
 
 const LOCK_TIMEOUT = 10 * SECOND;
@@ -17,10 +17,10 @@ export function setEntries(git: Git, entries: ReadonlyMap<string, Entry | null>)
 }
 
 /** Runs a command that writes the index, and waits a while for whoever holds its lock. */
-export function writeIndex(git: Git, args: readonly string[], input?: string): void {
+export function writeIndex(git: Git, args: readonly string[], input?: string, options?: GitOptions): void {
   for (let waited = 0; ; waited += BETWEEN_TRIES) {
     // Writing a split index can expire the shared file that another index needs.
-    const { status, stderr } = git.run(["-c", "splitIndex.sharedIndexExpire=never", ...args], { input });
+    const { status, stderr } = git.run(["-c", "splitIndex.sharedIndexExpire=never", ...args], { ...options, input });
     if (status === 0) return;
     const lock = /Unable to create '(.*\.lock)': File exists/.exec(stderr)?.[1];
     if (!lock) throw new GitError(`git ${args[0]} failed: ${printable(stderr.trim(), 400)}`);

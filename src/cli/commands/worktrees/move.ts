@@ -1,3 +1,4 @@
+import { Option } from "commander";
 import { type MovedFile, type MoveRequest, type MoveResult, moveToNewTree } from "../../../features/worktrees/move.ts";
 import { listed, shellLine, shown } from "../../../system/text.ts";
 import { CliCommand, type Flags } from "../../command.ts";
@@ -6,19 +7,24 @@ import { inDoubtTitle } from "../../diffs.ts";
 import { print, printJson, remark, warn } from "../../output.ts";
 import { interruptibly, NO_SETUP_OPTION, newTreeJson, PATH_OPTION, reportNewTree } from "./new-tree.ts";
 
-type Options = Flags & Pick<MoveRequest, "path" | "setup" | "partial">;
+type Options = Flags & Pick<MoveRequest, "path" | "setup" | "partial" | "base" | "existing">;
 
 export const moveCommand = new CliCommand("move")
   .arguments("<branch>")
   .summary("take your uncommitted changes to a new tree, and leave everybody else's")
   .description(
-    "Makes a tree with a new branch at this tree's HEAD, and moves your uncommitted changes into it, by line where a file is shared. Everybody else's stay. The last line of output is the tree's path.",
+    "Makes a tree with a new branch that has this tree's commits but for peers' unpushed ones, and moves your uncommitted changes into it, by line where a file is shared. Everybody else's stay. The last line of output is the tree's path.",
   )
+  .option("--base <commit>", "start the branch here")
+  .addOption(new Option("--existing", "use a branch that exists, here or on the remote").conflicts("base"))
   .option("--partial", "go ahead even if some of your changes have to stay behind")
   .option(...PATH_OPTION)
   .option(...NO_SETUP_OPTION)
   .flags("json", "as")
-  .examples('cd "$(cotenant worktree move feature/cart)"')
+  .examples(
+    'tree=$(cotenant worktree move feature/cart) && cd "$tree"',
+    "cotenant worktree move fix/total --base origin/main",
+  )
   .action(moveOut);
 
 async function moveOut(branch: string, options: Options): Promise<void> {
@@ -30,7 +36,12 @@ async function moveOut(branch: string, options: Options): Promise<void> {
       return printJson({ ...newTreeJson(move), moved: move.moved, stuck: move.stuck, inDoubt: move.inDoubt });
     reportNewTree(move);
     reportFiles(move);
-    remark(`Work there from now on: ${shellLine(["cd", move.tree.root])}`);
+    const { caller, scope } = context;
+    remark(
+      caller
+        ? scope.runtime.clients.wayInto(caller.client, move.tree.root)
+        : `Work there from now on: ${shellLine(["cd", move.tree.root])}`,
+    );
     print(move.tree.root);
   });
 }

@@ -76,7 +76,7 @@ export const isVacant = ({ world }: GitRun, folder: string): boolean =>
 
 /** Its files are listed only if a later step looks at them. */
 export function makeTree(
-  { world }: GitRun,
+  { world }: Pick<GitRun, "world">,
   repository: SimulatedRepository,
   root: string,
   gitDir: string,

@@ -44,7 +44,9 @@ export function walk(node: Node, state: ShellState, scope: ShellScope): Flow {
       return runPipeline(node, state, scope);
     case "Command": {
       const cases = state.cases(textOfNode(node, scope.source));
-      const here = atOffset(node.pos, scope);
+      const cwd = state.cwd && scope.line.host.files.resolve(state.cwd);
+      const typed = scope.typed ?? { offset: node.pos, program: node.name?.value ?? "", cwd };
+      const here = { ...atOffset(node.pos, scope), typed };
       return exitOnFailure(join(...cases.map((decided) => runSimple(node, decided, here))), scope);
     }
     case "Redirected": {
