@@ -1,4 +1,5 @@
 // What a whole call costs, beside cc-safety-net's one hook and beside another build. See docs/performance.md.
+
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
@@ -8,9 +9,10 @@ import { CLI, numberedLines, PROJECT } from "../harness/sandbox.mjs";
 import { Build } from "./build.mjs";
 import { compare, interleave, median, quantile, timed } from "./measure.mjs";
 import { besideWatcher, watcherAlone } from "./watcher.mjs";
+import { heardBy, tokensIn } from "./words.mjs";
 import { crowd, fileName, large, nextEdit, repositoryOf, sharedFile } from "./worlds.mjs";
 
-const SECTIONS = { calls, scripts, resident, shared, crowd: crowded, memory, disk, watcher };
+const SECTIONS = { calls, scripts, resident, shared, crowd: crowded, memory, disk, watcher, words };
 const { values } = parseArgs({
   options: {
     files: { type: "string", default: "50000" },
@@ -237,6 +239,15 @@ async function watcher() {
   report(ms);
   report(MB, (name) => name.includes("75,000") && "watcher, events 25,000 to 50,000", "MB");
   report(await besideWatcher(build, files, rounds), (name) => name.replace(" watched", " unwatched"));
+}
+
+function words() {
+  const row = (...names) => builds.map((build) => [tokensIn(heardBy(build, names))]);
+  report(
+    { "heard in 100 calls, alone": row("ana"), "heard in 100 calls, by three": row("ben", "cy", "dee") },
+    undefined,
+    "tokens",
+  );
 }
 
 try {

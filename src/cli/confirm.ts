@@ -11,9 +11,16 @@ export async function confirm(question: string, { yes }: Flags): Promise<void> {
   if (yes) return;
   if (!hasTerminal())
     throw new Refusal("nothing was changed, since there is no terminal to ask in", "Add --yes to go ahead.");
+  if (!(await isAgreed(question))) throw declined();
+}
+
+/** Asks in the terminal. Ctrl-C ends the command. */
+export async function isAgreed(question: string): Promise<boolean> {
   clearProgress();
   const prompts = await import("@clack/prompts");
-  if ((await prompts.confirm({ message: question, initialValue: false })) !== true) throw declined();
+  const answer = await prompts.confirm({ message: question, initialValue: false });
+  if (prompts.isCancel(answer)) throw declined();
+  return answer;
 }
 
 /** A script without `--yes` exits 1 even on an empty plan, so that its author notices before a plan has steps. */

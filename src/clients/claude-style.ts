@@ -43,6 +43,7 @@ export function claudeStyleEvent(
     sessionId: requiredName(payload, "session_id"),
     agentId: nameOf(payload.agent_id),
     agentType: nameOf(payload.agent_type),
+    title: nameOf(payload.session_title),
     source: sourceOf(event.type, payload.source ?? payload.reason),
     prompt: event.type === "prompt" ? textOf(payload.prompt) : undefined,
     callId: nameOf(payload.tool_use_id),

@@ -6,6 +6,8 @@ export interface Identity {
   /** Set for a subagent. `sessionId` is then its parent's. */
   readonly agentId?: string;
   readonly agentType?: string;
+  /** The name that the person has given the session in its client. */
+  readonly title?: string;
   /** The client's process. Absent where it cannot be known, as behind a shared daemon. */
   readonly pid?: number;
   /** That process holds one conversation at a time, so a new id in it replaces the last. */

@@ -21,12 +21,23 @@ export interface Arrival {
 /** Finds or makes the session's record and gives it a heartbeat. `cwd` is canonical. */
 export function arrive(sessions: Sessions, identity: Identity, cwd: string): Arrival {
   const { agentId } = identity;
-  if (agentId === undefined) return enter(sessions, identity, cwd, idOf(sessions, identity));
+  if (agentId === undefined)
+    return titled(sessions, enter(sessions, identity, cwd, idOf(sessions, identity)), identity);
   // A subagent may stand in another tree, so the parent gets the heartbeat but keeps its own position.
   const known = sessions.find(idOf(sessions, identity));
   const top = { ...identity, agentId: undefined };
   const parent = enter(sessions, top, known?.tree ?? cwd, idOf(sessions, top)).session;
   return enter(sessions, identity, cwd, `${parent.id}/${agentId}`, parent);
+}
+
+/** `COTENANT_NAME` counts for more than the client's name, and no two sessions get the same. */
+function titled(sessions: Sessions, arrival: Arrival, { title }: Identity): Arrival {
+  const { session } = arrival;
+  if (!title?.trim() || title === session.title || sessions.scope.runtime.env.COTENANT_NAME) return arrival;
+  const wanted = printable(title.trim(), 55);
+  const isTaken = sessions.active().some(({ id, name }) => name === wanted && id !== session.id);
+  const name = isTaken ? `${wanted}-${shortHash(session.id).slice(0, 4)}` : wanted;
+  return { ...arrival, session: sessions.update(session, { title, name }) };
 }
 
 /** The session's record, if it has one. Changes nothing. */

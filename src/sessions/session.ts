@@ -10,6 +10,8 @@ export interface SessionRecord {
   readonly sessionId: string;
   readonly agentId?: string;
   readonly name: string;
+  /** The name that its client last gave it. */
+  readonly title?: string;
   readonly client: string;
   /** How many prompts it has had. */
   readonly turn?: number;

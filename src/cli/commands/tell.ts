@@ -16,6 +16,8 @@ export const tellCommand = new CliCommand("tell")
   .action((name: string, words: string[], options: Flags) => {
     const told = tell(enrolled(inRepository(options)), name, words.join(" "));
     if (options.json) printJson(told);
+    else if (told.state === "live" && told.waiting)
+      print(`${quoted(told.name)} is waiting, and gets it only when the person next prompts it.`);
     else if (told.state === "live") print(`${quoted(told.name)} gets it with its next call.`);
     else print(`${quoted(told.name)} is not working now (${told.state}), and gets it if it comes back.`);
   });

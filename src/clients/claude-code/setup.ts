@@ -16,6 +16,7 @@ import { launcherFile } from "../registration/own-files.ts";
 import { CLAUDE_STYLE_SAMPLE } from "../registration/probe.ts";
 import type { ClientSetup, Registration } from "../registration/setup.ts";
 import { claudeCode } from "./client.ts";
+import { allowRules } from "./permissions/allow.ts";
 import { checkPermissions } from "./permissions/dead.ts";
 import { claudeSettings, FORMAT, type SettingsFile } from "./settings.ts";
 
@@ -37,6 +38,7 @@ fi
   packages: enabledPlugins,
   checkSwitches,
   checkPermissions,
+  allowRules,
 };
 
 function enabledPlugins(env: Env, treeRoot?: string): Registration[] {

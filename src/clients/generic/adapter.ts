@@ -40,6 +40,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     sessionId: requiredName(payload, "sessionId"),
     agentId: nameOf(payload.agentId),
     agentType: nameOf(payload.agentType),
+    title: nameOf(payload.title),
     pid: pidOf(payload.pid),
     soleSession: payload.soleSession === true,
     source: sourceOf(event.type, payload.source),

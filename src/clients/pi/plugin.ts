@@ -22,7 +22,7 @@ interface Pi {
 interface Context {
   readonly cwd: string;
   readonly hasUI: boolean;
-  readonly sessionManager: { getSessionId(): string };
+  readonly sessionManager: { getSessionId(): string; getSessionName?(): string | undefined };
   readonly ui: {
     confirm(title: string, text: string): Promise<boolean>;
     notify(text: string, level: "info" | "warning"): void;
@@ -84,6 +84,7 @@ const messageOf = (content: string): Fields => ({ customType: "cotenant", conten
 const eventOf = (context: Context, fields: EventFields): HookEvent => ({
   client: "pi",
   sessionId: context.sessionManager.getSessionId(),
+  title: context.sessionManager.getSessionName?.(),
   pid: process.pid,
   soleSession: true,
   cwd: context.cwd,

@@ -126,7 +126,7 @@ function withoutEmptyRoot(text: string, prior: PriorState): string | undefined {
 const entryOf = ({ matcher, handler }: Hook, { grouped }: HookFormat): Fields =>
   grouped ? { matcher, hooks: [handler] } : { matcher, ...handler };
 
-const keyOf = (route: JsonPath): string => `/${route.join("/")}`;
+export const keyOf = (route: JsonPath): string => `/${route.join("/")}`;
 
 const eventsIn = (text: string): Fields => fieldsOf(valueIn(nodeAt(text, ["hooks"])));
 
@@ -151,7 +151,7 @@ function withoutEvent(text: string, format: HookFormat, event: string, prior: Pr
 }
 
 /** Removes an empty container that `install` made. One that was there before gets its old text back. */
-function tidied(text: string, route: JsonPath, prior: PriorState): string {
+export function tidied(text: string, route: JsonPath, prior: PriorState): string {
   const node = nodeAt(text, route);
   if (node?.children?.length !== 0) return text;
   const [now, before] = [sourceOf(text, node), prior[keyOf(route)]];

@@ -27,6 +27,8 @@ export interface InstallRequest extends InstallSource {
   readonly treeRoot?: string;
   /** The person's choice, for a client that can use the resident hook. */
   readonly hook?: "resident" | "spawned";
+  /** Add the permission rules for cotenant's harmless commands too. */
+  readonly allowCommands?: boolean;
 }
 
 export interface PlannedChange {
@@ -47,6 +49,8 @@ export interface InstallPlan {
   readonly warnings: readonly FileProblem[];
   /** The receipt's files once the plan is carried out. */
   readonly registered: Receipt["files"];
+  /** The permission rules that `allowCommands` would add. */
+  readonly offered?: readonly string[];
 }
 
 /** The parts of the package that the copy needs to run, and to install again. */
@@ -59,13 +63,17 @@ export function planInstall(request: InstallRequest): InstallPlan {
   const changes: PlannedChange[] = [];
   const problems: FileProblem[] = [];
   const warnings: FileProblem[] = [];
+  const offered: string[] = [];
   for (const client of clients) {
     const file = fileOf(client, env, treeRoot);
     try {
       const before = readBytesIfAny(file);
       const hooks = expectedHooks(client, { ...request, scope: treeRoot ? "project" : "user" });
       const wanted = { hooks, locations: treeRoot ? undefined : locations };
-      const { text, prior } = client.setup().editor.add(before && decodeText(before), wanted, registered[file]);
+      const { editor, allowRules } = client.setup();
+      const hooked = editor.add(before && decodeText(before), wanted, registered[file]);
+      const { text, prior } = (request.allowCommands && allowRules?.add(hooked.text, hooked.prior)) || hooked;
+      offered.push(...(allowRules?.lacking(text) ?? []));
       const change = edited(client, file, before, text);
       const extras = extrasOf(client, request);
       warnings.push(...warningsOn(client, change, extras));
@@ -76,7 +84,7 @@ export function planInstall(request: InstallRequest): InstallPlan {
     }
   }
   const own = changes.length > 0 ? ownFiles(request, locations) : [];
-  return { changes: [...own, ...changes].filter(differs), problems, warnings, registered };
+  return { changes: [...own, ...changes].filter(differs), problems, warnings, registered, offered };
 }
 
 export function planUninstall(request: InstallRequest): InstallPlan {
@@ -88,7 +96,9 @@ export function planUninstall(request: InstallRequest): InstallPlan {
     for (const file of hookFilesOf(client, env, treeRoot)) {
       try {
         const before = readBytesIfAny(file);
-        const rest = before && client.setup().editor.remove(decodeText(before), registered[file]);
+        const { editor, allowRules } = client.setup();
+        const text = before && decodeText(before);
+        const rest = text && editor.remove(allowRules?.remove(text, registered[file]) ?? text, registered[file]);
         changes.push(edited(client, file, before, rest));
         delete registered[file];
       } catch (error) {

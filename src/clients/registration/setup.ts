@@ -37,6 +37,14 @@ interface CommonSetup {
   /** Finds the client's settings that keep it from calling a registration. `seenAt` is when a hook last fired. */
   readonly checkSwitches?: (registration: Registration, env: Env, tree?: Tree, seenAt?: number) => Check[];
   readonly checkPermissions?: (runtime: Runtime, tree?: Tree) => Check[];
+  readonly allowRules?: AllowRules;
+}
+
+/** The client's permission rules for cotenant's harmless commands, in the text of its `file`. */
+export interface AllowRules {
+  readonly lacking: (text: string) => string[];
+  readonly add: (text: string, prior: PriorState) => { text: string; prior: PriorState };
+  readonly remove: (text: string, prior?: PriorState) => string;
 }
 
 export interface HookSetup {

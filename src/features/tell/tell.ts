@@ -10,6 +10,8 @@ export interface Told {
   readonly name: string;
   /** One that is not live reads it when it is next active. */
   readonly state: SessionState;
+  /** Its turn is over, so it reads it with its next prompt. */
+  readonly waiting: boolean;
 }
 
 const LONGEST_MESSAGE = 1000;
@@ -34,7 +36,12 @@ export function tell(who: Requester, name: string, text: string): Told {
     text: `cotenant: a message from ${titleOf(who)}: ${quoted(text, LONGEST_MESSAGE)}.${reply}`,
   });
   logAct(who, "tell", `told ${quoted(session.name)}`);
-  return { session: session.id, name: session.name, state: sessions.stateOf(session) };
+  return {
+    session: session.id,
+    name: session.name,
+    state: sessions.stateOf(session),
+    waiting: session.waiting === true,
+  };
 }
 
 /** Tells each other session, once, what was done to its files. One that has ended hears when it resumes. */

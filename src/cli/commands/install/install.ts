@@ -13,6 +13,8 @@ import type { Client } from "../../../clients/registration/setup.ts";
 import { UserError } from "../../../system/errors.ts";
 import { listed, shown } from "../../../system/text.ts";
 import { CliCommand } from "../../command.ts";
+import { hasTerminal, isAgreed } from "../../confirm.ts";
+import { print } from "../../output.ts";
 import { carryOut, type InstallOptions, requestFor, withOptions } from "./plan.ts";
 
 export const installCommand = withOptions(new CliCommand("install"))
@@ -21,18 +23,31 @@ export const installCommand = withOptions(new CliCommand("install"))
       .choices(["resident", "spawned"])
       .conflicts("project"),
   )
+  .option("--allow-commands", "for Claude Code: let agents run cotenant's harmless commands with no prompt")
   .summary("register with the coding agents on this machine")
   .description("Registers with the clients named, or with all that are found. It shows its plan and asks first.")
   .examples("cotenant install", "cotenant install claude-code codex --project --yes")
-  .action(async (names: string[], options: InstallOptions & Pick<InstallRequest, "hook">) => {
+  .action(async (names: string[], options: InstallOptions & Pick<InstallRequest, "hook" | "allowCommands">) => {
     const request = { ...requestFor(names, options, foundClients), hook: options.hook };
-    const plan = planInstall(request);
+    const plain = planInstall(request);
+    const allowCommands = options.allowCommands ?? (await offerRules(plain, options));
+    const plan = allowCommands ? planInstall({ ...request, allowCommands }) : plain;
     await carryOut(plan, request, options, {
       done: "Installed.",
       nothingToDo: "Already installed.",
       notes: notesOn(plan, request),
     });
   });
+
+/** `--yes` is no answer to this, since it widens what an agent may do unasked. */
+async function offerRules(
+  { offered = [], changes }: InstallPlan,
+  { yes, dryRun, json }: InstallOptions,
+): Promise<boolean> {
+  if (offered.length === 0 || changes.length === 0 || yes || dryRun || json || !hasTerminal()) return false;
+  print(`Claude Code prompts before each cotenant command, unless it has these rules:\n  ${offered.join("\n  ")}`);
+  return isAgreed("Add them?");
+}
 
 function foundClients(): Client[] {
   const clients = CLIENTS.filter((client) => isOnMachine(client, process.env));
@@ -43,11 +58,18 @@ function foundClients(): Client[] {
   );
 }
 
-function notesOn({ changes, problems }: InstallPlan, { clients, env, treeRoot, platform }: InstallRequest): string[] {
+function notesOn(
+  { changes, problems, offered = [] }: InstallPlan,
+  { clients, env, treeRoot, platform }: InstallRequest,
+): string[] {
   const changed = clients.filter(({ id }) => changes.some(({ client }) => client === id));
   const notes = changed.map(({ title, setup }) =>
     [`${title}:`, setup().afterwards, treeRoot && setup().afterwardsInProject].filter(Boolean).join(" "),
   );
+  if (offered.length > 0 && changed.length > 0)
+    notes.push(
+      `So that cotenant's harmless commands do not prompt, \`cotenant install --allow-commands\` adds permission rules such as ${offered[0]}.`,
+    );
   if (treeRoot && changed.length > 0) {
     const folders = changed.map((client) => client.projectFolder).join(", ");
     notes.push(`Commit the changes in ${folders}, so that every worktree and teammate has them.`);
