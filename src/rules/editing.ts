@@ -46,10 +46,7 @@ export const sameFile: Rule = (act, facts) => {
       here.length > 0
         ? "another live session has uncommitted changes in the same file"
         : "it makes the file conflict with another live session's version in another tree",
-    hint:
-      here.length > 0
-        ? "Leave their lines as they are, and commit with `cotenant commit -m MESSAGE`, which takes only yours."
-        : undefined,
+    hint: here.length > 0 ? "Leave their lines. `cotenant commit -m MESSAGE` takes only yours." : undefined,
   });
 };
 

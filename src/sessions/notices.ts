@@ -30,6 +30,8 @@ export function takeNotices({ registry }: Scope, sessionId: string): Notice[] {
   });
 }
 
+export const warningTopic = (rule: string, topic: string): string => `${rule} ${topic}`;
+
 const mentionOf = (sessionId: string, topic: string): string => noteOf(sessionId, `said/${shortHash(topic)}.json`);
 
 export const hasBeenTold = ({ registry }: Scope, sessionId: string, topic: string): boolean =>

@@ -2,7 +2,7 @@ import { claimCovers, heldClaims } from "../../coordination/claims.ts";
 import { type Owner, relationOf } from "../../ownership/owner.ts";
 import type { HistoryFacts, LayoutFacts, PeopleFacts, WorkFacts } from "../../rules/facts.ts";
 import { levelOf } from "../../rules/judge.ts";
-import { hasBeenTold } from "../../sessions/notices.ts";
+import { hasBeenTold, warningTopic } from "../../sessions/notices.ts";
 import type { Session } from "../../sessions/session.ts";
 import { cached, lazy } from "../../system/collections.ts";
 import type { Tree } from "../../system/git/trees.ts";
@@ -14,8 +14,6 @@ interface Others {
   readonly history: HistoryFacts;
   readonly layout: LayoutFacts;
 }
-
-export const warningTopic = (rule: string, topic: string): string => `${rule} ${topic}`;
 
 export function peopleFacts(
   { scope, sessions, session: caller }: RepoContext,

@@ -19,9 +19,10 @@ export function actsFor(sessions: Sessions, session: Session, actor: Actor): boo
 }
 
 export function actorNames(sessions: Sessions, actors: readonly Actor[]): string {
-  const names = actors.map((id) => {
-    const session = id === undefined ? undefined : sessions.find(id);
-    return session ? `session ${quoted(session.name)}` : "the person or a script";
-  });
-  return listed(unique(names));
+  const found = actors.map((id) => (id === undefined ? undefined : sessions.find(id)));
+  const names = unique(found.flatMap((session) => (session ? quoted(session.name) : [])));
+  return [
+    ...(names.length > 0 ? [`${names.length > 1 ? "sessions" : "session"} ${listed(names)}`] : []),
+    ...(found.includes(undefined) ? ["the person or a script"] : []),
+  ].join(" and ");
 }

@@ -7,6 +7,7 @@ import { dirtyFiles } from "../../ownership/dirty.ts";
 import { Makers } from "../../ownership/makers.ts";
 import { ownersFrom } from "../../ownership/owner.ts";
 import { lastChanges, touchedFiles } from "../../sessions/activity.ts";
+import { isFirstMention, warningTopic } from "../../sessions/notices.ts";
 import type { Sessions } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
 import { groupBy } from "../../system/collections.ts";
@@ -16,7 +17,7 @@ import { listed, quoted, shown } from "../../system/text.ts";
 import { baselineIn, repositoryFor } from "./baseline.ts";
 import { headTitle, type Lookout } from "./moves.ts";
 
-/** Lines for the model: one alone in a quiet repository. It also sets the session's baseline, if there is none. */
+/** Lines for the model: one alone in a quiet repository. It also sets the session's baseline, and stands for the `one-writer` warning. */
 export function briefing(sessions: Sessions, session: Session, tree: Tree | undefined): string[] {
   const claims = heldClaims(sessions).map((claim) => describeClaim(claim, sessions.scope.runtime.now()));
   const lines = [
@@ -27,6 +28,8 @@ export function briefing(sessions: Sessions, session: Session, tree: Tree | unde
   if (!tree) return lines;
   const lookout = { sessions, session, tree, repo: repositoryFor(sessions.scope, tree) };
   baselineIn(lookout.repo, session, tree);
+  if (sessions.peersOf(session).some((peer) => peer.tree === tree.root))
+    isFirstMention(lookout.repo, session.id, warningTopic("one-writer", tree.root));
   return [
     ...lines,
     ...siblingTrees(lookout),
@@ -39,7 +42,7 @@ const section = (heading: string, items: readonly string[]): string[] =>
   items.length === 0 ? [] : [heading, ...`  ${listed(items, "\n  ")}`.split("\n")];
 
 function greeting({ scope }: Sessions, { name }: Session): string {
-  const verify = "Before acting on a remembered PR, branch, file or ticket, check it with `cotenant verify`.";
+  const verify = "Check a remembered PR, branch, file or ticket with `cotenant verify`.";
   const strict = "Change git state only in a tree of your own (`cotenant worktree new BRANCH`).";
   return `cotenant: this session is ${quoted(name)}. ${verify}${scope.config.preset === "strict" ? ` ${strict}` : ""}`;
 }

@@ -10,6 +10,8 @@ import {
   type HistoryEntry,
   versionAfter,
 } from "../../ownership/timeline/history.ts";
+import { topicOf } from "../../rules/evidence.ts";
+import { isFirstMention, warningTopic } from "../../sessions/notices.ts";
 import { noteOf } from "../../sessions/registry.ts";
 import { isExact } from "../../store/records.ts";
 import type { Version } from "../../store/version.ts";
@@ -91,7 +93,7 @@ function isLayoutAlone({ texts }: Blame, { known, changes, now }: LaterChanges):
   return essence(known) === essence(now);
 }
 
-/** Whether the session's work in the file is uncommitted, and no notice of a loss covers the change. */
+/** Whether the session's work in the file is uncommitted, and no other notice covers the change. */
 function touchesWork(
   { repo, session, tree }: Lookout,
   blame: Blame,
@@ -109,7 +111,12 @@ function touchesWork(
   const history = blame.historyFrom(tree, file, own.n).entries.filter(({ n }) => n < (changes[0]?.n ?? 0));
   const weave = blame.weaveFor(subject, { history, content: known, base: blame.base(tree, file) });
   if (!workIn(weave).some(isOwn)) return false;
+  if (workLost(weave, blame.texts.lines(now)).some(isOwn))
+    return !changes.some((change) => isLeftToOthers(blame, change));
+  // That other sessions write beside it in this file is news only once.
+  const isBySessions = changes.every(({ author }) => isExact(author) && author.by.length > 0);
   return (
-    !changes.some((change) => isLeftToOthers(blame, change)) || !workLost(weave, blame.texts.lines(now)).some(isOwn)
+    !isBySessions ||
+    isFirstMention(repo, session.id, warningTopic("same-file", topicOf({ what: { ...subject, layer: "file" } })))
   );
 }

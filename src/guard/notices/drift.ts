@@ -22,13 +22,15 @@ import { checkSeen } from "../check-changes.ts";
 import { actorNames } from "./actors.ts";
 import { asHead, baselineIn, isSameHead, repositoryFor, saveBaseline } from "./baseline.ts";
 import { changedByOthers, type DriftedFile } from "./changed-files.ts";
-import { describeMove, type Lookout, moverOf, recordMove } from "./moves.ts";
+import { describeMove, type Lookout, moverOf, type News, recordMove } from "./moves.ts";
 import { fetchedUpstream, latestTip, pollIfDue } from "./upstream.ts";
 
 type Occasion = "prompt" | "edit" | "commit";
 
 /** Exists from a mention of upstream until the next prompt. */
 const UPSTREAM_TOLD = "upstream-told.json";
+/** The same for other sessions' commits. */
+const COMMITS_TOLD = "commits-told.json";
 /** Its file time is that of the last look at all the session's files. */
 const LOOKED = "looked.json";
 /** The coarsest file times in use. */
@@ -43,24 +45,30 @@ export function driftOf(
   paths: readonly string[] = [],
 ): string[] {
   const { scope } = sessions;
-  if (occasion === "prompt") scope.registry.remove(noteOf(session.id, UPSTREAM_TOLD));
+  if (occasion === "prompt")
+    for (const note of [UPSTREAM_TOLD, COMMITS_TOLD]) scope.registry.remove(noteOf(session.id, note));
   const trees = tree ? [tree] : lastChanges(scope, session.id).flatMap(({ root }) => treeRootedAt(scope, root) ?? []);
   const lookouts = trees.map((each) => lookoutOn(sessions, session, each));
   const changed =
     occasion === "edit" ? lookouts.flatMap((lookout) => amongEdited(lookout, paths)) : amongTouched(sessions, session);
-  const facts = [
-    ...homeDrift(scope, session),
+  const news: News[] = [
+    ...homeDrift(scope, session).map(asNews),
     ...lookouts.flatMap((lookout) => {
       const where = lookout.tree.root === session.home ? "" : `In ${shown(lookout.tree.root)}: `;
-      return [...cutOffSync(lookout), ...headDrift(lookout), ...upstreamDrift(lookout, occasion)].map(
-        (fact) => where + fact,
-      );
+      return [
+        ...cutOffSync(lookout).map(asNews),
+        ...headDrift(lookout),
+        ...upstreamDrift(lookout, occasion).map(asNews),
+      ].map((item) => ({ ...item, text: where + item.text }));
     }),
-    ...fileDrift(sessions, changed),
+    ...fileDrift(sessions, changed).map(asNews),
   ];
-  if (facts.length === 0) return [];
+  const facts = news.map(({ text }) => text);
+  if (news.every(({ isRoutine }) => isRoutine)) return facts.map((fact) => `cotenant: ${fact}`);
   return ["cotenant: something moved under you. Tell the person in one line, and carry on.", ...facts];
 }
+
+const asNews = (text: string): News => ({ text });
 
 /** The session's own call took HEAD from one place to another. */
 export function ownMove(sessions: Sessions, session: Session, tree: Tree, from: Head, to: Head): void {
@@ -109,7 +117,7 @@ function cutOffSync({ repo, session, tree }: Lookout): string[] {
     : [];
 }
 
-function headDrift(lookout: Lookout): string[] {
+function headDrift(lookout: Lookout): News[] {
   const { repo, session, tree } = lookout;
   const head = headOf(repo.runtime, tree);
   const baseline = baselineIn(repo, session, tree, head);
@@ -123,7 +131,10 @@ function headDrift(lookout: Lookout): string[] {
   ].filter((fact) => fact !== undefined);
   saveBaseline(repo, session, { ...baseline, ...asHead(head), untold: undefined });
   // Parallel hooks have read the same baseline, and one of them speaks.
-  return facts.filter((fact) => isFirstMention(repo, session.id, `${tree.root} ${baseline.at} ${fact}`));
+  const fresh = facts.filter(({ text }) => isFirstMention(repo, session.id, `${tree.root} ${baseline.at} ${text}`));
+  const mayTellRoutine =
+    fresh.some(({ isRoutine }) => isRoutine) && repo.registry.create(noteOf(session.id, COMMITS_TOLD), {});
+  return fresh.filter(({ isRoutine }) => !isRoutine || mayTellRoutine);
 }
 
 function upstreamDrift({ repo, session, tree }: Lookout, occasion: Occasion): string[] {

@@ -47,14 +47,21 @@ export function moverOf({ repo, sessions, session, tree }: Lookout, { from, to }
   return running.find((call) => partIn(call, tree)?.changesCheckout)?.session;
 }
 
+export interface News {
+  readonly text: string;
+  /** Other sessions have committed here, which changes no file. */
+  readonly isRoutine?: boolean;
+}
+
 /** Undefined where the session or its subagents did all of it. */
-export function describeMove(lookout: Lookout, move: Move, mover: Actor): string | undefined {
+export function describeMove(lookout: Lookout, move: Move, mover: Actor): News | undefined {
   const { sessions, session, repo } = lookout;
   const { from, to } = move;
   const isOwn = (actor: Actor): boolean => actsFor(sessions, session, actor);
   if (from.branch !== to.branch) {
     if (isOwn(mover)) return undefined;
-    return `HEAD was switched from ${headTitle(from)} to ${headTitle(to)} by ${actorNames(sessions, [mover])}.`;
+    const by = actorNames(sessions, [mover]);
+    return { text: `HEAD was switched from ${headTitle(from)} to ${headTitle(to)} by ${by}.` };
   }
   const git = gitOf(repo.runtime, repo.commonDir);
   const [come, gone = []] = [commitsBeyond(git, from.commit, to.commit), commitsBeyond(git, to.commit, from.commit)];
@@ -77,9 +84,13 @@ export function describeMove(lookout: Lookout, move: Move, mover: Actor): string
   const isPlainAdvance = gained !== undefined && gone.length === 0;
   if (news.length === 0 && (isPlainAdvance || isOwn(mover))) return undefined;
   const actors = news.length > 0 ? news.flatMap(actorsOf) : [mover];
+  const isMadeHere = ({ id }: CommitSummary): boolean =>
+    makers.of("commit", id).some(({ tree, by }) => tree === lookout.tree.id && by.length > 0);
+  if (isPlainAdvance && news.every(isMadeHere))
+    return { text: `${tally(news, "new").join()} by ${actorNames(sessions, actors)}.`, isRoutine: true };
   const details = [...tally(news, "new"), ...tally(replayed, "rewritten"), ...tally(dropped, "dropped")].join("; ");
   const moved = `${to.branch === undefined ? "HEAD" : shown(to.branch)} was moved from ${idOf(from)} to ${idOf(to)}`;
-  return `${moved} by ${actorNames(sessions, actors)}${details ? `: ${details}` : ""}.`;
+  return { text: `${moved} by ${actorNames(sessions, actors)}${details ? `: ${details}` : ""}.` };
 }
 
 function tally(commits: readonly CommitSummary[], kind: string): string[] {
