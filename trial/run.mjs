@@ -34,7 +34,7 @@ const guard = {
 };
 
 const label = ({ command, file, content }) => command ?? `${content === undefined ? "Edit" : "Write"} ${file}`;
-const oneLine = (value) => value.replaceAll("\n", "⏎").slice(0, 140);
+const oneLine = (value) => value.replaceAll("\n", "⏎").slice(0, 300);
 const tally = new Map();
 
 for (const world of options.world?.split(",") ?? Object.keys(cases)) {

@@ -29,7 +29,7 @@ import { type Opening, prepareCall, saveNestedTrees, saveTreeIfDue } from "./ope
 import { outOfTime } from "./out-of-time.ts";
 import { noteCallStart } from "./outside/call-times.ts";
 import { useGrants } from "./overrides.ts";
-import { noteQuestion, wasDeclined } from "./questions.ts";
+import { earlierAnswer, noteQuestion } from "./questions.ts";
 import type { Reply } from "./reply.ts";
 import type { RepoContexts } from "./repo-context.ts";
 import { callKey, noteCallPlaces } from "./repo-notes.ts";
@@ -50,8 +50,8 @@ export function beforeCall(event: HookEvent, call: Call, contexts: RepoContexts,
       reply.attempt("read `cotenant allow`", () =>
         useGrants(context.scope, files, context.session?.id, event.callId),
       ) ?? false,
-    wasDeclined: ({ context: { scope, session }, ...draft }) =>
-      session !== undefined && wasDeclined(scope, session, callKey(event), draft),
+    earlierAnswer: ({ context: { scope, session }, ...draft }) =>
+      session && earlierAnswer(scope, session, callKey(event), draft),
   });
   const redact = redactorFor(call, assessment.prediction, contexts.cwd);
   const words = (): string => (call.kind === "shell" ? redact(call.command) : subjectOf(call, contexts.cwd));

@@ -13,6 +13,7 @@ import { adviceFor } from "./advice/advice.ts";
 import { type Assessment, findingOf, type JudgeContext } from "./assess.ts";
 import type { HookEvent } from "./event.ts";
 import { hasOverride, isSetFor } from "./overrides.ts";
+import type { Answer } from "./questions.ts";
 import type { RepoContext } from "./repo-context.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -35,8 +36,8 @@ export const plainFinding = ({ context, items, question, ...finding }: RepoFindi
 export interface Circumstances extends Pick<HookEvent, "canAsk" | "unattended"> {
   /** Whether `cotenant allow` covers these files. Asking uses the grant up. */
   readonly isAllowed?: (finding: Pick<RepoFinding, "context">, files: readonly string[]) => boolean;
-  /** Whether the person has said no to this before. */
-  readonly wasDeclined?: (draft: Draft) => boolean;
+  /** Whether the person has been asked about this before, and has not said yes. */
+  readonly earlierAnswer?: (draft: Draft) => Answer | undefined;
 }
 
 type Draft = Assessment["drafts"][number];
@@ -55,12 +56,11 @@ export function decide(
     effectsOf(prediction, "discard").some((effect) => effect.step === step);
   const isAtStake = (draft: Draft): boolean =>
     draft.level !== "warn" || (draft.rule === "touch-unowned-work" && destroys(draft));
-  const declined = drafts.filter((draft) => isAtStake(draft) && circumstances.wasDeclined?.(draft));
   // Naming a file shows intent, but not once the person has said no.
   const standing = drafts
     .filter((draft) => !isLifted(draft))
-    .map((draft) => ({ ...draft, isDeclined: declined.includes(draft) }))
-    .map((draft) => (draft.isDeclined && draft.level === "warn" ? { ...draft, level: "ask" as const } : draft));
+    .map((draft) => ({ ...draft, answer: isAtStake(draft) ? circumstances.earlierAnswer?.(draft) : undefined }))
+    .map((draft) => (draft.answer === "no" && draft.level === "warn" ? { ...draft, level: "ask" as const } : draft));
   const stopping = standing.filter(({ level, rule }) => level !== "warn" && rule !== "policy");
   const files = (): string[] => {
     const named = stopping.flatMap(({ items }) =>
@@ -74,7 +74,7 @@ export function decide(
     const { config } = draft.context.scope;
     const isOverridden = stopping.includes(draft) && (isAllowed || hasOverride(call, draft.step, config));
     // Under the `ask` policy the person has already approved the `cotenant allow` command, and is not asked again.
-    const passes = isOverridden && !draft.isDeclined && (isAllowed || config.override.policy === "allow");
+    const passes = isOverridden && !draft.answer && (isAllowed || config.override.policy === "allow");
     const wanted = passes ? "warn" : isOverridden ? "ask" : draft.level;
     const insteadOfAsking = circumstances.unattended ? config.unattended : circumstances.canAsk ? "ask" : "block";
     return { ...draft, level: wanted === "ask" ? insteadOfAsking : wanted, isOverridden };
@@ -83,13 +83,13 @@ export function decide(
   const advice = stops.length > 0 ? judging.attempt(() => adviceFor(call, assessment, stops, judging)) : undefined;
   return levelled
     .map((draft): RepoFinding => {
-      const { context, items, level, isOverridden, isDeclined } = draft;
+      const { context, items, level, isOverridden, answer } = draft;
       const ask = (): RepoFinding["question"] => ({
         lines: items.slice(0, QUOTED_FILES).map((item) => linesAtStake(item, draft)),
         canBeUndone:
           !draft.isFinal &&
           effectsOf(prediction, "discard", "drop-commits", "take-stash").some(({ step }) => step === draft.step),
-        wasDeclined: isDeclined,
+        wasDeclined: answer === "no",
       });
       return {
         ...findingOf(draft, call, judging),

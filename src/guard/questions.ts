@@ -23,6 +23,8 @@ interface Question {
   readonly isDeclined?: boolean;
 }
 
+export type Answer = "open" | "no";
+
 type Subject = Pick<DraftFinding, "rule" | "items">;
 
 const isQuestion = shapeOf<Question>({ at: "number", what: "string", topics: "array" });
@@ -53,11 +55,13 @@ export function noteQuestion(
   registry.write(fileOf(session, call), { ...words, at: runtime.now(), topics: findings.flatMap(topicsOf) });
 }
 
-/** Whether the person has been asked about the same work before another call, and has not said yes. */
-export function wasDeclined(scope: Scope, session: Session, call: string, finding: Subject): boolean {
+/** What became of questions about the same work before other calls. "open": no answer is known yet. */
+export function earlierAnswer(scope: Scope, session: Session, call: string, finding: Subject): Answer | undefined {
   const others = questionsOf(scope, session).filter(([file]) => file !== fileOf(session, call));
-  const topics = new Set(others.flatMap(([, question]) => question.topics));
-  return topics.size > 0 && topicsOf(finding).some((topic) => topics.has(topic));
+  const topics = new Set(others.length > 0 ? topicsOf(finding) : []);
+  const same = others.filter(([, question]) => question.topics.some((topic) => topics.has(topic)));
+  if (same.length === 0) return undefined;
+  return same.some(([, { isDeclined }]) => isDeclined) ? "no" : "open";
 }
 
 /** A call that has ended was agreed to. That also takes back an earlier No to the same. */

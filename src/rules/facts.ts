@@ -79,8 +79,8 @@ export interface WorkFacts {
   sizeOf(work: Work, owner?: Owner): string;
   /** The lines that an owner has added, each with `+` before it, or removed, with `-`. */
   linesOf(work: Work, owner: Owner): readonly string[];
-  /** When the newest of the lines that no session surely made was seen. */
-  unownedSince(work: Work): number;
+  /** It changes when that owner's lines do. */
+  fingerprintOf(work: Work, owner: Owner): string;
   /** HEAD has a file or folder there. */
   isInHead(tree: Tree, path: string): boolean;
   /** Also for a file that belongs to nobody. */

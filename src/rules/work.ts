@@ -68,9 +68,9 @@ export const touchUnownedWork: Rule = (act, facts) => {
   // A warning is given once, but another action, or another line of the person's, is another matter.
   const items = Object.entries(byAction).flatMap(([action, each]) =>
     each.map((item) =>
-      typeof item.what === "string"
+      typeof item.what === "string" || !item.owner
         ? item
-        : { ...item, topic: `${action} ${topicOf(item)} ${facts.work.unownedSince(item.what)}` },
+        : { ...item, topic: `${action} ${topicOf(item)} ${facts.work.fingerprintOf(item.what, item.owner)}` },
     ),
   );
   return findingOn(items, {

@@ -8,6 +8,8 @@ export interface Identity {
   readonly agentType?: string;
   /** The name that the person has given the session in its client. */
   readonly title?: string;
+  /** The one folder, from the primary tree's root, in which it can get into another tree. */
+  readonly treesIn?: string;
   /** The client's process. Absent where it cannot be known, as behind a shared daemon. */
   readonly pid?: number;
   /** That process holds one conversation at a time, so a new id in it replaces the last. */

@@ -77,6 +77,7 @@ function enter(sessions: Sessions, identity: Identity, cwd: string, id: string, 
     process,
     soleSession: identity.soleSession,
     unhooked: identity.unhooked,
+    treesIn: identity.treesIn ?? known?.treesIn,
     endedAt: undefined,
     heir: undefined,
   });

@@ -1,7 +1,8 @@
 import path from "node:path";
-import type { Scope } from "../store/repository.ts";
+import type { Repository, Scope } from "../store/repository.ts";
 import { primaryTree, treeAt, treesOf } from "../system/git/trees.ts";
 import { canonical, lstat, readTextIfAny, upwards } from "../system/paths.ts";
+import type { SessionRecord } from "./session.ts";
 
 /** A tree in the guard's sense: git's working tree, or a lane that a marker file sets apart. */
 export interface Zone {
@@ -33,6 +34,12 @@ export const slugOf = (name: string): string =>
     .replace(/[^\p{L}\p{N}_.]+/gu, "-")
     .slice(0, 60)
     .replace(/^[-.]+|[-.]+$/g, "") || "tree";
+
+/** The folder for the tree that a session moves to, unless that goes beside the primary one. */
+export function movesFolder({ config, commonDir }: Repository, session: SessionRecord | undefined): string | undefined {
+  const primary = session?.treesIn && primaryTree(commonDir);
+  return config.worktrees.folder ?? (primary ? path.join(primary.root, session.treesIn) : undefined);
+}
 
 /** Where a branch's tree goes: `shop-fix-cart` beside `shop`, so that paths such as `../lib` mean the same in both. */
 export function folderFor(configured: string | undefined, commonDir: string, branch: string): string {

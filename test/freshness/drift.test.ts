@@ -40,9 +40,7 @@ test("a move names who made it, and what was gained or dropped", () => {
   const box = scene();
   const [ana, ben] = [box.start("ana"), box.start("ben")];
   ana.commits("a.txt");
-  expect(withoutIds(ben.prompt().text)).toBe(
-    told('main was moved from ID to ID by session "ana": 1 new commit ("Change line 2 of a.txt").'),
-  );
+  expect(ben.prompt().text).toBe('cotenant: 1 new commit ("Change line 2 of a.txt") by session "ana".');
   box.sh("git reset -q --hard HEAD~");
   expect(withoutIds(ben.prompt().text)).toBe(
     told(`main was moved from ID to ID by ${PERSON}: 1 dropped commit ("Change line 2 of a.txt").`),
@@ -186,4 +184,20 @@ test("a damaged baseline starts again without a word", () => {
   expect(ana.prompt()).toMatchObject({ text: "", toPerson: "" });
   box.sh("git switch -qc other");
   expect(ana.prompt().text).toContain("to other");
+});
+
+test("others' commits are told once in a turn, and their edits beside one's own once for each file", () => {
+  const box = scene();
+  const [ana, ben] = [box.start("ana"), box.start("ben")];
+  ben.edits("b.txt", 2);
+  ana.commits("a.txt", 2);
+  ana.edits("b.txt", 9);
+  expect(ben.prompt().text).toMatch(/1 new commit.*\nChanged since your edit/);
+
+  ana.commits("a.txt", 9);
+  ana.edits("b.txt", 15);
+  expect(ben.edits("b.txt", 4).text).toBe("");
+  ana.runs({ file: "b.txt", from: "line 4 by ben", to: "line 4, better" });
+
+  expect(ben.prompt().text).toContain("b.txt");
 });

@@ -17,7 +17,7 @@ test("advice for a git command never deletes a tracked file", () => {
   const one = world.start("one");
   one.edits("b.txt");
   expect(one.asks("make && git commit -am x; git reset --hard").advice).toBe(
-    "git restore --staged --worktree -- b.txt",
+    "make && cotenant commit -m x; git restore --staged --worktree -- b.txt",
   );
 });
 

@@ -41,8 +41,8 @@ test("deleting the person's folder or many of their files is asked about, howeve
       ],
       "pass",
     ),
-    "COTENANT_OVERRIDE=1 rm -rf ~/Documents": "warn delete-outside",
   });
+  expectVerdicts(box.start("ben"), { "COTENANT_OVERRIDE=1 rm -rf ~/Documents": "warn delete-outside" });
 });
 
 test("a session may delete what its commands, scripts and edits made, until somebody else puts a file there", () => {

@@ -26,7 +26,11 @@ export function owners(world, root = world.repo) {
 /** The verdict in a word, with the leading rule: "deny take-peer-work", "ask …", "warn …" or "pass". */
 export function verdict(agent, call) {
   const { decision, rules } = agent.asks(call);
-  return decision ? `${decision} ${rules.at(-1)}` : rules.length > 0 ? `warn ${rules[0]}` : "pass";
+  return decision
+    ? `${decision} ${rules.at(decision === "ask" ? 0 : -1)}`
+    : rules.length > 0
+      ? `warn ${rules[0]}`
+      : "pass";
 }
 
 /** Checks a table of calls and verdicts at once, so that a failure shows all that differ. */

@@ -124,7 +124,7 @@ test("deleting a part of .git is judged by the history that it costs", () => {
     all(["rm .git/objects/pack/tmp_*", "rm -r .git/hooks .git/objects/info", "rm -rf ../pushed"], "pass"),
   );
   for (const line of costly)
-    expect(ana.asks(line).text, line).toMatch(/commits that are not yours and that no remote has.*commit \w{7}/s);
+    expect(ana.asks(line).text, line).toMatch(/commits of yours.*no remote has.*commit \w{7}/s);
   box.sh("git push -q origin side");
   expectVerdicts(ana, { "rm -rf .git/objects": "pass" });
 });

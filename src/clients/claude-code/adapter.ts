@@ -53,6 +53,8 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     movedHome: name === "PostToolUse" && WORKTREE_TOOLS.includes(textOf(payload.tool_name) ?? ""),
     canAsk: true,
     unattended: isUnattended(payload, runtime.env),
+    // To enter a tree anywhere else the client needs a person's approval.
+    treesIn: isUnattended(payload, runtime.env) ? ".claude/worktrees" : undefined,
   };
 }
 

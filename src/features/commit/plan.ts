@@ -9,9 +9,9 @@ import { sameVersion, type Version } from "../../store/version.ts";
 import type { DirtyPath } from "../../system/git/status.ts";
 import { gitDirOf, type Head, headOf, type Tree, treeOf } from "../../system/git/trees.ts";
 import { isUnder, lstat } from "../../system/paths.ts";
+import { checkedPart } from "../shared/formats.ts";
 import type { NamedOwner, Requester } from "../shared/requester.ts";
 import { allMarks, dirtyIn, marksOnPath, type NamedTangle, namedTangles, ownersOf, withDoubt } from "../shared/work.ts";
-import { checkedPart } from "./formats.ts";
 
 export interface Selection {
   /** With none, the whole tree. */

@@ -7,6 +7,7 @@ import type { TouchedFile } from "../../sessions/activity.ts";
 import { sameVersion, type Version } from "../../store/version.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { inDiskForm, onDisk } from "../saved/saved-version.ts";
+import { withCommasMended } from "../shared/formats.ts";
 import { isSelected, type Requester } from "../shared/requester.ts";
 import type { Rewrite } from "../shared/rewrite.ts";
 import { dirtyIn, doubtfulAmong, type NamedTangle, namedTangles } from "../shared/work.ts";
@@ -53,7 +54,10 @@ export function planTree(who: Requester, blame: Blame, tree: Tree, { paths, isCh
     const split = withoutWorkOf(blame.contents, was, isChosen);
     if (split.tangles) tangles.push(...namedTangles(who, path, split.tangles));
     else if (split.weave.some((line, index) => line !== was[index])) {
-      steps.push(stepFor(blame, tree, { path, was, weave: split.weave, to: split.version }, isChosen));
+      const others = [onDisk(blame.contents, { tree, path }), blame.base(tree, path)] as const;
+      const isShared = workIn(split.weave).length > 0;
+      const { weave, version } = isShared ? withCommasMended(blame.contents, path, split, others) : split;
+      steps.push(stepFor(blame, tree, { path, was, weave, to: version }, isChosen));
     }
   }
   const staged = dirty.filter(({ path, staged: isStaged, intentToAdd }) =>

@@ -22,6 +22,8 @@ import { findStart, type StartPoint, type StartRequest } from "./start.ts";
 export interface TreeRequest extends StartRequest {
   /** A folder that is empty or not there. */
   readonly path?: string;
+  /** Where the tree goes if no path is given, in place of the configured folder. */
+  readonly folder?: string;
   /** False leaves out the links, the copies and the set-up command. */
   readonly setup?: boolean;
   /** The tree that it is made from, if that is not the primary one. */
@@ -63,11 +65,17 @@ export async function createTree(
 
 function reserveFolder(repo: Repository, request: TreeRequest, undo: Undo): string {
   const chosen = request.path === undefined ? undefined : canonical(path.resolve(repo.runtime.cwd, request.path));
-  const wanted = chosen ?? folderFor(repo.config.worktrees.folder, repo.commonDir, request.branch);
+  const wanted = chosen ?? folderFor(request.folder ?? repo.config.worktrees.folder, repo.commonDir, request.branch);
   const registered = new Set(treesOf(repo.commonDir).map(({ root }) => root));
   const made = [...upwards(path.dirname(wanted))].filter((folder) => !lstat(folder));
   fs.mkdirSync(path.dirname(wanted), { recursive: true });
   undo(() => made.forEach(removeIfEmpty));
+  if (!repo.config.worktrees.folder && made[0] !== undefined && made[0] === request.folder) {
+    // Otherwise `git add -A` in the tree around it would stage the new one.
+    const ignore = path.join(made[0], ".gitignore");
+    fs.writeFileSync(ignore, "*\n");
+    undo(() => namesIn(path.dirname(ignore)).length === 1 && fs.rmSync(ignore));
+  }
   for (let number = 1; ; number++) {
     const root = number === 1 ? wanted : `${wanted}-${number}`;
     if (!registered.has(root) && makeFolderOnce(root)) {

@@ -10,6 +10,7 @@ import { startWeave } from "../../ownership/lines/weave.ts";
 import { occasion, snapshotTree } from "../../ownership/snapshot.ts";
 import { moveHome } from "../../sessions/presence.ts";
 import type { Session } from "../../sessions/session.ts";
+import { movesFolder } from "../../sessions/zones.ts";
 import type { Contents } from "../../store/contents.ts";
 import type { Occasion } from "../../store/records.ts";
 import { sameVersion } from "../../store/version.ts";
@@ -72,15 +73,19 @@ export async function moveToNewTree(context: MoveContext, request: MoveRequest):
   const isPlaced = request.base !== undefined || request.existing;
   const check = (onto: string): unknown => ontoCommit(context, first, plan.files, commit, onto);
   const start = isPlaced ? undefined : withoutPeersCommits(context, first, tree, commit, check);
-  const made = await createTree(context, { ...request, from: tree, base: start?.commit ?? request.base }, (to) => {
-    const blame = new Blame(repo, sessions);
-    plan = checkedSplit(context, blame, commit, request);
-    if (plan.files.length === 0) return;
-    const arriving = ontoCommit(context, blame, plan.files, commit, headOf(repo.runtime, to).commit ?? commit);
-    const why = occasion(shellLine(["cotenant", "worktree", "move", request.branch]), caller?.id);
-    snapshotTree(blame.contents, tree, why, { status: blame.statuses.of(tree) });
-    carryOver(context, blame.contents, { from: tree, to, why, arriving }, plan.files);
-  });
+  const made = await createTree(
+    context,
+    { ...request, folder: movesFolder(repo, caller), from: tree, base: start?.commit ?? request.base },
+    (to) => {
+      const blame = new Blame(repo, sessions);
+      plan = checkedSplit(context, blame, commit, request);
+      if (plan.files.length === 0) return;
+      const arriving = ontoCommit(context, blame, plan.files, commit, headOf(repo.runtime, to).commit ?? commit);
+      const why = occasion(shellLine(["cotenant", "worktree", "move", request.branch]), caller?.id);
+      snapshotTree(blame.contents, tree, why, { status: blame.statuses.of(tree) });
+      carryOver(context, blame.contents, { from: tree, to, why, arriving }, plan.files);
+    },
+  );
   if (caller) moveSession(context, caller, made.tree);
   return {
     ...made,

@@ -10,6 +10,7 @@ import type { Session } from "../../sessions/session.ts";
 import type { Version } from "../../store/version.ts";
 import type { DirtyPath } from "../../system/git/status.ts";
 import type { Tree } from "../../system/git/trees.ts";
+import { withCommasMended } from "../shared/formats.ts";
 import { doubtfulAmong } from "../shared/work.ts";
 
 export interface Half {
@@ -94,7 +95,10 @@ function halve(blame: Blame, subject: Subject, isChosen: IsChosen): Halves | str
   if (!blame.isWork(subject)) return "it is generated, and others have changed it too";
   const own = onlyWorkOf(blame.contents, weave, isChosen);
   if (own.tangles || rest.tangles) return "its changes cannot be told from somebody else's";
-  return { before, going: { ...own, version: withBitsOf(before, own.version) }, staying: rest };
+  const mended = (half: Half): Half =>
+    withCommasMended(blame.contents, subject.path, half, [before, blame.base(subject.tree, subject.path)]);
+  const going = mended(own);
+  return { before, going: { ...going, version: withBitsOf(before, going.version) }, staying: mended(rest) };
 }
 
 const withBitsOf = (model: Version | null, version: Version | null): Version | null =>

@@ -35,18 +35,20 @@ export function adviceFor(
         const line = remedy && applied(remedy, refused, acting);
         if (!line || line.includes("`") || tried.has(line) || tried.size >= MOST_TRIES) continue;
         tried.add(line);
-        const rest = judged({ kind: "shell", dialect: "bash", command: line });
+        const isShortened = remedy.replaces?.every(([, commands]) => commands.length === 0) === true;
+        const rest = judged({ kind: "shell", dialect: "bash", command: line }, isShortened);
         if (rest) return { line: rest.line, notes: unique([...(remedy.notes ?? []), ...rest.notes]) };
       }
     }
     return undefined;
   };
 
-  const judged = (candidate: ShellCall): Advice | undefined => {
+  const judged = (candidate: ShellCall, isShortened: boolean): Advice | undefined => {
     const next = assess(candidate, thorough);
     const stops = next.drafts.filter(({ level }) => level !== "warn");
     if (stops.length > 0) return mend(candidate, next, stops);
-    if (next.prediction.kind === "read-only") return undefined;
+    // What is left of the line does none of its job.
+    if (isShortened && next.prediction.kind === "read-only") return undefined;
     // The caller's own command may only be warned of for touching the person's work, but advice should not do it.
     const warnings = next.drafts.filter(({ rule }) => rule === "touch-unowned-work");
     const better = warnings.length > 0 ? mend(candidate, next, warnings) : undefined;

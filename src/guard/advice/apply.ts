@@ -4,7 +4,7 @@ import type { Step } from "../../predict/effect.ts";
 import type { Command, Move, Remedy } from "../../rules/advice/remedy.ts";
 import { relativeTo } from "../../system/paths.ts";
 import { shellLine, shellWord } from "../../system/text.ts";
-import { joined, type Part, rewritten } from "./bash-line.ts";
+import { joined, type Rewritten, rewritten } from "./bash-line.ts";
 
 /** The line to run in place of the call. Undefined where the remedy cannot be put into it. */
 export function applied({ replaces = [], move }: Remedy, call: Call, acting: readonly Step[]): string | undefined {
@@ -26,7 +26,7 @@ export function applied({ replaces = [], move }: Remedy, call: Call, acting: rea
     !replaces.some(([other]) => offsetOf(other) === offsetOf(step) && other.git?.verb === step.git?.verb);
   const line = acting.some(isDropped) ? undefined : rewritten(call.command, changes);
   if (!line) return undefined;
-  return (move ? moved(line.parts, line.partOf(offsetOf(move.before)), move) : joined(line.parts)) || undefined;
+  return (move ? moved(line, line.partOf(offsetOf(move.before)), move) : joined(line.parts)) || undefined;
 }
 
 function spelled({ argv: [program = "", ...args], folder }: Command): string {
@@ -37,11 +37,11 @@ function spelled({ argv: [program = "", ...args], folder }: Command): string {
 }
 
 /** The rest runs only if the tree was made. `cd "$(…)"` would not do: after a failure it stays where it is. */
-function moved(parts: readonly Part[], index: number, { argv, from, to, before }: Move): string {
+function moved({ parts, afterLast }: Rewritten, index: number, { argv, from, to, before }: Move): string {
   const start =
     parts[index]?.after === "||" ? parts.findLastIndex(({ after }, at) => at < index && after !== "||") : index;
   const [earlier, rest] = [parts.slice(0, start), parts.slice(start)];
-  const after = rest[0]?.after ?? "&&";
+  const after = rest[0]?.after ?? afterLast ?? "&&";
   if (rest.length === 0) return joined([...earlier, { after, text: shellLine(argv) }]);
   const folder = relativeTo(from, before.command?.typed?.cwd ?? from);
   const entering = `tree=$(${shellLine(argv)}) && cd "$tree"${folder && `/${shellWord(folder)}`}`;

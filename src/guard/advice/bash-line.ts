@@ -32,6 +32,8 @@ interface Located {
 
 export interface Rewritten {
   readonly parts: readonly Part[];
+  /** The operator that led to the end of the line, if that was left out. */
+  readonly afterLast?: Part["after"];
   /** The index in `parts` of the one that holds a command or, if that was left out, of the next. */
   readonly partOf: (offset: number) => number;
 }
@@ -75,7 +77,7 @@ export function rewritten(line: string, changes: ReadonlyMap<number, readonly st
     const { pos = 0 } = locate(offset)?.command ?? {};
     return indexes[tops.findLastIndex(({ node }) => node.pos <= pos)] ?? 0;
   };
-  return { parts, partOf };
+  return { parts, partOf, afterLast: pending };
 }
 
 export const joined = (parts: readonly Part[]): string =>

@@ -1,7 +1,7 @@
 import type { Makers } from "../../ownership/makers.ts";
 import { ownersFrom } from "../../ownership/owner.ts";
 import type { LayoutFacts } from "../../rules/facts.ts";
-import { freeFolderFor, markerNames, type Zone, zoneAt } from "../../sessions/zones.ts";
+import { freeFolderFor, markerNames, movesFolder, type Zone, zoneAt } from "../../sessions/zones.ts";
 import { cached, lazy } from "../../system/collections.ts";
 import { commonDirAt, treeAt, treesOf } from "../../system/git/trees.ts";
 import { canonical, isWithin } from "../../system/paths.ts";
@@ -27,7 +27,7 @@ export function layoutFacts({ scope, sessions, session: caller }: RepoContext, m
     trees: lazy(() => treesOf(scope.commonDir)),
     treeOf: (location) => treeAt(location, env),
     zoneOf: (location) => cached(zones, location, () => zoneAt(scope, location)),
-    folderFor: (branch) => freeFolderFor(scope.config.worktrees.folder, scope.commonDir, branch),
+    folderFor: (branch) => freeFolderFor(movesFolder(scope, caller), scope.commonDir, branch),
     targetOf: canonical,
     homeIsHere,
     homeIsGone: () => caller !== undefined && isHomeGone(scope, caller),

@@ -17,6 +17,7 @@ import { cached, lazy, unique } from "../../system/collections.ts";
 import { foldersAt } from "../../system/git/compare.ts";
 import { isPresent } from "../../system/git/holdings.ts";
 import { gitIn, type Tree, treesOf } from "../../system/git/trees.ts";
+import { shortHash } from "../../system/hash.ts";
 import { lstat } from "../../system/paths.ts";
 import { editConflicts } from "../notices/conflicts.ts";
 import type { RepoContext } from "../repo-context.ts";
@@ -132,8 +133,10 @@ export function workFacts(
       return added + removed > 0 ? `+${added} -${removed}` : "changed";
     },
     linesOf,
-    unownedSince: (work) =>
-      Math.max(0, ...blame.marks(work).flatMap((mark) => (ownersBehind(work, [mark]).some(isUnowned) ? mark.at : []))),
+    fingerprintOf: (work, owner) =>
+      ownersOf(work).length > 1
+        ? shortHash(linesOf(work, owner).join("\n"))
+        : (blame.question(work).content?.blob ?? ""),
     isInHead: (tree, file) =>
       blame.base(tree, file) !== null || foldersAt(gitIn(scope.runtime, tree), "HEAD", [file]).size > 0,
     isChangedByCaller: (work) => ownersBehind(work, blame.marks(work)).some(isCaller),

@@ -8,7 +8,10 @@ import { type Line, type Mark, NOBODY, stepOf, type Weave } from "./weave.ts";
 
 export function compareWith(weave: Weave, base: readonly string[]): Weave {
   const live = weave.flatMap((line, index) => (line.live ? [{ line, index }] : []));
-  const keys = [live.map(({ line }) => withoutCarriageReturn(line.text)), base.map(withoutCarriageReturn)] as const;
+  const inBase = new Set(base);
+  const textOf = ({ text, restyled }: Line): string =>
+    restyled && !inBase.has(text) && inBase.has(restyled.from) ? restyled.from : text;
+  const keys = [live.map(({ line }) => withoutCarriageReturn(textOf(line))), base.map(withoutCarriageReturn)] as const;
   // Of equal readings, the one that takes the most recently written lines as new is the true one.
   const matches = slide(alignLoosely(...keys, withoutSpace), keys, ({ side, start, end }) =>
     side === 0 ? -live.slice(start, end).reduce((sum, { line }) => sum + (line.added?.at ?? 0), 0) : 0,

@@ -94,7 +94,9 @@ function weaveAligned(weave: Weave, next: readonly string[], writer: Writer): We
   const positions = weave.flatMap((line, index) => (line.live ? [index] : []));
   const keys = [liveLines(weave).map(withoutCarriageReturn), next.map(withoutCarriageReturn)] as const;
   const authors = weave.filter(({ live }) => live).map(({ added }) => added);
-  const matches = slide(alignLoosely(...keys, loosen), keys, (run) => awkwardness(run, authors, mark));
+  // Whoever adds to a list, or takes from it, also changes the comma of a line that stays somebody else's.
+  const alike = keys[0].length === keys[1].length ? loosen : (line: string) => loosen(line).replace(/,$/, "");
+  const matches = slide(alignLoosely(...keys, alike), keys, (run) => awkwardness(run, authors, mark));
   const woven: Line[] = [];
   let [from, nextFrom] = [0, 0];
   for (const [i, j] of [...matches, [positions.length, next.length] as const]) {
@@ -206,7 +208,7 @@ function revive(line: Line, text: string, mark: Mark, added: Mark): Line {
   return { ...line, text, live: true, revived: mark, added: isUncommitted ? added : undefined };
 }
 
-function restyle(line: Line, text: string, mark: Mark): Line {
+export function restyle(line: Line, text: string, mark: Mark): Line {
   if (text === line.text) return line;
   const from = line.restyled?.from ?? line.text;
   return { ...line, text, restyled: text === from ? undefined : { ...mark, cosmetic: true, from } };

@@ -64,7 +64,9 @@ function ownStash(step: Step, tree: Tree, works: readonly Work[], facts: Facts):
   const [joining] = later.filter(({ git }) => git?.verb !== "fetch");
   const sync = joining && syncFor(joining, facts);
   const mixed = [...share.shared, ...share.tangled];
-  const flags = optionsWithout(step, "all", "patch", "include-untracked");
+  // With --keep-index, git fails on a path that it does not track.
+  const keeping = own.every((work) => isNew(work, facts)) ? ["keep-index"] : [];
+  const flags = optionsWithout(step, "all", "patch", "include-untracked", ...keeping);
   const untracked = own.some((work) => isNew(work, facts)) ? ["--include-untracked"] : [];
   const stash = onPaths(step, facts, ["git", "stash", "push", ...flags, ...untracked], own);
   const narrowed =

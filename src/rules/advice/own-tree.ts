@@ -1,8 +1,10 @@
 // The rest of the line in a tree of the caller's own.
+
 import type { Step } from "../../predict/effect.ts";
 import type { RemoteBranch } from "../../system/git/branches.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { matchesBranch } from "../../system/glob.ts";
+import { relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import { effectsOf, type Facts } from "../facts.ts";
 import {
@@ -13,6 +15,7 @@ import {
   optionsWithout,
   type Remedy,
   replacing,
+  shellFolder,
   standsIn,
   together,
   usesOnly,
@@ -37,8 +40,11 @@ export function ownTree(step: Step, tree: Tree | undefined, facts: Facts, wanted
 function moveTo(before: Step, tree: Tree, facts: Facts, branch: string, ...options: Argv): Remedy | undefined {
   if (!standsIn(before, tree, facts) || !facts.history.hasCommit(tree)) return undefined;
   const verb = isMidway(facts, tree) ? "new" : "move";
-  const argv = ["cotenant", "worktree", verb, branch, ...options];
-  return { move: { before, argv, from: tree.root, to: facts.layout.folderFor(branch) } };
+  const to = facts.layout.folderFor(branch);
+  // Prediction knows no session, so it must be told where this one's tree goes.
+  const where =
+    facts.people.caller?.treesIn && verb === "move" ? ["--path", relativeTo(shellFolder(before, facts), to)] : [];
+  return { move: { before, argv: ["cotenant", "worktree", verb, branch, ...options, ...where], from: tree.root, to } };
 }
 
 /** For a switch: a tree that is where the switch, and a pull or a new branch right after it, would have led. */
@@ -183,7 +189,13 @@ function followingOn(steps: readonly Step[], meant: string | undefined, facts: F
 function sparingOthers(step: Step, facts: Facts): Remedy | undefined {
   const { verb, options, revisions = [] } = step.git ?? {};
   const held = revisions.filter((name) => isHeld(name, facts));
-  if (verb !== "branch" || !["delete", "D"].some((name) => options?.has(name)) || held.length === 0) return undefined;
+  if (
+    verb !== "branch" ||
+    !isPlainGit(step) ||
+    !["delete", "D"].some((name) => options?.has(name)) ||
+    held.length === 0
+  )
+    return undefined;
   const rest = revisions.filter((name) => !held.includes(name));
   const commands = rest.length > 0 ? [{ argv: ["git", "branch", ...optionsWithout(step), ...rest] }] : [];
   return noting(replacing(step, ...commands), `${shown(held[0] ?? "")} is not deleted, since a tree is on it.`);

@@ -8,7 +8,7 @@ import { maskSecrets } from "../secrets.ts";
 import { printable, shown } from "../text.ts";
 import { SECOND } from "../time.ts";
 import { listRemote, remoteGit } from "./remote.ts";
-import type { Git, GitResult } from "./run.ts";
+import { type Git, GitError, type GitResult } from "./run.ts";
 import { withScratchObjects } from "./scratch.ts";
 
 export class RemoteError extends UserError {}
@@ -96,7 +96,9 @@ export class RemoteRecords {
     try {
       return this.git.run(args, { timeout: TIMEOUT });
     } catch (error) {
-      throw error instanceof DeadlineError ? new RemoteError(`the remote ${this.title} did not answer in time`) : error;
+      if (error instanceof DeadlineError) throw new RemoteError(`the remote ${this.title} did not answer in time`);
+      // A connection that breaks can end git with a signal.
+      throw error instanceof GitError ? new RemoteError(`the remote ${this.title} went away: ${error.message}`) : error;
     }
   }
 }

@@ -59,7 +59,7 @@ test("a refusal names the call, the script and its line, and advises a tree wher
     "cotenant blocked `npm run fresh`: it would discard uncommitted work of another live session.",
   );
   expect(text).toContain('The cause is `git checkout -- .` in script "fresh", at package.json:3.');
-  expect(advice).toBe("cotenant worktree move feature/me");
+  expect(advice).toBe('tree=$(cotenant worktree move feature/me) && cd "$tree" && npm run fresh');
   expect(me.asks("COTENANT_OVERRIDE=1 npm run fresh").decision).toBeUndefined();
 });
 

@@ -1,10 +1,12 @@
-// A file that is committed in part must still parse.
+// A part of a file, committed, moved or left behind, must still parse.
+
 import { parse as parseScript } from "@babel/parser";
 import { parse as parseToml, TomlError } from "smol-toml";
 import { parseAllDocuments } from "yaml";
 import { jsonc, lineAt } from "../../config/jsonc.ts";
 import { linesOf, versionFrom } from "../../ownership/lines/lines.ts";
 import { isText } from "../../ownership/lines/text.ts";
+import { NOBODY, owningMarks, restyle, type Weave, workIn } from "../../ownership/lines/weave.ts";
 import type { Contents } from "../../store/contents.ts";
 import type { Version } from "../../store/version.ts";
 import { decodeText } from "../../system/text.ts";
@@ -102,6 +104,21 @@ export function checkedPart(
     error = check(textOf(lines));
   }
   return error === undefined ? { version: versionFrom(contents, lines) ?? part } : { brokenAt: error };
+}
+
+/** For a part that is written to disk, with its owners. One that cannot be mended stays as it is. */
+export function withCommasMended<Part extends { readonly version: Version | null; readonly weave: Weave }>(
+  contents: Contents,
+  path: string,
+  part: Part,
+  others: readonly [Version | null, Version | null],
+): Part {
+  const checked = checkedPart(contents, path, part.version, others);
+  if (!("version" in checked) || checked.version === part.version) return part;
+  const texts = linesOf(contents, checked.version).values();
+  const [owner = NOBODY] = owningMarks(workIn(part.weave));
+  const weave = part.weave.map((line) => (line.live ? restyle(line, texts.next().value ?? line.text, owner) : line));
+  return { ...part, version: checked.version, weave };
 }
 
 /** The line without its last comma, or with one. */
