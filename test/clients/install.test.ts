@@ -228,3 +228,19 @@ test("the Claude Code plugin registers what install does, under the package's ve
   expect(json(".codex-plugin/plugin.json").hooks).toBe("./plugin/hooks.json");
   expect(json(".claude-plugin/plugin.json").version).toBe(json("package.json").version);
 });
+
+test("permission rules are added only when asked for, and uninstall takes out those alone", () => {
+  const box = sandbox({ "a.txt": LINES });
+  const before = '{\n  "permissions": { "allow": ["Bash(git:*)", "Bash(cotenant log:*)"] }\n}\n';
+  box.write(SETTINGS, before);
+  const rules = () => JSON.parse(box.read(SETTINGS)).permissions.allow;
+
+  expect(box.sh("cotenant install claude-code --yes 2>&1")).toContain("--allow-commands");
+  expect(rules()).toHaveLength(2);
+  box.sh("cotenant install claude-code --yes --allow-commands");
+  expect(rules()).toContain("Bash(cotenant status:*)");
+  expect(rules().join()).not.toMatch(/restore|undo|adopt|allow|cotenant:/);
+
+  box.sh("cotenant uninstall claude-code --yes");
+  expect(box.read(SETTINGS)).toBe(before);
+});
