@@ -7,6 +7,7 @@ import { matchesBranch } from "../../system/glob.ts";
 import { relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import { effectsOf, type Facts } from "../facts.ts";
+import { isPeer } from "../rule.ts";
 import {
   type Argv,
   gitStepsAfter,
@@ -31,10 +32,19 @@ export function ownTree(step: Step, tree: Tree | undefined, facts: Facts, wanted
   const current = facts.history.branchOf(tree);
   const branch = freeBranch(facts, wanted);
   const note = `You are then on a new branch, ${shown(branch)}.`;
-  return together(
-    noting(moveTo(step, tree, facts, branch), note),
-    followingOn([step, ...gitStepsAfter(step, tree, facts)], current, facts),
-  );
+  const steps = [step, ...gitStepsAfter(step, tree, facts)];
+  const base = countsPastPeer(steps, tree, facts) ? ["--base", "HEAD"] : [];
+  return together(noting(moveTo(step, tree, facts, branch, ...base), note), followingOn(steps, current, facts));
+}
+
+/** A move leaves peers' commits out, and `HEAD~2` would then mean another commit. */
+function countsPastPeer(steps: readonly Step[], tree: Tree, { history }: Facts): boolean {
+  const depths = steps
+    .flatMap(({ git }) => git?.revisions ?? [])
+    .map((name) => /(?:HEAD|@)((?:~\d*|\^)+)/.exec(name)?.[1]?.match(/~\d*|\^/g) ?? [])
+    .map((hops) => hops.reduce((sum, hop) => sum + Number(hop.slice(1) || 1), 0));
+  const depth = Math.max(0, ...depths);
+  return depth > 0 && [...history.ownersOfCommits(history.unpushed(tree).slice(0, depth)).values()].flat().some(isPeer);
 }
 
 function moveTo(before: Step, tree: Tree, facts: Facts, branch: string, ...options: Argv): Remedy | undefined {
