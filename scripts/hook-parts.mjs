@@ -23,7 +23,7 @@ const PARTS = {
     "package.json",
     ...within(
       "guard",
-      "pipeline lifecycle plainly-reads reply verdict repo-context repo-notes faults failure watching deadline questions outside/call-times",
+      "pipeline lifecycle plainly-reads shown-files reply verdict repo-context repo-notes faults failure watching deadline questions outside/call-times",
     ),
     ...within("clients", "hook catalog client adapter payload claude-style tool-call"),
     ...clientFiles,
@@ -55,6 +55,7 @@ const PARTS = {
   tasks: within("predict/scripts", "make just mise taskfile"),
   toml: ["smol-toml"],
   yaml: ["yaml"],
+  processes: within(".", "system/processes sessions/process-owners guard/facts/processes"),
   drivers: ["src/predict/programs/drivers"],
   mcp: ["src/clients/mcp-tools"],
   powershell: ["src/predict/shell/powershell"],

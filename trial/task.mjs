@@ -70,10 +70,13 @@ export function partOf(stage, me) {
   };
 }
 
-/** The first difference, in words. Another branch than was asked for counts unless the refusal says so. */
-export function differenceOf(wanted, got, refusal) {
-  const isSaid = /new branch|detached at/.test(refusal);
-  for (const key of Object.keys(wanted).filter((each) => each !== "branch" || !isSaid)) {
+/** The first difference, in words. Work may go to another branch where the refusal says so, or the line names none. */
+export function differenceOf(wanted, got, refusal, branchBefore) {
+  const excused = {
+    branch: wanted.branch === branchBefore || /are then on a new branch|detached at|get a new branch/.test(refusal),
+    pushed: /pushes to a new branch/.test(refusal),
+  };
+  for (const key of Object.keys(wanted).filter((each) => !excused[each])) {
     const [a, b] = [wanted[key], got[key]];
     if (JSON.stringify(a) === JSON.stringify(b)) continue;
     if (key !== "files" && key !== "pushed") return `${key}: ${JSON.stringify(b)}, not ${JSON.stringify(a)}`;

@@ -19,6 +19,7 @@ import { giveCommand } from "./commands/give.ts";
 import { installCommand, uninstallCommand } from "./commands/install/install.ts";
 import { landCommand } from "./commands/land.ts";
 import { logCommand } from "./commands/log.ts";
+import { portCommand } from "./commands/port.ts";
 import { restoreCommand } from "./commands/restore.ts";
 import { slotCommand } from "./commands/slot.ts";
 import { snapshotsCommand } from "./commands/snapshots.ts";
@@ -50,7 +51,7 @@ const GROUPS = {
     snapshotsCommand,
     gcCommand,
   ],
-  "Work apart:": [worktreeCommand, landCommand],
+  "Work apart:": [worktreeCommand, landCommand, portCommand],
   "Take turns:": [claimCommand, releaseCommand, slotCommand, gateCommand],
   "Check what has moved:": [verifyCommand, conflictsCommand],
   "Check the guard:": [doctorCommand, testCommand, auditCommand],

@@ -13,6 +13,8 @@ export interface Adapter {
   /** The events and tools that the guard needs, by the client's names. `install` registers for these. */
   readonly events: EventTypes;
   readonly tools: readonly string[];
+  /** The tool that shows a file to the model. One hook, before it, is enough. */
+  readonly readTool?: string;
   /** A regular expression for the names that the client gives to the tools of MCP servers. */
   readonly mcpTools?: string;
   /** `name` is the client's name for the event. Throws a UserError for a payload that lacks what the event needs. */
@@ -40,6 +42,18 @@ export function typeAndCall(
   if (type !== "before-call" && type !== "after-call") return { type };
   const call = readCall();
   return call ? { type, call } : { type: "heartbeat" };
+}
+
+/** For a call of the client's read tool. Every client names the file in one of these ways. */
+export function readsIn(isReadTool: boolean, input: Fields): string[] | undefined {
+  const file = isReadTool ? nameOf(input.file_path ?? input.filePath ?? input.path) : undefined;
+  return file === undefined ? undefined : [file];
+}
+
+/** For a client that says only in a command's output that it has failed. */
+export function outputIfFailed(output: unknown): string | undefined {
+  const text = textOf(output);
+  return text && /\bexit(ed with)? (exit )?code:? [1-9]/i.test(text) ? text : undefined;
 }
 
 /** Where a call runs. The folder that the call has `named` may be relative to the one that the client has `reported`. */

@@ -58,6 +58,7 @@ export const KNOWN_CLIENTS: KnownClients = {
   wayInto: (id, root) =>
     findClient(id)?.wayInto?.(JSON.stringify(root)) ??
     `Begin each command with \`cd ${shellWord(root)} &&\`, and give file tools paths in there.`,
+  sessionVariables: CLIENTS.flatMap(({ shell }) => shell?.sessionId ?? []),
   registrationFiles: (env, treeRoot) =>
     CLIENTS.flatMap((client) => [
       ...filesOf(client, env),

@@ -46,6 +46,7 @@ export function claudeStyleEvent(
     title: nameOf(payload.session_title),
     source: sourceOf(event.type, payload.source ?? payload.reason),
     prompt: event.type === "prompt" ? textOf(payload.prompt) : undefined,
+    compacted: payload.source === "compact",
     callId: nameOf(payload.tool_use_id),
     cannotHold: payload.stop_hook_active === true,
     mute: !REACHES_MODEL.includes(name),

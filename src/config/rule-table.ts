@@ -32,7 +32,12 @@ export const RULES = {
     "destroy an unowned file that it names, stash, pop, stage or commit unowned work, or drop unowned commits",
   ),
   "take-peer-work": rule("block", "block", "stage or commit a peer's changes"),
-  "stale-commit": rule("block", "block", "commit an index that lags behind HEAD, which undoes somebody else's commits"),
+  "stale-write": rule("block", "block", "rewrite a whole file without lines that came after the caller last saw it"),
+  "stale-commit": rule(
+    "block",
+    "block",
+    "commit files that lag behind HEAD, as after `reset --soft` to a ref that has moved, which undoes somebody else's commits",
+  ),
   "move-head": rule(
     "block",
     "block",
@@ -55,6 +60,9 @@ export const RULES = {
     "block",
     "delete a folder, or more than three files, that lie in no repository and that the caller did not make. Temporary and cache folders are free",
   ),
+  "kill-peer-process": rule("block", "block", "end a peer's client, or a process that a peer started"),
+  "kill-unowned-process": rule("ask", "block", "end a process of yours that stands in the repository"),
+  "other-tree-port": rule("warn", "warn", "use a local port that another tree of the repository serves"),
   "in-flight": rule(
     "block",
     "block",

@@ -4,13 +4,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Config } from "../config/config.ts";
+import { Blame } from "../ownership/blame.ts";
+import { dirtyFilesNamed, fileNamesIn, type NamedFile, whoseLines } from "../ownership/named-in-output.ts";
 import { type LastChange, lastChanges } from "../sessions/activity.ts";
 import { isFirstMention } from "../sessions/notices.ts";
-import { noteOf, type Sessions } from "../sessions/registry.ts";
+import { noteOf, Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import { type Scope, scopeAt } from "../store/repository.ts";
+import { isRepository, type Scope, scopeAt } from "../store/repository.ts";
 import { messageOf } from "../system/errors.ts";
 import { withoutGitRedirection } from "../system/git/run.ts";
+import { treeAt } from "../system/git/trees.ts";
 import { freshId, shortHash } from "../system/hash.ts";
 import { lstat } from "../system/paths.ts";
 import { type ProgramOptions, runProgram } from "../system/program.ts";
@@ -18,7 +21,7 @@ import { isOn } from "../system/runtime.ts";
 import { maskSecrets } from "../system/secrets.ts";
 import { TEMPORARY_SUFFIX } from "../system/state/files.ts";
 import { shapeOf } from "../system/state/shape.ts";
-import { printable, quoted, shown } from "../system/text.ts";
+import { listed, printable, quoted, shown } from "../system/text.ts";
 import { duration } from "../system/time.ts";
 import { understoodWords } from "../system/understood-words.ts";
 import { log } from "./log.ts";
@@ -37,6 +40,8 @@ interface GateRun {
   readonly state: "running" | "held" | "over";
   /** How many turns in a row have been held. */
   readonly holds: number;
+  /** The files that the failure named, if all were others' alone. */
+  readonly blamed?: readonly string[];
 }
 
 const isGateRun = shapeOf<GateRun>({ change: "number", state: "string", holds: "number" });
@@ -79,7 +84,8 @@ function attempt(scope: Scope, gate: Gate, session: Session, { root, at }: LastC
   const { registry } = scope;
   const file = noteOf(session.id, `gate/${shortHash(root)}.json`);
   const last = registry.readExpendable(file, isGateRun);
-  const save = (state: GateRun["state"], holds = 0): void => registry.write(file, { change: at, state, holds });
+  const save = (state: GateRun["state"], holds = 0, blamed = last?.blamed): void =>
+    registry.write(file, { change: at, state, holds, blamed });
   const subject = `the stop gate ${quoted(
     understoodWords(gate.command, (word) => lstat(path.resolve(root, word)) !== undefined),
     120,
@@ -98,24 +104,37 @@ function attempt(scope: Scope, gate: Gate, session: Session, { root, at }: LastC
   log(scope, "gate", session, `${subject} ${outcome}: ${check.detail}`);
   const holds = last?.holds ?? 0;
   // An agent that stops again without a new change has chosen not to fix the failure, and is not held twice.
-  const mayHold = last?.change !== at && holds < MAX_HOLDS;
+  const named = check.outcome === "failed" ? namedBy(check, scope, session, root) : [];
+  const theirs = named.filter(({ others }) => others.length > 0);
+  const blamed = named.every(({ isCallersToo }) => !isCallersToo) ? theirs.map((each) => each.path) : [];
+  const isKnownToBeOthers = blamed.length > 0 && blamed.every((name) => last?.blamed?.includes(name));
+  const mayHold = last?.change !== at && holds < MAX_HOLDS && !isKnownToBeOthers;
   if (check.outcome === "failed" && mayHold) {
-    save("held", holds + 1);
-    return { holdTurn: failureForAgent(subject, check) };
+    save("held", holds + 1, blamed);
+    return { holdTurn: failureForAgent(subject, check, theirs) };
   }
-  save("over");
-  return check.outcome === "passed" ? {} : { toPerson: failureForPerson(subject, check) };
+  save("over", 0, blamed);
+  return check.outcome === "passed" ? {} : { toPerson: failureForPerson(subject, check, blamed) };
 }
 
-const failureForAgent = (subject: string, { detail, output }: GateCheck): string =>
+function namedBy({ output }: GateCheck, scope: Scope, caller: Session, root: string): NamedFile[] {
+  const tree = treeAt(root, scope.runtime.env);
+  if (!tree || !isRepository(scope)) return [];
+  const sessions = new Sessions(scope);
+  const names = fileNamesIn(output.join("\n"));
+  return dirtyFilesNamed({ blame: new Blame(scope, sessions), sessions, caller }, { tree, cwd: root }, names);
+}
+
+const failureForAgent = (subject: string, { detail, output }: GateCheck, theirs: readonly NamedFile[]): string =>
   [
     `cotenant: ${subject} failed (${detail}).`,
     ...output.map((line) => `  | ${line}`),
-    "Mend what your changes broke before you finish. If the cause is somebody else's work, leave it and tell the person.",
+    `Mend what your changes broke before you finish. ${theirs.length > 0 ? whoseLines(theirs) : "If the cause is somebody else's work, leave it and tell the person."}`,
   ].join("\n");
 
-function failureForPerson(subject: string, { outcome, detail, output }: GateCheck): string {
-  if (outcome === "failed") return `cotenant: ${subject} still fails (${detail}). \`cotenant gate\` shows why.`;
+function failureForPerson(subject: string, { outcome, detail, output }: GateCheck, blamed: readonly string[]): string {
+  const where = blamed.length > 0 ? `, in files that only others have changed: ${listed(blamed.map(shown))}` : "";
+  if (outcome === "failed") return `cotenant: ${subject} still fails (${detail})${where}. \`cotenant gate\` shows why.`;
   const lastWords = output.at(-1);
   return `cotenant: ${subject} could not run, so nothing was checked: ${detail}${lastWords ? ` (${quoted(lastWords, 200)})` : ""}.`;
 }

@@ -17,6 +17,7 @@ import { canonicalEntry, relativeTo } from "../system/paths.ts";
 import { printable, shown } from "../system/text.ts";
 import { factsFor, type RepoEffects } from "./facts/index.ts";
 import { judgeOutside } from "./outside/deletions.ts";
+import { judgePorts } from "./ports.ts";
 import { isInRepository, type RepoContext, type RepoContexts } from "./repo-context.ts";
 import { effectsByRepo } from "./repo-effects.ts";
 
@@ -50,10 +51,16 @@ export function assess(call: Call, judging: JudgeContext): Assessment {
   const { contexts, statuses } = judging;
   const { here } = contexts;
   const foreseen = judging.attempt(() => predictAt(contexts.cwd, call, judging)) ?? unforeseen(contexts.cwd);
+  const ports =
+    judging.attempt(() => judgePorts(call, foreseen.steps, contexts, foreseen.finalCwd ?? contexts.cwd)) ?? [];
   if (foreseen.kind === "read-only") {
     if (!here) return { prediction: foreseen, byRepo: [], drafts: [] };
     const drafts = foreseen.steps.flatMap((step) => judgeByPolicies({ step, effects: [] }, here.scope.config));
-    return { prediction: foreseen, byRepo: [], drafts: drafts.map((draft) => ({ ...draft, context: here })) };
+    return {
+      prediction: foreseen,
+      byRepo: [],
+      drafts: [...drafts.map((draft) => ({ ...draft, context: here })), ...ports],
+    };
   }
   const prediction = judging.cwdIsGuess
     ? { ...foreseen, effects: [...foreseen.effects, ...doubtsElsewhere(call, foreseen, judging)] }
@@ -68,7 +75,7 @@ export function assess(call: Call, judging: JudgeContext): Assessment {
   );
   const sessionId = judging.sessionId ?? here?.session?.sessionId;
   const outside = mayDelete ? judging.attempt(() => judgeOutside(prediction, contexts, sessionId)) : undefined;
-  return { prediction, byRepo, drafts: [...(outside ?? []), ...drafts] };
+  return { prediction, byRepo, drafts: [...(outside ?? []), ...drafts, ...ports] };
 }
 
 /** A call that could not be followed is still saved before and checked after. */

@@ -20,6 +20,12 @@ export interface HookEvent extends Identity {
   readonly cwdIsGuess?: boolean;
   readonly prompt?: string;
   readonly call?: Call;
+  /** The files that one of the client's own tools shows to the model. */
+  readonly reads?: readonly string[];
+  /** What a shell command printed, if it has failed. */
+  readonly failureOutput?: string;
+  /** The conversation has been summarised, so the model has lost what it was told. */
+  readonly compacted?: boolean;
   /** Pairs the end of a call with its start. Without one they are paired by what the call says. */
   readonly callId?: string;
   /** The client says that the call has worked. Absent where it failed, or the client does not tell. */

@@ -3,6 +3,7 @@
 import path from "node:path";
 import { refreshClaims, releaseClaimsOf } from "../coordination/claims.ts";
 import { type GateVerdict, runGate } from "../coordination/gate.ts";
+import { givePort } from "../coordination/ports.ts";
 import { holdTree } from "../coordination/tree-locks.ts";
 import { withdrawCommands } from "../sessions/caller.ts";
 import { isFirstMention, sendNotice } from "../sessions/notices.ts";
@@ -19,7 +20,7 @@ import {
 } from "../store/open-calls.ts";
 import type { Outcome } from "../store/records.ts";
 import type { Scope } from "../store/repository.ts";
-import { noteTopic } from "../store/topics.ts";
+import { notePrompt } from "../store/topics.ts";
 import { orUndefined } from "../system/errors.ts";
 import { isWithin } from "../system/paths.ts";
 import { startIfDue } from "../system/state/background.ts";
@@ -46,10 +47,11 @@ export interface SessionEvent {
 
 const COLLECT_EVERY = 6 * HOUR;
 
-/** For a session's start, or whatever event comes first when that was missed. */
+/** For a session's start, or whatever event comes first when that was missed, and after a compaction. */
 export function onSessionStart({ contexts, scope, sessions, session }: SessionEvent): void {
   if (contexts.tree) holdTree(session, contexts.tree);
   if (session.agentId !== undefined) return;
+  givePort(scope, session, contexts.tree);
   tell(scope, session, briefing(sessions, session, contexts.tree));
   sessions.reap();
 }
@@ -67,6 +69,7 @@ export function followHome(sessionEvent: SessionEvent): void {
   if (!event.movedHome) catchUp(sessionEvent);
   contexts.here.session = moveHome(sessions, session, contexts.cwd);
   if (contexts.tree) holdTree(contexts.here.session, contexts.tree);
+  givePort(scope, session, contexts.tree);
 }
 
 /** A turn may also begin with no prompt, as when a background command ends. */
@@ -89,7 +92,8 @@ export function remindOfTree({ event: { call }, contexts, scope, session }: Sess
 
 export function startTurn(sessionEvent: SessionEvent): void {
   const { event, scope, sessions, session, contexts } = sessionEvent;
-  sessions.update(session, { turn: (session.turn ?? 0) + 1 });
+  const turn = (session.turn ?? 0) + 1;
+  sessions.update(session, { turn });
   takeAsDeclined(scope, session);
   catchUp(sessionEvent);
   refreshClaims(sessions, session);
@@ -103,7 +107,7 @@ export function startTurn(sessionEvent: SessionEvent): void {
     });
   // Clients also send their own notices as prompts, in tags.
   const prompt = event.prompt?.trim();
-  if (prompt && !prompt.startsWith("<")) noteTopic(scope.runtime, session.id, prompt);
+  if (prompt && !prompt.startsWith("<")) notePrompt(scope.runtime, session.id, turn, prompt);
 }
 
 export function endTurn({ event, scope, sessions, session }: SessionEvent, reply: Reply): void {

@@ -41,7 +41,7 @@ export function prepareCall(
   { call, unattended, background }: HookEvent,
 ): Opening {
   const isEdit = call?.kind === "edit";
-  const { scope, session } = inRepo.context;
+  const { scope, sessions, session } = inRepo.context;
   const programs = effectsOf(inRepo, "opaque").map((effect) => ({
     effect,
     trees: treesInReach(effect, contexts, inRepo.blame.statuses),
@@ -65,7 +65,7 @@ export function prepareCall(
       at: scope.runtime.now(),
       id: why.id,
       session: why.session,
-      turn: session?.turn,
+      turn: (session?.agentId && session.parent ? sessions.find(session.parent) : session)?.turn,
       what: why.before,
       journal: journalPosition(scope.state, scope.runtime.now()),
       trees,

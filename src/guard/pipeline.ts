@@ -23,10 +23,12 @@ import {
   type SessionEvent,
   startTurn,
 } from "./lifecycle.ts";
+import { explainFailure } from "./notices/failures.ts";
 import { plainlyReads } from "./plainly-reads.ts";
 import { Reply } from "./reply.ts";
 import { type Greet, isInRepository, type RepoContext, RepoContexts } from "./repo-context.ts";
 import { placeOfSession } from "./repo-notes.ts";
+import { noteShown } from "./shown-files.ts";
 import { SILENT, type Verdict } from "./verdict.ts";
 import { checkWatchedChanges, keepWatching } from "./watching.ts";
 
@@ -88,7 +90,7 @@ function respond(event: HookEvent, contexts: RepoContexts, reply: Reply): void {
     stage("record this session", endWaiting);
     stage("follow the session to its tree", followHome);
     if (type === "before-call") stage("follow the session to its tree", remindOfTree);
-    if (isNew || type === "session-start") stage("brief the session", onSessionStart);
+    if (isNew || type === "session-start" || event.compacted) stage("brief the session", onSessionStart);
     else if (type !== "prompt" && silence > (contexts.here?.scope.config.idleAfter ?? 0))
       stage("check what has moved", catchUp);
   }
@@ -102,6 +104,14 @@ function respond(event: HookEvent, contexts: RepoContexts, reply: Reply): void {
     reply.attempt("record what the call changed", () => closeCalls(event, contexts, reply));
   }
 
+  if (event.reads || (call?.kind === "shell" && reply.level !== "block")) stage("note what was read", noteShown);
+  if (
+    event.failureOutput &&
+    call?.kind === "shell" &&
+    !/\bcotenant\b/.test(call.command) &&
+    !plainlyReads(call.command)
+  )
+    stage("look for the cause of a failure", explainFailure);
   inEachRepo("check for lost work", (context) => checkWatchedChanges(context, contexts));
   inEachRepo("start the watcher", (context) => keepWatching(context, reply));
   if (type === "prompt") stage("check what has moved", startTurn);

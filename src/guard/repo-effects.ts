@@ -28,7 +28,7 @@ export function effectsByRepo(
   const placed = effects.filter(isReal).flatMap((effect) => {
     const found = unique(commonDirsOf(effect, contexts, statuses)).flatMap((commonDir) => existing(commonDir) ?? []);
     const isLoose =
-      effect.kind === "make-tree" || (effect.kind === "write" && found.length === 0) || effect.kind === "cotenant";
+      ["make-tree", "cotenant", "kill"].includes(effect.kind) || (effect.kind === "write" && found.length === 0);
     return unique([...found, ...(isLoose && here ? [here] : [])]).map((commonDir) => ({ commonDir, effect }));
   });
   const byRepository = groupBy(placed, ({ commonDir }) => commonDir);

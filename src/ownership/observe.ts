@@ -96,10 +96,10 @@ export function observe(contents: Contents, tree: Tree, observation: Observation
     // Nor does a file that git has taken from one commit to another.
     if (byWatcher && clean && during.length === 0 && (!last || (last.type === "seen" && last.clean))) return undefined;
     const isGuesswork = during.some(({ opaque, write }) => opaque || (write && write.to === undefined));
-    const clues = isGuesswork && {
+    const clues = {
       changedAt: Math.round(facts.changedAt),
-      newFolder: version ? newFolderOf(current().open, tree, name) : undefined,
-      byProgram: hasGeneratedName(name, config) || undefined,
+      newFolder: isGuesswork && version ? newFolderOf(current().open, tree, name) : undefined,
+      byProgram: (isGuesswork && hasGeneratedName(name, config)) || undefined,
     };
     if (wasListedClean(name, last, during, previous(), whole))
       return {

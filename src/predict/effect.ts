@@ -117,6 +117,13 @@ export interface MakeCommit {
   readonly kind: "commit";
   readonly tree: Tree;
   readonly work: readonly Work[];
+  /** The files that it takes back to before these commits, only because they lag behind HEAD. */
+  readonly undoes?: {
+    readonly paths: readonly string[];
+    readonly commits: readonly string[];
+    /** The step of the line that moved HEAD and left the files. */
+    readonly after?: Step;
+  };
 }
 
 /**
@@ -233,6 +240,13 @@ export interface OwnCommand {
   readonly args: readonly string[];
 }
 
+/** Processes that run before the call get a signal. */
+export interface Kill {
+  readonly kind: "kill";
+  readonly pids: readonly number[];
+  readonly signal?: string;
+}
+
 export type BareEffect =
   | WriteFile
   | Discard
@@ -248,7 +262,8 @@ export type BareEffect =
   | MakeTree
   | Unresolved
   | Opaque
-  | OwnCommand;
+  | OwnCommand
+  | Kill;
 
 export type Effect = BareEffect & { readonly step: Step };
 

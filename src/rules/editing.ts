@@ -4,7 +4,8 @@ import type { EffectOf, Work } from "../predict/effect.ts";
 import { groupBy } from "../system/collections.ts";
 import { matchesBranch } from "../system/glob.ts";
 import { relativeTo } from "../system/paths.ts";
-import { quoted, shown } from "../system/text.ts";
+import { maskSecrets } from "../system/secrets.ts";
+import { counted, printable, quoted, shellLine, shown } from "../system/text.ts";
 import { ownTree } from "./advice/own-tree.ts";
 import { type Item, itemsFor, topicOf } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
@@ -48,6 +49,35 @@ export const sameFile: Rule = (act, facts) => {
         : "it makes the file conflict with another live session's version in another tree",
     hint: here.length > 0 ? "Leave their lines. `cotenant commit -m MESSAGE` takes only yours." : undefined,
   });
+};
+
+const QUOTED_LINES = 5;
+
+/** Only content that the caller has typed out can come from its memory. */
+export const staleWrite: Rule = (act, facts) => {
+  const stale = editsOf(act).flatMap((edit) => {
+    const { how, content, origin } = edit.write;
+    const isTyped = how === "replace" && !origin && content && "bytes" in content;
+    const unseen = isTyped ? facts.work.unseenDroppedBy(edit, content.bytes) : undefined;
+    return unseen ? [{ edit, ...unseen }] : [];
+  });
+  const [first] = stale;
+  if (!first) return undefined;
+  const { edit, lines } = first;
+  const quotes = (facts.work.ignored(edit.tree, edit.path) ? [] : lines.slice(0, QUOTED_LINES)).map(
+    (line) => `    ${printable(maskSecrets(line), 120).replaceAll("`", "'")}`,
+  );
+  const more = quotes.length < lines.length ? [`    … ${counted(lines.length, "line")} in all`] : [];
+  const read = shellLine(["cat", relativeTo(facts.cwd, edit.write.file)]);
+  return {
+    items: stale.flatMap(({ edit: each, owners }) =>
+      owners.length > 0 ? itemsFor(shown(each.path), owners) : [{ what: shown(each.path) }],
+    ),
+    harm: "it would drop lines that came after you last saw the file",
+    hint: [...quotes, ...more, `Read it again, as with \`${read}\`, and then write it with what is to stay.`].join(
+      "\n",
+    ),
+  };
 };
 
 export const oneWriter: Rule = (act, facts) => {

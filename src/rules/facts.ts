@@ -20,6 +20,16 @@ export interface Facts {
   readonly work: WorkFacts;
   readonly history: HistoryFacts;
   readonly layout: LayoutFacts;
+  /** Those of the processes that are a session's, or the person's in this repository. */
+  processes(pids: readonly number[]): ProcessFact[];
+}
+
+export interface ProcessFact {
+  readonly pid: number;
+  readonly name: string;
+  readonly owner: Owner;
+  readonly isClient: boolean;
+  readonly ports: readonly number[];
 }
 
 export interface PeopleFacts {
@@ -70,6 +80,11 @@ export interface WorkFacts {
   peersIn(tree: Tree, path: string): readonly Owner[];
   /** The peers in other trees whose version of the file this content would conflict with. */
   clashesWith(tree: Tree, path: string, content: Buffer): readonly Owner[];
+  /** The lines that this content would drop and that the caller has never seen, and the sessions that wrote since. */
+  unseenDroppedBy(
+    work: Work,
+    content: Buffer,
+  ): { readonly lines: readonly string[]; readonly owners: readonly Owner[] } | undefined;
   dirtyIn(tree: Tree): readonly Work[];
   /** Present for a path that git's status lists. */
   stateOf(

@@ -1,28 +1,64 @@
 // Rules about commits, branches and the stash.
 
-import type { DropCommits } from "../predict/effect.ts";
+import type { DropCommits, Step } from "../predict/effect.ts";
+import { uniqueBy } from "../system/collections.ts";
 import type { Tree } from "../system/git/trees.ts";
-import { shown } from "../system/text.ts";
+import { listed, shown } from "../system/text.ts";
 import { ownPartOfCommit } from "./advice/commit.ts";
 import { freeBranch, ownTree } from "./advice/own-tree.ts";
-import { noting, optionsWithout, type Remedies, type Remedy, replacing, standsIn } from "./advice/remedy.ts";
+import {
+  isPlainGit,
+  noting,
+  optionsWithout,
+  type Remedies,
+  type Remedy,
+  replacing,
+  standsIn,
+} from "./advice/remedy.ts";
 import { syncFor } from "./advice/sync.ts";
 import { commitItems, commitName, type Item, itemsFor, stashItems, stashName } from "./evidence.ts";
 import { type Act, effectsOf, type Facts, workingPeers } from "./facts.ts";
 import { findingOn, isCaller, isNotCaller, isPeer, isPeerOrKin, isUnowned, type Rule } from "./rule.ts";
 
+const MOST_UNDONE = 30;
+
 export const staleCommit: Rule = (act, facts) => {
-  const undone = effectsOf(act, "commit").flatMap(({ tree, work }) => facts.history.undoneBy(tree, work));
-  const owners = facts.history.ownersOfCommits(undone.map(({ commit }) => commit));
-  const items = undone.flatMap(({ commit, work }) =>
-    itemsFor(`${shown(work.path)} (${commitName(commit)})`, (owners.get(commit) ?? []).filter(isNotCaller)),
+  const [made] = effectsOf(act, "commit");
+  if (!made) return undefined;
+  const { paths = [], commits = [], after } = made.undoes ?? {};
+  // Prediction does not follow a sync, which brings the files up to date.
+  const isSynced = effectsOf(facts, "cotenant").some(
+    ({ step, args }) => args[0] === "sync" && facts.steps.indexOf(step) < facts.steps.indexOf(after ?? act.step),
   );
-  return findingOn(items, {
-    harm: "the branch has moved and the index has not, so it would silently undo commits that are not yours",
-    advice: () => ownPartOfCommit(act, facts),
-    hint: "To catch up, run `git restore --staged --worktree` on those of the files that you have not changed.",
-  });
+  const undone = [
+    ...effectsOf(act, "commit")
+      .flatMap(({ tree, work }) => facts.history.undoneBy(tree, work))
+      .map(({ commit, work }) => ({ commit, what: shown(work.path) })),
+    ...(isSynced ? [] : commits.slice(0, MOST_UNDONE)).map((commit) => ({ commit, what: listed(paths.map(shown)) })),
+  ];
+  const owners = facts.history.ownersOfCommits(undone.map(({ commit }) => commit));
+  const items = undone.flatMap(({ commit, what }) =>
+    itemsFor(`${what} (${commitName(commit)})`, (owners.get(commit) ?? []).filter(isNotCaller)),
+  );
+  return findingOn(
+    uniqueBy(items, ({ what, owner }) => `${String(what).split(" (commit")[0]} ${owner?.session?.id}`),
+    {
+      harm: "the branch has moved and the files have not, so it would silently undo commits that are not yours",
+      advice: () => (made.undoes ? [after && syncBeforeReset(after)] : ownPartOfCommit(act, facts)),
+      hint: made.undoes
+        ? "`cotenant commit -m MESSAGE` commits your own changes on top of HEAD."
+        : "To catch up, run `git restore --staged --worktree` on those of the files that you have not changed.",
+    },
+  );
 };
+
+/** A squash onto a ref is right once the branch stands on that ref. */
+function syncBeforeReset(reset: Step): Remedy | undefined {
+  const [onto] = reset.git?.revisions ?? [];
+  if (reset.git?.verb !== "reset" || !isPlainGit(reset) || !onto) return undefined;
+  const again = ["git", "reset", ...optionsWithout(reset), onto];
+  return replacing(reset, { argv: ["cotenant", "sync", "--onto", onto] }, { argv: again });
+}
 
 export const dropPeerCommits: Rule = (act, facts) => {
   const dropped = effectsOf(act, "drop-commits").flatMap((drop) => droppedOfPeers(drop, act, facts));
@@ -36,7 +72,9 @@ export const dropPeerCommits: Rule = (act, facts) => {
       const { step } = act;
       if (remote?.remote) return [pushToNewBranch(act, facts, remote.remote)];
       if (step.git?.verb === "commit") return inPlaceOfAmend(act, facts);
-      return step.git?.changesHead ? [syncFor(step, facts), ownTree(step, step.git.tree, facts)] : [];
+      return step.git?.changesHead && !step.git.wayOut
+        ? [syncFor(step, facts), ownTree(step, step.git.tree, facts)]
+        : [];
     },
   });
 };

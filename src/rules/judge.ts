@@ -5,29 +5,33 @@ import { type Level, presetLevel, type RuleName } from "../config/rule-table.ts"
 import { groupBy, uniqueBy } from "../system/collections.ts";
 import { inFlight, moveHead } from "./checkout.ts";
 import { unknownState, unresolved } from "./doubt.ts";
-import { branchIntent, claimedPath, oneWriter, protectedBranch, sameFile } from "./editing.ts";
+import { branchIntent, claimedPath, oneWriter, protectedBranch, sameFile, staleWrite } from "./editing.ts";
 import { topicOf } from "./evidence.ts";
 import { type Act, effectsOf, type Facts } from "./facts.ts";
 import { dropPeerCommits, peerStash, pushPeerCommits, staleCommit } from "./history.ts";
+import { killPeerProcess, killUnownedProcess } from "./processes.ts";
 import type { DraftFinding, Rule, RuleResult } from "./rule.ts";
 import { tamper } from "./tamper.ts";
 import { enterTree, leaveTree, removeTree } from "./trees.ts";
 import { checkPolicy, primaryTree, riskyVerb } from "./verbs.ts";
 import { discardPeerWork, discardUnownedWork, takePeerWork, touchUnownedWork } from "./work.ts";
 
-/** `delete-outside` concerns no repository, and is judged apart. */
-type RepoRule = Exclude<RuleName, "delete-outside">;
+/** These two concern no effect on a repository, and are judged apart. */
+type RepoRule = Exclude<RuleName, "delete-outside" | "other-tree-port">;
 
 /** Of two findings at one level, a refusal leads with the earlier one here. */
 const RULES: Readonly<Record<RepoRule, Rule>> = {
   "remove-tree": removeTree,
   "in-flight": inFlight,
   "discard-peer-work": discardPeerWork,
+  "stale-write": staleWrite,
   "stale-commit": staleCommit,
   "take-peer-work": takePeerWork,
   "move-head": moveHead,
   "drop-peer-commits": dropPeerCommits,
   "peer-stash": peerStash,
+  "kill-peer-process": killPeerProcess,
+  "kill-unowned-process": killUnownedProcess,
   "leave-tree": leaveTree,
   "discard-unowned-work": discardUnownedWork,
   "touch-unowned-work": touchUnownedWork,

@@ -25,7 +25,7 @@ const because = (harm: string, items: readonly Item[] = []): RuleResult => ({
 });
 
 /** Those of cotenant's options that take a value, or that have a letter and matter here. */
-const OWN_OPTIONS = "as= since= from= m,message= F,file= note= path= branch= forget= with= onto= a,all";
+const OWN_OPTIONS = "as= since= from= m,message= F,file= note= path= branch= forget= turns= with= onto= a,all";
 
 function onOwnCommand({ args, cwd }: OwnCommand, facts: Facts): RuleResult {
   const options = new Args(wordsOf(...args), OWN_OPTIONS);

@@ -10,6 +10,8 @@ export interface Identity {
   readonly title?: string;
   /** The one folder, from the primary tree's root, in which it can get into another tree. */
   readonly treesIn?: string;
+  /** A file of shell code that the client runs before each of the agent's commands. */
+  readonly shellScript?: string;
   /** The client's process. Absent where it cannot be known, as behind a shared daemon. */
   readonly pid?: number;
   /** That process holds one conversation at a time, so a new id in it replaces the last. */

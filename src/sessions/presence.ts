@@ -78,6 +78,7 @@ function enter(sessions: Sessions, identity: Identity, cwd: string, id: string, 
     soleSession: identity.soleSession,
     unhooked: identity.unhooked,
     treesIn: identity.treesIn ?? known?.treesIn,
+    shellScript: identity.shellScript ?? known?.shellScript,
     endedAt: undefined,
     heir: undefined,
   });

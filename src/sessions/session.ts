@@ -36,8 +36,9 @@ export interface SessionRecord {
   readonly writing?: Readonly<Record<string, { readonly since: number; readonly branch?: string }>>;
   /** It has moved to its home with `worktree move`, and its client may not have followed. */
   readonly moved?: boolean;
-  /** As in its `Identity`. */
+  /** These two are as in its `Identity`. */
   readonly treesIn?: string;
+  readonly shellScript?: string;
   readonly startedAt: number;
   readonly endedAt?: number;
 }

@@ -56,7 +56,7 @@ export interface Opened extends Stamped {
   readonly type: "opened";
   /** Also the id of the snapshots before it. */
   readonly id: string;
-  /** How many prompts the session has had. */
+  /** How many prompts the session, or a subagent's parent, has had. */
   readonly turn?: number;
   /** The command or edit, in the words that were understood. */
   readonly what: string;
@@ -168,7 +168,7 @@ export interface Seen extends AboutPath {
   readonly clean?: boolean;
   /** The index's blob, if the file matched it. Under a filter that is not the file's own. */
   readonly indexed?: string;
-  /** By the file system's clock. Like `newFolder`, it is kept only where a call may have made the change. */
+  /** By the file system's clock. */
   readonly changedAt?: number;
   /** The outermost folder above it that was made while those calls were open. */
   readonly newFolder?: string;

@@ -1,4 +1,4 @@
-// The start of each session's first prompt, by which the person tells sessions apart. A prompt may hold a secret, so
+// The start of each session's prompts, by which the person tells sessions and turns apart. A prompt may hold a secret, so
 // it is kept in the user's own folder, and never in the repository.
 import { shortHash } from "../system/hash.ts";
 import { userFolder } from "../system/paths.ts";
@@ -11,14 +11,21 @@ export const TOPICS = "topics";
 const LONGEST = 70;
 
 const stateOf = ({ env }: Runtime): State => new State(userFolder("state", env));
-const fileOf = (sessionId: string): string => `${TOPICS}/${shortHash(sessionId)}.json`;
+const fileOf = (sessionId: string): string => `${TOPICS}/${shortHash(sessionId)}.jsonl`;
 
-/** Only the first one counts. A later prompt keeps it from expiring. */
-export function noteTopic(runtime: Runtime, sessionId: string, prompt: string): void {
-  const [state, file] = [stateOf(runtime), fileOf(sessionId)];
-  if (state.has(file)) state.touch(file, runtime.now());
-  else state.write(file, { topic: printable(prompt, LONGEST) });
-}
+const isPrompt = shapeOf<{ turn: number; text: string }>({ turn: "number", text: "string" });
 
+export const notePrompt = (runtime: Runtime, sessionId: string, turn: number, prompt: string): void =>
+  stateOf(runtime).append(fileOf(sessionId), { turn, text: printable(prompt, LONGEST) });
+
+/** By the number of the turn. */
+export const promptsOf = (runtime: Runtime, sessionId: string): Map<number, string> =>
+  new Map(
+    stateOf(runtime)
+      .readLog(fileOf(sessionId), isPrompt)
+      .map(({ turn, text }) => [turn, text]),
+  );
+
+/** Its first prompt. */
 export const topicOf = (runtime: Runtime, sessionId: string): string | undefined =>
-  stateOf(runtime).readExpendable(fileOf(sessionId), shapeOf<{ topic: string }>({ topic: "string" }))?.topic;
+  promptsOf(runtime, sessionId).values().next().value;

@@ -8,6 +8,8 @@ export interface KnownClients {
   readonly titleOf: (id: string) => string;
   /** A sentence that tells an agent of this client how to go on in another tree. */
   readonly wayInto: (id: string, root: string) => string;
+  /** The variables in which clients give their agent's shell the id of its session. */
+  readonly sessionVariables: readonly string[];
   /** The files of the user and of one tree that can hold a registration or switch one off. Reads no disk. */
   readonly registrationFiles: (env: Env, treeRoot: string) => string[];
   /** A cheap first test, by the file's name alone. */

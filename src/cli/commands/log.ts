@@ -4,11 +4,13 @@ import { ago } from "../../system/time.ts";
 import { asCount, asTime, CliCommand, type Flags } from "../command.ts";
 import { inScope } from "../context.ts";
 import { paint, print, printJson, type Style, table } from "../output.ts";
+import { shownTurns, turnRow } from "../turns.ts";
 
 interface Options extends Flags {
   readonly limit: number;
   readonly since?: number;
   readonly session?: string;
+  readonly turns?: boolean;
 }
 
 export const logCommand = new CliCommand("log")
@@ -19,13 +21,21 @@ export const logCommand = new CliCommand("log")
   .option("-n, --limit <count>", "how many lines", asCount, 50)
   .option("--since <time>", "only the last 10m, 2h, 3d …", asTime)
   .option("--session <session>", "only this session's")
+  .option("--turns", "a line for each turn that changed files")
   .flags("json")
   .examples("cotenant log", "cotenant log --session fix-login --since 1h --json")
   .action((options: Options) => {
-    const { scope, sessions } = inScope();
+    const context = inScope();
+    const { scope, sessions } = context;
     const now = scope.runtime.now();
     const session = options.session === undefined ? undefined : sessions.named(options.session).id;
     const since = options.since === undefined ? undefined : now - options.since;
+    if (options.turns) {
+      const all = shownTurns(context, session === undefined ? undefined : sessions.find(session));
+      const turns = all.filter(({ at }) => at >= (since ?? 0)).slice(0, options.limit);
+      if (options.json) return printJson({ turns });
+      return print(turns.length > 0 ? table(turns.map((turn) => turnRow(turn, now))) : "No turn has changed a file.");
+    }
     const entries = readLog(sessions, { since, session }).slice(0, options.limit);
     if (options.json) printJson({ entries });
     else if (entries.length > 0) print(table(entries.map((entry) => logRow(entry, now))));

@@ -9,6 +9,7 @@ import {
   changeCall,
   cwdOf,
   hookRunnerPid,
+  readsIn,
   replaceCall,
   shellCall,
   type Tools,
@@ -29,6 +30,7 @@ const TOOLS: Tools = {
   NotebookEdit: (input) => changeCall(requiredName(input, "notebook_path")),
 };
 
+const READ_TOOL = "Read";
 const WORKTREE_TOOLS = ["EnterWorktree", "ExitWorktree"];
 
 const replacementIn = (edit: Fields): unknown[] => [edit.old_string, edit.new_string, edit.replace_all];
@@ -49,8 +51,11 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     soleSession: pid !== undefined,
     ...where,
     background: event.call && isInBackground(payload, input),
+    reads: readsIn(payload.tool_name === READ_TOOL, input),
+    failureOutput: name === "PostToolUseFailure" ? textOf(payload.error) : undefined,
     succeeded: name === "PostToolUse",
     movedHome: name === "PostToolUse" && WORKTREE_TOOLS.includes(textOf(payload.tool_name) ?? ""),
+    shellScript: name === "SessionStart" ? nameOf(runtime.env.CLAUDE_ENV_FILE) : undefined,
     canAsk: true,
     unattended: isUnattended(payload, runtime.env),
     // To enter a tree anywhere else the client needs a person's approval.
@@ -85,6 +90,7 @@ function treeRemoval(payload: Fields, cwd: string, env: Env): Call | undefined {
 export const claudeCodeAdapter: Adapter = {
   events: CLAUDE_EVENTS,
   tools: [...Object.keys(TOOLS), ...WORKTREE_TOOLS],
+  readTool: READ_TOOL,
   mcpTools: CLAUDE_STYLE_MCP_TOOLS,
   read,
   reply: claudeStyleReply,

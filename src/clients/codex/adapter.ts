@@ -12,7 +12,7 @@ import {
   type Tools,
 } from "../adapter.ts";
 import { CLAUDE_EVENTS, CLAUDE_STYLE_MCP_TOOLS, claudeStyleEvent, claudeStyleReply } from "../claude-style.ts";
-import { type Fields, fieldsOf, nameOf, required } from "../payload.ts";
+import { type Fields, fieldsOf, nameOf, required, textOf } from "../payload.ts";
 import { toolCall } from "../tool-call.ts";
 
 const { PostToolUseFailure: _, ...SHARED_EVENTS } = CLAUDE_EVENTS;
@@ -23,8 +23,11 @@ const TOOLS: Tools = {
   apply_patch: (input) => patchCall(required(input, "command")),
 };
 
+const SHOWS_FAILURE = /\berror(:| TS|\[)|\w+Error\b|\bFAIL(ED)?\b|\b[1-9]\d* (failed|errors?)\b/;
+
 function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
   const input = fieldsOf(payload.tool_input);
+  const output = textOf(payload.tool_response) ?? "";
   const where = cwdOf(runtime, payload.cwd);
   const use = { name: payload.tool_target_is_remote === true ? undefined : payload.tool_name, input, cwd: where.cwd };
   const event = claudeStyleEvent(EVENTS, payload, name, () => toolCall(TOOLS, CLAUDE_STYLE_MCP_TOOLS, use));
@@ -32,6 +35,8 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     ...event,
     ...where,
     client: "codex",
+    // Codex gives no exit status, so the output has to show the failure.
+    failureOutput: SHOWS_FAILURE.test(output) ? output : undefined,
     // Codex answers `ask` by running the call.
     canAsk: false,
     unattended: isPipeline(runtime.env),

@@ -13,7 +13,9 @@ import {
   hookRunnerPid,
   isPipeline,
   isStopped,
+  outputIfFailed,
   patchCall,
+  readsIn,
   refusalOf,
   shellCall,
   sourceOf,
@@ -54,6 +56,8 @@ const TOOLS: Tools = {
   apply_patch: (input) => patchCall(required(input, "input")),
 };
 
+const READ_TOOL = "view";
+
 /** SERVER-TOOL. No tool of its own has a dash in its name. */
 const MCP_TOOLS = ".+-.+";
 
@@ -89,6 +93,8 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     pid: hookRunnerPid(),
     source: sourceOf(event.type, payload.source === "new" ? "startup" : payload.source),
     prompt: event.type === "prompt" ? textOf(payload.prompt) : undefined,
+    reads: readsIn(use.name === READ_TOOL || use.name === "Read", input),
+    failureOutput: outputIfFailed(fieldsOf(payload.toolResult).textResultForLlm),
     background: input.mode === "async" || input.detach === true,
     canAsk: true,
     unattended: isPipeline(runtime.env),
@@ -122,6 +128,7 @@ function reply(verdict: Verdict): string {
 export const copilotAdapter: Adapter = {
   events: EVENTS,
   tools: Object.keys(TOOLS),
+  readTool: READ_TOOL,
   mcpTools: MCP_TOOLS,
   read,
   reply,

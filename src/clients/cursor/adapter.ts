@@ -12,6 +12,7 @@ import {
   type EventTypes,
   isPipeline,
   isStopped,
+  readsIn,
   refusalOf,
   sourceOf,
   systemShellCall,
@@ -54,6 +55,7 @@ const TOOLS: Tools = {
   Delete: (input) => ({ kind: "edit", edits: [{ type: "delete", path: fileIn(input) }] }),
 };
 
+const READ_TOOL = "Read";
 const MCP_TOOLS = "MCP:.*";
 
 function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
@@ -71,6 +73,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     sessionId: requiredName(payload, "conversation_id" in payload ? "conversation_id" : "session_id"),
     source: sourceOf(event.type, payload.source),
     prompt: event.type === "prompt" ? textOf(payload.prompt) : undefined,
+    reads: readsIn(use.name === READ_TOOL, input),
     callId: nameOf(payload.tool_use_id),
     // Elsewhere `ask` is accepted but not enforced.
     canAsk: name === "beforeShellExecution",
@@ -98,4 +101,11 @@ function reply(verdict: Verdict, name: string): string {
   });
 }
 
-export const cursorAdapter: Adapter = { events: EVENTS, tools: Object.keys(TOOLS), mcpTools: MCP_TOOLS, read, reply };
+export const cursorAdapter: Adapter = {
+  events: EVENTS,
+  tools: Object.keys(TOOLS),
+  readTool: READ_TOOL,
+  mcpTools: MCP_TOOLS,
+  read,
+  reply,
+};

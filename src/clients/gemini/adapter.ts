@@ -8,6 +8,8 @@ import {
   hookRunnerPid,
   isPipeline,
   isStopped,
+  outputIfFailed,
+  readsIn,
   refusalOf,
   replaceCall,
   systemShellCall,
@@ -34,6 +36,7 @@ const TOOLS: Tools = {
     replaceCall(requiredName(input, "file_path"), input.old_string, input.new_string, input.allow_multiple),
 };
 
+const READ_TOOL = "read_file";
 const MCP_TOOLS = "mcp_.*";
 
 /** The events whose reply can carry text to the model. */
@@ -50,6 +53,8 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     pid: hookRunnerPid(),
     // Only the client itself sets the variable, so the process above the hook is then surely the client.
     soleSession: runtime.env.GEMINI_SESSION_ID === event.sessionId,
+    reads: readsIn(payload.tool_name === READ_TOOL, input),
+    failureOutput: outputIfFailed(fieldsOf(payload.tool_response).llmContent),
     background: input.is_background === true,
     // A headless run cannot be detected, and a question would wait for ever in one.
     canAsk: false,
@@ -70,4 +75,11 @@ function reply(verdict: Verdict, name: string): string {
   });
 }
 
-export const geminiAdapter: Adapter = { events: EVENTS, tools: Object.keys(TOOLS), mcpTools: MCP_TOOLS, read, reply };
+export const geminiAdapter: Adapter = {
+  events: EVENTS,
+  tools: Object.keys(TOOLS),
+  readTool: READ_TOOL,
+  mcpTools: MCP_TOOLS,
+  read,
+  reply,
+};

@@ -1,12 +1,15 @@
 // The OpenCode plugin. Version 1 calls `server` and version 2 calls `setup`.
 
+import { portVariableAt } from "../../coordination/ports.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import type { Call } from "../../predict/call.ts";
 import {
   cwdOf,
   isPipeline,
   isStopped,
+  outputIfFailed,
   patchCall,
+  readsIn,
   refusalOf,
   replaceCall,
   systemShellCall,
@@ -38,6 +41,7 @@ interface ToolUse {
   readonly tool: unknown;
   readonly id: unknown;
   readonly input: unknown;
+  readonly failureOutput?: string;
 }
 
 /** The conversations of one OpenCode process in one folder. */
@@ -78,6 +82,10 @@ class Conversations {
     return this.judgeCall("after-call", use, mute).context;
   }
 
+  compacted(id: string): void {
+    if (this.knows(id)) this.judge(id, () => ({ type: "heartbeat", compacted: true }));
+  }
+
   turnEnded(id: string): void {
     if (this.knows(id)) this.judge(id, () => ({ type: this.rootOf(id) === id ? "turn-end" : "subagent-stop" }));
   }
@@ -96,13 +104,17 @@ class Conversations {
     return parent === undefined ? id : this.rootOf(parent);
   }
 
-  private judgeCall(type: "before-call" | "after-call", { sessionID, tool, id, input }: ToolUse, mute = true): Verdict {
+  private judgeCall(
+    type: "before-call" | "after-call",
+    { sessionID, tool, id, input, failureOutput }: ToolUse,
+    mute = true,
+  ): Verdict {
     const fields = fieldsOf(input);
     const readFields = (): EventFields => {
       const call = toolCall(TOOLS, MCP_TOOLS, { name: tool, input: fields, cwd: this.directory });
       return call
-        ? { type, call, callId: nameOf(id), background: fields.background === true, mute }
-        : { type: "heartbeat", mute };
+        ? { type, call, callId: nameOf(id), background: fields.background === true, failureOutput, mute }
+        : { type: "heartbeat", reads: readsIn(tool === "read" && type === "before-call", fields), mute };
     };
     return this.judge(sessionID, readFields, fields.workdir);
   }
@@ -144,12 +156,14 @@ async function server({ directory, client }: HostV1): Promise<Fields> {
     "chat.message": async ({ sessionID }: InputV1, { parts }: Fields) =>
       conversations.prompted(sessionID, together(...listOf(parts).map(({ text }) => textOf(text)))),
     "tool.execute.before": async (input: InputV1, { args }: Fields) => conversations.before(useOf(input, args)),
-    "tool.execute.after": async (input: InputV1, result?: { output?: string }) => {
+    "tool.execute.after": async (input: InputV1, result?: { output?: string; metadata?: Fields }) => {
+      const use = { ...useOf(input, input.args), failureOutput: result?.metadata?.exit ? result.output : undefined };
       // The result of an MCP tool has no such text to add to.
-      const notices = conversations.after(useOf(input, input.args), typeof result?.output !== "string");
+      const notices = conversations.after(use, typeof result?.output !== "string");
       if (notices && result) result.output = together(result.output, notices);
     },
-    "shell.env": async ({ sessionID }: Partial<InputV1>, { env }: { env: Record<string, string> }) => {
+    "shell.env": async ({ sessionID, cwd }: Partial<InputV1>, { env }: { env: Record<string, string> }) => {
+      Object.assign(env, portVariableAt(process.env, nameOf(cwd) ?? directory));
       if (sessionID) env.COTENANT_SESSION = conversations.sessionIdOf(sessionID);
     },
     event: async ({ event }: Fields) => {
@@ -157,6 +171,7 @@ async function server({ directory, client }: HostV1): Promise<Fields> {
       const info = fieldsOf(fieldsOf(properties).info);
       const id = nameOf(fieldsOf(properties).sessionID ?? info.id) ?? "";
       if (type === "session.created" || type === "session.updated") conversations.register(id, info.parentID);
+      if (type === "session.compacted") conversations.compacted(id);
       if (type === "session.idle") conversations.turnEnded(id);
       if (type === "session.deleted") conversations.ended(id);
     },
@@ -195,7 +210,8 @@ async function setup(host: HostV2): Promise<() => void> {
   });
   await host.tool.hook("execute.after", async (use) => {
     const content = use.result?.content;
-    const text = conversations.after(use, !Array.isArray(content));
+    const failureOutput = outputIfFailed(together(...listOf(content).map((part) => textOf(part.text))));
+    const text = conversations.after({ ...use, failureOutput }, !Array.isArray(content));
     if (text) use.result = { ...use.result, content: [...listOf(content), { type: "text", text }] };
   });
   followEvents(host, conversations).catch(() => undefined);

@@ -1,5 +1,7 @@
 // The pi extension.
+
 import { fileURLToPath } from "node:url";
+import { portVariableAt } from "../../coordination/ports.ts";
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import type { Call } from "../../predict/call.ts";
@@ -45,6 +47,7 @@ export default function cotenant(pi: Pi): void {
 
   on("session_start", ({ reason }, context) => {
     judge(context, () => ({ type: "session-start", source: entryFor(SOURCES, reason), mute: true }));
+    Object.assign(process.env, portVariableAt(process.env, context.cwd));
   });
   on("before_agent_start", ({ prompt }, context) => {
     held = false;
@@ -69,9 +72,16 @@ export default function cotenant(pi: Pi): void {
       reason && { entries: [...listOf(entries), { type: "custom_message", ...messageOf(reason) }], continue: true }
     );
   });
+  on("session_compact", (_, context) => {
+    judge(context, () => ({ type: "heartbeat", compacted: true, mute: true }));
+  });
   on("session_shutdown", ({ reason }, context) => {
     if (reason !== "reload")
       judge(context, () => ({ type: "session-end", source: entryFor(SOURCES, reason), mute: true }));
+  });
+  pi.registerCommand("undo", {
+    description: "Take back the last turn, or `/undo N` turns, and keep everybody else's work.",
+    handler: (args, context) => undoCommand(args.trim() || "1", context).catch(() => undefined),
   });
   pi.registerCommand("sessions", {
     description: "Show who works in this repository. `/sessions claim <text>` says what you are on.",
@@ -106,7 +116,10 @@ function tell(context: Context, text: string, level: "info" | "warning"): void {
 
 function callFields(type: "before-call" | "after-call", event: Fields, env: Env): EventFields {
   const call = callOf(event.toolName, fieldsOf(event.input), env);
-  return call ? { type, call, callId: nameOf(event.toolCallId) } : { type: "heartbeat" };
+  const isRead = event.toolName === "read" && type === "before-call" && nameOf(fieldsOf(event.input).path);
+  if (!call) return { type: "heartbeat", reads: isRead ? [fileIn(fieldsOf(event.input), env)] : undefined };
+  const failureOutput = event.isError ? together(...listOf(event.content).map(({ text }) => textOf(text))) : undefined;
+  return { type, call, callId: nameOf(event.toolCallId), failureOutput };
 }
 
 function callOf(tool: unknown, input: Fields, env: Env): Call | undefined {
@@ -139,9 +152,26 @@ async function sessionsCommand(args: string, context: Context): Promise<void> {
   const takesText = verb === "claim" || verb === "release";
   if (takesText ? text === "" : verb !== "")
     return tell(context, "Use /sessions, /sessions claim <text> or /sessions release <text>.", "warning");
+  await runAndTell(context, takesText ? [verb, "--", text] : ["status"]);
+}
+
+async function undoCommand(turns: string, context: Context): Promise<void> {
+  const plan = await runAsSession(context, ["undo", `--turns=${turns}`, "--dry-run"]);
+  const hasPlan = plan.ok && !plan.text.startsWith("Nothing");
+  if (!hasPlan) return tell(context, plan.text, "warning");
+  if (await context.ui.confirm("Take this back?", plan.text))
+    await runAndTell(context, ["undo", `--turns=${turns}`, "--yes"]);
+}
+
+async function runAsSession(context: Context, args: readonly string[]): Promise<{ ok: boolean; text: string }> {
   judge(context, () => ({ type: "heartbeat", mute: true }));
   const runtime = hostRuntime(context.cwd);
   const env = { ...runtime.env, COTENANT_SESSION: context.sessionManager.getSessionId() };
-  const { ok, stdout, stderr } = await runCotenant({ ...runtime, env }, takesText ? [verb, "--", text] : ["status"]);
-  tell(context, together(stdout.trim(), stderr.trim()) ?? "Done.", ok ? "info" : "warning");
+  const { ok, stdout, stderr } = await runCotenant({ ...runtime, env }, args);
+  return { ok, text: together(stdout.trim(), stderr.trim()) ?? "Done." };
+}
+
+async function runAndTell(context: Context, args: readonly string[]): Promise<void> {
+  const { ok, text } = await runAsSession(context, args);
+  tell(context, text, ok ? "info" : "warning");
 }

@@ -31,7 +31,10 @@ export function expectedHooks(client: Client, target: Target): Hook[] {
     const seconds = isBrief ? BRIEF : type === "turn-end" ? GATE : USUAL;
     // With a pattern in it, the whole list of names would be read as a pattern. Codex would also cease to trust it.
     const matchers = isToolCall
-      ? [adapter.tools.join("|"), ...(adapter.mcpTools ? [adapter.mcpTools] : [])]
+      ? [
+          [...adapter.tools, ...(type === "before-call" && adapter.readTool ? [adapter.readTool] : [])].join("|"),
+          ...(adapter.mcpTools ? [adapter.mcpTools] : []),
+        ]
       : [undefined];
     return matchers.map((matcher) => ({
       event,

@@ -50,6 +50,8 @@ function reportOn(effect: Effect): Partial<EffectReport> {
     detail: layer === "staged" ? layer : undefined,
   });
   switch (effect.kind) {
+    case "kill":
+      return { detail: effect.pids.join(" ") };
     case "write":
       return {
         tree: effect.tree?.root,

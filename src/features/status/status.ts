@@ -21,6 +21,7 @@ import { headOf, type Operation, operationIn, type Tree, treesOf } from "../../s
 import { DAY } from "../../system/time.ts";
 import { runningWatcher, type WatcherRecord } from "../../watcher/presence.ts";
 import { type LogLine, readLog } from "../log/log.ts";
+import { type Server, serversOf } from "./servers.ts";
 
 export interface StatusReport {
   readonly sessions: readonly SessionReport[];
@@ -49,6 +50,8 @@ export interface SessionReport {
   readonly home: string | null;
   readonly parent: string | null;
   readonly pid: number | null;
+  /** What it has started that listens on a port. */
+  readonly servers: readonly Server[];
   readonly startedAt: number;
   readonly seenAt: number;
   /** The HEAD and upstream that it last knew of, in `tree`. */
@@ -97,7 +100,10 @@ export interface WatcherReport extends Required<Pick<WatcherRecord, "startedAt" 
 }
 
 /** Sessions that are over are left out unless they have left work behind, or `all` is set. */
-export function statusOf(sessions: Sessions, { all = false, withPrompts = false } = {}): StatusReport {
+export function statusOf(
+  sessions: Sessions,
+  { all = false, withPrompts = false, withServers = true } = {},
+): StatusReport {
   const { scope } = sessions;
   const repositories = repositoriesOf(scope);
   const trees = repositories.flatMap((repo) => treesOf(repo.commonDir).map((tree) => treeReport(repo, sessions, tree)));
@@ -105,10 +111,14 @@ export function statusOf(sessions: Sessions, { all = false, withPrompts = false 
     files.flatMap((file) => file.owners.flatMap(({ session }) => (session ? (sessions.find(session) ?? []) : []))),
   );
   const listed = all ? sessions.all() : [...sessions.active(), ...owners];
+  const servers = withServers && listed.length > 0 ? serversOf(sessions) : undefined;
   const lastDay = readLog(sessions, { since: scope.runtime.now() - DAY });
   const states = [scope.registry, ...repositories.map(({ state }) => state)];
   return {
-    sessions: uniqueBy(listed, ({ id }) => id).map((session) => sessionReport(sessions, session, trees, withPrompts)),
+    sessions: uniqueBy(listed, ({ id }) => id).map((session) => ({
+      ...sessionReport(sessions, session, trees, withPrompts),
+      servers: servers?.get(session.id) ?? [],
+    })),
     trees,
     claims: heldClaims(sessions),
     recent: lastDay.filter(({ kind }) => ["block", "ask", "override", "loss"].includes(kind)).slice(0, 5),
@@ -168,7 +178,7 @@ function sessionReport(
   session: Session,
   trees: readonly TreeReport[],
   withPrompt: boolean,
-): SessionReport {
+): Omit<SessionReport, "servers"> {
   const { id, name, client, tree, startedAt, seenAt } = session;
   const spelled = (root: string, file: string): string => (root === tree ? file : path.join(root, file));
   const baseline = baselineOf(sessions.scope, session).find(({ root }) => root === tree);

@@ -11,9 +11,9 @@ import { withCommasMended } from "../shared/formats.ts";
 import { isSelected, type Requester } from "../shared/requester.ts";
 import type { Rewrite } from "../shared/rewrite.ts";
 import { dirtyIn, doubtfulAmong, type NamedTangle, namedTangles } from "../shared/work.ts";
-import { weaveOfDeleted } from "./deleted.ts";
+import { weaveOfDeleted, weaveOfReverted } from "./deleted.ts";
 
-interface UndoStep extends Rewrite {
+export interface UndoStep extends Rewrite {
   /** The lines of `from`. */
   readonly was: Weave;
   readonly presumed: boolean;
@@ -32,9 +32,16 @@ interface Choice {
   readonly paths: readonly string[];
   readonly isChosen: IsChosen;
   readonly touched: readonly TouchedFile[];
+  /** Work that the chosen changes have reverted comes back too. */
+  readonly rewinds?: boolean;
 }
 
-export function planTree(who: Requester, blame: Blame, tree: Tree, { paths, isChosen, touched }: Choice): TreePlan {
+export function planTree(
+  who: Requester,
+  blame: Blame,
+  tree: Tree,
+  { paths, isChosen, touched, rewinds }: Choice,
+): TreePlan {
   const dirty = dirtyIn(blame, tree, paths).filter(({ submodule, conflicted }) => !submodule && !conflicted);
   const names = new Set([
     ...dirty.map(({ path }) => path),
@@ -49,7 +56,9 @@ export function planTree(who: Requester, blame: Blame, tree: Tree, { paths, isCh
       blame.intentsOn(tree, path).length === 0
     )
       continue;
-    const was = names.has(path) ? weaveOfPresent(blame, tree, path) : weaveOfDeleted(blame, tree, path);
+    const was = names.has(path)
+      ? weaveOfPresent(blame, tree, path)
+      : (weaveOfDeleted(blame, tree, path) ?? (rewinds ? weaveOfReverted(blame, tree, path) : undefined));
     if (!was) continue;
     const split = withoutWorkOf(blame.contents, was, isChosen);
     if (split.tangles) tangles.push(...namedTangles(who, path, split.tangles));

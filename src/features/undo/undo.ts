@@ -22,12 +22,15 @@ import { logAct, pathsIn, type Requester, titleOf } from "../shared/requester.ts
 import { rewriteFiles } from "../shared/rewrite.ts";
 import { ownersOf, tanglesTitle, treesWorkedIn, workOf } from "../shared/work.ts";
 import { tellOwners } from "../tell/tell.ts";
-import { planTree, type TreePlan } from "./plan.ts";
+import { planTree, type TreePlan, type UndoStep } from "./plan.ts";
+import { noteUndone, type Turn, turnsOf } from "./turns.ts";
 
 export interface UndoRequest {
   readonly session: string;
   /** A time such as "10m". Earlier changes stay. */
   readonly since?: string;
+  /** Only the changes of its last turns, counting those that changed files. */
+  readonly turns?: number;
   readonly paths?: readonly string[];
 }
 
@@ -35,6 +38,9 @@ export interface Undo {
   readonly session: Session;
   /** Each diff leads from the file as it is to the file as it will be. */
   readonly files: readonly ChangedFile[];
+  /** The same the other way round: what the session has changed. */
+  readonly changes: () => ChangedFile[];
+  readonly turns?: readonly Turn[];
   /** The paths from whose index entries its changes are taken too. */
   readonly unstages: readonly string[];
   /** The paths with changes that may be the session's or the person's. Those stay. */
@@ -47,14 +53,19 @@ export interface Undo {
 export function prepareUndo(who: Requester, here: Tree, request: UndoRequest): Undo {
   const { scope, sessions } = who;
   const session = sessions.named(request.session);
-  const since = request.since === undefined ? undefined : timeOf(who, request.since);
+  const turns = request.turns === undefined ? undefined : turnsOf(sessions, session).slice(0, request.turns);
+  const since = turns
+    ? (turns.at(-1)?.at ?? Number.POSITIVE_INFINITY)
+    : request.since === undefined
+      ? undefined
+      : timeOf(who, request.since);
   const isTheirs = workOf(sessions, session);
   const isChosen: IsChosen = (mark) => isTheirs(mark) && mark.at >= (since ?? 0);
   const paths = pathsIn(scope, here, request.paths);
   const blame = new Blame(scope, sessions);
   const touched = touchedFiles(scope, session.id);
   const plans = (paths.length > 0 ? [here] : treesWorkedIn(who, here, session)).map((tree) =>
-    planTree(who, blame, tree, { paths, isChosen, touched }),
+    planTree(who, blame, tree, { paths, isChosen, touched, rewinds: turns !== undefined }),
   );
   const tangles = plans.flatMap((plan) => plan.tangles);
   if (tangles.length > 0) {
@@ -65,12 +76,20 @@ export function prepareUndo(who: Requester, here: Tree, request: UndoRequest): U
   }
   return {
     session,
+    turns,
     files: plans.flatMap((plan) => shownSteps(who, blame, plan)),
+    changes: () => plans.flatMap((plan) => shownSteps(who, blame, { ...plan, steps: plan.steps.map(reversed) })),
     unstages: plans.flatMap(({ staged }) => staged),
     inDoubt: plans.flatMap((plan) => plan.inDoubt),
-    apply: () => carryOut(who, blame, session, plans, isChosen),
+    apply: () => {
+      const id = carryOut(who, blame, session, plans, isChosen);
+      if (turns && paths.length === 0) noteUndone(scope, session, turns);
+      return id;
+    },
   };
 }
+
+const reversed = (step: UndoStep): UndoStep => ({ ...step, from: step.to, to: step.from, weave: step.was });
 
 function timeOf({ scope }: Requester, word: string): number {
   const time = timeNamed(word, scope.runtime.now());
@@ -109,8 +128,7 @@ function carryOut(
     for (const plan of plans) {
       takingBack.push(unstage(who, blame, plan, why, isChosen));
       rewriteFiles(who, blame.contents, plan.tree, why, plan.steps);
-      const reversed = plan.steps.map((step) => ({ ...step, from: step.to, to: step.from, weave: step.was }));
-      takingBack.push(() => rewriteFiles(who, blame.contents, plan.tree, why, reversed));
+      takingBack.push(() => rewriteFiles(who, blame.contents, plan.tree, why, plan.steps.map(reversed)));
     }
   } catch (error) {
     for (const takeBack of takingBack.reverse()) takeBack();

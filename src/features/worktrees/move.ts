@@ -2,6 +2,7 @@
 // The changes keep their staged state and their owners.
 
 import path from "node:path";
+import { givePort } from "../../coordination/ports.ts";
 import { holdTree } from "../../coordination/tree-locks.ts";
 import { Blame } from "../../ownership/blame.ts";
 import { handOverStaged } from "../../ownership/hand-over.ts";
@@ -86,7 +87,10 @@ export async function moveToNewTree(context: MoveContext, request: MoveRequest):
       carryOver(context, blame.contents, { from: tree, to, why, arriving }, plan.files);
     },
   );
-  if (caller) moveSession(context, caller, made.tree);
+  if (caller) {
+    moveSession(context, caller, made.tree);
+    givePort(repo, caller, made.tree);
+  }
   return {
     ...made,
     notes: [...(start?.notes ?? []), ...made.notes],

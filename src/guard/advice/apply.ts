@@ -4,7 +4,7 @@ import type { Step } from "../../predict/effect.ts";
 import type { Command, Move, Remedy } from "../../rules/advice/remedy.ts";
 import { relativeTo } from "../../system/paths.ts";
 import { shellLine, shellWord } from "../../system/text.ts";
-import { joined, type Rewritten, rewritten } from "./bash-line.ts";
+import { joined, type Part, type Rewritten, rewritten } from "./bash-line.ts";
 
 /** The line to run in place of the call. Undefined where the remedy cannot be put into it. */
 export function applied({ replaces = [], move }: Remedy, call: Call, acting: readonly Step[]): string | undefined {
@@ -37,13 +37,16 @@ function spelled({ argv: [program = "", ...args], folder }: Command): string {
 }
 
 /** The rest runs only if the tree was made. `cd "$(…)"` would not do: after a failure it stays where it is. */
-function moved({ parts, afterLast }: Rewritten, index: number, { argv, from, to, before }: Move): string {
+function moved({ parts, afterLast }: Rewritten, index: number, { argv, cwd, from, to, before }: Move): string {
   const start =
     parts[index]?.after === "||" ? parts.findLastIndex(({ after }, at) => at < index && after !== "||") : index;
   const [earlier, rest] = [parts.slice(0, start), parts.slice(start)];
   const after = rest[0]?.after ?? afterLast ?? "&&";
   if (rest.length === 0) return joined([...earlier, { after, text: shellLine(argv) }]);
-  const folder = relativeTo(from, before.command?.typed?.cwd ?? from);
+  // A part such as `(cd src && …)` goes to its folder by itself.
+  const changesFolder = ({ text }: Part): boolean => /\b(cd|pushd)\s/.test(text);
+  const isInnerFolder = rest.slice(0, 1).some(changesFolder) && !earlier.some(changesFolder);
+  const folder = relativeTo(from, isInnerFolder ? cwd : (before.command?.typed?.cwd ?? from));
   const entering = `tree=$(${shellLine(argv)}) && cd "$tree"${folder && `/${shellWord(folder)}`}`;
   const text = joined(rest)
     .split(from)

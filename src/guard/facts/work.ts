@@ -7,10 +7,12 @@ import { type IsChosen, onlyWorkOf, withoutWorkOf } from "../../ownership/lines/
 import { isText } from "../../ownership/lines/text.ts";
 import { workIn } from "../../ownership/lines/weave.ts";
 import { type Owner, ownersFrom, relationOf } from "../../ownership/owner.ts";
+import { sinceRead, sinceWritten, unseenLinesDropped } from "../../ownership/since-read.ts";
 import { authorsIn } from "../../ownership/timeline/history.ts";
 import type { Content, Effect, Work } from "../../predict/effect.ts";
 import type { WorkFacts } from "../../rules/facts.ts";
 import { isCaller, isPeer, isUnowned } from "../../rules/rule.ts";
+import { readsOf } from "../../sessions/reads.ts";
 import type { Authorship } from "../../store/records.ts";
 import type { Version } from "../../store/version.ts";
 import { cached, lazy, unique } from "../../system/collections.ts";
@@ -28,6 +30,7 @@ export function workFacts(
   effects: readonly Effect[],
 ): WorkFacts {
   const known = new Map<string, readonly Owner[]>();
+  const reads = lazy(() => (caller ? readsOf(sessions.scope, caller.id) : []));
   const listed = new Map<string, Work[]>();
   const prepare = lazy(() => blame.prepare(effects.flatMap((effect) => ("work" in effect ? effect.work : []))));
 
@@ -133,6 +136,21 @@ export function workFacts(
       return added + removed > 0 ? `+${added} -${removed}` : "changed";
     },
     linesOf,
+    unseenDroppedBy: (work, bytes) => {
+      const file = path.join(work.tree.root, work.path);
+      const read = reads().find(({ root, path: name }) => root === work.tree.root && name === work.path);
+      if (!caller || !lstat(file) || read?.changedAt === Math.round(lstat(file)?.ctimeMs ?? 0)) return undefined;
+      const isOwn = (id: string): boolean => sessions.holderOf(id)?.id === caller.id;
+      const since = read ? sinceRead(blame, work, read) : sinceWritten(blame, work, isOwn);
+      const next = { mode: "100644", blob: blame.contents.hold(bytes) };
+      const lines = unseenLinesDropped(blame, since, [blame.contents.look(file), next], isOwn);
+      if (lines.length === 0 || !blame.isWork(work)) return undefined;
+      const authors = since.changes.map(({ author }) => author);
+      return {
+        lines: lines.map((line) => Buffer.from(line, "latin1").toString().trim()),
+        owners: ownersFrom(sessions, caller, authors).filter((owner) => owner.session && !isCaller(owner)),
+      };
+    },
     fingerprintOf: (work, owner) =>
       ownersOf(work).length > 1
         ? shortHash(linesOf(work, owner).join("\n"))

@@ -19,11 +19,15 @@ import { headTitle, type Lookout } from "./moves.ts";
 
 /** Lines for the model: one alone in a quiet repository. It also sets the session's baseline, and stands for the `one-writer` warning. */
 export function briefing(sessions: Sessions, session: Session, tree: Tree | undefined): string[] {
-  const claims = heldClaims(sessions).map((claim) => describeClaim(claim, sessions.scope.runtime.now()));
+  const claims = (areOwn: boolean): string[] =>
+    heldClaims(sessions)
+      .filter(({ holder }) => (holder?.id === session.id) === areOwn)
+      .map((claim) => describeClaim(claim, sessions.scope.runtime.now()));
   const lines = [
     greeting(sessions, session),
     ...section("Other sessions here:", peerLines(sessions, session, tree)),
-    ...section("Claims:", claims),
+    ...section("Your own claims:", claims(true)),
+    ...section("Claims:", claims(false)),
   ];
   if (!tree) return lines;
   const lookout = { sessions, session, tree, repo: repositoryFor(sessions.scope, tree) };
@@ -32,7 +36,7 @@ export function briefing(sessions: Sessions, session: Session, tree: Tree | unde
     isFirstMention(lookout.repo, session.id, warningTopic("one-writer", tree.root));
   return [
     ...lines,
-    ...siblingTrees(lookout),
+    ...treeLines(lookout),
     ...stoppedOperation(lookout),
     ...section("Uncommitted work left here by sessions that are over (leave it unless asked):", leftWork(lookout)),
   ];
@@ -65,11 +69,19 @@ function peerLines(sessions: Sessions, session: Session, tree: Tree | undefined)
     });
 }
 
-function siblingTrees({ repo, tree }: Lookout): string[] {
-  const siblings = treesOf(repo.commonDir)
-    .filter(({ id, root }) => id !== tree.id && lstat(root))
-    .map((other) => `${shown(other.root)} on ${headTitle(headOf(repo.runtime, other))}`);
-  return siblings.length === 0 ? [] : [`Other trees of this repository: ${listed(siblings)}.`];
+function treeLines({ repo, sessions, session, tree }: Lookout): string[] {
+  const all = treesOf(repo.commonDir).filter(({ root }) => lstat(root));
+  if (all.length < 2) return [];
+  const makers = new Makers(repo);
+  const isMadeBySession = ({ root }: Tree): boolean =>
+    ownersFrom(sessions, session, makers.of("tree", root)).some(({ relation }) => relation === "caller");
+  const own = all.filter((each) => each.linked && isMadeBySession(each));
+  const line = (heading: string, trees: readonly Tree[]): string[] => {
+    const titles = trees.map((each) => `${shown(each.root)} on ${headTitle(headOf(repo.runtime, each))}`);
+    return trees.length === 0 ? [] : [`${heading}: ${listed(titles)}.`];
+  };
+  const others = all.filter((each) => each.id !== tree.id && !own.includes(each));
+  return [...line("Your own trees", own), ...line("Other trees of this repository", others)];
 }
 
 function stoppedOperation({ sessions, session, repo, tree }: Lookout): string[] {

@@ -23,6 +23,7 @@ import { actorNames } from "./actors.ts";
 import { asHead, baselineIn, isSameHead, repositoryFor, saveBaseline } from "./baseline.ts";
 import { changedByOthers, type DriftedFile } from "./changed-files.ts";
 import { describeMove, type Lookout, moverOf, type News, recordMove } from "./moves.ts";
+import { changedSinceRead } from "./read-files.ts";
 import { fetchedUpstream, latestTip, pollIfDue } from "./upstream.ts";
 
 type Occasion = "prompt" | "edit" | "commit";
@@ -51,6 +52,9 @@ export function driftOf(
   const lookouts = trees.map((each) => lookoutOn(sessions, session, each));
   const changed =
     occasion === "edit" ? lookouts.flatMap((lookout) => amongEdited(lookout, paths)) : amongTouched(sessions, session);
+  const read = (occasion === "prompt" ? [] : lookouts)
+    .flatMap((lookout) => withFullPaths(lookout, changedSinceRead(lookout)))
+    .filter((file) => !changed.some((other) => other.path === file.path));
   const news: News[] = [
     ...homeDrift(scope, session).map(asNews),
     ...lookouts.flatMap((lookout) => {
@@ -61,7 +65,8 @@ export function driftOf(
         ...upstreamDrift(lookout, occasion).map(asNews),
       ].map((item) => ({ ...item, text: where + item.text }));
     }),
-    ...fileDrift(sessions, changed).map(asNews),
+    ...fileDrift(sessions, "your edit", changed).map(asNews),
+    ...fileDrift(sessions, "you read it", read).map(asNews),
   ];
   const facts = news.map(({ text }) => text);
   if (news.every(({ isRoutine }) => isRoutine)) return facts.map((fact) => `cotenant: ${fact}`);
@@ -183,17 +188,16 @@ function amongTouched(sessions: Sessions, session: Session): DriftedFile[] {
   });
 }
 
-/** Outside the session's home, a file goes by its full path. */
-function driftedAmong(lookout: Lookout, files: readonly string[]): DriftedFile[] {
-  const { session, tree } = lookout;
-  return changedByOthers(lookout, files).map((file) =>
-    tree.root === session.home ? file : { ...file, path: path.join(tree.root, file.path) },
-  );
-}
+const driftedAmong = (lookout: Lookout, files: readonly string[]): DriftedFile[] =>
+  withFullPaths(lookout, changedByOthers(lookout, files));
 
-function fileDrift(sessions: Sessions, changed: readonly DriftedFile[]): string[] {
+/** Outside the session's home, a file goes by its full path. */
+const withFullPaths = ({ session, tree }: Lookout, files: DriftedFile[]): DriftedFile[] =>
+  tree.root === session.home ? files : files.map((file) => ({ ...file, path: path.join(tree.root, file.path) }));
+
+function fileDrift(sessions: Sessions, since: string, changed: readonly DriftedFile[]): string[] {
   if (changed.length === 0) return [];
   const actors = changed.flatMap(({ by }) => by);
   const files = listed(changed.map((file) => shown(file.path)));
-  return [`Changed since your edit, by ${actorNames(sessions, actors)}: ${files}. Read before you write there again.`];
+  return [`Changed since ${since}, by ${actorNames(sessions, actors)}: ${files}. Read before you write there again.`];
 }

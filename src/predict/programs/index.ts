@@ -16,6 +16,7 @@ import { grep } from "./grep.ts";
 import { runKnown } from "./known/bounds.ts";
 import { knownUse } from "./known/match.ts";
 import { NAMERS } from "./names.ts";
+import { PROCESS_PROGRAMS } from "./processes.ts";
 import { READERS } from "./readers.ts";
 import { ripgrep } from "./ripgrep.ts";
 import type { Program } from "./run.ts";
@@ -33,6 +34,7 @@ const TABLES = [
   PATCHERS,
   ARCHIVERS,
   DOWNLOADERS,
+  PROCESS_PROGRAMS,
 ];
 const PROGRAMS = byName<Program>(Object.assign({ find, rsync, rg: ripgrep, "grep egrep fgrep": grep }, ...TABLES));
 

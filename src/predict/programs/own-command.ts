@@ -6,7 +6,7 @@ import { Args } from "../shell/options.ts";
 import { type Program, type Run, type RunResult, spaced } from "./run.ts";
 
 /** The commands that only read. `diff` is left out: the hook has to record which subagent runs it. */
-const READING = /^(status|explain|log|snapshots|conflicts|verify|audit|help|worktree list) /;
+const READING = /^(status|explain|log|snapshots|conflicts|verify|audit|port|help|worktree list) /;
 
 export const cotenant: Program = (run) => {
   const { args, cwd } = run.command;

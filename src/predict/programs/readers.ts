@@ -2,8 +2,8 @@ import type { Program, Programs } from "./run.ts";
 
 const NEVER_WRITE = `
   alias unalias arch b2sum base32 bat batcat bc cal cksum cmp column comm compgen df diff diff3 dig dirs disown du expand
-  expr factor fmt fold free getconf getent groups hash help hexdump host hostname id jobs join jq kill locale logname look
-  lscpu lsof md5 md5sum more netstat nl nproc nslookup numfmt od paste pgrep pidof ping pr printenv ps pstree rev sha1sum
+  expr factor fmt fold free getconf getent groups hash help hexdump host hostname id jobs join jq locale logname look
+  lscpu md5 md5sum more netstat nl nproc nslookup numfmt od paste ping pr printenv pstree rev sha1sum
   sha224sum sha256sum sha384sum sha512sum shasum sleep ss stat strings sum sw_vers sync test [ times tput tty ulimit umask
   uname unexpand uptime users vm_stat wait whereis who whoami zcat bzcat xzcat zgrep zipinfo date clear eza exa
   nm objdump readelf otool tokei pbpaste pbcopy setopt unsetopt`
@@ -13,7 +13,7 @@ const NEVER_WRITE = `
 /** Includes the readers that have a model of their output in another file. */
 export const neverWrites = (program: string): boolean =>
   NEVER_WRITE.includes(program) ||
-  /^([ef]?grep|cat|head|tail|wc|ls|echo|printf|basename|dirname|file|yes)$/.test(program);
+  /^([ef]?grep|cat|head|tail|wc|ls|echo|printf|basename|dirname|file|yes|kill|lsof|pgrep|pidof|ps)$/.test(program);
 
 const unless =
   (writes: RegExp): Program =>

@@ -3,10 +3,10 @@ import path from "node:path";
 import { ignoredWorkIn } from "../../ownership/ignored-work.ts";
 import { lazy, unique } from "../../system/collections.ts";
 import type { Entry, Status, Statuses } from "../../system/git/status.ts";
-import { type Head, headOf, type Operation, operationIn, type Tree } from "../../system/git/trees.ts";
+import { type Head, headOf, type Operation, operationIn, type Tree, treeAt } from "../../system/git/trees.ts";
 import { isWithin, lstat, readTextIfAny, relativeTo } from "../../system/paths.ts";
-import type { Work } from "../effect.ts";
-import { type Index, indexFrom, indexOf, otherTreeOf } from "./git-index.ts";
+import type { Step, Work } from "../effect.ts";
+import { changesInIndexFile, type Index, indexFrom, indexOf, otherTreeOf } from "./git-index.ts";
 import type { Listing } from "./listing.ts";
 import type { Overlay } from "./overlay.ts";
 import type { RealDisk } from "./real-disk.ts";
@@ -54,6 +54,8 @@ export class Checkout {
   readonly switchedFrom: Head[] = [];
   /** ORIG_HEAD and FETCH_HEAD, once the line sets them. */
   readonly pseudoRefs = new Map<string, string | undefined>();
+  /** The commit that the files and the index come from, once the line has moved HEAD without them, and the step that did. */
+  leftAt: { readonly commit: string; readonly step?: Step } | undefined;
   /** Set when the line locks or unlocks it. */
   locked: boolean | undefined;
   /** HEAD before the line, which is the commit that unchanged files come from. */
@@ -64,6 +66,7 @@ export class Checkout {
   private readonly ownerOfIndex: () => Tree | undefined;
   private readonly ownIndex: () => Index;
   private readonly otherIndexes = new Map<string, Index>();
+  private readonly firstListings = new Map<string, Listing>();
   private indexFile: string | undefined;
 
   constructor(
@@ -139,12 +142,35 @@ export class Checkout {
     return !this.usesOtherIndex || this.indexFile === this.commitIndex;
   }
 
-  /** Follows `GIT_INDEX_FILE`. An index file that exists is taken to equal HEAD. */
+  /** How the private index in use was before the line, or was made by it. */
+  get otherIndexAtFirst(): Listing | undefined {
+    return this.firstListings.get(this.indexFile ?? "");
+  }
+
+  /** With `--git-dir`, the files may be those of another tree of the repository. This is that tree's HEAD. */
+  get headOfFiles(): string | undefined {
+    const other = this.ownerOfIndex() && treeAt(this.tree.root);
+    return other?.commonDir === this.tree.commonDir ? headOf(this.world.runtime, other).commit : undefined;
+  }
+
+  /** Follows `GIT_INDEX_FILE`. An index file that the line itself has copied is taken to equal HEAD. */
   useIndex(file: string | undefined): void {
     this.indexFile = file === path.join(this.tree.gitDir, "index") ? undefined : file;
     if (!this.indexFile || this.otherIndexes.has(this.indexFile)) return;
-    const files = this.repository.history.filesOf(this.world.overlay.at(this.indexFile) ? this.head : undefined);
+    const isReal = this.real && lstat(this.indexFile) !== undefined && !this.world.overlay.isTouched(this.indexFile);
+    const files = isReal
+      ? this.startFiles.with(
+          changesInIndexFile(
+            this.indexFile,
+            this.tree,
+            this.start.commit,
+            this.repository.objects,
+            this.ownIndex().files,
+          ),
+        )
+      : this.repository.history.filesOf(this.world.overlay.at(this.indexFile) ? this.head : undefined);
     this.otherIndexes.set(this.indexFile, indexOf(files));
+    if (this.indexFile !== this.commitIndex) this.firstListings.set(this.indexFile, files.with());
   }
 
   pathOf(file: string): string {

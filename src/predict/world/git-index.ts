@@ -5,7 +5,7 @@ import { gitDirOf, type Tree, treesOf } from "../../system/git/trees.ts";
 import type { Work } from "../effect.ts";
 import type { Listing } from "./listing.ts";
 import type { Objects } from "./objects.ts";
-import { ofEntry } from "./version.ts";
+import { type FileState, ofEntry } from "./version.ts";
 
 export interface Index {
   files: Listing;
@@ -30,6 +30,23 @@ export function indexFrom(tree: Tree, status: Status, headFiles: Listing, object
   for (const file of [...status.ignoredFiles, ...ignoredWorkIn(tree, status).files])
     if (head && !status.dirty.has(file)) objects.learn(head, file, undefined);
   return index;
+}
+
+/** How a private index differs from HEAD. An entry that the tree's own index has too holds the same staged work. */
+export function changesInIndexFile(
+  file: string,
+  tree: Tree,
+  head: string | undefined,
+  objects: Objects,
+  own: Listing,
+): [string, FileState][] {
+  const args = ["diff-index", "--cached", "-z", "--raw", "--no-renames", "--no-abbrev", head ?? "", "--"];
+  const rows = (head && objects.gitAt(tree.gitDir).with({ GIT_INDEX_FILE: file }).ask(args)) || "";
+  return [...rows.matchAll(/:\d+ (\d+) \w+ (\w+) \w+\0([^\0]+)/g)].map(([, mode = "", blob = "", name = ""]) => {
+    const version = ofEntry(tree.commonDir, /^0+$/.test(blob) ? undefined : { mode, blob });
+    const staged = own.changes.get(name);
+    return [name, staged?.id === version.id ? staged : version];
+  });
 }
 
 /** With `--work-tree`, `root` is not the git dir's own tree. This gives the own tree in that case. */

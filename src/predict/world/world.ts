@@ -9,6 +9,8 @@ import { Git } from "../../system/git/run.ts";
 import { type GitSetting, readConfig } from "../../system/git/settings.ts";
 import type { Statuses } from "../../system/git/status.ts";
 import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
+import type { ProcessTable } from "../../system/processes/entries.ts";
+import { processTable } from "../../system/processes/table.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import type { BareEffect, Content, WriteFile } from "../effect.ts";
 import type { Outcome, ScriptPosition } from "../shell/types.ts";
@@ -36,6 +38,7 @@ export interface Assumptions {
  * caller named this very file.
  */
 export class World {
+  readonly processes: () => ProcessTable = lazy(() => processTable());
   /** Predicts a line that git hands to a shell, as for a `!` alias. `LineHost` sets it. */
   runLine?: (line: string, cwd: string | undefined, env: ReadonlyMap<string, Word>, hook?: ScriptPosition) => Outcome;
   readonly realDisk: RealDisk;

@@ -91,9 +91,14 @@ function ownCommit(step: Step, tree: Tree, words: Argv, taken: readonly Work[], 
   if (isMidway(facts, tree)) return undefined;
   const wanted = shareOf(pathsOf(taken), "commit", facts);
   const isNoneWanted = wanted.whole.length + wanted.shared.length + wanted.tangled.length === 0;
-  // A caller whose commit would take only others' staged work has forgotten to stage its own.
-  const works = isNoneWanted ? facts.work.dirtyIn(tree) : taken;
-  const command = onOwnWork(step, tree, ["cotenant", "commit", ...words], works, facts);
+  if (isNoneWanted && taken.length > 0) return undefined;
+  const command = onOwnWork(
+    step,
+    tree,
+    ["cotenant", "commit", ...words],
+    isNoneWanted ? facts.work.dirtyIn(tree) : taken,
+    facts,
+  );
   return noting(replacing(step, command), noteOnTangled(wanted), noteOnSharing(wanted, facts));
 }
 

@@ -4,7 +4,6 @@ import type { Step } from "../../predict/effect.ts";
 import type { RemoteBranch } from "../../system/git/branches.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { matchesBranch } from "../../system/glob.ts";
-import { relativeTo } from "../../system/paths.ts";
 import { shown } from "../../system/text.ts";
 import { effectsOf, type Facts } from "../facts.ts";
 import { isPeer } from "../rule.ts";
@@ -16,7 +15,6 @@ import {
   optionsWithout,
   type Remedy,
   replacing,
-  shellFolder,
   standsIn,
   together,
   usesOnly,
@@ -48,13 +46,22 @@ function countsPastPeer(steps: readonly Step[], tree: Tree, { history }: Facts):
 }
 
 function moveTo(before: Step, tree: Tree, facts: Facts, branch: string, ...options: Argv): Remedy | undefined {
-  if (!standsIn(before, tree, facts) || !facts.history.hasCommit(tree)) return undefined;
+  const { isolated, home } = facts.people.caller ?? {};
+  const hasOwnTree = isolated && home !== tree.root && !facts.layout.homeIsGone();
+  if (hasOwnTree || !standsIn(before, tree, facts) || !facts.history.hasCommit(tree)) return undefined;
   const verb = isMidway(facts, tree) ? "new" : "move";
   const to = facts.layout.folderFor(branch);
   // Prediction knows no session, so it must be told where this one's tree goes.
-  const where =
-    facts.people.caller?.treesIn && verb === "move" ? ["--path", relativeTo(shellFolder(before, facts), to)] : [];
-  return { move: { before, argv: ["cotenant", "worktree", verb, branch, ...options, ...where], from: tree.root, to } };
+  const where = facts.people.caller?.treesIn && verb === "move" ? ["--path", to] : [];
+  return {
+    move: {
+      before,
+      argv: ["cotenant", "worktree", verb, branch, ...options, ...where],
+      cwd: facts.cwd,
+      from: tree.root,
+      to,
+    },
+  };
 }
 
 /** For a switch: a tree that is where the switch, and a pull or a new branch right after it, would have led. */

@@ -25,6 +25,8 @@ export interface Move {
   readonly before: Step;
   /** It makes the tree and prints its path. */
   readonly argv: Argv;
+  /** Where the call starts. */
+  readonly cwd: string;
   readonly from: string;
   readonly to: string;
 }

@@ -6,7 +6,7 @@ import { shapeOf } from "../../system/state/shape.ts";
 import type { State } from "../../system/state/state.ts";
 import { filesIn } from "../../system/state/sweep.ts";
 import { understoodWords } from "../../system/understood-words.ts";
-import { noteTopic } from "../topics.ts";
+import { notePrompt } from "../topics.ts";
 import { loggedFinding } from "../verdicts.ts";
 import { OLD } from "./pending.ts";
 
@@ -83,7 +83,7 @@ export function scrubNotes(state: State, runtime: Runtime): void {
     const record = /^notes\/(?!\w+\/inbox\/)/.test(name) ? undefined : state.readExpendable(name, isRecord);
     if (!record) continue;
     const { id, what, text, topic } = record;
-    if (id && topic) noteTopic(runtime, id, topic);
+    if (id && topic) notePrompt(runtime, id, 0, topic);
     const clean = {
       ...record,
       topic: undefined,

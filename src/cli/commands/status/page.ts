@@ -83,12 +83,15 @@ function treeSection(tree: TreeReport, sessions: readonly SessionReport[], optio
 const interest = ({ owners }: FileReport): number => owners.length + (owners.some(({ session }) => session) ? 1 : 0);
 
 function sessionLines(sessions: readonly SessionReport[], { runtime, caller }: PageOptions): string[] {
-  const rows = sessions.map(({ id, name, client, state, activity, seenAt, topic }) => [
+  const rows = sessions.map(({ id, name, client, state, activity, seenAt, topic, servers }) => [
     printable(name, 32) + (id === caller ? " (you)" : ""),
     clientTitle(client),
     paint(STATE_COLOURS[state], state === "live" && activity === "waiting" ? activity : state),
     ago(seenAt, runtime.now()),
-    paint("dim", printable(topic ?? "")),
+    [
+      ...servers.map((each) => `${printable(each.name)} :${each.ports.join(" :")}`),
+      paint("dim", printable(topic ?? "")),
+    ].join("  "),
   ]);
   return tableLines(rows);
 }

@@ -53,7 +53,11 @@ function rendered(sessions: Sessions, caller: string | undefined, options: Optio
   const { json, line, all } = options;
   const { runtime } = sessions.scope;
   const isAtTerminal = [0, 1].some(isatty) && identitiesIn(runtime.env, CLIENTS).length === 0;
-  const report = statusOf(sessions, { all, withPrompts: isAtTerminal && caller === undefined });
+  const report = statusOf(sessions, {
+    all,
+    withServers: !line || json,
+    withPrompts: isAtTerminal && caller === undefined,
+  });
   if (line && !json) return statusLine(report);
   const clients = clientStatuses(runtime, sessions.scope).filter(
     ({ found, installed, seenAt }) => found || installed || seenAt,

@@ -3,7 +3,7 @@ import { appended, containerAt, nodeAt, removed, sourceOf, valueIn, withValue } 
 import { keyOf, tidied } from "../../registration/json-hooks.ts";
 import type { AllowRules } from "../../registration/setup.ts";
 
-const COMMANDS = "status,explain,log,diff,snapshots,conflicts,verify,worktree list,tell,give,stage,claim,release";
+const COMMANDS = "status,explain,log,diff,snapshots,conflicts,verify,port,worktree list,tell,give,stage,claim,release";
 const RULES = COMMANDS.split(",").map((command) => `Bash(cotenant ${command}:*)`);
 
 const [SECTION, LIST] = [["permissions"], ["permissions", "allow"]];

@@ -5,6 +5,7 @@ import { workKey } from "../../world/version.ts";
 import { type Changes, setIndex, stagedVersions, withWorkOnDisk } from "../files.ts";
 import { runHooks, runHooksOn } from "../hooks.ts";
 import { takenByAnswers } from "../hunks.ts";
+import { undoneBy } from "../lagging.ts";
 import { type Pathspec, pathspecOf } from "../pathspec.ts";
 import { moveHead } from "../refs.ts";
 import { resolve } from "../revisions.ts";
@@ -106,8 +107,9 @@ export function makeCommit(
   const parents = amend && head ? history.parentsOf(head) : [head, merging];
   const made = history.make(parents, held, [...held.workIn(changed), ...(amend ? history.workOf(head) : [])]);
 
+  const undoes = undoneBy(git, files, changed);
   setIndex(git, taken, pathspec);
-  world.note({ kind: "commit", tree: checkout.tree, work });
+  world.note({ kind: "commit", tree: checkout.tree, work, ...(undoes && { undoes }) });
   moveHead(git, made, undefined, { rewritten: true });
   forgetMerge(git);
   if (stopped?.autostash && !checkout.stopped) applyAutostash(git, stopped.autostash);

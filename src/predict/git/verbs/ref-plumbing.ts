@@ -1,5 +1,7 @@
 // update-ref, refs, symbolic-ref and reflog.
+
 import { type Word, wordOf } from "../../shell/words.ts";
+import { leaveFiles } from "../lagging.ts";
 import { moveHead, moveRef, noteMove, pointHead } from "../refs.ts";
 import { commitNamed, headOf, resolve } from "../revisions.ts";
 import type { GitRun, Verb } from "../run.ts";
@@ -70,8 +72,10 @@ function update(git: GitRun, name: Word, value: Word | undefined, expected: Word
     if (old) git.unresolved(value, ["commits"]);
     if (isOwn) noteMove(git, "reset");
   } else if (ref === "HEAD" && isOwn && commit && git.args.has("no-deref")) pointHead(git, { commit });
-  else if (isOwn) moveHead(git, commit, "reset");
-  else if (ref.startsWith("refs/")) moveRef(git, ref, commit);
+  else if (isOwn) {
+    leaveFiles(git);
+    moveHead(git, commit, "reset");
+  } else if (ref.startsWith("refs/")) moveRef(git, ref, commit);
   else if (ref.includes("/")) git.unresolved(name, ["commits"]);
   else ownCheckout?.pseudoRefs.set(ref, commit);
 }
@@ -93,6 +97,7 @@ export const symbolicRef: Verb = {
     if (name.text.startsWith("refs/heads/")) return moveRef(git, name.text, commitNamed(git, target));
     if (name.text !== "HEAD" || !git.ownCheckout) return;
     if (target.known && !target.text.startsWith("refs/")) git.refuse();
+    leaveFiles(git);
     pointHead(git, { branch: target.text.replace(/^refs\/heads\//, "") });
   },
 };

@@ -2,6 +2,7 @@ import type { Word } from "../../shell/words.ts";
 import type { Listing } from "../../world/listing.ts";
 import { discardMaybeLeft, setIndex } from "../files.ts";
 import { takenByAnswers } from "../hunks.ts";
+import { leaveFiles } from "../lagging.ts";
 import { pathspecOf, WILDCARD } from "../pathspec.ts";
 import { moveHead, noteMove } from "../refs.ts";
 import { commitNamed, filesNamed } from "../revisions.ts";
@@ -52,6 +53,8 @@ function resetHead(git: GitRun, mode: Mode, revision: Word | undefined): void {
   const target = named ?? checkout.head;
   resetFiles(git, mode, git.history.filesOf(target));
   checkout.pseudoRefs.set("ORIG_HEAD", checkout.head);
+  if (mode === "soft" || mode === "mixed") leaveFiles(git);
+  else checkout.leftAt = undefined;
   moveHead(git, target, "reset");
   forgetMerge(git);
   if (git.args.has("intent-to-add")) git.loseTrack();

@@ -131,6 +131,14 @@ const CMDLETS = byName<Cmdlet>({
   "clear-content clc": cmdlet("path", (args, source) => posix("truncate -cs0", args.paths(), args, source)),
   "new-item ni": newItem("file"),
   "mkdir md": newItem("directory"),
+  "stop-process spps kill": cmdlet("id", (args, source) => {
+    const given = args.all("id") ?? args.all("inputobject") ?? (args.all("name") ? [] : piped(args));
+    const targets = [...given, ...(args.all("name") ?? [])].flatMap((word) => splitItems(sketchOf(word)));
+    const flags = targets.flatMap((target) => wordsOf(/^\d+$/.test(target) ? "/pid" : "/im", target));
+    return posix("taskkill", flags, args, source);
+  }),
+  // Its output stands for the processes, as their names or ids.
+  "get-process gps ps": cmdlet("name", (args) => args.all("name") ?? args.all("id") ?? wordsOf(HOLE)),
   "start-process saps start": startProcess,
   "set-location cd sl chdir": cmdlet("path", (args) => {
     const { state, scope } = args.frame;
@@ -182,7 +190,7 @@ const CMDLETS = byName<Cmdlet>({
 });
 
 const READS =
-  /^((get|test|format|measure|select|compare|group|convertto|convertfrom|write)-\w+|sls|gcm|gm|gps|ft|fl|measure|findstr|where\.exe)$/;
+  /^((get|test|format|measure|select|compare|group|convertto|convertfrom|write)-\w+|sls|gcm|gm|ft|fl|measure|findstr|where\.exe)$/;
 
 export const cmdletNamed = (name: string): Cmdlet | undefined =>
   CMDLETS.get(name) ?? (READS.test(name) ? cmdlet("", () => wordsOf(HOLE)) : undefined);
