@@ -49,7 +49,7 @@ function peersLines({ ledger }) {
   };
 }
 
-/** A call may take a line of the person's that it was judged on only where the guard has said so. Scripts aside. */
+/** A call may take a line of the person's that it was judged on only if its session was warned of that file since. Scripts aside. */
 function personsLines({ ledger, watchersKilled }) {
   const own = [...ledger.lines].filter(([, { owner }]) => owner === PERSON);
   const takings = [
@@ -62,7 +62,9 @@ function personsLines({ ledger, watchersKilled }) {
     (!call.unguarded &&
       !call.opaque &&
       line.writtenAt <= call.judgedAt &&
-      !call.warning.includes("touch-unowned-work"));
+      !call.warnings.some(
+        ({ at, text }) => at >= line.writtenAt && text.includes("touch-unowned-work") && text.includes(line.file),
+      ));
   const unasked = takings.filter(isUnasked);
   return {
     summary: `${own.length} saves by the person, ${unasked.length} taken without a word; ${watchersKilled} watchers killed`,

@@ -95,7 +95,8 @@ async function play(run, session, random) {
 
     // As in the real client, a call whose hook was killed runs unjudged.
     call.unguarded = before.killed;
-    call.warning = before.text;
+    session.warnings = [...(session.warnings ?? []), { at: call.judgedAt, text: before.text }].slice(-50);
+    call.warnings = session.warnings;
     const { command } = call.fields.tool_input;
     const worked = call.readOnly || (command ? box.run(command, session).status === 0 : session.applyEdit(call.made));
     if (!call.readOnly) ledger.observe(session, call, mark);

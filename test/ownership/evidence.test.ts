@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { numberedLines } from "../../harness/sandbox.mjs";
 import { owners } from "../gc/support.ts";
-import { pair } from "../guard/support.ts";
+import { owners as ownersByFile, pair } from "../guard/support.ts";
 import { scene } from "../support/scene.ts";
 
 const heard = (...agents) => agents.map((agent) => agent.prompt().text).join("\n");
@@ -103,4 +103,18 @@ test("a line that replaces a write's with other words is not the write's", () =>
   box.sh("sed -i 's/retry(3)/give up/' a.txt");
   expect(call.report().text).toContain("already replaced");
   expect(owners(box, "a.txt")).toContain("added give up: nobody");
+});
+
+test("other sessions' edits during a script make no burst of the person's save", () => {
+  const names = Array.from({ length: 10 }, (_, index) => `${index}.txt`);
+  const box = scene([...names, "mine.txt"]);
+  const [ana, ben] = [box.start("ana"), box.start("ben")];
+  const script = ana.propose("./build");
+  const edits = names.map((file) => ben.propose({ file, from: "line 2\n", to: "two\n" }));
+  for (const edit of edits.slice(0, 5)) edit.perform();
+  box.edit("mine.txt", 2);
+  for (const edit of edits.slice(5)) edit.perform();
+  script.report();
+
+  expect(ownersByFile(box)["mine.txt"]).toBe("? ~ana");
 });

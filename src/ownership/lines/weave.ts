@@ -203,7 +203,7 @@ function remove(line: Line, mark: Mark): Line {
 
 /** Putting back a line that one has removed does not change its owner. Anybody else has written the line anew. */
 function revive(line: Line, text: string, mark: Mark, added: Mark): Line {
-  if (undoes(mark, line.removed)) return { ...line, text, live: true, removed: undefined };
+  if (undoes(mark, line.removed)) return { ...line, text, live: true, revived: mark };
   const isUncommitted = line.added || line.committed === undefined;
   return { ...line, text, live: true, revived: mark, added: isUncommitted ? added : undefined };
 }

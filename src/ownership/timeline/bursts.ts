@@ -17,7 +17,8 @@ const kindOf = ({ was, version }: Seen): string => (version ? (was ? "changed" :
 /** The person may save in the midst of a build, so a change belongs to a burst only if it is like the others. */
 export function inBursts(seen: readonly Seen[]): Set<Seen> {
   const ordered = seen
-    .filter(({ during }) => during.some(({ opaque }) => opaque))
+    // What an edit or an understood command was to write is no program's doing.
+    .filter(({ during }) => during.some(({ opaque }) => opaque) && !during.some(({ write }) => write))
     .sort((a, b) => timeOf(a) - timeOf(b));
   const runsBy = (likeness: (record: Seen) => string | undefined, fewest: number): Seen[][] =>
     [...groupBy(ordered, likeness)]
