@@ -57,7 +57,8 @@ const QUOTED_LINES = 5;
 export const staleWrite: Rule = (act, facts) => {
   const stale = editsOf(act).flatMap((edit) => {
     const { how, content, origin } = edit.write;
-    const isTyped = how === "replace" && !origin && content && "bytes" in content;
+    const isTyped =
+      how === "replace" && !origin && act.step.command?.program !== "git" && content && "bytes" in content;
     const unseen = isTyped ? facts.work.unseenDroppedBy(edit, content.bytes) : undefined;
     return unseen ? [{ edit, ...unseen }] : [];
   });

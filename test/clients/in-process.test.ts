@@ -66,6 +66,6 @@ test("OpenCode's subagents are peers of each other, and each one's shell says wh
     console.log(JSON.stringify(env));`;
   expect(hosting(box, "opencode.mjs", script)).toEqual([
     expect.stringContaining("discard-peer-work"),
-    { COTENANT_SESSION: "top/two" },
+    { COTENANT_SESSION: "top/two", COTENANT_PORT: box.sh("cotenant port") },
   ]);
 });

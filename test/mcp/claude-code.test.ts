@@ -55,7 +55,8 @@ test.each(Object.keys(INSTALLS))(
     // The client must not take this for a template of its own.
     await isStopped(`cwd=reset; git \${cwd} --hard`);
     const large = "a line of a large file\n".repeat(20_000);
-    expect(await agent.calls("Write", { file_path: box.path("large.txt"), content: large })).toContain("one-writer");
+    ana.runs("cotenant claim large --path large.txt");
+    expect(await agent.calls("Write", { file_path: box.path("large.txt"), content: large })).toContain("claimed-path");
     await agent.runs("echo failed > b.txt; false");
     const status = JSON.parse(/^\{.*\}/m.exec(await agent.calls(`${TOOLS}__status`, {}))[0]);
     expect(status.sessions).toContainEqual(

@@ -101,7 +101,7 @@ test("a checkout with CRLF line ends is guarded too", () => {
 });
 
 test("an ignored file's lines are not shown", () => {
-  const { box, ana, ben } = pair({ ".gitignore": ".env\n" });
+  const { ana, ben } = pair({ ".gitignore": ".env\n" });
   ana.writes(".env", "A=1\n");
   ana.runs("cat .env");
   ben.runs("echo B=hunter2 >> .env");

@@ -197,7 +197,7 @@ const undoes = (mark: Mark, earlier: Mark | undefined): boolean =>
   earlier !== undefined && (actorOf(earlier) === actorOf(mark) || (!isExact(mark) && !isExact(earlier)));
 
 function remove(line: Line, mark: Mark): Line {
-  const undoesRevival = line.removed && undoes(mark, line.revived);
+  const undoesRevival = line.removed && undoes(mark, line.revived) && !undoes(mark, line.removed);
   return { ...line, live: false, removed: undoesRevival ? line.removed : mark, revived: undefined };
 }
 
