@@ -61,6 +61,24 @@ describe.each([
     expect(box.run("cotenant claim the-api")).toMatchObject({ status: 1, stderr: expect.stringContaining(name) });
     expect(await agent.finishes()).toBe(0);
   });
+
+  test("a stale rewrite is refused, a failure is explained, and a turn is taken back", async () => {
+    const box = boxWithPeer();
+    box.sh(`cotenant install ${id} --yes`);
+    const agent = await startAgent(box, client(box));
+    const reads = () => agent.calls(...agent.client.read(box.path("mine.txt")));
+    await reads();
+    box.sh("echo landed >> mine.txt && git commit -qm Landed mine.txt");
+
+    expect(await agent.runs("echo rewritten > mine.txt")).toMatch(/landed.*rule stale-write/s);
+    await reads();
+    await agent.runs("echo rewritten > mine.txt");
+    expect(box.read("mine.txt")).toBe("rewritten\n");
+    expect(await agent.runs("sh -c 'echo theirs.txt:2: error: bad; exit 1'")).toContain("uncommitted work of others");
+
+    await agent.runs("cotenant undo --turns 1 --yes");
+    expect(box.read("mine.txt")).toBe(`${LINES}landed\n`);
+  });
 });
 
 test.each(Object.entries({ pi, codex, gemini, copilot }))("a failing gate holds the turn of %s", async (id, client) => {

@@ -20,6 +20,7 @@ export const pi = (box, args = [], prompts = ["go"]) => ({
     return { argv: [...PI, "--provider", "mock", "--model", "m", ...args, "-p", ...prompts], env: { PI_OFFLINE: "1" } };
   },
   shell: (command) => ["bash", { command }],
+  read: (file) => ["read", { path: file }],
   edit: (file, oldText, newText) => ["edit", { path: file, edits: [{ oldText, newText }] }],
 });
 
@@ -44,6 +45,7 @@ export const codex = (box, sandbox = "danger-full-access") => ({
     };
   },
   shell: (cmd) => ["exec_command", { cmd, login: false }],
+  read: (file) => ["exec_command", { cmd: `cat ${file}`, login: false }],
   edit(file, from, to) {
     const patch = `*** Begin Patch\n*** Update File: ${file}\n@@\n-${from}\n+${to}\n*** End Patch`;
     return this.shell(`apply_patch <<'EOF'\n${patch}\nEOF`);
@@ -64,6 +66,7 @@ export const gemini = (box) => ({
     };
   },
   shell: (command) => ["run_shell_command", { command }],
+  read: (file) => ["read_file", { file_path: file }],
   edit: (file, from, to) => ["replace", { file_path: file, old_string: from, new_string: to, instruction: "Edit" }],
 });
 
@@ -82,6 +85,7 @@ export const copilot = () => ({
     },
   }),
   shell: (command) => ["bash", { command, description: "Run" }],
+  read: (file) => ["view", { path: file }],
   edit: (file, from, to) => ["edit", { path: file, old_str: from, new_str: to }],
 });
 
@@ -101,11 +105,13 @@ const opencodeAs = (box, argv) => (url) => {
 export const opencode = (box) => ({
   command: opencodeAs(box, [installed(`opencode-${PLATFORM}/bin/opencode`), "run", "go"]),
   shell: (command) => ["bash", { command }],
+  read: (filePath) => ["read", { filePath }],
   edit: (filePath, oldString, newString) => ["edit", { filePath, oldString, newString }],
 });
 
 export const opencode2 = (box) => ({
   command: opencodeAs(box, [installed(`@opencode/cli-${PLATFORM}/bin/opencode`), "run", "--standalone", "go"]),
   shell: (command) => ["shell", { command }],
+  read: (file) => ["read", { path: file }],
   edit: (file, oldString, newString) => ["edit", { path: file, oldString, newString }],
 });
