@@ -88,6 +88,7 @@ async function calls() {
     "node -e 0": ({ build, session }) => timed(() => build.start([process.execPath, "-e", "0"], session)),
     "git status": ({ build, session }) => timed(() => build.start(["git", "--no-optional-locks", "status"], session)),
     "read-only": ({ build, session }) => build.timeCall(session, READ_ONLY),
+    "read of a file": ({ build, session }) => build.timeCall(session, `cat ${fileName(5)}`),
     edit: ({ build, session }) => build.timeCall(session, nextEdit(0)),
     script: ({ build, session }) => build.timeCall(session, "npm test"),
     "destructive, passed": ({ build, session }) =>

@@ -16,7 +16,7 @@ import { fetchFromBackup, hasFormerRemotes } from "./unpushed.ts";
 
 export const PACKS = "packs";
 
-export const packOf = (tip: string): string => `${PACKS}/${tip}.pack`;
+const packOf = (tip: string): string => `${PACKS}/${tip}.pack`;
 
 /** Saves all that `tip` holds beyond the commits in `kept`, which stay in the repository. */
 export function snapshotRef(

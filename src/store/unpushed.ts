@@ -18,7 +18,7 @@ import { MINUTE, SECOND } from "../system/time.ts";
 import { isJoined } from "./backup.ts";
 import type { Repository } from "./scope.ts";
 
-export const UNPUSHED = "unpushed";
+const UNPUSHED = "unpushed";
 const REFS = "refs.json";
 const FORMER_CONFIG = "former.config";
 

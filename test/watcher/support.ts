@@ -4,7 +4,7 @@ import { CLI, LINES } from "../support/sandbox.ts";
 import { Scene } from "../support/scene.ts";
 
 /** A scene whose hooks start the real watcher. */
-export class WatchedScene extends Scene {
+class WatchedScene extends Scene {
   runtime(cwd, env) {
     return { ...super.runtime(cwd, env), self: [process.execPath, this.cli] };
   }

@@ -68,9 +68,9 @@ function playTogether(scratch: ScratchRepo): void {
   git(scratch, CART, advice);
   expect(scratch.read("src/cart.ts") === FILES["src/cart.ts"], "the advice did not revert the caller's file");
 
-  heading(`6. A script does what no guard can foresee, and wipes out ${LOGIN}'s work.`);
+  heading(`6. A program does what no guard can foresee, and wipes out ${LOGIN}'s work.`);
   const saved = scratch.read("src/auth.ts");
-  shell(scratch, CART, "npm run fresh", () => scratch.git.text(["checkout", "--", "."]));
+  shell(scratch, CART, "node tidy.js", () => scratch.git.text(["checkout", "--", "."]));
 
   heading(`7. ${LOGIN} is told with its next call, and gets every byte back.`);
   const notice = shell(scratch, LOGIN, "ls src", () => undefined);
