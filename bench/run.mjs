@@ -127,7 +127,9 @@ async function scripts() {
       ({ build, session }) => (name === "refused" ? build.timeRefusal(session, call) : build.timeCall(session, call)),
     ]),
   );
-  report(await measure(setUp, Object.fromEntries(rows.flat())), (name) => name.replace(/,.*/, ", typed out"));
+  // Another build may not read scripts at all.
+  const samples = await interleave(rounds, [{ build: builds[0], ...(await setUp(builds[0])) }], Object.fromEntries(rows.flat()));
+  report(samples, (name) => name.replace(/,.*/, ", typed out"));
 }
 
 async function resident() {

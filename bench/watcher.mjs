@@ -22,12 +22,13 @@ const cpuTimeOf = (pid) =>
 
 /** From the start of the hook that starts it, until all its watches are set. */
 async function restart(build, session) {
+  const killed = build.watchers();
   build.killWatchers();
   // Hooks try to start it once a second at most.
   await pause(1100);
   return timed(async () => {
     build.start(build.hookCommand, session, session.payload("PreToolUse", session.fieldsOf("true")));
-    await until(() => build.readyWatcher(session.cwd));
+    await until(() => ![undefined, ...killed].includes(build.readyWatcher(session.cwd)?.pid));
   });
 }
 
