@@ -143,6 +143,7 @@ export class Overlay {
   }
 
   private child(folder: FolderNode, name: string): DiskNode | undefined {
+    if (folder.children.has(name)) return folder.children.get(name);
     const { children, source, copied } = filled(folder);
     if (source !== undefined && !children.has(name)) {
       const node = this.real(source.endsWith(path.sep) ? source + name : source + path.sep + name);
