@@ -128,7 +128,11 @@ async function scripts() {
     ]),
   );
   // Another build may not read scripts at all.
-  const samples = await interleave(rounds, [{ build: builds[0], ...(await setUp(builds[0])) }], Object.fromEntries(rows.flat()));
+  const samples = await interleave(
+    rounds,
+    [{ build: builds[0], ...(await setUp(builds[0])) }],
+    Object.fromEntries(rows.flat()),
+  );
   report(samples, (name) => name.replace(/,.*/, ", typed out"));
 }
 

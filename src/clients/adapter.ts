@@ -39,7 +39,7 @@ export function typeAndCall(
   readCall: () => Call | undefined,
 ): Pick<HookEvent, "type" | "call"> {
   const type = entryFor(types, name) ?? "heartbeat";
-  if (type !== "before-call" && type !== "after-call") return { type };
+  if (type !== "before-call" && type !== "after-call" && type !== "person-command") return { type };
   const call = readCall();
   return call ? { type, call } : { type: "heartbeat" };
 }

@@ -12,7 +12,11 @@ export interface ClientFacts {
   /** Any of these on the PATH, or the user's folder, shows that the client is on this machine. */
   readonly programs: readonly string[];
   readonly userFolder: (env: Env) => string;
+  /** The folder that shows this, if the user's folder is another client's too. */
+  readonly ownFolder?: (env: Env) => string;
   readonly projectFolder: string;
+  /** It reads no hooks from a project. */
+  readonly userOnly?: boolean;
   /** The file that holds the registration. File names start at the user's folder or the project's. */
   readonly file: string;
   /** Other files in which hooks can be registered, trusted or switched off. */

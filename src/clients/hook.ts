@@ -31,7 +31,7 @@ export function answerHook(client: string, payload: string, process: Process, ev
   let name = eventName ?? "";
   try {
     fields = parsePayload(payload);
-    name = nameOf(fields.hook_event_name) ?? name;
+    name = nameOf(fields.hook_event_name ?? fields.hookEventName ?? fields.hookName) ?? name;
     adapter = senderOf(client, fields, runtime.env);
     return adapter.reply(handleEvent(adapter.read(fields, name, runtime), runtime), name);
   } catch (error) {

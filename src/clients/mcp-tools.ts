@@ -1,10 +1,12 @@
 // What a call of an MCP server's tool does. Users name their servers, so a tool is known by its own name and arguments.
+
 import path from "node:path";
 import type { Call } from "../predict/call.ts";
 import { lstat, upwards } from "../system/paths.ts";
 import { shellLine } from "../system/text.ts";
 import { changeCall, systemShellCall, writeCall } from "./adapter.ts";
 import { type Fields, listOf, nameOf, textOf } from "./payload.ts";
+import { onlyReads, opaqueCall } from "./unknown-tools.ts";
 
 /** Gives the path that an argument names. */
 type PathIn = (key: string) => string;
@@ -55,33 +57,22 @@ const FILE_TOOLS: readonly FileTool[] = [
     call: ({ mode, needle, repl, allow_multiple_occurrences: all }, pathIn) =>
       changeCall(pathIn("relative_path"), ...(mode === "literal" ? [[needle, repl, all]] : [])),
   },
-  {
-    name: /execute_shell_command$/,
-    needs: ["command"],
-    call: ({ command }, pathIn) => systemShellCall({ command: `${shellLine(["cd", pathIn("cwd")])}; ${command}` }),
-  },
 ];
 
-const READING =
-  /^(get|list|read|search|find|query|fetch|show|view|describe|lookup|resolve|check|count|status|diff|log|info|tree|docs|think|sequentialthinking|instructions|overview|diagnostics|snapshot|navigate)$/;
-const WRITING =
-  /^(write|edit|create|update|delete|remove|replace|insert|move|rename|apply|patch|save|set|add|fix|format|run|exec|execute|download|generate|install|restore|reset|conflicts?)$/;
-
-/** An argument that is longer names no path. */
-const LONGEST_PATH = 256;
-const MOST_ARGUMENTS = 100;
+/** A server that runs commands on another machine says so in its name or its arguments. */
+const ELSEWHERE = /ssh|remote|docker|container|kube|pod|sandbox|host|server|cloud|sql|redis/i;
 
 /** `name` is the client's, with the server's name in front. Undefined for a tool that changes no file. */
 export function mcpCall(name: string, input: Fields, cwd: string): Call | undefined {
   if (/cotenant(_guard)?[_-]+[a-z]+$/.test(name)) return undefined;
   const known = FILE_TOOLS.find((tool) => tool.name.test(name) && tool.needs.every((key) => nameOf(input[key])));
   if (known) return known.call(input, (key) => path.resolve(projectAround(cwd), textOf(input[key]) ?? ""));
-  const words = (name.split("__").at(-1) ?? "")
-    .split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/)
-    .map((word) => word.toLowerCase());
-  if (words.some((word) => READING.test(word)) && !words.some((word) => WRITING.test(word))) return undefined;
-  const texts = Object.values(input).flatMap((value) => [value].flat().flatMap((each) => nameOf(each) ?? []));
-  return { kind: "tool", name, args: texts.filter(({ length }) => length < LONGEST_PATH).slice(0, MOST_ARGUMENTS) };
+  if (onlyReads(name)) return undefined;
+  const isLocalCommand = nameOf(input.command) && !ELSEWHERE.test([name, ...Object.keys(input)].join());
+  if (!isLocalCommand || "path" in input) return opaqueCall(name, input);
+  const folder = path.resolve(projectAround(cwd), textOf(input.cwd ?? input.workdir ?? input.directory) ?? "");
+  const args = Array.isArray(input.args) ? ` ${shellLine(input.args.map(String))}` : "";
+  return systemShellCall({ command: `${shellLine(["cd", folder])}; ${input.command}${args}` });
 }
 
 /** A server does not follow the shell's `cd`. Its paths start at the project that it was started in. */

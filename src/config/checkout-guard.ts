@@ -1,18 +1,19 @@
 // All that cotenant knows of pi-checkout-guard: its variables, its config file, and its registry of sessions. Where that
 // registry exists, the sessions of the two tools see each other.
+import fs from "node:fs";
 import path from "node:path";
 import { type Check, warning } from "../system/check.ts";
-import { uniqueBy } from "../system/collections.ts";
+import { unique, uniqueBy } from "../system/collections.ts";
 import { orUndefined } from "../system/errors.ts";
-import { treeAt } from "../system/git/trees.ts";
-import { canonical, readTextIfAny } from "../system/paths.ts";
+import { treeAt, treesOf } from "../system/git/trees.ts";
+import { canonical, lstat, readTextIfAny } from "../system/paths.ts";
 import { pidExists } from "../system/process.ts";
 import type { Runtime } from "../system/runtime.ts";
 import { append } from "../system/state/files.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { counted, shown } from "../system/text.ts";
 import { HOUR } from "../system/time.ts";
-import type { Config } from "./config.ts";
+import type { LoadedConfig } from "./config.ts";
 import { type ConfigEntry, type ParsedConfig, readSettings } from "./read.ts";
 import type { RuleName } from "./rule-table.ts";
 import { anyText, count, fileName, listOf, type Schema, section, trueOrFalse, variableName } from "./schema.ts";
@@ -106,7 +107,7 @@ interface Registry {
 }
 
 /** The parts of a `Scope` and of a `Session` that are used here. Those types belong to higher layers. */
-type Scope = { readonly runtime: Runtime; readonly config: Config; readonly commonDir?: string };
+type Scope = { readonly runtime: Runtime; readonly loaded: LoadedConfig; readonly commonDir?: string };
 type Session = Readonly<
   Record<"id" | "sessionId" | "name" | "client", string> &
     Record<"startedAt" | "seenAt", number> &
@@ -115,21 +116,39 @@ type Session = Readonly<
 
 const isRow = shapeOf<Row>({ ts: "number", type: "string", name: "string" });
 
-export function readLegacyRegistry(scope: Scope): Registry | undefined {
-  if (scope.commonDir === undefined) return undefined;
-  const file = scope.config.legacyRegistry ?? path.join(scope.commonDir, LEGACY.name, "registry.jsonl");
-  const lines = readTextIfAny(file)
-    ?.split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
-  const rows = lines?.map((line) => orUndefined(() => JSON.parse(line))).filter(isRow) ?? [];
-  return lines && { file, rows, damagedLines: lines.length - rows.length };
+/**
+ * It keeps its registry where its config says, else beside that config, else in the git folder. A committed config is in
+ * every tree, so each tree may have a registry.
+ */
+function registryFiles({ loaded: { config, files }, commonDir }: Scope): string[] {
+  const roots = files.filter((file) => path.basename(file) === LEGACY.configFile).map((file) => path.dirname(file));
+  if (roots.length > 0 && commonDir) roots.push(...treesOf(commonDir).map(({ root }) => root));
+  const usual = [
+    ...unique(roots).map((root) => path.join(root, `.${LEGACY.name}`, "registry.jsonl")),
+    ...(commonDir ? [path.join(commonDir, LEGACY.name, "registry.jsonl")] : []),
+  ];
+  // A cloned repository can hold a link to any file, and rows are written to a registry.
+  const plain = usual.filter((file) => lstat(file)?.isFile() && canonical(file) === file);
+  return unique([...(config.legacyRegistry ? [config.legacyRegistry] : []), ...plain]);
 }
+
+const rowIn = (line: string): unknown => orUndefined(() => JSON.parse(line.trim()));
+
+export const readLegacyRegistries = (scope: Scope): Registry[] =>
+  registryFiles(scope).flatMap((file) => {
+    const lines = readTextIfAny(file)
+      ?.split("\n")
+      .filter((line) => line.trim());
+    const rows = lines?.map(rowIn).filter(isRow) ?? [];
+    return lines ? { file, rows, damagedLines: lines.length - rows.length } : [];
+  });
 
 /** The registry's live sessions, except those that cotenant has a record of. */
 export function legacySessions(scope: Scope, knownPids: readonly (number | undefined)[]): Session[] {
   const now = scope.runtime.now();
-  const newestFirst = [...(readLegacyRegistry(scope)?.rows ?? [])].reverse();
+  const newestFirst = readLegacyRegistries(scope)
+    .flatMap(({ rows }) => rows)
+    .reverse();
   const isLive = ({ ts, pid, expireAt }: Row): boolean =>
     now - ts < STALE_AFTER && (typeof pid === "number" ? pidExists(pid) : (expireAt ?? 0) > now);
   const isKnown = (row: Row): boolean =>
@@ -161,11 +180,8 @@ export function legacySessions(scope: Scope, knownPids: readonly (number | undef
 
 /** Adds one of cotenant's sessions to the registry, and renews its row before it goes stale. */
 export function announceToLegacy(scope: Scope, session: Session, pid?: number): void {
-  const registry = readLegacyRegistry(scope);
   const ts = scope.runtime.now();
   const cwd = session.tree ?? session.home;
-  const last = registry?.rows.findLast((row) => row.cotenant === session.id);
-  if (!registry || !cwd || (last?.cwd === cwd && last.pid === pid && ts - last.ts < HOUR)) return;
   const row: Row = {
     ts,
     type: "presence",
@@ -176,19 +192,46 @@ export function announceToLegacy(scope: Scope, session: Session, pid?: number): 
     ...(pid ? { pid } : { expireAt: ts + 2 * HOUR }),
     cotenant: session.id,
   };
-  const unended = !/(^|\n)$/.test(readTextIfAny(registry.file) ?? "");
-  append(registry.file, `${unended ? "\n" : ""}${JSON.stringify(row)}\n`);
+  for (const { file, rows } of cwd ? readLegacyRegistries(scope) : []) {
+    const last = rows.findLast(({ cotenant }) => cotenant === session.id);
+    if (last && last.cwd === cwd && last.pid === pid && ts - last.ts < HOUR) continue;
+    const unended = !/(^|\n)$/.test(readTextIfAny(file) ?? "");
+    append(file, `${unended ? "\n" : ""}${JSON.stringify(row)}\n`);
+  }
+}
+
+/** Writes spaces over the session's rows. Writing the file anew could lose a row that the other tool adds meanwhile. */
+export function withdrawFromLegacy(scope: Scope, { id }: Pick<Session, "id">): void {
+  for (const { file } of readLegacyRegistries(scope)) {
+    const descriptor = fs.openSync(file, "r+");
+    try {
+      for (const { 0: line, index } of fs.readFileSync(descriptor, "latin1").matchAll(/[^\n]+/g)) {
+        const row = rowIn(Buffer.from(line, "latin1").toString());
+        if (isRow(row) && row.cotenant === id) fs.writeSync(descriptor, " ".repeat(line.length), index);
+      }
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  }
 }
 
 export const describeLegacyDamage = (lines: number): string =>
   `${counted(lines, "damaged line")} in ${LEGACY.name}'s registry`;
 
-/** For `doctor`. The file is another tool's, so it is not repaired. */
-export function checkLegacyRegistry(scope: Scope): Check[] {
-  const registry = readLegacyRegistry(scope);
-  if (!registry?.damagedLines) return [];
-  const message = `${LEGACY.name}'s registry ${shown(registry.file)} has ${counted(registry.damagedLines, "damaged line")}, so one of its sessions may go unseen`;
-  return [
-    warning("legacy-registry", message, "Delete the lines that are not whole JSON records. The others still count."),
-  ];
-}
+/** The file is another tool's, so it is not repaired. */
+const MEND = "Delete the lines in that file that are not whole JSON records.";
+
+/** A damaged line may be a live session's, so destructive calls are stopped, as they are by that tool. */
+export const legacyDamage = (scope: Scope): { file: string; why: string; hint: string }[] =>
+  readLegacyRegistries(scope)
+    .filter(({ damagedLines }) => damagedLines > 0)
+    .map(({ file, damagedLines }) => ({ file, why: counted(damagedLines, "damaged line"), hint: MEND }));
+
+export const checkLegacyRegistry = (scope: Scope): Check[] =>
+  legacyDamage(scope).map(({ file, why }) =>
+    warning(
+      "legacy-registry",
+      `${LEGACY.name}'s registry ${shown(file)} has ${why}, so destructive calls are stopped`,
+      MEND,
+    ),
+  );

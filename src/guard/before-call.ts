@@ -82,6 +82,20 @@ export function beforeCall(event: HookEvent, call: Call, contexts: RepoContexts,
   reply.attempt("note where this call acts", () => noteRepos(event, assessment, contexts));
 }
 
+/** Saves what the person's own command could destroy. What it changes is then the person's, as any change outside a call. */
+export function beforePersonsCommand(event: HookEvent, call: Call, contexts: RepoContexts, reply: Reply): void {
+  const { prediction, byRepo } = assess(
+    call,
+    judgeContextFor(contexts, (work) => reply.attempt("read the person's command", work)),
+  );
+  const words = call.kind === "shell" ? redactorFor(call, prediction, contexts.cwd)(call.command) : "";
+  const why = { id: freshId(), before: `!${words}` };
+  for (const inRepo of byRepo)
+    reply.attempt("save a snapshot before the person's command", () =>
+      checkLooks(inRepo, prepareCall(inRepo, contexts, why, event), reply),
+    );
+}
+
 function noteAsked(all: readonly RepoFinding[], event: HookEvent, call: Call, what: string): void {
   const findings = all.filter(({ level }) => level === "ask");
   const { context, advice } = findings[0] ?? {};

@@ -62,7 +62,7 @@ export function reportDroppedRefs(
     for (const { session: victim } of ownersFrom(sessions, session, marks).filter(isPeerOrKin)) {
       if (!victim) continue;
       const text = `cotenant: your ${what} went while ${quoted(session?.name ?? "another session")} ran \`${call.what}\`. ${restore}`;
-      sendNotice(scope, victim.id, { text, toPerson: true });
+      sendNotice(scope, victim.id, { text, toPerson: true, urgent: true });
       reply.toModel.push(
         `cotenant: \`${call.what}\` dropped ${quoted(victim.name)}'s ${what}. It has been told. ${restore}`,
       );

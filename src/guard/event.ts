@@ -12,6 +12,8 @@ export interface HookEvent extends Identity {
     | "subagent-start"
     | "subagent-stop"
     | "session-end"
+    /** The person is about to run `call` in the client's terminal. It is not judged, and no end is reported. */
+    | "person-command"
     /** Any other sign of life, such as a tool that changes no file. */
     | "heartbeat";
   /** The folder that the call runs in, or that the session stands in. */
@@ -32,6 +34,8 @@ export interface HookEvent extends Identity {
   readonly succeeded?: boolean;
   /** The call goes on after its end is reported. */
   readonly background?: boolean;
+  /** The client runs one call at a time and may not report its end, so the calls before this one are over. */
+  readonly endsEarlierCalls?: boolean;
   /** The client's own worktree entry or exit has made `cwd` the session's home. */
   readonly movedHome?: boolean;
   /** The client can put a question to the person. Where it cannot, `ask` becomes `block`. */
@@ -40,6 +44,8 @@ export interface HookEvent extends Identity {
   readonly unattended?: boolean;
   /** The reply to this event cannot carry text to the model, so notices wait for the next one. */
   readonly mute?: boolean;
+  /** The reply reaches the model only by stopping it, so notices wait unless one is urgent or it is stopped anyway. */
+  readonly urgentOnly?: boolean;
   /** This turn was itself forced by a hook, or was interrupted, so it must not be held. */
   readonly cannotHold?: boolean;
 }

@@ -143,7 +143,7 @@ export function closeCalls(event: HookEvent, contexts: RepoContexts, reply: Repl
 function closeIn(context: RepoContext, event: HookEvent, contexts: RepoContexts, reply: Reply): void {
   const { scope, session } = context;
   if (!session) return;
-  if (event.background) {
+  if (event.background && event.type === "after-call") {
     // The command is only starting, and closes with the turn.
     const call = readOpenCall(scope, openCallFile(session.id, callKey(event)));
     if (call && !call.background) sendToBackground(scope, call);
@@ -153,6 +153,7 @@ function closeIn(context: RepoContext, event: HookEvent, contexts: RepoContexts,
   if (isReported) takeAsAgreed(scope, session, callKey(event));
   for (const file of isReported ? [openCallFile(session.id, callKey(event))] : openCallFiles(scope, session.id)) {
     const call = readOpenCall(scope, file) ?? (isReported ? readOpenCall(scope, asRefused(file)) : undefined);
+    if (event.endsEarlierCalls && call?.background) continue;
     if (call) closeCall(context, call, outcomeOf(event), contexts, reply);
     else if (scope.state.damage.has(scope.state.path(file))) scope.state.remove(file);
   }

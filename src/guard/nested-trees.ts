@@ -34,7 +34,7 @@ export function reportDeletedTrees(
     const restore = `To bring it back with its uncommitted work, run \`${shellLine(["cotenant", "restore", "--yes", "--", tree.root])}\``;
     for (const resident of residents) {
       const text = `cotenant: ${what}, where you work, was deleted while ${quoted(session?.name ?? "another session")} ran \`${call.what}\`. ${restore}`;
-      sendNotice(inboxOf(repo, tree, resident), resident.id, { text, toPerson: true });
+      sendNotice(inboxOf(repo, tree, resident), resident.id, { text, toPerson: true, urgent: true });
     }
     const text = `cotenant: ${what} was deleted while \`${call.what}\` ran. ${restore}`;
     reply.toModel.push(text);

@@ -3,11 +3,11 @@
 
 import { offSwitchesIn } from "../config/load.ts";
 import type { Call } from "../predict/call.ts";
-import { sendNotice, takeNotices } from "../sessions/notices.ts";
+import { hasUrgentNotice, sendNotice, takeNotices } from "../sessions/notices.ts";
 import { arrive, recognise } from "../sessions/presence.ts";
 import { ensureBackup, prepareState, scopeAt } from "../store/repository.ts";
 import type { Runtime } from "../system/runtime.ts";
-import { beforeCall } from "./before-call.ts";
+import { beforeCall, beforePersonsCommand } from "./before-call.ts";
 import type { HookEvent } from "./event.ts";
 import { reportTroubles } from "./failure.ts";
 import { noticeDeletedCheckout, noticeFaults } from "./faults.ts";
@@ -98,8 +98,11 @@ function respond(event: HookEvent, contexts: RepoContexts, reply: Reply): void {
     for (const context of isLeaving ? [] : contexts.all().filter(isInRepository))
       reply.attempt(doing, () => act(context));
   };
+  if (event.endsEarlierCalls) reply.attempt("record what the call changed", () => closeCalls(event, contexts, reply));
   if (type === "before-call") {
     if (call && !needsNoJudging(call, contexts)) beforeCall(event, call, contexts, reply);
+  } else if (type === "person-command") {
+    if (call && !needsNoJudging(call, contexts)) beforePersonsCommand(event, call, contexts, reply);
   } else if (type !== "heartbeat" && type !== "subagent-start") {
     reply.attempt("record what the call changed", () => closeCalls(event, contexts, reply));
   }
@@ -126,10 +129,16 @@ const needsNoJudging = (call: Call, { here }: RepoContexts): boolean =>
 function deliverNotices(event: HookEvent, contexts: RepoContexts, reply: Reply): void {
   const { here } = contexts;
   const isLeaving = event.type === "session-end" || event.type === "subagent-stop";
+  const canWait =
+    event.urgentOnly &&
+    reply.level !== "block" &&
+    !reply.holdTurn &&
+    !reply.isUrgent &&
+    !contexts.all().some(({ scope, session }) => session && hasUrgentNotice(scope, session.id));
   // If the person says no, the model never sees what came with the question.
-  if (event.mute || isLeaving || reply.level === "ask") {
-    if (here?.session && reply.toModel.length > 0)
-      sendNotice(here.scope, here.session.id, { text: reply.toModel.splice(0).join("\n") });
+  if (event.mute || canWait || isLeaving || reply.level === "ask") {
+    const text = reply.toModel.splice(0).join("\n");
+    if (here?.session && text) sendNotice(here.scope, here.session.id, { text, urgent: reply.isUrgent });
     return;
   }
   for (const { scope, session } of contexts.all()) {

@@ -9,6 +9,8 @@ export class Reply {
   reason: string | undefined;
   holdTurn: string | undefined;
   readonly toModel: string[] = [];
+  /** What it tells the model is about lost work. */
+  isUrgent = false;
   readonly toPerson: string[] = [];
   /** The stages that failed, to be logged and told at the end. */
   readonly failures: { readonly doing: string; readonly error: unknown }[] = [];

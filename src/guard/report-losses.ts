@@ -100,7 +100,7 @@ function tellVictim(report: Report, victim: Session, losses: readonly Loss[]): L
     `${quoted(sessions.find(closer.call.session ?? "")?.name ?? "another session")} ran \`${closer.call.what}\``;
   if (changed.length > 0) {
     const text = `cotenant: some of your uncommitted lines in ${names(changed)} changed while ${actor}. Read the file again before you rely on it. The version before is in snapshot ${snapshotOf(report, changed)}.`;
-    sendNotice(inboxOf(scope, report.tree, victim), victim.id, { text });
+    sendNotice(inboxOf(scope, report.tree, victim), victim.id, { text, urgent: true });
   }
   for (const [call, own] of groupBy(gone, ({ change }) =>
     closer && isSuspect(closer.call, change) ? closer.call : undefined,
@@ -112,12 +112,14 @@ function tellVictim(report: Report, victim: Session, losses: readonly Loss[]): L
     sendNotice(inboxOf(scope, report.tree, victim), victim.id, {
       text: `cotenant: your uncommitted work in ${names(own)} was wiped out ${how} ${restore}`,
       toPerson: call !== undefined,
+      urgent: true,
     });
     tellSuspects(report, victim, own, restore);
-    if (!call) continue;
+    if (!call || !closer) continue;
+    closer.reply.isUrgent = true;
     const text = `cotenant: \`${call.what}\` wiped out uncommitted work of ${quoted(victim.name)} in ${names(own)}. It has been told. ${restore}`;
-    closer?.reply.toModel.push(text);
-    closer?.reply.toPerson.push(text);
+    closer.reply.toModel.push(text);
+    closer.reply.toPerson.push(text);
   }
   return [...changed, ...gone];
 }

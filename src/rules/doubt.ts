@@ -63,7 +63,9 @@ export const unknownState: Rule = (act, facts) => {
   const items = damage.map(({ file, why }) => ({ what: `${shown(file)} (${why})` }));
   return findingOn(items, {
     harm: "cotenant's records cannot be read, so it cannot tell whose work this would destroy",
-    hint: damage.some(({ newer }) => newer) ? "Upgrade cotenant to the release that wrote them." : REPAIR_HINT,
+    hint: damage.some(({ newer }) => newer)
+      ? "Upgrade cotenant to the release that wrote them."
+      : (damage[0]?.hint ?? REPAIR_HINT),
   });
 };
 

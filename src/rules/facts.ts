@@ -154,7 +154,12 @@ export interface LayoutFacts {
   /** Which of cotenant's own files a write would damage: "records", "config" or "hooks". */
   tamperedBy(write: EffectOf<"write">): string | undefined;
   /** The records that could not be read while judging. */
-  damage(): readonly { readonly file: string; readonly why: string; readonly newer: boolean }[];
+  damage(): readonly {
+    readonly file: string;
+    readonly why: string;
+    readonly newer?: boolean;
+    readonly hint?: string;
+  }[];
 }
 
 /** One command of the call, with its effects on this repository. */

@@ -10,6 +10,8 @@ export interface Notice {
   readonly text: string;
   /** The person should see it too. */
   readonly toPerson?: boolean;
+  /** It is about lost work, or from somebody, and is worth stopping a call for where nothing else reaches the model. */
+  readonly urgent?: boolean;
   /** The model need not see it. */
   readonly onlyToPerson?: boolean;
 }
@@ -19,6 +21,9 @@ const isNotice = shapeOf<Notice>({ text: "string" });
 export function sendNotice({ registry, runtime }: Scope, sessionId: string, notice: Notice): void {
   registry.write(noteOf(sessionId, `inbox/${runtime.now()}-${freshId()}.json`), notice);
 }
+
+export const hasUrgentNotice = ({ registry }: Scope, sessionId: string): boolean =>
+  registry.readAll(noteOf(sessionId, "inbox"), isNotice).some(({ urgent }) => urgent);
 
 /** Of two hooks that look at once, the one that removes a notice delivers it. */
 export function takeNotices({ registry }: Scope, sessionId: string): Notice[] {

@@ -1,6 +1,6 @@
 // Any event proves that a session is here: a start event can be missed.
 
-import { announceToLegacy } from "../config/checkout-guard.ts";
+import { announceToLegacy, withdrawFromLegacy } from "../config/checkout-guard.ts";
 import { headOf, treeAt } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
 import { identifyProcess, isSameProcess, livenessOf, type ProcessId } from "../system/process.ts";
@@ -52,6 +52,7 @@ export function moveHome(sessions: Sessions, session: Session, folder: string): 
 
 export function leave(sessions: Sessions, session: Session): void {
   sessions.save({ ...session, endedAt: sessions.scope.runtime.now() });
+  if (session.agentId === undefined) withdrawFromLegacy(sessions.scope, session);
 }
 
 function enter(sessions: Sessions, identity: Identity, cwd: string, id: string, parent?: Session): Arrival {
@@ -82,7 +83,10 @@ function enter(sessions: Sessions, identity: Identity, cwd: string, id: string, 
     endedAt: undefined,
     heir: undefined,
   });
-  if (replaced) sessions.update(replaced, { heir: id, endedAt: replaced.endedAt ?? now });
+  if (replaced) {
+    sessions.update(replaced, { heir: id, endedAt: replaced.endedAt ?? now });
+    withdrawFromLegacy(sessions.scope, replaced);
+  }
   if (!parent) announceToLegacy(sessions.scope, session, process?.pid);
   return { session, isNew: !known, silence };
 }

@@ -22,11 +22,13 @@ export function zoneAt({ config, runtime }: Scope, start: string): Zone | undefi
   return tree && { root: tree.root, isolated: false };
 }
 
-/** Whether the zone's marker says `OWNER_SESSION=` this id. Tools shorten ids, so either may be a prefix of the other. */
-export function markerNames({ marker }: Zone, sessionId: string): boolean {
+/** Whether the zone's marker has this session's name or id as `OWNER_SESSION=`. Tools shorten ids, so a prefix will do. */
+export function markerNames({ marker }: Zone, { sessionId, name, title }: SessionRecord): boolean {
   const text = marker ? readTextIfAny(marker) : undefined;
-  const owner = /^\W*(?:export\s+)?OWNER_SESSION\s*=\s*["']?([^\s"']+)/m.exec(text ?? "")?.[1];
-  return owner !== undefined && (owner.startsWith(sessionId) || sessionId.startsWith(owner));
+  const [, inQuotes, bare] =
+    /^\W*(?:export\s+)?OWNER_SESSION[ \t]*=[ \t]*(?:["']([^"'\n]*)|([^#\n]*))/m.exec(text ?? "") ?? [];
+  const owner = (inQuotes ?? bare)?.trim();
+  return !!owner && (owner === name || owner === title || owner.startsWith(sessionId) || sessionId.startsWith(owner));
 }
 
 export const slugOf = (name: string): string =>

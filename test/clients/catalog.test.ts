@@ -14,13 +14,16 @@ const SOURCE = path.join(PROJECT, "src");
 const EXCEPTIONS = {
   "claude-code": [
     // Other clients run its hooks, and have copied its protocol.
-    /^clients\/(codex|copilot|cursor)\/client\.ts$/,
+    /^clients\/(codex|copilot|cursor|droid|qwen|vscode)\/client\.ts$/,
     /^clients\/registration\/probe\.ts$/,
     // The resident hook is its own.
     /^mcp\/server\.ts$/,
     // `cotenant test` models its permission rules, and `cotenant demo` plays two of its sessions.
     /^(features\/policy\/|features\/scratch\/repo\.ts$|cli\/commands\/demo\.ts$)/,
   ],
+  // These two run each other's hooks, from the same folders.
+  copilot: [/^clients\/vscode\/client\.ts$/],
+  vscode: [/^clients\/copilot\/client\.ts$/],
 };
 
 const FILES = fs

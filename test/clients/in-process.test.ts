@@ -38,6 +38,17 @@ test("pi puts an ask to the person, and a call that it cannot read goes through"
   ]);
 });
 
+test("what the person's own command in pi destroys can be restored", () => {
+  const box = sandbox({ "a.txt": LINES });
+  box.write("a.txt", "the person's\n");
+  const script = `${PI_HOST}
+    const event = { type: "user_bash", command: "git checkout .", cwd: process.cwd() };
+    console.log(JSON.stringify((await handlers.user_bash(event, context())) ?? null));`;
+  expect(hosting(box, "pi.mjs", script)).toEqual([null]);
+  box.sh("git checkout . && cotenant restore --yes -- a.txt");
+  expect(box.read("a.txt")).toBe("the person's\n");
+});
+
 test("pi's spellings of a path all name the file", () => {
   const box = sandbox({ "a b.txt": LINES });
   box.write(".cotenant.json", '{ "rules": { "protected-branch": "block" } }');

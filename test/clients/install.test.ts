@@ -90,10 +90,14 @@ test.each(["", "--project"])("uninstall %s removes every file and folder that in
   const box = sandbox({ "a.txt": LINES });
   const before = [imageOf(box.home), imageOf(box.repo)];
   box.sh(`cotenant install ${ALL} ${flag} --yes`);
-  for (const client of CLIENTS) {
+  const partsOf = ({ event, matcher, handler }) => [event, matcher, handler.command ?? handler.bash];
+  for (const client of CLIENTS.filter(({ userOnly }) => !flag || !userOnly)) {
     const { found } = registrationsOf(client, box.env, box.repo);
     const scope = flag ? "project" : "user";
-    expect(found).toMatchObject([{ scope, hooks: expectedHooks(client, { scope, env: box.env, platform: "linux" }) }]);
+    expect(found).toMatchObject([{ scope }]);
+    expect(found[0].hooks.map(partsOf)).toEqual(
+      expectedHooks(client, { scope, env: box.env, platform: "linux" }).map(partsOf),
+    );
     expect(box.runtime().clients.registrationFiles(box.env, box.repo)).toContain(found[0].file);
   }
   expect(box.sh(`cotenant install ${ALL} ${flag} --yes`)).toBe("Already installed.");
@@ -191,7 +195,7 @@ test("a project's registration has no machine path, works in a worktree, and is 
     expect(committed).not.toContain(place);
   box.write("../tree/a.txt", "the person's\n");
   const call = { scope: "project", cwd: box.path("../tree"), command: "git reset --hard" };
-  for (const { id } of HOOKED) {
+  for (const { id } of HOOKED.filter(({ userOnly }) => !userOnly)) {
     expect(fire(box, id, { ...call, env: box.bare }).refusal).toContain("a.txt");
     const teammate = fire(box, id, { ...call, env: { ...box.bare, HOME: box.env.TMPDIR } });
     expect(teammate).toMatchObject({ status: 0, stdout: "{}\n", stderr: "" });

@@ -1,10 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { until } from "../../harness/sandbox.mjs";
 import { shellLine } from "../../src/system/text.ts";
 import { startClaude } from "../support/claude.ts";
 import { offline, startAgent } from "../support/mock-model.ts";
 import { installPacked } from "../support/packed.ts";
 import { LINES, sandbox } from "../support/sandbox.ts";
-import { codex, copilot, gemini, opencode, opencode2, PI, pi } from "./clients.ts";
+import { cline, codex, copilot, droid, gemini, kimi, opencode, opencode2, PI, pi, qwen } from "./clients.ts";
 
 const sessionsIn = (box) => JSON.parse(box.sh("cotenant status --json")).sessions;
 const filesOf = (box, client) =>
@@ -14,58 +15,93 @@ const filesOf = (box, client) =>
       .map(({ files }) => files),
   );
 
+const peerReports = (box, type, call) =>
+  JSON.parse(
+    box.sh("cotenant hook generic", { input: JSON.stringify({ type, sessionId: "peer", cwd: box.repo, call }) }),
+  );
+
+const SKILL = /cotenant\/SKILL\.md|Work in a git repository that other/;
+
+const SLOW_SCRIPT = `import { execSync } from "node:child_process";
+setTimeout(() => execSync("git checkout theirs.txt"), 4000);`;
+
 /** A live session of no real client, which has changed theirs.txt and line 2 of both.txt. */
 function boxWithPeer() {
-  const box = sandbox({ "mine.txt": LINES, "theirs.txt": LINES, "both.txt": LINES });
+  const box = sandbox({ "mine.txt": LINES, "theirs.txt": LINES, "both.txt": LINES, "slow.mjs": SLOW_SCRIPT });
   for (const file of ["theirs.txt", "both.txt"]) {
     const content = LINES.replace("line 2\n", "the peer's\n");
     const call = { kind: "edit", edits: [{ type: "write", path: file, content }] };
-    const report = (type) =>
-      box.sh("cotenant hook generic", { input: JSON.stringify({ type, sessionId: "peer", cwd: box.repo, call }) });
-    report("before-call");
+    peerReports(box, "before-call", call);
     box.write(file, content);
-    report("after-call");
+    peerReports(box, "after-call", call);
   }
   return box;
 }
 
+const start = (box, client) => (client ? startAgent(box, client(box)) : startClaude(box));
+
+/** Some clients change no file that their model has not read. */
+async function readsAndEdits(agent, box, file, from, to) {
+  await agent.calls(...agent.client.read(box.path(file)));
+  return agent.edits(file, from, to);
+}
+
+/** `lacks` is what the client gives no way to do. The table in docs/clients.md follows this one. */
 describe.each([
+  ["Claude Code", "claude-code"],
   ["pi", "pi", (box) => pi(box, ["--approve"])],
   ["Codex", "codex", codex],
   ["Gemini CLI", "gemini", gemini],
   ["Copilot CLI", "copilot", copilot],
   ["OpenCode 1", "opencode", opencode],
   ["OpenCode 2", "opencode", opencode2],
-])("%s", (_, id, client) => {
-  test.each(["user", "project"])("installed for the %s, it is seen, credited, warned and refused", async (scope) => {
+  ["Qwen Code", "qwen", qwen],
+  ["Droid", "droid", droid, ["failures"]],
+  ["Kimi Code", "kimi", kimi, ["project", "warnings", "failures"]],
+  ["Cline", "cline", cline, ["skill"]],
+])("%s", (_, id, client, lacks = []) => {
+  test("it is seen, credited, refused, warned and told of a loss, and its slow command is followed", async () => {
     const box = boxWithPeer();
-    installPacked(box);
-    box.sh(`cotenant install ${id} --yes ${scope === "project" ? "--project" : ""}`);
-    const agent = await startAgent(box, client(box));
-    expect(JSON.stringify(agent.request), "the skill is offered").toMatch(/cotenant\/SKILL\.md|<(name|id)>cotenant</);
+    box.sh(`cotenant install ${id} --yes`);
+    const agent = await start(box, client);
 
-    await agent.edits("mine.txt", "line 12", "my line");
+    await readsAndEdits(agent, box, "mine.txt", "line 12", "my line");
     expect(box.read("mine.txt")).toContain("my line");
     expect(sessionsIn(box).filter((each) => each.client === id)).toMatchObject([{ state: "live" }]);
-    expect(filesOf(box, id)).toContain("mine.txt");
+    await expect.poll(() => filesOf(box, id), { timeout: 10_000 }).toContain("mine.txt");
     expect(filesOf(box, id)).not.toContain("theirs.txt");
 
     expect(await agent.runs("git reset --hard")).toMatch(/cotenant blocked `git reset --hard`.*theirs\.txt/s);
     expect(box.read("theirs.txt")).toContain("the peer's");
-    await agent.runs("git restore mine.txt");
-    expect(box.read("mine.txt")).toBe(LINES);
 
-    expect(await agent.edits("both.txt", "line 18", "mine too")).toContain("same-file");
+    const wipe = { kind: "shell", command: "./wipe" };
+    peerReports(box, "before-call", wipe);
+    box.sh("git checkout mine.txt");
+    peerReports(box, "after-call", wipe);
+    expect(await agent.runs("touch next.txt")).toMatch(/mine\.txt was wiped out.*cotenant restore/s);
+
+    const warning = await readsAndEdits(agent, box, "both.txt", "line 18", "mine too");
+    expect(warning.includes("same-file")).toBe(!lacks.includes("warnings"));
     await agent.runs("cotenant claim the-api");
     const { name } = sessionsIn(box).find((each) => each.client === id);
     expect(box.run("cotenant claim the-api")).toMatchObject({ status: 1, stderr: expect.stringContaining(name) });
+
+    // Where the client can, it reports this command as ended long before it does its harm.
+    await agent.calls(...(agent.client.slow ?? agent.client.shell)("node slow.mjs"));
+    await until(() => box.read("theirs.txt") === LINES);
     expect(await agent.finishes()).toBe(0);
+    const heard = [];
+    const peerHears = () => heard.push(peerReports(box, "prompt").context) && heard.join();
+    await expect
+      .poll(peerHears, { timeout: 10_000 })
+      .toMatch(/theirs\.txt was wiped out while.*slow\.mjs.*cotenant restore/s);
   });
 
   test("a stale rewrite is refused, a failure is explained, and a turn is taken back", async () => {
     const box = boxWithPeer();
-    box.sh(`cotenant install ${id} --yes`);
-    const agent = await startAgent(box, client(box));
+    box.sh(`cotenant install ${id} --yes ${lacks.includes("project") ? "" : "--project"}`);
+    const agent = await start(box, client);
+    expect(SKILL.test(JSON.stringify(agent.request)), "the skill is offered").toBe(!lacks.includes("skill"));
     const reads = () => agent.calls(...agent.client.read(box.path("mine.txt")));
     await reads();
     box.sh("echo landed >> mine.txt && git commit -qm Landed mine.txt");
@@ -74,25 +110,29 @@ describe.each([
     await reads();
     await agent.runs("echo rewritten > mine.txt");
     expect(box.read("mine.txt")).toBe("rewritten\n");
-    expect(await agent.runs("sh -c 'echo theirs.txt:2: error: bad; exit 1'")).toContain("uncommitted work of others");
+    const failure = await agent.runs("sh -c 'echo theirs.txt:2: error: bad; exit 1'");
+    expect(failure.includes("uncommitted work of others")).toBe(!lacks.includes("failures"));
 
     await agent.runs("cotenant undo --turns 1 --yes");
     expect(box.read("mine.txt")).toBe(`${LINES}landed\n`);
   });
 });
 
-test.each(Object.entries({ pi, codex, gemini, copilot }))("a failing gate holds the turn of %s", async (id, client) => {
-  const box = sandbox({ "a.txt": LINES });
-  box.sh(`cotenant install ${id} --yes`);
-  box.write(
-    "../home/.config/cotenant/config.json",
-    JSON.stringify({ gate: { command: "echo two tests fail; false" } }),
-  );
-  const agent = await startAgent(box, client(box));
-  await agent.edits("a.txt", "line 12", "broken");
-  expect(await agent.triesToStop()).toContain("two tests fail");
-  expect(await agent.finishes()).toBe(0);
-});
+test.each(Object.entries({ pi, codex, gemini, copilot, qwen, droid, kimi }))(
+  "a failing gate holds the turn of %s",
+  async (id, client) => {
+    const box = sandbox({ "a.txt": LINES });
+    box.sh(`cotenant install ${id} --yes`);
+    box.write(
+      "../home/.config/cotenant/config.json",
+      JSON.stringify({ gate: { command: "echo two tests fail; false" } }),
+    );
+    const agent = await startAgent(box, client(box));
+    await readsAndEdits(agent, box, "a.txt", "line 12", "broken");
+    expect(await agent.triesToStop()).toContain("two tests fail");
+    expect(await agent.finishes()).toBe(0);
+  },
+);
 
 test("pi and Claude Code protect each other, in the same words", async () => {
   const box = sandbox({ "a.txt": LINES, "b.txt": LINES });
@@ -116,9 +156,9 @@ test("the npm package is a pi package, with /sessions and /sessions claim", asyn
   expect(box.run("cotenant claim 'the login page'").status).toBe(1);
 });
 
-test("Copilot CLI, which also runs the project's Claude Code hooks, is one session and is warned once", async () => {
+test("Copilot CLI, which also runs the project's hooks for Claude Code and VS Code, is one session and is warned once", async () => {
   const box = boxWithPeer();
-  box.sh("cotenant install copilot claude-code --project --yes");
+  box.sh("cotenant install copilot claude-code vscode --project --yes");
   const agent = await startAgent(box, copilot(box));
   expect((await agent.edits("both.txt", "line 18", "mine too")).match(/same-file/g)).toHaveLength(1);
   expect(sessionsIn(box).map(({ client }) => client)).toEqual(["generic", "copilot"]);

@@ -1,5 +1,8 @@
 // How each real client runs headless against the mock model, and what its shell and edit tools are called.
+
 import path from "node:path";
+import { shellLine } from "../../src/system/text.ts";
+import { offline } from "../support/mock-model.ts";
 import { NODE_22 } from "./node22.ts";
 
 const installed = (file) => path.join(import.meta.dirname, "node_modules", file);
@@ -45,6 +48,7 @@ export const codex = (box, sandbox = "danger-full-access") => ({
     };
   },
   shell: (cmd) => ["exec_command", { cmd, login: false }],
+  slow: (cmd) => ["exec_command", { cmd, login: false, yield_time_ms: 300 }],
   read: (file) => ["exec_command", { cmd: `cat ${file}`, login: false }],
   edit(file, from, to) {
     const patch = `*** Begin Patch\n*** Update File: ${file}\n@@\n-${from}\n+${to}\n*** End Patch`;
@@ -66,6 +70,7 @@ export const gemini = (box) => ({
     };
   },
   shell: (command) => ["run_shell_command", { command }],
+  slow: (command) => ["run_shell_command", { command, is_background: true }],
   read: (file) => ["read_file", { file_path: file }],
   edit: (file, from, to) => ["replace", { file_path: file, old_string: from, new_string: to, instruction: "Edit" }],
 });
@@ -85,6 +90,7 @@ export const copilot = () => ({
     },
   }),
   shell: (command) => ["bash", { command, description: "Run" }],
+  slow: (command) => ["bash", { command, description: "Run", initial_wait: 1 }],
   read: (file) => ["view", { path: file }],
   edit: (file, from, to) => ["edit", { path: file, old_str: from, new_str: to }],
 });
@@ -114,4 +120,79 @@ export const opencode2 = (box) => ({
   shell: (command) => ["shell", { command }],
   read: (file) => ["read", { path: file }],
   edit: (file, oldString, newString) => ["edit", { path: file, oldString, newString }],
+});
+
+export const qwen = (box) => ({
+  command(url) {
+    configure(box, ".qwen/settings.json", {
+      security: { auth: { selectedType: "openai" } },
+      privacy: { usageStatisticsEnabled: false },
+      general: { enableAutoUpdate: false },
+    });
+    return {
+      argv: [NODE_22, installed(".bin/qwen"), "--yolo", "-p", "go"],
+      env: { OPENAI_API_KEY: "dummy", OPENAI_BASE_URL: `${url}/v1`, OPENAI_MODEL: "mock" },
+    };
+  },
+  shell: (command) => ["run_shell_command", { command }],
+  slow: (command) => ["run_shell_command", { command, is_background: true }],
+  read: (file) => ["read_file", { file_path: box.path(file) }],
+  edit: (file, from, to) => ["edit", { file_path: box.path(file), old_string: from, new_string: to }],
+});
+
+const lowRisk = { summary: "Run", riskLevel: "low", riskLevelReason: "It is a test" };
+
+export const droid = (box) => ({
+  command(url) {
+    const mock = { model: "mock", displayName: "mock", baseUrl: `${url}/v1`, apiKey: "dummy" };
+    configure(box, ".factory/settings.json", {
+      customModels: [{ ...mock, provider: "generic-chat-completion-api" }],
+      cloudSessionSync: false,
+    });
+    const program = installed(`@factory/cli-${PLATFORM}/bin/droid`);
+    return {
+      argv: [program, "exec", "--auto", "high", "-m", "custom:mock-0", "go"],
+      env: { FACTORY_DROID_AUTO_UPDATE_ENABLED: "false", OTEL_SDK_DISABLED: "true" },
+    };
+  },
+  shell: (command) => ["Execute", { command, ...lowRisk }],
+  slow: (command) => ["Execute", { command, fireAndForget: true, ...lowRisk }],
+  read: (file) => ["Read", { file_path: box.path(file) }],
+  edit: (file, from, to) => ["Edit", { file_path: box.path(file), old_str: from, new_str: to }],
+});
+
+export const kimi = () => ({
+  command: (url) => ({
+    argv: [NODE_22, installed(".bin/kimi"), "-p", "go"],
+    env: {
+      KIMI_MODEL_NAME: "mock",
+      KIMI_MODEL_API_KEY: "dummy",
+      KIMI_MODEL_BASE_URL: `${url}/v1`,
+      KIMI_MODEL_PROVIDER_TYPE: "openai",
+      KIMI_DISABLE_TELEMETRY: "1",
+      KIMI_CODE_NO_AUTO_UPDATE: "1",
+      KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START: "0",
+    },
+  }),
+  shell: (command) => ["Bash", { command }],
+  slow: (command) => ["Bash", { command, timeout: 1 }],
+  read: (file) => ["Read", { path: file }],
+  edit: (file, from, to) => ["Edit", { path: file, old_string: from, new_string: to }],
+});
+
+const CLINE = installed(`@cline/cli-${PLATFORM}/bin/cline`);
+
+export const cline = (box) => ({
+  command(url) {
+    configure(box, ".cline/data/settings/global-settings.json", { telemetryOptOut: true, autoUpdateEnabled: false });
+    box.sh(
+      shellLine(offline([CLINE, "auth", "-p", "openai-compatible", "-k", "dummy", "-m", "mock", "-b", `${url}/v1`])),
+    );
+    // It takes a single word for a command of its own.
+    return { argv: [CLINE, "--auto-approve", "true", "go on"] };
+  },
+  shell: (command) => ["run_commands", { commands: [command] }],
+  read: (file) => ["read_files", { files: [{ path: box.path(file) }] }],
+  edit: (file, from, to) => ["editor", { path: box.path(file), old_text: from, new_text: to }],
+  finish: ["submit_and_exit", { summary: "All of the work is done.", verified: true }],
 });

@@ -28,6 +28,8 @@ export async function startClaude(box, { prompt = "go", args = [], permissions =
         env: { ...claudeEnv(box), ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "dummy" },
       }),
       shell: (command) => ["Bash", { command }],
+      slow: (command) => ["Bash", { command, run_in_background: true }],
+      read: (file) => ["Read", { file_path: file }],
     },
     { cwd, env },
   );

@@ -1,5 +1,6 @@
 // A real client whose model is the test. Each request waits until the test says what the agent does next, so a story
 // of several clients reads top to bottom and needs no sleep.
+
 import { spawn, spawnSync } from "node:child_process";
 import { EventEmitter, on, once } from "node:events";
 import fs from "node:fs";
@@ -9,6 +10,7 @@ import { pipeline } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { LLMock } from "@copilotkit/aimock";
 import { onTestFinished } from "vitest";
+import { until } from "../../harness/sandbox.mjs";
 import { PROJECT } from "./sandbox.ts";
 
 const IN_NAMESPACE = ["-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
@@ -61,7 +63,8 @@ class Agent {
 
   /** The model ends its turn and the client exits. Gives the exit status. */
   async finishes() {
-    this.#answer({ content: "done" });
+    const [name, input] = this.client.finish ?? [];
+    this.#answer(name ? { toolCalls: [{ name, arguments: JSON.stringify(input) }] } : { content: "done" });
     this.#events.on("request", (_, answer) => answer({ content: "done" }));
     return (await this.#exited)[0];
   }
@@ -105,6 +108,12 @@ class Agent {
   }
 }
 
+/** Some clients start hooks that outlive them. `e` adds each process's environment. */
+const hasRunningHook = (box) =>
+  spawnSync("ps", ["axeww", "-o", "command="], { encoding: "utf8", maxBuffer: 2 ** 26 })
+    .stdout?.split("\n")
+    .some((row) => row.includes(`HOME=${box.home}`) && / hook \w|\/hooks\/\w+\.bash/.test(row));
+
 /** Passes requests on to aimock, which would drop the system messages in which Claude Code puts what hooks say. */
 function relayTo(url) {
   return http.createServer(async (request, response) => {
@@ -141,6 +150,7 @@ export async function startAgent(box, client, { cwd = box.repo, env = {} } = {})
   const port = String(relay.address().port ?? 4010);
   onTestFinished(async () => {
     await agent.crashes();
+    await until(() => !hasRunningHook(box));
     relay.close();
     await mock.stop();
   });

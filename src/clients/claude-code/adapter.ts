@@ -1,9 +1,8 @@
-import { lockOn } from "../../coordination/tree-locks.ts";
 import type { HookEvent } from "../../guard/event.ts";
 import type { Call } from "../../predict/call.ts";
-import { currentTree, treeAt } from "../../system/git/trees.ts";
+import { currentTree } from "../../system/git/trees.ts";
+import { lstat } from "../../system/paths.ts";
 import type { Env, Runtime } from "../../system/runtime.ts";
-import { shellLine } from "../../system/text.ts";
 import {
   type Adapter,
   changeCall,
@@ -16,8 +15,11 @@ import {
   writeCall,
 } from "../adapter.ts";
 import { CLAUDE_EVENTS, CLAUDE_STYLE_MCP_TOOLS, claudeStyleEvent, claudeStyleReply } from "../claude-style.ts";
+import { withHomePaths } from "../paths.ts";
 import { type Fields, fieldsOf, listOf, nameOf, pidOf, requiredName, textOf } from "../payload.ts";
 import { toolCall } from "../tool-call.ts";
+import { treeCreation, treeNamed, treeRemoval } from "../worktree-tools.ts";
+import { claudeCode } from "./client.ts";
 
 const TOOLS: Tools = {
   Bash: shellCall,
@@ -38,23 +40,23 @@ const replacementIn = (edit: Fields): unknown[] => [edit.old_string, edit.new_st
 function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
   const where = cwdOf(runtime, payload.cwd);
   const input = fieldsOf(payload.tool_input);
+  const isWorktreeTool = WORKTREE_TOOLS.includes(textOf(payload.tool_name) ?? "");
   const readCall = (): Call | undefined =>
-    payload.tool_name === "ExitWorktree"
-      ? treeRemoval(payload, where.cwd, runtime.env)
+    isWorktreeTool
+      ? worktreeCall(payload, { ...where, env: runtime.env })
       : toolCall(TOOLS, CLAUDE_STYLE_MCP_TOOLS, { name: payload.tool_name, input, cwd: where.cwd });
   const pid = pidOf(runtime.env.CLAUDE_PID);
   const event = claudeStyleEvent(CLAUDE_EVENTS, payload, name, readCall);
   return {
-    ...event,
+    ...withHomePaths({ ...event, reads: readsIn(payload.tool_name === READ_TOOL, input) }, runtime.env),
     client: "claude-code",
     pid: pid ?? hookRunnerPid(),
     soleSession: pid !== undefined,
     ...where,
     background: event.call && isInBackground(payload, input),
-    reads: readsIn(payload.tool_name === READ_TOOL, input),
     failureOutput: name === "PostToolUseFailure" ? textOf(payload.error) : undefined,
     succeeded: name === "PostToolUse",
-    movedHome: name === "PostToolUse" && WORKTREE_TOOLS.includes(textOf(payload.tool_name) ?? ""),
+    movedHome: name === "PostToolUse" && isWorktreeTool,
     shellScript: name === "SessionStart" ? nameOf(runtime.env.CLAUDE_ENV_FILE) : undefined,
     canAsk: true,
     unattended: isUnattended(payload, runtime.env),
@@ -73,18 +75,20 @@ const isInBackground = (payload: Fields, input: Fields): boolean =>
 const isUnattended = (payload: Fields, env: Env): boolean =>
   payload.permission_mode === "dontAsk" || env.CLAUDE_CODE_SESSION_ATTENDED === "0";
 
-/** ExitWorktree with `remove`, as the git commands that do the same. After the call only the response names the tree. */
-function treeRemoval(payload: Fields, cwd: string, env: Env): Call | undefined {
+/** After the call, only the response names the tree. */
+function worktreeCall(payload: Fields, place: Pick<Runtime, "cwd" | "env">): Call | undefined {
   const input = fieldsOf(payload.tool_input);
-  if (input.action !== "remove") return undefined;
-  const root = nameOf(fieldsOf(payload.tool_response).worktreePath) ?? currentTree({ cwd, env })?.root;
-  if (root === undefined) return undefined;
-  const force = input.discard_changes === true ? ["--force"] : [];
-  const remove = shellLine(["git", "worktree", "remove", ...force, root]);
-  // Claude Code unlocks only a tree that it locked itself. cotenant lifts its own lock when it lets a removal through.
-  const tree = treeAt(root, env);
-  const unlock = tree && lockOn(tree)?.kind === "client" ? `${shellLine(["git", "worktree", "unlock", root])}; ` : "";
-  return shellCall({ command: unlock + remove });
+  const reported = nameOf(fieldsOf(payload.tool_response).worktreePath);
+  if (payload.tool_name === "ExitWorktree") {
+    const root = input.action === "remove" ? (reported ?? currentTree(place)?.root) : undefined;
+    const discards = input.discard_changes === true;
+    return root === undefined ? undefined : treeRemoval(root, { changes: discards, commits: discards }, place);
+  }
+  const name = nameOf(input.name);
+  const root = name && treeNamed(claudeCode.projectFolder, name, place);
+  // A tree that is there already is only entered.
+  const isNew = root && (payload.hook_event_name !== "PreToolUse" || !lstat(root));
+  return isNew ? treeCreation(root, "-B", place) : undefined;
 }
 
 export const claudeCodeAdapter: Adapter = {

@@ -13,7 +13,7 @@ import { fieldsIn, lastSetting, switchedOff } from "../registration/find.ts";
 import { hooksIn, jsonHooks } from "../registration/json-hooks.ts";
 import { inQuotes, MARK } from "../registration/launcher.ts";
 import { launcherFile } from "../registration/own-files.ts";
-import { CLAUDE_STYLE_SAMPLE } from "../registration/probe.ts";
+import { claudeStyleSample } from "../registration/probe.ts";
 import type { ClientSetup, Registration } from "../registration/setup.ts";
 import { claudeCode } from "./client.ts";
 import { allowRules } from "./permissions/allow.ts";
@@ -23,7 +23,9 @@ import { claudeSettings, FORMAT, type SettingsFile } from "./settings.ts";
 export const claudeCodeSetup: ClientSetup = {
   format: FORMAT,
   editor: jsonHooks(FORMAT),
-  sample: CLAUDE_STYLE_SAMPLE,
+  sample: claudeStyleSample("Bash"),
+  oldest: { version: "2.1.358" },
+  unguarded: "with --bare, or with --setting-sources that leave its registration out",
   afterwards: "Restart running sessions.",
   afterwardsInProject: "It reads a project's hooks only when started at the root of the tree.",
   sessionVariables: /^CLAUDE/,

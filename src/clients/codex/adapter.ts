@@ -35,6 +35,8 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     ...event,
     ...where,
     client: "codex",
+    // A shell call that wraps a patch has no end of its own, so the patch takes its place.
+    callId: (use.name === "apply_patch" && nameOf(payload.parent_tool_use_id)) || event.callId,
     // Codex gives no exit status, so the output has to show the failure.
     failureOutput: SHOWS_FAILURE.test(output) ? output : undefined,
     // Codex answers `ask` by running the call.

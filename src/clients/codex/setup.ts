@@ -12,7 +12,7 @@ import { fileOf, folderOf } from "../client.ts";
 import { type Fields, fieldsOf } from "../payload.ts";
 import { switchedOff } from "../registration/find.ts";
 import { type FoundHook, GROUPED, hooksIn, jsonHooks } from "../registration/json-hooks.ts";
-import { CLAUDE_STYLE_SAMPLE } from "../registration/probe.ts";
+import { claudeStyleSample } from "../registration/probe.ts";
 import type { ClientSetup, Registration } from "../registration/setup.ts";
 import { codex } from "./client.ts";
 
@@ -21,7 +21,12 @@ const FORMAT = { ...GROUPED, windowsKey: "commandWindows", briefEvents: ["Interr
 export const codexSetup: ClientSetup = {
   format: FORMAT,
   editor: jsonHooks(FORMAT),
-  sample: CLAUDE_STYLE_SAMPLE,
+  sample: claudeStyleSample("Bash"),
+  oldest: {
+    version: "0.177.3",
+    why: "may not tell hooks which folder a command runs in, so a call can be judged in the wrong tree",
+  },
+  unguarded: "with `--disable hooks`, or while its hooks are not trusted",
   afterwards: "Start `codex` and trust the new hooks when it asks. Until then `codex exec` skips them silently.",
   afterwardsInProject: "The project must be trusted too.",
   sessionVariables: /^PLUGIN_ROOT$/,

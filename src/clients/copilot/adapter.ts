@@ -25,6 +25,7 @@ import {
   writeCall,
 } from "../adapter.ts";
 import { CLAUDE_EVENTS, claudeStyleReply } from "../claude-style.ts";
+import { withHomePaths } from "../paths.ts";
 import { entryFor, type Fields, fieldsOf, nameOf, parsePayload, required, requiredName, textOf } from "../payload.ts";
 import { toolCall } from "../tool-call.ts";
 
@@ -58,6 +59,9 @@ const TOOLS: Tools = {
 
 const READ_TOOL = "view";
 
+/** After a first wait, a slow command is reported as ended with these words. */
+const STILL_RUNNING = /<command with [^>]* is still running/i;
+
 /** SERVER-TOOL. No tool of its own has a dash in its name. */
 const MCP_TOOLS = ".+-.+";
 
@@ -81,9 +85,12 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
   const event = typeAndCall(events, name || eventShownBy(payload), () =>
     toolCall({ ...TOOLS, ...BORROWED_NAMES }, MCP_TOOLS, use),
   );
+  const output = textOf(
+    fieldsOf(payload.toolResult).textResultForLlm ?? fieldsOf(payload.tool_result).text_result_for_llm,
+  );
   const own = requiredName(payload, "session_id" in payload ? "session_id" : "sessionId");
   return {
-    ...event,
+    ...withHomePaths({ ...event, reads: readsIn(use.name === READ_TOOL || use.name === "Read", input) }, runtime.env),
     type: (parent && IN_SUBAGENT[event.type]) || event.type,
     ...where,
     client: "copilot",
@@ -93,9 +100,8 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     pid: hookRunnerPid(),
     source: sourceOf(event.type, payload.source === "new" ? "startup" : payload.source),
     prompt: event.type === "prompt" ? textOf(payload.prompt) : undefined,
-    reads: readsIn(use.name === READ_TOOL || use.name === "Read", input),
-    failureOutput: outputIfFailed(fieldsOf(payload.toolResult).textResultForLlm),
-    background: input.mode === "async" || input.detach === true,
+    failureOutput: outputIfFailed(output),
+    background: input.mode === "async" || input.detach === true || STILL_RUNNING.test(output ?? ""),
     canAsk: true,
     unattended: isPipeline(runtime.env),
     mute: !REACHES_MODEL.includes(entryFor(events, name)) || /failure$/i.test(name),

@@ -8,5 +8,6 @@ export const copilot: ClientFacts = {
   projectFolder: ".github",
   file: "hooks/cotenant.json",
   shell: { sessionId: "COPILOT_AGENT_SESSION_ID" },
-  isSender: (owner, payload, env) => owner === "claude-code" && !!env.COPILOT_CLI && "timestamp" in payload,
+  isSender: (owner, payload, env) =>
+    (owner === "claude-code" || owner === "vscode") && !!env.COPILOT_CLI && "timestamp" in payload,
 };

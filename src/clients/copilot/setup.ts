@@ -22,6 +22,8 @@ export const copilotSetup: ClientSetup = {
     payload: ({ sessionId, cwd, command }) => ({ sessionId, cwd, toolName: "bash", toolArgs: { command } }),
     decision: (reply) => [reply.permissionDecision, reply.permissionDecisionReason],
   },
+  oldest: { version: "1.0.102" },
+  unguarded: "by a project's hooks in a folder that it does not trust",
   afterwards: "Restart running sessions.",
   afterwardsInProject: "Trust the folder, or `copilot -p` skips its hooks silently.",
   sessionVariables: /^COPILOT_CLI$/,

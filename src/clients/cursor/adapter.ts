@@ -21,6 +21,7 @@ import {
   writeCall,
 } from "../adapter.ts";
 import { CLAUDE_EVENTS } from "../claude-style.ts";
+import { withHome, withHomePaths } from "../paths.ts";
 import { type Fields, fieldsOf, nameOf, requiredName, textOf } from "../payload.ts";
 import { toolCall } from "../tool-call.ts";
 
@@ -29,6 +30,7 @@ const EVENTS: EventTypes = {
   beforeSubmitPrompt: "prompt",
   preToolUse: "before-call",
   postToolUse: "after-call",
+  postToolUseFailure: "after-call",
   stop: "turn-end",
   sessionEnd: "session-end",
 };
@@ -39,7 +41,6 @@ const ALL_EVENTS: EventTypes = {
   ...CLAUDE_EVENTS,
   beforeShellExecution: "before-call",
   afterShellExecution: "after-call",
-  postToolUseFailure: "after-call",
 };
 
 const fileIn = (input: Fields): string => requiredName(input, "path" in input ? "path" : "file_path");
@@ -61,19 +62,24 @@ const MCP_TOOLS = "MCP:.*";
 function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
   const isShellEvent = name.endsWith("ShellExecution");
   const input = isShellEvent ? payload : fieldsOf(payload.tool_input);
-  const where = cwdOf(runtime, nameOf(payload.cwd) ?? workspaceOf(payload, runtime), input.working_directory);
+  const named = nameOf(input.working_directory) ?? nameOf(input.cwd);
+  const where = cwdOf(
+    runtime,
+    nameOf(payload.cwd) ?? workspaceOf(payload, runtime),
+    named && withHome(named, runtime.env),
+  );
   const use = { name: isShellEvent ? "Shell" : payload.tool_name, input, cwd: where.cwd };
   const event = typeAndCall(ALL_EVENTS, name, () => toolCall(TOOLS, MCP_TOOLS, use));
   return {
-    ...event,
+    ...withHomePaths({ ...event, reads: readsIn(use.name === READ_TOOL, input) }, runtime.env),
     cwd: where.cwd,
     // Cursor's terminal keeps the folder that an earlier `cd` left it in.
-    cwdIsGuess: event.call?.kind === "shell" && !nameOf(input.working_directory) && !nameOf(payload.cwd),
+    cwdIsGuess: event.call?.kind === "shell" && !named && !nameOf(payload.cwd),
     client: "cursor",
     sessionId: requiredName(payload, "conversation_id" in payload ? "conversation_id" : "session_id"),
     source: sourceOf(event.type, payload.source),
     prompt: event.type === "prompt" ? textOf(payload.prompt) : undefined,
-    reads: readsIn(use.name === READ_TOOL, input),
+    failureOutput: textOf(payload.error_message),
     callId: nameOf(payload.tool_use_id),
     // Elsewhere `ask` is accepted but not enforced.
     canAsk: name === "beforeShellExecution",

@@ -12,6 +12,7 @@ export const cursorSetup: ClientSetup = {
     payload: (call) => ({ ...claudeStylePayload("Shell", call), conversation_id: call.sessionId }),
     decision: (reply) => [reply.permission, reply.agent_message],
   },
+  oldest: { version: "2.4.0", why: "has no hook before its file tools" },
   afterwards: "Restart it. These hooks follow its documentation and are untested.",
   sessionVariables: /^CURSOR_/,
 };

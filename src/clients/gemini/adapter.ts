@@ -17,8 +17,10 @@ import {
   writeCall,
 } from "../adapter.ts";
 import { claudeStyleEvent } from "../claude-style.ts";
-import { type Fields, fieldsOf, requiredName } from "../payload.ts";
+import { withPaths } from "../paths.ts";
+import { type Fields, fieldsOf, requiredName, textOf } from "../payload.ts";
 import { toolCall } from "../tool-call.ts";
+import { locate } from "./paths.ts";
 
 const EVENTS: EventTypes = {
   SessionStart: "session-start",
@@ -46,16 +48,20 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
   const input = fieldsOf(payload.tool_input);
   const use = { name: payload.tool_name, input, cwd: cwdOf(runtime, payload.cwd).cwd };
   const event = claudeStyleEvent(EVENTS, payload, name, () => toolCall(TOOLS, MCP_TOOLS, use));
+  const output = textOf(fieldsOf(payload.tool_response).llmContent);
   return {
-    ...event,
+    ...withPaths({ ...event, reads: readsIn(payload.tool_name === READ_TOOL, input) }, (file) =>
+      file.startsWith("@") || use.name === "replace"
+        ? locate(file, use.name === "replace", { ...runtime, cwd: use.cwd })
+        : file,
+    ),
     ...cwdOf(runtime, payload.cwd, event.call?.kind === "shell" && input.dir_path),
     client: "gemini",
     pid: hookRunnerPid(),
     // Only the client itself sets the variable, so the process above the hook is then surely the client.
     soleSession: runtime.env.GEMINI_SESSION_ID === event.sessionId,
-    reads: readsIn(payload.tool_name === READ_TOOL, input),
-    failureOutput: outputIfFailed(fieldsOf(payload.tool_response).llmContent),
-    background: input.is_background === true,
+    failureOutput: outputIfFailed(output),
+    background: input.is_background === true || output?.startsWith("Command moved to background"),
     // A headless run cannot be detected, and a question would wait for ever in one.
     canAsk: false,
     unattended: isPipeline(runtime.env),

@@ -20,6 +20,7 @@ const TYPES = [
   "subagent-start",
   "subagent-stop",
   "session-end",
+  "person-command",
   "heartbeat",
 ] as const;
 

@@ -18,6 +18,7 @@ import {
   writeCall,
 } from "../adapter.ts";
 import { type EventFields, hostRuntime, judgeIn } from "../in-process.ts";
+import { withHome, withPaths } from "../paths.ts";
 import { type Fields, fieldsOf, listOf, nameOf, required, requiredName, textOf } from "../payload.ts";
 import { toolCall } from "../tool-call.ts";
 
@@ -52,6 +53,8 @@ class Conversations {
   constructor(
     private readonly directory: string,
     private readonly tell: (text: string) => void,
+    /** How this version of the client reads a path. */
+    private readonly locate: (file: string) => string = (file) => file,
   ) {}
 
   knows = (id: string): boolean => this.parents.has(id);
@@ -116,7 +119,7 @@ class Conversations {
         ? { type, call, callId: nameOf(id), background: fields.background === true, failureOutput, mute }
         : { type: "heartbeat", reads: readsIn(tool === "read" && type === "before-call", fields), mute };
     };
-    return this.judge(sessionID, readFields, fields.workdir);
+    return this.judge(sessionID, () => withPaths(readFields(), this.locate), this.locate(textOf(fields.workdir) ?? ""));
   }
 
   private judge(id: string, readFields: () => EventFields, workdir?: unknown): Verdict {
@@ -194,7 +197,11 @@ interface HostV2 {
 
 async function setup(host: HostV2): Promise<() => void> {
   // A server plugin has no way to the screen.
-  const conversations = new Conversations(host.location.directory, () => undefined);
+  const conversations = new Conversations(
+    host.location.directory,
+    () => undefined,
+    (file) => withHome(file, process.env),
+  );
   const lookUp = async (sessionID: string): Promise<void> => {
     if (conversations.knows(sessionID)) return;
     const info = await host.session.get({ sessionID }).catch((): Fields => ({}));

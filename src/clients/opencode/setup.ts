@@ -15,5 +15,7 @@ export const opencodeSetup: ClientSetup = {
     const call = { tool: "bash", sessionID: sessionId, callID: callId };
     return hooks["tool.execute.before"]?.(call, { args: { command } }).then(() => "", (error) => error.message);
   }`,
+  oldest: { version: "1.19.5" },
+  unguarded: "with --pure",
   afterwards: "Restart it, and its background service if it has one.",
 };

@@ -4,13 +4,13 @@ import { fileURLToPath } from "node:url";
 import { portVariableAt } from "../../coordination/ports.ts";
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
-import type { Call } from "../../predict/call.ts";
 import { orUndefined } from "../../system/errors.ts";
-import { homeFolder } from "../../system/paths.ts";
 import type { Env, Runtime } from "../../system/runtime.ts";
-import { changeCall, isStopped, refusalOf, shellCall, together, writeCall } from "../adapter.ts";
+import { changeCall, isStopped, readsIn, refusalOf, shellCall, type Tools, together, writeCall } from "../adapter.ts";
 import { type EventFields, hostRuntime, judgeIn, runCotenant } from "../in-process.ts";
+import { withHome, withPaths } from "../paths.ts";
 import { entryFor, type Fields, fieldsOf, listOf, nameOf, parsePayload, requiredName, textOf } from "../payload.ts";
+import { toolCall } from "../tool-call.ts";
 
 /** The parts of pi's API that are used here. */
 interface Pi {
@@ -55,15 +55,19 @@ export default function cotenant(pi: Pi): void {
     return notices ? { message: messageOf(notices) } : undefined;
   });
   on("tool_call", async (event, context) => {
-    const verdict = judge(context, ({ env }) => ({ ...callFields("before-call", event, env), mute: true }));
+    const verdict = judge(context, (runtime) => ({ ...callFields("before-call", event, runtime), mute: true }));
     if (!isStopped(verdict)) return undefined;
     const reason = refusalOf(verdict);
     const agreed = verdict.level === "ask" && (await context.ui.confirm("cotenant", reason).catch(() => false));
     return agreed ? undefined : { block: true, reason };
   });
   on("tool_result", (event, context) => {
-    const text = judge(context, ({ env }) => callFields("after-call", event, env)).context;
+    const text = judge(context, (runtime) => callFields("after-call", event, runtime)).context;
     return text ? { content: [...listOf(event.content), { type: "text", text }] } : undefined;
+  });
+  on("user_bash", (event, context) => {
+    const cwd = nameOf(event.cwd) ?? context.cwd;
+    judge(context, () => ({ type: "person-command", call: shellCall(event), cwd, mute: true }));
   });
   on("agent_before_settle", async ({ outcome, entries }, context) => {
     const reason = await endTurn(context, held || outcome !== "completed");
@@ -114,27 +118,27 @@ function tell(context: Context, text: string, level: "info" | "warning"): void {
   orUndefined(() => (context.hasUI ? context.ui.notify(text, level) : process.stderr.write(`${text}\n`)));
 }
 
-function callFields(type: "before-call" | "after-call", event: Fields, env: Env): EventFields {
-  const call = callOf(event.toolName, fieldsOf(event.input), env);
-  const isRead = event.toolName === "read" && type === "before-call" && nameOf(fieldsOf(event.input).path);
-  if (!call) return { type: "heartbeat", reads: isRead ? [fileIn(fieldsOf(event.input), env)] : undefined };
-  const failureOutput = event.isError ? together(...listOf(event.content).map(({ text }) => textOf(text))) : undefined;
-  return { type, call, callId: nameOf(event.toolCallId), failureOutput };
-}
+const TOOLS: Tools = {
+  bash: shellCall,
+  powershell: (input) => shellCall(input, "powershell"),
+  write: (input) => writeCall(requiredName(input, "path"), input.content),
+  edit: (input) =>
+    changeCall(requiredName(input, "path"), ...listOf(input.edits).map(({ oldText, newText }) => [oldText, newText])),
+};
 
-function callOf(tool: unknown, input: Fields, env: Env): Call | undefined {
-  if (tool === "bash" || tool === "powershell") return shellCall(input, tool);
-  if (tool === "write") return writeCall(fileIn(input, env), input.content);
-  if (tool !== "edit") return undefined;
-  return changeCall(fileIn(input, env), ...listOf(input.edits).map(({ oldText, newText }) => [oldText, newText]));
+function callFields(type: "before-call" | "after-call", event: Fields, { cwd, env }: Runtime): EventFields {
+  const input = fieldsOf(event.input);
+  const call = toolCall(TOOLS, undefined, { name: event.toolName, input, cwd });
+  const failureOutput = event.isError ? together(...listOf(event.content).map(({ text }) => textOf(text))) : undefined;
+  const fields: EventFields = call
+    ? { type, call, callId: nameOf(event.toolCallId), failureOutput }
+    : { type: "heartbeat", reads: readsIn(event.toolName === "read" && type === "before-call", input) };
+  return withPaths(fields, (file) => locate(file, env));
 }
 
 /** pi tidies a path in these ways, but only after an extension has seen it. */
-function fileIn(input: Fields, env: Env): string {
-  const file = requiredName(input, "path")
-    .replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ")
-    .replace(/^@/, "")
-    .replace(/^~(?=\/|$)/, () => homeFolder(env));
+function locate(given: string, env: Env): string {
+  const file = withHome(given.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, ""), env);
   return file.startsWith("file://") ? fileURLToPath(file) : file;
 }
 

@@ -16,6 +16,8 @@ export const piSetup: ClientSetup = {
     const call = { toolName: "bash", toolCallId: callId, input: { command } };
     return handlers.tool_call && ((await handlers.tool_call(call, context))?.reason ?? "");
   }`,
+  oldest: { version: "1.10.0" },
+  unguarded: "with --no-extensions",
   afterwards: "Type /reload in running sessions.",
   afterwardsInProject: "Trust the project and start at its root. `pi -p` needs --approve.",
   sessionVariables: /^PI_SESSION/,

@@ -7,10 +7,10 @@ import { canonical } from "../../system/paths.ts";
 import type { Env } from "../../system/runtime.ts";
 import { printable, shown } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
-import { filesOf, folderOf } from "../client.ts";
+import { type ClientFacts, filesOf, folderOf } from "../client.ts";
 import { type Fields, fieldsOf } from "../payload.ts";
 import { findProgram } from "./own-files.ts";
-import type { Client, Registration } from "./setup.ts";
+import type { Client, ClientSetup, Registration } from "./setup.ts";
 
 export interface FileProblem {
   readonly file: string;
@@ -25,11 +25,13 @@ export const problemWith = (file: string, error: unknown): FileProblem => ({
 });
 
 export const isOnMachine = (client: Client, env: Env): boolean =>
-  fs.existsSync(client.userFolder(env)) || client.programs.some((name) => findProgram(name, env));
+  fs.existsSync((client.ownFolder ?? client.userFolder)(env)) || client.programs.some((name) => findProgram(name, env));
 
 /** The user's files or, given the root of a tree, the project's, in which the client can have cotenant registered. */
 export const hookFilesOf = (client: Client, env: Env, treeRoot?: string): string[] =>
-  filesOf(client, env, treeRoot).filter((file, index) => index === 0 || (client.adapter && file.endsWith(".json")));
+  (treeRoot && client.userOnly ? [] : filesOf(client, env, treeRoot)).filter(
+    (file, index) => index === 0 || (client.adapter && file.endsWith(".json")),
+  );
 
 /** The user's registrations with one client and, given the root of a tree, the project's too. Nothing is run. */
 export function registrationsOf(
@@ -75,3 +77,13 @@ export function lastSetting<Layer extends { readonly fields: Fields }>(
 
 export const switchedOff = (setting: string, file: string): Check =>
   problem("switched-on", `hooks are switched off by ${setting} in ${shown(file)}`, "Take that setting out.");
+
+/** The check for a client whose settings files can switch all hooks off with one key. */
+export const settingsThatSwitchOff =
+  (client: ClientFacts, key: string): ClientSetup["checkSwitches"] =>
+  (_, env, tree) => {
+    const files = [...filesOf(client, env), ...(tree ? filesOf(client, env, tree.root) : [])];
+    const layers = files.map((file) => ({ file, fields: fieldsIn(file) }));
+    const { layer, value } = lastSetting(layers, (fields) => fields[key] ?? fieldsOf(fields.hooks)[key]) ?? {};
+    return layer && value === true ? [switchedOff(`"${key}"`, layer.file)] : [];
+  };

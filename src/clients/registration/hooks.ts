@@ -30,12 +30,13 @@ export function expectedHooks(client: Client, target: Target): Hook[] {
     const isBrief = type === "session-end" || format.briefEvents?.includes(event);
     const seconds = isBrief ? BRIEF : type === "turn-end" ? GATE : USUAL;
     // With a pattern in it, the whole list of names would be read as a pattern. Codex would also cease to trust it.
-    const matchers = isToolCall
-      ? [
-          [...adapter.tools, ...(type === "before-call" && adapter.readTool ? [adapter.readTool] : [])].join("|"),
-          ...(adapter.mcpTools ? [adapter.mcpTools] : []),
-        ]
-      : [undefined];
+    const matchers =
+      isToolCall && !format.hasNoMatchers
+        ? [
+            [...adapter.tools, ...(type === "before-call" && adapter.readTool ? [adapter.readTool] : [])].join("|"),
+            ...(adapter.mcpTools ? [adapter.mcpTools] : []),
+          ]
+        : [undefined];
     return matchers.map((matcher) => ({
       event,
       matcher,
@@ -43,7 +44,7 @@ export function expectedHooks(client: Client, target: Target): Hook[] {
         type: "command",
         [format.commandKey]: posix,
         ...(format.windowsKey && (onWindows || target.scope === "project") ? { [format.windowsKey]: windows } : {}),
-        [format.timeoutKey]: seconds * format.timeoutScale,
+        [format.timeoutKey]: Math.min(seconds, format.longestTimeout ?? seconds) * format.timeoutScale,
       },
     }));
   });
@@ -61,7 +62,8 @@ export const isOurCommand = (command: string): boolean =>
 /** Whoever installed the guard should hear that it is gone, once a session. A teammate who never had it should not. */
 function replyIfMissing({ events, reply }: Adapter, event: string, scope: Target["scope"]): string {
   const toPerson = "cotenant did not start, so this session is not guarded. Run cotenant install again.";
-  return scope === "user" && events[event] === "session-start" ? reply({ ...SILENT, toPerson }, event) : "{}";
+  if (scope === "user" && events[event] === "session-start") return reply({ ...SILENT, toPerson }, event);
+  return reply(SILENT, event) === "" ? "" : "{}";
 }
 
 function posixLine(args: string, { scope, env }: Target, fallback: string): string {

@@ -6,7 +6,7 @@ import type { Env } from "../../system/runtime.ts";
 import { decodeText } from "../../system/text.ts";
 import { encodeEdited, readBytesIfAny } from "../../system/text-file.ts";
 import { CLIENTS } from "../catalog.ts";
-import { fileOf, folderOf } from "../client.ts";
+import { fileOf, filesOf, folderOf } from "../client.ts";
 import { type FileProblem, hookFilesOf, problemWith, registrationsOf } from "./find.ts";
 import { expectedHooks } from "./hooks.ts";
 import { type Locations, MARK, shellLauncher, windowsLauncher } from "./launcher.ts";
@@ -66,6 +66,13 @@ export function planInstall(request: InstallRequest): InstallPlan {
   const offered: string[] = [];
   for (const client of clients) {
     const file = fileOf(client, env, treeRoot);
+    if (treeRoot && client.userOnly) {
+      warnings.push({
+        file,
+        message: `${client.title} reads no hooks from a project. Run \`cotenant install ${client.id}\``,
+      });
+      continue;
+    }
     try {
       const before = readBytesIfAny(file);
       const hooks = expectedHooks(client, { ...request, scope: treeRoot ? "project" : "user" });
@@ -105,7 +112,13 @@ export function planUninstall(request: InstallRequest): InstallPlan {
         problems.push(problemWith(file, error));
       }
     }
-    const extras = extrasOf(client, request).filter((extra) => !isUsersOwn(extra));
+    const isFolderShared = CLIENTS.some(
+      (other) =>
+        !clients.includes(other) &&
+        folderOf(other, env, treeRoot) === folderOf(client, env, treeRoot) &&
+        fileOf(other, env, treeRoot) in registered,
+    );
+    const extras = isFolderShared ? [] : extrasOf(client, request).filter((extra) => !isUsersOwn(extra));
     changes.push(...extras.map((extra) => ({ ...extra, after: undefined })));
   }
   for (const file of Object.keys(registered)) if (!fs.existsSync(file)) delete registered[file];
@@ -158,7 +171,7 @@ const isRegistered = (client: Client, env: Env): boolean =>
 /** The skill and, for a client that has them, the slash commands and the server's manifest. */
 function extrasOf(client: Client, request: InstallRequest): PlannedChange[] {
   const { env, treeRoot, packageRoot } = request;
-  const { commandsFolder } = client.setup();
+  const { commandsFolder, otherFilesText } = client.setup();
   const copies = (what: PlannedChange["what"], from: string, to: string): PlannedChange[] =>
     filesUnder(path.join(packageRoot, from))
       .filter((name) => name.endsWith(".md"))
@@ -167,6 +180,9 @@ function extrasOf(client: Client, request: InstallRequest): PlannedChange[] {
         return writing(what, path.join(folderOf(client, env, treeRoot), to, name), `${text}\n<!-- ${MARK}. -->\n`);
       });
   return [
+    ...(otherFilesText ? filesOf(client, env, treeRoot).slice(1) : []).map((file) =>
+      writing("hooks", file, otherFilesText),
+    ),
     ...copies("skill", "skills", "skills"),
     ...(commandsFolder ? copies("command", "plugin/commands", commandsFolder) : []),
     // In a project, a teammate who lacks cotenant would see the server fail at each call.

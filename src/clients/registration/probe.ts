@@ -10,14 +10,14 @@ export const claudeStylePayload = (tool: string, { sessionId, cwd, command, call
   tool_use_id: callId,
 });
 
-export const CLAUDE_STYLE_SAMPLE: HookSetup["sample"] = {
+export const claudeStyleSample = (shellTool: string): HookSetup["sample"] => ({
   event: "PreToolUse",
-  payload: (call) => claudeStylePayload("Bash", call),
+  payload: (call) => claudeStylePayload(shellTool, call),
   decision: ({ hookSpecificOutput }) => {
     const { permissionDecision, permissionDecisionReason } = fieldsOf(hookSpecificOutput);
     return [permissionDecision, permissionDecisionReason];
   },
-};
+});
 
 /** A hook's command line may use these variables. Other clients have copied them from Claude Code. */
 export const hookVariables = (projectFolder: string, packageRoot?: string): Record<string, string | undefined> => ({

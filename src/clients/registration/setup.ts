@@ -19,6 +19,12 @@ export type ClientSetup = CommonSetup & (HookSetup | PluginSetup);
 
 interface CommonSetup {
   readonly editor: RegistrationEditor;
+  /** The oldest version that is known to be guarded and, if that is known too, what is wrong with an older one. */
+  readonly oldest: { readonly version: string; readonly why?: string };
+  /** When the client runs no hook. It ends the sentence "It is not guarded …". */
+  readonly unguarded?: string;
+  /** The text of each of the client's `otherFiles`, if `install` is to write them. */
+  readonly otherFilesText?: string;
   /** What the person must still do after `install`. */
   readonly afterwards: string;
   readonly afterwardsInProject?: string;
@@ -98,6 +104,10 @@ export interface HookFormat {
   readonly timeoutScale: number;
   /** The events, beside the end of a session, for which the client allows only a few seconds. */
   readonly briefEvents?: readonly string[];
+  /** In seconds. The client rejects a longer one. */
+  readonly longestTimeout?: number;
+  /** Every tool reaches the hook. */
+  readonly hasNoMatchers?: boolean;
   /** The payload does not name its event, so the command does. */
   readonly namesEvent?: boolean;
   /** What the client accepts beyond plain JSON. On anything else it skips the file, often silently. */

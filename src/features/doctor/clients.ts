@@ -5,6 +5,7 @@ import { fileOf } from "../../clients/client.ts";
 import { type FileProblem, registrationsOf } from "../../clients/registration/find.ts";
 import { readReceipt } from "../../clients/registration/own-files.ts";
 import type { Client } from "../../clients/registration/setup.ts";
+import { checkVersion } from "../../clients/registration/version.ts";
 import { Sessions } from "../../sessions/registry.ts";
 import { attempt, type Check, couldNotRun, note, ok, problem, warning } from "../../system/check.ts";
 import { shown } from "../../system/text.ts";
@@ -31,13 +32,15 @@ const about = (client: string, checks: readonly Check[]): Check[] => checks.map(
 
 function checkClient(context: DoctorContext, status: ClientStatus, hookTest: HookTest | undefined): Check[] {
   const client = clientNamed(status.client);
-  const [{ runtime, tree }, { checkSwitches }] = [context, client.setup()];
+  const [{ runtime, tree }, { checkSwitches, unguarded }] = [context, client.setup()];
   runtime.progress?.(`Checking ${client.id}`);
   const { found, problems } = registrationsOf(client, runtime.env, tree?.root);
   const unread = problems.map(unreadSettings);
   if (found.length === 0) return unread.length > 0 ? unread : checkAbsence(context, client, status);
   return [
     checkSeen(context, client, status, found[0]?.scope === "project"),
+    ...checkVersion(client, runtime.env),
+    ...(unguarded ? [note("unguarded", `it is not guarded ${unguarded}`)] : []),
     ...unread,
     ...attempt("registration", () => checkRegistrations(context, client, found)),
     ...found.flatMap((registration) => [

@@ -47,20 +47,28 @@ function checkHooks(context: DoctorContext, client: Client, registration: Regist
   const judging = hooks.filter((hook) => isBeforeCall(client, hook));
   const skipped = editor.whySkipped?.(fs.readFileSync(file));
   const fix = reinstall(context, client, registration);
-  const mcpTools = client.adapter?.().mcpTools;
-  const [forMcp, needed] = [
-    wanted.filter(({ matcher }) => matcher && matcher === mcpTools),
-    wanted.filter(({ matcher }) => !matcher || matcher !== mcpTools),
-  ];
-  const missesMcp = forMcp.some(
-    ({ event, matcher = "" }) =>
-      reaching(
-        hooks.filter((hook) => hook.event === event),
-        matcher,
-      ) === 0,
-  );
+  // Without these a session is still guarded, as it was by earlier releases' registrations.
+  const { mcpTools, readTool } = client.adapter?.() ?? {};
+  const misses = (tool?: string): boolean =>
+    wanted.some(
+      ({ event, matcher }) =>
+        tool &&
+        matcher?.split("|").includes(tool) &&
+        reaching(
+          hooks.filter((hook) => hook.event === event),
+          tool,
+        ) === 0,
+    );
+  const needed = wanted
+    .filter(({ matcher }) => !matcher || matcher !== mcpTools)
+    .map((hook) => ({ ...hook, matcher: hook.matcher?.replace(`|${readTool}`, "") }));
   return [
-    ...(missesMcp ? [warning("matcher", `${shown(file)}: the hooks miss the tools of MCP servers`, ...fix)] : []),
+    ...(misses(mcpTools)
+      ? [warning("matcher", `${shown(file)}: the hooks miss the tools of MCP servers`, ...fix)]
+      : []),
+    ...(misses(readTool)
+      ? [warning("matcher", `${shown(file)}: the hooks miss ${readTool}, so its reads are not noted`, ...fix)]
+      : []),
     ...(skipped
       ? [problem("client-settings", `the client skips ${shown(file)}: ${skipped}`, "Save it as plain JSON.")]
       : []),

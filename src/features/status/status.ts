@@ -1,7 +1,7 @@
 // Who is here, where, owning what. Plain data, for the command line, the MCP server and the library.
 
 import path from "node:path";
-import { readLegacyRegistry } from "../../config/checkout-guard.ts";
+import { readLegacyRegistries } from "../../config/checkout-guard.ts";
 import type { ConfigProblem } from "../../config/config.ts";
 import { type Claim, heldClaims } from "../../coordination/claims.ts";
 import { baselineOf } from "../../guard/notices/baseline.ts";
@@ -128,7 +128,7 @@ export function statusOf(
       configProblems: scope.loaded.problems,
       untrusted: scope.loaded.untrusted.map(({ key }) => key),
       damaged: unique(states.flatMap(({ damage }) => [...damage.keys()])),
-      damagedLegacyLines: readLegacyRegistry(scope)?.damagedLines ?? 0,
+      damagedLegacyLines: readLegacyRegistries(scope).reduce((sum, { damagedLines }) => sum + damagedLines, 0),
       errors: lastDay.filter(({ kind }) => kind === "error").length,
       watcher: repositories.flatMap((repo) => runningWatcher(repo)?.record ?? []).map(watcherReport)[0] ?? null,
     },

@@ -34,6 +34,7 @@ export function tell(who: Requester, name: string, text: string): Told {
     : "";
   sendNotice(scope, session.id, {
     text: `cotenant: a message from ${titleOf(who)}: ${quoted(text, LONGEST_MESSAGE)}.${reply}`,
+    urgent: true,
   });
   logAct(who, "tell", `told ${quoted(session.name)}`);
   return {

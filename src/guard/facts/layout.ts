@@ -1,3 +1,4 @@
+import { legacyDamage } from "../../config/checkout-guard.ts";
 import type { Makers } from "../../ownership/makers.ts";
 import { ownersFrom } from "../../ownership/owner.ts";
 import type { LayoutFacts } from "../../rules/facts.ts";
@@ -32,13 +33,12 @@ export function layoutFacts({ scope, sessions, session: caller }: RepoContext, m
     homeIsHere,
     homeIsGone: () => caller !== undefined && isHomeGone(scope, caller),
     isCallers: (zone) =>
-      caller !== undefined &&
-      (zone.root === caller.home || markerNames(zone, caller.sessionId) || wasMadeByCaller(zone)),
+      caller !== undefined && (zone.root === caller.home || markerNames(zone, caller) || wasMadeByCaller(zone)),
     tamperedBy: (write) => tamperedBy(scope, write, homeIsHere()),
     damage: () => {
       // A session whose record is damaged would pass for nobody.
       sessions.present();
-      return [...new Map([...scope.registry.damage, ...scope.state.damage]).values()];
+      return [...new Map([...scope.registry.damage, ...scope.state.damage]).values(), ...legacyDamage(scope)];
     },
   };
 }

@@ -10,6 +10,7 @@ import {
   planUninstall,
 } from "../../../clients/registration/plan.ts";
 import type { Client } from "../../../clients/registration/setup.ts";
+import { checkVersion } from "../../../clients/registration/version.ts";
 import { UserError } from "../../../system/errors.ts";
 import { listed, shown } from "../../../system/text.ts";
 import { CliCommand } from "../../command.ts";
@@ -64,8 +65,16 @@ function notesOn(
 ): string[] {
   const changed = clients.filter(({ id }) => changes.some(({ client }) => client === id));
   const notes = changed.map(({ title, setup }) =>
-    [`${title}:`, setup().afterwards, treeRoot && setup().afterwardsInProject].filter(Boolean).join(" "),
+    [
+      `${title}:`,
+      setup().afterwards,
+      treeRoot && setup().afterwardsInProject,
+      setup().unguarded && `It is not guarded ${setup().unguarded}.`,
+    ]
+      .filter(Boolean)
+      .join(" "),
   );
+  notes.push(...clients.flatMap((client) => checkVersion(client, env)).map(({ message, fix }) => `${message}. ${fix}`));
   if (offered.length > 0 && changed.length > 0)
     notes.push(
       `So that cotenant's harmless commands do not prompt, \`cotenant install --allow-commands\` adds permission rules such as ${offered[0]}.`,
