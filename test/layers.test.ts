@@ -50,3 +50,13 @@ test("only the command line prints, since a hook's standard output is its reply"
   const printing = FILES.filter((file) => /process\.stdout\.write/.test(read(`src/${file}`)));
   expect(printing.filter((file) => !/^(cli|mcp)\//.test(file))).toEqual([]);
 });
+
+test("only one folder asks which system this is", () => {
+  const asking = fs
+    .readdirSync("src", { recursive: true })
+    .filter(
+      (name) => name.endsWith(".ts") && fs.readFileSync(path.join("src", name), "utf8").includes("process.platform"),
+    );
+  expect(asking).not.toEqual([]);
+  expect(asking.filter((name) => !name.startsWith(path.join("system", "platform")))).toEqual([]);
+});

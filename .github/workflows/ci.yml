@@ -33,13 +33,15 @@ jobs:
       - name: Allow the sandboxes that clients run in
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -qqy bubblewrap socat
+          sudo apt-get install -qqy bubblewrap socat zsh python3-fusepy
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install actionlint
         run: |
           go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
           echo "$(go env GOPATH)/bin" >> "$GITHUB_PATH"
       - run: .ci/run
+      - name: Play the stories for macOS, which need root
+        run: sudo env "PATH=$PATH" npm run test:macos
 
   # Most tests and the trial use bash and the GNU tools. These steps need only Node and git.
   other-systems:

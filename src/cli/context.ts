@@ -10,6 +10,7 @@ import { ensureBackup, isRepository, type Repository, type Scope, scopeAt } from
 import { UserError } from "../system/errors.ts";
 import { currentTree, type Tree } from "../system/git/trees.ts";
 import { canonical, isWithin } from "../system/paths.ts";
+import { SYSTEM } from "../system/platform/system.ts";
 import { processRuntime, type Runtime } from "../system/runtime.ts";
 import { shown } from "../system/text.ts";
 import type { Flags } from "./command.ts";
@@ -32,7 +33,7 @@ export const commandRuntime = (): Runtime => ({ ...processRuntime(), clients: KN
 export const runningSource = (): InstallSource => ({
   node: process.execPath,
   packageRoot: path.dirname(__dirname),
-  platform: process.platform,
+  platform: SYSTEM.name,
 });
 
 /** In a repository or a workspace. Mistakes in the config are named on stderr. */

@@ -1,9 +1,12 @@
 // Runs a command as if cotenant were not in between: the command gets the terminal and the signals, and its exit status is passed on.
 
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { isatty } from "node:tty";
 import { codeOf, messageOf } from "../system/errors.ts";
-import { type Exit, exitStatus } from "../system/program.ts";
+import { killTree } from "../system/platform/processes/kill.ts";
+import { type Exit, exitStatus } from "../system/platform/program.ts";
+import { startCommand } from "../system/platform/start.ts";
+import { SYSTEM } from "../system/platform/system.ts";
 import type { Env } from "../system/runtime.ts";
 import { shown } from "../system/text.ts";
 import { remark } from "./output.ts";
@@ -19,10 +22,10 @@ export function passThrough(
   onStart: (pid: number) => void,
 ): Promise<Exit> {
   const passOn = (signal: NodeJS.Signals): void => {
-    if (!(isatty(0) && FROM_KEYBOARD.includes(signal))) child.kill(signal);
+    if (!(isatty(0) && FROM_KEYBOARD.includes(signal))) stop(child, signal);
   };
   for (const signal of PASSED_ON) process.on(signal, passOn);
-  const child = start(program, args, env);
+  const child = startCommand(program, args, env);
   if (child.pid) onStart(child.pid);
   return new Promise<Exit>((resolve) => {
     child.on("exit", (status, signal) => resolve(signal ? { signal } : { status: status ?? 1 }));
@@ -45,11 +48,8 @@ export function endLike(ending: Exit): void {
   if ("signal" in ending && /^SIG(INT|TERM|HUP|KILL)$/.test(ending.signal)) process.kill(process.pid, ending.signal);
 }
 
-/** On Windows `npm` and its like are batch files, which only a shell can start. */
-function start(program: string, args: readonly string[], env: Env): ChildProcess {
-  if (process.platform !== "win32") return spawn(program, args, { env, stdio: "inherit" });
-  const words = [program, ...args].map((word) =>
-    /^[\w./\\:=-]+$/.test(word) ? word : `"${word.replaceAll('"', '""')}"`,
-  );
-  return spawn(words.join(" "), { env, stdio: "inherit", shell: true });
+/** Windows has no signals, and ending a command there would leave what it has started. */
+function stop(child: ChildProcess, signal: NodeJS.Signals): void {
+  if (SYSTEM.isPosix || !child.pid) child.kill(signal);
+  else killTree(child.pid);
 }

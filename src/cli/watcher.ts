@@ -19,6 +19,7 @@ try {
   else {
     // V8 would otherwise answer a flood of events by taking tens of megabytes for good.
     v8.setFlagsFromString("--semi-space-growth-factor=1");
+    v8.setFlagsFromString("--heap-growing-percent=20");
     const watcher = new Watcher(runtime, commonDir, Number(mode), () => process.exit(0));
     for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => watcher.stop());
     watcher.start();

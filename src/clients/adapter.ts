@@ -5,7 +5,8 @@ import type { HookEvent } from "../guard/event.ts";
 import type { Verdict } from "../guard/verdict.ts";
 import type { Call, Dialect, Replacement } from "../predict/call.ts";
 import { parsePatch } from "../predict/patch.ts";
-import { ancestry } from "../system/process.ts";
+import { ancestry } from "../system/platform/process.ts";
+import { SYSTEM } from "../system/platform/system.ts";
 import { type Env, isOn, type Runtime } from "../system/runtime.ts";
 import { entryFor, type Fields, nameOf, required, textOf } from "./payload.ts";
 
@@ -17,6 +18,8 @@ export interface Adapter {
   readonly readTool?: string;
   /** A regular expression for the names that the client gives to the tools of MCP servers. */
   readonly mcpTools?: string;
+  /** For a client that runs commands in this shell, whichever the user has. */
+  readonly shell?: Runtime["shell"];
   /** `name` is the client's name for the event. Throws a UserError for a payload that lacks what the event needs. */
   readonly read: (payload: Fields, name: string, runtime: Runtime) => HookEvent;
   /** The text for stdout. */
@@ -93,8 +96,7 @@ export const shellCall = (input: Fields, dialect: Dialect = "bash"): Call => ({
 });
 
 /** For a client with one shell tool, which is PowerShell on Windows. */
-export const systemShellCall = (input: Fields): Call =>
-  shellCall(input, process.platform === "win32" ? "powershell" : "bash");
+export const systemShellCall = (input: Fields): Call => shellCall(input, SYSTEM.shell);
 
 export const patchCall = (patch: string): Call => ({ kind: "edit", edits: parsePatch(patch) });
 

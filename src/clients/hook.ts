@@ -33,7 +33,7 @@ export function answerHook(client: string, payload: string, process: Process, ev
     fields = parsePayload(payload);
     name = nameOf(fields.hook_event_name ?? fields.hookEventName ?? fields.hookName) ?? name;
     adapter = senderOf(client, fields, runtime.env);
-    return adapter.reply(handleEvent(adapter.read(fields, name, runtime), runtime), name);
+    return adapter.reply(handleEvent(adapter.read(fields, name, runtime), { ...runtime, shell: adapter.shell }), name);
   } catch (error) {
     return adapter.reply(handleFailure(error, { ...runtime, cwd: nameOf(fields.cwd) ?? runtime.cwd }), name);
   }

@@ -1,13 +1,15 @@
 // The guard inside another program, where a throw blocks a call or ends the client.
+
 import { execFile } from "node:child_process";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import type { HookEvent } from "../guard/event.ts";
 import { handleEvent, handleFailure } from "../guard/pipeline.ts";
 import type { Verdict } from "../guard/verdict.ts";
+import { findProgram } from "../system/platform/find-program.ts";
 import { type Env, processRuntime, type Runtime } from "../system/runtime.ts";
 import { KNOWN_CLIENTS } from "./catalog.ts";
-import { findProgram, launcherFile } from "./registration/own-files.ts";
+import { launcherFile } from "./registration/own-files.ts";
 
 /** What one of the host's events adds to the fields that all of its events share. */
 export type EventFields = Pick<HookEvent, "type"> & Partial<HookEvent>;

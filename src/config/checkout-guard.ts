@@ -7,7 +7,7 @@ import { unique, uniqueBy } from "../system/collections.ts";
 import { orUndefined } from "../system/errors.ts";
 import { treeAt, treesOf } from "../system/git/trees.ts";
 import { canonical, lstat, readTextIfAny } from "../system/paths.ts";
-import { pidExists } from "../system/process.ts";
+import { pidExists } from "../system/platform/process.ts";
 import type { Runtime } from "../system/runtime.ts";
 import { append } from "../system/state/files.ts";
 import { shapeOf } from "../system/state/shape.ts";

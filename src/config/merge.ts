@@ -1,7 +1,9 @@
 // Lays one file's settings over the config so far.
+
 import path from "node:path";
 import { unique } from "../system/collections.ts";
-import { fromGitBash, homeFolder } from "../system/paths.ts";
+import { homeFolder } from "../system/paths.ts";
+import { fromGitBash } from "../system/platform/git-bash.ts";
 import type { Env } from "../system/runtime.ts";
 import { MINUTE } from "../system/time.ts";
 import type { Config, Policy, ProgramRule } from "./config.ts";

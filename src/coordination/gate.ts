@@ -16,7 +16,8 @@ import { withoutGitRedirection } from "../system/git/run.ts";
 import { treeAt } from "../system/git/trees.ts";
 import { freshId, shortHash } from "../system/hash.ts";
 import { lstat } from "../system/paths.ts";
-import { type ProgramOptions, runProgram } from "../system/program.ts";
+import { type ProgramOptions, runProgram } from "../system/platform/program.ts";
+import { SYSTEM } from "../system/platform/system.ts";
 import { isOn } from "../system/runtime.ts";
 import { maskSecrets } from "../system/secrets.ts";
 import { TEMPORARY_SUFFIX } from "../system/state/files.ts";
@@ -158,7 +159,7 @@ const LAST_LINES = 25;
 const BYTES_READ = 64 * 1024;
 
 /** How shells report a command that is missing or cannot be executed. */
-const CANNOT_START = process.platform === "win32" ? [9009] : [126, 127];
+const CANNOT_START: readonly number[] = SYSTEM.cannotStart;
 
 export const GATE = "gate";
 

@@ -7,7 +7,7 @@ import { isRepository, type Scope } from "../store/repository.ts";
 import { primaryTree } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
 import { relativeTo } from "../system/paths.ts";
-import { livenessOf, type ProcessId } from "../system/process.ts";
+import { livenessOf, type ProcessId } from "../system/platform/process.ts";
 import { Lock } from "../system/state/lock.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { quoted } from "../system/text.ts";

@@ -1,7 +1,7 @@
 // Locks that one of cotenant's processes holds while it runs. The lock of a process that has died can be taken over.
 
 import { freshId } from "../system/hash.ts";
-import { identifyProcess, livenessOf, type ProcessId } from "../system/process.ts";
+import { identifyProcess, livenessOf, type ProcessId } from "../system/platform/process.ts";
 import { Lock, type LockHolder } from "../system/state/lock.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import type { State } from "../system/state/state.ts";

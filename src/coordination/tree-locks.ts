@@ -17,7 +17,8 @@ import { mergedInto } from "../system/git/merged.ts";
 import { GitError } from "../system/git/run.ts";
 import { gitOf, primaryTree, type Tree, treesOf } from "../system/git/trees.ts";
 import { isWithin, lstat } from "../system/paths.ts";
-import { identifyProcess, pidExists } from "../system/process.ts";
+import { identifyProcess, pidExists } from "../system/platform/process.ts";
+import { SYSTEM } from "../system/platform/system.ts";
 import { printable, quoted, shellLine, shellWord, shown } from "../system/text.ts";
 
 export interface TreeLock {
@@ -41,7 +42,7 @@ export function lockOn(tree: Tree): TreeLock | undefined {
 export function isClientRunning({ reason }: TreeLock): boolean {
   const [, , pid, started] = CLIENT_LOCK.exec(reason) ?? [];
   if (!pid || !pidExists(Number(pid))) return false;
-  return !started || process.platform !== "linux" || identifyProcess(Number(pid)).started === started;
+  return !started || !SYSTEM.hasProc || identifyProcess(Number(pid)).started === started;
 }
 
 /** For a session's start, or its client's entry into a tree. A person's lock and a `keep` stay as they are. */

@@ -127,8 +127,9 @@ export function findingOf(draft: Assessment["drafts"][number], call: Call, judgi
     owner: owner && nameOf(owner, context),
   }));
   const subject = subjectOf(call, contexts.cwd, step);
-  const { inScript, source = "" } = step.command ?? {};
-  if (!inScript) return { rule, level, subject, harm, evidence, hint };
+  const { inScript, source = "", unsureFilter } = step.command ?? {};
+  const unsure = `cotenant cannot tell which files the filter \`${onOneLine(unsureFilter ?? "")}\` lets through, so ${harm.replace(" would ", " may ")}`;
+  if (!inScript) return { rule, level, subject, harm: unsureFilter ? unsure : harm, evidence, hint };
   const { file, task } = inScript.script;
   const script = { command: subject, file: relativeTo(contexts.cwd, file), line: lineOf(inScript, source), task };
   return { rule, level, subject: onOneLine(inScript.caller), script, harm, evidence, hint };

@@ -6,7 +6,7 @@ import type { DraftFinding } from "../rules/rule.ts";
 import type { Scope } from "../store/repository.ts";
 import { unique } from "../system/collections.ts";
 import { treeAt, treesOf } from "../system/git/trees.ts";
-import { processTable } from "../system/processes/table.ts";
+import { processTable } from "../system/platform/processes/table.ts";
 import { shown } from "../system/text.ts";
 import type { RepoContext, RepoContexts } from "./repo-context.ts";
 

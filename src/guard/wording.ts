@@ -152,7 +152,7 @@ function contactLines(finding: RepoFinding): string[] {
 function overrideLine(finding: RepoFinding, call: Call): string {
   if (finding.rule === "policy") return "";
   const { variable } = finding.context.scope.config.override;
-  const how =
-    call.kind === "edit" ? "run `cotenant allow PATH` and edit again" : `put ${variable}=1 before the command`;
+  const setting = call.kind === "shell" && call.dialect === "powershell" ? `\`$env:${variable}=1;\`` : `${variable}=1`;
+  const how = call.kind === "edit" ? "run `cotenant allow PATH` and edit again" : `put ${setting} before the command`;
   return `If the ${sessionsIn(finding).some(isActive) ? "owner" : "person"} has agreed, ${how}.`;
 }

@@ -68,7 +68,7 @@ function assertStaysInside({ scope: { runtime }, isInside }: ToolContext, { comm
 
   const world = new World(runtime, new ConfinedStatuses(runtime));
   const host = new ConfinedHost(world, runtime.cwd, false);
-  check(followLine(command, dialect, { cwd: runtime.cwd }, host).cwd);
+  check(followLine(command, dialect, { cwd: runtime.cwd, isTyped: true }, host).cwd);
   for (const effect of world.log.effects)
     check("file" in effect ? effect.file : undefined, "within" in effect ? effect.within : undefined);
 }

@@ -8,7 +8,7 @@ import { CLIENTS } from "../clients/catalog.ts";
 import { isModelCall, ResidentHook } from "../clients/claude-code/resident-hook.ts";
 import { entryFor } from "../clients/payload.ts";
 import { messageOf, UserError } from "../system/errors.ts";
-import { identifyProcess, pidExists } from "../system/process.ts";
+import { identifyProcess, pidExists } from "../system/platform/process.ts";
 import type { Runtime } from "../system/runtime.ts";
 import { printable, quoted } from "../system/text.ts";
 import { SECOND } from "../system/time.ts";

@@ -8,7 +8,7 @@ import { isRepository, repositoriesOf, type Scope, scopeAt } from "../store/repo
 import { Refusal, UserError } from "../system/errors.ts";
 import { commonDirAt, type Tree, treeAt } from "../system/git/trees.ts";
 import { canonical, isWithin, lstat } from "../system/paths.ts";
-import { isSameProcess, type ProcessId } from "../system/process.ts";
+import { isSameProcess, type ProcessId } from "../system/platform/process.ts";
 import { type Runtime, withDeadline } from "../system/runtime.ts";
 import { shown } from "../system/text.ts";
 import { SECOND } from "../system/time.ts";

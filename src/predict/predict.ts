@@ -59,7 +59,7 @@ function follow(call: ShellCall, context: Context, assumed: Assumptions): [Predi
   const { runtime, statuses, cwd } = context;
   const followIn = (world: World, skipsOutput: boolean): [Prediction, Step?] => {
     const host = new LineHost(world, cwd, skipsOutput);
-    const end = followLine(call.command, call.dialect, { cwd }, host);
+    const end = followLine(call.command, call.dialect, { cwd, isTyped: true }, host);
     if (end.cwd === undefined) host.needOutput();
     const prediction = { ...predictionOf(world, end.cwd), ...(end.succeeds === false && { fails: true }) };
     return [prediction, world.log.firstRejectable];

@@ -3,7 +3,7 @@
 import { announceToLegacy, withdrawFromLegacy } from "../config/checkout-guard.ts";
 import { headOf, treeAt } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
-import { identifyProcess, isSameProcess, livenessOf, type ProcessId } from "../system/process.ts";
+import { identifyProcess, isSameProcess, livenessOf, type ProcessId } from "../system/platform/process.ts";
 import { printable } from "../system/text.ts";
 import type { Identity } from "./identity.ts";
 import type { Sessions } from "./registry.ts";

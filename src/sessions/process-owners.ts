@@ -1,6 +1,6 @@
 // Which session a process belongs to.
 import { lazy } from "../system/collections.ts";
-import type { ProcessEntry, ProcessTable } from "../system/processes/entries.ts";
+import type { ProcessEntry, ProcessTable } from "../system/platform/processes/entries.ts";
 import type { Sessions } from "./registry.ts";
 import type { Session } from "./session.ts";
 

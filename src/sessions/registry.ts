@@ -3,7 +3,7 @@ import { hasRunningCall } from "../store/open-calls.ts";
 import { isRepository, type Scope } from "../store/repository.ts";
 import { cached } from "../system/collections.ts";
 import { UserError } from "../system/errors.ts";
-import { livenessOf } from "../system/process.ts";
+import { livenessOf } from "../system/platform/process.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { listed, quoted } from "../system/text.ts";
 import { ago, MINUTE } from "../system/time.ts";

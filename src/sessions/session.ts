@@ -1,5 +1,5 @@
 import { shortHash } from "../system/hash.ts";
-import { ancestry, type ProcessId } from "../system/process.ts";
+import { ancestry, type ProcessId } from "../system/platform/process.ts";
 
 export type SessionState = "live" | "idle" | "ended" | "dead";
 

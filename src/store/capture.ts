@@ -1,5 +1,6 @@
 // Saves a tree's dirty set. The cost follows what changed: git lists the dirty paths, and of those only the files
 // whose size or times differ from the last snapshot are read.
+
 import type { Stats } from "node:fs";
 import path from "node:path";
 import { branchesOf } from "../system/git/branches.ts";
@@ -7,6 +8,7 @@ import { readObjects, sizesOf } from "../system/git/objects.ts";
 import { ignoredIn, type Status } from "../system/git/status.ts";
 import { gitOf, headOf, operationIn, stashOf, type Tree } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
+import { isOtherSpelling } from "../system/platform/identity.ts";
 import { timeLeft } from "../system/runtime.ts";
 import { type Contents, unsaved } from "./contents.ts";
 import { makeRoom } from "./eviction.ts";
@@ -90,7 +92,7 @@ function captureFiles(
   let read = 0;
   for (const { name, stats, known } of found) {
     const version = (): Version | null => {
-      if (!stats || stats.isDirectory()) return null;
+      if (!stats || stats.isDirectory() || isOtherSpelling(path.join(tree.root, name))) return null;
       if (known) return known;
       if (files.size >= config.snapshots.maxFiles) return unsaved(stats, "too many files");
       if (crowdedOut.has(name)) return unsaved(stats, "no room");

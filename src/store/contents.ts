@@ -4,6 +4,7 @@ import { isMissing, orUndefined } from "../system/errors.ts";
 import { readObjects } from "../system/git/objects.ts";
 import { gitOf, objectFormat } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
+import { isOtherSpelling, modeInGit } from "../system/platform/identity.ts";
 import { State } from "../system/state/state.ts";
 import { IgnoredFiles } from "./ignored-files.ts";
 import { share } from "./mirror.ts";
@@ -100,16 +101,17 @@ export class Contents {
 
   private versionOf(file: string, identify: (bytes: Buffer) => string): Version | null {
     const stats = lstat(file);
-    if (!stats || stats.isDirectory()) return null;
+    if (!stats || stats.isDirectory() || isOtherSpelling(file)) return null;
     if (!stats.isFile() && !stats.isSymbolicLink()) return unsaved(stats, "not a regular file");
     if (stats.size > this.repo.config.snapshots.maxFileSize) return unsaved(stats, "over the size cap");
     const bytes = bytesOf(file, stats);
     if (bytes === "vanished") return null;
     if (bytes === "unreadable") return unsaved(stats, bytes);
-    const blob = identify(bytes);
+    const [blob, mode] = [identify(bytes), stats.isFile() && modeInGit(file)];
     return {
       blob,
       ...modesOf(stats),
+      ...(mode && { mode }),
       ...(this.unkept.has(blob) && { skipped: "ignored, and the backup cannot be written" }),
     };
   }

@@ -1,7 +1,7 @@
 // The last time that a tree's branch was moved under its uncommitted work.
 import type { Tree } from "../system/git/trees.ts";
 import { shortHash } from "../system/hash.ts";
-import type { ProcessId } from "../system/process.ts";
+import type { ProcessId } from "../system/platform/process.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import type { Repository } from "./scope.ts";
 import type { Version } from "./version.ts";

@@ -1,10 +1,12 @@
 // Puts versions into a tree: all of them or none, with their exact bytes and permission bits, and never through a
 // symlink or outside the tree. It saves and records nothing, so take a snapshot first.
+
 import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../system/errors.ts";
 import { freshId } from "../system/hash.ts";
 import { lstat, namesIn } from "../system/paths.ts";
+import { renameOver } from "../system/platform/rename.ts";
 import { inheritOwner } from "../system/state/access.ts";
 import { shown } from "../system/text.ts";
 import type { Contents } from "./contents.ts";
@@ -68,7 +70,7 @@ class Transaction {
     const old = lstat(file);
     const aside = to ? this.replace(name, to, old) : old && !old.isDirectory() && this.setAside(file);
     // A save may have come between the check and the rename.
-    if (aside && from !== undefined && !sameVersion(this.contents.look(aside), from)) throw changedMeanwhile(name);
+    if (aside && from !== undefined && this.contents.look(aside)?.blob !== from?.blob) throw changedMeanwhile(name);
   }
 
   rollBack(): void {
@@ -104,15 +106,15 @@ class Transaction {
     create(fresh, bytes, to, old);
     inheritOwner(fresh, old);
     const aside = old && this.setAside(file);
-    fs.renameSync(fresh, file);
+    renameOver(fresh, file);
     this.undoing.push(() => fs.unlinkSync(file));
     return aside;
   }
 
   private setAside(file: string): string {
     const aside = this.beside(file);
-    fs.renameSync(file, aside);
-    this.undoing.push(() => fs.renameSync(aside, file));
+    renameOver(file, aside);
+    this.undoing.push(() => renameOver(aside, file));
     return aside;
   }
 

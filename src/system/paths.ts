@@ -2,31 +2,28 @@ import fs from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { orUndefined } from "./errors.ts";
+import { fromGitBash } from "./platform/git-bash.ts";
+import { gitSpelling } from "./platform/identity.ts";
 import type { Env } from "./runtime.ts";
 
 /**
- * The one spelling of a path: symlinks followed, and letter case as on disk. The part that does not exist yet is
+ * The one spelling of a path: symlinks followed, and letter case as git has it, or else as on disk. The part that does not exist yet is
  * kept as written.
  */
-export function canonical(file: string): string {
-  const absolute = path.resolve(fromGitBash(file));
+export const canonical = (file: string): string => gitSpelling(onDisk(path.resolve(fromGitBash(file))));
+
+function onDisk(absolute: string): string {
   const real = orUndefined(() => fs.realpathSync.native(absolute));
   const parent = path.dirname(absolute);
-  return real ?? (parent === absolute ? absolute : path.join(canonical(parent), path.basename(absolute)));
+  return real ?? (parent === absolute ? absolute : path.join(onDisk(parent), path.basename(absolute)));
 }
 
 /** Like `canonical`, but a symlink in the last position stays itself, as it does for `rm` and `mv`. */
 export function canonicalEntry(file: string): string {
   const absolute = path.resolve(fromGitBash(file));
   if (!lstat(absolute)?.isSymbolicLink()) return canonical(absolute);
-  return path.join(canonical(path.dirname(absolute)), path.basename(absolute));
+  return gitSpelling(path.join(onDisk(path.dirname(absolute)), path.basename(absolute)));
 }
-
-/** `/c/work` is how Git Bash spells `C:\work`. */
-export const fromGitBash = (file: string, platform: string = process.platform): string =>
-  platform === "win32"
-    ? file.replace(/^\/(?:cygdrive\/)?([a-z])(?:\/|$)/i, (_, drive) => `${drive.toUpperCase()}:/`)
-    : file;
 
 /** Whether `file` is `folder` or lies inside it. Both must be canonical. */
 export const isWithin = (file: string, folder: string): boolean =>

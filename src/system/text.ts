@@ -1,4 +1,5 @@
 // Names, paths and notes come from other agents and end up in a model's context and on a terminal.
+import path from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { closestMatch } from "leven";
 
@@ -22,7 +23,10 @@ export const quoted = (text: string, limit = 80): string => JSON.stringify(print
 
 /** A path or ref for a message: bare when it is plain, quoted otherwise. */
 export const shown = (name: string): string =>
-  /^[\p{L}\p{N}_./@+:\\-]{1,160}$/u.test(name) ? name : quoted(name, 160);
+  /^[\p{L}\p{N}_./@+:\\-]{1,160}$/u.test(name) ? name : withOwnBackslashes(quoted(name, 160));
+
+/** Where they part folders, doubling them would name another path. */
+const withOwnBackslashes = (text: string): string => (path.sep === "\\" ? text.replaceAll("\\\\", "\\") : text);
 
 /** One word for a POSIX shell. It stays on one line and holds no backtick, so it can sit in a code span. */
 export function shellWord(word: string): string {

@@ -1,4 +1,5 @@
 // Events for the folders of one tree: all but `.git`, rebuildable folders and trees of their own.
+
 import fs from "node:fs";
 import path from "node:path";
 import { firstEntriesIn, isRebuildableFolder, MOST_FILES_FOLLOWED } from "../ownership/ignored-work.ts";
@@ -8,9 +9,11 @@ import { ignoredAmong } from "../system/git/ignored.ts";
 import type { Git } from "../system/git/run.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { isUnder } from "../system/paths.ts";
+import { gitName } from "../system/platform/identity.ts";
+import { SYSTEM } from "../system/platform/system.ts";
 
 /** There one watch covers all below it. On Linux, Node's recursive watch would take one for every file. */
-const IS_RECURSIVE = process.platform === "darwin" || process.platform === "win32";
+const IS_RECURSIVE = SYSTEM.watchesRecursively;
 
 /** For each ignored folder of work, the shallowest first. A data set must not use up the system's watches. */
 const MOST_WATCHES_IN_IGNORED = 200;
@@ -85,7 +88,9 @@ export class Folders {
         }
         const names = (isFolder: boolean): string[] =>
           entries.flatMap((entry) =>
-            entry.isDirectory() === isFolder && entry.name !== ".git" ? path.posix.join(folder, entry.name) : [],
+            entry.isDirectory() === isFolder && entry.name !== ".git"
+              ? gitName(this.tree.root, path.posix.join(folder, entry.name))
+              : [],
           );
         if (folders[0] !== "") for (const name of names(false)) files.push(name);
         return names(true);
@@ -130,7 +135,9 @@ export class Folders {
   }
 
   private heard(folder: string, file: string | Buffer | null): void {
-    const name = file ? path.posix.join(folder, String(file).split(path.sep).join("/")) : undefined;
+    const name = file
+      ? gitName(this.tree.root, path.posix.join(folder, String(file).split(path.sep).join("/")))
+      : undefined;
     if (name === undefined || this.has(parentOf(name))) this.onEvent(name);
   }
 }

@@ -15,7 +15,7 @@ import { messageOf } from "../system/errors.ts";
 import { submodulesOf } from "../system/git/submodules.ts";
 import { gitDirOf, type Tree, treesOf } from "../system/git/trees.ts";
 import { freshId } from "../system/hash.ts";
-import { identifyProcess } from "../system/process.ts";
+import { identifyProcess } from "../system/platform/process.ts";
 import { type Runtime, withDeadline } from "../system/runtime.ts";
 import { State } from "../system/state/state.ts";
 import { printable } from "../system/text.ts";

@@ -3,7 +3,7 @@ import { trustSettings } from "../../src/config/load.ts";
 import { runGate } from "../../src/coordination/gate.ts";
 import { noteActivity } from "../../src/sessions/activity.ts";
 import { arrive, leave } from "../../src/sessions/presence.ts";
-import { identifyProcess, livenessOf } from "../../src/system/process.ts";
+import { identifyProcess, livenessOf } from "../../src/system/platform/process.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { agent, bundled, eventually, sessionsIn } from "./cast.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { planSlot } from "../../src/features/slots/plan.ts";
-import { identifyProcess, livenessOf } from "../../src/system/process.ts";
+import { identifyProcess, livenessOf } from "../../src/system/platform/process.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { eventually, startCli } from "./cast.ts";
 

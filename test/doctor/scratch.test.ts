@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { testPolicy } from "../../src/features/policy/run.ts";
-import { identifyProcess, livenessOf } from "../../src/system/process.ts";
+import { identifyProcess, livenessOf } from "../../src/system/platform/process.ts";
 import { LINES, sandbox } from "../support/sandbox.ts";
 import { DATA, doctor, editJson, SETTINGS } from "./support.ts";
 

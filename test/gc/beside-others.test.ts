@@ -3,7 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { Contents } from "../../src/store/contents.ts";
-import { identifyProcess } from "../../src/system/process.ts";
+import { identifyProcess } from "../../src/system/platform/process.ts";
 import { LogEditor, readRows } from "../../src/system/state/log-editor.ts";
 import { State } from "../../src/system/state/state.ts";
 import { sandbox } from "../support/sandbox.ts";

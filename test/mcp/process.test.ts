@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { identifyProcess, livenessOf } from "../../src/system/process.ts";
+import { identifyProcess, livenessOf } from "../../src/system/platform/process.ts";
 import { CLI, PROJECT } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 import { filledIn } from "./support.ts";

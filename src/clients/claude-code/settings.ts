@@ -1,8 +1,10 @@
 // Claude Code's settings, merged as it merges them.
+
 import path from "node:path";
 import { uniqueBy } from "../../system/collections.ts";
 import { primaryTree, type Tree } from "../../system/git/trees.ts";
 import { canonical, homeFolder, lstat, namesIn, upwards } from "../../system/paths.ts";
+import { SYSTEM } from "../../system/platform/system.ts";
 import type { Env } from "../../system/runtime.ts";
 import { quoted } from "../../system/text.ts";
 import { readBytesIfAny } from "../../system/text-file.ts";
@@ -61,7 +63,7 @@ export const projectSettings = (root: string): SettingsFile[] =>
 /** The files that are there, weakest first. */
 export function claudeSettings(env: Env, tree: Tree | undefined): SettingsFile[] {
   const own = folderOf(claudeCode, env);
-  const managed = MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
+  const managed = MANAGED_FOLDERS[SYSTEM.name] ?? "/etc/claude-code";
   const dropIns = namesIn(path.join(managed, "managed-settings.d")).filter((name) => name.endsWith(".json"));
   const roots = tree ? [(primaryTree(tree.commonDir) ?? tree).root, tree.root] : [];
   const layers = [

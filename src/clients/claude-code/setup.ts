@@ -25,7 +25,7 @@ export const claudeCodeSetup: ClientSetup = {
   editor: jsonHooks(FORMAT),
   sample: claudeStyleSample("Bash"),
   oldest: { version: "2.1.358" },
-  unguarded: "with --bare, or with --setting-sources that leave its registration out",
+  unguarded: "with --bare or --safe-mode, or with --setting-sources that leave its registration out",
   afterwards: "Restart running sessions.",
   afterwardsInProject: "It reads a project's hooks only when started at the root of the tree.",
   sessionVariables: /^CLAUDE/,

@@ -2,12 +2,14 @@
 // hook runs beside each resident one. The command sends a line down one named pipe and waits for a line on another.
 // The server does one thing at a time, so it sends that line only after it has answered the hook. If the server dies,
 // the pipe ends and the command starts the spawned hook.
-import { spawnSync } from "node:child_process";
+
 import fs from "node:fs";
 import net from "node:net";
 import path from "node:path";
 import { lstat, namesIn, userFolder } from "../../system/paths.ts";
-import { pidExists } from "../../system/process.ts";
+import { pidExists } from "../../system/platform/process.ts";
+import { runProgram } from "../../system/platform/program.ts";
+import { SYSTEM } from "../../system/platform/system.ts";
 import type { Env } from "../../system/runtime.ts";
 import { removeIfThere } from "../../system/state/files.ts";
 
@@ -18,7 +20,7 @@ export class Standby {
   attended: string | undefined;
   private readonly folder: string;
   private open: { readonly name: string; readonly pings: net.Socket; readonly pong: number } | undefined;
-  private isPossible = process.platform !== "win32";
+  private isPossible: boolean = SYSTEM.isPosix;
 
   constructor(
     private readonly env: Env,
@@ -69,6 +71,6 @@ export class Standby {
     fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const abandoned = namesIn(this.folder).filter((name) => !pidExists(Number.parseInt(name, 10)));
     for (const file of [...pipes, ...abandoned.map((name) => path.join(this.folder, name))]) removeIfThere(file);
-    spawnSync("mkfifo", ["-m", "600", ...pipes], { env: this.env, stdio: "ignore" });
+    runProgram("mkfifo", ["-m", "600", ...pipes], { env: this.env, stdio: "ignore" });
   }
 }

@@ -4,6 +4,7 @@
 import type { HookEvent } from "../../guard/event.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import type { Call } from "../../predict/call.ts";
+import { SYSTEM } from "../../system/platform/system.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { shellLine } from "../../system/text.ts";
 import {
@@ -53,7 +54,7 @@ function commandsCall(input: Fields): Call {
     const command = required(fieldsOf(each), "command");
     return Array.isArray(args) && args.length > 0 ? shellLine([command, ...args.map(String)]) : command;
   });
-  const isApart = lines.length > 1 && process.platform !== "win32";
+  const isApart = lines.length > 1 && SYSTEM.shell === "bash";
   return systemShellCall({ command: lines.map((line) => (isApart ? `(\n${line}\n)` : line)).join("\n") });
 }
 

@@ -136,6 +136,7 @@ export const copilotAdapter: Adapter = {
   tools: Object.keys(TOOLS),
   readTool: READ_TOOL,
   mcpTools: MCP_TOOLS,
+  shell: "bash",
   read,
   reply,
   replyToOthersHook: claudeStyleReply,

@@ -65,6 +65,7 @@ export const droidAdapter: Adapter = {
   tools: Object.keys(TOOLS),
   readTool: READ_TOOL,
   mcpTools: MCP_TOOLS,
+  shell: "bash",
   read,
   reply: claudeStyleReply,
 };

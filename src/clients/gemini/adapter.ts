@@ -86,6 +86,7 @@ export const geminiAdapter: Adapter = {
   tools: Object.keys(TOOLS),
   readTool: READ_TOOL,
   mcpTools: MCP_TOOLS,
+  shell: "bash",
   read,
   reply,
 };

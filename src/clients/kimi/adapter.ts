@@ -86,6 +86,7 @@ export const kimiAdapter: Adapter = {
   tools: Object.keys(TOOLS),
   readTool: READ_TOOL,
   mcpTools: CLAUDE_STYLE_MCP_TOOLS,
+  shell: "bash",
   read,
   reply,
 };

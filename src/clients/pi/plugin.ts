@@ -108,7 +108,9 @@ const eventOf = (context: Context, fields: EventFields): HookEvent => ({
 });
 
 function judge(context: Context, readFields: (runtime: Runtime) => EventFields): Verdict {
-  const verdict = judgeIn(hostRuntime(context.cwd), (runtime) => eventOf(context, readFields(runtime)));
+  const verdict = judgeIn({ ...hostRuntime(context.cwd), shell: "bash" }, (runtime) =>
+    eventOf(context, readFields(runtime)),
+  );
   if (verdict.toPerson) tell(context, verdict.toPerson, "warning");
   return verdict;
 }

@@ -71,6 +71,7 @@ export const qwenAdapter: Adapter = {
   tools: [...Object.keys(TOOLS), ...WORKTREE_TOOLS],
   readTool: READ_TOOL,
   mcpTools: CLAUDE_STYLE_MCP_TOOLS,
+  shell: "bash",
   read,
   reply: claudeStyleReply,
 };

@@ -1,15 +1,16 @@
 // Reads the clients' files: what is registered now, and what their settings say.
+
 import fs from "node:fs";
 import { JsonMistake, parsed, valueIn } from "../../config/json-edits.ts";
 import { type Check, problem } from "../../system/check.ts";
 import { messageOf, orUndefined } from "../../system/errors.ts";
 import { canonical } from "../../system/paths.ts";
+import { findProgram } from "../../system/platform/find-program.ts";
 import type { Env } from "../../system/runtime.ts";
 import { printable, shown } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
 import { type ClientFacts, filesOf, folderOf } from "../client.ts";
 import { type Fields, fieldsOf } from "../payload.ts";
-import { findProgram } from "./own-files.ts";
 import type { Client, ClientSetup, Registration } from "./setup.ts";
 
 export interface FileProblem {

@@ -1,6 +1,5 @@
-// Where `install` keeps its own files, and how a program is found.
+// Where `install` keeps its own files.
 
-import fs from "node:fs";
 import path from "node:path";
 import { orUndefined } from "../../system/errors.ts";
 import { readTextIfAny, userFolder } from "../../system/paths.ts";
@@ -15,25 +14,6 @@ export const copyFolder = (env: Env): string => path.join(userFolder("data", env
 export const launcherFile = (env: Env): string => path.join(userFolder("data", env), "bin", "cotenant");
 
 export const receiptFile = (env: Env): string => path.join(userFolder("data", env), "installed.json");
-
-/** The folders that a package runner adds to the PATH for one command. */
-const TEMPORARY_BIN = /node_modules[\\/]\.bin[\\/]?$/;
-
-/** The program as a new shell would find it. */
-export function findProgram(name: string, env: Env): string | undefined {
-  const endings = process.platform === "win32" ? [".exe", ".cmd"] : [""];
-  return (env.PATH ?? "")
-    .split(path.delimiter)
-    .filter((folder) => path.isAbsolute(folder) && !TEMPORARY_BIN.test(folder))
-    .flatMap((folder) => endings.map((ending) => path.join(folder, name + ending)))
-    .find(isExecutable);
-}
-
-const isExecutable = (file: string): boolean | undefined =>
-  orUndefined(() => {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  });
 
 // What `install` found and made, so that `uninstall` can leave things as they were.
 

@@ -1,7 +1,9 @@
 // What `install` and `uninstall` will do, as data. Making a plan changes nothing.
+
 import fs from "node:fs";
 import path from "node:path";
 import { canonical, namesIn } from "../../system/paths.ts";
+import { findProgram } from "../../system/platform/find-program.ts";
 import type { Env } from "../../system/runtime.ts";
 import { decodeText } from "../../system/text.ts";
 import { encodeEdited, readBytesIfAny } from "../../system/text-file.ts";
@@ -10,7 +12,7 @@ import { fileOf, filesOf, folderOf } from "../client.ts";
 import { type FileProblem, hookFilesOf, problemWith, registrationsOf } from "./find.ts";
 import { expectedHooks } from "./hooks.ts";
 import { type Locations, MARK, shellLauncher, windowsLauncher } from "./launcher.ts";
-import { copyFolder, findProgram, launcherFile, type Receipt, readReceipt } from "./own-files.ts";
+import { copyFolder, launcherFile, type Receipt, readReceipt } from "./own-files.ts";
 import type { Client } from "./setup.ts";
 
 /** The Node and the package that are running, which an install is made from. */

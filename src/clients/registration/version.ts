@@ -1,9 +1,10 @@
 // Whether the client on this machine is new enough to be guarded.
+
 import { type Check, warning } from "../../system/check.ts";
-import { runProgram } from "../../system/program.ts";
+import { findProgram } from "../../system/platform/find-program.ts";
+import { runProgram } from "../../system/platform/program.ts";
 import type { Env } from "../../system/runtime.ts";
 import { SECOND } from "../../system/time.ts";
-import { findProgram } from "./own-files.ts";
 import type { Client } from "./setup.ts";
 
 /** Nothing is said of a client that is not on the PATH, or does not tell its version. */
@@ -13,7 +14,7 @@ export function checkVersion({ title, programs, setup }: Client, env: Env): Chec
   const program = programs.map((name) => findProgram(name, env)).find(Boolean);
   if (!program) return [];
   // Windows starts a .cmd file only through its shell.
-  const shell = program.endsWith(".cmd");
+  const shell = /\.cmd$/i.test(program);
   const options = { env, shell, input: "", encoding: "utf8", timeout: 10 * SECOND, ownGroup: true } as const;
   const found = /\d+\.\d+\.\d+/.exec(
     runProgram(shell ? `"${program}"` : program, ["--version"], options).stdout ?? "",

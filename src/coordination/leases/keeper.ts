@@ -7,7 +7,7 @@ import { Sessions } from "../../sessions/registry.ts";
 import { openRepository, type Repository } from "../../store/repository.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
 import { freshId } from "../../system/hash.ts";
-import { identifyProcess } from "../../system/process.ts";
+import { identifyProcess } from "../../system/platform/process.ts";
 import { startIfDue } from "../../system/state/background.ts";
 import type { Lock } from "../../system/state/lock.ts";
 import { quoted } from "../../system/text.ts";

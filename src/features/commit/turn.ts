@@ -6,7 +6,7 @@ import { lazy } from "../../system/collections.ts";
 import { Refusal } from "../../system/errors.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { shortHash } from "../../system/hash.ts";
-import { ancestry, livenessOf } from "../../system/process.ts";
+import { ancestry, livenessOf } from "../../system/platform/process.ts";
 import { duration, MINUTE, SECOND } from "../../system/time.ts";
 
 const TURNS = "committing";

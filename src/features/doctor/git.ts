@@ -7,10 +7,10 @@ import { Git } from "../../system/git/run.ts";
 import { readStatus } from "../../system/git/status.ts";
 import { gitIn, hasStrayBareFlag, type Tree, treeAt, treesOf } from "../../system/git/trees.ts";
 import { canonical, isWithin, lstat, relativeTo } from "../../system/paths.ts";
+import { runningProcesses } from "../../system/platform/processes/open-files.ts";
 import { DeadlineError, withDeadline } from "../../system/runtime.ts";
 import { listed, printable, quoted, shellLine, shellWord, shown } from "../../system/text.ts";
 import { ago, duration, MINUTE } from "../../system/time.ts";
-import { runningProcesses } from "../worktrees/processes.ts";
 import type { DoctorContext } from "./context.ts";
 
 const OLDEST_GIT = [2, 38] as const;

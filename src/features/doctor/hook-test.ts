@@ -11,7 +11,9 @@ import { uniqueBy } from "../../system/collections.ts";
 import { codeOf, messageOf } from "../../system/errors.ts";
 import { withoutGitRedirection } from "../../system/git/run.ts";
 import { lstat } from "../../system/paths.ts";
-import { type Ran, runProgram } from "../../system/program.ts";
+import { findProgram } from "../../system/platform/find-program.ts";
+import { type Ran, runProgram } from "../../system/platform/program.ts";
+import { SYSTEM } from "../../system/platform/system.ts";
 import { type Env, withDeadline } from "../../system/runtime.ts";
 import { printable, shown } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
@@ -125,7 +127,7 @@ export class HookTest {
     const env = { ...this.environment(), ...hookVariables(cwd, registration.packageRoot) };
     const allowed = isBeforeCall(client, hook) ? timeoutOf(hook, setup.format) : undefined;
     const timeout = Math.min(allowed ?? LONGEST_RUN, LONGEST_RUN);
-    const shell = process.platform !== "win32" || (line.includes("||") ? "bash" : "powershell.exe");
+    const shell = SYSTEM.isPosix || findProgram(line.includes("||") ? "bash" : "powershell", env);
     return (call) => {
       const input = samplePayload(setup, call, hook.event);
       const ran = runProgram(line, [], { ...HOOK_RUN, shell, cwd, env, input, timeout });

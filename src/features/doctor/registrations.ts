@@ -18,6 +18,7 @@ import { groupBy, unique } from "../../system/collections.ts";
 import { orUndefined, UserError } from "../../system/errors.ts";
 import { treesOf } from "../../system/git/trees.ts";
 import { lstat, readTextIfAny } from "../../system/paths.ts";
+import { SYSTEM } from "../../system/platform/system.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { listed, shellLine, shown } from "../../system/text.ts";
 import { readTextFile } from "../../system/text-file.ts";
@@ -204,9 +205,7 @@ const KEY = "hooks";
 
 /** The line that the client runs on this system. Undefined for a hook that is no command. */
 export function commandOf({ handler }: Hook, { commandKey, windowsKey = commandKey }: HookFormat): string | undefined {
-  const command = textOf(
-    process.platform === "win32" ? (handler[windowsKey] ?? handler[commandKey]) : handler[commandKey],
-  );
+  const command = textOf(!SYSTEM.isPosix ? (handler[windowsKey] ?? handler[commandKey]) : handler[commandKey]);
   return command && Array.isArray(handler.args) ? shellLine([command, ...handler.args.map(String)]) : command;
 }
 
@@ -218,7 +217,7 @@ export function customCode({ env }: Runtime, client: Client, { scope, file, hook
     return source === editor.add(undefined, { hooks: [] }).text ? [] : [source];
   }
   const commandsOf = (some: readonly Hook[]): string[] => unique(some.flatMap((hook) => commandOf(hook, format) ?? []));
-  const own = commandsOf(expectedHooks(client, { scope, env, platform: process.platform }));
+  const own = commandsOf(expectedHooks(client, { scope, env, platform: SYSTEM.name }));
   return commandsOf(hooks).filter((command) => !own.includes(command));
 }
 

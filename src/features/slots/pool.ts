@@ -1,11 +1,10 @@
 // A pool's slots, shared by all of the user's repositories on this machine. Each has a lock and a cache folder.
 
-import { spawnSync } from "node:child_process";
 import path from "node:path";
 import { type HeldByProcess, isAbandoned } from "../../coordination/process-lock.ts";
-import { orUndefined } from "../../system/errors.ts";
-import { namesIn, userFolder } from "../../system/paths.ts";
-import { ancestry, livenessOf, type ProcessId } from "../../system/process.ts";
+import { userFolder } from "../../system/paths.ts";
+import { livenessOf, type ProcessId, pidExists } from "../../system/platform/process.ts";
+import { killTree } from "../../system/platform/processes/kill.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { Lock } from "../../system/state/lock.ts";
 import { shapeOf } from "../../system/state/shape.ts";
@@ -96,21 +95,10 @@ export class Pool {
 
 /** True once the command is gone. It is killed only if its start time shows that the pid was not reused. */
 function killOrphan(child: ProcessId | undefined): boolean {
-  if (child?.started === undefined || livenessOf(child) !== "alive") return true;
-  // A process may have ended by itself since it was listed.
-  for (const pid of processTree(child.pid)) orUndefined(() => process.kill(pid, "SIGKILL"));
+  if (!child || (child.started ?? child.seenAt) === undefined) return true;
+  // On Windows the command ends with the `slot` that started it, and only what it has started is left.
+  const isThere = livenessOf(child) === "alive" || (child.seenAt !== undefined && !pidExists(child.pid));
+  if (!isThere) return true;
+  killTree(child.pid, child.seenAt);
   return livenessOf(child) !== "alive";
-}
-
-/** The process and all below it, itself first so that it starts no more. */
-function processTree(root: number): number[] {
-  if (process.platform === "linux") {
-    const others = namesIn("/proc")
-      .map(Number)
-      .filter((pid) => pid > 0 && pid !== root);
-    return [root, ...others.filter((other) => [...ancestry(other)].some(({ pid }) => pid === root))];
-  }
-  const { stdout } = spawnSync("/usr/bin/pgrep", ["-P", String(root)], { encoding: "utf8" });
-  const children = (stdout ?? "").split("\n").filter(Boolean).map(Number);
-  return [root, ...children.flatMap(processTree)];
 }

@@ -3,8 +3,8 @@
 import path from "node:path";
 import { HEARTBEAT } from "../../coordination/process-lock.ts";
 import { freshId } from "../../system/hash.ts";
-import { identifyProcess } from "../../system/process.ts";
-import { type Exit, exitStatus } from "../../system/program.ts";
+import { identifyProcess } from "../../system/platform/process.ts";
+import { type Exit, exitStatus } from "../../system/platform/program.ts";
 import type { Env, Runtime } from "../../system/runtime.ts";
 import { makeFolder } from "../../system/state/files.ts";
 import { shellLine } from "../../system/text.ts";

@@ -1,7 +1,7 @@
 import { processOwners } from "../../sessions/process-owners.ts";
 import type { Sessions } from "../../sessions/registry.ts";
 import { groupBy, unique } from "../../system/collections.ts";
-import { processTable } from "../../system/processes/table.ts";
+import { processTable } from "../../system/platform/processes/table.ts";
 
 export interface Server {
   readonly pid: number;

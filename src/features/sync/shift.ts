@@ -21,7 +21,7 @@ import { type Git, GitError } from "../../system/git/run.ts";
 import { withScratchFolder } from "../../system/git/scratch.ts";
 import { gitIn, headOf, operationIn, type Tree } from "../../system/git/trees.ts";
 import { namesIn } from "../../system/paths.ts";
-import { identifyProcess } from "../../system/process.ts";
+import { identifyProcess } from "../../system/platform/process.ts";
 import { listed, shown } from "../../system/text.ts";
 import type { Requester } from "../shared/requester.ts";
 import { asCall, rewriteFiles } from "../shared/rewrite.ts";

@@ -4,7 +4,8 @@ import { stripVTControlCharacters } from "node:util";
 import type { Scope } from "../../store/repository.ts";
 import { orUndefined } from "../../system/errors.ts";
 import { withoutGitRedirection } from "../../system/git/run.ts";
-import { runProgram } from "../../system/program.ts";
+import { runProgram } from "../../system/platform/program.ts";
+import { SYSTEM } from "../../system/platform/system.ts";
 import { maskSecrets } from "../../system/secrets.ts";
 import { decodeText, printable, quoted } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
@@ -33,12 +34,11 @@ export function ticketFacts({ config, loaded, runtime }: Scope, root: string, id
   }
   if (!PLAIN_ID.test(id)) return unknowable("its id has characters that are not passed to a command");
   const command = lookUp.command.trim();
-  const [program, args] =
-    process.platform === "win32" ? [`${command} ${id}`, []] : ["/bin/sh", ["-c", `${command} "$1"`, "sh", id]];
+  const [program, args] = !SYSTEM.isPosix ? [`${command} ${id}`, []] : ["/bin/sh", ["-c", `${command} "$1"`, "sh", id]];
   const { status, stdout, stderr, error, timedOut } = runProgram(program, args, {
     cwd: root,
     env: withoutGitRedirection(runtime.env),
-    shell: process.platform === "win32",
+    shell: !SYSTEM.isPosix,
     stdio: ["ignore", "pipe", "pipe"],
     timeout: TIMEOUT,
   });

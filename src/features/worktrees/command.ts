@@ -1,9 +1,8 @@
-import { spawn } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { UserError } from "../../system/errors.ts";
 import { withoutGitRedirection } from "../../system/git/run.ts";
-import { pidExists } from "../../system/process.ts";
-import { exitStatus } from "../../system/program.ts";
+import { exitStatus } from "../../system/platform/program.ts";
+import { startShellLine } from "../../system/platform/start.ts";
 import type { Env } from "../../system/runtime.ts";
 
 /** A signal ended the work, and the half-made tree has been removed. */
@@ -21,13 +20,8 @@ export async function checkInterruption(interruption: AbortSignal | undefined): 
 
 /** Runs a shell line with its output on stderr, so that stdout stays the caller's. Gives its exit status. */
 export function runShellLine(line: string, cwd: string, env: Env, interruption?: AbortSignal): Promise<number> {
-  // In a group of its own, so that a signal reaches whatever the shell has started.
-  const detached = process.platform !== "win32";
-  const child = spawn(line, { cwd, env: envFor(cwd, env), shell: true, stdio: ["ignore", 2, 2], detached });
-  const passOn = (): void => {
-    if (detached && child.pid && pidExists(child.pid)) process.kill(-child.pid, interruption?.reason);
-    else child.kill();
-  };
+  const { child, stop } = startShellLine(line, { cwd, env: envFor(cwd, env), stdio: ["ignore", 2, 2] });
+  const passOn = (): void => stop(interruption?.reason);
   interruption?.addEventListener("abort", passOn);
   return new Promise<number>((resolve, reject) => {
     child.on("exit", (status, signal) => resolve(signal ? exitStatus({ signal }) : (status ?? 0)));

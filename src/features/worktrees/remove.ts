@@ -15,6 +15,7 @@ import { isPresent } from "../../system/git/holdings.ts";
 import { gitOf, headOf, refValue, type Tree } from "../../system/git/trees.ts";
 import { freshId } from "../../system/hash.ts";
 import { namesIn } from "../../system/paths.ts";
+import { SYSTEM } from "../../system/platform/system.ts";
 import { shown } from "../../system/text.ts";
 import { treeOnBranch } from "./names.ts";
 
@@ -45,7 +46,7 @@ export function eraseTree({ runtime, commonDir }: Repository, tree: Tree): void 
 }
 
 function eraseFolder(root: string): void {
-  if (process.platform === "win32") checkNobodyInside(root);
+  if (SYSTEM.locksOpenFiles) checkNobodyInside(root);
   const erase = (file: string): void => fs.rmSync(file, { recursive: true, force: true, maxRetries: 3 });
   // `.git` goes last, so that a tree whose removal is cut short is still recognised as a tree.
   for (const name of namesIn(root)) if (name !== ".git") erase(path.join(root, name));

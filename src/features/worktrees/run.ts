@@ -17,7 +17,7 @@ import { Git } from "../../system/git/run.ts";
 import { makeScratchFolder } from "../../system/git/scratch.ts";
 import { gitOf, refValue, treesOf } from "../../system/git/trees.ts";
 import { isUnder } from "../../system/paths.ts";
-import { type Exit, exitStatus } from "../../system/program.ts";
+import { type Exit, exitStatus } from "../../system/platform/program.ts";
 import type { Env } from "../../system/runtime.ts";
 import { listed, printable, shellLine, shown } from "../../system/text.ts";
 import { understoodWords } from "../../system/understood-words.ts";

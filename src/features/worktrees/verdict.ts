@@ -11,12 +11,12 @@ import { GitError } from "../../system/git/run.ts";
 import { branchHeldBy, gitDirOf, gitOf, type Tree, treesOf } from "../../system/git/trees.ts";
 import { matchesBranch } from "../../system/glob.ts";
 import { isWithin, lstat, namesIn } from "../../system/paths.ts";
-import { ancestry } from "../../system/process.ts";
+import { ancestry } from "../../system/platform/process.ts";
+import { runningProcesses } from "../../system/platform/processes/open-files.ts";
 import { counted, listed, printable, quoted, shellLine, shown } from "../../system/text.ts";
 import { ago } from "../../system/time.ts";
 import { type IgnoredFiles, ignoredFilesOf } from "./ignored.ts";
 import { type Landing, Landings } from "./landing.ts";
-import { runningProcesses } from "./processes.ts";
 
 export interface Reason {
   readonly code:

@@ -36,7 +36,10 @@ export function adviceFor(
         if (!line || line.includes("`") || tried.has(line) || tried.size >= MOST_TRIES) continue;
         tried.add(line);
         const isShortened = remedy.replaces?.every(([, commands]) => commands.length === 0) === true;
-        const rest = judged({ kind: "shell", dialect: "bash", command: line }, isShortened);
+        const rest = judged(
+          { kind: "shell", dialect: call.kind === "shell" ? call.dialect : "bash", command: line },
+          isShortened,
+        );
         if (rest) return { line: rest.line, notes: unique([...(remedy.notes ?? []), ...rest.notes]) };
       }
     }

@@ -1,21 +1,18 @@
 // Makes a remedy's changes in the text of a call.
+
 import type { Call } from "../../predict/call.ts";
 import type { Step } from "../../predict/effect.ts";
 import type { Command, Move, Remedy } from "../../rules/advice/remedy.ts";
 import { relativeTo } from "../../system/paths.ts";
 import { shellLine, shellWord } from "../../system/text.ts";
 import { joined, type Part, type Rewritten, rewritten } from "./bash-line.ts";
+import { inPowerShell } from "./powershell-line.ts";
 
 /** The line to run in place of the call. Undefined where the remedy cannot be put into it. */
 export function applied({ replaces = [], move }: Remedy, call: Call, acting: readonly Step[]): string | undefined {
   // A narrower form of one of a script's commands would not do the script's job.
   if (replaces.some(([{ command }]) => command?.inScript)) return undefined;
   if (call.kind !== "shell") return move && shellLine(move.argv);
-  if (call.dialect !== "bash") {
-    const commands = [...(move ? [{ argv: move.argv }] : []), ...replaces.flatMap(([, each]) => each)];
-    const isWhole = acting.every((step) => replaces.some(([replaced]) => replaced === step));
-    return isWhole && commands.length === 1 ? commands.map(spelled)[0] : undefined;
-  }
   const offsetOf = ({ command }: Step): number => command?.typed?.offset ?? -1;
   const changes = new Map(replaces.map(([step, commands]) => [offsetOf(step), commands.map(spelled)]));
   // `bash -c 'a; b'` goes as a whole, so all that it does must be in the remedy.
@@ -24,7 +21,12 @@ export function applied({ replaces = [], move }: Remedy, call: Call, acting: rea
     step.command?.typed?.program !== "gh" &&
     !step.command?.inScript?.isInHook &&
     !replaces.some(([other]) => offsetOf(other) === offsetOf(step) && other.git?.verb === step.git?.verb);
-  const line = acting.some(isDropped) ? undefined : rewritten(call.command, changes);
+  if (acting.some(isDropped)) return undefined;
+  if (call.dialect === "powershell") {
+    const commands = new Map(replaces.map(([step, each]) => [offsetOf(step), each]));
+    return inPowerShell(call.command, commands, move && { ...move, offset: offsetOf(move.before) });
+  }
+  const line = rewritten(call.command, changes);
   if (!line) return undefined;
   return (move ? moved(line, line.partOf(offsetOf(move.before)), move) : joined(line.parts)) || undefined;
 }

@@ -3,7 +3,7 @@ import type { ProcessFact } from "../../rules/facts.ts";
 import { isWatcher, processOwners } from "../../sessions/process-owners.ts";
 import { cached, unique } from "../../system/collections.ts";
 import { commonDirAt } from "../../system/git/trees.ts";
-import { processTable } from "../../system/processes/table.ts";
+import { processTable } from "../../system/platform/processes/table.ts";
 import type { RepoContext } from "../repo-context.ts";
 
 /** A process of no session counts as the person's only if it stands in this repository. */

@@ -15,7 +15,7 @@ import { commitsBeyond, isAncestor, shortId } from "../../system/git/log.ts";
 import { gitDirOf, gitOf, type Head, headOf, type Tree, treeAt, treesOf } from "../../system/git/trees.ts";
 import { freshId } from "../../system/hash.ts";
 import { changeTime, lstat, relativeTo } from "../../system/paths.ts";
-import { livenessOf } from "../../system/process.ts";
+import { livenessOf } from "../../system/platform/process.ts";
 import { counted, listed, shown } from "../../system/text.ts";
 import { SECOND } from "../../system/time.ts";
 import { checkSeen } from "../check-changes.ts";

@@ -1,5 +1,7 @@
 // The hooks that a commit starts. Whether they let it through is never worked out: both cases are judged.
+
 import { lstat } from "../../system/paths.ts";
+import { SYSTEM } from "../../system/platform/system.ts";
 import { shellWord } from "../../system/text.ts";
 import { HOLE, type Word, wordOf } from "../shell/words.ts";
 import type { Listing } from "../world/listing.ts";
@@ -8,7 +10,7 @@ import type { GitRun } from "./run.ts";
 /** Git passes over a hook that is not executable. Windows has no such mode, and the line itself may set it. */
 function isExecutable(hook: string, { world }: GitRun): boolean {
   const file = world.resolve(hook);
-  return process.platform === "win32" || world.overlay.isTouched(file) || ((lstat(file)?.mode ?? 0) & 0o111) !== 0;
+  return !SYSTEM.isPosix || world.overlay.isTouched(file) || ((lstat(file)?.mode ?? 0) & 0o111) !== 0;
 }
 
 export function runHooks(git: GitRun, hooks: readonly string[], index = git.setup.variable("GIT_INDEX_FILE")): void {

@@ -3,7 +3,7 @@
 import path from "node:path";
 import type { GitSetting } from "../../system/git/settings.ts";
 import { primaryTree, treeOf, treesOf } from "../../system/git/trees.ts";
-import { fromGitBash } from "../../system/paths.ts";
+import { fromGitBash } from "../../system/platform/git-bash.ts";
 import { Args } from "../shell/options.ts";
 import type { ShellCommand } from "../shell/types.ts";
 import { knownStart, tail, type Word, wordOf } from "../shell/words.ts";

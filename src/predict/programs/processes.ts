@@ -1,6 +1,6 @@
 // Programs that end processes, and those that find them for another to end. They are asked of the real system.
 import { unique } from "../../system/collections.ts";
-import type { ProcessEntry } from "../../system/processes/entries.ts";
+import type { ProcessEntry } from "../../system/platform/processes/entries.ts";
 import { Args } from "../shell/options.ts";
 import { matching, regexOf, regexSource } from "../shell/regex.ts";
 import { HOLE, joinRecords, type Word } from "../shell/words.ts";

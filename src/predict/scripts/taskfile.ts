@@ -1,8 +1,10 @@
 // Task: the tasks of a Taskfile and of those that it includes.
+
 import path from "node:path";
 import type { Document } from "yaml";
 import { cached } from "../../system/collections.ts";
 import { orUndefined } from "../../system/errors.ts";
+import { SYSTEM } from "../../system/platform/system.ts";
 import { quoted } from "../../system/text.ts";
 import type { Program, Run } from "../programs/run.ts";
 import { HOLE, isKnown, sketchOf, wordOf } from "../shell/words.ts";
@@ -25,7 +27,7 @@ const NAMES = ["", ".dist"].flatMap((dist) =>
 const OPTIONS = `d,dir= t,taskfile= o,output= C,concurrency= f,force s,silent v,verbose y,yes p,parallel x,exit-code l,list
   a,list-all`;
 const FOLLOWED = "dir taskfile output concurrency force silent verbose yes parallel exit-code".split(" ");
-const SYSTEM = process.platform === "win32" ? "windows" : process.platform;
+const PLATFORM = SYSTEM.isPosix ? SYSTEM.name : "windows";
 
 type Values = ReadonlyMap<string, string>;
 type Key = string | number;
@@ -207,7 +209,7 @@ class TaskRun {
 
 const isForThisSystem = ({ platforms }: Table): boolean =>
   !platforms ||
-  textsOf(platforms).some((name) => name.startsWith(SYSTEM) || !/^(linux|darwin|windows|\w+bsd)/.test(name));
+  textsOf(platforms).some((name) => name.startsWith(PLATFORM) || !/^(linux|darwin|windows|\w+bsd)/.test(name));
 
 /** The line on which the text at these keys begins. A key that the file leaves out, as a short form does, is passed over. */
 function firstLineOf({ document, text }: Taskfile, keys: readonly Key[]): number {

@@ -1,6 +1,7 @@
 // cd, pushd and popd, for every dialect.
+
 import path from "node:path";
-import { fromGitBash } from "../../system/paths.ts";
+import { fromGitBash } from "../../system/platform/git-bash.ts";
 import { isFolder, pathOf } from "./host.ts";
 import type { ShellScope } from "./scope.ts";
 import { CWD, ending, type Flow, FOLDER_STACK, type ShellState } from "./state.ts";

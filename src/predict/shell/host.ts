@@ -1,5 +1,5 @@
 import path from "node:path";
-import { fromGitBash } from "../../system/paths.ts";
+import { fromGitBash, isUnknownRoot } from "../../system/platform/git-bash.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import type { Outcome, Script, ShellCommand } from "./types.ts";
 import type { Word } from "./words.ts";
@@ -57,7 +57,7 @@ export interface Host {
 export function pathOf(name: string, cwd: string | undefined, files: Files): string | undefined {
   const written = fromGitBash(name);
   const start = path.isAbsolute(written) ? path.parse(written).root : cwd;
-  if (start === undefined) return undefined;
+  if (start === undefined || isUnknownRoot(name)) return undefined;
   if (!written.includes("..")) return path.resolve(start, written);
   return written
     .slice(path.parse(written).root.length)

@@ -14,6 +14,8 @@ interface Start {
   readonly cwd: string | undefined;
   readonly env?: ReadonlyMap<string, Word>;
   readonly certain?: boolean;
+  /** The agent's own line, which its client runs in the user's shell. */
+  readonly isTyped?: boolean;
   readonly inScript?: ScriptPosition;
   readonly typed?: TypedCommand;
 }
@@ -40,8 +42,8 @@ export function followLine(text: string, dialect: Dialect, start: Start, host: H
   const state = new ShellState(host.runtime.env);
   if (start.certain === false) state.branch = { share: 1 / 2 };
   state.setText(CWD, start.cwd ?? HOLE);
-  // Clients run the user's own shell, and in zsh `**` always goes down into folders.
-  if (host.runtime.env.SHELL?.endsWith("zsh")) state.setText(optionName("globstar"), "on");
+  const { shell, env } = host.runtime;
+  if (start.isTyped && (shell ?? env.SHELL)?.endsWith("zsh")) state.setText(optionName("zsh"), "on");
   for (const [name, value] of start.env ?? []) state.set(name, [value], true);
   try {
     const flow = asShell(state, scope, (...shell) => interpret(text, dialect, ...shell));

@@ -43,6 +43,8 @@ export interface LineContext {
   scriptCommands: number;
   /** Code that could not be read may have set any variable. */
   hasUnknownVariables?: boolean;
+  /** A filter that could not be worked out, so that later commands get items that it may have kept back. */
+  unsureFilter?: string;
   walk(node: Node, state: ShellState, scope: ShellScope): Flow;
   interpret(text: string, dialect: Dialect, state: ShellState, scope: ShellScope): Flow;
 }
@@ -150,6 +152,7 @@ export function commandOf({ name, args, source, state, scope }: Invocation): She
     ...(!isSure(state) && { branch: state.branch }),
     ...(scope.inScript && { inScript: scope.inScript }),
     typed: scope.typed,
+    ...(scope.line.unsureFilter && args.some(({ indirect }) => indirect) && { unsureFilter: scope.line.unsureFilter }),
   };
 }
 

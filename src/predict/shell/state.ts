@@ -1,6 +1,8 @@
 // A shell's variables at one point of a line. Where an outcome is unknown the state splits, and where the branches
 // meet again it is merged: a variable on which they differ keeps each value that it may have.
+
 import { uniqueBy } from "../../system/collections.ts";
+import { variableIn } from "../../system/platform/variables.ts";
 import type { Env } from "../../system/runtime.ts";
 import { LIMITS } from "./limits.ts";
 import type { Branch } from "./types.ts";
@@ -54,7 +56,7 @@ export class ShellState {
 
   /** Undefined when neither the line nor the environment has it. The shell may still have it from elsewhere. */
   items(name: string): readonly Word[] | undefined {
-    const inherited = Object.hasOwn(this.inherited, name) ? this.inherited[name] : undefined;
+    const inherited = variableIn(this.inherited, name);
     return this.variables.get(name)?.items ?? (inherited === undefined ? undefined : [wordOf(inherited)]);
   }
 

@@ -22,7 +22,8 @@ export interface ShellCommand {
   readonly branch?: Branch;
   /** Absent for a command that the caller typed. */
   readonly inScript?: ScriptPosition;
-  /** Known for a line of bash. */
+  /** Its files came through this filter, which could not be worked out. */
+  readonly unsureFilter?: string;
   readonly typed?: TypedCommand;
 }
 

@@ -1,9 +1,13 @@
 // The real disk with a line's changes laid over it. Real entries are looked at when first asked for, and a moved
 // folder goes on showing the real one that it was.
+
 import fs from "node:fs";
 import path from "node:path";
 import { cached, lazy, unique } from "../../system/collections.ts";
-import { canonicalEntry, fromGitBash, lstat, namesIn, upwards } from "../../system/paths.ts";
+import { canonicalEntry, lstat, namesIn, upwards } from "../../system/paths.ts";
+import { fromGitBash } from "../../system/platform/git-bash.ts";
+import { gitSpelling, isOtherSpelling } from "../../system/platform/identity.ts";
+import { SYSTEM } from "../../system/platform/system.ts";
 import type { FileState } from "./version.ts";
 
 export interface FileNode {
@@ -77,7 +81,10 @@ export class Overlay {
 
   names(folder: FolderNode): string[] {
     const { children, source } = filled(folder);
-    const names = unique([...(source ? namesIn(source) : []), ...children.keys()]);
+    const names = unique([
+      ...(source ? namesIn(source).map((name) => path.basename(gitSpelling(path.join(source, name)))) : []),
+      ...children.keys(),
+    ]);
     return names.filter((name) => !children.has(name) || children.get(name)).sort();
   }
 
@@ -128,9 +135,15 @@ export class Overlay {
         const target = split(pointsAt);
         names.unshift(...target.names);
         if (target.root) current = path.resolve(target.root);
-      } else current = node && process.platform !== "linux" && !this.isTouched(next) ? canonicalEntry(next) : next;
+      } else current = this.spelled(next);
     }
     return current;
+  }
+
+  /** The spelling under which an entry is known. One that the line itself has made keeps its own. */
+  private spelled(fullPath: string): string {
+    if (this.isTouched(fullPath)) return fullPath;
+    return SYSTEM.foldsNames && lstat(fullPath) ? canonicalEntry(fullPath) : gitSpelling(fullPath);
   }
 
   private link({ children }: FolderNode, name: string, node: DiskNode | undefined): void {
@@ -154,7 +167,7 @@ export class Overlay {
 
   private real(fullPath: string): DiskNode | undefined {
     const stats = lstat(fullPath);
-    if (!stats) return undefined;
+    if (!stats || isOtherSpelling(fullPath)) return undefined;
     if (stats.isDirectory()) return { ...emptyFolder(), source: fullPath };
     const version = this.versionOfReal(fullPath);
     return stats.isSymbolicLink()

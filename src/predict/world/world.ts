@@ -9,8 +9,9 @@ import { Git } from "../../system/git/run.ts";
 import { type GitSetting, readConfig } from "../../system/git/settings.ts";
 import type { Statuses } from "../../system/git/status.ts";
 import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
-import type { ProcessTable } from "../../system/processes/entries.ts";
-import { processTable } from "../../system/processes/table.ts";
+import { diskSpellings } from "../../system/platform/identity.ts";
+import type { ProcessTable } from "../../system/platform/processes/entries.ts";
+import { processTable } from "../../system/platform/processes/table.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import type { BareEffect, Content, WriteFile } from "../effect.ts";
 import type { Outcome, ScriptPosition } from "../shell/types.ts";
@@ -99,7 +100,8 @@ export class World {
     if (node?.kind !== "folder") return [];
     const maybeLeft = this.log.maybeLeftAt(fullPath).map((work) => path.join(work.tree.root, work.path));
     const names = maybeLeft.map((file) => relativeTo(fullPath, file).split("/")[0] ?? "").filter(Boolean);
-    return unique([...this.overlay.names(node), ...names]).sort();
+    const onDisk = node.source ? diskSpellings(node.source) : undefined;
+    return unique([...this.overlay.names(node), ...names].map((name) => onDisk?.get(name) ?? name)).sort();
   }
 
   read(file: string): Buffer | undefined {
@@ -176,9 +178,10 @@ export class World {
     if (node && this.log.certain) this.overlay.set(entry, undefined);
   }
 
-  /** `to` is the final name, not a folder to move into. */
-  move(from: string, to: string, named: boolean): void {
-    const [source, target] = [this.overlay.resolve(from, false), this.overlay.resolve(to, false)];
+  /** `to` is the final name, not a folder to move into. Only git can give a file a new identity by its letter case. */
+  move(from: string, to: string, named: boolean, byGit = false): void {
+    const [source, found] = [this.overlay.resolve(from, false), this.overlay.resolve(to, false)];
+    const target = byGit && found === source ? path.join(path.dirname(source), path.basename(to)) : found;
     const node = this.overlay.at(source);
     if (isWithin(target, source)) return;
     if (!node) {

@@ -1,7 +1,7 @@
 // The one place that starts GitHub's `gh`. `gh` is optional, so its absence is returned and never thrown.
 
 import { codeOf, orUndefined } from "../errors.ts";
-import { runProgram } from "../program.ts";
+import { runProgram } from "../platform/program.ts";
 import { type Runtime, timeLeft } from "../runtime.ts";
 import { shapeOf } from "../state/shape.ts";
 import { printable } from "../text.ts";

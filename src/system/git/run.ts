@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import { codeOf, UserError } from "../errors.ts";
-import { type ProgramOptions, runProgram } from "../program.ts";
+import { type ProgramOptions, runProgram } from "../platform/program.ts";
 import { checkDeadline, DeadlineError, type Env, type Runtime, timeLeft } from "../runtime.ts";
 import { printable } from "../text.ts";
 

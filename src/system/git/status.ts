@@ -1,5 +1,6 @@
 import { cached } from "../collections.ts";
 import { withParents } from "../paths.ts";
+import { gitName } from "../platform/identity.ts";
 import type { Runtime } from "../runtime.ts";
 import { checkoutKey, gitIn, type Tree } from "./trees.ts";
 
@@ -61,7 +62,11 @@ export function readStatus(runtime: Runtime, tree: Tree): Status {
   const nested: string[] = [];
   for (const row of rows) {
     const kind = row[0];
-    const name = row.slice(2);
+    // Git spells what it does not track as the disk does.
+    const name =
+      kind === "!" || kind === "?"
+        ? gitName(tree.root, row.slice(2).replace(/\/$/, "")) + (row.endsWith("/") ? "/" : "")
+        : "";
     if (kind === "1" || kind === "u") {
       const tracked = trackedRow(row);
       dirty.set(tracked.path, tracked);

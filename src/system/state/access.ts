@@ -1,9 +1,11 @@
 // Who may use a state folder. It is private to the owner of the folder above it, also when root writes there. Only
 // where that folder is shared on purpose is the state shared too: whoever can write a git dir can already run code as you.
+
 import fs from "node:fs";
 import path from "node:path";
 import { orUndefined } from "../errors.ts";
 import { lstat, namesIn } from "../paths.ts";
+import { SYSTEM } from "../platform/system.ts";
 
 const SETGID = 0o2000;
 const STICKY = 0o1000;
@@ -40,7 +42,7 @@ export function inheritOwner(entry: string, replaced?: fs.Stats): void {
 /** Brings a whole state folder in line with the folder above it. Unless `thorough`, only if its top is out of line. */
 export function mendAccess(root: string, thorough = false): void {
   const [above, top] = [lstat(path.dirname(root)), lstat(root)];
-  if (!above || !top || above.mode & STICKY || process.platform === "win32") return;
+  if (!above || !top || above.mode & STICKY || !SYSTEM.isPosix) return;
   // A umask of 002 makes every folder writable for the user's own group, which says nothing.
   const isDeliberate = above.mode & 0o002 || (!isRoot() && above.gid !== process.getegid?.());
   const shared = inherited({ mode: above.mode | (isDeliberate ? SETGID : 0) });

@@ -1,9 +1,11 @@
 // Writes that survive parallel hooks and a kill at any moment. access.ts says who may read them.
+
 import fs from "node:fs";
 import path from "node:path";
 import { codeOf, isMissing } from "../errors.ts";
 import { freshId } from "../hash.ts";
 import { isWithin, upwards } from "../paths.ts";
+import { renameOver } from "../platform/rename.ts";
 import { inheritAccess } from "./access.ts";
 
 const PRIVATE_FILE = { mode: 0o600 };
@@ -27,7 +29,7 @@ export function makeFolder(folder: string, anchor?: string): void {
 
 /** Readers see the old content or the new, never a part. */
 export function writeWhole(file: string, data: string | Buffer, anchor?: string): void {
-  throughTemporary(file, data, anchor, (temporary) => fs.renameSync(temporary, file));
+  throughTemporary(file, data, anchor, (temporary) => renameOver(temporary, file));
 }
 
 /** Of any number of racers exactly one gets true, and the file is never seen empty. */
@@ -64,7 +66,7 @@ export function touchIfThere(file: string, at: number): void {
 export function moveIfThere(from: string, to: string, anchor?: string): boolean {
   try {
     if (!fs.existsSync(from)) return false;
-    inFolderOf(to, anchor, () => fs.renameSync(from, to));
+    inFolderOf(to, anchor, () => renameOver(from, to));
     return true;
   } catch (error) {
     if (isMissing(error)) return false;

@@ -6,6 +6,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { codeOf } from "../errors.ts";
 import { freshId } from "../hash.ts";
+import { SYSTEM } from "../platform/system.ts";
 import { TEMPORARY_SUFFIX } from "./files.ts";
 import type { Shape } from "./shape.ts";
 import type { State } from "./state.ts";
@@ -18,7 +19,7 @@ export interface LockHolder<T> {
 }
 
 /** What renaming onto a full folder fails with. Windows says EPERM. */
-const TAKEN = process.platform === "win32" ? ["ENOTEMPTY", "EEXIST", "EPERM"] : ["ENOTEMPTY", "EEXIST"];
+const TAKEN: readonly string[] = SYSTEM.folderIsTaken;
 
 export class Lock<T extends object> {
   private readonly state: State;

@@ -118,6 +118,8 @@ export function disagreements({ effects }, facts, context) {
   const isAllowed = (fact) =>
     allowed.has(fact) ||
     /^(shelved|indexed) /.test(fact) ||
+    // An ignored log is made again, and is nobody's work.
+    /^(destroyed|displaced) .*\/[kl]\.log$/.test(fact) ||
     (context.inDoubt && /^wrote .*\//.test(fact)) ||
     claims.some(
       ({ folder, movesBranch, movesTrees }) =>

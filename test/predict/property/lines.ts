@@ -99,12 +99,42 @@ const GRAMMAR = {
   ],
 };
 
+/** What each other shell is given, beside git. One command holds no state for the next, since each is run by itself. */
+const COMMANDS = {
+  zsh: each(`
+    ⟦ f=(<file> <file>); {rm -f|git checkout -q --|git add} {$f|$f[1]|"$f[-1]"}; ⟧
+    ⟦ f="<tracked> <tracked>"; {rm -f|git checkout -q --} {$f|$=f}; ⟧
+    ⟦ f=<file>; rm -f {$f:t|$f:r.txt|$f:h/c.ts}; ⟧
+    rm -rf {src|docs|tmp}/{*(.)|*(/)|*.ts(N)|**/*.ts|*.nope}
+    noglob git {add|checkout -q --} *.ts
+    echo x {>!|>>!} {a.txt|new.txt|.env}
+    git <git>
+    <files>`),
+  pwsh: each(`
+    Remove-Item -Force {<file>|-Recurse <folder>|src/*.ts|-LiteralPath <file>, <file>}
+    {Set-Content|Add-Content} {a.txt|new.txt|src/c.ts} x
+    {Copy-Item|Move-Item -Force} {a.txt src/c.ts|b.txt new.txt}
+    [IO.File]::{WriteAllText|AppendAllText}('{a.txt|new.txt}', 'x')
+    [IO.File]::Delete('{a.txt|new.txt|src/c.ts}')
+    $p = @⟦ Path = '<folder>'; Recurse = $true; Force = $true ⟧; Remove-Item @p
+    gci src -Recurse -File ¦ ? ⟦ $_.Name {-in 'c.ts', 'e.ts'|-notlike 'c*'|-match '^d'} ⟧ ¦ Remove-Item
+    git {reset -q --hard|clean -qfd|add -A|stash -q|checkout -q -- <tracked>}`),
+};
+
+/** The grammar has its own use for braces and bars. */
+const LITERAL = { "⟦": "{", "⟧": "}", "¦": "|" };
+
 /** One to four commands, each with the operator that comes before it. */
-export function generateLine(random) {
+export function generateLine(random, shell = "bash") {
+  const grammar = { ...GRAMMAR, command: COMMANDS[shell] ?? GRAMMAR.command };
+  const isPiped = (index) => shell !== "pwsh" && index === 0 && random.below(20) === 0;
+  // A cmdlet's failure is not foreseen, so nothing depends on one.
+  const operators = shell === "pwsh" ? [";"] : ["&&", "&&", ";", ";", "||"];
   return Array.from({ length: random.pick([1, 1, 2, 2, 3, 4]) }, (_, index) => ({
-    operator: index === 0 ? "" : random.pick(["&&", "&&", ";", ";", "||"]),
+    operator: index === 0 ? "" : random.pick(operators),
     command: random
-      .expand(index === 0 && random.below(20) === 0 ? "<piped>" : "<command>", GRAMMAR)
+      .expand(isPiped(index) ? "<piped>" : "<command>", grammar)
+      .replace(/[⟦⟧¦]/g, (mark) => LITERAL[mark])
       .replace(/ +/g, " ")
       .trim(),
   }));

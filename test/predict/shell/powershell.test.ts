@@ -9,6 +9,23 @@ describe("cmdlets", () =>
     box,
     `
     Remove-Item a.txt ⇒ !a.txt
+    [IO.File]::WriteAllText("$PWD/a.txt", 'x'); [System.IO.File]::AppendAllText('b.txt', 'x') ⇒ !a.txt
+    cd docs; [IO.File]::Delete('a.txt') ⇒ !a.txt
+    [IO.File]::Copy('a.txt', 'b.txt') ⇒
+    [IO.File]::Copy('a.txt', 'b.txt', $true) ⇒ !b.txt
+    [IO.Directory]::Delete('docs', $true) ⇒ -docs/a.txt
+    $p = @{ Path = 'docs'; Recurse = $true }; Remove-Item @p ⇒ -docs/a.txt
+    $p = @{Path='docs';Recurse=$false}; Remove-Item @p ⇒
+    $p = 'a.txt', 'b.txt'; Copy-Item @p ⇒ !b.txt
+    $p = @{ Path = 'docs' }; $p.Path = 'src'; Remove-Item @p ⇒ ?. opaque
+    gci -Recurse | ? { $_.Name -in 'x.ts', 'y.ts' -and -not $_.PSIsContainer } | rm ⇒ -src/x.ts -src/y.ts
+    gci src -File | ? { @('x.ts') -notcontains $_.Name } | rm ⇒ -src/y.ts
+    gci -Recurse -File | ? { $_.Directory.Name -eq 'deep' -or $_.Name.EndsWith('.md') } | rm ⇒ -src/deep/z.ts -two words.md
+    gci -Recurse -File | ? Length -gt 1MB | rm ⇒
+    robocopy docs src /MIR ⇒ -src/deep/z.ts -src/x.ts -src/y.ts
+    robocopy docs src /MIR /XD deep /XF x.ts ⇒ -src/y.ts
+    robocopy docs src /MIR /L ⇒
+    robocopy docs . *.txt ⇒ -a.txt
     remove-item -Rec -Fo .\\src\\deep ⇒ -src/deep/z.ts
     ri -LiteralPath 'two words.md', a.txt -ErrorAction SilentlyContinue ⇒ !a.txt !two words.md
     del -Path:a.txt -Confirm:$false ⇒ !a.txt
@@ -57,7 +74,7 @@ describe("statements", () =>
     Remove-Item $unknown ⇒ ?.
     Remove-Item @splat ⇒ ?. opaque
     make | Remove-Item ⇒ ?. opaque
-    [IO.File]::Delete('a.txt') ⇒ ?. opaque
+    [Other.File]::Delete('a.txt') ⇒ ?. opaque
     Remove-Item "unclosed ⇒ ?. opaque
     .\\tidy.ps1 ⇒ opaque`,
     "powershell",

@@ -2,7 +2,7 @@ import path from "node:path";
 import { Option } from "commander";
 import { CLIENTS } from "../../../clients/catalog.ts";
 import { isOnMachine } from "../../../clients/registration/find.ts";
-import { findProgram, launcherFile } from "../../../clients/registration/own-files.ts";
+import { launcherFile } from "../../../clients/registration/own-files.ts";
 import {
   type InstallPlan,
   type InstallRequest,
@@ -12,6 +12,7 @@ import {
 import type { Client } from "../../../clients/registration/setup.ts";
 import { checkVersion } from "../../../clients/registration/version.ts";
 import { UserError } from "../../../system/errors.ts";
+import { findProgram } from "../../../system/platform/find-program.ts";
 import { listed, shown } from "../../../system/text.ts";
 import { CliCommand } from "../../command.ts";
 import { hasTerminal, isAgreed } from "../../confirm.ts";

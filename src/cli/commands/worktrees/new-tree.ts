@@ -9,7 +9,7 @@ import type { NewTree } from "../../../features/worktrees/create.ts";
 import { UserError } from "../../../system/errors.ts";
 import { shortId } from "../../../system/git/log.ts";
 import { canonical } from "../../../system/paths.ts";
-import { exitStatus } from "../../../system/program.ts";
+import { exitStatus } from "../../../system/platform/program.ts";
 import type { Runtime } from "../../../system/runtime.ts";
 import { listed, shown } from "../../../system/text.ts";
 import type { CliCommand, Flags } from "../../command.ts";

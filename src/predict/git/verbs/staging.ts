@@ -1,6 +1,8 @@
 // add, rm and mv.
+
 import path from "node:path";
 import { isUnder } from "../../../system/paths.ts";
+import { areSameFile } from "../../../system/platform/identity.ts";
 import { ABSENT, exists, type FileState, isSubmodule } from "../../world/version.ts";
 import { discardMaybeLeft, setIndex, stageFiles, writeFiles } from "../files.ts";
 import { takenByAnswers } from "../hunks.ts";
@@ -142,7 +144,8 @@ function canMove({ args, checkout, world }: GitRun, from: string, to: string): b
     const isWhole = tracked.every((file) => world.kindOf(checkout.pathOf(file)));
     return !target && tracked.length > 0 && isWhole;
   }
-  return checkout.isTracked(from) && (!target || (args.has("force") && target !== "folder"));
+  const isRespelling = areSameFile(checkout.pathOf(from), checkout.pathOf(to));
+  return checkout.isTracked(from) && (!target || isRespelling || (args.has("force") && target !== "folder"));
 }
 
 function moveTracked(git: GitRun, from: string, to: string): void {
@@ -157,7 +160,7 @@ function moveTracked(git: GitRun, from: string, to: string): void {
     const node = world.overlay.at(checkout.pathOf(file));
     if (node?.kind === "file") world.overlay.attach(checkout.pathOf(file), { ...node, version: checkout.file(file) });
   }
-  world.move(checkout.pathOf(from), checkout.pathOf(to), true);
+  world.move(checkout.pathOf(from), checkout.pathOf(to), true, true);
   world.log.hide(files.workIn(tracked), "move");
   for (const file of tracked) files.changes.set(file, ABSENT);
   setIndex(git, changes);

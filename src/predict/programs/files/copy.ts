@@ -1,7 +1,9 @@
 // mv, cp, install and ln, which share their way of naming sources and a destination.
+
 import path from "node:path";
 import { freshId } from "../../../system/hash.ts";
 import { isDevice, isWithin } from "../../../system/paths.ts";
+import { SYSTEM } from "../../../system/platform/system.ts";
 import { EMPTY } from "../../content.ts";
 import { type Answer, allTrue } from "../../shell/answers.ts";
 import type { Args } from "../../shell/options.ts";
@@ -43,7 +45,7 @@ function transfersOf(run: Run, options: Args, operands: readonly Word[] = option
 /** Whether the options tell the program to leave alone what is at the destination. */
 function spares(run: Run, options: Args, to: string, from: string | undefined): boolean {
   // GNU's cp is alone in that its -f does not cancel an earlier -n or -i.
-  const isGnuCp = run.command.program.endsWith("cp") && process.platform !== "darwin";
+  const isGnuCp = run.command.program.endsWith("cp") && !SYSTEM.hasBsdTools;
   const way = options.last("no-clobber", "interactive", ...(isGnuCp ? [] : ["force"]));
   const update = options.has("u") ? "" : options.text("update");
   if (way === "no-clobber" || (way === "interactive" && run.isDeclined) || update?.startsWith("none")) return true;
@@ -142,7 +144,7 @@ const cp: Program = (run) => {
   const options = run.options(`${SHARED} r,R,recursive a,archive parents preserve? no-preserve= reflink? sparse=`);
   // BSD's cp takes `folder/` for what is in it.
   const contents = (word: Word, at: number): Word =>
-    process.platform === "darwin" && word.known && word.text.endsWith("/") && at < options.operands.length - 1
+    SYSTEM.hasBsdTools && word.known && word.text.endsWith("/") && at < options.operands.length - 1
       ? { ...word, text: `${word.text}.` }
       : word;
   return copyAll(run, options, options.operands.map(contents));

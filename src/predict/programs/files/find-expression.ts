@@ -32,6 +32,7 @@ export interface FindEntry {
   /** As find prints it. */
   readonly name: string;
   readonly fullPath: string;
+  readonly depth?: number;
   readonly kind: "file" | "folder" | "link" | undefined;
 }
 
@@ -48,11 +49,15 @@ export function parseFind(args: readonly Word[]): Search {
     while (rest.length > 0 && wanted()) taken.push(...rest.splice(-1));
     return taken;
   };
-  const flags = takeWhile(() => /^-([HLPEXsx]+|O\d|-)$/.test(next()));
+  const flags = takeWhile(() => /^-([HLPEXdsx]+|O\d|-)$/.test(next()));
+  takes("-f");
   const starts = takeWhile(() => !/^(-.|[(!]$)/.test(next()));
   const primaries: Primary[] = [];
 
   const primary = (name: string): Primary => {
+    // With a number, BSD's `-depth` is a test.
+    if (name === "-depth" && /^[-+]?\d+$/.test(next()))
+      return { type: "primary", name: "-level", args: rest.splice(-1) };
     if (!EXECUTES.test(name)) {
       const count = name === "-fprintf" ? 2 : Number(!TAKES_NOTHING.test(name));
       return { type: "primary", name, args: count > 0 ? rest.splice(-count).reverse() : [] };
@@ -117,6 +122,8 @@ export function testOf({ name, args: [arg] }: Primary, run: Run): (found: FindEn
       return ({ fullPath }) => compared(age(fullPath, MINUTE), value);
     case "-newer":
       return ({ fullPath }) => compared(modified(fullPath) - modified((arg && run.pathOf(arg)) ?? ""), "+0");
+    case "-level":
+      return ({ depth }) => (depth === undefined ? undefined : compared(depth, value));
     case "-false":
       return () => false;
     default:

@@ -85,7 +85,7 @@ class Walk {
   private visit(name: string, fullPath: string, depth: number, limit: number = LIMITS.entries): boolean {
     const { disk, runtime } = this.run;
     const through = this.search.followsLinks || (depth === 0 && name.endsWith("/"));
-    const found = { name, fullPath, kind: disk.kindOf(through ? disk.resolve(fullPath) : fullPath) };
+    const found = { name, fullPath, depth, kind: disk.kindOf(through ? disk.resolve(fullPath) : fullPath) };
     if (!found.kind) return true;
     const { min, max, childrenFirst } = this.depths;
     this.pruned = false;

@@ -1,4 +1,5 @@
 // Reads a justfile into its settings, variables and recipes. Expressions stay text until a recipe needs them.
+import { SYSTEM } from "../../../system/platform/system.ts";
 
 export interface Place {
   readonly file: string;
@@ -92,7 +93,7 @@ function isUnfinished(line: string): boolean {
 
 function isForThisSystem(attributes: string): boolean {
   const named = attributes.replace(new RegExp(STRING, "g"), "").match(/\b(linux|macos|unix|windows|\w+bsd)\b/g);
-  return !named || named.some((system) => (SYSTEMS[process.platform] ?? "unix").split("|").includes(system));
+  return !named || named.some((system) => (SYSTEMS[SYSTEM.name] ?? "unix").split("|").includes(system));
 }
 
 function recipeOf(

@@ -1,3 +1,4 @@
+import { toGitBash } from "../../../system/platform/git-bash.ts";
 import type { Answer } from "../answers.ts";
 import { changeFolder, popFolder, pushFolder } from "../folders.ts";
 import { launch } from "../launch.ts";
@@ -12,6 +13,7 @@ import { joined, runText } from "../wrappers/wrapper.ts";
 import { testArguments } from "./conditions.ts";
 import { parameterText } from "./parameters.ts";
 import { declare, forgetNamed, mapfile, read, set, shift, shopt, unset } from "./variables.ts";
+import { setOptions } from "./zsh.ts";
 
 /** Returns whether it succeeds or, when it does more than change its `state`, the states in which it ends. */
 type Builtin = (invocation: Invocation) => Answer | Flow;
@@ -27,7 +29,7 @@ const cd: Builtin = (invocation) => {
   const { args, state, scope } = invocation;
   const options = new Args(args);
   const [target, extra] = options.operands.map(sketchOf);
-  if (extra !== undefined) return false;
+  if (extra !== undefined) return state.isOn("zsh") && changeFolder(HOLE, state, scope);
   const named = target === undefined || target === "-" ? parameterText(target ? "OLDPWD" : "HOME", state) : target;
   if (target === "-") print(`${named}\n`, invocation);
   return changeFolder(named, state, scope, options.last("L", "P") === "P");
@@ -47,7 +49,7 @@ const popd: Builtin = (invocation) => {
 
 function workingFolder({ args, state: { cwd }, scope }: Invocation): string {
   const folder = cwd !== undefined && args[0]?.text === "-P" ? scope.line.host.files.resolve(cwd) : cwd;
-  return `${folder ?? HOLE}\n`;
+  return `${toGitBash(folder ?? HOLE)}\n`;
 }
 
 const printf: Builtin = (invocation) => {
@@ -130,9 +132,10 @@ export const BUILTINS = byName<Builtin>({
   "mapfile readarray": mapfile,
   "let getopts": forgetNamed,
   "source .": source,
+  "setopt unsetopt": setOptions,
   ...{ cd, pushd, popd, printf, exit, trap, type, read, set, shift, shopt, unset },
   pwd: printing(workingFolder),
-  echo: printing(({ args }) => echoed(args.map(sketchOf))),
+  echo: printing(({ args, state }) => echoed([...(state.isOn("zsh") ? ["-e"] : []), ...args.map(sketchOf)])),
   test: (invocation) => testArguments(invocation.args.map(sketchOf), invocation),
   "[": (invocation) => testArguments(invocation.args.slice(0, -1).map(sketchOf), invocation),
   eval: (invocation) => runHere(joined(invocation.args), invocation),

@@ -1,4 +1,5 @@
 // From a word as written to the words that a program gets.
+
 import path from "node:path";
 import { hasWildcard } from "../../../system/glob.ts";
 import { glob } from "../glob.ts";
@@ -11,13 +12,19 @@ import { expandBraces } from "./braces.ts";
 import { DEFAULT_IFS, type Piece, patternText, plainText, splitFields } from "./fields.ts";
 import { expandParameter, parameterText } from "./parameters.ts";
 import type { Script, WordNode, WordPart } from "./syntax.ts";
+import { isZshPattern, zshNames } from "./zsh.ts";
+import { inZsh, type ZshParameter } from "./zsh-parameters.ts";
 
 /** A part of a word. A string is unquoted text. */
-type Atom = string | WordPart | { readonly type: "Escaped"; readonly value: string };
+type Atom = string | WordPart | { readonly type: "Escaped"; readonly value: string } | ZshParameter;
 
 export class Expander {
   /** The outcome of the last command substitution, which is that of a bare assignment. */
   succeeds: boolean | undefined = true;
+  /** zsh runs no command with a glob that matches nothing. */
+  hasNoMatch = false;
+  /** False after zsh's `noglob`. */
+  globs = true;
 
   constructor(
     readonly state: ShellState,
@@ -81,8 +88,11 @@ export class Expander {
   }
 
   private expandAtoms(atoms: readonly Atom[]): Piece[] {
-    return atoms.flatMap((atom, index): Piece[] => {
+    const isZsh = this.state.isOn("zsh");
+    return (isZsh ? inZsh(atoms) : atoms).flatMap((atom, index): Piece[] => {
       if (typeof atom !== "string") return this.expandPart(atom, false);
+      // `=name` is the path of that program.
+      if (isZsh && index === 0 && /^=\w/.test(atom) && !this.isTest) return [{ text: HOLE, kind: "quoted" }];
       const tilde = index === 0 ? /^(\w+=)?~([\w.+-]*)(?=\/|$)/.exec(atom) : null;
       const next = atoms[1];
       const runsOn = tilde?.[0] === atom && next !== undefined && !(typeof next === "string" && next.startsWith("/"));
@@ -107,12 +117,13 @@ export class Expander {
       case "DoubleQuoted":
       case "LocaleString":
         return part.parts.length > 0
-          ? part.parts.flatMap((inner) => this.expandPart(inner, true))
+          ? (this.state.isOn("zsh") ? inZsh(part.parts) : part.parts).flatMap((inner) => this.expandPart(inner, true))
           : [{ text: "", kind: "quoted" }];
       case "SimpleExpansion":
         return expandParameter({ parameter: part.text.slice(1) }, quoted, this);
       case "ParameterExpansion":
-        return expandParameter(part, quoted, this);
+      case "ZshParameter":
+        return expandParameter(part.type === "ZshParameter" ? part.read : part, quoted, this);
       case "CommandExpansion": {
         const text = this.substitute(part.script);
         // A single absolute path, as from `$(pwd)`, counts as named. Other output is an unseen list of names.
@@ -135,7 +146,8 @@ export class Expander {
   private matched(field: readonly Piece[], source: string): Word[] {
     const { state } = this;
     const word = asWord(field, source);
-    if (field.every(({ kind }) => kind === "quoted") || state.isOn("noglob")) return [word];
+    if (field.every(({ kind }) => kind === "quoted") || state.isOn("noglob") || !this.globs) return [word];
+    if (state.isOn("zsh")) return this.matchedInZsh(field, word, source);
     const pattern = patternText(field);
     if (!hasWildcard(pattern)) return [word];
     if (!isKnown(pattern)) return [wordOf(plainText(field).replace(/[*?[].*/s, HOLE), { source, indirect: true })];
@@ -147,6 +159,17 @@ export class Expander {
     const names = glob(pattern, state.cwd, this.scope.line.host.files, rules);
     if (names.length === 0 && !state.isOn("nullglob")) return [{ ...word, indirect: true }];
     return names.map((name) => wordOf(name, { source, indirect: true }));
+  }
+
+  /** Only what is written bare can be a glob. */
+  private matchedInZsh(given: readonly Piece[], word: Word, source: string): Word[] {
+    const { host } = this.scope.line;
+    const field = given.map((piece): Piece => (piece.kind === "expanded" ? { ...piece, kind: "quoted" } : piece));
+    if (!hasWildcard(patternText(field)) && !isZshPattern(field, this.state)) return [word];
+    const names = zshNames(field, this.state, host.files);
+    // After a step that was not foreseen, the files may be there after all.
+    if (!names && host.sure) this.hasNoMatch = true;
+    return names?.map((name) => wordOf(name, { source, indirect: true })) ?? [{ ...word, indirect: true }];
   }
 }
 

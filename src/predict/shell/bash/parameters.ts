@@ -1,11 +1,14 @@
 // `$name` and `${…}`.
+
 import { Pattern } from "../../../system/glob.ts";
+import { toGitBash } from "../../../system/platform/git-bash.ts";
 import type { ShellScope } from "../scope.ts";
 import { ARGUMENTS, type ShellState } from "../state.ts";
 import { bounded, HOLE, isKnown, reworded, sketchOf, UNKNOWN, type Word, wordOf, wordsOf } from "../words.ts";
 import { numberOf } from "./arithmetic.ts";
 import { type Piece, plainText } from "./fields.ts";
 import type { ParameterExpansionPart, WordNode } from "./syntax.ts";
+import { modified, subscripted } from "./zsh.ts";
 
 interface Context {
   readonly state: ShellState;
@@ -17,7 +20,13 @@ interface Context {
   pattern(word: WordNode): string;
 }
 
-type Parameter = Pick<ParameterExpansionPart, "parameter"> & Partial<ParameterExpansionPart>;
+export type Parameter = Pick<ParameterExpansionPart, "parameter"> &
+  Partial<ParameterExpansionPart> & {
+    /** These three are zsh's: `$a[1]`, `$a:h` and `$=a`. */
+    readonly subscript?: string;
+    readonly modifiers?: string;
+    readonly splits?: boolean;
+  };
 type Operation = NonNullable<ParameterExpansionPart["operation"]>;
 
 /** Matching a pattern at every position is quadratic. */
@@ -46,7 +55,9 @@ function isTakenAsUnset({ parameter, operation }: Parameter, { state, scope, isT
 }
 
 function itemsOf(name: string, state: ShellState): readonly Word[] {
-  if (name === "PWD") return wordsOf(state.cwd ?? HOLE);
+  if (name === "PWD") return wordsOf(toGitBash(state.cwd ?? HOLE));
+  if (name === "HOME" && !state.get(name))
+    return wordsOf(toGitBash(state.text(name) ?? state.text("USERPROFILE") ?? HOLE));
   if (name === "?") return state.succeeded ? wordsOf("0") : UNKNOWN;
   if (name === "_" || name === "RANDOM" || (name === "OLDPWD" && !state.get(name)))
     return state.get(name)?.items ?? UNKNOWN;
@@ -71,10 +82,18 @@ function itemAt(items: readonly Word[], index: number | undefined): readonly Wor
 export function expandParameter(part: Parameter, quoted: boolean, context: Context): Piece[] {
   const { parameter, prefix, operation } = part;
   const { state } = context;
-  const index = part.index && context.text(part.index);
-  const list = [parameter, index].find((text) => text === "@" || text === "*");
+  const index = part.subscript ?? (part.index && context.text(part.index));
+  const isZsh = state.isOn("zsh");
   const all = isTakenAsUnset(part, context) ? [] : itemsOf(parameter, state);
-  let items = list ? all : itemAt(all, index === undefined ? 0 : numberOf(index, state));
+  // In zsh an array's bare name is all its items.
+  const isArray = isZsh && (index === undefined ? all.length > 1 : index.includes(","));
+  const list = [parameter, index].find((text) => text === "@" || text === "*") ?? (isArray ? "*" : undefined);
+  const isWhole = index === undefined ? list !== undefined : index === list;
+  let items = isWhole
+    ? all
+    : index !== undefined && isZsh
+      ? subscripted(all, index, state)
+      : itemAt(all, index === undefined ? 0 : numberOf(index, state));
 
   if (prefix === "#") items = [list ? countOf(items) : lengthOf(items[0])];
   if (prefix === "!") items = !list && items[0]?.known && !operation ? itemsOf(items[0].text, state) : UNKNOWN;
@@ -90,7 +109,11 @@ export function expandParameter(part: Parameter, quoted: boolean, context: Conte
     items = items.map((item) => reworded(item, (text) => (editable(text) ? bounded(edit([...text])) : HOLE)));
   }
 
-  const kind = quoted ? "quoted" : "expanded";
+  if (part.modifiers) items = modified(items, part.modifiers, state);
+  // zsh neither splits a value nor takes it for a glob, but it does drop an empty one.
+  const isKeptWhole = isZsh && !quoted && !part.splits && !state.isOn("shwordsplit");
+  if (isKeptWhole) items = items.filter((item) => sketchOf(item) !== "");
+  const kind = quoted || (isKeptWhole && items.length > 0) ? "quoted" : "expanded";
   if (list === "@" || (list && !quoted)) {
     return items.map((item, at) => ({ text: sketchOf(item), kind, indirect: item.indirect, apart: at > 0 }));
   }

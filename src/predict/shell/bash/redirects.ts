@@ -46,18 +46,18 @@ export function redirected(
       if (!number) stdin = feed;
       continue;
     }
-    const [target, extra] = redirect.target ? expander.fields(redirect.target) : [];
+    const [target, ...more] = redirect.target ? expander.fields(redirect.target) : [];
     if (!target || operator === "<&") continue;
     if (operator === "<") {
       mayFail ||= !canRead(target, invocation);
       if (!number) stdin = { rest: textOf(target, state, scope), source: target.text, indirect: true };
     } else if (operator === ">&" && /^(\d+-?|-)$/.test(target.text)) {
       outputs.set(number ?? 1, outputs.get(Number.parseInt(target.text, 10)));
-    } else if (extra) mayFail = true;
+    } else if (more.length > 0 && !state.isOn("zsh")) mayFail = true;
     else if (/^(>|&>|>&)$/.test(operator) && isProtected(target, invocation)) isRefused = true;
     else {
       const descriptors = operator.includes("&") ? [1, 2] : [number ?? (operator === "<>" ? 0 : 1)];
-      open(target, descriptors, operator.endsWith(">>") || operator === "<>");
+      for (const each of [target, ...more]) open(each, descriptors, operator.endsWith(">>") || operator === "<>");
     }
   }
   if (lasting) for (const [descriptor, sink] of outputs) scope.outputs.set(descriptor, sink);

@@ -1,4 +1,5 @@
 // One command: its assignments, words and redirects, then the function, builtin or program that it names.
+
 import { launch } from "../launch.ts";
 import { Args } from "../options.ts";
 import {
@@ -17,15 +18,19 @@ import { Expander } from "./expand.ts";
 import { redirected } from "./redirects.ts";
 import { type Assignment, type SimpleCommand, textOfNode } from "./syntax.ts";
 import { assign, declareLocal } from "./variables.ts";
+import { withClobbering } from "./zsh.ts";
 
-export function runSimple(node: SimpleCommand, state: ShellState, scope: ShellScope): Flow {
+export function runSimple(given: SimpleCommand, state: ShellState, scope: ShellScope): Flow {
   countCommand(scope);
+  const node = state.isOn("zsh") ? withClobbering(given) : given;
   const expander = new Expander(state, scope, /^(\[|test)$/.test(node.name?.text ?? ""));
   const source = textOfNode(node, scope.source);
+  expander.globs = node.name?.text !== "noglob";
   const words = [...(node.name ? expander.fields(node.name) : [])];
   for (const arg of node.args) {
     for (const word of arg.type === "Word" ? expander.fields(arg) : [declared(arg, node, expander)]) words.push(word);
   }
+  if (expander.hasNoMatch) return ending(state, false);
   const [name, ...args] = words;
   const assignments = node.prefix.filter((item) => item.type === "Assignment");
   const before = state.copy();

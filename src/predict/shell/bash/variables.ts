@@ -18,7 +18,14 @@ export function assign({ name, value, append, index }: Assignment, expander: Exp
   }
   const word = expander.single(value);
   const items = state.get(name)?.either && !append && !index ? [] : (state.items(name) ?? []);
-  const at = index ? numberOf(expander.text(index), state) : 0;
+  const isZsh = state.isOn("zsh");
+  // zsh counts from 1, and with no index it replaces or extends a whole array.
+  if (isZsh && !index && items.length > 1) {
+    state.set(name, append ? [...items, word] : [word], exported);
+    return;
+  }
+  const number = index ? numberOf(expander.text(index), state) : 0;
+  const at = isZsh && index && number !== undefined ? number - 1 : number;
   if (at === undefined || at < 0 || at > items.length) {
     state.set(name, wordsOf(HOLE), exported);
     return;

@@ -22,9 +22,13 @@ import {
   type Script,
   textOfNode,
 } from "./syntax.ts";
+import { withQualifiersHidden } from "./zsh.ts";
 
-export const runBash = (text: string, state: ShellState, scope: ShellScope): Flow =>
-  walk(parseBash(text), state, scope);
+export function runBash(text: string, state: ShellState, scope: ShellScope): Flow {
+  const script = parseBash(text);
+  const mayHaveQualifiers = state.isOn("zsh") && firstError(script) !== undefined;
+  return walk(mayHaveQualifiers ? parseBash(withQualifiersHidden(text)) : script, state, scope);
+}
 
 /** `state` may be changed, and is not to be used again. */
 export function walk(node: Node, state: ShellState, scope: ShellScope): Flow {
@@ -140,15 +144,21 @@ function runPipeline({ prefixes, commands }: Pipeline, state: ShellState, outer:
 
 function runPipe(commands: readonly Node[], state: ShellState, scope: ShellScope): Flow {
   let { stdin } = scope;
+  let end: ShellState | undefined = state;
   const outcomes = commands.map((command, index) => {
     if (stdin && index > 0 && overwritesInput(command, commands.slice(0, index))) stdin = { ...stdin, rest: HOLE };
     const sink = index < commands.length - 1 ? new Sink(state) : undefined;
     const inner = { ...(sink ? writingTo(sink, scope) : scope), stdin };
-    const outcome = successOf(asShell(state, inner, (...shell) => walk(command, ...shell)));
+    // zsh runs the last stage itself, so `… | read name` sets that variable.
+    const isInShell = !sink && state.isOn("zsh");
+    const flow = isInShell
+      ? walk(command, state.copy(), inner)
+      : asShell(state, inner, (...shell) => walk(command, ...shell));
+    if (isInShell) end = either(flow);
     stdin = sink && { rest: sink.text, source: scope.source.slice(commands[0]?.pos, command.end), indirect: true };
-    return outcome;
+    return successOf(flow);
   });
-  return ending(state, state.isOn("pipefail") ? allTrue(outcomes) : outcomes.at(-1));
+  return ending(end, state.isOn("pipefail") ? allTrue(outcomes) : outcomes.at(-1));
 }
 
 /** In `cat a | sort > a` the file may be emptied before it is read. */

@@ -166,7 +166,8 @@ const CMDLETS = byName<Cmdlet>({
   "get-content gc cat type": cmdlet("path", (args) => {
     const texts = args.paths().map((file) => textOf(file, args.frame.state, args.frame.scope));
     const isPartial = args.all("totalcount") || args.all("tail");
-    return wordsOf(isPartial ? HOLE : texts.join("").replace(/\r(?=\n)|\n$/g, ""));
+    if (isPartial) return wordsOf(HOLE);
+    return args.isOn("raw") ? wordsOf(...texts) : wordsOf(texts.join("").replace(/\r(?=\n)|\n$/g, ""));
   }),
   "get-location gl pwd": cmdlet("", ({ frame }) => wordsOf(frame.state.cwd ?? HOLE)),
   "test-path": cmdlet("path pathtype", (args) => {

@@ -1,4 +1,5 @@
 // One PowerShell pipeline: its redirects, expressions, cmdlets and programs.
+
 import { launch } from "../launch.ts";
 import { LIMITS } from "../limits.ts";
 import { commandOf, giveUp, print, type ShellScope, Sink, writingTo } from "../scope.ts";
@@ -6,6 +7,7 @@ import { either, ending, type Flow, forEachItem, type ShellState } from "../stat
 import { HOLE, joinRecords, recordsOf, reworded, sketchOf, type Word, wordOf } from "../words.ts";
 import { CmdletArgs } from "./binding.ts";
 import { cmdletNamed } from "./cmdlets.ts";
+import { unsplatted } from "./splatting.ts";
 import { inside, splitAt, type Token } from "./tokens.ts";
 import { evaluate, type Frame, isExpression, outputOf, tokenValue, truthOf } from "./values.ts";
 
@@ -62,8 +64,10 @@ function runCommand(tokens: readonly Token[], source: string, frame: Frame): Flo
   const { state, scope } = frame;
   if (source.startsWith(HOLE)) return giveUp("which command this is", source, state, scope);
   if (isExpression(tokens)) return putOut(evaluate(tokens, frame), frame);
-  const [first, ...rest] = tokens.slice(/^[&.]$/.test(tokens[0]?.text ?? "") ? 1 : 0);
+  const [first, ...given] = tokens.slice(/^[&.]$/.test(tokens[0]?.text ?? "") ? 1 : 0);
   if (!first) return ending(state, true);
+  const rest = unsplatted(given, frame);
+  if (!rest) return giveUp("which arguments are splatted", source, state, scope);
   const block = inside(first, "block");
   if (block) return frame.run(block, state, scope);
   const [name = wordOf(HOLE)] = tokenValue(first, frame);
@@ -79,8 +83,6 @@ function runCommand(tokens: readonly Token[], source: string, frame: Frame): Flo
       .map((word) => (isPath(word) ? slashed(word) : word));
     return launch({ name: /^\w+$/.test(lowered) ? wordOf(lowered) : name, args, source, state, scope });
   }
-  const splatted = rest.some(({ text }) => /^@\w/.test(text));
-  if (splatted) return giveUp("which arguments are splatted", source, state, scope);
   const args = new CmdletArgs(rest, cmdlet.positional, frame, cmdlet.switches);
   const result = args.isOn("whatif") ? [] : cmdlet.run(args, source);
   if (!("length" in result)) return result;
@@ -113,8 +115,11 @@ function runPerItem(name: string, args: readonly Token[], frame: Frame): Flow {
   }
   const keeps = (item: Word): boolean => {
     state.set("$_", [item]);
-    return truthOf(outputOf(blocks[0] ?? [...property, ...rest], { ...frame, scope })) !== false;
+    const answer = truthOf(outputOf(blocks[0] ?? [...property, ...rest], { ...frame, scope }));
+    if (answer === undefined) scope.line.unsureFilter = sourceOf(args, scope);
+    return answer !== false;
   };
+  if (items.length > LIMITS.turns) scope.line.unsureFilter = sourceOf(args, scope);
   return putOut(items.length > LIMITS.turns ? items : items.filter(keeps), frame);
 }
 

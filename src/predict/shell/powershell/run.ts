@@ -1,11 +1,15 @@
 import { countCommand, deeper, giveUp, type ShellScope } from "../scope.ts";
 import { either, ending, type Flow, join, merge, type ShellState } from "../state.ts";
+import { HOLE, UNKNOWN } from "../words.ts";
+import { PROCESS_FOLDER } from "./dotnet.ts";
 import { forEach, runPipeline, sourceOf } from "./pipeline.ts";
+import { assignTable } from "./splatting.ts";
 import { inside, splitAt, type Token, tokenize } from "./tokens.ts";
 import { type Frame, operate, outputOf, truthOf, variableKey } from "./values.ts";
 
 export function runPowerShell(text: string, state: ShellState, scope: ShellScope): Flow {
   const tokens = tokenize(text);
+  if (!state.get(PROCESS_FOLDER)) state.setText(PROCESS_FOLDER, state.cwd ?? HOLE);
   return tokens ? run(tokens, state, scope) : giveUp("what text that does not parse would do", text, state, scope);
 }
 
@@ -33,7 +37,9 @@ function run(tokens: readonly Token[], state: ShellState, outer: ShellScope): Fl
     const entering = after === "&&" ? flow.ok : after === "||" ? flow.failed : either(flow);
     if (!entering || statement.length === 0) continue;
     const passed = after === "&&" ? { failed: flow.failed } : after === "||" ? { ok: flow.ok } : {};
-    flow = join(passed, ...entering.cases("").map((decided) => runStatement(statement, decided, scope)));
+    const cwd = entering.cwd && scope.line.host.files.resolve(entering.cwd);
+    const typed = scope.typed ?? { offset: statement[0]?.pos ?? 0, program: keywordOf(statement[0]), cwd };
+    flow = join(passed, ...entering.cases("").map((decided) => runStatement(statement, decided, { ...scope, typed })));
   }
   return flow;
 }
@@ -44,11 +50,15 @@ function runStatement(tokens: readonly Token[], state: ShellState, scope: ShellS
   const [keyword, target] = [keywordOf(first), first?.parts?.at(-1)];
   if (target?.type === "variable" && !second?.parts && second?.text.endsWith("=")) {
     const [key, frame] = [variableKey(target.name), frameOf(state, scope)];
+    if (second.text === "=" && assignTable(target.name, rest, frame)) return ending(state, true);
     const value = outputOf(rest, frame);
     const items = second.text === "=" ? value : operate(state.items(key) ?? [], second.text.charAt(0), value);
     state.set(key, items, !key.startsWith("$"));
     return ending(state, true);
   }
+  // `$table.key = …`, `$table.Add(…)` and their like change what would be splatted.
+  const changed = /^\$(\w+)(?:[.[].*=|\.(?:add|remove|clear)\()/is.exec(sourceOf(tokens.slice(0, 2), scope))?.[1];
+  if (changed) state.set(variableKey(changed), UNKNOWN, false);
   if (keyword === "if") return runIf(tokens, state, scope);
   if (keyword === "exit") {
     scope.exits.push(ending(state, second ? undefined : true));

@@ -1,4 +1,5 @@
 // PowerShell's values, as lists of words. A file object is its path.
+
 import path from "node:path";
 import { Pattern } from "../../../system/glob.ts";
 import { homeFolder } from "../../../system/paths.ts";
@@ -18,6 +19,7 @@ import {
   wordOf,
   wordsOf,
 } from "../words.ts";
+import { callStatic, MEMBERS, withOwnSlashes } from "./dotnet.ts";
 import { splitAt, type Token, type TokenPart } from "./tokens.ts";
 
 export interface Frame {
@@ -25,17 +27,6 @@ export interface Frame {
   readonly scope: ShellScope;
   run(tokens: readonly Token[], state: ShellState, scope: ShellScope): Flow;
 }
-
-const MEMBERS = new Map<string, (text: string, args: string[]) => string>([
-  ["fullname", (text) => text],
-  ["path", (text) => text],
-  ["tostring", (text) => text],
-  ["name", (text) => path.basename(text)],
-  ["basename", (text) => path.parse(text).name],
-  ["extension", (text) => path.extname(text)],
-  ["trim", (text, args) => (args.length > 0 ? HOLE : text.trim())],
-  ["replace", (text, [from = HOLE, to = HOLE]) => (/[\n\uffff]/.test(from) ? HOLE : text.split(from).join(to))],
-]);
 
 const HARMLESS_METHOD =
   /(\.(trim\w*|split|contains|startswith|endswith|substring|to\w+)|\[(\w+\.)*(math|path|string)\]::\w+)$/i;
@@ -84,13 +75,26 @@ export function tokenValue({ parts = [], text: source }: Token, frame: Frame): r
     const method =
       part.type === "bare" && rest[0]?.type === "group" && /(\.|::)\w+$/.test(part.text) ? rest.shift() : undefined;
     const subject = values.length === 1 && parts[0]?.type !== "bare" ? values[0] : undefined;
-    if (part.type === "bare" && (method || (subject && /^(\.\w+|\[.*\])$/.test(part.text)))) {
-      const args = method ? partValue(method, frame).map(sketchOf) : [];
-      const member = MEMBERS.get(part.text.slice(1).toLowerCase());
-      if (method && !member && !HARMLESS_METHOD.test(part.text))
+    if (part.type === "bare" && (method || (subject && /^((\.\w+)+|\[.*\])$/.test(part.text)))) {
+      const given =
+        method?.type === "group" ? splitAt(method.tokens, ",").filter(({ tokens }) => tokens.length > 0) : [];
+      const args = given.map(({ tokens }) => outputOf(tokens, frame));
+      const members = part.text
+        .split(".")
+        .slice(1)
+        .map((name) => MEMBERS.get(name.toLowerCase()));
+      const result = method && callStatic(part.text, args, source, frame);
+      if (method && !result && !members.at(-1) && !HARMLESS_METHOD.test(part.text))
         giveUp(`what ${source} does`, source, frame.state, frame.scope);
-      const of = (item: Word): Word => reworded(item, (text) => (isKnown(text) && member ? member(text, args) : HOLE));
-      values.splice(0, values.length, subject?.map(of) ?? UNKNOWN);
+      const texts = args.flat().map(sketchOf);
+      const of = (item: Word): Word =>
+        reworded(item, (start) =>
+          members.reduce(
+            (text, member) => (isKnown(text) && member ? member(text, texts, frame) : HOLE),
+            members.length > 0 ? start : HOLE,
+          ),
+        );
+      values.splice(0, values.length, result ?? subject?.map(of) ?? UNKNOWN);
     } else values.push(partValue(part, frame));
   }
   const value = values.length === 1 ? (values[0] ?? []) : [glued(values)];
@@ -149,19 +153,42 @@ export function operate(left: readonly Word[], operator: string, right: readonly
   if (operator === "+")
     return left.length === 1 && !/^\d+$/.test(subject) ? [glued([left, right])] : [...left, ...right];
   if (!isKnown(subject + operand)) return UNKNOWN;
-  if (/^-c?replace$/.test(operator) && !/\n|\\[nrs]/.test(operand)) {
-    const flags = operator === "-replace" ? "gim" : "gm";
-    return wordsOf(...matching(() => subject.replace(new RegExp(operand, flags), replacement)).split("\n"));
+  if (/^-[ci]?replace$/.test(operator)) {
+    const replaced = (text: string): string =>
+      matching(() =>
+        text.replace(
+          new RegExp(operand, operator === "-creplace" ? "g" : "gi"),
+          replacement.replace(/\$\{(\d+)\}/g, "$$$1"),
+        ),
+      );
+    return left.map((item) => reworded(item, replaced));
   }
-  const [, negation, test] = /^-(not)?(like|match|eq)$/.exec(operator === "-ne" ? "-noteq" : operator) ?? [];
-  if (!test || left.length !== 1) return UNKNOWN;
-  const answer = compare(test, subject, operand);
+  const [, mindsCase, negation, test = ""] =
+    /^-(?:(c)|i)??(not)?(like|match|eq|in|contains|[gl][te])$/.exec(operator.replace(/ne$/, "noteq")) ?? [];
+  const [items, list] = test === "contains" ? [right, left] : [left, test === "in" ? right : right.slice(0, 1)];
+  const [item] = items;
+  if (!test || !item?.known || items.length > 1) return UNKNOWN;
+  const answer = anyTrue(
+    list.map((each) => (each.known ? compare(test, item.text, each.text, !!mindsCase) : undefined)),
+  );
   return truthValue(negation ? not(answer) : answer);
 }
 
-/** `-eq`, `-like` or `-match`, none of which minds letter case. */
-function compare(test: string, subject: string, operand: string): Answer {
-  if (test === "match") return truthOf(wordsOf(matching(() => String(new RegExp(operand, "i").test(subject) || ""))));
-  const [text, wanted] = [subject.toLowerCase(), operand.toLowerCase()];
-  return test === "eq" ? text === wanted : new Pattern(wanted.replaceAll("\\", "/")).matches(text);
+const UNITS = ["", "kb", "mb", "gb"];
+
+function numberIn(text: string): number {
+  const [, digits, unit = ""] = /^(\d+(?:\.\d+)?)([kmg]b)?$/i.exec(text) ?? [];
+  return Number(digits) * 1024 ** UNITS.indexOf(unit.toLowerCase());
+}
+
+function compare(test: string, given: string, operand: string, mindsCase: boolean): Answer {
+  const subject = withOwnSlashes(given);
+  if (test === "match")
+    return truthOf(wordsOf(matching(() => String(new RegExp(operand, mindsCase ? "" : "i").test(subject) || ""))));
+  if (/^[gl][te]$/.test(test)) {
+    const excess = (numberIn(subject) - numberIn(operand)) * (test.startsWith("g") ? 1 : -1);
+    return Number.isNaN(excess) ? undefined : excess > 0 || (excess === 0 && test.endsWith("e"));
+  }
+  const [text = "", wanted = ""] = [subject, operand].map((each) => (mindsCase ? each : each.toLowerCase()));
+  return test === "like" ? new Pattern(wanted.replaceAll("\\", "\\\\")).matches(text) : text === wanted;
 }

@@ -4,6 +4,7 @@ import { ending, type Flow } from "../state.ts";
 import { byName } from "../table.ts";
 import { sketchOf, tail, type Word, wordsOf } from "../words.ts";
 import { parallel, splitItems, xargs } from "./batches.ts";
+import { ditto, robocopy } from "./copiers.ts";
 import { cmd, posixShell, powerShell } from "./shells.ts";
 import { inFolder, inNewShell, joined, type Starter, startWith, type Wrapper } from "./wrapper.ts";
 
@@ -65,6 +66,18 @@ const withCommandOption: Wrapper = (invocation) => {
   return line === undefined ? undefined : inNewShell(line, invocation);
 };
 
+/** Their long options have one dash. With nothing to run, or with `-f`, they only print. */
+const appleWrapper =
+  (takesValue: RegExp): Wrapper =>
+  (invocation, start) => {
+    const rest = [...invocation.args];
+    while (rest[0]?.text.startsWith("-")) {
+      if (/^(-f|--?find)$/.test(rest[0].text)) rest.length = 0;
+      rest.splice(0, takesValue.test(rest[0]?.text ?? "") ? 2 : 1);
+    }
+    return startWith(rest.length > 0 ? rest : wordsOf("uname"), invocation, start);
+  };
+
 const rtk: Wrapper = (invocation, start) => {
   const [verb, ...rest] = leading(invocation.args, "").operands;
   if (!verb) return undefined;
@@ -80,7 +93,11 @@ export const WRAPPERS = byName<Wrapper>({
   "timeout gtimeout": plain("s,signal= k,kill-after=", 1),
   nice: plain("n,adjustment="),
   ionice: plain("c,class= n,classdata="),
-  "taskset chrt": plain("", 1),
+  "taskset chrt repeat": plain("", 1),
+  arch: appleWrapper(/^-(arch|d|e)$/),
+  xcrun: appleWrapper(/^--?(sdk|toolchain)$/),
+  robocopy,
+  ditto,
   caffeinate: plain("t= w="),
   stdbuf: plain("i,input= o,output= e,error="),
   flock,

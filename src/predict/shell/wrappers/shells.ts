@@ -7,7 +7,7 @@ import { inFolder, inNewShell, joined, type Wrapper } from "./wrapper.ts";
 export const posixShell: Wrapper = (invocation) => {
   const { name, state, scope } = invocation;
   const args = [...invocation.args];
-  const options = programName(name) === "zsh" ? ["globstar"] : [];
+  const options = programName(name) === "zsh" ? ["zsh"] : [];
   let flags = "";
   while (/^[-+]/.test(args[0]?.text ?? "")) {
     const flag = args.shift()?.text ?? "";

@@ -1,9 +1,9 @@
 // Linux.
 import fs from "node:fs";
 import os from "node:os";
-import { cached, lazy } from "../collections.ts";
-import { orUndefined } from "../errors.ts";
-import { lstat, namesIn, readTextIfAny } from "../paths.ts";
+import { cached, lazy } from "../../collections.ts";
+import { orUndefined } from "../../errors.ts";
+import { lstat, namesIn, readTextIfAny } from "../../paths.ts";
 import type { ProcessEntry, ProcessTable, Socket } from "./entries.ts";
 
 const TICK = 10;

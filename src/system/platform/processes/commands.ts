@@ -1,34 +1,14 @@
 // macOS and Windows, where the system's own programs have to be asked.
+
 import { spawnSync } from "node:child_process";
 import path from "node:path";
-import { cached, lazy } from "../collections.ts";
+import { cached, lazy } from "../../collections.ts";
 import type { ProcessEntry, ProcessTable, Socket } from "./entries.ts";
+import { psRows } from "./ps.ts";
 
 function linesFrom(program: string, ...args: string[]): string[] {
   const options = { encoding: "utf8", timeout: 5000, maxBuffer: 2 ** 26, windowsHide: true } as const;
   return (spawnSync(program, args, options).stdout ?? "").split(/\r?\n/).filter((line) => line.trim() !== "");
-}
-
-/** `ps` gives a process's age as [[days-]hours:]minutes:seconds. */
-const secondsIn = (age: string): number =>
-  age
-    .split(/[-:]/)
-    .reverse()
-    .reduce((sum, part, index) => sum + Number(part) * ([1, 60, 3600, 86_400][index] ?? 0), 0);
-
-function fromPs(): ProcessEntry[] {
-  return linesFrom("/bin/ps", "-axww", "-o", "pid=,ppid=,pgid=,uid=,etime=,command=").map((line) => {
-    const [pid, parent, group, uid, age = "", ...words] = line.trim().split(/\s+/);
-    return {
-      pid: Number(pid),
-      parent: Number(parent),
-      group: Number(group),
-      name: path.basename(words[0] ?? ""),
-      command: words.join(" "),
-      isOwn: [0, Number(uid)].includes(process.getuid?.() ?? 0),
-      startedAt: Date.now() - secondsIn(age) * 1000,
-    };
-  });
 }
 
 function fromLsof(): Socket[] {
@@ -75,7 +55,7 @@ export function fromCommands(): ProcessTable {
     return { all: lazy(fromPowerShell), sockets: lazy(fromNetstat), folderOf: unknown, variableOf: unknown };
   const environments = new Map<number, string[]>();
   return {
-    all: lazy(fromPs),
+    all: psRows,
     sockets: lazy(fromLsof),
     folderOf: (pid) =>
       linesFrom("/usr/sbin/lsof", "-a", "-d", "cwd", "-Fn", "-p", String(pid))

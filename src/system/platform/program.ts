@@ -1,6 +1,10 @@
 import { type SpawnSyncOptions, type SpawnSyncReturns, spawnSync } from "node:child_process";
 import { constants } from "node:os";
-import { codeOf, orUndefined } from "./errors.ts";
+import path from "node:path";
+import { codeOf, orUndefined } from "../errors.ts";
+import { findProgram } from "./find-program.ts";
+import { killTree } from "./processes/kill.ts";
+import { SYSTEM } from "./system.ts";
 
 export interface ProgramOptions extends SpawnSyncOptions {
   /** The time limit also ends whatever the program has started. The program then has no terminal. */
@@ -23,8 +27,14 @@ export function runProgram<Options extends ProgramOptions>(
   options: Options,
 ): Ran<Options extends { encoding: "utf8" } ? string : Buffer>;
 export function runProgram(program: string, args: readonly string[], options: ProgramOptions): Ran<string | Buffer> {
-  const group = { detached: options.ownGroup && process.platform !== "win32" };
-  const ran = spawnSync(program, args, { ...options, ...group, killSignal: "SIGKILL", windowsHide: true });
-  if (ran.error && group.detached && ran.pid > 1) orUndefined(() => process.kill(-ran.pid, "SIGKILL"));
+  const found = options.shell || path.isAbsolute(program) ? program : findProgram(program, options.env ?? process.env);
+  const [detached, began] = [options.ownGroup && SYSTEM.isPosix, Date.now()];
+  // One that is not found fails as any missing file does.
+  const file = found ?? path.join(path.dirname(process.execPath), "not-found", program);
+  const ran = spawnSync(file, args, { ...options, ...{ detached }, killSignal: "SIGKILL", windowsHide: true });
+  if (ran.error && options.ownGroup && ran.pid > 1) {
+    if (detached) orUndefined(() => process.kill(-ran.pid, "SIGKILL"));
+    else killTree(ran.pid, began);
+  }
   return { ...ran, timedOut: codeOf(ran.error) === "ETIMEDOUT" };
 }

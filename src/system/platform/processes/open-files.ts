@@ -1,10 +1,10 @@
 // Each process with its working directory and open files. Only those that the system shows this user are seen.
 
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import { orUndefined } from "../../system/errors.ts";
-import { namesIn, readTextIfAny } from "../../system/paths.ts";
-import { SECOND } from "../../system/time.ts";
+import { orUndefined } from "../../errors.ts";
+import { namesIn, readTextIfAny } from "../../paths.ts";
+import { SECOND } from "../../time.ts";
+import { runProgram } from "../program.ts";
 
 export interface RunningProcess {
   readonly pid: number;
@@ -31,7 +31,7 @@ function fromProc(): RunningProcess[] | undefined {
 
 function fromLsof(): RunningProcess[] | undefined {
   const options = { encoding: "utf8", timeout: 30 * SECOND, maxBuffer: 2 ** 28 } as const;
-  const { stdout, error } = spawnSync("lsof", ["-nPw", "-Fpcn"], options);
+  const { stdout, error } = runProgram("lsof", ["-nPw", "-Fpcn"], options);
   if (error || !stdout) return undefined;
   return stdout.split(/^(?=p\d+$)/m).map((record) => {
     const fields = (letter: string): string[] =>

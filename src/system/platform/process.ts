@@ -1,13 +1,17 @@
 // Identifies a process so that it is not mistaken for one with the same pid: later, after a reboot or in another container.
-import { spawnSync } from "node:child_process";
+
 import fs from "node:fs";
-import { codeOf, orUndefined } from "./errors.ts";
-import { readTextIfAny } from "./paths.ts";
+import { codeOf, orUndefined } from "../errors.ts";
+import { readTextIfAny } from "../paths.ts";
+import { psRows } from "./processes/ps.ts";
+import { isReused } from "./processes/reuse.ts";
 
 export interface ProcessId {
   readonly pid: number;
   /** The system's own spelling of its start time. */
   readonly started?: string;
+  /** Where the start time is too slow to ask for: a time at which it was running. */
+  readonly seenAt?: number;
   readonly boot?: string;
   /** Where pids mean the same: the platform and, on Linux, the pid namespace. */
   readonly space: string;
@@ -24,6 +28,9 @@ export interface ProcessFacts {
 }
 
 export function identifyProcess(pid: number): ProcessId {
+  if (process.platform === "win32") return { pid, seenAt: Date.now(), space: pidSpace() };
+  // It may have begun since `ps` was last asked.
+  if (process.platform !== "linux" && !processFacts(pid) && pidExists(pid)) psRows(true);
   return { pid, started: processFacts(pid)?.started, boot: bootId(), space: pidSpace() };
 }
 
@@ -33,10 +40,12 @@ export const isSameProcess = (a: ProcessId | undefined, b: ProcessId | undefined
 export function livenessOf(id: ProcessId | undefined): Liveness {
   if (!id || id.space !== pidSpace()) return "unknown";
   if (id.boot !== bootId()) return "dead";
+  if (!pidExists(id.pid)) return "dead";
   const facts = processFacts(id.pid);
   if (facts) return facts.zombie || (id.started !== undefined && facts.started !== id.started) ? "dead" : "alive";
+  if (process.platform === "win32") return id.seenAt !== undefined && isReused(id.pid, id.seenAt) ? "dead" : "alive";
   // A sandbox may hide a process's details, and still show that the pid exists.
-  return pidExists(id.pid) ? (process.platform === "win32" ? "alive" : "unknown") : "dead";
+  return "unknown";
 }
 
 export function pidExists(pid: number): boolean {
@@ -56,7 +65,7 @@ export function* ancestry(pid: number): Generator<ProcessFacts> {
 
 function processFacts(pid: number): ProcessFacts | undefined {
   if (process.platform === "win32") return undefined;
-  return process.platform === "linux" ? factsFromProc(pid) : factsFromPs(pid);
+  return process.platform === "linux" ? factsFromProc(pid) : psRows().find((row) => row.pid === pid);
 }
 
 function factsFromProc(pid: number): ProcessFacts | undefined {
@@ -67,23 +76,6 @@ function factsFromProc(pid: number): ProcessFacts | undefined {
   const fields = stat.slice(nameEnd + 2).split(" ");
   const name = stat.slice(stat.indexOf("(") + 1, nameEnd);
   return { pid, name, parent: Number(fields[1]), started: fields[19] ?? "", zombie: /^[ZX]$/.test(fields[0] ?? "") };
-}
-
-function factsFromPs(pid: number): ProcessFacts | undefined {
-  const { stdout } = spawnSync("/bin/ps", ["-o", "state=,ppid=,lstart=,ucomm=", "-p", String(pid)], {
-    encoding: "utf8",
-    env: { LC_ALL: "C", TZ: "UTC" },
-    timeout: 1000,
-  });
-  const [state, parent, ...rest] = (stdout ?? "").trim().split(/\s+/);
-  if (!state) return undefined;
-  return {
-    pid,
-    name: rest.slice(5).join(" "),
-    parent: Number(parent),
-    started: rest.slice(0, 5).join(" "),
-    zombie: state[0] === "Z",
-  };
 }
 
 const bootId = (): string | undefined => readTextIfAny("/proc/sys/kernel/random/boot_id")?.trim();
