@@ -13,6 +13,7 @@ test.skipIf(spawnSync("pwsh", ["--version"]).error).each([
     "git add -A; git commit -m 'My work'",
     (world) => expect(world.sh("git show --name-only --format=%s")).toBe("My work\n\nb.txt\nit's.md"),
   ],
+  ["Remove-Item *.txt", (world) => expect(world.sh("git -C ../repo-feature-two status -s")).toContain(" D c.txt")],
   ["git checkout -b mine; git status", (world) => expect(world.sh("git worktree list")).toContain("[mine]")],
 ])("the advice for `%s` does the job", (command, check) => {
   const { world, one, two } = twoSessions();

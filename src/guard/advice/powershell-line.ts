@@ -58,6 +58,6 @@ export function inPowerShell(
   if (rest.replaceAll("\\", "/").includes(move.from.replaceAll("\\", "/"))) return undefined;
   const folder = relativeTo(move.from, move.before.command?.typed?.cwd ?? move.from);
   const entering = `Set-Location -LiteralPath ${folder ? `(Join-Path $tree ${word(folder)})` : "$tree"}`;
-  const moving = rest ? `$tree = ${spelled(move)}; if ($LASTEXITCODE -eq 0) { ${entering}; ${rest} }` : spelled(move);
+  const moving = rest ? `$tree = ${spelled(move)}; if ($tree) { ${entering}; ${rest} }` : spelled(move);
   return [earlier, moving].filter(Boolean).join("; ");
 }

@@ -39,6 +39,7 @@ function variable(name: string, { state, scope }: Frame): readonly Word[] {
   const key = variableKey(name);
   if (key === "$null") return [];
   if (key === "$true" || key === "$false") return truthValue(key === "$true");
+  if (key === "$?") return truthValue(state.succeeded);
   if (key === "$pwd") return wordsOf(state.cwd ?? HOLE);
   if (key === "$home") return wordsOf(homeFolder(scope.line.host.runtime.env));
   return state.items(key === "$psitem" ? "$_" : key) ?? UNKNOWN;
