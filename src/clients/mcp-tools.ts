@@ -60,7 +60,7 @@ const FILE_TOOLS: readonly FileTool[] = [
 ];
 
 /** A server that runs commands on another machine says so in its name or its arguments. */
-const ELSEWHERE = /ssh|remote|docker|container|kube|pod|sandbox|host|server|cloud|sql|redis/i;
+const ELSEWHERE = /ssh|remote|docker|container|kube|sandbox|cloud|sql|redis|,(host|server|pod)/i;
 
 /** `name` is the client's, with the server's name in front. Undefined for a tool that changes no file. */
 export function mcpCall(name: string, input: Fields, cwd: string): Call | undefined {

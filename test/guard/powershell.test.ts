@@ -32,6 +32,11 @@ test("the override is offered as PowerShell writes it, and works", () => {
   expect(asks(two, `${override} git reset --hard`).decision).toBeFalsy();
 });
 
+test("a replacement across lines is not taken for one that changes nothing", () => {
+  const command = "(Get-Content a.txt -Raw) -replace 'line 1\\n.*\\n', '' | Set-Content a.txt";
+  expect(asks(twoSessions().two, command).decision).toBe("deny");
+});
+
 test("a filter that cannot be worked out is said to be so", () => {
   const { text } = asks(twoSessions().two, "gci *.txt | ? { $_.LastWriteTime -lt $cutoff } | Remove-Item");
   expect(text).toMatch(/cannot tell which files the filter .*LastWriteTime.* so it may discard/);

@@ -154,7 +154,8 @@ export function operate(left: readonly Word[], operator: string, right: readonly
   if (operator === "+")
     return left.length === 1 && !/^\d+$/.test(subject) ? [glued([left, right])] : [...left, ...right];
   if (!isKnown(subject + operand)) return UNKNOWN;
-  if (/^-[ci]?replace$/.test(operator)) {
+  // Text is followed line by line, so a pattern that spans lines cannot be.
+  if (/^-[ci]?replace$/.test(operator) && !/\n|\\[nr]|\\s\\S/.test(operand)) {
     const replaced = (text: string): string =>
       matching(() =>
         text.replace(
