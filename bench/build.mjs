@@ -1,11 +1,10 @@
 // One build of cotenant in a sandbox of its own, since two builds may store their state in different formats.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
+import fs from "node:fs";
 import path from "node:path";
-import { createInterface } from "node:readline";
+import { setTimeout as pause } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { readReply, Session } from "../harness/claude-code.mjs";
-import { Sandbox } from "../harness/sandbox.mjs";
+import { Sandbox, until } from "../harness/sandbox.mjs";
 import { timed } from "./measure.mjs";
 
 /** A hook that gives another verdict, or fails, has not done the work that is being timed. */
@@ -15,7 +14,9 @@ function expectDecision(json, expected) {
 }
 
 export class Build extends Sandbox {
-  hookCommand = [process.execPath, this.cli, "hook", "claude-code"];
+  /** The hook as `install` registers it, and the one that it falls back on. */
+  installed = ["/bin/sh", "-c", this.installedHook()];
+  spawned = [process.execPath, this.cli, "hook", "claude-code"];
 
   /** A repository with these `[path, text]` pairs in one commit. Importing them is far quicker than adding them. */
   repository(name, files) {
@@ -37,19 +38,27 @@ export class Build extends Sandbox {
     return result;
   }
 
-  /** The time of both hooks of a call. An edit is made between them, and a command is run only if `isRun`. */
-  async timeCall(session, call, { isRun = false, send = this.#spawnHook } = {}) {
+  /** The time of both hooks of a call. An edit is made between them, and so is the line `run`. */
+  async timeCall(session, call, { run, hook = this.installed } = {}) {
     const fields = session.fieldsOf(call);
-    const hook = (event) => timed(async () => expectDecision(await send(session, event, fields)));
-    const before = await hook("PreToolUse");
+    const time = (event) => timed(() => expectDecision(this.#send(hook, session, event, fields)));
+    const before = await time("PreToolUse");
     if (call.file) applyEdit(session, call);
-    if (isRun) this.sh(call, session);
-    return before + (await hook("PostToolUse"));
+    if (run) this.sh(run, session);
+    return before + (await time("PostToolUse"));
+  }
+
+  /** Waits until the session's watcher has started and caught up, if the build has one. */
+  async settle(session) {
+    if (!fs.existsSync(path.join(this.cli, "../watcher.js"))) return;
+    await until(async () => this.readyWatcher(session.cwd) ?? void (await this.timeCall(session, "true")), 300_000);
+    do await pause(1500);
+    while (this.sh("ps -A -o args=").includes(` scan ${this.base}`));
   }
 
   /** A refused call has no second hook. */
-  timeRefusal(session, call) {
-    return timed(() => expectDecision(this.#spawnHook(session, "PreToolUse", session.fieldsOf(call)), "deny"));
+  timeRefusal(session, call, { hook = this.installed } = {}) {
+    return timed(() => expectDecision(this.#send(hook, session, "PreToolUse", session.fieldsOf(call)), "deny"));
   }
 
   /** For the set-up: plays a whole call through the build's library, with no process start. */
@@ -75,31 +84,9 @@ export class Build extends Sandbox {
     send("after-call");
   }
 
-  /** `cotenant mcp`, spoken to as Claude Code does. This process is then its client. `send` is for `timeCall`. */
-  async residentServer(cwd) {
-    const options = { cwd, env: this.env, stdio: ["pipe", "pipe", "inherit"] };
-    const server = this.keep(spawn(process.execPath, [this.cli, "mcp"], options));
-    const lines = createInterface({ input: server.stdout });
-    const write = (message) => server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-    let id = 0;
-    const request = async (method, params) => {
-      write({ id: ++id, method, params });
-      const { result, error } = JSON.parse((await once(lines, "line"))[0]);
-      if (error || result.isError) throw new Error(JSON.stringify(error ?? result));
-      return result;
-    };
-    const clientInfo = { name: "claude-code", version: "0" };
-    await request("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
-    write({ method: "notifications/initialized" });
-    const asText = ([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)];
-    const send = async (session, event, fields) => {
-      const payload = Object.fromEntries(Object.entries(JSON.parse(session.payload(event, fields))).map(asText));
-      return (await request("tools/call", { name: "hook", arguments: payload })).content[0].text;
-    };
-    return { pid: server.pid, send };
+  #send(argv, session, event, fields) {
+    return this.start(argv, session, session.payload(event, fields)).stdout;
   }
-
-  #spawnHook = (session, event, fields) => this.start(this.hookCommand, session, session.payload(event, fields)).stdout;
 }
 
 function applyEdit(session, call) {

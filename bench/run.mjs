@@ -1,18 +1,33 @@
 // What a whole call costs, beside cc-safety-net's one hook and beside another build. See docs/performance.md.
 
+import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { CLI, numberedLines, PROJECT } from "../harness/sandbox.mjs";
+import { CLI, numberedLines, PROJECT, until } from "../harness/sandbox.mjs";
 import { Build } from "./build.mjs";
 import { compare, interleave, median, quantile, timed } from "./measure.mjs";
 import { besideWatcher, watcherAlone } from "./watcher.mjs";
 import { heardBy, tokensIn } from "./words.mjs";
-import { crowd, fileName, large, nextEdit, repositoryOf, sharedFile } from "./worlds.mjs";
+import { afterBulk, BULK, crowd, fileName, large, nextEdit, repositoryOf, sharedFile } from "./worlds.mjs";
 
-const SECTIONS = { calls, scripts, resident, shared, crowd: crowded, memory, disk, watcher, words };
+const SECTIONS = {
+  calls,
+  spawned,
+  tenfold,
+  bulk,
+  beside,
+  scripts,
+  shared,
+  crowd: crowded,
+  memory,
+  disk,
+  watcher,
+  words,
+};
 const { values } = parseArgs({
   options: {
     files: { type: "string", default: "50000" },
@@ -82,20 +97,99 @@ function timePeer({ build, session }) {
   return timed(() => build.start(PEER_HOOK, session, session.payload("PreToolUse", session.fieldsOf(READ_ONLY))));
 }
 
+/** `way` names one of the build's hooks. */
+function callRows(way = "installed") {
+  const timeCall =
+    (callOf, options) =>
+    ({ build, session }) =>
+      build.timeCall(session, callOf(), { ...options, hook: build[way] });
+  return {
+    "read-only": timeCall(() => READ_ONLY),
+    "read of a file": timeCall(() => `cat ${fileName(5)}`),
+    edit: timeCall(() => nextEdit(0)),
+    script: timeCall(() => "npm test"),
+    "destructive, passed": timeCall(() => `git checkout -- ${fileName(0)}`, { run: `git checkout -- ${fileName(0)}` }),
+    refused: ({ build, session }) => build.timeRefusal(session, "git reset --hard", { hook: build[way] }),
+  };
+}
+
+/** The same rows under other names, for the session that a world has under `key`. */
+const rowsFor = (key, rows) =>
+  Object.fromEntries(
+    Object.entries(rows).map(([name, row]) => [
+      `${name}, ${key}`,
+      (world) => row({ ...world, session: world[key] ?? world.session }),
+    ]),
+  );
+
 async function calls() {
-  const samples = await measure((build) => inLarge(build, "spawned"), {
+  const samples = await measure((build) => inLarge(build, "caller"), {
     [PEER]: timePeer,
     "node -e 0": ({ build, session }) => timed(() => build.start([process.execPath, "-e", "0"], session)),
     "git status": ({ build, session }) => timed(() => build.start(["git", "--no-optional-locks", "status"], session)),
-    "read-only": ({ build, session }) => build.timeCall(session, READ_ONLY),
-    "read of a file": ({ build, session }) => build.timeCall(session, `cat ${fileName(5)}`),
-    edit: ({ build, session }) => build.timeCall(session, nextEdit(0)),
-    script: ({ build, session }) => build.timeCall(session, "npm test"),
-    "destructive, passed": ({ build, session }) =>
-      build.timeCall(session, `git checkout -- ${fileName(0)}`, { isRun: true }),
-    refused: ({ build, session }) => build.timeRefusal(session, "git reset --hard"),
+    ...callRows(),
   });
   report(samples, () => PEER);
+}
+
+async function spawned() {
+  const rows = { [PEER]: timePeer, ...rowsFor("spawned", callRows("spawned")) };
+  report(await measure((build) => inLarge(build, "spawner"), rows), () => PEER);
+}
+
+/** The calls in ten times as many files. */
+async function tenfold() {
+  const [usual, larger] = [`${files} files`, `${files * 10} files`];
+  const setUp = async (build) => ({
+    [usual]: (await inLarge(build, "usual")).session,
+    [larger]: build.session("tenfold", await large(build, files * 10, "tenfold")),
+  });
+  const samples = await measure(setUp, { ...rowsFor(usual, callRows()), ...rowsFor(larger, callRows()) });
+  report(samples, (name) => name.replace(larger, usual));
+}
+
+async function bulk() {
+  const { "read-only": read, edit, script } = callRows();
+  const line = ({ build, session }) =>
+    timed(() => build.start([process.execPath, build.cli, "status", "--line"], session));
+  const rows = { "read-only": read, edit, script, "spawned script": callRows("spawned").script, "status --line": line };
+  const setUp = async (build) => {
+    const world = {};
+    for (const [name, work] of Object.entries(BULK)) world[name] = await afterBulk(build, name, work);
+    return world;
+  };
+  const samples = await measure(setUp, Object.assign({}, ...Object.keys(BULK).map((name) => rowsFor(name, rows))));
+  report(samples, (name) => name.replace(/, .*/, ", usual"));
+}
+
+/** What a verdict that waits for a slow git costs another session. */
+async function beside() {
+  const [build] = builds;
+  const { session } = await inLarge(build, "quick");
+  const slow = build.session("slow", build.large);
+  const folder = build.path("../slow");
+  build.write("../slow/git", `#!/bin/sh\n: >${folder}/started\nsleep 0.5\nPATH=\${PATH#*:} exec git "$@"\n`);
+  fs.chmodSync(`${folder}/git`, 0o755);
+  const env = { ...build.env, ...slow.env, PATH: `${folder}:${build.env.PATH}` };
+  const besideSlow = async () => {
+    fs.rmSync(`${folder}/started`, { force: true });
+    const hook = spawn(build.installed[0], build.installed.slice(1), {
+      cwd: slow.cwd,
+      env,
+      stdio: ["pipe", "ignore", "inherit"],
+    });
+    const ended = once(hook, "exit");
+    hook.stdin.end(slow.payload("PreToolUse", slow.fieldsOf("git push origin main")));
+    await until(() => fs.existsSync(`${folder}/started`));
+    const time = await build.timeCall(session, "npm test");
+    await ended;
+    return time;
+  };
+  const rows = {
+    "script, alone": () => build.timeCall(session, "npm test"),
+    "script, beside a slow verdict": besideSlow,
+  };
+  report(await interleave(Math.min(rounds, 10), [build], rows), () => "script, alone");
 }
 
 /** The same commands are refused, or let through, typed out and through each kind of script. */
@@ -134,19 +228,6 @@ async function scripts() {
     Object.fromEntries(rows.flat()),
   );
   report(samples, (name) => name.replace(/,.*/, ", typed out"));
-}
-
-async function resident() {
-  const setUp = async (build) => ({
-    ...(await inLarge(build, "resident")),
-    ...(await build.residentServer(build.large)),
-  });
-  const samples = await measure(setUp, {
-    [PEER]: timePeer,
-    "resident, read-only": ({ build, session, send }) => build.timeCall(session, READ_ONLY, { send }),
-    "resident, edit": ({ build, session, send }) => build.timeCall(session, nextEdit(1), { send }),
-  });
-  report(samples, () => PEER);
 }
 
 async function shared() {
@@ -196,7 +277,7 @@ async function memory() {
   const peak = ({ build, session }, [node, ...args], input) =>
     Number(build.start([node, "-r", build.path("../peak.cjs"), ...args], session, input).stderr) / 1024;
   const peakOf = (callOf) => (world) =>
-    peak(world, world.build.hookCommand, world.session.payload("PreToolUse", world.session.fieldsOf(callOf())));
+    peak(world, world.build.spawned, world.session.payload("PreToolUse", world.session.fieldsOf(callOf())));
   const rows = {
     "memory, node -e 0": (world) => peak(world, [process.execPath, "-e", "0"]),
     "memory, read-only": peakOf(() => READ_ONLY),
@@ -205,21 +286,19 @@ async function memory() {
   };
   report(await measure(setUp, rows, 5), () => "memory, node -e 0", "MB");
 
-  const sizes = [];
-  for (const build of builds) sizes.push(await residentSizes(build));
-  const quarter = (number) => sizes.map((each) => [median(each.slice(number * 10 - 10, number * 10))]);
+  const all = await residentSizes(builds[0]);
+  const quarter = (number) => [[median(all.slice(number * 10 - 10, number * 10))]];
   const [early, late] = ["2,500 to 5,000", "7,500 to 10,000"].map((range) => `memory, resident, calls ${range}`);
   report({ [early]: quarter(2), [late]: quarter(4) }, () => early, "MB");
 }
 
-/** The server's memory at every 250th of 10,000 calls. */
+/** The watcher's memory at every 250th of 10,000 calls. */
 async function residentSizes(build) {
   const session = build.session("talker", repositoryOf(build, "small", 100));
-  const { pid, send } = await build.residentServer(session.cwd);
   const sizes = [];
   for (let count = 1; count <= 10_000; count++) {
-    await build.timeCall(session, count % 5 === 0 ? nextEdit((count / 5) % 100) : `${READ_ONLY} -${count}`, { send });
-    if (count % 250 === 0) sizes.push(Number(build.sh(`ps -o rss= -p ${pid}`)) / 1024);
+    await build.timeCall(session, count % 5 === 0 ? nextEdit((count / 5) % 100) : `${READ_ONLY} -${count}`);
+    if (count % 250 === 0) sizes.push(Number(build.sh(`ps -o rss= -p ${build.readyWatcher(session.cwd).pid}`)) / 1024);
   }
   return sizes;
 }

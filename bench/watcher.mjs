@@ -27,7 +27,7 @@ async function restart(build, session) {
   // Hooks try to start it once a second at most.
   await pause(1100);
   return timed(async () => {
-    build.start(build.hookCommand, session, session.payload("PreToolUse", session.fieldsOf("true")));
+    build.start(build.installed, session, session.payload("PreToolUse", session.fieldsOf("true")));
     await until(() => ![undefined, ...killed].includes(build.readyWatcher(session.cwd)?.pid));
   });
 }

@@ -17,13 +17,29 @@ let edits = 0;
 export const nextEdit = (index) => ({ file: fileName(index), from: "line 100\n", to: `line 100\nadded ${++edits}\n` });
 
 /** A peer has changed ten files. */
-export async function large(build, count) {
-  const root = repositoryOf(build, "large", count);
+export async function large(build, count, name = "large") {
+  const root = repositoryOf(build, name, count);
   const peer = build.session("peer", root);
   for (let index = 10; index < 20; index++) await build.play(peer, nextEdit(index));
   // Git reads a file again for as long as it is no older than the index.
   build.sh("sleep 1 && git status", { cwd: root });
+  await build.settle(peer);
   return root;
+}
+
+/** What a script has done before the calls that are timed. */
+export const BULK = {
+  usual: "true",
+  "30,000 built":
+    'for d in $(seq 300); do mkdir -p build/$d; for f in $(seq 100); do echo "$d $f" > build/$d/$f.js; done; done',
+  "2,000 reformatted": "git ls-files | tail -2000 | xargs sed -i 's/^line/  line/'",
+};
+
+export async function afterBulk(build, name, work) {
+  const session = build.session("bulk", repositoryOf(build, name.replace(/\W/g, ""), 3000));
+  await build.timeCall(session, "./generate", { run: work });
+  await build.settle(session);
+  return session;
 }
 
 /** 50 live sessions, 10,000 calls behind them (half of them edits), and 2,000 dirty files that are saved. */

@@ -174,6 +174,22 @@ export class Sandbox {
     }
   }
 
+  /** Registers with Claude Code, and gives the line that it then runs for each call. */
+  installedHook() {
+    this.sh("cotenant install claude-code --yes", { cwd: this.base });
+    // As the first hook would, so that a watcher listens from its start.
+    this.write("../home/.local/state/cotenant/resident/wanted", "");
+    return JSON.parse(this.read("../home/.claude/settings.json")).hooks.PreToolUse[0].hooks[0].command;
+  }
+
+  /** The folder of the watcher of `repo`, if it answers hooks. */
+  listeningWatcher(repo = this.repo) {
+    const [pid, folders] = [this.readyWatcher(repo)?.pid, path.join(this.home, ".local/state/cotenant/resident")];
+    const name = pid && fs.readdirSync(folders).find((each) => each.startsWith(`${pid}.`));
+    const isListening = name && ["pings", "roots"].every((file) => fs.existsSync(path.join(folders, name, file)));
+    return isListening ? { pid, folder: path.join(folders, name) } : undefined;
+  }
+
   /** The one place where a sandbox ends. Whatever may still run in it is stopped here, before its folder goes. */
   remove() {
     for (const child of this.#children) child.kill("SIGKILL");

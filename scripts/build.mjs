@@ -27,18 +27,27 @@ const serverApart = {
   setup: (bundler) => bundler.onResolve({ filter: /mcp\/server\.ts$/ }, () => ({ path: "./mcp.js", external: true })),
 };
 
-async function hookAndStart() {
+/** The hook, and the watcher that answers in its place. They work together only if their code is the same. */
+async function hookAndWatcher() {
   const parts = await hookParts("src/clients/hook.ts", shared);
   fs.mkdirSync("dist/hook", { recursive: true });
   for (const [name, source] of Object.entries(parts)) fs.writeFileSync(`dist/hook/${name}.js`, source);
-  const hash = createHash("sha256").update(Object.values(parts).join()).digest("hex");
-  await commonJs("src/cli/start.ts", "dist/cli.js", {
-    plugins: [lazyImports],
-    minify: true,
-    banner: { js: "#!/usr/bin/env node" },
-    external: ["./main.js", "./watcher.js"],
-    define: { HOOK_BUILD: `"${hash}"` },
-  });
+  const resident = ["plugin/resident.sh", ...fs.readdirSync("src/resident").map((name) => `src/resident/${name}`)];
+  const sources = [...Object.values(parts), ...resident.map((file) => fs.readFileSync(file, "utf8"))];
+  const id = createHash("sha256").update(sources.join()).digest("hex").slice(0, 16);
+  fs.writeFileSync("dist/build-id", `${id}\n`);
+  const options = { minify: true, define: { BUILD_ID: `"${id}"` } };
+  await Promise.all([
+    commonJs("src/cli/start.ts", "dist/cli.js", {
+      ...options,
+      plugins: [lazyImports],
+      banner: { js: "#!/usr/bin/env node" },
+      external: ["./main.js", "./watcher.js"],
+    }),
+    commonJs("src/cli/watcher.ts", "dist/watcher.js", options),
+    commonJs("src/resident/dispatcher.ts", "dist/dispatcher.js", options),
+    commonJs("src/resident/judge.ts", "dist/judge.js", { ...options, minify: false }),
+  ]);
 }
 
 /** What other programs import. They share their code, in chunks beside cli.js. */
@@ -104,9 +113,8 @@ fs.mkdirSync("dist", { recursive: true });
 fs.writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 const [, , ...results] = await Promise.all([
   declarations(),
-  hookAndStart(),
+  hookAndWatcher(),
   commonJs("src/cli/main.ts", "dist/main.js", { plugins: [serverApart] }),
-  commonJs("src/cli/watcher.ts", "dist/watcher.js", { minify: true }),
   commonJs("src/mcp/server.ts", "dist/mcp.js"),
   modules({
     index: "src/index.ts",

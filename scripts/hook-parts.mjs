@@ -37,7 +37,7 @@ const PARTS = {
     "which",
     ...within(
       ".",
-      "guard coordination rules predict ownership store system/git system/glob system/platform/program system/platform/find-program system/understood-words",
+      "guard coordination rules predict ownership store system/git system/watcher-folder system/glob system/platform/program system/platform/find-program system/understood-words",
     ),
     ...within("predict", "shell/host programs/destructive"),
     ...within("clients", "gemini/paths"),
@@ -60,12 +60,12 @@ const PARTS = {
   yaml: ["yaml"],
   processes: within(".", "system/platform/processes sessions/process-owners guard/facts/processes"),
   drivers: ["src/predict/programs/drivers"],
-  mcp: within("clients", "mcp-tools unknown-tools worktree-tools"),
+  mcp: within("clients", "mcp-tools unknown-tools worktree-tools claude-code/mcp-calls"),
   powershell: ["src/predict/shell/powershell"],
   settings: ["valibot", "jsonc-parser", ...within("config", "schema read jsonc")],
   text: ["@exodus/bytes", "leven"],
   // The catalog of clients leads to what `install` and `doctor` need. No hook call loads this part.
-  setup: ["plugin", ...within(".", "clients config/json-edits system/check system/text-file")],
+  setup: within(".", "clients config/json-edits system/check system/text-file"),
 };
 
 const PATHS = Object.entries(PARTS)

@@ -11,7 +11,7 @@ import { writeWhole } from "../system/state/files.ts";
 import { DAY } from "../system/time.ts";
 
 /** Set by the build to a hash of the parts. V8 itself checks only a source's length. */
-declare const HOOK_BUILD: string;
+declare const BUILD_ID: string;
 
 const KEPT_FOR = 30 * DAY;
 
@@ -65,10 +65,7 @@ export class Parts {
 
   private open(name: string): Part {
     const filename = path.join(__dirname, "hook", `${name}.js`);
-    const cacheFile = path.join(
-      this.cacheFolder,
-      shortHash(`${HOOK_BUILD} ${process.version} ${name} ${this.variant}`),
-    );
+    const cacheFile = path.join(this.cacheFolder, shortHash(`${BUILD_ID} ${process.version} ${name} ${this.variant}`));
     const stored = orUndefined(() => fs.readFileSync(cacheFile));
     const script = new vm.Script(fs.readFileSync(filename, "utf8"), { filename, cachedData: stored?.subarray(0, -1) });
     const part = {

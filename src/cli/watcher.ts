@@ -1,13 +1,19 @@
 // `cotenant watcher COMMON-DIR BUILD` and `cotenant watcher COMMON-DIR scan ROOT`, which hooks and the watcher start.
 // It has a bundle of its own, to stay small in memory.
+
 import os from "node:os";
+import path from "node:path";
 import v8 from "node:v8";
+import { Worker } from "node:worker_threads";
 import { KNOWN_CLIENTS } from "../clients/catalog.ts";
 import { messageOf } from "../system/errors.ts";
 import { treeAt } from "../system/git/trees.ts";
 import { processRuntime } from "../system/runtime.ts";
 import { scan } from "../watcher/record-changes.ts";
-import { openForWatcher, Watcher } from "../watcher/watcher.ts";
+import { MISSED, openForWatcher, Watcher } from "../watcher/watcher.ts";
+
+/** Set by the build. */
+declare const BUILD_ID: string;
 
 const [commonDir, mode, root] = process.argv.slice(3);
 const runtime = { ...processRuntime(), clients: KNOWN_CLIENTS };
@@ -20,7 +26,15 @@ try {
     // V8 would otherwise answer a flood of events by taking tens of megabytes for good.
     v8.setFlagsFromString("--semi-space-growth-factor=1");
     v8.setFlagsFromString("--heap-growing-percent=20");
-    const watcher = new Watcher(runtime, commonDir, Number(mode), () => process.exit(0));
+    const watcher: Watcher = new Watcher(runtime, commonDir, {
+      build: Number(mode),
+      buildId: BUILD_ID,
+      serve: (folder) => {
+        const workerData = { folder, build: BUILD_ID, self: runtime.self };
+        new Worker(path.join(__dirname, "dispatcher.js"), { workerData }).on("error", () => watcher.stop());
+      },
+      exit: () => process.exit(0),
+    });
     for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => watcher.stop());
     watcher.start();
   }
@@ -33,5 +47,10 @@ function scanTree(home: string, folder: string): void {
   os.setPriority(Math.max(os.getPriority(), os.constants.priority.PRIORITY_BELOW_NORMAL));
   const tree = treeAt(folder, runtime.env);
   if (tree?.root !== folder) return;
-  scan({ repo: openForWatcher(runtime, tree.commonDir, home), tree, home: openForWatcher(runtime, home).state });
+  const watched = {
+    repo: openForWatcher(runtime, tree.commonDir, home),
+    tree,
+    home: openForWatcher(runtime, home).state,
+  };
+  if (scan(watched)) process.stdout.write(MISSED);
 }

@@ -27,7 +27,7 @@ export interface Adapter {
   /** For a client that expects another form of reply from the hooks of other clients, which it also runs. */
   readonly replyToOthersHook?: Adapter["reply"];
   /** For a client that names the calling session in the `_meta` of an MCP request, where its model cannot write. */
-  readonly mcpCaller?: (meta: Fields) => McpCaller | undefined;
+  readonly mcpCaller?: (meta: Fields, env: Env) => McpCaller | undefined;
 }
 
 /** Who calls one of the MCP server's tools. `client` is set where sessions have no process to be known by. */
@@ -78,8 +78,8 @@ export function sourceOf(type: HookEvent["type"], word: unknown): HookEvent["sou
 const SHELLS = /^-?(sh|ash|bash|dash|zsh|ksh|mksh|fish|t?csh|busybox|pwsh|env|timeout)$/;
 
 /** The program that ran this hook: the nearest process above it that is not a shell. */
-export function hookRunnerPid(): number | undefined {
-  for (const { pid, name } of ancestry(process.ppid)) if (!SHELLS.test(name)) return pid;
+export function hookRunnerPid({ parentPid = process.ppid }: Runtime): number | undefined {
+  for (const { pid, name } of ancestry(parentPid)) if (!SHELLS.test(name)) return pid;
   return undefined;
 }
 

@@ -84,11 +84,11 @@ export const KNOWN_CLIENTS: KnownClients = {
     CLIENTS.flatMap((client) => [
       ...filesOf(client, env),
       ...filesOf(client, env, treeRoot),
-      ...(client.residentFile ? [path.join(folderOf(client, env), client.residentFile)] : []),
+      ...(client.serverFile ? [path.join(folderOf(client, env), client.serverFile)] : []),
     ]),
   // A link may lead to a name such as "claude-settings.json", so a file's name need only contain "settings".
   mayBeRegistration: (file) =>
-    CLIENTS.flatMap((client) => [client.file, client.otherFiles ?? [], client.residentFile ?? []].flat()).some((name) =>
+    CLIENTS.flatMap((client) => [client.file, client.otherFiles ?? [], client.serverFile ?? []].flat()).some((name) =>
       path.basename(file).includes(name.replace(/^.*\/|\..*$/g, "")),
     ),
 };

@@ -21,8 +21,8 @@ export interface ClientFacts {
   readonly file: string;
   /** Other files in which hooks can be registered, trusted or switched off. */
   readonly otherFiles?: readonly string[];
-  /** For a client that can send its hook calls to `cotenant mcp`: the user's file that has it do so. */
-  readonly residentFile?: string;
+  /** The user's file that has the client start `cotenant mcp`. */
+  readonly serverFile?: string;
   readonly shell?: ShellVariables;
   /** How its agent goes on in another folder, if there is a better way than a `cd` before each command. */
   readonly wayInto?: (folder: string) => string;

@@ -7,7 +7,7 @@ import { quoted } from "../system/text.ts";
 import type { Adapter } from "./adapter.ts";
 import { CLIENTS, findClient, KNOWN_CLIENTS } from "./catalog.ts";
 import { genericAdapter } from "./generic/adapter.ts";
-import { type Fields, nameOf, parsePayload } from "./payload.ts";
+import { eventNameIn, type Fields, nameOf, parsePayload } from "./payload.ts";
 
 /** A runtime to which these functions add the clients. The hook's launcher is built without the catalog. */
 type Process = Omit<Runtime, "clients">;
@@ -31,7 +31,7 @@ export function answerHook(client: string, payload: string, process: Process, ev
   let name = eventName ?? "";
   try {
     fields = parsePayload(payload);
-    name = nameOf(fields.hook_event_name ?? fields.hookEventName ?? fields.hookName) ?? name;
+    name = eventNameIn(fields) ?? name;
     adapter = senderOf(client, fields, runtime.env);
     return adapter.reply(handleEvent(adapter.read(fields, name, runtime), { ...runtime, shell: adapter.shell }), name);
   } catch (error) {

@@ -51,3 +51,6 @@ export function parsePayload(text: string): Fields {
   if (!isFields(value)) throw new UserError("the hook's payload is not a JSON object");
   return value;
 }
+
+export const eventNameIn = (payload: Fields): string | undefined =>
+  nameOf(payload.hook_event_name ?? payload.hookEventName ?? payload.hookName);

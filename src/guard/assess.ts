@@ -11,7 +11,7 @@ import type { Evidence, Finding } from "../rules/finding.ts";
 import { judge, judgeByPolicies, type TryCall } from "../rules/judge.ts";
 import type { DraftFinding } from "../rules/rule.ts";
 import type { Scope } from "../store/repository.ts";
-import { Statuses } from "../system/git/status.ts";
+import { Statuses } from "../system/git/statuses.ts";
 import { treesOf } from "../system/git/trees.ts";
 import { canonicalEntry, relativeTo } from "../system/paths.ts";
 import { printable, shown } from "../system/text.ts";

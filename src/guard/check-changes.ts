@@ -5,7 +5,7 @@ import { lossesAmong, type Suspicion } from "../ownership/losses.ts";
 import type { Change } from "../ownership/timeline/history.ts";
 import type { Seen } from "../store/records.ts";
 import { groupBy, unique } from "../system/collections.ts";
-import type { Statuses } from "../system/git/status.ts";
+import type { Statuses } from "../system/git/statuses.ts";
 import type { Tree } from "../system/git/trees.ts";
 import type { RepoContext } from "./repo-context.ts";
 import { reportLosses } from "./report-losses.ts";

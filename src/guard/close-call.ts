@@ -20,7 +20,7 @@ import { END, type OpenCall, openCalls } from "../store/open-calls.ts";
 import type { CallInTree, Outcome, Seen } from "../store/records.ts";
 import { unique } from "../system/collections.ts";
 import { commitsMadeSince } from "../system/git/reflog.ts";
-import { Statuses } from "../system/git/status.ts";
+import { Statuses } from "../system/git/statuses.ts";
 import { gitDirOf, headOf, type Tree, treeAt, treesOf } from "../system/git/trees.ts";
 import { changeTime, isWithin, lstat, namesIn } from "../system/paths.ts";
 import { DeadlineError } from "../system/runtime.ts";

@@ -6,7 +6,7 @@ import type { Effect, EffectOf, Prediction, Step } from "../predict/effect.ts";
 import { repositoriesOf } from "../store/repository.ts";
 import { groupBy, unique } from "../system/collections.ts";
 import { orUndefined } from "../system/errors.ts";
-import type { Statuses } from "../system/git/status.ts";
+import type { Statuses } from "../system/git/statuses.ts";
 import { submodulesOf } from "../system/git/submodules.ts";
 import { commonDirAt, primaryTree, type Tree, treeAt } from "../system/git/trees.ts";
 import { canonical, isWithin, lstat } from "../system/paths.ts";

@@ -1,11 +1,10 @@
-// `cotenant mcp`: the tools, and the resident hook. Between calls it keeps only which session is about to call a tool.
+// `cotenant mcp`: some of cotenant's commands as tools.
 import path from "node:path";
 import { type CallToolRequest, type CallToolResult, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../package.json";
 import { hookRunnerPid } from "../clients/adapter.ts";
 import { CLIENTS } from "../clients/catalog.ts";
-import { isModelCall, ResidentHook } from "../clients/claude-code/resident-hook.ts";
 import { entryFor } from "../clients/payload.ts";
 import { messageOf, UserError } from "../system/errors.ts";
 import { identifyProcess, pidExists } from "../system/platform/process.ts";
@@ -20,14 +19,12 @@ const LONGEST_LIST = 100;
 const WATCH_EVERY = 2 * SECOND;
 
 export function serve(runtime: Runtime): void {
-  const clientPid = hookRunnerPid() ?? process.ppid;
-  const resident = new ResidentHook(runtime, clientPid);
-  process.on("exit", () => resident.close());
-  // With a handler, a call that is being judged gets its answer first.
+  const clientPid = hookRunnerPid(runtime) ?? process.ppid;
+  // With a handler, a call that is being served gets its answer first.
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));
   // A worktree that is some process's working directory counts as in use.
   process.chdir(path.parse(runtime.cwd).root);
-  serveStdio(() => serverFor(runtime, clientPid, resident), {
+  serveStdio(() => serverFor(runtime, clientPid), {
     transport: new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: LARGEST_MESSAGE }),
     onerror: (error) => process.stderr.write(`cotenant: ${printable(error.message, 400)}\n`),
   });
@@ -35,17 +32,14 @@ export function serve(runtime: Runtime): void {
   setInterval(() => pidExists(clientPid) || process.exit(0), WATCH_EVERY).unref();
 }
 
-export function serverFor(
-  runtime: Runtime,
-  clientPid: number,
-  resident = new ResidentHook(runtime, clientPid),
-): Server {
+export function serverFor(runtime: Runtime, clientPid: number): Server {
   const client = identifyProcess(clientPid);
   let served = servedFolderAt(runtime);
 
   function answer({ name, arguments: input = {}, _meta: meta = {} }: CallToolRequest["params"]): string {
-    const named = resident.takeCaller(meta) ?? CLIENTS.flatMap(({ adapter }) => adapter?.().mcpCaller?.(meta) ?? [])[0];
-    if (name === "hook" && !isModelCall(meta) && !named) return resident.answer(input);
+    // A manifest that `install` has not yet replaced sends hook calls here too. The command hooks judge them.
+    if (name === "hook") return "{}";
+    const [named] = CLIENTS.flatMap(({ adapter }) => adapter?.().mcpCaller?.(meta, runtime.env) ?? []);
     const tool = entryFor(TOOLS, name);
     if (!tool) throw new UserError(`there is no tool ${quoted(name)}`, `Use one of ${Object.keys(TOOLS).join(", ")}.`);
     served ??= servedFolderAt(runtime);

@@ -23,7 +23,6 @@ export interface ToolContext {
   readonly isInside: (file: string) => boolean;
 }
 
-/** Hook calls wait while a tool runs, and the client lets a call through whose hook does not answer in time. */
 const TOOL_TIME = 10 * SECOND;
 
 /** The common dir or the workspace that the server serves. That folder outlasts the tree that the server started in. */

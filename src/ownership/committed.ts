@@ -6,7 +6,7 @@ import { unique } from "../system/collections.ts";
 import { attributesOf } from "../system/git/attributes.ts";
 import { entriesAt } from "../system/git/objects.ts";
 import { commitLeftBehind } from "../system/git/reflog.ts";
-import type { Statuses } from "../system/git/status.ts";
+import type { Statuses } from "../system/git/statuses.ts";
 import { gitIn, gitOf, headOf, type Tree } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import type { Question } from "./timeline/chain.ts";

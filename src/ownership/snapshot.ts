@@ -16,7 +16,8 @@ import { keepUnpushed } from "../store/unpushed.ts";
 import { plainVersion, sameVersion, type Version } from "../store/version.ts";
 import { lazy, unique } from "../system/collections.ts";
 import { orUndefined } from "../system/errors.ts";
-import { readStatus, type Status } from "../system/git/status.ts";
+import type { Status } from "../system/git/status.ts";
+import { currentStatus } from "../system/git/statuses.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { freshId } from "../system/hash.ts";
 import { changeTime } from "../system/paths.ts";
@@ -58,7 +59,7 @@ export function snapshotTree(
 ): TreeSnapshot {
   const { repo } = contents;
   const { runtime, state } = repo;
-  const { first = [], closing, byWatcher, status = readStatus(runtime, tree) } = options;
+  const { first = [], closing, byWatcher, status = currentStatus(runtime, tree) } = options;
   const latest = readLatest(repo, tree);
   const last = latest && readManifest(contents, latest.manifest);
   const journal = journalPosition(state, runtime.now());

@@ -1,7 +1,7 @@
 // From a call to what it would do. Nothing of the call is run.
 
 import type { Config } from "../config/config.ts";
-import type { Statuses } from "../system/git/status.ts";
+import type { Statuses } from "../system/git/statuses.ts";
 import { canonical } from "../system/paths.ts";
 import { type Runtime, timeLeft, withDeadline } from "../system/runtime.ts";
 import type { Call, ShellCall, ToolCall } from "./call.ts";

@@ -27,6 +27,8 @@ export interface Runtime {
   readonly deadline?: number;
   /** The command that starts cotenant. Without it, nothing is started in the background. */
   readonly self?: readonly string[];
+  /** The process that started the hook, where this process answers in its place. */
+  readonly parentPid?: number;
   /** The shell that runs the agent's commands, where that is not the one that `SHELL` names. */
   readonly shell?: string;
   /** Called with a few words on what a long task is doing. */

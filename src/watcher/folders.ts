@@ -26,6 +26,8 @@ export class Folders {
   problem: string | undefined;
   /** Folders that have a `.git` of their own. */
   readonly nested = new Set<string>();
+  /** The outermost folders from which no events come. */
+  readonly unwatched = new Set<string>();
   private readonly watches = new Map<string, fs.FSWatcher | undefined>();
   /** For each watched folder that git ignores, the outermost ignored one. */
   private readonly tops = new Map<string, string>();
@@ -57,6 +59,7 @@ export class Folders {
     this.watches.clear();
     this.nested.clear();
     this.tops.clear();
+    this.unwatched.clear();
     this.problem = undefined;
     this.add([""]);
     // A tracked file may lie in a folder that is left out: one that is ignored, or hidden in a home folder.
@@ -70,6 +73,7 @@ export class Folders {
   add(folders: readonly string[]): string[] {
     const files: string[] = [];
     for (let level = folders; level.length > 0; ) {
+      const considered = level;
       const swept = level.filter((folder) => folder === "" || this.sweep.takesUntracked(folder));
       const ignored = ignoredAmong(
         this.git,
@@ -81,6 +85,7 @@ export class Folders {
         // Watched before it is read, or a file made in between would be missed.
         const most = top === undefined ? Number.POSITIVE_INFINITY : MOST_FILES_FOLLOWED;
         const entries = (this.watch(folder) && firstEntriesIn(path.join(this.tree.root, folder), most)) || [];
+        if (entries.length >= most) this.unwatched.add(folder);
         if (folder !== "" && entries.some(({ name }) => name === ".git")) {
           this.drop(folder);
           this.nested.add(folder);
@@ -95,11 +100,13 @@ export class Folders {
         if (folders[0] !== "") for (const name of names(false)) files.push(name);
         return names(true);
       });
+      for (const folder of considered) if (!this.has(folder)) this.unwatched.add(folder);
     }
     return files;
   }
 
   drop(folder: string): void {
+    for (const name of this.unwatched) if (isUnder(name, folder)) this.unwatched.delete(name);
     for (const [name, watch] of this.watches) {
       if (!isUnder(name, folder)) continue;
       watch?.close();

@@ -5,7 +5,7 @@ import type { Repository } from "../store/repository.ts";
 import { startIfDue } from "../system/state/background.ts";
 import { Lock, type LockHolder } from "../system/state/lock.ts";
 import { shapeOf } from "../system/state/shape.ts";
-import { SECOND } from "../system/time.ts";
+import { MINUTE, SECOND } from "../system/time.ts";
 
 export const WATCHER_COMMAND = "watcher";
 
@@ -30,6 +30,10 @@ export function runningWatcher(repo: Repository): LockHolder<WatcherRecord> | un
   return holder && !isAbandoned(holder, repo.runtime.now()) ? holder : undefined;
 }
 
+/** One that has given no sign of life for a minute is hung. It ends if it wakes. */
+export const isToBeReplaced = ({ record, seenAt }: LockHolder<WatcherRecord>, build: number, now: number): boolean =>
+  record.build < build || now - seenAt > MINUTE;
+
 /** Gives the watcher that runs already, if it is to stay. */
 export function ensureWatcher(repo: Repository): LockHolder<WatcherRecord> | undefined {
   const { runtime, config, state, commonDir } = repo;
@@ -37,7 +41,7 @@ export function ensureWatcher(repo: Repository): LockHolder<WatcherRecord> | und
   if (!config.watch || !script) return undefined;
   const build = Math.floor(fs.statSync(script, { throwIfNoEntry: false })?.ctimeMs ?? 0);
   const running = runningWatcher(repo);
-  if (running && running.record.build >= build) return running;
+  if (running && !isToBeReplaced(running, build, runtime.now())) return running;
   const args = [WATCHER_COMMAND, commonDir, String(build)];
   // Its working folder is the file system's root, so that it holds no other against removal.
   startIfDue(state, runtime, { name: running ? "watcher-upgrade" : "watcher", every: SECOND, cwd: "/", args });

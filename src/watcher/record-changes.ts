@@ -1,4 +1,5 @@
 // The watcher is one more observer: its looks are a hook's, with no call to open or close.
+
 import path from "node:path";
 import { partIn } from "../ownership/calls.ts";
 import { observe } from "../ownership/observe.ts";
@@ -14,6 +15,7 @@ import type { Seen } from "../store/records.ts";
 import { migrateNew, type Repository } from "../store/repository.ts";
 import { readLast, record } from "../store/timelines.ts";
 import { sameVersion, type Version } from "../store/version.ts";
+import { watchedStatus } from "../system/git/statuses.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { freshId } from "../system/hash.ts";
 import { changeTime, lstat } from "../system/paths.ts";
@@ -55,11 +57,14 @@ export function lookAtFiles(watched: WatchedTree, paths: readonly string[]): voi
   leaveWipes(watched, contents, observe(contents, tree, { id: freshId(), paths, previous, byWatcher: true }).seen);
 }
 
-/** Catches up with everything, by git's list of what is dirty. */
-export function scan(watched: WatchedTree): void {
-  const contents = new Contents(watched.repo);
-  const options = { onlyIfNew: true, byWatcher: true };
-  leaveWipes(watched, contents, snapshotTree(contents, watched.tree, occasion("the watcher's scan"), options).seen);
+/** Catches up with everything, by git's list of what is dirty. True if that shows a change of which no event told. */
+export function scan(watched: WatchedTree): boolean {
+  const { repo, tree } = watched;
+  const contents = new Contents(repo);
+  const { status, hasMissed = false } = watchedStatus(repo.runtime, tree)?.check() ?? {};
+  const options = { status, onlyIfNew: true, byWatcher: true };
+  leaveWipes(watched, contents, snapshotTree(contents, tree, occasion("the watcher's scan"), options).seen);
+  return hasMissed;
 }
 
 /** Makes these files' versions restorable, and leaves their order and authors to the next scan or hook. */

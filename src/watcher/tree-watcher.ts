@@ -1,12 +1,16 @@
 // Turns one tree's events into looks. A few files are looked at here and at once; many are left to a scan.
+
 import path from "node:path";
 import { sweepOf } from "../ownership/worth-saving.ts";
 import { isBulk, roomLeft } from "../store/room.ts";
 import { timelineFile } from "../store/timelines.ts";
 import { gitDirOf, gitIn } from "../system/git/trees.ts";
+import { type Changes, treeKey } from "../system/git/watched/cookie.ts";
 import { lstat } from "../system/paths.ts";
+import { reportsEveryChange } from "../system/platform/disks.ts";
 import { SECOND } from "../system/time.ts";
 import { Allowance } from "./allowance.ts";
+import { ChangeLog } from "./change-log.ts";
 import { FileFilter } from "./file-filter.ts";
 import { Folders, parentOf } from "./folders.ts";
 import { isIndexLocked, keepVersions, lookAtFiles, mayBeWrittenByGit, type WatchedTree } from "./record-changes.ts";
@@ -15,7 +19,8 @@ export interface TreeWatcherHost {
   /** Runs work only while the watcher still has its repository, and reports a failure. */
   readonly guarded: (work: () => void) => void;
   /** Scans in another process, so that this one stays small and misses nothing meanwhile. */
-  readonly scan: (watched: WatchedTree) => Promise<void>;
+  readonly scan: (watched: WatchedTree) => Promise<{ hasMissed: boolean }>;
+  readonly onEvent: () => void;
   /** Folders or trees have come or gone. */
   readonly onLayoutChange: () => void;
   readonly onSaved: (watched: WatchedTree, paths: readonly string[]) => void;
@@ -28,13 +33,21 @@ const QUIET = 300;
 /** A scan is not put off for longer than this, however busy the tree. */
 const LONGEST_WAIT = 10 * SECOND;
 /** Linux drops events in silence once 16,384 are waiting, and with them the news of new folders. */
-const MAY_HAVE_OVERFLOWED = 4000;
+export const MAY_HAVE_OVERFLOWED = 4000;
 const MOST_AT_ONCE = 200;
+const CHECKED_EVERY = 30 * SECOND;
 const MB = 2 ** 20;
 
 export class TreeWatcher {
   readonly folders: Folders;
   private readonly filter: FileFilter;
+  private readonly log = new ChangeLog();
+  /** Names the folder that is watched, as long as no change in it can have been missed. */
+  private key: string | undefined;
+  /** A scan has shown that events do not tell all. */
+  private hasMissed = false;
+  /** When a hook first relied on the events since the last scan. */
+  private reliedOnAt: number | undefined;
   /** The time of each path's last event. */
   private readonly pending = new Map<string, number>();
   private readonly deleted = new Set<string>();
@@ -59,14 +72,27 @@ export class TreeWatcher {
     const sweep = sweepOf(repo.runtime, tree);
     this.folders = new Folders(tree, gitIn(repo.runtime, tree), sweep, (name) => this.heard(name));
     this.filter = new FileFilter(watched, this.folders, sweep);
-    this.folders.walk();
+    this.walk();
     this.catchUp(false);
   }
 
   /** Asks for a scan. With `walk`, the folders are read anew as well. */
   catchUp(walk: boolean): void {
+    if (walk) this.key = undefined;
     this.wanted = { since: this.wanted?.since ?? performance.now(), walk: walk || this.wanted?.walk === true };
     this.wake();
+  }
+
+  /** The answer to a cookie. Undefined if it is for another tree, or in any doubt. */
+  changesSince(key: string, token: string): Changes | undefined {
+    if (key !== this.key || this.hasMissed || this.folders.problem) return undefined;
+    this.reliedOnAt ??= performance.now();
+    // Every scan checks the events against git.
+    if (performance.now() - this.reliedOnAt > CHECKED_EVERY) this.catchUp(false);
+    const changes = { ...this.log.since(token), unwatched: [...this.folders.unwatched] };
+    // A new folder is not watched until it has settled.
+    for (const name of this.pending.keys()) this.log.note(name);
+    return changes;
   }
 
   close(): void {
@@ -80,7 +106,11 @@ export class TreeWatcher {
     // With a new `.git`, the whole checkout may have been put in the place of the one that is watched.
     if (name === undefined || ++this.events === MAY_HAVE_OVERFLOWED || /(^|\/)\.gitignore$|^\.git$/.test(name))
       this.catchUp(true);
-    if (name !== undefined) this.pending.set(name, this.lastEventAt);
+    if (name !== undefined) {
+      this.pending.set(name, this.lastEventAt);
+      this.log.note(name);
+    }
+    this.host.onEvent();
     this.wake();
   }
 
@@ -95,6 +125,7 @@ export class TreeWatcher {
   private work(): void {
     const { tree } = this.watched;
     if (!gitDirOf(tree.root)) {
+      this.key = undefined;
       this.pending.clear();
       this.host.onLayoutChange();
       return;
@@ -103,7 +134,12 @@ export class TreeWatcher {
     const still = [...this.pending].flatMap(([name, at]) => (now - at >= SETTLE ? name : []));
     for (const name of still) this.pending.delete(name);
     try {
-      this.save(this.filesAmong(still));
+      const { key } = this;
+      // A failure may leave a new folder unwatched.
+      this.key = undefined;
+      const files = this.filesAmong(still);
+      this.key = key;
+      this.save(files);
       const isQuiet = now - this.lastEventAt >= QUIET && !isIndexLocked(tree);
       if (isQuiet) this.whenQuiet();
       if (this.wanted && now >= this.nextScanAt && (isQuiet || now - this.wanted.since > LONGEST_WAIT)) this.scan();
@@ -124,6 +160,7 @@ export class TreeWatcher {
         this.folders.drop(folder);
         this.catchUp(false);
       }
+      this.folders.unwatched.delete(folder);
       if (stats?.isDirectory() || isRepository) made.push(folder);
       else if (stats) files.push(name);
       else if (this.deleted.size < MOST_AT_ONCE) this.deleted.add(name);
@@ -179,15 +216,24 @@ export class TreeWatcher {
   private scan(): void {
     if (this.isScanning) return;
     const [{ wanted }, startedAt] = [this, performance.now()];
-    [this.wanted, this.kept, this.isScanning] = [undefined, 0, true];
-    void this.host.scan(this.watched).then(() => {
+    [this.wanted, this.reliedOnAt, this.kept, this.isScanning] = [undefined, undefined, 0, true];
+    void this.host.scan(this.watched).then(({ hasMissed }) => {
+      this.hasMissed ||= hasMissed;
       // Scans take a fifth of the time at most.
       [this.isScanning, this.nextScanAt] = [false, performance.now() + 4 * (performance.now() - startedAt)];
       if (this.wanted) this.wake();
     });
     this.filter.forget();
     if (!wanted?.walk) return;
-    this.folders.walk();
+    this.walk();
     this.host.onLayoutChange();
+  }
+
+  private walk(): void {
+    const { root } = this.watched.tree;
+    const key = treeKey(root);
+    this.folders.walk();
+    this.log.restart();
+    if (reportsEveryChange(root)) this.key = key;
   }
 }

@@ -1,4 +1,6 @@
-// The watcher's process: one for each repository and user. It saves what changes while no hook looks.
+// The watcher's process: one for each repository and user. It saves what changes while no hook looks, tells hooks
+// what has changed, and has threads that answer them.
+
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
@@ -14,15 +16,17 @@ import { cached } from "../system/collections.ts";
 import { messageOf } from "../system/errors.ts";
 import { submodulesOf } from "../system/git/submodules.ts";
 import { gitDirOf, type Tree, treesOf } from "../system/git/trees.ts";
+import { answerCookie, type Changes } from "../system/git/watched/cookie.ts";
 import { freshId } from "../system/hash.ts";
 import { identifyProcess } from "../system/platform/process.ts";
 import { type Runtime, withDeadline } from "../system/runtime.ts";
 import { State } from "../system/state/state.ts";
 import { printable } from "../system/text.ts";
 import { MINUTE, SECOND } from "../system/time.ts";
-import { WATCHER_COMMAND, type WatcherRecord, watcherFolder, watcherLock } from "./presence.ts";
+import { OwnFolder } from "./own-folder.ts";
+import { isToBeReplaced, WATCHER_COMMAND, type WatcherRecord, watcherFolder, watcherLock } from "./presence.ts";
 import type { WatchedTree } from "./record-changes.ts";
-import { TreeWatcher, type TreeWatcherHost } from "./tree-watcher.ts";
+import { MAY_HAVE_OVERFLOWED, TreeWatcher, type TreeWatcherHost } from "./tree-watcher.ts";
 
 const TICK = 5 * SECOND;
 /** After `/clear` the next session is there within moments. */
@@ -31,6 +35,17 @@ const COOKIE_PATIENCE = 2 * SECOND;
 /** From its message to its ref. A slower commit, or one in another tree, is found at the next tick. */
 const COMMIT_TAKES = 300;
 const LONGEST_SCAN = 5 * MINUTE;
+/** What a scan prints if git lists a change of which no event told. */
+export const MISSED = "missed";
+
+export interface WatcherProcess {
+  /** When its code was installed, and the hash of that code. */
+  readonly build: number;
+  readonly buildId: string;
+  /** Starts answering the hooks that call in this folder. */
+  readonly serve: (folder: string) => void;
+  readonly exit: () => never;
+}
 
 /**
  * A repository whose state makes no folder once the watcher's lock has gone, so that nothing deleted comes back.
@@ -58,32 +73,36 @@ export class Watcher implements TreeWatcherHost {
   private layoutTimer: NodeJS.Timeout | undefined;
   private readonly scans = new AbortController();
 
-  /** `exit` ends the process. */
+  private folder: OwnFolder | undefined;
+  /** How many events have come in this turn of the event loop, in all trees. */
+  private burst = 0;
+
   constructor(
     runtime: Runtime,
     commonDir: string,
-    build: number,
-    private readonly exit: () => never,
+    private readonly own: WatcherProcess,
   ) {
     this.repo = openForWatcher(runtime, commonDir);
-    this.record = { process: identifyProcess(process.pid), build, startedAt: runtime.now() };
+    this.record = { process: identifyProcess(process.pid), build: own.build, startedAt: runtime.now() };
   }
 
   start(): void {
     const { state, runtime } = this.repo;
     const lock = watcherLock({ ...this.repo, state: new State(state.root, state.path("chores")) });
     const holder = releaseAbandoned(lock, runtime.now());
-    if (holder && holder.record.build < this.record.build) lock.release(holder.token);
-    if (!lock.take(this.token, this.record)) this.exit();
+    if (holder && isToBeReplaced(holder, this.record.build, runtime.now())) lock.release(holder.token);
+    if (!lock.take(this.token, this.record)) this.own.exit();
     this.watchOwnLock();
+    this.guarded(() => this.openFolder());
     this.guarded(() => this.followTrees());
     setInterval(() => this.guarded(() => this.tick()), TICK);
   }
 
   stop(): never {
     this.scans.abort();
+    this.folder?.remove();
     watcherLock(this.repo).release(this.token);
-    return this.exit();
+    return this.own.exit();
   }
 
   guarded(work: () => void): void {
@@ -96,16 +115,22 @@ export class Watcher implements TreeWatcherHost {
     }
   }
 
-  scan({ tree }: WatchedTree): Promise<void> {
+  scan({ tree }: WatchedTree): Promise<{ hasMissed: boolean }> {
     const { runtime, commonDir } = this.repo;
     const [program = "", ...start] = runtime.self ?? [];
     const options = { env: runtime.env, timeout: LONGEST_SCAN, signal: this.scans.signal, windowsHide: true };
     return new Promise((resolve) => {
-      execFile(program, [...start, WATCHER_COMMAND, commonDir, "scan", tree.root], options, (error, _, stderr) => {
+      execFile(program, [...start, WATCHER_COMMAND, commonDir, "scan", tree.root], options, (error, stdout, stderr) => {
         if (error && gitDirOf(tree.root)) this.guarded(() => this.log(printable(stderr || error.message, 300)));
-        resolve();
+        resolve({ hasMissed: stdout === MISSED });
       });
     });
+  }
+
+  /** All trees share one queue, and an overflow shows only as a great many events at once. */
+  onEvent(): void {
+    if (this.burst++ === 0) setImmediate(() => (this.burst = 0));
+    if (this.burst === MAY_HAVE_OVERFLOWED) for (const watcher of this.trees.values()) watcher.catchUp(true);
   }
 
   onLayoutChange(): void {
@@ -122,6 +147,22 @@ export class Watcher implements TreeWatcherHost {
   private hasRepository(): boolean {
     const { state, commonDir } = this.repo;
     return state.has(`${watcherFolder()}/${this.token}.json`) && fs.existsSync(path.join(commonDir, "HEAD"));
+  }
+
+  private openFolder(): void {
+    const { runtime, state } = this.repo;
+    const name = [process.pid, this.own.buildId, this.token].join(".");
+    const folder = new OwnFolder(runtime.env, name, this.record.process, state.path(watcherFolder()));
+    this.folder = folder;
+    if (folder.makePipeIfWanted()) this.own.serve(folder.root);
+    const changesOf = (key: string, token: string): Changes | undefined =>
+      this.problem ? undefined : [...this.trees.values()].flatMap((tree) => tree.changesSince(key, token) ?? [])[0];
+    const watch = fs.watch(folder.path("cookies"), (_, cookie) => {
+      // The next hook starts a watcher that can be reached.
+      if (cookie === path.basename(folder.path("cookies"))) this.stop();
+      if (cookie) answerCookie(path.join(folder.path("cookies"), cookie), changesOf);
+    });
+    watch.on("error", () => this.stop());
   }
 
   /** Tells at once of a successor or of the repository's removal. Its first event is also the proof that events come. */
@@ -187,6 +228,7 @@ export class Watcher implements TreeWatcherHost {
       folders: all.reduce((sum, { folders }) => sum + folders.count, 0),
       unwatched: all.flatMap(({ root, why }) => (why ? { root, why } : [])),
     };
+    this.folder?.publish(record.trees);
     if (JSON.stringify(record) !== JSON.stringify(this.record)) watcherLock(this.repo).update(this.token, record);
     this.record = record;
   }
@@ -198,6 +240,8 @@ export class Watcher implements TreeWatcherHost {
     this.ticksAlone = sessions.active().length > 0 ? 0 : this.ticksAlone + 1;
     if (!fresh.config.watch || this.ticksAlone >= TICKS_WITH_NO_SESSION) this.stop();
     watcherLock(this.repo).touch(this.token, runtime.now());
+    this.folder?.tidy();
+    if (this.folder?.makePipeIfWanted()) this.own.serve(this.folder.root);
     // After a suspend, events may have been dropped.
     if (Date.now() - this.lastTickAt > 3 * TICK) for (const watcher of this.trees.values()) watcher.catchUp(true);
     this.lastTickAt = Date.now();

@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Blame } from "../../src/ownership/blame.ts";
 import { scopeAt } from "../../src/store/repository.ts";
 import { record } from "../../src/store/timelines.ts";
-import { Statuses } from "../../src/system/git/status.ts";
+import { Statuses } from "../../src/system/git/statuses.ts";
 import { owners, twoSessions, verdict } from "../guard/support.ts";
 import { as } from "../recovery/support.ts";
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { plainlyReads } from "../../src/guard/plainly-reads.ts";
 import { predict } from "../../src/predict/predict.ts";
-import { Statuses } from "../../src/system/git/status.ts";
+import { Statuses } from "../../src/system/git/statuses.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 test("everyday reading is known by sight", () => {

@@ -5,7 +5,7 @@ import { clientNamed } from "../../src/clients/catalog.ts";
 import { expectedHooks } from "../../src/clients/registration/hooks.ts";
 import { sandbox } from "../support/sandbox.ts";
 
-const MANIFEST = clientNamed("claude-code").residentFile;
+const MANIFEST = clientNamed("claude-code").serverFile;
 
 test("the resident hook is the default for the user, a choice by hand stands, and uninstall leaves nothing", () => {
   const box = sandbox({});

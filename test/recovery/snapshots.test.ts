@@ -6,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { capture } from "../../src/store/capture.ts";
 import { Contents } from "../../src/store/contents.ts";
-import { Statuses } from "../../src/system/git/status.ts";
+import { Statuses } from "../../src/system/git/statuses.ts";
 import { withDeadline } from "../../src/system/runtime.ts";
 import { CLI, LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";

@@ -55,9 +55,9 @@ export const hookCommand = new CliCommand("hook")
   .action((_client, _event, _options, command: CliCommand) => command.help());
 
 export const mcpCommand = new CliCommand("mcp")
-  .summary("serve the hook and a few commands to a client, over MCP")
+  .summary("serve a few commands to a client, over MCP")
   .description(
-    "Runs an MCP server on stdio, for the client that starts it. Its tools are status, explain, diff, conflicts, snapshots, claim, release and tell. For Claude Code it also answers the hook, without a process start.",
+    "Runs an MCP server on stdio, for the client that starts it. Its tools are status, explain, diff, conflicts, snapshots, claim, release and tell.",
   )
   .examples("cotenant install claude-code", "codex mcp add cotenant -- cotenant mcp")
   .action(async () => {

@@ -1,5 +1,6 @@
 import type { HookEvent } from "../../guard/event.ts";
 import type { Call } from "../../predict/call.ts";
+import { orUndefined } from "../../system/errors.ts";
 import { currentTree } from "../../system/git/trees.ts";
 import { lstat } from "../../system/paths.ts";
 import type { Env, Runtime } from "../../system/runtime.ts";
@@ -20,6 +21,7 @@ import { type Fields, fieldsOf, listOf, nameOf, pidOf, requiredName, textOf } fr
 import { toolCall } from "../tool-call.ts";
 import { treeCreation, treeNamed, treeRemoval } from "../worktree-tools.ts";
 import { claudeCode } from "./client.ts";
+import { noteMcpCaller, takeMcpCaller } from "./mcp-calls.ts";
 
 const TOOLS: Tools = {
   Bash: shellCall,
@@ -47,10 +49,13 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
       : toolCall(TOOLS, CLAUDE_STYLE_MCP_TOOLS, { name: payload.tool_name, input, cwd: where.cwd });
   const pid = pidOf(runtime.env.CLAUDE_PID);
   const event = claudeStyleEvent(CLAUDE_EVENTS, payload, name, readCall);
+  const { sessionId, agentId, callId } = event;
+  if (name === "PreToolUse" && callId && /^mcp__.*cotenant/.test(textOf(payload.tool_name) ?? ""))
+    orUndefined(() => noteMcpCaller(runtime.env, callId, { sessionId, agentId, cwd: where.cwd }));
   return {
     ...withHomePaths({ ...event, reads: readsIn(payload.tool_name === READ_TOOL, input) }, runtime.env),
     client: "claude-code",
-    pid: pid ?? hookRunnerPid(),
+    pid: pid ?? hookRunnerPid(runtime),
     soleSession: pid !== undefined,
     ...where,
     background: event.call && isInBackground(payload, input),
@@ -98,4 +103,5 @@ export const claudeCodeAdapter: Adapter = {
   mcpTools: CLAUDE_STYLE_MCP_TOOLS,
   read,
   reply: claudeStyleReply,
+  mcpCaller: (meta, env) => takeMcpCaller(meta, env),
 };

@@ -1,6 +1,5 @@
 import path from "node:path";
 import { version } from "../../../package.json";
-import resident from "../../../plugin/resident.json";
 import { offSwitchesIn } from "../../config/load.ts";
 import { type Check, problem } from "../../system/check.ts";
 import type { Tree } from "../../system/git/trees.ts";
@@ -31,7 +30,7 @@ export const claudeCodeSetup: ClientSetup = {
   sessionVariables: /^CLAUDE/,
   auditPaths: [".claude", "CLAUDE.md"],
   commandsFolder: "commands",
-  residentManifest: manifestFor,
+  serverManifest: manifestFor,
   launcherLines: (bin) => `# Refusals advise cotenant commands. Claude Code reads this file into its agent's shell.
 if [ "$1 $2" = "hook claude-code" ] && [ -n "$CLAUDE_ENV_FILE" ]; then
   printf '%s\\n' ${inQuotes(`export PATH="$PATH":${inQuotes(bin)}`)} >>"$CLAUDE_ENV_FILE"
@@ -78,17 +77,14 @@ function checkSwitches({ file: own }: Registration, env: Env, tree?: Tree): Chec
   ];
 }
 
-// The resident hook: a plugin that has Claude Code start `cotenant mcp` and send it the start and end of each tool call.
-// The command hooks stay as they are, and stand by while the server answers.
-
+/** A plugin that has Claude Code start `cotenant mcp`. */
 function manifestFor(env: Env, platform: NodeJS.Platform): string {
   const command = launcherFile(env) + (platform === "win32" ? ".cmd" : "");
   const manifest = {
     name: "cotenant",
     version,
-    description: `cotenant's tools and resident hook. ${MARK}.`,
+    description: `cotenant's tools. ${MARK}.`,
     mcpServers: { guard: { command, args: ["mcp"] } },
-    hooks: resident.hooks,
   };
   return `${JSON.stringify(manifest, undefined, 2)}\n`;
 }

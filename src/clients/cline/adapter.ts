@@ -96,7 +96,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     client: "cline",
     sessionId: nameOf(fieldsOf(payload.sessionContext).rootSessionId) ?? requiredName(payload, "taskId"),
     agentId,
-    pid: hookRunnerPid(),
+    pid: hookRunnerPid(runtime),
     callId: nameOf(use.id),
     reads: use.name === READ_TOOL && name === "tool_call" ? filesIn(input) : undefined,
     failureOutput: together(...failures.map(({ result }) => textOf(result))),

@@ -97,7 +97,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     sessionId: parent ?? own,
     agentId: parent && (nameOf(payload.agent_id) ?? own),
     agentType: nameOf(payload.agentType ?? payload.agent_type),
-    pid: hookRunnerPid(),
+    pid: hookRunnerPid(runtime),
     source: sourceOf(event.type, payload.source === "new" ? "startup" : payload.source),
     prompt: event.type === "prompt" ? textOf(payload.prompt) : undefined,
     failureOutput: outputIfFailed(output),

@@ -49,7 +49,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     ...withHomePaths({ ...event, reads: readsIn(use.name === READ_TOOL, input) }, runtime.env),
     ...where,
     client: "droid",
-    pid: hookRunnerPid(),
+    pid: hookRunnerPid(runtime),
     background: input.fireAndForget === true,
     // It reports no end of a call that has failed.
     endsEarlierCalls: name === "PreToolUse",

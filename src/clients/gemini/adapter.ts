@@ -57,7 +57,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     ),
     ...cwdOf(runtime, payload.cwd, event.call?.kind === "shell" && input.dir_path),
     client: "gemini",
-    pid: hookRunnerPid(),
+    pid: hookRunnerPid(runtime),
     // Only the client itself sets the variable, so the process above the hook is then surely the client.
     soleSession: runtime.env.GEMINI_SESSION_ID === event.sessionId,
     failureOutput: outputIfFailed(output),

@@ -54,7 +54,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     ...withHomePaths({ ...event, reads: readsIn(use.name === READ_TOOL && canInterrupt, input) }, runtime.env),
     ...cwdOf(runtime, payload.cwd, withHome(textOf(input.cwd) ?? "", runtime.env)),
     client: "kimi",
-    pid: hookRunnerPid(),
+    pid: hookRunnerPid(runtime),
     callId: nameOf(payload.tool_call_id),
     prompt: together(...listOf(payload.prompt).map(({ text }) => textOf(text))),
     // A refusal is reported as a failure too.

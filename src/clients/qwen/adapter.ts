@@ -46,7 +46,7 @@ function read(payload: Fields, name: string, runtime: Runtime): HookEvent {
     ...event,
     ...cwdOf(runtime, payload.cwd, event.call?.kind === "shell" && input.directory),
     client: qwen.id,
-    pid: hookRunnerPid(),
+    pid: hookRunnerPid(runtime),
     reads: readsIn(tool === READ_TOOL, input),
     failureOutput: textOf(payload.error) ?? outputIfFailed(output),
     background: tool === "monitor" || input.is_background === true || /promoted to background/i.test(output ?? ""),

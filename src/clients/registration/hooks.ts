@@ -25,8 +25,7 @@ export function expectedHooks(client: Client, target: Target): Hook[] {
     const onWindows = target.scope === "user" && target.platform === "win32";
     const windows = windowsLine(args, target);
     const isToolCall = type === "before-call" || type === "after-call";
-    const standby = client.residentFile && isToolCall ? "COTENANT_STANDBY=$PPID " : "";
-    const posix = onWindows ? windows : standby + posixLine(args, target, replyIfMissing(adapter, event, target.scope));
+    const posix = onWindows ? windows : posixLine(args, target, replyIfMissing(adapter, event, target.scope));
     const isBrief = type === "session-end" || format.briefEvents?.includes(event);
     const seconds = isBrief ? BRIEF : type === "turn-end" ? GATE : USUAL;
     // With a pattern in it, the whole list of names would be read as a pattern. Codex would also cease to trust it.
@@ -50,13 +49,10 @@ export function expectedHooks(client: Client, target: Target): Hook[] {
   });
 }
 
-/** What Claude Code's plugin runs before its hook. */
-const STANDBY = /^COTENANT_STANDBY=\$PPID sh "[^"]*" \|\| /;
-
 /** A command line that starts cotenant's hook and nothing else first, whoever wrote it. */
 export const isOurCommand = (command: string): boolean =>
   /^(?:[^;&|"']|"[^"]*"|'[^']*')*?(?:["'][^"']*)?(?<![\w-])cotenant(?:\.cmd|[\\/]dist[\\/]cli\.js)?["']? hook [a-z]/.test(
-    command.replace(STANDBY, ""),
+    command,
   );
 
 /** Whoever installed the guard should hear that it is gone, once a session. A teammate who never had it should not. */

@@ -33,7 +33,7 @@ export interface Locations {
   readonly copy: string;
 }
 
-/** As long as `node` exists, the script starts no other process and needs nothing from the PATH. */
+/** As long as `node` exists, the script needs nothing from the PATH. */
 export const shellLauncher = (
   { node, preferred, copy }: Locations,
   clientLines: readonly string[],
@@ -42,10 +42,10 @@ export const shellLauncher = (
 cli=${inQuotes(path.join(preferred, "cli.js"))}
 [ -f "$cli" ] || cli=${inQuotes(path.join(copy, "cli.js"))}
 
-standby="\${cli%/dist/cli.js}/plugin/standby.sh"
-[ -n "$COTENANT_STANDBY" ] && [ -r "$standby" ] && . "$standby" && exit 0
-
 ${clientLines.join("\n")}
+resident="\${cli%/dist/cli.js}/plugin/resident.sh"
+[ "$1" = hook ] && [ -r "$resident" ] && . "$resident"
+
 node=${inQuotes(node)}
 [ -x "$node" ] && exec "$node" "$cli" "$@"
 for node in "$(command -v node)" \\

@@ -13,6 +13,9 @@ export const copyFolder = (env: Env): string => path.join(userFolder("data", env
 /** What every registration starts. Its path never changes, so a client's trust in the hook outlasts an upgrade. */
 export const launcherFile = (env: Env): string => path.join(userFolder("data", env), "bin", "cotenant");
 
+/** While this file exists, plugin/resident.sh leaves the client's calls to the spawned hook. */
+export const spawnedFile = (env: Env, client: string): string => path.join(userFolder("data", env), "spawned", client);
+
 export const receiptFile = (env: Env): string => path.join(userFolder("data", env), "installed.json");
 
 // What `install` found and made, so that `uninstall` can leave things as they were.

@@ -12,7 +12,7 @@ import { fileOf, filesOf, folderOf } from "../client.ts";
 import { type FileProblem, hookFilesOf, problemWith, registrationsOf } from "./find.ts";
 import { expectedHooks } from "./hooks.ts";
 import { type Locations, MARK, shellLauncher, windowsLauncher } from "./launcher.ts";
-import { copyFolder, launcherFile, type Receipt, readReceipt } from "./own-files.ts";
+import { copyFolder, launcherFile, type Receipt, readReceipt, spawnedFile } from "./own-files.ts";
 import type { Client } from "./setup.ts";
 
 /** The Node and the package that are running, which an install is made from. */
@@ -27,7 +27,7 @@ export interface InstallRequest extends InstallSource {
   readonly env: Env;
   /** Given for a project's registration. */
   readonly treeRoot?: string;
-  /** The person's choice, for a client that can use the resident hook. */
+  /** The person's choice. Without one, the last is kept. */
   readonly hook?: "resident" | "spawned";
   /** Add the permission rules for cotenant's harmless commands too. */
   readonly allowCommands?: boolean;
@@ -187,17 +187,25 @@ function extrasOf(client: Client, request: InstallRequest): PlannedChange[] {
     ),
     ...copies("skill", "skills", "skills"),
     ...(commandsFolder ? copies("command", "plugin/commands", commandsFolder) : []),
-    // In a project, a teammate who lacks cotenant would see the server fail at each call.
-    ...(client.residentFile && !treeRoot ? [serverChange(client, client.residentFile, request)] : []),
+    // In a project, a teammate who lacks cotenant would see the server fail.
+    ...(treeRoot || !client.adapter ? [] : residentChanges(client, request)),
   ].map((change) => ({ ...change, client: client.id }));
 }
 
-/** An earlier choice is kept. Windows has no named pipe for the command hook to wait on, so both hooks would run. */
-function serverChange(client: Client, name: string, { env, platform, hook }: InstallRequest): PlannedChange {
-  const file = path.join(folderOf(client, env), name);
-  const byDefault = isRegistered(client, env) ? fs.existsSync(file) : platform !== "win32";
-  const isResident = hook ? hook === "resident" : byDefault;
-  return writing("server", file, isResident ? client.setup().residentManifest?.(env, platform) : undefined);
+/** With spawned hooks nothing of cotenant's stays running for the client, its MCP server included. Windows gets that only if asked. */
+function residentChanges(client: Client, { env, platform, hook }: InstallRequest): PlannedChange[] {
+  const marker = spawnedFile(env, client.id);
+  const server = client.serverFile && path.join(folderOf(client, env), client.serverFile);
+  const wasSpawned =
+    server && platform !== "win32" && isRegistered(client, env) ? !fs.existsSync(server) : fs.existsSync(marker);
+  const isSpawned = hook ? hook === "spawned" : wasSpawned;
+  const hasServer = hook || platform !== "win32" ? !isSpawned : server !== undefined && fs.existsSync(server);
+  return [
+    writing("launcher", marker, isSpawned ? `# ${MARK}.\n` : undefined),
+    ...(server
+      ? [writing("server", server, hasServer ? client.setup().serverManifest?.(env, platform) : undefined)]
+      : []),
+  ];
 }
 
 function locationsOf({ env, node, packageRoot }: InstallRequest): Locations {

@@ -34,8 +34,8 @@ interface CommonSetup {
   readonly auditPaths?: readonly string[];
   /** The folder that slash commands go in. */
   readonly commandsFolder?: string;
-  /** The text of the client's `residentFile`. */
-  readonly residentManifest?: (env: Env, platform: NodeJS.Platform) => string;
+  /** The text of the client's `serverFile`. */
+  readonly serverManifest?: (env: Env, platform: NodeJS.Platform) => string;
   /** Shell code that the launcher runs before it starts Node. `bin` is the launcher's folder. */
   readonly launcherLines?: (bin: string) => string;
   /** The copies of cotenant that the client's own package manager has installed. */

@@ -10,7 +10,7 @@ import type { Args } from "../../predict/shell/options.ts";
 import type { Outcome, ShellCommand } from "../../predict/shell/types.ts";
 import { HOLE, reworded, type Word, wordOf } from "../../predict/shell/words.ts";
 import { World } from "../../predict/world/world.ts";
-import { Statuses } from "../../system/git/status.ts";
+import { Statuses } from "../../system/git/statuses.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { type Directory, directoryAfter, FRESH, SHARED, type SpelledPath, START } from "./directories.ts";
 import { type CommandSource, LABEL, labelled } from "./labels.ts";

@@ -27,7 +27,7 @@ import type { DoctorContext } from "./context.ts";
 
 export const checkRegistrations = (context: DoctorContext, client: Client, found: readonly Registration[]): Check[] => [
   ...found.flatMap((registration) => checkHooks(context, client, registration)),
-  ...found.flatMap((registration) => checkResident(context, client, registration)),
+  ...found.flatMap((registration) => checkServer(context, client, registration)),
   ...checkDoubles(client, found),
   ...checkOtherTrees(context, client, found),
 ];
@@ -131,23 +131,18 @@ function fits(matcher: string | undefined, tool: string): boolean {
   return orUndefined(() => new RegExp(matcher).test(tool)) ?? false;
 }
 
-/** The command hooks stand by while the server answers, so a call that the manifest leaves out is judged by neither. */
-function checkResident(context: DoctorContext, client: Client, registration: Registration): Check[] {
+function checkServer(context: DoctorContext, client: Client, registration: Registration): Check[] {
   const { env } = context.runtime;
-  const file = client.residentFile && path.join(folderOf(client, env), client.residentFile);
+  const file = client.serverFile && path.join(folderOf(client, env), client.serverFile);
   if (!file || registration.scope !== "user" || registration.packageRoot || !lstat(file)) return [];
   const withoutVersion = (text: string): string => text.replace(/"version":.*|\s/g, "");
   if (
     withoutVersion(readTextIfAny(file) ?? "") ===
-    withoutVersion(client.setup().residentManifest?.(env, context.source.platform) ?? "")
+    withoutVersion(client.setup().serverManifest?.(env, context.source.platform) ?? "")
   )
     return [];
   return [
-    problem(
-      "resident",
-      `${shown(file)} is not as \`install\` wrote it, so calls may go unjudged`,
-      ...reinstall(context, client, registration),
-    ),
+    problem("resident", `${shown(file)} is not as \`install\` wrote it`, ...reinstall(context, client, registration)),
   ];
 }
 

@@ -12,7 +12,7 @@ import { predict } from "../../predict/predict.ts";
 import { checkPolicy } from "../../rules/verbs.ts";
 import { ofType, readJournal } from "../../store/journal.ts";
 import { groupBy, unique } from "../../system/collections.ts";
-import { Statuses } from "../../system/git/status.ts";
+import { Statuses } from "../../system/git/statuses.ts";
 import { homeFolder, isWithin, lstat } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 import { printable, shown } from "../../system/text.ts";

@@ -2,7 +2,8 @@
 import path from "node:path";
 import { ignoredWorkIn } from "../../ownership/ignored-work.ts";
 import { lazy, unique } from "../../system/collections.ts";
-import type { Entry, Status, Statuses } from "../../system/git/status.ts";
+import type { Entry, Status } from "../../system/git/status.ts";
+import type { Statuses } from "../../system/git/statuses.ts";
 import { type Head, headOf, type Operation, operationIn, type Tree, treeAt } from "../../system/git/trees.ts";
 import { isWithin, lstat, readTextIfAny, relativeTo } from "../../system/paths.ts";
 import type { Step, Work } from "../effect.ts";

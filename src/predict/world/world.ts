@@ -7,7 +7,7 @@ import type { Config } from "../../config/config.ts";
 import { lazy, unique } from "../../system/collections.ts";
 import { Git } from "../../system/git/run.ts";
 import { type GitSetting, readConfig } from "../../system/git/settings.ts";
-import type { Statuses } from "../../system/git/status.ts";
+import type { Statuses } from "../../system/git/statuses.ts";
 import { isWithin, lstat, relativeTo } from "../../system/paths.ts";
 import { diskSpellings } from "../../system/platform/identity.ts";
 import type { ProcessTable } from "../../system/platform/processes/entries.ts";

@@ -1,8 +1,8 @@
-import { cached } from "../collections.ts";
 import { withParents } from "../paths.ts";
 import { gitName } from "../platform/identity.ts";
 import type { Runtime } from "../runtime.ts";
-import { checkoutKey, gitIn, type Tree } from "./trees.ts";
+import { LITERAL_PATHS } from "./run.ts";
+import { gitIn, type Tree } from "./trees.ts";
 
 /** A file as git holds it. `mode` is git's: "100644", "100755", "120000" or "160000". */
 export interface Entry {
@@ -41,7 +41,7 @@ export interface Status {
 }
 
 const STATUS = "status --porcelain=v2 -z -uall --ignored=matching --ignore-submodules=none --no-renames".split(" ");
-const PLAIN = {
+export const PLAIN = {
   staged: false,
   unstaged: true,
   untracked: false,
@@ -50,12 +50,23 @@ const PLAIN = {
   submodule: false,
 };
 
-export function readStatus(runtime: Runtime, tree: Tree): Status {
-  const git = gitIn(runtime, tree);
+export const untrackedRow = (path: string): DirtyPath => ({
+  staged: false,
+  unstaged: true,
+  untracked: true,
+  intentToAdd: false,
+  conflicted: false,
+  submodule: false,
+  path,
+});
+
+/** Git's own answer, for the whole tree or for what lies at or below `paths`. */
+export function readStatus(runtime: Runtime, tree: Tree, paths: readonly string[] = []): Status {
+  const [git, args] = [gitIn(runtime, tree).with(paths.length > 0 ? LITERAL_PATHS : {}), [...STATUS, "--", ...paths]];
   const askedAt = Date.now();
-  const { status, stdout, stderr } = git.run(STATUS);
+  const { status, stdout, stderr } = git.run(args);
   // A second failure throws with git's own words.
-  const rows = (status === 0 ? stdout : git.bytes(STATUS)).toString().split("\0");
+  const rows = (status === 0 ? stdout : git.bytes(args)).toString().split("\0");
   const dirty = new Map<string, DirtyPath>();
   const ignoredFiles: string[] = [];
   const ignoredFolders: string[] = [];
@@ -76,7 +87,13 @@ export function readStatus(runtime: Runtime, tree: Tree): Status {
     } else if (kind === "?") {
       if (name.endsWith("/")) nested.push(name.slice(0, -1));
       // After `rm --cached` a path has two rows: a staged deletion, and an untracked file.
-      else dirty.set(name, { ...PLAIN, ...dirty.get(name), path: name, unstaged: true, untracked: true });
+      else
+        dirty.set(
+          name,
+          dirty.has(name)
+            ? { ...untrackedRow(name), ...dirty.get(name), unstaged: true, untracked: true }
+            : untrackedRow(name),
+        );
     }
   }
   const unreadable = [...stderr.matchAll(/could not open directory '(.*)\/'/g)].map(([, folder = ""]) => folder);
@@ -109,20 +126,4 @@ function trackedRow(row: string): DirtyPath {
     unstaged: states[1] !== ".",
     intentToAdd: states[1] === "A",
   };
-}
-
-/** One `git status` for each tree, shared by everything that looks at the same moment. */
-export class Statuses {
-  private readonly known = new Map<string, Status>();
-
-  constructor(private readonly runtime: Runtime) {}
-
-  of(tree: Tree): Status {
-    return cached(this.known, checkoutKey(tree), () => readStatus(this.runtime, tree));
-  }
-
-  /** The status if it has been read already. It never starts git. */
-  peek(tree: Tree): Status | undefined {
-    return this.known.get(checkoutKey(tree));
-  }
 }

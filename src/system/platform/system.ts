@@ -18,6 +18,8 @@ export const SYSTEM = {
   hasBsdTools: isMac,
   /** One watch covers a whole tree. */
   watchesRecursively: isWindows || isMac,
+  /** Events come in the order of the changes, and none is put off. */
+  ordersEvents: process.platform === "linux",
   /** Its disks usually ignore letter case. */
   foldsNames: isWindows || isMac,
   /** A folder cannot be removed or renamed while a process stands in it, nor a file while it is open. */

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { expect } from "vitest";
 import { predict } from "../../../src/predict/predict.ts";
-import { Statuses } from "../../../src/system/git/status.ts";
+import { Statuses } from "../../../src/system/git/statuses.ts";
 import { LINES, sandbox } from "../../support/sandbox.ts";
 
 /** `main` has two commits and `other` one more. `clash` changes the line of `a` that `main` changed. */

@@ -8,7 +8,7 @@ import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { predict } from "../../../src/predict/predict.ts";
-import { Statuses } from "../../../src/system/git/status.ts";
+import { Statuses } from "../../../src/system/git/statuses.ts";
 import { sandbox } from "../../support/sandbox.ts";
 import { PWSH } from "../../support/shells.ts";
 import { disagreements } from "./compare.ts";

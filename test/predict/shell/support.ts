@@ -1,7 +1,7 @@
 import path from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { predict } from "../../../src/predict/predict.ts";
-import { Statuses } from "../../../src/system/git/status.ts";
+import { Statuses } from "../../../src/system/git/statuses.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 
 /** A repository in which every file is uncommitted work, and holds its own name. */

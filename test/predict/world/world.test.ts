@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { World } from "../../../src/predict/world/world.ts";
-import { Statuses } from "../../../src/system/git/status.ts";
+import { Statuses } from "../../../src/system/git/statuses.ts";
 import { expectEffects, predicted, processesOf, project } from "../git/support.ts";
 
 function worldOf(box) {

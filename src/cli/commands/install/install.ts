@@ -21,7 +21,7 @@ import { carryOut, type InstallOptions, requestFor, withOptions } from "./plan.t
 
 export const installCommand = withOptions(new CliCommand("install"))
   .addOption(
-    new Option("--hook <way>", "for Claude Code: answer from a running server, or start Node for each call")
+    new Option("--hook <way>", "have the watcher answer the hooks, or start Node for each")
       .choices(["resident", "spawned"])
       .conflicts("project"),
   )

@@ -1,0 +1,30 @@
+// A thread that answers hooks one after another, each with the caller's environment, folder and parent process.
+import { parentPort, workerData } from "node:worker_threads";
+import { adapterFor, answerHook } from "../clients/hook.ts";
+import { entryFor, eventNameIn, parsePayload } from "../clients/payload.ts";
+import { orUndefined } from "../system/errors.ts";
+import { canonical } from "../system/paths.ts";
+import { type HookCall, takeCall, tell } from "./call.ts";
+import { environmentFrom } from "./environment.ts";
+
+/** Set by the build. */
+declare const BUILD_ID: string;
+
+const { folder, build, self } = workerData as { folder: string; build: string; self: string[] };
+
+function answer({ client, eventName, parentPid, cwd, exported, payload }: HookCall): string | undefined {
+  // The package may have been replaced since the watcher started.
+  if (build !== BUILD_ID) return undefined;
+  // The end of a turn may run the stop gate, which must be the client's to interrupt.
+  const name = eventNameIn(parsePayload(payload)) ?? eventName;
+  if (entryFor(adapterFor(client).events, name) === "turn-end") return undefined;
+  const runtime = { cwd: canonical(cwd), env: environmentFrom(exported), now: Date.now, self, parentPid };
+  return answerHook(client, payload, runtime, eventName);
+}
+
+parentPort?.on("message", (pid: number) => {
+  // Whatever fails here fails again in the spawned hook, which says why.
+  orUndefined(() => takeCall(folder, pid, answer));
+  parentPort?.postMessage("free");
+  tell(pid, "done");
+});

@@ -1,0 +1,80 @@
+// The last status of each tree, with all that is needed to bring it up to date. A process that lives on remembers it,
+// and one that starts afresh finds it in the watcher's folder.
+import fs from "node:fs";
+import path from "node:path";
+import { orUndefined } from "../../errors.ts";
+import { shortHash } from "../../hash.ts";
+import { lstat } from "../../paths.ts";
+import type { Runtime } from "../../runtime.ts";
+import { writeWhole } from "../../state/files.ts";
+import { IN_WATCHER_FOLDER } from "../../watcher-folder.ts";
+import { IndexEntries } from "../index-entries.ts";
+import { type DirtyPath, type Status, untrackedRow } from "../status.ts";
+import { checkoutKey, objectFormat, type Tree } from "../trees.ts";
+import { type StatusSettings, settingsKey } from "./settings.ts";
+
+export interface Known {
+  readonly status: Status;
+  readonly index: IndexEntries;
+  readonly settings: StatusSettings;
+  /** The watcher's token from just before the status was made, and the stamps of what else it rests on. */
+  readonly token: string;
+  readonly stamp: string;
+  readonly indexStamp: string;
+  /** How many milliseconds git took over the whole tree. */
+  readonly took: number;
+}
+
+/** Each holds an index. */
+const MOST_REMEMBERED = 8;
+const remembered = new Map<string, Known>();
+
+const fileIn = (folder: string, runtime: Runtime, tree: Tree): string =>
+  path.join(folder, IN_WATCHER_FOLDER.statuses, shortHash(`${checkoutKey(tree)}\0${settingsKey(runtime)}`));
+
+export function remember(folder: string, runtime: Runtime, tree: Tree, known: Known): void {
+  const file = fileIn(folder, runtime, tree);
+  remembered.delete(file);
+  remembered.set(file, known);
+  for (const old of [...remembered.keys()].slice(0, -MOST_REMEMBERED)) remembered.delete(old);
+}
+
+export const recall = (folder: string, runtime: Runtime, tree: Tree): Known | undefined =>
+  remembered.get(fileIn(folder, runtime, tree));
+
+export function store(folder: string, runtime: Runtime, tree: Tree, { index, status, ...rest }: Known): void {
+  const dirty = [...status.dirty.values()].map((row) => (row.untracked && !row.staged ? row.path : row));
+  const text = JSON.stringify({ ...rest, status: { ...status, dirty } });
+  orUndefined(() => writeWhole(fileIn(folder, runtime, tree), text, folder));
+}
+
+/** The index is not stored, so this serves only while the index is the same. */
+export function load(folder: string, runtime: Runtime, tree: Tree): Known | undefined {
+  const stored = orUndefined(() => JSON.parse(fs.readFileSync(fileIn(folder, runtime, tree), "utf8")));
+  const index = stored?.indexStamp === indexStampOf(tree) ? readIndex(tree) : undefined;
+  if (!index || stored.indexStamp !== indexStampOf(tree)) return undefined;
+  const dirty = new Map<string, DirtyPath>();
+  for (const row of stored.status.dirty) dirty.set(row.path ?? row, row.path ? row : untrackedRow(row));
+  return { ...stored, index, status: { ...stored.status, dirty } };
+}
+
+export function readIndex({ gitDir, commonDir }: Tree): IndexEntries | undefined {
+  const index = IndexEntries.read(path.join(gitDir, "index"), objectFormat(commonDir) === "sha1" ? 20 : 32);
+  return index?.isWhole ? index : undefined;
+}
+
+/** Two writes in one tick of the clock may leave the same size, times and inode, but not the same checksum. */
+export function indexStampOf({ gitDir }: Tree): string {
+  const file = path.join(gitDir, "index");
+  const { size = 0, ino, ctimeMs } = lstat(file) ?? {};
+  const checksum = Buffer.alloc(20);
+  orUndefined(() => {
+    const descriptor = fs.openSync(file, "r");
+    try {
+      fs.readSync(descriptor, checksum, { position: Math.max(0, size - checksum.length) });
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  });
+  return `${size} ${ino} ${ctimeMs} ${checksum.toString("hex")}`;
+}
