@@ -29,7 +29,7 @@ const serverApart = {
 
 /** The hook, and the watcher that answers in its place. They work together only if their code is the same. */
 async function hookAndWatcher() {
-  const parts = await hookParts("src/clients/hook.ts", shared);
+  const parts = await hookParts(["src/clients/hook.ts", "src/cli/commands/status/line.ts"], shared);
   fs.mkdirSync("dist/hook", { recursive: true });
   for (const [name, source] of Object.entries(parts)) fs.writeFileSync(`dist/hook/${name}.js`, source);
   const resident = ["plugin/resident.sh", ...fs.readdirSync("src/resident").map((name) => `src/resident/${name}`)];

@@ -29,7 +29,7 @@ const PARTS = {
     ...clientFiles,
     ...within("coordination", "process-lock"),
     ...within("store", "repository location backup journal open-calls migration/pending"),
-    ...within("system/git", "trees"),
+    ...within("system/git", "trees index-entries"),
     ...within("system/platform/processes", "ps reuse"),
   ],
   rules: [
@@ -56,6 +56,7 @@ const PARTS = {
   programs: ["src/predict/programs"],
   packages: ["src/predict/scripts"],
   tasks: within("predict/scripts", "make just mise taskfile"),
+  status: ["fast-string-truncated-width", ...within(".", "cli features")],
   toml: ["smol-toml"],
   yaml: ["yaml"],
   processes: within(".", "system/platform/processes sessions/process-owners guard/facts/processes"),
@@ -116,9 +117,9 @@ async function packageModule(name, options) {
   return outputFiles[0].text;
 }
 
-/** By name, the source of each part: an object of functions, one for each module. The entry is the first of `core`. */
-export async function hookParts(entry, options) {
-  const ids = [entry];
+/** By name, the source of each part: an object of functions, one for each module. The entries have the first numbers. */
+export async function hookParts(entries, options) {
+  const ids = [...entries];
   const parts = Object.fromEntries(Object.keys(PARTS).map((name) => [name, []]));
   for (const [index, id] of ids.entries()) {
     const link = (_, target) => {

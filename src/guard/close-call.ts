@@ -5,7 +5,7 @@ import { Blame } from "../ownership/blame.ts";
 import { intentFinder, isRunning, recordClosed, savedFirst } from "../ownership/calls.ts";
 import { checkpoint } from "../ownership/hand-over.ts";
 import { lossesAmong, type Suspicion, suspicionOfOverwritten, suspicionsInIndex } from "../ownership/losses.ts";
-import { type ClosingCall, type TreeDiff, thingsMadeBy } from "../ownership/made-by-call.ts";
+import { type ClosingCall, crowdsFilledBy, type TreeDiff, thingsMadeBy } from "../ownership/made-by-call.ts";
 import { recordMade } from "../ownership/makers.ts";
 import { followMoves } from "../ownership/moves.ts";
 import { observe } from "../ownership/observe.ts";
@@ -15,7 +15,7 @@ import { noteActivity, touchedFiles } from "../sessions/activity.ts";
 import type { Session } from "../sessions/session.ts";
 import { Contents } from "../store/contents.ts";
 import { ofType, readJournal } from "../store/journal.ts";
-import { readManifest } from "../store/manifest.ts";
+import { recentManifest } from "../store/manifest.ts";
 import { END, type OpenCall, openCalls } from "../store/open-calls.ts";
 import type { CallInTree, Outcome, Seen } from "../store/records.ts";
 import { unique } from "../system/collections.ts";
@@ -85,7 +85,7 @@ function lookAt({ scope }: RepoContext, call: OpenCall, part: CallInTree, status
   const why = { id, session: call.session, before: `the end of ${call.what}` };
   const options = { status: statuses.of(tree), first, onlyIfNew: true, closing: call };
   const { manifest: after, seen } = snapshotTree(contents, tree, why, options);
-  const before = readManifest(contents, manifest);
+  const before = recentManifest(contents, manifest);
   return { part, seen, diff: before && { part, before, after } };
 }
 
@@ -146,7 +146,7 @@ function settle(context: RepoContext, closing: ClosingCall, { part, seen, diff }
   followMoves(closing, tree, changes);
   const credited = unique(changes.flatMap((change) => (isCreditedTo(change, call.id) ? change.path : [])));
   if (session && credited.length > 0) noteChanges(context, session, closing, tree, shown);
-  const made = diff ? thingsMadeBy(closing, diff) : [];
+  const made = diff ? [...thingsMadeBy(closing, diff), ...crowdsFilledBy(closing, diff, changes)] : [];
   recordMade(scope, made);
   const { before, after } = diff ?? {};
   const hasMoved =

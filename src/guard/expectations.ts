@@ -28,7 +28,10 @@ export function expectationsIn(tree: Tree, inRepo: RepoEffects): CallInTree {
       targetOf(same, tree, inRepo),
     ]),
     discards: unique(
-      effectsOf(inRepo, "discard", "hide").flatMap(({ work }) => (isHere(work.tree) ? [work.path] : [])),
+      effectsOf(inRepo, "discard", "hide").flatMap(({ work }) =>
+        // Saving all of a crowd would take seconds, and its maker can fill it again.
+        isHere(work.tree) && !inRepo.blame.filledBy(work) ? [work.path] : [],
+      ),
     ),
     changesCheckout: gitSteps.length > 0 || undefined,
     commits: committing.length > 0 || undefined,

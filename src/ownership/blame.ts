@@ -2,9 +2,9 @@ import path from "node:path";
 import type { Sessions } from "../sessions/registry.ts";
 import { Contents } from "../store/contents.ts";
 import { type OpenCall, openCalls } from "../store/open-calls.ts";
-import type { Handed, Intent, Seen, TimelineRecord } from "../store/records.ts";
+import type { Handed, Intent, MadeRecord, Seen, TimelineRecord } from "../store/records.ts";
 import type { Repository } from "../store/repository.ts";
-import { placed, readEnd } from "../store/timelines.ts";
+import { placed, readEnd, timelineFile } from "../store/timelines.ts";
 import { sameVersion, type Version } from "../store/version.ts";
 import { cached, groupBy, lazy, unique } from "../system/collections.ts";
 import { ignoredAs } from "../system/git/ignored.ts";
@@ -14,6 +14,7 @@ import { gitIn, type Tree } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import { type FileFacts, intentFinder, isRunning } from "./calls.ts";
 import { Committed, keyOf } from "./committed.ts";
+import { CrowdMakers } from "./crowds.ts";
 import { hasGeneratedName } from "./generated.ts";
 import { isIgnoredWork } from "./ignored-work.ts";
 import { align } from "./lines/align.ts";
@@ -42,6 +43,8 @@ export class Blame {
   /** The open calls that may still write. */
   readonly running: () => OpenCall[];
   readonly committed: Committed;
+  private readonly crowds: CrowdMakers;
+  private readonly unfollowed = new Map<string, MadeRecord | undefined>();
   private readonly ends = new Map<string, { records: TimelineRecord[]; isWhole: boolean }>();
   private readonly histories = new Map<readonly TimelineRecord[], History>();
   private readonly intents = new Map<string, (file: FileFacts) => Intent[]>();
@@ -56,6 +59,7 @@ export class Blame {
     this.contents = new Contents(repo);
     this.texts = textsOf(this.contents);
     this.committed = new Committed(this.contents, statuses);
+    this.crowds = new CrowdMakers(repo);
     this.running = lazy(() => openCalls(repo).filter((call) => isRunning(sessions, call)));
   }
 
@@ -100,18 +104,21 @@ export class Blame {
   }
 
   /** Looks up many subjects with a few git processes in all. Asking one by one gives the same answers, slowly. */
-  prepare(subjects: readonly Subject[]): void {
-    for (const group of groupBy(subjects, ({ tree }) => tree.root).values()) {
+  prepare(all: readonly Subject[]): void {
+    for (const group of groupBy(all, ({ tree }) => tree.root).values()) {
       const paths = unique(group.map((subject) => subject.path));
       this.prepareBases(group[0].tree, paths);
       if (paths.length > 1) this.committed.loadAttributes(group[0].tree, paths);
     }
+    const subjects = all.filter((subject) => !this.filledBy(subject));
     const chains = subjects.map((subject) => chainFor(this.question(subject)));
     this.contents.prefetch(chains.filter((chain) => !soleMark(chain)).flatMap(blobsOf));
   }
 
   /** The marks that make it somebody's work. None for a clean file. It does not ask whether the file counts as work. */
   marks(subject: Subject): Mark[] {
+    const made = this.filledBy(subject);
+    if (made) return subject.layer === "file" ? [{ by: made.by, presumed: true, at: made.at }] : [];
     const question = this.question(subject);
     const { content, base } = question;
     if (sameVersion(content, base)) return [];
@@ -126,6 +133,15 @@ export class Blame {
     };
     const work = workIn(weave);
     return !isListed && work.every(isAsCommitted) ? [] : owningMarks(work);
+  }
+
+  /** For a file of a crowd that is as a call left it, and is not followed. Its content need not be read. */
+  filledBy({ tree, path: file }: TreePath): MadeRecord | undefined {
+    if (!this.statuses.peek(tree)?.dirty.get(file)?.untracked) return undefined;
+    return cached(this.unfollowed, keyOf(tree, file), () => {
+      const made = this.crowds.of(tree, file);
+      return made && !this.repo.state.has(timelineFile(tree.id, file)) ? made : undefined;
+    });
   }
 
   /** Its lines, compared with HEAD. */
@@ -209,7 +225,12 @@ export class Blame {
     const about = { type: "seen", at: this.repo.runtime.now(), look: "", tree: tree.id, path: file } as const;
     const { listing } = factsOf(this.repo.runtime, tree, file, this.statuses.peek(tree));
     const versions = { n: (last?.n ?? 0) + 1, was: last?.version, version: content, ...listing };
-    const unrecorded: Seen = { ...about, ...versions, during: this.intentsOn(tree, file) };
+    const filling = !last && content ? this.crowds.intentsOn(tree, file) : [];
+    const unrecorded: Seen = {
+      ...about,
+      ...versions,
+      during: filling.length > 0 ? filling : this.intentsOn(tree, file),
+    };
     return { history: historyOf([...records, unrecorded], this.texts).entries, base, content };
   }
 

@@ -2,7 +2,7 @@
 import path from "node:path";
 import type { Contents } from "../store/contents.ts";
 import type { Version } from "../store/version.ts";
-import { unique } from "../system/collections.ts";
+import { cached, unique } from "../system/collections.ts";
 import { attributesOf } from "../system/git/attributes.ts";
 import { entriesAt } from "../system/git/objects.ts";
 import { commitLeftBehind } from "../system/git/reflog.ts";
@@ -19,6 +19,8 @@ export const keyOf = (tree: Tree, file: string): string => `${tree.root}\0${file
 export class Committed {
   private readonly versions = new Map<string, Version | null>();
   private readonly attributes = new Map<string, ReadonlyMap<string, string>>();
+  /** By folder. */
+  private readonly ruled = new Map<string, boolean>();
 
   constructor(
     private readonly contents: Contents,
@@ -50,7 +52,7 @@ export class Committed {
 
   loadAttributes(tree: Tree, files: readonly string[]): void {
     const missing = files.filter((file) => !this.attributes.has(keyOf(tree, file)));
-    const asked = missing.filter((file) => mayHaveAttributes(tree, file));
+    const asked = missing.filter((file) => this.mayHaveAttributes(tree, file));
     const found = attributesOf(gitIn(this.contents.repo.runtime, tree), asked, [...FILTERS, GENERATED]);
     for (const file of missing) this.attributes.set(keyOf(tree, file), found.get(file) ?? new Map());
   }
@@ -87,12 +89,15 @@ export class Committed {
     this.loadAttributes(tree, [file]);
     return this.attributes.get(keyOf(tree, file)) ?? new Map();
   }
-}
 
-/** Most repositories set no attributes, and then git need not be asked. */
-function mayHaveAttributes(tree: Tree, file: string): boolean {
-  const folders = file
-    .split("/")
-    .map((_, index, parts) => path.join(tree.root, ...parts.slice(0, index), ".gitattributes"));
-  return [...folders, path.join(tree.commonDir, "info/attributes")].some((candidate) => lstat(candidate));
+  /** Most repositories set no attributes, and then git need not be asked. */
+  private mayHaveAttributes(tree: Tree, file: string): boolean {
+    const folder = file.slice(0, Math.max(0, file.lastIndexOf("/")));
+    return cached(this.ruled, keyOf(tree, folder), () => {
+      if (lstat(path.join(tree.root, folder, ".gitattributes"))) return true;
+      return folder
+        ? this.mayHaveAttributes(tree, folder)
+        : lstat(path.join(tree.commonDir, "info/attributes")) !== undefined;
+    });
+  }
 }

@@ -4,12 +4,16 @@ import { ofType } from "../store/journal.ts";
 import type { Manifest } from "../store/manifest.ts";
 import type { OpenCall } from "../store/open-calls.ts";
 import type { CallInTree, JournalRecord, Outcome } from "../store/records.ts";
+import { unique } from "../system/collections.ts";
 import { commitsMadeSince, type NewCommit } from "../system/git/reflog.ts";
 import { shortHash } from "../system/hash.ts";
+import { isUnder } from "../system/paths.ts";
 import type { Blame } from "./blame.ts";
 import { isUnbounded, makersOf, partIn } from "./calls.ts";
 import { operationKey } from "./commits.ts";
+import { CROWDED } from "./crowds.ts";
 import type { Made } from "./makers.ts";
+import { type Change, isCreditedTo } from "./timeline/history.ts";
 
 export interface ClosingCall {
   readonly blame: Blame;
@@ -64,4 +68,20 @@ function ownAmong(commits: readonly NewCommit[], others: readonly OpenCall[], pa
       ? own
       : commits.filter((commit) => own.includes(commit) || !theirs.includes(commit));
   return chosen.map(({ commit }) => commit);
+}
+
+/** More of a crowd's followed files than anybody changes by hand. */
+const FEWEST_FILLED = 100;
+
+/** Whoever wrote many of the files that are followed in a crowd has written the others that changed during the call. */
+export function crowdsFilledBy({ call }: ClosingCall, { part, after }: TreeDiff, changes: readonly Change[]): Made[] {
+  const written = changes.filter((change) => change.after && isCreditedTo(change, call.id) && !change.author.doubt);
+  return [...after.gaps].flatMap(([key, why]): Made[] => {
+    const inside = why === CROWDED ? written.filter((change) => isUnder(change.path, key)) : [];
+    const by = unique(inside.flatMap(({ author }) => author.by)).sort();
+    const span = { since: call.clock, until: Date.now() };
+    return inside.length < FEWEST_FILLED
+      ? []
+      : [{ what: "folder", key, tree: part.tree.id, ...span, by, presumed: true }];
+  });
 }

@@ -17,6 +17,7 @@ import { gitIn, headOf, operationIn, type Tree } from "../system/git/trees.ts";
 import { changeTime, lstat } from "../system/paths.ts";
 import { checkDeadline, type Runtime } from "../system/runtime.ts";
 import { type FileFacts, intentFinder, isRunning, newFolderOf } from "./calls.ts";
+import { CrowdMakers } from "./crowds.ts";
 import { hasGeneratedName } from "./generated.ts";
 import { inBursts } from "./timeline/bursts.ts";
 import { type Last, look } from "./timeline/look.ts";
@@ -69,6 +70,7 @@ export function observe(contents: Contents, tree: Tree, observation: Observation
     return { open, intentsOn: intentFinder(open, tree) };
   };
   let current = lazy(callsNow);
+  const crowds = new CrowdMakers(contents.repo);
 
   const describe = (name: string, version: Version | null, last: Last): Omit<Seen, "n"> | undefined => {
     const { facts, listing } = factsOf(runtime, tree, name, whole?.status);
@@ -90,7 +92,8 @@ export function observe(contents: Contents, tree: Tree, observation: Observation
     if (last && (last.version?.skipped || version?.skipped) && facts.changedAt < last.at) {
       return version?.skipped || last.type !== "seen" ? undefined : { ...last, ...about };
     }
-    const during = current().intentsOn(facts);
+    const open = current().intentsOn(facts);
+    const during = !last && version && open.length === 0 ? crowds.intentsOn(tree, name) : open;
     // A build folder may hold far more files than are saved, and needs no timelines until a call changes them.
     if (!last && version?.skipped && during.length === 0) return undefined;
     // Nor does a file that git has taken from one commit to another.

@@ -6,8 +6,8 @@ import { capture } from "../store/capture.ts";
 import type { Contents } from "../store/contents.ts";
 import { makeRoom } from "../store/eviction.ts";
 import { journalPosition, ofType, readJournal, writeJournal } from "../store/journal.ts";
-import { journalSince, readLatest, writeLatest } from "../store/latest.ts";
-import { type Manifest, readManifest, storeManifest } from "../store/manifest.ts";
+import { journalSince, readLatest, renewLatest } from "../store/latest.ts";
+import { type Manifest, recentManifest, storeManifest } from "../store/manifest.ts";
 import { type OpenCall, openCalls } from "../store/open-calls.ts";
 import type { Intent, Occasion, Seen, SnapshotRecord } from "../store/records.ts";
 import type { Repository } from "../store/repository.ts";
@@ -22,8 +22,8 @@ import type { Tree } from "../system/git/trees.ts";
 import { freshId } from "../system/hash.ts";
 import { changeTime } from "../system/paths.ts";
 import { SECOND } from "../system/time.ts";
-import { isRunning, isUnbounded, partIn } from "./calls.ts";
-import { type Observed, observe } from "./observe.ts";
+import { intentFinder, isRunning, isUnbounded, partIn } from "./calls.ts";
+import { factsOf, type Observed, observe } from "./observe.ts";
 import { byWorth, worthSaving } from "./worth-saving.ts";
 
 export interface TreeSnapshot {
@@ -48,6 +48,9 @@ export interface SnapshotOptions {
 /** A file's times come from a clock that lags, by as much as this on the coarsest file systems. */
 const FILE_CLOCK_LAG = 2 * SECOND;
 
+/** With more than these, asking the watcher which have changed is quicker than a look at each. */
+const MANY_FILES = 200;
+
 export const occasion = (before: string, session?: string): Occasion => ({ id: freshId(), before, session });
 
 /** Saves the tree's whole dirty set. */
@@ -61,7 +64,7 @@ export function snapshotTree(
   const { runtime, state } = repo;
   const { first = [], closing, byWatcher, status = currentStatus(runtime, tree) } = options;
   const latest = readLatest(repo, tree);
-  const last = latest && readManifest(contents, latest.manifest);
+  const last = latest && recentManifest(contents, latest.manifest);
   const journal = journalPosition(state, runtime.now());
   const seenSince = ofType(readJournal(state, last && journalSince(repo, latest)), "seen").filter(
     (seen) => seen.tree === tree.id && seen.n > 0,
@@ -73,21 +76,29 @@ export function snapshotTree(
       ? name
       : [],
   );
-  const rest = worthSaving(repo, tree, status, (name) => recorded.has(name) || last?.files.has(name) === true);
+  const intentsOn = lazy(() => intentFinder([...openCalls(repo), ...(closing ? [closing] : [])], tree));
+  const rest = worthSaving(repo, tree, status, {
+    followed: new Set([...(last?.files.keys() ?? []), ...recorded.keys()]),
+    gaps: last?.gaps,
+    isMidCall: byWatcher,
+    mayBeOutput: (name) => intentsOn()(factsOf(runtime, tree, name, undefined).facts).length > 0,
+  });
   const manifest = capture(contents, {
     tree,
     status,
     previous: last,
+    changes:
+      last && last.files.size > MANY_FILES && latest.token ? status.watch?.changesSince(latest.token) : undefined,
     first: byWorth([...first, ...unlisted]),
     ...rest,
   });
-  const id = storeManifest(contents, manifest);
+  const id = storeManifest(contents, manifest, latest?.manifest);
   const mayHaveChanged = (name: string): boolean =>
     last?.files.has(name) !== manifest.files.has(name) ||
     !isAlike(last?.files.get(name), manifest.files.get(name)) ||
     (recorded.has(name) && (!manifest.files.has(name) || !isAlike(recorded.get(name), manifest.files.get(name))));
-  const names = unique([...manifest.files.keys(), ...(last?.files.keys() ?? []), ...recorded.keys()]);
-  const paths = unique([...first, ...names.filter(mayHaveChanged)]);
+  const listed = manifest.files === last?.files ? [] : [...manifest.files.keys(), ...(last?.files.keys() ?? [])];
+  const paths = unique([...first, ...[...listed, ...recorded.keys()].filter(mayHaveChanged)]);
   const previous = () => last && { manifest: last, at: latest.at ?? 0 };
   const snapshot = { ...recordFor(repo, tree, why), manifest: id };
   if (!options.onlyIfNew) writeJournal(state, snapshot);
@@ -105,7 +116,9 @@ export function snapshotTree(
   const isNewHead = tree.linked && (!last || last.head.branch !== manifest.head.branch);
   if (options.onlyIfNew && (isNewHead || (!byWatcher && seen.length + staged.length > 0)))
     writeJournal(state, snapshot);
-  writeLatest(repo, tree, { manifest: id, journal, at: runtime.now() - (Date.now() - status.askedAt) });
+  const at = runtime.now() - (Date.now() - status.askedAt);
+  const isSame = id === latest?.manifest && seenSince.length + seen.length === 0;
+  renewLatest(repo, tree, { manifest: id, journal, at, token: status.watch?.token }, isSame ? latest : undefined);
   // The backup cannot be written from inside a sandbox.
   orUndefined(() => keepUnpushed(repo));
   makeRoom(repo);
@@ -113,7 +126,7 @@ export function snapshotTree(
 }
 
 const isAlike = (a: Version | null | undefined, b: Version | null | undefined): boolean =>
-  sameVersion(a, b) && a?.perm === b?.perm;
+  a === b || (sameVersion(a, b) && a?.perm === b?.perm);
 
 /** Saves these files' exact bytes, ignored or not, with no git process. */
 export function snapshotFiles(contents: Contents, tree: Tree, why: Occasion, paths: readonly string[]): Observed {

@@ -1,12 +1,15 @@
 // Which of a tree's files a snapshot takes, and in what order. The caps on files, room and time cut off the end.
+
 import path from "node:path";
 import type { Repository } from "../store/repository.ts";
+import { unique } from "../system/collections.ts";
 import type { Status } from "../system/git/status.ts";
 import { coreSetting, gitIn, type Tree } from "../system/git/trees.ts";
 import { matchesGlob } from "../system/glob.ts";
 import { canonical, homeFolder, isUnder, isWithin, relativeTo, userFolder } from "../system/paths.ts";
 import type { Runtime } from "../system/runtime.ts";
-import { type IgnoredWork, ignoredWorkIn, liesInOutput } from "./ignored-work.ts";
+import { CROWDED, untrackedIn } from "./crowds.ts";
+import { type IgnoredWork, ignoredWorkIn, liesInOutput, MOST_FILES_FOLLOWED } from "./ignored-work.ts";
 
 const NOTHING: IgnoredWork = { files: [], rebuildable: [], gaps: new Map() };
 
@@ -14,6 +17,9 @@ const HIDDEN_IN_HOME = /^(\.(?!\.(\/|$))|(Library|AppData)(\/|$))/;
 
 /** Fewer files than this all fit, in any order. */
 const FEW = 100;
+
+/** Of a large folder, one file in this many is looked at to learn who wrote it. */
+const SAMPLED = 100;
 
 /** Which files that git does not track are saved although no call names them. Paths are spelled as git does. */
 export interface Sweep {
@@ -45,24 +51,54 @@ export function sweepOf(runtime: Runtime, tree: Tree): Sweep {
   };
 }
 
-/** `followed` says whether the path is on record already, as a file that a session's edit made is. */
+export interface Earlier {
+  /** The paths that are on record already, as a file that a session's edit made is. */
+  readonly followed: ReadonlySet<string>;
+  readonly gaps: ReadonlyMap<string, string> | undefined;
+  /** Whether a call that is open may have written this file. */
+  readonly mayBeOutput: (name: string) => boolean;
+  /** The calls that are open will look again when they close. */
+  readonly isMidCall?: boolean;
+}
+
 export function worthSaving(
   { runtime, config }: Repository,
   tree: Tree,
   status: Status,
-  followed: (name: string) => boolean,
+  earlier: Earlier,
 ): { names: string[]; gaps: ReadonlyMap<string, string> } {
+  const { followed } = earlier;
   const { takesUntracked, takesIgnored } = sweepOf(runtime, tree);
-  const dirty = [...status.dirty.values()].filter(({ submodule }) => !submodule);
-  const tracked = dirty.flatMap((entry) => (entry.untracked && !entry.staged ? [] : entry.path));
-  const untracked = dirty.flatMap(({ untracked, path: name }) =>
-    untracked && (takesUntracked(name) || followed(name)) ? name : [],
-  );
-  const { files, gaps } = takesIgnored ? ignoredWorkIn(tree, status) : NOTHING;
+  const { tracked, others, large } = untrackedIn(status);
+  const { files, gaps: inIgnored } = takesIgnored ? ignoredWorkIn(tree, status) : NOTHING;
+  const gaps = new Map<string, string>(inIgnored);
+  const holdsOutput = (names: readonly string[]): boolean =>
+    names.length > MOST_FILES_FOLLOWED &&
+    names.filter((name, place) => place % SAMPLED === 0 && !followed.has(name) && earlier.mayBeOutput(name)).length >
+      MOST_FILES_FOLLOWED / SAMPLED;
+  const inLarge = [...large].flatMap(([folder, names]) => {
+    // A person's folder is saved whole if a snapshot can hold it.
+    if (earlier.gaps?.get(folder) !== CROWDED && names.length <= config.snapshots.maxFiles && !holdsOutput(names))
+      return names;
+    gaps.set(folder, CROWDED);
+    const known = [...followed].filter((name) => isUnder(name, folder) && status.dirty.get(name)?.untracked);
+    return known.length < MOST_FILES_FOLLOWED
+      ? unique([...known, ...byWorth(names).slice(0, MOST_FILES_FOLLOWED)])
+      : known;
+  });
+  // A build that is under way may yet become a crowd.
+  const loose =
+    earlier.isMidCall && holdsOutput(others)
+      ? others.filter((name) => followed.has(name) || !earlier.mayBeOutput(name))
+      : others;
+  const untracked = [...loose, ...inLarge].filter((name) => followed.has(name) || takesUntracked(name));
   const ignored = takesIgnored
     ? files.filter((name) => takesUntracked(name) && !matchesGlob(name, config.generated))
-    : status.ignoredFiles.filter(followed);
-  return { names: [...tracked, ...byWorth([...untracked, ...ignored])], gaps };
+    : status.ignoredFiles.filter((name) => followed.has(name));
+  const rest = [...untracked, ...ignored];
+  const isAllSaved =
+    tracked.length + rest.length <= config.snapshots.maxFiles && rest.every((name) => followed.has(name));
+  return { names: [...tracked, ...(isAllSaved ? rest : byWorth(rest))], gaps };
 }
 
 /**

@@ -5,8 +5,9 @@ import type { Stats } from "node:fs";
 import path from "node:path";
 import { branchesOf } from "../system/git/branches.ts";
 import { readObjects, sizesOf } from "../system/git/objects.ts";
-import { ignoredIn, type Status } from "../system/git/status.ts";
+import { ignoredIn, type Status, trackedRows } from "../system/git/status.ts";
 import { gitOf, headOf, operationIn, stashOf, type Tree } from "../system/git/trees.ts";
+import type { Changes } from "../system/git/watched/cookie.ts";
 import { lstat } from "../system/paths.ts";
 import { isOtherSpelling } from "../system/platform/identity.ts";
 import { timeLeft } from "../system/runtime.ts";
@@ -45,13 +46,15 @@ export interface CaptureRequest {
   /** Ignored folders that hold more than `names` has, each with the reason. */
   readonly gaps: ReadonlyMap<string, string>;
   readonly previous: Manifest | undefined;
+  /** What the watcher has heard of since `previous`. */
+  readonly changes?: Changes;
 }
 
 export function capture(contents: Contents, request: CaptureRequest): Manifest {
   const { runtime, commonDir } = contents.repo;
   const { tree, status } = request;
   const files = captureFiles(contents, request);
-  const submodules = [...status.dirty.values()].filter(({ submodule }) => submodule).map((entry) => entry.path);
+  const submodules = trackedRows(status).flatMap((row) => (row.submodule ? row.path : []));
   return {
     head: headOf(runtime, tree),
     operation: operationIn(runtime, tree),
@@ -70,11 +73,21 @@ export function capture(contents: Contents, request: CaptureRequest): Manifest {
 /** Small files come before bulky ones. */
 function captureFiles(
   contents: Contents,
-  { tree, status, first, names, previous }: CaptureRequest,
-): Map<string, SavedFile | null> {
+  { tree, status, first, names, previous, changes }: CaptureRequest,
+): Manifest["files"] {
   const { runtime, config } = contents.repo;
   const asked = new Set(first);
-  const found = [...new Set([...first, ...names])].map((name): Candidate => {
+  const files = new Map<string, SavedFile | null>();
+  const all = [...new Set([...first, ...names])];
+  const isUntouched = untouchedBy(all.length > config.snapshots.maxFiles ? undefined : changes);
+  const toLookAt = all.filter((name) => {
+    const saved = previous?.files.get(name);
+    const size = saved?.stat && !saved.skipped && !saved.ignored ? Number.parseInt(saved.stat, 10) : undefined;
+    const isPlain = size !== undefined && !isBulk(size, config) && !asked.has(name) && status.dirty.has(name);
+    if (saved && isPlain && isUntouched(name)) files.set(name, saved);
+    return !files.has(name);
+  });
+  const found = toLookAt.map((name): Candidate => {
     const [stats, saved] = [lstat(path.join(tree.root, name)), previous?.files.get(name)];
     const known = stats && saved && !saved.skipped && saved.stat === signature(stats) ? saved : undefined;
     const bulk = stats && isBulk(stats.size, config) && stats.size <= config.snapshots.maxFileSize ? stats.size : 0;
@@ -88,7 +101,6 @@ function captureFiles(
   const rankOf = ({ bulk, isAsked }: Candidate): number => bulk && bulk + (isAsked ? 0 : config.snapshots.maxFileSize);
   found.sort((a, b) => rankOf(a) - rankOf(b));
   const crowdedOut = withoutRoom(contents.repo, found);
-  const files = new Map<string, SavedFile | null>();
   let read = 0;
   for (const { name, stats, known } of found) {
     const version = (): Version | null => {
@@ -106,7 +118,21 @@ function captureFiles(
     const ignored = ignoredIn(status, name) !== undefined || undefined;
     files.set(name, saved && { ...saved, stat: settled ? signature(stats) : undefined, ignored });
   }
-  return files;
+  const isAsBefore = ({ name }: Candidate): boolean =>
+    JSON.stringify(files.get(name)) === JSON.stringify(previous?.files.get(name));
+  if (files.size === previous?.files.size && found.every(isAsBefore)) return previous.files;
+  // In one order however they were found, so that equal states are one blob.
+  return new Map(all.map((name) => [name, files.get(name) ?? null]));
+}
+
+function untouchedBy(changes: Changes | undefined): (name: string) => boolean {
+  if (!changes?.names) return () => false;
+  const touched = new Set([...changes.names, ...changes.unwatched]);
+  return (name) => {
+    for (let end = name.length; end > 0; end = name.lastIndexOf("/", end - 1))
+      if (touched.has(name.slice(0, end))) return false;
+    return true;
+  };
 }
 
 /** Bulk may take a share of the store, if that much can be freed. A file that the call names needs only the share. */
@@ -151,7 +177,7 @@ function captureStaged(
   files: Manifest["files"],
 ): Map<string, Version | null> {
   const { runtime, commonDir, config } = contents.repo;
-  const entries = [...status.dirty.values()].filter(({ staged, submodule }) => staged && !submodule);
+  const entries = trackedRows(status).filter(({ staged, submodule }) => staged && !submodule);
   const isSaved = (name: string, blob: string): boolean =>
     [files.get(name), previous?.staged.get(name)].some((version) => version?.blob === blob && !version.skipped);
   const wanted = entries.flatMap(({ path: name, index }) => (index && !isSaved(name, index.blob) ? [index.blob] : []));

@@ -72,6 +72,11 @@ export class Contents {
     return id;
   }
 
+  /** Whether a blob is stored and not yet packed. */
+  has(id: string): boolean {
+    return this.looseSize(id) !== undefined;
+  }
+
   /** Whether a blob is known to be larger than this without being read. */
   exceeds(id: string, size: number): boolean {
     return !this.held.has(id) && (this.looseSize(id) ?? 0) > size;

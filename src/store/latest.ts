@@ -16,10 +16,14 @@ export interface Latest {
   readonly journal?: JournalPosition;
   /** When git was asked for the dirty set. */
   readonly at?: number;
+  /** The watcher's token from before the files were looked at. */
+  readonly token?: string;
 }
 
 export const LATEST = "v2/latest";
 
+/** In bytes. */
+const JOURNAL_REREAD = 8192;
 const BETWEEN_EDIT_SNAPSHOTS = 20 * SECOND;
 
 export const isLatest = shapeOf<Latest>({ manifest: "string" });
@@ -37,6 +41,16 @@ export function writeLatest({ state, runtime }: Repository, tree: Tree, latest: 
   state.write(latestFile(tree.id), { v: FORMAT_VERSION, ...latest });
   state.touch(latestFile(tree.id), runtime.now());
   orUndefined(() => state.backup?.write(latestFile(tree.id), { v: FORMAT_VERSION, ...latest }));
+}
+
+/** Replacing a file is slow on many disks, so a record that says the `same` stays until the journal has moved on. */
+export function renewLatest(repo: Repository, tree: Tree, latest: Latest, same: Latest | undefined): void {
+  const [then, now] = [same?.journal, latest.journal];
+  const isRecent =
+    then && now && then.file === now.file && now.offset >= then.offset && now.offset - then.offset < JOURNAL_REREAD;
+  if (isRecent && Boolean(same?.token) === Boolean(latest.token))
+    repo.state.touch(latestFile(tree.id), repo.runtime.now());
+  else writeLatest(repo, tree, latest);
 }
 
 /** Whether an edit should save the whole tree too. Asking uses up the turn, so a tree that is too slow is left in peace. */

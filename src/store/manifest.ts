@@ -1,3 +1,4 @@
+import { keepRecent } from "../system/collections.ts";
 import type { Head, Operation } from "../system/git/trees.ts";
 import { isKnownFormat } from "../system/state/state.ts";
 import type { Contents } from "./contents.ts";
@@ -25,9 +26,29 @@ export interface Manifest {
   readonly branches: ReadonlyMap<string, string>;
 }
 
-export function storeManifest(contents: Contents, manifest: Manifest): string {
-  const text = JSON.stringify({ v: 1, ...manifest }, (_, value) => (value instanceof Map ? [...value] : value));
-  return contents.put(Buffer.from(text));
+const MOST_RECENT = 4;
+/** By their ids. A process that answers call after call reads what it has just stored, and a manifest may be large. */
+const recent = new Map<string, Manifest>();
+
+/** `last` is the tree's latest, which no collection takes. */
+export function storeManifest(contents: Contents, manifest: Manifest, last?: string): string {
+  const earlier = last && contents.has(last) ? recent.get(last) : undefined;
+  const withoutFiles = (each: Manifest): string => textOf({ ...each, files: new Map() });
+  if (last && earlier?.files === manifest.files && withoutFiles(earlier) === withoutFiles(manifest)) return last;
+  const id = contents.put(Buffer.from(textOf(manifest)));
+  keepRecent(recent, id, manifest, MOST_RECENT);
+  return id;
+}
+
+function textOf(manifest: Manifest): string {
+  const fields = Object.entries(manifest).map(([name, value]) => [name, value instanceof Map ? [...value] : value]);
+  return JSON.stringify({ v: 1, ...Object.fromEntries(fields) });
+}
+
+export function recentManifest(contents: Contents, id: string): Manifest | undefined {
+  const manifest = (contents.has(id) ? recent.get(id) : undefined) ?? readManifest(contents, id);
+  if (manifest) keepRecent(recent, id, manifest, MOST_RECENT);
+  return manifest;
 }
 
 /** Undefined if it has been collected or cannot be read. */
@@ -39,10 +60,10 @@ export function readManifest(contents: Contents, id: string): Manifest | undefin
     return {
       head,
       operation,
-      stash,
       files: new Map(files),
       staged: new Map(staged),
       gaps: new Map(gaps),
+      stash,
       branches: new Map(branches),
     };
   } catch {

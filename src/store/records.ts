@@ -259,13 +259,15 @@ export interface RefSnapshotRecord extends Stamped, Occasion, DroppedRef {
 /** Who made something that is not a file. */
 export interface MadeRecord extends Stamped, Authorship {
   readonly type: "made";
-  readonly what: "commit" | "stash" | "operation" | "tree";
-  /** A commit's id, a tree's root, or `operationKey`. */
+  readonly what: "commit" | "stash" | "operation" | "tree" | "folder";
+  /** A commit's id, a tree's root, `operationKey`, or the path of a crowd. */
   readonly key: string;
   /** The id of the tree that it was made in. */
   readonly tree?: string;
   /** When the call that made it began. */
   readonly since?: number;
+  /** When the call that filled a crowd ended. Both times are then by the file system's clock. */
+  readonly until?: number;
   /** It was handed over: earlier makers, and the owners of what it holds, no longer count. */
   readonly adopted?: boolean;
 }

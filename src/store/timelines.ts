@@ -8,7 +8,7 @@ import type { Handed, JournalRecord, Seen, TimelineRecord } from "./records.ts";
 export const TIMELINES = "v2/timelines";
 
 /** Usually enough to reach the last checkpoint. */
-const TAIL_BYTES = 16 * 1024;
+const TAIL_BYTES = 4 * 1024;
 
 export const isTimelineRecord = isOfType("seen", "closed", "handed");
 

@@ -30,3 +30,10 @@ export function lazy<T>(compute: () => T): () => T {
   const cache = new Map<0, T>();
   return () => cached(cache, 0, compute);
 }
+
+/** Sets a key of a cache that holds only the `most` that were set last. */
+export function keepRecent<K, V>(cache: Map<K, V>, key: K, value: V, most: number): void {
+  cache.delete(key);
+  cache.set(key, value);
+  for (const old of [...cache.keys()].slice(0, -most)) cache.delete(old);
+}

@@ -6,7 +6,7 @@ import { isBulk, roomLeft } from "../store/room.ts";
 import { timelineFile } from "../store/timelines.ts";
 import { gitDirOf, gitIn } from "../system/git/trees.ts";
 import { type Changes, treeKey } from "../system/git/watched/cookie.ts";
-import { lstat } from "../system/paths.ts";
+import { lstat, withParents } from "../system/paths.ts";
 import { reportsEveryChange } from "../system/platform/disks.ts";
 import { SECOND } from "../system/time.ts";
 import { Allowance } from "./allowance.ts";
@@ -51,6 +51,8 @@ export class TreeWatcher {
   /** The time of each path's last event. */
   private readonly pending = new Map<string, number>();
   private readonly deleted = new Set<string>();
+  /** The folders that were made since it was last quiet. Each counts as one with all below it. */
+  private readonly filling = new Set<string>();
   /** How many files have been kept without a look since the last scan. */
   private kept = 0;
   /** A log that grows all the time, or a folder that a build fills, must not keep the watcher busy. */
@@ -167,6 +169,7 @@ export class TreeWatcher {
       else this.catchUp(false);
     }
     if (made.length === 0) return files;
+    for (const folder of made) this.filling.add(folder);
     const inside = this.folders.add(made);
     this.host.onLayoutChange();
     return [...files, ...inside];
@@ -176,7 +179,10 @@ export class TreeWatcher {
     const { repo, tree } = this.watched;
     const admitted = names.filter((name) => {
       if (this.filter.isLeftOut(name)) return false;
-      const isAdmitted = this.filesOfFolder.use(parentOf(name), 1);
+      const isAdmitted = this.filesOfFolder.use(
+        withParents(name).find((part) => this.filling.has(part)) ?? parentOf(name),
+        1,
+      );
       if (!isAdmitted && !this.folders.ignoredAround(name)) this.catchUp(false);
       return isAdmitted;
     });
@@ -208,6 +214,7 @@ export class TreeWatcher {
     // A file with no timeline was clean, or came and went like an editor's temporary one.
     const known = [...this.deleted].filter((name) => repo.state.has(timelineFile(tree.id, name)));
     this.deleted.clear();
+    this.filling.clear();
     this.events = 0;
     for (const allowance of [this.bytesOfFile, this.filesOfFolder]) allowance.prune();
     if (known.length > 0 && !this.wanted) lookAtFiles(this.watched, known);

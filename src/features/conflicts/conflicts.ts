@@ -26,6 +26,7 @@ import {
 } from "../../system/git/trees.ts";
 import { commitOfWork, conflictingPaths, tracelessEnv } from "../../system/git/work-in-progress.ts";
 import { isUnder } from "../../system/paths.ts";
+import { pairsThatMayConflict } from "./pairs.ts";
 
 export interface ConflictSide {
   /** The tree's root. Absent for the default branch. */
@@ -97,9 +98,14 @@ class ConflictFinder {
       trees.every(({ head }) => head === tip.commit) ||
       trees.some(({ commit, side }) => commit === tip.commit && `/${tip.side.branch}`.endsWith(`/${side.branch}`));
     const all = [...trees, ...this.defaults.filter((tip) => !isCovered(tip))];
-    const conflicts = trees.flatMap((one, index) =>
-      all.slice(index + 1).flatMap((two) => this.between(one, two) ?? []),
+    const pairs = pairsThatMayConflict(
+      this.scratch,
+      all.map(({ commit }) => commit),
     );
+    const conflicts = pairs.flatMap(([first, second]) => {
+      const [one, two] = [trees[first], all[second]];
+      return (one && two && this.between(one, two)) ?? [];
+    });
     return { compared: all.map(({ side }) => side), conflicts, unchecked: this.unchecked };
   }
 

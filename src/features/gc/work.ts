@@ -1,5 +1,6 @@
 // The work that exists now, which collection must go on being able to attribute however old it is.
 
+import path from "node:path";
 import { Blame } from "../../ownership/blame.ts";
 import {
   changesInStash,
@@ -20,6 +21,7 @@ import { isPresent } from "../../system/git/holdings.ts";
 import { GitError } from "../../system/git/run.ts";
 import type { Status } from "../../system/git/status.ts";
 import { gitOf, headOf, operationIn, stashOf, type Tree, treesOf } from "../../system/git/trees.ts";
+import { lstat } from "../../system/paths.ts";
 
 /** The newest of them. A repository that was never pushed has nothing else. */
 const MOST_COMMITS = 2000;
@@ -60,7 +62,8 @@ export class StandingWork {
     });
   }
 
-  stillStands({ what, key }: MadeRecord): boolean {
+  stillStands({ what, key, tree: id }: MadeRecord): boolean {
+    if (what === "folder") return this.trees.some((tree) => tree.id === id && lstat(path.join(tree.root, key)));
     if (what === "commit") return this.commits().has(key);
     if (what === "stash") return this.stash().includes(key);
     return this.trees.some((tree) => {

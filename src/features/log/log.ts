@@ -43,8 +43,22 @@ export function readLog(sessions: Sessions, { since, session }: LogFilter = {}):
   const journals = new Map(states.map((state) => [state, readJournal(state, from)]));
   const records = [...journals.values()].flat();
   const changes = repos.flatMap((repo) => changesByCall(repo, journals.get(repo.state) ?? []));
-  return [...summarised(records), ...changes, ...thingsMade(records)]
-    .filter(({ at, actor }) => at >= (since ?? 0) && (session === undefined || actor === session))
+  const all = [...summarised(records), ...changes, ...thingsMade(records)];
+  return asLines(
+    sessions,
+    all.filter(({ at, actor }) => at >= (since ?? 0) && (session === undefined || actor === session)),
+  );
+}
+
+/** With the overrides. Newest first. */
+export const refusalsAndLosses = (sessions: Sessions, records: readonly JournalRecord[]): LogLine[] =>
+  asLines(
+    sessions,
+    summarised(records).filter(({ kind }) => ["block", "ask", "override", "loss"].includes(kind)),
+  );
+
+function asLines(sessions: Sessions, happenings: Happening[]): LogLine[] {
+  return happenings
     .sort((a, b) => a.at - b.at)
     .reverse()
     .map(({ at, actor, ...rest }) => ({
@@ -90,7 +104,7 @@ function changeSummary(call: SnapshotRecord | undefined, paths: readonly string[
 
 function thingsMade(records: readonly JournalRecord[]): Happening[] {
   return ofType(records, "made")
-    .filter(({ what, presumed }) => what !== "operation" && !presumed)
+    .filter(({ what, presumed }) => what !== "operation" && what !== "folder" && !presumed)
     .map(({ at, by, what, key }) => ({
       at,
       actor: by[0],

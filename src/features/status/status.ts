@@ -1,11 +1,8 @@
 // Who is here, where, owning what. Plain data, for the command line, the MCP server and the library.
 
 import path from "node:path";
-import { readLegacyRegistries } from "../../config/checkout-guard.ts";
-import type { ConfigProblem } from "../../config/config.ts";
 import { type Claim, heldClaims } from "../../coordination/claims.ts";
 import { baselineOf } from "../../guard/notices/baseline.ts";
-import { isSwitchedOff } from "../../guard/pipeline.ts";
 import { Blame } from "../../ownership/blame.ts";
 import { dirtyFiles } from "../../ownership/dirty.ts";
 import { touchedFiles } from "../../sessions/activity.ts";
@@ -14,13 +11,12 @@ import type { Session, SessionState } from "../../sessions/session.ts";
 import { zoneAt } from "../../sessions/zones.ts";
 import { type Repository, repositoriesOf } from "../../store/repository.ts";
 import { topicOf } from "../../store/topics.ts";
-import { unique, uniqueBy } from "../../system/collections.ts";
+import { uniqueBy } from "../../system/collections.ts";
 import { messageOf } from "../../system/errors.ts";
 import { isPresent } from "../../system/git/holdings.ts";
 import { headOf, type Operation, operationIn, type Tree, treesOf } from "../../system/git/trees.ts";
-import { DAY } from "../../system/time.ts";
-import { runningWatcher, type WatcherRecord } from "../../watcher/presence.ts";
-import { type LogLine, readLog } from "../log/log.ts";
+import { type LogLine, refusalsAndLosses } from "../log/log.ts";
+import { type Health, healthOf, lastDayOf } from "./health.ts";
 import { type Server, serversOf } from "./servers.ts";
 
 export interface StatusReport {
@@ -80,30 +76,8 @@ export interface FileReport {
   }[];
 }
 
-export interface Health {
-  readonly switchedOff: boolean;
-  readonly preset: string;
-  readonly configProblems: readonly ConfigProblem[];
-  readonly untrusted: readonly string[];
-  readonly damaged: readonly string[];
-  /** Lines of pi-checkout-guard's registry that could not be read. */
-  readonly damagedLegacyLines: number;
-  /** Checks that could not run, in the last day. */
-  readonly errors: number;
-  /** Null if none is running. In a workspace, the first repository's that has one. */
-  readonly watcher: WatcherReport | null;
-}
-
-export interface WatcherReport extends Required<Pick<WatcherRecord, "startedAt" | "trees" | "folders" | "unwatched">> {
-  readonly pid: number;
-  readonly ready: boolean;
-}
-
 /** Sessions that are over are left out unless they have left work behind, or `all` is set. */
-export function statusOf(
-  sessions: Sessions,
-  { all = false, withPrompts = false, withServers = true } = {},
-): StatusReport {
+export function statusOf(sessions: Sessions, { all = false, withPrompts = false } = {}): StatusReport {
   const { scope } = sessions;
   const repositories = repositoriesOf(scope);
   const trees = repositories.flatMap((repo) => treesOf(repo.commonDir).map((tree) => treeReport(repo, sessions, tree)));
@@ -111,9 +85,8 @@ export function statusOf(
     files.flatMap((file) => file.owners.flatMap(({ session }) => (session ? (sessions.find(session) ?? []) : []))),
   );
   const listed = all ? sessions.all() : [...sessions.active(), ...owners];
-  const servers = withServers && listed.length > 0 ? serversOf(sessions) : undefined;
-  const lastDay = readLog(sessions, { since: scope.runtime.now() - DAY });
-  const states = [scope.registry, ...repositories.map(({ state }) => state)];
+  const servers = listed.length > 0 ? serversOf(sessions) : undefined;
+  const lastDay = lastDayOf(scope, repositories);
   return {
     sessions: uniqueBy(listed, ({ id }) => id).map((session) => ({
       ...sessionReport(sessions, session, trees, withPrompts),
@@ -121,34 +94,10 @@ export function statusOf(
     })),
     trees,
     claims: heldClaims(sessions),
-    recent: lastDay.filter(({ kind }) => ["block", "ask", "override", "loss"].includes(kind)).slice(0, 5),
-    health: {
-      switchedOff: isSwitchedOff(scope.runtime),
-      preset: scope.config.preset,
-      configProblems: scope.loaded.problems,
-      untrusted: scope.loaded.untrusted.map(({ key }) => key),
-      damaged: unique(states.flatMap(({ damage }) => [...damage.keys()])),
-      damagedLegacyLines: readLegacyRegistries(scope).reduce((sum, { damagedLines }) => sum + damagedLines, 0),
-      errors: lastDay.filter(({ kind }) => kind === "error").length,
-      watcher: repositories.flatMap((repo) => runningWatcher(repo)?.record ?? []).map(watcherReport)[0] ?? null,
-    },
+    recent: refusalsAndLosses(sessions, [...lastDay.values()].flat()).slice(0, 5),
+    health: healthOf(scope, repositories, lastDay),
   };
 }
-
-const watcherReport = ({
-  process: { pid },
-  startedAt,
-  trees,
-  folders = 0,
-  unwatched = [],
-}: WatcherRecord): WatcherReport => ({
-  pid,
-  startedAt,
-  ready: trees !== undefined,
-  trees: trees ?? [],
-  folders,
-  unwatched,
-});
 
 function treeReport(repo: Repository, sessions: Sessions, tree: Tree): TreeReport {
   const known = {

@@ -38,7 +38,8 @@ export function upstreamOf(
   git: GitRun,
   branch: string,
 ): { remote: string; ref: string; tracking?: string } | undefined {
-  const [remote, ref] = [git.setting(`branch.${branch}.remote`), git.setting(`branch.${branch}.merge`)];
+  const remote = git.setting(`branch.${branch}.remote`);
+  const ref = remote && git.setting(`branch.${branch}.merge`);
   return remote && ref ? { remote, ref, tracking: trackingRef(git, remote, ref) } : undefined;
 }
 

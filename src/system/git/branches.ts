@@ -76,7 +76,8 @@ export interface RemoteBranch {
 
 /** The branch of a remote that a local one pulls from. */
 export function upstreamOf(git: Git, branch: string): RemoteBranch | undefined {
-  const [remote, ref] = ["remote", "merge"].map((key) => git.ask(["config", `branch.${branch}.${key}`]));
+  const remote = git.ask(["config", `branch.${branch}.remote`]);
+  const ref = remote && git.ask(["config", `branch.${branch}.merge`]);
   return remote && remote !== "." && ref ? { remote, branch: ref.replace(/^refs\/heads\//, "") } : undefined;
 }
 

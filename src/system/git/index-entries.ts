@@ -1,6 +1,8 @@
 // Git's index, read without git. See gitformat-index(5). Entries stay bytes until one is asked for, since there may be
 // half a million.
+
 import fs from "node:fs";
+import { keepRecent } from "../collections.ts";
 import { orUndefined } from "../errors.ts";
 
 export interface IndexEntry {
@@ -15,7 +17,28 @@ export interface IndexEntry {
 const [HEADER, STAT, MODE, SIZE] = [12, 40, 24, 36];
 const [EXTENDED, NAME_LENGTH] = [0x4000, 0xfff];
 
+const [ASSUME_UNCHANGED, SKIP_WORKTREE] = [0x8000, 0x4000];
+
+/** Quicker than `readUInt16BE`, which checks its argument. */
+const wordAt = (bytes: Buffer, at: number): number => ((bytes[at] ?? 0) << 8) | (bytes[at + 1] ?? 0);
+
+const MOST_RECENT = 8;
+const recent = new Map<string, { stamp: string; index: IndexEntries }>();
+
+/** Two writes in one tick of the clock may leave the same size, times and inode, but not the same checksum. */
+export function indexStamp(file: string): string {
+  const checksum = Buffer.alloc(20);
+  const descriptor = orUndefined(() => fs.openSync(file, "r"));
+  if (descriptor === undefined) return "";
+  const { size, ino, ctimeMs } = fs.fstatSync(descriptor);
+  orUndefined(() => fs.readSync(descriptor, checksum, { position: Math.max(0, size - checksum.length) }));
+  fs.closeSync(descriptor);
+  return `${size} ${ino} ${ctimeMs} ${checksum.toString("hex")}`;
+}
+
 export class IndexEntries {
+  /** Whether any entry has one of the marks that make git overlook its file. */
+  readonly marks = { assumed: false, skipped: false };
   private readonly count: number;
   /** False for a split or sparse index, which has entries elsewhere too. */
   readonly isWhole: boolean;
@@ -23,9 +46,13 @@ export class IndexEntries {
   /** Where each entry starts, and where the last one ends. */
   private readonly starts: Uint32Array;
 
-  /** Undefined if it cannot be read. */
+  /** Undefined if it cannot be read. While the file stays the same, so does the object. */
   static read(file: string, hashSize: number): IndexEntries | undefined {
-    return orUndefined(() => new IndexEntries(fs.readFileSync(file), hashSize));
+    const [stamp, last] = [indexStamp(file), recent.get(file)];
+    const index =
+      last?.stamp === stamp ? last.index : orUndefined(() => new IndexEntries(fs.readFileSync(file), hashSize));
+    if (index) keepRecent(recent, file, { stamp, index }, MOST_RECENT);
+    return index;
   }
 
   private constructor(
@@ -33,7 +60,8 @@ export class IndexEntries {
     private readonly hashSize: number,
   ) {
     this.count = file.readUInt32BE(8);
-    this.starts = new Uint32Array(Math.min(this.count, file.length) + 1);
+    if (this.count > file.length) throw new RangeError("the index is damaged");
+    this.starts = new Uint32Array(this.count + 1);
     const { bytes, end } = file.readUInt32BE(4) === 4 ? this.expand(file) : this.measure(file);
     this.bytes = bytes;
     let at = end;
@@ -97,7 +125,13 @@ export class IndexEntries {
   /** Where the name starts, in an entry that starts at `start`. */
   private afterFlags(bytes: Buffer, start: number): number {
     const flags = start + STAT + this.hashSize;
-    return flags + (bytes.readUInt16BE(flags) & EXTENDED ? 4 : 2);
+    return flags + (wordAt(bytes, flags) & EXTENDED ? 4 : 2);
+  }
+
+  private noteMarks(bytes: Buffer, start: number): void {
+    const flags = start + STAT + this.hashSize;
+    if (wordAt(bytes, flags) & ASSUME_UNCHANGED) this.marks.assumed = true;
+    if (wordAt(bytes, flags) & EXTENDED && wordAt(bytes, flags + 2) & SKIP_WORKTREE) this.marks.skipped = true;
   }
 
   private nameBytes(place: number): Buffer {
@@ -121,7 +155,9 @@ export class IndexEntries {
     for (let place = 0; place < this.count; place++) {
       this.starts[place] = at;
       const name = this.afterFlags(bytes, at);
-      const length = bytes.readUInt16BE(at + STAT + this.hashSize) & NAME_LENGTH;
+      const flags = wordAt(bytes, at + STAT + this.hashSize);
+      if (flags > NAME_LENGTH) this.noteMarks(bytes, at);
+      const length = flags & NAME_LENGTH;
       at += ((length < NAME_LENGTH ? name + length : bytes.indexOf(0, name)) - at + 8) & ~7;
     }
     this.starts[this.count] = at;
@@ -133,6 +169,7 @@ export class IndexEntries {
     let bytes = Buffer.allocUnsafe(2 * file.length);
     let [at, to, lastName, lastLength] = [HEADER, 0, 0, 0];
     for (let place = 0; place < this.count; place++) {
+      this.noteMarks(file, at);
       const fixed = this.afterFlags(file, at) - at;
       let [rest, dropped] = [at + fixed, -1];
       for (let more = true; more; more = file.readUInt8(rest++) > 127)

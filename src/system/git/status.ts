@@ -3,6 +3,7 @@ import { gitName } from "../platform/identity.ts";
 import type { Runtime } from "../runtime.ts";
 import { LITERAL_PATHS } from "./run.ts";
 import { gitIn, type Tree } from "./trees.ts";
+import type { Changes } from "./watched/cookie.ts";
 
 /** A file as git holds it. `mode` is git's: "100644", "100755", "120000" or "160000". */
 export interface Entry {
@@ -38,6 +39,8 @@ export interface Status {
   readonly nested: readonly string[];
   /** Folders that git could not read. */
   readonly unreadable: readonly string[];
+  /** Where the watcher's events can be relied on: its token for this status, and a way to ask it again. */
+  readonly watch?: { readonly token: string; readonly changesSince: (token: string) => Changes | undefined };
 }
 
 const STATUS = "status --porcelain=v2 -z -uall --ignored=matching --ignore-submodules=none --no-renames".split(" ");
@@ -126,4 +129,14 @@ function trackedRow(row: string): DirtyPath {
     unstaged: states[1] !== ".",
     intentToAdd: states[1] === "A",
   };
+}
+
+/** The dirty paths that HEAD or the index has. They come first, and the untracked ones may be very many. */
+export function trackedRows({ dirty }: Status): DirtyPath[] {
+  const rows: DirtyPath[] = [];
+  for (const row of dirty.values()) {
+    if (row.untracked && !row.staged) break;
+    rows.push(row);
+  }
+  return rows;
 }

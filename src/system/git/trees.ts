@@ -102,6 +102,8 @@ export function gitDirOf(folder: string): string | undefined {
 export const objectFormat = (commonDir: string): "sha1" | "sha256" =>
   coreSetting(commonDir, "objectformat") === "sha256" ? "sha256" : "sha1";
 
+export const hashSizeOf = (commonDir: string): number => (objectFormat(commonDir) === "sha1" ? 20 : 32);
+
 function commonDirOf(gitDir: string): string {
   const named = readTextIfAny(path.join(gitDir, "commondir"))?.trim();
   return named ? canonical(path.resolve(gitDir, named)) : gitDir;

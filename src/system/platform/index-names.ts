@@ -1,5 +1,4 @@
 // The names and modes in git's index. They are read here, since a hook for a reading call may start no git.
-import fs from "node:fs";
 import { lazy } from "../collections.ts";
 import { IndexEntries } from "../git/index-entries.ts";
 
@@ -14,21 +13,19 @@ export interface IndexNames {
   modeOf(name: string): string | undefined;
 }
 
-const known = new Map<string, { stamp: string; names: IndexNames }>();
+const known = new WeakMap<IndexEntries, IndexNames>();
 
 export function indexNames(file: string, hashSize: number): IndexNames {
-  const stats = fs.statSync(file, { throwIfNoEntry: false });
-  const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
-  const last = known.get(file);
-  if (last?.stamp === stamp) return last.names;
   const index = IndexEntries.read(file, hashSize);
+  const last = index && known.get(index);
+  if (last) return last;
   const spellings = lazy(() => spellingsOf(index?.names() ?? []));
   const names: IndexNames = {
     holds: (name) => index?.get(name) !== undefined || index?.hasBelow(name) === true,
     spellingOf: (name) => spellings().get(folded(name)),
     modeOf: (name) => index?.get(name)?.mode,
   };
-  known.set(file, { stamp, names });
+  if (index) known.set(index, names);
   return names;
 }
 

@@ -1,8 +1,8 @@
 import { clientTitle, findClient } from "../../../clients/catalog.ts";
-import { describeLegacyDamage } from "../../../config/checkout-guard.ts";
 import { describeClaim } from "../../../coordination/claims.ts";
 import { type ClientStatus, describeStatus } from "../../../features/doctor/client-status.ts";
-import type { FileReport, Health, SessionReport, StatusReport, TreeReport } from "../../../features/status/status.ts";
+import { type Health, troubles } from "../../../features/status/health.ts";
+import type { FileReport, SessionReport, StatusReport, TreeReport } from "../../../features/status/status.ts";
 import type { Runtime } from "../../../system/runtime.ts";
 import { counted, printable, shown } from "../../../system/text.ts";
 import { ago } from "../../../system/time.ts";
@@ -36,19 +36,6 @@ export function statusPage(report: StatusReport, options: PageOptions): string {
     .filter((part) => part.length > 0)
     .map((part) => part.map((line) => cutEnd(line, options.width)).join("\n"))
     .join("\n\n");
-}
-
-export function statusLine({ sessions, trees, claims, health }: StatusReport): string {
-  const inState = (wanted: string): number => sessions.filter(({ state }) => state === wanted).length;
-  const shared = trees.flatMap(({ files }) => files).filter(({ owners }) => owners.length > 1).length;
-  const parts = [
-    `${inState("live")} live`,
-    inState("idle") > 0 && `${inState("idle")} idle`,
-    shared > 0 && counted(shared, "shared file"),
-    claims.length > 0 && counted(claims.length, "claim"),
-    health.switchedOff ? paint("red", "off") : troubles(health).length > 0 && paint("red", "run doctor"),
-  ];
-  return `cotenant: ${parts.filter(Boolean).join(", ")}`;
 }
 
 const tableLines = (rows: readonly string[][]): string[] => table(rows).split("\n").filter(Boolean);
@@ -107,15 +94,6 @@ function fileRow({ path, staged, untracked, owners }: FileReport, width: number)
   const owned = names.length > 1 ? paint("yellow", names.join(" + ")) : (names[0] ?? paint("dim", "generated"));
   const unstaged = untracked ? "new" : "changed";
   return [paint("dim", staged ? "staged" : unstaged), cutStart(printable(path, 1000), Math.floor(width / 2)), owned];
-}
-
-function troubles({ configProblems, damaged, damagedLegacyLines, errors }: Health): string[] {
-  return [
-    configProblems.length > 0 && `${counted(configProblems.length, "mistake")} in the config`,
-    damaged.length > 0 && counted(damaged.length, "damaged record file"),
-    damagedLegacyLines > 0 && describeLegacyDamage(damagedLegacyLines),
-    errors > 0 && `${counted(errors, "check")} could not run in the last day`,
-  ].filter((line) => line !== false);
 }
 
 function healthLines({ health, sessions }: StatusReport, { clients, runtime }: PageOptions): string[] {

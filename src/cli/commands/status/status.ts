@@ -12,7 +12,8 @@ import { SECOND } from "../../../system/time.ts";
 import { CliCommand, type Flags } from "../../command.ts";
 import { commandRuntime, inScope } from "../../context.ts";
 import { clearProgress, print, progress } from "../../output.ts";
-import { statusLine, statusPage } from "./page.ts";
+import { statusLine } from "./line.ts";
+import { statusPage } from "./page.ts";
 
 interface Options extends Flags {
   readonly watch?: boolean;
@@ -51,14 +52,13 @@ export const statusCommand = new CliCommand("status")
 
 function rendered(sessions: Sessions, caller: string | undefined, options: Options): string {
   const { json, line, all } = options;
+  if (line && !json) return statusLine(sessions);
   const { runtime } = sessions.scope;
   const isAtTerminal = [0, 1].some(isatty) && identitiesIn(runtime.env, CLIENTS).length === 0;
   const report = statusOf(sessions, {
     all,
-    withServers: !line || json,
     withPrompts: isAtTerminal && caller === undefined,
   });
-  if (line && !json) return statusLine(report);
   const clients = clientStatuses(runtime, sessions.scope).filter(
     ({ found, installed, seenAt }) => found || installed || seenAt,
   );

@@ -2,15 +2,15 @@
 // and one that starts afresh finds it in the watcher's folder.
 import fs from "node:fs";
 import path from "node:path";
+import { keepRecent } from "../../collections.ts";
 import { orUndefined } from "../../errors.ts";
 import { shortHash } from "../../hash.ts";
-import { lstat } from "../../paths.ts";
 import type { Runtime } from "../../runtime.ts";
 import { writeWhole } from "../../state/files.ts";
 import { IN_WATCHER_FOLDER } from "../../watcher-folder.ts";
-import { IndexEntries } from "../index-entries.ts";
+import { IndexEntries, indexStamp } from "../index-entries.ts";
 import { type DirtyPath, type Status, untrackedRow } from "../status.ts";
-import { checkoutKey, objectFormat, type Tree } from "../trees.ts";
+import { checkoutKey, hashSizeOf, type Tree } from "../trees.ts";
 import { type StatusSettings, settingsKey } from "./settings.ts";
 
 export interface Known {
@@ -32,12 +32,8 @@ const remembered = new Map<string, Known>();
 const fileIn = (folder: string, runtime: Runtime, tree: Tree): string =>
   path.join(folder, IN_WATCHER_FOLDER.statuses, shortHash(`${checkoutKey(tree)}\0${settingsKey(runtime)}`));
 
-export function remember(folder: string, runtime: Runtime, tree: Tree, known: Known): void {
-  const file = fileIn(folder, runtime, tree);
-  remembered.delete(file);
-  remembered.set(file, known);
-  for (const old of [...remembered.keys()].slice(0, -MOST_REMEMBERED)) remembered.delete(old);
-}
+export const remember = (folder: string, runtime: Runtime, tree: Tree, known: Known): void =>
+  keepRecent(remembered, fileIn(folder, runtime, tree), known, MOST_REMEMBERED);
 
 export const recall = (folder: string, runtime: Runtime, tree: Tree): Known | undefined =>
   remembered.get(fileIn(folder, runtime, tree));
@@ -59,22 +55,8 @@ export function load(folder: string, runtime: Runtime, tree: Tree): Known | unde
 }
 
 export function readIndex({ gitDir, commonDir }: Tree): IndexEntries | undefined {
-  const index = IndexEntries.read(path.join(gitDir, "index"), objectFormat(commonDir) === "sha1" ? 20 : 32);
+  const index = IndexEntries.read(path.join(gitDir, "index"), hashSizeOf(commonDir));
   return index?.isWhole ? index : undefined;
 }
 
-/** Two writes in one tick of the clock may leave the same size, times and inode, but not the same checksum. */
-export function indexStampOf({ gitDir }: Tree): string {
-  const file = path.join(gitDir, "index");
-  const { size = 0, ino, ctimeMs } = lstat(file) ?? {};
-  const checksum = Buffer.alloc(20);
-  orUndefined(() => {
-    const descriptor = fs.openSync(file, "r");
-    try {
-      fs.readSync(descriptor, checksum, { position: Math.max(0, size - checksum.length) });
-    } finally {
-      fs.closeSync(descriptor);
-    }
-  });
-  return `${size} ${ino} ${ctimeMs} ${checksum.toString("hex")}`;
-}
+export const indexStampOf = ({ gitDir }: Tree): string => indexStamp(path.join(gitDir, "index"));

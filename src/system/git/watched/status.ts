@@ -24,7 +24,8 @@ export class WatchedStatus {
 
   read(): Status {
     const { known, changes } = this.update();
-    return known?.status ?? this.askGit(changes);
+    const changesSince = (token: string): Changes | undefined => this.ask({ token, took: 0 });
+    return { ...(known?.status ?? this.askGit(changes)), watch: changes && { token: changes.token, changesSince } };
   }
 
   /** Git's own answer, and whether it shows that the watcher has missed a change. */
@@ -71,7 +72,7 @@ export class WatchedStatus {
     return { changes: changes ?? this.ask() };
   }
 
-  private ask(known?: Known): Changes | undefined {
+  private ask(known?: Pick<Known, "token" | "took">): Changes | undefined {
     const patience = Math.min(Math.max(PATIENCE.least, known?.took ?? 0), PATIENCE.most);
     return askWatcher(this.folder, this.tree.root, known?.token ?? "", patience);
   }
