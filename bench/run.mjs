@@ -149,10 +149,17 @@ async function tenfold() {
 }
 
 async function bulk() {
-  const { "read-only": read, edit, script } = callRows();
+  const { "read-only": read, edit, script, "destructive, passed": destructive } = callRows();
   const line = ({ build, session }) =>
     timed(() => build.start([process.execPath, build.cli, "status", "--line"], session));
-  const rows = { "read-only": read, edit, script, "spawned script": callRows("spawned").script, "status --line": line };
+  const rows = {
+    "read-only": read,
+    edit,
+    script,
+    destructive,
+    "spawned script": callRows("spawned").script,
+    "status --line": line,
+  };
   const setUp = async (build) => {
     const world = {};
     for (const [name, work] of Object.entries(BULK)) world[name] = await afterBulk(build, name, work);

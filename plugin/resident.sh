@@ -19,16 +19,16 @@ _find_watcher() {
   [ -n "$_folder" ]
 }
 
-# The watcher signals URG when the reply is written, and WINCH when asked again while it is still at work. Both are
+# The watcher signals URG when it has appended the reply, and WINCH when asked again while it is still at work. Both are
 # ignored by default, so a late one harms nothing. Succeeds unless the watcher is dead, or silent for a second.
 _await_watcher() {
   _done= _timer= _silent=0
   trap '_done=1; kill $_timer' URG
   trap '_silent=0' WINCH
-  while [ -z "$_done" ] && [ $((_silent += 1)) -le 4 ]; do
-    PATH=$_path sleep 0.25 <&- >&- 8>&- 9<&- &
+  while [ -z "$_done" ] && [ $((_silent += 1)) -le 4 ] && echo $$ >&8; do
+    LC_ALL=C PATH=$_path sleep 0.25 >&- 8>&- 9>&- &
     _timer=$!
-    echo $$ >&8 || { _silent=4 && kill $_timer; }
+    [ -z "$_done" ] || kill $_timer
     while kill -0 $_timer; do wait $_timer; done
     _timer=
   done
@@ -38,9 +38,8 @@ _await_watcher() {
 _ask_watcher() {
   _call=$_folder/calls/$$
   # Opening a pipe both ways never waits. Once that end is closed, a write fails if nobody reads.
-  command exec 9<>"$_folder/pings" 8>"$_folder/pings" 9<&- || return
-  { printf '%s\0' "$2" "$3" "$PPID" "$PWD" && export -p && printf '\0%s' "$_payload"; } >"$_call" &&
-    command exec 9>"$_call.reply" 9<"$_call.reply" || return
+  command exec 9<>"$_folder/pings" 8>"$_folder/pings" 9>&- 9<>"$_call" || return
+  { printf '%s\0' "$2" "$3" "$PPID" "$PWD" && export -p && printf '\0%s\0' "$_payload"; } >&9 || return
   # Later hooks are not to wait for it too. It writes the file again if it recovers.
   _await_watcher || { PATH=$_path rm -f "$_folder/roots"; return 1; }
   _reply=
@@ -54,11 +53,11 @@ _folders=${XDG_STATE_HOME:-$HOME/.local/state}/cotenant/resident _path=/usr/bin:
 if [ ! -t 0 ] && [ ! -e "${XDG_DATA_HOME:-$HOME/.local/share}/cotenant/spawned/$2" ]; then
   # Watchers listen only once a hook has come this way.
   [ -e "$_folders/wanted" ] || (umask 077 && PATH=$_path mkdir -p "$_folders" && : >"$_folders/wanted")
-  if _find_watcher && _payload=$(PATH=$_path exec cat); then
+  if _find_watcher && _payload=$(LC_ALL=C PATH=$_path exec cat); then
     trap '' PIPE
     _ask_watcher "$@" && printf %s "$_reply" && exit 0
     trap - PIPE URG WINCH
-    PATH=$_path rm -f "$_call" "$_call.reply"
+    PATH=$_path rm -f "$_call"
     exec 8>&- 9<&- <<END
 $_payload
 END

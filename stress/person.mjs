@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 
-const KILLS_IN_A_STEP = 0.01;
+const KILLS_IN_A_STEP = 0.03;
 
 export const PERSON = { name: "person", discards: [] };
 

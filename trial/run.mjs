@@ -1,8 +1,6 @@
 // Scores a guard on real git. See README.md.
 import path from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { quote } from "../harness/sandbox.mjs";
 import { cases } from "./cases.mjs";
 import { Stage } from "./stage.mjs";
 import { tryCall } from "./trial.mjs";
@@ -13,7 +11,7 @@ const { values: options } = parseArgs({
   options: {
     cli: text,
     hook: text,
-    resident: flag,
+    spawned: flag,
     "no-watch": flag,
     world: text,
     only: text,
@@ -22,12 +20,10 @@ const { values: options } = parseArgs({
   },
 });
 
-const RELAY = new URL("resident-relay.mjs", import.meta.url);
-const ownHook = options.resident ? `node ${quote(fileURLToPath(RELAY))}` : "cotenant hook claude-code";
 const guard = {
   cli: options.cli && path.resolve(options.cli),
-  hook: options.hook ?? ownHook,
-  clientOptions: options.resident ? ["--import", RELAY.href] : [],
+  hook:
+    options.hook ?? (options.spawned || options.cli || options["no-watch"] ? "cotenant hook claude-code" : undefined),
   parent: options.dir,
   // Another guard or build may have no watcher.
   watch: options.hook || options.cli ? undefined : !options["no-watch"],

@@ -18,17 +18,18 @@ export class Stage extends Sandbox {
   /** The folders that are neither rewound nor looked at by the oracle. */
   fixtures = [this.bin, this.env.TMPDIR, this.#saved];
 
-  /** `hook` is the guard's command line, and `clientOptions` are Node's options for each stand-in client. */
-  constructor({ hook, clientOptions, watch, ...options }) {
+  /** `hook` is the guard's command line. By default it is the one that `install` registers, which the watcher answers. */
+  constructor({ hook, watch, ...options }) {
     super(options);
-    Object.assign(this, { hook, clientOptions, watch });
+    Object.assign(this, { hook: hook ?? this.installedHook(), isResident: !hook, watch });
     if (watch === false) this.write("../home/.config/cotenant/config.json", '{ "watch": false }');
   }
 
   /** A rewind ends the watcher, and a call is to meet the next one at work. */
   async awaitWatcher(session) {
+    const ready = () => (this.isResident ? this.listeningWatcher() : this.readyWatcher());
     if (this.watch)
-      await until(async () => this.readyWatcher() ?? void (await session.fire("PreToolUse", session.fieldsOf("true"))));
+      await until(async () => ready() ?? void (await session.fire("PreToolUse", session.fieldsOf("true"))));
   }
 
   /** Looks without refreshing the index. A failure gives "". */
@@ -46,7 +47,7 @@ export class Stage extends Sandbox {
   }
 
   async start(name, cwd = this.repo) {
-    const options = { cwd: this.base, env: this.env, execArgv: this.clientOptions };
+    const options = { cwd: this.base, env: this.env, execArgv: [] };
     const client = this.keep(fork(new URL("client.mjs", import.meta.url), options));
     const session = new Actor(this, { name, cwd, client });
     await session.fire("SessionStart", { source: "startup" });

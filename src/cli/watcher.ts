@@ -30,6 +30,8 @@ try {
       build: Number(mode),
       buildId: BUILD_ID,
       serve: (folder) => {
+        // A judge runs much code a few times each, and makes much garbage.
+        for (const flag of ["--always-sparkplug", "--min-semi-space-size=4"]) v8.setFlagsFromString(flag);
         const workerData = { folder, build: BUILD_ID, self: runtime.self };
         new Worker(path.join(__dirname, "dispatcher.js"), { workerData }).on("error", () => watcher.stop());
       },

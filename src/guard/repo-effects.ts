@@ -4,7 +4,7 @@ import path from "node:path";
 import { Blame } from "../ownership/blame.ts";
 import type { Effect, EffectOf, Prediction, Step } from "../predict/effect.ts";
 import { repositoriesOf } from "../store/repository.ts";
-import { groupBy, unique } from "../system/collections.ts";
+import { cached, groupBy, unique } from "../system/collections.ts";
 import { orUndefined } from "../system/errors.ts";
 import type { Statuses } from "../system/git/statuses.ts";
 import { submodulesOf } from "../system/git/submodules.ts";
@@ -21,8 +21,9 @@ export function effectsByRepo(
 ): RepoEffects[] {
   const here = contexts.here && isInRepository(contexts.here) ? contexts.here.scope.commonDir : undefined;
   // What the line itself will make is no repository or tree yet.
+  const exists = new Map<string, boolean>();
   const existing = (commonDir: string | undefined): string | undefined =>
-    commonDir && commonDirAt(commonDir) === commonDir ? commonDir : undefined;
+    commonDir && cached(exists, commonDir, () => commonDirAt(commonDir) === commonDir) ? commonDir : undefined;
   const isReal = (effect: Effect): boolean =>
     !("tree" in effect && effect.tree) || lstat(effect.tree.gitDir) !== undefined;
   const placed = effects.filter(isReal).flatMap((effect) => {

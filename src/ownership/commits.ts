@@ -3,7 +3,7 @@
 import path from "node:path";
 import type { Authorship, MadeRecord } from "../store/records.ts";
 import { sameVersion } from "../store/version.ts";
-import type { Entry } from "../system/git/status.ts";
+import type { Entry } from "../system/git/dirty-paths.ts";
 import { gitOf, type Operation, type Tree, treesOf } from "../system/git/trees.ts";
 import { lstat, readTextIfAny } from "../system/paths.ts";
 import type { Blame } from "./blame.ts";

@@ -26,7 +26,10 @@ export function copyFinder(blame: Blame, tree: Tree, since: number): Copies {
     ...kept().stashed.flatMap((entry) => changesInStash(blame, entry)),
   ]);
   const newFiles = lazy(() => {
-    const uncommitted = [...blame.statuses.of(tree).dirty.values()].filter(({ head }) => !head);
+    const uncommitted = blame.statuses
+      .of(tree)
+      .dirty.values()
+      .filter(({ head }) => !head);
     const committed = madeHere().filter(({ before }) => !before);
     return [
       ...uncommitted.slice(0, MOST_NEW_FILES).map((file) => onDisk(file.path)),

@@ -3,7 +3,7 @@
 import path from "node:path";
 import type { Intent, MadeRecord } from "../store/records.ts";
 import type { Repository } from "../store/repository.ts";
-import { cached, groupBy, lazy } from "../system/collections.ts";
+import { cached, lazy } from "../system/collections.ts";
 import type { Status } from "../system/git/status.ts";
 import type { Tree } from "../system/git/trees.ts";
 import { changeTime, isUnder } from "../system/paths.ts";
@@ -18,27 +18,29 @@ export interface Untracked {
   /** The innermost folders that hold enough to be a crowd, each with its files. */
   readonly large: ReadonlyMap<string, readonly string[]>;
   readonly others: readonly string[];
-  /** The dirty paths that are not untracked. */
-  readonly tracked: readonly string[];
 }
 
-/** A status that the watcher has brought up to date keeps its map while the same paths are dirty. */
-const grouped = new WeakMap<Status["dirty"], Untracked>();
+/** A status that the watcher has brought up to date keeps its list while the same files are untracked. */
+const grouped = new WeakMap<readonly string[], Untracked>();
 
 const parentOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf("/")));
 
-export function untrackedIn({ dirty }: Status): Untracked {
-  const found = grouped.get(dirty) ?? group(dirty);
-  grouped.set(dirty, found);
+export function untrackedIn({ dirty: { untracked } }: Status): Untracked {
+  if (untracked.length <= FEWEST_IN_CROWD) return { large: new Map(), others: untracked };
+  const found = grouped.get(untracked) ?? group(untracked);
+  grouped.set(untracked, found);
   return found;
 }
 
-function group(dirty: Status["dirty"]): Untracked {
-  const [tracked, untracked] = [[] as string[], [] as string[]];
-  for (const row of dirty.values())
-    if (!row.submodule) (row.untracked && !row.staged ? untracked : tracked).push(row.path);
-  if (untracked.length <= FEWEST_IN_CROWD) return { large: new Map(), others: untracked, tracked };
-  const byFolder = new Map<string, string[]>(groupBy(untracked, parentOf));
+function group(untracked: readonly string[]): Untracked {
+  const byFolder = new Map<string, string[]>();
+  // Most of a folder's files come in a row.
+  for (let [start, end] = [0, 0]; start < untracked.length; start = end) {
+    const folder = parentOf(untracked[start] ?? "");
+    const slash = folder.length || -1;
+    while (untracked[end]?.lastIndexOf("/") === slash && untracked[end]?.startsWith(folder)) end++;
+    byFolder.set(folder, (byFolder.get(folder) ?? []).concat(untracked.slice(start, end)));
+  }
   // The loop also meets the folders that it adds.
   for (const folder of byFolder.keys()) cached(byFolder, parentOf(folder), () => []);
   const large = new Map<string, readonly string[]>();
@@ -46,7 +48,7 @@ function group(dirty: Status["dirty"]): Untracked {
     if (names.length > FEWEST_IN_CROWD) large.set(folder, names);
     else if (folder !== "") byFolder.get(parentOf(folder))?.push(...names);
   }
-  return { large, tracked, others: large.has("") ? [] : (byFolder.get("") ?? []).sort() };
+  return { large, others: large.has("") ? [] : (byFolder.get("") ?? []).sort() };
 }
 
 /** Who filled the crowds of a repository. */

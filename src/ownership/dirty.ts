@@ -1,6 +1,6 @@
 import type { Sessions } from "../sessions/registry.ts";
 import type { Session } from "../sessions/session.ts";
-import type { DirtyPath } from "../system/git/status.ts";
+import type { DirtyPath } from "../system/git/dirty-paths.ts";
 import type { Tree } from "../system/git/trees.ts";
 import type { Blame, Subject } from "./blame.ts";
 import { type Owner, ownersFrom } from "./owner.ts";
@@ -41,4 +41,7 @@ export function dirtyFiles(
 }
 
 const rowsOf = (blame: Blame, tree: Tree, isWanted = (_: string): boolean => true): DirtyPath[] =>
-  [...blame.statuses.of(tree).dirty.values()].filter(({ path, submodule }) => !submodule && isWanted(path));
+  blame.statuses
+    .of(tree)
+    .dirty.values()
+    .filter(({ path, submodule }) => !submodule && isWanted(path));

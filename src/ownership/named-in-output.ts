@@ -37,7 +37,7 @@ export function dirtyFilesNamed(
   { tree, cwd }: { tree: Tree; cwd: string },
   names: readonly string[],
 ): NamedFile[] {
-  const dirty = [...blame.statuses.of(tree).dirty.keys()];
+  const dirty = blame.statuses.of(tree).dirty.keys();
   const byName = new Map(dirty.map((file) => [path.posix.basename(file), [] as string[]]));
   for (const file of dirty) byName.get(path.posix.basename(file))?.push(file);
   const files = names.flatMap((name) => {

@@ -20,6 +20,8 @@ const FEW = 100;
 
 /** Of a large folder, one file in this many is looked at to learn who wrote it. */
 const SAMPLED = 100;
+/** Enough to show who fills the folder, and to tell of its loss. */
+const FOLLOWED_IN_OUTPUT = 300;
 
 /** Which files that git does not track are saved although no call names them. Paths are spelled as git does. */
 export interface Sweep {
@@ -69,26 +71,26 @@ export function worthSaving(
 ): { names: string[]; gaps: ReadonlyMap<string, string> } {
   const { followed } = earlier;
   const { takesUntracked, takesIgnored } = sweepOf(runtime, tree);
-  const { tracked, others, large } = untrackedIn(status);
+  const tracked = [...status.dirty.tracked.values()].flatMap((row) => (row.submodule ? [] : row.path));
+  const { others, large } = untrackedIn(status);
   const { files, gaps: inIgnored } = takesIgnored ? ignoredWorkIn(tree, status) : NOTHING;
   const gaps = new Map<string, string>(inIgnored);
-  const holdsOutput = (names: readonly string[]): boolean =>
-    names.length > MOST_FILES_FOLLOWED &&
+  const holdsOutput = (names: readonly string[], most: number): boolean =>
+    names.length > most &&
     names.filter((name, place) => place % SAMPLED === 0 && !followed.has(name) && earlier.mayBeOutput(name)).length >
-      MOST_FILES_FOLLOWED / SAMPLED;
+      most / SAMPLED;
   const inLarge = [...large].flatMap(([folder, names]) => {
+    const isOutput = earlier.gaps?.get(folder) === CROWDED || holdsOutput(names, MOST_FILES_FOLLOWED);
     // A person's folder is saved whole if a snapshot can hold it.
-    if (earlier.gaps?.get(folder) !== CROWDED && names.length <= config.snapshots.maxFiles && !holdsOutput(names))
-      return names;
+    if (!isOutput && names.length <= config.snapshots.maxFiles) return names;
     gaps.set(folder, CROWDED);
+    const most = isOutput ? FOLLOWED_IN_OUTPUT : MOST_FILES_FOLLOWED;
     const known = [...followed].filter((name) => isUnder(name, folder) && status.dirty.get(name)?.untracked);
-    return known.length < MOST_FILES_FOLLOWED
-      ? unique([...known, ...byWorth(names).slice(0, MOST_FILES_FOLLOWED)])
-      : known;
+    return known.length < most ? unique([...known, ...byWorth(names).slice(0, most)]) : known;
   });
   // A build that is under way may yet become a crowd.
   const loose =
-    earlier.isMidCall && holdsOutput(others)
+    earlier.isMidCall && holdsOutput(others, FOLLOWED_IN_OUTPUT)
       ? others.filter((name) => followed.has(name) || !earlier.mayBeOutput(name))
       : others;
   const untracked = [...loose, ...inLarge].filter((name) => followed.has(name) || takesUntracked(name));

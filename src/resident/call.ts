@@ -1,4 +1,4 @@
-// One hook's call, as plugin/resident.sh leaves it in the watcher's folder. It comes as files, and not down the pipe,
+// One hook's call, as plugin/resident.sh leaves it in the watcher's folder. It comes as a file, and not down the pipe,
 // because a sandbox that makes the folder read-only still lets its commands write to a pipe.
 
 import fs from "node:fs";
@@ -27,15 +27,15 @@ const SIGNALS = { done: "SIGURG", working: "SIGWINCH" } as const;
 export const tell = (pid: number, news: keyof typeof SIGNALS): void =>
   void orUndefined(() => process.kill(pid, SIGNALS[news]));
 
-/** Writes the reply, unless `answer` gives none. The files hold the caller's secrets, and go before it is asked. */
-export function takeCall(folder: string, pid: number, answer: (call: HookCall) => string | undefined): void {
-  const file = callFile(folder, pid);
-  const descriptor = fs.openSync(`${file}.reply`, "r+");
+/** Appends the reply, unless `answer` gives none. The file holds the caller's secrets, and loses its name at once. */
+export function takeCall(folder: string, pid: number, answer: (call: HookCall) => string | undefined): boolean {
+  const descriptor = fs.openSync(callFile(folder, pid), "r+");
   try {
-    const text = fs.statSync(file).size > LARGEST_CALL ? undefined : fs.readFileSync(file, "utf8");
-    for (const each of [file, `${file}.reply`]) fs.unlinkSync(each);
-    const [client = "", eventName, parentPid, cwd = "", exported = "", payload] = text?.split("\0") ?? [];
-    if (payload === undefined) return;
+    fs.unlinkSync(callFile(folder, pid));
+    if (fs.fstatSync(descriptor).size > LARGEST_CALL) return false;
+    const fields = fs.readFileSync(descriptor, "utf8").split("\0");
+    const [client = "", eventName, parentPid, cwd = "", exported = "", payload = "", end] = fields;
+    if (end !== "" || fields.length !== 7) return false;
     const reply = answer({
       client,
       eventName: eventName || undefined,
@@ -45,6 +45,7 @@ export function takeCall(folder: string, pid: number, answer: (call: HookCall) =
       payload,
     });
     if (reply !== undefined) fs.writeFileSync(descriptor, `${reply}\n`);
+    return reply !== undefined;
   } finally {
     fs.closeSync(descriptor);
   }

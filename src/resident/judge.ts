@@ -12,19 +12,23 @@ declare const BUILD_ID: string;
 
 const { folder, build, self } = workerData as { folder: string; build: string; self: string[] };
 
+const putOff: (() => void)[] = [];
+const afterReply = (step: () => void): void => void putOff.push(step);
+
 function answer({ client, eventName, parentPid, cwd, exported, payload }: HookCall): string | undefined {
   // The package may have been replaced since the watcher started.
   if (build !== BUILD_ID) return undefined;
   // The end of a turn may run the stop gate, which must be the client's to interrupt.
   const name = eventNameIn(parsePayload(payload)) ?? eventName;
   if (entryFor(adapterFor(client).events, name) === "turn-end") return undefined;
-  const runtime = { cwd: canonical(cwd), env: environmentFrom(exported), now: Date.now, self, parentPid };
+  const runtime = { cwd: canonical(cwd), env: environmentFrom(exported), now: Date.now, self, parentPid, afterReply };
   return answerHook(client, payload, runtime, eventName);
 }
 
 parentPort?.on("message", (pid: number) => {
   // Whatever fails here fails again in the spawned hook, which says why.
-  orUndefined(() => takeCall(folder, pid, answer));
+  const isAnswered = orUndefined(() => takeCall(folder, pid, answer));
   parentPort?.postMessage("free");
   tell(pid, "done");
+  for (const step of putOff.splice(0)) if (isAnswered) orUndefined(step);
 });

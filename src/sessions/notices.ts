@@ -2,7 +2,9 @@
 
 import type { Scope } from "../store/repository.ts";
 import { freshId, shortHash } from "../system/hash.ts";
+import { pidExists } from "../system/platform/process.ts";
 import { shapeOf } from "../system/state/shape.ts";
+import { SECOND } from "../system/time.ts";
 import { noteOf } from "./registry.ts";
 
 export interface Notice {
@@ -23,15 +25,30 @@ export function sendNotice({ registry, runtime }: Scope, sessionId: string, noti
 }
 
 export const hasUrgentNotice = ({ registry }: Scope, sessionId: string): boolean =>
-  registry.readAll(noteOf(sessionId, "inbox"), isNotice).some(({ urgent }) => urgent);
+  registry
+    .apart()
+    .readAll(noteOf(sessionId, "inbox"), isNotice)
+    .some(({ urgent }) => urgent);
 
-/** Of two hooks that look at once, the one that removes a notice delivers it. */
-export function takeNotices({ registry }: Scope, sessionId: string): Notice[] {
+/** A hook has given up on the watcher by then. */
+const CARRIED_FOR = SECOND;
+
+/**
+ * Of two hooks that look at once, the one that takes a notice delivers it. The watcher only marks it until its reply is out,
+ * since the call goes on without that reply if the watcher dies.
+ */
+export function takeNotices({ registry, runtime }: Scope, sessionId: string): Notice[] {
   const inbox = noteOf(sessionId, "inbox");
   return registry.list(inbox).flatMap((name) => {
-    const notice = registry.read(`${inbox}/${name}`, isNotice);
-    registry.damage.delete(registry.path(`${inbox}/${name}`));
-    return registry.remove(`${inbox}/${name}`) && notice ? [notice] : [];
+    const [file, carrier, since] = `${inbox}/${name}`.split("@");
+    if (carrier && pidExists(Number(carrier)) && Math.abs(Date.now() - Number(since)) < CARRIED_FOR) return [];
+    const notice = registry.readExpendable(`${inbox}/${name}`, isNotice);
+    const carried = `${file}@${process.pid}@${Date.now()}`;
+    const isTaken = runtime.afterReply
+      ? registry.move(`${inbox}/${name}`, carried)
+      : registry.remove(`${inbox}/${name}`);
+    if (isTaken) runtime.afterReply?.(() => registry.remove(carried));
+    return isTaken && notice ? [notice] : [];
   });
 }
 

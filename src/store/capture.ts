@@ -5,7 +5,7 @@ import type { Stats } from "node:fs";
 import path from "node:path";
 import { branchesOf } from "../system/git/branches.ts";
 import { readObjects, sizesOf } from "../system/git/objects.ts";
-import { ignoredIn, type Status, trackedRows } from "../system/git/status.ts";
+import { ignoredIn, type Status } from "../system/git/status.ts";
 import { gitOf, headOf, operationIn, stashOf, type Tree } from "../system/git/trees.ts";
 import type { Changes } from "../system/git/watched/cookie.ts";
 import { lstat } from "../system/paths.ts";
@@ -54,7 +54,7 @@ export function capture(contents: Contents, request: CaptureRequest): Manifest {
   const { runtime, commonDir } = contents.repo;
   const { tree, status } = request;
   const files = captureFiles(contents, request);
-  const submodules = trackedRows(status).flatMap((row) => (row.submodule ? row.path : []));
+  const submodules = [...status.dirty.tracked.values()].flatMap((row) => (row.submodule ? row.path : []));
   return {
     head: headOf(runtime, tree),
     operation: operationIn(runtime, tree),
@@ -128,9 +128,10 @@ function captureFiles(
 function untouchedBy(changes: Changes | undefined): (name: string) => boolean {
   if (!changes?.names) return () => false;
   const touched = new Set([...changes.names, ...changes.unwatched]);
+  const lengths = new Set([...touched].map(({ length }) => length));
   return (name) => {
     for (let end = name.length; end > 0; end = name.lastIndexOf("/", end - 1))
-      if (touched.has(name.slice(0, end))) return false;
+      if (lengths.has(end) && touched.has(name.slice(0, end))) return false;
     return true;
   };
 }
@@ -177,7 +178,7 @@ function captureStaged(
   files: Manifest["files"],
 ): Map<string, Version | null> {
   const { runtime, commonDir, config } = contents.repo;
-  const entries = trackedRows(status).filter(({ staged, submodule }) => staged && !submodule);
+  const entries = [...status.dirty.tracked.values()].filter(({ staged, submodule }) => staged && !submodule);
   const isSaved = (name: string, blob: string): boolean =>
     [files.get(name), previous?.staged.get(name)].some((version) => version?.blob === blob && !version.skipped);
   const wanted = entries.flatMap(({ path: name, index }) => (index && !isSaved(name, index.blob) ? [index.blob] : []));

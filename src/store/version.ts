@@ -1,4 +1,4 @@
-import type { Entry } from "../system/git/status.ts";
+import type { Entry } from "../system/git/dirty-paths.ts";
 
 /** A file at one moment. `null` stands for no file. */
 export interface Version extends Entry {

@@ -37,3 +37,14 @@ export function keepRecent<K, V>(cache: Map<K, V>, key: K, value: V, most: numbe
   cache.set(key, value);
   for (const old of [...cache.keys()].slice(0, -most)) cache.delete(old);
 }
+
+/** The first of `count` places that `isReached` holds for, or `count`. It must hold for all later ones too. */
+export function firstPlace(count: number, isReached: (place: number) => boolean): number {
+  let [low, high] = [0, count];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (isReached(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

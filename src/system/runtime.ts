@@ -29,6 +29,8 @@ export interface Runtime {
   readonly self?: readonly string[];
   /** The process that started the hook, where this process answers in its place. */
   readonly parentPid?: number;
+  /** There too: puts a step off until the hook has its reply. */
+  readonly afterReply?: (step: () => void) => void;
   /** The shell that runs the agent's commands, where that is not the one that `SHELL` names. */
   readonly shell?: string;
   /** Called with a few words on what a long task is doing. */

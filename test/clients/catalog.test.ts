@@ -16,8 +16,6 @@ const EXCEPTIONS = {
     // Other clients run its hooks, and have copied its protocol.
     /^clients\/(codex|copilot|cursor|droid|qwen|vscode)\/client\.ts$/,
     /^clients\/registration\/probe\.ts$/,
-    // The resident hook is its own.
-    /^mcp\/server\.ts$/,
     // `cotenant test` models its permission rules, and `cotenant demo` plays two of its sessions.
     /^(features\/policy\/|features\/scratch\/repo\.ts$|cli\/commands\/demo\.ts$)/,
   ],

@@ -291,10 +291,10 @@ test("the plugin counts as an install, and is run from where Claude Code keeps i
   expect(box.sh(`node '${CLI}' doctor`)).toMatch(/ok +the hook in ~\/.claude\/plugins\/.* blocked a harmful call/);
 });
 
-test("a resident hook whose manifest was narrowed is named, and put right", () => {
+test("a server's manifest that was changed is named, and put right", () => {
   const box = sandbox({ "a.txt": LINES });
   box.sh("cotenant install claude-code --yes");
-  replaceIn(box, "../home/.claude/skills/cotenant/.claude-plugin/plugin.json", "Bash|", "");
+  replaceIn(box, "../home/.claude/skills/cotenant/.claude-plugin/plugin.json", '"mcp"', '"other"');
   expect(doctor(box)).toMatch(/^problem resident: .*plugin\.json/m);
   doctor(box, { fix: true });
   expect(doctor(box)).not.toContain("problem");

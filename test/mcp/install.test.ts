@@ -1,8 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import resident from "../../plugin/resident.json";
 import { clientNamed } from "../../src/clients/catalog.ts";
-import { expectedHooks } from "../../src/clients/registration/hooks.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 const MANIFEST = clientNamed("claude-code").serverFile;
@@ -20,16 +18,4 @@ test("the resident hook is the default for the user, a choice by hand stands, an
   expect(isResidentAfter("--project")).toBe(false);
   expect(box.exists(`.claude/${MANIFEST}`)).toBe(false);
   expect(box.run("cotenant install claude-code --project --hook resident --yes").status).toBe(2);
-});
-
-test("the server hears of every call for which a command hook stands by, and of its own tools", () => {
-  const hooks = expectedHooks(clientNamed("claude-code"), { scope: "project", env: {}, platform: "linux" });
-  const standingBy = hooks
-    .filter(({ handler }) => handler.command.includes("COTENANT_STANDBY"))
-    .map(({ event, matcher }) => [event, matcher]);
-  const heard = Object.entries(resident.hooks).flatMap(([event, groups]) =>
-    groups.map(({ matcher }) => [event, matcher]),
-  );
-  expect(heard).toEqual(standingBy);
-  expect(heard).toContainEqual(["PreToolUse", "mcp__.*"]);
 });

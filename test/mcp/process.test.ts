@@ -1,16 +1,15 @@
-// The server as a process: its memory, its output and its end.
+// The server as a process: its output and its end.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { identifyProcess, livenessOf } from "../../src/system/platform/process.ts";
-import { CLI, PROJECT } from "../support/sandbox.ts";
+import { CLI } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
-import { filledIn } from "./support.ts";
 
 /** Speaks JSON-RPC itself, so that any other line on stdout fails the test. */
-async function rawServer(box, { env = {}, nodeOptions = [] } = {}) {
-  const child = spawn(process.execPath, [...nodeOptions, CLI, "mcp"], { cwd: box.repo, env: { ...box.env, ...env } });
+async function rawServer(box) {
+  const child = spawn(process.execPath, [CLI, "mcp"], { cwd: box.repo, env: box.env });
   onTestFinished(() => child.kill("SIGKILL"));
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   let id = 0;
@@ -21,27 +20,15 @@ async function rawServer(box, { env = {}, nodeOptions = [] } = {}) {
     return reply.result;
   };
   await ask("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "t", version: "1" } });
-  const hook = (fields) =>
-    ask("tools/call", { name: "hook", arguments: filledIn({ session_id: "s", cwd: box.repo, ...fields }) });
-  return { child, ask, hook };
+  return { child, ask };
 }
 
-test("its memory is flat over 10,000 calls", { timeout: 240_000 }, async () => {
-  const box = scene();
-  box.write("../heap.cjs", 'process.on("SIGUSR2", () => (gc(), console.error(process.memoryUsage().heapUsed)));');
-  const { child, hook } = await rawServer(box, { nodeOptions: ["--expose-gc", "-r", box.path("../heap.cjs")] });
-  let made = 0;
-  const heapAfter = async (calls) => {
-    for (const end = made + calls; made < end; made++) {
-      const tool_name = made % 3 === 0 ? "mcp__cotenant__status" : "Bash";
-      const hook_event_name = made % 3 === 2 ? "PostToolUse" : "PreToolUse";
-      await hook({ hook_event_name, tool_name, tool_input: { command: `cat file-${made}` }, tool_use_id: `t${made}` });
-    }
-    child.kill("SIGUSR2");
-    return Number((await once(child.stderr, "data"))[0]);
-  };
-  const warm = await heapAfter(3000);
-  expect((await heapAfter(10_000)) - warm).toBeLessThan(2 ** 20);
+test("a hook call from a manifest that `install` has not yet replaced meets no error", async () => {
+  const { ask } = await rawServer(scene());
+  expect(await ask("tools/call", { name: "hook", arguments: {} })).toEqual({ content: [{ type: "text", text: "{}" }] });
+  expect((await ask("tools/list")).tools.map(({ name }) => name).join(" ")).toBe(
+    "status explain diff conflicts snapshots claim release tell",
+  );
 });
 
 test("it outlasts a broken line and a broken config, and ends with its input", async () => {
@@ -64,30 +51,4 @@ test("it ends with its client, though another process holds its input open", asy
   client.stdio[3].write('{"jsonrpc":"2.0","id":1,"method":"ping"}\n');
   const server = identifyProcess(Number((await once(client.stdout, "data"))[0]));
   await vi.waitFor(() => expect(livenessOf(server)).toBe("dead"), 20_000);
-});
-
-test.each(["sh", "bash"])("in %s, the standby yields only to a live server of its own conversation", async (shell) => {
-  const box = scene();
-  const { child, hook } = await rawServer(box, { env: { CLAUDE_PLUGIN_ROOT: PROJECT } });
-  const standby = async (env) => {
-    const own = { COTENANT_STANDBY: String(process.pid), CLAUDE_CODE_SESSION_ID: "s" };
-    const run = spawn(shell, [`${PROJECT}/plugin/standby.sh`], { env: { ...box.env, ...own, ...env } });
-    return (await once(run, "exit"))[0];
-  };
-  const read = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "ls" } };
-  expect(await standby()).toBe(1);
-  await hook(read);
-  expect(await Promise.all([standby(), standby(), standby()])).toEqual([0, 0, 0]);
-  // Another client, started from this one's shell, that also runs Claude Code's hooks.
-  expect(await standby({ COTENANT_STANDBY: "1" })).toBe(1);
-  await hook({ ...read, session_id: "cleared" });
-  expect([await standby(), await standby({ CLAUDE_CODE_SESSION_ID: "cleared" })]).toEqual([1, 0]);
-  box.sh("rm -r ../home/.local/state/cotenant");
-  await hook(read);
-  expect(await standby()).toBe(0);
-
-  child.kill("SIGSTOP");
-  const waiting = standby();
-  child.kill("SIGKILL");
-  expect([await waiting, await standby()]).toEqual([1, 1]);
 });

@@ -60,7 +60,6 @@ test("a Codex session, which has no process, is known by what its client sends b
   const from = (id) => ({ sessionId: id, threadId: id });
   expect((await call("claim", { name: "x" }, from("two"))).claim.holder).toBe("two");
   expect((await call("claim", { name: "y" }, from(ana.id))).error).toContain("cannot tell which session");
-  expect((await call("hook", {}, from("two"))).error).toContain("no tool");
 });
 
 test("with no session of its own it reads, but never acts as the person or as a neighbour", async () => {

@@ -41,7 +41,7 @@ export interface Disagreement {
 /** Where others have installed after the caller, the commit gets the lockfile as the caller left it. */
 export function withAgreeingLockfiles(blame: Blame, plan: CommitPlan, isChosen: IsChosen): CommitPlan | Disagreement {
   const { tree } = plan;
-  const dirty = [...blame.statuses.of(tree).dirty.keys()];
+  const dirty = blame.statuses.of(tree).dirty.keys();
   const subjectOf = (path: string) => ({ tree, path, layer: "file" }) as const;
   let { files } = plan;
   for (const lockfile of dirty.filter((path) => MANIFESTS.some(([pattern]) => pattern.test(posix.basename(path))))) {

@@ -6,7 +6,7 @@ import { isLitter } from "../../ownership/generated.ts";
 import { type IsChosen, onlyWorkOf } from "../../ownership/lines/split.ts";
 import type { Mark } from "../../ownership/lines/weave.ts";
 import { sameVersion, type Version } from "../../store/version.ts";
-import type { DirtyPath } from "../../system/git/status.ts";
+import type { DirtyPath } from "../../system/git/dirty-paths.ts";
 import { gitDirOf, type Head, headOf, type Tree, treeOf } from "../../system/git/trees.ts";
 import { isUnder, lstat } from "../../system/paths.ts";
 import { checkedPart } from "../shared/formats.ts";

@@ -133,7 +133,7 @@ class ConflictFinder {
     };
     if (!isPresent(tree)) return committedOnly("its folder is missing");
     try {
-      const dirty = [...this.blame.statuses.of(tree).dirty.values()];
+      const dirty = this.blame.statuses.of(tree).dirty.values();
       if (dirty.some(({ conflicted }) => conflicted))
         return committedOnly(`its ${operationIn(runtime, tree) ?? "index"} has conflicts still to resolve`);
       if (dirty.length === 0) return head ? { ...known, commit: head } : undefined;
@@ -203,7 +203,9 @@ class ConflictFinder {
 
   /** A name may be a file on one side and a folder on the other. */
   private dirtyUnder(tree: Tree, names: readonly string[]): Subject[] {
-    return [...this.blame.statuses.of(tree).dirty.keys()]
+    return this.blame.statuses
+      .of(tree)
+      .dirty.keys()
       .filter((path) => names.some((name) => isUnder(path, name)))
       .map((path) => ({ tree, path, layer: "file" }));
   }

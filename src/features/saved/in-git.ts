@@ -78,12 +78,15 @@ export function foundInCommit(
 
 /** The tracked files at or under a path that have been deleted, as the index has them. */
 export function missingFromDisk(blame: Blame, tree: Tree, folder: string): SavedVersion[] {
-  return [...blame.statuses.of(tree).dirty.values()].flatMap(({ path, index, head, submodule }) => {
-    const version = index ?? head;
-    if (!version || submodule || !isUnder(path, folder) || onDisk(blame.contents, { tree, path })) return [];
-    const origin: Origin = index ? originInGit("index", index.blob) : { kind: "commit", id: "HEAD" };
-    return [{ tree, path, version, origin }];
-  });
+  return blame.statuses
+    .of(tree)
+    .dirty.values()
+    .flatMap(({ path, index, head, submodule }) => {
+      const version = index ?? head;
+      if (!version || submodule || !isUnder(path, folder) || onDisk(blame.contents, { tree, path })) return [];
+      const origin: Origin = index ? originInGit("index", index.blob) : { kind: "commit", id: "HEAD" };
+      return [{ tree, path, version, origin }];
+    });
 }
 
 /** A blob that was only ever staged has no name, so it is known by sharing most of its lines with the file. */

@@ -7,8 +7,8 @@ import { sameVersion, type Version } from "../../store/version.ts";
 import { unique } from "../../system/collections.ts";
 import type { ChangedPath } from "../../system/git/compare.ts";
 import { storeAsAdded } from "../../system/git/convert.ts";
+import type { DirtyPath, Entry } from "../../system/git/dirty-paths.ts";
 import type { Git } from "../../system/git/run.ts";
-import type { DirtyPath, Entry } from "../../system/git/status.ts";
 import { coreSetting, type Tree } from "../../system/git/trees.ts";
 import { allMarks } from "./work.ts";
 

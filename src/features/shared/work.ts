@@ -10,7 +10,7 @@ import type { Sessions } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
 import type { Authorship } from "../../store/records.ts";
 import { unique } from "../../system/collections.ts";
-import type { DirtyPath } from "../../system/git/status.ts";
+import type { DirtyPath } from "../../system/git/dirty-paths.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { lstat } from "../../system/paths.ts";
 import { listed, shown } from "../../system/text.ts";
@@ -49,7 +49,10 @@ export function treesWorkedIn({ scope }: Requester, tree: Tree, session: Session
 
 /** The dirty files at or under the paths, looked up together. */
 export function dirtyIn(blame: Blame, tree: Tree, paths: readonly string[]): DirtyPath[] {
-  const dirty = [...blame.statuses.of(tree).dirty.values()].filter(({ path }) => isSelected(path, paths));
+  const dirty = blame.statuses
+    .of(tree)
+    .dirty.values()
+    .filter(({ path }) => isSelected(path, paths));
   blame.prepare(dirty.filter(({ submodule }) => !submodule).map(({ path }) => ({ tree, path, layer: "file" })));
   return dirty;
 }

@@ -1,4 +1,5 @@
 // What `status --line` shows. A status bar asks all the time, so this passes over the files that plainly have one owner.
+
 import path from "node:path";
 import { heldClaims } from "../../coordination/claims.ts";
 import { Blame } from "../../ownership/blame.ts";
@@ -16,6 +17,7 @@ import { type Tree, treesOf } from "../../system/git/trees.ts";
 import { lstat } from "../../system/paths.ts";
 import { withDeadline } from "../../system/runtime.ts";
 import { MINUTE } from "../../system/time.ts";
+import { runningWatcher } from "../../watcher/presence.ts";
 import { type Health, healthOf, lastDayOf } from "./health.ts";
 
 export interface Summary {
@@ -53,10 +55,12 @@ function sharedIn(repo: Repository, sessions: Sessions, tree: Tree, journal: rea
   );
   const last = new Map(records.map((record) => [record.path, record]));
   const saved = readManifest(new Contents(repo), readLatest(repo, tree)?.manifest ?? "")?.files.keys() ?? [];
+  const isWatched = runningWatcher(repo)?.record.unwatched?.length === 0;
   const unsure = new Set(
     [...last.keys(), ...saved].filter((name) => {
       const record = last.get(name) ?? placed(readLast(repo.state, tree.id, name)).at(-1);
-      return record && (!hasOneOwner(record) || (lstat(path.join(tree.root, name))?.ctimeMs ?? 0) > record.at);
+      const isUnseen = (at: number): boolean => !isWatched && (lstat(path.join(tree.root, name))?.ctimeMs ?? 0) > at;
+      return record && (!hasOneOwner(record) || isUnseen(record.at));
     }),
   );
   if (unsure.size === 0) return [];

@@ -6,8 +6,8 @@ import { merged } from "../../ownership/lines/merge.ts";
 import { owningMarks, type Weave, weaveIn, workIn } from "../../ownership/lines/weave.ts";
 import type { Contents } from "../../store/contents.ts";
 import { sameVersion, type Version } from "../../store/version.ts";
+import type { Entry } from "../../system/git/dirty-paths.ts";
 import type { Git } from "../../system/git/run.ts";
-import type { Entry } from "../../system/git/status.ts";
 import type { Requester } from "../shared/requester.ts";
 import { type NamedTangle, ownersOf } from "../shared/work.ts";
 

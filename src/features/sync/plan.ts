@@ -5,7 +5,7 @@ import type { Sync } from "../../store/syncs.ts";
 import { sameVersion, type Version } from "../../store/version.ts";
 import { unique } from "../../system/collections.ts";
 import { type ChangedPath, changesBetween, foldersAt, renamesIn } from "../../system/git/compare.ts";
-import type { Entry } from "../../system/git/status.ts";
+import type { Entry } from "../../system/git/dirty-paths.ts";
 import { gitIn, type Tree } from "../../system/git/trees.ts";
 import { lstat, namesIn } from "../../system/paths.ts";
 import { inDiskForm } from "../saved/saved-version.ts";

@@ -45,7 +45,10 @@ export function checkedShift(who: Requester, blame: Blame, tree: Tree, move: Syn
   const operation = operationIn(who.scope.runtime, tree);
   if (operation)
     throw new Refusal(`nothing was changed, since ${shown(tree.root)} is in the middle of \`git ${operation}\``);
-  const conflicted = [...blame.statuses.of(tree).dirty.values()].filter((each) => each.conflicted);
+  const conflicted = blame.statuses
+    .of(tree)
+    .dirty.values()
+    .filter((each) => each.conflicted);
   if (conflicted.length === 0) return planShift(who, blame, tree, move);
   const names = listed(conflicted.map((each) => shown(each.path)));
   throw new Refusal(

@@ -17,9 +17,10 @@ export function weaveOfDeleted(blame: Blame, tree: Tree, path: string): Weave | 
   const { before, author, at, calls } = last;
   const isArrival = (change: Change): boolean =>
     change.after?.blob === before.blob && (change.at === at || calls.some(({ call }) => isCreditedTo(change, call)));
-  const isMoved = [...blame.statuses.of(tree).dirty.keys()].some((other) =>
-    changesIn(blame.history(tree, other)).some(isArrival),
-  );
+  const isMoved = blame.statuses
+    .of(tree)
+    .dirty.keys()
+    .some((other) => changesIn(blame.history(tree, other)).some(isArrival));
   const git = gitIn(blame.repo.runtime, tree);
   const wasTracked = (): boolean => Boolean(git.ask(["rev-list", "-1", "--all", "--", path], { env: LITERAL_PATHS }));
   if (isMoved || wasTracked()) return undefined;

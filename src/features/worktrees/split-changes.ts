@@ -8,7 +8,7 @@ import { ownersFrom } from "../../ownership/owner.ts";
 import type { Sessions } from "../../sessions/registry.ts";
 import type { Session } from "../../sessions/session.ts";
 import type { Version } from "../../store/version.ts";
-import type { DirtyPath } from "../../system/git/status.ts";
+import type { DirtyPath } from "../../system/git/dirty-paths.ts";
 import type { Tree } from "../../system/git/trees.ts";
 import { withCommasMended } from "../shared/formats.ts";
 import { doubtfulAmong } from "../shared/work.ts";
@@ -54,7 +54,9 @@ export const choiceOf =
 
 export function splitChanges(blame: Blame, tree: Tree, isChosen: IsChosen): SplitPlan {
   blame.prepare(dirtySubjects(blame, tree));
-  const results = [...blame.statuses.of(tree).dirty.values()]
+  const results = blame.statuses
+    .of(tree)
+    .dirty.values()
     .filter(({ submodule }) => !submodule)
     .flatMap((entry) => splitFile(blame, tree, entry, isChosen) ?? []);
   return {

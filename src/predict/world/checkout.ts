@@ -2,7 +2,8 @@
 import path from "node:path";
 import { ignoredWorkIn } from "../../ownership/ignored-work.ts";
 import { lazy, unique } from "../../system/collections.ts";
-import type { Entry, Status } from "../../system/git/status.ts";
+import { DirtyPaths, type Entry } from "../../system/git/dirty-paths.ts";
+import type { Status } from "../../system/git/status.ts";
 import type { Statuses } from "../../system/git/statuses.ts";
 import { type Head, headOf, type Operation, operationIn, type Tree, treeAt } from "../../system/git/trees.ts";
 import { isWithin, lstat, readTextIfAny, relativeTo } from "../../system/paths.ts";
@@ -34,7 +35,7 @@ export interface CheckoutContext extends RepositoryContext {
 
 const CLEAN: Status = {
   askedAt: 0,
-  dirty: new Map(),
+  dirty: new DirtyPaths(new Map(), []),
   ignoredFiles: [],
   ignoredFolders: [],
   nested: [],
@@ -213,8 +214,10 @@ export class Checkout {
   }
 
   /** The tracked paths on which the disk differs from the index. */
-  unstaged(): string[] {
-    return this.suspects().filter((file) => this.isTracked(file) && this.isModified(file));
+  unstaged(among?: { matches(file: string): boolean }): string[] {
+    return this.suspects([...this.status.dirty.tracked.keys()], among).filter(
+      (file) => this.isTracked(file) && this.isModified(file),
+    );
   }
 
   isModified(file: string): boolean {
@@ -226,9 +229,11 @@ export class Checkout {
     const { overlay } = this.world;
     const isFile = (file: string): boolean => (overlay.at(this.pathOf(file))?.kind ?? "folder") !== "folder";
     const { status, tree } = this;
-    return unique([...this.suspects(), ...status.ignoredFiles, ...ignoredWorkIn(tree, status).files]).filter(
-      (file) => isFile(file) && !this.isTracked(file),
-    );
+    return unique([
+      ...this.suspects(status.dirty.keys()),
+      ...status.ignoredFiles,
+      ...ignoredWorkIn(tree, status).files,
+    ]).filter((file) => isFile(file) && !this.isTracked(file));
   }
 
   same(a: FileState, b: FileState): boolean {
@@ -253,12 +258,14 @@ export class Checkout {
     if (this.world.log.certain) index.files = this.repository.history.filesOf(undefined);
   }
 
-  /** Every path on which the disk may differ from the index. */
-  private suspects(): string[] {
+  /** Those of the `dirty` paths, and every other on which the line may have set the disk and the index apart. */
+  private suspects(dirty: readonly string[], among?: { matches(file: string): boolean }): string[] {
     const { files, conflicted, intended } = this.index;
     const moved = this.repository.objects.differing(this.startFiles.base, files.base);
-    const known = [...this.status.dirty.keys(), ...files.changes.keys(), ...this.startFiles.changes.keys()];
-    const suspects = unique([...known, ...conflicted, ...intended, ...moved, ...this.touched()]);
+    const known = [...dirty, ...files.changes.keys(), ...this.startFiles.changes.keys()];
+    const suspects = unique([...known, ...conflicted, ...intended, ...moved, ...this.touched()]).filter(
+      (file) => among?.matches(file) !== false,
+    );
     this.load(suspects);
     return suspects;
   }

@@ -20,7 +20,8 @@ export const indexOf = (files: Listing): Index => ({ files, conflicted: new Set(
 export function indexFrom(tree: Tree, status: Status, headFiles: Listing, objects: Objects): Index {
   const index = indexOf(headFiles);
   const head = headFiles.base;
-  for (const dirty of status.dirty.values()) {
+  if (head) objects.learnAbsent(head, (file) => status.dirty.has(file) && !status.dirty.tracked.has(file));
+  for (const dirty of status.dirty.tracked.values()) {
     const work: Work[] = [{ tree, path: dirty.path, layer: "staged" }];
     if (head && !dirty.intentToAdd) objects.learn(head, dirty.path, dirty.head);
     if (dirty.conflicted) index.conflicted.add(dirty.path);

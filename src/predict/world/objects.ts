@@ -3,15 +3,16 @@
 import path from "node:path";
 import { cached } from "../../system/collections.ts";
 import { changesBetween } from "../../system/git/compare.ts";
+import type { Entry } from "../../system/git/dirty-paths.ts";
 import { entriesAt, readObjects } from "../../system/git/objects.ts";
 import type { Git } from "../../system/git/run.ts";
-import type { Entry } from "../../system/git/status.ts";
 import { gitOf } from "../../system/git/trees.ts";
 import { withParents } from "../../system/paths.ts";
 import type { Runtime } from "../../system/runtime.ts";
 
 interface Known {
   readonly entries: Map<string, Entry | undefined>;
+  readonly absences: ((file: string) => boolean)[];
   /** The paths under which `entries` is complete. */
   readonly listed: Set<string>;
 }
@@ -61,6 +62,11 @@ export class Objects {
     this.about(commit).entries.set(file, entry);
   }
 
+  /** The same for the files that a commit lacks, which may be too many to list. */
+  learnAbsent(commit: string, isAbsent: (file: string) => boolean): void {
+    this.about(commit).absences.push(isAbsent);
+  }
+
   entry(commit: string, file: string): Entry | undefined {
     this.load(commit, [file]);
     return this.about(commit).entries.get(file);
@@ -68,8 +74,8 @@ export class Objects {
 
   /** Looks up many paths with one process. */
   load(commit: string, files: readonly string[]): void {
-    const { entries } = this.about(commit);
-    const unknown = files.filter((file) => !entries.has(file));
+    const { entries, absences } = this.about(commit);
+    const unknown = files.filter((file) => !entries.has(file) && !absences.some((isAbsent) => isAbsent(file)));
     this.list(commit, unknown);
   }
 
@@ -100,7 +106,7 @@ export class Objects {
   }
 
   private about(commit: string): Known {
-    return cached(this.known, commit, () => ({ entries: new Map(), listed: new Set() }));
+    return cached(this.known, commit, () => ({ entries: new Map(), absences: [], listed: new Set() }));
   }
 }
 

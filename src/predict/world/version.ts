@@ -1,4 +1,4 @@
-import type { Entry } from "../../system/git/status.ts";
+import type { Entry } from "../../system/git/dirty-paths.ts";
 import type { Content, Work } from "../effect.ts";
 
 /** What a path holds on disk, in an index or in a commit, with the uncommitted work that is part of that content. */

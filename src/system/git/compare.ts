@@ -1,7 +1,7 @@
 import { chunked } from "../collections.ts";
+import type { Entry } from "./dirty-paths.ts";
 import { type CommitSummary, listCommits } from "./log.ts";
 import type { Git } from "./run.ts";
-import type { Entry } from "./status.ts";
 
 export interface ChangedPath {
   readonly file: string;

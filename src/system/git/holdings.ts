@@ -36,7 +36,8 @@ export function holdingsOf(runtime: Runtime, tree: Tree): Holdings {
   const operation = operationIn(runtime, tree);
   if (!isPresent(tree)) return { head, operation, uncommitted: stagedPaths(gitOf(runtime, tree.gitDir), head, tree) };
   const status = readStatus(runtime, tree);
-  const dirty = [...status.dirty.values()]
+  const dirty = status.dirty
+    .values()
     .filter((entry) => !(entry.untracked && !entry.staged && isLinkToIgnored(runtime, tree, entry.path)))
     .map((entry) => entry.path);
   const uncommitted = [...dirty, ...status.nested, ...overlookedEdits(gitIn(runtime, tree), tree)];

@@ -2,7 +2,7 @@
 // half a million.
 
 import fs from "node:fs";
-import { keepRecent } from "../collections.ts";
+import { firstPlace, keepRecent } from "../collections.ts";
 import { orUndefined } from "../errors.ts";
 
 export interface IndexEntry {
@@ -141,13 +141,7 @@ export class IndexEntries {
 
   private firstFrom(name: string): number {
     const wanted = Buffer.from(name);
-    let [low, high] = [0, this.count];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.nameBytes(middle).compare(wanted) < 0) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return firstPlace(this.count, (place) => this.nameBytes(place).compare(wanted) >= 0);
   }
 
   private measure(bytes: Buffer): { bytes: Buffer; end: number } {

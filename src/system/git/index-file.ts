@@ -2,8 +2,8 @@
 import { Refusal } from "../errors.ts";
 import { printable } from "../text.ts";
 import { pause, SECOND } from "../time.ts";
+import type { Entry } from "./dirty-paths.ts";
 import { type Git, GitError, type GitOptions } from "./run.ts";
-import type { Entry } from "./status.ts";
 
 const LOCK_TIMEOUT = 10 * SECOND;
 const BETWEEN_TRIES = 50;

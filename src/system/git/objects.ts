@@ -1,5 +1,5 @@
+import type { Entry } from "./dirty-paths.ts";
 import { type Git, LITERAL_PATHS } from "./run.ts";
-import type { Entry } from "./status.ts";
 
 /** Command lines are short on Windows. */
 const PATHS_PER_CALL = 100;

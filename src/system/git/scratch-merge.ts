@@ -6,11 +6,11 @@ import path from "node:path";
 import { readTextIfAny } from "../paths.ts";
 import type { Runtime } from "../runtime.ts";
 import { type ChangedPath, changesBetween } from "./compare.ts";
+import type { Entry } from "./dirty-paths.ts";
 import { readObjects } from "./objects.ts";
 import { quotePath } from "./quoting.ts";
 import { Git, nulFields } from "./run.ts";
 import { withScratchFolder } from "./scratch.ts";
-import type { Entry } from "./status.ts";
 import { objectFormat } from "./trees.ts";
 
 /** With no content, the file is deleted. */

@@ -1,36 +1,15 @@
 import { withParents } from "../paths.ts";
 import { gitName } from "../platform/identity.ts";
 import type { Runtime } from "../runtime.ts";
+import { type DirtyPath, DirtyPaths, type Entry, PLAIN } from "./dirty-paths.ts";
 import { LITERAL_PATHS } from "./run.ts";
 import { gitIn, type Tree } from "./trees.ts";
 import type { Changes } from "./watched/cookie.ts";
 
-/** A file as git holds it. `mode` is git's: "100644", "100755", "120000" or "160000". */
-export interface Entry {
-  readonly blob: string;
-  readonly mode: string;
-}
-
-/** A path on which HEAD, the index and the disk do not all agree. */
-export interface DirtyPath {
-  readonly path: string;
-  readonly head?: Entry;
-  /** Absent for an untracked, conflicted or `add -N` path, and for a staged deletion. */
-  readonly index?: Entry;
-  /** The index differs from HEAD. */
-  readonly staged: boolean;
-  /** The disk differs from the index. True for an untracked file. */
-  readonly unstaged: boolean;
-  readonly untracked: boolean;
-  readonly intentToAdd: boolean;
-  readonly conflicted: boolean;
-  readonly submodule: boolean;
-}
-
 export interface Status {
   /** When git was asked, by the real clock. A file that changed later may not be as listed. */
   readonly askedAt: number;
-  readonly dirty: ReadonlyMap<string, DirtyPath>;
+  readonly dirty: DirtyPaths;
   /** Ignored files that lie outside any ignored folder. */
   readonly ignoredFiles: readonly string[];
   /** Ignored folders, without the last slash. */
@@ -44,24 +23,6 @@ export interface Status {
 }
 
 const STATUS = "status --porcelain=v2 -z -uall --ignored=matching --ignore-submodules=none --no-renames".split(" ");
-export const PLAIN = {
-  staged: false,
-  unstaged: true,
-  untracked: false,
-  intentToAdd: false,
-  conflicted: false,
-  submodule: false,
-};
-
-export const untrackedRow = (path: string): DirtyPath => ({
-  staged: false,
-  unstaged: true,
-  untracked: true,
-  intentToAdd: false,
-  conflicted: false,
-  submodule: false,
-  path,
-});
 
 /** Git's own answer, for the whole tree or for what lies at or below `paths`. */
 export function readStatus(runtime: Runtime, tree: Tree, paths: readonly string[] = []): Status {
@@ -71,6 +32,7 @@ export function readStatus(runtime: Runtime, tree: Tree, paths: readonly string[
   // A second failure throws with git's own words.
   const rows = (status === 0 ? stdout : git.bytes(args)).toString().split("\0");
   const dirty = new Map<string, DirtyPath>();
+  const untracked: string[] = [];
   const ignoredFiles: string[] = [];
   const ignoredFolders: string[] = [];
   const nested: string[] = [];
@@ -89,18 +51,13 @@ export function readStatus(runtime: Runtime, tree: Tree, paths: readonly string[
       else ignoredFiles.push(name);
     } else if (kind === "?") {
       if (name.endsWith("/")) nested.push(name.slice(0, -1));
+      else if (!dirty.has(name)) untracked.push(name);
       // After `rm --cached` a path has two rows: a staged deletion, and an untracked file.
-      else
-        dirty.set(
-          name,
-          dirty.has(name)
-            ? { ...untrackedRow(name), ...dirty.get(name), unstaged: true, untracked: true }
-            : untrackedRow(name),
-        );
+      else dirty.set(name, { ...PLAIN, ...dirty.get(name), path: name, unstaged: true, untracked: true });
     }
   }
   const unreadable = [...stderr.matchAll(/could not open directory '(.*)\/'/g)].map(([, folder = ""]) => folder);
-  return { askedAt, dirty, ignoredFiles, ignoredFolders, nested, unreadable };
+  return { askedAt, dirty: new DirtyPaths(dirty, untracked.sort()), ignoredFiles, ignoredFolders, nested, unreadable };
 }
 
 const ignoredPaths = new WeakMap<Status, ReadonlySet<string>>();
@@ -129,14 +86,4 @@ function trackedRow(row: string): DirtyPath {
     unstaged: states[1] !== ".",
     intentToAdd: states[1] === "A",
   };
-}
-
-/** The dirty paths that HEAD or the index has. They come first, and the untracked ones may be very many. */
-export function trackedRows({ dirty }: Status): DirtyPath[] {
-  const rows: DirtyPath[] = [];
-  for (const row of dirty.values()) {
-    if (row.untracked && !row.staged) break;
-    rows.push(row);
-  }
-  return rows;
 }

@@ -3,6 +3,8 @@
 
 import fs from "node:fs";
 import path from "node:path";
+import { cached, keepRecent } from "../collections.ts";
+import { orUndefined } from "../errors.ts";
 import { canonical, lstat, namesIn, readTextIfAny, relativeTo, upwards } from "../paths.ts";
 import type { Env, Runtime } from "../runtime.ts";
 import { shapeOf } from "../state/shape.ts";
@@ -124,10 +126,22 @@ export function hasStrayBareFlag(gitDir: string): boolean {
   return namesIn(root).some((name) => name !== ".git" && isTracked(name) && !gitDirOf(path.join(root, name)));
 }
 
+const MOST_CONFIGS = 32;
+/** One event asks a dozen times. */
+const configs = new Map<string, { stamp: string; text: string; values: Map<string, string | undefined> }>();
+
 /** Settings that git itself writes when it makes a repository, and so always in this plain form. */
 export function coreSetting(gitDir: string, key: string): string | undefined {
-  const config = readTextIfAny(path.join(gitDir, "config")) ?? "";
-  return new RegExp(`^\\s*${key}\\s*=\\s*"?(.*?)"?\\s*$`, "im").exec(config)?.[1];
+  const file = `${gitDir}${path.sep}config`;
+  const stats = orUndefined(() => fs.statSync(file, { throwIfNoEntry: false }));
+  const [stamp, known] = [`${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`, configs.get(file)];
+  const config = known?.stamp === stamp ? known : { stamp, text: readTextIfAny(file) ?? "", values: new Map() };
+  if (config !== known) keepRecent(configs, file, config, MOST_CONFIGS);
+  return cached(
+    config.values,
+    key,
+    () => new RegExp(`^\\s*${key}\\s*=\\s*"?(.*?)"?\\s*$`, "im").exec(config.text)?.[1],
+  );
 }
 
 function* searched(file: string, env: Env): Generator<string> {

@@ -5,11 +5,11 @@ import { unique } from "../collections.ts";
 import { freshId } from "../hash.ts";
 import { lstat } from "../paths.ts";
 import type { Env } from "../runtime.ts";
+import type { DirtyPath } from "./dirty-paths.ts";
 import { setEntries } from "./index-file.ts";
 import { type Git, nulFields } from "./run.ts";
 import { SCRATCH_AUTHOR } from "./scratch.ts";
 import { withGitSettings } from "./settings.ts";
-import type { DirtyPath } from "./status.ts";
 
 /** An environment in which git, its filters and its hooks leave nothing outside `folder`. */
 export function tracelessEnv(env: Env, folder: string): Env {

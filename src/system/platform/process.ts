@@ -1,6 +1,7 @@
 // Identifies a process so that it is not mistaken for one with the same pid: later, after a reboot or in another container.
 
 import fs from "node:fs";
+import { lazy } from "../collections.ts";
 import { codeOf, orUndefined } from "../errors.ts";
 import { readTextIfAny } from "../paths.ts";
 import { psRows } from "./processes/ps.ts";
@@ -41,7 +42,7 @@ export function livenessOf(id: ProcessId | undefined): Liveness {
   if (!id || id.space !== pidSpace()) return "unknown";
   if (id.boot !== bootId()) return "dead";
   if (!pidExists(id.pid)) return "dead";
-  const facts = processFacts(id.pid);
+  const facts = id.pid === process.pid ? ownFacts() : processFacts(id.pid);
   if (facts) return facts.zombie || (id.started !== undefined && facts.started !== id.started) ? "dead" : "alive";
   if (process.platform === "win32") return id.seenAt !== undefined && isReused(id.pid, id.seenAt) ? "dead" : "alive";
   // A sandbox may hide a process's details, and still show that the pid exists.
@@ -78,9 +79,12 @@ function factsFromProc(pid: number): ProcessFacts | undefined {
   return { pid, name, parent: Number(fields[1]), started: fields[19] ?? "", zombie: /^[ZX]$/.test(fields[0] ?? "") };
 }
 
-const bootId = (): string | undefined => readTextIfAny("/proc/sys/kernel/random/boot_id")?.trim();
+const bootId = lazy(() => readTextIfAny("/proc/sys/kernel/random/boot_id")?.trim());
 
-const pidSpace = (): string =>
+const pidSpace = lazy(() =>
   process.platform === "linux"
     ? (orUndefined(() => fs.readlinkSync("/proc/self/ns/pid")) ?? "unknown")
-    : process.platform;
+    : process.platform,
+);
+
+const ownFacts = lazy(() => processFacts(process.pid));

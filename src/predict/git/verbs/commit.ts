@@ -77,7 +77,7 @@ function canBeRejected(git: GitRun, hasPreparedMessage: boolean): boolean {
 /** The files that go into the commit as they are on disk. */
 function filesTaken(git: GitRun, pathspec: Pathspec, partial: boolean, interactive: boolean): string[] {
   const { args, checkout } = git;
-  if (pathspec.isEmpty) return args.has("all") || interactive ? pathspec.select(checkout.unstaged()) : [];
+  if (pathspec.isEmpty) return args.has("all") || interactive ? checkout.unstaged(pathspec) : [];
   const files = pathspec.select([...checkout.unstaged(), ...(partial ? checkout.staged() : [])]);
   git.refuseIf(pathspec.unmatched(files, checkout.index.files).length > 0, partial);
   return files;

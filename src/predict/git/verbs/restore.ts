@@ -105,7 +105,7 @@ function restoreFiles(git: GitRun, { paths, source, index, disk, overlay }: Rest
 }
 
 function fromCommit(git: GitRun, source: Listing, pathspec: Pathspec, overlay: boolean): Map<string, FileState> {
-  const differing = pathspec.select([...indexDiffering(git, source), ...git.checkout.unstaged()]);
+  const differing = pathspec.select([...indexDiffering(git, source), ...git.checkout.unstaged(pathspec)]);
   const changes = new Map([...source.versions(differing)].filter(([, version]) => !overlay || exists(version)));
   git.refuseIf(pathspec.unmatched([...changes.keys()], source).length > 0, !git.args.has("patch"));
   return changes;
@@ -114,7 +114,7 @@ function fromCommit(git: GitRun, source: Listing, pathspec: Pathspec, overlay: b
 function fromIndex(git: GitRun, pathspec: Pathspec): Map<string, FileState> {
   const { args, checkout, world } = git;
   const { files, conflicted, intended } = checkout.index;
-  const modified = pathspec.select(checkout.unstaged());
+  const modified = checkout.unstaged(pathspec);
   git.refuseIf(pathspec.unmatched(modified, files).length > 0, !args.has("patch"));
   const resolves = args.has("ours", "theirs", "merge", "conflict");
   const meetsConflict = modified.some((file) => conflicted.has(file));

@@ -31,7 +31,7 @@ export const add: Verb = {
 
     const isIgnored = ignoreTest(git);
     const keepsDeleted = args.has("ignore-removal") || args.flag("all") === false;
-    const changed = pathspec.select(checkout.unstaged());
+    const changed = checkout.unstaged(pathspec);
     const untracked = pathspec.select(checkout.untracked());
     if (!interactive) requireMatches(git, pathspec, [...changed, ...untracked]);
     if (!args.has("force") && namesIgnored(git, pathspec, changed)) git.doubt();

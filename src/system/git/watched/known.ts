@@ -8,8 +8,9 @@ import { shortHash } from "../../hash.ts";
 import type { Runtime } from "../../runtime.ts";
 import { writeWhole } from "../../state/files.ts";
 import { IN_WATCHER_FOLDER } from "../../watcher-folder.ts";
+import { type DirtyPath, DirtyPaths } from "../dirty-paths.ts";
 import { IndexEntries, indexStamp } from "../index-entries.ts";
-import { type DirtyPath, type Status, untrackedRow } from "../status.ts";
+import type { Status } from "../status.ts";
 import { checkoutKey, hashSizeOf, type Tree } from "../trees.ts";
 import { type StatusSettings, settingsKey } from "./settings.ts";
 
@@ -39,7 +40,7 @@ export const recall = (folder: string, runtime: Runtime, tree: Tree): Known | un
   remembered.get(fileIn(folder, runtime, tree));
 
 export function store(folder: string, runtime: Runtime, tree: Tree, { index, status, ...rest }: Known): void {
-  const dirty = [...status.dirty.values()].map((row) => (row.untracked && !row.staged ? row.path : row));
+  const dirty = { tracked: [...status.dirty.tracked.values()], untracked: status.dirty.untracked };
   const text = JSON.stringify({ ...rest, status: { ...status, dirty } });
   orUndefined(() => writeWhole(fileIn(folder, runtime, tree), text, folder));
 }
@@ -49,8 +50,8 @@ export function load(folder: string, runtime: Runtime, tree: Tree): Known | unde
   const stored = orUndefined(() => JSON.parse(fs.readFileSync(fileIn(folder, runtime, tree), "utf8")));
   const index = stored?.indexStamp === indexStampOf(tree) ? readIndex(tree) : undefined;
   if (!index || stored.indexStamp !== indexStampOf(tree)) return undefined;
-  const dirty = new Map<string, DirtyPath>();
-  for (const row of stored.status.dirty) dirty.set(row.path ?? row, row.path ? row : untrackedRow(row));
+  const { tracked, untracked } = stored.status.dirty;
+  const dirty = new DirtyPaths(new Map(tracked.map((row: DirtyPath) => [row.path, row])), untracked);
   return { ...stored, index, status: { ...stored.status, dirty } };
 }
 

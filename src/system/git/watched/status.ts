@@ -50,21 +50,20 @@ export class WatchedStatus {
   /** Without `known`, git must be asked. */
   private update(): { known?: Known; changes?: Changes } {
     const { runtime, tree, folder } = this;
-    const ifCurrent = (known: Known | undefined): Known | undefined =>
-      known && known.stamp === stampOf(runtime, tree, known.settings) ? known : undefined;
     let changes: Changes | undefined;
     // Another process may have stored a later one than this one remembers.
     for (const source of [recall, load]) {
-      const earlier = ifCurrent(source(folder, runtime, tree));
+      const earlier = source(folder, runtime, tree);
       if (!earlier) continue;
       const askedAt = Date.now();
       changes = this.ask(earlier);
       if (!changes) return {};
+      if (earlier.stamp !== stampOf(runtime, tree, earlier.settings)) continue;
       const indexStamp = indexStampOf(tree);
       const index = indexStamp === earlier.indexStamp ? earlier.index : changes.names && readIndex(tree);
       const status = index && updatedStatus(runtime, tree, earlier, index, changes);
       const known = status && { ...earlier, token: changes.token, indexStamp, index, status: { ...status, askedAt } };
-      if (!known || !this.stillHolds(known)) continue;
+      if (!known || (status !== earlier.status && !this.stillHolds(known))) continue;
       remember(folder, runtime, tree, known);
       if (index !== earlier.index || (changes.names?.length ?? 0) > STORED_AFTER) store(folder, runtime, tree, known);
       return { known, changes };
@@ -105,9 +104,11 @@ export class WatchedStatus {
 /** Without its time, the order of its lists, and fields that are undefined. */
 export const comparable = ({ dirty, ignoredFiles, ignoredFolders, nested, unreadable }: Status): string[][] =>
   [
-    [...dirty.values()].map(({ path, head, index, ...flags }) =>
-      [path, head?.mode, head?.blob, index?.mode, index?.blob, ...Object.entries(flags).sort()].join(" "),
-    ),
+    dirty
+      .values()
+      .map(({ path, head, index, ...flags }) =>
+        [path, head?.mode, head?.blob, index?.mode, index?.blob, ...Object.entries(flags).sort()].join(" "),
+      ),
     ignoredFiles,
     ignoredFolders,
     nested,

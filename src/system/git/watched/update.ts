@@ -7,8 +7,9 @@ import path from "node:path";
 import { orUndefined } from "../../errors.ts";
 import { lstat, readTextIfAny, withParents } from "../../paths.ts";
 import type { Runtime } from "../../runtime.ts";
+import { type DirtyPath, DirtyPaths, type Entry, PLAIN } from "../dirty-paths.ts";
 import type { IndexEntries, IndexEntry } from "../index-entries.ts";
-import { type DirtyPath, type Entry, ignoredIn, PLAIN, readStatus, type Status } from "../status.ts";
+import { ignoredIn, readStatus, type Status } from "../status.ts";
 import { gitDirOf, type Tree } from "../trees.ts";
 import type { Changes } from "./cookie.ts";
 import type { Known } from "./known.ts";
@@ -93,7 +94,7 @@ const isSameRow = (a?: DirtyPath, b?: DirtyPath): boolean =>
 
 function heldAnything({ dirty, ignoredFiles, ignoredFolders, nested, unreadable }: Status, folder: string): boolean {
   const prefix = `${folder}/`;
-  for (const names of [dirty.keys(), ignoredFiles]) for (const name of names) if (name.startsWith(prefix)) return true;
+  if (dirty.hasBelow(folder) || ignoredFiles.some((name) => name.startsWith(prefix))) return true;
   return [ignoredFolders, nested, unreadable].some((names) => names.some((name) => `${name}/`.startsWith(prefix)));
 }
 
@@ -126,16 +127,22 @@ function merged(
   const isAsked = (name: string): boolean => asked.has(name) || prefixes.some((prefix) => name.startsWith(prefix));
   const list = (key: "ignoredFiles" | "ignoredFolders" | "nested" | "unreadable"): readonly string[] =>
     answer ? [...new Set([...status[key].filter((name) => !isAsked(name)), ...answer[key]])].sort() : status[key];
-  const rows = [...status.dirty.values()].filter(({ path: name }) => !found.has(name) && !isAsked(name));
+  const rows = [...status.dirty.tracked.values()].filter(({ path: name }) => !found.has(name) && !isAsked(name));
   for (const row of found.values()) if (row && !isAsked(row.path)) rows.push(row);
-  for (const row of answer?.dirty.values() ?? []) rows.push(row);
-  // As git lists them.
-  rows.sort(
-    (a, b) => Number(a.untracked && !a.staged) - Number(b.untracked && !b.staged) || (a.path < b.path ? -1 : 1),
-  );
+  const tracked = rows.concat([...(answer?.dirty.tracked.values() ?? [])]).sort((a, b) => (a.path < b.path ? -1 : 1));
+  const { untracked: before } = status.dirty;
+  const mayDiffer = answer !== undefined || [...found.keys()].some((name) => status.dirty.get(name)?.untracked);
+  const untracked = mayDiffer
+    ? before
+        .filter((name) => !found.has(name) && !isAsked(name))
+        .concat(answer?.dirty.untracked ?? [])
+        .sort()
+    : before;
+  const isAsBefore =
+    untracked === before || (untracked.length === before.length && untracked.every((name, at) => name === before[at]));
   return {
     askedAt: status.askedAt,
-    dirty: new Map(rows.map((row) => [row.path, row])),
+    dirty: new DirtyPaths(new Map(tracked.map((row) => [row.path, row])), isAsBefore ? before : untracked),
     ignoredFiles: list("ignoredFiles"),
     ignoredFolders: list("ignoredFolders"),
     nested: list("nested"),
