@@ -1,11 +1,11 @@
-# Has the watcher answer this hook, so that Node need not start. It is sourced with the hook's arguments, and with $cli
+# Has the watcher answer this hook, so that Node need not start. It is sourced with the hook's arguments, and with $_cli
 # naming dist/cli.js. It exits once it has printed a reply. If it returns, stdin has the payload for the spawned hook.
 # src/resident is the other end.
 
 # Sets $_folder to that of the watcher whose tree we stand in. Failing that, any will do.
 _find_watcher() {
   _folder= _longest=-1
-  read -r _build <"${cli%/*}/build-id" || return
+  read -r _build <"${_cli%/*}/build-id" || return
   for _each in "$_folders"/*."$_build".*; do
     _pid=${_each##*/} && _pid=${_pid%%.*}
     [ -O "$_each" ] && [ -p "$_each/pings" ] && [ -f "$_each/roots" ] && kill -0 "$_pid" || continue
@@ -48,15 +48,16 @@ _ask_watcher() {
   [ -n "$_reply" ]
 }
 
-unset _payload _reply _line
+unset _payload _reply _line _call
 _folders=${XDG_STATE_HOME:-$HOME/.local/state}/cotenant/resident _path=/usr/bin:/bin:$PATH
 if [ ! -t 0 ] && [ ! -e "${XDG_DATA_HOME:-$HOME/.local/share}/cotenant/spawned/$2" ]; then
   # Watchers listen only once a hook has come this way.
   [ -e "$_folders/wanted" ] || (umask 077 && PATH=$_path mkdir -p "$_folders" && : >"$_folders/wanted")
   if _find_watcher && _payload=$(LC_ALL=C PATH=$_path exec cat); then
     trap '' PIPE
+    trap 'PATH=$_path rm -f "$_call"; exit 1' HUP INT TERM
     _ask_watcher "$@" && printf %s "$_reply" && exit 0
-    trap - PIPE URG WINCH
+    trap - HUP INT TERM PIPE URG WINCH
     PATH=$_path rm -f "$_call"
     exec 8>&- 9<&- <<END
 $_payload

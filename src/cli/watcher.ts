@@ -10,7 +10,7 @@ import { messageOf } from "../system/errors.ts";
 import { treeAt } from "../system/git/trees.ts";
 import { processRuntime } from "../system/runtime.ts";
 import { scan } from "../watcher/record-changes.ts";
-import { MISSED, openForWatcher, Watcher } from "../watcher/watcher.ts";
+import { openForWatcher, Watcher } from "../watcher/watcher.ts";
 
 /** Set by the build. */
 declare const BUILD_ID: string;
@@ -54,5 +54,5 @@ function scanTree(home: string, folder: string): void {
     tree,
     home: openForWatcher(runtime, home).state,
   };
-  if (scan(watched)) process.stdout.write(MISSED);
+  process.stdout.write(scan(watched));
 }

@@ -43,7 +43,9 @@ export class RepoContexts {
     const opening = withDeadline(runtime, DEFAULTS.deadline);
     const scope =
       scopeAt(opening, this.cwd) ?? (fallback === undefined ? undefined : openRepository(opening, fallback));
-    this.runtime = withDeadline({ ...runtime, cwd: this.cwd }, scope ? deadlineIn(scope) : DEFAULTS.deadline);
+    const deadline = scope ? deadlineIn(scope) : DEFAULTS.deadline;
+    if (deadline > DEFAULTS.deadline) runtime.onLongDeadline?.(deadline);
+    this.runtime = withDeadline({ ...runtime, cwd: this.cwd }, deadline);
     this.tree = treeAt(this.cwd, runtime.env);
     this.here = scope && this.context({ ...scope, runtime: this.runtime });
     if (this.here && isInRepository(this.here)) this.byCommonDir.set(this.here.scope.commonDir, this.here);

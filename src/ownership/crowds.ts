@@ -1,12 +1,12 @@
-// A crowd is a folder with thousands of untracked files, such as a build that nobody has ignored. Only some of its files
-// are followed. The rest belong to the call that filled the folder, if they have not changed since.
+// A crowd is a folder with thousands of untracked files, such as a build that nobody has ignored. Only some of the files
+// that come at once are followed. The rest belong to the call that filled the folder, if they have not changed since.
 import path from "node:path";
 import type { Intent, MadeRecord } from "../store/records.ts";
 import type { Repository } from "../store/repository.ts";
 import { cached, lazy } from "../system/collections.ts";
 import type { Status } from "../system/git/status.ts";
 import type { Tree } from "../system/git/trees.ts";
-import { changeTime, isUnder } from "../system/paths.ts";
+import { changeTime, isUnder, parentOf } from "../system/paths.ts";
 import { Makers } from "./makers.ts";
 
 /** Among a manifest's gaps. */
@@ -22,8 +22,6 @@ export interface Untracked {
 
 /** A status that the watcher has brought up to date keeps its list while the same files are untracked. */
 const grouped = new WeakMap<readonly string[], Untracked>();
-
-const parentOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf("/")));
 
 export function untrackedIn({ dirty: { untracked } }: Status): Untracked {
   if (untracked.length <= FEWEST_IN_CROWD) return { large: new Map(), others: untracked };
@@ -49,6 +47,13 @@ function group(untracked: readonly string[]): Untracked {
     else if (folder !== "") byFolder.get(parentOf(folder))?.push(...names);
   }
   return { large, others: large.has("") ? [] : (byFolder.get("") ?? []).sort() };
+}
+
+/** Those of `names` that were made or replaced after `time`. Only folders that have changed since are looked into. */
+export function madeAfter({ root }: Tree, names: readonly string[], time: number): string[] {
+  const isLater = (name: string): boolean => changeTime(path.join(root, name)) > time;
+  const folders = new Map<string, boolean>();
+  return names.filter((name) => cached(folders, parentOf(name), () => isLater(parentOf(name))) && isLater(name));
 }
 
 /** Who filled the crowds of a repository. */

@@ -5,7 +5,7 @@ import path from "node:path";
 import { orUndefined } from "../system/errors.ts";
 import type { Status } from "../system/git/status.ts";
 import { gitDirOf, type Tree } from "../system/git/trees.ts";
-import { lstat } from "../system/paths.ts";
+import { lstat, parentOf } from "../system/paths.ts";
 import { isLitter } from "./generated.ts";
 
 /** Names that only tools give, wherever the folder lies. */
@@ -159,5 +159,3 @@ export function firstEntriesIn(folder: string, most: number): fs.Dirent[] | unde
 }
 
 const nameOf = (file: string): string => file.slice(file.lastIndexOf("/") + 1);
-
-const parentOf = (file: string): string => file.slice(0, Math.max(0, file.lastIndexOf("/")));

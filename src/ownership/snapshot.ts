@@ -19,10 +19,12 @@ import { orUndefined } from "../system/errors.ts";
 import type { Status } from "../system/git/status.ts";
 import { currentStatus } from "../system/git/statuses.ts";
 import type { Tree } from "../system/git/trees.ts";
+import type { Changes } from "../system/git/watched/cookie.ts";
 import { freshId } from "../system/hash.ts";
-import { changeTime } from "../system/paths.ts";
+import { changeTime, isUnder } from "../system/paths.ts";
 import { SECOND } from "../system/time.ts";
 import { intentFinder, isRunning, isUnbounded, partIn } from "./calls.ts";
+import { CrowdMakers, madeAfter } from "./crowds.ts";
 import { factsOf, type Observed, observe } from "./observe.ts";
 import { byWorth, worthSaving } from "./worth-saving.ts";
 
@@ -53,6 +55,9 @@ const MANY_FILES = 200;
 
 export const occasion = (before: string, session?: string): Occasion => ({ id: freshId(), before, session });
 
+const isUntouched = (folder: string, changes: Changes | undefined): boolean =>
+  changes?.names?.concat(changes.unwatched).every((name) => !isUnder(name, folder) && !isUnder(folder, name)) === true;
+
 /** Saves the tree's whole dirty set. */
 export function snapshotTree(
   contents: Contents,
@@ -77,18 +82,24 @@ export function snapshotTree(
       : [],
   );
   const intentsOn = lazy(() => intentFinder([...openCalls(repo), ...(closing ? [closing] : [])], tree));
+  const changes = lazy(() => (latest?.token ? status.watch?.changesSince(latest.token) : undefined));
   const rest = worthSaving(repo, tree, status, {
     followed: new Set([...(last?.files.keys() ?? []), ...recorded.keys()]),
     gaps: last?.gaps,
     isMidCall: byWatcher,
+    newAmong: (folder, names) => {
+      if (!latest?.at || isUntouched(folder, changes())) return [];
+      const crowds = new CrowdMakers(repo);
+      const since = latest.at + (Date.now() - runtime.now()) - FILE_CLOCK_LAG;
+      return madeAfter(tree, names, since).filter((name) => !crowds.of(tree, name));
+    },
     mayBeOutput: (name) => intentsOn()(factsOf(runtime, tree, name, undefined).facts).length > 0,
   });
   const manifest = capture(contents, {
     tree,
     status,
     previous: last,
-    changes:
-      last && last.files.size > MANY_FILES && latest.token ? status.watch?.changesSince(latest.token) : undefined,
+    changes: last && last.files.size > MANY_FILES ? changes() : undefined,
     first: byWorth([...first, ...unlisted]),
     ...rest,
   });

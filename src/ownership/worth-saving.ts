@@ -57,6 +57,8 @@ export interface Earlier {
   /** The paths that are on record already, as a file that a session's edit made is. */
   readonly followed: ReadonlySet<string>;
   readonly gaps: ReadonlyMap<string, string> | undefined;
+  /** Those files of a large folder that have come since. */
+  readonly newAmong: (folder: string, names: readonly string[]) => readonly string[];
   /** Whether a call that is open may have written this file. */
   readonly mayBeOutput: (name: string) => boolean;
   /** The calls that are open will look again when they close. */
@@ -86,7 +88,10 @@ export function worthSaving(
     gaps.set(folder, CROWDED);
     const most = isOutput ? FOLLOWED_IN_OUTPUT : MOST_FILES_FOLLOWED;
     const known = [...followed].filter((name) => isUnder(name, folder) && status.dirty.get(name)?.untracked);
-    return known.length < most ? unique([...known, ...byWorth(names).slice(0, most)]) : known;
+    const added = earlier.newAmong(folder, names).filter((name) => !followed.has(name));
+    const mostAdded = holdsOutput(added, FOLLOWED_IN_OUTPUT) ? FOLLOWED_IN_OUTPUT : MOST_FILES_FOLLOWED;
+    const taken = unique([...known, ...byWorth(added).slice(0, mostAdded)]);
+    return taken.length < most ? unique([...taken, ...byWorth(names).slice(0, most)]) : taken;
   });
   // A build that is under way may yet become a crowd.
   const loose =

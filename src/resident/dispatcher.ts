@@ -6,8 +6,9 @@ import net from "node:net";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { Worker, workerData } from "node:worker_threads";
+import { DEFAULTS } from "../config/config.ts";
 import { TEMPORARY_SUFFIX } from "../system/state/files.ts";
-import { MINUTE } from "../system/time.ts";
+import { MINUTE, SECOND } from "../system/time.ts";
 import { IN_WATCHER_FOLDER } from "../system/watcher-folder.ts";
 import { callFile, tell } from "./call.ts";
 
@@ -15,8 +16,8 @@ const MOST_JUDGES = 6;
 /** One at work, and one ready for a call that comes meanwhile. */
 const USUAL_JUDGES = 2;
 const KEPT_IDLE = { usual: 15 * MINUTE, extra: MINUTE };
-/** The clients have long given up by then. */
-const LONGEST_CALL = MINUTE;
+/** A judge that overruns its deadline by this much is stuck, and the spawned hook still has time to answer. */
+const GRACE = 8 * SECOND;
 
 interface Judge {
   readonly thread: Worker;
@@ -31,7 +32,9 @@ const judges: Judge[] = [];
 
 function startJudge(): Judge {
   const judge: Judge = { thread: new Worker(path.join(__dirname, "judge.js"), { workerData }) };
-  judge.thread.on("message", () => rest(judge));
+  judge.thread.on("message", (news: number | "free") =>
+    news === "free" ? rest(judge) : dismissAfter(judge, news + GRACE),
+  );
   judge.thread.on("error", () => dismiss(judge));
   judges.push(judge);
   rest(judge);
@@ -69,7 +72,7 @@ function assign(pid: number, judge: Judge | undefined): void {
   if (judge) {
     judge.pid = pid;
     judge.thread.postMessage(pid);
-    dismissAfter(judge, LONGEST_CALL);
+    dismissAfter(judge, DEFAULTS.deadline + GRACE);
     // For a call that comes meanwhile.
     freeJudge();
   } else tell(pid, "done");

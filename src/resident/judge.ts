@@ -14,6 +14,7 @@ const { folder, build, self } = workerData as { folder: string; build: string; s
 
 const putOff: (() => void)[] = [];
 const afterReply = (step: () => void): void => void putOff.push(step);
+const onLongDeadline = (milliseconds: number): void => parentPort?.postMessage(milliseconds);
 
 function answer({ client, eventName, parentPid, cwd, exported, payload }: HookCall): string | undefined {
   // The package may have been replaced since the watcher started.
@@ -21,7 +22,15 @@ function answer({ client, eventName, parentPid, cwd, exported, payload }: HookCa
   // The end of a turn may run the stop gate, which must be the client's to interrupt.
   const name = eventNameIn(parsePayload(payload)) ?? eventName;
   if (entryFor(adapterFor(client).events, name) === "turn-end") return undefined;
-  const runtime = { cwd: canonical(cwd), env: environmentFrom(exported), now: Date.now, self, parentPid, afterReply };
+  const runtime = {
+    cwd: canonical(cwd),
+    env: environmentFrom(exported),
+    now: Date.now,
+    self,
+    parentPid,
+    afterReply,
+    onLongDeadline,
+  };
   return answerHook(client, payload, runtime, eventName);
 }
 

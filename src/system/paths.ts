@@ -33,6 +33,9 @@ export const isWithin = (file: string, folder: string): boolean =>
 export const isUnder = (file: string, folder: string): boolean =>
   folder === "" || file === folder || file.startsWith(`${folder}/`);
 
+/** "a/b" gives "a", and "a" gives "". */
+export const parentOf = (file: string): string => file.slice(0, Math.max(0, file.lastIndexOf("/")));
+
 /** "a/b/c" gives "a", "a/b" and "a/b/c". */
 export const withParents = (file: string): string[] =>
   file.split("/").map((_, depth, parts) => parts.slice(0, depth + 1).join("/"));

@@ -31,6 +31,8 @@ export interface Runtime {
   readonly parentPid?: number;
   /** There too: puts a step off until the hook has its reply. */
   readonly afterReply?: (step: () => void) => void;
+  /** There too: tells that the hook may take this many milliseconds, which is more than the default. */
+  readonly onLongDeadline?: (milliseconds: number) => void;
   /** The shell that runs the agent's commands, where that is not the one that `SHELL` names. */
   readonly shell?: string;
   /** Called with a few words on what a long task is doing. */

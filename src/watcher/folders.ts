@@ -8,7 +8,7 @@ import { codeOf, isMissing, messageOf } from "../system/errors.ts";
 import { ignoredAmong } from "../system/git/ignored.ts";
 import type { Git } from "../system/git/run.ts";
 import type { Tree } from "../system/git/trees.ts";
-import { isUnder } from "../system/paths.ts";
+import { isUnder, parentOf } from "../system/paths.ts";
 import { gitName } from "../system/platform/identity.ts";
 import { SYSTEM } from "../system/platform/system.ts";
 
@@ -17,8 +17,6 @@ const IS_RECURSIVE = SYSTEM.watchesRecursively;
 
 /** For each ignored folder of work, the shallowest first. A data set must not use up the system's watches. */
 const MOST_WATCHES_IN_IGNORED = 200;
-
-export const parentOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf("/")));
 
 /** Paths are spelled as git does, with "" for the root. */
 export class Folders {

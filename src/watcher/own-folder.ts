@@ -26,7 +26,7 @@ export class OwnFolder {
     anchor: string,
   ) {
     this.root = path.join(watcherFolders(env), name);
-    this.sweep();
+    removeAbandonedFolders(env);
     makeFolder(watcherFolders(env), anchor);
     // Not as its parent is: whoever can write here can have this user run a program.
     for (const folder of ["", "calls", "cookies", "statuses"]) fs.mkdirSync(path.join(this.root, folder), 0o700);
@@ -59,14 +59,14 @@ export class OwnFolder {
   remove(): void {
     orUndefined(() => fs.rmSync(this.root, { recursive: true, force: true }));
   }
+}
 
-  private sweep(): void {
-    for (const name of namesIn(watcherFolders(this.env)).filter((each) => each !== "wanted")) {
-      const folder = path.join(watcherFolders(this.env), name);
-      const process = processOf(folder);
-      const seenAt = lstat(process ? path.join(folder, IN_WATCHER_FOLDER.process) : folder)?.mtimeMs ?? 0;
-      const isLeft = process ? isAbandoned({ record: { process }, seenAt }, Date.now()) : Date.now() - seenAt > MINUTE;
-      if (isLeft) orUndefined(() => fs.rmSync(folder, { recursive: true, force: true }));
-    }
+export function removeAbandonedFolders(env: Env): void {
+  for (const name of namesIn(watcherFolders(env)).filter((each) => each !== "wanted")) {
+    const folder = path.join(watcherFolders(env), name);
+    const process = processOf(folder);
+    const seenAt = lstat(process ? path.join(folder, IN_WATCHER_FOLDER.process) : folder)?.mtimeMs ?? 0;
+    const isLeft = process ? isAbandoned({ record: { process }, seenAt }, Date.now()) : Date.now() - seenAt > MINUTE;
+    if (isLeft) orUndefined(() => fs.rmSync(folder, { recursive: true, force: true }));
   }
 }

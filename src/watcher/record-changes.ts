@@ -17,6 +17,7 @@ import { readLast, record } from "../store/timelines.ts";
 import { sameVersion, type Version } from "../store/version.ts";
 import { watchedStatus } from "../system/git/statuses.ts";
 import type { Tree } from "../system/git/trees.ts";
+import type { Finding } from "../system/git/watched/status.ts";
 import { freshId } from "../system/hash.ts";
 import { changeTime, lstat } from "../system/paths.ts";
 import type { State } from "../system/state/state.ts";
@@ -57,14 +58,14 @@ export function lookAtFiles(watched: WatchedTree, paths: readonly string[]): voi
   leaveWipes(watched, contents, observe(contents, tree, { id: freshId(), paths, previous, byWatcher: true }).seen);
 }
 
-/** Catches up with everything, by git's list of what is dirty. True if that shows a change of which no event told. */
-export function scan(watched: WatchedTree): boolean {
+/** Catches up with everything, by git's list of what is dirty. It also checks the events against that list. */
+export function scan(watched: WatchedTree): Finding {
   const { repo, tree } = watched;
   const contents = new Contents(repo);
-  const { status, hasMissed = false } = watchedStatus(repo.runtime, tree)?.check() ?? {};
+  const { status, finding = "same" } = watchedStatus(repo.runtime, tree)?.check() ?? {};
   const options = { status, onlyIfNew: true, byWatcher: true };
   leaveWipes(watched, contents, snapshotTree(contents, tree, occasion("the watcher's scan"), options).seen);
-  return hasMissed;
+  return finding;
 }
 
 /** Makes these files' versions restorable, and leaves their order and authors to the next scan or hook. */

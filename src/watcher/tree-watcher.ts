@@ -6,20 +6,21 @@ import { isBulk, roomLeft } from "../store/room.ts";
 import { timelineFile } from "../store/timelines.ts";
 import { gitDirOf, gitIn } from "../system/git/trees.ts";
 import { type Changes, treeKey } from "../system/git/watched/cookie.ts";
-import { lstat, withParents } from "../system/paths.ts";
+import type { Finding } from "../system/git/watched/status.ts";
+import { lstat, parentOf, withParents } from "../system/paths.ts";
 import { reportsEveryChange } from "../system/platform/disks.ts";
 import { SECOND } from "../system/time.ts";
 import { Allowance } from "./allowance.ts";
 import { ChangeLog } from "./change-log.ts";
 import { FileFilter } from "./file-filter.ts";
-import { Folders, parentOf } from "./folders.ts";
+import { Folders } from "./folders.ts";
 import { isIndexLocked, keepVersions, lookAtFiles, mayBeWrittenByGit, type WatchedTree } from "./record-changes.ts";
 
 export interface TreeWatcherHost {
   /** Runs work only while the watcher still has its repository, and reports a failure. */
   readonly guarded: (work: () => void) => void;
   /** Scans in another process, so that this one stays small and misses nothing meanwhile. */
-  readonly scan: (watched: WatchedTree) => Promise<{ hasMissed: boolean }>;
+  readonly scan: (watched: WatchedTree) => Promise<Finding>;
   readonly onEvent: () => void;
   /** Folders or trees have come or gone. */
   readonly onLayoutChange: () => void;
@@ -224,8 +225,9 @@ export class TreeWatcher {
     if (this.isScanning) return;
     const [{ wanted }, startedAt] = [this, performance.now()];
     [this.wanted, this.reliedOnAt, this.kept, this.isScanning] = [undefined, undefined, 0, true];
-    void this.host.scan(this.watched).then(({ hasMissed }) => {
-      this.hasMissed ||= hasMissed;
+    void this.host.scan(this.watched).then((finding) => {
+      this.hasMissed ||= finding === "missed";
+      if (finding === "differs") this.log.restart();
       // Scans take a fifth of the time at most.
       [this.isScanning, this.nextScanAt] = [false, performance.now() + 4 * (performance.now() - startedAt)];
       if (this.wanted) this.wake();

@@ -17,6 +17,7 @@ import { messageOf } from "../system/errors.ts";
 import { submodulesOf } from "../system/git/submodules.ts";
 import { gitDirOf, type Tree, treesOf } from "../system/git/trees.ts";
 import { answerCookie, type Changes } from "../system/git/watched/cookie.ts";
+import type { Finding } from "../system/git/watched/status.ts";
 import { freshId } from "../system/hash.ts";
 import { identifyProcess } from "../system/platform/process.ts";
 import { type Runtime, withDeadline } from "../system/runtime.ts";
@@ -35,8 +36,6 @@ const COOKIE_PATIENCE = 2 * SECOND;
 /** From its message to its ref. A slower commit, or one in another tree, is found at the next tick. */
 const COMMIT_TAKES = 300;
 const LONGEST_SCAN = 5 * MINUTE;
-/** What a scan prints if git lists a change of which no event told. */
-export const MISSED = "missed";
 
 export interface WatcherProcess {
   /** When its code was installed, and the hash of that code. */
@@ -115,14 +114,14 @@ export class Watcher implements TreeWatcherHost {
     }
   }
 
-  scan({ tree }: WatchedTree): Promise<{ hasMissed: boolean }> {
+  scan({ tree }: WatchedTree): Promise<Finding> {
     const { runtime, commonDir } = this.repo;
     const [program = "", ...start] = runtime.self ?? [];
     const options = { env: runtime.env, timeout: LONGEST_SCAN, signal: this.scans.signal, windowsHide: true };
     return new Promise((resolve) => {
       execFile(program, [...start, WATCHER_COMMAND, commonDir, "scan", tree.root], options, (error, stdout, stderr) => {
         if (error && gitDirOf(tree.root)) this.guarded(() => this.log(printable(stderr || error.message, 300)));
-        resolve({ hasMissed: stdout === MISSED });
+        resolve(stdout as Finding);
       });
     });
   }

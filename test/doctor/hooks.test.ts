@@ -75,7 +75,7 @@ describe("Claude Code", () => {
       /node99 is not on the PATH/,
     ],
     "no Node anywhere": [
-      (box) => replaceIn(box, LAUNCHER, '[ -x "$node" ]', "false"),
+      (box) => replaceIn(box, LAUNCHER, '[ -x "$_node" ]', "false"),
       /its runtime is missing: there is no Node.js/,
     ],
     "a package that crashes": [

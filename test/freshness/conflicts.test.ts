@@ -1,11 +1,12 @@
 import path from "node:path";
 import { expect, test } from "vitest";
 import { predictConflicts } from "../../src/features/conflicts/conflicts.ts";
+import { pairsThatMayConflict } from "../../src/features/conflicts/pairs.ts";
 import { editConflicts } from "../../src/guard/notices/conflicts.ts";
 import { Blame } from "../../src/ownership/blame.ts";
 import { Sessions } from "../../src/sessions/registry.ts";
 import { scopeAt } from "../../src/store/repository.ts";
-import { treeAt } from "../../src/system/git/trees.ts";
+import { gitIn, treeAt } from "../../src/system/git/trees.ts";
 import { LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
 
@@ -42,6 +43,33 @@ test("uncommitted work conflicts with committed work, and each has its owner", (
   });
   expect(JSON.parse(box.run("cotenant conflicts --json").stdout).conflicts).toMatchObject([
     { files: [{ path: "a.txt", shares: [{ owners: ["ana"], uncommitted: false }, { owners: ["ben"] }] }] },
+  ]);
+});
+
+test("only commits that have changed the same path since they parted are worth a merge", () => {
+  const box = scene();
+  const commit = (from, line) =>
+    box.sh(`git checkout -q --detach ${from} && ${line} && git add -A && git commit -qm x && git rev-parse HEAD`);
+  const base = box.sh("git rev-parse HEAD");
+  const hub = commit(base, "echo hub >>a.txt");
+  const [old, onHub, apart] = [
+    commit(base, "echo old >>a.txt"),
+    commit(hub, "echo 1 >new"),
+    commit(base, "echo 2 >other"),
+  ];
+  const folder = commit(hub, "mkdir new && echo 3 >new/file");
+  const far = box.sh(
+    `id=${base}; for n in $(seq 501); do id=$(git commit-tree -m $n -p $id ${base}^{tree}); done; echo $id`,
+  );
+  const git = gitIn(box.runtime(), treeAt(box.repo));
+  expect(pairsThatMayConflict(git, [old, onHub, apart, folder], hub)).toEqual([
+    [0, 1],
+    [0, 3],
+    [1, 3],
+  ]);
+  expect(pairsThatMayConflict(git, [onHub, apart, far], hub)).toEqual([
+    [0, 2],
+    [1, 2],
   ]);
 });
 

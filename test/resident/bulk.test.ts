@@ -49,6 +49,22 @@ test("what the person changes or adds in a build afterwards is the person's, and
   expect(box.read("build/59/notes.md")).toBe("mine\n");
 });
 
+test("files that come after a build are saved and owned, even where the whole tree is the crowd", () => {
+  const { box, ana, ben } = beside();
+  box.write("../spread.cjs", fill("."));
+  box.program("spread", `exec node ${box.base}/spread.cjs`);
+  box.program("note", "echo ben >59/ben.md");
+  box.program("wipe", "rm 7/person.md");
+  ana.runs("spread");
+  box.sh("sleep 0.05; echo mine >7/person.md");
+  ben.runs("note");
+  expect(ana.asks("rm 59/ben.md")).toMatchObject({ decision: "deny", rules: ["discard-peer-work"] });
+  ana.runs("wipe");
+  box.sh("cotenant restore --yes -- 7/person.md");
+  expect(box.read("7/person.md")).toBe("mine\n");
+  expect(timelines(box)).toBeLessThan(400);
+});
+
 test("a second build by the same session is its own too", () => {
   const { ana } = beside();
   ana.runs("built");

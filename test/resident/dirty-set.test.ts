@@ -132,6 +132,20 @@ test.each(Array.from({ length: RUNS }, (_, run) => SEED * 1000 + run))(
   },
 );
 
+test.each([
+  ["git init -q new && echo one >new/a"],
+  ["git init -q d/e", "git rm -q --cached d/e/a", "git reset -q"],
+  ["git rm -q -r -f d/e && mkdir -p d/e/s && rm -r d/e"],
+  ["echo /a >.git/info/exclude && git rm -q --cached a", "git reset -q --hard; echo more >>a"],
+])("inner repositories and ignored files are as git says: %s", async (...lines) => {
+  const { box, read, settled, truth } = await watched();
+  for (const line of lines) {
+    box.sh(line);
+    expect(comparable(read().status), line).toEqual(truth());
+    await settled();
+  }
+});
+
 test("edits, staging and reverting of tracked files need no git", async () => {
   const { box, read, settled, truth } = await watched({ ...FILES, "node_modules/x/a": "" });
   await settled();

@@ -28,6 +28,7 @@ test.each(SHELLS.map((words) => words.join(" ")))(
     ana.writes(odd);
     expect(await hook(ben, 'rm -- "$TARGET"', { argv, env: { TARGET: odd } })).toMatchObject(isStopped);
     expect((await hook(ben, 'rm -- "$TARGET"', { argv, env: { TARGET: "b.txt" } })).decision).toBeUndefined();
+    expect(await hook(ben, 'rm "$cli"', { argv, env: { cli: "a.txt" } })).toMatchObject(isStopped);
     expect((await hook(ben, HARMFUL, { argv, env: { COTENANT_DISABLE: "1" } })).decision).toBeUndefined();
     expect(await hook(ben, { file: "a.txt", content: "100% \\n é\n".repeat(100_000) }, { argv })).toMatchObject(
       isStopped,

@@ -33,25 +33,25 @@ export interface Locations {
   readonly copy: string;
 }
 
-/** As long as `node` exists, the script needs nothing from the PATH. */
+/** As long as `node` exists, the script needs nothing from the PATH. Its variables must not be the caller's. */
 export const shellLauncher = (
   { node, preferred, copy }: Locations,
   clientLines: readonly string[],
 ): string => `#!/bin/sh
 # ${MARK}.
-cli=${inQuotes(path.join(preferred, "cli.js"))}
-[ -f "$cli" ] || cli=${inQuotes(path.join(copy, "cli.js"))}
+_cli=${inQuotes(path.join(preferred, "cli.js"))}
+[ -f "$_cli" ] || _cli=${inQuotes(path.join(copy, "cli.js"))}
 
 ${clientLines.join("\n")}
-resident="\${cli%/dist/cli.js}/plugin/resident.sh"
-[ "$1" = hook ] && [ -r "$resident" ] && . "$resident"
+_resident="\${_cli%/dist/cli.js}/plugin/resident.sh"
+[ "$1" = hook ] && [ -r "$_resident" ] && . "$_resident"
 
-node=${inQuotes(node)}
-[ -x "$node" ] && exec "$node" "$cli" "$@"
-for node in "$(command -v node)" \\
+_node=${inQuotes(node)}
+[ -x "$_node" ] && exec "$_node" "$_cli" "$@"
+for _node in "$(command -v node)" \\
   ${NODE_FOLDERS.map((folder) => `${folder}/bin/node`).join(" \\\n  ")}; do
-  [ -x "$node" ] || continue
-  case $("$node" --version </dev/null 2>/dev/null) in v[2-9][0-9].* | v[1-9][0-9][0-9].*) exec "$node" "$cli" "$@" ;; esac
+  [ -x "$_node" ] || continue
+  case $("$_node" --version </dev/null 2>/dev/null) in v[2-9][0-9].* | v[1-9][0-9][0-9].*) exec "$_node" "$_cli" "$@" ;; esac
 done
 
 [ "$1" = hook ] && echo '${NO_NODE}' && exit 0

@@ -98,10 +98,8 @@ class ConflictFinder {
       trees.every(({ head }) => head === tip.commit) ||
       trees.some(({ commit, side }) => commit === tip.commit && `/${tip.side.branch}`.endsWith(`/${side.branch}`));
     const all = [...trees, ...this.defaults.filter((tip) => !isCovered(tip))];
-    const pairs = pairsThatMayConflict(
-      this.scratch,
-      all.map(({ commit }) => commit),
-    );
+    const [commits, hub] = [all.map(({ commit }) => commit), this.defaults[0] ?? all[0]];
+    const pairs = hub ? pairsThatMayConflict(this.scratch, commits, hub.commit) : [];
     const conflicts = pairs.flatMap(([first, second]) => {
       const [one, two] = [trees[first], all[second]];
       return (one && two && this.between(one, two)) ?? [];

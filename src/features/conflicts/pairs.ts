@@ -1,20 +1,35 @@
 // Which commits are worth a trial merge. Git is asked about each commit, and not about each pair.
-import { cached } from "../../system/collections.ts";
+import { cached, unique } from "../../system/collections.ts";
 import type { Git } from "../../system/git/run.ts";
 import { withParents } from "../../system/paths.ts";
 
-/** The places in `commits` of each two that have both changed some path since they parted, in order. */
-export function pairsThatMayConflict(git: Git, commits: readonly string[]): [number, number][] {
-  const shared = commits.length > 1 ? git.ask(["merge-base", "--octopus", ...commits]) : undefined;
-  const histories = commits.map((commit) => historyOf(git, commit, shared));
+/** A commit that is further than this from the hub is merged with every other. */
+const MOST_COMMITS = 500;
+
+/**
+ * The places in `commits` of each two that have both changed some path since they parted, in order.
+ * `hub` is any commit that most of them are near.
+ */
+export function pairsThatMayConflict(git: Git, commits: readonly string[], hub: string): [number, number][] {
+  const distances = commits.map((commit) => distanceOf(git, commit, hub));
+  const changes = changesOf(git, unique(distances.flatMap((each) => (each ? [...each.ahead, ...each.behind] : []))));
+  const changedOnlyIn = (one: Distance, two: Distance): Change[] =>
+    [...without(one.ahead, two.ahead), ...without(two.behind, one.behind)].flatMap((id) => changes.get(id) ?? []);
   const pairs = commits.flatMap((_, one) =>
     commits.slice(one + 1).map((_, gap): [number, number] => [one, one + 1 + gap]),
   );
   return pairs.filter(([one, two]) => {
-    const [ours = new Map(), theirs = new Map()] = [histories[one], histories[two]];
+    const [ours, theirs] = [distances[one], distances[two]];
+    if (!ours || !theirs) return true;
     const [mine, yours] = [changedOnlyIn(ours, theirs), changedOnlyIn(theirs, ours)];
     return meets(mine, yours) || meets(yours, mine);
   });
+}
+
+/** The commits that a tip has and the hub lacks, and the reverse. */
+interface Distance {
+  readonly ahead: ReadonlySet<string>;
+  readonly behind: ReadonlySet<string>;
 }
 
 interface Change {
@@ -23,22 +38,27 @@ interface Change {
   readonly how: string;
 }
 
-/** By commit, what each has changed, back to `shared`. A merge counts with all that differs from any parent. */
-function historyOf(git: Git, tip: string, shared: string | undefined): Map<string, Change[]> {
-  const input = git.bytes(["rev-list", tip, ...(shared ? [`^${shared}`] : []), "--"]);
-  const args = "diff-tree --stdin -r -m --root -z --no-renames --name-status --ignore-submodules=none".split(" ");
-  const history = new Map<string, Change[]>();
-  const fields = git.fields(args, { input });
-  for (let [at, changes] = [0, [] as Change[]]; at < fields.length; at++) {
-    const field = fields[at] ?? "";
-    if (field.length > 1) changes = cached(history, field, () => []);
-    else changes.push({ path: fields[++at] ?? "", how: field });
-  }
-  return history;
+function distanceOf(git: Git, tip: string, hub: string): Distance | undefined {
+  const rows = git.lines(["rev-list", "--left-right", `--max-count=${MOST_COMMITS + 1}`, `${tip}...${hub}`, "--"]);
+  const marked = (mark: string): Set<string> => new Set(rows.flatMap((row) => (row[0] === mark ? row.slice(1) : [])));
+  return rows.length > MOST_COMMITS ? undefined : { ahead: marked("<"), behind: marked(">") };
 }
 
-const changedOnlyIn = (history: ReadonlyMap<string, Change[]>, other: ReadonlyMap<string, Change[]>): Change[] =>
-  [...history].flatMap(([commit, changes]) => (other.has(commit) ? [] : changes));
+/** A merge counts with all that differs from any parent. */
+function changesOf(git: Git, commits: readonly string[]): Map<string, Change[]> {
+  const args = "diff-tree --stdin -r -m --root -z --no-renames --name-status --ignore-submodules=none".split(" ");
+  const byCommit = new Map<string, Change[]>();
+  const fields = git.fields(args, { input: commits.map((id) => `${id}\n`).join("") });
+  for (let [at, changes] = [0, [] as Change[]]; at < fields.length; at++) {
+    const field = fields[at] ?? "";
+    if (field.length > 1) changes = cached(byCommit, field, () => []);
+    else changes.push({ path: fields[++at] ?? "", how: field });
+  }
+  return byCommit;
+}
+
+const without = (ids: ReadonlySet<string>, others: ReadonlySet<string>): string[] =>
+  [...ids].filter((id) => !others.has(id));
 
 /** A file also meets a folder of its name. One that moves may take its folder along, to which the other side has added. */
 function meets(changes: readonly Change[], others: readonly Change[]): boolean {

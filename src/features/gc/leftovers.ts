@@ -20,6 +20,7 @@ import { isNewer, type LogEditor } from "../../system/state/log-editor.ts";
 import { State } from "../../system/state/state.ts";
 import { removeOlder } from "../../system/state/sweep.ts";
 import { DAY } from "../../system/time.ts";
+import { removeAbandonedFolders } from "../../watcher/own-folder.ts";
 import { StandingWork } from "./work.ts";
 
 const NOTES_LAST = 7 * DAY;
@@ -59,4 +60,5 @@ export function removeStaleNotes({ runtime, registry }: Scope, repos: readonly R
   for (const { state } of repos) for (const folder of [MOVES, NOT_IGNORED]) removeOlder(state, folder, before);
   const own = new State(userFolder("state", runtime.env));
   for (const folder of [CALL_PLACES, SESSION_PLACES, TOPICS, CALL_TIMES, JOURNAL]) removeOlder(own, folder, before);
+  removeAbandonedFolders(runtime.env);
 }

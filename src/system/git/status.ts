@@ -1,4 +1,5 @@
-import { withParents } from "../paths.ts";
+import path from "node:path";
+import { lstat, withParents } from "../paths.ts";
 import { gitName } from "../platform/identity.ts";
 import type { Runtime } from "../runtime.ts";
 import { type DirtyPath, DirtyPaths, type Entry, PLAIN } from "./dirty-paths.ts";
@@ -56,7 +57,11 @@ export function readStatus(runtime: Runtime, tree: Tree, paths: readonly string[
       else dirty.set(name, { ...PLAIN, ...dirty.get(name), path: name, unstaged: true, untracked: true });
     }
   }
-  const unreadable = [...stderr.matchAll(/could not open directory '(.*)\/'/g)].map(([, folder = ""]) => folder);
+  const isGone = (folder: string): boolean => paths.length > 0 && !lstat(path.join(tree.root, folder))?.isDirectory();
+  // Git says the same of a folder that is gone, if one of `paths` lies in it.
+  const unreadable = [...stderr.matchAll(/could not open directory '(.*)\/'/g)]
+    .map(([, folder = ""]) => folder)
+    .filter((folder) => !isGone(folder));
   return { askedAt, dirty: new DirtyPaths(dirty, untracked.sort()), ignoredFiles, ignoredFolders, nested, unreadable };
 }
 

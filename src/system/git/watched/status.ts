@@ -14,6 +14,9 @@ const PATIENCE = { least: 30, most: 500 };
 /** After this many changed paths the status is stored again, so that the next process need not look at them. */
 const STORED_AFTER = 50;
 
+/** "differs" may be due to a change made meanwhile. "missed" is a change of which no event told. */
+export type Finding = "same" | "differs" | "missed";
+
 export class WatchedStatus {
   /** `folder` is that of the tree's watcher. */
   constructor(
@@ -28,18 +31,18 @@ export class WatchedStatus {
     return { ...(known?.status ?? this.askGit(changes)), watch: changes && { token: changes.token, changesSince } };
   }
 
-  /** Git's own answer, and whether it shows that the watcher has missed a change. */
-  check(): { status: Status; hasMissed: boolean } {
+  /** Git's own answer, and how the one from events compares with it. */
+  check(): { status: Status; finding: Finding } {
     const { known, changes } = this.update();
     const status = this.askGit(changes);
-    const differs = known !== undefined && !isDeepStrictEqual(comparable(known.status), comparable(status));
-    const later = differs ? this.ask(known) : undefined;
-    const isStill = known && later?.names?.length === 0 && this.stillHolds(known);
+    if (!known || isDeepStrictEqual(comparable(known.status), comparable(status))) return { status, finding: "same" };
+    const later = this.ask(known);
     // What changes where no events come from is no miss.
-    return {
-      status,
-      hasMissed: isStill === true && isDeepStrictEqual(this.againFrom(known, later), comparable(known.status)),
-    };
+    const hasMissed =
+      later?.names?.length === 0 &&
+      this.stillHolds(known) &&
+      isDeepStrictEqual(this.againFrom(known, later), comparable(known.status));
+    return { status, finding: hasMissed ? "missed" : "differs" };
   }
 
   private againFrom(known: Known, changes: Changes): unknown {

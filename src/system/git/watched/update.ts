@@ -4,6 +4,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { unique } from "../../collections.ts";
 import { orUndefined } from "../../errors.ts";
 import { lstat, readTextIfAny, withParents } from "../../paths.ts";
 import type { Runtime } from "../../runtime.ts";
@@ -51,16 +52,17 @@ export function updatedStatus(
   }
   if (asked.size > MOST.askedAbout) return undefined;
   if (asked.size + found.size === 0) return status;
-  // Git shows an ignored folder or another repository as a whole, or not at all.
-  const tops = [...asked].map(
-    (name) =>
-      withParents(name).find((part) => status.ignoredFolders.includes(part) || status.nested.includes(part)) ?? name,
-  );
+  // Git shows an ignored folder or another repository as a whole, or not at all if it is asked about a path inside.
+  const isWhole = (part: string): boolean =>
+    asked.has(part) || status.ignoredFolders.includes(part) || status.nested.includes(part) || hasOwnGit(tree, part);
+  const tops = unique([...asked].map((name) => withParents(name).find(isWhole) ?? name));
   const answer = tops.length > 0 ? readStatus(runtime, tree, tops) : undefined;
   const isAboveAsked = (folder: string): boolean => tops.some((name) => name.startsWith(`${folder}/`));
   if (answer && [...answer.ignoredFolders, ...answer.nested].some(isAboveAsked)) return undefined;
   return merged(status, found, new Set(tops), answer);
 }
+
+const hasOwnGit = ({ root }: Tree, folder: string): boolean => lstat(path.join(root, folder, ".git")) !== undefined;
 
 /** Undefined for a path that git would not list as dirty. */
 function stateOf(tree: Tree, name: string, earlier: Known, index: IndexEntries): DirtyPath | undefined | "unsure" {
@@ -69,7 +71,7 @@ function stateOf(tree: Tree, name: string, earlier: Known, index: IndexEntries):
   const isFile = (each: IndexEntry | undefined): boolean => !each || (each.isPlain && each.mode.startsWith("100"));
   const isInPlace = withParents(name)
     .slice(0, -1)
-    .every((folder) => lstat(path.join(tree.root, folder))?.isDirectory());
+    .every((folder) => lstat(path.join(tree.root, folder))?.isDirectory() && !hasOwnGit(tree, folder));
   const stats = lstat(path.join(tree.root, name));
   if (!settings.isPlain || !isInPlace || stats?.isFile() === false || ![before, entry].every(isFile)) return "unsure";
   if (!entry) {
@@ -78,7 +80,8 @@ function stateOf(tree: Tree, name: string, earlier: Known, index: IndexEntries):
     // Neither listed nor there, it came and went, unless it was a folder.
     return (stats ? wasFile : !wasFile && !heldAnything(status, name)) ? listed : "unsure";
   }
-  if (listed?.submodule || (!before && ignoredIn(status, name)) || heldAnything(status, name)) return "unsure";
+  if (listed?.submodule || (!before && (listed?.staged || ignoredIn(status, name))) || heldAnything(status, name))
+    return "unsure";
   const unstaged = stats ? differsFrom(entry, stats, tree, name, settings) : true;
   if (unstaged === undefined) return "unsure";
   const plain = (each: IndexEntry | undefined): Entry | undefined => each && { mode: each.mode, blob: each.blob };
