@@ -23,12 +23,13 @@ _find_watcher() {
 # ignored by default, so a late one harms nothing. Succeeds unless the watcher is dead, or silent for a second.
 _await_watcher() {
   _done= _timer= _silent=0
-  trap '_done=1; kill $_timer' URG
+  trap '_done=1; kill -9 $_timer' URG
   trap '_silent=0' WINCH
   while [ -z "$_done" ] && [ $((_silent += 1)) -le 4 ] && echo $$ >&8; do
+    # Until it has started, it has this shell's trap for TERM.
     LC_ALL=C PATH=$_path sleep 0.25 >&- 8>&- 9>&- &
     _timer=$!
-    [ -z "$_done" ] || kill $_timer
+    [ -z "$_done" ] || kill -9 $_timer
     while kill -0 $_timer; do wait $_timer; done
     _timer=
   done
