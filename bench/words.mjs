@@ -37,7 +37,7 @@ export function heardBy(build, names) {
   const sessions = names.map((name) => build.session(name, root));
   const heard = [];
   const fire = (session, event, fields) => {
-    const reply = readReply(build.start(build.hookCommand, session, session.payload(event, fields)).stdout);
+    const reply = readReply(build.start(build.spawned, session, session.payload(event, fields)).stdout);
     if (reply.text) heard.push(reply.text);
     return reply;
   };

@@ -37,7 +37,7 @@ export const readLatest = ({ state }: Repository, tree: Tree): Latest | undefine
 export const journalSince = ({ runtime }: Repository, { journal, at = 0 }: Latest): JournalPosition | undefined =>
   runtime.now() - at < DAY ? journal : journalFrom(at);
 
-export function writeLatest({ state, runtime }: Repository, tree: Tree, latest: Latest): void {
+function writeLatest({ state, runtime }: Repository, tree: Tree, latest: Latest): void {
   state.write(latestFile(tree.id), { v: FORMAT_VERSION, ...latest });
   state.touch(latestFile(tree.id), runtime.now());
   orUndefined(() => state.backup?.write(latestFile(tree.id), { v: FORMAT_VERSION, ...latest }));

@@ -68,7 +68,7 @@ test("the bulk in one snapshot takes half of the store at most, the smallest fir
   box.start("ana").runs("node -e 0");
 
   expect(snapshots(box)[0]).toMatchObject({
-    files: [".cotenant.json", "200.bin", "300.bin"],
+    files: ["200.bin", "300.bin", ".cotenant.json"],
     skipped: [{ path: "400.bin", why: "no room" }],
   });
 });
