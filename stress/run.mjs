@@ -124,7 +124,7 @@ async function stress(seed) {
     for (const failure of results.flatMap(({ failures }) => failures.slice(0, 5))) console.log(`  FAILED ${failure}`);
     const isClean = results.every(({ failures }) => failures.length === 0);
     if (values.keep && !isClean) {
-      fs.cpSync(box.base, `${box.base}-kept`, { recursive: true });
+      fs.cpSync(box.base, `${box.base}-kept`, { recursive: true, filter: (file) => !fs.lstatSync(file).isFIFO() });
       console.log(`  kept in ${box.base}-kept`);
     }
     return isClean;

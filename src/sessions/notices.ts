@@ -56,9 +56,22 @@ export const warningTopic = (rule: string, topic: string): string => `${rule} ${
 
 const mentionOf = (sessionId: string, topic: string): string => noteOf(sessionId, `said/${shortHash(topic)}.json`);
 
-export const hasBeenTold = ({ registry }: Scope, sessionId: string, topic: string): boolean =>
-  registry.has(mentionOf(sessionId, topic));
+/** `carrier` is the watcher whose reply is not out yet. If another process judges the call, that reply never came. */
+const isMention = shapeOf<{ readonly carrier?: number }>({});
+
+export function hasBeenTold({ registry }: Scope, sessionId: string, topic: string): boolean {
+  const mention = registry.readExpendable(mentionOf(sessionId, topic), isMention);
+  return mention !== undefined && (mention.carrier ?? process.pid) === process.pid;
+}
 
 /** True the first time that it is asked about this topic for this session. */
-export const isFirstMention = (scope: Scope, sessionId: string, topic: string): boolean =>
-  !hasBeenTold(scope, sessionId, topic) && scope.registry.create(mentionOf(sessionId, topic), {});
+export function isFirstMention(scope: Scope, sessionId: string, topic: string): boolean {
+  const [{ registry, runtime }, file] = [scope, mentionOf(sessionId, topic)];
+  const mention = { carrier: runtime.afterReply && process.pid };
+  if (!registry.has(file)) {
+    if (!registry.create(file, mention)) return false;
+  } else if (hasBeenTold(scope, sessionId, topic)) return false;
+  else registry.write(file, mention);
+  runtime.afterReply?.(() => registry.write(file, {}));
+  return true;
+}

@@ -148,6 +148,20 @@ test("only its user can reach the watcher, a line on its pipe starts nothing, an
   expect(box.listeningWatcher()).toEqual(watcher);
 });
 
+test("a warning that a killed watcher had ready is still given, and only once", async () => {
+  const { box, ben, hook, watcher } = await listening();
+  box.edit("b.txt", 9);
+  // Git is asked about this commit after the verdict.
+  box.sh("echo new >new.txt && git add new.txt && git commit -qm new");
+  const git = heldGit(box, `grep -qr '"verdict"' ${box.path(".git/cotenant/v2/journal")}`);
+  const reply = hook(ben, "git commit -qm mine -- b.txt", { env: git.env });
+  await git.isHeld();
+  process.kill(watcher.pid, "SIGKILL");
+  expect((await reply).text).toContain("touch-unowned-work");
+  git.release();
+  expect((await hook(ben, "git commit -qm mine -- b.txt")).text).not.toContain("touch-unowned-work");
+});
+
 test("a notice that a killed watcher was carrying is still delivered, and only once", async () => {
   const { box, ben, hook } = await listening();
   box.sh("cotenant tell ben hello");

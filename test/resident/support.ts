@@ -30,12 +30,12 @@ export async function listening(files) {
   return { box, ana, ben, watcher, start, hook, nodeStarts: () => box.read("../starts").length };
 }
 
-/** Gives a PATH whose git waits at its first start until `release` is called. */
-export function heldGit(box) {
+/** Gives a PATH whose git waits, at its first start for which the shell's `condition` holds, until `release` is called. */
+export function heldGit(box, condition = "true") {
   const [held, released] = [box.path("../held"), box.path("../released")];
   box.write(
     "../slow/git",
-    `#!/bin/sh\nif mkdir ${held} 2>/dev/null; then while [ -d ${held} ] && [ ! -e ${released} ]; do sleep 0.05; done; fi\nPATH=\${PATH#*:} exec git "$@"\n`,
+    `#!/bin/sh\nif ${condition} && mkdir ${held} 2>/dev/null; then while [ -d ${held} ] && [ ! -e ${released} ]; do sleep 0.05; done; fi\nPATH=\${PATH#*:} exec git "$@"\n`,
   );
   box.sh("chmod +x ../slow/git");
   return {
