@@ -68,7 +68,7 @@ export class Watcher implements TreeWatcherHost {
   /** Why no tree's events can be trusted. */
   private problem: string | undefined;
   private ticksAlone = 0;
-  private lastTickAt = Date.now();
+  private workedAt = Date.now();
   private layoutTimer: NodeJS.Timeout | undefined;
   private readonly scans = new AbortController();
 
@@ -106,12 +106,15 @@ export class Watcher implements TreeWatcherHost {
 
   guarded(work: () => void): void {
     if (!this.hasRepository()) this.stop();
+    // After a suspend, events may have been dropped. A long walk is no suspend, or each would call for the next.
+    if (Date.now() - this.workedAt > 3 * TICK) for (const watcher of this.trees.values()) watcher.catchUp(true);
     try {
       work();
     } catch (error) {
       if (!this.hasRepository()) this.stop();
       this.log(printable(messageOf(error), 300));
     }
+    this.workedAt = Date.now();
   }
 
   scan({ tree }: WatchedTree): Promise<Finding> {
@@ -166,14 +169,16 @@ export class Watcher implements TreeWatcherHost {
 
   /** Tells at once of a successor or of the repository's removal. Its first event is also the proof that events come. */
   private watchOwnLock(): void {
-    const cookie = setTimeout(() => this.distrust("the file system sends no events"), COOKIE_PATIENCE);
+    let hasHeard = false;
+    const check = (): unknown => hasHeard || this.distrust("the file system sends no events");
     try {
-      const watch = fs.watch(this.repo.state.path(watcherFolder()), () => this.guarded(() => clearTimeout(cookie)));
+      const watch = fs.watch(this.repo.state.path(watcherFolder()), () => this.guarded(() => (hasHeard = true)));
       watch.on("error", () => this.guarded(() => undefined));
       watcherLock(this.repo).touch(this.token, this.repo.runtime.now());
+      // After a long walk the timer is due before any event has been read.
+      setTimeout(() => setImmediate(check), COOKIE_PATIENCE);
     } catch {
       // Each tree meets the same limit, and says so.
-      clearTimeout(cookie);
     }
     for (const folder of ["", "worktrees"].map((name) => path.join(this.repo.commonDir, name)))
       this.watchForTrees(folder);
@@ -241,9 +246,6 @@ export class Watcher implements TreeWatcherHost {
     watcherLock(this.repo).touch(this.token, runtime.now());
     this.folder?.tidy();
     if (this.folder?.makePipeIfWanted()) this.own.serve(this.folder.root);
-    // After a suspend, events may have been dropped.
-    if (Date.now() - this.lastTickAt > 3 * TICK) for (const watcher of this.trees.values()) watcher.catchUp(true);
-    this.lastTickAt = Date.now();
     this.followTrees();
     // A file that the person alone saves is in no call, so no hook would make its checkpoints.
     for (const [{ repo, tree }, paths] of this.saved) {

@@ -8,6 +8,7 @@ import { treeAt } from "../../src/system/git/trees.ts";
 import { comparable } from "../../src/system/git/watched/status.ts";
 import { Random } from "../predict/property/random.ts";
 import { watchedScene } from "../watcher/support.ts";
+import { heldGit } from "./support.ts";
 
 const FILES = {
   ".gitignore": "*.log\nnode_modules\ndata/\n/dist\n",
@@ -162,6 +163,21 @@ test("edits, staging and reverting of tracked files need no git", async () => {
     const { status, asked } = await until(() => [read()].find((each) => each.status.watch));
     expect([line, comparable(status), asked]).toEqual([line, truth(), "nothing"]);
   }
+});
+
+test("a tree that takes seconds to walk is not taken for one that sends no events", async () => {
+  const box = watchedScene();
+  // Only the watcher works in the file system's root.
+  const git = heldGit(box, '[ "$(readlink /proc/$PPID/cwd)" = / ] && echo "$*" | grep -q ls-files');
+  Object.assign(box.env, git.env);
+  box.start("ana");
+  await git.isHeld();
+  box.sh("sleep 2.5");
+  git.release();
+  await box.ready();
+  await until(() => watchedStatus(box.runtime(), treeAt(box.repo)).read().watch);
+  box.sh("sleep 0.3");
+  expect(box.readyWatcher().unwatched).toEqual([]);
 });
 
 test("a flood of events, a stopped watcher and a submodule's change leave it right", async () => {
