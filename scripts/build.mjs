@@ -32,7 +32,8 @@ async function hookAndWatcher() {
   const parts = await hookParts(["src/clients/hook.ts", "src/cli/commands/status/line.ts"], shared);
   fs.mkdirSync("dist/hook", { recursive: true });
   for (const [name, source] of Object.entries(parts)) fs.writeFileSync(`dist/hook/${name}.js`, source);
-  const resident = ["plugin/resident.sh", ...fs.readdirSync("src/resident").map((name) => `src/resident/${name}`)];
+  const filesIn = (folder) => fs.readdirSync(folder).map((name) => `${folder}/${name}`);
+  const resident = ["plugin/resident.sh", ...filesIn("src/resident"), ...filesIn("src/watcher")];
   const sources = [...Object.values(parts), ...resident.map((file) => fs.readFileSync(file, "utf8"))];
   const id = createHash("sha256").update(sources.join()).digest("hex").slice(0, 16);
   fs.writeFileSync("dist/build-id", `${id}\n`);
