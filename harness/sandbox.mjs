@@ -194,6 +194,12 @@ export class Sandbox {
   remove() {
     for (const child of this.#children) child.kill("SIGKILL");
     this.killWatchers();
-    fs.rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
+    const remove = () => fs.rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
+    try {
+      remove();
+    } catch {
+      // A collection in the background may have added a file, and Node's retries do not list a folder anew.
+      remove();
+    }
   }
 }
