@@ -84,7 +84,10 @@ export function snapshotTree(
   const intentsOn = lazy(() => intentFinder([...openCalls(repo), ...(closing ? [closing] : [])], tree));
   const changes = lazy(() => (latest?.token ? status.watch?.changesSince(latest.token) : undefined));
   const rest = worthSaving(repo, tree, status, {
-    followed: new Set([...(last?.files.keys() ?? []), ...recorded.keys()]),
+    followed: {
+      has: (name) => last?.files.has(name) || recorded.has(name),
+      keys: () => unique([...(last?.files.keys() ?? []), ...recorded.keys()]),
+    },
     gaps: last?.gaps,
     isMidCall: byWatcher,
     newAmong: (folder, names) => {
@@ -108,7 +111,7 @@ export function snapshotTree(
     last?.files.has(name) !== manifest.files.has(name) ||
     !isAlike(last?.files.get(name), manifest.files.get(name)) ||
     (recorded.has(name) && (!manifest.files.has(name) || !isAlike(recorded.get(name), manifest.files.get(name))));
-  const listed = manifest.files === last?.files ? [] : [...manifest.files.keys(), ...(last?.files.keys() ?? [])];
+  const listed = manifest.files === last?.files ? [] : differingKeys(manifest.files, last?.files ?? new Map());
   const paths = unique([...first, ...[...listed, ...recorded.keys()].filter(mayHaveChanged)]);
   const previous = () => last && { manifest: last, at: latest.at ?? 0 };
   const snapshot = { ...recordFor(repo, tree, why), manifest: id };
@@ -134,6 +137,11 @@ export function snapshotTree(
   orUndefined(() => keepUnpushed(repo));
   makeRoom(repo);
   return { id, manifest, seen };
+}
+
+function differingKeys<Value>(a: ReadonlyMap<string, Value>, b: ReadonlyMap<string, Value>): string[] {
+  const names = [...a.keys()].filter((name) => a.get(name) !== b.get(name));
+  return names.concat([...b.keys()].filter((name) => !a.has(name)));
 }
 
 const isAlike = (a: Version | null | undefined, b: Version | null | undefined): boolean =>

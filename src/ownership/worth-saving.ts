@@ -55,7 +55,7 @@ export function sweepOf(runtime: Runtime, tree: Tree): Sweep {
 
 export interface Earlier {
   /** The paths that are on record already, as a file that a session's edit made is. */
-  readonly followed: ReadonlySet<string>;
+  readonly followed: { readonly has: (name: string) => boolean; readonly keys: () => string[] };
   readonly gaps: ReadonlyMap<string, string> | undefined;
   /** Those files of a large folder that have come since. */
   readonly newAmong: (folder: string, names: readonly string[]) => readonly string[];
@@ -73,7 +73,7 @@ export function worthSaving(
 ): { names: string[]; gaps: ReadonlyMap<string, string> } {
   const { followed } = earlier;
   const { takesUntracked, takesIgnored } = sweepOf(runtime, tree);
-  const tracked = [...status.dirty.tracked.values()].flatMap((row) => (row.submodule ? [] : row.path));
+  const tracked = [...status.dirty.tracked.values()].filter((row) => !row.submodule).map((row) => row.path);
   const { others, large } = untrackedIn(status);
   const { files, gaps: inIgnored } = takesIgnored ? ignoredWorkIn(tree, status) : NOTHING;
   const gaps = new Map<string, string>(inIgnored);
@@ -87,7 +87,7 @@ export function worthSaving(
     if (!isOutput && names.length <= config.snapshots.maxFiles) return names;
     gaps.set(folder, CROWDED);
     const most = isOutput ? FOLLOWED_IN_OUTPUT : MOST_FILES_FOLLOWED;
-    const known = [...followed].filter((name) => isUnder(name, folder) && status.dirty.get(name)?.untracked);
+    const known = followed.keys().filter((name) => isUnder(name, folder) && status.dirty.get(name)?.untracked);
     const added = earlier.newAmong(folder, names).filter((name) => !followed.has(name));
     const mostAdded = holdsOutput(added, FOLLOWED_IN_OUTPUT) ? FOLLOWED_IN_OUTPUT : MOST_FILES_FOLLOWED;
     const taken = unique([...known, ...byWorth(added).slice(0, mostAdded)]);

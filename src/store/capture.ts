@@ -3,6 +3,7 @@
 
 import type { Stats } from "node:fs";
 import path from "node:path";
+import { unique } from "../system/collections.ts";
 import { branchesOf } from "../system/git/branches.ts";
 import { readObjects, sizesOf } from "../system/git/objects.ts";
 import { ignoredIn, type Status } from "../system/git/status.ts";
@@ -54,7 +55,7 @@ export function capture(contents: Contents, request: CaptureRequest): Manifest {
   const { runtime, commonDir } = contents.repo;
   const { tree, status } = request;
   const files = captureFiles(contents, request);
-  const submodules = [...status.dirty.tracked.values()].flatMap((row) => (row.submodule ? row.path : []));
+  const submodules = [...status.dirty.tracked.values()].filter((row) => row.submodule).map((row) => row.path);
   return {
     head: headOf(runtime, tree),
     operation: operationIn(runtime, tree),
@@ -77,15 +78,17 @@ function captureFiles(
 ): Manifest["files"] {
   const { runtime, config } = contents.repo;
   const asked = new Set(first);
+  // In one order however they are found, so that equal states are one blob.
   const files = new Map<string, SavedFile | null>();
-  const all = [...new Set([...first, ...names])];
+  const all = first.concat(names);
   const isUntouched = untouchedBy(all.length > config.snapshots.maxFiles ? undefined : changes);
   const toLookAt = all.filter((name) => {
+    if (files.has(name)) return false;
     const saved = previous?.files.get(name);
-    const size = saved?.stat && !saved.skipped && !saved.ignored ? Number.parseInt(saved.stat, 10) : undefined;
-    const isPlain = size !== undefined && !isBulk(size, config) && !asked.has(name) && status.dirty.has(name);
-    if (saved && isPlain && isUntouched(name)) files.set(name, saved);
-    return !files.has(name);
+    const isPlain = saved?.stat && !saved.skipped && !saved.ignored && !isBulk(Number.parseInt(saved.stat, 10), config);
+    const isKept = isPlain && !asked.has(name) && status.dirty.has(name) && isUntouched(name);
+    files.set(name, isKept ? saved : null);
+    return !isKept;
   });
   const found = toLookAt.map((name): Candidate => {
     const [stats, saved] = [lstat(path.join(tree.root, name)), previous?.files.get(name)];
@@ -101,12 +104,12 @@ function captureFiles(
   const rankOf = ({ bulk, isAsked }: Candidate): number => bulk && bulk + (isAsked ? 0 : config.snapshots.maxFileSize);
   found.sort((a, b) => rankOf(a) - rankOf(b));
   const crowdedOut = withoutRoom(contents.repo, found);
-  let read = 0;
+  let [taken, read] = [files.size - found.length, 0];
   for (const { name, stats, known } of found) {
     const version = (): Version | null => {
       if (!stats || stats.isDirectory() || isOtherSpelling(path.join(tree.root, name))) return null;
       if (known) return known;
-      if (files.size >= config.snapshots.maxFiles) return unsaved(stats, "too many files");
+      if (taken >= config.snapshots.maxFiles) return unsaved(stats, "too many files");
       if (crowdedOut.has(name)) return unsaved(stats, "no room");
       const isQuick = read < QUICK.files && stats.size <= QUICK.size;
       if (!isQuick && timeLeft(runtime) < TIME_TO_FINISH) return unsaved(stats, "time ran out");
@@ -117,23 +120,18 @@ function captureFiles(
     const saved = version();
     const ignored = ignoredIn(status, name) !== undefined || undefined;
     files.set(name, saved && { ...saved, stat: settled ? signature(stats) : undefined, ignored });
+    taken++;
   }
   const isAsBefore = ({ name }: Candidate): boolean =>
     JSON.stringify(files.get(name)) === JSON.stringify(previous?.files.get(name));
-  if (files.size === previous?.files.size && found.every(isAsBefore)) return previous.files;
-  // In one order however they were found, so that equal states are one blob.
-  return new Map(all.map((name) => [name, files.get(name) ?? null]));
+  return files.size === previous?.files.size && found.every(isAsBefore) ? previous.files : files;
 }
 
 function untouchedBy(changes: Changes | undefined): (name: string) => boolean {
   if (!changes?.names) return () => false;
   const touched = new Set([...changes.names, ...changes.unwatched]);
-  const lengths = new Set([...touched].map(({ length }) => length));
-  return (name) => {
-    for (let end = name.length; end > 0; end = name.lastIndexOf("/", end - 1))
-      if (lengths.has(end) && touched.has(name.slice(0, end))) return false;
-    return true;
-  };
+  const lengths = unique([...touched].map(({ length }) => length));
+  return (name) => !touched.has(name) && !lengths.some((end) => name[end] === "/" && touched.has(name.slice(0, end)));
 }
 
 /** Bulk may take a share of the store, if that much can be freed. A file that the call names needs only the share. */

@@ -41,21 +41,32 @@ const untrackedRow = (path: string): DirtyPath => ({
   path,
 });
 
+/** Each snapshot asks for the same few names, and a list of untracked files outlasts many a status. */
+const foundIn = new WeakMap<readonly string[], Set<string>>();
+
 /** A tree's dirty paths, in git's order. A build may leave very many untracked files, so those are only names. */
 export class DirtyPaths {
+  private readonly found: Set<string>;
+
   constructor(
     /** The paths that HEAD or the index has. */
     readonly tracked: ReadonlyMap<string, DirtyPath>,
     /** The others, sorted. */
     readonly untracked: readonly string[],
-  ) {}
+  ) {
+    this.found = foundIn.get(untracked) ?? new Set();
+    foundIn.set(untracked, this.found);
+  }
 
   get size(): number {
     return this.tracked.size + this.untracked.length;
   }
 
   has(name: string): boolean {
-    return this.tracked.has(name) || this.untracked[this.firstFrom(name)] === name;
+    if (this.tracked.has(name) || this.found.has(name)) return true;
+    const isThere = this.untracked[this.firstFrom(name)] === name;
+    if (isThere) this.found.add(name);
+    return isThere;
   }
 
   get(name: string): DirtyPath | undefined {

@@ -80,15 +80,17 @@ function trackedRow(row: string): DirtyPath {
   const [kind, states = "", submodule = ""] = fields;
   const entry = (mode: number, blob: number): Entry | undefined =>
     /^0+$/.test(fields[blob] ?? "0") ? undefined : { mode: fields[mode] ?? "", blob: fields[blob] ?? "" };
-  const shared = { ...PLAIN, submodule: submodule.startsWith("S") };
-  if (kind === "u") return { ...shared, path: fields.slice(10).join(" "), head: entry(4, 8), conflicted: true };
+  const conflicted = kind === "u";
+  // No spread: rows made that way are many times slower to read.
   return {
-    ...shared,
-    path: fields.slice(8).join(" "),
-    head: entry(3, 6),
-    index: entry(4, 7),
-    staged: states[0] !== ".",
+    path: fields.slice(conflicted ? 10 : 8).join(" "),
+    head: conflicted ? entry(4, 8) : entry(3, 6),
+    index: conflicted ? undefined : entry(4, 7),
+    staged: !conflicted && states[0] !== ".",
     unstaged: states[1] !== ".",
-    intentToAdd: states[1] === "A",
+    untracked: false,
+    intentToAdd: !conflicted && states[1] === "A",
+    conflicted,
+    submodule: submodule.startsWith("S"),
   };
 }
