@@ -1,6 +1,7 @@
 // Which writes a change is credited to, where the result is not quite the predicted one.
 import { expect, test } from "vitest";
 import { numberedLines } from "../../harness/sandbox.mjs";
+import { inBursts } from "../../src/ownership/timeline/bursts.ts";
 import { owners } from "../gc/support.ts";
 import { owners as ownersByFile, pair } from "../guard/support.ts";
 import { scene } from "../support/scene.ts";
@@ -117,4 +118,23 @@ test("other sessions' edits during a script make no burst of the person's save",
   script.report();
 
   expect(ownersByFile(box)["mine.txt"]).toBe("? ~ana");
+});
+
+/** The files of the changes that count as a program's. Each change is a file and its time. */
+function burstAmong(changes) {
+  const version = { blob: "1", mode: "100644" };
+  const seen = changes.map(([path, at]) => ({ path, at, version, was: version, during: [{ opaque: true }] }));
+  return [...inBursts(seen)].map(({ path }) => path);
+}
+
+const oneByOne = (count, pause, start = 0) =>
+  Array.from({ length: count }, (_, index) => [`${index}.txt`, start + index * pause]);
+
+test.each([1, 2, 3])("%i files that are saved again and again make no burst of slow saves between them", (count) => {
+  const autosaves = Array.from({ length: 70 }, (_, index) => [`open${index % count}.txt`, index * 300 + 100]);
+  expect(burstAmong([...oneByOne(10, 2000), ...autosaves])).toEqual([]);
+});
+
+test("a program that goes over its files twice makes one burst", () => {
+  expect(burstAmong([...oneByOne(10, 200), ...oneByOne(10, 200, 2000)])).toHaveLength(20);
 });

@@ -38,12 +38,16 @@ export function inBursts(seen: readonly Seen[]): Set<Seen> {
   return new Set([...found, ...between]);
 }
 
+/** A run lasts while it moves on to other files. An autosave, or a log, would otherwise fill every pause. */
 function runsIn(ordered: readonly Seen[]): Seen[][] {
   const runs: Seen[][] = [];
-  for (const record of ordered) {
-    const run = runs.at(-1);
-    if (run && timeOf(record) - timeOf(run.at(-1) ?? record) <= LONGEST_PAUSE) run.push(record);
-    else runs.push([record]);
+  let movedOnAt = Number.NEGATIVE_INFINITY;
+  for (const [index, record] of ordered.entries()) {
+    const isOver = timeOf(record) - movedOnAt > LONGEST_PAUSE;
+    const recent = ordered.slice(Math.max(0, index - MANY_FILES + 1), index);
+    if (isOver) runs.push([]);
+    runs.at(-1)?.push(record);
+    if (isOver || recent.every((other) => other.path !== record.path)) movedOnAt = timeOf(record);
   }
   return runs;
 }
