@@ -88,7 +88,8 @@ describe.each([
 
     // Where the client can, it reports this command as ended long before it does its harm.
     await agent.calls(...(agent.client.slow ?? agent.client.shell)("node slow.mjs"));
-    await until(() => box.read("theirs.txt") === LINES);
+    // Git removes the file before it writes it.
+    await until(() => box.run("cat theirs.txt").stdout === LINES);
     expect(await agent.finishes()).toBe(0);
     const heard = [];
     const peerHears = () => heard.push(peerReports(box, "prompt").context) && heard.join();
