@@ -138,3 +138,14 @@ test.each([1, 2, 3])("%i files that are saved again and again make no burst of s
 test("a program that goes over its files twice makes one burst", () => {
   expect(burstAmong([...oneByOne(10, 200), ...oneByOne(10, 200, 2000)])).toHaveLength(20);
 });
+
+test("saves before and after a quick burst are no part of it, however many", () => {
+  const saves = [100, 400, 700, 1300, 1600, 1610, 1900].map((at) => [`saved${at}.txt`, at]);
+  const burst = oneByOne(30, 1, 1000);
+  expect(burstAmong([...saves, ...burst])).toEqual(burst.map(([file]) => file));
+});
+
+test.each([2, 3])("a program that writes %i files at a time makes one burst", (size) => {
+  const changes = oneByOne(12, 0).map(([file], index) => [file, Math.floor(index / size) * 200]);
+  expect(burstAmong(changes)).toHaveLength(12);
+});

@@ -1,7 +1,7 @@
 // Changes that no person makes: many files of a kind at one go, or a new folder filled.
 import path from "node:path";
 import type { Seen } from "../../store/records.ts";
-import { groupBy } from "../../system/collections.ts";
+import { groupBy, unique } from "../../system/collections.ts";
 import { SECOND } from "../../system/time.ts";
 
 /** More than an editor's "save all" usually holds. */
@@ -12,6 +12,7 @@ const SHORTEST_GAP = 30;
 
 const timeOf = ({ changedAt, at }: Seen): number => changedAt ?? at;
 const folderOf = ({ path: name }: Seen): string => path.posix.dirname(name);
+const countFiles = (records: readonly Seen[]): number => new Set(records.map((record) => record.path)).size;
 const kindOf = ({ was, version }: Seen): string => (version ? (was ? "changed" : "made") : "deleted");
 
 /** The person may save in the midst of a build, so a change belongs to a burst only if it is like the others. */
@@ -23,7 +24,7 @@ export function inBursts(seen: readonly Seen[]): Set<Seen> {
   const runsBy = (likeness: (record: Seen) => string | undefined, fewest: number): Seen[][] =>
     [...groupBy(ordered, likeness)]
       .flatMap(([key, alike]) => (key === undefined ? [] : runsIn(alike)))
-      .filter((run) => new Set(run.map((record) => record.path)).size >= fewest);
+      .filter((run) => countFiles(run) >= fewest);
   const runs = [
     ...runsBy((record) => `${kindOf(record)} ${path.posix.extname(record.path)}`, MANY_FILES).map(withoutStragglers),
     ...runsBy((record) => `${kindOf(record)} ${folderOf(record)}`, MANY_FILES).map(withoutStragglers),
@@ -52,10 +53,14 @@ function runsIn(ordered: readonly Seen[]): Seen[][] {
   return runs;
 }
 
-/** A first or last change that is far out of step with the rest may be a save just before or after the program. */
+/** A file or two that change far out of step with the rest may be saves just before or after the program. */
 function withoutStragglers(run: readonly Seen[]): Seen[] {
   const gaps = run.slice(1).map((record, index) => timeOf(record) - timeOf(run[index] ?? record));
   const usual = gaps.toSorted((a, b) => a - b)[gaps.length >> 1] ?? 0;
-  const isOutOfStep = (gap = 0): number => Number(gap > Math.max(SHORTEST_GAP, 10 * usual));
-  return run.slice(isOutOfStep(gaps[0]), run.length - isOutOfStep(gaps.at(-1)));
+  const starts = [0, ...gaps.flatMap((gap, index) => (gap > Math.max(SHORTEST_GAP, 10 * usual) ? index + 1 : []))];
+  const batches = starts.map((start, index) => run.slice(start, starts[index + 1]));
+  const sizes = batches.map(countFiles);
+  const enough = sizes.some((size) => size > 2) ? 3 : Math.max(...unique(sizes));
+  const isProgram = (size: number): boolean => size >= enough;
+  return batches.slice(sizes.findIndex(isProgram), sizes.findLastIndex(isProgram) + 1).flat();
 }
