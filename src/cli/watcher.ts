@@ -16,7 +16,7 @@ import { openForWatcher, Watcher } from "../watcher/watcher.ts";
 declare const BUILD_ID: string;
 
 const [commonDir, mode, root] = process.argv.slice(3);
-const runtime = { ...processRuntime(), clients: KNOWN_CLIENTS };
+const runtime = { ...processRuntime(), clients: KNOWN_CLIENTS, isWatcher: true };
 
 try {
   if (commonDir === undefined || mode === undefined)

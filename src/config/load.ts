@@ -5,7 +5,7 @@ import { lazy, unique } from "../system/collections.ts";
 import { messageOf, orUndefined } from "../system/errors.ts";
 import { shortHash } from "../system/hash.ts";
 import { lstat, userFolder } from "../system/paths.ts";
-import { type Env, isOn, type Runtime } from "../system/runtime.ts";
+import { isOn, type Runtime } from "../system/runtime.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { State } from "../system/state/state.ts";
 import { decodeText, printable } from "../system/text.ts";
@@ -57,13 +57,13 @@ export function trustSettings(runtime: Runtime, settings: readonly Untrusted[]):
   for (const { file, key, value } of settings) new Trust(runtime, file).grant(key, value);
 }
 
-function readFile({ env }: Runtime, file: string): ParsedConfig {
+function readFile(runtime: Runtime, file: string): ParsedConfig {
   try {
     // Reading a pipe or a device would hang the hook.
     if (!fs.statSync(file).isFile()) throw new Error("it is not a plain file");
     const bytes = fs.readFileSync(file);
     const read = path.basename(file) === LEGACY.configFile ? readLegacySettings : readOwnFormat;
-    return cachedReading(env, file, bytes, () => read(decodeText(bytes)));
+    return cachedReading(runtime, file, bytes, () => read(decodeText(bytes)));
   } catch (error) {
     return { settings: [], mistakes: [{ line: 1, message: `it cannot be read: ${printable(messageOf(error))}` }] };
   }
@@ -107,7 +107,12 @@ interface CacheEntry extends Pick<ParsedConfig, "settings"> {
 
 const isCacheEntry = shapeOf<CacheEntry>({ version: "string", content: "string", settings: "array" });
 
-function cachedReading(env: Env, file: string, bytes: Buffer, read: () => ParsedConfig): ParsedConfig {
+function cachedReading(
+  { env, isWatcher }: Runtime,
+  file: string,
+  bytes: Buffer,
+  read: () => ParsedConfig,
+): ParsedConfig {
   const cache = new State(userFolder("cache", env));
   const name = `config/${shortHash(file)}.json`;
   const entry = cache.read(name, isCacheEntry);
@@ -115,7 +120,7 @@ function cachedReading(env: Env, file: string, bytes: Buffer, read: () => Parsed
   if (entry?.version === version && entry.content === content) return { settings: entry.settings, mistakes: [] };
   const reading = read();
   // A home that cannot be written to only costs time.
-  if (reading.mistakes.length === 0)
+  if (reading.mistakes.length === 0 && !isWatcher)
     orUndefined(() => cache.write(name, { version, content, settings: reading.settings }));
   return reading;
 }

@@ -9,7 +9,7 @@ import { type ProcessId, pidExists } from "../system/platform/process.ts";
 import { runProgram } from "../system/platform/program.ts";
 import { SYSTEM } from "../system/platform/system.ts";
 import type { Env } from "../system/runtime.ts";
-import { makeFolder, removeIfThere, TEMPORARY_SUFFIX, touchIfThere, writeWhole } from "../system/state/files.ts";
+import { removeIfThere, TEMPORARY_SUFFIX, touchIfThere, writeWhole } from "../system/state/files.ts";
 import { State } from "../system/state/state.ts";
 import { MINUTE } from "../system/time.ts";
 import { IN_WATCHER_FOLDER, processOf, watcherFolders } from "../system/watcher-folder.ts";
@@ -18,16 +18,14 @@ export class OwnFolder {
   readonly root: string;
   private hasPipe = false;
 
-  /** `name` starts with the process id and the build's. No folder is made once `anchor` has gone. */
+  /** `name` starts with the process id and the build's. */
   constructor(
     private readonly env: Env,
     name: string,
     process: ProcessId,
-    anchor: string,
   ) {
     this.root = path.join(watcherFolders(env), name);
     removeAbandonedFolders(env);
-    makeFolder(watcherFolders(env), anchor);
     // Not as its parent is: whoever can write here can have this user run a program.
     for (const folder of ["", "calls", "cookies", "statuses"]) fs.mkdirSync(path.join(this.root, folder), 0o700);
     new State(this.root).write(IN_WATCHER_FOLDER.process, process);

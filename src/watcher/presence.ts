@@ -2,10 +2,13 @@
 import fs from "node:fs";
 import { type HeldByProcess, isAbandoned } from "../coordination/process-lock.ts";
 import type { Repository } from "../store/repository.ts";
+import { orUndefined } from "../system/errors.ts";
 import { startIfDue } from "../system/state/background.ts";
+import { makeFolder } from "../system/state/files.ts";
 import { Lock, type LockHolder } from "../system/state/lock.ts";
 import { shapeOf } from "../system/state/shape.ts";
 import { MINUTE, SECOND } from "../system/time.ts";
+import { watcherFolders } from "../system/watcher-folder.ts";
 
 export const WATCHER_COMMAND = "watcher";
 
@@ -42,6 +45,7 @@ export function ensureWatcher(repo: Repository): LockHolder<WatcherRecord> | und
   const build = Math.floor(fs.statSync(script, { throwIfNoEntry: false })?.ctimeMs ?? 0);
   const running = runningWatcher(repo);
   if (running && !isToBeReplaced(running, build, runtime.now())) return running;
+  orUndefined(() => makeFolder(watcherFolders(runtime.env)));
   const args = [WATCHER_COMMAND, commonDir, String(build)];
   // Its working folder is the file system's root, so that it holds no other against removal.
   startIfDue(state, runtime, { name: running ? "watcher-upgrade" : "watcher", every: SECOND, cwd: "/", args });

@@ -24,6 +24,7 @@ import { type Runtime, withDeadline } from "../system/runtime.ts";
 import { State } from "../system/state/state.ts";
 import { printable } from "../system/text.ts";
 import { MINUTE, SECOND } from "../system/time.ts";
+import { watcherFolders } from "../system/watcher-folder.ts";
 import { OwnFolder } from "./own-folder.ts";
 import { isToBeReplaced, WATCHER_COMMAND, type WatcherRecord, watcherFolder, watcherLock } from "./presence.ts";
 import type { WatchedTree } from "./record-changes.ts";
@@ -152,9 +153,11 @@ export class Watcher implements TreeWatcherHost {
   }
 
   private openFolder(): void {
-    const { runtime, state } = this.repo;
+    const { runtime } = this.repo;
+    // The hook has made it. If it has gone since, the home folder may be going too.
+    if (!fs.existsSync(watcherFolders(runtime.env))) return;
     const name = [process.pid, this.own.buildId, this.token].join(".");
-    const folder = new OwnFolder(runtime.env, name, this.record.process, state.path(watcherFolder()));
+    const folder = new OwnFolder(runtime.env, name, this.record.process);
     this.folder = folder;
     if (folder.makePipeIfWanted()) this.own.serve(folder.root);
     const changesOf = (key: string, token: string): Changes | undefined =>

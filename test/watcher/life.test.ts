@@ -1,5 +1,5 @@
 // How the watcher starts, is replaced and ends.
-import { execFile, spawnSync } from "node:child_process";
+import { execFile, spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
@@ -74,6 +74,22 @@ test.each([".", ".git", ".git/cotenant"])("it ends once %s is deleted, and makes
   box.sh(`rm -rf ${quote(box.path(folder))}`, { cwd: box.base });
   await hasEnded(box);
   expect(box.exists(folder)).toBe(false);
+});
+
+test("one that starts while the home folder is being deleted does not make it anew", async () => {
+  const box = watchedScene();
+  box.write(
+    "../late.cjs",
+    'if (process.argv[2] === "watcher") require("fs").rmSync(process.env.HOME, { recursive: true, force: true });',
+  );
+  box.start("ana");
+  await box.ready();
+  box.killWatchers();
+  await hasEnded(box);
+  const args = ["-r", box.path("../late.cjs"), box.cli, "watcher", box.path(".git"), "1"];
+  const { pid } = box.keep(spawn(process.execPath, args, { env: box.env, stdio: "ignore", detached: true }));
+  await until(() => box.readyWatcher()?.pid === pid);
+  expect(box.exists("../home")).toBe(false);
 });
 
 test("it touches nothing of git's", async () => {

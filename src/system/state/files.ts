@@ -13,7 +13,7 @@ const PRIVATE_FILE = { mode: 0o600 };
 /** What a killed writer leaves behind ends in this. */
 export const TEMPORARY_SUFFIX = ".tmp";
 
-/** With an `anchor`, no folder is made once that path has gone. So it is for all the functions here. */
+/** With an `anchor`, nothing is made once that path has gone. So it is for all the functions here. */
 export function makeFolder(folder: string, anchor?: string): void {
   if (anchor !== undefined) fs.accessSync(anchor);
   try {
@@ -102,6 +102,8 @@ function throughTemporary(
 }
 
 function inFolderOf(file: string, anchor: string | undefined, write: () => void): void {
+  // The folder may be in the midst of being deleted.
+  if (anchor !== undefined) fs.accessSync(anchor);
   try {
     write();
   } catch (error) {

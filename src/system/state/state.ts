@@ -31,7 +31,7 @@ export class State {
   /** A second folder, for the records that must outlive this one. */
   backup: State | undefined;
 
-  /** Once the path `anchor` has gone, no write makes a folder. */
+  /** Once the path `anchor` has gone, nothing is written. */
   constructor(
     readonly root: string,
     readonly anchor?: string,
