@@ -37,7 +37,7 @@ const PARTS = {
     "which",
     ...within(
       ".",
-      "guard coordination rules predict ownership store system/git system/watcher-folder system/glob system/platform/program system/platform/find-program system/understood-words",
+      "guard coordination rules predict ownership store system/git system/glob system/platform/program system/platform/find-program system/understood-words",
     ),
     ...within("predict", "shell/host programs/destructive"),
     ...within("clients", "gemini/paths"),
