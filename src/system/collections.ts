@@ -20,8 +20,11 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 export const chunked = <T>(items: readonly T[], size: number): T[][] =>
   Array.from({ length: Math.floor(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
 
+/** A `Map` or a `WeakMap`. */
+type Cache<K, V> = Pick<Map<K, V>, "has" | "get"> & { set(key: K, value: V): unknown };
+
 /** The cached value for `key`, computed on first use. */
-export function cached<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
+export function cached<K, V>(cache: Cache<K, V>, key: K, compute: () => V): V {
   if (!cache.has(key)) cache.set(key, compute());
   return cache.get(key) as V;
 }

@@ -9,6 +9,7 @@ const MANY_FILES = 8;
 const LONGEST_PAUSE = SECOND;
 /** A save this close before or after a program's writes cannot be told from them. */
 const SHORTEST_GAP = 30;
+const MOST_STRAGGLERS = 2;
 
 const timeOf = ({ changedAt, at }: Seen): number => changedAt ?? at;
 const folderOf = ({ path: name }: Seen): string => path.posix.dirname(name);
@@ -60,7 +61,7 @@ function withoutStragglers(run: readonly Seen[]): Seen[] {
   const starts = [0, ...gaps.flatMap((gap, index) => (gap > Math.max(SHORTEST_GAP, 10 * usual) ? index + 1 : []))];
   const batches = starts.map((start, index) => run.slice(start, starts[index + 1]));
   const sizes = batches.map(countFiles);
-  const enough = sizes.some((size) => size > 2) ? 3 : Math.max(...unique(sizes));
+  const enough = Math.min(MOST_STRAGGLERS + 1, Math.max(...unique(sizes)));
   const isProgram = (size: number): boolean => size >= enough;
   return batches.slice(sizes.findIndex(isProgram), sizes.findLastIndex(isProgram) + 1).flat();
 }

@@ -1,4 +1,4 @@
-import { firstPlace } from "../collections.ts";
+import { cached, firstPlace } from "../collections.ts";
 
 /** A file as git holds it. `mode` is git's: "100644", "100755", "120000" or "160000". */
 export interface Entry {
@@ -54,8 +54,7 @@ export class DirtyPaths {
     /** The others, sorted. */
     readonly untracked: readonly string[],
   ) {
-    this.found = foundIn.get(untracked) ?? new Set();
-    foundIn.set(untracked, this.found);
+    this.found = cached(foundIn, untracked, () => new Set<string>());
   }
 
   get size(): number {

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { cached } from "../collections.ts";
 import { lstat, withParents } from "../paths.ts";
 import { gitName } from "../platform/identity.ts";
 import type { Runtime } from "../runtime.ts";
@@ -70,8 +71,7 @@ const ignoredPaths = new WeakMap<Status, ReadonlySet<string>>();
 /** The outermost path that git ignores on the way to a file: a folder above the file, or the file itself. */
 export function ignoredIn(status: Status, file: string): string | undefined {
   if (status.dirty.has(file)) return undefined;
-  const ignored = ignoredPaths.get(status) ?? new Set([...status.ignoredFiles, ...status.ignoredFolders]);
-  ignoredPaths.set(status, ignored);
+  const ignored = cached(ignoredPaths, status, () => new Set([...status.ignoredFiles, ...status.ignoredFolders]));
   return withParents(file).find((part) => ignored.has(part));
 }
 
