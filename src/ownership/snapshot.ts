@@ -12,7 +12,7 @@ import { type OpenCall, openCalls } from "../store/open-calls.ts";
 import type { Intent, Occasion, Seen, SnapshotRecord } from "../store/records.ts";
 import type { Repository } from "../store/repository.ts";
 import { record } from "../store/timelines.ts";
-import { keepUnpushed } from "../store/unpushed.ts";
+import { keepNewCommits, keepUnpushed } from "../store/unpushed.ts";
 import { plainVersion, sameVersion, type Version } from "../store/version.ts";
 import { lazy, unique } from "../system/collections.ts";
 import { orUndefined } from "../system/errors.ts";
@@ -134,7 +134,7 @@ export function snapshotTree(
   const isSame = id === latest?.manifest && seenSince.length + seen.length === 0;
   renewLatest(repo, tree, { manifest: id, journal, at, token: status.watch?.token }, isSame ? latest : undefined);
   // The backup cannot be written from inside a sandbox.
-  orUndefined(() => keepUnpushed(repo));
+  orUndefined(() => (byWatcher ? keepNewCommits : keepUnpushed)(repo));
   makeRoom(repo);
   return { id, manifest, seen };
 }

@@ -21,6 +21,8 @@ import type { Repository } from "./scope.ts";
 const UNPUSHED = "unpushed";
 const REFS = "refs.json";
 const FORMER_CONFIG = "former.config";
+/** Every repository has these. */
+const GIT_FILES = ["HEAD", "config", "objects", "refs"];
 
 /** What a repository had when it was last looked at. */
 export interface RepositoryOutline {
@@ -77,10 +79,10 @@ export function keepUnpushed(repo: Repository): void {
   const old = "branches" in kept ? tipsOf(kept) : [];
   const fresh = tipsOf(now).filter((tip) => !old.includes(tip));
   try {
-    backup.write(REFS, { ...now, lacking: addPack(repo, fresh, old, TIME_IN_A_HOOK) ?? lacking });
+    keepRefs(repo, { ...now, lacking: addPack(repo, fresh, old, TIME_IN_A_HOOK) ?? lacking });
   } catch (error) {
     if (!(error instanceof DeadlineError || error instanceof GitError)) throw error;
-    backup.write(REFS, { ...now, lacking: lacking ?? "time ran out" });
+    keepRefs(repo, { ...now, lacking: lacking ?? "time ran out" });
     if (error instanceof DeadlineError)
       startIfDue(state, runtime, { name: "gc", every: MINUTE, cwd: commonDir, args: ["gc", "--auto"] });
   }
@@ -96,8 +98,19 @@ export function keepNewCommits(repo: Repository): void {
 /** For `gc`: one pack of what is unpushed now. Gives the packs that this one replaces. */
 export function repackUnpushed(repo: Repository): string[] {
   const [earlier, now] = [unpushedPacks(repo.backup), outlineOf(repo)];
-  repo.backup.write(REFS, { ...now, lacking: addPack(repo, tipsOf(now), []) });
-  return earlier;
+  return keepRefs(repo, { ...now, lacking: addPack(repo, tipsOf(now), []) }) ? earlier : [];
+}
+
+/** False if they were read while `.git` was being deleted. The refs from before that are what the backup is for. */
+function keepRefs({ backup, commonDir }: Repository, refs: KeptRefs): boolean {
+  const earlier = readKeptRefs(backup)?.trees ?? [];
+  const hasLostTip = refs.trees.some(
+    ({ id, branch, commit }) =>
+      id === "." && !commit && earlier.some((tree) => tree.id === id && tree.commit && tree.branch === branch),
+  );
+  if (hasLostTip || !GIT_FILES.every((name) => fs.existsSync(path.join(commonDir, name)))) return false;
+  backup.write(REFS, refs);
+  return true;
 }
 
 /** Gives `git` the objects of all the backup's packs. */

@@ -1,7 +1,8 @@
 // Uncommitted work and unpushed commits outlive the checkout.
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { backupOf, gc, STATE, stateHolds, wait } from "../gc/support.ts";
+import { keepUnpushed, repackUnpushed } from "../../src/store/unpushed.ts";
+import { backupOf, gc, opened, STATE, stateHolds, wait } from "../gc/support.ts";
 import { all, expectVerdicts, owners } from "../guard/support.ts";
 import { LINES } from "../support/sandbox.ts";
 import { scene } from "../support/scene.ts";
@@ -85,6 +86,21 @@ test("a repository with no remote comes back with all its history", () => {
   box.sh("cotenant restore --yes repo", { cwd: box.base });
 
   expect([box.sh("git log"), box.sh("git status --short")]).toEqual([log, ""]);
+});
+
+test.each(["config", "refs/heads/main"])("a look after `rm -rf` has taken .git/%s spoils no backup", (first) => {
+  const box = project();
+  box.sh("git commit -q --allow-empty -m Unpushed");
+  box.start("ana").runs("node -e 0");
+  const [{ scope }, log] = [opened(box), box.sh("git log")];
+
+  fs.rmSync(box.path(`.git/${first}`));
+  keepUnpushed(scope);
+  expect(repackUnpushed(scope)).toEqual([]);
+  fs.rmSync(box.repo, { recursive: true });
+  box.sh("cotenant restore --yes repo", { cwd: box.base });
+
+  expect(box.sh("git log")).toBe(log);
 });
 
 test("a backup holds no commit once it is pushed, and goes a week after its checkout", () => {
