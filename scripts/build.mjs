@@ -32,9 +32,10 @@ async function hookAndWatcher() {
   const parts = await hookParts(["src/clients/hook.ts", "src/cli/commands/status/line.ts"], shared);
   fs.mkdirSync("dist/hook", { recursive: true });
   for (const [name, source] of Object.entries(parts)) fs.writeFileSync(`dist/hook/${name}.js`, source);
-  const filesIn = (folder) => fs.readdirSync(folder).map((name) => `${folder}/${name}`);
-  const resident = ["plugin/resident.sh", ...filesIn("src/resident"), ...filesIn("src/watcher")];
-  const sources = [...Object.values(parts), ...resident.map((file) => fs.readFileSync(file, "utf8"))];
+  const own = fs.readdirSync("src", { recursive: true }).flatMap((name) => (name.endsWith(".ts") ? `src/${name}` : []));
+  const texts = ["plugin/resident.sh", ...own.sort()].map((file) => fs.readFileSync(file, "utf8"));
+  // The parts have the packages in them.
+  const sources = [...Object.values(parts), ...texts];
   const id = createHash("sha256").update(sources.join()).digest("hex").slice(0, 16);
   fs.writeFileSync("dist/build-id", `${id}\n`);
   const options = { minify: true, define: { BUILD_ID: `"${id}"` } };
@@ -46,6 +47,7 @@ async function hookAndWatcher() {
       external: ["./main.js", "./watcher.js"],
     }),
     commonJs("src/cli/watcher.ts", "dist/watcher.js", options),
+    commonJs("src/watcher/recorder-thread.ts", "dist/recorder.js", options),
     commonJs("src/resident/dispatcher.ts", "dist/dispatcher.js", options),
     commonJs("src/resident/judge.ts", "dist/judge.js", { ...options, minify: false }),
   ]);

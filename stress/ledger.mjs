@@ -33,11 +33,13 @@ export class Ledger {
     if (call.git) this.#readGit(root, tree, call);
     for (const file of this.files) {
       const now = marksIn(fs.readFileSync(path.join(root, file), "utf8"));
+      // By the file's own clock, since a command may run on long after it has replaced the file.
+      const changedAt = () => fs.statSync(path.join(root, file)).ctimeMs;
       if (now.includes(mark))
-        this.lines.set(mark, { owner: session, root, file, writtenAt: this.clock, bornAt: performance.now() });
+        this.lines.set(mark, { owner: session, root, file, writtenAt: this.clock, bornAt: changedAt() });
       for (const gone of (tree.disk.get(file) ?? []).filter((old) => !now.includes(old) && !tree.committed.has(old))) {
         const line = this.lines.get(gone);
-        Object.assign(line, { goneAt: this.clock, lasted: performance.now() - line.bornAt });
+        Object.assign(line, { goneAt: this.clock, lasted: changedAt() - line.bornAt });
         if (line.owner !== session) this.destructions.push({ mark: gone, line, by: session, call });
       }
       tree.disk.set(file, now);

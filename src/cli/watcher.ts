@@ -10,7 +10,8 @@ import { messageOf } from "../system/errors.ts";
 import { treeAt } from "../system/git/trees.ts";
 import { processRuntime } from "../system/runtime.ts";
 import { scan } from "../watcher/record-changes.ts";
-import { openForWatcher, Watcher } from "../watcher/watcher.ts";
+import { openTree } from "../watcher/watched-tree.ts";
+import { Watcher } from "../watcher/watcher.ts";
 
 /** Set by the build. */
 declare const BUILD_ID: string;
@@ -48,11 +49,5 @@ try {
 function scanTree(home: string, folder: string): void {
   os.setPriority(Math.max(os.getPriority(), os.constants.priority.PRIORITY_BELOW_NORMAL));
   const tree = treeAt(folder, runtime.env);
-  if (tree?.root !== folder) return;
-  const watched = {
-    repo: openForWatcher(runtime, tree.commonDir, home),
-    tree,
-    home: openForWatcher(runtime, home).state,
-  };
-  process.stdout.write(scan(watched));
+  if (tree?.root === folder) process.stdout.write(scan(openTree(runtime, tree, home)));
 }

@@ -49,6 +49,11 @@ export class Contents {
     return this.versionOf(file, (bytes) => this.put(bytes, file));
   }
 
+  /** A regular file as it was when it had these bytes and this mode, saved. */
+  saveCopy(file: string, bytes: Buffer, mode: number): Version | null {
+    return isOtherSpelling(file) ? null : this.versionWith(file, this.put(bytes, file), mode);
+  }
+
   /** Makes bytes readable by their id for as long as this object lives. */
   hold(bytes: Buffer): string {
     const id = this.store.idOf(bytes);
@@ -112,10 +117,14 @@ export class Contents {
     const bytes = bytesOf(file, stats);
     if (bytes === "vanished") return null;
     if (bytes === "unreadable") return unsaved(stats, bytes);
-    const [blob, mode] = [identify(bytes), stats.isFile() && modeInGit(file)];
+    return this.versionWith(file, identify(bytes), stats.mode);
+  }
+
+  private versionWith(file: string, blob: string, modeOnDisk: number): Version {
+    const mode = !isLink(modeOnDisk) && modeInGit(file);
     return {
       blob,
-      ...modesOf(stats),
+      ...modesOf(modeOnDisk),
       ...(mode && { mode }),
       ...(this.unkept.has(blob) && { skipped: "ignored, and the backup cannot be written" }),
     };
@@ -124,13 +133,15 @@ export class Contents {
 
 export const unsaved = (stats: fs.Stats, why: string): Version => ({
   blob: `unsaved:${stats.size}:${stats.mtimeMs}`,
-  ...modesOf(stats),
+  ...modesOf(stats.mode),
   skipped: why,
 });
 
-function modesOf(stats: fs.Stats): Pick<Version, "mode" | "perm"> {
-  if (stats.isSymbolicLink()) return { mode: "120000" };
-  return { mode: stats.mode & 0o100 ? "100755" : "100644", perm: stats.mode & 0o7777 };
+const isLink = (mode: number): boolean => (mode & fs.constants.S_IFMT) === fs.constants.S_IFLNK;
+
+function modesOf(mode: number): Pick<Version, "mode" | "perm"> {
+  if (isLink(mode)) return { mode: "120000" };
+  return { mode: mode & 0o100 ? "100755" : "100644", perm: mode & 0o7777 };
 }
 
 function bytesOf(file: string, stats: fs.Stats): Buffer | "vanished" | "unreadable" {

@@ -1,7 +1,7 @@
 // Which changed files the watcher saves: those that a hook's snapshot would. Git is asked only where a name leaves doubt.
 import { isLitter } from "../ownership/generated.ts";
 import { isIgnoredWork } from "../ownership/ignored-work.ts";
-import type { Sweep } from "../ownership/worth-saving.ts";
+import { type Sweep, sweepOf } from "../ownership/worth-saving.ts";
 import { timelineFile } from "../store/timelines.ts";
 import { cached } from "../system/collections.ts";
 import { ignoredAs } from "../system/git/ignored.ts";
@@ -9,7 +9,7 @@ import { LITERAL_PATHS } from "../system/git/run.ts";
 import { gitIn } from "../system/git/trees.ts";
 import { matchesGlob } from "../system/glob.ts";
 import type { Folders } from "./folders.ts";
-import type { WatchedTree } from "./record-changes.ts";
+import type { WatchedTree } from "./watched-tree.ts";
 
 const MOST_REMEMBERED = 5000;
 
@@ -40,23 +40,14 @@ export class FileFilter {
     return cached(this.ignored, name, () => ignoredAs(gitIn(repo.runtime, tree), name) !== undefined);
   }
 
-  select(names: readonly string[]): string[] {
-    const { repo, tree } = this.watched;
-    const unsure = names.filter((name) => !this.isFollowed(name) && !this.isSavedEvenIfIgnored(name));
-    const args = ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--"];
-    // Each row is a letter, "?" for an untracked file, and a name. An ignored file has none.
-    const rows =
-      unsure.length > 0
-        ? gitIn(repo.runtime, tree)
-            .with(LITERAL_PATHS)
-            .fields([...args, ...unsure])
-        : [];
-    const listed = rows.flatMap((row) =>
-      row[0] !== "?" || this.sweep.takesUntracked(row.slice(2)) ? row.slice(2) : [],
-    );
+  /** Whether it takes `listedByGit` to tell that the file is saved. */
+  isInDoubt(name: string): boolean {
+    return !this.isFollowed(name) && !this.isSavedEvenIfIgnored(name);
+  }
+
+  leaveOut(names: readonly string[]): void {
     if (this.leftOut.size > MOST_REMEMBERED) this.forget();
-    for (const name of unsure) if (!listed.includes(name)) this.leftOut.add(name);
-    return names.filter((name) => !unsure.includes(name) || listed.includes(name));
+    for (const name of names) this.leftOut.add(name);
   }
 
   /** Where little is swept up, a file that a call has named is saved from then on. */
@@ -74,4 +65,14 @@ export class FileFilter {
       isIgnoredWork(tree, name, this.folders.ignoredAround(name) ?? name)
     );
   }
+}
+
+/** Those of the files that are tracked, or that a snapshot sweeps up as untracked. */
+export function listedByGit({ repo, tree }: WatchedTree, names: readonly string[]): string[] {
+  if (names.length === 0) return [];
+  const sweep = sweepOf(repo.runtime, tree);
+  const args = ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--", ...names];
+  // Each row is a letter, "?" for an untracked file, and a name. An ignored file has none.
+  const rows = gitIn(repo.runtime, tree).with(LITERAL_PATHS).fields(args);
+  return rows.flatMap((row) => (row[0] !== "?" || sweep.takesUntracked(row.slice(2)) ? row.slice(2) : []));
 }

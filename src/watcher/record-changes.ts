@@ -13,23 +13,20 @@ import { readManifest } from "../store/manifest.ts";
 import { openCalls } from "../store/open-calls.ts";
 import type { Seen } from "../store/records.ts";
 import { migrateNew, type Repository } from "../store/repository.ts";
+import { isBulk, roomLeft } from "../store/room.ts";
 import { readLast, record } from "../store/timelines.ts";
 import { sameVersion, type Version } from "../store/version.ts";
+import { cached, groupBy, uniqueBy } from "../system/collections.ts";
 import { watchedStatus } from "../system/git/statuses.ts";
 import type { Tree } from "../system/git/trees.ts";
 import type { Finding } from "../system/git/watched/status.ts";
 import { freshId } from "../system/hash.ts";
 import { changeTime, lstat } from "../system/paths.ts";
-import type { State } from "../system/state/state.ts";
 import { SECOND } from "../system/time.ts";
+import type { Changed } from "./backlog.ts";
+import { listedByGit } from "./file-filter.ts";
 import { leaveUnchecked } from "./unchecked.ts";
-
-export interface WatchedTree {
-  readonly repo: Repository;
-  readonly tree: Tree;
-  /** The state of the repository that the watcher runs for, which differs for a submodule. */
-  readonly home: State;
-}
+import type { WatchedTree } from "./watched-tree.ts";
 
 /** An older lock is a stale one, or that of a git which waits in an editor. */
 const LONGEST_LOCK = 5 * SECOND;
@@ -39,23 +36,67 @@ export const isIndexLocked = ({ gitDir }: Tree): boolean =>
   Date.now() - (lstat(path.join(gitDir, "index.lock"))?.ctimeMs ?? 0) < LONGEST_LOCK;
 
 /** What git has written can be judged only with git's own list, once it has finished. */
-export function mayBeWrittenByGit({ repo, tree }: WatchedTree, files: readonly string[]): boolean {
+function mayBeWrittenByGit({ repo, tree }: WatchedTree, files: readonly string[]): boolean {
   if (isIndexLocked(tree)) return true;
   const indexedAt = changeTime(path.join(tree.gitDir, "index")) + INDEX_WRITE_LAG;
   const isBeforeIndex = files.some((name) => changeTime(path.join(tree.root, name)) <= indexedAt);
   return isBeforeIndex && openCalls(repo).some((call) => partIn(call, tree)?.changesCheckout);
 }
 
-export function lookAtFiles(watched: WatchedTree, paths: readonly string[]): void {
+export interface Outcome {
+  readonly saved: readonly string[];
+  /** The files that are not of a kind to save. */
+  readonly leftOut: readonly string[];
+  /** Git may have written the files, so they were kept without a look. */
+  readonly isHeld: boolean;
+  readonly isFull: boolean;
+}
+
+/** Of files that git may have written, it keeps `mostHeld`: one may be the person's save, which git is about to replace. */
+export function saveChanges(watched: WatchedTree, changed: readonly Changed[], mostHeld: number): Outcome {
+  const { repo, tree } = watched;
+  const inDoubt = changed.flatMap(({ name, isInDoubt }) => (isInDoubt ? name : []));
+  const listed = listedByGit(watched, inDoubt);
+  const leftOut = inDoubt.filter((name) => !listed.includes(name));
+  let room = roomLeft(repo);
+  const files = changed.filter(({ name, size }) => {
+    if (leftOut.includes(name)) return false;
+    if (size <= repo.config.snapshots.maxFileSize) room -= size;
+    return room >= 0 || !isBulk(size, repo.config);
+  });
+  const saved = files.map(({ name }) => name);
+  const isHeld = saved.length > 0 && mayBeWrittenByGit(watched, saved);
+  const contents = new Contents(repo);
+  if (isHeld) {
+    const held = files.slice(0, mostHeld);
+    const present = held.map(({ name }) => ({ name, version: contents.save(path.join(tree.root, name)) }));
+    keepVersions(watched, [...savedCopies(contents, tree, held), ...present]);
+  } else {
+    const found = lookAtFiles(watched, saved, contents);
+    keepVersions(
+      watched,
+      savedCopies(contents, tree, files).filter(({ name, version }) => !sameVersion(found.get(name), version)),
+    );
+  }
+  return { saved, leftOut, isHeld, isFull: room < 0 };
+}
+
+/** Gives what each file held. */
+export function lookAtFiles(
+  watched: WatchedTree,
+  paths: readonly string[],
+  contents: Contents = new Contents(watched.repo),
+): Map<string, Version | null> {
   const { repo, tree } = watched;
   migrateNew(repo);
-  const contents = new Contents(repo);
   const previous = () => {
     const latest = readLatest(repo, tree);
     const manifest = latest && readManifest(contents, latest.manifest);
     return manifest && { manifest, at: latest.at ?? 0 };
   };
-  leaveWipes(watched, contents, observe(contents, tree, { id: freshId(), paths, previous, byWatcher: true }).seen);
+  const { files, seen } = observe(contents, tree, { id: freshId(), paths, previous, byWatcher: true });
+  leaveWipes(watched, contents, seen);
+  return files;
 }
 
 /** Catches up with everything, by git's list of what is dirty. It also checks the events against that list. */
@@ -68,21 +109,38 @@ export function scan(watched: WatchedTree): Finding {
   return finding;
 }
 
-/** Makes these files' versions restorable, and leaves their order and authors to the next scan or hook. */
-export function keepVersions({ repo, tree }: WatchedTree, paths: readonly string[]): void {
-  const contents = new Contents(repo);
-  const about = {
-    type: "seen",
-    at: repo.runtime.now(),
-    look: freshId(),
-    tree: tree.id,
-    n: 0,
-    byWatcher: true,
-  } as const;
-  const kept = paths.flatMap((name): Seen[] => {
-    const version = contents.save(path.join(tree.root, name));
-    return version && wasSeen(repo, tree, name, version) === 0 ? [{ ...about, path: name, version, during: [] }] : [];
-  });
+interface Found {
+  readonly name: string;
+  readonly version: Version | null;
+  /** When the file had it, if not now. */
+  readonly at?: number;
+}
+
+const savedCopies = (contents: Contents, tree: Tree, files: readonly Changed[]): Found[] =>
+  files.flatMap(({ name, copies }) =>
+    copies.map(({ at, bytes, mode }) => ({
+      name,
+      at,
+      version: contents.saveCopy(path.join(tree.root, name), Buffer.from(bytes), mode),
+    })),
+  );
+
+/** Makes versions restorable that no look has seen. They get no place in the order, and so no author. */
+function keepVersions({ repo, tree }: WatchedTree, found: readonly Found[]): void {
+  const about = { type: "seen", tree: tree.id, n: 0, byWatcher: true, during: [] } as const;
+  // `restore --from` names a look, so each version of a file is in another.
+  const looks = new Map<number, string>();
+  const kept = [...groupBy(found, ({ name }) => name)].flatMap(([name, all]) =>
+    uniqueBy(all, ({ version }) => version?.blob)
+      .filter(({ version }) => version && wasSeen(repo, tree, name, version) === 0)
+      .map(({ version, at = repo.runtime.now() }, index) => ({
+        ...about,
+        at,
+        look: cached(looks, index, freshId),
+        path: name,
+        version,
+      })),
+  );
   record(repo.state, kept);
 }
 

@@ -1,8 +1,7 @@
-// Turns one tree's events into looks. A few files are looked at here and at once; many are left to a scan.
+// Turns one tree's events into looks. A few files are copied at once and handed to the recorder; many are left to a scan.
 
 import path from "node:path";
 import { sweepOf } from "../ownership/worth-saving.ts";
-import { isBulk, roomLeft } from "../store/room.ts";
 import { timelineFile } from "../store/timelines.ts";
 import { gitDirOf, gitIn } from "../system/git/trees.ts";
 import { type Changes, treeKey } from "../system/git/watched/cookie.ts";
@@ -11,10 +10,13 @@ import { lstat, parentOf, withParents } from "../system/paths.ts";
 import { reportsEveryChange } from "../system/platform/disks.ts";
 import { SECOND } from "../system/time.ts";
 import { Allowance } from "./allowance.ts";
+import { Backlog } from "./backlog.ts";
 import { ChangeLog } from "./change-log.ts";
 import { FileFilter } from "./file-filter.ts";
 import { Folders } from "./folders.ts";
-import { isIndexLocked, keepVersions, lookAtFiles, mayBeWrittenByGit, type WatchedTree } from "./record-changes.ts";
+import { isIndexLocked } from "./record-changes.ts";
+import type { Recorder } from "./recorder.ts";
+import type { WatchedTree } from "./watched-tree.ts";
 
 export interface TreeWatcherHost {
   /** Runs work only while the watcher still has its repository, and reports a failure. */
@@ -24,7 +26,7 @@ export interface TreeWatcherHost {
   readonly onEvent: () => void;
   /** Folders or trees have come or gone. */
   readonly onLayoutChange: () => void;
-  readonly onSaved: (watched: WatchedTree, paths: readonly string[]) => void;
+  readonly recorder: Recorder;
 }
 
 /** A file is read once it has been still for this long, so that a write is not caught half done. */
@@ -54,6 +56,8 @@ export class TreeWatcher {
   private readonly deleted = new Set<string>();
   /** The folders that were made since it was last quiet. Each counts as one with all below it. */
   private readonly filling = new Set<string>();
+  private readonly backlog = new Backlog();
+  private isRecording = false;
   /** How many files have been kept without a look since the last scan. */
   private kept = 0;
   /** A log that grows all the time, or a folder that a build fills, must not keep the watcher busy. */
@@ -177,7 +181,6 @@ export class TreeWatcher {
   }
 
   private save(names: readonly string[]): void {
-    const { repo, tree } = this.watched;
     const admitted = names.filter((name) => {
       if (this.filter.isLeftOut(name)) return false;
       const isAdmitted = this.filesOfFolder.use(
@@ -187,27 +190,30 @@ export class TreeWatcher {
       if (!isAdmitted && !this.folders.ignoredAround(name)) this.catchUp(false);
       return isAdmitted;
     });
-    if (admitted.length > MOST_AT_ONCE) this.catchUp(false);
-    let room = roomLeft(repo);
-    const files = this.filter.select(admitted.slice(0, MOST_AT_ONCE)).filter((name) => {
-      const size = lstat(path.join(tree.root, name))?.size ?? 0;
-      const isAdmitted = this.bytesOfFile.use(name, size);
-      if (isAdmitted && size <= repo.config.snapshots.maxFileSize) room -= size;
-      // A scan makes room. An ignored database that a server keeps writing is left to the hooks.
-      if (isAdmitted ? room < 0 : !this.filter.isIgnored(name)) this.catchUp(false);
-      return isAdmitted && (room >= 0 || !isBulk(size, repo.config));
-    });
-    if (files.length === 0) return;
-    if (mayBeWrittenByGit(this.watched, files)) this.hold(files);
-    else lookAtFiles(this.watched, files);
-    this.host.onSaved(this.watched, files);
+    for (const name of admitted) {
+      const stats = lstat(path.join(this.watched.tree.root, name));
+      if (this.backlog.size >= MOST_AT_ONCE) this.catchUp(false);
+      else if (this.bytesOfFile.use(name, stats?.size ?? 0))
+        this.backlog.add(this.watched, name, stats, this.filter.isInDoubt(name));
+      // An ignored database that a server keeps writing is left to the hooks.
+      else if (!this.filter.isIgnored(name)) this.catchUp(false);
+    }
+    this.record();
   }
 
-  /** One of these may be the person's save, which git is about to replace. */
-  private hold(files: readonly string[]): void {
-    keepVersions(this.watched, files.slice(0, Math.max(0, MOST_AT_ONCE - this.kept)));
-    this.kept += files.length;
-    this.catchUp(false);
+  /** One batch at a time, so that a slow look makes the next one larger and not later. */
+  private record(): void {
+    if (this.isRecording || this.isClosed || this.backlog.size === 0) return;
+    this.isRecording = true;
+    const mostHeld = Math.max(0, MOST_AT_ONCE - this.kept);
+    void this.host.recorder.run("save", this.watched.tree, this.backlog.take(), mostHeld).then((outcome) => {
+      this.isRecording = false;
+      this.filter.leaveOut(outcome?.leftOut ?? []);
+      if (outcome?.isHeld) this.kept += outcome.saved.length;
+      // A scan puts held files in order, and makes room.
+      if (outcome?.isHeld || outcome?.isFull) this.catchUp(false);
+      this.record();
+    });
   }
 
   private whenQuiet(): void {
@@ -218,7 +224,7 @@ export class TreeWatcher {
     this.filling.clear();
     this.events = 0;
     for (const allowance of [this.bytesOfFile, this.filesOfFolder]) allowance.prune();
-    if (known.length > 0 && !this.wanted) lookAtFiles(this.watched, known);
+    if (known.length > 0 && !this.wanted) void this.host.recorder.run("look", tree, known);
   }
 
   private scan(): void {

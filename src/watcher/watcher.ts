@@ -5,14 +5,10 @@ import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { releaseAbandoned } from "../coordination/process-lock.ts";
-import { Blame } from "../ownership/blame.ts";
-import { checkpoint } from "../ownership/hand-over.ts";
 import { Sessions } from "../sessions/registry.ts";
-import { ORIGIN } from "../store/backup.ts";
 import { writeJournal } from "../store/journal.ts";
 import { openRepository, type Repository } from "../store/repository.ts";
-import { keepNewCommits } from "../store/unpushed.ts";
-import { cached } from "../system/collections.ts";
+import { cached, uniqueBy } from "../system/collections.ts";
 import { messageOf } from "../system/errors.ts";
 import { submodulesOf } from "../system/git/submodules.ts";
 import { gitDirOf, type Tree, treesOf } from "../system/git/trees.ts";
@@ -20,15 +16,16 @@ import { answerCookie, type Changes } from "../system/git/watched/cookie.ts";
 import type { Finding } from "../system/git/watched/status.ts";
 import { freshId } from "../system/hash.ts";
 import { identifyProcess } from "../system/platform/process.ts";
-import { type Runtime, withDeadline } from "../system/runtime.ts";
+import type { Runtime } from "../system/runtime.ts";
 import { State } from "../system/state/state.ts";
 import { printable } from "../system/text.ts";
 import { MINUTE, SECOND } from "../system/time.ts";
 import { watcherFolders } from "../system/watcher-folder.ts";
 import { OwnFolder } from "./own-folder.ts";
 import { isToBeReplaced, WATCHER_COMMAND, type WatcherRecord, watcherFolder, watcherLock } from "./presence.ts";
-import type { WatchedTree } from "./record-changes.ts";
+import { Recorder } from "./recorder.ts";
 import { MAY_HAVE_OVERFLOWED, TreeWatcher, type TreeWatcherHost } from "./tree-watcher.ts";
+import { openForWatcher, openTree, type WatchedTree } from "./watched-tree.ts";
 
 const TICK = 5 * SECOND;
 /** After `/clear` the next session is there within moments. */
@@ -47,23 +44,11 @@ export interface WatcherProcess {
   readonly exit: () => never;
 }
 
-/**
- * A repository whose state makes no folder once the watcher's lock has gone, so that nothing deleted comes back.
- * Nor does it make a backup, which is for hooks to do.
- */
-export function openForWatcher(runtime: Runtime, commonDir: string, home: string = commonDir): Repository {
-  const repo = openRepository(runtime, commonDir);
-  const lock = (home === commonDir ? repo : openRepository(runtime, home)).state.path(watcherFolder());
-  const [state, backup] = [new State(repo.state.root, lock), new State(repo.backup.root, repo.backup.path(ORIGIN))];
-  state.backup = backup;
-  return { ...repo, state, backup };
-}
-
 export class Watcher implements TreeWatcherHost {
+  readonly recorder: Recorder;
   private readonly token = freshId();
   private readonly repo: Repository;
   private readonly trees = new Map<string, TreeWatcher>();
-  private readonly saved = new Map<WatchedTree, Set<string>>();
   private readonly failures = new Set<string>();
   private record: WatcherRecord;
   /** Why no tree's events can be trusted. */
@@ -83,6 +68,10 @@ export class Watcher implements TreeWatcherHost {
     private readonly own: WatcherProcess,
   ) {
     this.repo = openForWatcher(runtime, commonDir);
+    this.recorder = new Recorder(
+      { home: commonDir, self: runtime.self },
+      { onFailure: (message) => this.guarded(() => this.log(printable(message, 300))), onExit: () => this.stop() },
+    );
     this.record = { process: identifyProcess(process.pid), build: own.build, startedAt: runtime.now() };
   }
 
@@ -143,10 +132,6 @@ export class Watcher implements TreeWatcherHost {
     }, 100);
   }
 
-  onSaved(watched: WatchedTree, paths: readonly string[]): void {
-    for (const name of paths) cached(this.saved, watched, () => new Set()).add(name);
-  }
-
   private hasRepository(): boolean {
     const { state, commonDir } = this.repo;
     return state.has(`${watcherFolder()}/${this.token}.json`) && fs.existsSync(path.join(commonDir, "HEAD"));
@@ -194,7 +179,7 @@ export class Watcher implements TreeWatcherHost {
         else if (name === "worktrees") {
           this.watchForTrees(path.join(folder, name));
           this.onLayoutChange();
-        } else if (name === "COMMIT_EDITMSG") setTimeout(() => this.guarded(() => this.keepCommits()), COMMIT_TAKES);
+        } else if (name === "COMMIT_EDITMSG") setTimeout(() => this.keepCommits(), COMMIT_TAKES);
       };
       const watch = fs.watch(folder, onEvent).on("error", () => watch.close());
     } catch {
@@ -209,14 +194,11 @@ export class Watcher implements TreeWatcherHost {
 
   /** Every tree of the repository, and the submodules in them. */
   private followTrees(): void {
-    const { runtime, commonDir, state } = this.repo;
+    const { runtime, commonDir } = this.repo;
     const wanted = new Map<string, Tree>(treesOf(commonDir).map((tree) => [tree.root, tree]));
     for (const [root, tree] of wanted) {
       if (!gitDirOf(root)) continue;
-      const { folders } = cached(this.trees, root, () => {
-        const repo = tree.commonDir === commonDir ? this.repo : openForWatcher(runtime, tree.commonDir, commonDir);
-        return new TreeWatcher({ repo, tree, home: state }, this);
-      });
+      const { folders } = cached(this.trees, root, () => new TreeWatcher(openTree(runtime, tree, commonDir), this));
       for (const inner of submodulesOf(tree, (name) => folders.nested.has(name))) wanted.set(inner.root, inner);
     }
     for (const [root, watcher] of this.trees) {
@@ -246,21 +228,19 @@ export class Watcher implements TreeWatcherHost {
     const sessions = new Sessions(fresh);
     this.ticksAlone = sessions.active().length > 0 ? 0 : this.ticksAlone + 1;
     if (!fresh.config.watch || this.ticksAlone >= TICKS_WITH_NO_SESSION) this.stop();
-    watcherLock(this.repo).touch(this.token, runtime.now());
     this.folder?.tidy();
     if (this.folder?.makePipeIfWanted()) this.own.serve(this.folder.root);
     this.followTrees();
-    // A file that the person alone saves is in no call, so no hook would make its checkpoints.
-    for (const [{ repo, tree }, paths] of this.saved) {
-      const hurried = { ...repo, runtime: withDeadline(runtime, 3.05 * SECOND) };
-      if (gitDirOf(tree.root)) checkpoint(new Blame(hurried, new Sessions(hurried)), tree, [...paths].slice(0, 20));
-    }
-    this.saved.clear();
-    this.keepCommits();
+    for (const { watched } of this.trees.values()) void this.recorder.run("checkpoint", watched.tree);
+    // A watcher whose recorder hangs gives no sign of life, and is replaced.
+    void this.keepCommits().then(() => this.guarded(() => watcherLock(this.repo).touch(this.token, runtime.now())));
   }
 
-  private keepCommits(): void {
-    for (const repo of new Set([...this.trees.values()].map(({ watched }) => watched.repo))) keepNewCommits(repo);
+  private keepCommits(): Promise<unknown> {
+    const trees = [...this.trees.values()].map(({ watched }) => watched.tree);
+    return Promise.all(
+      uniqueBy(trees, ({ commonDir }) => commonDir).map((tree) => this.recorder.run("keepCommits", tree)),
+    );
   }
 
   /** Once for each cause, since the next event may fail in the same way. */

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { until } from "../../harness/sandbox.mjs";
 import { collect } from "../../src/features/gc/collect.ts";
 import { scopeAt } from "../../src/store/repository.ts";
+import { stateHolds } from "../gc/support.ts";
 import { owners } from "../guard/support.ts";
 import { LINES } from "../support/sandbox.ts";
 import { watchedScene, watching } from "./support.ts";
@@ -80,6 +81,32 @@ test("a save while a reset waits for approval is restored, and the person is tol
   await box.saves("a.txt", TYPED);
   box.sh(/`(cotenant restore[^`]*)`/.exec(call.finish().toPerson)[1]);
   expect(box.read("a.txt")).toBe(TYPED);
+});
+
+test("saves that come and go while a look waits for git are all restored", async () => {
+  const { box, watcher } = await watching();
+  const [gate, waiting] = [box.path("../gate"), box.path("../waiting")];
+  const git = box.sh("command -v git");
+  box.program(
+    "git",
+    `case "$*" in *ls-tree*) while [ -e ${gate} ]; do : >${waiting}; sleep 0.02; done; esac; exec ${git} "$@"`,
+  );
+  await until(() => box.exists(".git/cotenant/v2/latest"));
+  box.write(gate, "");
+  box.write("b.txt", TYPED);
+  await until(() => box.exists(waiting));
+
+  for (const [index, text] of ["first\n", "second\n"].entries()) {
+    box.write("a.txt", text);
+    // Once the watcher has the folder, it has heard of the save too.
+    fs.mkdirSync(box.path(text.trim()));
+    await until(() => box.readyWatcher()?.folders === watcher.folders + index + 1);
+  }
+  box.sh("git checkout -q a.txt");
+  fs.rmSync(gate);
+
+  await until(() => box.sh("cotenant snapshots a.txt --json").match(/"id"/g)?.length >= 2);
+  expect([box.restores("a.txt", "second"), stateHolds(box, "first\n")]).toEqual([true, true]);
 });
 
 test("a tree that is added later is watched, and can be removed", async () => {
