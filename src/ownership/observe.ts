@@ -71,6 +71,8 @@ export function observe(contents: Contents, tree: Tree, observation: Observation
   };
   let current = lazy(callsNow);
   const crowds = new CrowdMakers(contents.repo);
+  /** Describing a version may wait for git, while the watcher copies later ones. */
+  const readAt = new Map<string, number>();
 
   const describe = (name: string, version: Version | null, last: Last): Omit<Seen, "n"> | undefined => {
     const { facts, listing } = factsOf(runtime, tree, name, whole?.status);
@@ -79,7 +81,7 @@ export function observe(contents: Contents, tree: Tree, observation: Observation
       ((observation.previous && !whole && sameVersion(committedThen(name, undefined), version)) || undefined);
     const about = {
       type: "seen",
-      at: runtime.now(),
+      at: readAt.get(name) ?? runtime.now(),
       look: id,
       tree: tree.id,
       path: name,
@@ -124,7 +126,9 @@ export function observe(contents: Contents, tree: Tree, observation: Observation
       read: (name) => {
         const [file, saved] = [path.join(tree.root, name), whole?.manifest.files.get(name)];
         const isSaved = saved && (saved.skipped || isUnchangedSince(saved, file));
-        return files.set(name, isSaved ? plainVersion(saved) : contents.save(file)).get(name) ?? null;
+        files.set(name, isSaved ? plainVersion(saved) : contents.save(file));
+        readAt.set(name, runtime.now());
+        return files.get(name) ?? null;
       },
       describe,
       append: (records) => {

@@ -51,7 +51,10 @@ export class Contents {
 
   /** A regular file as it was when it had these bytes and this mode, saved. */
   saveCopy(file: string, bytes: Buffer, mode: number): Version | null {
-    return isOtherSpelling(file) ? null : this.versionWith(file, this.put(bytes, file), mode);
+    if (isOtherSpelling(file)) return null;
+    // The rule that ignored it may have gone with it.
+    const isIgnored = this.ignored.has(file) || !lstat(file);
+    return this.versionWith(file, this.putAs(bytes, isIgnored), mode);
   }
 
   /** Makes bytes readable by their id for as long as this object lives. */
@@ -63,18 +66,7 @@ export class Contents {
 
   /** `file` is the absolute path of the file that the bytes are from or for, if any. */
   put(bytes: Buffer, file?: string): string {
-    const { repo } = this;
-    const id = this.store.idOf(bytes);
-    if (file !== undefined && this.ignored.has(file)) {
-      // With no backup to write to, an ignored file's content is kept nowhere.
-      const size = orUndefined(() => this.ignoredStore().put(bytes, id));
-      noteStored(repo, size ?? 0);
-      if (size === undefined && this.looseSize(id) === undefined) this.unkept.add(id);
-      return id;
-    }
-    noteStored(repo, this.store.put(bytes, id));
-    if (repo.state.backup) orUndefined(() => share(repo.state, repo.backup, `${STORE}/${looseName(id)}`));
-    return id;
+    return this.putAs(bytes, file !== undefined && this.ignored.has(file));
   }
 
   /** Whether a blob is stored and not yet packed. */
@@ -103,6 +95,21 @@ export class Contents {
     if (missing().length > 0) readFrom(this.repo.commonDir);
     if (missing().length > 0 && this.store.hasPacks()) readFrom(this.store.gitDir);
     if (missing().length > 0 && this.ignoredStore().hasPacks()) readFrom(this.ignoredStore().gitDir);
+  }
+
+  private putAs(bytes: Buffer, isIgnored: boolean): string {
+    const { repo } = this;
+    const id = this.store.idOf(bytes);
+    if (isIgnored) {
+      // With no backup to write to, an ignored file's content is kept nowhere.
+      const size = orUndefined(() => this.ignoredStore().put(bytes, id));
+      noteStored(repo, size ?? 0);
+      if (size === undefined && this.looseSize(id) === undefined) this.unkept.add(id);
+      return id;
+    }
+    noteStored(repo, this.store.put(bytes, id));
+    if (repo.state.backup) orUndefined(() => share(repo.state, repo.backup, `${STORE}/${looseName(id)}`));
+    return id;
   }
 
   private looseSize(id: string): number | undefined {

@@ -21,8 +21,7 @@ import type { Repository } from "./scope.ts";
 const UNPUSHED = "unpushed";
 const REFS = "refs.json";
 const FORMER_CONFIG = "former.config";
-/** Every repository has these. */
-const GIT_FILES = ["HEAD", "config", "objects", "refs"];
+const SHRUNK = "shrunk.json";
 
 /** What a repository had when it was last looked at. */
 export interface RepositoryOutline {
@@ -32,6 +31,8 @@ export interface RepositoryOutline {
   readonly trees: readonly (Head & { readonly id: string; readonly root: string })[];
   /** The sections of its config that say where it was cloned from, and who commits. */
   readonly config: string;
+  /** Which of git's lasting files and folders it has. */
+  readonly parts?: readonly string[];
 }
 
 export interface KeptRefs extends RepositoryOutline {
@@ -75,7 +76,7 @@ export function keepUnpushed(repo: Repository): void {
   if (!isJoined(repo) || timeLeft(runtime) < 4 * TIME_IN_A_HOOK) return;
   const { lacking, ...kept } = readKeptRefs(backup) ?? {};
   const now = outlineOf(repo);
-  if (JSON.stringify({ v: 1, ...now }) === JSON.stringify(kept)) return;
+  if (JSON.stringify({ v: 1, ...now }) === JSON.stringify(kept) || isBeingDeleted(repo)) return;
   const old = "branches" in kept ? tipsOf(kept) : [];
   const fresh = tipsOf(now).filter((tip) => !old.includes(tip));
   try {
@@ -101,17 +102,27 @@ export function repackUnpushed(repo: Repository): string[] {
   return keepRefs(repo, { ...now, lacking: addPack(repo, tipsOf(now), []) }) ? earlier : [];
 }
 
-/** False if they were read while `.git` was being deleted. The refs from before that are what the backup is for. */
-function keepRefs({ backup, commonDir }: Repository, refs: KeptRefs): boolean {
-  const earlier = readKeptRefs(backup)?.trees ?? [];
-  const hasLostTip = refs.trees.some(
-    ({ id, branch, commit }) =>
-      id === "." && !commit && earlier.some((tree) => tree.id === id && tree.commit && tree.branch === branch),
-  );
-  if (hasLostTip || !GIT_FILES.every((name) => fs.existsSync(path.join(commonDir, name)))) return false;
-  backup.write(REFS, refs);
+/** False if `.git` is being deleted. The refs from before that are what the backup is for. */
+function keepRefs(repo: Repository, refs: KeptRefs): boolean {
+  if (isBeingDeleted(repo)) return false;
+  repo.backup.write(REFS, refs);
+  repo.backup.remove(SHRUNK);
   return true;
 }
+
+/** If the rest is still there a minute after a part has gone, somebody has removed that part alone. */
+function isBeingDeleted({ backup, commonDir, runtime }: Repository): boolean {
+  const parts = partsOf(commonDir);
+  if ((readKeptRefs(backup)?.parts ?? []).every((name) => parts.includes(name))) return false;
+  backup.create(SHRUNK, { at: runtime.now() });
+  return runtime.now() - (backup.readExpendable(SHRUNK, shapeOf<{ at: number }>({ at: "number" }))?.at ?? 0) < MINUTE;
+}
+
+/** Git does not remove these once it has made them. */
+const partsOf = (commonDir: string): string[] =>
+  ["HEAD", "config", "objects", "refs", "packed-refs", "logs"].filter((name) =>
+    fs.existsSync(path.join(commonDir, name)),
+  );
 
 /** Gives `git` the objects of all the backup's packs. */
 export function fetchFromBackup(git: Git, backup: State): void {
@@ -126,6 +137,7 @@ function outlineOf({ runtime, commonDir }: Repository): RepositoryOutline {
     stash: stashOf(runtime, commonDir),
     trees: treesOf(commonDir).map((tree) => ({ id: tree.id, root: tree.root, ...headOf(runtime, tree) })),
     config: sections.filter((section) => /^\s*\[(remote|branch|user)\b/.test(section)).join(""),
+    parts: partsOf(commonDir),
   };
 }
 

@@ -1,13 +1,16 @@
 // Which changed files the watcher saves: those that a hook's snapshot would. Git is asked only where a name leaves doubt.
+
+import path from "node:path";
 import { isLitter } from "../ownership/generated.ts";
 import { isIgnoredWork } from "../ownership/ignored-work.ts";
 import { type Sweep, sweepOf } from "../ownership/worth-saving.ts";
 import { timelineFile } from "../store/timelines.ts";
 import { cached } from "../system/collections.ts";
-import { ignoredAs } from "../system/git/ignored.ts";
+import { ignoredAmong, ignoredAs } from "../system/git/ignored.ts";
 import { LITERAL_PATHS } from "../system/git/run.ts";
 import { gitIn } from "../system/git/trees.ts";
 import { matchesGlob } from "../system/glob.ts";
+import { lstat } from "../system/paths.ts";
 import type { Folders } from "./folders.ts";
 import type { WatchedTree } from "./watched-tree.ts";
 
@@ -40,7 +43,7 @@ export class FileFilter {
     return cached(this.ignored, name, () => ignoredAs(gitIn(repo.runtime, tree), name) !== undefined);
   }
 
-  /** Whether it takes `listedByGit` to tell that the file is saved. */
+  /** Whether it takes `savedAmong` to tell that the file is saved. */
   isInDoubt(name: string): boolean {
     return !this.isFollowed(name) && !this.isSavedEvenIfIgnored(name);
   }
@@ -68,11 +71,16 @@ export class FileFilter {
 }
 
 /** Those of the files that are tracked, or that a snapshot sweeps up as untracked. */
-export function listedByGit({ repo, tree }: WatchedTree, names: readonly string[]): string[] {
+export function savedAmong({ repo, tree }: WatchedTree, names: readonly string[]): string[] {
   if (names.length === 0) return [];
-  const sweep = sweepOf(repo.runtime, tree);
+  const [git, sweep] = [gitIn(repo.runtime, tree), sweepOf(repo.runtime, tree)];
   const args = ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--", ...names];
   // Each row is a letter, "?" for an untracked file, and a name. An ignored file has none.
-  const rows = gitIn(repo.runtime, tree).with(LITERAL_PATHS).fields(args);
-  return rows.flatMap((row) => (row[0] !== "?" || sweep.takesUntracked(row.slice(2)) ? row.slice(2) : []));
+  const rows = git.with(LITERAL_PATHS).fields(args);
+  // Nor has an untracked one that has gone since it was copied.
+  const gone = names.filter((name) => !lstat(path.join(tree.root, name)));
+  const ignored = ignoredAmong(git, gone);
+  return [...rows, ...gone.flatMap((name) => (ignored.has(name) ? [] : `? ${name}`))].flatMap((row) =>
+    row[0] !== "?" || sweep.takesUntracked(row.slice(2)) ? row.slice(2) : [],
+  );
 }

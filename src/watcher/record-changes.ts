@@ -16,7 +16,7 @@ import { migrateNew, type Repository } from "../store/repository.ts";
 import { isBulk, roomLeft } from "../store/room.ts";
 import { readLast, record } from "../store/timelines.ts";
 import { sameVersion, type Version } from "../store/version.ts";
-import { cached, groupBy, uniqueBy } from "../system/collections.ts";
+import { cached, groupBy } from "../system/collections.ts";
 import { watchedStatus } from "../system/git/statuses.ts";
 import type { Tree } from "../system/git/trees.ts";
 import type { Finding } from "../system/git/watched/status.ts";
@@ -24,7 +24,7 @@ import { freshId } from "../system/hash.ts";
 import { changeTime, lstat } from "../system/paths.ts";
 import { SECOND } from "../system/time.ts";
 import type { Changed } from "./backlog.ts";
-import { listedByGit } from "./file-filter.ts";
+import { savedAmong } from "./file-filter.ts";
 import { leaveUnchecked } from "./unchecked.ts";
 import type { WatchedTree } from "./watched-tree.ts";
 
@@ -56,7 +56,7 @@ export interface Outcome {
 export function saveChanges(watched: WatchedTree, changed: readonly Changed[], mostHeld: number): Outcome {
   const { repo, tree } = watched;
   const inDoubt = changed.flatMap(({ name, isInDoubt }) => (isInDoubt ? name : []));
-  const listed = listedByGit(watched, inDoubt);
+  const listed = savedAmong(watched, inDoubt);
   const leftOut = inDoubt.filter((name) => !listed.includes(name));
   let room = roomLeft(repo);
   const files = changed.filter(({ name, size }) => {
@@ -69,14 +69,24 @@ export function saveChanges(watched: WatchedTree, changed: readonly Changed[], m
   const contents = new Contents(repo);
   if (isHeld) {
     const held = files.slice(0, mostHeld);
-    const present = held.map(({ name }) => ({ name, version: contents.save(path.join(tree.root, name)) }));
+    const present = held.map(({ name }) => ({
+      name,
+      at: repo.runtime.now(),
+      version: contents.save(path.join(tree.root, name)),
+    }));
     keepVersions(watched, [...savedCopies(contents, tree, held), ...present]);
   } else {
-    const found = lookAtFiles(watched, saved, contents);
-    keepVersions(
-      watched,
-      savedCopies(contents, tree, files).filter(({ name, version }) => !sameVersion(found.get(name), version)),
-    );
+    let found = new Map<string, Version | null>();
+    try {
+      found = lookAtFiles(watched, saved, contents);
+    } finally {
+      const copies = savedCopies(contents, tree, files);
+      const replaced = copies.flatMap(({ name, version }) => (sameVersion(found.get(name), version) ? [] : name));
+      keepVersions(
+        watched,
+        copies.filter(({ name }) => replaced.includes(name)),
+      );
+    }
   }
   return { saved, leftOut, isHeld, isFull: room < 0 };
 }
@@ -112,8 +122,7 @@ export function scan(watched: WatchedTree): Finding {
 interface Found {
   readonly name: string;
   readonly version: Version | null;
-  /** When the file had it, if not now. */
-  readonly at?: number;
+  readonly at: number;
 }
 
 const savedCopies = (contents: Contents, tree: Tree, files: readonly Changed[]): Found[] =>
@@ -130,17 +139,22 @@ function keepVersions({ repo, tree }: WatchedTree, found: readonly Found[]): voi
   const about = { type: "seen", tree: tree.id, n: 0, byWatcher: true, during: [] } as const;
   // `restore --from` names a look, so each version of a file is in another.
   const looks = new Map<number, string>();
-  const kept = [...groupBy(found, ({ name }) => name)].flatMap(([name, all]) =>
-    uniqueBy(all, ({ version }) => version?.blob)
-      .filter(({ version }) => version && wasSeen(repo, tree, name, version) === 0)
-      .map(({ version, at = repo.runtime.now() }, index) => ({
-        ...about,
-        at,
-        look: cached(looks, index, freshId),
-        path: name,
-        version,
-      })),
-  );
+  const kept = [...groupBy(found, ({ name }) => name)].flatMap(([name, all]) => {
+    const known = ofType(readLast(repo.state, tree.id, name), "seen").filter(({ staged }) => !staged);
+    const added: Seen[] = [];
+    for (const { version, at } of all) {
+      const inOrder = [...known, ...added].sort((a, b) => a.at - b.at);
+      const fromThen = inOrder.slice(
+        Math.max(
+          0,
+          inOrder.findLastIndex((seen) => seen.at <= at),
+        ),
+      );
+      if (version && !fromThen.some((seen) => sameVersion(seen.version, version)))
+        added.push({ ...about, at, look: cached(looks, added.length, freshId), path: name, version });
+    }
+    return added;
+  });
   record(repo.state, kept);
 }
 

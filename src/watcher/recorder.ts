@@ -1,6 +1,7 @@
 // The watcher's handle on the thread that writes its records. That work waits for git, and meanwhile events must be heard.
 import path from "node:path";
 import { Worker } from "node:worker_threads";
+import { messageOf } from "../system/errors.ts";
 import type { Tree } from "../system/git/trees.ts";
 import type { Answer, RecorderData, Tasks } from "./recorder-thread.ts";
 
@@ -12,7 +13,11 @@ export class Recorder {
   private readonly waiting: ((result: never) => void)[] = [];
 
   constructor(workerData: RecorderData, host: { onFailure: (message: string) => void; onExit: () => void }) {
-    this.thread = new Worker(path.join(__dirname, "recorder.js"), { workerData }).on("error", host.onExit);
+    this.thread = new Worker(path.join(__dirname, "recorder.js"), {
+      workerData,
+      resourceLimits: { maxYoungGenerationSizeMb: 3 },
+    });
+    this.thread.on("error", (error) => host.onFailure(messageOf(error))).on("exit", host.onExit);
     this.thread.on("message", ({ result, failure }: Answer) => {
       if (failure !== undefined) host.onFailure(failure);
       this.waiting.shift()?.(result as never);

@@ -228,12 +228,12 @@ export class Watcher implements TreeWatcherHost {
     const sessions = new Sessions(fresh);
     this.ticksAlone = sessions.active().length > 0 ? 0 : this.ticksAlone + 1;
     if (!fresh.config.watch || this.ticksAlone >= TICKS_WITH_NO_SESSION) this.stop();
+    // A watcher whose recorder hangs gives no sign of life, and is replaced.
+    void this.keepCommits().then(() => this.guarded(() => watcherLock(this.repo).touch(this.token, runtime.now())));
     this.folder?.tidy();
     if (this.folder?.makePipeIfWanted()) this.own.serve(this.folder.root);
     this.followTrees();
     for (const { watched } of this.trees.values()) void this.recorder.run("checkpoint", watched.tree);
-    // A watcher whose recorder hangs gives no sign of life, and is replaced.
-    void this.keepCommits().then(() => this.guarded(() => watcherLock(this.repo).touch(this.token, runtime.now())));
   }
 
   private keepCommits(): Promise<unknown> {

@@ -1,7 +1,7 @@
 // Uncommitted work and unpushed commits outlive the checkout.
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { keepUnpushed, repackUnpushed } from "../../src/store/unpushed.ts";
+import { keepUnpushed, readKeptRefs, repackUnpushed } from "../../src/store/unpushed.ts";
 import { backupOf, gc, opened, STATE, stateHolds, wait } from "../gc/support.ts";
 import { all, expectVerdicts, owners } from "../guard/support.ts";
 import { LINES } from "../support/sandbox.ts";
@@ -88,19 +88,42 @@ test("a repository with no remote comes back with all its history", () => {
   expect([box.sh("git log"), box.sh("git status --short")]).toEqual([log, ""]);
 });
 
-test.each(["config", "refs/heads/main"])("a look after `rm -rf` has taken .git/%s spoils no backup", (first) => {
-  const box = project();
-  box.sh("git commit -q --allow-empty -m Unpushed");
-  box.start("ana").runs("node -e 0");
-  const [{ scope }, log] = [opened(box), box.sh("git log")];
+test.each(["config", "refs", "packed-refs", "logs"])(
+  "a look after `rm -rf` has taken .git/%s spoils no backup",
+  (first) => {
+    const box = project();
+    box.sh("git branch side && git pack-refs --all && git commit -q --allow-empty -m Unpushed");
+    box.sh("echo stashed >> b.txt && git stash -q");
+    box.start("ana").runs("node -e 0");
+    const refs = () => box.sh("git for-each-ref refs/heads && git stash list");
+    const [{ scope }, before] = [opened(box), refs()];
 
-  fs.rmSync(box.path(`.git/${first}`));
-  keepUnpushed(scope);
-  expect(repackUnpushed(scope)).toEqual([]);
+    box.sh(`rm -r .git/${first}`);
+    keepUnpushed(scope);
+    fs.rmSync(box.repo, { recursive: true });
+    box.sh("cotenant restore --yes repo", { cwd: box.base });
+
+    expect(refs()).toBe(before);
+  },
+);
+
+test("a minute after the reflogs alone were removed, new commits are kept again", () => {
+  const box = project();
+  const ana = box.start("ana");
+  ana.runs("node -e 0");
+  box.sh("git commit -q --allow-empty -m Unpushed && rm -r .git/logs");
+  ana.runs("node -e 0");
+  expect([repackUnpushed(opened(box).scope), readKeptRefs(opened(box).scope.backup).parts.at(-1)]).toEqual([
+    [],
+    "logs",
+  ]);
+
+  box.skew += 61_000;
+  ana.runs("node -e 0");
   fs.rmSync(box.repo, { recursive: true });
   box.sh("cotenant restore --yes repo", { cwd: box.base });
 
-  expect(box.sh("git log")).toBe(log);
+  expect(box.sh("git log -1 --format=%s")).toBe("Unpushed");
 });
 
 test("a backup holds no commit once it is pushed, and goes a week after its checkout", () => {

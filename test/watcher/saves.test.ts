@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { until } from "../../harness/sandbox.mjs";
 import { collect } from "../../src/features/gc/collect.ts";
 import { scopeAt } from "../../src/store/repository.ts";
-import { stateHolds } from "../gc/support.ts";
+import { STATE, stateHolds } from "../gc/support.ts";
 import { owners } from "../guard/support.ts";
 import { LINES } from "../support/sandbox.ts";
 import { watchedScene, watching } from "./support.ts";
@@ -83,30 +83,52 @@ test("a save while a reset waits for approval is restored, and the person is tol
   expect(box.read("a.txt")).toBe(TYPED);
 });
 
-test("saves that come and go while a look waits for git are all restored", async () => {
-  const { box, watcher } = await watching();
-  const [gate, waiting] = [box.path("../gate"), box.path("../waiting")];
-  const git = box.sh("command -v git");
-  box.program(
-    "git",
-    `case "$*" in *ls-tree*) while [ -e ${gate} ]; do : >${waiting}; sleep 0.02; done; esac; exec ${git} "$@"`,
-  );
+/** Keeps the look at a save of b.txt waiting for git, until `release`. */
+async function withSlowLook(files) {
+  const { box } = await watching(files);
+  const [gate, waiting, git] = [box.path("../gate"), box.path("../waiting"), box.sh("command -v git")];
+  const wait = `while [ -e ${gate} ]; do : >${waiting}; sleep 0.02; done`;
+  box.program("git", `case "$*" in *ls-tree*b.txt) ${wait}; esac; exec ${git} "$@"`);
   await until(() => box.exists(".git/cotenant/v2/latest"));
   box.write(gate, "");
   box.write("b.txt", TYPED);
   await until(() => box.exists(waiting));
+  const save = async (file, text) => {
+    const { folders } = box.readyWatcher();
+    box.write(file, text);
+    // Once the watcher has a folder that was made after the save, it has copied the file.
+    fs.mkdirSync(box.path(`after-${folders}`));
+    await until(() => box.readyWatcher()?.folders > folders);
+  };
+  return { box, save, release: () => fs.rmSync(gate) };
+}
 
-  for (const [index, text] of ["first\n", "second\n"].entries()) {
-    box.write("a.txt", text);
-    // Once the watcher has the folder, it has heard of the save too.
-    fs.mkdirSync(box.path(text.trim()));
-    await until(() => box.readyWatcher()?.folders === watcher.folders + index + 1);
-  }
-  box.sh("git checkout -q a.txt");
-  fs.rmSync(gate);
+const isRecorded = (box, text) => {
+  const blob = box.sh("git hash-object --stdin", { input: text });
+  return until(() => box.run(`grep -rqs ${blob} .git/cotenant/v2/timelines`).status === 0);
+};
 
-  await until(() => box.sh("cotenant snapshots a.txt --json").match(/"id"/g)?.length >= 2);
-  expect([box.restores("a.txt", "second"), stateHolds(box, "first\n")]).toEqual([true, true]);
+test("saves that come and go while a look waits for git are all kept, and the last is restored", async () => {
+  const { box, save, release } = await withSlowLook();
+  for (const text of ["first\n", "second\n", "first\n"]) await save("b.txt", text);
+  box.sh("git checkout -q b.txt");
+  release();
+
+  await isRecorded(box, "second\n");
+  expect(box.restores("b.txt", "first")).toBe(true);
+});
+
+test("files that are deleted while a look waits for git are kept, the ignored one outside the checkout", async () => {
+  const { box, save, release } = await withSlowLook({ "b.txt": LINES, "keys/README": "" });
+  await save("keys/.gitignore", "*.pem\n");
+  await save("keys/own.pem", "made-up key\n");
+  await save("notes.log", "typed notes\n");
+  box.sh("rm keys/.gitignore keys/own.pem notes.log");
+  release();
+
+  await isRecorded(box, "typed notes\n");
+  expect(stateHolds(box, "made-up key", [STATE])).toBe(false);
+  expect([box.restores("keys/own.pem", "made-up key"), box.restores("notes.log", "typed notes")]).toEqual([true, true]);
 });
 
 test("a tree that is added later is watched, and can be removed", async () => {
