@@ -199,7 +199,8 @@ export class Blame {
       const dirty = layer === "staged" ? this.statuses.of(tree).dirty.get(file) : undefined;
       // Staged content that equals the file is judged as the file, whose bytes the history knows unfiltered.
       if (dirty?.staged && !dirty.unstaged) return this.question({ ...subject, layer: "file" });
-      if (layer === "file") return this.questionAbout(tree, file, this.contents.look(path.join(tree.root, file)));
+      if (layer === "file")
+        return this.questionAbout(tree, file, this.contents.lookOnceWritten(path.join(tree.root, file)));
       const base = this.base(tree, file);
       if (!dirty?.staged) return { history: [], base, content: base };
       const content = dirty.index ?? null;

@@ -6,6 +6,7 @@ import { gitOf, objectFormat } from "../system/git/trees.ts";
 import { lstat } from "../system/paths.ts";
 import { isOtherSpelling, modeInGit } from "../system/platform/identity.ts";
 import { State } from "../system/state/state.ts";
+import { pause } from "../system/time.ts";
 import { IgnoredFiles } from "./ignored-files.ts";
 import { share } from "./mirror.ts";
 import { looseName, ObjectStore } from "./object-store.ts";
@@ -17,6 +18,10 @@ export const STORE = "store.git";
 
 /** In the backup: a state folder of its own, whose store has the contents of ignored files. */
 export const IGNORED = "ignored";
+
+const BLOCK = 4096;
+const LONGEST_SAVE = 100;
+const POLL = 5;
 
 export const ignoredStateOf = ({ backup }: Repository): State => new State(backup.path(IGNORED), backup.anchor);
 
@@ -42,6 +47,17 @@ export class Contents {
   /** A file as it is now, without saving it. A folder counts as no file. */
   look(file: string): Version | null {
     return this.versionOf(file, (bytes) => this.hold(bytes));
+  }
+
+  /** As `look`, for a verdict. A save in place empties the file and fills it block by block, and hides its lines meanwhile. */
+  lookOnceWritten(file: string): Version | null {
+    const version = this.look(file);
+    const size = version ? this.held.get(version.blob)?.length : undefined;
+    if (size === undefined || size % BLOCK !== 0) return version;
+    const mayBeHalfWritten = (stats: fs.Stats | undefined): boolean =>
+      stats !== undefined && stats.size % BLOCK === 0 && Date.now() - stats.ctimeMs < LONGEST_SAVE;
+    for (let waited = 0; waited < LONGEST_SAVE && mayBeHalfWritten(lstat(file)); waited += POLL) pause(POLL);
+    return lstat(file)?.size === size ? version : this.look(file);
   }
 
   /** A file as it is now, saved. */

@@ -27,7 +27,7 @@ export function duration(ms: number): string {
 
 export const ago = (then: number, now: number): string => `${duration(now - then)} ago`;
 
-/** Blocks the thread. Never for code that runs inside another program. */
+/** Blocks the thread. A hook may run inside another program, and must wait no longer than it would for git. */
 export function pause(ms: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 }

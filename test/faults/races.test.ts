@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Blame } from "../../src/ownership/blame.ts";
+import { Contents } from "../../src/store/contents.ts";
 import { scopeAt } from "../../src/store/repository.ts";
 import { record } from "../../src/store/timelines.ts";
 import { Statuses } from "../../src/system/git/statuses.ts";
@@ -86,6 +87,24 @@ test("an edit whose end is reported while a revert of its file is judged is prot
   edit.perform();
   interruptAt(Blame, "questionAbout", () => edit.report());
   expect(verdict(two, "git checkout c.txt")).toBe("deny discard-peer-work");
+});
+
+test.each([0, 4096])("an overwrite that is judged when a save in place has written %i bytes is refused", (written) => {
+  const { world, one, two } = twoSessions();
+  const filler = "some committed line\n".repeat(400);
+  world.write("long.txt", `${filler}end\n`);
+  world.sh("git add long.txt && git commit -qm Long -- long.txt");
+  one.runs({ file: "long.txt", from: "end\n", to: "end\nby one\n" });
+  const whole = world.read("long.txt");
+  interruptAt(Contents, "lookOnceWritten", () => {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    world.write("long.txt", whole.slice(0, written));
+  });
+  const waiting = vi.spyOn(Atomics, "wait").mockImplementation(() => world.write("long.txt", whole));
+  onTestFinished(() => [waiting.mockRestore(), vi.useRealTimers()]);
+
+  expect(verdict(two, { file: "long.txt", content: "mine\n" })).toMatch(/^deny .*discard-peer-work/);
+  expect(waiting).toHaveBeenCalled();
 });
 
 test.each([
