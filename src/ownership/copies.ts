@@ -2,7 +2,7 @@
 import path from "node:path";
 import type { Version } from "../store/version.ts";
 import { lazy, unique } from "../system/collections.ts";
-import { blobsOfPath } from "../system/git/objects.ts";
+import { blobsOfPaths } from "../system/git/objects.ts";
 import { commitsKeptSince } from "../system/git/reflog.ts";
 import { gitIn, type Tree } from "../system/git/trees.ts";
 import type { Blame } from "./blame.ts";
@@ -41,7 +41,7 @@ export function copyFinder(blame: Blame, tree: Tree, since: number): Copies {
     const unfiltered = (base: Version | null): readonly string[] =>
       texts.lines(blame.committed.onDisk(tree, name, { history, content, base }));
     yield texts.lines(onDisk(name));
-    for (const blob of unique(blobsOfPath(gitIn(repo.runtime, tree), kept().heads, name)))
+    for (const blob of unique(blobsOfPaths(gitIn(repo.runtime, tree), kept().heads, [name]).get(name) ?? []))
       yield unfiltered(blob ? { blob, mode: content?.mode ?? "100644" } : null);
     for (const made of madeHere().filter((each) => each.path === name)) {
       // Lines that the committer or a commit hook has put new ones in place of were rewritten, not wiped.

@@ -15,8 +15,7 @@ import { isFirstMention, warningTopic } from "../../sessions/notices.ts";
 import { noteOf } from "../../sessions/registry.ts";
 import { isExact } from "../../store/records.ts";
 import type { Version } from "../../store/version.ts";
-import { lazy } from "../../system/collections.ts";
-import { blobsOfPath } from "../../system/git/objects.ts";
+import { blobsOfPaths } from "../../system/git/objects.ts";
 import { recentHeads } from "../../system/git/reflog.ts";
 import { gitIn } from "../../system/git/trees.ts";
 import { shortHash } from "../../system/hash.ts";
@@ -55,14 +54,28 @@ const isHeard = shapeOf<Heard>({ own: "number", version: "object" });
 export function changedByOthers(lookout: Lookout, files: readonly string[]): DriftedFile[] {
   const { repo, sessions, session, tree } = lookout;
   const blame = new Blame(repo, sessions);
-  const heads = lazy(() => recentHeads(gitIn(repo.runtime, tree)));
-  return files.flatMap((file) => {
+  const changed = files.flatMap((file) => {
     const later = takeLaterChanges(lookout, blame, file);
     const actors = later?.changes.flatMap<Actor>(({ author }) => (author.by.length > 0 ? author.by : [undefined]));
     const by = actors?.filter((actor) => !actsFor(sessions, session, actor)) ?? [];
-    const isNews = later && by.length > 0 && !isLayoutAlone(blame, later) && touchesWork(lookout, blame, later, heads);
-    return isNews ? [{ path: file, by }] : [];
+    const isUntold = later?.changes.every((change) => !wasToldOf(repo, session.id, change));
+    return later && by.length > 0 && isUntold && !isLayoutAlone(blame, later) ? [{ ...later, by }] : [];
   });
+  if (changed.length === 0) return [];
+  const git = gitIn(repo.runtime, tree);
+  const committed = blobsOfPaths(
+    git,
+    recentHeads(git),
+    changed.map(({ file }) => file),
+  );
+  const uncommitted = changed.filter(
+    ({ file, own }) => !committed.get(file)?.includes(versionAfter(own)?.blob ?? null),
+  );
+  blame.prepareBases(
+    tree,
+    uncommitted.map(({ file }) => file),
+  );
+  return uncommitted.flatMap((later) => (touchesWork(lookout, blame, later) ? { path: later.file, by: later.by } : []));
 }
 
 function takeLaterChanges({ repo, session, tree }: Lookout, blame: Blame, file: string): LaterChanges | undefined {
@@ -98,15 +111,9 @@ function touchesWork(
   { repo, session, tree }: Lookout,
   blame: Blame,
   { file, own, known, changes, now }: LaterChanges,
-  heads: () => string[],
 ): boolean {
   const subject = { tree, path: file };
-  if (changes.some((change) => wasToldOf(repo, session.id, change))) return false;
-  if (
-    blobsOfPath(gitIn(repo.runtime, tree), heads(), file).includes(versionAfter(own)?.blob ?? null) ||
-    !blame.isWork(subject)
-  )
-    return false;
+  if (!blame.isWork(subject)) return false;
   const isOwn = ({ mark }: LineWork): boolean => mark.by.includes(session.id);
   const history = blame.historyFrom(tree, file, own.n).entries.filter(({ n }) => n < (changes[0]?.n ?? 0));
   const weave = blame.weaveFor(subject, { history, content: known, base: blame.base(tree, file) });

@@ -43,11 +43,15 @@ export function sizesOf(git: Git, ids: readonly string[]): Map<string, number> {
   );
 }
 
-/** The blob that each commit holds at a path, or null. */
-export function blobsOfPath(git: Git, commits: readonly string[], file: string): (string | null)[] {
-  if (commits.length === 0 || /[\r\n]/.test(file)) return [];
-  const rows = git.lines(["cat-file", "--batch-check"], {
-    input: commits.map((commit) => `${commit}:${file}\n`).join(""),
-  });
-  return rows.map((row) => /^(\w+) blob /.exec(row)?.[1] ?? null);
+/** For each path, the blob that each commit holds there, or null. */
+export function blobsOfPaths(
+  git: Git,
+  commits: readonly string[],
+  files: readonly string[],
+): Map<string, (string | null)[]> {
+  const asked = commits.length === 0 ? [] : files.filter((file) => !/[\r\n]/.test(file));
+  const input = asked.flatMap((file) => commits.map((commit) => `${commit}:${file}\n`)).join("");
+  const rows = input ? git.lines(["cat-file", "--batch-check"], { input }) : [];
+  const blobs = rows.map((row) => /^(\w+) blob /.exec(row)?.[1] ?? null);
+  return new Map(asked.map((file, index) => [file, blobs.slice(index * commits.length, (index + 1) * commits.length)]));
 }
