@@ -57,7 +57,8 @@ if [ ! -t 0 ] && [ ! -e "${XDG_DATA_HOME:-$HOME/.local/share}/cotenant/spawned/$
   if _find_watcher && _payload=$(LC_ALL=C PATH=$_path exec cat); then
     trap '' PIPE
     trap 'PATH=$_path rm -f "$_call"; exit 1' HUP INT TERM
-    _ask_watcher "$@" && printf %s "$_reply" && exit 0
+    # The last line is a receipt. Without it, the watcher says again what the reply had to tell.
+    _ask_watcher "$@" && printf %s "$_reply" && { echo >&9; exit 0; }
     trap - HUP INT TERM PIPE URG WINCH
     PATH=$_path rm -f "$_call"
     exec 8>&- 9<&- <<END

@@ -4,7 +4,7 @@ import { adapterFor, answerHook } from "../clients/hook.ts";
 import { entryFor, eventNameIn, parsePayload } from "../clients/payload.ts";
 import { orUndefined } from "../system/errors.ts";
 import { canonical } from "../system/paths.ts";
-import { type HookCall, takeCall, tell } from "./call.ts";
+import { type HookCall, TakenCall, tell } from "./call.ts";
 import { environmentFrom } from "./environment.ts";
 
 /** Set by the build. */
@@ -36,8 +36,15 @@ function answer({ client, eventName, parentPid, cwd, exported, payload }: HookCa
 
 parentPort?.on("message", (pid: number) => {
   // Whatever fails here fails again in the spawned hook, which says why.
-  const isAnswered = orUndefined(() => takeCall(folder, pid, answer));
-  parentPort?.postMessage("free");
+  const call = orUndefined(() => new TakenCall(folder, pid));
+  orUndefined(() => call?.answerWith(answer));
+  const steps = putOff.splice(0);
+  // The session's next hook should find this judge free, but no call is to wait behind a receipt.
+  if (steps.length === 0) parentPort?.postMessage("free");
   tell(pid, "done");
-  for (const step of putOff.splice(0)) if (isAnswered) orUndefined(step);
+  if (steps.length > 0) {
+    if (call?.isReplyPrinted()) for (const step of steps) orUndefined(step);
+    parentPort?.postMessage("free");
+  }
+  call?.close();
 });

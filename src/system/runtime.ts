@@ -29,7 +29,7 @@ export interface Runtime {
   readonly self?: readonly string[];
   /** The process that started the hook, where this process answers in its place. */
   readonly parentPid?: number;
-  /** There too: puts a step off until the hook has its reply. */
+  /** There too: puts a step off until the hook has printed its reply. */
   readonly afterReply?: (step: () => void) => void;
   /** There too: tells that the hook may take this many milliseconds, which is more than the default. */
   readonly onLongDeadline?: (milliseconds: number) => void;

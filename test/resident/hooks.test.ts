@@ -1,8 +1,9 @@
 // Hooks as `install` registers them, answered by the watcher.
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { readReply } from "../../harness/claude-code.mjs";
-import { until } from "../../harness/sandbox.mjs";
+import { killGroup, until } from "../../harness/sandbox.mjs";
 import { findProgram } from "../../src/system/platform/find-program.ts";
 import { PROJECT } from "../support/sandbox.ts";
 import { heldGit, listening } from "./support.ts";
@@ -169,6 +170,23 @@ test("a notice that a killed watcher was carrying is still delivered, and only o
   box.sh(`for file in .git/cotenant/notes/*/inbox/*; do mv "$file" "$file@$$@$(date +%s)000"; done`);
   expect((await hook(ben, "ls")).text).toContain("hello");
   await until(() => box.run("ls .git/cotenant/notes/*/inbox/*").status !== 0);
+});
+
+test("a notice in a reply that no hook printed is delivered with the next", async () => {
+  const { box, ben, hook } = await listening();
+  box.sh("cotenant tell ben hello");
+  const git = heldGit(box);
+  const env = { ...box.env, ...ben.env, ...git.env };
+  const doomed = box.keep(spawn("/bin/sh", ["-c", box.installedHook()], { cwd: box.repo, env, detached: true }));
+  doomed.stdin.end(ben.payload("PreToolUse", ben.fieldsOf("git commit -qm mine -- b.txt")));
+  await git.isHeld();
+  killGroup(doomed.pid);
+  git.release();
+  await until(() => !/json$/m.test(box.run("ls .git/cotenant/notes/*/inbox").stdout));
+
+  await until(async () => (await hook(ben, "ls")).text.includes("hello"));
+  await until(() => box.run("ls .git/cotenant/notes/*/inbox/*").status !== 0);
+  expect((await hook(ben, "ls")).text).toBe("");
 });
 
 test("a watcher removes its folder, and the next that of one that was killed", async () => {
