@@ -95,7 +95,8 @@ async function play(run, session, random) {
 
     // As in the real client, a call whose hook was killed runs unjudged.
     call.unguarded = before.killed;
-    session.warnings = [...(session.warnings ?? []), { at: call.judgedAt, text: before.text }].slice(-50);
+    // A hook may read a line that was saved after it began, so a warning dates from when it is heard.
+    session.warnings = [...(session.warnings ?? []), { at: ledger.clock, text: before.text }].slice(-50);
     call.warnings = session.warnings;
     const { command } = call.fields.tool_input;
     const worked = call.readOnly || (command ? box.run(command, session).status === 0 : session.applyEdit(call.made));

@@ -12,8 +12,10 @@ declare const BUILD_ID: string;
 
 const { folder, build, self } = workerData as { folder: string; build: string; self: string[] };
 
-const putOff: (() => void)[] = [];
-const afterReply = (step: () => void): void => void putOff.push(step);
+type Step = (isPrinted: boolean) => void;
+
+const putOff: Step[] = [];
+const afterReply = (step: Step): void => void putOff.push(step);
 const onLongDeadline = (milliseconds: number): void => parentPort?.postMessage(milliseconds);
 
 function answer({ client, eventName, parentPid, cwd, exported, payload }: HookCall): string | undefined {
@@ -43,7 +45,8 @@ parentPort?.on("message", (pid: number) => {
   if (steps.length === 0) parentPort?.postMessage("free");
   tell(pid, "done");
   if (steps.length > 0) {
-    if (call?.isReplyPrinted()) for (const step of steps) orUndefined(step);
+    const isPrinted = call?.isReplyPrinted() === true;
+    for (const step of steps) orUndefined(() => step(isPrinted));
     parentPort?.postMessage("free");
   }
   call?.close();

@@ -40,14 +40,15 @@ const CARRIED_FOR = SECOND;
 export function takeNotices({ registry, runtime }: Scope, sessionId: string): Notice[] {
   const inbox = noteOf(sessionId, "inbox");
   return registry.list(inbox).flatMap((name) => {
-    const [file, carrier, since] = `${inbox}/${name}`.split("@");
+    const [file = "", carrier, since] = `${inbox}/${name}`.split("@");
     if (carrier && pidExists(Number(carrier)) && Math.abs(Date.now() - Number(since)) < CARRIED_FOR) return [];
     const notice = registry.readExpendable(`${inbox}/${name}`, isNotice);
     const carried = `${file}@${process.pid}@${Date.now()}`;
     const isTaken = runtime.afterReply
       ? registry.move(`${inbox}/${name}`, carried)
       : registry.remove(`${inbox}/${name}`);
-    if (isTaken) runtime.afterReply?.(() => registry.remove(carried));
+    if (isTaken)
+      runtime.afterReply?.((isPrinted) => (isPrinted ? registry.remove(carried) : registry.move(carried, file)));
     return isTaken && notice ? [notice] : [];
   });
 }
@@ -72,6 +73,10 @@ export function isFirstMention(scope: Scope, sessionId: string, topic: string): 
     if (!registry.create(file, mention)) return false;
   } else if (hasBeenTold(scope, sessionId, topic)) return false;
   else registry.write(file, mention);
-  runtime.afterReply?.(() => registry.write(file, {}));
+  runtime.afterReply?.((isPrinted) => {
+    if (isPrinted) registry.write(file, {});
+    // Unless the spawned hook has said it meanwhile.
+    else if (registry.readExpendable(file, isMention)?.carrier === process.pid) registry.remove(file);
+  });
   return true;
 }

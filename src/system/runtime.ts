@@ -29,8 +29,8 @@ export interface Runtime {
   readonly self?: readonly string[];
   /** The process that started the hook, where this process answers in its place. */
   readonly parentPid?: number;
-  /** There too: puts a step off until the hook has printed its reply. */
-  readonly afterReply?: (step: () => void) => void;
+  /** There too: puts a step off until the hook has printed its reply, or has failed to. */
+  readonly afterReply?: (step: (isPrinted: boolean) => void) => void;
   /** There too: tells that the hook may take this many milliseconds, which is more than the default. */
   readonly onLongDeadline?: (milliseconds: number) => void;
   /** The shell that runs the agent's commands, where that is not the one that `SHELL` names. */

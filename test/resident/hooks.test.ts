@@ -172,9 +172,10 @@ test("a notice that a killed watcher was carrying is still delivered, and only o
   await until(() => box.run("ls .git/cotenant/notes/*/inbox/*").status !== 0);
 });
 
-test("a notice in a reply that no hook printed is delivered with the next", async () => {
+test("a notice and a warning in a reply that no hook printed come with the next", async () => {
   const { box, ben, hook } = await listening();
   box.sh("cotenant tell ben hello");
+  box.edit("b.txt", 9);
   const git = heldGit(box);
   const env = { ...box.env, ...ben.env, ...git.env };
   const doomed = box.keep(spawn("/bin/sh", ["-c", box.installedHook()], { cwd: box.repo, env, detached: true }));
@@ -182,11 +183,17 @@ test("a notice in a reply that no hook printed is delivered with the next", asyn
   await git.isHeld();
   killGroup(doomed.pid);
   git.release();
-  await until(() => !/json$/m.test(box.run("ls .git/cotenant/notes/*/inbox").stdout));
+  const finds = (pattern) => box.run(`grep -qr '${pattern}' .git/cotenant/notes .git/cotenant/v2/journal`).status === 0;
+  await until(
+    () =>
+      finds('"type":"opened".*git commit') &&
+      !finds("carrier") &&
+      !box.sh("ls .git/cotenant/notes/*/inbox").includes("@"),
+  );
 
-  await until(async () => (await hook(ben, "ls")).text.includes("hello"));
-  await until(() => box.run("ls .git/cotenant/notes/*/inbox/*").status !== 0);
-  expect((await hook(ben, "ls")).text).toBe("");
+  const { text } = await hook(ben, "git commit -qm mine -- b.txt");
+  expect([text.includes("hello"), text.includes("touch-unowned-work")]).toEqual([true, true]);
+  expect((await hook(ben, "git commit -qm mine -- b.txt")).text).toBe("");
 });
 
 test("a watcher removes its folder, and the next that of one that was killed", async () => {
