@@ -47,7 +47,7 @@ async function hookAndWatcher() {
       external: ["./main.js", "./watcher.js"],
     }),
     commonJs("src/cli/watcher.ts", "dist/watcher.js", options),
-    commonJs("src/watcher/recorder-thread.ts", "dist/recorder.js", options),
+    commonJs("src/cli/recorder.ts", "dist/recorder.js", options),
     commonJs("src/resident/dispatcher.ts", "dist/dispatcher.js", options),
     commonJs("src/resident/judge.ts", "dist/judge.js", { ...options, minify: false }),
   ]);

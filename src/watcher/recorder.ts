@@ -3,7 +3,7 @@ import path from "node:path";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../system/errors.ts";
 import type { Tree } from "../system/git/trees.ts";
-import type { Answer, RecorderData, Tasks } from "./recorder-thread.ts";
+import type { Answer, RecorderData, Tasks } from "./recorder-tasks.ts";
 
 type Inputs<Name extends keyof Tasks> = Parameters<Tasks[Name]> extends [unknown, ...infer Rest] ? Rest : never;
 

@@ -1,6 +1,4 @@
-// The thread that writes the watcher's records, one task after another.
-import { parentPort, workerData } from "node:worker_threads";
-import { KNOWN_CLIENTS } from "../clients/catalog.ts";
+// The work of the thread that writes the watcher's records, one task after another.
 import { Blame } from "../ownership/blame.ts";
 import { checkpoint } from "../ownership/hand-over.ts";
 import { Sessions } from "../sessions/registry.ts";
@@ -8,7 +6,7 @@ import { keepNewCommits } from "../store/unpushed.ts";
 import { cached } from "../system/collections.ts";
 import { messageOf } from "../system/errors.ts";
 import { gitDirOf, type Tree } from "../system/git/trees.ts";
-import { processRuntime, withDeadline } from "../system/runtime.ts";
+import { type Runtime, withDeadline } from "../system/runtime.ts";
 import { SECOND } from "../system/time.ts";
 import type { Changed } from "./backlog.ts";
 import { lookAtFiles, type Outcome, saveChanges } from "./record-changes.ts";
@@ -27,8 +25,6 @@ export interface Answer {
 
 const MOST_CHECKPOINTS = 20;
 
-const { home, self } = workerData as RecorderData;
-const runtime = { ...processRuntime(), self, clients: KNOWN_CLIENTS, isWatcher: true };
 const repositories = new Map<string, WatchedTree>();
 /** By the tree's root, since its last checkpoints. */
 const saved = new Map<string, Set<string>>();
@@ -52,14 +48,18 @@ const TASKS = {
     const paths = [...(saved.get(tree.root) ?? [])].slice(0, MOST_CHECKPOINTS);
     if (!saved.delete(tree.root)) return;
     // A file that the person alone saves is in no call, so no hook would make its checkpoints.
-    const hurried = { ...repo, runtime: withDeadline(runtime, 3.05 * SECOND) };
+    const hurried = { ...repo, runtime: withDeadline(repo.runtime, 3.05 * SECOND) };
     checkpoint(new Blame(hurried, new Sessions(hurried)), tree, paths);
   },
 };
 
 export type Tasks = typeof TASKS;
 
-function answer({ task, tree, inputs }: { task: keyof Tasks; tree: Tree; inputs: [never, never] }): Answer {
+export function runTask(
+  runtime: Runtime,
+  home: string,
+  { task, tree, inputs }: { task: keyof Tasks; tree: Tree; inputs: [never, never] },
+): Answer {
   try {
     if (!gitDirOf(tree.root)) return {};
     const watched = { ...cached(repositories, tree.commonDir, () => openTree(runtime, tree, home)), tree };
@@ -69,5 +69,3 @@ function answer({ task, tree, inputs }: { task: keyof Tasks; tree: Tree; inputs:
     return { failure: messageOf(error) };
   }
 }
-
-parentPort?.on("message", (request) => parentPort?.postMessage(answer(request)));
