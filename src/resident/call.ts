@@ -37,15 +37,15 @@ export class TakenCall {
   private sizeWithReply: number | undefined;
 
   constructor(
-    folder: string,
+    private readonly folder: string,
     private readonly pid: number,
   ) {
     this.descriptor = fs.openSync(callFile(folder, pid), "r+");
-    orUndefined(() => fs.unlinkSync(callFile(folder, pid)));
   }
 
   /** Appends the reply, unless `answer` gives none. */
   answerWith(answer: (call: HookCall) => string | undefined): void {
+    fs.unlinkSync(callFile(this.folder, this.pid));
     if (this.size() > LARGEST_CALL) return;
     const fields = fs.readFileSync(this.descriptor, "utf8").split("\0");
     const [client = "", eventName, parentPid, cwd = "", exported = "", payload = "", end] = fields;
