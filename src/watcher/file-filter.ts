@@ -77,10 +77,9 @@ export function savedAmong({ repo, tree }: WatchedTree, names: readonly string[]
   const args = ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--", ...names];
   // Each row is a letter, "?" for an untracked file, and a name. An ignored file has none.
   const rows = git.with(LITERAL_PATHS).fields(args);
+  const listed = rows.flatMap((row) => (row[0] !== "?" || sweep.takesUntracked(row.slice(2)) ? row.slice(2) : []));
   // Nor has an untracked one that has gone since it was copied.
-  const gone = names.filter((name) => !lstat(path.join(tree.root, name)));
+  const gone = names.filter((name) => sweep.takesUntracked(name) && !lstat(path.join(tree.root, name)));
   const ignored = ignoredAmong(git, gone);
-  return [...rows, ...gone.flatMap((name) => (ignored.has(name) ? [] : `? ${name}`))].flatMap((row) =>
-    row[0] !== "?" || sweep.takesUntracked(row.slice(2)) ? row.slice(2) : [],
-  );
+  return [...listed, ...gone.filter((name) => !ignored.has(name))];
 }

@@ -54,7 +54,7 @@ export interface Outcome {
 
 /** Of files that git may have written, it keeps `mostHeld`: one may be the person's save, which git is about to replace. */
 export function saveChanges(watched: WatchedTree, changed: readonly Changed[], mostHeld: number): Outcome {
-  const { repo, tree } = watched;
+  const { repo } = watched;
   const inDoubt = changed.flatMap(({ name, isInDoubt }) => (isInDoubt ? name : []));
   const listed = savedAmong(watched, inDoubt);
   const leftOut = inDoubt.filter((name) => !listed.includes(name));
@@ -66,29 +66,36 @@ export function saveChanges(watched: WatchedTree, changed: readonly Changed[], m
   });
   const saved = files.map(({ name }) => name);
   const isHeld = saved.length > 0 && mayBeWrittenByGit(watched, saved);
-  const contents = new Contents(repo);
-  if (isHeld) {
-    const held = files.slice(0, mostHeld);
-    const present = held.map(({ name }) => ({
-      name,
-      at: repo.runtime.now(),
-      version: contents.save(path.join(tree.root, name)),
-    }));
-    keepVersions(watched, [...savedCopies(contents, tree, held), ...present]);
-  } else {
-    let found = new Map<string, Version | null>();
-    try {
-      found = lookAtFiles(watched, saved, contents);
-    } finally {
-      const copies = savedCopies(contents, tree, files);
-      const replaced = copies.flatMap(({ name, version }) => (sameVersion(found.get(name), version) ? [] : name));
-      keepVersions(
-        watched,
-        copies.filter(({ name }) => replaced.includes(name)),
-      );
-    }
-  }
+  if (isHeld) hold(watched, files.slice(0, mostHeld));
+  else lookAndKeepReplaced(watched, files);
   return { saved, leftOut, isHeld, isFull: room < 0 };
+}
+
+function hold(watched: WatchedTree, files: readonly Changed[]): void {
+  const { repo, tree } = watched;
+  const contents = new Contents(repo);
+  const present = files.map(({ name }) => ({
+    name,
+    at: repo.runtime.now(),
+    version: contents.save(path.join(tree.root, name)),
+  }));
+  keepVersions(watched, [...savedCopies(contents, tree, files), ...present]);
+}
+
+function lookAndKeepReplaced(watched: WatchedTree, files: readonly Changed[]): void {
+  const contents = new Contents(watched.repo);
+  const names = files.map(({ name }) => name);
+  let found = new Map<string, Version | null>();
+  try {
+    found = lookAtFiles(watched, names, contents);
+  } finally {
+    const copies = savedCopies(contents, watched.tree, files);
+    const replaced = copies.flatMap(({ name, version }) => (sameVersion(found.get(name), version) ? [] : name));
+    keepVersions(
+      watched,
+      copies.filter(({ name }) => replaced.includes(name)),
+    );
+  }
 }
 
 /** Gives what each file held. */
@@ -144,12 +151,8 @@ function keepVersions({ repo, tree }: WatchedTree, found: readonly Found[]): voi
     const added: Seen[] = [];
     for (const { version, at } of all) {
       const inOrder = [...known, ...added].sort((a, b) => a.at - b.at);
-      const fromThen = inOrder.slice(
-        Math.max(
-          0,
-          inOrder.findLastIndex((seen) => seen.at <= at),
-        ),
-      );
+      const lastBefore = inOrder.findLastIndex((seen) => seen.at <= at);
+      const fromThen = inOrder.slice(Math.max(0, lastBefore));
       if (version && !fromThen.some((seen) => sameVersion(seen.version, version)))
         added.push({ ...about, at, look: cached(looks, added.length, freshId), path: name, version });
     }
