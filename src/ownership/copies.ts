@@ -16,11 +16,12 @@ const RECENT_STEPS = 8;
 
 type Copies = (change: Change, earlier: readonly HistoryEntry[]) => Iterable<readonly string[]>;
 
-/** Gives the file as it is now, as it has been committed or stashed `since`, and under any new name. The cheapest come first. */
-export function copyFinder(blame: Blame, tree: Tree, since: number): Copies {
+/** Gives one of `paths` as it is now, as committed or stashed `since`, and under any new name. The cheapest come first. */
+export function copyFinder(blame: Blame, tree: Tree, since: number, paths: readonly string[]): Copies {
   const { texts, contents, repo } = blame;
   const onDisk = (name: string): Version | null => contents.look(path.join(tree.root, name));
   const kept = lazy(() => commitsKeptSince(repo.runtime, tree, since));
+  const inHeads = lazy(() => blobsOfPaths(gitIn(repo.runtime, tree), kept().heads, paths));
   const madeHere = lazy(() => [
     ...changesOfCommits(blame, kept().made),
     ...kept().stashed.flatMap((entry) => changesInStash(blame, entry)),
@@ -41,7 +42,7 @@ export function copyFinder(blame: Blame, tree: Tree, since: number): Copies {
     const unfiltered = (base: Version | null): readonly string[] =>
       texts.lines(blame.committed.onDisk(tree, name, { history, content, base }));
     yield texts.lines(onDisk(name));
-    for (const blob of unique(blobsOfPaths(gitIn(repo.runtime, tree), kept().heads, [name]).get(name) ?? []))
+    for (const blob of unique(inHeads().get(name) ?? []))
       yield unfiltered(blob ? { blob, mode: content?.mode ?? "100644" } : null);
     for (const made of madeHere().filter((each) => each.path === name)) {
       // Lines that the committer or a commit hook has put new ones in place of were rewritten, not wiped.

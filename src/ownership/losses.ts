@@ -47,12 +47,13 @@ export function lossesAmong(
       change.before && arrivals.get(change.before.blob)?.some((other) => mayBeSameMove(other, change) && !other.before),
     );
   const atRisk = suspicions.filter((each) => !wasMoved(each.change) && mayLoseWork(blame, each, judgedAt));
-  blame.prepareBases(tree, unique(atRisk.map(({ change }) => change.path)));
+  const paths = unique(atRisk.map(({ change }) => change.path));
+  blame.prepareBases(tree, paths);
   const gains = lazy(() =>
     meanwhile.slice(0, MOST_FILES_COMPARED).map((change) => ({ change, lines: linesGained(blame, change) })),
   );
   const since = Math.min(judgedAt, ...unique(atRisk.map(({ earlier, change }) => earlier.at(-1)?.at ?? change.at)));
-  const copiesOf = copyFinder(blame, tree, since);
+  const copiesOf = copyFinder(blame, tree, since, paths);
   return atRisk.flatMap(({ change, earlier, base = blame.base(tree, change.path) }) => {
     const subject = { tree, path: change.path };
     if (sameVersion(change.before, base)) return [];

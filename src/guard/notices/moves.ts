@@ -64,7 +64,9 @@ export function describeMove(lookout: Lookout, move: Move, mover: Actor): News |
     return { text: `HEAD was switched from ${headTitle(from)} to ${headTitle(to)} by ${by}.` };
   }
   const git = gitOf(repo.runtime, repo.commonDir);
-  const [come, gone = []] = [commitsBeyond(git, from.commit, to.commit), commitsBeyond(git, to.commit, from.commit)];
+  const come = commitsBeyond(git, from.commit, to.commit);
+  const buildsOnIt = come?.some(({ parents }) => parents.includes(from.commit ?? ""));
+  const gone = buildsOnIt ? [] : (commitsBeyond(git, to.commit, from.commit) ?? []);
   const isIn =
     (others: readonly CommitSummary[] = []) =>
     ({ subject }: CommitSummary) =>
