@@ -49,6 +49,7 @@ async function hookAndWatcher() {
     commonJs("src/cli/watcher.ts", "dist/watcher.js", options),
     commonJs("src/cli/recorder.ts", "dist/recorder.js", options),
     commonJs("src/resident/dispatcher.ts", "dist/dispatcher.js", options),
+    commonJs("src/resident/starter-process.ts", "dist/starter.js", options),
     commonJs("src/resident/judge.ts", "dist/judge.js", { ...options, minify: false }),
   ]);
 }

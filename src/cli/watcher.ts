@@ -8,6 +8,7 @@ import { Worker } from "node:worker_threads";
 import { KNOWN_CLIENTS } from "../clients/catalog.ts";
 import { messageOf } from "../system/errors.ts";
 import { treeAt } from "../system/git/trees.ts";
+import { newLink } from "../system/platform/starter-link.ts";
 import { processRuntime } from "../system/runtime.ts";
 import { scan } from "../watcher/record-changes.ts";
 import { openTree } from "../watcher/watched-tree.ts";
@@ -27,14 +28,17 @@ try {
     // V8 would otherwise answer a flood of events by taking tens of megabytes for good.
     v8.setFlagsFromString("--semi-space-growth-factor=1");
     v8.setFlagsFromString("--heap-growing-percent=20");
+    const { asker, server } = newLink();
     const watcher: Watcher = new Watcher(runtime, commonDir, {
       build: Number(mode),
       buildId: BUILD_ID,
+      recorderLink: asker,
       serve: (folder) => {
         // A judge runs much code a few times each, and makes much garbage.
         for (const flag of ["--always-sparkplug", "--min-semi-space-size=4"]) v8.setFlagsFromString(flag);
-        const workerData = { folder, build: BUILD_ID, self: runtime.self };
-        new Worker(path.join(__dirname, "dispatcher.js"), { workerData }).on("error", () => watcher.stop());
+        const workerData = { folder, build: BUILD_ID, self: runtime.self, recorderLink: server };
+        const options = { workerData, transferList: [server.port] };
+        new Worker(path.join(__dirname, "dispatcher.js"), options).on("error", () => watcher.stop());
       },
       exit: () => process.exit(0),
     });

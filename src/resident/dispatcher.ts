@@ -7,10 +7,12 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { Worker, workerData } from "node:worker_threads";
 import { DEFAULTS } from "../config/config.ts";
+import { type LinkEnd, newLink, serveLink } from "../system/platform/starter-link.ts";
 import { TEMPORARY_SUFFIX } from "../system/state/files.ts";
 import { MINUTE, SECOND } from "../system/time.ts";
 import { IN_WATCHER_FOLDER } from "../system/watcher-folder.ts";
 import { callFile, tell } from "./call.ts";
+import { Starter } from "./starter.ts";
 
 const MOST_JUDGES = 6;
 /** One at work, and one ready for a call that comes meanwhile. */
@@ -26,12 +28,19 @@ interface Judge {
   timer?: NodeJS.Timeout;
 }
 
-const { folder } = workerData as { folder: string };
+const { recorderLink, ...forJudges } = workerData as { folder: string; recorderLink: LinkEnd };
+const { folder } = forJudges;
 /** The first that is free gets the call, so the earliest stay warm and the latest fall idle. */
 const judges: Judge[] = [];
+const starter = new Starter();
+const serve = (link: LinkEnd): void => serveLink(link, (start) => starter.run(start));
+serve(recorderLink);
 
 function startJudge(): Judge {
-  const judge: Judge = { thread: new Worker(path.join(__dirname, "judge.js"), { workerData }) };
+  const { asker, server } = newLink();
+  serve(server);
+  const options = { workerData: { ...forJudges, link: asker }, transferList: [asker.port] };
+  const judge: Judge = { thread: new Worker(path.join(__dirname, "judge.js"), options) };
   judge.thread.on("message", (news: number | "free") =>
     news === "free" ? rest(judge) : dismissAfter(judge, news + GRACE),
   );
@@ -57,6 +66,9 @@ function dismiss(judge: Judge): void {
   clearTimeout(judge.timer);
   void judge.thread.terminate();
   if (judge.pid) tell(judge.pid, "done");
+  // A judge that is stuck may be waiting for it.
+  if (judge.pid) starter.stop();
+  starter.setWanted(judges.length > USUAL_JUDGES);
 }
 
 const freeJudge = (): Judge | undefined =>
@@ -75,6 +87,7 @@ function assign(pid: number, judge: Judge | undefined): void {
     dismissAfter(judge, DEFAULTS.deadline + GRACE);
     // For a call that comes meanwhile.
     freeJudge();
+    starter.setWanted(judges.length > USUAL_JUDGES);
   } else tell(pid, "done");
 }
 

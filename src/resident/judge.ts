@@ -4,13 +4,19 @@ import { adapterFor, answerHook } from "../clients/hook.ts";
 import { entryFor, eventNameIn, parsePayload } from "../clients/payload.ts";
 import { orUndefined } from "../system/errors.ts";
 import { canonical } from "../system/paths.ts";
+import { type LinkEnd, runThrough, type Start } from "../system/platform/starter-link.ts";
 import { type HookCall, TakenCall, tell } from "./call.ts";
 import { environmentFrom } from "./environment.ts";
 
 /** Set by the build. */
 declare const BUILD_ID: string;
 
-const { folder, build, self } = workerData as { folder: string; build: string; self: string[] };
+const { folder, build, self, link } = workerData as {
+  folder: string;
+  build: string;
+  self: string[];
+  link: LinkEnd;
+};
 
 type Step = (isPrinted: boolean) => void;
 
@@ -32,6 +38,7 @@ function answer({ client, eventName, parentPid, cwd, exported, payload }: HookCa
     parentPid,
     afterReply,
     onLongDeadline,
+    runElsewhere: (start: Start) => runThrough(link, start),
   };
   return answerHook(client, payload, runtime, eventName);
 }

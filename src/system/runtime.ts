@@ -1,4 +1,5 @@
 import { orUndefined } from "./errors.ts";
+import type { Finished, Start } from "./platform/starter-link.ts";
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -33,6 +34,8 @@ export interface Runtime {
   readonly afterReply?: (step: (isPrinted: boolean) => void) => void;
   /** There too: tells that the hook may take this many milliseconds, which is more than the default. */
   readonly onLongDeadline?: (milliseconds: number) => void;
+  /** In the watcher's threads: has another process run a program. Undefined if it did not. */
+  readonly runElsewhere?: (start: Start) => Finished | undefined;
   /** The shell that runs the agent's commands, where that is not the one that `SHELL` names. */
   readonly shell?: string;
   /** Called with a few words on what a long task is doing. */

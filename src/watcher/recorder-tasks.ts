@@ -6,6 +6,7 @@ import { keepNewCommits } from "../store/unpushed.ts";
 import { cached } from "../system/collections.ts";
 import { messageOf } from "../system/errors.ts";
 import { gitDirOf, type Tree } from "../system/git/trees.ts";
+import type { LinkEnd } from "../system/platform/starter-link.ts";
 import { type Runtime, withDeadline } from "../system/runtime.ts";
 import { SECOND } from "../system/time.ts";
 import type { Changed } from "./backlog.ts";
@@ -16,6 +17,7 @@ export interface RecorderData {
   /** The common dir of the repository that the watcher runs for. */
   readonly home: string;
   readonly self: readonly string[] | undefined;
+  readonly link: LinkEnd;
 }
 
 export interface Answer {

@@ -15,6 +15,7 @@ export class Recorder {
   constructor(workerData: RecorderData, host: { onFailure: (message: string) => void; onExit: () => void }) {
     this.thread = new Worker(path.join(__dirname, "recorder.js"), {
       workerData,
+      transferList: [workerData.link.port],
       resourceLimits: { maxYoungGenerationSizeMb: 3 },
     });
     this.thread.on("error", (error) => host.onFailure(messageOf(error))).on("exit", host.onExit);

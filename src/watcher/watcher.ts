@@ -16,6 +16,7 @@ import { answerCookie, type Changes } from "../system/git/watched/cookie.ts";
 import type { Finding } from "../system/git/watched/status.ts";
 import { freshId } from "../system/hash.ts";
 import { identifyProcess } from "../system/platform/process.ts";
+import type { LinkEnd } from "../system/platform/starter-link.ts";
 import type { Runtime } from "../system/runtime.ts";
 import { State } from "../system/state/state.ts";
 import { printable } from "../system/text.ts";
@@ -39,6 +40,8 @@ export interface WatcherProcess {
   /** When its code was installed, and the hash of that code. */
   readonly build: number;
   readonly buildId: string;
+  /** Leads to the starter, once hooks are answered. */
+  readonly recorderLink: LinkEnd;
   /** Starts answering the hooks that call in this folder. */
   readonly serve: (folder: string) => void;
   readonly exit: () => never;
@@ -69,7 +72,7 @@ export class Watcher implements TreeWatcherHost {
   ) {
     this.repo = openForWatcher(runtime, commonDir);
     this.recorder = new Recorder(
-      { home: commonDir, self: runtime.self },
+      { home: commonDir, self: runtime.self, link: own.recorderLink },
       { onFailure: (message) => this.guarded(() => this.log(printable(message, 300))), onExit: () => this.stop() },
     );
     this.record = { process: identifyProcess(process.pid), build: own.build, startedAt: runtime.now() };

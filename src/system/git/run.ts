@@ -2,7 +2,9 @@
 
 import fs from "node:fs";
 import { codeOf, UserError } from "../errors.ts";
+import { findProgram } from "../platform/find-program.ts";
 import { type ProgramOptions, runProgram } from "../platform/program.ts";
+import type { Start } from "../platform/starter-link.ts";
 import { checkDeadline, DeadlineError, type Env, type Runtime, timeLeft } from "../runtime.ts";
 import { printable } from "../text.ts";
 
@@ -15,7 +17,7 @@ const QUIET = { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", GIT_NO_LAZY_F
 /** Makes git take each pathspec for a plain path. */
 export const LITERAL_PATHS: Env = { GIT_LITERAL_PATHSPECS: "1" };
 
-export interface GitOptions extends Pick<ProgramOptions, "input" | "ownGroup"> {
+export interface GitOptions extends Pick<ProgramOptions, "ownGroup">, Pick<Start, "input"> {
   /** Set after inherited variables are dropped. `undefined` removes one. */
   readonly env?: Env;
   /** A limit for this one process, in milliseconds. Exceeding it throws `DeadlineError`. */
@@ -54,14 +56,18 @@ export class Git {
   run(args: readonly string[], options: GitOptions = {}): GitResult {
     checkDeadline(this.runtime, `starting git ${args[0]}`);
     const limit = Math.min(timeLeft(this.runtime), options.timeout ?? Number.POSITIVE_INFINITY);
-    const { status, stdout, stderr, error, signal, timedOut } = runProgram("git", args, {
+    const how = {
       cwd: this.cwd,
       env: { ...withoutGitRedirection(this.runtime.env), ...QUIET, ...this.env, ...options.env },
-      ownGroup: options.ownGroup,
       input: options.input,
       timeout: Number.isFinite(limit) ? Math.max(1, Math.ceil(limit)) : undefined,
       maxBuffer: 2 ** 30,
-    });
+    };
+    const file = findProgram("git", how.env);
+    if (!file) throw this.startFailure();
+    const { status, stdout, stderr, error, signal, timedOut } =
+      (options.ownGroup ? undefined : this.runtime.runElsewhere?.({ file, args, ...how })) ??
+      runProgram(file, args, { ...how, ownGroup: options.ownGroup });
     if (timedOut) throw new DeadlineError(`git ${args[0]} did not answer in time`);
     if (codeOf(error) === "ENOENT") throw this.startFailure();
     if (status === null) throw new GitError(`git ${args[0]} did not finish: ${error?.message ?? signal}`);
