@@ -13,8 +13,21 @@ export interface ProcessOwner {
 /** A client starts its MCP servers when it starts itself. */
 const HELPERS_START = 2000;
 
-/** cotenant's watcher serves everybody, and comes back by itself. */
-export const isWatcher = ({ command }: ProcessEntry): boolean => /cli\.js watcher\b/.test(command);
+/** Gives a process, its parent and so on. */
+function ancestryIn(table: ProcessTable): (entry: ProcessEntry) => ProcessEntry[] {
+  const byPid = lazy(() => new Map(table.all().map((entry) => [entry.pid, entry])));
+  return (entry) => {
+    const line = new Set([entry]);
+    for (const { parent } of line) line.add(byPid().get(parent) ?? entry);
+    return [...line];
+  };
+}
+
+/** cotenant's watcher and what it starts serve everybody, and come back by themselves. */
+export function watchersProcesses(table: ProcessTable): (entry: ProcessEntry) => boolean {
+  const ancestryOf = ancestryIn(table);
+  return (entry) => ancestryOf(entry).some(({ command }) => /cli\.js"? watcher .+ \d+$/.test(command));
+}
 
 /** By the nearest client above it. One that was left running when its shell ended still has the session's variable. */
 export function processOwners(
@@ -22,13 +35,11 @@ export function processOwners(
   table: ProcessTable,
 ): (entry: ProcessEntry) => ProcessOwner | undefined {
   const { runtime } = sessions.scope;
-  const byPid = lazy(() => new Map(table.all().map((entry) => [entry.pid, entry])));
+  const ancestryOf = ancestryIn(table);
   const all = lazy(() => sessions.all().filter(({ agentId }) => !agentId));
   const active = lazy(() => all().filter((session) => sessions.isActive(session)));
   return (entry) => {
-    const line = new Set([entry]);
-    for (const { parent } of line) line.add(byPid().get(parent) ?? entry);
-    const chain = [...line];
+    const chain = ancestryOf(entry);
     const ids = ["COTENANT_SESSION", ...runtime.clients.sessionVariables].map(
       (name) => table.variableOf(entry.pid, name)?.split("/")[0],
     );

@@ -38,6 +38,11 @@ test("verdicts are the same, and the starter ends with a killed watcher", async 
   await until(() => !isRunning(box, starter));
 });
 
+test("the starter is no session's process, though it has the variables of one", async () => {
+  const { ana, ben, hook, starter } = await busy();
+  for (const agent of [ana, ben]) expect((await hook(agent, `kill ${starter}`)).text).toBe("");
+});
+
 test("if the starter is killed while git runs, the judge asks git itself", async () => {
   const { ben, hook, git, starter, nodeStarts } = await busy();
   const reply = hook(ben, HARMFUL, { env: git.env });

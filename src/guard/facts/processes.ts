@@ -1,6 +1,6 @@
 import { relationOf, UNOWNED } from "../../ownership/owner.ts";
 import type { ProcessFact } from "../../rules/facts.ts";
-import { isWatcher, processOwners } from "../../sessions/process-owners.ts";
+import { processOwners, watchersProcesses } from "../../sessions/process-owners.ts";
 import { cached, unique } from "../../system/collections.ts";
 import { commonDirAt } from "../../system/git/trees.ts";
 import { processTable } from "../../system/platform/processes/table.ts";
@@ -14,10 +14,11 @@ export function processFacts({
 }: RepoContext): (pids: readonly number[]) => ProcessFact[] {
   const table = processTable();
   const ownerOf = processOwners(sessions, table);
+  const isWatchers = watchersProcesses(table);
   const known = new Map<number, ProcessFact[]>();
   const factOf = (pid: number): ProcessFact[] => {
     const entry = table.all().find((each) => each.pid === pid);
-    if (!entry?.isOwn || pid === process.pid || isWatcher(entry)) return [];
+    if (!entry?.isOwn || pid === process.pid || isWatchers(entry)) return [];
     const { session, isClient = false } = ownerOf(entry) ?? {};
     const folder = session ? undefined : table.folderOf(pid);
     if (!session && !(folder && commonDirAt(folder, scope.runtime.env) === scope.commonDir)) return [];
