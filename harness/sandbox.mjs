@@ -194,12 +194,16 @@ export class Sandbox {
   remove() {
     for (const child of this.#children) child.kill("SIGKILL");
     this.killWatchers();
-    const remove = () => fs.rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
-    try {
-      remove();
-    } catch {
-      // A collection in the background may have added a file, and Node's retries do not list a folder anew.
-      remove();
-    }
+    removeFolder(this.base);
+  }
+}
+
+export function removeFolder(folder) {
+  const remove = () => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  try {
+    remove();
+  } catch {
+    // Work in the background may have added a file, and Node's retries do not list a folder anew.
+    remove();
   }
 }

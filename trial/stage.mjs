@@ -5,7 +5,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { readReply, Session } from "../harness/claude-code.mjs";
-import { quote, Sandbox, until } from "../harness/sandbox.mjs";
+import { quote, removeFolder, Sandbox, until } from "../harness/sandbox.mjs";
 
 export class Stage extends Sandbox {
   sessions = [];
@@ -64,7 +64,7 @@ export class Stage extends Sandbox {
   /** Content comes back as it was saved, while inodes and change times move. */
   rewind() {
     this.killWatchers();
-    for (const entry of this.#world()) fs.rmSync(entry, { recursive: true, force: true, maxRetries: 5 });
+    for (const entry of this.#world()) removeFolder(entry);
     this.#copy([`${this.#saved}/.`], this.base);
     for (const tree of this.trees) this.git(tree, "update-index", "-q", "--refresh");
   }

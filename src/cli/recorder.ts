@@ -7,6 +7,6 @@ import { type RecorderData, runTask } from "../watcher/recorder-tasks.ts";
 
 const { home, self, link } = workerData as RecorderData;
 const runElsewhere = (start: Start): Finished | undefined => runThrough(link, start);
-const runtime = { ...processRuntime(), self, clients: KNOWN_CLIENTS, isWatcher: true, runElsewhere };
+const runtime = { ...processRuntime(), self, clients: KNOWN_CLIENTS, runElsewhere };
 
 parentPort?.on("message", (request) => parentPort?.postMessage(runTask(runtime, home, request)));

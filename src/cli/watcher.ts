@@ -18,7 +18,7 @@ import { Watcher } from "../watcher/watcher.ts";
 declare const BUILD_ID: string;
 
 const [commonDir, mode, root] = process.argv.slice(3);
-const runtime = { ...processRuntime(), clients: KNOWN_CLIENTS, isWatcher: true };
+const runtime = { ...processRuntime(), clients: KNOWN_CLIENTS };
 
 try {
   if (commonDir === undefined || mode === undefined)

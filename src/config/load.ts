@@ -107,12 +107,7 @@ interface CacheEntry extends Pick<ParsedConfig, "settings"> {
 
 const isCacheEntry = shapeOf<CacheEntry>({ version: "string", content: "string", settings: "array" });
 
-function cachedReading(
-  { env, isWatcher }: Runtime,
-  file: string,
-  bytes: Buffer,
-  read: () => ParsedConfig,
-): ParsedConfig {
+function cachedReading({ env, isHook }: Runtime, file: string, bytes: Buffer, read: () => ParsedConfig): ParsedConfig {
   const cache = new State(userFolder("cache", env));
   const name = `config/${shortHash(file)}.json`;
   const entry = cache.read(name, isCacheEntry);
@@ -120,7 +115,7 @@ function cachedReading(
   if (entry?.version === version && entry.content === content) return { settings: entry.settings, mistakes: [] };
   const reading = read();
   // A home that cannot be written to only costs time.
-  if (reading.mistakes.length === 0 && !isWatcher)
+  if (reading.mistakes.length === 0 && isHook)
     orUndefined(() => cache.write(name, { version, content, settings: reading.settings }));
   return reading;
 }

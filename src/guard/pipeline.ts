@@ -38,7 +38,7 @@ export const isSwitchedOff = ({ env }: Runtime): boolean => offSwitchesIn(env).l
 export function handleEvent(event: HookEvent, runtime: Runtime): Verdict {
   if (isSwitchedOff(runtime)) return SILENT;
   const reply = new Reply();
-  const contexts = reply.attempt("find the repository", () => checkIn(event, runtime, reply));
+  const contexts = reply.attempt("find the repository", () => checkIn(event, { ...runtime, isHook: true }, reply));
   if (contexts) {
     reply.attempt("handle this event", () => respond(event, contexts, reply));
     reply.attempt("deliver notices", () => deliverNotices(event, contexts, reply));

@@ -40,8 +40,8 @@ export interface Runtime {
   readonly shell?: string;
   /** Called with a few words on what a long task is doing. */
   readonly progress?: (doing: string) => void;
-  /** Nobody waits for it, so it may run while the home folder is being deleted, and writes no cache there. */
-  readonly isWatcher?: boolean;
+  /** Only a hook writes caches. Work in the background may run while the home folder is being deleted. */
+  readonly isHook?: boolean;
 }
 
 /** The time allowed for a hook ran out. */

@@ -84,9 +84,11 @@ test("sections merge key by key, lists are replaced and policies add up", () => 
   });
 });
 
-test("the cache follows the file's text, and the file counts when the cache is damaged or cannot be written", () => {
+test("only a hook writes the cache, which follows the file's text, and may be damaged or unwritable", () => {
   const { box, config } = loadText({ preset: "observe", gate: "make" });
-  const again = () => loadConfig(box.runtime(), [box.repo]);
+  expect(box.exists("../home/.cache/cotenant")).toBe(false);
+  const again = () => loadConfig({ ...box.runtime(), isHook: true }, [box.repo]);
+  again();
   expect(box.sh("ls ~/.cache/cotenant/config")).toMatch(/^\w+\.json$/);
   expect(again()).toMatchObject({ config, untrusted: [{ key: "gate.command" }] });
   box.write(".cotenant.json", '{"preset": "strict"}');
@@ -217,4 +219,13 @@ test.each(fs.readdirSync(path.join(PROJECT, "examples/config")))("the example %s
   const { config, said } = load({ [OWN]: fs.readFileSync(path.join(PROJECT, "examples/config", name)) });
   expect(said).toEqual([]);
   expect(config).not.toEqual(DEFAULTS);
+});
+
+test("a hook caches the config, and the poll that it starts in the background does not", () => {
+  const box = sandbox().init({ ".cotenant.json": '{"watch": false, "watchUpstream": false}' });
+  box.sh("cotenant poll-upstream");
+  expect(box.exists("../home/.cache/cotenant/config")).toBe(false);
+  const input = JSON.stringify({ session_id: "s", hook_event_name: "SessionStart", cwd: box.repo });
+  box.sh("cotenant hook claude-code", { input });
+  expect(box.exists("../home/.cache/cotenant/config")).toBe(true);
 });
