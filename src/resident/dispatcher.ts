@@ -65,9 +65,11 @@ function dismiss(judge: Judge): void {
   if (judges.includes(judge)) judges.splice(judges.indexOf(judge), 1);
   clearTimeout(judge.timer);
   void judge.thread.terminate();
-  if (judge.pid) tell(judge.pid, "done");
-  // A judge that is stuck may be waiting for it.
-  if (judge.pid) starter.stop();
+  if (judge.pid) {
+    tell(judge.pid, "done");
+    // A judge that is stuck may be waiting for it.
+    starter.stop();
+  }
   starter.setWanted(judges.length > USUAL_JUDGES);
 }
 

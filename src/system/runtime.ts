@@ -40,7 +40,7 @@ export interface Runtime {
   readonly shell?: string;
   /** Called with a few words on what a long task is doing. */
   readonly progress?: (doing: string) => void;
-  /** Only a hook writes caches. Work in the background may run while the home folder is being deleted. */
+  /** Only a hook writes the config cache. Work in the background may run while the home folder is being deleted. */
   readonly isHook?: boolean;
 }
 

@@ -3,14 +3,13 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { until } from "../../harness/sandbox.mjs";
+import { identifyProcess, livenessOf } from "../../src/system/platform/process.ts";
 import { runProgram } from "../../src/system/platform/program.ts";
 import { PROJECT } from "../support/sandbox.ts";
 import { heldGit, listening } from "./support.ts";
 
 const HARMFUL = "git checkout HEAD -- .";
 const isStopped = { decision: "deny", rules: ["discard-peer-work"] };
-
-const isRunning = (box, pid) => /^\s*[^Z\s]/.test(box.run(`ps -o stat= -p ${pid}`).stdout);
 
 /** Two calls have overlapped, and git's parent is now the starter. */
 async function busy() {
@@ -30,12 +29,13 @@ async function busy() {
 }
 
 test("verdicts are the same, and the starter ends with a killed watcher", async () => {
-  const { box, ana, ben, hook, watcher, starter, nodeStarts } = await busy();
+  const { ana, ben, hook, watcher, starter, nodeStarts } = await busy();
+  const id = identifyProcess(starter);
   expect(await hook(ben, HARMFUL)).toMatchObject(isStopped);
   expect((await hook(ana, HARMFUL)).decision).toBeUndefined();
-  expect([nodeStarts(), isRunning(box, starter)]).toEqual([0, true]);
+  expect([nodeStarts(), livenessOf(id)]).toEqual([0, "alive"]);
   process.kill(watcher.pid, "SIGKILL");
-  await until(() => !isRunning(box, starter));
+  await until(() => livenessOf(id) === "dead");
 });
 
 test("the starter is no session's process, though it has the variables of one", async () => {
